@@ -1,0 +1,1 @@
+"""All of the mathematics and the file formats. Nothing here imports Qt."""
