@@ -1,0 +1,63 @@
+"""Saying in words what is odd about a fit, and what to do about it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import EPSILON, Floats
+from .model import Notice, Outcome
+from .settings import Settings
+from .solvers import SOLVERS, Iterate, Problem
+
+
+def diagnose(
+    settings: Settings, points: Floats, solved: Sequence[tuple[Problem, Iterate]], outcome: Outcome
+) -> tuple[Notice, ...]:
+    notices = []
+    problem, solution = solved[0]
+    if problem.definiteness != "definite":
+        verdict = "is" if problem.definiteness == "indefinite" else "may be"
+        text = (
+            f"The kernel {verdict} indefinite on these points, so it is no dot product in any space. "
+            "The fit may be only a local optimum, and has no margin or duality gap."
+        )
+        notices.append(Notice("indefinite", text))
+    if not outcome.converged and not SOLVERS[settings.solver].online:
+        notices.append(Notice("unconverged", _why_unconverged(settings, outcome)))
+    if len(solved) == 1 and solution.scores is not None and outcome.converged:
+        notices += _degenerate(problem, solution, solution.scores, settings, points)
+    return tuple(notices)
+
+
+def _why_unconverged(settings: Settings, outcome: Outcome) -> str:
+    gap = "" if np.isnan(outcome.gap) else f" (gap {outcome.gap:.1g})"
+    if settings.max_iter is not None and outcome.iterations >= settings.max_iter:
+        return f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit."
+    scale = "scale the features, or " if settings.scale == "none" else ""
+    if settings.solver == "smo":
+        return (
+            f"Not converged{gap}: SMO stopped at its budget of {outcome.iterations:,} iterations. "
+            f"Use the solver auto, or {scale}lower C."
+        )
+    return f"Not converged{gap}: C times the kernel's values is too large for 16 digits. Please {scale}lower C."
+
+
+def _degenerate(
+    problem: Problem, solution: Iterate, scores: Floats, settings: Settings, points: Floats
+) -> list[Notice]:
+    swing = float(np.ptp(scores))
+    reach = problem.kernel_size * float(np.abs(solution.coef).sum())
+    if problem.epsilon is not None:
+        if solution.coef.any():
+            return []
+        return [Notice("flat", "The function is flat: a constant keeps every point inside the tube. Lower ε.")]
+    if swing <= 1e-9 * min(1.0, reach) + (0.0 if problem.linear else 4 * EPSILON * reach):
+        text = "There is no boundary: w = 0 is the optimum, so f is the same everywhere. Try another kernel."
+        return [Notice("flat", text)]
+    if swing < 0.01 and settings.scale == "none" and np.ptp(points, axis=0).max() < 0.05:
+        text = "The features are so small that every point is deep inside the margin. Scale them, or raise C."
+        return [Notice("scaling", text)]
+    if np.ptp(np.sign(scores + solution.bias)) == 0:
+        text = "Every point is given the same class. Raise C, balance the classes, or try another kernel."
+        return [Notice("one-sided", text)]
+    return []

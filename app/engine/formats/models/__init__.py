@@ -1,0 +1,42 @@
+"""Model files. A module with a `FORMAT` adds one to `save`, `train -o` and Export model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import SvmLabError
+from ...model import Model
+from ...registry import Registry
+from ..files import PathLike
+
+
+@dataclass(frozen=True)
+class ModelFormat:
+    name: str  # the file's suffix
+    title: str
+    order: int
+    save: Callable[[Model, Path], None]
+    load: Callable[[Path], Model] | None = None
+
+
+MODEL_FORMATS: Registry[ModelFormat] = Registry("model format", __name__, "FORMAT")
+
+
+def format_for(path: PathLike) -> ModelFormat:
+    suffix = Path(path).suffix.lower()
+    if suffix not in MODEL_FORMATS:
+        raise SvmLabError(f"The suffix chooses the format, so end {Path(path).name} in {', '.join(MODEL_FORMATS)}.")
+    return MODEL_FORMATS[suffix]
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    format_for(path).save(model, Path(path))
+
+
+def load_model(path: PathLike) -> Model:
+    path = Path(path)
+    chosen = MODEL_FORMATS.get(path.suffix.lower(), MODEL_FORMATS[".json"])
+    if chosen.load is None:
+        readable = " or ".join(name for name, entry in MODEL_FORMATS.items() if entry.load)
+        raise SvmLabError(f"{path.name} is for other programs. SVM Lab loads models from {readable} files.")
+    return chosen.load(path)

@@ -1,0 +1,132 @@
+"""Our own model file: versioned JSON that holds all of a model, to the last digit."""
+
+import math
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from ... import limits
+from ...arrays import Ints, Label
+from ...encoding import Feature, encoded_names
+from ...kernels.linear import Linear
+from ...model import Model, Notice, Outcome
+from ...multiclass import code_distance, code_matrix
+from ...scaling import Scaling
+from ...settings import Settings
+from ...train import kernel_of
+from ..files import read_bytes
+from ..stored import check_features, damaged, decode_stored, matrix, write_stored
+from . import ModelFormat
+
+VERSION = 1
+
+
+class _Machine(msgspec.Struct, omit_defaults=True):
+    code: list[int]
+    bias: float
+    coef: list[float]
+    weights: list[float] | None = None
+
+
+class _Training(msgspec.Struct):
+    converged: bool
+    duality_gap: float | None
+    penalty: float | None
+    loss: float | None
+    dual_objective: float | None
+    iterations: int
+    notices: list[Notice]
+
+
+class _File(msgspec.Struct):
+    format: str
+    version: int
+    settings: Settings
+    features: list[Feature]
+    target: str
+    classes: list[Label]
+    offset: list[float]
+    spread: list[float]
+    origin: list[float]
+    support: list[int]
+    support_vectors: list[list[float]]
+    machines: list[_Machine]
+    sigmoids: list[tuple[float, float]] | None
+    training: _Training
+
+
+def save(model: Model, path: Path) -> None:
+    outcome = model.outcome
+    machines = [
+        _Machine(code.tolist(), float(model.bias[m]), model.coef[m].tolist()) for m, code in enumerate(model.code)
+    ]
+    if model.weights is not None:
+        for machine, weights in zip(machines, model.weights.tolist(), strict=True):
+            machine.weights = weights
+    training = _Training(
+        outcome.converged, outcome.gap, outcome.penalty, outcome.loss, outcome.dual, outcome.iterations,
+        list(outcome.notices),
+    )  # fmt: skip
+    stored = _File(
+        "svmlab-model", VERSION, model.settings, list(model.features), model.target, list(model.classes),
+        model.scaling.offset.tolist(), model.scaling.spread.tolist(), model.origin.tolist(),
+        model.support.tolist(), model.vectors.tolist(), machines,
+        None if model.sigmoids is None else model.sigmoids.tolist(), training,
+    )  # fmt: skip
+    write_stored(path, stored)
+
+
+def load(path: Path) -> Model:
+    stored = decode_stored(read_bytes(path), _File, "model", VERSION, path.name)
+    try:
+        return _model(stored)
+    except (ValueError, OverflowError) as error:
+        raise damaged(path.name, "model", str(error)) from error
+
+
+def _model(stored: _File) -> Model:
+    settings, machines, training = stored.settings.checked(), stored.machines, stored.training
+    check_features(stored.features)
+    kernel, classes = kernel_of(settings), len(stored.classes)
+    width, vectors = len(encoded_names(stored.features)), len(stored.support)
+    code = matrix([machine.code for machine in machines], (len(machines), classes), "code").astype(np.int64)
+    _check_code(code, settings, len(set(stored.classes)))
+    scaling = Scaling(matrix(stored.offset, (width,), "offset"), matrix(stored.spread, (width,), "spread"))
+    origin, weights, sigmoids = matrix(stored.origin, (width,), "origin"), None, None
+    if not scaling.spread.all():
+        raise ValueError("a spread is zero")
+    if isinstance(kernel, Linear):
+        weights = matrix([machine.weights or [] for machine in machines], (len(machines), width), "weights")
+    elif origin.any():
+        raise ValueError("only the linear kernel has an origin")
+    if stored.sigmoids is not None:
+        sigmoids = matrix(stored.sigmoids, (classes * (classes - 1) // 2, 2), "sigmoids")
+    figures = (training.duality_gap, training.penalty, training.loss, training.dual_objective)
+    gap, penalty, loss, dual = (math.nan if figure is None else figure for figure in figures)
+    return Model(
+        settings, kernel, tuple(stored.features), stored.target, tuple(stored.classes), scaling, origin,
+        np.array(stored.support, dtype=np.int64),
+        matrix(stored.support_vectors, (vectors, width), "support_vectors"),
+        matrix([machine.coef for machine in machines], (len(machines), vectors), "coef"),
+        np.array([machine.bias for machine in machines]), weights, code,
+        Outcome(training.converged, gap, penalty, loss, dual, training.iterations, tuple(training.notices)),
+        sigmoids,
+    )  # fmt: skip
+
+
+def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:
+    classes = code.shape[1]
+    if settings.regression:
+        fits = code.shape == (1, 0)
+    elif not 2 <= classes == distinct_classes <= limits.CLASSES:
+        fits = False
+    elif settings.multiclass == "ecoc" and classes > 2:
+        fits = bool((np.abs(code) == 1).all()) and code_distance(code) > 0
+    else:
+        fits = np.array_equal(code, code_matrix(settings.multiclass, classes))
+    if not fits:
+        raise ValueError("its machines do not fit its classes")
+
+
+FORMAT = ModelFormat(".json", "SVM Lab model", 0, save, load)

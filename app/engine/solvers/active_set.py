@@ -1,0 +1,212 @@
+"""An active-set method for a dense piece of the dual in `dual.py`. Its steps do not grow with C.
+
+A basis of free variables is kept at its own optimum. The worst violator outside it moves, and the basis moves
+along so as to stay optimal, until the violator is content and joins the basis, or some variable meets a bound.
+Where the kernel matrix is singular the move has no curvature, and runs straight to a bound: this is the step
+that SMO can only creep along. See Scheinberg 2006, "An efficient implementation of an active set method for
+SVMs". The basis is held as the Cholesky factor of K + lift, where the constant changes nothing while
+sum(beta) = 0, and makes the matrix definite.
+"""
+
+import numpy as np
+
+from ..arrays import EPSILON, Floats, Ints
+from ..compiled import compiled, compiled_sum
+
+_NO_ONE = -1
+
+
+class ActiveSet:
+    """Improves `beta` and `gradient` in place, a bounded number of pivots at a time."""
+
+    def __init__(self, gram: Floats, gradient: Floats, beta: Floats, low: Floats, high: Floats, has_bias: bool) -> None:
+        self._problem = gram, gradient, beta, low, high, has_bias
+        self._factor = np.empty_like(gram)
+        self._basis = np.empty(len(beta), dtype=np.int64)
+        self._size, self._mover = 0, _NO_ONE
+
+    def pivot(self, tol: float, limit: int) -> tuple[bool, int]:
+        """Returns whether the KKT conditions hold within `tol`, and the pivots made."""
+        solved, pivots, self._size, self._mover = _pivots(
+            *self._problem, self._factor, self._basis, self._size, self._mover, tol, limit
+        )
+        return solved, pivots
+
+
+@compiled_sum
+def _dot(a: Floats, b: Floats, size: int) -> float:
+    total = 0.0
+    for k in range(size):
+        total += a[k] * b[k]
+    return total
+
+
+@compiled
+def _solve_lower(factor: Floats, size: int, vector: Floats) -> None:
+    for i in range(size):
+        vector[i] = (vector[i] - _dot(factor[i], vector, i)) / factor[i, i]
+
+
+@compiled
+def _solve_upper(factor: Floats, size: int, vector: Floats) -> None:
+    for i in range(size - 1, -1, -1):
+        row = factor[i]
+        value = vector[i] = vector[i] / row[i]
+        for k in range(i):
+            vector[k] -= value * row[k]
+
+
+@compiled
+def _leave(factor: Floats, basis: Ints, size: int, place: int) -> None:
+    """Drop a row of the factor, and make it triangular again by Givens rotations."""
+    for i in range(place, size - 1):
+        basis[i] = basis[i + 1]
+        for k in range(i + 2):
+            factor[i, k] = factor[i + 1, k]
+    for k in range(place, size - 1):
+        length = np.sqrt(factor[k, k] ** 2 + factor[k, k + 1] ** 2)
+        cosine, sine = factor[k, k] / length, factor[k, k + 1] / length
+        for i in range(k, size - 1):
+            left, right = factor[i, k], factor[i, k + 1]
+            factor[i, k], factor[i, k + 1] = cosine * left + sine * right, cosine * right - sine * left
+
+
+@compiled
+def _worst_violator(gradient: Floats, beta: Floats, low: Floats, high: Floats, bias: float, tol: float) -> int:
+    worst, chosen = tol, _NO_ONE
+    for t in range(len(beta)):
+        slope = gradient[t] - bias
+        if abs(slope) > worst and (beta[t] < high[t] if slope > 0 else beta[t] > low[t]):
+            worst, chosen = abs(slope), t
+    return chosen
+
+
+@compiled
+def _first_member(gradient: Floats, beta: Floats, low: Floats, high: Floats) -> int:
+    """A free variable, or failing that the one that most wants to rise."""
+    chosen = 0
+    for t in range(len(beta)):
+        if low[t] < beta[t] < high[t]:
+            return t
+        if beta[t] < high[t] and (gradient[t] > gradient[chosen] or beta[chosen] >= high[chosen]):
+            chosen = t
+    return chosen
+
+
+@compiled
+def _pivots(
+    gram: Floats,
+    gradient: Floats,
+    beta: Floats,
+    low: Floats,
+    high: Floats,
+    has_bias: bool,
+    factor: Floats,
+    basis: Ints,
+    size: int,
+    mover: int,
+    tol: float,
+    limit: int,
+) -> tuple[bool, int, int, int]:
+    count = len(beta)
+    column, ones, direction, response = np.empty(count), np.empty(count), np.empty(count + 1), np.empty(count)
+    lift = 0.0
+    if has_bias:
+        lift = np.inf
+        for t in range(count):
+            lift = min(lift, gram[t, t]) if gram[t, t] > 0 else lift
+        lift = lift if lift < np.inf else 1.0
+        for t in range(count):
+            lift += gram[t, t] / count
+
+    for pivots in range(limit):
+        if has_bias and size == 0:
+            basis[0] = mover if mover != _NO_ONE else _first_member(gradient, beta, low, high)
+            factor[0, 0] = np.sqrt(gram[basis[0], basis[0]] + lift)
+            size, mover = 1, _NO_ONE
+        bias = 0.0
+        if has_bias:
+            for k in range(size):
+                bias += (gradient[basis[k]] - gradient[basis[0]]) / size
+            bias += gradient[basis[0]]
+        if mover == _NO_ONE:
+            mover = _worst_violator(gradient, beta, low, high, bias, tol / 2)
+            if mover == _NO_ONE:
+                return True, pivots, size, mover
+            for k in range(size):
+                if basis[k] == mover:  # rounding has pushed the basis off its optimum: move it alone
+                    mover = _NO_ONE
+
+        # The direction of the basis, for a unit step of the mover.
+        for k in range(size):
+            column[k] = bias - gradient[basis[k]] if mover == _NO_ONE else gram[mover, basis[k]] + lift
+            ones[k] = 1.0
+        _solve_lower(factor, size, column)
+        balance = 0.0
+        if has_bias:
+            _solve_lower(factor, size, ones)
+            balance = ((mover != _NO_ONE) - _dot(ones, column, size)) / _dot(ones, ones, size)
+        for k in range(size):
+            direction[k] = -column[k] - balance * ones[k]
+        _solve_upper(factor, size, direction)
+        moving = size
+        if mover != _NO_ONE:
+            basis[size], direction[size] = mover, 1.0
+            moving += 1
+        if has_bias:  # keep sum(beta) = 0 to the last digit, however ill-conditioned the factor is
+            largest, total = 0, 0.0
+            for k in range(moving):
+                total += direction[k]
+                if k < size and abs(direction[k]) > abs(direction[largest]):
+                    largest = k
+            direction[largest] -= total
+
+        # The exact line search along it, up to the first bound.
+        for t in range(count):
+            response[t] = 0.0
+        slope = curvature = spread = 0.0
+        for k in range(moving):
+            row, weight = gram[basis[k]], direction[k]
+            for t in range(count):
+                response[t] += weight * row[t]
+            slope += weight * (gradient[basis[k]] - bias)
+            spread += weight * weight * row[basis[k]]
+        for k in range(moving):
+            curvature += direction[k] * response[basis[k]]
+        sign = 1.0 if slope > 0 else -1.0
+        step = abs(slope) / max(curvature, 1e-300)
+        blocker = _NO_ONE
+        for k in range(moving):
+            speed, t = sign * direction[k], basis[k]
+            if speed != 0.0:
+                room = max(((high[t] if speed > 0 else low[t]) - beta[t]) / speed, 0.0)
+                if room <= step:
+                    step, blocker = room, k
+        for k in range(moving):
+            beta[basis[k]] += sign * step * direction[k]
+        # A response that is all rounding stands for zero: a step as long as C would magnify it.
+        noise, real = 8 * EPSILON * np.sqrt(spread * moving), 0
+        if blocker == _NO_ONE or curvature > noise * np.sqrt(spread):
+            real = 1
+        else:
+            for t in range(count):
+                real += response[t] ** 2 > noise * noise * gram[t, t]
+        if real:
+            for t in range(count):
+                gradient[t] -= sign * step * response[t]
+
+        if blocker != _NO_ONE:
+            t = basis[blocker]
+            beta[t] = high[t] if sign * direction[blocker] > 0 else low[t]
+            if blocker == size:
+                mover = _NO_ONE
+            else:
+                _leave(factor, basis, size, blocker)
+                size -= 1
+        elif mover != _NO_ONE:
+            own = gram[mover, mover] + lift
+            for k in range(size):
+                factor[size, k] = column[k]
+            factor[size, size] = np.sqrt(max(own - _dot(column, column, size), EPSILON * own, 1e-300))
+            size, mover = size + 1, _NO_ONE
+    return False, limit, size, mover

@@ -1,0 +1,122 @@
+"""The exact solver for any C: decomposition of the dual in `dual.py` (Osuna, Freund and Girosi 1997).
+
+Each round takes the free variables and the worst violators, solves for them on their dense kernel matrix, and
+updates every score. SMO does a round while it makes headway. Where it stalls, and for the last digits,
+the active-set method takes over. The fit ends when the duality gap proves it.
+"""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from .. import limits
+from ..arrays import EPSILON, Floats, Ints
+from .active_set import ActiveSet
+from .certificate import OPTIMAL_GAP, certify
+from .dual import HARD_REACH, Dual
+from .pair_steps import OPTIMAL, pair_steps, single_steps
+from .problem import Budget, Iterate, Problem, Solver
+from .working_set import choose_working_set
+
+_EXACT_FREE = 48  # up to so many free variables, the last digits cost next to nothing
+_EXACT = 1e-9
+_SMO_SWEEPS = 6  # SMO has stalled after this many steps for each variable of a round
+_CHUNK_CELLS = 2e7
+_IDLE_ROUNDS = 8
+
+
+def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
+    dual = Dual(problem)
+    yield from dual.adopt(start)
+    yield from improve(dual, budget)
+
+
+def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
+    """Take `dual` to the optimum from wherever it is."""
+    problem = dual.problem
+    convex = problem.definiteness == "definite"
+    last = budget.max_iter or 2**62
+    unit = float(np.ptp(dual.target)) / 2 or 1.0
+    accuracy, stalled = budget.tol, False
+    least_violation, idle, refreshes = np.inf, 0, 0
+    while True:
+        gradient = dual.gradient()
+        violation, bias, free = dual.optimality(gradient)
+        exact = convex and (stalled or free <= _EXACT_FREE or len(gradient) <= 4 * _EXACT_FREE)
+        noise = dual.noise()
+        goal = max(min(accuracy, _EXACT * unit) if exact else accuracy, noise)
+        stuck = idle >= _IDLE_ROUNDS or dual.iterations >= last or not np.isfinite(violation)
+        if violation <= goal or stuck:
+            if dual.drift > _EXACT * unit and refreshes < 3:
+                yield from dual.refresh()
+                refreshes += 1
+                continue
+            answer = dual.iterate(bias, converged=violation <= max(budget.tol, noise if convex else 0.0))
+            if not convex or certify(problem, answer, dual.scores).gap <= OPTIMAL_GAP:
+                yield answer
+                return
+            if stuck or goal <= noise:
+                yield dual.iterate(bias)
+                return
+            goal = accuracy = max(violation / 8, noise)
+            if violation <= noise:
+                continue
+        else:
+            yield dual.iterate(bias)
+        if problem.hard and dual.objective() * problem.kernel_size > HARD_REACH / 4:
+            yield dual.iterate(bias)  # the dual has no maximum
+            return
+
+        working = choose_working_set(dual, gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 1024)
+        whole = len(working) == len(gradient)
+        # While much is left to do outside the working set, a rough answer inside it serves as well.
+        rough = goal if whole or violation < 0.05 * unit else max(goal, 0.02 * min(violation, unit))
+        before = gradient[working] - bias
+        change, after, stalled = yield from _solve_round(dual, working, before, rough, exact, stalled, last)
+        moved = np.flatnonzero(change)
+        yield from dual.move(working[moved], change[moved])
+
+        gain = float(change @ (before + after)) / 2
+        headway = violation < least_violation or gain > noise * float(np.abs(change).sum())
+        idle = 0 if headway and len(moved) else idle + 1
+        least_violation = min(least_violation, violation)
+
+
+def _solve_round(
+    dual: Dual, working: Ints, gradient: Floats, tol: float, exact: bool, stalled: bool, last: int
+) -> Generator[Iterate, None, tuple[Floats, Floats, bool]]:
+    """Returns the change of the working variables, their new gradient, and whether SMO has stalled."""
+    problem, count = dual.problem, len(working)
+    points = problem.X[working % dual.points]
+    gram = problem.kernel.gram(points, points)
+    # Solving for the change keeps its digits where beta itself is huge.
+    change, gradient, beta = np.zeros(count), gradient.copy(), dual.beta[working]
+    low, high = dual.low[working] - beta, dual.high[working] - beta
+    convex = problem.definiteness == "definite"
+    finishing = exact and tol < 1e-4 * float(np.abs(gradient).max() + 1)
+
+    if not stalled or count > 4 * _EXACT_FREE:
+        steps = pair_steps if problem.fit_intercept else single_steps
+        slots = np.arange(count)
+        sweeps = _SMO_SWEEPS * (1 + count // 512) if convex else 4 * _SMO_SWEEPS
+        status, dual.iterations, _, _ = steps(
+            gram, slots, slots.copy(), gram.diagonal().copy(), gradient, change, low, high,
+            4 * EPSILON * problem.kernel_size, max(tol, 0.02) if finishing else tol,
+            dual.iterations, min(last, dual.iterations + min(sweeps * count, int(5 * _CHUNK_CELLS / count))),
+        )  # fmt: skip
+        if not convex or (status == OPTIMAL and not finishing):
+            return change, gradient, stalled
+        stalled = stalled or status != OPTIMAL
+
+    active = ActiveSet(gram, gradient, change, low, high, problem.fit_intercept)
+    last = min(last, dual.iterations + 40 * count + 200)
+    while dual.iterations < last:
+        solved, pivots = active.pivot(tol, min(last - dual.iterations, max(1, int(4 * _CHUNK_CELLS / count**2))))
+        dual.iterations += pivots
+        if solved:
+            break
+        yield dual.iterate()
+    return change, gradient, stalled
+
+
+SOLVER = Solver("auto", "Automatic (exact)", "SMO, handing over to an active-set method. Exact at any C.", 0, solve)

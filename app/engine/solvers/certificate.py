@@ -1,0 +1,54 @@
+"""A solution's objective, and the proof of how near the optimum it is."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .problem import Iterate, Problem
+
+OPTIMAL_GAP = 1e-4
+
+
+@dataclass(frozen=True)
+class Certificate:
+    penalty: float  # 1/2 |w|^2
+    loss: float  # the slacks, each times its cost
+    dual: float = math.nan  # in its minimised form, as LIBSVM prints it
+    gap: float = math.nan  # relative to the primal objective; NaN where nothing is proved
+
+    @property
+    def primal(self) -> float:
+        return self.penalty + self.loss
+
+
+def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = False) -> Certificate:
+    """`scores` are f - bias at the training points."""
+    coef, f = solution.coef, scores + solution.bias
+    if solution.weights is None:
+        penalty = dual_penalty = float(coef @ scores) / 2
+    else:
+        penalty = float(solution.weights @ solution.weights) / 2
+        dual_penalty = float(np.square(coef @ problem.X).sum()) / 2
+    if problem.definiteness == "definite":
+        penalty = max(penalty, 0.0)
+    slack = problem.losses(f)
+    loss = 0.0 if problem.hard else float(problem.cost @ slack)
+    if online:
+        return Certificate(penalty, loss)
+    dual = float(problem.y @ coef - (problem.epsilon or 0.0) * np.abs(coef).sum()) - dual_penalty
+    if problem.definiteness != "definite":
+        return Certificate(penalty, loss, -dual)
+
+    primal = math.inf if problem.hard else penalty + loss
+    if problem.epsilon is None and (least := float((problem.y * f).min())) > 0:
+        # (w, b) / min(y f) has no slack, so that a huge C cannot magnify a rounding error.
+        primal = min(primal, penalty / least / least)
+    elif problem.epsilon is not None and slack.max() <= 1e-12 * np.abs(problem.y).max():
+        primal, loss = penalty, 0.0
+    if problem.epsilon is None and slack.max() <= 1e-9:
+        loss = 0.0
+    # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
+    gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
+    return Certificate(penalty, loss, -dual, gap)

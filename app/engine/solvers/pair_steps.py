@@ -1,0 +1,145 @@
+"""SMO's inner loop on the dual of `dual.py`.
+
+Each step takes the variable that most wants to rise, pairs it with the one that promises the largest gain
+to second order, and solves for the two exactly (Fan, Chen and Lin 2005). Without a bias there is no sum to
+keep, and a step moves one variable.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..compiled import compiled
+
+OPTIMAL, OUT_OF_STEPS, NEEDS_ROW = range(3)
+
+# An index rides in the low bits of its score, so that an argmax is a max of integers, which vectorises.
+_INDEX_MASK = 2**19 - 1
+_NONE = -(2**63)
+
+
+@compiled
+def _bits(value: float) -> int:
+    """An integer that sorts as the number does."""
+    bits = np.float64(value).view(np.int64)
+    return bits ^ 0x7FFFFFFFFFFFFFFF if bits < 0 else bits  # type: ignore[return-value]
+
+
+@compiled
+def _keyed(value: float, index: int) -> int:
+    return (_bits(value) & ~_INDEX_MASK) | index
+
+
+@compiled
+def _steepest_riser(gradient: Floats, beta: Floats, high: Floats, level: float) -> int:
+    best = _NONE
+    for t in range(len(beta)):
+        key = _keyed(gradient[t] - level, t)
+        best = max(best, key if beta[t] < high[t] else _NONE)
+    return -1 if best == _NONE else best & _INDEX_MASK
+
+
+@compiled
+def _best_partner(
+    i: int, row: Floats, diagonal: Floats, gradient: Floats, beta: Floats, low: Floats, flat: float, tol: float
+) -> int:
+    """The partner of `i`, or -1 where no pair violates the KKT conditions by more than `tol`."""
+    best, violators = _NONE, 0
+    top, own = gradient[i], diagonal[i]
+    for t in range(len(beta)):
+        slope = top - gradient[t]
+        slope = slope if beta[t] > low[t] else 0.0
+        curvature = own + diagonal[t] - 2.0 * row[t]
+        key = _keyed(slope * slope / (curvature if curvature > flat else flat), t)
+        best = max(best, key if slope > 0.0 else _NONE)
+        violators += slope > tol
+    return best & _INDEX_MASK if violators else -1
+
+
+@compiled
+def pair_steps(
+    rows: Floats,
+    slots: Ints,
+    used: Ints,
+    diagonal: Floats,
+    gradient: Floats,
+    beta: Floats,
+    low: Floats,
+    high: Floats,
+    flat: float,
+    tol: float,
+    clock: int,
+    limit: int,
+) -> tuple[int, int, int, int]:
+    """Step until `clock` reaches `limit`. Returns why it stopped, the clock, and the last pair.
+
+    Variable t's kernel row is `rows[slots[t]]`. At a slot of -1 it stops, with t first in the pair.
+    `used` gets the time at which each slot was last read. A curvature under `flat` counts as `flat`.
+    """
+    i = j = -1
+    level = gradient[0]
+    while clock < limit:
+        riser = _steepest_riser(gradient, beta, high, level)
+        if riser < 0:
+            return OPTIMAL, clock, i, j
+        if slots[riser] < 0:
+            return NEEDS_ROW, clock, riser, -1
+        used[slots[riser]] = clock + 1
+        row_i = rows[slots[riser]]
+        partner = _best_partner(riser, row_i, diagonal, gradient, beta, low, flat, tol)
+        if partner < 0:
+            return OPTIMAL, clock, i, j
+        if slots[partner] < 0:
+            return NEEDS_ROW, clock, partner, -1
+        used[slots[partner]] = clock + 1
+        row_j = rows[slots[partner]]
+
+        i, j = riser, partner
+        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
+        curvature = max(diagonal[i] + diagonal[j] - 2.0 * row_i[j], flat)
+        step = min((gradient[i] - gradient[j]) / curvature, room_i, room_j)
+        beta[i] = high[i] if room_i - step <= 4e-15 * step else beta[i] + step
+        beta[j] = low[j] if room_j - step <= 4e-15 * step else beta[j] - step
+        for t in range(len(beta)):
+            gradient[t] -= step * (row_i[t] - row_j[t])
+        level = gradient[i]
+        clock += 1
+    return OUT_OF_STEPS, clock, i, j
+
+
+@compiled
+def single_steps(
+    rows: Floats,
+    slots: Ints,
+    used: Ints,
+    diagonal: Floats,
+    gradient: Floats,
+    beta: Floats,
+    low: Floats,
+    high: Floats,
+    flat: float,
+    tol: float,
+    clock: int,
+    limit: int,
+) -> tuple[int, int, int, int]:
+    """As `pair_steps`, for a problem without a bias."""
+    i = -1
+    while clock < limit:
+        best = _NONE
+        for t in range(len(beta)):
+            slope = gradient[t]
+            moves = ((slope > tol) & (beta[t] < high[t])) | ((slope < -tol) & (beta[t] > low[t]))
+            key = _keyed(abs(slope), t)
+            best = max(best, key if moves else _NONE)
+        if best == _NONE:
+            return OPTIMAL, clock, i, -1
+        i = best & _INDEX_MASK
+        if slots[i] < 0:
+            return NEEDS_ROW, clock, i, -1
+        used[slots[i]] = clock + 1
+        row = rows[slots[i]]
+        moved = min(max(beta[i] + gradient[i] / max(diagonal[i], flat), low[i]), high[i])
+        step, beta[i] = moved - beta[i], moved
+        for t in range(len(beta)):
+            gradient[t] -= step * row[t]
+        clock += 1
+    return OUT_OF_STEPS, clock, i, -1

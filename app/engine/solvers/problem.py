@@ -1,0 +1,98 @@
+"""What a solver is given, and what it gives back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..kernels import Kernel
+from ..kernels.definiteness import Definiteness
+from ..kernels.linear import Linear
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Minimise 1/2 |w|^2 + sum_i cost_i loss(y_i, f(x_i)), where f = w . phi + b and b is unpenalised.
+
+    The loss is the hinge, with y = -1 or +1, or where `epsilon` is given the epsilon-insensitive one.
+    An infinite cost asks for the hard margin.
+    """
+
+    kernel: Kernel
+    X: Floats
+    y: Floats
+    cost: Floats
+    epsilon: float | None = None
+    fit_intercept: bool = True
+    definiteness: Definiteness = "definite"
+
+    @property
+    def linear(self) -> bool:
+        return isinstance(self.kernel, Linear)
+
+    @property
+    def hard(self) -> bool:
+        return bool(self.cost[0] == np.inf)
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return self.kernel.diagonal(self.X)
+
+    @cached_property
+    def kernel_size(self) -> float:
+        """The size of the kernel's values, by which their rounding errors go."""
+        size = float(np.abs(self.diagonal).max())
+        return size if size > 1e-280 else 1.0
+
+    def losses(self, f: Floats) -> Floats:
+        """Each point's slack, given the decision values."""
+        if self.epsilon is None:
+            return np.maximum(0.0, 1.0 - self.y * f)
+        return np.maximum(0.0, np.abs(self.y - f) - self.epsilon)
+
+
+@dataclass(frozen=True)
+class Budget:
+    tol: float = 1e-3
+    max_iter: int | None = None
+    batch_size: int = 1
+    seed: int = 0
+    stride: int | None = None  # yield at least every so many iterations; 1 is stepping
+
+
+@dataclass(frozen=True, eq=False)
+class Iterate:
+    """The function f = sum_i coef_i K(x_i, .) + bias at some moment of a solver's work."""
+
+    coef: Floats
+    bias: float
+    iterations: int
+    converged: bool = False
+    scores: Floats | None = None  # f - bias at the training points, where the solver has them
+    weights: Floats | None = None  # w itself, for the linear kernel: at a large C it is finer than `coef`
+    drift: float = 0.0  # an estimate of the rounding error that `scores` have gathered
+    fraction: float | None = None  # of the work, where that is known
+    step: Any = None  # what the last iteration did, where the solver is being stepped
+
+
+def _accepts_all(problem: Problem) -> str | None:
+    return None
+
+
+@dataclass(frozen=True)
+class Solver:
+    """`solve` yields after each bounded chunk of work, and its last iterate is its answer.
+
+    Its second argument is a feasible solution to start from, which it may ignore.
+    """
+
+    name: str
+    title: str
+    summary: str
+    order: int
+    solve: Callable[[Problem, Iterate | None, Budget], Iterator[Iterate]]
+    declines: Callable[[Problem], str | None] = _accepts_all  # the reason, and what to use instead
+    online: bool = False  # it has no dual variables, and so no certificate

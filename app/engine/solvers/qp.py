@@ -1,0 +1,169 @@
+"""The dual of `dual.py` as a quadratic programme, by cvxopt's primal-dual interior point method.
+
+An interior point never reaches a bound, and cvxopt may call a badly scaled problem optimal. So the problem is
+normalised first; at the end each variable that complementarity assigns to a bound is put on it, and the KKT
+conditions are checked. Active-set pivots mend what is left, as the crossover of a linear programme does.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..arrays import EPSILON, Floats
+from .auto import improve
+from .dual import Dual
+from .problem import Budget, Iterate, Problem, Solver
+from .warm import rebalanced
+
+_MOST_ITERATIONS = 100
+_GAP = 1e-10
+
+
+class _Programme:
+    """The dual in units where the kernel, the targets and the solution are all of order one."""
+
+    def __init__(self, dual: Dual) -> None:
+        import cvxopt
+
+        problem, count = dual.problem, len(dual.beta)
+        self.dual = dual
+        self.gram = problem.kernel.gram(problem.X, problem.X)
+        target = dual.target - (dual.target.mean() if problem.fit_intercept else 0.0)
+        size = float(np.abs(target).max()) or 1.0
+        self.unit = min(float((dual.high - dual.low).max()), size / problem.kernel_size)
+        self.curvature = self.unit / size
+        self.signs = np.where(dual.high > 0, 1.0, -1.0)
+        # Rows of G x <= h: first alpha >= 0, then alpha <= C, which a hard margin lacks.
+        bounds = 1 if problem.hard else 2
+        self.variable = np.tile(np.arange(count), bounds)
+        self.entries = np.concatenate([-self.signs, self.signs][:bounds])
+        limit = np.concatenate([np.zeros(count), (dual.high - dual.low) / self.unit][:bounds])
+        self.arguments = {
+            "P": self._multiply,
+            "q": cvxopt.matrix(-target / size),
+            "G": cvxopt.spmatrix(self.entries.tolist(), range(len(limit)), self.variable.tolist()),
+            "h": cvxopt.matrix(limit),
+            "kktsolver": self._factorise,
+            "options": {"maxiters": 1, "show_progress": False, "abstol": 1e-13, "reltol": _GAP},
+        }
+        if problem.fit_intercept:
+            self.arguments |= {"A": cvxopt.matrix(1.0, (1, count)), "b": cvxopt.matrix(0.0)}
+
+    def _multiply(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
+        product = self.dual.per_variable(self.gram @ self.dual.per_point(_view(x)))
+        _view(y)[:] = alpha * self.curvature * product + (beta * _view(y) if beta else 0.0)
+
+    def _factorise(self, scaling: dict[str, Any]) -> Callable[[Any, Any, Any], None]:
+        """The Newton system, reduced to one Cholesky factor with a row for each point. It frees the GIL."""
+        from scipy.linalg import solve_triangular
+
+        dual, points = self.dual, self.dual.points
+        inverse = _view(scaling["di"]).copy()
+        barrier = np.bincount(self.variable, inverse**2)
+        combined = 1 / dual.per_point(1 / barrier)
+        matrix = self.gram * self.curvature
+        matrix.flat[:: points + 1] += combined + points * EPSILON * self.curvature * dual.problem.kernel_size
+        try:
+            upper = np.linalg.cholesky(matrix).T
+        except np.linalg.LinAlgError as error:
+            raise ArithmeticError from error
+
+        def solve_reduced(right: Floats) -> Floats:
+            half = solve_triangular(upper, combined * dual.per_point(right / barrier), "T", check_finite=False)
+            total: Floats = solve_triangular(upper, half, check_finite=False)
+            if len(right) == points:
+                return total
+            first = (right[:points] - right[points:] + barrier[points:] * total) / dual.per_point(barrier)
+            return np.concatenate([first, total - first])
+
+        along_ones = solve_reduced(np.ones(len(barrier)))
+
+        def solve_newton(x: Any, y: Any, z: Any) -> None:
+            step = solve_reduced(_view(x) + np.bincount(self.variable, self.entries * inverse**2 * _view(z)))
+            if dual.problem.fit_intercept:
+                y[0] = float((step.sum() - y[0]) / along_ones.sum())
+                step -= y[0] * along_ones
+            _view(x)[:] = step
+            _view(z)[:] = inverse * (self.entries * step[self.variable] - _view(z))
+
+        return solve_newton
+
+    def step(self, previous: dict[str, Any] | None) -> dict[str, Any] | None:
+        """One iteration, or None where rounding allows no more. cvxopt's whole state is x, s, y and z."""
+        from cvxopt import solvers
+
+        start = None if previous is None else {name: previous[name] for name in "xsyz"}
+        try:
+            result: dict[str, Any] = solvers.coneqp(initvals=start, **self.arguments)
+        except (ArithmeticError, ValueError):
+            return None
+        return result if np.isfinite(_view(result["x"])).all() else None
+
+    def place(self, result: dict[str, Any]) -> None:
+        dual = self.dual
+        dual.beta = np.clip(_view(result["x"]) * self.unit, dual.low, dual.high)
+        coef = dual.per_point(dual.beta)
+        dual.scores = self.gram @ coef
+        if dual.problem.linear:
+            dual.weights = coef @ dual.problem.X
+
+    def cleaned(self, result: dict[str, Any]) -> Floats:
+        """The coefficients, with each variable on its bound where the multiplier outweighs the slack."""
+        dual, count = self.dual, len(self.dual.beta)
+        beta = dual.beta.copy()
+        binding = _view(result["s"]) < _view(result["z"]) * np.abs(_view(result["x"])).max()
+        if not dual.problem.hard:
+            beta = np.where(binding[count:], dual.high + dual.low, beta)
+        coef = dual.per_point(np.where(binding[:count], 0.0, beta))
+        return rebalanced(coef, dual.problem)
+
+
+def _view(matrix: Any) -> Floats:
+    return np.asarray(matrix).reshape(-1)
+
+
+def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
+    dual = Dual(problem)
+    programme = _Programme(dual)
+    result = None
+    while dual.iterations < (budget.max_iter or _MOST_ITERATIONS):
+        following = programme.step(result)
+        if following is None:
+            break
+        result = following
+        programme.place(result)
+        dual.iterations += 1
+        yield dual.iterate()
+        if result["status"] == "optimal" or result["gap"] <= _GAP * abs(result["primal objective"]):
+            break
+    else:
+        if budget.max_iter:
+            yield dual.iterate()
+            return
+
+    iterations = dual.iterations
+    yield from dual.adopt(None if result is None else Iterate(programme.cleaned(result), 0.0, 0))
+    for checked in improve(dual, Budget(budget.tol)):
+        if budget.stride is None:
+            yield Iterate(checked.coef, checked.bias, iterations)
+    dual.iterations = iterations
+    yield dual.iterate(checked.bias, checked.converged)
+
+
+def declines(problem: Problem) -> str | None:
+    if len(problem.y) > limits.GRAM_POINTS:
+        return (
+            f"QP needs the whole Gram matrix, and its limit is {limits.GRAM_POINTS:,} points. "
+            f"There are {len(problem.y):,}: use the solver auto."
+        )
+    if problem.definiteness != "definite":
+        verdict = "is indefinite" if problem.definiteness == "indefinite" else "may be indefinite"
+        return f"QP needs a convex problem, and this kernel {verdict} on these points. Use the solver auto or smo."
+    return None
+
+
+SOLVER = Solver(
+    "qp", "QP (interior point)", "Moves all alphas at once, in a few costly Newton steps.", 2, solve, declines
+)

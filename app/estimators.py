@@ -1,0 +1,272 @@
+"""SVC and SVR: the engine behind scikit-learn's conventions, without depending on scikit-learn."""
+
+import functools
+import inspect
+import math
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+
+from .engine.arrays import AnyArray, Floats, Ints
+from .engine.calibration import calibrating
+from .engine.errors import SvmLabError, SvmLabWarning
+from .engine.formats.files import PathLike
+from .engine.formats.models import load_model, save_model
+from .engine.inputs import rows_for, sample_from, truth_for
+from .engine.kernels import Plane
+from .engine.model import Model, defined
+from .engine.sample import feature_matrix
+from .engine.settings import Settings
+from .engine.train import Fit, train
+from .engine.validation import r_squared
+from .engine.work import finish
+
+
+class _Unavailable(SvmLabError, AttributeError):
+    """Also an AttributeError, so that `hasattr` tells what a model has."""
+
+
+class _Estimator:
+    _task: ClassVar[str]
+    _model: Model | None = None
+    _fit: Fit | None = None  # kept only for a warm start
+    warm_start: bool
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Train on an array, a list of rows or a data frame with `y`, or on the result of `read_data`."""
+        settings = self._settings()
+        sample = sample_from(X, y, settings.regression, copy=self.warm_start)
+        fit = train(sample, settings, self._fit if self.warm_start else None)
+        self._model = finish(calibrating(fit)).model if settings.probability else fit.model
+        self._fit = fit if self.warm_start else None
+        for notice in self._model.outcome.notices:
+            warnings.warn(notice.text, SvmLabWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: Any) -> AnyArray:
+        return self._fitted.predictions(self._values(X))
+
+    def decision_function(self, X: Any) -> Floats:
+        """f, positive for the second of two classes. For k classes, k scores whose argmax is `predict`."""
+        return self._fitted.decisions(self._values(X))
+
+    def decision_grid(self, xs: Any, ys: Any) -> Floats:
+        """`decision_function` of a two-feature model at every (x, y), with a row for each y."""
+        model = self._fitted
+        if self.n_features_in_ != 2:
+            raise SvmLabError(f"decision_grid needs two features, and this model has {self.n_features_in_}.")
+        if np.ndim(xs) != 1 or np.ndim(ys) != 1 or not len(xs) or not len(ys):
+            raise SvmLabError("xs and ys must each be a flat list of positions, as numpy.linspace gives.")
+        plane = Plane(feature_matrix([xs])[0], feature_matrix([ys])[0], (0, 1), np.zeros(2))
+        return model.decisions(model.grid_values(plane))
+
+    def save(self, path: PathLike) -> None:
+        """Write the model in the format that the suffix names."""
+        save_model(self._fitted, path)
+
+    @property
+    def support_(self) -> Ints:
+        return self._fitted.support.copy()
+
+    @property
+    def support_vectors_(self) -> Floats:
+        return self._fitted.vectors.copy()
+
+    @property
+    def dual_coef_(self) -> Floats:
+        return self._fitted.coef.copy()
+
+    @property
+    def intercept_(self) -> Floats:
+        return self._fitted.user_bias.copy()
+
+    @property
+    def coef_(self) -> Floats:
+        weights = self._fitted.user_weights
+        if weights is None:
+            raise _Unavailable("coef_ exists only for the linear kernel.")
+        return weights
+
+    @property
+    def converged_(self) -> bool:
+        return self._fitted.outcome.converged
+
+    @property
+    def duality_gap_(self) -> float:
+        """Relative to the primal objective, and NaN where there is no certificate."""
+        return self._fitted.outcome.gap
+
+    @property
+    def objective_(self) -> float:
+        """The primal objective, 1/2 |w|^2 + C sum(loss), summed over the machines."""
+        return self._fitted.outcome.primal
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._fitted.origin)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _defaults(type(self))}
+
+    def set_params(self, **parameters: Any) -> Self:
+        for name, value in parameters.items():
+            if name not in (known := _defaults(type(self))):
+                raise SvmLabError(f"{type(self).__name__} has no parameter {name!r}. It has {', '.join(known)}.")
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = _defaults(type(self))
+        changed = [f"{k}={v!r}" for k, v in self.get_params().items() if repr(v) != repr(defaults[k])]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    def __sklearn_tags__(self) -> Any:
+        # Only scikit-learn calls this, so it is there to import.
+        from sklearn import utils
+
+        tags = utils.Tags(None, utils.TargetTags(required=True), input_tags=utils.InputTags(sparse=True))
+        if self._task == "regress":
+            tags.estimator_type, tags.regressor_tags = "regressor", utils.RegressorTags()
+        else:
+            tags.estimator_type, tags.classifier_tags = "classifier", utils.ClassifierTags()
+        return tags
+
+    @property
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise _Unavailable(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self._model
+
+    def _values(self, X: Any) -> Floats:
+        return defined(self._fitted.values(rows_for(self._fitted, X)))
+
+    def _settings(self) -> Settings:
+        values = self.get_params()
+        del values["warm_start"]
+        if isinstance(values["C"], float | np.floating) and values["C"] == math.inf:
+            if self._task == "regress":
+                raise SvmLabError("C must be finite for regression. A large one, such as 1e6, comes close.")
+            values |= {"C": 1.0, "hard_margin": True}
+        if values["random_state"] is None:
+            values["random_state"] = int(np.random.default_rng().integers(2**32))
+        if isinstance(values["max_iter"], int) and values["max_iter"] == -1:  # scikit-learn's "no limit"
+            values["max_iter"] = None
+        return Settings(task=self._task).changed(**values)
+
+
+@functools.cache
+def _defaults(estimator: type) -> dict[str, Any]:
+    return {name: parameter.default for name, parameter in inspect.signature(estimator).parameters.items()}
+
+
+class SVC(_Estimator):
+    """A support vector classifier. `C=float("inf")` is the hard margin, and `kernel` may be an expression."""
+
+    _task = "classify"
+    _estimator_type = "classifier"  # scikit-learn before 1.6
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "rbf",
+        C: float = 1.0,
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        solver: str = "auto",
+        loss: str = "hinge",
+        fit_intercept: bool = True,
+        max_iter: int | None = None,
+        batch_size: int = 1,
+        multiclass: str = "ovo",
+        scale: str = "none",
+        class_weight: Mapping[Any, float] | str | None = None,
+        probability: bool = False,
+        tol: float = 1e-3,
+        warm_start: bool = False,
+        random_state: int | None = 0,
+    ) -> None:
+        _keep_arguments(self, locals())
+
+    @property
+    def classes_(self) -> AnyArray:
+        return self._fitted.labels.copy()
+
+    @property
+    def predict_proba(self) -> Callable[[Any], Floats]:
+        """predict_proba(X): each class's probability. It exists where the model has probabilities."""
+        settings = self._model.settings if self._model else self
+        if not getattr(settings, "probability", False):
+            raise _Unavailable("predict_proba needs probabilities. Set probability=True, and fit.")
+
+        def predict_proba(X: Any) -> Floats:
+            return self._fitted.probabilities(self._values(X))
+
+        return predict_proba
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The share of points classified rightly."""
+        predicted = self.predict(X)
+        return float(np.mean(predicted == truth_for(self._fitted, X, y, len(predicted))))
+
+
+class SVR(_Estimator):
+    """Support vector regression: errors of up to `epsilon` cost nothing."""
+
+    _task = "regress"
+    _estimator_type = "regressor"  # scikit-learn before 1.6
+
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.1,
+        kernel: str = "rbf",
+        C: float = 1.0,
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        solver: str = "auto",
+        loss: str = "hinge",
+        fit_intercept: bool = True,
+        max_iter: int | None = None,
+        batch_size: int = 1,
+        scale: str = "none",
+        tol: float = 1e-3,
+        warm_start: bool = False,
+        random_state: int | None = 0,
+    ) -> None:
+        _keep_arguments(self, locals())
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """R^2."""
+        predicted = self.predict(X)
+        return r_squared(truth_for(self._fitted, X, y, len(predicted)), predicted)
+
+
+def _keep_arguments(estimator: _Estimator, arguments: dict[str, Any]) -> None:
+    """scikit-learn's `clone` wants each argument kept untouched, under its own name, until `fit`."""
+    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
+
+
+def load(path: PathLike) -> SVC | SVR:
+    """Read a model that `save`, `svmlab train` or Export model wrote."""
+    return _estimator_for(load_model(path))
+
+
+def _estimator_for(model: Model) -> SVC | SVR:
+    settings = model.settings
+    values = msgspec.structs.asdict(settings)
+    if settings.hard:
+        values["C"] = math.inf
+    if isinstance(settings.class_weight, tuple):
+        values["class_weight"] = dict(settings.class_weight)
+    kind = SVR if settings.regression else SVC
+    estimator = kind(**{name: value for name, value in values.items() if name in _defaults(kind)})
+    estimator._model = model
+    return estimator
