@@ -49,10 +49,14 @@ def r_squared(truth: AnyArray, predicted: AnyArray) -> float:
     return 1 - residual / total if total else float(residual == 0)
 
 
-def cross_validating(sample: Sample, settings: Settings, folds: int) -> Work[Floats]:
-    """`error_of` on each held-out fold. Scaling is fitted inside each fold."""
+def check_folds(sample: Sample, folds: int) -> None:
     if not 2 <= folds <= len(sample.y):
         raise SvmLabError(f"Cross-validation takes from 2 to {len(sample.y):,} folds here, not {folds}.")
+
+
+def cross_validating(sample: Sample, settings: Settings, folds: int) -> Work[Floats]:
+    """`error_of` on each held-out fold. Scaling is fitted inside each fold."""
+    check_folds(sample, folds)
     assigned = assign_folds(sample, folds, settings.random_state)
     errors = np.empty(folds)
     for fold in range(folds):

@@ -1,0 +1,100 @@
+"""The `svmlab` command: the window, or one of the commands in `commands/`."""
+
+import argparse
+import importlib.metadata
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .commands import COMMANDS
+from .commands.terminal import INTERRUPTED, tell
+from .engine.errors import SvmLabError
+
+_BAD_INPUT = 2
+_CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation would stop working as soon as another flag began with it.
+        super().__init__(allow_abbrev=False, **options)
+        # Before Python 3.14, argparse takes -1e-3 for a flag.
+        self._negative_number_matcher = re.compile(r"-[.,]?\d")
+
+    def error(self, message: str) -> NoReturn:
+        raise SvmLabError(f"{message.rstrip('.')}. See {self.prog} --help.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    _write_any_text()
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except SvmLabError as error:
+        tell("error", str(error))
+        return _BAD_INPUT
+    except MemoryError:
+        tell("error", "There is not enough memory. Use a part of the data.")
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _CLOSED_PIPE
+    return status
+
+
+def _run(words: list[str]) -> int:
+    command = COMMANDS.get(words[0]) if words else None
+    if command is None:
+        parser = _window_parser()
+    else:
+        parser = _Parser(prog=f"svmlab {command.name}", description=command.summary)
+        command.add_flags(parser)
+    if command is None and len(words) > 1 and not words[0].startswith("-") and not os.path.lexists(words[0]):
+        raise _unknown(words[0])
+    try:
+        arguments = parser.parse_intermixed_args(words[command is not None :])
+    except SystemExit:  # --help and --version; errors raise SvmLabError
+        return 0
+    return _open_window(arguments.file) if command is None else command.run(arguments)
+
+
+def _window_parser() -> _Parser:
+    commands = "".join(f"  {name:<10}{command.summary}\n" for name, command in COMMANDS.items())
+    parser = _Parser(
+        prog="svmlab",
+        usage="svmlab [FILE]\n       svmlab COMMAND ...",
+        description="Place points, and watch a support vector machine follow. Without a command, the window opens.",
+        epilog=f"commands:\n{commands}\nsvmlab COMMAND --help lists a command's flags.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a data file or a .svmlab document to open")
+    parser.add_argument("--version", action="version", version=f"svmlab {importlib.metadata.version('svmlab')}")
+    return parser
+
+
+def _open_window(file: str | None) -> int:
+    if file is not None and not os.path.lexists(file):
+        raise _unknown(file)
+    from .ui import launch
+
+    status: int = launch.run(None if file is None else Path(file))
+    return status
+
+
+def _unknown(word: str) -> SvmLabError:
+    return SvmLabError(f"There is no file or command called {word!r}. The commands are {', '.join(COMMANDS)}.")
+
+
+def _write_any_text() -> None:
+    """Pipes and files get UTF-8 in every locale, and a terminal an escape for what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")

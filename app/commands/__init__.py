@@ -1,0 +1,19 @@
+"""Commands. A module with a `COMMAND` adds one to `svmlab`. All are imported, so import Qt only inside `run`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..engine.registry import Registry
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    summary: str
+    order: int
+    add_flags: Callable[[ArgumentParser], None]
+    run: Callable[[Namespace], int]  # returns the exit status, and raises SvmLabError for bad input
+
+
+COMMANDS: Registry[Command] = Registry("command", __name__, "COMMAND")

@@ -1,0 +1,128 @@
+"""Flags that commands share. Those for training follow from `settings.PARAMETERS`."""
+
+import math
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from ..engine.arrays import Label
+from ..engine.dataset import Dataset
+from ..engine.errors import SvmLabError
+from ..engine.formats.readers import read_table
+from ..engine.parameters import Parameter
+from ..engine.roles import assign_roles
+from ..engine.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
+from ..engine.table import plain_number
+
+_LAMBDA = Parameter("lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows.", "number", 1.0, positive=True)
+_FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability")
+
+
+def add_data_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("data")
+    group.add_argument("--target", metavar="COL", help="The target column's name, or its index from 0.")
+    group.add_argument("--sheet", metavar="NAME", help="The sheet of a workbook.")
+    group.add_argument(
+        "--decimal", choices=(".", ","), metavar="MARK", help="The decimal mark, . or , where 1,234 could be either."
+    )
+
+
+def add_training_flags(parser: ArgumentParser) -> None:
+    """A flag that is not given leaves no attribute behind."""
+    group = parser.add_argument_group("training", argument_default=SUPPRESS)
+    for name, parameter in PARAMETERS.items():
+        flag = "--" + name.replace("_", "-")
+        if parameter.kind == "switch":
+            group.add_argument(flag, action=BooleanOptionalAction, help=_help(parameter))
+            continue
+        shape = "{" + ",".join(parameter.choices) + "}" if parameter.kind == "choice" else name.upper()
+        read = _price if name == "C" else parameter.parse
+        group.add_argument(flag, type=flag_type(read), metavar=shape, help=_help(parameter))
+    group.add_argument("--lambda", type=flag_type(_LAMBDA.parse), metavar="L", help=_LAMBDA.help)
+    group.add_argument(
+        "--class-weight",
+        action="append",
+        metavar="CLASS=W",
+        help="Multiply C by W for one class, and repeat it for others. Or: balanced.",
+    )
+
+
+def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label] = ()) -> dict[str, Any]:
+    """Only what the user gave, for `Settings.changed`. `classes` tell whether a class 1 is text or a number."""
+    flags = vars(arguments)
+    given = {name: flags[name] for name in PARAMETERS if name in flags}
+    if "lambda" in flags:
+        if "C" in given:
+            raise SvmLabError("--C and --lambda set the same thing. Give one of them.")
+        given["C"] = CONVENTIONS["mean"].convert(flags["lambda"], rows)
+        if not 0 < given["C"] <= PARAMETERS["C"].high:
+            raise SvmLabError(f"--lambda {flags['lambda']:g} puts C out of range. Give one nearer to 1.")
+    if "C" in given:
+        hard = given["C"] == math.inf
+        if given.setdefault("hard_margin", hard) != hard:
+            raise SvmLabError("A hard margin is an infinite C. Give --C, or --hard-margin, but not both.")
+        if hard:
+            del given["C"]
+    if "class_weight" in flags:
+        given["class_weight"] = _class_weight(flags["class_weight"], classes)
+    if given.get("task") == "regress" and (name := _flag_for_classes(arguments)):
+        raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
+    return given
+
+
+def read_dataset(path: str, arguments: Namespace) -> Dataset:
+    """The file, read as the data flags say. Where no flag settles the task, the target's values do."""
+    task = getattr(arguments, "task", "classify" if _flag_for_classes(arguments) else None)
+    if task is None and "epsilon" in arguments:
+        task = "regress"
+    return assign_roles(read_table(path, arguments.sheet, decimal=arguments.decimal), arguments.target, task)
+
+
+def flag_type(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    """`read` as an argparse type. argparse would replace a ValueError's message with its own."""
+    return partial(_read_flag, read)
+
+
+def _read_flag(read: Callable[[str], Any], text: str) -> Any:
+    try:
+        return read(text)
+    except SvmLabError as error:
+        raise ArgumentTypeError(str(error)) from error
+
+
+def _flag_for_classes(arguments: Namespace) -> str | None:
+    if getattr(arguments, "C", None) == math.inf:
+        return "--C inf"
+    return next(("--" + name.replace("_", "-") for name in _FOR_CLASSES if getattr(arguments, name, None)), None)
+
+
+def _price(text: str) -> Any:
+    return math.inf if text.strip().lower() in ("inf", "infinity", "∞") else PARAMETERS["C"].parse(text)
+
+
+def _help(parameter: Parameter) -> str:
+    default = {True: "on", False: "off"}[parameter.default] if parameter.kind == "switch" else parameter.default
+    ending = {"task": " Default: guessed from the target.", "C": f" inf is the hard margin. Default: {default}."}
+    usual = "" if default is None else f" Default: {default}."
+    return (parameter.help + ending.get(parameter.name, usual)).replace("%", "%%")
+
+
+def _class_weight(texts: list[str], classes: Sequence[Label]) -> str | dict[Label, float] | None:
+    if texts in (["balanced"], ["none"]):
+        return "balanced" if texts == ["balanced"] else None
+    weights = {}
+    for text in texts:
+        name, equals, weight = text.rpartition("=")
+        if not equals:
+            raise SvmLabError(f"--class-weight takes CLASS=WEIGHT, or balanced alone, not {text!r}.")
+        weights[_class_named(name, classes)] = CLASS_WEIGHT.parse(weight)
+    return weights
+
+
+def _class_named(name: str, classes: Sequence[Label]) -> Label:
+    for label in classes:
+        if str(label) == name:
+            return label
+    number = plain_number(name)
+    return name if not math.isfinite(number) else int(number) if number.is_integer() else number

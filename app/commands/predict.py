@@ -1,0 +1,72 @@
+"""`svmlab predict`: a saved model's prediction for every row of a data file, as CSV."""
+
+import csv
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import numpy as np
+
+from ..engine.arrays import Floats
+from ..engine.encoding import encode
+from ..engine.errors import SvmLabError
+from ..engine.formats.models import load_model
+from ..engine.formats.readers import read_table
+from ..engine.matching import match_columns
+from ..engine.model import Model, defined
+from ..engine.sample import feature_matrix
+from . import Command
+from .flags import add_data_flags
+from .terminal import stopping_at_once, tell_all
+
+_BLOCK_ROWS = 2048  # Ctrl-C is heard between blocks
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="A model that train or Export model saved.")
+    parser.add_argument("data", metavar="DATA", help="The data file. It need not have the target.")
+    parser.add_argument("--decision", action="store_true", help="Add the decision values.")
+    parser.add_argument("--probability", action="store_true", help="Add each class's probability.")
+    add_data_flags(parser)
+
+
+def run(arguments: Namespace) -> int:
+    model = load_model(arguments.model)
+    if arguments.probability and model.sigmoids is None:
+        withheld = model.outcome.notice("probability")
+        remedy = "Train it with --probability." if model.classes else "Regression has none: leave --probability out."
+        raise SvmLabError(withheld.text if withheld else f"The model has no probabilities. {remedy}")
+    table = read_table(arguments.data, arguments.sheet, decimal=arguments.decimal)
+    matched = match_columns(model.features, table, arguments.target or model.target)
+    X = feature_matrix(encode(model.features, matched.raw))
+    with stopping_at_once():
+        values = [model.values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
+        columns = _columns(model, defined(np.concatenate(values)), arguments)
+    tell_all("note", matched.notes)
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(name for name, _ in columns)
+    writer.writerows(zip(*(cells for _, cells in columns), strict=True))
+    return 0
+
+
+def _columns(model: Model, values: Floats, arguments: Namespace) -> list[tuple[str, list[Any]]]:
+    from ..engine.formats.points import csv_text
+
+    if model.classes:
+        cells = [csv_text(label) if isinstance(label, str) else label for label in model.classes]
+        columns = [("prediction", [cells[winner] for winner in model.winners(values)])]
+    else:
+        columns = [("prediction", model.predictions(values).tolist())]
+    if arguments.decision:
+        scores = model.decisions(values)
+        columns += [("decision", scores.tolist())] if scores.ndim == 1 else _by_class("decision", model, scores)
+    if arguments.probability:
+        columns += _by_class("probability", model, model.probabilities(values))
+    return columns
+
+
+def _by_class(title: str, model: Model, numbers: Floats) -> list[tuple[str, list[Any]]]:
+    return [(f"{title}_{label}", column.tolist()) for label, column in zip(model.classes, numbers.T, strict=True)]
+
+
+COMMAND = Command("predict", "Predict every row of a data file, as CSV on standard output.", 1, add_flags, run)

@@ -1,0 +1,73 @@
+"""What commands write: notes, JSON and a progress bar."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import msgspec
+from tqdm import tqdm
+
+from ..engine.work import Progress, Work, finish
+
+T = TypeVar("T")
+
+INTERRUPTED = 130
+_PATIENCE = 0.5  # seconds before a bar appears
+_UNKNOWN_LENGTH = "{desc}: {elapsed}"
+_KNOWN_LENGTH = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+
+def tell(kind: str, text: str) -> None:
+    """One line on standard error. Control characters in a user's text would break it, or drive the terminal."""
+    print(f"svmlab: {kind}: {printable(text)}", file=sys.stderr)
+
+
+def tell_all(kind: str, texts: Iterable[str]) -> None:
+    for text in texts:
+        tell(kind, text)
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def print_json(value: object) -> None:
+    """Valid JSON, in which NaN and infinity are null."""
+    print(msgspec.json.format(msgspec.json.encode(value), indent=2).decode())
+
+
+@contextmanager
+def stopping_at_once(tidy: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Ctrl-C ends the process, for work that writes no file. numba's compiler can swallow a KeyboardInterrupt."""
+
+    def stop(*_: object) -> None:
+        try:
+            tidy()
+        finally:
+            os._exit(INTERRUPTED)
+
+    ours = threading.current_thread() is threading.main_thread()
+    if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def watched(work: Work[T], title: str) -> T:
+    """Run `work`, with a bar where it is long and standard error is a terminal."""
+    bar = tqdm(desc=title, total=1.0, delay=_PATIENCE, leave=False, disable=None, miniters=0, smoothing=0)
+
+    def show(progress: Progress) -> None:
+        bar.bar_format = _UNKNOWN_LENGTH if progress.fraction is None else _KNOWN_LENGTH
+        bar.update(max(0.0, min(progress.fraction or 0.0, 1.0 - 1e-9) - bar.n))
+
+    with bar, stopping_at_once(bar.close):
+        return finish(work, show)

@@ -1,0 +1,155 @@
+"""`svmlab train`: fit a model to a data file, report on it and save it."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..engine.calibration import calibrating
+from ..engine.errors import SvmLabError
+from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
+from ..engine.inputs import sample_from
+from ..engine.model import Model
+from ..engine.parameters import Parameter
+from ..engine.sample import Sample
+from ..engine.settings import CONVENTIONS, Settings
+from ..engine.solvers import SOLVERS
+from ..engine.solvers.certificate import OPTIMAL_GAP
+from ..engine.train import Fit, training
+from ..engine.validation import check_folds, cross_validating, error_of, r_squared
+from ..engine.wording import counted, listed
+from . import Command
+from .flags import add_data_flags, add_training_flags, flag_type, given_settings, read_dataset
+from .terminal import print_json, printable, stopping_at_once, tell_all, watched
+
+_FOLDS = Parameter("K", "Folds", "Also report the score of K-fold cross-validation.", "integer", 5, low=2)
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="The data file.")
+    parser.add_argument("-o", "--output", metavar="MODEL", help=f"Save the model as {', '.join(MODEL_FORMATS)}.")
+    parser.add_argument("--cv", type=flag_type(_FOLDS.parse), metavar="K", help=_FOLDS.help)
+    parser.add_argument("--json", action="store_true", help="Write the report as JSON.")
+    add_data_flags(parser)
+    add_training_flags(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.output is not None:
+        format_for(arguments.output)
+        check_output(Path(arguments.output), Path(arguments.data))
+    data = read_dataset(arguments.data, arguments)
+    sample = sample_from(data, None, data.task == "regress")
+    settings = Settings(task=data.task).changed(**given_settings(arguments, len(sample.y), sample.classes or ()))
+    if arguments.cv is not None:
+        check_folds(sample, arguments.cv)
+
+    fit = watched(training(sample, settings), "Training")
+    model = watched(calibrating(fit), "Calibrating").model if settings.probability else fit.model
+    with stopping_at_once():
+        report = _report(fit, model, data.notes)
+    if arguments.cv is not None:
+        report["cv"] = _cross_validated(sample, settings, arguments.cv)
+    if arguments.output is not None:
+        save_model(model, arguments.output)
+
+    # Notes wait until nothing can fail, so that an error is the only line on standard error.
+    tell_all("note", report["notes"])
+    tell_all("warning", report["warnings"])
+    if arguments.json:
+        print_json(report)
+    else:
+        for title, text in _summary(report, arguments.output):
+            print(f"{title:<18}{printable(text)}")
+    return 0
+
+
+def check_output(output: Path, source: Path) -> None:
+    """Refuse before the work what could only fail, or destroy the input, after it."""
+    try:
+        if not output.parent.is_dir():
+            raise SvmLabError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")
+        if output.is_dir():
+            raise SvmLabError(f"Cannot write {output}: it is a folder. Choose another name.")
+        if output.exists() and source.exists() and output.samefile(source):
+            raise SvmLabError(f"Writing {output} would replace the input. Choose another name.")
+    except OSError as error:
+        raise SvmLabError(f"Cannot write {output}: {error.strerror or error}.") from error
+
+
+def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
+    sample, settings, outcome = fit.sample, model.settings, model.outcome
+    error, rows = error_of(model, sample, fit.values), len(sample.y)
+    scores = {"accuracy": 1 - error}
+    if settings.regression:
+        scores = {"rmse": error, "r2": r_squared(sample.y, fit.values[:, 0])}
+    weights = model.user_weights
+    return {
+        "task": settings.task,
+        "rows": rows,
+        "features": sample.X.shape[1],
+        "target": model.target,
+        "classes": model.classes,
+        "kernel": model.kernel.text(),
+        "solver": settings.solver,
+        "C": math.inf if settings.hard else settings.C,
+        "lambda": 0.0 if settings.hard else CONVENTIONS["mean"].convert(settings.C, rows),
+        "converged": outcome.converged,
+        "objective": outcome.primal,
+        "dual_objective": outcome.dual,
+        "duality_gap": outcome.gap,
+        "iterations": outcome.iterations,
+        "seconds": fit.seconds,
+        "support_vectors": len(model.support),
+        "coef": None if weights is None else weights.tolist(),
+        "intercept": model.user_bias.tolist(),
+        **scores,
+        "notes": notes,
+        "warnings": [notice.text for notice in outcome.notices],
+    }
+
+
+def _cross_validated(sample: Sample, settings: Settings, folds: int) -> dict[str, Any]:
+    errors = watched(cross_validating(sample, settings.changed(probability=False), folds), "Cross-validating")
+    metric, scores = ("rmse", errors) if settings.regression else ("accuracy", 1 - errors)
+    return {"folds": folds, "metric": metric, "mean": float(scores.mean()), "scores": scores.tolist()}
+
+
+def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]]:
+    rows = report["rows"]
+    shape = f"{counted(rows, 'row')}, {counted(report['features'], 'feature')}"
+    classes = f", classes {listed(map(str, report['classes']))}" if report["classes"] else ""
+    price = "hard margin" if math.isinf(report["C"]) else f"C = {report['C']:g} (lambda = {report['lambda']:g})"
+    dual = "" if math.isnan(report["dual_objective"]) else f" (dual, minimised: {report['dual_objective']:.8g})"
+    lines = [
+        ("Data", f"{shape}, target {report['target']!r}{classes}"),
+        ("Machine", f"{report['kernel']}, {price}, solver {report['solver']}"),
+        ("Result", f"{_verdict(report)}, {counted(report['iterations'], 'iteration')}, {report['seconds']:.3g} s"),
+        ("Objective", f"{report['objective']:.8g}{dual}"),
+        ("Support vectors", f"{report['support_vectors']:,} of {rows:,}"),
+    ]
+    if "accuracy" in report:
+        right = round(report["accuracy"] * rows)
+        lines.append(("Training accuracy", f"{report['accuracy']:.2%} ({right:,} of {rows:,})"))
+    else:
+        lines.append(("Training RMSE", f"{report['rmse']:.6g} (R² = {report['r2']:.4f})"))
+    if cv := report.get("cv"):
+        name, style = ("RMSE", ".6g") if cv["metric"] == "rmse" else ("accuracy", ".2%")
+        spread = f"standard deviation {np.std(cv['scores']):{style}}"
+        lines.append(("Cross-validation", f"{name} {cv['mean']:{style}} over {cv['folds']} folds ({spread})"))
+    return lines if output is None else [*lines, ("Saved", output)]
+
+
+def _verdict(report: dict[str, Any]) -> str:
+    gap = report["duality_gap"]
+    if SOLVERS[report["solver"]].online:
+        return "Approximate (no certificate)"
+    proof = "no certificate" if math.isnan(gap) else f"gap {gap:.1g}"
+    if not report["converged"]:
+        return f"Not converged ({proof})"
+    return f"{'Optimal' if gap <= OPTIMAL_GAP else 'Converged'} ({proof})"
+
+
+COMMAND = Command("train", "Train a model on a data file, report on it and save it.", 0, add_flags, run)
