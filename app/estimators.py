@@ -160,9 +160,11 @@ class _Estimator:
         return Settings(task=self._task).changed(**values)
 
 
-@functools.cache
-def _defaults(estimator: type) -> dict[str, Any]:
+def _read_defaults(estimator: type) -> dict[str, Any]:
     return {name: parameter.default for name, parameter in inspect.signature(estimator).parameters.items()}
+
+
+_defaults: Callable[[type], dict[str, Any]] = functools.cache(_read_defaults)
 
 
 class SVC(_Estimator):

@@ -8,6 +8,7 @@ from .arrays import EPSILON, Floats
 from .model import Notice, Outcome
 from .settings import Settings
 from .solvers import SOLVERS, Iterate, Problem
+from .solvers.smo import FEWEST_ITERATIONS
 
 
 def diagnose(
@@ -24,17 +25,27 @@ def diagnose(
         notices.append(Notice("indefinite", text))
     if not outcome.converged and not SOLVERS[settings.solver].online:
         notices.append(Notice("unconverged", _why_unconverged(settings, outcome)))
+    if outcome.converged and any(answer.rescued for _, answer in solved):
+        text = (
+            "The interior point method stopped short of the optimum, as the problem is too badly scaled for it. "
+            f"Active-set steps found this answer. To see QP do the work, {_scale_or(settings)}lower C."
+        )
+        notices.append(Notice("crossover", text))
     if len(solved) == 1 and solution.scores is not None and outcome.converged:
         notices += _degenerate(problem, solution, solution.scores, settings, points)
     return tuple(notices)
+
+
+def _scale_or(settings: Settings) -> str:
+    return "scale the features, or " if settings.scale == "none" else ""
 
 
 def _why_unconverged(settings: Settings, outcome: Outcome) -> str:
     gap = "" if np.isnan(outcome.gap) else f" (gap {outcome.gap:.1g})"
     if settings.max_iter is not None and outcome.iterations >= settings.max_iter:
         return f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit."
-    scale = "scale the features, or " if settings.scale == "none" else ""
-    if settings.solver == "smo":
+    scale = _scale_or(settings)
+    if settings.solver == "smo" and outcome.iterations >= FEWEST_ITERATIONS:
         return (
             f"Not converged{gap}: SMO stopped at its budget of {outcome.iterations:,} iterations. "
             f"Use the solver auto, or {scale}lower C."

@@ -96,6 +96,6 @@ def pair_contrasts(code: Ints) -> Floats:
 
 def machine_name(code_row: Ints, classes: Sequence[object]) -> str:
     """Such as "B against A"."""
-    plus, minus = ([str(classes[k]) for k in np.flatnonzero(code_row == side)] for side in (1, -1))
+    plus, minus = ([str(classes[k]) for k in np.flatnonzero(code_row == side).tolist()] for side in (1, -1))
     rest = len(plus) == 1 and len(minus) == len(classes) - 1 > 1
     return f"{', '.join(plus)} against {'the rest' if rest else ', '.join(minus)}"

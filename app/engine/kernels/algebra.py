@@ -202,7 +202,8 @@ class Bilinear(Kernel):
         return points @ np.array(self.matrix)
 
     def gram(self, A: Floats, B: Floats) -> Floats:
-        return self._times_matrix(A) @ B.T
+        result: Floats = self._times_matrix(A) @ B.T
+        return result
 
     def diagonal(self, A: Floats) -> Floats:
         result: Floats = (self._times_matrix(A) * A).sum(axis=1)

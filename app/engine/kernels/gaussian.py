@@ -23,7 +23,7 @@ class Gaussian(DecayKernel):
             centred_a, centred_b = A - B[0], B - B[0]
             norms_a, norms_b = squared_norms(centred_a), squared_norms(centred_b)
             if self.gamma * norms_b.max() < _PRODUCT_REACH:
-                products = centred_a @ centred_b.T
+                products: Floats = centred_a @ centred_b.T
                 decay_from_products(products, norms_a, norms_b, self.gamma)
                 return products
         return super().gram(A, B)

@@ -38,7 +38,7 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
     last = budget.max_iter or 2**62
     unit = float(np.ptp(dual.target)) / 2 or 1.0
     accuracy, stalled = budget.tol, False
-    least_violation, idle, refreshes = np.inf, 0, 0
+    least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
     while True:
         gradient = dual.gradient()
         violation, bias, free = dual.optimality(gradient)
@@ -76,10 +76,12 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
         moved = np.flatnonzero(change)
         yield from dual.move(working[moved], change[moved])
 
-        gain = float(change @ (before + after)) / 2
-        headway = violation < least_violation or gain > noise * float(np.abs(change).sum())
+        # A round's own gain can be all rounding, so it counts only where no ground has been lost.
+        gain, objective = float(change @ (before + after)) / 2, dual.objective()
+        gained = gain > noise * float(np.abs(change).sum()) and objective >= best - 1e-9 * abs(best)
+        headway = violation < least_violation or gained
         idle = 0 if headway and len(moved) else idle + 1
-        least_violation = min(least_violation, violation)
+        least_violation, best = min(least_violation, violation), max(best, objective)
 
 
 def _solve_round(

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import EPSILON, Floats
 from .problem import Iterate, Problem
 
 OPTIMAL_GAP = 1e-4
+_MOST_BLUR = 0.01
 
 
 @dataclass(frozen=True)
@@ -51,4 +52,17 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
         loss = 0.0
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
-    return Certificate(penalty, loss, -dual, gap)
+    return Certificate(penalty, loss, -dual, max(gap, blur(problem, solution)))
+
+
+def blur(problem: Problem, solution: Iterate) -> float:
+    """The share of the targets' spread that rounding may add to f, where that is too much to prove anything; or 0.
+
+    Huge coefficients that cancel can leave scores that are all rounding, and yet agree with each other.
+    """
+    if solution.weights is not None:
+        return 0.0
+    sizes = np.abs(problem.diagonal)
+    terms = math.sqrt(sizes.max(where=solution.coef != 0, initial=0.0) * float(np.square(solution.coef) @ sizes))
+    share = 4 * EPSILON * terms / (float(np.ptp(problem.y)) / 2 or float(np.abs(problem.y).max()) or 1.0)
+    return min(share, 1.0) if share > _MOST_BLUR else 0.0

@@ -76,6 +76,7 @@ class Iterate:
     drift: float = 0.0  # an estimate of the rounding error that `scores` have gathered
     fraction: float | None = None  # of the work, where that is known
     step: Any = None  # what the last iteration did, where the solver is being stepped
+    rescued: bool = False  # the solver's own method failed, and that of `auto` found this answer
 
 
 def _accepts_all(problem: Problem) -> str | None:

@@ -6,12 +6,13 @@ conditions are checked. Active-set pivots mend what is left, as the crossover of
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .. import limits
-from ..arrays import EPSILON, Floats
+from ..arrays import EPSILON, Floats, dense
 from .auto import improve
 from .dual import Dual
 from .problem import Budget, Iterate, Problem, Solver
@@ -19,6 +20,8 @@ from .warm import rebalanced
 
 _MOST_ITERATIONS = 100
 _GAP = 1e-10
+_FARTHEST = 1e12  # of a starting alpha, in the normalised units
+_NEAR = 1e-3  # an objective further than this from the answer's is a failure, and not a matter of cleaning
 
 
 class _Programme:
@@ -33,7 +36,7 @@ class _Programme:
         target = dual.target - (dual.target.mean() if problem.fit_intercept else 0.0)
         size = float(np.abs(target).max()) or 1.0
         self.unit = min(float((dual.high - dual.low).max()), size / problem.kernel_size)
-        self.curvature = self.unit / size
+        self.curvature, self.objective_unit = self.unit / size, 1e-3 * self.unit * size
         self.signs = np.where(dual.high > 0, 1.0, -1.0)
         # Rows of G x <= h: first alpha >= 0, then alpha <= C, which a hard margin lacks.
         bounds = 1 if problem.hard else 2
@@ -50,6 +53,19 @@ class _Programme:
         }
         if problem.fit_intercept:
             self.arguments |= {"A": cvxopt.matrix(1.0, (1, count)), "b": cvxopt.matrix(0.0)}
+        self.start = self._starting_point(target / size, limit)
+
+    def _starting_point(self, target: Floats, limit: Floats) -> dict[str, Any]:
+        """Equal alphas, and multipliers as large as their gradient. cvxopt's own start rounds to zero at a huge C."""
+        import cvxopt
+
+        dual = self.dual
+        x = self.signs * np.minimum((dual.high - dual.low) / self.unit / 2, 1.0 if dual.problem.hard else _FARTHEST)
+        gradient = self.curvature * dual.per_variable(self.gram @ dual.per_point(x)) - target
+        slack = limit - self.entries * x[self.variable]
+        multipliers = (1 + np.abs(gradient).max()) * np.abs(x)[self.variable] / slack
+        start = {"x": x, "s": slack, "y": np.zeros(int(dual.problem.fit_intercept)), "z": multipliers}
+        return {name: cvxopt.matrix(values, (len(values), 1), "d") for name, values in start.items()}
 
     def _multiply(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
         product = self.dual.per_variable(self.gram @ self.dual.per_point(_view(x)))
@@ -61,7 +77,7 @@ class _Programme:
 
         dual, points = self.dual, self.dual.points
         inverse = _view(scaling["di"]).copy()
-        barrier = np.bincount(self.variable, inverse**2)
+        barrier = dense(np.bincount(self.variable, inverse**2))
         combined = 1 / dual.per_point(1 / barrier)
         matrix = self.gram * self.curvature
         matrix.flat[:: points + 1] += combined + points * EPSILON * self.curvature * dual.problem.kernel_size
@@ -94,7 +110,7 @@ class _Programme:
         """One iteration, or None where rounding allows no more. cvxopt's whole state is x, s, y and z."""
         from cvxopt import solvers
 
-        start = None if previous is None else {name: previous[name] for name in "xsyz"}
+        start = self.start if previous is None else {name: previous[name] for name in "xsyz"}
         try:
             result: dict[str, Any] = solvers.coneqp(initvals=start, **self.arguments)
         except (ArithmeticError, ValueError):
@@ -143,13 +159,14 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
             yield dual.iterate()
             return
 
-    iterations = dual.iterations
+    iterations, reached = dual.iterations, dual.objective()
     yield from dual.adopt(None if result is None else Iterate(programme.cleaned(result), 0.0, 0))
     for checked in improve(dual, Budget(budget.tol)):
         if budget.stride is None:
             yield Iterate(checked.coef, checked.bias, iterations)
     dual.iterations = iterations
-    yield dual.iterate(checked.bias, checked.converged)
+    near = result is not None and abs(dual.objective() - reached) <= _NEAR * (abs(reached) + programme.objective_unit)
+    yield replace(dual.iterate(checked.bias, checked.converged), rescued=not near)
 
 
 def declines(problem: Problem) -> str | None:

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import EPSILON
+from .certificate import blur
 from .dual import Dual
 from .pair_steps import NEEDS_ROW, OPTIMAL, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
 
 CACHE_BYTES = 200 * 2**20
+FEWEST_ITERATIONS = 1_000_000  # in the default budget
 _CHUNK_CELLS = 10_000_000  # kernel values read between two yields
 
 
@@ -45,7 +47,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     gradient, diagonal = dual.gradient(), dual.per_variable(problem.diagonal)
     steps = pair_steps if problem.fit_intercept else single_steps
     flat = 4 * EPSILON * problem.kernel_size
-    last = budget.max_iter or max(1_000_000, 100 * variables)
+    last = budget.max_iter or max(FEWEST_ITERATIONS, 100 * variables)
     stride = budget.stride or max(1, _CHUNK_CELLS // (variables + 50))
     rows_per_chunk = max(1, min(500, _CHUNK_CELLS // (dual.points * (2 + problem.X.shape[1]))))
     status = NEEDS_ROW
@@ -68,7 +70,8 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     # The running gradient has gathered rounding errors, so the verdict rests on a fresh one.
     yield from dual.refresh()
     violation, bias, _ = dual.optimality(dual.gradient())
-    yield dual.iterate(bias, converged=violation <= budget.tol * (1 + 1e-6))
+    converged = violation <= budget.tol * (1 + 1e-6) and not blur(problem, dual.iterate(bias))
+    yield dual.iterate(bias, converged)
 
 
 SOLVER = Solver(
