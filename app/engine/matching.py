@@ -107,7 +107,7 @@ def _by_position(features: Sequence[Feature], table: Table, target: str | None) 
     elif layout := _as_in_training(features, columns, target):
         return layout
     elif len(columns) == count + 1:
-        label_first = not _kinds_agree(features, columns[:-1]) and _kinds_agree(features, columns[1:])
+        label_first = _agreement(features, columns[1:]) > _agreement(features, columns[:-1])
         return (columns[1:], columns[0]) if label_first else (columns[:-1], columns[-1])
     raise SvmLabError(
         f"The data has {counted(len(table.columns), 'column')}, and the model takes {count:,}, or one more "
@@ -131,8 +131,12 @@ def _as_in_training(features: Sequence[Feature], columns: list[Column], target: 
     return (picked[:-1], picked[-1]) if len(set(picked)) == len(picked) else None
 
 
-def _kinds_agree(features: Sequence[Feature], columns: Sequence[Column]) -> bool:
-    return all(bool(f.levels) == bool(c.levels) for f, c in zip(features, columns, strict=True))
+def _agreement(features: Sequence[Feature], columns: Sequence[Column]) -> int:
+    """How many columns could be their feature: numbers for numbers, and known values for text."""
+    return sum(
+        bool((_codes(feature.levels, column, []) >= 0).any()) if feature.levels else column.levels is None
+        for feature, column in zip(features, columns, strict=True)
+    )
 
 
 def _numbers(column: Column) -> Floats:
