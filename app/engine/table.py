@@ -1,6 +1,7 @@
 """A file's columns as they were read, before any of them is given a role."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -88,7 +89,7 @@ class Table:
 
 def name_key(name: str) -> str:
     """What two spellings of a name share when they differ only in letter case and stray spaces."""
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def default_name(index: int) -> str:

@@ -6,7 +6,7 @@ import re
 from ..table import plain_number
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
-MISSING_NUMBER = frozenset({"na", "n/a", "nan", "null", "none", "-", "--", "."})
+MISSING_NUMBER = frozenset({"na", "n/a", "nan", "null", "none", "-", "--", ".", "#div/0!", "#value!", "#num!", "#ref!"})
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{group}'’ \xa0\u202f]\d{{3}})+(?:[{mark}]\d*)?")
     for mark, group in (".,", ",.")

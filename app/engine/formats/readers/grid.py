@@ -1,13 +1,13 @@
 """Finding the table in rows of cells: its title, header, row names and empty parts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
 
 from ...errors import SvmLabError
-from ...table import DEFAULT_TARGET, Column, Table, default_name
+from ...table import DEFAULT_TARGET, Column, Table, default_name, name_key
 from ...wording import counted, quoted
 from ..cells import MISSING, is_number, unguarded
 from .columns import Row, decimal_mark, gather, number_column, text_column
@@ -26,6 +26,8 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
     header = None
     if _has_header(head):
         header = [unguarded(cell.strip()) for cell in head.pop(0)[1]]
+        if all(is_number(name) for name in header if name):
+            notes.append("Took the first row, which counts 0, 1, 2, ..., as the header.")
         if len(header) == width - 1 and any(cells[-1].strip() for _, cells in head):
             header.insert(0, "")  # R writes no name above its row names
         width = max(width, _extent(header))
@@ -45,6 +47,7 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
         number_column(name, cells, lines, decimal, sure=False) or text_column(name, cells)
         for name, (_, cells) in zip(names, kept, strict=True)
     ]
+    notes += _spelling_notes(columns)
     if header is None:
         label_first = columns[0].levels and columns[0].looks_like_classes() and not columns[-1].levels
         place = 0 if label_first and not columns[-1].looks_like_classes() else -1
@@ -64,6 +67,15 @@ def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
             notes.append(f"Renamed the repeated column {quoted(given)} to {quoted(name)}.")
         taken[name] = None
     return list(taken)
+
+
+def _spelling_notes(columns: Sequence[Column]) -> Iterator[str]:
+    for column in columns:
+        spellings: dict[str, str] = {}
+        for level in column.levels or ():
+            if (other := spellings.setdefault(name_key(level), level)) != level:
+                yield f"Kept {quoted(other)} and {quoted(level)} in {quoted(column.name)} as different values."
+                break
 
 
 def _extent(cells: Sequence[str]) -> int:
@@ -108,7 +120,7 @@ def _has_header(head: list[Row], surely: bool = False) -> bool:
         if name not in MISSING and not is_number(name) and 2 * sum(map(is_number, cells)) > len(cells):
             return True
     names = [name for name in first if name]
-    if len(names) > 2 and len(head) > 2 and names == [str(place) for place in range(len(names))]:
+    if len(first) > 3 and len(head) > 2 and names == [str(place) for place in range(len(names))]:
         return not first[0] or any("." in cell for cells in below for cell in cells)  # as pandas writes
     recurs = any(name in cells for name, cells in zip(first, below, strict=True))
     return not (surely or recurs or any(map(is_number, first)))

@@ -21,7 +21,8 @@ def _recognises(source: Source) -> bool:
 
 
 def _read(source: Source) -> Table:
-    labels, rows, notes = [], [], set()
+    labels, notes = [], set()
+    rows: list[tuple[array[int], array[float]]] = []
     lowest, highest = 1, 0
     for line, text in enumerate(source.lines(), 1):
         if words := text.partition("#")[0].split():

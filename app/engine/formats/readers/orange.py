@@ -1,11 +1,14 @@
 """Orange's .tab: three header rows hold the columns' names, types and roles."""
 
+import csv
 import re
+from itertools import islice
 
 from ...errors import SvmLabError
 from ...table import Table
+from ..cells import is_number
 from .base import Reader, Source
-from .columns import decimal_mark, gather, number_column, text_column
+from .columns import Row, decimal_mark, gather, number_column, text_column
 from .delimited import split
 from .grid import unique_names
 
@@ -15,25 +18,44 @@ _TYPES = (*_NUMBERS, *_STRINGS, "d", "discrete")
 _FLAGS = re.compile(r"(?:\s*(?:class|meta|weight|ignore|[cmwi]|[^\s=]+=(?:\\ |\S)*+)(?!\S))*+\s*")
 
 
-def _recognises(source: Source) -> bool:
-    rows = [[cell.strip('\r\n "') for cell in line.split("\t")] for _, line in zip("123", source.lines())]  # noqa: B905
-    return (
-        len(rows) == 3
-        and len(rows[1]) > 1
-        and any(kind in _TYPES for kind in rows[1])
-        and all(kind in _TYPES or not kind or " " in kind for kind in rows[1])
-        and all(_FLAGS.fullmatch(flags) for flags in rows[2])
-    )
+def _header(source: Source) -> tuple[str, list[Row]] | None:
+    """The separator, and the rows down to the roles, if the first lines hold Orange's header."""
+    lines = list(islice(source.lines(), 12))
+    for separator in "\t,;":
+        try:
+            rows = [(line, [cell.strip() for cell in cells]) for line, cells in split(lines, separator)]
+        except (csv.Error, SvmLabError):
+            continue
+        filled = [place for place, (_, cells) in enumerate(rows[:-1]) if any(cells)]
+        for place in filled[1:]:
+            kinds = rows[place][1]
+            if any(map(is_number, kinds)):
+                break  # the data has begun
+            known = sum(kind in _TYPES for kind in kinds)
+            other = sum(kind not in ("", *_TYPES) and " " not in kind for kind in kinds)
+            roles = next((at for at in filled if at > place), place + 1)
+            if not _are_roles(rows[roles][1]):
+                roles = place + 1
+            flags = rows[roles][1]
+            # Letters such as c and d can be data too, so roles must be rarer than types.
+            distinct = not all(flags) or "class" in flags
+            if len(kinds) > 1 and known > 3 * other and _are_roles(flags) and distinct:
+                return separator, [*(rows[at] for at in filled if at <= place), rows[roles]]
+    return None
+
+
+def _are_roles(cells: list[str]) -> bool:
+    return sum(not _FLAGS.fullmatch(cell) for cell in cells) <= len(cells) // 8
 
 
 def _read(source: Source) -> Table:
-    rows = split(source.lines(), "\t")
-    names, kinds, flags = ([cell.strip() for cell in next(rows, (0, [""]))[1]] for _ in range(3))
+    found = _header(source)
+    assert found is not None
+    separator, (*titles, (_, names), (_, kinds), (last, flags)) = found
+    rows = (row for row in split(source.lines(), separator) if row[0] > last)
     while names and not names[-1]:
         names.pop()
-    if not names:
-        raise SvmLabError("Line 1 names no columns. An Orange file starts with their names.")
-    notes: list[str] = []
+    notes = [f"Left out line {line} as a title." for line, _ in titles]
     names, width = unique_names(names, notes), len(names)
     filled = ((line, c if any(c[width:]) else c[:width]) for line, c in rows if "".join(c).strip())
     lines, gathered = gather(filled, width)
@@ -49,4 +71,4 @@ def _read(source: Source) -> Table:
     return Table(tuple(columns), tuple(notes), target=next(iter(targets), None), meta=(*meta, *targets[1:]))
 
 
-READER = Reader("orange", 20, _recognises, _read)
+READER = Reader("orange", 20, lambda source: _header(source) is not None, _read)

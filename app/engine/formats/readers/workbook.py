@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from ... import limits
 from ...errors import SvmLabError
@@ -54,6 +54,10 @@ def _check_archive(content: bytes) -> None:
                 f"Unpacked, the workbook is over the limit of {limits.FILE_BYTES >> 20} MB. Use a part of it."
             )
         for member in archive.infolist():
+            if member.filename == "content.xml":
+                with archive.open(member) as part:
+                    _check_repeats(part)
+                continue
             rows, columns, tail = 0, 0, b""
             with archive.open(member) as part:  # a false size fails the checksum here
                 while block := part.read(2**17):
@@ -64,6 +68,33 @@ def _check_archive(content: bytes) -> None:
                     tail = block[-32:]
             if rows * columns > limits.CELLS:
                 limits.check_shape(rows, columns)
+
+
+def _check_repeats(part: IO[bytes]) -> None:
+    """In OpenDocument, a few bytes can repeat a row or a cell any number of times."""
+    from xml.parsers import expat
+
+    rows = columns = width = earlier_cells = height = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal rows, columns, width, height, earlier_cells
+        if tag == "table:table":
+            earlier_cells += height * width
+            rows = width = height = 0
+        elif tag == "table:table-row":
+            rows, columns = rows + abs(int(attributes.get("table:number-rows-repeated", 1))), 0
+        elif tag in ("table:table-cell", "table:covered-table-cell"):
+            columns += abs(int(attributes.get("table:number-columns-repeated", 1)))
+            if any(name.startswith("office:") or name == "table:formula" for name in attributes):
+                height, width = rows, max(width, columns)
+                if earlier_cells + height * width > limits.CELLS:
+                    raise SvmLabError(
+                        f"The workbook has more cells than the limit of {limits.CELLS:,}. Use a part of it."
+                    )
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.ParseFile(part)
 
 
 def _text(cell: object, decimal: str) -> str:
@@ -80,7 +111,13 @@ def _read(source: Source) -> Table:
         wanted = [n for n in names if source.sheet is None or name_key(n) == name_key(str(source.sheet))]
         if not wanted:
             raise SvmLabError(f"There is no sheet {quoted(str(source.sheet))}. Choose from {listed(names)}.")
-        sheet = next((sheet for sheet in map(book.get_sheet_by_name, wanted) if sheet.height), None)
+        sheet = None
+        for candidate in map(book.get_sheet_by_name, wanted):
+            if candidate.height > 1 and candidate.width > 1:  # so not a cover sheet
+                sheet = candidate
+                break
+            if sheet is None and candidate.height:
+                sheet = candidate
         if sheet is None:
             raise SvmLabError(f"There are no cells in {listed(wanted)}. Choose a sheet that has data.")
         # Numbers stored as text have a decimal mark of their own.
