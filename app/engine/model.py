@@ -1,18 +1,19 @@
 """A trained model: kernel expansions over shared support vectors, and all that predicting needs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from . import multiclass, probability
+from . import limits, multiclass, probability
 from .arrays import AnyArray, Floats, Ints, Label
 from .encoding import Feature
 from .errors import SvmLabError
 from .kernels import Kernel, Plane
 from .scaling import Scaling
 from .settings import Settings
+from .table import default_name
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ class Model:
     code: Ints  # see multiclass.py; regression has one row and no columns
     outcome: Outcome = Outcome()
     sigmoids: Floats | None = None  # Platt's A and B for each pair of classes
+    # Only models that were read from LIBSVM's format have these two.
+    tie_order: Ints | None = None  # the classes in the order in which they win a tied vote
+    open_ended: bool = False  # the data may have more features, in which every vector is zero
 
     def embed(self, X: Floats) -> Floats:
         scaled = self.scaling.apply(X)
@@ -82,6 +86,8 @@ class Model:
 
     def values(self, X: Floats) -> Floats:
         """Each machine's f, shaped (points, machines). Not finite where the kernel has no value."""
+        if self.open_ended and X.shape[1] > len(self.origin):
+            return self.widened(X.shape[1]).values(X)
         with np.errstate(all="ignore"):
             points = self.embed(X)
             if self.weights is not None:
@@ -89,6 +95,23 @@ class Model:
             if len(self.coef) == 1:
                 return self.kernel.expand(points, self.centres, self.coef[0])[:, None] + self.bias
             return self.kernel.expand(points, self.centres, self.coef.T) + self.bias
+
+    def widened(self, width: int) -> "Model":
+        """An open-ended model with at least `width` features. Any other model is returned as it is."""
+        extra = width - len(self.origin)
+        if not self.open_ended or extra <= 0:
+            return self
+        limits.check_shape(len(self.vectors), width)
+        added = tuple(Feature(default_name(j)) for j in range(len(self.origin), width))
+        after = (0, extra)
+        return replace(
+            self,
+            features=self.features + added,
+            scaling=Scaling(np.pad(self.scaling.offset, after), np.pad(self.scaling.spread, after, constant_values=1)),
+            origin=np.pad(self.origin, after),
+            vectors=np.pad(self.vectors, ((0, 0), after)),
+            weights=None if self.weights is None else np.pad(self.weights, ((0, 0), after)),
+        )
 
     def grid_values(self, plane: Plane) -> Floats:
         """Each machine's f over a plane in the user's units, shaped (ys, xs, machines)."""
@@ -110,11 +133,28 @@ class Model:
         """f itself for one machine, and otherwise a score for each class."""
         if len(self.code) == 1:
             return values[..., 0]
-        return multiclass.class_scores(self.settings.multiclass, self.code, values)
+        if self.tie_order is None:
+            return multiclass.class_scores(self.settings.multiclass, self.code, values)
+        order, signs, code = self.ballot
+        return multiclass.class_scores("ovo", code, values * signs)[..., np.argsort(order)]
 
     def winners(self, values: Floats) -> Ints:
         """Indices into `classes`."""
-        return multiclass.winners(self.settings.multiclass, self.code, values)
+        if self.tie_order is None:
+            return multiclass.winners(self.settings.multiclass, self.code, values)
+        order, signs, code = self.ballot
+        return order[multiclass.winners("ovo", code, values * signs)]
+
+    @cached_property
+    def ballot(self) -> tuple[Ints, Ints, Ints]:
+        """The classes in the order that settles ties, and a sign for each machine and the code to match.
+
+        A machine times its sign has the later of its two classes on the + side, which wins at f = 0.
+        """
+        if self.tie_order is None:
+            return np.arange(len(self.classes)), np.ones(len(self.code), dtype=np.int64), self.code
+        signs = np.sign(self.code @ np.argsort(self.tie_order))
+        return self.tie_order, signs, (self.code * signs[:, None])[:, self.tie_order]
 
     def predictions(self, values: Floats) -> AnyArray:
         return self.labels[self.winners(values)] if self.classes else values[..., 0]

@@ -54,6 +54,8 @@ class _File(msgspec.Struct):
     machines: list[_Machine]
     sigmoids: list[tuple[float, float]] | None
     training: _Training
+    tie_order: list[int] | None = None
+    open_ended: bool = False
 
 
 def save(model: Model, path: Path) -> None:
@@ -73,6 +75,7 @@ def save(model: Model, path: Path) -> None:
         model.scaling.offset.tolist(), model.scaling.spread.tolist(), model.origin.tolist(),
         model.support.tolist(), model.vectors.tolist(), machines,
         None if model.sigmoids is None else model.sigmoids.tolist(), training,
+        None if model.tie_order is None else model.tie_order.tolist(), model.open_ended,
     )  # fmt: skip
     write_stored(path, stored)
 
@@ -90,7 +93,13 @@ def _model(stored: _File) -> Model:
     check_features(stored.features)
     kernel, classes = kernel_of(settings), len(stored.classes)
     width, vectors = len(encoded_names(stored.features)), len(stored.support)
-    code = matrix([machine.code for machine in machines], (len(machines), classes), "code").astype(np.int64)
+    limits.check_shape(vectors, width)
+    if classes > limits.CLASSES or len(machines) > math.comb(limits.CLASSES, 2):
+        raise ValueError(f"it has more classes or machines than the limit of {limits.CLASSES} classes allows")
+    with np.errstate(all="ignore"):
+        kernel.diagonal(np.ones((1, width)))  # refuses an expression that names a feature past the last
+    sides = matrix([machine.code for machine in machines], (len(machines), classes), "code")
+    code = np.clip(sides, -2, 2).astype(np.int64)
     _check_code(code, settings, len(set(stored.classes)))
     scaling = Scaling(matrix(stored.offset, (width,), "offset"), matrix(stored.spread, (width,), "spread"))
     origin, weights, sigmoids = matrix(stored.origin, (width,), "origin"), None, None
@@ -100,7 +109,7 @@ def _model(stored: _File) -> Model:
         weights = matrix([machine.weights or [] for machine in machines], (len(machines), width), "weights")
     elif origin.any():
         raise ValueError("only the linear kernel has an origin")
-    if stored.sigmoids is not None:
+    if stored.sigmoids is not None and classes:
         sigmoids = matrix(stored.sigmoids, (classes * (classes - 1) // 2, 2), "sigmoids")
     figures = (training.duality_gap, training.penalty, training.loss, training.dual_objective)
     gap, penalty, loss, dual = (math.nan if figure is None else figure for figure in figures)
@@ -111,8 +120,16 @@ def _model(stored: _File) -> Model:
         matrix([machine.coef for machine in machines], (len(machines), vectors), "coef"),
         np.array([machine.bias for machine in machines]), weights, code,
         Outcome(training.converged, gap, penalty, loss, dual, training.iterations, tuple(training.notices)),
-        sigmoids,
+        sigmoids, _tie_order(stored), stored.open_ended,
     )  # fmt: skip
+
+
+def _tie_order(stored: _File) -> Ints | None:
+    if stored.tie_order is None or not stored.classes:
+        return None
+    if stored.settings.multiclass != "ovo" or sorted(stored.tie_order) != list(range(len(stored.classes))):
+        raise ValueError("tie_order should name each class of a one-against-one model once")
+    return np.array(stored.tie_order, dtype=np.int64)
 
 
 def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:

@@ -1,0 +1,24 @@
+"""What the reader and the writer of LIBSVM's model file must agree on."""
+
+import numpy as np
+
+from ....arrays import Ints
+
+KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
+
+
+def machines_by_class(code: Ints) -> Ints:
+    """For each class of a one-against-one code, the machines that its vectors' coefficients belong to.
+
+    A vector has a coefficient against each other class, in the order of the classes.
+    """
+    classes = code.shape[1]
+    pairs = np.nonzero(code)[1].reshape(-1, 2)
+    between = np.zeros((classes, classes), dtype=np.int64)
+    between[pairs[:, 0], pairs[:, 1]] = between[pairs[:, 1], pairs[:, 0]] = np.arange(len(code))
+    return between[~np.eye(classes, dtype=bool)].reshape(classes, classes - 1)
+
+
+def digits(value: float) -> str:
+    """17 significant digits, which read back as the same double. Adding zero turns -0 into 0."""
+    return f"{value + 0.0:.17g}"

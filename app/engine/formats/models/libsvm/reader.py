@@ -1,0 +1,147 @@
+"""Reads LIBSVM's model file: our own exports, and what `svm-train` writes."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from .... import limits
+from ....arrays import Floats, Ints, Label
+from ....encoding import Feature, encoded_names
+from ....errors import SvmLabError
+from ....kernels import KERNELS
+from ....model import Model
+from ....multiclass import code_matrix
+from ....scaling import Scaling
+from ....settings import Settings
+from ....table import DEFAULT_TARGET, default_name
+from ....train import kernel_of
+from ....wording import quoted
+from ...files import read_bytes
+from ...stored import check_features
+from . import sides
+from .layout import KERNEL_TYPES, machines_by_class
+from .parser import Entries, Parser
+from .ranges import read_range
+
+_TASKS = {"c_svc": "classify", "nu_svc": "classify", "epsilon_svr": "regress", "nu_svr": "regress"}
+
+
+@dataclass(frozen=True)
+class _Machines:
+    entries: Entries
+    coef: Floats
+    bias: Floats
+    code: Ints
+    classes: tuple[Label, ...] = ()
+    tie_order: Ints | None = None
+    sigmoids: Floats | None = None
+
+
+def load(path: Path) -> Model:
+    content = read_bytes(path)
+    try:
+        with np.errstate(all="ignore"):
+            return _model(Parser(content), sides.read_needed(path, content), sides.read_info(path, content))
+    except SvmLabError as error:
+        raise SvmLabError(f"Cannot load {path.name}. {error}") from error
+    except (ValueError, msgspec.MsgspecError) as error:
+        raise SvmLabError(f"{path.name} is damaged, or is not a LIBSVM model: {error}.") from error
+
+
+def _model(parser: Parser, needed: dict[str, bytes], info: sides.Info | None) -> Model:
+    settings = _settings(parser, info.settings.checked() if info else Settings(gamma=1.0))
+    machines = _regressor(parser) if settings.regression else _classifier(parser, needed.get("labels"))
+    settings = settings.changed(probability=machines.sigmoids is not None)
+    scaling = read_range(needed["range"]) if "range" in needed else None
+    if info:
+        check_features(info.features)
+        width = len(encoded_names(info.features))
+    else:
+        width = len(scaling.offset) if scaling else machines.entries.width
+    scaling = scaling or Scaling(np.zeros(width), np.ones(width))
+    if machines.entries.width > width or len(scaling.offset) != width:
+        raise ValueError("its side files have another number of features")
+    centres = machines.entries.vectors(width)
+    vectors = centres * scaling.spread + scaling.offset
+    weights = machines.coef @ centres if settings.kernel == "linear" else None
+    if not np.isfinite(vectors).all() or (weights is not None and not np.isfinite(weights).all()):
+        raise ValueError("its numbers overflow")
+    features = info.features if info else [Feature(default_name(j)) for j in range(width)]
+    return Model(
+        settings, kernel_of(settings), tuple(features), info.target if info else DEFAULT_TARGET, machines.classes,
+        scaling, np.zeros(width), np.arange(len(vectors)), vectors, machines.coef, machines.bias, weights,
+        machines.code, sigmoids=machines.sigmoids, tie_order=machines.tie_order,
+        open_ended=info.open_ended if info else "range" not in needed,
+    )  # fmt: skip
+
+
+def _settings(parser: Parser, known: Settings) -> Settings:
+    kind, kernel_type = parser.word("svm_type"), parser.word("kernel_type")
+    if kind == "one_class":
+        raise SvmLabError("It is a one-class model, and SVM Lab has only classes and regression. Use svm-predict.")
+    if kernel_type == "precomputed":
+        raise SvmLabError("Its kernel is precomputed, so it holds no points to predict from. Use svm-predict.")
+    kernel = next((ours for ours, theirs in KERNEL_TYPES.items() if theirs == kernel_type), None)
+    if kind not in _TASKS or kernel is None:
+        raise ValueError(f"LIBSVM has no type {quoted(kernel_type if kind in _TASKS else kind)}")
+    parameters = {name: float(parser.numbers(name, 1)[0]) for name in KERNELS[kernel].parameter_names()}
+    return known.changed(task=_TASKS[kind], kernel=kernel, multiclass="ovo", **parameters)
+
+
+def _count(parser: Parser, machines: int) -> int:
+    count = parser.integers("total_sv", 1)[0]
+    if count > limits.ROWS or count * machines > limits.CELLS:
+        most = min(limits.ROWS, limits.CELLS // machines)
+        raise SvmLabError(f"It has {count:,} support vectors, and the limit for its classes is {most:,}.")
+    return count
+
+
+def _regressor(parser: Parser) -> _Machines:
+    if parser.integers("nr_class", 1) != [2]:
+        raise ValueError("nr_class should be 2 for regression")
+    entries = parser.entries(_count(parser, 1), 1)
+    return _Machines(entries, entries.coef.T.copy(), -parser.numbers("rho", 1), np.zeros((1, 0), dtype=np.int64))
+
+
+def _classifier(parser: Parser, label_map: bytes | None) -> _Machines:
+    """Sorts the classes, and turns each machine to be positive for the larger of its two."""
+    classes = parser.integers("nr_class", 1)[0]
+    if not 2 <= classes <= limits.CLASSES:
+        raise SvmLabError(f"Its nr_class is {classes:,}, and a model needs from 2 to {limits.CLASSES} classes.")
+    pairs = math.comb(classes, 2)
+    count = _count(parser, pairs)
+    numbers, sizes = parser.integers("label", classes, -(2**31)), parser.integers("nr_sv", classes)
+    if len(set(numbers)) < classes:
+        raise ValueError("a label is repeated")
+    if sum(sizes) != count:
+        raise ValueError("nr_sv does not add up to total_sv")
+    entries = parser.entries(count, classes - 1)
+
+    code, order = code_matrix("ovo", classes), np.argsort(np.argsort(numbers))
+    slots = machines_by_class(code[:, order])
+    first, second = np.triu_indices(classes, 1)
+    listed = np.argsort(slots[first, second - 1])  # where each of our machines stands in the header
+    signs = np.sign(code @ np.argsort(order))
+    coef = np.zeros((pairs, count))
+    coef[np.repeat(slots, sizes, axis=0), np.arange(count)[:, None]] = entries.coef
+    coef *= -signs[:, None]
+    sigmoids = None
+    if "probA" in parser.header or "probB" in parser.header:
+        slopes, offsets = (parser.numbers(key, pairs)[listed] for key in ("probA", "probB"))
+        sigmoids = np.column_stack([slopes, -signs * offsets])
+    return _Machines(
+        entries, coef, signs * parser.numbers("rho", pairs)[listed], code, _classes(sorted(numbers), label_map),
+        None if numbers == sorted(numbers) else order, sigmoids,
+    )  # fmt: skip
+
+
+def _classes(numbers: list[int], label_map: bytes | None) -> tuple[Label, ...]:
+    if label_map is None:
+        return tuple(numbers)
+    labels = msgspec.json.decode(label_map, type=dict[int, Label])
+    if sorted(labels) != numbers or len(set(labels.values())) < len(numbers):
+        raise ValueError("its labels are not those of its label map")
+    return tuple(labels[number] for number in numbers)

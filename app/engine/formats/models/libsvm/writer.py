@@ -1,0 +1,129 @@
+"""Writes LIBSVM's model file.
+
+LIBSVM's value for two classes is positive for the earlier one, and ours for the later, so a classifier changes
+sign. The ties then agree: zero goes to the later class, and a tied vote to the earliest.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from .... import limits
+from ....arrays import Floats, Ints
+from ....errors import SvmLabError
+from ....kernels import NamedKernel
+from ....model import Model
+from . import sides
+from .layout import KERNEL_TYPES, digits, machines_by_class
+from .ranges import range_file
+
+_INSTEAD = "Export to .json, .onnx or .py instead"
+
+
+def save(model: Model, path: Path) -> None:
+    header = _kernel_lines(model)
+    if len(model.classes) > 2 and model.settings.multiclass != "ovo":
+        raise SvmLabError(
+            f"A LIBSVM model combines classes one against one, and this one uses {model.settings.multiclass!r}. "
+            f"{_INSTEAD}, or train with 'ovo'."
+        )
+    needed = {} if model.scaling.is_identity else {"range": range_file(model.scaling)}
+    if model.weights is None:
+        vectors, coef, bias = model.centres, model.coef, model.bias
+    else:
+        # Summing far-off support vectors would cancel the digits that w still has.
+        vectors, coef, bias = model.weights, np.eye(len(model.code)), model.bias - model.weights @ model.origin
+
+    if model.classes:
+        numbers = _integer_labels(model)
+        if numbers is None:
+            numbers = list(range(len(model.classes)))
+            needed["labels"] = _json(dict(enumerate(model.classes)))
+        lines, rows = _classifier(model, numbers, vectors, coef, bias)
+    else:
+        lines = ["nr_class 2", f"total_sv {len(vectors)}", _line("rho", -bias)]
+        rows = _rows(coef.T, vectors)
+    kind = "c_svc" if model.classes else "epsilon_svr"
+    content = "\n".join([f"svm_type {kind}", *header, *lines, "SV" + sides.mark(needed), *rows, ""]).encode()
+    if len(content) > limits.FILE_BYTES:
+        raise SvmLabError(
+            f"The file would pass the limit of {limits.FILE_BYTES >> 20} MB, and not open again. Export to .onnx."
+        )
+    info = sides.Info(
+        "svmlab-model-info", sides.INFO_VERSION, sides.digest(content),
+        model.settings, list(model.features), model.target, model.open_ended,
+    )  # fmt: skip
+    sides.write_all(path, content, needed | {"info": _json(info)})
+
+
+def _kernel_lines(model: Model) -> list[str]:
+    kernel = model.kernel
+    if not isinstance(kernel, NamedKernel) or kernel.name not in KERNEL_TYPES:
+        raise SvmLabError(f"LIBSVM has only the kernels {', '.join(KERNEL_TYPES)}, not {kernel.text()}. {_INSTEAD}.")
+    names = [name for name in ("degree", "gamma", "coef0") if name in kernel.parameter_names()]
+    return [f"kernel_type {KERNEL_TYPES[kernel.name]}", *(_line(name, [getattr(kernel, name)]) for name in names)]
+
+
+def _integer_labels(model: Model) -> list[int] | None:
+    labels = model.labels
+    if labels.dtype.kind in "iuf" and ((labels % 1 == 0) & (labels >= -(2**31)) & (labels < 2**31)).all():
+        return [int(label) for label in labels]
+    return None
+
+
+def _classifier(
+    model: Model, numbers: list[int], vectors: Floats, coef: Floats, bias: Floats
+) -> tuple[list[str], list[str]]:
+    """The header from nr_class on, and the vectors' lines."""
+    order, signs, code = model.ballot
+    slots = machines_by_class(code)
+    first, second = np.triu_indices(len(order), 1)
+    pairs = slots[first, second - 1]  # the machines in LIBSVM's order
+    groups = _by_class(-signs[:, None] * coef, code, slots, vectors)
+    lines = [
+        f"nr_class {len(order)}",
+        f"total_sv {sum(map(len, groups))}",
+        _line("rho", (signs * bias)[pairs]),
+        _line("label", [numbers[index] for index in order]),
+    ]
+    if model.sigmoids is not None:
+        lines += [_line("probA", model.sigmoids[pairs, 0]), _line("probB", (-signs * model.sigmoids[:, 1])[pairs])]
+    return [*lines, _line("nr_sv", map(len, groups))], [row for group in groups for row in group]
+
+
+def _by_class(coef: Floats, code: Ints, slots: Ints, vectors: Floats) -> list[list[str]]:
+    """List each vector under a class whose machines are all that use it, or failing that under several.
+
+    `coef` is used up. Where either of two classes would do, the sign of a dual coefficient tells the right one.
+    """
+    groups: list[list[str]] = [[] for _ in slots]
+    while (left := np.flatnonzero(coef.any(axis=0))).size:
+        signs = [np.sign(coef[np.ix_(machines, left)]) for machines in slots]
+        fits = [4 * len(slots) * np.abs(s).sum(axis=0) - code[slots[c], c] @ s for c, s in enumerate(signs)]
+        homes = np.argmax(fits, axis=0)
+        for home, machines in enumerate(slots):
+            chosen = left[homes == home]
+            groups[home] += _rows(coef[np.ix_(machines, chosen)].T, vectors[chosen])
+            coef[np.ix_(machines, chosen)] = 0.0
+    return groups
+
+
+def _rows(coef: Floats, vectors: Floats) -> list[str]:
+    """Zeros are left out, but for the last feature's, which tells a reader how many features there are."""
+    last = vectors.shape[1]
+    return [
+        " ".join(
+            [*map(digits, weights), *(f"{j}:{digits(x)}" for j, x in enumerate(row.tolist(), 1) if x or j == last)]
+        )
+        for weights, row in zip(coef.tolist(), vectors, strict=True)
+    ]
+
+
+def _line(key: str, values: Iterable[float]) -> str:
+    return " ".join([key, *map(digits, values)])
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"

@@ -1,0 +1,16 @@
+"""ONNX, from plain tensor operators in double precision. The SVM operators of ai.onnx.ml keep only floats."""
+
+from pathlib import Path
+
+from ....model import Model
+from ...files import write_atomically
+from .. import ModelFormat
+
+
+def save(model: Model, path: Path) -> None:
+    from .network import network  # onnx is slow to import
+
+    write_atomically(path, network(model).SerializeToString())
+
+
+FORMAT = ModelFormat(".onnx", "ONNX model", 2, save)
