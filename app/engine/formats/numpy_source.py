@@ -1,6 +1,9 @@
 """Pieces of Python source that need only numpy. A user's text enters them only through `repr`."""
 
+import math
 from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from ..arrays import AnyArray
 from ..encoding import Feature
@@ -153,12 +156,17 @@ def _gram(kernel: Kernel, used: set[str]) -> str:
 
 def _column(function: scalar.Scalar) -> str:
     """An expression in x, the points' columns, with a value for each point."""
-    return _scalar(function) if _varies(function) else f"np.full(x.shape[1], {_scalar(function)})"
+    return _scalar(function) if varies(function) else f"np.full(x.shape[1], {_scalar(function)})"
 
 
-def _varies(function: scalar.Scalar) -> bool:
+def constant_value(function: scalar.Scalar) -> float:
+    with np.errstate(all="ignore"):
+        return float(function.values(np.zeros((1, 0)))[0])
+
+
+def varies(function: scalar.Scalar) -> bool:
     parts = (part for part in vars(function).values() if isinstance(part, scalar.Scalar))
-    return isinstance(function, scalar.Coordinate) or any(map(_varies, parts))
+    return isinstance(function, scalar.Coordinate) or any(map(varies, parts))
 
 
 def _scalar(function: scalar.Scalar) -> str:
@@ -174,9 +182,10 @@ def _scalar(function: scalar.Scalar) -> str:
             return "-" + operand(argument, function.binding)
         case scalar.Call(name, argument):
             return f"np.{name}({_scalar(argument)})"
-        case scalar.Operation("^" | "/" as operator, left, right) if not _varies(function):
+        case scalar.Operation("^" | "/") if not varies(function):
             # Python's own floats raise, or turn complex, where numpy's give inf or NaN.
-            return f"np.{'power' if operator == '^' else 'divide'}({_scalar(left)}, {_scalar(right)})"
+            value = constant_value(function)
+            return f"np.float64({value if math.isfinite(value) else str(value)!r})"
         case scalar.Operation("^", left, right):
             return f"{operand(left, function.binding + 1)} ** {operand(right, function.binding)}"
         case scalar.Operation(operator, left, right):

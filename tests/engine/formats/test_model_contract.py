@@ -24,6 +24,8 @@ EXPRESSIONS = [
     "warp(warp(linear, exp(x1/9), (x2^2)^0.5), log(1 + abs(x1)), sqrt(abs(x2))) * 3",
     "bilinear([[2, 1], [1, 2]])",
     "2",
+    "rbf + outer(x1/sin(pi)/1e16 + 1/(1/0))",
+    "rbf + outer(" + "1/" * 240 + "2)",
 ]
 
 

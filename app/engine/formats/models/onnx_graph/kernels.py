@@ -9,6 +9,7 @@ from ....kernels.decay import DecayKernel
 from ....kernels.linear import Linear, squared_norms
 from ....kernels.polynomial import Polynomial
 from ....kernels.sigmoid import Sigmoid
+from ...numpy_source import constant_value, varies
 from .graph import Graph, ints
 
 _OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "^": "Pow"}
@@ -69,9 +70,9 @@ class Gram:
 
     def _column(self, function: scalar.Scalar, points: str) -> str:
         g = self._graph
+        if not varies(function):
+            return self._filled(points, constant_value(function))
         match function:
-            case scalar.Number(value):
-                return self._filled(points, value)
             case scalar.Coordinate(index):
                 return g("Gather", points, ints(index), axis=1)
             case scalar.Negative(argument):
