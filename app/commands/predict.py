@@ -11,6 +11,7 @@ from ..engine.arrays import Floats
 from ..engine.encoding import encode
 from ..engine.errors import SvmLabError
 from ..engine.formats.models import load_model
+from ..engine.formats.points import csv_text
 from ..engine.formats.readers import read_table
 from ..engine.matching import match_columns
 from ..engine.model import Model, defined
@@ -50,8 +51,6 @@ def run(arguments: Namespace) -> int:
 
 
 def _columns(model: Model, values: Floats, arguments: Namespace) -> list[tuple[str, list[Any]]]:
-    from ..engine.formats.points import csv_text
-
     if model.classes:
         cells = [csv_text(label) if isinstance(label, str) else label for label in model.classes]
         columns = [("prediction", [cells[winner] for winner in model.winners(values)])]
