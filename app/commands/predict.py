@@ -1,6 +1,5 @@
 """`svmlab predict`: a saved model's prediction for every row of a data file, as CSV."""
 
-import csv
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -44,16 +43,13 @@ def run(arguments: Namespace) -> int:
         values = [model.values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
         columns = _columns(model, defined(np.concatenate(values)), arguments)
     tell_all("note", matched.notes)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(name for name, _ in columns)
-    writer.writerows(zip(*(cells for _, cells in columns), strict=True))
+    sys.stdout.write(csv_text(zip(*([name, *cells] for name, cells in columns), strict=True)))
     return 0
 
 
 def _columns(model: Model, values: Floats, arguments: Namespace) -> list[tuple[str, list[Any]]]:
     if model.classes:
-        cells = [csv_text(label) if isinstance(label, str) else label for label in model.classes]
-        columns = [("prediction", [cells[winner] for winner in model.winners(values)])]
+        columns = [("prediction", [model.classes[winner] for winner in model.winners(values).tolist()])]
     else:
         columns = [("prediction", model.predictions(values).tolist())]
     if arguments.decision:

@@ -50,6 +50,7 @@ class Dual:
         if start is None:
             return
         self.beta = np.clip(self.per_variable(start.coef), self.low, self.high)
+        self.settle()
         if start.scores is None or self.problem.linear:
             yield from self.refresh()
         else:
@@ -57,6 +58,16 @@ class Dual:
         if not self.objective() >= 0:
             self.beta[:] = 0.0
             yield from self.refresh()
+
+    def settle(self) -> None:
+        """Put on its bound what only rounding keeps off it. It would count as free, and so fix the bias."""
+        unfelt = 1e-11 * float(np.ptp(self.target)) / self.problem.kernel_size
+        hair = min(1e-13 * float(np.abs(self.beta).max()), unfelt)
+        self._land(np.arange(len(self.beta)), self.beta, hair)
+
+    def _land(self, variables: Ints, values: Floats, slack: float) -> None:
+        low, high = self.low[variables], self.high[variables]
+        self.beta[variables] = np.where(values - low <= slack, low, np.where(high - values <= slack, high, values))
 
     def per_variable(self, per_point: Floats) -> Floats:
         return per_point if self.problem.epsilon is None else np.concatenate([per_point, per_point])
@@ -86,10 +97,7 @@ class Dual:
 
     def move(self, variables: Ints, change: Floats) -> Iterator[Iterate]:
         """Add `change` to some variables, landing exactly on a bound that rounding alone would miss."""
-        before, low, high = self.beta[variables], self.low[variables], self.high[variables]
-        after = before + change
-        slack = 16 * EPSILON * np.abs(change).max(initial=0.0)
-        self.beta[variables] = np.where(after - low <= slack, low, np.where(high - after <= slack, high, after))
+        self._land(variables, self.beta[variables] + change, 16 * EPSILON * np.abs(change).max(initial=0.0))
         yield from self._add_to_scores(variables % self.points, change)
 
     def refresh(self) -> Iterator[Iterate]:

@@ -24,7 +24,9 @@ class _RowCache:
     def __init__(self, dual: Dual) -> None:
         self._dual = dual
         variables = len(dual.beta)
-        capacity = max(2, min(dual.points, CACHE_BYTES // (8 * variables)))
+        # One step can ask for two pairs, as a near tie may fall otherwise after a row is loaded. With room for
+        # fewer, the rows would evict each other for ever.
+        capacity = min(dual.points, max(4, CACHE_BYTES // (8 * variables)))
         self.rows = np.empty((capacity, variables))
         self.slots = np.full(variables, -1, dtype=np.int64)
         self.used = np.full(capacity, -1, dtype=np.int64)
@@ -68,6 +70,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
         yield dual.iterate()
 
     # The running gradient has gathered rounding errors, so the verdict rests on a fresh one.
+    dual.settle()
     yield from dual.refresh()
     violation, bias, _ = dual.optimality(dual.gradient())
     converged = violation <= budget.tol * (1 + 1e-6) and not blur(problem, dual.iterate(bias))
