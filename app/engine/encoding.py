@@ -44,3 +44,13 @@ def encode(features: Sequence[Feature], raw: Floats) -> Floats:
         for j, feature in enumerate(features)
     ]
     return np.hstack(blocks, dtype=np.float64)
+
+
+def decode(features: Sequence[Feature], X: Floats) -> Floats:
+    """The raw columns that encode as `X`."""
+    ends = np.cumsum([len(feature.encoded_names) for feature in features])
+    columns = [
+        block[:, 0] if feature.levels is None else np.where(block.any(axis=1), block.argmax(axis=1), -1)
+        for feature, block in zip(features, np.split(X, ends[:-1], axis=1), strict=True)
+    ]
+    return np.column_stack(columns).astype(np.float64)

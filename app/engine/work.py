@@ -11,6 +11,7 @@ T = TypeVar("T")
 class Progress:
     fraction: float | None = None
     preview: Callable[[], Any] | None = None  # the result so far; call it before resuming the work
+    worth_showing: bool = False  # show this preview, however soon after the last it comes
 
 
 Work: TypeAlias = Generator[Progress, None, T]
@@ -26,6 +27,12 @@ def finish(work: Work[T], watch: Callable[[Progress], None] | None = None) -> T:
             return result
         if watch is not None:
             watch(progress)
+
+
+def at_once(function: Callable[..., T], *arguments: Any) -> Work[T]:
+    """A plain call as work of one step."""
+    yield Progress()
+    return function(*arguments)
 
 
 def part(work: Work[T], index: int, count: int, preview: Callable[[], Any] | None = None) -> Work[T]:

@@ -1,7 +1,9 @@
 """The envelope of our own JSON files: a format name and a version, checked before anything else."""
 
 import codecs
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -21,12 +23,16 @@ class _Envelope(msgspec.Struct):
     version: Any = None
 
 
-def stored_format(content: bytes) -> str:
-    """The format that a file of ours declares, and "" for any other file."""
+def declared_format(path: PathLike) -> str:
+    """The format that a file of ours declares at its start, and "" for any other file."""
     try:
-        return _decode(content, _Envelope).format
-    except (msgspec.MsgspecError, ValueError, RecursionError):
+        if not Path(path).is_file():  # a look at a pipe would use it up
+            return ""
+        with Path(path).open("rb") as file:
+            match = re.search(rb'"format"\s*:\s*"(svmlab-\w+)"', file.read(200))
+    except OSError:
         return ""
+    return match[1].decode() if match else ""
 
 
 def decode_stored(content: bytes, shape: type[T], noun: str, version: int, name: str) -> T:

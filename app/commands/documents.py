@@ -1,0 +1,64 @@
+"""The document that a file and the flags describe, for the commands that draw."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..engine.document import Document
+from ..engine.errors import SvmLabError
+from ..engine.formats.document_file import is_document, load_document
+from ..engine.formats.figure_files import check_figure_name
+from ..engine.formats.models import load_model
+from ..engine.importing import is_model
+from ..engine.opening import from_dataset, from_model
+from ..engine.settings import Settings
+from .flags import flag_type, given_settings, read_dataset
+from .train import check_output
+
+_SIDES = range(300, 8001)
+
+
+def add_figure_flags(parser: ArgumentParser, size: str, required: bool) -> None:
+    parser.add_argument("-o", "--output", metavar="FIGURE", required=required, help="Save a .png, .svg or .pdf.")
+    parser.add_argument(
+        "--size", type=flag_type(_size), default=size, metavar="WxH",
+        help=f"The figure's size; a PNG has twice as many pixels each way. Default: {size}.",
+    )  # fmt: skip
+
+
+def check_figure(arguments: Namespace) -> None:
+    if arguments.output is not None:
+        check_figure_name(arguments.output)
+        check_output(Path(arguments.output), Path(arguments.file or ""))
+
+
+def under_flags(document: Document, arguments: Namespace) -> Document:
+    given = given_settings(arguments, len(document), document.classes)
+    return document.with_settings(**given) if given else document
+
+
+def is_stored(file: str) -> bool:
+    """Whether it is a document or a model, and so no table."""
+    return is_document(file) or is_model(Path(file))
+
+
+def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
+    """A stored document keeps its settings but for the flags. A data file gets the machine of `svmlab train`."""
+    path = Path(arguments.file)
+    if is_document(path):
+        return under_flags(load_document(path), arguments), []
+    if is_model(path):
+        return under_flags(from_model(load_model(path)), arguments), []
+    data = read_dataset(arguments.file, arguments)
+    document, _ = from_dataset(data, all_columns=True, scale="none")
+    given = given_settings(arguments, len(document), document.classes)
+    defaults = Settings(task=data.task)
+    chosen = {name: getattr(defaults, name) for name in ("C", "epsilon", "gamma", "coef0", "scale")} | given
+    return document.with_settings(**chosen), data.notes
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.strip().lower())
+    if match is None or int(match[1]) not in _SIDES or int(match[2]) not in _SIDES:
+        raise SvmLabError(f"Give a size such as 800x600, with each side from {_SIDES[0]} to {_SIDES[-1]}")
+    return int(match[1]), int(match[2])

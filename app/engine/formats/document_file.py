@@ -1,0 +1,130 @@
+"""The .svmlab file: a document as versioned JSON, to the last digit."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from .. import limits
+from ..arrays import Floats, Ints, Label
+from ..document import Document, TestSet
+from ..encoding import Feature, encoded_names
+from ..generators import GENERATORS, NOISE, SIZE, Origin
+from ..sample import LARGEST
+from ..scaling import Scaling
+from ..settings import Settings
+from .files import PathLike, read_bytes
+from .stored import check_features, damaged, declared_format, decode_stored, matrix, write_stored
+
+SUFFIX = ".svmlab"
+VERSION = 1
+
+
+class _StoredTest(msgspec.Struct):
+    name: str
+    columns: list[list[float | None]]
+    labels: list[int]
+
+
+class StoredDocument(msgspec.Struct):
+    format: str
+    version: int
+    settings: Settings
+    features: list[Feature]
+    target: str
+    classes: list[Label]
+    axes: tuple[int, int]
+    all_columns: bool
+    offset: list[float]
+    spread: list[float]
+    origin: Origin | None
+    ids: list[int]
+    labels: list[int]
+    columns: list[list[float | None]]
+    test: _StoredTest | None = None
+
+
+def save_document(document: Document, path: PathLike) -> None:
+    write_stored(path, stored_form(document))
+
+
+def is_document(path: PathLike) -> bool:
+    """By its suffix, or else by how it begins."""
+    return Path(path).suffix.lower() == SUFFIX or declared_format(path) == "svmlab-document"
+
+
+def load_document(path: PathLike) -> Document:
+    name = Path(path).name
+    return restored(decode_stored(read_bytes(path), StoredDocument, "document", VERSION, name), name)
+
+
+def stored_form(document: Document) -> StoredDocument:
+    test = document.test
+    return StoredDocument(
+        "svmlab-document", VERSION, document.settings, list(document.features), document.target,
+        list(document.classes), document.axes, document.all_columns, document.scaling.offset.tolist(),
+        document.scaling.spread.tolist(), document.origin, document.ids.tolist(), document.labels.tolist(),
+        [column.tolist() for column in document.values.T],
+        None if test is None else _StoredTest(test.name, test.values.T.tolist(), test.labels.tolist()),
+    )  # fmt: skip
+
+
+def restored(stored: StoredDocument, name: str) -> Document:
+    """`name` is the file's, for messages."""
+    try:
+        return _checked(stored)
+    except (ValueError, OverflowError) as error:
+        raise damaged(name, "document", str(error)) from error
+
+
+def _checked(stored: StoredDocument) -> Document:
+    features, classes = tuple(stored.features), tuple(stored.classes)
+    check_features(features)
+    width = len(encoded_names(features))
+    limits.check_shape(len(stored.ids), width)
+    if not 2 <= len(classes) == len(set(classes)) == len(set(map(str, classes))) <= limits.CLASSES:
+        raise ValueError(f"it should have from 2 to {limits.CLASSES} different classes")
+    values, labels = _rows(stored.columns, stored.labels, features, range(len(classes)))
+    ids = np.array(stored.ids, dtype=np.int64)
+    if (
+        len(ids) != len(labels)
+        or (np.diff(ids) <= 0).any()
+        or not all(0 <= end < 2**53 for end in ids[[0, -1] if len(ids) else []])
+    ):
+        raise ValueError("each row should have an id, in rising order")
+    scaling = Scaling(matrix(stored.offset, (width,), "offset"), matrix(stored.spread, (width,), "spread"))
+    if not (scaling.spread > 0).all():
+        raise ValueError("a spread is not above zero")
+    if not all(0 <= axis < len(features) for axis in stored.axes):
+        raise ValueError("an axis is none of its columns")
+    test = None
+    if stored.test is not None:
+        test = TestSet(
+            stored.test.name, *_rows(stored.test.columns, stored.test.labels, features, range(-1, len(classes)))
+        )
+        if not len(test.labels):
+            raise ValueError("its test set is empty")
+    if (origin := stored.origin) is not None:
+        SIZE.check(origin.size), NOISE.check(origin.noise)
+        plain = width == len(features) == 2 and origin.seed >= 0
+        if not (plain and origin.generator in GENERATORS and GENERATORS[origin.generator].classes <= len(classes)):
+            raise ValueError(f"its points cannot have come from the example {origin.generator!r}")
+    document = Document(
+        features, values, labels, ids, classes, stored.settings.checked(), scaling, stored.target,
+        origin=origin, test=test,
+    )  # fmt: skip
+    return document.with_columns(stored.axes, stored.all_columns).with_settings()
+
+
+def _rows(
+    columns: list[list[float | None]], labels: list[int], features: tuple[Feature, ...], classes: range
+) -> tuple[Floats, Ints]:
+    values = np.ascontiguousarray(matrix(columns, (len(features), len(labels)), "columns").T)
+    if (np.abs(values) > LARGEST).any() or any(abs(feature.fill) > LARGEST for feature in features):
+        raise ValueError(f"a value is over {LARGEST:g}")
+    if not set(labels) <= set(classes):
+        raise ValueError("a label is none of its classes")
+    for feature, column in zip(features, values.T, strict=True):
+        if feature.levels is not None and not np.isin(column[~np.isnan(column)], range(-1, len(feature.levels))).all():
+            raise ValueError(f"a value of {feature.name} is none of its levels")
+    return values, np.array(labels, dtype=np.int64)

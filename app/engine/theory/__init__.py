@@ -1,0 +1,24 @@
+"""What the labs compute. A module with a `LAB` adds one to the window and to `svmlab lab`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..document import Document
+from ..picture.field import View
+from ..registry import Registry
+from ..work import Work
+from .lab import GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
+
+LABS: Registry[Lab] = Registry("lab", __name__, "LAB")
+
+__all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "computing"]
+
+_memories: dict[str, dict[str, Any]] = {}
+
+
+def computing(name: str, document: Document, options: Mapping[str, Any], view: View) -> Work[LabResult]:
+    """Run a lab by its name. Only the last lab's memory is kept."""
+    memory = _memories.get(name, {})
+    _memories.clear()
+    _memories[name] = memory
+    return LABS.named(name).compute(LabInput(document, options, view, memory))

@@ -1,0 +1,47 @@
+"""Filling numba's cache on disk, so that another process can load the loops instead of compiling them."""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+
+from .kernels.decay import decay_from_products
+from .sample import Sample
+from .settings import Settings
+from .solvers import SOLVERS
+from .train import train
+from .work import Progress, Work
+
+
+def _stamp() -> tuple[Path, str] | None:
+    """A file in the cache's folder, and what it holds once the cache is full. None without a cache."""
+    folder = getattr(getattr(decay_from_products, "stats", None), "cache_path", None)
+    if folder is None:
+        return None
+    engine = Path(__file__).parent
+    sources = sorted([*engine.glob("kernels/*.py"), *engine.glob("solvers/*.py")])
+    state = f"{numba.__version__} {[source.stat().st_mtime_ns for source in sources]}"
+    return Path(folder) / f"warm.{sys.implementation.cache_tag}.nbi", state
+
+
+def needs_compiling() -> bool:
+    stamp = _stamp()
+    try:
+        return stamp is not None and stamp[0].read_text() != stamp[1]
+    except OSError:
+        return True
+
+
+def warming_up() -> Work[None]:
+    """Run every compiled loop once."""
+    X, y = np.random.default_rng(0).normal(size=(16, 12)), np.arange(16) % 2
+    trials = [Settings(solver=name, max_iter=100 if solver.online else None) for name, solver in SOLVERS.items()]
+    trials += [Settings(fit_intercept=False), Settings(kernel="laplacian")]
+    for index, settings in enumerate(trials):
+        yield Progress(index / len(trials))
+        train(Sample(X, y, (0, 1)), settings)
+    if stamp := _stamp():
+        with contextlib.suppress(OSError):
+            stamp[0].write_text(stamp[1])

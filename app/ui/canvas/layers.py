@@ -1,0 +1,137 @@
+"""Drawing a scene's layers, and naming them in the legend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...engine.arrays import Floats, Ints
+from ...engine.document import Document
+from ...engine.picture.scene import Scene
+from ..plots.drawing import Drawing, point_size
+from ..plots.legend import Key
+from ..plots.markers import Marker
+from ..theme import Theme, mixed
+
+_RING_SIZES = 5
+
+
+def _classifies(document: Document) -> bool:
+    return not document.settings.regression
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    title: str
+    help: str
+    applies: Callable[[Document], bool] = lambda document: True
+
+
+def _has_direction(document: Document) -> bool:
+    return _classifies(document) and document.settings.kernel == "linear" and not document.is_slice
+
+
+LAYERS = (
+    Layer("shading", "Shading", "Tint by the decision function: the deeper, the larger |f|."),
+    Layer("boundary", "Boundary", "Where f = 0, or in regression the curve itself."),
+    Layer("margins", "Margins", "Where f = ±1, or in regression the edges of the tube."),
+    Layer("support", "Support vectors", "Ring the points with α > 0. A larger ring is a larger α."),
+    Layer("slack", "Slack", "Join each point that has slack to its own margin.", lambda d: not d.is_slice),
+    Layer("errors", "Errors", "Cross the misclassified points.", _classifies),
+    Layer("weights", "w", "The weight vector, from the boundary to the + margin.", _has_direction),
+    Layer(
+        "ties", "Ties", "Hatch where the votes name no single class.", lambda d: _classifies(d) and len(d.classes) > 2
+    ),
+    Layer("probability", "Probability", "Calibrate the model, and tint by probability. Exports keep it.", _classifies),
+    Layer(
+        "least_squares", "Least squares", "The fit under the squared loss, to compare.", lambda d: not _classifies(d)
+    ),
+)
+
+
+def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[Key]:
+    """All that lies under the points."""
+    theme, keys = drawing.theme, list[Key]()
+
+    def line(points: Floats, text: str, colour: str, width: float, dash: str = "solid") -> None:
+        drawing.line(points, colour, width, dash)
+        keys.append(Key(text, line=colour, dash=dash, width=width))
+
+    if (regions := scene.regions) is not None:
+        if "shading" in layers or scene.probability_lines is not None:
+            drawing.tint(regions)
+        if scene.ties is not None:
+            drawing.hatch(regions.view, scene.ties)
+            keys.append(Key("Undecided", patch=theme.ink, hatched=True))
+        if "boundary" in layers:
+            line(regions.boundary, "Boundary", theme.ink, 1.2 if scene.unfinished else 2.4)
+        if scene.probability_lines is not None:
+            keys += _draw_probability(drawing, scene, scene.probability_lines)
+        elif "margins" in layers and scene.one_machine:
+            line(regions.margins, "Margins", mixed(theme.paper, theme.ink, 0.72), 1.3, "dashed")
+    if (curves := scene.curves) is not None:
+        if "shading" in layers:
+            drawing.band(curves.xs, curves.lower, curves.upper, theme.colour(0), 0.14)
+        if curves.least_squares is not None:
+            line(np.column_stack([curves.xs, curves.least_squares]), curves.least_squares_title, theme.colour(1), 1.8)
+        if "boundary" in layers:
+            line(np.column_stack([curves.xs, curves.f]), "f(x)", theme.ink, 2.4)
+        if "margins" in layers:
+            line(curves.tube, "Tube, ±ε", mixed(theme.paper, theme.ink, 0.72), 1.3, "dashed")
+    if len(scene.slacks):
+        line(scene.slacks, "Slack", theme.colour(3) if theme.name == "dark" else "#9b3d86", 1.5)
+    if scene.arrow is not None:
+        tail, head = scene.arrow
+        drawing.arrow(tail, head, theme.ink, 2.2)
+        drawing.text(head + 0.22 * (head - tail), "w", scale=1.3, bold=True)
+    return keys
+
+
+def _draw_probability(drawing: Drawing, scene: Scene, lines: dict[float, Floats]) -> list[Key]:
+    theme, document = drawing.theme, scene.request.document
+    assert scene.fit is not None
+    for points in lines.values():
+        drawing.line(points, theme.muted, 1.0)
+    for level, place in scene.probability_labels:
+        drawing.text(place, f"{level:g}", theme.ink, scale=0.92, plate=True)
+    classes = scene.fit.model.classes
+    if len(classes) > 2:
+        shades = theme.paper, mixed(theme.paper, theme.muted, 1.5 * theme.tint)
+        return [Key("Highest probability", bar=shades, ticks=(f"1/{len(classes)}", "1"))]
+    low, high = (mixed(theme.paper, theme.colour(document.classes.index(label)), theme.tint) for label in classes)
+    return [Key(f"P({classes[1]})", bar=(low, theme.paper, high), ticks=("0", "0.5", "1"))]
+
+
+def _ring(theme: Theme, size: float, free: bool) -> Marker:
+    if free:
+        return Marker("circle", size, None, theme.ink, 1.7)
+    return Marker("circle", size, None, mixed(theme.paper, theme.ink, 0.7), 1.1, dashed=True)
+
+
+def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, layers: frozenset[str]) -> list[Key]:
+    """Rings and crosses. `rows` are the scene's points in today's document, so that they stay with the hand."""
+    theme, roles, keys = drawing.theme, scene.roles, list[Key]()
+    size, present = point_size(len(document)), rows >= 0
+    if len(scene.culprits):
+        alarm, culprits = Marker("circle", size + 14, None, theme.warning, 2.5), rows[scene.culprits]
+        drawing.markers(document.points[culprits[culprits >= 0]], alarm)
+        keys.append(Key("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
+    if roles is None:
+        return keys
+    if "support" in layers:
+        steps = np.round(roles.size * (_RING_SIZES - 1))
+        for free, members, text in ((False, roles.bound, "Bound SV (α = C)"), (True, roles.free, "Free SV")):
+            if (chosen := np.flatnonzero(members & present)).size:
+                for step in np.unique(steps[chosen]).tolist():
+                    ring = _ring(theme, size * (1.6 + 0.2 * step), free)
+                    drawing.markers(document.points[rows[chosen[steps[chosen] == step]]], ring)
+            keys.insert(
+                0, Key(text if scene.has_alphas else "On the margin" if free else "Has slack", _ring(theme, 13, free))
+            )
+    if "errors" in layers and scene.regions is not None:
+        drawing.markers(
+            document.points[rows[roles.wrong & present]], Marker("cross", 0.85 * size, None, theme.ink, size / 7)
+        )
+        keys.append(Key("Misclassified", Marker("cross", 8, None, theme.ink, 1.5)))
+    return keys

@@ -1,0 +1,101 @@
+"""A document and its scene on a plot. It takes no input, so figures use it too."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QGraphicsItem
+
+from ...engine.arrays import Bools, Ints
+from ...engine.document import Document
+from ...engine.opening import has_like_axes
+from ...engine.picture.field import View
+from ...engine.picture.scene import Scene
+from ..plots.drawing import Drawing, point_size
+from ..plots.legend import Key
+from ..plots.markers import Marker, class_marker
+from ..plots.plot import Plot
+from ..store import Choices
+from ..theme import Theme
+from .layers import draw_model, draw_roles
+
+Pulled = Callable[[float, float], None]
+
+_MOST_CLASS_KEYS = 16
+_NO_ROWS = np.zeros(0, dtype=np.int64)
+
+
+class Picture(Plot):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.underlay = Drawing(self.box, 1)  # a lab's, under the points
+        self._points, self._marks = Drawing(self.box, 2), Drawing(self.box, 3)
+        self.overlay = Drawing(self.box, 4)  # a lab's, over the points
+        self.pointer = Drawing(self.box, 5)
+        self.lab_keys: list[Key] = []
+        self.handles: list[tuple[tuple[float, float], Pulled]] = []  # what a lab lets the user drag
+        self._own_keys: list[Key] = []
+        self._still: tuple[object, ...] = ()
+        self._model_state: tuple[object, ...] = ()
+        self._model_keys: list[Key] = []
+        still: list[Any] = [self._points, self.legend, *self._axes.values()]
+        for item in still:
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setAccessibleName("Canvas")
+
+    def fit_points(self, document: Document) -> None:
+        shape, equal = self.visible(), has_like_axes(document)
+        self.show_view(View.around(document.points, shape.width, shape.height, equal), equal)
+
+    def draw(self, document: Document, scene: Scene | None, choices: Choices, held: Ints = _NO_ROWS) -> None:
+        """`held` are the rows in the hand, which are drawn apart so that the others can stay cached."""
+        theme, style = choices.theme, choices.style
+        if theme != self.theme:
+            self.set_theme(theme)
+        for drawing in (self.underlay, self._points, self._marks, self.overlay, self.pointer):
+            drawing.theme = theme
+        scene, layers = scene if style.model else None, choices.layers | style.layers
+        self.set_labels(*(document.features[axis].name for axis in document.axes))
+        if (scene, layers, theme) != self._model_state:
+            self._model_state = scene, layers, theme
+            self.drawing.clear()
+            self._model_keys = [] if scene is None else draw_model(self.drawing, scene, layers)
+
+        by_class = style.labels and not document.settings.regression
+        labels = document.labels if by_class else np.full(len(document), 0 if style.labels else -1)
+        rows, dimmed = _NO_ROWS, np.zeros(len(document), dtype=bool)
+        if scene is not None:
+            rows = document.rows_of(scene.request.document.ids)
+            if scene.machine is not None and scene.roles is not None:
+                dimmed[rows[~scene.roles.seen & (rows >= 0)]] = True
+        self._draw_still_points(document, labels, dimmed, held)
+
+        size = point_size(len(document))
+        self._marks.clear()
+        self._marks.classes(document.points[held], labels[held], size)
+        role_keys = [] if scene is None else draw_roles(self._marks, scene, document, rows, layers)
+        selected = document.rows_of(np.array(choices.selection, dtype=np.int64))
+        self._marks.markers(document.points[selected], Marker("square", size + 9, None, theme.accent, 1.6))
+
+        keys = []
+        if by_class and len(document.classes) <= _MOST_CLASS_KEYS:
+            keys = [Key(str(name), class_marker(theme, index)) for index, name in enumerate(document.classes)]
+        self._own_keys = keys + self._model_keys + role_keys
+        self._title = "Slice at the other columns' medians" if document.is_slice else ""
+        self.refresh_keys()
+
+    def refresh_keys(self) -> None:
+        self.set_keys(self._own_keys + self.lab_keys)
+
+    def set_faded(self, faded: bool) -> None:
+        self.drawing.setOpacity(0.3 if faded else 1.0)
+
+    def _draw_still_points(self, document: Document, labels: Ints, dimmed: Bools, held: Ints) -> None:
+        points, shown = document.points.copy(), np.ones(len(document), dtype=bool)
+        points[held], shown[held] = 0.0, False
+        state = points.tobytes(), labels.tobytes(), dimmed.tobytes(), held.tobytes(), self.theme
+        if state != self._still:
+            self._still = state
+            self._points.clear()
+            for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
+                self._points.classes(points[chosen], labels[chosen], point_size(len(document)), dim)

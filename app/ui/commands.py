@@ -1,0 +1,266 @@
+"""Every command of the window, as data: menus, shortcuts and the toolbar are built from this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QKeySequence
+
+from ..engine.generators import GENERATORS
+from ..engine.opening import with_example
+from ..engine.theory import GROUPS, LABS
+from .canvas.layers import LAYERS
+from .canvas.tools import TOOLS
+
+if TYPE_CHECKING:
+    from .window import Window
+
+Standard = QKeySequence.StandardKey
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    title: str
+    run: Callable[[], object]
+    keys: tuple[str | Standard, ...] = ()
+    help: str = ""
+    icon: str = ""
+    enabled: Callable[[], bool] | None = None
+    checked: Callable[[], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    entries: tuple["Command | Menu | None", ...]  # None is a separator
+
+
+def menus(window: "Window") -> tuple[Menu, ...]:
+    return _file(window), _edit(window), _data(window), _view(window), _labs(window), _help(window)
+
+
+def _file(window: "Window") -> Menu:
+    opener, saver = window.opener, window.saver
+    return Menu(
+        "&File",
+        (
+            Command("new", "&New", opener.new, (Standard.New,)),
+            Command("open", "&Open…", opener.choose, (Standard.Open,)),
+            Menu("Open &recent", ()),
+            Command("recover", "Recover &unsaved work", window.recover, enabled=window.recovery.has_orphan),
+            None,
+            Command("save", "&Save", saver.save, (Standard.Save,)),
+            Command("save_as", "Save &as…", saver.save_as, ("Ctrl+Shift+S",)),
+            None,
+            Command(
+                "export_model",
+                "&Export model…",
+                saver.export_model,
+                ("Ctrl+E",),
+                "Save the trained model, for SVM Lab or for your own programs.",
+            ),
+            Command("load_model", "&Load model…", opener.choose_model),
+            Command("copy_code", "&Copy as scikit-learn code", saver.copy_code),
+            Command("export_figure", "Export &figure…", partial(saver.export_figure, window.canvas), ("Ctrl+Shift+E",)),
+            None,
+            Command("quit", "&Quit", window.quit, ("Ctrl+Q",)),
+        ),
+    )
+
+
+def _edit(window: "Window") -> Menu:
+    store, classes = window.store, window.class_bar
+
+    def remove(title: str, everything: bool) -> None:
+        rows = np.arange(len(store.document)) if everything else store.selected_rows
+        store.edit(title, lambda document: document.removed(rows))
+
+    def classifies() -> bool:
+        return not store.document.settings.regression
+
+    def has_class(label: int) -> bool:
+        return classifies() and label < len(store.document.classes)
+
+    tools = tuple(
+        Command(
+            f"tool_{tool.name}",
+            tool.title,
+            partial(store.choose, tool=tool.name),
+            (tool.key,),
+            tool.hint,
+            tool.icon,
+            checked=partial(lambda name: store.choices.tool == name, tool.name),
+        )
+        for tool in TOOLS
+    )
+    labels = tuple(
+        Command(
+            f"class_{k + 1}", f"Class {k + 1}", partial(classes.choose, k), (str(k + 1),), enabled=partial(has_class, k)
+        )
+        for k in range(9)
+    )
+    return Menu(
+        "&Edit",
+        (
+            Command(
+                "undo",
+                "&Undo",
+                store.undo,
+                (Standard.Undo,),
+                "Take back the last change.",
+                "undo",
+                lambda: bool(store.undo_title),
+            ),
+            Command(
+                "redo",
+                "&Redo",
+                store.redo,
+                ("Ctrl+Shift+Z", "Ctrl+Y"),
+                "Make the change again.",
+                "redo",
+                lambda: bool(store.redo_title),
+            ),
+            None,
+            Command("paste", "&Paste table", window.opener.paste, (Standard.Paste,)),
+            Command(
+                "select_all", "Select &all", lambda: store.select(np.arange(len(store.document))), (Standard.SelectAll,)
+            ),
+            Command(
+                "select_none",
+                "Select &none",
+                partial(store.choose, selection=()),
+                ("Esc",),
+                enabled=lambda: bool(store.choices.selection),
+            ),
+            Command(
+                "delete",
+                "&Delete",
+                partial(remove, "Delete points", False),
+                ("Del", "Backspace"),
+                enabled=lambda: bool(store.choices.selection),
+            ),
+            Command(
+                "clear",
+                "&Clear all",
+                partial(remove, "Clear all", True),
+                ("Ctrl+Del",),
+                "Remove every point.",
+                "trash-can-outline",
+                lambda: bool(len(store.document)),
+            ),
+            None,
+            Menu("&Tool", tools),
+            Menu("C&lass of new and selected points", labels),
+            Command("add_class", "Add a cla&ss", classes.add_class, enabled=classifies),
+            Command("rename_class", "Rena&me the class…", classes.rename, ("F2",), enabled=classifies),
+        ),
+    )
+
+
+def _data(window: "Window") -> Menu:
+    store, opener = window.store, window.opener
+
+    def show(name: str) -> None:
+        store.edit("Example", lambda document: with_example(document, name, None, None, 0), replaces=True)
+
+    def examples(task: str) -> list[Command]:
+        return [Command(f"example_{n}", g.title, partial(show, n)) for n, g in GENERATORS.items() if g.task == task]
+
+    iris = Command("example_iris", "Iris flowers", opener.open_iris)
+    return Menu(
+        "&Data",
+        (
+            Menu("&Examples", (*examples("classify"), iris, None, *examples("regress"))),
+            None,
+            Command("load_test_set", "Load &test set…", opener.choose_test_set),
+            Command(
+                "drop_test_set",
+                "&Remove test set",
+                opener.drop_test_set,
+                enabled=lambda: store.document.test is not None,
+            ),
+            None,
+            Command(
+                "save_points", "&Save points…", window.saver.save_points, enabled=lambda: bool(len(store.document))
+            ),
+        ),
+    )
+
+
+def _view(window: "Window") -> Menu:
+    store, canvas = window.store, window.canvas
+    layers = (
+        Command(
+            f"layer_{layer.name}",
+            layer.title,
+            partial(store.toggle_layer, layer.name),
+            help=layer.help,
+            enabled=partial(lambda applies: applies(store.document), layer.applies),
+            checked=partial(store.shows_layer, layer.name),
+        )
+        for layer in LAYERS
+    )
+    themes = tuple(
+        Command(
+            f"theme_{name}",
+            title,
+            partial(window.set_theme, name),
+            checked=partial(lambda n: window.theme_choice == n, name),
+        )
+        for name, title in (("system", "As the &system"), ("light", "&Light"), ("dark", "&Dark"))
+    )
+    return Menu(
+        "&View",
+        (
+            Command(
+                "fit",
+                "&Fit the points",
+                canvas.fit_all,
+                ("F", "Ctrl+0"),
+                "Bring all points into view.",
+                "fit-to-screen-outline",
+            ),
+            Command("zoom_in", "Zoom &in", partial(canvas.zoom, 1.25), ("Ctrl++", "Ctrl+=")),
+            Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("Ctrl+-",)),
+            None,
+            *layers,
+            None,
+            Command(
+                "settings",
+                "All &settings",
+                window.toggle_sidebar,
+                ("F9",),
+                "Show or hide the panel of settings.",
+                "tune-variant",
+                checked=lambda: window.shows_sidebar,
+            ),
+            Menu("&Theme", themes),
+        ),
+    )
+
+
+def _labs(window: "Window") -> Menu:
+    store = window.store
+
+    def entry(name: str | None, title: str, *keys: str) -> Command:
+        return Command(
+            f"lab_{name}", title, partial(store.choose, lab=name), keys, checked=lambda: store.choices.lab == name
+        )
+
+    entries: list[Command | None] = [entry(None, "&Workbench", "Ctrl+1")]
+    for group in GROUPS:
+        entries += [None, *(entry(lab.name, lab.title) for lab in LABS.values() if lab.group == group)]
+    return Menu("&Labs", tuple(entries))
+
+
+def _help(window: "Window") -> Menu:
+    return Menu(
+        "&Help",
+        (
+            Command("shortcuts", "&Keys and mouse", window.show_shortcuts, ("F1",)),
+            Command("about", "&About SVM Lab", window.show_about),
+        ),
+    )

@@ -1,0 +1,41 @@
+"""Asking for a file's name, and asking before anything is lost."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Button = QMessageBox.StandardButton
+
+
+def ask(parent: QWidget, question: str, buttons: Button, default: Button) -> Button:
+    box = QMessageBox(QMessageBox.Icon.Question, "SVM Lab", "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    box.setDefaultButton(default)
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` maps suffixes to titles. A name without one of them gets the chosen kind's."""
+    filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    start = suggestion.with_name(suggestion.name + next(iter(kinds))) if len(kinds) == 1 else suggestion
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(filters))
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() in kinds:
+        return path
+    path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
+    # The dialog asked about the name without its suffix.
+    if path.exists() and ask(parent, f"Replace {path.name}?", Button.Yes | Button.No, Button.No) != Button.Yes:
+        return None
+    return path

@@ -1,0 +1,117 @@
+"""A preview of a table, with the guesses about it open to change."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableView, QVBoxLayout, QWidget
+
+from ...engine.importing import Import, ImportChoices, Source, importing
+from ...engine.parameters import Parameter
+from ...engine.settings import PARAMETERS
+from ...engine.table import number_text
+from ..lane import Lane
+from ..panels.activity import Activity
+from ..panels.controls import ChoiceControl, Form, SwitchControl
+from ..plots.table import Cell, Cells
+from ..theme import Theme, mixed
+from ..widgets import plain_label
+
+_CHOICES = (
+    Parameter("sheet", "Sheet", "The sheet of the workbook to read.", "choice", None),
+    Parameter("decimal", "Decimal mark", "How to read a number such as 1,234.", "choice", None),
+    Parameter("target", "Target", "The column to predict.", "choice", None),
+    PARAMETERS["task"],
+    Parameter("across", "Across", "The column on the horizontal axis.", "choice", None),
+    Parameter("up", "Up", "The column on the vertical axis.", "choice", None),
+)
+_ALL = Parameter("all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False)
+_DECIMALS = {None: "Detect", ".": "Point: 1.5", ",": "Comma: 1,5"}
+# A choice was made among what the earlier ones offered, so changing one of those resets it.
+_DEPENDENTS = {"sheet": ("target", "task", "across", "up"), "target": ("task", "across", "up"), "task": ("up",)}
+
+
+class ImportDialog(QDialog):
+    def __init__(self, parent: QWidget, theme: Theme, source: Source, first: Import) -> None:
+        super().__init__(parent)
+        self._theme, self._source, self.outcome = theme, source, first
+        self.setWindowTitle(f"Import {source.name}")
+        self.form, self.table, self._cells = Form(2), QTableView(), Cells(self)
+        self._choices = {parameter.name: ChoiceControl(parameter) for parameter in _CHOICES}
+        for name, control in (*self._choices.items(), ("all_columns", SwitchControl(_ALL))):
+            self.form.add(control, partial(self._choose, name))
+        self.table.setModel(self._cells)
+        self.table.setAccessibleName("Preview")
+        self.table.setTabKeyNavigation(False)
+        self.table.verticalHeader().setDefaultSectionSize(22)
+        self.table.horizontalHeader().setResizeContentsPrecision(20)
+        self.summary, self.problem = plain_label(role="muted"), plain_label(role="problem", wrap=True)
+        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes.setAccessibleName("What was assumed")
+        self.notes.setMaximumHeight(110)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self._activity = Activity(self.reject)
+        self._lane = Lane(self)
+        self._lane.finished.connect(self._show)
+        self.finished.connect(self._lane.close)
+        column = QVBoxLayout(self)
+        for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._activity, self.buttons):
+            column.addWidget(widget)
+        self.resize(820, 560)
+        self._show(first, True)
+
+    @property
+    def busy(self) -> bool:
+        return self._lane.busy
+
+    def _choose(self, name: str, value: Any) -> None:
+        old = self.outcome.choices
+        changes: dict[str, Any] = dict.fromkeys(_DEPENDENTS.get(name, ())) | {name: value}
+        if (name, value) in (("across", old.up), ("up", old.across)):
+            changes |= {"across": old.up, "up": old.across}
+        choices: ImportChoices = replace(old, **changes)
+        self.outcome = replace(self.outcome, choices=choices, document=None)
+        self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
+        self._activity.working()
+        self._lane.submit(partial(importing, self._source, choices))
+
+    def _show(self, outcome: Import, latest: bool) -> None:
+        if not latest:
+            return
+        self.outcome, choices, table = outcome, outcome.choices, outcome.table
+        self._activity.done()
+        columns = [column.name for column in table.columns] if table else []
+        offers = {"sheet": outcome.sheets, "target": columns, "across": outcome.drawable, "up": outcome.drawable}
+        for name, names in offers.items():
+            self._choices[name].offer(dict(zip(names, names, strict=True)))
+        self._choices["decimal"].offer(_DECIMALS)
+        for name, control in self.form.controls.items():
+            control.show_value(getattr(choices, name))
+        self.form.show_rows(
+            {name for name, names in offers.items() if not names} | ({"up"} if choices.task == "regress" else set())
+        )
+        self.notes.setPlainText("\n".join(outcome.notes) or "Nothing was assumed, changed or left out.")
+        self.notes.setVisible(outcome.document is not None)
+        self.problem.setText(outcome.problem)
+        self.problem.setVisible(bool(outcome.problem))
+        self.summary.setText(f"{table.rows:,} rows and {len(columns):,} columns" if table else "")
+        self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(outcome.document is not None)
+        roles = {choices.across: "across", choices.up: "up", choices.target: "target"}
+        headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
+        if self._cells.show_cells(table.rows if table else 0, headings, self._cell) and len(columns) < 200:
+            self.table.resizeColumnsToContents()
+
+    def _cell(self, row: int, index: int) -> Cell:
+        assert self.outcome.table is not None
+        column, theme = self.outcome.table.columns[index], self._theme
+        value = column.values[row]
+        if np.isnan(value):
+            return Cell("missing", mixed(theme.paper, theme.warning, 0.2))
+        shade = mixed(theme.paper, theme.accent, 0.15) if column.name == self.outcome.choices.target else None
+        if column.levels is None:
+            return Cell(number_text(value), shade, Qt.AlignmentFlag.AlignRight)
+        return Cell(column.levels[int(value)], shade, Qt.AlignmentFlag.AlignLeft)

@@ -1,0 +1,145 @@
+"""Bringing documents, tables and models into the window. A failure leaves the open document alone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...engine.document import Document
+from ...engine.errors import SvmLabError
+from ...engine.formats.readers import read_table
+from ...engine.importing import Import, ImportChoices, Source, importing, opening
+from ...engine.opening import from_points, with_test_set
+from ...engine.work import Work, at_once, finish
+from ..lane import Lane
+from ..store import Store
+from .dialogs import file_to_open
+from .import_dialog import ImportDialog
+from .preferences import remember_file
+from .saver import Saver
+
+_DATA = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
+
+
+class Opener(QObject):
+    told = Signal(str)
+    busy_changed = Signal(bool)
+
+    def __init__(self, store: Store, saver: Saver, window: QWidget) -> None:
+        super().__init__(window)
+        self._store, self._saver, self._window = store, saver, window
+        self._then: Callable[[Any], None] = lambda result: None
+        self.dialog: ImportDialog | None = None
+        self._lane = Lane(self)
+        self._lane.finished.connect(self._finished)
+        self._lane.failed.connect(self._failed)
+
+    @property
+    def busy(self) -> bool:
+        return self._lane.busy
+
+    def new(self) -> None:
+        self.adopt(from_points(task=self._store.document.settings.task), None, [])
+
+    def choose(self) -> None:
+        kinds = f"Documents, data and models (*.svmlab {_DATA} *.json *.model)"
+        if path := file_to_open(self._window, "Open", self._saver.folder, kinds):
+            self.open(path)
+
+    def choose_model(self) -> None:
+        if path := file_to_open(self._window, "Load model", self._saver.folder, "Models (*.json *.model)"):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        self._read(Source(path))
+
+    def paste(self) -> None:
+        if text := QApplication.clipboard().text():
+            self._read(Source(text))
+        else:
+            self._store.refused.emit("The clipboard holds no text. Copy some cells from a spreadsheet first.")
+
+    def open_iris(self) -> None:
+        with as_file(files("svmlab.resources") / "iris.csv") as path:
+            outcome = finish(importing(Source(path), ImportChoices(across="petal_length", up="petal_width")))
+        if outcome.document is not None:
+            self._store.commit(outcome.document, "Example", replaces=True)
+            self.told.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
+
+    def choose_test_set(self) -> None:
+        if path := file_to_open(self._window, "Load test set", self._saver.folder, f"Data ({_DATA})"):
+            self._start(partial(at_once, read_table, path), partial(self._adopt_test_set, path.name))
+
+    def drop_test_set(self) -> None:
+        self._store.commit(replace(self._store.document, test=None), "Remove test set")
+
+    def adopt(self, document: Document, path: Path | None, notes: list[str], own_file: bool = False) -> None:
+        """Make it the open document. With `own_file`, Save writes to `path`."""
+        if not self._saver.may_discard():
+            return
+        self._saver.attach(path, own_file)
+        self._store.reset(document, saved=path is not None or not len(document))
+        if path is not None:
+            remember_file(path)
+        if notes:
+            self.told.emit(" ".join(notes))
+
+    def cancel(self) -> None:
+        self._lane.cancel()
+        self.busy_changed.emit(False)
+
+    def close(self) -> None:
+        if self.dialog is not None:
+            self.dialog.reject()
+        self._lane.close()
+
+    def _start(self, job: Callable[[], Work[Any]], then: Callable[[Any], None]) -> None:
+        self._then = then
+        self._lane.submit(job)
+        self.busy_changed.emit(True)
+
+    def _finished(self, result: Any, latest: bool) -> None:
+        if latest:
+            self.busy_changed.emit(False)
+            self._then(result)
+
+    def _failed(self, error: SvmLabError) -> None:
+        self.busy_changed.emit(False)
+        self._store.refused.emit(str(error))
+
+    def _read(self, source: Source) -> None:
+        self._start(partial(opening, source), partial(self.arrived, source))
+
+    def arrived(self, source: Source, result: Document | Import) -> None:
+        path = source.content if isinstance(source.content, Path) else None
+        if isinstance(result, Document):
+            self.adopt(result, path, [], own_file=result.loaded is None)
+        elif result.is_plain and result.document is not None:
+            self.adopt(result.document, path, result.notes)
+        elif result.document is not None or result.can_be_mended:
+            self.dialog = ImportDialog(self._window, self._store.choices.theme, source, result)
+            self.dialog.finished.connect(partial(self._imported, path))
+            self.dialog.open()
+        else:
+            self._store.refused.emit(result.problem)
+
+    def _imported(self, path: Path | None, accepted: int) -> None:
+        dialog, self.dialog = self.dialog, None
+        if dialog is not None:
+            dialog.deleteLater()
+            if accepted and dialog.outcome.document is not None:
+                self.adopt(dialog.outcome.document, path, [])
+
+    def _adopt_test_set(self, name: str, table: Any) -> None:
+        try:
+            document, notes = with_test_set(self._store.document, table, name)
+        except SvmLabError as error:
+            self._store.refused.emit(str(error))
+        else:
+            self._store.commit(document, "Load test set")
+            self.told.emit(" ".join([f"The readout's test figure is now measured on {name}.", *notes]))

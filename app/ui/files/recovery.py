@@ -1,0 +1,99 @@
+"""A copy of unsaved work, which outlives a crash."""
+
+import contextlib
+import secrets
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from ...engine.document import Document
+from ...engine.errors import SvmLabError
+from ...engine.formats.document_file import SUFFIX, load_document, save_document
+from ...engine.work import at_once
+from ..lane import Lane
+from ..store import Store
+from .preferences import home
+
+_DELAY_MILLISECONDS = 1500
+
+
+class Recovery(QObject):
+    """Each window locks its own copy. A copy whose lock has no living owner was left by a crash."""
+
+    def __init__(self, store: Store, parent: QObject) -> None:
+        super().__init__(parent)
+        self._store, self._folder = store, home() / "unsaved"
+        with contextlib.suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+        self._path = self._folder / f"{secrets.token_hex(6)}{SUFFIX}"
+        self._lock = _lock_for(self._path)
+        self._lock.tryLock(0)
+        self._orphans = self._find_orphans()
+        self._lane, self._warned = Lane(self), False
+        self._lane.failed.connect(self._failed)
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
+        self._timer.timeout.connect(self.keep)
+        store.document_changed.connect(self.schedule)
+
+    def has_orphan(self) -> bool:
+        return bool(self._orphans)
+
+    def take_orphan(self) -> Document | None:
+        """The newest work that a crash left behind. It becomes this window's copy."""
+        path = self._orphans.pop(0)
+        try:
+            document = load_document(path)
+        except SvmLabError as error:
+            self._store.refused.emit(str(error))
+            return None
+        with contextlib.suppress(OSError):
+            path.replace(self._path)
+        return document
+
+    def _find_orphans(self) -> list[Path]:
+        orphans = []
+        with contextlib.suppress(OSError):
+            for path in sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda each: -each.stat().st_mtime):
+                if (lock := _lock_for(path)).tryLock(0):
+                    lock.unlock()
+                    orphans.append(path)
+        return orphans
+
+    def keep(self) -> None:
+        """Bring the copy up to date: there is one only while there are unsaved changes."""
+        if self._store.in_gesture:
+            self._timer.start()
+        elif self._store.modified:
+            self._lane.submit(partial(at_once, save_document, self._store.document, self._path))
+        else:
+            self._lane.submit(partial(at_once, self._remove))
+
+    def close(self, keep_unsaved: bool) -> None:
+        self._timer.stop()
+        self._lane.close()
+        if keep_unsaved and self._store.modified:
+            with contextlib.suppress(SvmLabError):
+                save_document(self._store.document, self._path)
+        else:
+            self._remove()
+        self._lock.unlock()
+
+    def schedule(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _remove(self) -> None:
+        with contextlib.suppress(OSError):
+            self._path.unlink()
+
+    def _failed(self, error: SvmLabError) -> None:
+        if not self._warned:
+            self._warned = True
+            self._store.refused.emit(f"Unsaved work would not survive a crash. {error}")
+
+
+def _lock_for(path: Path) -> QLockFile:
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only the owner's death frees it, never its age
+    return lock

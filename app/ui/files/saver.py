@@ -1,0 +1,117 @@
+"""Writing the document, its points, its model and its picture."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...engine.errors import SvmLabError
+from ...engine.formats.document_file import SUFFIX, save_document
+from ...engine.formats.figure_files import FIGURE_FORMATS
+from ...engine.formats.models import MODEL_FORMATS, save_model
+from ...engine.formats.points import write_points
+from ...engine.formats.sklearn_code import sklearn_code
+from ..figures import save_figure
+from ..store import Store
+from ..workbench import Workbench
+from .dialogs import Button, ask, file_to_save
+from .preferences import remember_file
+
+_POINT_FORMATS = {".csv": "CSV table", ".libsvm": "LIBSVM data"}
+
+
+class Saver(QObject):
+    told = Signal(str)
+    renamed = Signal()  # or saved
+
+    def __init__(self, store: Store, workbench: Workbench, window: QWidget) -> None:
+        super().__init__(window)
+        self._store, self._workbench, self._window = store, workbench, window
+        self.source: Path | None = None
+        self._own_file = False
+
+    @property
+    def folder(self) -> Path:
+        return Path.cwd() if self.source is None else self.source.parent
+
+    def attach(self, path: Path | None, own_file: bool) -> None:
+        """Save never writes over a data file that the document was imported from."""
+        self.source, self._own_file = None if path is None else path.absolute(), own_file
+        self.renamed.emit()
+
+    def may_discard(self) -> bool:
+        if not self._store.modified:
+            return True
+        name = "these points" if self.source is None else self.source.name
+        answer = ask(
+            self._window, f"Save your changes to {name}?", Button.Save | Button.Discard | Button.Cancel, Button.Save
+        )
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    def save(self) -> bool:
+        return self._save_to(self.source) if self._own_file and self.source is not None else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self._ask("Save", {SUFFIX: "SVM Lab document"})
+        return path is not None and self._save_to(path)
+
+    def save_points(self) -> None:
+        if path := self._ask("Save points", _POINT_FORMATS, "-points"):
+            self.write(path, partial(write_points, path, *self._store.document.columns()))
+
+    def export_model(self) -> None:
+        if self._has_model() and (
+            path := self._ask("Export model", {n: f.title for n, f in MODEL_FORMATS.items()}, "-model")
+        ):
+            self._workbench.when_idle(partial(self._export_to, path))
+
+    def export_figure(self, widget: QWidget) -> None:
+        if path := self._ask("Export figure", FIGURE_FORMATS):
+            self._workbench.when_idle(lambda: self.write(path, partial(save_figure, widget, path)))
+
+    def copy_code(self) -> None:
+        self._workbench.when_idle(self._copy_code)
+
+    def write(self, path: Path, write: Callable[[], None]) -> bool:
+        try:
+            write()
+        except SvmLabError as error:
+            self._store.refused.emit(str(error))
+            return False
+        self.told.emit(f"Saved {path.name}.")
+        return True
+
+    def _ask(self, title: str, kinds: dict[str, str], ending: str = "") -> Path | None:
+        stem = "untitled" if self.source is None else self.source.stem
+        return file_to_save(self._window, title, self.folder / (stem + ending), kinds)
+
+    def _save_to(self, path: Path) -> bool:
+        document = self._store.document
+        if not self.write(path, partial(save_document, document, path)):
+            return False
+        self._store.mark_saved(document)
+        self.attach(path, own_file=True)
+        remember_file(path)
+        return True
+
+    def _has_model(self) -> bool:
+        scene = self._workbench.scene
+        if self._workbench.current and scene is not None and scene.fit is None:
+            self._store.refused.emit(f"There is no model to export. {scene.message}")
+            return False
+        return True
+
+    def _export_to(self, path: Path) -> None:
+        if self._has_model() and (model := self._workbench.model) is not None:
+            self.write(path, partial(save_model, model, path))
+
+    def _copy_code(self) -> None:
+        scene, model = self._workbench.scene, self._workbench.model
+        if self._store.document.loaded is not None:
+            self._store.refused.emit("A loaded model lacks its training points, so no code can fit it again.")
+        elif self._has_model() and scene is not None and scene.fit is not None and model is not None:
+            QApplication.clipboard().setText(sklearn_code(replace(scene.fit, model=model)))
+            self.told.emit("Copied a scikit-learn script that fits these points.")

@@ -1,0 +1,57 @@
+"""A typeset formula."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QByteArray, QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from .theme import Theme
+
+
+@lru_cache(maxsize=128)
+def typeset(latex: str, size: float, colour: str) -> bytes:
+    """As SVG."""
+    import ziamath
+
+    ziamath.config.svg2 = False  # QtSvg reads SVG Tiny only
+    return str(ziamath.Latex(latex, size=size, color=colour, inline=True).svg()).encode()
+
+
+class Formula(QWidget):
+    """Centred, and shrunk if it is too wide. It is typeset when first painted."""
+
+    def __init__(self, theme: Theme, latex: str = "", spoken: str = "", lines: float = 1.0) -> None:
+        super().__init__()
+        self._lines = lines
+        self._content: tuple[str, Theme] | None = None
+        self._renderer: QSvgRenderer | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.show_formula(theme, latex, spoken)
+
+    @property
+    def latex(self) -> str:
+        return self._content[0] if self._content else ""
+
+    def show_formula(self, theme: Theme, latex: str, spoken: str = "") -> None:
+        if (latex, theme) != self._content:
+            self._content, self._renderer = (latex, theme), None
+            self.setAccessibleName(spoken or latex)
+            self.setFixedHeight(round(24 * self._lines * theme.zoom))
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(160, self.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._content is None or not self.latex:
+            return
+        if self._renderer is None:
+            latex, theme = self._content
+            self._renderer = QSvgRenderer(QByteArray(typeset(latex, 15 * theme.zoom, theme.ink)))
+        natural = self._renderer.viewBoxF().size()
+        size = natural * min(1.0, self.width() / natural.width(), self.height() / natural.height())
+        left, top = (self.width() - size.width()) / 2, (self.height() - size.height()) / 2
+        with QPainter(self) as painter:
+            self._renderer.render(painter, QRectF(left, top, size.width(), size.height()))

@@ -1,0 +1,80 @@
+"""Shows one lab's results beside a picture of the canvas. `pane.LabPane` makes it live."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from ...engine.theory import Lab, LabResult
+from ..canvas.picture import Picture
+from ..plots.plot import Plot
+from ..store import CanvasStyle, Store
+from ..widgets import empty
+from . import VIEWS
+from .sheet import Sheet
+
+
+class LabHost(QWidget):
+    def __init__(self, store: Store, canvas: Picture) -> None:
+        super().__init__()
+        self.store, self.canvas = store, canvas
+        self.sheet: Sheet | None = None
+        self.result: LabResult | None = None
+        self.options: dict[str, Any] = {}
+        self.setObjectName("paper")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+
+    def open(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
+        empty(self._layout)
+        self.sheet, self.options = None, dict(options)
+        self.show_result(None)
+        if lab is not None:
+            view, theme = VIEWS[lab.name](self), self.store.choices.theme
+            self.sheet = Sheet(lab, view, theme, self.set_option, self.use_example, self.cancel)
+            self._layout.addWidget(self.sheet)
+        self.show_options()
+
+    def set_option(self, name: str, value: Any) -> None:
+        self.set_options(**{name: value})
+
+    def set_options(self, **values: Any) -> None:
+        """Change some options, and compute again."""
+        if self.sheet is not None and self.options | values != self.options:
+            self.options = self.sheet.lab.options(self.options | values)
+            self.show_options()
+            self.compute()
+
+    def use_example(self) -> None:
+        if self.sheet is not None and self.sheet.lab.example is not None:
+            self.store.commit(self.sheet.lab.example(), "Use example points", replaces=True)
+
+    def compute(self) -> None:
+        """Only a live pane computes."""
+
+    def cancel(self) -> None:
+        """Only a live pane has anything to cancel."""
+
+    def show_options(self) -> None:
+        if self.sheet is not None:
+            self.sheet.show_options(self.options)
+        self.store.choose(style=CanvasStyle() if self.sheet is None else self.sheet.view.canvas_style())
+
+    def show_result(self, result: LabResult | None) -> None:
+        self.result = result
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Draw the last result again."""
+        canvas = self.canvas
+        canvas.underlay.clear()
+        canvas.overlay.clear()
+        canvas.handles, canvas.lab_keys = [], []
+        if self.sheet is not None and self.result is not None:
+            for plot in self.sheet.view.findChildren(Plot):
+                plot.drawing.clear()
+            self.sheet.show_result(self.result)
+            self.sheet.view.show_result(self.result)
+        canvas.refresh_keys()

@@ -1,0 +1,142 @@
+"""Keeps the open lab in step with the document."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer, Signal
+
+from ...engine.errors import SvmLabError
+from ...engine.remote import Remote
+from ...engine.theory import LABS, LabResult, UnsuitablePoints, computing
+from ..canvas.canvas import Canvas
+from ..lane import Lane
+from ..plots.plot import Plot
+from ..store import Choices, Store
+from .host import LabHost
+
+_LAG_MILLISECONDS = 400
+
+
+class LabPane(LabHost):
+    """Labs compute in another process, so that no lab can hold up a drag."""
+
+    result_shown = Signal()
+
+    def __init__(self, store: Store, canvas: Canvas, remote: Remote) -> None:
+        super().__init__(store, canvas)
+        self._remote = remote
+        self._kept_options: dict[str, dict[str, Any]] = {}
+        self._lane = Lane(self, grace=0.25)
+        self._lane.finished.connect(self._finished)
+        self._lane.progressed.connect(self._progressed)
+        self._lane.failed.connect(self._failed)
+        self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
+        self._lag.timeout.connect(self._fall_behind)
+        self.hide()
+        store.choices_changed.connect(self._choices_changed)
+        store.document_changed.connect(self._document_changed)
+        canvas.hovered.connect(self._probe)
+        canvas.box.sigRangeChanged.connect(self._view_changed)
+
+    @property
+    def busy(self) -> bool:
+        return self._lane.busy
+
+    def compute(self) -> None:
+        if self.sheet is not None:
+            job = (computing, self.sheet.lab.name, self.store.document, self.options, self.canvas.visible())
+            self._lane.submit(partial(self._remote.running, *job))
+            self.sheet.activity.working()
+            if not self._lag.isActive():
+                self._lag.start()
+
+    def cancel(self) -> None:
+        self._lane.cancel()
+        self._show_message("Cancelled.", "Run again", self.compute)
+
+    def close_lane(self) -> None:
+        self._lag.stop()
+        if self.sheet is not None and self.sheet.transport is not None:
+            self.sheet.transport.set_playing(False)
+        self._lane.close()
+
+    def _choices_changed(self, previous: Choices) -> None:
+        choices = self.store.choices
+        if (choices.lab, choices.theme) == (previous.lab, previous.theme):
+            return
+        self._lane.cancel()
+        if self.sheet is not None:
+            self._kept_options[self.sheet.lab.name] = self.options
+        self.open(None, {})
+        self.setVisible(choices.lab is not None)
+        if choices.lab is not None:
+            lab = LABS[choices.lab]
+            if lab.example is not None and self.store.is_placeholder and choices.lab != previous.lab:
+                self.store.reset(lab.example(), placeholder=True)
+            self.open(lab, self._kept_options.get(lab.name) or lab.options({}))
+            self.compute()
+
+    def _document_changed(self) -> None:
+        if self.sheet is not None and self.sheet.lab.example is not None:
+            self.show_options()
+            self.compute()
+
+    def _view_changed(self) -> None:
+        if self.sheet is not None and self.sheet.lab.follows_view:
+            self.compute()
+
+    def _probe(self, x: float, y: float) -> None:
+        if self.sheet is not None and self.result is not None:
+            self.sheet.view.probe(x, y)
+
+    def _progressed(self, fraction: float | None, preview: LabResult | None, latest: bool) -> None:
+        if self.sheet is not None and latest and (fraction is not None or preview is not None):
+            self.sheet.activity.working(fraction)
+            if preview is not None:
+                self._show(preview)
+
+    def _finished(self, result: LabResult, latest: bool) -> None:
+        if self.sheet is None:
+            return
+        self._show(result)
+        self.sheet.activity.done()
+        if not latest:
+            self.sheet.activity.working()
+            self._lag.start()
+            return
+        if self.sheet.transport is not None and self.sheet.lab.played is not None:
+            self.sheet.transport.show_frames(result.frames(), self.options[self.sheet.lab.played])
+        self.result_shown.emit()
+
+    def _show(self, result: LabResult) -> None:
+        self._lag.stop()
+        self._set_faded(False)
+        self.show_result(result)
+
+    def _fall_behind(self) -> None:
+        self._set_faded(self.busy)
+
+    def _set_faded(self, faded: bool) -> None:
+        """A result that is out of date must not pass for the current one."""
+        drawings = [self.canvas.underlay, self.canvas.overlay]
+        if self.sheet is not None:
+            drawings += [plot.drawing for plot in self.sheet.view.findChildren(Plot)]
+            self.sheet.readout.setEnabled(not faded)
+            self.sheet.conclusion.setEnabled(not faded)
+        for drawing in drawings:
+            drawing.setOpacity(0.35 if faded else 1.0)
+
+    def _failed(self, error: SvmLabError) -> None:
+        if self.sheet is not None and self.sheet.lab.example is not None:
+            suitable = isinstance(error, UnsuitablePoints)
+            self._show_message(str(error), "Use suitable points" if suitable else "Use the example", self.use_example)
+        else:
+            self._show_message(str(error), "Run again", self.compute)
+        self.result_shown.emit()
+
+    def _show_message(self, *message: Any) -> None:
+        self._lag.stop()
+        self.show_result(None)
+        if self.sheet is not None:
+            self.sheet.activity.done()
+            self.sheet.show_message(*message)

@@ -1,0 +1,91 @@
+"""Starting Qt, with a plain message where it cannot start."""
+
+import ctypes
+import importlib
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..engine.errors import SvmLabError
+from ..engine.formats.files import PathLike
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from .window import Window
+
+_INSTALL = (
+    "On Debian or Ubuntu: sudo apt install libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 "
+    "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
+)
+_NO_DISPLAY = "There is no display to open the window on. Start it from a desktop, or use `svmlab render`."
+
+
+def application(needs_display: bool = True) -> "QApplication":
+    """The running application, or a new one."""
+    try:
+        from PySide6.QtCore import qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL}") from error
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    arguments = ["svmlab"]
+    if sys.platform == "linux":
+        if needs_display:
+            _check_display()
+        else:
+            arguments += ["-platform", "offscreen"]
+    previous = qInstallMessageHandler(_explain_failure)
+    app = QApplication(arguments)
+    qInstallMessageHandler(previous)
+    app.setApplicationName("SVM Lab")
+    return app
+
+
+def _check_display() -> None:
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    if platform not in ("", "xcb") or (not platform and os.environ.get("WAYLAND_DISPLAY")):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise SvmLabError(_NO_DISPLAY)
+    plugin = Path(str(importlib.import_module("PySide6").__file__)).parent / "Qt/plugins/platforms/libqxcb.so"
+    try:
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+    except OSError as error:
+        raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL}") from error
+
+
+def _explain_failure(kind: Any, context: Any, message: str) -> None:
+    """Qt aborts straight after a fatal message, so this is the last chance to say why."""
+    if kind.name == "QtFatalMsg":
+        where = os.environ.get("QT_QPA_PLATFORM") or os.environ.get("DISPLAY", "")
+        advice = _INSTALL if sys.platform == "linux" else "Reinstall PySide6-Essentials."
+        print(f"svmlab: Qt cannot open the display {where!r}. Check that it exists. {advice}", file=sys.stderr)
+        sys.stderr.flush()
+        os._exit(2)
+
+
+def show_window(path: PathLike | None) -> "Window":
+    application()
+    from .window import Window
+
+    window = Window(path)
+    window.show()
+    return window
+
+
+def run(path: PathLike | None) -> int:
+    """The application's whole life."""
+    app = application()
+    from threadpoolctl import threadpool_limits
+
+    # Between the small products of a drag, BLAS's idle threads spin on the core that paints.
+    threadpool_limits(max(1, (os.cpu_count() or 2) // 2), "blas")
+    window = show_window(path)
+    window.is_the_program = True
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return app.exec()

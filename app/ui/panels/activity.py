@@ -1,0 +1,37 @@
+"""Progress and Cancel, for work that has gone on for a while."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+
+from ..widgets import small_button
+
+_PATIENCE_MILLISECONDS = 300
+_STEPS = 1000
+
+
+class Activity(QWidget):
+    def __init__(self, cancel: Callable[[], object]) -> None:
+        super().__init__()
+        self.bar, self.button = QProgressBar(), small_button("Cancel", "Stop this work.", cancel)
+        self.bar.setTextVisible(False)
+        self.bar.setFixedSize(110, 8)
+        self.bar.setAccessibleName("Progress")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.bar)
+        row.addWidget(self.button)
+        self._delay = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._delay.timeout.connect(self.show)
+        self.hide()
+
+    def working(self, fraction: float | None = None) -> None:
+        self.bar.setMaximum(0 if fraction is None else _STEPS)
+        self.bar.setValue(round(_STEPS * min(fraction or 0.0, 1.0)))
+        if self.isHidden() and not self._delay.isActive():
+            self._delay.start()
+
+    def done(self) -> None:
+        self._delay.stop()
+        self.hide()

@@ -1,0 +1,111 @@
+"""The classes on the toolbar: choose one, rename it, or add another."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QMenu, QToolButton, QWidget
+
+from ..plots.markers import class_marker, sprite
+from ..store import Store
+from ..widgets import empty, explain
+
+_MOST_BUTTONS = 8
+_NAME_PIXELS = 230  # shared among the buttons
+
+
+def mnemonic_free(text: str) -> str:
+    """In buttons and menus & marks a shortcut, and a tab starts one."""
+    return " ".join(text.replace("&", "&&").split())
+
+
+class ClassBar(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.buttons: dict[int, QToolButton] = {}
+        self._shown_state: tuple[object, ...] = ()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(1)
+        store.document_changed.connect(self._refresh)
+        store.choices_changed.connect(self._refresh)
+        self._refresh()
+
+    def choose(self, label: int) -> None:
+        """Make a class the current one, and give it to the selected points."""
+        store, rows = self._store, self._store.selected_rows
+        if label < len(store.document.classes) and not store.document.settings.regression:
+            if (store.document.labels[rows] != label).any():
+                store.edit("Relabel", lambda document: document.relabelled(rows, label))
+            store.choose(current_class=label)
+            self._refresh()
+
+    def add_class(self) -> None:
+        self._store.edit("Add class", lambda document: document.with_new_class())
+        self.choose(len(self._store.document.classes) - 1)
+
+    def rename(self, label: int | None = None) -> None:
+        chosen = self._store.choices.current_class if label is None else label
+        old = str(self._store.document.classes[chosen])
+        name, accepted = QInputDialog.getText(self, "Rename class", "New name:", text=old)
+        if accepted:
+            self._store.edit("Rename class", lambda document: document.renamed(chosen, name))
+
+    def _refresh(self) -> None:
+        document, choices = self._store.document, self._store.choices
+        shown = list(range(min(len(document.classes), _MOST_BUTTONS)))
+        shown[-1] = max(shown[-1], choices.current_class)
+        if (state := (document.classes, choices.theme, shown)) != self._shown_state:
+            self._shown_state = state
+            self._rebuild(shown)
+        for label, button in self.buttons.items():
+            button.setChecked(label == choices.current_class)
+        self.setEnabled(not document.settings.regression)
+        self.setToolTip("" if self.isEnabled() else "Regression has no classes.")
+
+    def _rebuild(self, shown: list[int]) -> None:
+        classes = self._store.document.classes
+        empty(self._row)
+        self.buttons = {}
+        for label in shown:
+            name, room = str(classes[label]), _NAME_PIXELS // len(shown)
+            button = self.buttons[label] = self._button("", f"Class {name}")
+            if len(shown) <= 4:
+                button.setText(mnemonic_free(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)))
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            key = f" ({label + 1})" if label < 9 else ""
+            explain(
+                button, f"Class {name}", f"Class {name}{key}, for new and selected points. Right-click to rename it."
+            )
+            button.setIcon(self._icon(label))
+            button.setIconSize(QSize(16, 16))
+            button.setCheckable(True)
+            button.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            button.clicked.connect(partial(self._clicked, label))
+            button.customContextMenuRequested.connect(partial(self._asked_to_rename, label))
+        if len(classes) > _MOST_BUTTONS:
+            more = self._button("…", "All classes")
+            menu = QMenu(more)
+            for label, each in enumerate(classes):
+                menu.addAction(self._icon(label), mnemonic_free(str(each)), partial(self._clicked, label))
+            more.setMenu(menu)
+            more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.plus = self._button("+", "Add a class")
+        self.plus.clicked.connect(self.add_class)
+
+    def _clicked(self, label: int) -> None:
+        self.choose(label)
+
+    def _asked_to_rename(self, label: int, _: object) -> None:
+        self.rename(label)
+
+    def _button(self, text: str, name: str) -> QToolButton:
+        button = QToolButton()
+        button.setText(text)
+        explain(button, name, name)
+        self._row.addWidget(button)
+        return button
+
+    def _icon(self, label: int) -> QIcon:
+        return QIcon(sprite(class_marker(self._store.choices.theme, label, 12), 3.0))

@@ -1,0 +1,53 @@
+"""Widgets in rows that wrap."""
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
+
+_GAP = 12
+
+
+class FlowLayout(QLayout):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._items: list[QLayoutItem] = []
+        self.setContentsMargins(0, 0, 0, 0)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:  # type: ignore[override,unused-ignore]
+        return self._items.pop(index) if index < len(self._items) else None
+
+    def expandingDirections(self) -> Qt.Orientation:
+        return Qt.Orientation(0)
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return max((place.bottom() + 1 for _, place in self._places(QRect(0, 0, width, 0))), default=0)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, max((item.sizeHint().height() for item in self._items), default=0))
+
+    def setGeometry(self, frame: QRect) -> None:
+        super().setGeometry(frame)
+        for item, place in self._places(frame):
+            item.setGeometry(place)
+
+    def _places(self, frame: QRect) -> list[tuple[QLayoutItem, QRect]]:
+        places, corner = [], frame.topLeft()
+        for item in self._items:
+            if not item.isEmpty():
+                size = item.sizeHint()
+                if corner.x() > frame.left() and corner.x() + size.width() > frame.right() + 1:
+                    corner = QPoint(frame.left(), corner.y() + size.height() + 2)
+                places.append((item, QRect(corner, size)))
+                corner = corner + QPoint(size.width() + _GAP, 0)
+        return places

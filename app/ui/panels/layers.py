@@ -1,0 +1,35 @@
+"""The row of switches for what the canvas shows."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
+
+from ..canvas.layers import LAYERS
+from ..store import Store
+from ..widgets import explain
+from .flow import FlowLayout
+
+
+class LayerBar(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.boxes: dict[str, QCheckBox] = {}
+        layout = FlowLayout(self)
+        for layer in LAYERS:
+            box = self.boxes[layer.name] = QCheckBox(layer.title)
+            explain(box, layer.title, layer.help)
+            box.clicked.connect(partial(self._toggle, layer.name))
+            layout.addWidget(box)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        store.document_changed.connect(self._refresh)
+        store.choices_changed.connect(self._refresh)
+        self._refresh()
+
+    def _toggle(self, name: str) -> None:
+        self._store.toggle_layer(name)
+
+    def _refresh(self) -> None:
+        for layer in LAYERS:
+            self.boxes[layer.name].setChecked(self._store.shows_layer(layer.name))
+            self.boxes[layer.name].setVisible(layer.applies(self._store.document))

@@ -1,0 +1,175 @@
+"""The controls of the machine: kernel, objective and solver."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...engine.kernels import KERNELS
+from ...engine.kernels.parser import free_parameters
+from ...engine.opening import with_automatic_gamma
+from ...engine.parameters import Parameter
+from ...engine.picture.objective import kernel_latex, objective_latex, solver_objections
+from ...engine.settings import CONVENTIONS, PARAMETERS
+from ...engine.solvers import SOLVERS
+from ..formula import Formula
+from ..store import Store
+from ..widgets import small_button
+from .controls import ChoiceControl, Control, Form, NumberControl, TextControl, control_for
+
+_EXPRESSION = "expression"
+_FIRST_EXPRESSION = "0.5*rbf + poly(degree=2)"
+_KERNEL = replace(
+    PARAMETERS["kernel"], kind="choice", help="How alike two points are. It decides the shapes that f can take.",
+    choices={**{name: kernel.title for name, kernel in KERNELS.items()}, _EXPRESSION: "Expression…"},
+)  # fmt: skip
+_EXPRESSION_TEXT = Parameter(
+    _EXPRESSION, "K =",
+    "Combine kernels with +, * and numbers. Also outer(x1*x2), warp(rbf, x1^2, sin(x2)) and bilinear([[2,1],[1,2]]).",
+    "text", "",
+)  # fmt: skip
+_LAMBDA = Parameter(
+    "lambda", "λ", "The weight of the penalty. It is C seen from the other side: raising one lowers the other.",
+    "number", 1.0, positive=True, slider=(1e-9, 1e3), logarithmic=True,
+)  # fmt: skip
+_CONVENTION = Parameter(
+    "convention", "Form", "Books write the objective in three ways, and each has its own λ for the same C.",
+    "choice", "mean", choices={name: convention.title for name, convention in CONVENTIONS.items()},
+)  # fmt: skip
+_BALANCE = Parameter(
+    "class_weight", "Weights", "Balanced weights make each class count as much as any other, whatever its size.",
+    "choice", "none",
+)  # fmt: skip
+_ONLY_IN_FULL = {"kernel formula", "objective", "lambda formula", "lambda", "convention", "solver", "scale"}
+_ONLY_IN_FULL |= {"class_weight", "fit_intercept", "max_iter", "batch_size"}
+
+
+class StoreForm(Form):
+    """A form whose slider drags are single steps of undo."""
+
+    def __init__(self, store: Store, columns: int = 1) -> None:
+        super().__init__(columns)
+        self.store = store
+
+    def add(self, control: Control, edited: Any) -> None:
+        super().add(control, edited)
+        control.grabbed.connect(self.store.begin_gesture)
+        control.dropped.connect(self.store.end_gesture)
+
+
+class MachineForm(StoreForm):
+    """With `brief`, only the kernel and C, in two columns, to sit under the canvas beside a lab."""
+
+    def __init__(self, store: Store, brief: bool = False) -> None:
+        super().__init__(store, 2 if brief else 1)
+        self._brief, self._expression = brief, _FIRST_EXPRESSION
+        theme = store.choices.theme
+        self.kernel_formula, self.objective, self._with_lambda = Formula(theme), Formula(theme), Formula(theme)
+        self._solver, self._weights = ChoiceControl(PARAMETERS["solver"]), ChoiceControl(_BALANCE)
+        self._lambda = NumberControl(_LAMBDA)
+
+        self.add(ChoiceControl(_KERNEL), self._choose_kernel)
+        self.add(TextControl(_EXPRESSION_TEXT, _checked_expression), partial(self._set, "kernel"))
+        self.add_wide("kernel formula", self.kernel_formula)
+        self._add_settings("gamma", "degree", "coef0")
+        if not brief:
+            automatic = partial(store.edit, "Choose γ", with_automatic_gamma)
+            self.controls["gamma"].row.addWidget(small_button("Auto", "Choose γ from the points' spread.", automatic))
+            self.add_heading("Objective")
+        self._add_settings("loss")
+        self.add_wide("objective", self.objective)
+        self._add_settings("C")
+        self.add_wide("lambda formula", self._with_lambda)
+        self.add(self._lambda, self._set_lambda)
+        self.add(ChoiceControl(_CONVENTION), lambda name: store.choose(convention=name))
+        self._add_settings("epsilon", "hard_margin", "multiclass")
+        if not brief:
+            self.add_heading("Training")
+        self.add(self._solver, partial(self._set, "solver"))
+        self._add_settings("max_iter", "batch_size", "scale")
+        self.add(self._weights, self._set_weights)
+        self._add_settings("fit_intercept")
+        rescale = partial(store.edit, "Rescale", lambda d: d.with_settings(scale=d.settings.scale))
+        self._rescale = small_button("Auto", "Measure the scaling again, on today's points.", rescale)
+        self.controls["scale"].row.addWidget(self._rescale)
+
+        self._shown_state: tuple[object, ...] = ()
+        store.document_changed.connect(self._refresh)
+        store.choices_changed.connect(self._refresh)
+        self._refresh()
+
+    def _add_settings(self, *names: str) -> None:
+        for name in names:
+            self.add(control_for(PARAMETERS[name]), partial(self._set, name))
+
+    def _set(self, name: str, value: Any) -> None:
+        self.store.set(f"Change {PARAMETERS[name].title}", **{name: value})
+
+    def _choose_kernel(self, name: str) -> None:
+        self._set("kernel", self._expression if name == _EXPRESSION else name)
+
+    def _set_lambda(self, value: float) -> None:
+        self.store.set(
+            "Change λ", C=CONVENTIONS[self.store.choices.convention].convert(value, len(self.store.document))
+        )
+
+    def _set_weights(self, choice: str) -> None:
+        if choice != "held":
+            self.store.set("Change class weights", class_weight=None if choice == "none" else choice)
+
+    def _refresh(self) -> None:
+        document, choices = self.store.document, self.store.choices
+        settings, convention = document.settings, CONVENTIONS[choices.convention]
+        state = settings, len(document), document.classes, choices.convention, choices.theme
+        if state == self._shown_state:
+            return
+        self._shown_state = state
+        named = settings.kernel in KERNELS
+        self._expression = self._expression if named else settings.kernel
+        self._solver.offer(PARAMETERS["solver"].choices, solver_objections(document))
+        weights = {"none": "Equal", "balanced": "Balance now"}
+        if isinstance(settings.class_weight, tuple):
+            weights["held"] = " : ".join(f"{weight:.2g}" for _, weight in settings.class_weight)
+        self._weights.offer(weights)
+        ends = PARAMETERS["C"].slider or ()
+        self._lambda.set_span(*sorted(convention.convert(end, len(document)) for end in ends))
+        special = {
+            "kernel": settings.kernel if named else _EXPRESSION,
+            _EXPRESSION: self._expression,
+            "C": "∞" if settings.hard else settings.C,
+            "lambda": 0.0 if settings.hard else convention.convert(settings.C, len(document)),
+            "convention": choices.convention,
+            "class_weight": "held" if "held" in weights else "none",
+        }
+        for name, control in self.controls.items():
+            control.show_value(special[name] if name in special else getattr(settings, name))
+        for name in ("C", "lambda", "convention"):
+            self.controls[name].setEnabled(not settings.hard)
+            self.controls[name].setToolTip("A hard margin has C = ∞ and λ = 0." if settings.hard else "")
+        self._rescale.setVisible(settings.scale != "none")
+        if not self._brief:
+            self.kernel_formula.show_formula(choices.theme, kernel_latex(settings))
+            self.objective.show_formula(choices.theme, objective_latex(settings))
+            self._with_lambda.show_formula(choices.theme, objective_latex(settings, convention))
+        self.show_rows(self._hidden_rows())
+
+    def _hidden_rows(self) -> set[str]:
+        document = self.store.document
+        settings, online = document.settings, SOLVERS[document.settings.solver].online
+        applies = {
+            **{name: name in free_parameters(settings.kernel) for name in ("gamma", "degree", "coef0")},
+            _EXPRESSION: settings.kernel not in KERNELS,
+            "loss": len(PARAMETERS["loss"].choices) > 1 and not self._brief,
+            "lambda formula": not settings.hard,
+            "epsilon": settings.regression,
+            "hard_margin": not settings.regression,
+            "class_weight": not settings.regression,
+            "multiclass": not settings.regression and len(document.classes) > 2,
+            "max_iter": online or settings.max_iter is not None,
+            "batch_size": online,
+        }
+        return {name for name, shown in applies.items() if not shown} | (_ONLY_IN_FULL if self._brief else set())
+
+
+def _checked_expression(text: str) -> str:
+    free_parameters(text)
+    return text.strip()

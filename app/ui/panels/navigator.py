@@ -1,0 +1,48 @@
+"""The list of labs on the left."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from ...engine.theory import GROUPS, LABS
+from ..store import Store
+from ..widgets import tooltip
+
+_NAME = Qt.ItemDataRole.UserRole
+
+
+class Navigator(QListWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.entries: dict[str | None, QListWidgetItem] = {}
+        self._headings: list[QListWidgetItem] = []
+        self.setObjectName("navigator")
+        self.setAccessibleName("Workbench and labs")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._add_entry(None, "Workbench", "The machine that is trained on your points, with all its settings.")
+        for group in GROUPS:
+            if labs := [lab for lab in LABS.values() if lab.group == group]:
+                heading = QListWidgetItem(group.upper(), self)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+                self._headings.append(heading)
+                for lab in labs:
+                    self._add_entry(lab.name, lab.title, lab.summary)
+        self._refresh()
+        self.currentItemChanged.connect(lambda item: store.choose(lab=item.data(_NAME)))
+        store.choices_changed.connect(self._refresh)
+
+    def _add_entry(self, name: str | None, title: str, summary: str) -> None:
+        item = self.entries[name] = QListWidgetItem(title, self)
+        item.setData(_NAME, name)
+        item.setToolTip(tooltip(summary))
+
+    def _refresh(self) -> None:
+        choices = self._store.choices
+        self.setCurrentItem(self.entries[choices.lab])
+        for heading in self._headings:
+            heading.setFont(choices.theme.font(0.86, bold=True))
+            heading.setForeground(QColor(choices.theme.muted))
+            heading.setSizeHint(self.fontMetrics().size(0, "M") * 1.75)
+        self.setFixedWidth(round(148 * choices.theme.zoom))

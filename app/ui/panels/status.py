@@ -1,0 +1,60 @@
+"""The status bar: the verdict on the fit, the tool's hint, and progress."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
+
+from ..canvas.tools import TOOLS
+from ..store import Store
+from ..widgets import Line
+from ..workbench import Workbench
+from .activity import Activity
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, store: Store, workbench: Workbench) -> None:
+        super().__init__()
+        self._store, self._workbench = store, workbench
+        self.verdict, self.hint, self.activity = Line(), Line("muted"), Activity(self._cancel)
+        self._cancel_reading: Callable[[], None] | None = None
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.verdict.setAccessibleName("Status")
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setMinimumHeight(28)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.addPermanentWidget(self.verdict, 1)
+        self.addPermanentWidget(self.hint, 1)
+        self.addPermanentWidget(self.activity)
+        workbench.state_changed.connect(self._refresh)
+        store.choices_changed.connect(self._refresh)
+        self._refresh()
+
+    def show_reading(self, cancel: Callable[[], None], reading: bool) -> None:
+        self._cancel_reading = cancel if reading else None
+        self._refresh()
+
+    def _cancel(self) -> None:
+        (self._cancel_reading or self._workbench.cancel)()
+
+    def _refresh(self) -> None:
+        workbench, scene = self._workbench, self._workbench.scene
+        reading = self._cancel_reading is not None
+        if reading:
+            text = "Reading the file…"
+        elif workbench.compiling:
+            text = "Compiling the solvers (first run only)…"
+        elif scene is None or scene.unfinished or workbench.lagging:
+            text = "Training…"
+        else:
+            text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
+        self.verdict.setText(text)
+        hint = next(tool.hint for tool in TOOLS if tool.name == self._store.choices.tool)
+        self.hint.setText("" if self._store.is_placeholder else hint)  # the banner has it then
+        self.activity.button.setVisible(reading or not workbench.compiling)
+        keeping_up = self._store.in_gesture and text != "Training…" and not workbench.calibrating
+        if not reading and (workbench.idle or keeping_up):
+            self.activity.done()
+        else:
+            self.activity.working(workbench.fraction)

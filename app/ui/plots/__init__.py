@@ -1,0 +1,1 @@
+"""What the canvas and the labs draw with."""

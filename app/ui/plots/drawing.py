@@ -1,0 +1,262 @@
+"""A list of things to draw in data coordinates: cleared and filled again whenever a result arrives."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPolygonF
+
+from ...engine.arrays import AnyArray, Bools, Floats, Ints
+from ...engine.picture.field import Regions, View, contour
+from ..theme import LIGHT, Theme, mixed
+from .markers import Marker, class_marker, sprite
+from .strokes import stroke
+
+_TINT_STEPS = 64
+
+
+class Drawing(pg.GraphicsWidget):
+    """It lies over a view box and paints in pixels, so lines and markers keep their size at any zoom.
+
+    `points` are rows of (x, y), or anything that numpy turns into them. Later calls draw on top.
+    """
+
+    def __init__(self, box: pg.ViewBox, depth: float = 0.0) -> None:
+        super().__init__(box)
+        self.setZValue(depth)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.theme: Theme = LIGHT
+        self.logarithmic = (False, False)
+        self.extent: list[Floats] = []  # what a plot's automatic range must hold, on the axes' own scales
+        self._box = box
+        self._steps: list[Callable[[QPainter], None]] = []
+        box.sigRangeChanged.connect(self._follow)
+        box.sigResized.connect(self._follow)
+        self._follow()
+
+    def clear(self) -> None:
+        self._steps, self.extent = [], []
+        self.update()
+
+    def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
+        """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted". Without `fit`, ranges ignore it."""
+        places, width = self._placed(points, fit), width * self.theme.zoom
+        self._add(lambda p: stroke(p, self._pixels(places), colour, width, dash, self.rect(), _on_screen(p)))
+
+    def curve(self, xs: Any, ys: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
+        self.line(np.column_stack([xs, ys]), colour, width, dash, fit)
+
+    def rule(self, colour: str, x: float | None = None, y: float | None = None, dash: str = "dotted") -> None:
+        """A line right across the plot, at one x or one y."""
+        place, axis = self._placed([[1.0 if x is None else x, 1.0 if y is None else y]], False), int(x is not None)
+
+        def paint(painter: QPainter) -> None:
+            ends = np.repeat(self._pixels(place), 2, axis=0)
+            ends[:, axis] = 0.0, self.rect().height() if axis else self.rect().width()
+            stroke(painter, ends, colour, 1.4 * self.theme.zoom, dash, self.rect(), _on_screen(painter))
+
+        self._add(paint)
+
+    def markers(self, points: Any, marker: Marker, fit: bool = True) -> None:
+        places, marker = self._placed(points, fit), marker.zoomed(self.theme.zoom)
+        if len(places):
+            self._add(lambda painter: self._paint_markers(painter, places, marker))
+
+    def classes(self, points: Floats, labels: Ints, size: float | None = None, dimmed: bool = False) -> None:
+        """Points with the shapes and colours of their classes."""
+        for label in np.unique(labels).tolist():
+            self.markers(
+                points[labels == label], class_marker(self.theme, label, size or point_size(len(points)), dimmed)
+            )
+
+    def fill(self, points: Any, colour: str, opacity: float = 0.2, hatched: bool = False, fit: bool = True) -> None:
+        """A polygon. With NaN rows, several; where two overlap, they make a hole."""
+        places, shade = self._placed(points, fit), QColor(colour)
+        shade.setAlphaF(opacity)
+
+        def paint(painter: QPainter) -> None:
+            pixels = np.clip(self._pixels(places), -3e4, 3e4)
+            path = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], "finite")
+            painter.fillPath(path, QBrush(shade, Qt.BrushStyle.BDiagPattern if hatched else Qt.BrushStyle.SolidPattern))
+
+        if len(places):
+            self._add(paint)
+
+    def band(self, xs: Any, lower: Any, upper: Any, colour: str, opacity: float = 0.2, fit: bool = True) -> None:
+        outline = np.concatenate([np.column_stack([xs, lower]), np.column_stack([xs, upper])[::-1]])
+        self.fill(outline[np.isfinite(outline[:, 1])], colour, opacity, fit=fit)
+
+    def bars(self, xs: Any, heights: Any, width: float, colour: str, base: Any = 0.0) -> None:
+        left, right, top = np.asarray(xs) - width / 2, np.asarray(xs) + width / 2, np.asarray(heights, dtype=float)
+        bottom, gap = np.broadcast_to(base, top.shape), np.full(top.shape, np.nan)
+        corners = [(left, bottom), (left, top), (right, top), (right, bottom), (gap, gap)]
+        self.fill(np.array(corners, dtype=float).transpose(2, 0, 1).reshape(-1, 2), colour, 1.0)
+
+    def hatch(self, view: View, inside: Bools) -> None:
+        """Hatch where a grid over `view` is true."""
+        xs, ys = np.linspace(view.left, view.right, inside.shape[1]), np.linspace(view.bottom, view.top, len(inside))
+        padded = np.pad(inside, 1).astype(np.float64)
+        outline = contour(np.pad(xs, 1, "edge"), np.pad(ys, 1, "edge"), padded, 0.5)
+        self.fill(outline, self.theme.ink, 0.55, hatched=True, fit=False)
+
+    def arrow(self, tail: Any, head: Any, colour: str, width: float = 2.0) -> None:
+        places, width = self._placed([tail, head], True), width * self.theme.zoom
+
+        def paint(painter: QPainter) -> None:
+            start, tip = self._pixels(places)
+            length = float(np.hypot(*(tip - start)))
+            if not 0 < length < 1e5:
+                return
+            back = (start - tip) * min(5 * width, length) / length
+            side = 0.45 * np.array([-back[1], back[0]])
+            stroke(painter, np.array([start, tip + back * 0.8]), colour, width, "solid", self.rect(), False)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in (tip, tip + back + side, tip + back - side)]))
+
+        self._add(paint)
+
+    def text(
+        self,
+        place: Any,
+        text: str,
+        colour: str | None = None,
+        anchor: tuple[float, float] = (0.5, 0.5),
+        scale: float = 1.0,
+        bold: bool = False,
+        plate: bool = False,
+    ) -> None:
+        """Plain text, kept inside the plot. `anchor` is its own point that lies at `place`: (0, 0) is top left."""
+        places, font, theme = self._placed([place], False), self.theme.font(scale, bold), self.theme
+
+        def paint(painter: QPainter) -> None:
+            (x, y), frame = self._pixels(places)[0], self.rect()
+            if not frame.adjusted(-2, -2, 2, 2).contains(x, y):
+                return
+            size = QFontMetricsF(font).size(0, text)
+            width, height = size.width() + 6, size.height() + 2
+            left = min(max(x - anchor[0] * width, 0), frame.width() - width)
+            box = QRectF(left, min(max(y - anchor[1] * height, 0), frame.height() - height), width, height)
+            if plate:
+                painter.fillRect(box, QColor("#d9" + theme.paper[1:]))
+            painter.setFont(font)
+            painter.setPen(QColor(colour or theme.ink))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+        self._add(paint)
+
+    def image(
+        self, colours: AnyArray, left: float, right: float, bottom: float, top: float, smooth: bool = False
+    ) -> None:
+        """Cells of 0xAARRGGBB, with row 0 at the bottom, stretched over a rectangle."""
+        rows, corners = (
+            np.ascontiguousarray(colours[::-1], dtype=np.uint32),
+            self._placed([[left, top], [right, bottom]], True),
+        )
+        kind = QImage.Format.Format_RGB32 if rows.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
+        picture = QImage(rows.data, rows.shape[1], len(rows), 4 * rows.shape[1], kind).copy()
+
+        def paint(painter: QPainter) -> None:
+            first, second = self._pixels(corners)
+            if np.abs(second - first).max() < 1e6:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                # A viewer would blur the cells of a small image.
+                shown = (
+                    picture
+                    if smooth or _on_screen(painter)
+                    else picture.scaled(picture.size() * max(1, 600 // max(rows.shape)))
+                )
+                painter.drawImage(QRectF(QPointF(*first), QPointF(*second)), shown)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+        self._add(paint)
+
+    def tint(self, regions: Regions) -> None:
+        """Each class's region in a pale shade of its colour."""
+        view, (rows, columns) = regions.view, regions.classes.shape
+        steps = (regions.strength * (_TINT_STEPS - 1) + 0.5).astype(np.int64)
+        colours = tint_table(self.theme).take((regions.classes + 1) * _TINT_STEPS + steps, mode="clip")
+        across, up = (view.right - view.left) / (columns - 1) / 2, (view.top - view.bottom) / (rows - 1) / 2
+        self.image(colours, view.left - across, view.right + across, view.bottom - up, view.top + up, smooth=True)
+
+    def regions(self, regions: Regions, width: float = 2.0) -> None:
+        """A whole classifier: its tint, margins and boundary."""
+        self.tint(regions)
+        self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", fit=False)
+        self.line(regions.boundary, self.theme.ink, width, fit=False)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for step in self._steps:
+            step(painter)
+
+    def _add(self, step: Callable[[QPainter], None]) -> None:
+        self._steps.append(step)
+        self.update()
+
+    def _follow(self) -> None:
+        self.setGeometry(self._box.rect())
+        self.update()
+
+    def _placed(self, points: Any, fit: bool) -> Floats:
+        places = np.array(points, dtype=np.float64).reshape(-1, 2)
+        for axis in np.flatnonzero(self.logarithmic):
+            places[:, axis] = np.log10(np.where(places[:, axis] > 0, places[:, axis], np.nan))
+        if fit:
+            self.extent.append(places)
+        return places
+
+    def _pixels(self, places: Floats) -> Floats:
+        (left, right), (bottom, top) = self._box.viewRange()
+        frame = self.rect()
+        scale = frame.width() / (right - left), frame.height() / (bottom - top)
+        return np.asarray((places - (left, top)) * scale, dtype=np.float64)
+
+    def _paint_markers(self, painter: QPainter, places: Floats, marker: Marker) -> None:
+        pixels, frame = self._pixels(places), self.rect()
+        x, y, reach = pixels[:, 0], pixels[:, 1], marker.size
+        pixels = pixels[(x > -reach) & (x < frame.width() + reach) & (y > -reach) & (y < frame.height() + reach)]
+        if not _on_screen(painter):
+            marker.paint(painter, [QPointF(*place) for place in pixels.tolist()])
+        elif len(pixels):
+            ratio = painter.device().devicePixelRatioF()
+            pixmap = sprite(marker, ratio)
+            fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+            fragments.resize(len(pixels))
+            fields = fragments.ndarray()
+            fields[:, :2] = np.round(pixels * ratio) / ratio
+            fields[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / ratio, 1 / ratio, 0, 1
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
+            painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def _on_screen(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster and not painter.transform().isScaling()
+
+
+def point_size(count: int) -> float:
+    """Points shrink as they get many."""
+    return round(min(10.0, max(3.0, 19.5 - 4.1 * math.log10(count + 1))) * 2) / 2
+
+
+@lru_cache(maxsize=4)
+def tint_table(theme: Theme) -> AnyArray:
+    """For no class and then each class, its shades from paper to the deepest tint."""
+    ramps = [
+        ramp(theme.paper, mixed(theme.paper, theme.colour(index), theme.tint), _TINT_STEPS) for index in range(-1, 8)
+    ]
+    return np.concatenate([ramps[0], *ramps[1:] * 8])
+
+
+def ramp(first: str, last: str, steps: int = 256) -> AnyArray:
+    """Colours from one to another, as 0xAARRGGBB."""
+    ends = np.array([QColor(first).rgb(), QColor(last).rgb()], dtype=np.uint32)[:, None] >> np.array([16, 8, 0]) & 255
+    channels = np.round(np.linspace(ends[0], ends[1], steps)).astype(np.uint32)
+    return np.asarray(0xFF000000 | channels[:, 0] << 16 | channels[:, 1] << 8 | channels[:, 2], dtype=np.uint32)

@@ -1,0 +1,92 @@
+"""The shapes of points, as outlines and as cached sprites."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+
+from ..theme import Theme, mixed
+
+
+@dataclass(frozen=True)
+class Marker:
+    """`shape` is one of `theme.SHAPES`, or "cross". Sizes are in pixels, before the theme's zoom."""
+
+    shape: str = "circle"
+    size: float = 9.0
+    fill: str | None = None
+    edge: str | None = None
+    width: float = 1.0
+    dashed: bool = False
+
+    def zoomed(self, zoom: float) -> "Marker":
+        return replace(self, size=self.size * zoom, width=self.width * zoom)
+
+    def paint(self, painter: QPainter, places: list[QPointF]) -> None:
+        pen = QPen(Qt.PenStyle.NoPen) if self.edge is None else QPen(QColor(self.edge), self.width)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        if self.dashed:
+            pen.setDashPattern([1.5, 2.5])
+        painter.setPen(pen)
+        painter.setBrush(Qt.BrushStyle.NoBrush if self.fill is None else QColor(self.fill))
+        outline = _outline(self.shape, self.size)
+        for place in places:
+            painter.drawPath(outline.translated(place))
+
+
+def class_marker(theme: Theme, index: int, size: float = 9.0, dimmed: bool = False) -> Marker:
+    """How a point of a class is drawn; -1 is a point of no class."""
+    colour = mixed(theme.paper, theme.colour(index), 0.3) if dimmed else theme.colour(index)
+    return Marker(theme.shape(max(index, 0)), size, colour, theme.paper, 1.0 if size > 5 else 0.5)
+
+
+@lru_cache(maxsize=1024)
+def sprite(marker: Marker, ratio: float) -> QPixmap:
+    """The marker at `ratio` device pixels to the pixel."""
+    side = 2 * math.ceil((0.7 * marker.size + marker.width) * ratio)
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        painter.scale(ratio, ratio)
+        marker.paint(painter, [QPointF()])
+    return pixmap
+
+
+@cache
+def _corners(shape: str) -> list[QPointF]:
+    """For a size of 2, with areas that look alike."""
+
+    def ring(radii: list[float], turn: float = 0.0) -> list[QPointF]:
+        angles = [2 * math.pi * (k / len(radii) + turn) for k in range(len(radii))]
+        return [QPointF(r * math.sin(a), -r * math.cos(a)) for r, a in zip(radii, angles, strict=True)]
+
+    if shape == "plus":
+        arm = [(-0.42, -1.15), (0.42, -1.15), (0.42, -0.42)]
+        turns = ((1, 0), (0, 1), (-1, 0), (0, -1))
+        return [QPointF(c * x - s * y, s * x + c * y) for c, s in turns for x, y in arm]
+    return {
+        "triangle": ring([1.35] * 3),
+        "down": ring([1.35] * 3, 0.5),
+        "square": ring([1.27] * 4, 0.125),
+        "diamond": ring([1.3] * 4),
+        "pentagon": ring([1.15] * 5),
+        "star": ring([1.4, 0.68] * 5),
+    }[shape]
+
+
+def _outline(shape: str, size: float) -> QPainterPath:
+    path, half = QPainterPath(), size / 2
+    if shape == "circle":
+        path.addEllipse(QRectF(-half, -half, size, size))
+    elif shape == "cross":
+        for side in (-half, half):
+            path.moveTo(-half, side)
+            path.lineTo(half, -side)
+    else:
+        path.addPolygon(QPolygonF([corner * half for corner in _corners(shape)]))
+        path.closeSubpath()
+    return path

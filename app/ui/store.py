@@ -1,0 +1,168 @@
+"""The document with its history, and what the user has chosen to see. Views meet only here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from ..engine.arrays import Ints
+from ..engine.document import Document
+from ..engine.errors import SvmLabError
+from .theme import LIGHT, Theme
+
+DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})
+_HISTORY_STEPS = 500
+_HISTORY_BYTES = 400 * 2**20
+
+
+@dataclass(frozen=True)
+class CanvasStyle:
+    """What an open lab asks of the canvas."""
+
+    model: bool = True  # draw the workbench's model
+    labels: bool = True  # tell the classes apart
+    machine: int | None = None  # one of several machines alone
+    layers: frozenset[str] = frozenset()  # shown whatever the user chose
+
+
+@dataclass(frozen=True)
+class Choices:
+    """All that is on screen and not in the document."""
+
+    theme: Theme = LIGHT
+    tool: str = "add"
+    current_class: int = 0
+    layers: frozenset[str] = DEFAULT_LAYERS
+    convention: str = "mean"
+    selection: tuple[int, ...] = ()  # row ids
+    lab: str | None = None
+    style: CanvasStyle = CanvasStyle()
+
+
+class Store(QObject):
+    document_changed = Signal()
+    choices_changed = Signal(object)  # the previous choices
+    replaced = Signal()  # other points altogether, which the view should fit
+    gesture_ended = Signal()
+    refused = Signal(str)
+
+    def __init__(self, document: Document, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document, self.choices = document, Choices()
+        self._saved: Document | None = document
+        self._placeholder: Document | None = document
+        self._past: list[tuple[Document, str, bool]] = []
+        self._future: list[tuple[Document, str, bool]] = []
+        self.in_gesture = self._gesture_recorded = False
+
+    @property
+    def modified(self) -> bool:
+        return self.document is not self._saved
+
+    @property
+    def is_placeholder(self) -> bool:
+        """Whether the document is an example that the user neither chose nor touched."""
+        return self.document is self._placeholder and not self._future
+
+    @property
+    def undo_title(self) -> str | None:
+        return self._past[-1][1] if self._past else None
+
+    @property
+    def redo_title(self) -> str | None:
+        return self._future[-1][1] if self._future else None
+
+    @property
+    def selected_rows(self) -> Ints:
+        return self.document.rows_of(np.array(self.choices.selection, dtype=np.int64))
+
+    def choose(self, **changes: Any) -> None:
+        previous, self.choices = self.choices, replace(self.choices, **changes)
+        if self.choices != previous:
+            self.choices_changed.emit(previous)
+
+    def shows_layer(self, name: str) -> bool:
+        # Probabilities are part of the model, so that switch belongs to the document.
+        return self.document.settings.probability if name == "probability" else name in self.choices.layers
+
+    def toggle_layer(self, name: str) -> None:
+        if name == "probability":
+            self.set("Change probabilities", probability=not self.document.settings.probability)
+        else:
+            self.choose(layers=self.choices.layers ^ {name})
+
+    def select(self, rows: Ints) -> None:
+        self.choose(selection=tuple(self.document.ids[rows].tolist()))
+
+    def begin_gesture(self) -> None:
+        """Until `end_gesture`, all commits are one step of undo."""
+        self.in_gesture, self._gesture_recorded = True, False
+
+    def end_gesture(self) -> None:
+        if self.in_gesture:
+            self.in_gesture = False
+            self.gesture_ended.emit()
+
+    def commit(self, document: Document, title: str, replaces: bool = False) -> None:
+        if document is self.document:
+            return
+        if not (self.in_gesture and self._gesture_recorded):
+            self._past.append((self.document, title, replaces))
+            self._gesture_recorded = True
+            steps = min(_HISTORY_STEPS, max(10, _HISTORY_BYTES // (4 * document.values.nbytes + 1)))
+            del self._past[:-steps]
+        self._future.clear()
+        self._show(document, replaces)
+
+    def edit(self, title: str, change: Callable[[Document], Document], replaces: bool = False) -> None:
+        """Commit a change, or say why it is refused."""
+        try:
+            self.commit(change(self.document), title, replaces)
+        except SvmLabError as error:
+            self.refused.emit(str(error))
+
+    def set(self, title: str, **settings: Any) -> None:
+        if any(getattr(self.document.settings, name) != value for name, value in settings.items()):
+            self.edit(title, lambda document: document.with_settings(**settings))
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def reset(self, document: Document, saved: bool = True, placeholder: bool = False) -> None:
+        """Start afresh, with no history."""
+        self.end_gesture()
+        self._past.clear()
+        self._future.clear()
+        self._saved = document if saved else None
+        self._placeholder = document if placeholder else None
+        self._show(document, True)
+
+    def mark_saved(self, document: Document) -> None:
+        self._saved, self._placeholder = document, None
+
+    def _travel(self, source: list[tuple[Document, str, bool]], sink: list[tuple[Document, str, bool]]) -> None:
+        self.end_gesture()
+        if source:
+            document, title, replaces = source.pop()
+            sink.append((self.document, title, replaces))
+            self._show(document, replaces)
+
+    def _show(self, document: Document, replaces: bool) -> None:
+        self.document = document
+        rows, previous = self.selected_rows, self.choices
+        # Set before any signal, so that no view meets a selection or a class that the document lacks.
+        self.choices = replace(
+            previous,
+            selection=() if replaces else tuple(document.ids[rows[rows >= 0]].tolist()),
+            current_class=min(previous.current_class, len(document.classes) - 1),
+        )
+        if replaces:
+            self.replaced.emit()
+        self.document_changed.emit()
+        if self.choices != previous:
+            self.choices_changed.emit(previous)

@@ -1,0 +1,139 @@
+"""Colours and sizes, light and dark."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+SHAPES = ("circle", "triangle", "square", "diamond", "down", "plus", "star", "pentagon")
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    paper: str  # behind plots
+    panel: str
+    ink: str
+    muted: str
+    line: str  # borders and grids
+    accent: str
+    warning: str
+    colours: tuple[str, ...]  # Okabe and Ito's, which colour-blind readers tell apart
+    tint: float  # the deepest tint of a region
+    zoom: float = 1.0  # of type, lines and points
+
+    def colour(self, index: int) -> str:
+        """Of a class or a series; -1 is no class in particular."""
+        return self.muted if index < 0 else self.colours[index % len(self.colours)]
+
+    def shape(self, index: int) -> str:
+        """Colour and shape together differ for all 64 classes."""
+        return SHAPES[(index + index // len(self.colours)) % len(SHAPES)]
+
+    def font(self, scale: float = 1.0, bold: bool = False) -> QFont:
+        """In pixels, so that a figure looks the same at any resolution."""
+        font = QFont(QApplication.font().family())
+        font.setPixelSize(round(12 * self.zoom * scale))
+        font.setBold(bold)
+        return font
+
+
+LIGHT = Theme(
+    "light", "#ffffff", "#f4f5f7", "#1b1f27", "#5d6675", "#d9dde4", "#1f63c6", "#b3400b",
+    ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#c9bb12", "#444444"), 0.26,
+)  # fmt: skip
+DARK = Theme(
+    "dark", "#14171d", "#1e222a", "#e9ecf2", "#9aa4b4", "#39404d", "#6aa9ff", "#ffab70",
+    ("#56b4e9", "#f0802e", "#1fc295", "#e08fbc", "#f2b63c", "#3a82e0", "#f0e442", "#c8c8c8"), 0.30,
+)  # fmt: skip
+
+
+def theme_for(choice: str, zoom: float = 1.0) -> Theme:
+    """`choice` is "light", "dark" or "system"."""
+    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    return replace(DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT, zoom=zoom)
+
+
+def mixed(base: str, other: str, share: float) -> str:
+    """`base` with a share of `other` in it."""
+    first, second = QColor(base), QColor(other)
+    pairs = ((first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue()))
+    return "#" + "".join(f"{round(a + share * (b - a)):02x}" for a, b in pairs)
+
+
+def apply_palette(theme: Theme) -> None:
+    if QApplication.style().objectName() != "fusion":
+        QApplication.setStyle("Fusion")
+    role, palette = QPalette.ColorRole, QPalette(QColor(theme.panel), QColor(theme.panel))
+    button = theme.paper if theme.name == "light" else mixed(theme.panel, theme.ink, 0.06)
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for colour, roles in (
+        (theme.paper, (role.Base, role.ToolTipBase, role.HighlightedText)),
+        (theme.panel, (role.Window, role.AlternateBase)),
+        (button, (role.Button,)),
+        (theme.ink, texts),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Highlight, role.Link, role.Accent)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(mixed(theme.panel, theme.ink, 0.4)))
+    if palette != QApplication.palette():
+        QApplication.setPalette(palette)
+
+
+def style_sheet(theme: Theme) -> str:
+    """Labels take their look from the property `role`."""
+    size, chosen = round(13 * theme.zoom), mixed(theme.panel, theme.accent, 0.2)
+    hover, soft = mixed(theme.panel, theme.ink, 0.08), mixed(theme.paper, theme.accent, 0.1)
+    box = round(14 * theme.zoom)
+    return f"""
+        QWidget {{ font-size: {size}px; color: {theme.ink}; }}
+        QWidget:disabled {{ color: {mixed(theme.panel, theme.ink, 0.4)}; }}
+        QLabel[role=heading] {{ color: {theme.muted}; font-size: {size - 2}px; font-weight: 600; }}
+        QLabel[role=title] {{ font-size: {round(size * 1.4)}px; font-weight: 600; }}
+        QLabel[role=muted] {{ color: {theme.muted}; }}
+        QLabel[role=figure] {{ font-weight: 600; }}
+        QLabel[role=figure]:disabled {{ font-weight: 400; }}
+        QLabel[role=problem] {{ color: {theme.warning}; }}
+        QLabel[role=prompt] {{ background: {soft}; border-radius: 5px; padding: 4px 8px; }}
+        #tip, #banner {{ background: {theme.paper}; border: 1px solid {theme.line}; border-radius: 6px; }}
+        #tip {{ padding: 5px 8px; }}
+        #banner[serious=true] {{ border-color: {theme.warning}; }}
+        #number {{ min-width: {round(5.6 * size)}px; max-width: {round(5.6 * size)}px; }}
+        #paper {{ background: {theme.paper}; }}
+        #rule {{ background: {theme.line}; }}
+        QToolBar {{ background: {theme.panel}; border: 0; border-bottom: 1px solid {theme.line};
+                    spacing: 2px; padding: 3px 6px; }}
+        QToolBar::separator {{ background: {theme.line}; width: 1px; margin: 5px 6px; }}
+        QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px; }}
+        QToolButton:hover {{ background: {hover}; }}
+        QToolButton:focus {{ border-color: {theme.accent}; }}
+        QToolButton:checked {{ background: {chosen}; }}
+        QToolButton::menu-indicator {{ width: 0; }}
+        QToolButton[role=segment] {{ border-color: {theme.line}; }}
+        QToolButton[role=segment]:checked {{ border-color: {theme.accent}; }}
+        QToolButton[role=primary] {{ background: {theme.accent}; color: {theme.paper}; padding: 4px 10px; }}
+        QToolButton[role=primary]:disabled {{ background: {theme.line}; }}
+        QMenuBar, QStatusBar {{ background: {theme.panel}; }}
+        QMenuBar::item:selected {{ background: {chosen}; }}
+        QMenu::item:selected {{ background: {chosen}; color: {theme.ink}; }}
+        QStatusBar {{ border-top: 1px solid {theme.line}; }}
+        QStatusBar::item {{ border: 0; }}
+        QSplitter::handle {{ background: {theme.line}; }}
+        QCheckBox::indicator:unchecked {{ width: {box - 2}px; height: {box - 2}px; background: {theme.paper};
+                                          border: 1px solid {theme.muted}; border-radius: 2px; }}
+        QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}
+        QSlider::sub-page:horizontal {{ background: {theme.accent}; border-radius: 2px; }}
+        QSlider::sub-page:horizontal:disabled {{ background: {theme.line}; }}
+        QSlider::handle:horizontal {{ background: {theme.paper}; border: 2px solid {theme.accent};
+                                      width: 10px; margin: -5px 0; border-radius: 7px; }}
+        QSlider::handle:horizontal:focus {{ background: {theme.accent}; }}
+        QSlider::handle:horizontal:disabled {{ border-color: {theme.line}; }}
+        #navigator {{ background: {theme.panel}; border: 0; outline: 0; padding: 4px; }}
+        #navigator::item {{ padding: 2px 6px; border-radius: 5px; }}
+        #navigator::item:hover:enabled {{ background: {hover}; }}
+        #navigator::item:selected {{ background: {chosen}; color: {theme.ink}; }}
+    """

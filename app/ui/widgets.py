@@ -1,0 +1,99 @@
+"""Small widgets that panels and labs share."""
+
+import html
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
+
+
+def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Its text is never taken for markup. The roles are in `theme.style_sheet`."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setWordWrap(wrap)
+    label.setProperty("role", role)
+    return label
+
+
+def explain(widget: QWidget, name: str, help_text: str) -> None:
+    """Give a control its accessible name and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(help_text))
+
+
+def tooltip(text: str) -> str:
+    """As rich text, which wraps, and in which the user's own text is escaped."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def restyle(widget: QWidget, **properties: Any) -> None:
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+
+
+def rule(vertical: bool = False) -> QFrame:
+    line = QFrame()
+    line.setObjectName("rule")
+    (line.setFixedWidth if vertical else line.setFixedHeight)(1)
+    return line
+
+
+def icon(name: str, colour: str) -> QIcon:
+    """One of the Material Design icons."""
+    import qtawesome
+
+    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    return found
+
+
+def small_button(text: str, help_text: str, clicked: Callable[[], object]) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setProperty("role", "segment")
+    button.setStyleSheet("padding: 1px 3px;")
+    explain(button, text, help_text)
+    button.clicked.connect(lambda: clicked())
+    return button
+
+
+def empty(layout: QLayout) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if (widget := item.widget()) is not None:
+            widget.hide()
+            widget.deleteLater()
+
+
+class Choice(QComboBox):
+    """It may be narrower than its longest entry, and lets a panel scroll past it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(20)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, super().minimumSizeHint().height())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Line(QLabel):
+    """One line of plain text that ends in … rather than widen the window."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self.alignment(), text)

@@ -1,0 +1,216 @@
+"""Keeps a trained scene in step with the document."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ..engine.calibration import Calibration, calibrating
+from ..engine.document import Document
+from ..engine.errors import SvmLabError
+from ..engine.model import Model
+from ..engine.picture.field import View
+from ..engine.picture.scene import Director, Request, Scene
+from ..engine.remote import Remote
+from ..engine.train import Fit
+from ..engine.warm_up import needs_compiling, warming_up
+from ..engine.work import Work
+from .lane import Lane
+from .store import Choices, Store
+
+_LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded
+_PAUSE_MILLISECONDS = 150  # of a drag, before the fine grid and the calibration catch up
+CANCELLED = "Training was cancelled, so there is no model."
+
+
+class Workbench(QObject):
+    scene_changed = Signal()
+    state_changed = Signal()
+    model_shown = Signal()
+
+    def __init__(self, store: Store, remote: Remote, parent: QObject) -> None:
+        super().__init__(parent)
+        self._store, self._remote, self._director = store, remote, Director()
+        self._view: View | None = None
+        self._request: Request | None = None
+        self.scene: Scene | None = None
+        self.model: Model | None = None  # of the scene, with its probabilities
+        self.lagging = False
+        self.fraction: float | None = None
+        self.compiling = needs_compiling()
+        self._calibration: Calibration | None = None
+        self._calibrated: Fit | None = None
+        self._announced: Model | None = None
+        self._callbacks: list[Callable[[], object]] = []
+
+        self._lane, self._calibration_lane = Lane(self, grace=0.3), Lane(self)
+        self._lane.finished.connect(self._finished)
+        self._lane.progressed.connect(self._progressed)
+        self._lane.failed.connect(self._failed)
+        self._calibration_lane.finished.connect(self._calibration_finished)
+        self._calibration_lane.progressed.connect(self._progressed)
+        self._calibration_lane.failed.connect(self._failed)
+        self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
+        self._lag.timeout.connect(self._fall_behind)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._catch_up)
+        store.document_changed.connect(self._document_changed)
+        store.choices_changed.connect(self._choices_changed)
+        store.gesture_ended.connect(self._catch_up)
+        if self.compiling:
+            self._lane.submit(partial(_compiling, remote))
+
+    @property
+    def current(self) -> bool:
+        """Whether the scene is the finished one of today's document."""
+        scene = self.scene
+        return scene is not None and scene.request.document is self._store.document and not scene.unfinished
+
+    @property
+    def calibrating(self) -> bool:
+        return self._calibration_lane.busy
+
+    @property
+    def idle(self) -> bool:
+        return self.current and not (self._lane.busy or self.calibrating or self._pause.isActive())
+
+    def when_idle(self, callback: Callable[[], object]) -> None:
+        self._callbacks.append(callback)
+        self._report()
+
+    def set_view(self, view: View) -> None:
+        if view != self._view:
+            self._view = view
+            self._restage()
+
+    def retrain(self) -> None:
+        self._submit(quick=True)
+
+    def cancel(self) -> None:
+        if self.compiling:
+            return
+        self._callbacks.clear()
+        self._pause.stop()
+        if self.calibrating:
+            self._store.set("Cancel probabilities", probability=False)
+        elif not self.current:
+            self._failed(SvmLabError(CANCELLED))
+        else:
+            self._lane.cancel()
+            self._report()
+
+    def close(self) -> None:
+        self._lag.stop()
+        self._pause.stop()
+        self._lane.close()
+        self._calibration_lane.close()
+
+    def _document_changed(self) -> None:
+        self._calibration_lane.cancel()
+        if self.scene is not None and not _comparable(self.scene.request.document, self._store.document):
+            self.scene = self.model = self._calibration = None
+            self.scene_changed.emit()
+        if not self._lag.isActive():
+            self._lag.start()
+        self._submit(quick=True)
+
+    def _choices_changed(self, previous: Choices) -> None:
+        choices = self._store.choices
+        if (previous.layers, previous.style) != (choices.layers, choices.style):
+            self._restage()
+
+    def _restage(self) -> None:
+        """Draw the same document anew. Where it has no model, there is nothing to draw."""
+        if not (self.current and self.scene is not None and self.scene.fit is None):
+            self._submit(quick=True)
+
+    def _submit(self, quick: bool) -> None:
+        if self._view is None or self.compiling:
+            return
+        store, choices = self._store, self._store.choices
+        sigmoids = None if self._calibration is None else self._calibration.model.sigmoids
+        self._request = Request(
+            store.document, self._view, choices.layers | choices.style.layers, choices.style.machine, quick,
+            sigmoids, leisurely=not store.in_gesture,
+        )  # fmt: skip
+        self.fraction = None
+        self._pause.stop()
+        self._lane.submit(partial(self._director.staging, self._request))
+        self._report()
+
+    def _finished(self, scene: Scene | None, latest: bool) -> None:
+        if scene is None:
+            self.compiling = False
+            self._submit(quick=True)
+            return
+        if latest and (scene.coarse or self._needs_calibration(scene)) and scene.request.quick:
+            self._pause.start(_PAUSE_MILLISECONDS if self._store.in_gesture else 0)
+        self._show(scene)
+
+    def _progressed(self, fraction: float | None, preview: Scene | None, latest: bool) -> None:
+        self.fraction = fraction
+        if preview is not None:
+            self._show(preview)
+        self.state_changed.emit()
+
+    def _failed(self, error: SvmLabError) -> None:
+        self._lane.cancel()
+        self.compiling = False
+        self._show(Scene(Request(self._store.document, self._view or View()), message=str(error)))
+
+    def _show(self, scene: Scene) -> None:
+        if not _comparable(scene.request.document, self._store.document):
+            return
+        self.scene, self.lagging = scene, False
+        self.model = None if scene.fit is None or scene.unfinished else scene.fit.model
+        if self._calibration is not None and scene.fit is self._calibrated:
+            self.model = self._calibration.model
+        self._lag.stop()
+        if scene.request.document is not self._store.document:
+            self._lag.start()
+        self.scene_changed.emit()
+        self._report()
+        if self.current and self.model is not None and self.model is not self._announced:
+            self._announced = self.model
+            self.model_shown.emit()
+
+    def _fall_behind(self) -> None:
+        self.lagging = not self.current
+        self.state_changed.emit()
+
+    def _needs_calibration(self, scene: Scene) -> bool:
+        return scene.wants_calibration and scene.fit is not None and scene.fit is not self._calibrated
+
+    def _catch_up(self) -> None:
+        """Do what was put off while the hand moved."""
+        self._pause.stop()
+        scene = self.scene
+        if scene is not None and scene.fit is not None and self.current and not self._lane.busy:
+            if self._needs_calibration(scene) and not self.calibrating:
+                self._calibration_lane.submit(partial(_calibrating, scene.fit, self._calibration))
+            if scene.coarse:
+                self._submit(quick=False)
+        self._report()
+
+    def _calibration_finished(self, result: tuple[Fit, Calibration], latest: bool) -> None:
+        self._calibrated, self._calibration = result
+        self._submit(quick=False)
+
+    def _report(self) -> None:
+        self.state_changed.emit()
+        while self._callbacks and self.idle:
+            self._callbacks.pop(0)()
+
+
+def _comparable(old: Document, new: Document) -> bool:
+    """Whether a model of `old` means anything on the axes of `new`."""
+    same_axes = (old.features, old.axes, old.settings.task) == (new.features, new.axes, new.settings.task)
+    return same_axes and len(old.classes) <= len(new.classes)
+
+
+def _compiling(remote: Remote) -> Work[None]:
+    return remote.running(warming_up)
+
+
+def _calibrating(fit: Fit, previous: Calibration | None) -> Work[tuple[Fit, Calibration]]:
+    return fit, (yield from calibrating(fit, previous))

@@ -1,0 +1,21 @@
+import os
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the user's own preferences and unsaved work."""
+    monkeypatch.setenv("SVMLAB_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch):
+    """A window on the first example, and a hand to drive it."""
+    from driver import User
+
+    user = User(qtbot, monkeypatch)
+    yield user
+    user.leave()
