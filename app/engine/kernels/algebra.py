@@ -199,7 +199,8 @@ class Bilinear(Kernel):
                 f"The matrix of bilinear has {len(self.matrix)} rows, but there are {points.shape[1]} "
                 "features. Give it a row and a column for each."
             )
-        return points @ np.array(self.matrix)
+        product: Floats = points @ np.array(self.matrix)
+        return product
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         result: Floats = self._times_matrix(A) @ B.T

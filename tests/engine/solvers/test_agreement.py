@@ -130,10 +130,13 @@ def test_without_a_bias(solver, kernel, regression):
     signed = np.hstack([np.eye(40), -np.eye(40)]) if regression else np.diag(2.0 * y - 1)
     linear = np.concatenate([y - 0.1, -y - 0.1]) if regression else np.ones(40)
     Q = signed.T @ gram @ signed
-    best = minimize(
-        lambda a: (a @ Q @ a / 2 - linear @ a, Q @ a - linear), np.zeros(len(Q)), jac=True, method="L-BFGS-B",
-        bounds=[(0, 2)] * len(Q), options={"ftol": 0, "gtol": 1e-10, "maxcor": 30},
-    )  # fmt: skip
+    alphas = np.zeros(len(Q))
+    for _ in range(5):  # on a singular Q it can stop early, and a restart clears its memory
+        best = minimize(
+            lambda a: (a @ Q @ a / 2 - linear @ a, Q @ a - linear), alphas, jac=True, method="L-BFGS-B",
+            bounds=[(0, 2)] * len(Q), options={"ftol": 0, "gtol": 1e-10},
+        )  # fmt: skip
+        alphas = best.x
     ours = (SVR if regression else SVC)(kernel=kernel, gamma=1, C=2, solver=solver, fit_intercept=False, tol=TOL)
     close(ours.fit(X, y).decision_function(X), gram @ signed @ best.x)
     assert ours.objective_ == pytest.approx(-best.fun, rel=1e-6)
