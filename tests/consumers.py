@@ -7,6 +7,7 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 from threadpoolctl import threadpool_limits
 
 from svmlab.engine.calibration import calibrating
@@ -74,7 +75,8 @@ def assert_same(answers, model, X, tolerance=1e-10, probability_tolerance=None):
     else:
         np.testing.assert_allclose(answers.labels, expected.labels, rtol=tolerance, atol=tolerance)
     if answers.scores is not None:
-        np.testing.assert_allclose(answers.scores, expected.scores, rtol=tolerance, atol=tolerance, strict=True)
+        assert (answers.scores.shape, answers.scores.dtype) == (expected.scores.shape, expected.scores.dtype)
+        np.testing.assert_allclose(answers.scores, expected.scores, rtol=tolerance, atol=tolerance)
     assert (answers.probabilities is None) == (expected.probabilities is None)
     if expected.probabilities is not None:
         allowed = probability_tolerance or tolerance
@@ -98,8 +100,7 @@ def svm_scale(path, X):
 @functools.cache
 def libsvm_in_one_thread():
     """On a busy machine, its OpenMP threads wait on each other for seconds over a few points."""
-    from libsvm import svmutil
-
+    svmutil = pytest.importorskip("libsvm.svmutil")
     threadpool_limits(1, "openmp")
     return svmutil
 

@@ -120,6 +120,8 @@ class User:
         self.wait()
 
     def key(self, key, keys=NO_KEYS):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
         self.canvas.setFocus()
         QTest.keyClick(self.canvas, key, keys)
         self.wait()
@@ -157,6 +159,7 @@ class User:
         box.view().setCurrentIndex(index)
         QTest.keyClick(box.view(), Qt.Key.Key_Return)
         box.hidePopup()
+        box.window().activateWindow()
         self.wait()
 
     # The system's dialogs

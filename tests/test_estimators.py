@@ -104,3 +104,9 @@ def test_a_damaged_model_is_refused(tmp_path):
         path.write_text(damaged)
         with pytest.raises(SvmLabError, match=r"m\.json"):
             load(path)
+
+
+def test_a_frame_is_matched_by_name_even_where_the_names_are_the_default_ones():
+    X, y = np.array([[0.0, 5], [1, 4], [3, 0], [4, 1]]), [0, 0, 1, 1]
+    model = SVC(kernel="linear").fit(X, y)
+    assert model.predict(pd.DataFrame(X[:, ::-1], columns=["x2", "x1"])).tolist() == y

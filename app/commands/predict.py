@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import Floats
-from ..engine.encoding import encode
 from ..engine.errors import SvmLabError
 from ..engine.formats.models import load_model
 from ..engine.formats.points import csv_text
 from ..engine.formats.readers import read_table
-from ..engine.matching import match_columns
+from ..engine.inputs import matched_rows
 from ..engine.model import Model, defined
-from ..engine.sample import feature_matrix
 from . import Command
 from .flags import add_data_flags
 from .terminal import stopping_at_once, tell_all
@@ -37,8 +35,7 @@ def run(arguments: Namespace) -> int:
         remedy = "Train it with --probability." if model.classes else "Regression has none: leave --probability out."
         raise SvmLabError(withheld.text if withheld else f"The model has no probabilities. {remedy}")
     table = read_table(arguments.data, arguments.sheet, decimal=arguments.decimal)
-    matched = match_columns(model.features, table, arguments.target or model.target)
-    X = feature_matrix(encode(model.features, matched.raw))
+    X, matched = matched_rows(model, table, arguments.target)
     with stopping_at_once():
         values = [model.values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
         columns = _columns(model, defined(np.concatenate(values)), arguments)

@@ -20,7 +20,7 @@ from .table import default_name
 class Notice:
     """Something to know about a fit. `kind` lets a caller offer the remedy."""
 
-    kind: str  # "indefinite", "unconverged", "flat", "one-sided", "scaling" or "probability"
+    kind: str  # "indefinite", "unconverged", "flat", "one-sided", "scaling", "crossover" or "probability"
     text: str
 
 

@@ -1,22 +1,17 @@
-"""Running work in a second process, for code that would hold the GIL against the window.
-
-Both ends are this same program, so messages are pickled over the child's own pipes. No file ever is.
-`multiprocessing` would import the user's script again in the child.
-"""
+"""Running work in a second process, for code that would hold the GIL against the window."""
 
 import contextlib
+import multiprocessing
 import os
-import pickle
-import queue
 import signal
-import subprocess
 import sys
 import threading
 import time
 import traceback
+import types
 from collections.abc import Callable
 from functools import partial
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from .errors import SvmLabError
 from .work import Progress, Work
@@ -25,16 +20,17 @@ T = TypeVar("T")
 
 _REPORT_SECONDS = 0.03
 _PREVIEW_SECONDS = 0.15
-_PATIENCE_SECONDS = 2.0  # after a cancel, before the process is replaced
+_PATIENCE_SECONDS = 5.0  # after a cancel, before the process is replaced
 _CANCEL = "cancel"
+_starting = threading.Lock()
 
 
 class Remote:
     """One child process, started on first use. One thread at a time may use it, and any may `close` it."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._process: Any = None
+        self._pipe: Any = None
         self._unanswered = self._closed = False
 
     def running(self, function: Callable[..., Work[T]], *arguments: Any) -> Work[T]:
@@ -60,8 +56,9 @@ class Remote:
                 self._send(_CANCEL)
 
     def close(self) -> None:
-        self._closed = True
-        self._kill()
+        with _starting:
+            self._closed = True
+            self._kill()
 
     def _settling(self) -> Work[None]:
         """Wait for the end of cancelled work, and have a living child."""
@@ -69,44 +66,43 @@ class Remote:
         while self._unanswered and time.monotonic() < deadline:
             if self._receive()[0] == "waiting":
                 yield Progress()
-        if self._unanswered or self._process is None or self._process.poll() is not None:
-            self._kill()
-            self._start()
+        with _starting:
+            if self._closed:
+                raise SvmLabError("The window has closed.")
+            if self._unanswered or self._process is None or not self._process.is_alive():
+                self._kill()
+                self._start()
 
     def _start(self) -> None:
-        if self._closed:
-            raise SvmLabError("The window has closed.")
-        threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        self._inbox, self._unanswered = queue.SimpleQueue(), False
-        lost = ("error", SvmLabError("The computation stopped unexpectedly, perhaps for want of memory. Try less."))
-        threading.Thread(target=_forward, args=(self._process.stdout, self._inbox, lost), daemon=True).start()
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        # Spawning runs the main script again in the child, and a user's script may open a window unguarded.
+        main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+        try:
+            process.start()
+        finally:
+            sys.modules["__main__"] = main
+        far_end.close()
+        self._process, self._unanswered = process, False
 
     def _kill(self) -> None:
-        if (process := self._process) is not None:
-            process.kill()
-            process.wait()
-            with contextlib.suppress(OSError):
-                assert process.stdin is not None
-                process.stdin.close()
+        if self._process is not None:
+            self._process.kill()
+            self._process.join()
+            self._process = None
 
     def _send(self, message: Any) -> None:
-        assert self._process is not None and self._process.stdin is not None
-        with contextlib.suppress(OSError, ValueError):  # a dead child is noticed at the other pipe
-            self._process.stdin.write(pickle.dumps(message, protocol=5))
-            self._process.stdin.flush()
+        with contextlib.suppress(OSError):  # a dead child is noticed at the next read
+            self._pipe.send(message)
 
     def _receive(self) -> tuple[str, Any]:
         try:
-            kind, value = self._inbox.get(timeout=_REPORT_SECONDS)
-        except queue.Empty:
-            return "waiting", None
+            if not self._pipe.poll(_REPORT_SECONDS):
+                return "waiting", None
+            kind, value = self._pipe.recv()
+        except (EOFError, OSError):
+            kind, value = "error", SvmLabError("The computation stopped, perhaps for want of memory. Try less.")
         self._unanswered = kind == "progress"
         return kind, value
 
@@ -115,55 +111,41 @@ def _itself(value: T) -> T:
     return value
 
 
-def _forward(pipe: IO[bytes], inbox: queue.SimpleQueue[Any], at_end: Any) -> None:
-    with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            inbox.put(pickle.load(pipe))
-    inbox.put(at_end)
-
-
-def serve() -> None:
+def _serve(pipe: Any) -> None:
     """The child's whole life. It ends when the parent's end of the pipe closes."""
+    from threadpoolctl import threadpool_limits
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(5)  # the canvas comes first
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library's prints must not land among the messages
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_forward, args=(os.fdopen(os.dup(0), "rb"), inbox, None), daemon=True).start()
-
-    def answer(kind: str, value: Any) -> None:
-        message = pickle.dumps((kind, value), protocol=5)
-        try:
-            answers.write(message)
-            answers.flush()
-        except OSError:
-            os._exit(0)
-
-    while (message := inbox.get()) is not None:
-        if message == _CANCEL:
-            continue
-        try:
-            answer("result", _perform(message[0](*message[1]), inbox, answer))
-        except SvmLabError as error:
-            answer("error", error)
-        except Exception:
-            answer("error", RuntimeError(traceback.format_exc()))
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for scipy's copy, which is loaded later
+    threadpool_limits(1)
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            message = pipe.recv()
+            if message == _CANCEL:
+                continue
+            try:
+                pipe.send(("result", _perform(message[0](*message[1]), pipe)))
+            except SvmLabError as error:
+                pipe.send(("error", error))
+            except Exception:
+                pipe.send(("error", RuntimeError(traceback.format_exc())))
 
 
-def _perform(work: Work[T], inbox: queue.SimpleQueue[Any], answer: Callable[[str, Any], None]) -> T | None:
+def _perform(work: Work[T], pipe: Any) -> T | None:
     next_report, next_preview = time.monotonic() + _REPORT_SECONDS, time.monotonic() + _PREVIEW_SECONDS
-    while inbox.empty():
+    while True:
         try:
             progress = next(work)
         except StopIteration as stop:
             result: T = stop.value
             return result
-        if (now := time.monotonic()) >= next_report:
-            preview = progress.preview() if progress.preview and now >= next_preview else None
-            answer("progress", (progress.fraction, preview))
-            next_report = time.monotonic() + _REPORT_SECONDS
-            if preview is not None:
-                next_preview = time.monotonic() + max(_PREVIEW_SECONDS, 3 * (time.monotonic() - now))
-    work.close()
-    return None
+        if (now := time.monotonic()) < next_report:
+            continue
+        if pipe.poll():
+            work.close()
+            return None
+        preview = progress.preview() if progress.preview and now >= next_preview else None
+        pipe.send(("progress", (progress.fraction, preview)))
+        next_report = time.monotonic() + _REPORT_SECONDS
+        if preview is not None:
+            next_preview = time.monotonic() + max(_PREVIEW_SECONDS, 3 * (time.monotonic() - now))

@@ -1,6 +1,7 @@
 """Filling numba's cache on disk, so that another process can load the loops instead of compiling them."""
 
 import contextlib
+import functools
 import sys
 from pathlib import Path
 
@@ -32,6 +33,12 @@ def needs_compiling() -> bool:
         return stamp is not None and stamp[0].read_text() != stamp[1]
     except OSError:
         return True
+
+
+@functools.cache
+def load_loops() -> None:
+    """Load the usual loops from the cache, so that the first fit's time is the solver's own."""
+    train(Sample(np.eye(2), np.arange(2), (0, 1)), Settings())
 
 
 def warming_up() -> Work[None]:

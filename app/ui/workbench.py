@@ -209,7 +209,8 @@ def _comparable(old: Document, new: Document) -> bool:
 
 
 def _compiling(remote: Remote) -> Work[None]:
-    return remote.running(warming_up)
+    yield from remote.running(warming_up)
+    remote.close()
 
 
 def _calibrating(fit: Fit, previous: Calibration | None) -> Work[tuple[Fit, Calibration]]:

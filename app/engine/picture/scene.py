@@ -1,6 +1,8 @@
 """Everything that the canvas draws of a model, as one frozen result."""
 
+import itertools
 import math
+import time
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -14,6 +16,7 @@ from ..errors import NotSeparableError, SvmLabError
 from ..model import Model
 from ..solvers import SOLVERS
 from ..train import Fit, training
+from ..warm_up import load_loops
 from ..work import Progress, Work, finish
 from .field import NO_LINES, Regions, View, contour, cost_per_point, grid_values, regions_of, two_sided
 from .marks import Curves, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
@@ -21,6 +24,7 @@ from .readout import Reading, readings, saved_readings, status_line
 from .roles import Roles, roles_of
 
 PROBABILITY_LEVELS = (0.1, 0.3, 0.7, 0.9)
+_SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
 _CELL = 4.0
 _QUICK_VALUES, _FINE_VALUES = 1.2e6, 3e8  # kernel values' worth of work for one grid
 _MOST_STORED = 6e6  # decision values of one grid
@@ -110,14 +114,26 @@ class Director:
 
     def _training(self, request: Request) -> Work[Fit]:
         document = request.document
-        work = training(document.sample, document.settings.changed(probability=False), self._fit)
-        while True:
+        load_loops()
+        solver, last = SOLVERS[document.settings.solver], self._fit
+        # An online solver is done in a blink, so when it is first chosen its early steps are slowed to be seen.
+        newly_chosen = last is not None and last.model.settings.solver != solver.name
+        slow_steps = _SLOW_STEPS if request.leisurely and solver.online and newly_chosen else 0
+        work = training(document.sample, document.settings.changed(probability=False), last)
+        seconds = 0.0  # of the solver alone, without the previews
+        for step in itertools.count():
+            began = time.perf_counter()
             try:
                 progress = next(work)
             except StopIteration as stop:
                 fit: Fit = stop.value
-                return fit
-            yield Progress(progress.fraction, partial(_preview, progress, request))
+                break
+            finally:
+                seconds += time.perf_counter() - began
+            yield Progress(progress.fraction, partial(_preview, progress, request), step < slow_steps)
+            if step < slow_steps:
+                time.sleep(_SLOW_STEP_SECONDS)
+        return replace(fit, seconds=seconds)
 
 
 def _preview(progress: Progress, request: Request) -> Scene | None:

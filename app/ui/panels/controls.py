@@ -232,6 +232,7 @@ class Form(QWidget):
         self._columns = columns
         self._rows: dict[str, tuple[QWidget | None, QWidget, QWidget | None]] = {}
         self._shown: list[str] | None = None
+        self._partners: dict[str, str] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(8)
@@ -259,6 +260,10 @@ class Form(QWidget):
         heading.setContentsMargins(0, 5, 0, 0)
         self.add_wide(f"heading {text}", heading)
 
+    def pair(self, first: str, second: str) -> None:
+        """Let two switches share a row of a one-column form."""
+        self._partners[second] = first
+
     def show_rows(self, hidden: set[str] | frozenset[str] = frozenset()) -> None:
         shown = [name for name in self._rows if name not in hidden]
         if shown == self._shown:
@@ -274,9 +279,14 @@ class Form(QWidget):
         for index, name in enumerate(shown):
             row, column = divmod(index, self._columns)
             label, widget, problem = self._rows[name]
+            if self._columns == 1 and index and self._partners.get(name) == shown[index - 1]:
+                self._grid.addWidget(widget, 2 * row - 2, 1, Qt.AlignmentFlag.AlignRight)
+                continue
             if label is not None:
                 self._grid.addWidget(label, 2 * row, 2 * column)
-            self._grid.addWidget(widget, 2 * row, 2 * column + (label is not None), 1, 1 + (label is None))
+            leads = self._columns == 1 and name in self._partners.values()
+            alignment = Qt.AlignmentFlag.AlignLeft if leads else Qt.AlignmentFlag(0)
+            self._grid.addWidget(widget, 2 * row, 2 * column + (label is not None), 1, 1 + (label is None), alignment)
             if problem is not None:
                 self._grid.addWidget(problem, 2 * row + 1, 2 * column, 1, 2)
 

@@ -20,7 +20,7 @@ class Readout(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(14 if across else 6)
-        self._grid.setVerticalSpacing(1)
+        self._grid.setVerticalSpacing(0)
         if not across:
             self._grid.setColumnStretch(1, 1)
 

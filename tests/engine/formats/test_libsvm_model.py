@@ -20,12 +20,13 @@ from consumers import (
     live,
     model_of,
 )
-from libsvm import svmutil
 
 import svmlab
 from support import case
 from svmlab import SvmLabError
 from svmlab.engine.formats.models import load_model, save_model
+
+svmutil = pytest.importorskip("libsvm.svmutil")
 
 PLAIN = "svm_type c_svc\nkernel_type rbf\ngamma 0.5\nnr_class 2\ntotal_sv 2\nrho 0\nlabel 1 -1\nnr_sv 1 1\nSV\n"
 PLAIN += "1 1:1 \n-1 1:-1 \n"
@@ -240,3 +241,13 @@ def test_svm_scale_and_svm_predict_take_the_export(path):
     subprocess.run(["svm-predict", "-q", "scaled", "m.model", "out"], cwd=path.parent, check=True)
     labels = json.loads(files(path)["m.model.labels"])
     assert [labels[word] for word in files(path)["out"].decode().split()] == live(model, X).labels
+
+
+def test_a_model_from_svm_train_takes_data_with_a_feature_that_its_vectors_lack(tmp_path):
+    trained = svmutil.svm_train([1, 1, -1, -1], [{1: 1.0}, {1: 2.0}, {1: -1.0}, {1: -0.5}], "-q -g 0.5")
+    svmutil.svm_save_model(str(tmp_path / "m.model"), trained)
+    (tmp_path / "wide.libsvm").write_text("1 1:1 2:0.7\n-1 1:-1 2:1.5\n")
+    *_, expected = svmutil.svm_predict([1, -1], [{1: 1.0, 2: 0.7}, {1: -1.0, 2: 1.5}], trained, "-q")
+    model = svmlab.load(tmp_path / "m.model")
+    for X in ([[1, 0.7], [-1, 1.5]], svmlab.read_data(tmp_path / "wide.libsvm")):
+        np.testing.assert_allclose(model.decision_function(X), np.ravel(expected), atol=1e-7)
