@@ -1,0 +1,244 @@
+"""Structural risk minimisation over the degree of a polynomial."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..model import Model
+from ..opening import from_example
+from ..parameters import Parameter
+from ..picture.field import Regions
+from ..picture.readout import Reading, figure, percent
+from ..sample import Sample
+from ..settings import Settings
+from ..train import training
+from ..validation import error_of
+from ..work import Progress, Work, part
+from .capacity import DEFAULT_ETA, confidence, polynomial_vc
+from .capacity_inputs import key_without, notebook, painting
+from .lab import Lab, LabInput, LabResult
+from .risk_samples import MOST_POINTS, Source
+
+DEGREES = np.arange(1, 11)
+_C = 1000.0
+_CHUNK = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class RiskResult(LabResult):
+    size: int
+    eta: float
+    vc: list[int]
+    empirical: Floats  # for each degree so far
+    true: Floats
+    judged_on: str
+    generated: bool
+    caveat: str
+    asked: int | None
+    regions: Regions | None = None
+    points: Floats | None = None  # the training sample's places, where it is not just the canvas's points
+    labels: Ints | None = None
+    draws: Floats | None = None  # rows of (the one machine's empirical risk, a refit's empirical risk, its true risk)
+
+    @property
+    def degrees(self) -> Ints:
+        return DEGREES[: len(self.empirical)]
+
+    @property
+    def confidence(self) -> Floats:
+        return np.array([confidence(h, self.size, self.eta) for h in self.vc[: len(self.empirical)]])
+
+    @property
+    def bound(self) -> Floats:
+        return self.empirical + self.confidence
+
+    @property
+    def choice(self) -> int | None:
+        return int(self.bound.argmin()) + 1 if np.isfinite(self.bound).any() else None
+
+    @property
+    def best(self) -> int:
+        return int(self.true.argmin()) + 1
+
+    @property
+    def degree(self) -> int:
+        """The one that is drawn and resampled."""
+        return min(self.asked or self.choice or 1, len(self.empirical))
+
+    @property
+    def violations(self) -> int:
+        assert self.draws is not None
+        return int(np.count_nonzero(self.draws[:, 2] > self.draws[:, 1] + self.confidence[self.degree - 1]))
+
+    def numbers(self) -> dict[str, Any]:
+        numbers = {
+            "N": self.size,
+            "degrees": self.degrees,
+            "h": [float(h) if h > 2**53 else h for h in self.vc],
+            "empirical_risk": self.empirical,
+            "confidence": self.confidence,
+            "bound": self.bound,
+            "vacuous": self.bound >= 1,
+            "true_risk": self.true,
+            "judged_on": self.judged_on,
+            "chosen_degree": self.choice,
+            "best_degree": self.best,
+        }
+        if self.draws is None:
+            return numbers
+        names = ("fixed_empirical_risk", "refitted_empirical_risk", "refitted_true_risk")
+        return numbers | dict(zip(names, self.draws.T, strict=True)) | {"violations": self.violations}
+
+    def readings(self) -> list[Reading]:
+        at = self.degree - 1
+        terms = f"{self.empirical[at]:.2f} + {self.confidence[at]:.2f} = {self.bound[at]:.2f}"
+        terms = "none: h > N" if self.vc[at] > self.size else terms + ", vacuous" * bool(self.bound[at] >= 1)
+        rows = [
+            Reading("N", f"{self.size:,}", "The number of training points."),
+            Reading(f"Bound: degree {self.degree}, h = {figure(self.vc[at])}", terms, "Empirical risk + confidence."),
+            Reading("True risk", f"{self.true[at]:.3f}", f"Estimated on {self.judged_on}."),
+        ]
+        if self.draws is not None:
+            broken = f"{self.violations} of {len(self.draws):,} samples"
+            return [*rows, Reading("Bound broken in", broken, f"The theorem allows a share η = {figure(self.eta)}.")]
+        return [
+            *rows,
+            Reading("Bound's choice", f"Degree {self.choice}" if self.choice else "none", "It has the least bound."),
+            Reading("Truly best", f"Degree {self.best}", f"It has the least error on {self.judged_on}."),
+        ]
+
+    def conclusion(self) -> str:
+        if self.draws is not None and len(self.draws):
+            fixed, empirical, true = map(percent, self.draws.mean(axis=0).tolist())
+            drawn = "" if self.generated else " Samples are drawn from your points, with replacement."
+            return (
+                f"One machine's empirical risk scatters about its true risk, and averages {fixed}. A machine fitted to "
+                f"each sample averages {empirical} on it and {true} in truth: the bound pays for that optimism.{drawn}"
+            )
+        if self.choice is None or self.bound.min() >= 1:
+            verdict = "Every bound is vacuous: it says only that the risk is at most 1. More points would tighten it."
+        else:
+            at = self.choice - 1
+            verdict = (
+                f"With probability {figure(1 - self.eta)}, degree {self.choice} has a risk of at most "
+                f"{self.bound[at]:.2f}{', which a coin would match' * bool(self.bound[at] >= 0.5)}."
+            )
+        return f"{verdict} The true risk is estimated on {self.judged_on}. {self.caveat}".strip()
+
+
+def _fitting(sample: Sample, degree: int) -> Work[Model]:
+    """A large C stands in for the least empirical risk. The bound holds for whichever polynomial comes out."""
+    settings = Settings(kernel="poly", degree=degree, gamma=2 / sample.X.shape[1], coef0=1.0, C=_C, scale="minmax")
+    fit = yield from part(training(replace(sample, scaling=None), settings), 0, 1)
+    return fit.model
+
+
+def _risk(model: Model, sample: Sample) -> Work[float]:
+    values = []
+    for first in range(0, len(sample.y), _CHUNK):
+        values.append(model.values(sample.X[first : first + _CHUNK]))
+        yield Progress()
+    return error_of(model, sample, np.concatenate(values))
+
+
+def _trying(source: Source, sample: Sample, degree: int) -> Work[tuple[Model, float, float]]:
+    model = yield from _fitting(sample, degree)
+    return model, (yield from _risk(model, sample)), (yield from _risk(model, source.judges))
+
+
+def _resampling(source: Source, model: Model, size: int, draw: int) -> Work[tuple[float, float, float]]:
+    again, unseen = source.resampled(size, draw)
+    if np.ptp(again.y) == 0:  # the fit is a constant
+        empirical, true = 0.0, float(np.mean(source.judges.y != again.y[0]))
+    else:
+        _, empirical, true = yield from _trying(source, again, model.settings.degree)
+    return (yield from _risk(model, unseen)), empirical, true
+
+
+def _caveat(given: LabInput, source: Source, size: int) -> str:
+    if given["N"] is not None and size < given["N"]:
+        return f"There are only {size:,} points to train on."
+    if size > len(source.pool.y):
+        return f"The generator adds {size - len(source.pool.y):,} points to yours."
+    return f"It trains on {size:,} of your points." if size < len(source.pool.y) else ""
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(2, 2)
+    document = given.document
+    kept = notebook(given, "risks", (key_without(given), given["N"]))
+    if not kept:
+        kept["source"] = Source(document)
+    source: Source = kept["source"]
+    sample = source.training(given["N"])
+    size, resamples = len(sample.y), given["page"] == "resample"
+    vc = [polynomial_vc(degree, sample.X.shape[1]) for degree in DEGREES.tolist()]
+
+    def so_far() -> RiskResult | None:
+        risks = np.array([kept[degree][1:] for degree in DEGREES.tolist() if degree in kept])
+        if not len(risks):
+            return None
+        return RiskResult(
+            size, given["eta"], vc, risks[:, 0], risks[:, 1], source.judged_on, source.generated,
+            _caveat(given, source, size), given["degree"],
+        )  # fmt: skip
+
+    for degree in DEGREES.tolist():
+        if degree not in kept:
+            work = _trying(source, sample, degree)
+            kept[degree] = yield from part(work, degree - 1, len(DEGREES), None if resamples else so_far)
+    result = so_far()
+    assert result is not None
+    model = kept[result.degree][0]
+    result = replace(result, regions=(yield from painting(model, document, given.view)))
+    if size != len(document):
+        places = sample.X[:, [document.input_column(0), document.input_column(1)]]
+        result = replace(result, points=places, labels=sample.y)
+    if not resamples:
+        return result
+
+    draws = kept.setdefault(("draws", result.degree), [])
+
+    def drawn() -> RiskResult:
+        return replace(result, draws=np.array(draws[: given["draws"]]).reshape(-1, 3))
+
+    for draw in range(len(draws), given["draws"]):
+        draws.append((yield from part(_resampling(source, model, size, draw), draw, given["draws"], drawn)))
+    return drawn()
+
+
+LAB = Lab(
+    "risk-bound",
+    "Risk bound",
+    "Capacity",
+    22,
+    "Capacity lowers the training error, but raises the confidence term.",
+    "Lower N until every bound is vacuous. Then raise it, and watch the gap close.",
+    compute,
+    lambda: from_example("circles", 140, 0.32, kernel="poly", degree=2),
+    (
+        Parameter(
+            "N", "N", "The number of training points. Left empty, it is those of the canvas.",
+            "integer", None, 4, MOST_POINTS, slider=(10, 2000), logarithmic=True,
+        ),
+        Parameter(
+            "eta", "η", "The bound holds with probability 1 − η.",
+            "number", DEFAULT_ETA, high=1, positive=True, slider=(1e-4, 1), logarithmic=True,
+        ),
+        Parameter(
+            "page", "Show", "Compare the degrees, or repeat the experiment at one of them.", "choice", "degrees",
+            choices={"degrees": "Risk by degree", "resample": "Many samples"},
+        ),
+        Parameter(
+            "degree", "Degree", "The one to draw and to resample. Left empty, it is the bound's choice.",
+            "integer", None, 1, len(DEGREES), slider=(1, len(DEGREES)),
+        ),
+        Parameter(
+            "draws", "Samples", "How many samples of N points to draw.",
+            "integer", 100, 2, 2000, slider=(10, 1000), logarithmic=True,
+        ),
+    ),
+    follows_view=True,
+)  # fmt: skip

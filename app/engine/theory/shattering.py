@@ -1,0 +1,315 @@
+"""Every labelling of a few points, and what their count proves about the VC dimension."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Bools, Floats, Ints
+from ..document import Document
+from ..kernels.base import KERNEL_PARAMETERS
+from ..kernels.gaussian import Gaussian
+from ..kernels.linear import Linear
+from ..kernels.polynomial import Polynomial
+from ..opening import from_points, has_like_axes
+from ..parameters import Parameter
+from ..picture.field import NO_LINES, Regions, View, contour, two_sided
+from ..picture.readout import Reading, figure
+from ..scaling import Scaling
+from ..train import kernel_of
+from ..wording import counted
+from ..work import Work, part
+from .capacity import enclosing, gap_tolerant_vc, growth
+from .capacity_inputs import notebook, plane_scaling
+from .hulls import hull
+from .lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .labellings import FAILED, SEPARATED, Census, Family, Verdict
+
+_WHOLE_GALLERY, _PAGE = 64, 32
+
+
+class Preset(NamedTuple):
+    title: str
+    points: Any
+    degree: int
+    labelling: int  # the one to look at first
+
+    def document(self) -> Document:
+        return from_points(self.points, np.zeros(len(self.points)), kernel="linear")
+
+    def options(self) -> dict[str, Any]:
+        family = {"family": "lines"} if self.degree == 1 else {"family": "polynomial", "degree": self.degree}
+        return {**family, "labelling": self.labelling, "least_margin": 0.0, "show": "all"}
+
+
+_SIX = [(-1.6, -0.9), (0.1, -1.5), (1.6, -0.7), (1.1, 1.3), (-1.0, 1.3), (0.0, 0.0)]
+PRESETS = (
+    Preset("Triangle", [(-1.5, -1.0), (0.0, 1.4), (1.5, -1.0)], 1, 3),
+    Preset("Collinear", [(-1.5, -1.0), (0.0, 0.0), (1.5, 1.0)], 1, 3),
+    Preset("Square", [(-1.2, -1.2), (1.2, -1.2), (1.2, 1.2), (-1.2, 1.2)], 1, 6),
+    Preset("Six for conics", _SIX, 2, 33),
+    Preset("Seven for conics", [*_SIX, (0.7, 0.4)], 2, 45),
+    Preset("Hexagon", [(1.6 * math.cos(k * math.pi / 3), 1.6 * math.sin(k * math.pi / 3)) for k in range(6)], 2, 22),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    number: int  # from 1
+    positive: Bools
+    verdict: Verdict
+    boundary: Floats  # in the gallery's coordinates, from 0 to 1
+    hulls: tuple[Floats, ...]  # of the - and + points, where they meet
+
+
+@dataclass(frozen=True, eq=False)
+class Enlarged:
+    number: int
+    positive: Bools
+    verdict: Verdict
+    margin: float
+    regions: Regions | None
+    hulls: tuple[Floats, ...]
+    culprits: Ints  # the fewest points that already make it impossible
+    meeting: Floats | None  # a place in both hulls
+
+
+@dataclass(frozen=True, eq=False)
+class ShatteringResult(LabResult):
+    points: Floats
+    family: str
+    vc: float | None
+    rank: int
+    verdicts: Ints
+    least_margin: float
+    margin_vc: float | None  # the limit that the least margin sets, inside the points' smallest sphere
+    caveat: str
+    listed: Ints  # the numbers of the labellings in the gallery
+    tile_points: Floats
+    tiles: tuple[Tile, ...]  # one page of it
+    enlarged: Enlarged
+
+    def count(self, *verdicts: Verdict) -> int:
+        return int(np.isin(self.verdicts, verdicts).sum())
+
+    @property
+    def shattered(self) -> bool | None:
+        if self.count(*SEPARATED) == len(self.verdicts):
+            return True
+        return False if self.count(*FAILED) else None
+
+    def growth(self, size: int) -> int | None:
+        return None if self.vc is None else growth(size, self.vc)
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "points": len(self.points),
+            "labellings": len(self.verdicts),
+            "separable": self.count(*SEPARATED),
+            "shattered": self.shattered,
+            "undecided": self.count(Verdict.UNDECIDED),
+            "too_thin_to_draw": self.count(Verdict.THIN),
+            "impossible": np.flatnonzero(np.isin(self.verdicts, FAILED)) + 1,
+            "growth_function": self.growth(len(self.points)),
+            "rank": self.rank,
+        }
+
+    def frames(self) -> Sequence[Any]:
+        return list(self.listed.tolist())
+
+    def readings(self) -> list[Reading]:
+        separable, needed = self.count(*SEPARATED), len(self.points) - 1
+        so_far, chosen = " so far" * bool(self.count(Verdict.PENDING)), self.enlarged
+        test = f"{self.rank} = n − 1: independent" if self.rank == needed else f"{self.rank} < {needed}: dependent"
+        if self.vc is None and self.rank < needed:
+            test = f"about {self.rank}, of {needed} needed"
+        state = {
+            Verdict.PENDING: "…",
+            Verdict.SEPARABLE: f"margin {figure(chosen.margin, 3)}",
+            Verdict.THIN: "margin too small to draw",
+            Verdict.IMPOSSIBLE: "impossible",
+            Verdict.NARROW: "margin too narrow",
+            Verdict.UNDECIDED: "undecided",
+        }[chosen.verdict]
+        return [
+            Reading("Separable", f"{separable:,} of {len(self.verdicts):,}{so_far}", "Out of all 2ⁿ labellings."),
+            Reading("Shattered", {True: "Yes", False: "No", None: "Undecided"}[self.shattered], "All are separable."),
+            Reading(
+                "Rank test", test,
+                "Take one point as the origin of feature space. With no least margin, the points are shattered just "
+                "when the vectors to the other n − 1 are linearly independent.",
+            ),
+            Reading(f"Labelling {chosen.number:,}", state, "The one on the canvas. Its margin is in feature space."),
+        ]  # fmt: skip
+
+    def conclusion(self) -> str:
+        if self.count(Verdict.PENDING):
+            return "Trying every labelling…"
+        return f"{self._proof()} {self.caveat}".strip()
+
+    def _proof(self) -> str:
+        n, h, family = len(self.points), self.vc, self.family
+        if self.shattered is None:
+            return f"{counted(self.count(Verdict.UNDECIDED), 'labelling')} could not be decided, so nothing is proved."
+        if self.margin_vc is not None:
+            return (
+                f"{counted(self.count(Verdict.NARROW), 'labelling')} failed only for want of a margin of "
+                f"{figure(self.least_margin, 3)}. Inside these points' smallest sphere, that margin limits the VC "
+                f"dimension to min(⌈D²/M²⌉, d) + 1 = {figure(self.margin_vc)}."
+            )
+        if self.shattered:
+            proved = f"Shattered, so {family} have VC dimension h ≥ {n}: one such set is enough."
+            if n == h:
+                return f"{proved} This cannot show that {n + 1} points always fail. The rank test does, so h = {n}."
+            return f"{proved} It sets no upper limit" + ("." if h is None else f", and in fact h = {figure(h)}.")
+        if h is None:
+            return f"Not shattered. That proves nothing about the VC dimension: some other {n} points might be."
+        if n <= h:
+            example = "a triangle is" if (n, family) == (3, "lines") else "points in general position are"
+            return (
+                f"Not shattered, yet {family} still have VC dimension {figure(h)}. It asks only that some set of "
+                f"{n} points be shattered, not every set, and {example}."
+            )
+        return (
+            f"Not shattered, though one failing set proves nothing. The rank test does: any {n} points need rank "
+            f"{n - 1}, and {family} allow at most {figure(h - 1)}. So all such sets fail: h = {figure(h)}."
+        )
+
+
+def _family(given: LabInput) -> Family:
+    points, name = given.document.points, given["family"]
+    if name == "workbench":
+        return Family(kernel_of(given.document.settings), plane_scaling(given.document))
+    if name == "polynomial":
+        middle = points.mean(axis=0)
+        reach = float(np.hypot(*(points - middle).T).max()) or 1.0
+        return Family(Polynomial(1.0, given["degree"], 1.0), Scaling(middle, np.full(2, reach)))
+    return Family(Linear() if name == "lines" else Gaussian(given["gamma"]), plane_scaling(given.document))
+
+
+def _fields(census: Census, view: View, cell: float, labellings: list[int]) -> Floats:
+    """Each labelling's f on a grid of the view."""
+    xs, ys = view.grid(cell)
+    planes = census.planes[labellings]
+    places = census.space.of(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+    with np.errstate(all="ignore"):
+        return (planes[:, :-1] @ places.T + planes[:, -1:]).reshape(len(planes), len(ys), len(xs))
+
+
+def _hulls(census: Census, points: Floats, labelling: int) -> tuple[Floats, ...]:
+    positive = census.positive(labelling)
+    meet = census.family.straight and census.witnesses[labelling] >= 0
+    return (hull(points[~positive]), hull(points[positive])) if meet else ()
+
+
+def _enlarged(given: LabInput, census: Census, verdicts: Ints, labelling: int) -> Enlarged:
+    points, regions, meeting, culprits = given.document.points, None, None, np.zeros(0, dtype=np.int64)
+    if census.planes[labelling].any():
+        regions = two_sided(given.view, _fields(census, given.view, 5.0, [labelling])[0].clip(-1e100, 1e100))
+        if math.isinf(census.margins[labelling]):
+            regions = replace(regions, margins=NO_LINES)
+    if (witness := census.witnesses[labelling]) >= 0:
+        weights = census.found.weights[witness]
+        culprits = np.flatnonzero(weights)
+        meeting = np.average(points, axis=0, weights=np.abs(weights)) if census.family.straight else None
+    return Enlarged(
+        labelling + 1, census.positive(labelling), Verdict(verdicts[labelling]), float(census.margins[labelling]),
+        regions, _hulls(census, points, labelling), culprits, meeting,
+    )  # fmt: skip
+
+
+def _caveat(document: Document, census: Census, verdicts: Ints) -> str:
+    if thin := np.count_nonzero(verdicts == Verdict.THIN):
+        return f"For {counted(int(thin), 'separable labelling')} the margin is too small to draw."
+    if census.found.rounded:
+        return "Points within rounding of a line or curve count as on it."
+    return "Only the two drawn columns are used." if document.is_slice else ""
+
+
+def _result(given: LabInput, census: Census, margin_vc: float | None) -> ShatteringResult:
+    points, verdicts = given.document.points, census.verdicts(given["least_margin"])
+    wanted = {"all": tuple(Verdict), "separable": SEPARATED, "impossible": FAILED}[given["show"]]
+    listed = np.flatnonzero(np.isin(verdicts, wanted))
+    chosen, page = min(given["labelling"], len(verdicts)) - 1, listed
+    if len(listed):
+        place = int(np.abs(listed - chosen).argmin())
+        chosen, size = int(listed[place]), _WHOLE_GALLERY if len(listed) <= _WHOLE_GALLERY else _PAGE
+        page = listed[place - place % size :][:size]
+
+    roomy = points + 0.2 * (points - (points.min(axis=0) + points.max(axis=0)) / 2)
+    frame = View.around(roomy, 100, 100, has_like_axes(given.document))
+    inside = (points - (frame.left, frame.bottom)) / (100 * frame.pixel)
+    fields, tiles = _fields(census, frame, 2.5 if len(page) > 16 else 1.5, page.tolist()), []
+    for labelling, f in zip(page.tolist(), fields, strict=True):
+        along = np.linspace(0, 1, len(f))
+        boundary = contour(along, along, f, 0.0) if census.planes[labelling, :-1].any() else NO_LINES
+        positive, verdict = census.positive(labelling), Verdict(verdicts[labelling])
+        tiles.append(Tile(labelling + 1, positive, verdict, boundary, _hulls(census, inside, labelling)))
+    return ShatteringResult(
+        points, census.family.title, census.family.vc, census.rank, verdicts, given["least_margin"], margin_vc,
+        _caveat(given.document, census, verdicts), listed + 1, inside, tuple(tiles),
+        _enlarged(given, census, verdicts, chosen),
+    )  # fmt: skip
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(0)
+    points, most = given.document.points, limits.SHATTER_POINTS
+    if not 1 <= len(points) <= most:
+        raise UnsuitablePoints(
+            f"This lab tries every labelling of 1 to {most} points, and there are {len(points):,}. "
+            + ("Remove some." if len(points) else "Click the canvas to add some.")
+        )
+    family = _family(given)
+    kept = notebook(given, "census", (given.fingerprint(), given["family"], family.kernel))
+    if not kept:
+        kept["census"] = Census(family, points, (yield from family.dependences(points)))
+    census: Census = kept["census"]
+    margin_vc = None
+    if given["least_margin"] > 0:
+        space = census.space
+        diameter = 2 * space.unit * (yield from enclosing(space.places @ space.places.T)).radius
+        margin_vc = gap_tolerant_vc(diameter, given["least_margin"], (family.vc or math.inf) - 1)
+    result = partial(_result, given, census, margin_vc)
+    yield from part(census.taking(), 0, 1, result)
+    return result()
+
+
+LAB = Lab(
+    "shattering",
+    "Shattering",
+    "Capacity",
+    21,
+    "Points are shattered if every one of their 2ⁿ labellings can be separated.",
+    "Press Collinear: two labellings fail. Why is a line's VC dimension still 3?",
+    compute,
+    PRESETS[0].document,
+    (
+        Parameter(
+            "family", "Family", "The classifiers that may be used.", "choice", "workbench",
+            choices={
+                "workbench": "Workbench's kernel", "lines": "Lines", "polynomial": "Polynomials",
+                "gaussian": "Gaussian kernel",
+            },
+        ),
+        Parameter(
+            "least_margin", "Least margin", "A labelling counts only if its margin in feature space is this wide.",
+            "number", 0.0, low=0, slider=(0, 3),
+        ),
+        Parameter(
+            "show", "Gallery", "The labellings that the gallery lists and Play goes through.", "choice", "all",
+            choices={"all": "All labellings", "separable": "The separable", "impossible": "The impossible"},
+        ),
+        replace(KERNEL_PARAMETERS["degree"], default=2),
+        replace(KERNEL_PARAMETERS["gamma"], default=1.0, choices={}),
+        Parameter("labelling", "Labelling", "The one to enlarge, from 1.", "integer", 3, 1, 2**limits.SHATTER_POINTS),
+    ),
+    played="labelling",
+    speed=2,
+    ignores_labels=True,
+    follows_view=True,
+)  # fmt: skip
