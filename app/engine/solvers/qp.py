@@ -16,6 +16,7 @@ from ..arrays import EPSILON, Floats, dense
 from .auto import improve
 from .dual import Dual
 from .problem import Budget, Iterate, Problem, Solver
+from .stepping import NewtonStep, is_explained
 from .warm import rebalanced
 
 _MOST_ITERATIONS = 100
@@ -125,6 +126,11 @@ class _Programme:
         if dual.problem.linear:
             dual.weights = coef @ dual.problem.X
 
+    def barrier(self, result: dict[str, Any] | None) -> float:
+        """mu: the mean product of a slack and its multiplier, in the dual's own units."""
+        point = result or self.start
+        return float((_view(point["s"]) * _view(point["z"])).mean()) * self.unit * (self.unit / self.curvature)
+
     def cleaned(self, result: dict[str, Any]) -> Floats:
         """The coefficients, with each variable on its bound where the multiplier outweighs the slack."""
         dual, count = self.dual, len(self.dual.beta)
@@ -148,10 +154,11 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
         following = programme.step(result)
         if following is None:
             break
+        step = NewtonStep(programme.barrier(following), programme.barrier(result)) if is_explained(budget) else None
         result = following
         programme.place(result)
         dual.iterations += 1
-        yield dual.iterate()
+        yield dual.iterate(step=step)
         if result["status"] == "optimal" or result["gap"] <= _GAP * abs(result["primal objective"]):
             break
     else:
@@ -162,7 +169,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     iterations, reached = dual.iterations, dual.objective()
     yield from dual.adopt(None if result is None else Iterate(programme.cleaned(result), 0.0, 0))
     for checked in improve(dual, Budget(budget.tol)):
-        if budget.stride is None:
+        if not is_explained(budget):
             yield Iterate(checked.coef, checked.bias, iterations)
     dual.iterations = iterations
     near = result is not None and abs(dual.objective() - reached) <= _NEAR * (abs(reached) + programme.objective_unit)

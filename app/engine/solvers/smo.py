@@ -7,15 +7,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import EPSILON
+from ..arrays import EPSILON, Floats
 from .certificate import blur
 from .dual import Dual
-from .pair_steps import NEEDS_ROW, OPTIMAL, pair_steps, single_steps
+from .pair_steps import NEEDS_ROW, OPTIMAL, OUT_OF_STEPS, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
+from .stepping import PairStep, is_explained, next_pause
 
 CACHE_BYTES = 200 * 2**20
 FEWEST_ITERATIONS = 1_000_000  # in the default budget
 _CHUNK_CELLS = 10_000_000  # kernel values read between two yields
+_STRETCH = 512
 
 
 class _RowCache:
@@ -42,32 +44,76 @@ class _RowCache:
         self.used[slot] = dual.iterations + 1
 
 
+class _Stepper:
+    """Runs the inner loop in stretches, each ending at a missing row or after `_STRETCH` iterations.
+
+    How the loop breaks a near tie depends on where it was entered. So that stepping retraces a fit exactly,
+    a stretch that was left part way can be run again from its start.
+    """
+
+    def __init__(self, dual: Dual, tol: float, retraces: bool) -> None:
+        problem = dual.problem
+        self.dual, self.gradient, self._cache, self._retraces = dual, dual.gradient(), _RowCache(dual), retraces
+        self._diagonal, self._accuracy = dual.per_variable(problem.diagonal), (4 * EPSILON * problem.kernel_size, tol)
+        self._steps = pair_steps if problem.fit_intercept else single_steps
+        self._loads = max(1, min(500, _CHUNK_CELLS // (dual.points * (2 + problem.X.shape[1]))))
+        self._stretch = max(1, min(_STRETCH, _CHUNK_CELLS // (len(dual.beta) + 50)))
+        self._entered: tuple[int, Floats, Floats] | None = None
+        self._pair: list[int] = []
+
+    def advance(self, limit: int) -> int:
+        """Step until `limit` or for one chunk of work. The status is OUT_OF_STEPS only at `limit`."""
+        dual, cache, loads, cells = self.dual, self._cache, 0, 0
+        while dual.iterations < limit:
+            if loads >= self._loads or cells >= _CHUNK_CELLS:
+                return NEEDS_ROW
+            if self._entered is not None:
+                dual.iterations, dual.beta[:], self.gradient[:] = self._entered
+            elif self._retraces:
+                self._entered = dual.iterations, dual.beta.copy(), self.gradient.copy()
+            began, end = dual.iterations, dual.iterations + self._stretch
+            status, dual.iterations, *self._pair = self._steps(
+                cache.rows, cache.slots, cache.used, self._diagonal, self.gradient, dual.beta, dual.low, dual.high,
+                *self._accuracy, began, min(limit, end),
+            )  # fmt: skip
+            cells += (dual.iterations - began) * (len(dual.beta) + 50)
+            if status == OPTIMAL:
+                return status
+            if status == NEEDS_ROW:
+                cache.load(self._pair[0])
+                loads += 1
+            if status == NEEDS_ROW or dual.iterations == end:
+                self._entered = None
+        return OUT_OF_STEPS
+
+    def explained_step(self) -> tuple[int, PairStep | None]:
+        dual, cache = self.dual, self._cache
+        beta, gradient, limit, status = dual.beta.copy(), self.gradient.copy(), dual.iterations + 1, NEEDS_ROW
+        while status == NEEDS_ROW:
+            status = self.advance(limit)
+        if status == OPTIMAL:
+            return status, None
+        pair = np.array([variable for variable in self._pair if variable >= 0])
+        gram = cache.rows[np.ix_(cache.slots[pair], pair)]
+        return status, PairStep(pair, beta[pair], dual.beta[pair], gradient[pair], gram)
+
+
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
     dual = Dual(problem)
     yield from dual.adopt(start)
-    cache, variables = _RowCache(dual), len(dual.beta)
-    gradient, diagonal = dual.gradient(), dual.per_variable(problem.diagonal)
-    steps = pair_steps if problem.fit_intercept else single_steps
-    flat = 4 * EPSILON * problem.kernel_size
-    last = budget.max_iter or max(FEWEST_ITERATIONS, 100 * variables)
-    stride = budget.stride or max(1, _CHUNK_CELLS // (variables + 50))
-    rows_per_chunk = max(1, min(500, _CHUNK_CELLS // (dual.points * (2 + problem.X.shape[1]))))
-    status = NEEDS_ROW
+    stepper = _Stepper(dual, budget.tol, is_explained(budget))
+    last = budget.max_iter or max(FEWEST_ITERATIONS, 100 * len(dual.beta))
+    status, pause = NEEDS_ROW, next_pause(budget, 0)
     while status != OPTIMAL and dual.iterations < last:
-        limit, loaded = min(last, dual.iterations + stride), 0
-        while True:
-            status, dual.iterations, needed, _ = steps(
-                cache.rows, cache.slots, cache.used, diagonal, gradient, dual.beta, dual.low, dual.high,
-                flat, budget.tol, dual.iterations, limit,
-            )  # fmt: skip
-            if status != NEEDS_ROW or (loaded >= rows_per_chunk and budget.stride is None):
-                break
-            cache.load(needed)
-            loaded += 1
-        dual.scores = (dual.target - gradient)[: dual.points]
+        status, step = stepper.advance(min(last, pause) - is_explained(budget)), None
+        if is_explained(budget) and status == OUT_OF_STEPS:
+            status, step = stepper.explained_step()
+        if dual.iterations == pause:
+            pause = next_pause(budget, pause)
+        dual.scores = (dual.target - stepper.gradient)[: dual.points]
         if problem.linear:
             dual.weights = dual.per_point(dual.beta) @ problem.X
-        yield dual.iterate()
+        yield dual.iterate(step=step)
 
     # The running gradient has gathered rounding errors, so the verdict rests on a fresh one.
     dual.settle()

@@ -1,0 +1,41 @@
+"""Projected online gradient descent (Zinkevich 2003) on the primal, as in `online.py`.
+
+The step is 1 / sqrt(t), in units where the points' mean square length in feature space and the targets' spread are 1.
+After each step w is projected on a ball that holds the optimum.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from .online import descend, first_bias, typical_square
+from .problem import Budget, Iterate, Problem, Solver
+
+
+def radius_of(problem: Problem) -> float:
+    """By duality, |w|^2 at the optimum is at most the loss of w = 0. For the hinge that is 1 / (2 lambda)."""
+    return math.sqrt(float(problem.cost @ problem.losses(np.full(len(problem.y), first_bias(problem)))))
+
+
+def first_rate(problem: Problem) -> float:
+    """2 lambda times the first step. It is at most 1, or shrinking would turn w round."""
+    spread = 1.0 if problem.epsilon is None else float(np.abs(problem.y - first_bias(problem)).mean())
+    stiffness = typical_square(problem) * float(problem.cost.sum())
+    return spread / stiffness if stiffness > spread else 1.0
+
+
+def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
+    yield from descend(problem, budget, first_rate(problem), radius_of(problem))
+
+
+def declines(problem: Problem) -> str | None:
+    if problem.hard:
+        return "OGD needs a λ above 0, and a hard margin has λ = 0. Give a finite C, or use the solver auto."
+    return None
+
+
+SOLVER = Solver(
+    "ogd", "OGD (online gradient)", "Projected stochastic steps of 1/√t: approximate, and without a certificate.",
+    4, solve, declines, online=True,
+)  # fmt: skip

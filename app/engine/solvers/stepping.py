@@ -1,0 +1,63 @@
+"""Watching a solver: when it pauses, and what it tells of its last iteration in `Iterate.step`."""
+
+import sys
+from dataclasses import dataclass
+
+from ..arrays import Floats, Ints
+from .problem import Budget, Iterate
+
+_NEVER = sys.maxsize
+
+
+@dataclass(frozen=True)
+class Paced(Budget):
+    """A budget whose pauses thin out, so that a run of any length can be watched."""
+
+    growth: float = 1.0  # after t iterations, the next pause is growth * t away, or one
+    explained: bool = False  # fill `Iterate.step` at each pause, as a stride does
+    # For the online solvers:
+    averaged: bool = True  # otherwise the latest iterate is given, as in the PEGASOS paper
+    in_order: bool = False  # take the points in turn, as a stream, and don't draw them
+
+
+def next_pause(budget: Budget, iterations: int) -> int:
+    """The iteration at which the budget next asks for a yield, after one at `iterations`."""
+    if isinstance(budget, Paced):
+        return iterations + max(1, int(budget.growth * iterations))
+    return _NEVER if budget.stride is None else iterations + budget.stride
+
+
+def is_explained(budget: Budget) -> bool:
+    return budget.explained if isinstance(budget, Paced) else budget.stride is not None
+
+
+@dataclass(frozen=True, eq=False)
+class PairStep:
+    """SMO's step on the variables of `dual.py`: two of them, or one where there is no bias."""
+
+    variables: Ints
+    before: Floats  # their betas
+    after: Floats
+    gradient: Floats  # theirs, before the step
+    gram: Floats  # their kernel matrix
+
+
+@dataclass(frozen=True)
+class NewtonStep:
+    """An interior point method's step."""
+
+    barrier: float  # mu: the mean product of a slack and its multiplier, in the objective's units
+    previous_barrier: float
+
+
+@dataclass(frozen=True, eq=False)
+class OnlineStep:
+    """w <- projection ((1 - rate) w + sum_k pushes_k phi(x_k)), over the batch of `rows`."""
+
+    rows: Ints
+    values: Floats  # f at those points, before the step
+    pushes: Floats  # 0 for a point without slack
+    rate: float  # 2 lambda times the step size
+    projection: float  # 1 where w stayed in its ball
+    before: Iterate  # the iterates themselves, and not their average
+    after: Iterate
