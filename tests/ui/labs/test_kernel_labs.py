@@ -1,0 +1,107 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from svmlab.engine.theory.feature_space import QUADRATIC
+
+
+def enter(user, field, text):
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    user.wait()
+
+
+def test_feature_space_follows_a_drag_turns_and_plays(user):
+    user.open_lab("feature-space")
+    view, labs = user.sheet.view, user.window.labs
+    user.drag(user.document.points[0], (0.1, 1.3))
+    x, y = user.document.points[0]
+    assert (x, y) == pytest.approx((0.1, 1.3), abs=0.05)
+    assert user.result.space.coordinates[0] == pytest.approx([x, y, x * x + y * y])
+
+    before = dict(labs.options)
+    user.drag((0, 0), (0.5, -0.3), plot=view.space)
+    assert labs.options["turn"] > before["turn"] and labs.options["tilt"] > before["tilt"]
+
+    user.press(user.sheet.transport.back)
+    assert user.result.lift < 1 and "Plane f = 0" not in view.space.legend.texts
+    user.press(user.sheet.transport.play)
+    user.qtbot.waitUntil(lambda: user.result.lift == 1)
+    assert "Plane f = 0" in view.space.legend.texts
+
+    user.press(view.maps[QUADRATIC])
+    assert user.result.space.names[2] == "√2 x1·x2"
+    user.press(view.maps["rbf"])
+    assert user.result.readings()[0].value.startswith("Projection")
+
+
+def test_a_kernel_is_built_broken_and_adopted(user):
+    user.open_lab("kernel-builder")
+    view, points = user.sheet.view, user.document.points
+    user.drag(user.result.ends[0], (-1, 0.2))
+    assert user.result.ends[0] == pytest.approx((-1, 0.2), abs=0.05) and user.document.points is points
+
+    user.choose(SimpleNamespace(box=view.examples), "No kernel: sigmoid")
+    assert "Witness" in user.canvas.legend.texts
+    for text, cause in (("rbf +", "At character"), ("outer(x3)", "x3")):
+        enter(user, view.editor.field, text)
+        assert view.problem.isVisible() and cause in view.problem.text() and view.editor.field.text() == text
+    assert not view.adopt.isEnabled()
+
+    enter(user, view.editor.field, "rbf + linear")
+    user.choose(SimpleNamespace(box=view.steps), "Multiple, c K")
+    assert view.editor.field.text() == "2*(rbf + linear)" and not view.problem.isVisible()
+    user.press(view.adopt)
+    assert user.scene.fit.model.kernel == user.result.kernel and not view.adopt.isEnabled()
+    user.command("undo")
+    assert user.document.settings.kernel == "rbf" and view.adopt.isEnabled()
+
+
+def test_the_three_methods(user):
+    user.open_lab("kernel-methods")
+    assert not user.sheet.transport.isVisible()
+    user.type("component", "3")
+    assert user.sheet.view.maps[0].legend.texts == ["has no component 3"]
+
+    user.choose("method", "Nearest neighbours")
+    for place, verdict in (((0, 0), "A"), ((-1.9, 0), "B")):
+        user.drag(user.result.query, place)
+        assert user.result.verdicts == (verdict, verdict)
+
+    user.choose("method", "k-means")
+    last = user.result.step
+    user.press(user.sheet.transport.back)
+    assert user.result.step == last - 1
+
+
+def test_structured_items_are_typed_and_kept(user):
+    user.open_lab("structured")
+    view = user.sheet.view
+    enter(user, view.query, "bothering")
+    assert user.result.prediction == "English" and "th" in user.result.numbers()["parts"]
+
+    view.items.setFocus()
+    QTest.keyClick(view.items, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(view.items, Qt.Key.Key_Return)
+    QTest.keyClicks(view.items, "Italian")
+    user.wait()
+    assert view.items.isVisible() and "Line 17" in view.problem.text()
+    QTest.keyClicks(view.items, ": pizza")
+    user.wait()
+    assert user.result.texts[-1] == "pizza" and not view.problem.isVisible()
+
+    for title, prediction in (("Graphs (Weisfeiler-Lehman)", "ether"), ("Trees (subtrees)", "quadratic")):
+        user.choose(view.form.controls["kind"], title)
+        assert user.result.prediction == prediction and np.isfinite(user.result.node_places).all()
+    user.choose(view.form.controls["kind"], "Strings (spectrum)")
+    assert view.items.toPlainText().endswith("pizza")
+    user.press(view.restore)
+    assert len(user.result.texts) == 16
+    QTest.keyClick(view.items, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    user.wait()
+    assert len(user.result.texts) == 17
