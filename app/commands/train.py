@@ -11,6 +11,7 @@ from ..engine.calibration import calibrating
 from ..engine.errors import SvmLabError
 from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
 from ..engine.inputs import sample_from
+from ..engine.losses import LOSSES
 from ..engine.model import Model
 from ..engine.parameters import Parameter
 from ..engine.sample import Sample
@@ -93,6 +94,7 @@ def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
         "target": model.target,
         "classes": model.classes,
         "kernel": model.kernel.text(),
+        "loss": settings.loss,
         "solver": settings.solver,
         "C": math.inf if settings.hard else settings.C,
         "lambda": 0.0 if settings.hard else CONVENTIONS["mean"].convert(settings.C, rows),
@@ -123,12 +125,15 @@ def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]
     classes = f", classes {listed(map(str, report['classes']))}" if report["classes"] else ""
     price = "hard margin" if math.isinf(report["C"]) else f"C = {report['C']:g} (lambda = {report['lambda']:g})"
     dual = "" if math.isnan(report["dual_objective"]) else f" (dual, minimised: {report['dual_objective']:.8g})"
+    machine, svm = f"{price}, solver {report['solver']}", report["loss"] == "hinge"
+    if not svm:
+        machine = f"{report['loss']} loss" + f", {price}" * LOSSES[report["loss"]].penalised
     lines = [
         ("Data", f"{shape}, target {report['target']!r}{classes}"),
-        ("Machine", f"{report['kernel']}, {price}, solver {report['solver']}"),
+        ("Machine", f"{report['kernel']}, {machine}"),
         ("Result", f"{_verdict(report)}, {counted(report['iterations'], 'iteration')}, {report['seconds']:.3g} s"),
         ("Objective", f"{report['objective']:.8g}{dual}"),
-        ("Support vectors", f"{report['support_vectors']:,} of {rows:,}"),
+        ("Support vectors" if svm else "Points used", f"{report['support_vectors']:,} of {rows:,}"),
     ]
     if "accuracy" in report:
         right = round(report["accuracy"] * rows)
@@ -146,6 +151,8 @@ def _verdict(report: dict[str, Any]) -> str:
     gap = report["duality_gap"]
     if SOLVERS[report["solver"]].online:
         return "Approximate (no certificate)"
+    if not LOSSES[report["loss"]].penalised:
+        return "Separated" if report["converged"] else "Not separated"
     proof = "no certificate" if math.isnan(gap) else f"gap {gap:.1g}"
     if not report["converged"]:
         return f"Not converged ({proof})"

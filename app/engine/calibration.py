@@ -22,9 +22,12 @@ class Calibration:
     folds: tuple[Fit, ...] = ()
 
 
-def calibrating(fit: Fit, previous: Calibration | None = None) -> Work[Calibration]:
+def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
+    """Logistic regression keeps its own probabilities, and has no held-out scores, unless `platt` insists."""
+    if fit.model.sigmoids is not None and fit.model.settings.loss != "hinge" and not platt:
+        return Calibration(fit.model)
     sample = replace(fit.sample, scaling=fit.model.scaling)
-    model = replace(fit.model, settings=fit.model.settings.changed(probability=True))
+    model = replace(fit.model, settings=fit.model.settings.changed(probability=True), sigmoids=None)
     counts = sample.counts()
     if counts.min() < FOLDS:
         reason = (

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from .arrays import EPSILON, Floats
+from .losses import LOSSES
 from .model import Notice, Outcome
 from .settings import Settings
 from .solvers import SOLVERS, Iterate, Problem
 from .solvers.smo import FEWEST_ITERATIONS
+from .wording import counted
 
 
 def diagnose(
@@ -16,6 +18,8 @@ def diagnose(
 ) -> tuple[Notice, ...]:
     notices = []
     problem, solution = solved[0]
+    if not LOSSES[settings.loss].penalised:
+        return () if outcome.converged else (Notice("unconverged", _why_unsettled(outcome)),)
     if problem.definiteness != "definite":
         verdict = "is" if problem.definiteness == "indefinite" else "may be"
         text = (
@@ -40,6 +44,14 @@ def _scale_or(settings: Settings) -> str:
     return "scale the features, or " if settings.scale == "none" else ""
 
 
+def _why_unsettled(outcome: Outcome) -> str:
+    return (
+        f"The perceptron still makes mistakes after {counted(outcome.iterations, 'round')} of the points, so this is "
+        "its best try. It settles only if the classes are separable, and slowly if the margin is thin. "
+        "Try another kernel or loss."
+    )
+
+
 def _why_unconverged(settings: Settings, outcome: Outcome) -> str:
     gap = "" if np.isnan(outcome.gap) else f" (gap {outcome.gap:.1g})"
     if settings.max_iter is not None and outcome.iterations >= settings.max_iter:
@@ -59,14 +71,15 @@ def _degenerate(
     swing = float(np.ptp(scores))
     reach = problem.kernel_size * float(np.abs(solution.coef).sum())
     if problem.epsilon is not None:
-        if solution.coef.any():
+        if solution.coef.any() or problem.loss != "hinge":
             return []
         return [Notice("flat", "The function is flat: a constant keeps every point inside the tube. Lower ε.")]
     if swing <= 1e-9 * min(1.0, reach) + (0.0 if problem.linear else 4 * EPSILON * reach):
         text = "There is no boundary: w = 0 is the optimum, so f is the same everywhere. Try another kernel."
         return [Notice("flat", text)]
     if swing < 0.01 and settings.scale == "none" and np.ptp(points, axis=0).max() < 0.05:
-        text = "The features are so small that every point is deep inside the margin. Scale them, or raise C."
+        effect = "every point is deep inside the margin" if problem.loss == "hinge" else "f hardly varies"
+        text = f"The features are so small that {effect}. Scale them, or raise C."
         return [Notice("scaling", text)]
     if np.ptp(np.sign(scores + solution.bias)) == 0:
         text = "Every point is given the same class. Raise C, balance the classes, or try another kernel."

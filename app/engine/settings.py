@@ -11,6 +11,7 @@ from .arrays import Label
 from .errors import SvmLabError
 from .kernels.base import KERNEL_PARAMETERS
 from .kernels.parser import free_parameters
+from .losses import LOSSES
 from .parameters import Parameter
 from .solvers import SOLVERS
 
@@ -39,8 +40,8 @@ PARAMETERS = {
             "number", 0.1, low=0, slider=(1e-3, 10), logarithmic=True,
         ),
         Parameter(
-            "loss", "Loss", "What a point costs, given how well it is fitted.",
-            "choice", "hinge", choices={"hinge": "Hinge (SVM)"},
+            "loss", "Loss", "What a point costs, given how well it is fitted. The hinge makes an SVM.",
+            "choice", "hinge", choices={name: loss.classifying.full_title for name, loss in LOSSES.items()},
         ),
         Parameter(
             "solver", "Solver", "The method that minimises the objective.",
@@ -71,6 +72,8 @@ PARAMETERS = {
         ),
     )
 }  # fmt: skip
+
+_REGRESSION_LOSSES = " or ".join(name for name, loss in LOSSES.items() if loss.regressing)
 
 CLASS_WEIGHT = Parameter("a class weight", "Weight", "Multiplies C for one class.", "number", 1.0, positive=True)
 
@@ -107,12 +110,33 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return self.hard_margin and not self.regression
 
     def changed(self, **values: Any) -> "Settings":
-        """A copy with these values, each of them checked."""
+        """A copy with these values, each of them checked.
+
+        Where a loss and another setting clash, the one that is not named here gives way, to the SVM's own choice.
+        """
         for name, value in values.items():
             values[name] = _checked_weights(value) if name == "class_weight" else PARAMETERS[name].check(value)
         if "kernel" in values:
             free_parameters(values["kernel"])
-        return msgspec.structs.replace(self, **values)
+        changed = msgspec.structs.replace(self, **values)
+        if changed.loss == "hinge" or not values.keys() & {"loss", "task", "solver", "hard_margin"}:
+            return changed
+        if "loss" in values:
+            return msgspec.structs.replace(self, **{"solver": "auto", "hard_margin": False, **values})
+        return msgspec.structs.replace(changed, loss="hinge") if changed.clash else changed
+
+    @property
+    def clash(self) -> str | None:
+        """Why the loss cannot go with the other settings, if it cannot."""
+        if self.loss == "hinge":
+            return None
+        if self.regression and LOSSES[self.loss].regressing is None:
+            return f"The {self.loss} loss is for classes. For regression use the loss {_REGRESSION_LOSSES}."
+        if self.hard:
+            return f"A hard margin belongs to the hinge loss. Give the {self.loss} loss a finite C."
+        if self.solver != "auto":
+            return f"The solver {self.solver} takes only the hinge loss. For the {self.loss} loss use the solver auto."
+        return None
 
     def checked(self) -> "Settings":
         """For settings that were read from a file."""

@@ -17,12 +17,15 @@ from .kernels import Kernel
 from .kernels.definiteness import definiteness
 from .kernels.linear import Linear
 from .kernels.parser import parse_kernel
+from .losses import LOSSES
 from .model import Model, Outcome
 from .sample import Sample
 from .scaling import Scaling
 from .settings import Settings
-from .solvers import SOLVERS, Budget, Iterate, Problem
+from .solvers import SOLVERS, Budget, Iterate, Problem, Solver
 from .solvers.certificate import Certificate, certify
+from .solvers.newton import NEWTON, guess_from
+from .solvers.rosenblatt import PERCEPTRON
 from .solvers.separability import hard_margin
 from .solvers.warm import carried_over
 from .work import Progress, Work, finish
@@ -73,6 +76,13 @@ def kernel_of(settings: Settings) -> Kernel:
     )
 
 
+def solver_of(settings: Settings) -> Solver:
+    """For any loss but the hinge, "auto" stands for the one method that takes it."""
+    if settings.loss == "hinge":
+        return SOLVERS[settings.solver]
+    return PERCEPTRON if LOSSES[settings.loss].smooth is None else NEWTON
+
+
 def class_weights(sample: Sample, settings: Settings) -> Floats:
     classes = sample.classes or ()
     if isinstance(settings.class_weight, str):
@@ -91,6 +101,8 @@ class Setup:
     """The problems that a sample and settings pose, and the model that their solutions make."""
 
     def __init__(self, sample: Sample, settings: Settings) -> None:
+        if clash := settings.clash:
+            raise SvmLabError(clash)
         _check_sample(sample)
         weights = np.ones(1) if sample.classes is None else class_weights(sample, settings)[sample.y]
         self.sample = sample = sample.without_empty_classes()
@@ -121,8 +133,11 @@ class Setup:
         if not regression and not self.code[machine].all():
             rows = np.flatnonzero(y)
             points, y, cost = points[rows], y[rows], cost[rows]
-        epsilon = self.settings.epsilon if regression else None
-        return rows, Problem(self.kernel, points, y, cost, epsilon, self.settings.fit_intercept, self.definiteness)
+        settings = self.settings
+        epsilon = settings.epsilon if regression else None
+        return rows, Problem(
+            self.kernel, points, y, cost, epsilon, settings.fit_intercept, self.definiteness, settings.loss
+        )
 
     def budget(self, stride: int | None = None) -> Budget:
         settings = self.settings
@@ -150,15 +165,17 @@ class Setup:
             self.settings, self.kernel, features, sample.target, sample.classes or (), self.scaling, self.origin,
             support, sample.X[support], coef, bias, weights, self.code, outcome or Outcome(),
         )  # fmt: skip
-        return Fit(model, sample, tuple(machines))
+        return Fit(model if self.settings.loss == "hinge" else _with_own_probabilities(model), sample, tuple(machines))
 
 
 def training(sample: Sample, settings: Settings, previous: Fit | None = None) -> Work[Fit]:
     """Train, starting from `previous` where that helps. A preview is the `Fit` so far."""
     began = time.perf_counter()
     setup = Setup(sample, settings)
-    solver, count = SOLVERS[settings.solver], len(setup.code)
+    solver, count = solver_of(settings), len(setup.code)
     warm = previous is not None and np.array_equal(previous.model.code, setup.code)
+    warm = warm and previous is not None and previous.model.settings.loss == settings.loss
+    carry = carried_over if settings.loss == "hinge" else guess_from
     # Without convexity the answer would depend on where it started.
     warm = warm and not solver.online and setup.definiteness == "definite"
     machines: list[Machine] = []
@@ -168,7 +185,7 @@ def training(sample: Sample, settings: Settings, previous: Fit | None = None) ->
             raise SvmLabError(reason)
         start = None
         if warm and previous is not None and previous.machines[index].solution.converged:
-            start = carried_over(previous.machines[index].problem, previous.machines[index].solution, problem)
+            start = carry(previous.machines[index].problem, previous.machines[index].solution, problem)
         if problem.hard:
             exact = yield from _hard_margin(setup, index, rows, problem, start)
             start = exact if solver.name == "auto" and settings.max_iter is None else start
@@ -211,6 +228,15 @@ def _hard_margin(setup: Setup, index: int, rows: Ints, problem: Problem, start: 
 
 def _preview(setup: Setup, done: list[Machine], current: Machine) -> Fit | None:
     return setup.assemble([*done, current]) if len(done) + 1 == len(setup.code) else None
+
+
+def _with_own_probabilities(model: Model) -> Model:
+    """Where each machine is a logistic regression between two classes, its f gives their odds."""
+    log_odds = LOSSES[model.settings.loss].log_odds
+    if log_odds is None or (len(model.code) > 1 and model.settings.multiclass != "ovo"):
+        return model
+    sigmoids = np.tile([-log_odds, 0.0], (len(model.code), 1))
+    return replace(model, settings=model.settings.changed(probability=True), sigmoids=sigmoids)
 
 
 def _weights(machine: Machine) -> Floats:

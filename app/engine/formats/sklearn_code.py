@@ -8,6 +8,7 @@ from ..arrays import Floats
 from ..encoding import encoded_names
 from ..kernels import NamedKernel
 from ..kernels.gaussian import Gaussian
+from ..losses import LOSSES
 from ..scaling import Scaling
 from ..solvers import SOLVERS
 from ..train import Fit, class_weights
@@ -21,6 +22,7 @@ from .numpy_source import (
     list_source,
     script,
 )
+from .sklearn_losses import OWN_MACHINES
 
 INLINE_CELLS = 50_000  # about a megabyte of text
 _BUILT_IN = ("linear", "poly", "rbf", "sigmoid")
@@ -91,12 +93,17 @@ class _Script:
         lines.append(
             f'print("{"Accuracy" if self._model.classes else "R^2"} on the training data:", model.score(X, y))'
         )
-        if self._model.sigmoids is not None:
+        if self._model.sigmoids is not None and not self._own_probabilities:
             self._caveats.append("calibrated.predict_proba uses other folds, and no pairwise coupling of classes.")
             calibrator = self._name("calibration", "CalibratedClassifierCV")
             lines.append(f'calibrated = {calibrator}(model, method="sigmoid", cv=5, ensemble=False).fit(X, y)')
         self._note_differences()
         return script(self._head(), self._data(), *self._definitions, "\n".join(lines))
+
+    @property
+    def _own_probabilities(self) -> bool:
+        pairwise = len(self._model.classes) == 2 or self._settings.multiclass == "ovo"
+        return pairwise and LOSSES[self._settings.loss].log_odds is not None
 
     def _name(self, module: str, name: str) -> str:
         self._imports.setdefault(module, set()).add(name)
@@ -160,6 +167,8 @@ class _Script:
 
     def _estimator(self) -> str:
         model, settings = self._model, self._settings
+        if settings.loss != "hinge":
+            return self._other_loss()
         unbiased = not settings.fit_intercept and model.weights is not None
         kind = f"{'Linear' * unbiased}{'SVC' if model.classes else 'SVR'}"
         if unbiased:
@@ -188,9 +197,24 @@ class _Script:
             return f"{self._name('multiclass', 'OneVsRestClassifier')}({machine})"
         return self._wrapped(machine)
 
+    def _other_loss(self) -> str:
+        model, settings = self._model, self._settings
+        own = OWN_MACHINES[settings.loss](model)
+        for module, name in own.imports:
+            self._name(module, name)
+        self._definitions += own.definitions
+        self._caveats += own.caveats
+        if len(model.classes) > 2:
+            return self._wrapped(own.call())
+        if model.classes and not self._sorted():
+            self._definitions.append("# scikit-learn sorts the classes, so its f has the opposite sign.")
+        if (self._weights == 1).all():
+            return own.call()
+        return own.call(f"class_weight={dict(zip(self._labels.tolist(), self._weights.tolist(), strict=True))!r}")
+
     def _wrapped(self, machine: str) -> str:
         model, by_label = self._model, np.argsort(self._labels)
-        self._imports["base"] = {"BaseEstimator", "ClassifierMixin", "clone"}
+        self._imports.setdefault("base", set()).update({"BaseEstimator", "ClassifierMixin", "clone"})
         lines = [
             "# A row for each machine: the sorted classes on its + and - sides. WEIGHTS multiply C for each class.",
             f"CODE = {array_source(model.code[:, by_label])}",
@@ -232,9 +256,9 @@ class _Script:
 
     def _note_differences(self) -> None:
         model, settings = self._model, self._settings
-        if settings.loss != "hinge":
-            self._caveats.append(f"SVM Lab used the loss {settings.loss!r}, and scikit-learn's SVMs keep their own.")
-        if not settings.fit_intercept and model.weights is None:
+        if not LOSSES[settings.loss].penalised:
+            return
+        if not settings.fit_intercept and model.weights is None and settings.loss == "hinge":
             self._caveats.append("SVM Lab fitted no bias, and scikit-learn's kernel machines always fit one.")
         if SOLVERS[settings.solver].online or not model.outcome.converged:
             self._caveats.append(

@@ -3,6 +3,7 @@
 from .. import limits
 from ..document import Document
 from ..kernels import KERNELS
+from ..losses import LOSSES
 from ..settings import Convention, Settings
 from ..solvers import SOLVERS
 from ..train import kernel_of
@@ -17,14 +18,34 @@ def objective_latex(settings: Settings, convention: Convention | None = None) ->
     """In terms of C, or of a convention's lambda."""
     if settings.hard:
         return r"\min \, \frac{1}{2} \Vert w \Vert^2 \quad \text{with all} \;\; y_i f(x_i) \geq 1"
-    loss = r"(|y_i - f(x_i)| - \varepsilon)_+" if settings.regression else r"(1 - y_i f(x_i))_+"
+    loss = LOSSES[settings.loss].form(settings.regression).latex
+    if not LOSSES[settings.loss].penalised:
+        return rf"\min \, \sum {loss} \quad \text{{with}} \;\; f \neq 0"
     objective = convention.latex if convention else r"\frac{1}{2} \Vert w \Vert^2 + C \sum <loss>"
     return r"\min \, " + objective.replace("<loss>", loss)
+
+
+def loss_titles(settings: Settings) -> dict[str, str]:
+    return {name: loss.form(settings.regression).full_title for name, loss in LOSSES.items()}
+
+
+def loss_objections(document: Document) -> dict[str, str]:
+    """The losses that plainly cannot be used, each with its reason."""
+    settings, objections = document.settings, dict[str, str]()
+    one_machine = settings.regression or len(document.classes) == 2 or settings.multiclass != "ovo"
+    if len(document) > limits.GRAM_POINTS and one_machine and settings.kernel != "linear":
+        reason = f"Unless the kernel is linear, it takes at most {limits.GRAM_POINTS:,} points."
+        objections |= {name: reason for name in LOSSES if name != "hinge"}
+    if settings.regression:
+        objections |= {name: "It is a loss for classes." for name, loss in LOSSES.items() if not loss.regressing}
+    return objections
 
 
 def solver_objections(document: Document) -> dict[str, str]:
     """The solvers that plainly cannot be used, each with its reason."""
     objections: dict[str, str] = {}
+    if document.settings.loss != "hinge":
+        return {name: "It takes only the SVM's loss. Choose that first." for name in SOLVERS if name != "auto"}
     if document.settings.hard:
         reason = "It steps by 1/λ, and a hard margin has λ = 0."
         objections |= {name: reason for name, solver in SOLVERS.items() if solver.online}

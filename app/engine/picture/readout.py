@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..document import Document
+from ..losses import LOSSES
 from ..model import Model
 from ..solvers import SOLVERS
 from ..solvers.certificate import OPTIMAL_GAP
 from ..train import Fit
 from ..validation import error_of, r_squared
+from ..wording import counted
 from .roles import Roles
 
 _MOST_TEST_VALUES = 3e7
@@ -57,6 +59,8 @@ def verdict(fit: Fit) -> str:
     gap = "gap under 1e−12" if outcome.gap < 1e-12 else f"gap {figure(outcome.gap, 1)}"
     if SOLVERS[fit.model.settings.solver].online:
         return f"Approximate, after {outcome.iterations:,} steps"
+    if not LOSSES[fit.model.settings.loss].penalised:
+        return f"{'Separated' if outcome.converged else 'Not separated'} after {counted(outcome.iterations, 'round')}"
     if math.isnan(outcome.gap):
         return "Converged, without a certificate" if outcome.converged else "Not converged"
     if not outcome.converged:
@@ -65,18 +69,25 @@ def verdict(fit: Fit) -> str:
 
 
 def status_line(fit: Fit, roles: Roles) -> str:
-    support = np.count_nonzero(roles.free | roles.bound)
-    return f"{verdict(fit)} · {support:,} of {len(roles.free):,} support vectors · {duration(fit.seconds)}"
+    support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
+    if fit.model.settings.loss != "hinge":
+        support, noun = np.count_nonzero(roles.alpha), "points have a coefficient"
+    return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {duration(fit.seconds)}"
 
 
 def readings(fit: Fit, document: Document, roles: Roles) -> tuple[Reading, ...]:
     model, outcome = fit.model, fit.model.outcome
     free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
     rows = [Reading("Support vectors", f"{free:,} free + {bound:,} bound", "Free: 0 < α < C. Bound: α = C.")]
-    if model.classes:
+    hinge = model.settings.loss == "hinge"
+    if not hinge:
+        used = f"{np.count_nonzero(roles.alpha):,} of {len(roles.alpha):,}"
+        rows = [Reading("Points used", used, "Those with a coefficient in f = Σ a K(x, ·) + b.")]
+    if model.classes and hinge:
         narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.machines))]))
         name = "Margin width" if len(fit.machines) == 1 else "Narrowest margin"
         rows.insert(0, Reading(name, figure(narrowest), "2/‖w‖, in the kernel's feature space after any scaling."))
+    if model.classes:
         wrong = f"{np.count_nonzero(roles.wrong):,} of {len(document):,} points are misclassified."
         rows.append(Reading("Training error", percent(float(roles.wrong.mean())), wrong))
     else:
@@ -84,21 +95,26 @@ def readings(fit: Fit, document: Document, roles: Roles) -> tuple[Reading, ...]:
         rows.append(Reading("RMSE", figure(error_of(model, fit.sample, fit.values)), "Root mean squared error."))
         rows.append(Reading("R²", figure(r_squared(fit.sample.y, fitted)), "The share of the variance explained."))
     rows += _test_reading(model, document)
+    time = Reading("Time", duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
+    if not LOSSES[model.settings.loss].penalised:
+        return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
     summed = " Summed over the machines." if len(fit.machines) > 1 else ""
     gap = "none" if math.isnan(outcome.gap) else "< 1e−12" if outcome.gap < 1e-12 else figure(outcome.gap, 1)
     return (
         *rows,
         Reading("Penalty ½‖w‖²", figure(outcome.penalty), f"The first term of the objective.{summed}"),
-        Reading("Loss C Σ ξ", figure(outcome.loss), f"The second term of the objective.{summed}"),
+        Reading(
+            "Loss C Σ ξ" if hinge else "C Σ loss", figure(outcome.loss), f"The second term of the objective.{summed}"
+        ),
         Reading("Duality gap", gap, "The objective is proved to be within this share of the least possible."),
-        Reading("Time", duration(fit.seconds), f"For {outcome.iterations:,} iterations."),
+        time,
     )
 
 
 def saved_readings(model: Model) -> tuple[Reading, ...]:
     """What a model's file tells of its training."""
     return (
-        Reading("Support vectors", f"{len(model.support):,}"),
+        Reading("Support vectors" if model.settings.loss == "hinge" else "Points used", f"{len(model.support):,}"),
         Reading("Objective", figure(model.outcome.primal), "As it was when the model was trained."),
         Reading("Duality gap", figure(model.outcome.gap, 1), "As it was when the model was trained."),
     )
@@ -125,6 +141,8 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: Roles |
     model, regression = fit.model, not fit.model.classes
     if not roles.seen[row]:
         role = "This machine never sees its class."
+    elif model.settings.loss != "hinge":
+        role = _pull(model, roles, row)
     elif roles.free[row]:
         role = f"Free support vector: it lies on the {'edge of the tube' if regression else 'margin'}."
     elif not roles.bound[row]:
@@ -137,11 +155,20 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: Roles |
         role = f"Bound support vector: it is {'misclassified' if roles.wrong[row] else 'inside the margin'}."
     slack = 0.0 if roles.slack[row] < 1e-9 else float(roles.slack[row])
     numbers = f"α = {figure(roles.alpha[row])}    slack ξ = {figure(slack)}"
+    if model.settings.loss != "hinge":
+        numbers = f"|α| = {figure(roles.alpha[row])}    loss = {figure(roles.slack[row])}"
     if len(model.code) == 1:
         numbers += f"    f(x) = {figure(fit.values[row, 0])}"
     else:
         numbers += "    (largest among the machines)"
     return f"{heading}\n{role}\n{numbers}"
+
+
+def _pull(model: Model, roles: Roles, row: int) -> str:
+    if not LOSSES[model.settings.loss].penalised:
+        return "The perceptron learnt from mistakes on it." if roles.alpha[row] else "It has no part in f."
+    share = float(roles.alpha[row] / (roles.alpha.sum() or 1.0))
+    return f"It pulls by the slope of its loss, and holds {percent(share)} of Σ|α|."
 
 
 def describe_place(model: Model, document: Document, x: float, y: float) -> str:

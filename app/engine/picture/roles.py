@@ -11,7 +11,10 @@ from ..train import Fit
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """With several machines, a point has its largest alpha and slack among them."""
+    """With several machines, a point has its largest alpha and slack among them.
+
+    Only the hinge has free and bound points. Under another loss `alpha` is |coefficient|, and `slack` the loss.
+    """
 
     alpha: Floats
     slack: Floats
@@ -42,7 +45,7 @@ def roles_of(fit: Fit, only: int | None = None) -> Roles:
             past = 1 - problem.y * f if problem.epsilon is None else np.abs(problem.y - f) - problem.epsilon
             support[rows] |= (past > -0.02 * unit) & (size > 0)
             bound[rows] |= (past > 0.02 * unit) & (size > 0)
-        else:
+        elif problem.loss == "hinge":
             support[rows] |= size > 0
             bound[rows] |= size >= problem.cost
         alpha[rows], slack[rows], seen[rows] = np.maximum(alpha[rows], size), np.maximum(slack[rows], losses), True

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import EPSILON, Floats
+from ..losses import LOSSES
+from ..losses.base import Smooth
 from .problem import Iterate, Problem
 
 OPTIMAL_GAP = 1e-4
@@ -15,7 +17,7 @@ _MOST_BLUR = 0.01
 @dataclass(frozen=True)
 class Certificate:
     penalty: float  # 1/2 |w|^2
-    loss: float  # the slacks, each times its cost
+    loss: float  # the points' losses, each times its cost
     dual: float = math.nan  # in its minimised form, as LIBSVM prints it
     gap: float = math.nan  # relative to the primal objective; NaN where nothing is proved
 
@@ -38,6 +40,13 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
     loss = 0.0 if problem.hard else float(problem.cost @ slack)
     if online:
         return Certificate(penalty, loss)
+    if problem.loss != "hinge":
+        smooth = LOSSES[problem.loss].smooth
+        if smooth is None or problem.definiteness != "definite":
+            return Certificate(penalty, loss)
+        dual = _fenchel_dual(problem, smooth, coef)
+        gap = abs(penalty + loss - dual) / max(penalty + loss, abs(dual), 1e-300)
+        return Certificate(penalty, loss, -dual, max(gap if math.isfinite(gap) else 1.0, blur(problem, solution)))
     dual = float(problem.y @ coef - (problem.epsilon or 0.0) * np.abs(coef).sum()) - dual_penalty
     if problem.definiteness != "definite":
         return Certificate(penalty, loss, -dual)
@@ -53,6 +62,26 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
     return Certificate(penalty, loss, -dual, max(gap, blur(problem, solution)))
+
+
+def _fenchel_dual(problem: Problem, smooth: Smooth, coef: Floats) -> float:
+    """sum_i cost_i min_f (loss(y_i, f) + f a_i / cost_i) - 1/2 a'Ka, at a feasible a near `coef`.
+
+    It bounds the objective from below for any a where it is finite, and whose sum is 0 if there is a bias.
+    """
+    y, cost = problem.y, problem.cost
+    if smooth.most_pull is not None:
+        coef = y * np.clip(y * coef, 0.0, smooth.most_pull * cost)
+    if problem.fit_intercept:
+        up, down = float(coef[coef > 0].sum()), -float(coef[coef < 0].sum())
+        coef = coef * (min(up, down) / np.maximum(np.where(coef > 0, up, down), 1e-300))
+        if problem.epsilon is not None:
+            y = y - y.mean()  # the bias takes it up, and a far offset would cancel the digits
+    if problem.linear:
+        square = float(np.square(coef @ problem.X).sum())
+    else:
+        square = float(coef @ problem.kernel.expand(problem.X, problem.X, coef))
+    return float(cost @ smooth.dual(y, coef / cost)) - square / 2
 
 
 def blur(problem: Problem, solution: Iterate) -> float:

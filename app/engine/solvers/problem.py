@@ -11,14 +11,15 @@ from ..arrays import Floats
 from ..kernels import Kernel
 from ..kernels.definiteness import Definiteness
 from ..kernels.linear import Linear
+from ..losses import LOSSES
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Minimise 1/2 |w|^2 + sum_i cost_i loss(y_i, f(x_i)), where f = w . phi + b and b is unpenalised.
 
-    The loss is the hinge, with y = -1 or +1, or where `epsilon` is given the epsilon-insensitive one.
-    An infinite cost asks for the hard margin.
+    y is -1 or +1, unless `epsilon` is given: that marks regression, where the hinge is the epsilon-insensitive loss.
+    An infinite cost asks for the hard margin. The solvers of the registry take the hinge alone.
     """
 
     kernel: Kernel
@@ -28,6 +29,7 @@ class Problem:
     epsilon: float | None = None
     fit_intercept: bool = True
     definiteness: Definiteness = "definite"
+    loss: str = "hinge"
 
     @property
     def linear(self) -> bool:
@@ -48,10 +50,8 @@ class Problem:
         return size if size > 1e-280 else 1.0
 
     def losses(self, f: Floats) -> Floats:
-        """Each point's slack, given the decision values."""
-        if self.epsilon is None:
-            return np.maximum(0.0, 1.0 - self.y * f)
-        return np.maximum(0.0, np.abs(self.y - f) - self.epsilon)
+        """Each point's loss, given the decision values. The hinge's is the slack."""
+        return LOSSES[self.loss].value(self.y, f, self.epsilon)
 
 
 @dataclass(frozen=True)

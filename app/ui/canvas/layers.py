@@ -20,6 +20,15 @@ def _classifies(document: Document) -> bool:
     return not document.settings.regression
 
 
+def _is_svm(document: Document) -> bool:
+    return document.settings.loss == "hinge"
+
+
+def _differs_from_least_squares(document: Document) -> bool:
+    """With the linear kernel the rival has no penalty, and so differs even from the squared loss."""
+    return not _classifies(document) and (_is_svm(document) or document.settings.kernel == "linear")
+
+
 @dataclass(frozen=True)
 class Layer:
     name: str
@@ -35,24 +44,27 @@ def _has_direction(document: Document) -> bool:
 LAYERS = (
     Layer("shading", "Shading", "Tint by the decision function: the deeper, the larger |f|."),
     Layer("boundary", "Boundary", "Where f = 0, or in regression the curve itself."),
-    Layer("margins", "Margins", "Where f = ±1, or in regression the edges of the tube."),
-    Layer("support", "Support vectors", "Ring the points with α > 0. A larger ring is a larger α."),
-    Layer("slack", "Slack", "Join each point that has slack to its own margin.", lambda d: not d.is_slice),
+    Layer("margins", "Margins", "Where f = ±1, or in regression the edges of the tube.", _is_svm),
+    Layer("support", "Support vectors", "Ring the points with α > 0. A larger ring is a larger α.", _is_svm),
+    Layer("coefficients", "Coefficients", "Ring each point by the size of its coefficient.", lambda d: not _is_svm(d)),
+    Layer(
+        "slack", "Slack", "Join each point that has slack to its own margin.", lambda d: _is_svm(d) and not d.is_slice
+    ),
     Layer("errors", "Errors", "Cross the misclassified points.", _classifies),
-    Layer("weights", "w", "The weight vector, from the boundary to the + margin.", _has_direction),
+    Layer("weights", "w", "The weight vector, from the boundary to where f = 1.", _has_direction),
     Layer(
         "ties", "Ties", "Hatch where the votes name no single class.", lambda d: _classifies(d) and len(d.classes) > 2
     ),
     Layer("probability", "Probability", "Calibrate the model, and tint by probability. Exports keep it.", _classifies),
-    Layer(
-        "least_squares", "Least squares", "The fit under the squared loss, to compare.", lambda d: not _classifies(d)
-    ),
+    Layer("least_squares", "Least squares", "The fit under the squared loss, to compare.", _differs_from_least_squares),
 )
 
 
 def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[Key]:
     """All that lies under the points."""
-    theme, keys = drawing.theme, list[Key]()
+    theme, keys, document = drawing.theme, list[Key](), scene.request.document
+    if not _is_svm(document):
+        layers -= {"margins"}
 
     def line(points: Floats, text: str, colour: str, width: float, dash: str = "solid") -> None:
         drawing.line(points, colour, width, dash)
@@ -71,9 +83,9 @@ def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[K
         elif "margins" in layers and scene.one_machine:
             line(regions.margins, "Margins", mixed(theme.paper, theme.ink, 0.72), 1.3, "dashed")
     if (curves := scene.curves) is not None:
-        if "shading" in layers:
+        if "shading" in layers and _is_svm(document):
             drawing.band(curves.xs, curves.lower, curves.upper, theme.colour(0), 0.14)
-        if curves.least_squares is not None:
+        if curves.least_squares is not None and _differs_from_least_squares(document):
             line(np.column_stack([curves.xs, curves.least_squares]), curves.least_squares_title, theme.colour(1), 1.8)
         if "boundary" in layers:
             line(np.column_stack([curves.xs, curves.f]), "f(x)", theme.ink, 2.4)
@@ -109,6 +121,15 @@ def _ring(theme: Theme, size: float, free: bool) -> Marker:
     return Marker("circle", size, None, mixed(theme.paper, theme.ink, 0.7), 1.1, dashed=True)
 
 
+def draw_pulls(drawing: Drawing, points: Floats, sizes: Floats, point: float) -> Key:
+    """Rings for coefficients with `sizes` from 0 to 1. The smallest are faint, and a coefficient of 0 has none."""
+    theme, steps = drawing.theme, np.ceil(sizes * _RING_SIZES)
+    for step in range(1, _RING_SIZES + 1):
+        colour = mixed(theme.paper, theme.ink, 0.1 + 0.9 * step / _RING_SIZES)
+        drawing.markers(points[steps == step], Marker("circle", point * (1.15 + 0.3 * step), None, colour, 1.1))
+    return Key("Size of |α|", Marker("circle", 13, None, theme.ink, 1.1))
+
+
 def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, layers: frozenset[str]) -> list[Key]:
     """Rings and crosses. `rows` are the scene's points in today's document, so that they stay with the hand."""
     theme, roles, keys = drawing.theme, scene.roles, list[Key]()
@@ -119,7 +140,10 @@ def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, l
         keys.append(Key("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
     if roles is None:
         return keys
-    if "support" in layers:
+    if not _is_svm(scene.request.document):
+        if "coefficients" in layers:
+            keys.append(draw_pulls(drawing, document.points[rows[present]], roles.size[present], size))
+    elif "support" in layers:
         steps = np.round(roles.size * (_RING_SIZES - 1))
         for free, members, text in ((False, roles.bound, "Bound SV (α = C)"), (True, roles.free, "Free SV")):
             if (chosen := np.flatnonzero(members & present)).size:

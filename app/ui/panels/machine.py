@@ -6,9 +6,10 @@ from typing import Any
 
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters
+from ...engine.losses import LOSSES
 from ...engine.opening import with_automatic_gamma
 from ...engine.parameters import Parameter
-from ...engine.picture.objective import kernel_latex, objective_latex, solver_objections
+from ...engine.picture.objective import kernel_latex, loss_objections, loss_titles, objective_latex, solver_objections
 from ...engine.settings import CONVENTIONS, PARAMETERS
 from ...engine.solvers import SOLVERS
 from ..formula import Formula
@@ -65,7 +66,7 @@ class MachineForm(StoreForm):
         theme = store.choices.theme
         self.kernel_formula, self.objective, self._with_lambda = Formula(theme), Formula(theme), Formula(theme)
         self._solver, self._weights = ChoiceControl(PARAMETERS["solver"]), ChoiceControl(_BALANCE)
-        self._lambda = NumberControl(_LAMBDA)
+        self._lambda, self._loss = NumberControl(_LAMBDA), ChoiceControl(PARAMETERS["loss"])
 
         self.add(ChoiceControl(_KERNEL), self._choose_kernel)
         self.add(TextControl(_EXPRESSION_TEXT, _checked_expression), partial(self._set, "kernel"))
@@ -75,7 +76,7 @@ class MachineForm(StoreForm):
             automatic = partial(store.edit, "Choose γ", with_automatic_gamma)
             self.controls["gamma"].row.addWidget(small_button("Auto", "Choose γ from the points' spread.", automatic))
             self.add_heading("Objective")
-        self._add_settings("loss")
+        self.add(self._loss, partial(self._set, "loss"))
         self.add_wide("objective", self.objective)
         self._add_settings("C")
         self.add_wide("lambda formula", self._with_lambda)
@@ -126,6 +127,7 @@ class MachineForm(StoreForm):
         named = settings.kernel in KERNELS
         self._expression = self._expression if named else settings.kernel
         self._solver.offer(PARAMETERS["solver"].choices, solver_objections(document))
+        self._loss.offer(loss_titles(settings), loss_objections(document))
         weights = {"none": "Equal", "balanced": "Balance now"}
         if isinstance(settings.class_weight, tuple):
             weights["held"] = " : ".join(f"{weight:.2g}" for _, weight in settings.class_weight)
@@ -145,6 +147,9 @@ class MachineForm(StoreForm):
         for name in ("C", "lambda", "convention"):
             self.controls[name].setEnabled(not settings.hard)
             self.controls[name].setToolTip("A hard margin has C = ∞ and λ = 0." if settings.hard else "")
+        svm = settings.loss == "hinge"
+        self.controls["hard_margin"].setEnabled(svm)
+        self.controls["hard_margin"].setToolTip("" if svm else "Only the hinge loss has a margin.")
         self._rescale.setVisible(settings.scale != "none")
         if not self._brief:
             self.kernel_formula.show_formula(choices.theme, kernel_latex(settings))
@@ -155,12 +160,14 @@ class MachineForm(StoreForm):
     def _hidden_rows(self) -> set[str]:
         document = self.store.document
         settings, online = document.settings, SOLVERS[document.settings.solver].online
+        svm, penalised = settings.loss == "hinge", LOSSES[settings.loss].penalised
         applies = {
+            **dict.fromkeys(("C", "lambda", "convention"), penalised),
             **{name: name in free_parameters(settings.kernel) for name in ("gamma", "degree", "coef0")},
             _EXPRESSION: settings.kernel not in KERNELS,
-            "loss": len(PARAMETERS["loss"].choices) > 1 and not self._brief,
-            "lambda formula": not settings.hard,
-            "epsilon": settings.regression,
+            "loss": not (svm and self._brief),
+            "lambda formula": penalised and not settings.hard,
+            "epsilon": settings.regression and svm,
             "hard_margin": not settings.regression,
             "class_weight": not settings.regression,
             "multiclass": not settings.regression and len(document.classes) > 2,

@@ -112,3 +112,42 @@ def test_large_data_is_read_from_a_csv_file(labels, tmp_path, monkeypatch):
     assert (script["CLASSES"][predicted].tolist() if labels == [0.2, 0.7] else predicted) == live(
         fit.model, sample.X
     ).labels
+
+
+OTHER_LOSSES = {
+    "two classes": (blobs(2), {"class_weight": {0: 3}, "scale": "standard"}),
+    "no bias": (blobs(2), {"fit_intercept": False}),
+    "ovo": (blobs(3), {"class_weight": {1: 2}}),
+    "ecoc": (blobs(3), {"multiclass": "ecoc"}),
+}
+
+
+@pytest.mark.parametrize("kernel", ["linear", "laplacian"])
+@pytest.mark.parametrize("name", OTHER_LOSSES)
+@pytest.mark.parametrize("loss", ["deviance", "exponential", "squared"])
+def test_the_script_reproduces_a_smooth_loss(loss, name, kernel, tmp_path):
+    data, settings = OTHER_LOSSES[name]
+    fit = fit_of(*data, loss=loss, kernel=kernel, C=2, **settings)
+    code, X = sklearn_code(fit), around(fit.sample.X)
+    assert "Approximate" not in code
+    model, expected = run(code, tmp_path)["model"], live(fit.model, X)
+    assert model.predict(X).tolist() == expected.labels
+    if name != "ovo":
+        log_odds = hasattr(model, "predict_proba")
+        np.testing.assert_allclose(model.decision_function(X), (1 + log_odds) * expected.scores, atol=1e-6)
+
+
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_the_script_reproduces_ridge_regression(kernel, bias, tmp_path):
+    fit = fit_of(*blobs(0), task="regress", loss="squared", kernel=kernel, fit_intercept=bias, C=3)
+    X = around(fit.sample.X)
+    predicted = run(sklearn_code(fit), tmp_path)["model"].predict(X)
+    np.testing.assert_allclose(predicted, live(fit.model, X).labels, atol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_the_perceptron_is_said_to_differ(kernel, tmp_path):
+    code = sklearn_code(fit_of(*blobs(2), loss="perceptron", kernel=kernel))
+    assert "# Approximate: scikit-learn's perceptron" in code
+    assert run(code, tmp_path)["model"].score(*blobs(2)) > 0.85

@@ -1,0 +1,27 @@
+"""Logistic regression: minus the log likelihood of P(+) = 1 / (1 + exp(-2 f))."""
+
+import numpy as np
+
+from ..arrays import Floats
+from .base import Form, Loss, Smooth
+
+
+def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
+    return np.logaddexp(0.0, -2 * y * f)
+
+
+def derivatives(y: Floats, f: Floats) -> tuple[Floats, Floats]:
+    wrong, right = np.exp(-np.logaddexp(0.0, 2 * y * f)), np.exp(-np.logaddexp(0.0, -2 * y * f))
+    return -2 * y * wrong, 4 * wrong * right
+
+
+def dual(y: Floats, u: Floats) -> Floats:
+    """The entropy of p = y u / 2."""
+    p = np.clip(y * u / 2, 1e-300, 1 - 1e-16)
+    return np.asarray(-p * np.log(p) - (1 - p) * np.log1p(-p), dtype=np.float64)
+
+
+LOSS = Loss(
+    "deviance", 2, value, Form("Deviance", "logistic regression", r"\ln(1 + e^{-2 y_i f(x_i)})"),
+    smooth=Smooth(derivatives, dual, 2.0), log_odds=2.0,
+)  # fmt: skip
