@@ -1,19 +1,20 @@
 """Kernels of the form exp(-gamma * distance), whose distance is a sum over the features."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import Floats, dense
-from ..compiled import compiled
+from ..compiled import compiled, compiled_sum
 from .base import NamedKernel, Plane
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
-_LOG2_E = 1.4426950408889634
-_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
-_FLUSH = 330.0  # exp(-330) squared is still a normal number; denormals are a hundred times slower
+_FLOOR = -476.0  # 2^-476 squared is still a normal number; denormals are a hundred times slower
+_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(13))
 _STRIP = 512
+_NO_WEIGHTS = np.zeros(0)
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class DecayKernel(NamedKernel):
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         result = np.empty((len(A), len(B)))
-        _gram(dense(A), dense(B), self.gamma, self.squared, result)
+        _kernel_sums(dense(A), dense(B), _NO_WEIGHTS, self.gamma, self.squared, result)
         return result
 
     def diagonal(self, A: Floats) -> Floats:
@@ -33,9 +34,9 @@ class DecayKernel(NamedKernel):
     def expand(self, A: Floats, centres: Floats, weights: Floats) -> Floats:
         if weights.ndim > 1 or not self._fuses(A.shape[1]):
             return super().expand(A, centres, weights)
-        result = np.zeros(len(A))
-        _expand(dense(A), dense(centres), dense(weights), self.gamma, self.squared, result)
-        return result
+        result = np.zeros((1, len(A)))
+        _kernel_sums(dense(centres), dense(A), dense(weights), self.gamma, self.squared, result)
+        return result.ravel()
 
     def _fuses(self, features: int) -> bool:
         """Whether to sum the expansion without storing the kernel's values."""
@@ -65,77 +66,87 @@ class DecayKernel(NamedKernel):
 
 
 @compiled
-def _decay(distance: float) -> float:
-    """exp(-distance) to the last digit or so. Unlike the library's exp, it vectorises."""
-    x = -distance if distance < _FLUSH else -_FLUSH
-    shifted = x * _LOG2_E + _ROUNDER
-    twos = shifted - _ROUNDER
-    r = x - twos * _LN2_HIGH - twos * _LN2_LOW
-    # Taylor's series on |r| <= ln(2)/2, in three independent chains.
-    r2 = r * r
+def _power_of_two(exponent: float) -> float:
+    """2^exponent, for an exponent of at most 0, to the last digit or so. Unlike the library's, it vectorises."""
+    x = exponent if exponent > _FLOOR else _FLOOR
+    shifted = x + _ROUNDER
+    r = x - (shifted - _ROUNDER)
+    # Taylor's series on |r| <= 1/2, by Estrin's scheme, whose chains are short.
+    c, r2 = _SERIES, r * r
     r4 = r2 * r2
-    low = (1 / 2 + r * (1 / 6)) + r2 * (1 / 24 + r * (1 / 120))
-    middle = (1 / 720 + r * (1 / 5040)) + r2 * (1 / 40320 + r * (1 / 362880))
-    high = 1 / 3628800 + r * (1 / 39916800) + r2 * (1 / 479001600)
-    series = 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
-    power = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
-    return series * power if distance < _FLUSH else 0.0
+    high = (c[8] + r * c[9]) + r2 * (c[10] + r * c[11]) + r4 * c[12]
+    middle = (c[4] + r * c[5]) + r2 * (c[6] + r * c[7])
+    series = ((1.0 + r * c[1]) + r2 * (c[2] + r * c[3])) + r4 * (middle + r4 * high)
+    return np.int64(np.float64(series).view(np.int64) + (np.float64(shifted).view(np.int64) << 52)).view(np.float64)
 
 
 @compiled
-def _transpose_strip(points: Floats, first: int, width: int, strip: Floats) -> None:
+def _transposed(points: Floats, first: int, width: int, strip: Floats) -> None:
     for j in range(width):
         for k in range(points.shape[1]):
             strip[k, j] = points[first + j, k]
 
 
 @compiled
-def _distances(point: Floats, strip: Floats, width: int, squared: bool, out: Floats) -> None:
+def _distances(points: Floats, i: int, strip: Floats, width: int, squared: bool, out: Floats) -> None:
     for j in range(width):
         out[j] = 0.0
-    for k in range(len(point)):
-        coordinate, others = point[k], strip[k]
+    for k in range(points.shape[1]):
+        coordinate = points[i, k]
         if squared:
             for j in range(width):
-                out[j] += (others[j] - coordinate) * (others[j] - coordinate)
+                out[j] += (strip[k, j] - coordinate) * (strip[k, j] - coordinate)
         else:
             for j in range(width):
-                out[j] += abs(others[j] - coordinate)
+                out[j] += abs(strip[k, j] - coordinate)
 
 
 @compiled
-def _gram(A: Floats, B: Floats, gamma: float, squared: bool, out: Floats) -> None:
-    strip = np.empty((B.shape[1], min(_STRIP, len(B))))
+def _kernel_sums(A: Floats, B: Floats, weights: Floats, gamma: float, squared: bool, out: Floats) -> None:
+    """Row i of `out` becomes K(A[i], B). With `weights`, its one row gains their weighted sum instead."""
+    rate, features, summing = -gamma / math.log(2), B.shape[1], len(weights) > 0
+    strip, exponents = np.zeros((max(features, 2), min(_STRIP, len(B)))), np.empty(_STRIP)
+    across, up = strip[0], strip[1]
     for first in range(0, len(B), _STRIP):
         width = min(_STRIP, len(B) - first)
-        _transpose_strip(B, first, width, strip)
+        _transposed(B, first, width, strip)
         for i in range(len(A)):
-            row = out[i, first : first + width]
-            _distances(A[i], strip, width, squared, row)
-            for j in range(width):
-                row[j] = _decay(gamma * row[j])
+            row, weight = out[0 if summing else i, first : first + width], weights[i] if summing else 0.0
+            if squared and features <= 2:  # the canvas's own case, in one pass
+                x, y = A[i, 0], A[i, 1] if features == 2 else 0.0
+                for j in range(width):
+                    exponents[j] = rate * ((across[j] - x) ** 2 + (up[j] - y) ** 2)
+            else:
+                _distances(A, i, strip, width, squared, exponents)
+                for j in range(width):
+                    exponents[j] *= rate
+            if summing:
+                for j in range(width):
+                    row[j] += weight * _power_of_two(exponents[j])
+            else:
+                for j in range(width):
+                    row[j] = _power_of_two(exponents[j])
 
 
-@compiled
-def _expand(A: Floats, centres: Floats, weights: Floats, gamma: float, squared: bool, out: Floats) -> None:
-    strip = np.empty((A.shape[1], min(_STRIP, len(A))))
-    distances = np.empty(_STRIP)
-    for first in range(0, len(A), _STRIP):
-        width = min(_STRIP, len(A) - first)
-        _transpose_strip(A, first, width, strip)
-        sums = out[first : first + width]
-        for i in range(len(centres)):
-            _distances(centres[i], strip, width, squared, distances)
-            weight = weights[i]
-            for j in range(width):
-                sums[j] += weight * _decay(gamma * distances[j])
+@compiled_sum
+def squared_norms(points: Floats) -> Floats:
+    norms = np.empty(len(points))
+    for i in range(len(points)):
+        total = 0.0
+        for k in range(points.shape[1]):
+            total += points[i, k] * points[i, k]
+        norms[i] = total
+    return norms
 
 
 @compiled
 def decay_from_products(products: Floats, norms_a: Floats, norms_b: Floats, gamma: float) -> None:
     """Turn dot products into Gaussian kernel values, in place."""
+    rate = -gamma / math.log(2)
     for i in range(len(norms_a)):
         row, norm = products[i], norms_a[i]
         for j in range(len(norms_b)):
-            distance = norm + norms_b[j] - 2.0 * row[j]
-            row[j] = _decay(gamma * distance if distance > 0.0 else 0.0)
+            exponent = rate * (norm + norms_b[j] - 2.0 * row[j])
+            row[j] = exponent if exponent < 0.0 else 0.0
+        for j in range(len(norms_b)):
+            row[j] = _power_of_two(row[j])

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Floats
-from .decay import DecayKernel, decay_from_products
-from .linear import squared_norms
+from ..arrays import Floats, dense
+from .decay import DecayKernel, decay_from_products, squared_norms
 
 _PRODUCT_FEATURES = 12  # from here on a matrix product beats direct differences
 _PRODUCT_REACH = 200.0  # past this gamma |a|^2, |a|^2 - 2ab + |b|^2 loses too many digits
@@ -20,12 +19,13 @@ class Gaussian(DecayKernel):
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         if A.shape[1] >= _PRODUCT_FEATURES and min(len(A), len(B)) >= 8:
-            centred_a, centred_b = A - B[0], B - B[0]
-            norms_a, norms_b = squared_norms(centred_a), squared_norms(centred_b)
-            if self.gamma * norms_b.max() < _PRODUCT_REACH:
-                products: Floats = centred_a @ centred_b.T
-                decay_from_products(products, norms_a, norms_b, self.gamma)
-                return products
+            for centred in (False, True):
+                a, b = (dense(A - B[0]), dense(B - B[0])) if centred else (dense(A), dense(B))
+                norms = squared_norms(b)
+                if self.gamma * norms.max() < _PRODUCT_REACH:
+                    products: Floats = a @ b.T
+                    decay_from_products(products, norms if a is b else squared_norms(a), norms, self.gamma)
+                    return products
         return super().gram(A, B)
 
     def _fuses(self, features: int) -> bool:

@@ -1,10 +1,11 @@
 """The exact solver for any C: decomposition of the dual in `dual.py` (Osuna, Freund and Girosi 1997).
 
-Each round takes the free variables and the worst violators, solves for them on their dense kernel matrix, and
+Each round takes the free variables and some violators, solves for them on their dense kernel matrix, and
 updates every score. SMO does a round while it makes headway. Where it stalls, and for the last digits,
 the active-set method takes over. The fit ends when the duality gap proves it.
 """
 
+import math
 from collections.abc import Generator, Iterator
 
 import numpy as np
@@ -16,7 +17,7 @@ from .certificate import OPTIMAL_GAP, certify
 from .dual import HARD_REACH, Dual
 from .pair_steps import OPTIMAL, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
-from .working_set import choose_working_set
+from .working_set import WorkingSets
 
 _EXACT_FREE = 48  # up to so many free variables, the last digits cost next to nothing
 _EXACT = 1e-9
@@ -36,8 +37,8 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
     problem = dual.problem
     convex = problem.definiteness == "definite"
     last = budget.max_iter or 2**62
-    unit = float(np.ptp(dual.target)) / 2 or 1.0
-    accuracy, stalled = budget.tol, False
+    unit = dual.span / 2 or 1.0
+    accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual)
     least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
     while True:
         gradient = dual.gradient()
@@ -45,7 +46,7 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
         exact = convex and (stalled or free <= _EXACT_FREE or len(gradient) <= 4 * _EXACT_FREE)
         noise = dual.noise()
         goal = max(min(accuracy, _EXACT * unit) if exact else accuracy, noise)
-        stuck = idle >= _IDLE_ROUNDS or dual.iterations >= last or not np.isfinite(violation)
+        stuck = idle >= _IDLE_ROUNDS or dual.iterations >= last or not math.isfinite(violation)
         if violation <= goal or stuck:
             if dual.drift > _EXACT * unit and refreshes < 3:
                 yield from dual.refresh()
@@ -67,14 +68,16 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
             yield dual.iterate(bias)  # the dual has no maximum
             return
 
-        working = choose_working_set(dual, gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 1024)
+        working = working_sets.choose(gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 1024)
         whole = len(working) == len(gradient)
         # While much is left to do outside the working set, a rough answer inside it serves as well.
-        rough = goal if whole or violation < 0.05 * unit else max(goal, 0.02 * min(violation, unit))
+        rough = goal if whole or violation < 0.05 * unit else max(goal, 0.03 * min(violation, unit))
         before = gradient[working] - bias
-        change, after, stalled = yield from _solve_round(dual, working, before, rough, exact, stalled, last)
-        moved = np.flatnonzero(change)
-        yield from dual.move(working[moved], change[moved])
+        points = problem.X if whole and problem.epsilon is None else problem.X.take(working, axis=0, mode="wrap")
+        gram = problem.kernel.gram(points, points)
+        change, after, stalled = yield from _solve_round(dual, working, gram, before, rough, exact, stalled, last)
+        moved = change.nonzero()[0]
+        yield from dual.move(working[moved], change[moved], gram[moved, : dual.points] if whole else None)
 
         # A round's own gain can be all rounding, so it counts only where no ground has been lost.
         gain, objective = float(change @ (before + after)) / 2, dual.objective()
@@ -85,17 +88,15 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
 
 
 def _solve_round(
-    dual: Dual, working: Ints, gradient: Floats, tol: float, exact: bool, stalled: bool, last: int
+    dual: Dual, working: Ints, gram: Floats, gradient: Floats, tol: float, exact: bool, stalled: bool, last: int
 ) -> Generator[Iterate, None, tuple[Floats, Floats, bool]]:
     """Returns the change of the working variables, their new gradient, and whether SMO has stalled."""
     problem, count = dual.problem, len(working)
-    points = problem.X[working % dual.points]
-    gram = problem.kernel.gram(points, points)
     # Solving for the change keeps its digits where beta itself is huge.
     change, gradient, beta = np.zeros(count), gradient.copy(), dual.beta[working]
     low, high = dual.low[working] - beta, dual.high[working] - beta
     convex = problem.definiteness == "definite"
-    finishing = exact and tol < 1e-4 * float(np.abs(gradient).max() + 1)
+    finishing = exact and tol < 1e-4 * dual.span
 
     if not stalled or count > 4 * _EXACT_FREE:
         steps = pair_steps if problem.fit_intercept else single_steps
@@ -103,7 +104,7 @@ def _solve_round(
         sweeps = _SMO_SWEEPS * (1 + count // 512) if convex else 4 * _SMO_SWEEPS
         status, dual.iterations, _, _ = steps(
             gram, slots, slots.copy(), gram.diagonal().copy(), gradient, change, low, high,
-            4 * EPSILON * problem.kernel_size, max(tol, 0.02) if finishing else tol,
+            4 * EPSILON * problem.kernel_size, max(tol, 0.05 * dual.span) if finishing else tol,
             dual.iterations, min(last, dual.iterations + min(sweeps * count, int(5 * _CHUNK_CELLS / count))),
         )  # fmt: skip
         if not convex or (status == OPTIMAL and not finishing):

@@ -7,17 +7,19 @@ with target y - epsilon, then one in [-C, 0] with target y + epsilon. Without a 
 At the optimum, the gradient is at most b where beta can rise, and at least b where it can fall.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..arrays import EPSILON, Floats, Ints
-from ..compiled import compiled
+from ..compiled import compiled, compiled_sum
 from .problem import Iterate, Problem
 
 HARD_REACH = 1e13  # alpha times the kernel's size, past which rounding swamps a hard margin
 _CHUNK_OPERATIONS = 4e7
+_LARGEST = 2**63 - 1
 
 
 def finite_cost(problem: Problem) -> Floats:
@@ -39,6 +41,8 @@ class Dual:
             self.target = np.concatenate([problem.y - problem.epsilon, problem.y + problem.epsilon])
             self.high = np.concatenate([cost, np.zeros(self.points)])
             self.low = np.concatenate([np.zeros(self.points), -cost])
+        least, most = float(self.target.min()), float(self.target.max())
+        self.span, self._largest_target = most - least, max(most, -least)
         self.beta = np.zeros(len(self.target))
         self.scores = np.zeros(self.points)
         self.weights = np.zeros(problem.X.shape[1]) if problem.linear else None
@@ -61,13 +65,9 @@ class Dual:
 
     def settle(self) -> None:
         """Put on its bound what only rounding keeps off it. It would count as free, and so fix the bias."""
-        unfelt = 1e-11 * float(np.ptp(self.target)) / self.problem.kernel_size
+        unfelt = 1e-11 * self.span / self.problem.kernel_size
         hair = min(1e-13 * float(np.abs(self.beta).max()), unfelt)
-        self._land(np.arange(len(self.beta)), self.beta, hair)
-
-    def _land(self, variables: Ints, values: Floats, slack: float) -> None:
-        low, high = self.low[variables], self.high[variables]
-        self.beta[variables] = np.where(values - low <= slack, low, np.where(high - values <= slack, high, values))
+        _settle(self.beta, self.low, self.high, hair)
 
     def per_variable(self, per_point: Floats) -> Floats:
         return per_point if self.problem.epsilon is None else np.concatenate([per_point, per_point])
@@ -81,7 +81,7 @@ class Dual:
         return self.target - self.per_variable(self.scores)
 
     def objective(self) -> float:
-        return float(self.target @ self.beta - self.per_point(self.beta) @ self.scores / 2)
+        return float(self.target @ self.beta - self.beta @ self.per_variable(self.scores) / 2)
 
     def optimality(self, gradient: Floats) -> tuple[float, float, int]:
         """The KKT violation, the bias and the number of free variables."""
@@ -92,13 +92,16 @@ class Dual:
         if self.weights is not None:
             terms = np.sqrt(self.problem.kernel_size * (self.weights @ self.weights))
         else:
-            terms = self.problem.kernel_size * np.sqrt(self.beta @ self.beta)
-        return float(4 * EPSILON * (terms + np.abs(self.target).max()))
+            terms = self.problem.kernel_size * math.sqrt(self.beta @ self.beta)
+        return float(4 * EPSILON * (terms + self._largest_target))
 
-    def move(self, variables: Ints, change: Floats) -> Iterator[Iterate]:
-        """Add `change` to some variables, landing exactly on a bound that rounding alone would miss."""
-        self._land(variables, self.beta[variables] + change, 16 * EPSILON * np.abs(change).max(initial=0.0))
-        yield from self._add_to_scores(variables % self.points, change)
+    def move(self, variables: Ints, change: Floats, gram: Floats | None = None) -> Iterator[Iterate]:
+        """Add `change` to some variables, landing exactly on a bound that rounding alone would miss.
+
+        `gram` holds their kernel rows, where the caller has them.
+        """
+        _move(self.beta, self.low, self.high, variables, change)
+        yield from self._add_to_scores(variables % self.points, change, gram)
 
     def refresh(self) -> Iterator[Iterate]:
         """Compute the scores afresh from beta."""
@@ -110,20 +113,23 @@ class Dual:
         yield from self._add_to_scores(support, coef[support])
         self.drift = 0.0
 
-    def _add_to_scores(self, rows: Ints, change: Floats) -> Iterator[Iterate]:
+    def _add_to_scores(self, rows: Ints, change: Floats, gram: Floats | None = None) -> Iterator[Iterate]:
         X = self.problem.X
         if self.weights is not None:
             # Going through w keeps the scores those of one real line, so later steps can mend its rounding.
             self.weights = self.weights + change @ X[rows]
             self.scores = X @ self.weights
             return
+        self.drift += 4 * EPSILON * self.problem.kernel_size * math.sqrt(change @ change)
+        if gram is not None:
+            self.scores += change @ gram
+            return
         size = max(1, int(_CHUNK_OPERATIONS / (len(X) * (2 + X.shape[1] / 4))))
         for first in range(0, len(rows), size):
             if first:
                 yield Iterate(self.per_point(self.beta), 0.0, self.iterations)
             chunk = slice(first, first + size)
-            self.scores += self.problem.kernel.expand(X, X[rows[chunk]], change[chunk])
-        self.drift += 4 * EPSILON * self.problem.kernel_size * float(np.sqrt(change @ change))
+            self.scores += self.problem.kernel.expand(X, X.take(rows[chunk], axis=0), change[chunk])
 
     def iterate(self, bias: float | None = None, converged: bool = False, step: Any = None) -> Iterate:
         if bias is None:
@@ -133,15 +139,44 @@ class Dual:
 
 
 @compiled
-def _optimality(gradient: Floats, beta: Floats, low: Floats, high: Floats, has_bias: bool) -> tuple[float, float, int]:
-    top, bottom, total, free = -np.inf, np.inf, 0.0, 0
+def _settle(beta: Floats, low: Floats, high: Floats, slack: float) -> None:
     for i in range(len(beta)):
-        rises, falls = beta[i] < high[i], beta[i] > low[i]
-        top = max(top, gradient[i] if rises else -np.inf)
-        bottom = min(bottom, gradient[i] if falls else np.inf)
-        if rises & falls:
-            total += gradient[i]
-            free += 1
+        beta[i] = low[i] if beta[i] - low[i] <= slack else high[i] if high[i] - beta[i] <= slack else beta[i]
+
+
+@compiled
+def _move(beta: Floats, low: Floats, high: Floats, variables: Ints, change: Floats) -> None:
+    slack = 0.0
+    for k in range(len(change)):
+        slack = max(slack, 16 * EPSILON * abs(change[k]))
+    for k in range(len(change)):
+        i, value = variables[k], beta[variables[k]] + change[k]
+        beta[i] = low[i] if value - low[i] <= slack else high[i] if high[i] - value <= slack else value
+
+
+@compiled
+def _ordered(value: float) -> int:
+    """An integer that sorts as the number does."""
+    bits = np.int64(np.float64(value).view(np.int64))
+    return bits ^ _LARGEST if bits < 0 else bits  # type: ignore[return-value]
+
+
+@compiled
+def _number(key: int) -> float:
+    return np.int64(key ^ _LARGEST if key < 0 else key).view(np.float64)
+
+
+@compiled_sum
+def _optimality(gradient: Floats, beta: Floats, low: Floats, high: Floats, has_bias: bool) -> tuple[float, float, int]:
+    # Maxima of integers vectorise, and those of floats do not.
+    highest, lowest, total, free = _ordered(-np.inf), _ordered(np.inf), 0.0, 0
+    for i in range(len(beta)):
+        rises, falls, key = beta[i] < high[i], beta[i] > low[i], _ordered(gradient[i])
+        highest = max(highest, key if rises else -_LARGEST)
+        lowest = min(lowest, key if falls else _LARGEST)
+        total += gradient[i] if rises & falls else 0.0
+        free += rises & falls
+    top, bottom = _number(highest), _number(lowest)
     if not has_bias:
         return max(top, -bottom, 0.0), 0.0, free
     if free:

@@ -40,6 +40,7 @@ class Plot(pg.PlotWidget):
     dragged = Signal(float, float)
     released = Signal()
     left = Signal()
+    frames = 0  # painted so far
     blank = False  # while a figure is made, which paints the scene itself
 
     def __init__(
@@ -168,6 +169,7 @@ class Plot(pg.PlotWidget):
     def paintEvent(self, event: Any) -> None:
         if not self.blank:
             super().paintEvent(event)
+            self.frames += 1
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.holds(event.position()):

@@ -1,0 +1,136 @@
+"""The estimators against scikit-learn's. Each gap is computed here, in the same way for both."""
+
+import statistics
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from measure import SETTINGS, SHARED, Row, faster, moons, race, timed
+from sklearn import datasets, linear_model, svm
+
+import svmlab
+
+
+def duality_gap(model: Any, X: np.ndarray, y: np.ndarray) -> float:
+    epsilon = getattr(model, "epsilon", 0.0) if not hasattr(model, "classes_") else None
+    f = model.decision_function(X) if epsilon is None else model.predict(X)
+    y = np.where(y == y.max(), 1.0, -1.0) if epsilon is None else y
+    coef, support = model.dual_coef_[0], model.support_
+    norm = coef @ (f[support] - model.intercept_[0])
+    slack = np.maximum(0, 1 - y * f if epsilon is None else np.abs(y - f) - epsilon)
+    primal = norm / 2 + model.C * slack.sum()
+    return float((primal - (coef @ y[support] - (epsilon or 0.0) * np.abs(coef).sum() - norm / 2)) / primal)
+
+
+def cold(
+    work: str, X: np.ndarray, y: np.ndarray, least: float, rounds: int, kind: str = "SVC", **settings: Any
+) -> tuple[Row, float]:
+    ours, peer = getattr(svmlab, kind)(**settings), getattr(svm, kind)(**settings)
+    our_time, peer_time = race(lambda: ours.fit(X, y), lambda: peer.fit(X, y), rounds)
+    if len(getattr(ours, "classes_", ())) > 2:
+        agreement = np.mean(ours.predict(X) == peer.predict(X))
+        right, check = (
+            agreement == 1 and ours.duality_gap_ <= 1e-4,
+            f"gap {ours.duality_gap_:.0e}, {agreement:.0%} same labels",
+        )
+    else:
+        our_gap, peer_gap = duality_gap(ours, X, y), duality_gap(peer, X, y)
+        right, check = our_gap <= max(1e-4, peer_gap), f"gap {abs(our_gap):.0e}, peer's {peer_gap:.0e}"
+    return faster(work, our_time, peer_time, least, right, check), peer_time / our_time
+
+
+def cold_fits() -> Iterator[Row]:
+    ratios = []
+    for size, rounds in ((1000, 31), (5000, 7), (20_000, 3)):
+        row, ratio = cold(f"Cold fit, n = {size:,}", *moons(size), 2.5, rounds, **SETTINGS)
+        ratios.append(ratio)
+        yield row
+    mean = statistics.geometric_mean(ratios)
+    yield Row("Their geometric mean", f"{mean:.1f}x", "4x", mean >= 4)
+
+
+def large_c() -> Iterator[Row]:
+    yield cold("Cold fit, C = 1e5, n = 1,000", *moons(1000), 30, 3, **SETTINGS | {"C": 1e5})[0]
+    if SHARED.exists():
+        data = svmlab.read_data(SHARED / "esl_mixture.csv")
+        yield cold("ESL mixture, linear, C = 1e4", data.X, data.y, 30, 3, kernel="linear", C=1e4)[0]
+
+
+def data_sets() -> Iterator[Row]:
+    for name, settings in (("banana.csv", SETTINGS), ("heart_scale", {"gamma": 0.07})):
+        if SHARED.exists():
+            data = svmlab.read_data(SHARED / name)
+            yield cold(name.removesuffix(".csv"), data.X, data.y, 1, 15, **settings)[0]
+    yield cold("Ten-class digits", *datasets.load_digits(return_X_y=True), 1, 15)[0]
+    random = np.random.default_rng(0)
+    x = random.uniform(-3, 3, (2000, 1))
+    yield cold("SVR, n = 2,000", x, np.sinc(x[:, 0]) + 0.2 * random.normal(size=2000), 1, 7, "SVR", **SETTINGS)[0]
+
+
+def refit() -> Iterator[Row]:
+    (X, y), random = moons(5000), np.random.default_rng(0)
+    ours, peer = svmlab.SVC(warm_start=True, **SETTINGS).fit(X, y), svm.SVC(**SETTINGS)
+
+    def nudge() -> None:
+        angle = random.uniform(0, 2 * np.pi)
+        X[random.choice(ours.support_)] += 0.01 * np.cos(angle), 0.01 * np.sin(angle)
+        ours.fit(X, y)
+
+    times = race(nudge, lambda: peer.fit(X, y), 5, 40)
+    gap = duality_gap(ours, X, y)
+    yield faster("Refit after a support vector moves, n = 5,000", *times, 100, gap <= 1e-4, f"gap {abs(gap):.0e}")
+
+
+def grid() -> Iterator[Row]:
+    X, y = moons(1000)
+    ours, peer = svmlab.SVC(**SETTINGS).fit(X, y), svm.SVC(**SETTINGS).fit(X, y)
+    xs, ys = np.linspace(-2, 3, 400), np.linspace(-1.5, 2, 400)
+    places = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    times = race(lambda: ours.decision_grid(xs, ys), lambda: peer.decision_function(places), 3, 20)
+    some = places[::37]
+    exact = np.exp(-2 * np.square(some[:, None] - ours.support_vectors_).sum(axis=2)) @ ours.dual_coef_[0]
+    error = np.abs(ours.decision_grid(xs, ys).ravel()[::37] - exact - ours.intercept_).max()
+    yield faster("decision_grid, 400 x 400, n = 1,000", *times, 200, error <= 1e-4, f"error {error:.0e}")
+
+
+def pegasos() -> Iterator[Row]:
+    """Each gets the least of a doubling series of budgets that brings it within 1% of the best objective."""
+    X, y = moons(200_000)
+    C, signs = SETTINGS["C"], 2.0 * y - 1
+
+    def objective(model: Any) -> float:
+        w = model.coef_[0]
+        return float(w @ w / 2 + C * np.maximum(0, 1 - signs * (X @ w + model.intercept_[0])).sum())
+
+    for C in (10.0, 0.01):
+        goal = 1.01 * objective(svmlab.SVC(kernel="linear", C=C).fit(X, y))
+        ours = (svmlab.SVC(kernel="linear", C=C, solver="pegasos", max_iter=10_000 * 2**k) for k in range(16))
+        peers = (
+            linear_model.SGDClassifier(alpha=1 / (C * len(y)), max_iter=2**k, tol=None, average=average, random_state=0)
+            for k in range(11)
+            for average in (False, True)
+        )
+        with warnings.catch_warnings(action="ignore"):
+            our, peer = (next(m for m in models if objective(m.fit(X, y)) <= goal) for models in (ours, peers))
+            times = race(lambda m=our: m.fit(X, y), lambda m=peer: m.fit(X, y), 3)
+        check = f"{our.max_iter:,} steps, against {peer.max_iter} epochs"
+        yield faster(f"Linear PEGASOS to 1%, n = 200,000, C = {C:g}", *times, 1, True, check)
+
+
+def memory() -> Iterator[Row]:
+    script = (
+        "import resource, svmlab; from measure import moons, SETTINGS; "
+        "model = svmlab.SVC(**SETTINGS).fit(*moons(50_000)); "
+        "print(model.duality_gap_, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    )
+    done: list[str] = []
+    seconds = timed(
+        lambda: done.append(subprocess.check_output([sys.executable, "-c", script], cwd=sys.path[0], text=True))
+    )
+    gap, peak = map(float, done[0].split())
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    figure = f"{megabytes:.0f} MB for the whole process, in {seconds:.1f} s"
+    yield Row("Memory of a cold fit, n = 50,000", figure, "1 GB", megabytes < 1000 and gap <= 1e-4, f"gap {gap:.0e}")

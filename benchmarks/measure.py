@@ -1,0 +1,50 @@
+"""Timing against a peer in one run, and reporting it."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.datasets import make_moons
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+SETTINGS = {"kernel": "rbf", "gamma": 2.0, "C": 10.0, "tol": 1e-3}
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    figure: str
+    target: str
+    met: bool
+    check: str = ""
+
+
+def moons(size: int) -> tuple[np.ndarray, np.ndarray]:
+    return make_moons(size, noise=0.3, random_state=0)
+
+
+def timed(job: Callable[[], Any]) -> float:
+    began = time.perf_counter()
+    job()
+    return time.perf_counter() - began
+
+
+def race(
+    ours: Callable[[], Any], peer: Callable[[], Any], rounds: int, ours_each_round: int = 1
+) -> tuple[float, float]:
+    """The median seconds of each, taking turns. Ours runs once beforehand, to load its compiled code."""
+    ours()
+    our_times, peer_times = [], []
+    for _ in range(rounds):
+        our_times += [timed(ours) for _ in range(ours_each_round)]
+        peer_times.append(timed(peer))
+    return statistics.median(our_times), statistics.median(peer_times)
+
+
+def faster(work: str, ours: float, peer: float, least: float, right: bool, check: str) -> Row:
+    figure = f"{peer / ours:,.1f}x ({1000 * ours:,.2f} ms against {1000 * peer:,.1f} ms)"
+    return Row(work, figure, f"{least:g}x", right and peer / ours >= least, check + ("" if right else " WRONG"))

@@ -1,0 +1,35 @@
+"""Run the benchmarks that are named, or all of them, and print a Markdown table. The status is 1 on any miss."""
+
+import sys
+
+import fitting
+import interaction
+import reading
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        *(fitting.cold_fits, fitting.large_c, fitting.data_sets, fitting.refit, fitting.grid, fitting.pegasos),
+        *(fitting.memory, reading.reading),
+        *(interaction.start, interaction.drag, interaction.stalls, interaction.leaks),
+    )
+}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= set(BENCHMARKS):
+        print(f"Choose from {', '.join(BENCHMARKS)}.", file=sys.stderr)
+        return 2
+    print("| Work | Measured | Target | Met | Check |\n|---|---|---|---|---|")
+    missed = False
+    for name in names or BENCHMARKS:
+        for row in BENCHMARKS[name]():
+            print(
+                f"| {row.work} | {row.figure} | {row.target} | {'yes' if row.met else 'no'} | {row.check} |", flush=True
+            )
+            missed |= not row.met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main(sys.argv[1:]))
