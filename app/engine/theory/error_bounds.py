@@ -49,6 +49,7 @@ class Bounds:
 
     size: int
     training_errors: int
+    margin_errors: int  # the points that have slack
     support_vectors: int
     diameter: float
     margin: float
@@ -57,8 +58,11 @@ class Bounds:
 
     @property
     def vc_risk(self) -> float:
-        """Vapnik's bound with the estimate in the place of h: a heuristic."""
-        return self.training_errors / self.size + confidence(self.vc_estimate, self.size, DEFAULT_ETA)
+        """Vapnik's bound with the estimate in the place of h: a heuristic.
+
+        Points inside the margin count as errors, or a tiny C would buy a wide margin for nothing.
+        """
+        return self.margin_errors / self.size + confidence(self.vc_estimate, self.size, DEFAULT_ETA)
 
 
 def _solving(problem: Problem, start: Iterate | None) -> Work[Iterate]:
@@ -78,6 +82,7 @@ def bounding(fit: Fit) -> Work[Bounds]:
     return Bounds(
         len(gram),
         len(_wrong(problem, fit.values[:, 0])),
+        int(np.count_nonzero((solution.coef != 0) & (problem.y * fit.values[:, 0] < 1 - 1e-6))),
         int(np.count_nonzero(solution.coef)),
         diameter,
         margin,

@@ -1,7 +1,7 @@
 """The margin of a line that the user draws, against the widest one."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,10 @@ from ..picture.field import NO_LINES, segments
 from ..picture.readout import Reading, figure, margin_width
 from ..sample import LARGEST, Sample
 from ..scaling import Scaling
-from ..settings import PARAMETERS, Settings
 from ..train import Fit
 from ..wording import counted
 from ..work import Work
-from .capacity_inputs import plane_scaling, unscaled
+from .capacity_inputs import exact_settings, plane_scaling, unscaled
 from .error_bounds import converging
 from .hulls import hull, line_across
 from .lab import Lab, LabInput, LabResult
@@ -75,9 +74,12 @@ class MarginResult(LabResult):
     optimum: Optimum | None
     obstacle: str  # why there is no optimum
     culprits: Floats
-    slack: bool
     revealed: bool
     caveat: str
+
+    @property
+    def slack(self) -> bool:
+        return self.optimum is not None and self.optimum.total_slack > 0
 
     def numbers(self) -> dict[str, Any]:
         own, best = self.own, self.optimum
@@ -118,10 +120,11 @@ class MarginResult(LabResult):
         own, best = self.own, self.optimum
         if best is None:
             return self.obstacle
-        if self.slack and best.total_slack > 0:
+        if self.slack:
             return (
-                "With slack, points may enter the margin or cross the line, at a price of C for each unit. "
+                "Slack lets points enter the margin or cross the line, at a price of C. "
                 f"The optimum has {counted(best.street.errors, 'error')}, and your line {own.errors:,}."
+                + " Reveal it to see the slack." * (not self.revealed)
             )
         if own.margin is None:
             return f"Your line fails on {counted(own.errors, 'point')}, so it has no margin. Move it between the hulls."
@@ -203,9 +206,10 @@ def _gaps(minus: Floats, plus: Floats, special: list[float]) -> Floats:
 
 
 def _solving(given: LabInput, plane: _Plane) -> Work[Fit | NotSeparableError]:
-    settings = Settings(kernel="linear", C=given["C"], hard_margin=not given["slack"])
+    document = given.document
+    settings = exact_settings(document.settings).changed(kernel="linear", scale="none")
     try:
-        return (yield from converging(Sample(plane.points, plane.positive.astype(np.int64), (0, 1)), settings, None))
+        return (yield from converging(Sample(plane.points, document.labels, document.classes), settings, None))
     except NotSeparableError as error:
         return error.with_traceback(None)
 
@@ -214,14 +218,18 @@ def _obstacle(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
     if isinstance(outcome, Fit):
         return "The optimum is w = 0: no line does better than a constant here. Move some points.", np.arange(0)
     if not outcome.rows:
-        return "The hulls all but touch, and the margin is too thin to compute. Tick Allow slack.", np.arange(0)
-    text = "The two hulls meet, so no line separates the classes and the hard margin is impossible. Tick Allow slack."
+        return "The hulls all but touch, and the margin is too thin to compute. Turn Hard margin off to allow slack.", np.arange(0)
+    text = "The two hulls meet, so no line separates the classes. Turn Hard margin off to allow slack."
     return text, np.array(outcome.rows if len(outcome.rows) <= 6 else (), dtype=np.int64)
 
 
 def _caveat(document: Document) -> str:
-    scaled = "" if plane_scaling(document).is_identity else "Lengths are measured after scaling. "
-    return scaled + "Only the two drawn columns are used." * document.is_slice
+    notes = {
+        "This lab always uses the linear kernel.": document.settings.kernel != "linear",
+        "Lengths are measured after scaling.": not plane_scaling(document).is_identity,
+        "Only the two drawn columns are used.": document.is_slice,
+    }
+    return " ".join(note for note, applies in notes.items() if applies)
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -231,8 +239,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     positive, scaling = document.labels == plus, Scaling(document.points.mean(axis=0), plane_scaling(document).spread)
     corners = scaling.apply(np.array([[view.left, view.bottom], [view.right, view.top]]))
     plane = _Plane(scaling, scaling.apply(document.points), positive, corners)
-    key = given.fingerprint(), given["slack"] and given["C"]
-    outcome = yield from given.remembered("optimum", key, lambda: _solving(given, plane))
+    outcome = yield from given.remembered("optimum", given.fingerprint(), lambda: _solving(given, plane))
     optimum = plane.optimum(outcome) if isinstance(outcome, Fit) else None
     obstacle, culprits = _obstacle(outcome) if optimum is None else ("", np.arange(0))
 
@@ -248,7 +255,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     return MarginResult(
         (minus, plus), (str(document.classes[minus]), str(document.classes[plus])), positive, handles, own,
         (feet[0], feet[1]), hulls, _gaps(scaling.apply(hulls[0]), scaling.apply(hulls[1]), angles), optimum, obstacle,
-        document.points[culprits], given["slack"], given["reveal"] or given["slack"], _caveat(document),
+        document.points[culprits], given["reveal"], _caveat(document),
     )  # fmt: skip
 
 
@@ -260,14 +267,10 @@ LAB = Lab(
     "Many lines separate the classes. The SVM takes the one with most room.",
     "Drag the square handles to widen your margin. Then drag a point across.",
     compute,
-    lambda: from_example("blobs", 24, 0.45, kernel="linear"),
+    lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
     (
         Parameter("reveal", "Reveal the optimum", "Draw the line with the widest margin, and w.", "switch", False),
         Parameter("hulls", "Convex hulls", "Shade the convex hull of each class.", "switch", True),
-        Parameter(
-            "slack", "Allow slack", "Let points break the margin at a price, and draw the optimum.", "switch", False
-        ),
-        replace(PARAMETERS["C"], slider=(1e-2, 1e3)),
         *(
             Parameter(name, name, "A coordinate of a handle of your line.", "number", None, -LARGEST, LARGEST)
             for pair in HANDLES

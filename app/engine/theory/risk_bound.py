@@ -122,8 +122,8 @@ class RiskResult(LabResult):
         else:
             at = self.choice - 1
             verdict = (
-                f"With probability {figure(1 - self.eta)}, degree {self.choice} has a risk of at most "
-                f"{self.bound[at]:.2f}{', which a coin would match' * bool(self.bound[at] >= 0.5)}."
+                f"Each bound holds with probability {figure(1 - self.eta)}. The least is {self.bound[at]:.2f}"
+                f"{', which a coin would match' * bool(self.bound[at] >= 0.5)}."
             )
         return f"{verdict} The true risk is estimated on {self.judged_on}. {self.caveat}".strip()
 
@@ -217,7 +217,7 @@ LAB = Lab(
     "Capacity lowers the training error, but raises the confidence term.",
     "Lower N until every bound is vacuous. Then raise it, and watch the gap close.",
     compute,
-    lambda: from_example("circles", 140, 0.32, kernel="poly", degree=2),
+    lambda: from_example("circles", 140, 0.32),
     (
         Parameter(
             "N", "N", "The number of training points. Left empty, it is those of the canvas.",

@@ -105,8 +105,7 @@ class BoundsResult(LabResult):
         bounds = self.now.bounds
         return (
             f"The sphere's diameter is D = {figure(bounds.diameter, 3)} and the margin M = {figure(bounds.margin, 3)}. "
-            "Leave-one-out errors never exceed the support vectors. The radius–margin bound is for the related hard "
-            f"margin on K + I/C. {self.caveat}"
+            f"The radius–margin bound is for a related machine, with squared slack. {self.caveat}"
         ).strip()
 
 
@@ -185,7 +184,7 @@ LAB = Lab(
     "Few support vectors, or a wide margin in a small sphere, promise few errors.",
     "Drag one point far out. Which bound notices, and does the error change?",
     compute,
-    lambda: from_example("blobs", 100, 0.5, kernel="linear", C=1.0),
+    lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.3),
     (
         Parameter(
             "sweep", "Sweep", "The setting along the horizontal axis. Click a plot to adopt a value.",

@@ -29,7 +29,7 @@ class MarginView(LabView):
         self.grid.setRowStretch(1, 5)
 
     def hidden_options(self) -> set[str]:
-        return {*_COORDINATES, "reveal" if self.options["slack"] else "C"}
+        return set(_COORDINATES)
 
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle(model=False)

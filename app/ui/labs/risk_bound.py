@@ -33,12 +33,20 @@ class RiskBoundView(LabView):
         self.risks.setVisible(result.draws is None)
         for plot in (self.fixed, self.refitted):
             plot.setVisible(result.draws is not None)
+        self._place_sliders(N=result.size, degree=result.degree)
         self._draw_machine(result)
         if result.draws is None:
             self._plot_risks(result)
         elif len(result.draws):
             self._plot_fixed(result, result.draws[:, 0])
             self._plot_refitted(result, result.draws[:, 1:])
+
+    def _place_sliders(self, **found: int) -> None:
+        """An automatic option keeps its empty field, and its slider goes to the value that was found."""
+        for name, value in found.items():
+            if self.options[name] is None and self.pane.sheet is not None:
+                for shown in (value, None):
+                    self.pane.sheet.form.controls[name].show_value(shown)
 
     def _pick(self, x: float, _: float) -> None:
         self.pane.set_option("degree", int(np.clip(round(x), DEGREES[0], DEGREES[-1])))
@@ -66,18 +74,18 @@ class RiskBoundView(LabView):
         drawing.band([result.degree - 0.3, result.degree + 0.3], [-1, -1], [top, top], theme.accent, 0.08)
         keys = [
             draw_series(drawing, degrees, result.empirical, "Empirical risk", theme.colour(0), "circle", "dashed"),
-            draw_series(drawing, degrees, result.confidence, "Confidence term", theme.colour(4), "triangle", "dotted"),
-            draw_series(drawing, degrees, result.bound, "Their sum: the bound", theme.ink, "square"),
+            draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
+            draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
             draw_series(drawing, degrees, result.true, "True risk", theme.colour(2), "diamond"),
             vacuous,
         ]
-        for degree, risks, text, colour in (
-            (result.choice, result.bound, "Bound's choice", theme.ink),
-            (result.best, result.true, "Truly best", theme.colour(2)),
+        for degree, risks, text, colour, anchor in (
+            (result.choice, result.bound, "Bound's choice", theme.ink, (-0.1, -0.5)),
+            (result.best, result.true, "Truly best", theme.colour(2), (-0.15, 1.6)),
         ):
             if degree is not None:
                 drawing.markers([(degree, risks[degree - 1])], Marker("circle", 19, None, colour, 2.2))
-                drawing.text((degree, risks[degree - 1]), text, colour, (0.5, 1.7), 1.1, bold=True, plate=True)
+                drawing.text((degree, risks[degree - 1]), text, colour, anchor, 1.1, bold=True, plate=True)
         if len(beyond := degrees[np.isinf(result.bound)]):
             drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, plate=True)
         self.risks.set_keys(keys)

@@ -21,7 +21,7 @@ class SvmBoundsView(LabView):
         self.errors = self.add_plot(0, 0, "C", "Share of the points", span=(2, 1), log_x=True)
         self.lengths = self.add_plot(0, 1, "C", "Length", log_x=True, log_y=True)
         self.capacity = self.add_plot(1, 1, "C", "Capacity", log_x=True, log_y=True)
-        self.errors.show_percent()
+        self.errors.set_ticks("left", [(share / 100, f"{share}%") for share in range(0, 101, 20)])
         self.grid.setColumnStretch(0, 4)
         self.grid.setColumnStretch(1, 3)
         self._plots = {self.errors: "Share of the points", self.lengths: "Length", self.capacity: "Capacity"}
@@ -31,7 +31,7 @@ class SvmBoundsView(LabView):
     def show_result(self, result: BoundsResult) -> None:
         self._draw_ball(result)
         theme, xs = self.theme, result.values
-        ends = xs[0] / 1.6, xs[-1] * 1.6
+        ends = xs[0] / 2.2, xs[-1] * 2.2
         self._plot_errors(result, ends)
         diameter, margin, drawing = result.series("diameter"), result.series("margin"), self.lengths.drawing
         self.lengths.set_keys([
@@ -47,7 +47,7 @@ class SvmBoundsView(LabView):
             plot.set_labels("C" if result.swept == "C" else "γ", label)
             if math.isfinite(result.current):
                 plot.drawing.rule(theme.accent, x=result.current, dash="solid")
-            ticks = xs[:: 2 if plot is self.errors else 4]
+            ticks = xs[::2] if plot is self.errors else xs[2::4]
             plot.set_ticks("bottom", [(math.log10(x), figure(x)) for x in ticks])
             plot.fit(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
 
@@ -71,7 +71,7 @@ class SvmBoundsView(LabView):
         if (above := xs[most > _TOP]).size:
             arrow = Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
             drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.035)]), arrow)
-            keys.insert(4, Key(f"Off the scale, up to {figure(100 * float(np.nanmax(most)), 2)}%", arrow))
+            keys.insert(4, Key("Off the scale", arrow))
         self.errors.set_keys(keys)
 
     def _draw_ball(self, result: BoundsResult) -> None:

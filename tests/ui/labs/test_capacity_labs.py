@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from svmlab.engine.opening import from_example, from_points
+from svmlab.engine.theory.labellings import Verdict
+from svmlab.engine.theory.model_selection import COSTS
+
+
+def test_a_line_is_dragged_to_the_optimum_and_slack_rescues_an_outlier(user):
+    user.show(from_points([(-1, -1), (-1, 1), (-2, 0), (1, -1), (1, 1), (2, 0)], [0, 0, 0, 1, 1, 1], kernel="linear"))
+    user.open_lab("margin")
+    user.press(user.control("hard_margin").box)
+    user.drag(user.result.handles[1], (0.8, 1.5))
+    assert user.result.own.margin < 1.6
+    user.drag(user.result.handles[1], (user.result.handles[0, 0], 1.5))
+    assert user.result.own.margin == pytest.approx(2, abs=0.03)
+    assert len(user.document) == 6
+    assert "Optimum" not in user.canvas.legend.texts
+    user.press(user.control("reveal").box)
+    assert "Optimum" in user.canvas.legend.texts
+
+    user.drag((2, 0), (-1.4, 0))
+    assert "hulls meet" in user.sheet.conclusion.text()
+    user.press(user.control("hard_margin").box)
+    assert "Slack" in user.canvas.legend.texts
+    user.press(user.sheet.view.reset)
+    assert user.window.labs.options["x1"] is None
+
+
+def test_shattering_follows_presets_clicks_drags_and_steps(user):
+    user.open_lab("shattering")
+    view = user.sheet.view
+    assert user.result.shattered
+    user.press(view.presets["Collinear"])
+    assert user.result.numbers()["separable"] == 6
+    assert "Convex hulls" in user.canvas.legend.texts
+    user.click(view.gallery.middle_of(4), plot=view.gallery)
+    assert (user.result.enlarged.number, user.result.enlarged.verdict) == (5, Verdict.SEPARABLE)
+    user.press(user.sheet.transport.forward)
+    assert (user.result.enlarged.number, user.result.enlarged.verdict) == (6, Verdict.IMPOSSIBLE)
+    user.drag((0, 0), (0, 1))
+    assert user.result.shattered
+
+    user.press(view.presets["Seven for conics"])
+    user.click((20.5, -2.5), plot=view.overview)
+    assert user.result.enlarged.number == 83
+    user.choose("show", "The impossible")
+    assert [tile.number for tile in user.result.tiles] == [45, 84]
+
+
+def test_the_risk_bound_turns_vacuous_and_resamples(user):
+    user.open_lab("risk-bound", draws=10)
+    assert user.result.choice == 2
+    user.click((4, 0.5), plot=user.sheet.view.risks)
+    assert "Boundary of degree 4" in user.canvas.legend.texts
+    user.type("N", "10")
+    assert "Every bound is vacuous" in user.sheet.conclusion.text()
+    user.choose("page", "Many samples")
+    assert user.result.draws.shape == (10, 3)
+    assert user.sheet.view.refitted.isVisible()
+
+
+def test_the_sphere_follows_a_drag_and_cells_are_previewed_and_adopted(user):
+    user.show(from_example("blobs", 20, kernel="linear"))
+    user.open_lab("svm-bounds")
+    before, row = user.result.now.bounds.diameter, int(user.document.points[:, 0].argmax())
+    user.drag(user.document.points[row], np.add(user.document.points[row], (0.2, 1.0)))
+    assert user.result.now.bounds.diameter > before
+    user.click((0.1, 0.5), plot=user.sheet.view.errors)
+    assert user.result.current == pytest.approx(0.1, rel=0.1)
+
+    user.show(from_example("moons", 20))
+    user.open_lab("model-selection", folds=2)
+    plot, document = user.sheet.view.map, user.document
+    user.hover((8, 5), plot=plot)
+    assert any(text.startswith(user.result.describe((5, 8))) for text in user.canvas.legend.texts)
+    assert user.document is document
+    user.click((8, 5), plot=plot)
+    assert (user.document.settings.C, user.document.settings.gamma) == (COSTS[8], user.result.values[5])
+    assert "In use" in plot.legend.texts
+    assert "Boundary" in user.canvas.legend.texts
