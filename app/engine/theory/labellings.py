@@ -9,10 +9,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..arrays import EPSILON, Bools, Floats, Ints
+from ..arrays import EPSILON, Bools, Floats, Ints, dense
 from ..errors import SvmLabError
 from ..kernels import Kernel
 from ..kernels.definiteness import definiteness
+from ..kernels.gaussian import Gaussian
 from ..kernels.linear import Linear
 from ..kernels.polynomial import Polynomial
 from ..scaling import Scaling
@@ -57,7 +58,7 @@ class Family:
         if self.straight:
             return "lines"
         if not isinstance(self.kernel, Polynomial):
-            return "this kernel's machines"
+            return "Gaussian machines" if isinstance(self.kernel, Gaussian) else "this kernel's machines"
         if self.kernel.coef0 == 0:
             return f"homogeneous polynomials of degree {self.kernel.degree}"
         return "conics" if self.kernel.degree == 2 else f"polynomials of degree {self.kernel.degree}"
@@ -103,9 +104,9 @@ class FeatureSpace:
         """Any places in the plane, projected onto these coordinates. Lengths are in units of `unit`."""
         scaled = self._family.scaling.apply(points)
         if self._linear:
-            return np.asarray((scaled - self._points[0]) / self.unit, dtype=np.float64)
+            return dense((scaled - self._points[0]) / self.unit)
         with np.errstate(all="ignore"):
-            return self._family.kernel.gram(scaled, self._points) @ self._projection
+            return dense(self._family.kernel.gram(scaled, self._points) @ self._projection)
 
 
 def widest_gap(places: Floats, positive: Bools) -> tuple[float, Floats | None]:

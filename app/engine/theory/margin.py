@@ -124,7 +124,8 @@ class MarginResult(LabResult):
             return (
                 "Slack lets points enter the margin or cross the line, at a price of C. "
                 f"The optimum has {counted(best.street.errors, 'error')}, and your line {own.errors:,}."
-                + " Reveal it to see the slack." * (not self.revealed)
+                + " Reveal it to see the slack."
+                * (not self.revealed)
             )
         if own.margin is None:
             return f"Your line fails on {counted(own.errors, 'point')}, so it has no margin. Move it between the hulls."
@@ -218,7 +219,10 @@ def _obstacle(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
     if isinstance(outcome, Fit):
         return "The optimum is w = 0: no line does better than a constant here. Move some points.", np.arange(0)
     if not outcome.rows:
-        return "The hulls all but touch, and the margin is too thin to compute. Turn Hard margin off to allow slack.", np.arange(0)
+        return (
+            "The hulls all but touch, and the margin is too thin to compute. Turn Hard margin off to allow slack.",
+            np.arange(0),
+        )
     text = "The two hulls meet, so no line separates the classes. Turn Hard margin off to allow slack."
     return text, np.array(outcome.rows if len(outcome.rows) <= 6 else (), dtype=np.int64)
 

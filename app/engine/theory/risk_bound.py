@@ -123,7 +123,7 @@ class RiskResult(LabResult):
             at = self.choice - 1
             verdict = (
                 f"Each bound holds with probability {figure(1 - self.eta)}. The least is {self.bound[at]:.2f}"
-                f"{', which a coin would match' * bool(self.bound[at] >= 0.5)}."
+                f"{', no better than guessing' * bool(self.bound[at] >= 0.5)}."
             )
         return f"{verdict} The true risk is estimated on {self.judged_on}. {self.caveat}".strip()
 

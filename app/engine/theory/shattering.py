@@ -169,14 +169,15 @@ class ShatteringResult(LabResult):
         if h is None:
             return f"Not shattered. That proves nothing about the VC dimension: some other {n} points might be."
         if n <= h:
-            example = "a triangle is" if (n, family) == (3, "lines") else "points in general position are"
+            example = "any distinct points are" if math.isinf(h) else "points in general position are"
+            example = "a triangle is" if (n, family) == (3, "lines") else example
             return (
                 f"Not shattered, yet {family} still have VC dimension {figure(h)}. It asks only that some set of "
                 f"{n} points be shattered, not every set, and {example}."
             )
         return (
             f"Not shattered, though one failing set proves nothing. The rank test does: any {n} points need rank "
-            f"{n - 1}, and {family} allow at most {figure(h - 1)}. So all such sets fail: h = {figure(h)}."
+            f"{n - 1}, and {family} allow at most {figure(h - 1)}. So all such sets fail: h ≤ {figure(h)}."
         )
 
 

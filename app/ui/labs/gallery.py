@@ -5,6 +5,7 @@ import math
 import numpy as np
 from PySide6.QtGui import QColor
 
+from ...engine.arrays import Floats
 from ...engine.picture.field import View, segments
 from ...engine.theory.labellings import FAILED, Verdict
 from ...engine.theory.shattering import ShatteringResult, Tile
@@ -66,7 +67,7 @@ class Gallery(Plot):
         spare = (width / pixels - self._columns) / 2
         self.show_view(View(-spare, self._columns + spare, -height / pixels, 0), equal=False)
 
-    def _draw_tile(self, result: ShatteringResult, tile: Tile, corner: np.ndarray, pixels: float) -> None:
+    def _draw_tile(self, result: ShatteringResult, tile: Tile, corner: Floats, pixels: float) -> None:
         theme, drawing, size = self.theme, self.drawing, 1 - 2 * _GAP
         frame, failed = corner + size * _FRAME, tile.verdict in FAILED
         drawing.fill(frame, theme.warning if failed else theme.muted, 0.13 if failed else 0.07)

@@ -55,7 +55,7 @@ class RiskBoundView(LabView):
         theme = self.theme
         if result.regions is not None:
             self.underlay.regions(result.regions, 2.4)
-            self.add_canvas_key(Key(f"Boundary of degree {result.degree}", line=theme.ink, width=2.4))
+            self.add_canvas_key(Key(f"Degree {result.degree}", line=theme.ink, width=2.4))
         if result.points is None or result.labels is None:
             return
         if result.size < len(self.document):
@@ -64,7 +64,7 @@ class RiskBoundView(LabView):
             self.add_canvas_key(Key("Trained on", Marker("circle", 12, None, theme.muted, 1.0)))
         else:
             self.underlay.classes(result.points, result.labels, 4)
-            self.add_canvas_key(Key("Added by the generator", Marker("circle", 4, theme.muted)))
+            self.add_canvas_key(Key("Generated", Marker("circle", 4, theme.muted)))
 
     def _plot_risks(self, result: RiskResult) -> None:
         theme, drawing, degrees = self.theme, self.risks.drawing, result.degrees

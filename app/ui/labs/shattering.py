@@ -74,7 +74,7 @@ class ShatteringView(LabView):
             keys.append(Key("Convex hulls", line=theme.muted, width=3.0))
         elif len(chosen.culprits):
             self.overlay.markers(result.points[chosen.culprits], Marker("circle", 30, None, theme.warning, 2.5))
-            keys.append(Key("Impossible for these points alone", Marker("circle", 13, None, theme.warning, 2.0)))
+            keys.append(Key("No boundary separates these", Marker("circle", 13, None, theme.warning, 2.0)))
         self.overlay.classes(result.points, chosen.positive * 1, 17)
         for key in keys:
             self.add_canvas_key(key)
@@ -86,7 +86,7 @@ class ShatteringView(LabView):
         here = Marker("diamond", 11, theme.ink, theme.paper)
         keys = [Key("2ⁿ", line=theme.muted, dash="dashed", width=1.8), Key("These", here)]
         if result.vc is not None:
-            most = np.column_stack([sizes, [result.growth(size) for size in sizes.tolist()]])
+            most = [(size, result.growth(size)) for size in sizes.tolist()]
             drawing.line(most, theme.accent, 2.2)
             drawing.markers(most, Marker("circle", 5, theme.accent))
             keys.append(Key("Growth function", line=theme.accent))

@@ -52,7 +52,7 @@ def test_the_risk_bound_turns_vacuous_and_resamples(user):
     user.open_lab("risk-bound", draws=10)
     assert user.result.choice == 2
     user.click((4, 0.5), plot=user.sheet.view.risks)
-    assert "Boundary of degree 4" in user.canvas.legend.texts
+    assert "Degree 4" in user.canvas.legend.texts
     user.type("N", "10")
     assert "Every bound is vacuous" in user.sheet.conclusion.text()
     user.choose("page", "Many samples")
