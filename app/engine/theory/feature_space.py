@@ -143,7 +143,8 @@ def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
             blocks.append(np.column_stack([components.project(rows), height]))
     on_w = float(along.var()) * len(along)
     share = (components.eigenvalues.sum() + on_w) / (components.total + on_w) if components.total else 1.0
-    names = ["Kernel PC 1", "Kernel PC 2", "w" if norm else ""]
+    sizes = (*components.eigenvalues, norm)
+    names = [name if size else "" for name, size in zip(("Kernel PC 1", "Kernel PC 2", "w"), sizes, strict=True)]
     return Space(names, np.concatenate(blocks), np.array([0.0, 0.0, norm]), bias, float(share))
 
 
@@ -221,7 +222,7 @@ LAB = Lab(
     "Feature space",
     "Kernels",
     40,
-    "The curved boundary on the canvas is a flat plane among the lifted points.",
+    "The boundary on the canvas is a flat plane among the lifted points.",
     "Press Play to lift the points. Drag the picture to turn it, or drag a point.",
     compute,
     lambda: from_example("circles", 110, 0.14, kernel=PARABOLOID),

@@ -25,6 +25,7 @@ class Objection(LabResult):
     """Typed text that cannot be used. As a result, not an error, it leaves the lab's editors on screen."""
 
     text: str
+    rest: LabResult | None = None  # what can be shown without that text
 
     def numbers(self) -> dict[str, Any]:
         raise SvmLabError(self.text)

@@ -172,12 +172,20 @@ def _node_pulls(structure: Structure, parts: list[SharedPart]) -> Floats:
 
 
 def compute(given: LabInput) -> Work[LabResult]:
-    kind = KINDS[given["kind"]]
+    example = KINDS[given["kind"]].query
     try:
-        items, labels, classes = read_list(given.options)
-        query = Item.read(given["query"].strip() or kind.query, given.options, "The new item")
+        listing = read_list(given.options)
     except SvmLabError as error:
         return Objection(str(error))
+    try:
+        query = Item.read(given["query"].strip() or example, given.options, "The new item")
+    except SvmLabError as error:
+        return Objection(str(error), (yield from _training(given, *listing, Item.read(example, given.options, ""))))
+    return (yield from _training(given, *listing, query))
+
+
+def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[str], query: Item) -> Work[LabResult]:
+    kind = KINDS[given["kind"]]
     yield Progress()
     rows = np.array([[first.kernel(second) for second in items] for first in (*items, query)])
     gram, size = rows[:-1], len(items)

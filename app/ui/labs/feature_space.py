@@ -58,7 +58,9 @@ class FeatureSpaceView(LabView):
         theme, drawing = self.theme, self.space.drawing
         camera = Camera(self.options["turn"], self.options["tilt"])
         self._draw_floor(result, camera)
-        keys = [Key("The canvas", line=self._wire, width=1.0), Key("Boundary", line=theme.ink, width=2.4)]
+        keys = [Key("The canvas", line=self._wire, width=1.0)]
+        if len(result.boundary.flat):
+            keys.append(Key("Boundary", line=theme.ink, width=2.4))
         # On the way up the points are not yet in feature space, so no plane belongs among them.
         plane = result.plane if result.lift == 1 else None
         if plane is not None:
@@ -72,7 +74,7 @@ class FeatureSpaceView(LabView):
             keys.append(Key("f = ±1", line=theme.muted, dash="dashed", width=1.1))
         drawing.line(camera.screen(result.boundary.at(result.lift)), theme.ink, 2.4)
         self._draw_side(result, camera, plane, False)
-        if result.support.sum() <= _MOST_RINGS:
+        if 0 < result.support.sum() <= _MOST_RINGS:
             keys.append(Key("Support vector", ring(theme)))
         self._draw_names(result, camera)
         self._draw_pointed(result, camera)

@@ -18,7 +18,7 @@ from ..plots.legend import Key
 from ..plots.markers import Marker
 from ..store import CanvasStyle
 from ..widgets import Choice, explain, plain_label, small_button
-from .kernel_parts import draw_field, draw_gram, in_figure, row_of
+from .kernel_parts import draw_field, draw_gram, in_figure, outline, row_of
 from .view import LabView
 
 _EXAMPLES = list(RULES.values())
@@ -47,6 +47,7 @@ class BuilderView(LabView):
         self.steps.activated.connect(self._build_on)
         self.adopt = small_button("Use in the workbench", "Train the workbench's machine with it.", self._adopt)
         self.editor, self.problem = TextControl(LAB.parameters[0], _parsed), plain_label(role="problem", wrap=True)
+        outline(self.editor.field, theme=self.theme)
         self.editor.edited.connect(self._write)
         self.editor.objected.connect(self._object)
         self.formula = Formula(self.theme, lines=1.15)

@@ -15,12 +15,12 @@ from ..plots.legend import Key
 from ..plots.markers import Marker, class_marker
 from ..theme import mixed
 from ..widgets import explain, plain_label, small_button
-from .kernel_parts import draw_gram, in_figure, ring, row_of
+from .kernel_parts import draw_gram, in_figure, outline, ring, row_of
 from .view import LabView
 
 _PARAMETERS = {parameter.name: parameter for parameter in LAB.parameters}
 _SETTINGS = ("kind", "length", "rounds", "C", "normalise")
-_MOST_BARS, _MOST_NAMED = 6, 20
+_MOST_BARS, _MOST_NAMED = 6, 16
 
 
 def _short(text: str, most: int) -> str:
@@ -37,6 +37,7 @@ class StructuredView(LabView):
         for name in _SETTINGS:
             self.form.add(control_for(_PARAMETERS[name]), partial(self._set, name))
         self.items.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        outline(self.items, self.query, theme=self.theme)
         self.items.setTabChangesFocus(True)
         self.items.textChanged.connect(self._typed)
         self.query.textEdited.connect(partial(self._set, "query"))
@@ -80,6 +81,9 @@ class StructuredView(LabView):
             self.problem.setText(result.text)
             for plot in (self.gram, self.bars):
                 plot.set_ticks("left", [])
+            if isinstance(result.rest, StructuredResult):
+                self._draw_gram(result.rest)
+                self._draw_embedding(result.rest, with_query=False)
             return
         self._draw_gram(result)
         self._draw_embedding(result)
@@ -131,7 +135,7 @@ class StructuredView(LabView):
         self.gram.set_ticks("left", [(-n, f"{_short(result.texts[n - 1], 18)}  {n}") for n in numbers])
         self.gram.set_ticks("bottom", [(n, str(n)) for n in range(1, size + 1, 1 + size // 9)])
 
-    def _draw_embedding(self, result: StructuredResult) -> None:
+    def _draw_embedding(self, result: StructuredResult, with_query: bool = True) -> None:
         theme, drawing, places = self.theme, self.embedding.drawing, result.embedding[:-1]
         star = Marker("star", 16, theme.colour(int(result.value >= 0)), theme.ink, 1.3)
         drawing.rule(theme.ink, x=0.0, dash="solid")
@@ -139,7 +143,8 @@ class StructuredView(LabView):
             drawing.rule(theme.muted, x=side, dash="dashed")
         drawing.classes(places, result.labels, 9)
         drawing.markers(places[result.coef != 0], ring(theme, 16))
-        drawing.markers(result.embedding[-1], star)
+        if with_query:
+            drawing.markers(result.embedding[-1], star)
         if self._pointed is not None and self._pointed < len(places):
             words = f"{self._pointed + 1}  {_short(result.texts[self._pointed], 40)}"
             drawing.text(places[self._pointed], words, anchor=(0.5, 1.6), bold=True, plate=True)

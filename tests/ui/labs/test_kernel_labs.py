@@ -16,16 +16,26 @@ def enter(user, field, text):
     user.wait()
 
 
-def test_feature_space_follows_a_drag_turns_and_plays(user):
+def test_the_labs_that_set_the_kernel(user):
+    drag_turn_and_play_the_feature_space(user)
+    build_break_and_adopt_a_kernel(user)
+
+
+def test_the_labs_that_kernelise(user):
+    try_the_three_methods(user)
+    type_structured_items(user)
+
+
+def drag_turn_and_play_the_feature_space(user):
     user.open_lab("feature-space")
     view, labs = user.sheet.view, user.window.labs
-    user.drag(user.document.points[0], (0.1, 1.3))
+    user.drag(user.document.points[0], (0.1, 1.3), steps=2)
     x, y = user.document.points[0]
     assert (x, y) == pytest.approx((0.1, 1.3), abs=0.05)
     assert user.result.space.coordinates[0] == pytest.approx([x, y, x * x + y * y])
 
     before = dict(labs.options)
-    user.drag((0, 0), (0.5, -0.3), plot=view.space)
+    user.drag((0, 0), (0.5, -0.3), plot=view.space, steps=2)
     assert labs.options["turn"] > before["turn"] and labs.options["tilt"] > before["tilt"]
 
     user.press(user.sheet.transport.back)
@@ -40,10 +50,11 @@ def test_feature_space_follows_a_drag_turns_and_plays(user):
     assert user.result.readings()[0].value.startswith("Projection")
 
 
-def test_a_kernel_is_built_broken_and_adopted(user):
+def build_break_and_adopt_a_kernel(user):
     user.open_lab("kernel-builder")
+    user.press(user.sheet.example)
     view, points = user.sheet.view, user.document.points
-    user.drag(user.result.ends[0], (-1, 0.2))
+    user.drag(user.result.ends[0], (-1, 0.2), steps=2)
     assert user.result.ends[0] == pytest.approx((-1, 0.2), abs=0.05) and user.document.points is points
 
     user.choose(SimpleNamespace(box=view.examples), "No kernel: sigmoid")
@@ -62,7 +73,7 @@ def test_a_kernel_is_built_broken_and_adopted(user):
     assert user.document.settings.kernel == "rbf" and view.adopt.isEnabled()
 
 
-def test_the_three_methods(user):
+def try_the_three_methods(user):
     user.open_lab("kernel-methods")
     assert not user.sheet.transport.isVisible()
     user.type("component", "3")
@@ -70,7 +81,7 @@ def test_the_three_methods(user):
 
     user.choose("method", "Nearest neighbours")
     for place, verdict in (((0, 0), "A"), ((-1.9, 0), "B")):
-        user.drag(user.result.query, place)
+        user.drag(user.result.query, place, steps=2)
         assert user.result.verdicts == (verdict, verdict)
 
     user.choose("method", "k-means")
@@ -79,7 +90,7 @@ def test_the_three_methods(user):
     assert user.result.step == last - 1
 
 
-def test_structured_items_are_typed_and_kept(user):
+def type_structured_items(user):
     user.open_lab("structured")
     view = user.sheet.view
     enter(user, view.query, "bothering")
@@ -98,6 +109,8 @@ def test_structured_items_are_typed_and_kept(user):
     for title, prediction in (("Graphs (Weisfeiler-Lehman)", "ether"), ("Trees (subtrees)", "quadratic")):
         user.choose(view.form.controls["kind"], title)
         assert user.result.prediction == prediction and np.isfinite(user.result.node_places).all()
+    enter(user, view.query, "(+ x")
+    assert "never closed" in view.problem.text() and view.gram.drawing.extent and not view.bars.drawing.extent
     user.choose(view.form.controls["kind"], "Strings (spectrum)")
     assert view.items.toPlainText().endswith("pizza")
     user.press(view.restore)
