@@ -61,6 +61,7 @@ class RaceResult(LabResult):
     error_name: str
     best_error: float
     note: str
+    linear: bool
     by_time: bool = True
     snapshot: Snapshot | None = None
     sweep: Sweep | None = None
@@ -101,7 +102,8 @@ class RaceResult(LabResult):
 
     def conclusion(self) -> str:
         if self.sweep is not None:
-            return f"{self._verdict(self.sweep)} The samples are {self.source}, all at one λ.{self.note}"
+            kernel = "" if self.linear else " With a kernel, an online step also costs more as m grows."
+            return f"{self._verdict(self.sweep)} The samples are {self.source}, all at one λ.{kernel}{self.note}"
         return (
             f"Above: the time to come within {self._share} of the optimum, without compiling, scoring or drawing. "
             f"Theory gives the rates' shapes, and their constants are fitted.{self.note}"
@@ -176,7 +178,9 @@ def _racing(given: LabInput) -> Work[_Race]:
         guide = rate_guide(name, trace.iterations, trace.suboptimality)
         excess = np.maximum(trace.suboptimality, FLOOR)
         lanes[name] = Lane(trace.iterations, trace.seconds, excess, np.array(errors), guide, math.nan)
-    result = RaceResult(lanes, math.nan, error_name, error_of(objective.model(optimum), judges), note)
+    result = RaceResult(
+        lanes, math.nan, error_name, error_of(objective.model(optimum), judges), note, objective.problem.linear
+    )
     return _Race(objective, rows, traces, optimum, result)
 
 

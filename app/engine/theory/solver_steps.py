@@ -67,6 +67,7 @@ class StepsResult(LabResult):
     labels: Ints
     classes: tuple[Label, ...]
     shares: Floats | None  # for the interior point method: alpha / C, with a row for each iteration so far
+    conditions: Floats | None  # at the start and the end: rows of (y f, alpha / C)
     box: Box | None
     move: Move | None
     trail: Floats  # w in the frames before
@@ -193,7 +194,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     labels = given.document.labels[run.rows] if stream is None else stream.labels
 
     step, shown, chosen = iterate.step, iterate, np.zeros(0, dtype=np.int64)
-    box = move = shares = broken = None
+    box = move = shares = broken = conditions = None
     average = trail = NO_LINES
     sentence = _ending(solver, iterate, run) if index else _beginning(solver, stream)
     if solver == "smo":
@@ -211,10 +212,13 @@ def compute(given: LabInput) -> Work[LabResult]:
         if move.own_axes and run.steps[index] == index:  # later frames skip steps
             earlier = run.iterates[max(1, index - _TRAIL) : index + 1]
             trail = np.array([each.step.before.weights for each in earlier])
+    else:
+        margins = problem.y * (objective.scores(iterate) + iterate.bias)
+        conditions = np.column_stack([margins, np.abs(iterate.coef) / problem.cost])[: len(places)]
     regions = yield from objective.regions(shown, view)
     return StepsResult(
         solver, run.steps, index, run.primal, run.dual, run.least, regions, average, best.boundary, places[chosen],
-        run.rows[chosen], broken, places, labels, given.document.classes, shares, box, move, trail, stream,
+        run.rows[chosen], broken, places, labels, given.document.classes, shares, conditions, box, move, trail, stream,
         sentence + run.note,
     )  # fmt: skip
 

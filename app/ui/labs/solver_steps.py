@@ -8,7 +8,8 @@ from ..plots.drawing import point_size
 from ..plots.legend import Key
 from ..plots.markers import Marker, class_marker
 from ..store import CanvasStyle
-from .step_plots import draw_alphas, draw_box, draw_move, draw_no_step
+from ..theme import mixed
+from .step_plots import draw_alphas, draw_box, draw_conditions, draw_move
 from .view import LabView
 
 _RING_SIZES = 6
@@ -48,10 +49,10 @@ class SolverStepsView(LabView):
             draw_box(self.detail, result.box)
         elif result.move is not None:
             draw_move(self.detail, result.move, result)
-        elif result.shares is not None:
+        elif result.shares is not None and len(result.shares):
             draw_alphas(self.detail, result, [str(name) for name in result.classes])
         else:
-            draw_no_step(self.detail, result)
+            draw_conditions(self.detail, result)
 
     def _go_to(self, x: float, y: float) -> None:
         self.pane.set_option("step", int(np.clip(round(x), 0, 1e15)))
@@ -74,8 +75,9 @@ class SolverStepsView(LabView):
             for label in np.unique(result.labels).tolist():
                 self.add_canvas_key(Key(f"{result.classes[label]}, streamed", class_marker(theme, label)))
         if result.violators is not None:
-            self.underlay.markers(result.violators, Marker("circle", 2.1 * size, theme.colour(6)))
-            self.add_canvas_key(Key("Violates KKT", Marker("circle", 13, theme.colour(6))))
+            halo = mixed(theme.paper, theme.colour(6), 0.65)
+            self.underlay.markers(result.violators, Marker("circle", 2.1 * size, halo))
+            self.add_canvas_key(Key("Violates KKT", Marker("circle", 13, halo)))
         if result.shares is not None and len(result.shares):
             shares = result.shares[-1]
             grades = np.round(_RING_SIZES * np.sqrt(shares / (shares.max() or 1.0)))

@@ -54,12 +54,11 @@ def draw_alphas(plot: Plot, result: StepsResult, names: list[str]) -> None:
         drawing.line(joined(lines), mixed(theme.paper, theme.colour(label), 0.6), 1.1)
     for bound in (0.0, 1.0):
         drawing.rule(theme.ink, y=bound, dash="dashed")
-    if len(shares):
-        drawing.classes(np.column_stack([np.full(len(result.labels), len(shares)), shares[-1]]), result.labels, 8)
+    drawing.classes(np.column_stack([np.full(len(result.labels), len(shares)), shares[-1]]), result.labels, 8)
     keys = [Key(names[label], class_marker(theme, label)) for label in classes]
     plot.set_keys([*keys, Key("Bounds", line=theme.ink, dash="dashed", width=1.4)], "Each point's α")
     plot.set_labels("Iteration", "α / C")
-    height = float(shares[-1].max()) if len(shares) else 1.0
+    height = float(shares[-1].max())
     height = 1.0 if height > 0.1 else 2 * height or 1.0
     plot.fit((0.5, result.steps[-1] + 0.5), (-0.05 * height, 1.05 * height))
 
@@ -92,10 +91,13 @@ def draw_move(plot: Plot, move: Move, result: StepsResult) -> None:
     plot.show_view(View(x - move.reach, x + move.reach, y - move.reach, y + move.reach))
 
 
-def draw_no_step(plot: Plot, result: StepsResult) -> None:
-    plot.set_keys([], "")
-    plot.set_labels("", "")
-    for side in ("left", "bottom"):
-        plot.set_ticks(side, [])
-    plot.drawing.text((0.5, 0.5), "Finished" if result.finished else "Press Play or Step", plot.theme.muted, scale=1.2)
-    plot.fit((0, 1), (0, 1))
+def draw_conditions(plot: Plot, result: StepsResult) -> None:
+    """Before the first step and after the last: how near each point is to its KKT condition."""
+    assert result.conditions is not None
+    theme, drawing, (margins, shares) = plot.theme, plot.drawing, result.conditions.T
+    left, right = float(margins.min(initial=0)) - 0.3, float(margins.max(initial=2)) + 0.3
+    drawing.line([(left, 1), (1, 1), (1, 0), (right, 0)], theme.muted, 1.6, "dashed")
+    drawing.classes(result.conditions, result.labels, 8)
+    plot.set_keys([Key("Where the KKT conditions hold", line=theme.muted, dash="dashed", width=1.6)], "")
+    plot.set_labels("Margin y f", "α / C")
+    plot.fit((left, right), (-0.06, 1.06 * float(shares.max(initial=1))))

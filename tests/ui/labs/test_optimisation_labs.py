@@ -1,0 +1,64 @@
+import numpy as np
+from driver import PATIENCE
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
+
+
+def test_stepping_playing_and_streaming(user):
+    user.open_lab("solver-steps")
+    transport, view, first = user.sheet.transport, user.sheet.view, user.result
+    assert {"The pair", "Violates KKT"} <= set(user.canvas.legend.texts)
+    user.press(transport.forward)
+    assert user.result.iteration == first.iteration + 1 and user.result.sentence != first.sentence
+    user.press(transport.back)
+    assert user.sheet.conclusion.text() == first.sentence
+
+    user.click((first.steps[-1] - 2, first.least), plot=view.objectives)
+    assert user.result.iteration == first.steps[-1] - 2
+    user.press(transport.play)
+    user.qtbot.waitUntil(lambda: user.result.finished, timeout=PATIENCE)
+    assert "KKT conditions hold" in user.sheet.conclusion.text()
+    transport.set_playing(False)
+
+    point = user.document.points[first.chosen_rows[0]]
+    user.drag(point, point + 0.5)
+    assert user.result.least != first.least
+
+    user.choose("solver", "Interior point")
+    assert len(user.result.shares) and "Size of α" in user.canvas.legend.texts
+    user.choose("solver", "PEGASOS")
+    user.press(user.control("stream").findChild(QAbstractButton) or user.control("stream"))
+    arrived = len(user.result.places)
+    user.press(transport.forward)
+    assert len(user.result.places) == arrived + 1 and {"Shrink", "Push"} <= set(view.detail.legend.texts)
+
+
+def test_the_race_can_be_rewound(user):
+    user.open_lab("solver-race")
+    view, end = user.sheet.view, user.result.snapshot
+    assert all(plot.isVisible() for plot in view.pictures.values()) and not view.sweep.isVisible()
+    user.press(user.sheet.transport.back)
+    assert user.result.snapshot.now < end.now
+    user.choose("page", "Iterations")
+    user.type("accuracy", "0.05")
+    assert not user.result.by_time and "5%" in user.sheet.conclusion.text()
+    user.choose("page", "Number of points")
+    assert view.sweep.isVisible() and not view.excess.isVisible() and "Fitted" in view.sweep.legend.texts
+
+
+def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
+    user.open_lab("error-sources", draws=3)
+    before = user.result.draws[0, 0]
+    user.click((1.0, 0.4), plot=user.sheet.view.plots["lambda"])
+    assert abs(user.window.labs.options["lambda"] - 1) < 0.11 and user.result.draws[0, 0] > before
+
+    user.store.choose(lab="more-data")
+    user.qtbot.waitUntil(lambda: user.result is not None, timeout=PATIENCE)
+    assert not user.result.finished and np.isfinite(user.result.iterations[-1])
+    QTest.mouseClick(user.sheet.activity.findChild(QAbstractButton), Qt.MouseButton.LeftButton)
+    assert user.sheet.message.text() == "Cancelled."
+    user.press(user.sheet.remedy)
+    strict = user.result
+    user.click((1000, 0.2), plot=user.sheet.view.learning)
+    assert user.result.bounded_up_to < strict.bounded_up_to and user.result.iterations[-1] < strict.iterations[-1]
