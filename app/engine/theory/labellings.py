@@ -64,15 +64,14 @@ class Family:
         return "conics" if self.kernel.degree == 2 else f"polynomials of degree {self.kernel.degree}"
 
     def dependences(self, points: Floats) -> Work[Dependences]:
-        kernel = self.kernel
-        if self.straight:
-            return (yield from dependences(points, monomials([1])))
-        if not isinstance(kernel, Polynomial):
+        """For an expression, only those that hold for all polynomials of its degree."""
+        kernel, degree = self.kernel, self.kernel.polynomial_degree
+        if degree is None:
             return coincidences(points)
-        if kernel.coef0 == 0:
-            return (yield from dependences(self.scaling.apply(points), monomials([kernel.degree])))
+        if isinstance(kernel, Polynomial) and kernel.coef0 == 0 and degree > 1:
+            return (yield from dependences(self.scaling.apply(points), monomials([degree])))
         # Scaling leaves this family as it is, and degree n - 1 already fits any values at n points.
-        return (yield from dependences(points, monomials(range(1, min(kernel.degree, len(points) - 1) + 1))))
+        return (yield from dependences(points, monomials(range(1, min(degree, len(points) - 1) + 1))))
 
 
 class FeatureSpace:
@@ -83,7 +82,7 @@ class FeatureSpace:
         self._linear = isinstance(family.kernel, Linear)
         if self._linear:
             self.places = self._points - self._points[0]
-            self.unit, self.blur, self.clear = float(np.abs(self.places).max()) or 1.0, 64 * EPSILON, True
+            self.unit, self.blur = float(np.abs(self.places).max()) or 1.0, 64 * EPSILON
             self.places /= self.unit
             return
         with np.errstate(all="ignore"):
@@ -96,7 +95,6 @@ class FeatureSpace:
         largest = float(values[-1]) if values[-1] > 0 else 1.0
         kept = values > 16 * EPSILON * largest
         self.unit, self.blur = math.sqrt(largest), 8 * math.sqrt(EPSILON)
-        self.clear = bool((values[kept] > 1e-7 * largest).all())  # no direction is near the rounding level
         self._projection = vectors[:, kept] / np.sqrt(values[kept]) / self.unit
         self.places = gram @ self._projection
 
@@ -167,14 +165,13 @@ class Census:
         space, half = self.space, len(self.margins) // 2
         for labelling in np.flatnonzero(self._verdicts[:half] == Verdict.PENDING).tolist():
             distance, plane = widest_gap(space.places, self.positive(labelling)) if space.places.size else (0.0, None)
-            if plane is not None:
+            if plane is not None and (self.family.vc is not None or distance > space.blur):
                 verdict = Verdict.SEPARABLE
                 self.planes[labelling], self.planes[~labelling] = plane, -plane
             elif self.family.vc is not None:
                 verdict, distance = Verdict.THIN, distance + space.blur
             else:
-                finite = self.family.kernel.polynomial_degree is not None
-                verdict = Verdict.IMPOSSIBLE if finite and space.clear and distance < 1e-12 else Verdict.UNDECIDED
+                verdict = Verdict.UNDECIDED
             both = [labelling, ~labelling]
             self._verdicts[both], self.margins[both] = verdict, distance * space.unit
             yield Progress(labelling / half)

@@ -184,7 +184,7 @@ LAB = Lab(
     "Few support vectors, or a wide margin in a small sphere, promise few errors.",
     "Drag one point far out. Which bound notices, and does the error change?",
     compute,
-    lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.3),
+    lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.1),
     (
         Parameter(
             "sweep", "Sweep", "The setting along the horizontal axis. Click a plot to adopt a value.",

@@ -66,6 +66,7 @@ class ModelSelectionView(LabView):
         if not known.any():
             return []
         low, high = float(errors[known].min()), float(errors[known].max())
+        digits = int(high - low < 0.05)
         # The root spends most of the shades on the good cells, among which the choice lies.
         depth = np.sqrt(np.where(known, errors - low, 0) / (high - low or 1))
         shades = ramp(theme.accent, pale)[np.round(255 * depth).astype(int)]
@@ -74,8 +75,8 @@ class ModelSelectionView(LabView):
         )
         for row, column in np.argwhere(known).tolist():
             ink = readable_on(QColor(int(shades[row, column])).name())
-            drawing.text((column, row), f"{100 * errors[row, column]:.0f}", ink)
-        ticks = tuple(f"{100 * (low + share * (high - low)):.0f}" for share in (0, 0.25, 1))
+            drawing.text((column, row), f"{100 * errors[row, column]:.{digits}f}", ink)
+        ticks = tuple(f"{100 * (low + share * (high - low)):.{digits}f}" for share in (0, 0.25, 1))
         return [
             Key("Cross-validation error (%)", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks)
         ]

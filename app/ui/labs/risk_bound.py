@@ -110,12 +110,14 @@ class RiskBoundView(LabView):
         dot, reach = Marker("circle", 6, theme.colour(0), theme.paper, 0.6), max(1.15 * float(risks.max()), 0.02)
         drawing.line([(0, 0), (1, 1)], theme.muted, 1.5, "dashed")
         keys = [Key("A sample", dot), Key("Equal", line=theme.muted, dash="dashed", width=1.5)]
-        if term < 1:
+        if term < reach:
             drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
             keys.append(Key("Bound", line=theme.ink))
+        elif np.isfinite(term):
+            drawing.text((0, reach), f"↑ The bound is {term:.2f} above Equal", anchor=(0, 0), plate=True)
         drawing.markers(risks, dot)
         self.refitted.set_keys(keys)
-        self.refitted.fit((-0.04 * reach, reach), (0, min(1.0, reach + term) if term < 1 else reach))
+        self.refitted.fit((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
 
 
 VIEW = RiskBoundView

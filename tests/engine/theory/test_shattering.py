@@ -117,6 +117,11 @@ def test_what_cannot_be_decided_is_not_counted_as_impossible():
     assert "nothing is proved" in result.conclusion()
 
 
+@pytest.mark.parametrize("points", [TRIANGLE + 1e12, [(0, 0), (1, 1 + 1e-10), (2, 2)]])
+def test_rounding_in_an_expression_makes_no_labelling_impossible(points):
+    assert shatter(points, {"kernel": "2 * linear"}).numbers()["impossible"].tolist() == []
+
+
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_margins_are_libsvms(kernel):
     points = scattered(5, 3)
