@@ -6,7 +6,7 @@ from ..kernels import KERNELS
 from ..losses import LOSSES
 from ..settings import Convention, Settings
 from ..solvers import SOLVERS
-from ..train import kernel_of
+from ..train import kernel_of, solver_of
 
 
 def kernel_latex(settings: Settings) -> str:
@@ -20,13 +20,19 @@ def objective_latex(settings: Settings, convention: Convention | None = None) ->
         return r"\min \, \frac{1}{2} \Vert w \Vert^2 \quad \text{with all} \;\; y_i f(x_i) \geq 1"
     loss = LOSSES[settings.loss].form(settings.regression).latex
     if not LOSSES[settings.loss].penalised:
-        return rf"\min \, \sum {loss} \quad \text{{with}} \;\; f \neq 0"
+        return rf"\sum {loss} \quad \text{{by}} \;\; w \leftarrow w + y_i \phi(x_i)"
     objective = convention.latex if convention else r"\frac{1}{2} \Vert w \Vert^2 + C \sum <loss>"
     return r"\min \, " + objective.replace("<loss>", loss)
 
 
 def loss_titles(settings: Settings) -> dict[str, str]:
     return {name: loss.form(settings.regression).full_title for name, loss in LOSSES.items()}
+
+
+def solver_titles(settings: Settings) -> dict[str, str]:
+    """Under another loss, "auto" goes by the name of the method that it stands for."""
+    titles = {name: solver.title for name, solver in SOLVERS.items()}
+    return titles if settings.loss == "hinge" else titles | {"auto": solver_of(settings).title}
 
 
 def loss_objections(document: Document) -> dict[str, str]:

@@ -9,7 +9,14 @@ from ...engine.kernels.parser import free_parameters
 from ...engine.losses import LOSSES
 from ...engine.opening import with_automatic_gamma
 from ...engine.parameters import Parameter
-from ...engine.picture.objective import kernel_latex, loss_objections, loss_titles, objective_latex, solver_objections
+from ...engine.picture.objective import (
+    kernel_latex,
+    loss_objections,
+    loss_titles,
+    objective_latex,
+    solver_objections,
+    solver_titles,
+)
 from ...engine.settings import CONVENTIONS, PARAMETERS
 from ...engine.solvers import SOLVERS
 from ..formula import Formula
@@ -126,7 +133,7 @@ class MachineForm(StoreForm):
         self._shown_state = state
         named = settings.kernel in KERNELS
         self._expression = self._expression if named else settings.kernel
-        self._solver.offer(PARAMETERS["solver"].choices, solver_objections(document))
+        self._solver.offer(solver_titles(settings), solver_objections(document))
         self._loss.offer(loss_titles(settings), loss_objections(document))
         weights = {"none": "Equal", "balanced": "Balance now"}
         if isinstance(settings.class_weight, tuple):

@@ -1,0 +1,251 @@
+"""Least squares on nearly collinear features, and how a ridge penalty steadies it.
+
+Ridge regression minimises λ |w|^2 + mean (y - w . x - b)^2, so that w = (X'X + m λ I)^-1 X'y with X and y centred.
+The singular values of X give w for every λ at once.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import EPSILON, Floats
+from ..document import Document
+from ..opening import from_points
+from ..parameters import Parameter
+from ..picture.field import joined
+from ..picture.readout import Reading, figure
+from ..work import Progress, Work
+from .lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .penalised import FACTOR, Study, inputs_along, lambda_grid, nearest_factor, without_price
+
+_MOST_POINTS, _MOST_FEATURES = 2000, 100
+_DRAWN_FITS = 40
+_STEPS = 41
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """The ridge fits of one sample."""
+
+    middle: Floats
+    level: float
+    directions: Floats  # the eigenvectors of X'X, as rows, from the best determined down
+    eigenvalues: Floats  # of X'X / m; 0 for those that are lost in rounding
+    moments: Floats  # X'y / m along each direction
+
+    @classmethod
+    def of(cls, X: Floats, y: Floats, biased: bool) -> "Ridge":
+        middle, level = X.mean(axis=0) * biased, float(y.mean()) * biased
+        left, singular, directions = np.linalg.svd((X - middle) / math.sqrt(len(y)), full_matrices=False)
+        singular[singular <= 8 * EPSILON * max(singular[0] * max(X.shape), float(np.abs(middle).max()))] = 0.0
+        return cls(middle, level, directions, singular**2, singular * ((y - level) @ left) / math.sqrt(len(y)))
+
+    def weights(self, lam: float) -> Floats:
+        """At λ = 0, the shortest of the least-squares solutions."""
+        return self.moments / np.where(self.eigenvalues > 0, self.eigenvalues + lam, 1.0) @ self.directions
+
+    def bias(self, lam: float) -> float:
+        return self.level - float(self.middle @ self.weights(lam))
+
+    def condition(self, lam: float) -> float:
+        least = lam + (float(self.eigenvalues[-1]) if len(self.eigenvalues) == len(self.middle) else 0.0)
+        return (float(self.eigenvalues[0]) + lam) / least if least else math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The resampled fits at one λ."""
+
+    weights: Floats
+    biases: Floats
+
+    @classmethod
+    def of(cls, ridges: Sequence[Ridge], lam: float) -> "Cloud":
+        return cls(np.array([ridge.weights(lam) for ridge in ridges]), np.array([ridge.bias(lam) for ridge in ridges]))
+
+    @property
+    def spread(self) -> float:
+        """The root mean squared distance of the w from their mean."""
+        return math.sqrt(float(self.weights.var(axis=0).sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class IllPosedResult(LabResult):
+    lam: float
+    factors: tuple[float, ...]
+    lambdas: Floats
+    conditions: Floats
+    spreads: Floats
+    condition: tuple[float, float]  # each pair is without the penalty, and with it
+    spread: tuple[float, float]
+    rmse: tuple[float, float]
+    weights: Floats
+    bias: float
+    axis_names: tuple[str, str]
+    clouds: tuple[Floats, Floats]  # in the plane of `axis_names`
+    centre: Floats
+    fans: tuple[Floats, Floats]  # the resampled fits on the canvas
+    line: Floats
+    subject: str
+    note: str
+
+    @property
+    def true_plane(self) -> bool:
+        """Whether the clouds are w itself, and no projection."""
+        return len(self.weights) == 2
+
+    @property
+    def extent(self) -> Floats:
+        return np.concatenate([*self.clouds, np.zeros((1, 2))])
+
+    def factor_at(self, lam: float) -> float:
+        return nearest_factor(self.factors, lam * self.factors[0] / self.lambdas[0])
+
+    def frames(self) -> Sequence[Any]:
+        return self.factors
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "lambda": self.lam,
+            "weights": self.weights,
+            "intercept": self.bias,
+            "condition": self.condition[0],
+            "ridge_condition": self.condition[1],
+            "spread": self.spread[0],
+            "ridge_spread": self.spread[1],
+        }
+
+    def readings(self) -> list[Reading]:
+        def change(pair: tuple[float, float]) -> str:
+            return " → ".join(figure(float(f"{value:.3g}"), 3) for value in pair)
+
+        return [
+            Reading("λ", figure(self.lam, 2), "In λ‖w‖² + mean squared error."),
+            Reading("Condition number", change(self.condition), "Of XᵀX, and of XᵀX + mλI."),
+            Reading("Spread of w", change(self.spread), "Over the resamples, without the penalty and with it."),
+            Reading("Training RMSE", change(self.rmse), "What the steadiness costs."),
+        ]
+
+    def conclusion(self) -> str:
+        state = "well conditioned, so least squares is steady already"
+        if math.isinf(self.condition[0]):
+            state = "singular: many w fit equally well, and the shortest is shown"
+        elif self.condition[0] > 100:
+            state = "ill conditioned: the points hardly fix one direction of w, until the penalty does"
+        return f"{self.subject} XᵀX is {state}.{self.note}"
+
+
+def _features(study: Study, degree: int) -> Callable[[Floats], Floats]:
+    """The scaled columns; or where there is only one, its powers, with the points' span mapped to [-1, 1]."""
+    X, scaling = study.sample.X, study.sample.scaling
+    assert scaling is not None
+    if X.shape[1] > _MOST_FEATURES:
+        raise UnsuitablePoints(f"This lab takes at most {_MOST_FEATURES} features. Train on the drawn columns alone.")
+    if X.shape[1] > 1:
+        return scaling.apply
+    middle, half = float(X.min() + X.max()) / 2, float(np.ptp(X)) / 2 or 1.0
+    return lambda inputs: np.clip((inputs - middle) / half, -1e6, 1e6) ** np.arange(1, degree + 1)
+
+
+def _resampling(X: Floats, y: Floats, study: Study, count: int) -> Work[list[Ridge]]:
+    """The whole sample's fits, and then those of each bootstrap sample."""
+    random, biased = np.random.default_rng(study.settings.random_state), study.settings.fit_intercept
+    ridges = [Ridge.of(X, y, biased)]
+    for index in range(count):
+        if index % (1 + 20_000 // X.size) == 0:
+            yield Progress(index / count)
+        rows = random.integers(len(y), size=len(y))
+        ridges.append(Ridge.of(X[rows], y[rows], biased))
+    return ridges
+
+
+def _sweeping(X: Floats, y: Floats, study: Study, count: int) -> Work[tuple[list[Ridge], Floats, Floats]]:
+    ridges = yield from _resampling(X, y, study, count)
+    found = ridges[0].eigenvalues[ridges[0].eigenvalues > 0]
+    if not len(found):
+        raise UnsuitablePoints("The features are the same at every point, so there is nothing to fit. Move some.")
+    lambdas = lambda_grid(max(found[-1] / 100, found[0] * 1e-16), found[0] * 10, _STEPS)[::-1]
+    spreads = np.empty(len(lambdas))
+    for index, lam in enumerate(lambdas.tolist()):
+        spreads[index] = math.sqrt(float(np.var([ridge.weights(lam) for ridge in ridges[1:]], axis=0).sum()))
+        yield Progress(1.0)
+    return ridges, lambdas, spreads
+
+
+def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Cloud) -> Floats:
+    """Each fit's curve, or its boundary."""
+    document, view = given.document, given.view
+    weights, biases = cloud.weights[:_DRAWN_FITS], cloud.biases[:_DRAWN_FITS]
+    if document.settings.regression:
+        xs, room = view.grid(5.0)[0], view.top - view.bottom
+        heights = features(inputs_along(document, xs)) @ weights.T + biases
+        return joined([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - room, view.top + room)])
+    corner, size = np.array([view.left, view.bottom]), np.array([view.right - view.left, view.top - view.bottom])
+    f = features(document.inputs_at(corner + size * np.array([[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]]))) @ weights.T
+    lines = []
+    for slope, middle in zip((f[1:] - f[0]).T, f[0] + biases, strict=True):
+        if (length := float(np.hypot(*slope))) > abs(middle):  # or else the line is out of view
+            foot, along = 0.5 - middle / length * slope / length, np.array([-slope[1], slope[0]]) / length
+            lines.append(corner + size * np.array([foot - along, foot + along]))
+    return joined(lines)
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    study = Study.of(given, _MOST_POINTS)
+    features, sample = _features(study, given["degree"]), study.sample
+    X, y = features(sample.X), sample.y if study.regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
+    key = without_price(given), given["degree"], given["resamples"]
+    ridges, lambdas, spreads = yield from given.remembered(
+        "ridges", key, lambda: _sweeping(X, y, study, given["resamples"])
+    )
+    whole, lam = ridges[0], float(np.clip(study.lam * given["factor"], 1e-200, 1e200))
+    loose, tight, fitted = Cloud.of(ridges[1:], 0.0), Cloud.of(ridges[1:], lam), Cloud.of([whole], lam)
+    plane, names = np.eye(2), ("w₁", "w₂")
+    if X.shape[1] > 2:
+        plane = whole.directions[[np.flatnonzero(whole.eigenvalues)[-1], 0]].T
+        plane, names = plane * np.sign(plane[0] + 1e-300), ("w, along its weakest direction", "Along its firmest")
+
+    def rmse(at: float) -> float:
+        return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.level - y))))
+
+    subject = "A linear f is fitted to the labels ±1."
+    if study.regression:
+        subject = f"The features are {given['degree']} powers of x." if sample.X.shape[1] == 1 else "The fit is linear."
+    return IllPosedResult(
+        lam, tuple((lambdas / study.lam).tolist()), lambdas, np.array([whole.condition(at) for at in lambdas]), spreads,
+        (whole.condition(0.0), whole.condition(lam)), (loose.spread, tight.spread), (rmse(0.0), rmse(lam)),
+        fitted.weights[0], float(fitted.biases[0]), names, (loose.weights @ plane, tight.weights @ plane),
+        fitted.weights[0] @ plane, (_on_canvas(given, features, loose), _on_canvas(given, features, tight)),
+        _on_canvas(given, features, fitted), subject, study.note,
+    )  # fmt: skip
+
+
+def _example() -> Document:
+    random, labels = np.random.default_rng(3), np.arange(40) % 2
+    along = 1.6 * labels - 0.8 + 0.55 * random.standard_normal(40)
+    points = along[:, None] + 0.05 * random.standard_normal((40, 2))
+    return from_points(points, labels, kernel="linear", loss="squared", C=1.0)
+
+
+LAB = Lab(
+    "ill-posed",
+    "Ill-posed fits",
+    "Regularisation",
+    31,
+    "Nearly collinear features leave least squares unsteady. A ridge steadies it.",
+    "Play λ and watch the cloud tighten. Then drag one point off the line.",
+    compute,
+    _example,
+    (
+        FACTOR,
+        Parameter("resamples", "Resamples", "How many bootstrap samples.", "integer", 100, 10, 500, slider=(10, 300)),
+        Parameter(
+            "degree", "Powers", "A lone input x gives the features x, x², …", "integer", 12, 2, 20, slider=(2, 20)
+        ),
+    ),
+    played="factor",
+    follows_view=True,
+)

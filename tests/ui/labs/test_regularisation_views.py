@@ -1,0 +1,96 @@
+"""The other losses in the workbench, and the Regularisation labs, under the mouse."""
+
+import numpy as np
+import pytest
+
+from svmlab.engine.opening import from_example
+from svmlab.engine.theory import LABS
+
+
+def middle(plot):
+    view = plot.visible()
+    return (view.left + view.right) / 2, (view.bottom + view.top) / 2
+
+
+def test_the_workbench_tells_the_truth_about_each_loss_and_never_dead_ends(user):
+    user.show(from_example("blobs", hard_margin=True, solver="smo"))
+    for title, verdict in (
+        ("Squared (LS-SVM)", "Optimal"),
+        ("Exponential (boosting)", "Optimal"),
+        ("Perceptron (no penalty)", "Separated"),
+        ("Deviance (logistic regression)", "Optimal"),
+    ):
+        user.choose("loss", title)
+        assert user.scene.status.startswith(verdict) and not user.banner
+        words = " ".join(
+            [user.scene.status, *user.readout, *user.canvas.legend.texts, user.hover(user.document.points[0])]
+        )
+        assert "|α| =" in words
+        assert not any(word in words.lower() for word in ("support", " sv", "margin", "slack", "ξ"))
+        assert not user.control("hard_margin").isEnabled()
+    solvers = user.control("solver").box
+    assert [solvers.model().item(row).isEnabled() for row in range(2)] == [True, False]
+
+    boxes = user.window.layer_bar.boxes
+    user.press(boxes["coefficients"])
+    user.press(boxes["probability"])
+    assert {"Size of |α|", "P(B)"} <= set(user.canvas.legend.texts)
+    assert user.window.workbench.model.sigmoids.tolist() == [[-2, 0]]
+
+    user.press(user.window.sidebar.tasks["regress"])
+    assert user.document.settings.loss == "hinge" and "Tube, ±ε" in user.canvas.legend.texts
+    user.choose("loss", "Squared (kernel ridge)")
+    assert "Tube, ±ε" not in user.canvas.legend.texts and user.readout["Points used"] == "60 of 60"
+    user.press(user.window.sidebar.tasks["classify"])
+    assert user.scene.fit.model.settings.loss == "squared"
+
+
+def test_losses_and_ill_posed_follow_a_drag(user):
+    user.open_lab("losses")
+    before, view = user.result, user.sheet.view
+    user.drag(before.points[before.worst], (-1.5, -1.5))
+    assert user.result.rivals[0].nonzero < before.rivals[0].nonzero
+    user.click(middle(view.maps["exponential"]), plot=view.maps["exponential"])
+    assert user.scene.fit.model.settings.loss == "exponential"
+    user.choose("page", "The coefficients")
+    assert view.charts["perceptron"].isVisible() and not view.maps["hinge"].isVisible()
+    user.show(from_example("line"))
+    assert view.charts["squared"].isVisible() and not view.charts["perceptron"].isVisible()
+
+    user.show(LABS["ill-posed"].example())
+    user.open_lab("ill-posed")
+    before = user.result
+    user.click((1.0, 30), plot=user.sheet.view.condition)
+    assert user.result.lam == pytest.approx(1, rel=0.3) and user.result.spread[1] < before.spread[1] / 3
+    user.drag(user.document.points[0], (-1.5, 1.5))
+    assert user.result.condition[0] < before.condition[0] / 10
+
+
+def test_path_and_representer_play_and_answer_the_pointer(user):
+    user.open_lab("path")
+    view = user.sheet.view
+    user.click((1e-4, 10), plot=view.count)
+    assert user.result.lam == pytest.approx(1e-4)
+    user.press(user.sheet.transport.forward)
+    assert user.result.lam == pytest.approx(10 ** (-4 + 1 / 6))
+    user.choose("page", "Loss against penalty")
+    penalty, loss = user.result.corner
+    user.click((penalty / 2, loss), plot=view.frontier)
+    assert user.result.corner[0] < penalty and user.result.corner[1] > loss
+    for page in ("noise features", "the expansion"):
+        user.choose("page", f"L2 and L1 on {page}")
+        assert {"L2", "L1"} <= set(user.canvas.legend.texts) and not view.frontier.isVisible()
+
+    user.open_lab("representer")
+    view, terms = user.sheet.view, len(user.result.coef)
+    user.press(user.sheet.transport.back)
+    assert user.result.count == terms - 1 and f"Bump {terms - 1}" in view.section.legend.texts
+    user.hover(user.result.places[2])
+    assert "Bump 3" in view.section.legend.texts
+    user.hover((5, 0), plot=view.heights)
+    assert "Bump 5" in view.section.legend.texts
+    user.show(from_example("sinc"))
+    assert {"SVR", "RBF network", "Cubic spline"} <= set(user.canvas.legend.texts)
+    freedom = user.result.freedom
+    user.type("stiffness", "1000")
+    assert user.result.freedom < freedom and np.isfinite(user.result.networks[2].sketch.curve).all()
