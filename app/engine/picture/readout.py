@@ -45,9 +45,9 @@ def duration(seconds: float) -> str:
 
 
 def margin_width(fit: Fit, machine: int = 0) -> float:
-    """2 / |w| in feature space: infinite where w = 0, and NaN for an indefinite kernel."""
+    """2 / |w| in feature space: infinite where w = 0, and NaN for an indefinite kernel or another loss."""
     solved = fit.machines[machine]
-    if solved.certificate is None or solved.problem.definiteness != "definite":
+    if solved.certificate is None or solved.problem.definiteness != "definite" or solved.problem.loss != "hinge":
         return math.nan
     flat = solved.certificate.penalty <= 0 or fit.model.outcome.notice("flat")
     return math.inf if flat else math.sqrt(2 / solved.certificate.penalty)

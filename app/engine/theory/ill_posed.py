@@ -227,7 +227,7 @@ def _example() -> Document:
     random, labels = np.random.default_rng(3), np.arange(40) % 2
     along = 1.6 * labels - 0.8 + 0.55 * random.standard_normal(40)
     points = along[:, None] + 0.05 * random.standard_normal((40, 2))
-    return from_points(points, labels, kernel="linear", loss="squared", C=1.0)
+    return from_points(points, labels, kernel="linear", loss="squared", C=0.25)
 
 
 LAB = Lab(

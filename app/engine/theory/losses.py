@@ -110,7 +110,7 @@ class LossesResult(LabResult):
         )
         text += "." if swayed is svm else f", and {swayed.shares[self.worst]:.0%} under the {swayed.name} loss."
         if any(not rival.converged for rival in self.rivals if rival not in penalised):
-            text += " The perceptron never settles: its best try is shown."
+            text += " The perceptron did not settle: its best try is shown."
         if unsolved := [rival.title.lower() for rival in penalised if not rival.converged]:
             text += f" Not converged: {', '.join(unsolved)}."
         return text + self.note

@@ -100,7 +100,7 @@ class Sketch:
 
     def edge(self, side: int) -> Floats:
         assert self.curve is not None and self.epsilon is not None
-        return self.curve + np.array([0.0, side * self.epsilon])
+        return np.column_stack([self.curve[:, 0], self.curve[:, 1] + side * self.epsilon])
 
 
 def sketching(model: Model, document: Document, view: View, cell: float = 4.0) -> Work[Sketch]:

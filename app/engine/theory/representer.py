@@ -207,7 +207,7 @@ LAB = Lab(
     "The best f is a sum of kernel bumps at the points: f = Σ aᵢ K(x, xᵢ) + b.",
     "Play, and hover on a support vector. With Regress, compare three networks.",
     compute,
-    lambda: from_example("moons", 50, 0.22, gamma=1.0, C=10.0),
+    lambda: from_example("moons", 50, 0.22, gamma=2.0, C=2.0),
     (
         Parameter("terms", "Terms", "How many terms to add.", "integer", None, 0, 1e9),
         Parameter(

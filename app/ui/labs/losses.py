@@ -76,8 +76,8 @@ class LossesView(LabView):
         colour, _, dash = self._style(rival)
         draw_ground(plot.drawing, rival.sketch)
         key = draw_outline(plot.drawing, rival.sketch, "", colour, dash)
-        self._draw_points(plot, result.points, result)
         draw_pulls(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
+        self._draw_points(plot, result.points, result)
         plot.set_keys([key], f"{rival.title}: {rival.nonzero}/{len(result.points)}")
         plot.show_view(result.view, result.equal_axes, crop=True)
 

@@ -113,7 +113,8 @@ class RepresenterView(LabView):
     def _draw_heights(self, result: BumpsResult, term: Term | None) -> None:
         theme, plot, numbers = self.theme, self.heights, np.arange(len(result.coef)) + 1
         if term is not None:
-            plot.drawing.bars([term.index + 1], [result.coef[term.index]], 1.0, theme.colour(2))
+            low, high = min(result.coef.min(), 0.0), max(result.coef.max(), 0.0)
+            plot.drawing.bars([term.index + 1], [high], 1.0, mixed(theme.paper, theme.colour(2), 0.35), low)
         for label in np.unique(result.labels).tolist():
             for added, share in ((True, 1.0), (False, 0.25)):
                 chosen = (result.labels == label) & ((numbers <= result.count) == added)
@@ -129,12 +130,12 @@ class RepresenterView(LabView):
         names = [self.document.features[axis].name for axis in self.document.axes]
         for index, (network, fit, green) in enumerate(zip(result.networks, self.fits, self.greens, strict=True)):
             colour = (theme.ink, theme.colour(1), theme.colour(2))[index]
-            draw_outline(self.underlay, network.sketch, network.title, colour, _DASHES[index])
+            self.add_canvas_key(draw_outline(self.underlay, network.sketch, network.title, colour, _DASHES[index]))
             used = Marker("circle", 5, theme.colour(0))
             fit.drawing.markers(result.points[~network.used], Marker("circle", 4, None, theme.muted))
             fit.drawing.markers(result.points[network.used], used)
             draw_ground(fit.drawing, network.sketch)
-            self.add_canvas_key(draw_outline(fit.drawing, network.sketch, network.title, colour, _DASHES[index]))
+            draw_outline(fit.drawing, network.sketch, network.title, colour, "solid")
             fit.set_labels(*names)
             fit.set_keys([], network.title)
             fit.fit((view.left, view.right), (view.bottom, view.top))

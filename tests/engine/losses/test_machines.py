@@ -1,6 +1,7 @@
 """The machine of each loss, against a reference that shares no code with it."""
 
 import json
+import runpy
 import warnings
 
 import numpy as np
@@ -217,6 +218,10 @@ def test_exports_predict_the_same(name, classes, tmp_path):
         if (suffix, name) == (".model", "deviance"):  # LIBSVM then predicts by its rough coupling
             consumer = by_loading
         assert_same(consumer(path, around(X)), model, around(X), 1e-9)
+    estimator.save(tmp_path / "m.py")
+    assert (
+        runpy.run_path(str(tmp_path / "m.py"))["predict"](around(X)).tolist() == estimator.predict(around(X)).tolist()
+    )
     assert svmlab.load(tmp_path / "m.json").loss == svmlab.load(tmp_path / "m.model").loss == name
 
 

@@ -77,7 +77,7 @@ def test_regression_compares_two_losses():
 
 def test_the_ridge_and_its_cloud():
     document, result = LABS["ill-posed"].example(), run("ill-posed", factor=3.0, resamples=20)
-    X, y, alpha = document.points, 2 * document.labels - 1, 3 / 2
+    X, y, alpha = document.points, 2 * document.labels - 1, 3 * 2
     ridge, scatter = Ridge(alpha=alpha).fit(X, y), 40 * np.cov(X.T, bias=True)
     np.testing.assert_allclose([*result.weights, result.bias], [*ridge.coef_, ridge.intercept_])
     np.testing.assert_allclose(result.condition, [np.linalg.cond(scatter + a * np.eye(2)) for a in (0, alpha)])
@@ -183,7 +183,7 @@ def test_playing_lambda_gives_what_a_fresh_run_does():
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_the_bumps_add_up_to_f(kernel):
-    document = LABS["representer"].example().with_settings(kernel=kernel)
+    document = LABS["representer"].example().with_settings(kernel=kernel, gamma=1.0, C=10.0)
     X, result = document.points, run("representer", document, terms=4)
     svm, term = SVC(C=10, kernel=kernel, gamma=1, tol=1e-9).fit(X, document.labels), result.term(2)
     line = np.column_stack([term.xs, np.full(len(term.xs), term.place[1])])

@@ -60,8 +60,8 @@ def test_losses_and_ill_posed_follow_a_drag(user):
     user.show(LABS["ill-posed"].example())
     user.open_lab("ill-posed")
     before = user.result
-    user.click((1.0, 30), plot=user.sheet.view.condition)
-    assert user.result.lam == pytest.approx(1, rel=0.3) and user.result.spread[1] < before.spread[1] / 3
+    user.click((3.0, 30), plot=user.sheet.view.condition)
+    assert user.result.lam == pytest.approx(3, rel=0.3) and user.result.spread[1] < before.spread[1] / 3
     user.drag(user.document.points[0], (-1.5, 1.5))
     assert user.result.condition[0] < before.condition[0] / 10
 
