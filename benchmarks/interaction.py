@@ -1,6 +1,7 @@
 """The real window: frames of a drag, start-up, stalls, Cancel and leaks. It uses the display, if there is one."""
 
 import itertools
+import math
 import os
 import statistics
 import subprocess
@@ -77,19 +78,17 @@ class Hand:
     """Drags a free support vector round a small circle."""
 
     def __init__(self, window: Any) -> None:
-        self._window, self._steps, self._shown = window, itertools.count(1), False
+        self._window, self._steps, self._shown_at = window, itertools.count(1), math.inf
         row = int(np.flatnonzero(window.workbench.scene.roles.free)[0])
         self._start = window.canvas.position_of(*window.store.document.points[row])
         self._send(QMouseEvent.Type.MouseButtonPress, self._start)
-        window.model_shown.connect(lambda: setattr(self, "_shown", True))
+        window.model_shown.connect(lambda: setattr(self, "_shown_at", window.canvas.frames))
 
     def step(self) -> None:
         """From the mouse's move to the new model, painted."""
-        angle, self._shown = 0.2 * next(self._steps), False
+        angle, self._shown_at = 0.2 * next(self._steps), math.inf
         self._send(QMouseEvent.Type.MouseMove, self._start + 15 * QPointF(np.sin(angle), 1 - np.cos(angle)))
-        until(lambda: self._shown)
-        painted = self._window.canvas.frames
-        until(lambda: self._window.canvas.frames > painted)
+        until(lambda: self._window.canvas.frames > self._shown_at)
 
     def release(self) -> float:
         """How far the model on screen then is from a cold fit."""

@@ -37,6 +37,7 @@ def run(arguments: Namespace) -> int:
     document, notes = _document_for(lab, arguments)
     view = View.around(document.points, equal=has_like_axes(document))
     result = watched(computing(lab.name, document, options, view), lab.title)
+    numbers = plain(result.numbers())
     if arguments.output is not None:
         from ..ui.launch import application
 
@@ -45,7 +46,7 @@ def run(arguments: Namespace) -> int:
 
         render_lab(lab, document, options, result, arguments.output, arguments.size)
     tell_all("note", notes)
-    print_json(plain(result.numbers()))
+    print_json(numbers)
     return 0
 
 

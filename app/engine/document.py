@@ -62,7 +62,7 @@ class Document:
     @cached_property
     def points(self) -> Floats:
         """Where each row is drawn."""
-        return encode([self.features[j] for j in self.axes], self.values[:, self.axes])
+        return self._encoded(self.values, self.axes)
 
     @cached_property
     def inputs(self) -> tuple[int, ...]:
@@ -112,6 +112,8 @@ class Document:
 
     def rows_of(self, ids: Ints) -> Ints:
         """The row of each id, or -1 where it is gone."""
+        if ids is self.ids:
+            return np.arange(len(ids))
         if not len(self):
             return np.full(len(ids), -1)
         rows = np.minimum(np.searchsorted(self.ids, ids), len(self) - 1)
@@ -195,6 +197,12 @@ class Document:
             raise SvmLabError("The canvas needs two different columns of numbers.")
         return replace(self, axes=axes, all_columns=all_columns)
 
+    def _encoded(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
+        features = [self.features[j] for j in chosen]
+        raw = values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
+        plain = all(feature.levels is None for feature in features) and not np.isnan(raw).any()
+        return dense(raw if plain else encode(features, raw))
+
     def _rows_at(self, points: Floats) -> Floats:
         values = np.tile([float(feature.fill) for feature in self.features], (len(points), 1))
         values[:, self.axes] = points
@@ -205,11 +213,11 @@ class Document:
         starts = [0, *itertools.accumulate(len(feature.levels or "1") for feature in self.features)]
         columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
         scaling = Scaling(self.scaling.offset[columns], self.scaling.spread[columns])
-        X = dense(encode(features, values[:, self.inputs]))
+        X = self._encoded(values, self.inputs)
         if not self.settings.regression:
             return Sample(X, labels, self.classes, features, self.target, scaling)
         target = self.features[self.axes[1]]
-        y = dense(encode([target], values[:, [self.axes[1]]])[:, 0])
+        y = self._encoded(values, self.axes[1:]).ravel()
         return Sample(X, y, None, features, target.name, scaling)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -50,12 +51,18 @@ class Origin(msgspec.Struct, frozen=True):
 
     def fresh(self, size: int, draw: int = 0) -> tuple[Floats, Ints]:
         """An independent sample, another for each `draw`."""
-        return GENERATORS[self.generator].draw(np.random.default_rng([self.seed, 1, draw]), size, self.noise)
+        X, labels = _fresh(self, size, draw)
+        return X.copy(), labels.copy()
 
     def posterior(self, X: Floats) -> Floats | None:
         """The true probability of each class, where it is known."""
         posterior = GENERATORS[self.generator].posterior
         return posterior(X, self.noise) if posterior is not None and self.noise > 0 else None
+
+
+@lru_cache(maxsize=1)
+def _fresh(origin: Origin, size: int, draw: int) -> tuple[Floats, Ints]:
+    return GENERATORS[origin.generator].draw(np.random.default_rng([origin.seed, 1, draw]), size, origin.noise)
 
 
 def _mixture(

@@ -27,10 +27,13 @@ class Actions(QObject):
         window.addToolBar(self.toolbar)
         store.document_changed.connect(self.refresh)
         store.choices_changed.connect(self.refresh)
+        store.gesture_ended.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
         store = self._store
+        if store.in_gesture:
+            return
         for name, command in self._commands.items():
             if command.enabled is not None:
                 self.named[name].setEnabled(command.enabled())

@@ -40,7 +40,7 @@ def application(needs_display: bool = True) -> "QApplication":
             arguments += ["-platform", "offscreen"]
     previous = qInstallMessageHandler(_explain_failure)
     app = QApplication(arguments)
-    qInstallMessageHandler(previous)
+    qInstallMessageHandler(previous if needs_display else _report_serious)
     app.setApplicationName("SVM Lab")
     return app
 
@@ -57,6 +57,12 @@ def _check_display() -> None:
             ctypes.CDLL(str(plugin))
     except OSError as error:
         raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL}") from error
+
+
+def _report_serious(kind: Any, context: Any, message: str) -> None:
+    """Without a display, Qt remarks on each thing that a window would have done."""
+    if not message.startswith("This plugin does not support"):
+        print(message, file=sys.stderr)
 
 
 def _explain_failure(kind: Any, context: Any, message: str) -> None:

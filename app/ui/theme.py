@@ -1,6 +1,7 @@
 """Colours and sizes, light and dark."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
@@ -55,6 +56,7 @@ def theme_for(choice: str, zoom: float = 1.0) -> Theme:
     return replace(DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT, zoom=zoom)
 
 
+@lru_cache(maxsize=1024)
 def mixed(base: str, other: str, share: float) -> str:
     """`base` with a share of `other` in it."""
     first, second = QColor(base), QColor(other)
@@ -88,7 +90,7 @@ def style_sheet(theme: Theme) -> str:
     """Labels take their look from the property `role`."""
     size, chosen = round(13 * theme.zoom), mixed(theme.panel, theme.accent, 0.2)
     hover, soft = mixed(theme.panel, theme.ink, 0.08), mixed(theme.paper, theme.accent, 0.1)
-    box = round(14 * theme.zoom)
+    box, edge = round(14 * theme.zoom), mixed(theme.line, theme.ink, 0.15)
     return f"""
         QWidget {{ font-size: {size}px; color: {theme.ink}; }}
         QWidget:disabled {{ color: {mixed(theme.panel, theme.ink, 0.4)}; }}
@@ -102,6 +104,9 @@ def style_sheet(theme: Theme) -> str:
         #tip, #banner {{ background: {theme.paper}; border: 1px solid {theme.line}; border-radius: 6px; }}
         #tip {{ padding: 5px 8px; }}
         #banner[serious=true] {{ border-color: {theme.warning}; }}
+        QLineEdit, QPlainTextEdit {{ background: {theme.paper}; border: 1px solid {edge}; border-radius: 3px; }}
+        QLineEdit {{ padding: 2px 1px; }}
+        QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {theme.accent}; }}
         #number {{ min-width: {round(5.6 * size)}px; max-width: {round(5.6 * size)}px; }}
         #paper {{ background: {theme.paper}; }}
         #rule {{ background: {theme.line}; }}

@@ -1,5 +1,6 @@
 """Keeps a trained scene in step with the document."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -20,6 +21,8 @@ from .store import Choices, Store
 
 _LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded
 _PAUSE_MILLISECONDS = 150  # of a drag, before the fine grid and the calibration catch up
+_FRAME_SECONDS = 0.016
+_WORDS_MILLISECONDS = 90  # figures that change faster than this cannot be read, and cost a repaint each
 CANCELLED = "Training was cancelled, so there is no model."
 
 
@@ -35,7 +38,8 @@ class Workbench(QObject):
         self._request: Request | None = None
         self.scene: Scene | None = None
         self.model: Model | None = None  # of the scene, with its probabilities
-        self.lagging = False
+        self.lagging = self.keeps_up = False  # the latter: the last scene came within a frame
+        self._submitted_at = 0.0
         self.fraction: float | None = None
         self.compiling = needs_compiling()
         self._calibration: Calibration | None = None
@@ -54,6 +58,8 @@ class Workbench(QObject):
         self._lag.timeout.connect(self._fall_behind)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._catch_up)
+        self._words = QTimer(self, singleShot=True, interval=_WORDS_MILLISECONDS)
+        self._words.timeout.connect(self.state_changed)
         store.document_changed.connect(self._document_changed)
         store.choices_changed.connect(self._choices_changed)
         store.gesture_ended.connect(self._catch_up)
@@ -133,7 +139,7 @@ class Workbench(QObject):
             store.document, self._view, choices.layers | choices.style.layers, choices.style.machine, quick,
             sigmoids, leisurely=not store.in_gesture,
         )  # fmt: skip
-        self.fraction = None
+        self.fraction, self._submitted_at = None, time.monotonic()
         self._pause.stop()
         self._lane.submit(partial(self._director.staging, self._request))
         self._report()
@@ -143,6 +149,8 @@ class Workbench(QObject):
             self.compiling = False
             self._submit(quick=True)
             return
+        if latest:
+            self.keeps_up = time.monotonic() - self._submitted_at < _FRAME_SECONDS
         if latest and (scene.coarse or self._needs_calibration(scene)) and scene.request.quick:
             self._pause.start(_PAUSE_MILLISECONDS if self._store.in_gesture else 0)
         self._show(scene)
@@ -197,7 +205,10 @@ class Workbench(QObject):
         self._submit(quick=False)
 
     def _report(self) -> None:
-        self.state_changed.emit()
+        if not self._store.in_gesture:
+            self.state_changed.emit()
+        elif not self._words.isActive():
+            self._words.start()
         while self._callbacks and self.idle:
             self._callbacks.pop(0)()
 

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import contourpy
 import numpy as np
 
-from ..arrays import AnyArray, Floats, Ints
+from ..arrays import AnyArray, Floats, Ints, dense
 from ..document import Document
 from ..kernels import Plane
 from ..model import Model
@@ -56,17 +57,35 @@ class Regions:
     """A classifier over a view. Lines are rows of (x, y), with a row of NaN between two lines."""
 
     view: View
-    classes: Ints  # the document's class at each grid point, from the bottom row up; -1 for none
-    strength: Floats  # from 0 to 1: how deep to tint it
+    classes: AnyArray  # the document's class at each grid point, from the bottom row up; -1 for none
+    strength: AnyArray  # from 0 to 1: how deep to tint it
     boundary: Floats
     margins: Floats
 
 
 def contour(xs: Floats, ys: Floats, values: Floats, *levels: float) -> Floats:
     """The lines on which `values`, shaped (ys, xs), equals any of the levels."""
-    tracer = contourpy.contour_generator(xs, ys, values, line_type=contourpy.LineType.ChunkCombinedNan)
+    return joined(contours(xs, ys, values, *levels))
+
+
+def contours(xs: Floats, ys: Floats, values: Floats, *levels: float) -> list[Floats]:
+    """As `contour`, with each level apart."""
+    # contour_generator's masked arrays take longer than the tracing itself.
+    finite = np.isfinite(values)
+    tracer = contourpy.SerialContourGenerator(
+        *_mesh(dense(xs).tobytes(), dense(ys).tobytes()), dense(values),
+        None if finite.all() else ~finite,  # type: ignore[arg-type]
+        corner_mask=True, line_type=contourpy.LineType.ChunkCombinedNan, fill_type=contourpy.FillType.OuterOffset,
+        quad_as_tri=False, z_interp=contourpy.ZInterp.Linear,
+    )  # fmt: skip
     found: list[AnyArray | None] = [tracer.lines(level)[0][0] for level in levels]
-    return joined([lines for lines in found if lines is not None])
+    return [NO_LINES if lines is None else lines for lines in found]
+
+
+@lru_cache(maxsize=2)
+def _mesh(xs: bytes, ys: bytes) -> tuple[Floats, Floats]:
+    across, up = np.meshgrid(np.frombuffer(xs), np.frombuffer(ys))
+    return across, up
 
 
 def joined(lines: list[Floats]) -> Floats:
@@ -103,10 +122,11 @@ def grid_values(model: Model, document: Document, xs: Floats, ys: Floats) -> Wor
 def two_sided(view: View, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True) -> Regions:
     """The regions of one decision function on a grid of `view`. `sides` are the classes of f < 0 and f >= 0."""
     xs, ys = np.linspace(view.left, view.right, f.shape[1]), np.linspace(view.bottom, view.top, f.shape[0])
-    size = np.abs(f)
-    strength = np.where(np.isfinite(f), 1 - 1 / (1 + size + size * size / 2), 0.0)
-    lines = contour(xs, ys, f, -1.0, 1.0) if margins else NO_LINES
-    return Regions(view, np.where(f >= 0, sides[1], sides[0]), strength, contour(xs, ys, f, 0.0), lines)
+    # From 0 at the boundary, through 0.6 at the margin, towards 1. fmax makes it 0 where f has no value.
+    strength = np.fmax(1 - 1 / (1 + 1.5 * np.minimum(np.abs(f), 1e6).astype(np.float32)), 0)
+    boundary, *others = contours(xs, ys, f, 0.0, *((-1.0, 1.0) if margins else ()))
+    classes = (f >= 0) * np.int8(sides[1] - sides[0]) + np.int8(sides[0])
+    return Regions(view, classes, strength, boundary, joined(others))
 
 
 def regions_of(model: Model, document: Document, view: View, values: Floats, margins: bool = True) -> Regions:

@@ -18,6 +18,7 @@ from .picture import Picture, Pulled
 from .tools import BRUSH_PIXELS, ERASER_PIXELS, Gesture, gesture_for
 
 _CLICK_PIXELS = 4
+_FRAME_MILLISECONDS = 16
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
 
@@ -35,6 +36,8 @@ class Canvas(Picture):
         self._passing: Message | None = None
         self._passing_timer = QTimer(self, singleShot=True)
         self._passing_timer.timeout.connect(self._forget_passing)
+        self._late = QTimer(self, singleShot=True, interval=_FRAME_MILLISECONDS)
+        self._late.timeout.connect(self.redraw)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)  # the window takes them
         self.setMinimumSize(300, 240)
@@ -51,6 +54,7 @@ class Canvas(Picture):
         self.redraw()
 
     def redraw(self) -> None:
+        self._late.stop()
         self.draw(self.store.document, self._workbench.scene, self.store.choices, self.held)
         self._show_state()
         if self._gesture is None:
@@ -113,7 +117,12 @@ class Canvas(Picture):
         elif self._gesture is not None:
             self._fitted = False  # the view must not jump under the hand
         self._passing = None
-        self.redraw()
+        if self.store.in_gesture and self._workbench.keeps_up:
+            # The new model is a few milliseconds away, and one frame with both beats two.
+            if not self._late.isActive():
+                self._late.start()
+        else:
+            self.redraw()
 
     def _show_state(self) -> None:
         self.set_faded(self._workbench.lagging)

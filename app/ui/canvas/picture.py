@@ -72,10 +72,12 @@ class Picture(Plot):
 
         size = point_size(len(document))
         self._marks.clear()
-        self._marks.classes(document.points[held], labels[held], size)
+        if len(held):
+            self._marks.classes(document.points[held], labels[held], size)
         role_keys = [] if scene is None else draw_roles(self._marks, scene, document, rows, layers)
-        selected = document.rows_of(np.array(choices.selection, dtype=np.int64))
-        self._marks.markers(document.points[selected], Marker("square", size + 9, None, theme.accent, 1.6))
+        if choices.selection:
+            selected = document.rows_of(np.array(choices.selection, dtype=np.int64))
+            self._marks.markers(document.points[selected], Marker("square", size + 9, None, theme.accent, 1.6))
 
         keys = []
         if by_class and len(document.classes) <= _MOST_CLASS_KEYS:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
 from ...engine.theory import Lab, LabResult
 from ..panels.activity import Activity
@@ -82,7 +82,9 @@ class Sheet(QWidget):
 
     def strip_controls(self) -> None:
         """For a figure, in which nothing can be pressed."""
-        for widget in filter(None, (self.example, self.prompt, self.form, self.transport)):
+        for widget in filter(
+            None, (self.example, self.prompt, self.form, self.transport, *self.view.findChildren(QAbstractButton))
+        ):
             widget.hide()
 
     def show_options(self, options: Mapping[str, Any]) -> None:

@@ -15,6 +15,7 @@ class LayerBar(QWidget):
         super().__init__()
         self._store = store
         self.boxes: dict[str, QCheckBox] = {}
+        self._shown_state: tuple[object, ...] = ()
         layout = FlowLayout(self)
         for layer in LAYERS:
             box = self.boxes[layer.name] = QCheckBox(layer.title)
@@ -30,6 +31,11 @@ class LayerBar(QWidget):
         self._store.toggle_layer(name)
 
     def _refresh(self) -> None:
+        document = self._store.document
+        state = self._store.choices.layers, document.settings, document.classes, document.is_slice
+        if state == self._shown_state:
+            return
+        self._shown_state = state
         for layer in LAYERS:
             self.boxes[layer.name].setChecked(self._store.shows_layer(layer.name))
             self.boxes[layer.name].setVisible(layer.applies(self._store.document))

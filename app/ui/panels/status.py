@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
+from ...engine.theory import LABS
 from ..canvas.tools import TOOLS
 from ..store import Store
 from ..widgets import Line
@@ -49,9 +50,12 @@ class StatusBar(QStatusBar):
             text = "Training…"
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
-        self.verdict.setText(text)
         hint = next(tool.hint for tool in TOOLS if tool.name == self._store.choices.tool)
-        self.hint.setText("" if self._store.is_placeholder else hint)  # the banner has it then
+        lab = self._store.choices.lab
+        has_canvas = lab is None or LABS[lab].example is not None
+        in_banner = lab is None and self._store.is_placeholder
+        self.hint.setText(hint if has_canvas and not in_banner else "")
+        self.verdict.setText(text if has_canvas or reading else "")
         self.activity.button.setVisible(reading or not workbench.compiling)
         keeping_up = self._store.in_gesture and text != "Training…" and not workbench.calibrating
         if not reading and (workbench.idle or keeping_up):

@@ -18,6 +18,7 @@ from .markers import Marker, class_marker, sprite
 from .strokes import stroke
 
 _TINT_STEPS = 64
+_FRAGMENTS = PrimitiveArray(QPainter.PixmapFragment, 10)
 
 
 class Drawing(pg.GraphicsWidget):
@@ -40,8 +41,9 @@ class Drawing(pg.GraphicsWidget):
         self._follow()
 
     def clear(self) -> None:
+        if self._steps:
+            self.update()
         self._steps, self.extent = [], []
-        self.update()
 
     def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
         """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted". Without `fit`, ranges ignore it."""
@@ -180,8 +182,8 @@ class Drawing(pg.GraphicsWidget):
     def tint(self, regions: Regions) -> None:
         """Each class's region in a pale shade of its colour."""
         view, (rows, columns) = regions.view, regions.classes.shape
-        steps = (regions.strength * (_TINT_STEPS - 1) + 0.5).astype(np.int64)
-        colours = tint_table(self.theme).take((regions.classes + 1) * _TINT_STEPS + steps, mode="clip")
+        steps = (regions.strength * (_TINT_STEPS - 1) + 0.5).astype(np.int16)
+        colours = tint_table(self.theme).take((regions.classes.astype(np.int16) + 1) * _TINT_STEPS + steps, mode="clip")
         across, up = (view.right - view.left) / (columns - 1) / 2, (view.top - view.bottom) / (rows - 1) / 2
         self.image(colours, view.left - across, view.right + across, view.bottom - up, view.top + up, smooth=True)
 
@@ -201,36 +203,37 @@ class Drawing(pg.GraphicsWidget):
         self.update()
 
     def _follow(self) -> None:
-        self.setGeometry(self._box.rect())
+        self.setGeometry(frame := self._box.rect())
+        (left, right), (bottom, top) = self._box.viewRange()
+        self._corner, self._size = np.array([left, top]), (frame.width(), frame.height())
+        self._scale = np.array(self._size) / (right - left, bottom - top)
         self.update()
 
     def _placed(self, points: Any, fit: bool) -> Floats:
         places = np.array(points, dtype=np.float64).reshape(-1, 2)
-        for axis in np.flatnonzero(self.logarithmic):
-            places[:, axis] = np.log10(np.where(places[:, axis] > 0, places[:, axis], np.nan))
+        for axis in (0, 1):
+            if self.logarithmic[axis]:
+                places[:, axis] = np.log10(np.where(places[:, axis] > 0, places[:, axis], np.nan))
         if fit:
             self.extent.append(places)
         return places
 
     def _pixels(self, places: Floats) -> Floats:
-        (left, right), (bottom, top) = self._box.viewRange()
-        frame = self.rect()
-        scale = frame.width() / (right - left), frame.height() / (bottom - top)
-        return np.asarray((places - (left, top)) * scale, dtype=np.float64)
+        return np.asarray((places - self._corner) * self._scale, dtype=np.float64)
 
     def _paint_markers(self, painter: QPainter, places: Floats, marker: Marker) -> None:
-        pixels, frame = self._pixels(places), self.rect()
-        x, y, reach = pixels[:, 0], pixels[:, 1], marker.size
-        pixels = pixels[(x > -reach) & (x < frame.width() + reach) & (y > -reach) & (y < frame.height() + reach)]
+        pixels, half = self._pixels(places), np.array(self._size) / 2
+        seen = np.abs(pixels - half) < half + marker.size
+        pixels = pixels if seen.all() else pixels[seen.all(axis=1)]
         if not _on_screen(painter):
             marker.paint(painter, [QPointF(*place) for place in pixels.tolist()])
         elif len(pixels):
             ratio = painter.device().devicePixelRatioF()
             pixmap = sprite(marker, ratio)
-            fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+            fragments = _FRAGMENTS
             fragments.resize(len(pixels))
             fields = fragments.ndarray()
-            fields[:, :2] = np.round(pixels * ratio) / ratio
+            fields[:, :2] = np.rint(pixels * ratio) / ratio
             fields[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / ratio, 1 / ratio, 0, 1
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
             painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]

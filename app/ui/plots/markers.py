@@ -22,7 +22,7 @@ class Marker:
     dashed: bool = False
 
     def zoomed(self, zoom: float) -> "Marker":
-        return replace(self, size=self.size * zoom, width=self.width * zoom)
+        return self if zoom == 1 else replace(self, size=self.size * zoom, width=self.width * zoom)
 
     def paint(self, painter: QPainter, places: list[QPointF]) -> None:
         pen = QPen(Qt.PenStyle.NoPen) if self.edge is None else QPen(QColor(self.edge), self.width)

@@ -70,6 +70,8 @@ class Plot(pg.PlotWidget):
         for axis, logarithmic in ((axes["bottom"], log_x), (axes["left"], log_y)):
             axis.logMode = logarithmic
             axis.enableAutoSIPrefix(False)
+            # An axis that could narrow again would unwrap the legend, change the ticks, widen, and so on for ever.
+            axis.setStyle(autoReduceTextSpace=False)
         self._axes: dict[str, _Axis] = axes
         self._labels, self._title = (x_label, y_label), title
         self._keys: Sequence[Key] = ()
@@ -93,7 +95,7 @@ class Plot(pg.PlotWidget):
 
     def set_labels(self, x_label: str, y_label: str) -> None:
         if (x_label, y_label) != self._labels:
-            self._labels = x_label, y_label
+            self._labels, self._axes["left"].textWidth = (x_label, y_label), 30
             self._write_labels()
 
     def set_keys(self, keys: Sequence[Key], title: str | None = None) -> None:

@@ -10,6 +10,7 @@ from ...engine.arrays import Floats
 
 DASHES = {"solid": None, "dashed": (6.0, 4.5), "dotted": (1.5, 3.5)}  # pixels on and off, for a width of 1.5
 _FAR = 1e5
+_LINES = PrimitiveArray(QLineF, 4)
 
 
 def stroke(painter: QPainter, pixels: Floats, colour: str, width: float, dash: str, frame: QRectF, fast: bool) -> None:
@@ -35,17 +36,17 @@ def stroke(painter: QPainter, pixels: Floats, colour: str, width: float, dash: s
     pen.setCapStyle(Qt.PenCapStyle.FlatCap if pattern else Qt.PenCapStyle.SquareCap)
     if pattern:
         starts, ends = _dashes(starts, ends, pattern[0] * stretch, pattern[1] * stretch)
-    lines = PrimitiveArray(QLineF, 4)
-    lines.resize(len(starts))
-    lines.ndarray()[:] = np.hstack([starts, ends])
+    _LINES.resize(len(starts))
+    _LINES.ndarray()[:, :2], _LINES.ndarray()[:, 2:] = starts, ends
     painter.setPen(pen)
-    painter.drawLines(*lines.drawargs())
+    painter.drawLines(*_LINES.drawargs())
 
 
 def _visible_segments(pixels: Floats, frame: QRectF) -> tuple[Floats, Floats]:
     """The parts of the segments that lie in the frame, so that a far end costs nothing."""
     starts, ends = pixels[:-1], pixels[1:]
-    whole = np.isfinite(starts.sum(axis=1) + ends.sum(axis=1))
+    finite = np.isfinite(pixels[:, 0] + pixels[:, 1])
+    whole = finite[:-1] & finite[1:]
     starts, ends = starts[whole], ends[whole]
     low, high = np.array([frame.left(), frame.top()]), np.array([frame.right(), frame.bottom()])
     if not len(starts) or ((np.minimum(starts, ends) >= low) & (np.maximum(starts, ends) <= high)).all():
@@ -63,7 +64,7 @@ def _dashes(starts: Floats, ends: Floats, on: float, off: float) -> tuple[Floats
     """Straight dashes along the segments. One that would jump between two lines is cut short."""
     lengths = np.hypot(*(ends - starts).T) + 1e-12
     reached = np.cumsum(lengths)
-    line_ends = reached[np.append((starts[1:] != ends[:-1]).any(axis=1), True)]
+    line_ends = reached[np.append((starts[1:, 0] != ends[:-1, 0]) | (starts[1:, 1] != ends[:-1, 1]), True)]
     begins = np.arange(0.0, reached[-1], on + off)
     stops = np.minimum(begins + on, line_ends[np.searchsorted(line_ends, begins)])
 
