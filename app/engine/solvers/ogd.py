@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .online import descend, first_bias, typical_square
+from .online import declines, descend, first_bias, typical_square
 from .problem import Budget, Iterate, Problem, Solver
 
 
@@ -27,12 +27,6 @@ def first_rate(problem: Problem) -> float:
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
     yield from descend(problem, budget, first_rate(problem), radius_of(problem))
-
-
-def declines(problem: Problem) -> str | None:
-    if problem.hard:
-        return "OGD needs a λ above 0, and a hard margin has λ = 0. Give a finite C, or use the solver auto."
-    return None
 
 
 SOLVER = Solver(

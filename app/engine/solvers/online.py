@@ -24,6 +24,12 @@ _CHUNK_CELLS = 4_000_000
 _Function = tuple[Floats, float, Floats | None]  # coef, bias and weights
 
 
+def declines(problem: Problem) -> str | None:
+    if problem.hard:
+        return "An online solver needs λ above 0, and a hard margin has λ = 0. Give a finite C, or use the solver auto."
+    return None
+
+
 def default_iterations(problem: Problem, batch_size: int) -> int:
     points = len(problem.y)
     if problem.linear:

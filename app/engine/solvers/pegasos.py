@@ -6,18 +6,12 @@ out.
 
 from collections.abc import Iterator
 
-from .online import descend
+from .online import declines, descend
 from .problem import Budget, Iterate, Problem, Solver
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
     return descend(problem, budget)
-
-
-def declines(problem: Problem) -> str | None:
-    if problem.hard:
-        return "PEGASOS steps by 1/λ, and a hard margin has λ = 0. Give a finite C, or use the solver auto."
-    return None
 
 
 SOLVER = Solver(

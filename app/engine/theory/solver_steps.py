@@ -95,7 +95,7 @@ class StepsResult(LabResult):
             "solver": self.solver,
             "step": self.steps[self.index],
             "iterations": self.steps[-1] - 1,
-            "rows": self.chosen_rows + 1,
+            "rows": self.chosen_rows,
             "explanation": self.sentence,
             "steps": self.steps,
             "primal": self.primal,

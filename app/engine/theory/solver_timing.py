@@ -14,7 +14,7 @@ from ..document import Document
 from ..solvers import SOLVERS, Iterate, Problem
 from ..solvers.stepping import Paced
 from ..work import Progress, Work, part
-from .solver_objective import SOLVER_TITLES, Objective, iterates, linear_problem, more_points
+from .solver_objective import SOLVER_TITLES, Objective, iterates, more_points
 
 _GROWTH = 0.5
 _TOLERANCE = 1e-8  # so that SMO does not stop short of an accuracy that may be asked for
@@ -50,12 +50,11 @@ class Trace:
         return float(np.exp(np.interp(math.log(accuracy), excess, np.log(self.seconds[pair]))))
 
 
-def _compile(solver: str) -> None:
-    """Run the solver's loops and imports once."""
-    X = np.random.default_rng(0).normal(size=(8, 2))
-    problem = linear_problem(X, np.tile([-1.0, 1.0], 4), 0.1)
-    for fit_intercept in (False, True):
-        list(iterates(solver, replace(problem, fit_intercept=fit_intercept), Paced(max_iter=30)))
+def _compile(solver: str, problem: Problem) -> None:
+    """Run the solver's loops and imports once, on a few points of each class."""
+    rows = np.concatenate([np.flatnonzero(problem.y == side)[:4] for side in (-1, 1)])
+    small = replace(problem, X=problem.X[rows], y=problem.y[rows], cost=problem.cost[rows])
+    list(iterates(solver, small, Paced(max_iter=30)))
 
 
 def tracing(solver: str, objective: Objective, least: float, allowed: float, goal: float | None = None) -> Work[Trace]:
@@ -63,7 +62,7 @@ def tracing(solver: str, objective: Objective, least: float, allowed: float, goa
 
     A run is the same every time, so a short one is repeated, and each stretch counts at its quickest.
     """
-    _compile(solver)
+    _compile(solver, objective.problem)
     settings = objective.setup.settings
     last = None if goal is None or not SOLVERS[solver].online else _SWEEP_ITERATIONS
     budget = Paced(_TOLERANCE, last, settings.batch_size, settings.random_state, growth=_GROWTH)
@@ -166,7 +165,7 @@ class Sweep:
 
 
 def sweep_sizes(objective: Objective) -> Floats:
-    sizes = 25.0 * 2 ** np.arange(11 if objective.problem.linear else 9)
+    sizes = (25 * 2 ** np.arange(11 if objective.problem.linear else 9)).astype(np.float64)
     return sizes[: max(3, np.count_nonzero(sizes * objective.problem.X.shape[1] <= _SWEEP_CELLS))]
 
 

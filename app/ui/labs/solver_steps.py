@@ -71,7 +71,10 @@ class SolverStepsView(LabView):
     def _mark_points(self, result: StepsResult) -> None:
         theme, size = self.theme, point_size(len(result.places))
         if result.stream is not None:
-            self.overlay.classes(result.places, result.labels, 7.5)
+            # The canvas's own points are not learnt from, so a veil fades them.
+            veil = Marker("circle", point_size(len(self.document)) + 1, "#c0" + theme.paper[1:])
+            self.overlay.markers(self.document.points, veil)
+            self.overlay.classes(result.places, result.labels)
             for label in np.unique(result.labels).tolist():
                 self.add_canvas_key(Key(f"{result.classes[label]}, streamed", class_marker(theme, label)))
         if result.violators is not None:
