@@ -208,10 +208,12 @@ def _snapshot(given: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]:
     document, regions = given.document, dict[str, Regions | None](dict.fromkeys(clocks))
     places, equal = document.points[race.rows], has_like_axes(document)
     view = View.around(places, 240, 160, equal)
+    across, up = (view.right - view.left) / 2, (view.top - view.bottom) / 2
+    ground = View(view.left - across, view.right + across, view.bottom - up, view.top + up, 360, 240)  # fills any frame
     for name, index in reached.items():
         if index >= 0:
-            regions[name] = yield from race.objective.regions(race.traces[name].iterates[index], view, 3)
-    best = yield from race.objective.regions(race.optimum, view, 3)
+            regions[name] = yield from race.objective.regions(race.traces[name].iterates[index], ground, 3)
+    best = yield from race.objective.regions(race.optimum, ground, 3)
     return Snapshot(now, reached, regions, best.boundary, view, equal, places, document.labels[race.rows])
 
 

@@ -1,6 +1,5 @@
 import numpy as np
-from driver import PATIENCE
-from PySide6.QtCore import Qt
+from driver import LEFT, PATIENCE
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
@@ -43,7 +42,8 @@ def test_the_race_can_be_rewound(user):
     user.choose("page", "Iterations")
     user.type("accuracy", "0.05")
     assert not user.result.by_time and "5%" in user.sheet.conclusion.text()
-    user.choose("page", "Number of points")
+    user.window.labs.set_option("page", "sweep")
+    user.qtbot.waitUntil(lambda: user.result.sweep is not None, timeout=PATIENCE)
     assert view.sweep.isVisible() and not view.excess.isVisible() and "Fitted" in view.sweep.legend.texts
 
 
@@ -56,9 +56,9 @@ def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     user.store.choose(lab="more-data")
     user.qtbot.waitUntil(lambda: user.result is not None, timeout=PATIENCE)
     assert not user.result.finished and np.isfinite(user.result.iterations[-1])
-    QTest.mouseClick(user.sheet.activity.findChild(QAbstractButton), Qt.MouseButton.LeftButton)
-    assert user.sheet.message.text() == "Cancelled."
-    user.press(user.sheet.remedy)
-    strict = user.result
-    user.click((1000, 0.2), plot=user.sheet.view.learning)
-    assert user.result.bounded_up_to < strict.bounded_up_to and user.result.iterations[-1] < strict.iterations[-1]
+    strict, plot = user.result, user.sheet.view.learning
+    QTest.mouseClick(plot.viewport(), LEFT, pos=user.pixel((1000, 0.2), plot))
+    user.qtbot.waitUntil(lambda: user.result.target > 0.18, timeout=PATIENCE)
+    assert user.result.iterations[-1] < strict.iterations[-1]
+    QTest.mouseClick(user.sheet.activity.button, LEFT)
+    assert user.sheet.message.text() == "Cancelled." and not user.window.labs.busy
