@@ -2,12 +2,13 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..engine.document import Document
 from ..engine.errors import SvmLabError
 from ..engine.formats.document_file import is_document, load_document
-from ..engine.formats.figure_files import check_figure_name
+from ..engine.formats.figure_files import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
 from ..engine.formats.models import load_model
 from ..engine.importing import is_model
 from ..engine.opening import from_dataset, from_model
@@ -15,20 +16,18 @@ from ..engine.settings import Settings
 from .flags import flag_type, given_settings, read_dataset
 from .train import check_output
 
-_SIDES = range(300, 8001)
 
-
-def add_figure_flags(parser: ArgumentParser, size: str, required: bool) -> None:
-    parser.add_argument("-o", "--output", metavar="FIGURE", required=required, help="Save a .png, .svg or .pdf.")
+def add_figure_flags(parser: ArgumentParser, size: str, required: bool, formats: Mapping[str, str]) -> None:
+    parser.add_argument("-o", "--output", metavar="FIGURE", required=required, help=f"Save a {', '.join(formats)}.")
     parser.add_argument(
         "--size", type=flag_type(_size), default=size, metavar="WxH",
         help=f"The figure's size; a PNG has twice as many pixels each way. Default: {size}.",
     )  # fmt: skip
 
 
-def check_figure(arguments: Namespace) -> None:
+def check_figure(arguments: Namespace, formats: Mapping[str, str] = FIGURE_FORMATS) -> None:
     if arguments.output is not None:
-        check_figure_name(arguments.output)
+        check_figure_size(check_figure_name(arguments.output, formats), arguments.size, 2.0)
         check_output(Path(arguments.output), Path(arguments.file or ""))
 
 
@@ -59,6 +58,6 @@ def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
 
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.strip().lower())
-    if match is None or int(match[1]) not in _SIDES or int(match[2]) not in _SIDES:
-        raise SvmLabError(f"Give a size such as 800x600, with each side from {_SIDES[0]} to {_SIDES[-1]}")
+    if match is None or int(match[1]) not in SIDES or int(match[2]) not in SIDES:
+        raise SvmLabError(f"Give a size such as 800x600, with each side from {SIDES[0]} to {SIDES[-1]}")
     return int(match[1]), int(match[2])

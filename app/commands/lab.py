@@ -1,31 +1,39 @@
 """`svmlab lab`: a lab's numbers as JSON, and its figure."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
 
 from ..engine.document import Document
 from ..engine.errors import SvmLabError
+from ..engine.formats.figure_files import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
+from ..engine.formats.lab_numbers import write_numbers
 from ..engine.formats.readers import read_table
 from ..engine.opening import from_points, from_unlabelled, has_like_axes
 from ..engine.picture.field import View
-from ..engine.theory import LABS, Lab, computing
+from ..engine.theory import LABS, Lab, LabResult, computing
 from ..engine.theory.lab import plain
 from . import Command
 from .documents import add_figure_flags, check_figure, is_stored, read_document, under_flags
 from .flags import add_data_flags, add_training_flags
 from .terminal import print_json, tell_all, watched
 
+_FORMATS = FIGURE_FORMATS | ANIMATION_FORMATS | NUMBER_FORMATS
+
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="The lab. Without it, the labs are listed.")
     parser.add_argument("file", nargs="?", metavar="FILE", help="Data or a document. Default: the lab's example.")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="One of the lab's options.")
-    add_figure_flags(parser, "1280x680", required=False)
+    add_figure_flags(parser, "1280x680", required=False, formats=_FORMATS)
     add_data_flags(parser)
     add_training_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
     if arguments.name is None:
+        if arguments.output is not None or arguments.set:
+            raise SvmLabError("Name a lab. `svmlab lab` alone lists them.")
         for lab in LABS.values():
             print(f"{lab.name:<17}{lab.summary}")
         return 0
@@ -33,21 +41,32 @@ def run(arguments: Namespace) -> int:
     if malformed := [text for text in arguments.set if "=" not in text]:
         raise SvmLabError(f"--set takes KEY=VALUE, not {malformed[0]!r}.")
     options = lab.options(dict(text.split("=", 1) for text in arguments.set), typed=True)
-    check_figure(arguments)
+    check_figure(arguments, _FORMATS)
+    suffix = Path(arguments.output or "").suffix.lower()
+    if suffix in ANIMATION_FORMATS and lab.played is None:
+        playing = ", ".join(each.name for each in LABS.values() if each.played is not None)
+        raise SvmLabError(f"The lab {lab.name} does not play, so it makes no GIF. Those that play are {playing}.")
     document, notes = _document_for(lab, arguments)
     view = View.around(document.points, equal=has_like_axes(document))
     result = watched(computing(lab.name, document, options, view), lab.title)
     numbers = plain(result.numbers())
-    if arguments.output is not None:
-        from ..ui.launch import application
-
-        application(needs_display=False)
-        from ..ui.offscreen import render_lab
-
-        render_lab(lab, document, options, result, arguments.output, arguments.size)
+    if suffix in NUMBER_FORMATS:
+        write_numbers(arguments.output, numbers)
+    elif suffix and (note := _draw(lab, document, options, result, arguments)):
+        notes = [*notes, note]
     tell_all("note", notes)
     print_json(numbers)
     return 0
+
+
+def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResult, arguments: Namespace) -> str:
+    from ..ui.launch import application
+
+    application(needs_display=False)
+    from ..ui.offscreen import Subject, saving, unattended
+
+    subject, path = Subject(document, lab=lab, options=options, result=result), Path(arguments.output)
+    return watched(unattended(saving(subject, path, arguments.size, speed=lab.speed)), "Drawing")
 
 
 def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:

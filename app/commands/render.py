@@ -1,16 +1,22 @@
 """`svmlab render`: the canvas as a figure, with no display."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
+from ..engine.errors import SvmLabError
+from ..engine.formats.figure_files import FIGURE_FORMATS
+from ..engine.picture.field import View
+from ..engine.picture.scene import Director, Request
+from ..engine.work import finish
 from . import Command
 from .documents import add_figure_flags, check_figure, read_document
 from .flags import add_data_flags, add_training_flags
-from .terminal import tell_all
+from .terminal import tell_all, watched
 
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="A data file, a .svmlab document or a model.")
-    add_figure_flags(parser, "800x600", required=True)
+    add_figure_flags(parser, "800x600", required=True, formats=FIGURE_FORMATS)
     add_data_flags(parser)
     add_training_flags(parser)
 
@@ -18,14 +24,18 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_figure(arguments)
     document, notes = read_document(arguments)
+    director = Director()
+    scene = watched(director.staging(Request(document, View.around(document.points), quick=True)), "Training")
+    if scene.fit is None:
+        raise SvmLabError(scene.message)
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.offscreen import render_canvas
+    from ..ui.offscreen import Subject, saving, unattended
 
-    model = render_canvas(document, arguments.output, arguments.size)
+    finish(unattended(saving(Subject(document, staging=director.completing), Path(arguments.output), arguments.size)))
     tell_all("note", notes)
-    tell_all("warning", [notice.text for notice in model.outcome.notices])
+    tell_all("warning", [notice.text for notice in scene.fit.model.outcome.notices])
     return 0
 
 

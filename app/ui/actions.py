@@ -105,7 +105,7 @@ class Actions(QObject):
         explain(examples, "Examples", "Replace the points with an example. Undo brings yours back.")
         bar.addWidget(examples)
         bar.addSeparator()
-        for name in ("undo", "redo", "clear", "fit"):
+        for name in ("undo", "redo", "clear", "fit", "pin", "table"):
             add(name)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

@@ -64,7 +64,8 @@ def _file(window: "Window") -> Menu:
             ),
             Command("load_model", "&Load model…", opener.choose_model),
             Command("copy_code", "&Copy as scikit-learn code", saver.copy_code),
-            Command("export_figure", "Export &figure…", partial(saver.export_figure, window.canvas), ("Ctrl+Shift+E",)),
+            None,
+            *window.exporter.commands(),
             None,
             Command("quit", "&Quit", window.quit, ("Ctrl+Q",)),
         ),
@@ -174,6 +175,7 @@ def _data(window: "Window") -> Menu:
         "&Data",
         (
             Menu("&Examples", (*examples("classify"), iris, None, *examples("regress"))),
+            window.table.command(),
             None,
             Command("load_test_set", "Load &test set…", opener.choose_test_set),
             Command(
@@ -227,6 +229,8 @@ def _view(window: "Window") -> Menu:
             Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("Ctrl+-",)),
             None,
             *layers,
+            None,
+            window.comparison.command(),
             None,
             Command(
                 "settings",

@@ -1,13 +1,14 @@
-"""The sheet of shortcuts, and the About box."""
+"""The icon, the sheet of shortcuts, and the About box."""
 
 import html
 import platform
 import re
-from collections.abc import Iterable
-from importlib import metadata
+from collections.abc import Iterable, Iterator
+from importlib import metadata, resources
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtCore import QUrl, qVersion
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QTextBrowser, QVBoxLayout, QWidget
 
 _ON_THE_CANVAS = (
     ("Click, right-click", "Add a point of the current class, or of the next"),
@@ -19,18 +20,79 @@ _ON_THE_CANVAS = (
     ("Arrow keys", "Move the selection, finely with Shift; or pan"),
     (", and .", "Select the previous or the next point"),
 )
-# What the packages' own metadata leaves out, or says too briefly.
-_BUNDLED = (("Material Design Icons", "", "Apache-2.0"), ("STIX Two Math", "", "OFL-1.1"))
+_IN_THE_TABLE = (
+    ("Type, Enter or F2", "Edit the cell"),
+    ("Shift+click, Ctrl+click", "Select a range of points, or one more"),
+)
+# What the packages' own metadata leaves out.
+_BUNDLED = (("Material Design Icons", "in qtawesome", "Apache-2.0"), ("STIX Two Math", "in ziamath", "OFL-1.1"))
+_CREDITS = (
+    "cvxopt is under the GPL, version 3, which also binds any bundle that contains it. Each package's own files hold "
+    "its full licence. The iris data was measured by Edgar Anderson, and published by R. A. Fisher in 1936."
+)
 
 
-def _table(rows: Iterable[Iterable[str]]) -> str:
-    cells = ("".join(f"<td>{html.escape(cell)}</td>" for cell in row) for row in rows)
-    return "<table cellspacing='0' cellpadding='3' width='100%'><tr>" + "</tr><tr>".join(cells) + "</tr></table>"
+def program_icon() -> QIcon:
+    return QIcon(str(resources.files("svmlab.resources") / "icon.svg"))
+
+
+def versions() -> str:
+    """For a report of a fault."""
+    packages = ", ".join(f"{name} {version}" for name, version, _ in _packages())
+    system = f"Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
+    return f"SVM Lab {metadata.version('svmlab')}, {system}\n{packages}"
+
+
+def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> QDialog:
+    groups: dict[str, list[tuple[str, str]]] = {"On the canvas": list(_ON_THE_CANVAS)}
+    for action in actions:
+        keys = dict.fromkeys(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())
+        row = " or ".join(keys), action.iconText()
+        if re.fullmatch(r"class_\d", action.objectName()):
+            row = "1 to 9", "Choose the class of new and selected points"
+        if keys and row not in (rows := groups.setdefault(_menu_title(action), [])):
+            rows.append(row)
+    groups["In the table of points"] = list(_IN_THE_TABLE)
+    body = "".join(f"<h3>{html.escape(title)}</h3>{_table(rows)}" for title, rows in groups.items())
+    return _show(parent, "Keys and mouse", body)
+
+
+def show_about(parent: QWidget) -> QDialog:
+    return _show(
+        parent,
+        "About SVM Lab",
+        "<table cellpadding='3'><tr><td><img src='icon' width='64' height='64'></td><td valign='middle'>"
+        f"<h2>SVM Lab {metadata.version('svmlab')}</h2>Place points, and watch a support vector machine follow."
+        f"</td></tr></table><p>It runs on Python {platform.python_version()} and Qt {qVersion()}, with:</p>"
+        f"{_table([*_packages(), *_BUNDLED])}<p>{_CREDITS}</p>",
+    )
+
+
+def _menu_title(action: QAction) -> str:
+    """Of the menu in the menu bar under which it lies."""
+    menus = [holder for holder in action.associatedObjects() if isinstance(holder, QMenu)]
+    return (_menu_title(menus[0].menuAction()) or menus[0].title().replace("&", "")) if menus else ""
+
+
+def _table(rows: Iterable[tuple[str, ...]]) -> str:
+    lines = (
+        f"<tr><td width='33%'><b>{html.escape(first)}</b></td><td>{'</td><td>'.join(map(html.escape, rest))}</td></tr>"
+        for first, *rest in rows
+    )
+    return f"<table cellspacing='0' cellpadding='2' width='100%'>{''.join(lines)}</table>"
 
 
 def _show(parent: QWidget, title: str, body: str) -> QDialog:
+    for shown in parent.findChildren(QDialog, title):
+        if shown.isVisible():
+            shown.raise_()
+            shown.activateWindow()
+            return shown
     dialog, page = QDialog(parent), QTextBrowser()
+    dialog.setObjectName(title)
     dialog.setWindowTitle(title)
+    page.document().setDocumentMargin(12)
+    page.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl("icon"), program_icon().pixmap(128))
     page.setHtml(body)
     page.setAccessibleName(title)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -39,33 +101,25 @@ def _show(parent: QWidget, title: str, body: str) -> QDialog:
     column = QVBoxLayout(dialog)
     column.addWidget(page)
     column.addWidget(buttons)
-    dialog.resize(600, 600)
+    dialog.resize(700, 660)
     dialog.show()
     return dialog
 
 
-def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> QDialog:
-    native = QKeySequence.SequenceFormat.NativeText
-    keys = [(a.shortcut().toString(native), a.iconText()) for a in actions if not a.shortcut().isEmpty()]
-    return _show(
-        parent, "Keys and mouse", f"<h3>On the canvas</h3>{_table(_ON_THE_CANVAS)}<h3>Anywhere</h3>{_table(keys)}"
-    )
-
-
-def show_about(parent: QWidget) -> QDialog:
-    names = dict.fromkeys(re.split(r"[^\w.-]", line)[0] for line in metadata.requires("svmlab") or ())
-    packages = [(name, metadata.version(name), _licence(name)) for name in sorted(names, key=str.lower)]
-    return _show(
-        parent,
-        "About SVM Lab",
-        f"<h2>SVM Lab {metadata.version('svmlab')}</h2><p>Place points, and watch a support vector machine follow.</p>"
-        f"<p>It runs on Python {platform.python_version()}, with:</p>{_table([*packages, *_BUNDLED])}"
-        "<p>The iris data was measured by Edgar Anderson, and published by R. A. Fisher in 1936.</p>",
-    )
+def _packages() -> Iterator[tuple[str, str, str]]:
+    """The name, version and licence of each dependency."""
+    names = {re.split(r"[^\w.-]", line)[0] for line in metadata.requires("svmlab") or ()}
+    for name in sorted(names, key=str.lower):
+        try:
+            yield name, metadata.version(name), _licence(name)
+        except metadata.PackageNotFoundError:
+            yield name, "not installed", ""
 
 
 def _licence(package: str) -> str:
+    """The most exact name that the metadata gives. Its field "License" may hold a whole text instead."""
     details = metadata.metadata(package)
     classified = [line.split(" :: ")[-1] for line in details.get_all("Classifier") or () if line.startswith("License")]
-    stated = [*(details.get_all("License-Expression") or ()), *classified, *(details.get_all("License") or ())]
-    return str(stated[0]).splitlines()[0][:60] if stated else "See its own files"
+    named = [text for text in details.get_all("License") or () if 0 < len(text) <= 60 and "\n" not in text]
+    stated = [*(details.get_all("License-Expression") or ()), *named, *classified]
+    return str(stated[0]) if stated else "See its own files"

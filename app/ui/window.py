@@ -23,6 +23,8 @@ from .canvas.canvas import Canvas
 from .canvas.notices import Message
 from .collector import Collector
 from .commands import menus
+from .compare import Comparison
+from .files.exporter import Exporter
 from .files.opener import Opener
 from .files.preferences import preferences, recent_files
 from .files.recovery import Recovery
@@ -34,6 +36,7 @@ from .panels.machine import MachineForm
 from .panels.navigator import Navigator
 from .panels.sidebar import Sidebar
 from .panels.status import StatusBar
+from .panels.table_switch import TableSwitch
 from .store import Choices, Store
 from .theme import apply_palette, style_sheet, theme_for
 from .widgets import rule
@@ -66,11 +69,14 @@ class Window(QMainWindow):
         self.recovery = Recovery(self.store, self)
         self._sidebar_choices: dict[bool, bool] = {}  # by whether a lab is open
         self._lay_out()
+        self.comparison = Comparison(self.store, self.workbench, self.canvas, self)
+        self.exporter, self.table = Exporter(self), TableSwitch(self)
         self.commands = Actions(self, self.store, menus(self), self.class_bar)
         self._connect()
         self._arrange()
         self._restore_size()
         self.setAcceptDrops(True)
+        self.setWindowIcon(help_pages.program_icon())
         self.canvas.setFocus()
         self._start_with(path, first)
         self._show_title()
@@ -83,7 +89,7 @@ class Window(QMainWindow):
 
     @property
     def idle(self) -> bool:
-        return self.workbench.idle and not self.labs.busy and not self.opener.busy
+        return self.workbench.idle and not any(p.busy for p in (self.labs, self.opener, self.comparison, self.exporter))
 
     @property
     def shows_sidebar(self) -> bool:
@@ -139,6 +145,8 @@ class Window(QMainWindow):
         self._lab_process.close()
         self.labs.close_lane()
         self.opener.close()
+        self.exporter.close()
+        self.comparison.close()
         self.workbench.close()
         self.recovery.close(keep_unsaved)
         self._collector.close()
@@ -180,6 +188,8 @@ class Window(QMainWindow):
         self.store.choices_changed.connect(self._choices_changed)
         self.saver.renamed.connect(self._show_title)
         self.saver.renamed.connect(self.recovery.schedule)
+        self.comparison.changed.connect(self.sidebar.show_pinned)
+        self.comparison.changed.connect(self.commands.refresh)
         self.saver.told.connect(self.canvas.inform)
         self.opener.told.connect(self.canvas.inform)
         self.opener.busy_changed.connect(partial(self.status.show_reading, self.opener.cancel))

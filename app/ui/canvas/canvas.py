@@ -74,6 +74,10 @@ class Canvas(Picture):
 
     # The view
 
+    @property
+    def fitted(self) -> bool:
+        return self._fitted
+
     def fit_all(self) -> None:
         self._fitted = True
         self.fit_points(self.store.document)
@@ -203,6 +207,13 @@ class Canvas(Picture):
 
     # Input
 
+    def add_in_middle(self) -> None:
+        """Add a point, and select it."""
+        store, view, count = self.store, self.visible(), len(self.store.document)
+        middle = np.array([[view.left + view.right, view.bottom + view.top]]) / 2
+        store.edit("Add point", lambda d: d.added(middle, store.choices.current_class))
+        store.select(np.arange(count, len(store.document)))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture is None and self.holds(event.position()):
             self.setFocus()
@@ -265,9 +276,7 @@ class Canvas(Picture):
                 store.begin_gesture()
             store.edit("Move points", lambda d: d.moved(rows, d.points[rows] + step))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            middle = np.array([[view.left + view.right, view.bottom + view.top]]) / 2
-            store.edit("Add point", lambda d: d.added(middle, store.choices.current_class))
-            store.select(np.arange(len(document), len(store.document)))
+            self.add_in_middle()
         elif key in (Qt.Key.Key_Comma, Qt.Key.Key_Period) and len(document):
             forward = key == Qt.Key.Key_Period
             store.select(np.array([(rows[0] + (1 if forward else -1)) % len(document) if len(rows) else 0]))

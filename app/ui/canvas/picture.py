@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QGraphicsItem
 
-from ...engine.arrays import Bools, Ints
+from ...engine.arrays import Bools, Floats, Ints
 from ...engine.document import Document
 from ...engine.opening import has_like_axes
-from ...engine.picture.field import View
+from ...engine.picture.field import NO_LINES, View
 from ...engine.picture.scene import Scene
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import Key
@@ -22,12 +22,16 @@ from .layers import draw_model, draw_roles
 Pulled = Callable[[float, float], None]
 
 _MOST_CLASS_KEYS = 16
+_GHOST_COLOURS, _GHOST_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class is violet
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
 class Picture(Plot):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
+        self._ghost = Drawing(self.box, 0.5)  # over the model, under all else
+        self._ghost.hide()
+        self.ghost_line, self._ghost_title, self._shows_model = NO_LINES, "", True
         self.underlay = Drawing(self.box, 1)  # a lab's, under the points
         self._points, self._marks = Drawing(self.box, 2), Drawing(self.box, 3)
         self.overlay = Drawing(self.box, 4)  # a lab's, over the points
@@ -35,6 +39,7 @@ class Picture(Plot):
         self.lab_keys: list[Key] = []
         self.handles: list[tuple[tuple[float, float], Pulled]] = []  # what a lab lets the user drag
         self._own_keys: list[Key] = []
+        self._ghost_keys: list[Key] = []
         self._still: tuple[object, ...] = ()
         self._model_state: tuple[object, ...] = ()
         self._model_keys: list[Key] = []
@@ -55,6 +60,9 @@ class Picture(Plot):
         for drawing in (self.underlay, self._points, self._marks, self.overlay, self.pointer):
             drawing.theme = theme
         scene, layers = scene if style.model else None, choices.layers | style.layers
+        if self._ghost.theme != theme or self._shows_model != style.model:
+            self._shows_model = style.model
+            self._draw_ghost()
         self.set_labels(*(document.features[axis].name for axis in document.axes))
         if (scene, layers, theme) != self._model_state:
             self._model_state = scene, layers, theme
@@ -87,10 +95,25 @@ class Picture(Plot):
         self.refresh_keys()
 
     def refresh_keys(self) -> None:
-        self.set_keys(self._own_keys + self.lab_keys)
+        self.set_keys(self._own_keys + self._ghost_keys + self.lab_keys)
+
+    def show_ghost(self, title: str, line: Floats) -> None:
+        """The line of a pinned model. Without a title there is none."""
+        self._ghost_title, self.ghost_line = title, line
+        self._draw_ghost()
+        self.refresh_keys()
 
     def set_faded(self, faded: bool) -> None:
         self.drawing.setOpacity(0.3 if faded else 1.0)
+
+    def _draw_ghost(self) -> None:
+        shown, colour = bool(self._ghost_title) and self._shows_model, _GHOST_COLOURS[self.theme.name == "dark"]
+        self._ghost.theme = self.theme
+        self._ghost.clear()
+        self._ghost.setVisible(shown)
+        self._ghost_keys = [Key(self._ghost_title, line=colour, dash="dotted", width=_GHOST_WIDTH)] if shown else []
+        if shown:
+            self._ghost.line(self.ghost_line, colour, _GHOST_WIDTH, "dotted", fit=False)
 
     def _draw_still_points(self, document: Document, labels: Ints, dimmed: Bools, held: Ints) -> None:
         points, shown = document.points.copy(), np.ones(len(document), dtype=bool)

@@ -1,4 +1,4 @@
-"""Writing the document, its points, its model and its picture."""
+"""Writing the document, its points and its model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,11 +10,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.errors import SvmLabError
 from ...engine.formats.document_file import SUFFIX, save_document
-from ...engine.formats.figure_files import FIGURE_FORMATS
 from ...engine.formats.models import MODEL_FORMATS, save_model
 from ...engine.formats.points import write_points
 from ...engine.formats.sklearn_code import sklearn_code
-from ..figures import save_figure
 from ..store import Store
 from ..workbench import Workbench
 from .dialogs import Button, ask, file_to_save
@@ -67,10 +65,6 @@ class Saver(QObject):
             path := self._ask("Export model", {n: f.title for n, f in MODEL_FORMATS.items()}, "-model")
         ):
             self._workbench.when_idle(partial(self._export_to, path))
-
-    def export_figure(self, widget: QWidget) -> None:
-        if path := self._ask("Export figure", FIGURE_FORMATS):
-            self._workbench.when_idle(lambda: self.write(path, partial(save_figure, widget, path)))
 
     def copy_code(self) -> None:
         self._workbench.when_idle(self._copy_code)

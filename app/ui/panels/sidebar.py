@@ -5,10 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from ...engine.picture.pinned import Pinned
 from ...engine.settings import PARAMETERS
 from ..store import Store
 from ..widgets import explain, rule
 from ..workbench import Workbench
+from .compared import Compared
 from .data import DataForm
 from .machine import MachineForm
 from .readout import Readout
@@ -22,6 +24,8 @@ class Sidebar(QWidget):
         super().__init__()
         self._store, self._workbench = store, workbench
         self.machine, self.data, self.readout = MachineForm(store), DataForm(store), Readout()
+        self.compared = Compared()
+        self._pinned: Pinned | None = None
         self.tasks: dict[str, QToolButton] = {}
         tasks = QHBoxLayout()
         tasks.setSpacing(4)
@@ -57,11 +61,20 @@ class Sidebar(QWidget):
         layout.addWidget(self.scroller, 1)
         layout.addWidget(rule())
         layout.addWidget(self.readout)
+        layout.addWidget(self.compared)
+        self.compared.setContentsMargins(10, 6, 10, 6)
+        self.compared.hide()
 
         store.document_changed.connect(self._refresh)
         store.choices_changed.connect(self._refresh)
         workbench.state_changed.connect(self._show_readings)
         self._refresh()
+
+    def show_pinned(self, pinned: Pinned | None) -> None:
+        self._pinned = pinned
+        self.readout.setVisible(pinned is None)
+        self.compared.setVisible(pinned is not None)
+        self._show_readings()
 
     def _choose_task(self, name: str) -> None:
         self._store.set("Change task", task=name)
@@ -77,3 +90,6 @@ class Sidebar(QWidget):
         elif scene is None or scene.fit is None:
             self.readout.show_readings([reading._replace(value="–", help="") for reading in self.readout.readings])
         self.readout.setEnabled(not self._workbench.lagging and scene is not None and not scene.unfinished)
+        if self._pinned is not None and scene is not None and not scene.unfinished:
+            self.compared.show_pairs(self._pinned.beside(scene.request.document, scene.readings))
+        self.compared.setEnabled(self.readout.isEnabled())

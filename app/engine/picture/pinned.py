@@ -1,0 +1,106 @@
+"""A model that is kept to compare with later ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..document import Document
+from ..kernels.parser import free_parameters
+from ..model import Model
+from ..settings import PARAMETERS, Settings
+from ..solvers import SOLVERS
+from ..train import Fit
+from ..work import Work
+from .field import View
+from .readout import Reading, figure
+from .scene import Request, scene_of
+
+_ABSENT = "–"
+_LONGEST_KERNEL = 24
+
+
+class Pair(NamedTuple):
+    name: str
+    pinned: str
+    now: str
+    help: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Pinned:
+    document: Document
+    model: Model
+    readings: tuple[Reading, ...]
+
+    @property
+    def title(self) -> str:
+        """For a legend."""
+        shown = _settings_in_use(self.document)
+        kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "built kernel"
+        names = [PARAMETERS[name].title for name in ("C", "gamma", "degree", "epsilon")]
+        return ", ".join([f"Pinned: {kernel}", *(f"{name} = {shown[name]}" for name in names if name in shown)])
+
+    def fits(self, document: Document) -> bool:
+        """Whether its line means anything on the axes of `document`."""
+        return _plane(self.document) == _plane(document)
+
+    def tracing(self, view: View) -> Work[Floats]:
+        """Its boundary, or its regression curve."""
+        scene = yield from scene_of(Fit(self.model, self.document.sample, ()), Request(self.document, view))
+        if scene.curves is not None:
+            return np.column_stack([scene.curves.xs, scene.curves.f])
+        assert scene.regions is not None
+        return scene.regions.boundary
+
+    def beside(self, document: Document, readings: Sequence[Reading]) -> list[Pair]:
+        """The settings that differ from those of `document`, and then every reading of either model."""
+        settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
+        helps = {_brief(reading).name: reading.help for reading in (*self.readings, *readings)}
+        then, now = ({r.name: r.value for r in map(_brief, each)} for each in (self.readings, readings))
+        return [
+            *(pair for pair in settings if pair.pinned != pair.now),
+            *(pair._replace(help=helps[pair.name]) for pair in _paired(then, now)),
+        ]
+
+
+def _plane(document: Document) -> tuple[str, ...]:
+    return document.settings.task, *(document.features[axis].name for axis in document.axes)
+
+
+def _paired(then: dict[str, str], now: dict[str, str]) -> list[Pair]:
+    return [Pair(name, then.get(name, _ABSENT), now.get(name, _ABSENT)) for name in then | now]
+
+
+def _brief(reading: Reading) -> Reading:
+    """Two values must fit where one did."""
+    if " free + " not in reading.value:
+        return reading
+    return Reading("SVs: free + bound", reading.value.replace(" free", "").replace(" bound", ""), reading.help)
+
+
+def _settings_in_use(document: Document) -> dict[str, str]:
+    settings = document.settings
+    names = ["kernel", *sorted(free_parameters(settings.kernel)), "C", "loss", "solver", "fit_intercept", "scale"]
+    names += ["epsilon"] * (settings.regression and settings.loss == "hinge")
+    names += ["multiclass"] * (not settings.regression and len(document.classes) > 2)
+    names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
+    shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
+    if isinstance(settings.class_weight, tuple) and not settings.regression:
+        shown["Class weights"] = " : ".join(figure(weight, 3) for _, weight in settings.class_weight)
+    return shown | {"Points": f"{len(document):,}", "Columns": f"{len(document.inputs):,}"}
+
+
+def _setting_text(settings: Settings, name: str) -> str:
+    value, parameter = getattr(settings, name), PARAMETERS[name]
+    if name == "C" and settings.hard:
+        return "∞"
+    if value is None:
+        return "Automatic"
+    if parameter.kind == "choice":
+        return parameter.choices[value]
+    if parameter.kind == "switch":
+        return "On" if value else "Off"
+    return figure(value) if isinstance(value, float) else str(value)

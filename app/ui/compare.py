@@ -1,0 +1,86 @@
+"""Keeps a pinned model's line on the canvas."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from ..engine.arrays import Floats
+from ..engine.errors import SvmLabError
+from ..engine.picture.field import NO_LINES
+from ..engine.picture.pinned import Pinned
+from .canvas.canvas import Canvas
+from .commands import Command
+from .lane import Lane
+from .store import Store
+from .workbench import Workbench
+
+
+class Comparison(QObject):
+    changed = Signal(object)  # the pinned model, or None
+
+    def __init__(self, store: Store, workbench: Workbench, canvas: Canvas, parent: QObject) -> None:
+        super().__init__(parent)
+        self._store, self._workbench, self._canvas = store, workbench, canvas
+        self.pinned: Pinned | None = None
+        self._lane = Lane(self, grace=0.1)
+        self._lane.finished.connect(self._traced)
+        self._lane.failed.connect(self._failed)
+        store.document_changed.connect(self._check_fit)
+        canvas.box.sigRangeChanged.connect(self._trace)
+        canvas.box.sigResized.connect(self._trace)
+
+    @property
+    def busy(self) -> bool:
+        return self._lane.busy
+
+    def command(self) -> Command:
+        return Command(
+            "pin",
+            "&Pin the model",
+            self.toggle,
+            ("Ctrl+K",),
+            "Keep this model as a ghost, to compare with the next. Press again to drop it.",
+            "pin-outline",
+            checked=lambda: self.pinned is not None,
+        )
+
+    def toggle(self) -> None:
+        if self.pinned is None:
+            self._workbench.when_idle(self._pin)
+        else:
+            self.unpin()
+
+    def unpin(self) -> None:
+        self._lane.cancel()
+        self.pinned = None
+        self._canvas.show_ghost("", NO_LINES)
+        self.changed.emit(None)
+
+    def close(self) -> None:
+        self._lane.close()
+
+    def _pin(self) -> None:
+        scene, model = self._workbench.scene, self._workbench.model
+        if scene is None or model is None:
+            self._store.refused.emit(f"There is no model to pin. {scene.message if scene else ''}")
+            return
+        self.pinned = Pinned(scene.request.document, model, scene.readings)
+        self._trace()
+        self.changed.emit(self.pinned)
+
+    def _check_fit(self) -> None:
+        if self.pinned is not None and not self.pinned.fits(self._store.document):
+            self.unpin()
+            self._canvas.inform("The pinned model was dropped, since it belongs to other axes or another task.")
+
+    def _trace(self) -> None:
+        if self.pinned is not None:
+            self._lane.submit(partial(self.pinned.tracing, self._canvas.visible()))
+
+    def _traced(self, line: Floats, latest: bool) -> None:
+        if self.pinned is not None:
+            self._canvas.show_ghost(self.pinned.title, line)
+
+    def _failed(self, error: SvmLabError) -> None:
+        self.unpin()
+        self._store.refused.emit(f"The pinned model was dropped. {error}")
