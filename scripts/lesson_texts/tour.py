@@ -1,0 +1,141 @@
+"""From the widest margin to slack, kernels, many classes, probabilities and regression."""
+
+from svmlab.engine.lessons import Step
+from svmlab.engine.opening import from_example, from_points
+
+_LINES = frozenset({"shading", "boundary", "margins", "support", "errors"})
+_APART = from_example("blobs", 24, kernel="linear", hard_margin=True)
+_OVERLAPPING = from_example("overlap", 30, 0.7, seed=2, kernel="linear", C=1)
+_MOONS = from_example("moons", 100, 0.4, gamma=1, C=10)
+_EIGHT = from_example("eight", 120)
+_FIVE = _EIGHT.labels < 5
+_SLOPE = [(-2, -1), (-1.5, -0.6), (-1, -0.55), (-0.5, -0.1), (0, -0.1), (0.5, 0.35), (1, 0.45), (1.5, 0.7), (2, 1)]
+
+STEPS = (
+    Step(
+        "A line with room to spare",
+        r"A support vector machine computes $f(x) = w \cdot x + b$, and predicts a class by its sign. Of all the lines "
+        "that separate these points, it takes the one with the widest empty strip about it: the margin. "
+        "Drag a point, and the line follows.",
+        _APART,
+        layers=_LINES | {"weights"},
+    ),
+    Step(
+        "Can you beat it?",
+        "Drag the square handles to place a line of your own. Its margin is the distance to the nearest point on one "
+        "side, plus that on the other.",
+        _APART,
+        "margin",
+        controls=("reveal",),
+        question="How wide can the margin get?",
+        answer="1.38, which is the distance between the shaded hulls. Reveal the optimum to compare.",
+    ),
+    Step(
+        "Support vectors",
+        r"The solution is a weighted sum of the points: $w = \sum \alpha_i y_i x_i$, with labels $y_i = \pm 1$. "
+        r"Only the ringed points have $\alpha_i > 0$. They are the support vectors: here 2 of 24.",
+        _APART,
+        question="What happens to the line if you delete all the other points?",
+        answer="Nothing. The others can also move as they like, so long as they keep to their own side of the margin.",
+    ),
+    Step(
+        "Slack",
+        r"No line separates these classes. So a point may cross its margin by a slack $\xi_i$, at a price $C$: we "
+        r"minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$. A short $w$ is a wide margin.",
+        _OVERLAPPING,
+        controls=("C",),
+        layers=_LINES | {"slack"},
+        question="Slack gets cheaper at $C = 0.1$. Does the margin widen or narrow?",
+        answer="It widens, from 0 to 0, and more points fall inside it.",
+    ),
+    Step(
+        "Support vectors off the margin",
+        r"Solid rings are free support vectors, with $0 < \alpha < C$: these 0 lie exactly on the margin. Dashed rings "
+        r"are bound ones, with $\alpha = C$: there are 0. Point at one to read its numbers.",
+        _OVERLAPPING,
+        controls=("C",),
+        layers=_LINES | {"slack"},
+        question="Why are some support vectors not on the margin?",
+        answer=r"A point pushes the margin back with a force $\alpha$, and $C$ caps that force. A point with slack is "
+        "pushing as hard as it may, and losing. It still shapes the line, so it is a support vector.",
+    ),
+    Step(
+        "When C does nothing",
+        "These classes can be separated. Raise $C$ as far as it goes, and the line stays put, with a margin of 1.38.",
+        _APART.with_settings(hard_margin=False),
+        controls=("C",),
+        question="Why does $C$ do nothing here? How low must it go to matter?",
+        answer=r"$C$ only caps each $\alpha$, and the largest is 1.06. Above that no point has slack, so its price is "
+        "beside the point. Below it the cap bites, and the margin widens.",
+    ),
+    Step(
+        "A kernel bends the boundary",
+        r"Put a kernel in the place of each dot product, and $f(x) = \sum \alpha_i y_i K(x, x_i) + b$ can curve. The "
+        r"Gaussian kernel $e^{-\gamma \Vert x - x_i \Vert^2}$ sets a bump on each support vector. "
+        r"A larger $\gamma$ is a narrower bump.",
+        _MOONS,
+        controls=("kernel", "gamma", "C"),
+        question=r"At $\gamma = 100$ no training point is misclassified. Is that a better machine?",
+        answer="No, it has overfitted: its error on fresh points rises from 8.9% to 25.4%.",
+    ),
+    Step(
+        "More than two classes",
+        "An SVM has only two sides. For 3 classes, train one machine for each pair and let them vote, or one for each "
+        "class against the rest and take the most confident. Click a row of the code to see one machine alone.",
+        from_example("three", kernel="linear", C=1),
+        "multiclass",
+        controls=("multiclass",),
+        question="How many machines does each way need for $k$ classes?",
+        answer="Pairs need $k(k - 1)/2$, each trained on two classes only. Against the rest needs $k$.",
+    ),
+    Step(
+        "Output codes",
+        "Or let each machine split the classes into two groups. A class is then a word of answers, and the nearest "
+        "word wins. With 5 classes and 15 machines, any two words here differ in 8 places.",
+        from_points(_EIGHT.points[_FIVE], _EIGHT.labels[_FIVE], multiclass="ecoc", gamma=1),
+        "multiclass",
+        controls=("multiclass",),
+        question="How many machines can be wrong about a point, with its class still sure to win?",
+        answer="3: fewer than half of the places in which two words differ.",
+    ),
+    Step(
+        "Probabilities",
+        "The size of $f$ is no probability. Platt's method fits $p = 1/(1 + e^{Af + B})$ to scores of held-out points. "
+        "If it is well calibrated, the predicted and the observed shares agree, along the diagonal.",
+        from_example("overlap", 200, gamma=0.3, C=1),
+        "calibration",
+        controls=("gamma", "C"),
+        question="Why not fit the sigmoid to the training scores?",
+        answer="The machine was tuned to those very points, so their scores flatter it, and the sigmoid would tend to "
+        "be too sure.",
+    ),
+    Step(
+        "Regression in a tube",
+        r"To predict a number, forgive every error under $\varepsilon$, and charge $|y - f(x)| - \varepsilon$ for the "
+        "rest. Points inside the tube cost nothing and drop out: only 7 of 60 are support vectors.",
+        from_example("sinc", epsilon=0.25, gamma=1),
+        controls=("epsilon", "C", "gamma"),
+        layers=_LINES,
+        question=r"What does a thinner tube, $\varepsilon = 0.05$, do to that count?",
+        answer="It rises to 47. Least squares, which forgives nothing, uses every point.",
+    ),
+    Step(
+        "What flat means",
+        r"Many lines keep these points in the tube. Regression takes the flattest: the one with the least "
+        r"$\Vert w \Vert$. For a line that is the least slope, here 0.35, where least squares has 0.48.",
+        from_points(_SLOPE, [0] * len(_SLOPE), task="regress", kernel="linear", C=1000, epsilon=0.3),
+        controls=("epsilon",),
+        question="Why prefer a flat function, and what does a wider tube do to it?",
+        answer=r"A flat $f$ changes little when $x$ does, as a wide margin does for classes. At $\varepsilon = 0.6$ "
+        r"the slope is 0.2. From $\varepsilon = 1$ on, $f$ is a constant.",
+    ),
+    Step(
+        "In practice, scale first",
+        "Here one feature is in far larger units, so it alone decides the kernel's distances, and 99 of 100 points are "
+        r"support vectors. Scale first, then choose $C$ and $\gamma$ by cross-validation, with a well-tested solver.",
+        from_points(_MOONS.points * (100, 1), _MOONS.labels),
+        controls=("scale", "gamma", "C"),
+        question="Choose Standardise. What changes?",
+        answer="Both features count, the boundary follows the moons, and 19 support vectors are enough.",
+    ),
+)
