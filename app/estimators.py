@@ -20,6 +20,7 @@ from .engine.kernels import Plane
 from .engine.model import Model, defined
 from .engine.sample import feature_matrix
 from .engine.settings import Settings
+from .engine.threads import one_blas_thread
 from .engine.train import Fit, train
 from .engine.validation import r_squared
 from .engine.work import finish
@@ -39,8 +40,10 @@ class _Estimator:
         """Train on an array, a list of rows or a data frame with `y`, or on the result of `read_data`."""
         settings = self._settings()
         sample = sample_from(X, y, settings.regression, copy=self.warm_start)
-        fit = train(sample, settings, self._fit if self.warm_start else None)
-        self._model = finish(calibrating(fit)).model if settings.probability else fit.model
+        small_products = settings.solver != "qp" and settings.loss == "hinge" and sample.X.size < 1_000_000
+        with one_blas_thread(small_products):
+            fit = train(sample, settings, self._fit if self.warm_start else None)
+            self._model = finish(calibrating(fit)).model if settings.probability else fit.model
         self._fit = fit if self.warm_start else None
         for notice in self._model.outcome.notices:
             warnings.warn(notice.text, SvmLabWarning, stacklevel=2)
@@ -61,7 +64,8 @@ class _Estimator:
         if np.ndim(xs) != 1 or np.ndim(ys) != 1 or not len(xs) or not len(ys):
             raise SvmLabError("xs and ys must each be a flat list of positions, as numpy.linspace gives.")
         plane = Plane(feature_matrix([xs])[0], feature_matrix([ys])[0], (0, 1), np.zeros(2))
-        return model.decisions(model.grid_values(plane))
+        with one_blas_thread():
+            return model.decisions(model.grid_values(plane))
 
     def save(self, path: PathLike) -> None:
         """Write the model in the format that the suffix names."""

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -99,25 +100,23 @@ def grid() -> Iterator[Row]:
 def pegasos() -> Iterator[Row]:
     """Each gets the least of a doubling series of budgets that brings it within 1% of the best objective."""
     X, y = moons(200_000)
-    C, signs = SETTINGS["C"], 2.0 * y - 1
+    signs = 2.0 * y - 1
 
     def objective(model: Any) -> float:
         w = model.coef_[0]
         return float(w @ w / 2 + C * np.maximum(0, 1 - signs * (X @ w + model.intercept_[0])).sum())
 
-    for C in (10.0, 0.01):
+    for C in (SETTINGS["C"], 0.05):
         goal = 1.01 * objective(svmlab.SVC(kernel="linear", C=C).fit(X, y))
-        ours = (svmlab.SVC(kernel="linear", C=C, solver="pegasos", max_iter=10_000 * 2**k) for k in range(16))
-        peers = (
-            linear_model.SGDClassifier(alpha=1 / (C * len(y)), max_iter=2**k, tol=None, average=average, random_state=0)
-            for k in range(11)
-            for average in (False, True)
-        )
+        ours = [svmlab.SVC(kernel="linear", C=C, solver="pegasos", max_iter=10_000 * 2**k) for k in range(16)]
+        sgd = partial(linear_model.SGDClassifier, alpha=1 / (C * len(y)), tol=None, random_state=0)
+        peers = [sgd(max_iter=2**k, average=average) for k in range(9) for average in (False, True)]
         with warnings.catch_warnings(action="ignore"):
-            our, peer = (next(m for m in models if objective(m.fit(X, y)) <= goal) for models in (ours, peers))
-            times = race(lambda m=our: m.fit(X, y), lambda m=peer: m.fit(X, y), 3)
-        check = f"{our.max_iter:,} steps, against {peer.max_iter} epochs"
-        yield faster(f"Linear PEGASOS to 1%, n = 200,000, C = {C:g}", *times, 1, True, check)
+            our, peer = (next((m for m in each if objective(m.fit(X, y)) <= goal), each[-1]) for each in (ours, peers))
+            times = race(partial(our.fit, X, y), partial(peer.fit, X, y), 3)
+        short = "" if objective(peer) <= goal else ", which still fall short"
+        check = f"{our.max_iter:,} steps, against {peer.max_iter} epochs{short}"
+        yield faster(f"Linear PEGASOS to 1%, n = 200,000, C = {C:g}", *times, 1, objective(our) <= goal, check)
 
 
 def memory() -> Iterator[Row]:

@@ -148,14 +148,17 @@ def from_model(model: Model) -> Document:
     if len(numeric) < (1 if settings.regression else 2):
         raise SvmLabError("This model has too few features of numbers to draw. Use it with `svmlab predict`.")
     values, f, sides = decode(features, model.vectors), model.values(model.vectors), np.sign(model.coef.T)
+    if settings.loss == "squared":  # its coefficient is 2 C (y - f)
+        sides = np.where(sides == 0, 0.0, f + model.coef.T / (2 * settings.C))
     if settings.regression:
-        values = np.column_stack([values, f[:, 0] + sides[:, 0] * settings.epsilon])
+        targets = sides if settings.loss == "squared" else f + sides * settings.epsilon
+        values = np.column_stack([values, targets])
         features += (Feature(model.target),)
         scaling = Scaling(np.append(scaling.offset, 0.0), np.append(scaling.spread, 1.0))
         axes, labels = (numeric[0], len(features) - 1), np.zeros(len(values), dtype=np.int64)
     else:
         # A coefficient has its point's sign. Without one, a machine that saw the point has it on its own side.
-        sides = np.where(sides == 0, np.sign(f) * model.code.all(axis=1), sides)
+        sides = np.sign(np.where(sides == 0, f * model.code.all(axis=1), sides))
         axes, labels = (numeric[0], numeric[1]), (sides @ model.code).argmax(axis=1)
     document = Document(
         features,

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import limits, multiclass
 from .arrays import Floats, Ints
+from .class_blocks import ClassBlocks
 from .diagnosis import diagnose
 from .encoding import Feature
 from .errors import NotSeparableError, SvmLabError
@@ -104,7 +105,8 @@ class Setup:
         if clash := settings.clash:
             raise SvmLabError(clash)
         _check_sample(sample)
-        weights = np.ones(1) if sample.classes is None else class_weights(sample, settings)[sample.y]
+        weighted = sample.classes is not None and settings.class_weight is not None
+        weights = class_weights(sample, settings)[sample.y] if weighted else 1.0
         self.sample = sample = sample.without_empty_classes()
         self.scaling = sample.scaling or Scaling.learn(settings.scale, sample.X)
         points = self.scaling.apply(sample.X)
@@ -115,7 +117,7 @@ class Setup:
         if isinstance(self.kernel, Linear) and settings.fit_intercept:
             self.origin = points.mean(axis=0)
             points = points - self.origin
-        self.points = points
+        self.points, self._all_rows = points, np.arange(len(points))
         self._cost = np.full(len(points), math.inf if settings.hard else settings.C) * weights
         with np.errstate(all="ignore"):
             _check_diagonal(self.kernel.diagonal(points))
@@ -128,16 +130,27 @@ class Setup:
     def problem(self, machine: int) -> tuple[Ints, Problem]:
         """The rows that a machine sees, and its problem."""
         regression = self.sample.classes is None
-        y = self.sample.y if regression else self.code[machine].astype(np.float64)[self.sample.y]
-        rows, points, cost = np.arange(len(y)), self.points, self._cost
-        if not regression and not self.code[machine].all():
+        rows, points, cost, gram = self._all_rows, self.points, self._cost, None
+        if regression or self.code[machine].all():
+            y = self.sample.y if regression else self.code[machine].astype(np.float64)[self.sample.y]
+        elif self.settings.solver != "auto" or self.settings.loss != "hinge":  # the order of the rows may matter
+            y = self.code[machine].astype(np.float64)[self.sample.y]
             rows = np.flatnonzero(y)
             points, y, cost = points[rows], y[rows], cost[rows]
+        else:
+            blocks, pair = self._blocks, self.code[machine].nonzero()[0].tolist()
+            rows, points = (np.concatenate([each[k] for k in pair]) for each in (blocks.rows, blocks.points))
+            y, cost = np.array([-1.0, 1.0]).repeat([len(blocks.rows[k]) for k in pair]), cost.take(rows)
+            gram = partial(blocks.gram, *pair)
         settings = self.settings
         epsilon = settings.epsilon if regression else None
         return rows, Problem(
-            self.kernel, points, y, cost, epsilon, settings.fit_intercept, self.definiteness, settings.loss
+            self.kernel, points, y, cost, epsilon, settings.fit_intercept, self.definiteness, settings.loss, gram
         )
+
+    @cached_property
+    def _blocks(self) -> ClassBlocks:
+        return ClassBlocks(self.kernel, self.points, self.sample.y)
 
     def budget(self, stride: int | None = None) -> Budget:
         settings = self.settings
@@ -150,12 +163,12 @@ class Setup:
             used[machine.rows[machine.solution.coef != 0]] = True
         support = np.flatnonzero(used)
         if sample.classes is not None:  # grouped by class, as in LIBSVM and scikit-learn
-            support = support[np.argsort(sample.y[support], kind="stable")]
-        coef = np.empty((len(machines), len(support)))
+            support = support[np.argsort(sample.y[support].astype(np.int8), kind="stable")]
+        coef, places = np.zeros((len(machines), len(support))), np.empty(len(used), dtype=np.int64)
+        places[support] = np.arange(len(support))
         for row, machine in zip(coef, machines, strict=True):
-            spread_out = np.zeros(len(used))
-            spread_out[machine.rows] = machine.solution.coef
-            row[:] = spread_out[support]
+            own = machine.solution.coef != 0
+            row[places[machine.rows[own]]] = machine.solution.coef[own]
         weights = None
         if isinstance(self.kernel, Linear):
             weights = np.array([_weights(machine) for machine in machines])
@@ -163,7 +176,7 @@ class Setup:
         features = sample.features or tuple(Feature(f"x{j + 1}") for j in range(sample.X.shape[1]))
         model = Model(
             self.settings, self.kernel, features, sample.target, sample.classes or (), self.scaling, self.origin,
-            support, sample.X[support], coef, bias, weights, self.code, outcome or Outcome(),
+            support, sample.X.take(support, axis=0), coef, bias, weights, self.code, outcome or Outcome(),
         )  # fmt: skip
         return Fit(model if self.settings.loss == "hinge" else _with_own_probabilities(model), sample, tuple(machines))
 

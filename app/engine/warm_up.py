@@ -38,17 +38,19 @@ def needs_compiling() -> bool:
 @functools.cache
 def load_loops() -> None:
     """Load the usual loops from the cache, so that the first fit's time is the solver's own."""
-    train(Sample(np.eye(2), np.arange(2), (0, 1)), Settings())
+    sample = Sample(np.eye(2), np.arange(2), (0, 1))
+    train(sample, Settings(), train(sample, Settings()))
 
 
 def warming_up() -> Work[None]:
     """Run every compiled loop once."""
-    X, y = np.random.default_rng(0).normal(size=(16, 12)), np.arange(16) % 2
+    X, y = np.random.default_rng(0).normal(size=(420, 12)), np.arange(420) % 2
     trials = [Settings(solver=name, max_iter=100 if solver.online else None) for name, solver in SOLVERS.items()]
-    trials += [Settings(fit_intercept=False), Settings(kernel="laplacian")]
+    trials += [Settings(fit_intercept=False), Settings(kernel="laplacian"), Settings(loss="perceptron")]
     for index, settings in enumerate(trials):
         yield Progress(index / len(trials))
-        train(Sample(X, y, (0, 1)), settings)
+        fit = train(Sample(X, y, (0, 1)), settings)
+        train(Sample(X[1:], y[1:], (0, 1)), settings, fit)
     if stamp := _stamp():
         with contextlib.suppress(OSError):
             stamp[0].write_text(stamp[1])

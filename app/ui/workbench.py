@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -13,6 +14,7 @@ from ..engine.model import Model
 from ..engine.picture.field import View
 from ..engine.picture.scene import Director, Request, Scene
 from ..engine.remote import Remote
+from ..engine.threads import one_blas_thread
 from ..engine.train import Fit
 from ..engine.warm_up import needs_compiling, warming_up
 from ..engine.work import Work
@@ -34,6 +36,8 @@ class Workbench(QObject):
     def __init__(self, store: Store, remote: Remote, parent: QObject) -> None:
         super().__init__(parent)
         self._store, self._remote, self._director = store, remote, Director()
+        self._limits = ExitStack()
+        self._limits.enter_context(one_blas_thread())
         self._view: View | None = None
         self._request: Request | None = None
         self.scene: Scene | None = None
@@ -110,6 +114,7 @@ class Workbench(QObject):
         self._pause.stop()
         self._lane.close()
         self._calibration_lane.close()
+        self._limits.close()
 
     def _document_changed(self) -> None:
         self._calibration_lane.cancel()

@@ -104,3 +104,12 @@ def test_the_posterior_of_two_blobs_is_bayes_rule():
     X = np.random.default_rng(0).normal(size=(20, 2))
     a, b = (stats.multivariate_normal(centre, 0.25).pdf(X) for centre in ((-0.7, -0.3), (0.9, 0.5)))
     np.testing.assert_allclose(Origin("imbalanced", 9, 0.5).posterior(X)[:, 1], 0.1 * b / (0.9 * a + 0.1 * b))
+
+
+@pytest.mark.parametrize("example", ["overlap", "sinc"])
+def test_a_saved_least_squares_model_gives_back_its_points(example):
+    document = from_example(example, loss="squared")
+    model = train(document.sample, document.settings).model
+    shown = from_model(model)
+    np.testing.assert_allclose(shown.points, document.points[model.support], atol=1e-6)
+    assert shown.labels.tolist() == document.labels[model.support].tolist()

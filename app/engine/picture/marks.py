@@ -23,10 +23,12 @@ class Curves:
     upper: Floats
     least_squares: Floats | None
     least_squares_title: str
+    has_tube: bool
 
     @property
     def tube(self) -> Floats:
-        return joined([np.column_stack([self.xs, edge]) for edge in (self.lower, self.upper)])
+        edges = (self.lower, self.upper) if self.has_tube else ()
+        return joined([np.column_stack([self.xs, edge]) for edge in edges])
 
     def epsilon_through(self, x: float, y: float) -> float:
         """The epsilon that would put an edge of the tube on this place, to three digits."""
@@ -38,7 +40,7 @@ def curves_of(fit: Fit, document: Document, view: View, least_squares: bool) -> 
     X = document.inputs_at(np.column_stack([xs, np.zeros(len(xs))]))
     f, epsilon = fit.model.values(X)[:, 0], fit.model.settings.epsilon
     rival, title = _least_squares(fit, X) if least_squares else (None, "")
-    return Curves(xs, f, f - epsilon, f + epsilon, rival, title)
+    return Curves(xs, f, f - epsilon, f + epsilon, rival, title, fit.model.settings.loss == "hinge")
 
 
 def _least_squares(fit: Fit, X: Floats) -> tuple[Floats | None, str]:

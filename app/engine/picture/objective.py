@@ -53,7 +53,7 @@ def solver_objections(document: Document) -> dict[str, str]:
     if document.settings.loss != "hinge":
         return {name: "It takes only the SVM's loss. Choose that first." for name in SOLVERS if name != "auto"}
     if document.settings.hard:
-        reason = "It steps by 1/λ, and a hard margin has λ = 0."
+        reason = "It minimises λ‖w‖² + mean loss, and a hard margin has λ = 0."
         objections |= {name: reason for name, solver in SOLVERS.items() if solver.online}
     if len(document) > limits.GRAM_POINTS and len(document.classes) == 2:
         objections["qp"] = f"It needs the whole Gram matrix, and takes at most {limits.GRAM_POINTS:,} points."

@@ -21,7 +21,7 @@ from .working_set import WorkingSets
 
 _EXACT_FREE = 48  # up to so many free variables, the last digits cost next to nothing
 _EXACT = 1e-9
-_SMO_SWEEPS = 6  # SMO has stalled after this many steps for each variable of a round
+_SMO_SWEEPS = 6  # SMO gets at least so many steps for each variable of a round
 _CHUNK_CELLS = 2e7
 _IDLE_ROUNDS = 8
 
@@ -29,21 +29,21 @@ _IDLE_ROUNDS = 8
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
     dual = Dual(problem)
     yield from dual.adopt(start)
-    yield from improve(dual, budget)
+    yield from improve(dual, budget, None if start is None else start.earlier)
 
 
-def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
-    """Take `dual` to the optimum from wherever it is."""
+def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterator[Iterate]:
+    """Take `dual` to the optimum from wherever it is. `earlier` is as in `Iterate`."""
     problem = dual.problem
     convex = problem.definiteness == "definite"
     last = budget.max_iter or 2**62
     unit = dual.span / 2 or 1.0
-    accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual)
+    accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual, earlier)
     least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
     while True:
         gradient = dual.gradient()
         violation, bias, free = dual.optimality(gradient)
-        exact = convex and (stalled or free <= _EXACT_FREE or len(gradient) <= 4 * _EXACT_FREE)
+        exact = convex and (free <= _EXACT_FREE * (8 if stalled else 1) or len(gradient) <= 4 * _EXACT_FREE)
         noise = dual.noise()
         goal = max(min(accuracy, _EXACT * unit) if exact else accuracy, noise)
         stuck = idle >= _IDLE_ROUNDS or dual.iterations >= last or not math.isfinite(violation)
@@ -68,13 +68,17 @@ def improve(dual: Dual, budget: Budget) -> Iterator[Iterate]:
             yield dual.iterate(bias)  # the dual has no maximum
             return
 
-        working = working_sets.choose(gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 1024)
+        working = working_sets.choose(gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 2048)
         whole = len(working) == len(gradient)
         # While much is left to do outside the working set, a rough answer inside it serves as well.
-        rough = goal if whole or violation < 0.05 * unit else max(goal, 0.03 * min(violation, unit))
+        near = whole or violation < 0.05 * unit or working_sets.has_all_violators
+        rough = goal if near else max(goal, (0.15 if dual.points < 2000 else 0.03) * min(violation, unit))
         before = gradient[working] - bias
-        points = problem.X if whole and problem.epsilon is None else problem.X.take(working, axis=0, mode="wrap")
-        gram = problem.kernel.gram(points, points)
+        if whole and problem.shared_gram is not None:
+            gram = problem.shared_gram()
+        else:
+            points = problem.X.take(working, axis=0, mode="wrap")
+            gram = problem.kernel.gram(points, points)
         change, after, stalled = yield from _solve_round(dual, working, gram, before, rough, exact, stalled, last)
         moved = change.nonzero()[0]
         yield from dual.move(working[moved], change[moved], gram[moved, : dual.points] if whole else None)
@@ -100,13 +104,19 @@ def _solve_round(
 
     if not stalled or count > 4 * _EXACT_FREE:
         steps = pair_steps if problem.fit_intercept else single_steps
-        slots = np.arange(count)
-        sweeps = _SMO_SWEEPS * (1 + count // 512) if convex else 4 * _SMO_SWEEPS
-        status, dual.iterations, _, _ = steps(
-            gram, slots, slots.copy(), gram.diagonal().copy(), gradient, change, low, high,
-            4 * EPSILON * problem.kernel_size, max(tol, 0.05 * dual.span) if finishing else tol,
-            dual.iterations, min(last, dual.iterations + min(sweeps * count, int(5 * _CHUNK_CELLS / count))),
-        )  # fmt: skip
+        slots, diagonal = np.arange(count), gram.diagonal().copy()
+        # SMO has stalled once it has spent what the active-set method would, which goes by the cube of the basis.
+        free = int(np.count_nonzero((low < 0) & (high > 0)))
+        patience = min(last, dual.iterations + max(_SMO_SWEEPS * count * (1 if convex else 4), free * free // 6))
+        while True:
+            status, dual.iterations, _, _ = steps(
+                gram, slots, slots.copy(), diagonal, gradient, change, low, high,
+                4 * EPSILON * problem.kernel_size, max(tol, 0.05 * dual.span) if finishing else tol,
+                dual.iterations, min(patience, dual.iterations + int(_CHUNK_CELLS / count)),
+            )  # fmt: skip
+            if status == OPTIMAL or dual.iterations >= patience:
+                break
+            yield dual.iterate()
         if not convex or (status == OPTIMAL and not finishing):
             return change, gradient, stalled
         stalled = stalled or status != OPTIMAL

@@ -47,17 +47,20 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
         dual = _fenchel_dual(problem, smooth, coef)
         gap = abs(penalty + loss - dual) / max(penalty + loss, abs(dual), 1e-300)
         return Certificate(penalty, loss, -dual, max(gap if math.isfinite(gap) else 1.0, blur(problem, solution)))
-    dual = float(problem.y @ coef - (problem.epsilon or 0.0) * np.abs(coef).sum()) - dual_penalty
+    dual = float(problem.y @ coef - (problem.epsilon * np.abs(coef).sum() if problem.epsilon else 0.0)) - dual_penalty
     if problem.definiteness != "definite":
         return Certificate(penalty, loss, -dual)
 
     primal = math.inf if problem.hard else penalty + loss
-    if problem.epsilon is None and (least := float((problem.y * f).min())) > 0:
+    least = float((problem.y * f).min())
+    if problem.epsilon is None and least > 0:
         # (w, b) / min(y f) has no slack, so that a huge C cannot magnify a rounding error.
-        primal = min(primal, penalty / least / least)
+        if penalty / least / least < primal:
+            primal = penalty = penalty / least / least
+            loss = 0.0
     elif problem.epsilon is not None and slack.max() <= 1e-12 * np.abs(problem.y).max():
         primal, loss = penalty, 0.0
-    if problem.epsilon is None and slack.max() <= 1e-9:
+    if problem.epsilon is None and least >= 1 - 1e-9:
         loss = 0.0
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
@@ -91,7 +94,10 @@ def blur(problem: Problem, solution: Iterate) -> float:
     """
     if solution.weights is not None:
         return 0.0
+    unit = problem.half_span or float(np.abs(problem.y).max()) or 1.0
+    if 4 * EPSILON * problem.kernel_size * math.sqrt(solution.coef @ solution.coef) <= _MOST_BLUR * unit:
+        return 0.0
     sizes = np.abs(problem.diagonal)
     terms = math.sqrt(sizes.max(where=solution.coef != 0, initial=0.0) * float(np.square(solution.coef) @ sizes))
-    share = 4 * EPSILON * terms / (float(np.ptp(problem.y)) / 2 or float(np.abs(problem.y).max()) or 1.0)
+    share = 4 * EPSILON * terms / unit
     return min(share, 1.0) if share > _MOST_BLUR else 0.0

@@ -90,7 +90,7 @@ class Dual:
     def noise(self) -> float:
         """The rounding error to expect in a freshly computed gradient."""
         if self.weights is not None:
-            terms = np.sqrt(self.problem.kernel_size * (self.weights @ self.weights))
+            terms = math.sqrt(self.problem.kernel_size * (self.weights @ self.weights))
         else:
             terms = self.problem.kernel_size * math.sqrt(self.beta @ self.beta)
         return float(4 * EPSILON * (terms + self._largest_target))

@@ -30,6 +30,7 @@ class Problem:
     fit_intercept: bool = True
     definiteness: Definiteness = "definite"
     loss: str = "hinge"
+    shared_gram: Callable[[], Floats] | None = None  # a cheaper way to the kernel matrix of X
 
     @property
     def linear(self) -> bool:
@@ -42,6 +43,11 @@ class Problem:
     @cached_property
     def diagonal(self) -> Floats:
         return self.kernel.diagonal(self.X)
+
+    @cached_property
+    def half_span(self) -> float:
+        """Of the targets: the unit in which f is measured."""
+        return 1.0 if self.epsilon is None else float(np.ptp(self.y)) / 2
 
     @cached_property
     def kernel_size(self) -> float:
@@ -76,6 +82,7 @@ class Iterate:
     drift: float = 0.0  # an estimate of the rounding error that `scores` have gathered
     fraction: float | None = None  # of the work, where that is known
     step: Any = None  # what the last iteration did, where the solver is being stepped
+    earlier: Floats | None = None  # in a start: f before a small edit, which tells who is near the margin
     rescued: bool = False  # the solver's own method failed, and that of `auto` found this answer
 
 

@@ -13,6 +13,10 @@ def carried_over(old: Problem, solution: Iterate, new: Problem) -> Iterate | Non
     """A feasible start for `new`, with its scores where they follow cheaply from the old ones."""
     if old.X.shape[1] != new.X.shape[1] or (old.epsilon is None) != (new.epsilon is None):
         return None
+    if len(old.y) == len(new.y) and (old.cost == new.cost).all() and not new.hard:
+        same_signs = new.epsilon is not None or (old.y == new.y).all()
+        if same_signs and old.fit_intercept == new.fit_intercept:
+            return _after_moves(old, solution, new)
     source = _matching_rows(old.X, new.X)
     known = source >= 0
     old_cost, cost = finite_cost(old), finite_cost(new)
@@ -51,6 +55,23 @@ def carried_over(old: Problem, solution: Iterate, new: Problem) -> Iterate | Non
     scores[fresh] = new.kernel.gram(new.X[fresh], new.X[support]) @ coef[support]
     rounding = 4 * EPSILON * max(new.kernel_size, old.kernel_size) * float(np.sqrt(weights @ weights))
     return Iterate(coef, 0.0, 0, scores=scores, drift=ratio * solution.drift + rounding)
+
+
+def _after_moves(old: Problem, solution: Iterate, new: Problem) -> Iterate:
+    """A drag: the coefficients are still feasible, and only the moved points' kernel values are new."""
+    coef = solution.coef
+    if solution.scores is None or old.kernel != new.kernel or new.linear:
+        return Iterate(coef, 0.0, 0)
+    moved = np.bincount((old.X != new.X).ravel().nonzero()[0] // new.X.shape[1]).nonzero()[0]
+    if 3 * len(moved) * len(coef) > min(_MOST_UPDATES, np.count_nonzero(coef) * len(coef)):
+        return Iterate(coef, 0.0, 0)
+    rows, weights = new.kernel.gram(new.X[moved], new.X), coef[moved]
+    scores: Floats = solution.scores + weights @ (rows - new.kernel.gram(old.X[moved], new.X))
+    scores[moved] = rows @ coef
+    rounding = 8 * EPSILON * max(new.kernel_size, old.kernel_size) * float(np.sqrt(weights @ weights))
+    earlier = solution.scores + solution.bias
+    earlier[moved] = new.y[moved]  # as if on the margin
+    return Iterate(coef, 0.0, 0, scores=scores, drift=solution.drift + rounding, earlier=earlier)
 
 
 def rebalanced(coef: Floats, problem: Problem) -> Floats:

@@ -13,14 +13,14 @@ from .dual import Dual
 
 _MEMORY = 0.65  # of the average
 _ALL_AT_ONCE = 400  # from a cold start, one round on so many beats several smaller ones
-_NEAR = 12  # variables that are not violators yet, on each side
+_NEAR = 16  # variables that are not violators yet, on each side
 
 
 class WorkingSets:
-    def __init__(self, dual: Dual) -> None:
-        self._dual, self._round = dual, 0
+    def __init__(self, dual: Dual, earlier: Floats | None = None) -> None:
+        self._dual, self._round, self._earlier = dual, 0, earlier
         self._trend = np.zeros(len(dual.beta))
-        self._started = False
+        self._started = self.has_all_violators = False
         # Each round pays for all the scores, so it may be larger where there are more of them.
         self._side = min(192, max(56, int(2.2 * dual.points**0.5)))
 
@@ -31,6 +31,10 @@ class WorkingSets:
         fresh = not (self._started or free or dual.iterations)
         if len(gradient) <= max(min(free, most_free) + 2 * side, _ALL_AT_ONCE * fresh):
             return np.arange(len(gradient))
+        if self._earlier is not None:
+            # A small edit shakes f far more than it moves the optimum, so the old f is the better guide.
+            gradient, bias, tol = dual.target - dual.per_variable(self._earlier), 0.0, 0.0
+            self._earlier = None
         chosen = np.empty(min(free, most_free) + 2 * side, dtype=np.int64)
         memory = _MEMORY if self._started else 0.0
         self._started, self._round = not fresh, self._round + 1
@@ -38,6 +42,7 @@ class WorkingSets:
             gradient, bias, dual.beta, dual.low, dual.high, self._trend, memory, tol / 2, side, most_free,
             self._round, chosen,
         )  # fmt: skip
+        self.has_all_violators = count < min(free, most_free) + side
         return chosen[:count]
 
 
@@ -104,7 +109,7 @@ def _choose(
             violators += (beta[t] == bound[t]) & (sign * (gradient[t] - bias) > tol)
             drifters += (beta[t] == bound[t]) & (sign * trend[t] > tol)
         # Far from the margin nothing is worth ranking.
-        floor = tol if drifters >= side else -0.5 if violators + drifters > 4 else -np.inf
+        floor = tol if drifters >= side else -0.4 if violators + drifters > 4 or size > 2000 else -np.inf
         count = 0
         for t in range(size):
             members[count] = t

@@ -103,7 +103,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     fit = yield from given.fitting()
     previous = given.memory.get("calibration", (None, None))[1]
     calibration = yield from given.remembered(
-        "calibration", given.fingerprint(), lambda: part(calibrating(fit, previous), 0, 1)
+        "calibration", given.fingerprint(), lambda: part(calibrating(fit, previous, platt=True), 0, 1)
     )
     model = calibration.model
     if model.sigmoids is None:

@@ -211,7 +211,7 @@ def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
 
 def compute(given: LabInput) -> Work[LabResult]:
     given.require_classes(2, 2)
-    fit = yield from given.fitting()
+    fit = yield from given.fitting(loss="hinge")
     key = given.fingerprint(), given.document.ids.tobytes()
     result: FeatureSpaceResult = yield from given.remembered("lifted", key, lambda: _lifting(given.document, fit))
     return replace(result, lift=given["lift"])

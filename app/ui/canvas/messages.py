@@ -17,8 +17,9 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
     if workbench.compiling:
         return Message("Compiling the solvers, which happens only once. You can place points meanwhile.")
     if document.loaded is not None:
-        placed = ", each drawn on the tube's edge" if settings.regression else ""
-        return Message(f"A saved model, with its support vectors{placed}. Any edit trains a new one on those alone.")
+        kept = "the points that it keeps" if settings.loss != "hinge" else "its support vectors"
+        placed = ", each drawn on the tube's edge" if settings.regression and settings.loss == "hinge" else ""
+        return Message(f"A saved model, with {kept}{placed}. Any edit trains a new one on those alone.")
     if not len(document):
         return Message("The canvas is empty. Click to add points, or choose one of the Examples.")
     if scene is None or not store.choices.style.model:

@@ -70,3 +70,11 @@ def test_editing_the_arrays_in_place_is_noticed(kind, data):
     np.testing.assert_allclose(
         estimator.fit(X, y).decision_function(X), kind(gamma=1).fit(X, y).decision_function(X), atol=1e-6
     )
+
+
+def test_the_objective_of_a_separable_fit_is_the_one_that_its_gap_proves():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(900, 1))
+    y = np.sin(2 * X[:, 0]) + X[:, 0] ** 2 + random.normal(size=900) > 0.6
+    rough, fine = (SVC(kernel="laplacian", gamma=1.0, C=1e9, tol=tol).fit(X, y) for tol in (1e-3, 1e-8))
+    assert rough.objective_ == pytest.approx(fine.objective_, rel=1e-4)
