@@ -130,6 +130,6 @@ STEPS = (
         "model-selection",
         controls=("folds",),
         question="Is that the error to expect on new points?",
-        answer="It is the least of many noisy scores, so it tends to flatter. On fresh points this choice has 0.0%.",
+        answer="It is the least of many noisy scores, so it tends to flatter. On fresh points this choice has 8.0%.",
     ),
 )

@@ -139,6 +139,6 @@ STEPS = (
         {"kind": "graphs"},
         ("rounds", "query"),
         question="Set the rounds to zero, so that it only counts atoms. Can it still learn?",
-        answer="No: it gets 7 of 14 wrong. These alcohols and ethers have the same atoms, joined in other ways.",
+        answer="No: it gets 7 of 14 wrong. An alcohol and an ether can have the same atoms, joined in other ways.",
     ),
 )

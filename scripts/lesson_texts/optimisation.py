@@ -22,8 +22,7 @@ STEPS = (
     Step(
         "SMO: a pair at a time",
         r"The dual problem has an $\alpha_i$ between $0$ and $C$ for each point, with $\sum y_i \alpha_i = 0$. SMO "
-        "picks a pair that breaks the conditions for an optimum, and solves for it exactly. Press Play: it takes 20 "
-        "steps.",
+        "picks a pair that breaks the conditions for an optimum, and solves for it exactly. Press Play.",
         _FEW,
         "solver-steps",
         {"solver": "smo", "step": 3},
@@ -38,7 +37,7 @@ STEPS = (
         "we are, with no need to know the answer. Here they meet at 6.70.",
         _FEW,
         "solver-steps",
-        {"solver": "smo", "step": 20},
+        {"solver": "smo", "step": 1000},
         ("step",),
         question="Does each step of SMO improve both?",
         answer="No. The dual rises at every step, but the primal can get worse on the way.",
@@ -46,7 +45,7 @@ STEPS = (
     Step(
         "Interior point: all at once",
         r"An interior-point method moves every $\alpha$ by one Newton step, while a fading barrier holds them off "
-        "their bounds. It needs only 11 iterations here, but each solves a system as large as the sample.",
+        "their bounds. It needs only a dozen iterations or so, but each solves a system as large as the sample.",
         _FEW,
         "solver-steps",
         {"solver": "qp", "step": 6},
@@ -60,7 +59,7 @@ STEPS = (
         r"kernel, a step costs the same however many points there are. PEGASOS's step size is $1/(2 \lambda t)$.",
         _FEW,
         "solver-steps",
-        {"solver": "pegasos", "step": 12},
+        {"solver": "pegasos", "step": 20},
         ("step",),
         question="Why must the steps get smaller?",
         answer="One point gives only a noisy guess at the gradient. With steps of a fixed size, $w$ would jitter "
@@ -85,7 +84,7 @@ STEPS = (
         {"page": "iterations"},
         ("page", "moment"),
         question="Look at the test error. Do the last digits of the objective matter?",
-        answer="Hardly. Once a solver stays within 1% of the optimum, its test error is within half a point of the "
+        answer="Hardly. Once a solver stays within 1% of the optimum, its test error is within a point of the "
         "optimum's 14%.",
     ),
     Step(
@@ -129,7 +128,7 @@ STEPS = (
     Step(
         "More data, less work",
         "Fix the test error that you want: 12%. PEGASOS needs about 3,600 steps to reach it with 300 points, and about "
-        "600 with 10,000. More data leaves less estimation error, so the optimisation can be rougher.",
+        "610 with 10,000. More data leaves less estimation error, so the optimisation can be rougher.",
         from_points(),
         "more-data",
         {"target": 0.12},

@@ -112,7 +112,7 @@ STEPS = (
         controls=("C", "epsilon"),
         layers=frozenset({"shading", "boundary", "margins", "support"}),
         question="What is the flattest function of all? Try $C = 0.01$.",
-        answer=r"A constant, with $w = 0$. Here $\frac{1}{2} \Vert w \Vert^2$ falls from 0.0 to 0.003, and the peak "
+        answer=r"A constant, with $w = 0$. Here $\frac{1}{2} \Vert w \Vert^2$ falls from 2.9 to 0.003, and the peak "
         "is all but gone.",
     ),
     Step(

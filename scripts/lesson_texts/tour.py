@@ -5,7 +5,7 @@ from svmlab.engine.opening import from_example, from_points
 
 _LINES = frozenset({"shading", "boundary", "margins", "support", "errors"})
 _APART = from_example("blobs", 24, kernel="linear", hard_margin=True)
-_OVERLAPPING = from_example("overlap", 30, 0.7, seed=2, kernel="linear", C=1)
+_OVERLAPPING = from_example("overlap", 30, 0.7, seed=1, kernel="linear", C=1)
 _MOONS = from_example("moons", 100, 0.4, gamma=1, C=10)
 _EIGHT = from_example("eight", 120)
 _FIVE = _EIGHT.labels < 5
@@ -46,12 +46,12 @@ STEPS = (
         controls=("C",),
         layers=_LINES | {"slack"},
         question="Slack gets cheaper at $C = 0.1$. Does the margin widen or narrow?",
-        answer="It widens, from 0 to 0, and more points fall inside it.",
+        answer="It widens, from 1.2 to 2.2, and more points fall inside it.",
     ),
     Step(
         "Support vectors off the margin",
-        r"Solid rings are free support vectors, with $0 < \alpha < C$: these 0 lie exactly on the margin. Dashed rings "
-        r"are bound ones, with $\alpha = C$: there are 0. Point at one to read its numbers.",
+        r"Solid rings are free support vectors, with $0 < \alpha < C$: these 3 lie exactly on the margin. Dashed rings "
+        r"are bound ones, with $\alpha = C$: there are 7. Point at one to read its numbers.",
         _OVERLAPPING,
         controls=("C",),
         layers=_LINES | {"slack"},
@@ -136,6 +136,6 @@ STEPS = (
         from_points(_MOONS.points * (100, 1), _MOONS.labels),
         controls=("scale", "gamma", "C"),
         question="Choose Standardise. What changes?",
-        answer="Both features count, the boundary follows the moons, and 19 support vectors are enough.",
+        answer="Both features count, the boundary follows the moons, and 23 support vectors are enough.",
     ),
 )

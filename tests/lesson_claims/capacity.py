@@ -1,0 +1,72 @@
+import math
+
+import numpy as np
+from pytest import approx
+
+
+def two_kinds_of_risk(run):
+    true = run["true_risk"][run.step.options["degree"] - 1]
+    assert np.mean(run["fixed_empirical_risk"]) == approx(true, abs=0.015)
+    return run["N"], np.mean(run["refitted_empirical_risk"]), np.mean(run["refitted_true_risk"])
+
+
+def shattering(run):
+    assert run["shattered"]
+    return run["points"], run["separable"], run["labellings"]
+
+
+def some_set_not_every_set(run):
+    assert list(run["impossible"]) == [0b010 + 1, 0b101 + 1]
+    assert run.on(run.document.moved(np.array([1]), np.array([[0.0, 0.5]])))["shattered"]
+    return run["separable"], run["labellings"]
+
+
+def four_points_are_too_many(run):
+    assert run["growth_function"] < run["labellings"]
+    return run["separable"], run["labellings"], run["points"] - 1, run["rank"]
+
+
+def richer_families(run):
+    six = run.on(run.document.removed(np.array([6])))
+    assert six["shattered"] and run["growth_function"] < run["labellings"]
+    assert run.choose(family="gaussian")["shattered"]
+    return six["points"], run["labellings"], run["points"], len(run["impossible"])
+
+
+def a_bound_on_the_true_risk(run):
+    h, N, few = 6, run["N"], run.choose(N=20)
+    confidence = math.sqrt((h * (math.log(2 * N / h) + 1) - math.log(0.05 / 4)) / N)
+    assert run["chosen_degree"] == 2 and run["bound"][1] == approx(run["empirical_risk"][1] + confidence)
+    assert all(few["vacuous"])
+    return N, run["bound"][1], run["true_risk"][1], min(few["bound"])
+
+
+def structural_risk_minimisation(run):
+    assert run["empirical_risk"][0] > 0.3
+    return run["N"], run["chosen_degree"], min(run["bound"]), run["best_degree"], min(run["true_risk"])
+
+
+def the_margin_is_2_w(run):
+    assert run["best_margin"] == approx(2 / np.linalg.norm(run["w"])) and run.margins.min() == approx(1)
+    points, labels = run.document.points, run.document.labels
+    crossed = run.on(run.document.moved(np.flatnonzero(labels == 0)[:1], points[labels == 1].mean(axis=0)[None]))
+    assert crossed["w"] is None and crossed.set(hard_margin=False)["w"] is not None
+    return [run["best_margin"]]
+
+
+def a_margin_limits_capacity(run):
+    assert not run["shattered"] and run.choose(least_margin=0)["shattered"]
+    return run["separable"], run["labellings"]
+
+
+def count_the_support_vectors(run):
+    row = np.flatnonzero(~run.support)[:1]
+    assert run.on(run.document.removed(row)).model.weights == approx(run.model.weights, abs=1e-6)
+    return run["leave_one_out_errors"], run["support_vectors"], run["points"]
+
+
+def choosing_a_model(run):
+    best = run["choices"]["cross_validation"]
+    fresh = run.set(C=best["C"], gamma=best["gamma"]).read("Test error") / 100
+    assert best["error"] == np.nanmin(run["errors"]) < fresh and len(run["choices"]) > 1
+    return best["error"], fresh

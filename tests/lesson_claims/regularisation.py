@@ -1,0 +1,89 @@
+import math
+
+import numpy as np
+from pytest import approx
+
+from svmlab.engine.opening import with_example
+from svmlab.engine.settings import CONVENTIONS
+
+from .runs import about
+
+
+def _best_lambda(run):
+    return run["lambdas"][np.nanargmin(run["l2"]["test_error"])]
+
+
+def an_ill_posed_problem(run):
+    ridge = run.choose(factor=1)
+    assert run["ridge_spread"] > 0.9 * run["spread"]
+    growth = ridge.result.rmse[1] / ridge.result.rmse[0] - 1
+    numbers = ridge["ridge_condition"], ridge["spread"], ridge["ridge_spread"]
+    return about(run["condition"]), math.ceil(100 * growth) / 100, *numbers
+
+
+def loss_plus_penalty(run):
+    errors, origin = run["l2"]["test_error"], run.document.origin
+    assert min(errors[0], errors[-1]) > 1.3 * errors.min()
+    more = run.on(with_example(run.document, origin.generator, 300, origin.noise, origin.seed))
+    assert _best_lambda(more) < _best_lambda(run) / 2
+
+
+def c_against(run):
+    count, C = len(run.document), run.settings.C
+    lambdas = [CONVENTIONS[form].convert(C, count) for form in ("mean", "pegasos", "sum")]
+    restated = lambdas[0] * run.norm**2 + np.maximum(0, 1 - run.margins).mean()
+    assert C == 1 and restated == approx(run.model.outcome.primal / (C * count))
+    return count, *lambdas
+
+
+def three_problems_one_answer(run):
+    penalty, loss, now = run["l2"]["penalty"], run["l2"]["loss"], np.argmin(np.abs(run["lambdas"] - run["lambda"]))
+    assert np.argmin(loss + run["lambda"] * penalty) == now
+    assert loss[penalty <= penalty[now]].min() == loss[now] and penalty[loss <= loss[now]].min() == penalty[now]
+
+
+def from_the_perceptron_to_the_hinge(run):
+    assert run.roles.slack.sum() >= run.roles.wrong.sum() > 0
+
+
+def the_loss_decides_who_counts(run):
+    machines = run["machines"]
+    (dense,) = {machines[loss]["nonzero"] for loss in ("deviance", "exponential", "squared")}
+    penalised = {loss: machine for loss, machine in machines.items() if loss != "perceptron"}
+    pulls = {loss: abs(machine["coefficients"][run["worst_row"]]) for loss, machine in penalised.items()}
+    assert max(pulls, key=pulls.get) == "exponential" and pulls["hinge"] == approx(run.settings.C)
+    shares = (machines[loss]["worst_share"] for loss in ("exponential", "hinge"))
+    return machines["hinge"]["nonzero"], len(run.document), dense, *shares
+
+
+def the_representer_theorem(run):
+    points = run.document.points
+    bumps = np.exp(-run.settings.gamma * np.square(points[:, None] - points[run["rows"]]).sum(axis=2))
+    assert bumps @ run["coefficients"] + run["intercept"] == approx(run.f, abs=1e-5)
+    return [len(run["rows"])]
+
+
+def swap_the_loss(run):
+    truth = run.document.origin.posterior(run.document.points)[:, 1]
+    assert np.abs(1 / (1 + np.exp(-2 * run.f)) - truth).mean() < 0.1
+    return np.count_nonzero(run.roles.alpha), run.set(loss="hinge").support.sum()
+
+
+def flat_with_a_kernel(run):
+    x, flat = run.document.points[:, 0], run.set(C=0.01)
+    distances = np.sqrt(2 - 2 * np.exp(-run.settings.gamma * np.subtract.outer(x, x) ** 2))
+    assert (np.abs(np.subtract.outer(run.f, run.f)) <= run.norm * distances + 1e-9).all()
+    assert np.ptp(flat.f) < 0.05 * np.ptp(run.f)
+    return run.model.outcome.penalty, flat.model.outcome.penalty
+
+
+def regularisation_networks(run):
+    assert run.settings.kernel == "rbf"
+    return run["svr"]["terms"], run["rbf"]["terms"]
+
+
+def swap_the_penalty(run):
+    l2, l1 = run.result.paths
+    noise = l2.coef[:, 2:]
+    assert noise[l2.best].all() and l1.test_error[l1.best] < l2.test_error[l2.best]
+    return noise.shape[1], np.count_nonzero(l1.coef[l1.best, 2:])

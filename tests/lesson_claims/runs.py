@@ -1,0 +1,84 @@
+"""A lesson's step, computed as the window computes it."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from svmlab.engine.opening import has_like_axes
+from svmlab.engine.picture.field import View
+from svmlab.engine.picture.scene import Director, Request
+from svmlab.engine.theory import LABS, computing
+from svmlab.engine.work import finish
+
+
+class Run:
+    """`run["key"]` is one of the lab's numbers. The attributes are of the workbench's machine."""
+
+    def __init__(self, step):
+        self.step, self.document, self.settings = step, step.document, step.document.settings
+        self.view = View.around(self.document.points, equal=has_like_axes(self.document))
+
+    def on(self, document):
+        return Run(replace(self.step, document=document))
+
+    def set(self, **settings):
+        """After a change of the workbench's controls."""
+        return self.on(self.document.with_settings(**settings))
+
+    def choose(self, **options):
+        """After a change of the lab's controls."""
+        return Run(replace(self.step, options={**self.step.options, **options}))
+
+    @cached_property
+    def result(self):
+        options = LABS[self.step.lab].options(self.step.options)
+        return finish(computing(self.step.lab, self.document, options, self.view))
+
+    @cached_property
+    def numbers(self):
+        return self.result.numbers()
+
+    def __getitem__(self, key):
+        return self.numbers[key]
+
+    @cached_property
+    def scene(self):
+        return finish(
+            Director().staging(Request(self.document, self.view, self.step.layers or frozenset(), quick=True))
+        )
+
+    @property
+    def model(self):
+        return self.scene.fit.model
+
+    @property
+    def roles(self):
+        return self.scene.roles
+
+    @property
+    def f(self):
+        return self.model.values(self.document.sample.X)[:, 0]
+
+    @property
+    def margins(self):
+        """Each point's y f(x)."""
+        return (2 * self.document.labels - 1) * self.f
+
+    @property
+    def support(self):
+        return self.roles.free | self.roles.bound
+
+    @property
+    def norm(self):
+        """Of w."""
+        return np.sqrt(2 * self.model.outcome.penalty)
+
+    def read(self, name):
+        """A number of the workbench's readout, as it is shown."""
+        return float(next(reading.value for reading in self.scene.readings if reading.name == name).rstrip("%"))
+
+
+def about(value):
+    """To two significant digits."""
+    return float(f"{value:.2g}")
