@@ -26,9 +26,10 @@ _IN_THE_TABLE = (
 )
 # What the packages' own metadata leaves out.
 _BUNDLED = (("Material Design Icons", "in qtawesome", "Apache-2.0"), ("STIX Two Math", "in ziamath", "OFL-1.1"))
+_UNNAMED_LICENCES = {"cvxopt": "GPL-3.0-or-later"}
 _CREDITS = (
-    "cvxopt is under the GPL, version 3, which also binds any bundle that contains it. Each package's own files hold "
-    "its full licence. The iris data was measured by Edgar Anderson, and published by R. A. Fisher in 1936."
+    "Each package's own files hold its full licence. "
+    "The iris data was measured by Edgar Anderson, and published by R. A. Fisher in 1936."
 )
 
 
@@ -122,4 +123,4 @@ def _licence(package: str) -> str:
     classified = [line.split(" :: ")[-1] for line in details.get_all("Classifier") or () if line.startswith("License")]
     named = [text for text in details.get_all("License") or () if 0 < len(text) <= 60 and "\n" not in text]
     stated = [*(details.get_all("License-Expression") or ()), *named, *classified]
-    return str(stated[0]) if stated else "See its own files"
+    return str(stated[0]) if stated else _UNNAMED_LICENCES.get(package, "See its own files")

@@ -23,6 +23,7 @@ from ..engine.work import Progress, Work, at_once, part
 from .canvas.picture import Picture
 from .figures import image_of, pdf_of, png_of, svg_of
 from .labs.host import LabHost
+from .panels.controls import Form
 from .store import Choices, Store
 from .theme import LIGHT, apply_palette, style_sheet
 
@@ -32,6 +33,8 @@ Steps: TypeAlias = Generator[Callable[[], Work[Any]], Any, T]
 
 _LEAST_LAB, _LEAST_CANVAS = (1000, 560), (400, 300)  # a smaller figure is laid out at this size, and shrunk
 _MOST_PASSES = 4
+# Qt cannot write its own headers' gradients to a PDF.
+_FLAT_HEADERS = "QHeaderView::section {{ background: {theme.panel}; border: 0; padding: 2px 4px; }}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +73,7 @@ class Figure(QWidget):
         row.addWidget(self._host, 3)
         self._picture.setVisible(self._has_canvas)
         self._host.setVisible(lab is not None)
-        self.setStyleSheet(style_sheet(theme))
+        self.setStyleSheet(style_sheet(theme) + _FLAT_HEADERS.format(theme=theme))
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         least = _LEAST_CANVAS if lab is None else _LEAST_LAB
@@ -95,6 +98,8 @@ class Figure(QWidget):
             host.show_result(result)
             if host.sheet is not None:
                 host.sheet.strip_controls()
+                for form in host.findChildren(Form):  # a view may have its own
+                    form.hide()
             if self._has_canvas:
                 yield from self._staging(view)
             self._settle()

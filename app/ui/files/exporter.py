@@ -123,7 +123,7 @@ class Exporter(QObject):
 
     def _ask_name(self, title: str, kinds: dict[str, str], with_lab: bool) -> Path | None:
         saver, lab = self._window.saver, self._lab if with_lab else None
-        stems = [saver.source and saver.source.stem, lab and lab.name]
+        stems = [saver.source.stem if saver.source else "", lab.name if lab else ""]
         return file_to_save(self._window, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), kinds)
 
     def _save(self, order: "Order") -> None:

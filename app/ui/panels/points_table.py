@@ -25,7 +25,8 @@ from ..store import Store
 from ..theme import mixed
 from ..widgets import Line, plain_label, small_button
 
-Role, Keys = Qt.ItemDataRole, Qt.KeyboardModifier
+Role = Qt.ItemDataRole
+Keys = Qt.KeyboardModifier
 _ROOT = QModelIndex()
 _COLUMN_PIXELS = 78
 
