@@ -137,9 +137,11 @@ def drag() -> Iterator[Row]:
 
 
 def start() -> Iterator[Row]:
+    # Both get their bytecode cached, as an installed program has.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": tempfile.mkdtemp()}
     ours, bare = race(
         *(
-            lambda s=script: subprocess.run([sys.executable, "-c", s], check=True)
+            lambda s=script: subprocess.run([sys.executable, "-c", s], check=True, env=env)
             for script in (_OUR_START, _BARE_START)
         ),
         5,

@@ -1,5 +1,6 @@
 """A background thread with one running job and one replaceable waiting job."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable
@@ -48,6 +49,7 @@ class Lane(QObject):
         if self._thread is None:
             self._thread = threading.Thread(target=self._serve, name="svmlab lane", daemon=True)
             self._thread.start()
+            atexit.register(self.close)  # a script may end with its window open, and Qt then goes first
 
     def cancel(self) -> None:
         """Nothing more is heard of any job so far."""
@@ -61,6 +63,7 @@ class Lane(QObject):
             self._condition.notify()
         if self._thread is not None:
             self._thread.join()
+            atexit.unregister(self.close)
 
     def _serve(self) -> None:
         while True:

@@ -1,0 +1,50 @@
+"""Remake docs/pictures/ from the real window: the workbench, and each lab on its own example."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from PIL import ImageQt
+from PySide6.QtWidgets import QApplication
+
+import svmlab
+from svmlab.engine.opening import from_example
+from svmlab.engine.theory import LABS
+
+FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
+
+
+def save(window: Any, name: str) -> None:
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < 0.4:
+        QApplication.processEvents()
+        time.sleep(0.01)
+        if not window.idle:
+            quiet_since = time.monotonic()
+    # A palette makes the file a third of the size.
+    ImageQt.fromqimage(window.grab().toImage()).convert("RGB").quantize(256).save(FOLDER / f"{name}.png", optimize=True)
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as os.environ["SVMLAB_HOME"]:
+        window = svmlab.ui.open_window()
+        window.resize(1280, 720)
+        for name in LABS:
+            window.set_theme("light")
+            window.store.choose(lab=name)
+            save(window, name)
+        window.store.choose(lab=None)
+        window.store.reset(from_example("moons"))
+        save(window, "workbench")
+        window.set_theme("dark")
+        window.store.reset(from_example("three", probability=True))
+        save(window, "workbench-dark")
+        window.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from svmlab import SvmLabError
+from svmlab.engine.remote import Remote
+from svmlab.engine.work import at_once, finish
+from svmlab.ui import workbench
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only there can a display be missing")
+
+
+@on_linux
+@pytest.mark.parametrize(("variables", "advice"), [({}, "no display"), ({"QT_QPA_PLATFORM": "none"}, "apt install")])
+def test_where_qt_cannot_start_it_says_what_to_do(variables, advice):
+    bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    done = subprocess.run([sys.executable, "-m", "svmlab"], env=bare | variables, capture_output=True, text=True)
+    assert done.returncode == 2 and advice in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_a_script_without_a_main_guard_opens_a_lab_and_ends_during_a_fit(tmp_path):
+    (tmp_path / "script.py").write_text("""
+import time, svmlab
+from svmlab.engine.opening import from_example
+print("started")
+window = svmlab.ui.open_window()
+from PySide6.QtWidgets import QApplication
+window.store.choose(lab="multiclass")
+while window.labs.result is None:
+    QApplication.processEvents()
+    time.sleep(0.01)
+window.store.reset(from_example("overlap", 6000, solver="smo", C=1e9, gamma=3.0, max_iter=10**12))
+for _ in range(20):
+    QApplication.processEvents()
+    time.sleep(0.01)
+""")
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=180)
+    assert (done.returncode, done.stdout) == (0, "started\n") and "Traceback" not in done.stderr
+
+
+def test_points_can_be_placed_while_the_solvers_compile(user, monkeypatch):
+    monkeypatch.setattr(workbench, "needs_compiling", lambda: True)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(user, "wait", lambda: None)
+        user.start()
+        assert "Compiling" in user.banner and user.window.model is None
+        user.click((2.8, 2))
+        assert len(user.document) == 121
+    user.wait()
+    assert len(user.scene.fit.sample.y) == 121 and "Compiling" not in user.banner
+
+
+def test_a_second_process_that_dies_is_reported_and_replaced():
+    remote = Remote()
+    with pytest.raises(SvmLabError, match="stopped"):
+        finish(remote.running(at_once, os._exit, 1))
+    assert finish(remote.running(at_once, os.getpid)) != os.getpid()
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        finish(remote.running(at_once, divmod, 1, 0))
+    remote.close()
