@@ -63,29 +63,30 @@ def _run(words: list[str]) -> int:
         arguments = parser.parse_intermixed_args(words[command is not None :])
     except SystemExit:  # --help and --version; errors raise SvmLabError
         return 0
-    return _open_window(arguments.file) if command is None else command.run(arguments)
+    return _open_window(arguments.file, arguments.present) if command is None else command.run(arguments)
 
 
 def _window_parser() -> _Parser:
     commands = "".join(f"  {name:<10}{command.summary}\n" for name, command in COMMANDS.items())
     parser = _Parser(
         prog="svmlab",
-        usage="svmlab [FILE]\n       svmlab COMMAND ...",
+        usage="svmlab [--present] [FILE]\n       svmlab COMMAND ...",
         description="Place points, and watch a support vector machine follow. Without a command, the window opens.",
         epilog=f"commands:\n{commands}\nsvmlab COMMAND --help lists a command's flags.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a data file or a .svmlab document to open")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a data file, a document or a lesson to open")
+    parser.add_argument("--present", action="store_true", help="start in presenter mode: full screen, with large type")
     parser.add_argument("--version", action="version", version=f"svmlab {importlib.metadata.version('svmlab')}")
     return parser
 
 
-def _open_window(file: str | None) -> int:
+def _open_window(file: str | None, present: bool) -> int:
     if file is not None and not os.path.lexists(file):
         raise _unknown(file)
     from .ui import launch
 
-    status: int = launch.run(None if file is None else Path(file))
+    status: int = launch.run(None if file is None else Path(file), present)
     return status
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 from .document import Document
 from .errors import SvmLabError
 from .formats.document_file import is_document, load_document
+from .formats.lesson_file import is_lesson, load_lesson
 from .formats.models import MODEL_FORMATS, load_model
 from .formats.readers import parse_table, read_table, sheet_names
 from .formats.stored import declared_format
+from .lessons import Lesson
 from .opening import drawable_columns, from_dataset, from_model
 from .roles import assign_roles
 from .table import Table
@@ -78,9 +80,11 @@ class Import:
         return self.table is not None or len(self.sheets) > 1 or "decimal" in self.problem
 
 
-def opening(source: Source) -> Work[Document | Import]:
-    """A document or a saved model at once, and a table as far as guesses take it."""
+def opening(source: Source) -> Work[Document | Lesson | Import]:
+    """A document, a lesson or a saved model at once, and a table as far as guesses take it."""
     if isinstance(path := source.content, Path):
+        if is_lesson(path):
+            return load_lesson(path)
         if is_document(path):
             return load_document(path)
         if is_model(path):

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QKeySequence
 
+from ..engine.formats.document_file import SUFFIX, save_document
 from ..engine.generators import GENERATORS
 from ..engine.opening import with_example
 from ..engine.theory import GROUPS, LABS
 from .canvas.layers import LAYERS
 from .canvas.tools import TOOLS
+from .files.dialogs import file_to_save
 
 if TYPE_CHECKING:
     from .window import Window
@@ -38,12 +40,28 @@ class Menu:
     entries: tuple["Command | Menu | None", ...]  # None is a separator
 
 
-def menus(window: "Window") -> tuple[Menu, ...]:
-    return _file(window), _edit(window), _data(window), _view(window), _labs(window), _help(window)
+def menus(window: "Window", lessons: Menu) -> tuple[Menu, ...]:
+    return _file(window), _edit(window), _data(window), _view(window), _labs(window), lessons, _help(window)
 
 
 def _file(window: "Window") -> Menu:
-    opener, saver = window.opener, window.saver
+    opener, saver, store = window.opener, window.saver, window.store
+
+    def save() -> None:
+        if not store.borrowing:
+            saver.save()
+        elif window.author.edited:
+            window.author.save()
+        else:
+            save_as()
+
+    def save_as() -> None:
+        """A step's points are saved as a copy, and never over the user's own file."""
+        if not store.borrowing:
+            saver.save_as()
+        elif path := file_to_save(window, "Save this step", saver.folder / "step", {SUFFIX: "SVM Lab document"}):
+            saver.write(path, partial(save_document, store.document, path))
+
     return Menu(
         "&File",
         (
@@ -52,8 +70,8 @@ def _file(window: "Window") -> Menu:
             Menu("Open &recent", ()),
             Command("recover", "Recover &unsaved work", window.recover, enabled=window.recovery.has_orphan),
             None,
-            Command("save", "&Save", saver.save, (Standard.Save,)),
-            Command("save_as", "Save &as…", saver.save_as, ("Ctrl+Shift+S",)),
+            Command("save", "&Save", save, (Standard.Save,)),
+            Command("save_as", "Save &as…", save_as, ("Ctrl+Shift+S",)),
             None,
             Command(
                 "export_model",
@@ -80,7 +98,10 @@ def _edit(window: "Window") -> Menu:
         store.edit(title, lambda document: document.removed(rows))
 
     def classifies() -> bool:
-        return not store.document.settings.regression
+        return store.choices.has_canvas and not store.document.settings.regression
+
+    def has_selection() -> bool:
+        return store.choices.has_canvas and bool(store.choices.selection)
 
     def has_class(label: int) -> bool:
         return classifies() and label < len(store.document.classes)
@@ -134,14 +155,14 @@ def _edit(window: "Window") -> Menu:
                 "Select &none",
                 partial(store.choose, selection=()),
                 ("Esc",),
-                enabled=lambda: bool(store.choices.selection),
+                enabled=has_selection,
             ),
             Command(
                 "delete",
                 "&Delete",
                 partial(remove, "Delete points", False),
                 ("Del", "Backspace"),
-                enabled=lambda: bool(store.choices.selection),
+                enabled=has_selection,
             ),
             Command(
                 "clear",
@@ -193,7 +214,7 @@ def _data(window: "Window") -> Menu:
 
 
 def _view(window: "Window") -> Menu:
-    store, canvas = window.store, window.canvas
+    store, canvas, presenter = window.store, window.canvas, window.presenter
     layers = (
         Command(
             f"layer_{layer.name}",
@@ -235,13 +256,32 @@ def _view(window: "Window") -> Menu:
             Command(
                 "settings",
                 "All &settings",
-                window.toggle_sidebar,
+                lambda: window.arrangement.toggle_settings(),
                 ("F9",),
                 "Show or hide the panel of settings.",
                 "tune-variant",
-                checked=lambda: window.shows_sidebar,
+                checked=lambda: window.arrangement.shows_all_settings,
             ),
             Menu("&Theme", themes),
+            None,
+            Command(
+                "present",
+                "&Presenter mode",
+                presenter.toggle,
+                ("F5", "Shift+F5"),
+                "Fill the screen with large type and few controls, or go back.",
+                "presentation-play",
+                checked=lambda: presenter.active,
+            ),
+            Command(
+                "stop_presenting",
+                "Lea&ve presenter mode",
+                presenter.stop,
+                ("Esc",),  # which first lets go of a selection
+                "Go back to the ordinary window.",
+                "fullscreen-exit",
+                lambda: presenter.active and not (store.choices.selection and store.choices.has_canvas),
+            ),
         ),
     )
 

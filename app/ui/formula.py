@@ -1,13 +1,19 @@
 """A typeset formula."""
 
+import math
+import re
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from .theme import Theme
+
+_LONGEST_INLINE = 500
+_NORM_BARS = re.compile(r"‖|\\[lr]?Vert(?![a-zA-Z])")  # spelt so, they would stretch and push the lines apart
+_MARGIN = 1  # that the typesetter leaves all round
 
 
 @lru_cache(maxsize=128)
@@ -17,6 +23,36 @@ def typeset(latex: str, size: float, colour: str) -> bytes:
 
     ziamath.config.svg2 = False  # QtSvg reads SVG Tiny only
     return str(ziamath.Latex(latex, size=size, color=colour, inline=True).svg()).encode()
+
+
+def inline_image(latex: str, size: float, colour: str, ratio: float, descent: int) -> tuple[QImage, bool] | None:
+    """A formula to stand in a line of text, or None if it cannot be typeset.
+
+    Its baseline lies `descent` above its foot. One too deep for that (True) is padded, to be centred on the line.
+    """
+    if len(latex) > _LONGEST_INLINE:
+        return None
+    try:
+        renderer = QSvgRenderer(QByteArray(typeset(_NORM_BARS.sub(r"\\|", latex), size, colour)))
+    except Exception:  # the parser raises errors of many kinds, with no common base
+        return None
+    box = renderer.viewBoxF()  # the baseline is y = 0
+    if not renderer.isValid() or box.isEmpty() or max(box.width(), box.height()) > 100 * size:
+        return None
+    above, below = math.ceil(-box.top() - _MARGIN), math.ceil(box.bottom() - _MARGIN)
+    if deep := below > descent + 1:
+        shift = round(size / 8)
+        reach = max(above - shift, below + shift)
+        above, below = reach + shift, reach - shift
+    else:
+        below = max(below, descent)
+    width, height = math.ceil(box.width()), max(above + below, 1)
+    image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        renderer.render(painter, QRectF(0, above + box.top(), box.width(), box.height()))
+    return image, deep
 
 
 class Formula(QWidget):

@@ -84,7 +84,7 @@ def show_window(path: PathLike | None) -> "Window":
     return window
 
 
-def run(path: PathLike | None) -> int:
+def run(path: PathLike | None, present: bool = False) -> int:
     """The application's whole life."""
     app = application()
     from threadpoolctl import threadpool_limits
@@ -97,5 +97,7 @@ def run(path: PathLike | None) -> int:
     window.is_the_program = True
     app.setWindowIcon(window.windowIcon())
     Mishaps(window).install()
+    if present:
+        window.presenter.start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from ..engine.arrays import Ints
 from ..engine.document import Document
 from ..engine.errors import SvmLabError
+from ..engine.theory import LABS
 from .theme import LIGHT, Theme
 
 DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})
@@ -28,6 +29,15 @@ class CanvasStyle:
 
 
 @dataclass(frozen=True)
+class Focus:
+    """The lab of a lesson's step, and the controls that the step needs there."""
+
+    lab: str | None
+    controls: frozenset[str]
+    asking: bool = False  # the answer to its question is still hidden
+
+
+@dataclass(frozen=True)
 class Choices:
     """All that is on screen and not in the document."""
 
@@ -39,6 +49,26 @@ class Choices:
     selection: tuple[int, ...] = ()  # row ids
     lab: str | None = None
     style: CanvasStyle = CanvasStyle()
+    presenting: bool = False
+    focus: Focus | None = None
+
+    @property
+    def has_canvas(self) -> bool:
+        return self.lab is None or LABS[self.lab].example is not None
+
+    @property
+    def needed(self) -> frozenset[str] | None:
+        """The only controls to show, or None away from a lesson's step."""
+        return self.focus.controls if self.focus is not None and self.focus.lab == self.lab else None
+
+
+@dataclass(frozen=True)
+class _SetAside:
+    document: Document
+    saved: Document | None
+    placeholder: Document | None
+    past: list[tuple[Document, str, bool]]
+    future: list[tuple[Document, str, bool]]
 
 
 class Store(QObject):
@@ -55,11 +85,17 @@ class Store(QObject):
         self._placeholder: Document | None = document
         self._past: list[tuple[Document, str, bool]] = []
         self._future: list[tuple[Document, str, bool]] = []
+        self._own: _SetAside | None = None
         self.in_gesture = self._gesture_recorded = False
 
     @property
     def modified(self) -> bool:
-        return self.document is not self._saved
+        """Whether there is something to save. Playing with a borrowed document is never that."""
+        return self.document is not self._saved and not self.borrowing
+
+    @property
+    def borrowing(self) -> bool:
+        return self._own is not None
 
     @property
     def is_placeholder(self) -> bool:
@@ -141,6 +177,29 @@ class Store(QObject):
         self._saved = document if saved else None
         self._placeholder = document if placeholder else None
         self._show(document, True)
+
+    def borrow(self, document: Document, title: str) -> None:
+        """Show a lesson's document, and keep the user's own with its history until `give_back`.
+
+        Undo brings back what the user made of the last borrowed one, so that a stray click loses nothing.
+        """
+        self.end_gesture()
+        if self._own is None:
+            self._own = _SetAside(self.document, self._saved, self._placeholder, self._past, self._future)
+            self._past = []
+        elif self.document is self._saved:
+            del self._past[1:]
+        else:
+            self._past = [(self.document, title, True)]
+        self._future, self._saved, self._placeholder = [], document, None
+        self._show(document, True)
+
+    def give_back(self) -> None:
+        self.end_gesture()
+        own, self._own = self._own, None
+        if own is not None:
+            self._saved, self._placeholder, self._past, self._future = own.saved, own.placeholder, own.past, own.future
+            self._show(own.document, True)
 
     def mark_saved(self, document: Document) -> None:
         self._saved, self._placeholder = document, None

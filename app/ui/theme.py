@@ -108,11 +108,17 @@ def style_sheet(theme: Theme) -> str:
         QLineEdit {{ padding: 2px 1px; }}
         QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {theme.accent}; }}
         #number {{ min-width: {round(5.6 * size)}px; max-width: {round(5.6 * size)}px; }}
+        #lesson, #caption {{ background: {soft}; border: 0; }}
+        #lesson {{ border-bottom: 1px solid {theme.line}; }}
+        #lesson QToolButton {{ padding: 1px 5px; }}
+        QLabel[role=step] {{ font-size: {round(size * 1.2)}px; font-weight: 600; }}
         #paper {{ background: {theme.paper}; }}
         #rule {{ background: {theme.line}; }}
         QToolBar {{ background: {theme.panel}; border: 0; border-bottom: 1px solid {theme.line};
                     spacing: 2px; padding: 3px 6px; }}
         QToolBar::separator {{ background: {theme.line}; width: 1px; margin: 5px 6px; }}
+        #presenter {{ padding: 1px 2px; spacing: 0; }}
+        #presenter QToolButton {{ padding: 2px 1px; }}
         QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px; }}
         QToolButton:hover {{ background: {hover}; }}
         QToolButton:focus {{ border-color: {theme.accent}; }}
@@ -128,6 +134,7 @@ def style_sheet(theme: Theme) -> str:
         QStatusBar {{ border-top: 1px solid {theme.line}; }}
         QStatusBar::item {{ border: 0; }}
         QSplitter::handle {{ background: {theme.line}; }}
+        QCheckBox::indicator:checked {{ width: {box}px; height: {box}px; }}
         QCheckBox::indicator:unchecked {{ width: {box - 2}px; height: {box - 2}px; background: {theme.paper};
                                           border: 1px solid {theme.muted}; border-radius: 2px; }}
         QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
+
+SHORTCUT = "shortcut"  # the object name of what a lab offers to explorers, and a lesson's step leaves out
 
 
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -59,6 +61,15 @@ def small_button(text: str, help_text: str, clicked: Callable[[], object]) -> QT
     button.setStyleSheet("padding: 1px 3px;")
     explain(button, text, help_text)
     button.clicked.connect(lambda: clicked())
+    return button
+
+
+def action_button(action: QAction) -> QToolButton:
+    """A click leaves the focus where it was."""
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setAccessibleName(action.iconText())
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return button
 
 

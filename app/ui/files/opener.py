@@ -5,23 +5,27 @@ from dataclasses import replace
 from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.document import Document
 from ...engine.errors import SvmLabError
+from ...engine.formats.lesson_file import SUFFIX as LESSON_SUFFIX
 from ...engine.formats.readers import read_table
 from ...engine.importing import Import, ImportChoices, Source, importing, opening
+from ...engine.lessons import Lesson
 from ...engine.opening import from_points, with_test_set
 from ...engine.work import Work, at_once, finish
 from ..lane import Lane
 from ..store import Store
 from .dialogs import file_to_open
-from .import_dialog import ImportDialog
 from .preferences import remember_file
 from .saver import Saver
+
+if TYPE_CHECKING:
+    from .import_dialog import ImportDialog
 
 _DATA = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
 
@@ -29,6 +33,8 @@ _DATA = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *
 class Opener(QObject):
     told = Signal(str)
     busy_changed = Signal(bool)
+    lesson_read = Signal(object, object)  # and its path
+    replacing = Signal()  # the user's own document, which a lesson's step must first give back
 
     def __init__(self, store: Store, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
@@ -47,8 +53,12 @@ class Opener(QObject):
         self.adopt(from_points(task=self._store.document.settings.task), None, [])
 
     def choose(self) -> None:
-        kinds = f"Documents, data and models (*.svmlab {_DATA} *.json *.model)"
+        kinds = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {_DATA} *.json *.model)"
         if path := file_to_open(self._window, "Open", self._saver.folder, kinds):
+            self.open(path)
+
+    def choose_lesson(self) -> None:
+        if path := file_to_open(self._window, "Open lesson", self._saver.folder, f"Lessons (*{LESSON_SUFFIX})"):
             self.open(path)
 
     def choose_model(self) -> None:
@@ -80,6 +90,7 @@ class Opener(QObject):
 
     def adopt(self, document: Document, path: Path | None, notes: list[str], own_file: bool = False) -> None:
         """Make it the open document. With `own_file`, Save writes to `path`."""
+        self.replacing.emit()
         if not self._saver.may_discard():
             return
         self._saver.attach(path, own_file)
@@ -115,13 +126,17 @@ class Opener(QObject):
     def _read(self, source: Source) -> None:
         self._start(partial(opening, source), partial(self.arrived, source))
 
-    def arrived(self, source: Source, result: Document | Import) -> None:
+    def arrived(self, source: Source, result: Document | Lesson | Import) -> None:
         path = source.content if isinstance(source.content, Path) else None
-        if isinstance(result, Document):
+        if isinstance(result, Lesson):
+            self.lesson_read.emit(result, path)
+        elif isinstance(result, Document):
             self.adopt(result, path, [], own_file=result.loaded is None)
         elif result.is_plain and result.document is not None:
             self.adopt(result.document, path, result.notes)
         elif result.document is not None or result.can_be_mended:
+            from .import_dialog import ImportDialog
+
             self.dialog = ImportDialog(self._window, self._store.choices.theme, source, result)
             self.dialog.finished.connect(partial(self._imported, path))
             self.dialog.open()

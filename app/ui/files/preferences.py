@@ -26,3 +26,7 @@ def recent_files() -> list[Path]:
 def remember_file(path: Path) -> None:
     paths = dict.fromkeys([path.absolute(), *recent_files()])
     preferences().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
+
+
+def forget_file(path: Path) -> None:
+    preferences().setValue("recent", [str(each) for each in recent_files() if each != path.absolute()])

@@ -32,7 +32,7 @@ class CalibrationView(LabView):
             drawing.rule(theme.line, y=level, dash="solid")
         drawing.rule(theme.muted, x=0.0)
         if result.true_chances is not None:
-            truth = Marker("circle", 4, theme.colour(2))
+            truth = Marker("diamond", 5, None, theme.colour(2))
             drawing.markers(np.column_stack([result.scores, result.true_chances]), truth)
             keys.append(Key("True posterior", truth))
         drawing.line(result.curve, theme.ink, 2.4)

@@ -15,7 +15,7 @@ from .view import LabView
 _AXES = {"lambda": "λ", "size": "Training points m", "iterations": "PEGASOS iterations T"}
 _COLOURS = (0, 4, 3)
 _DASHES = ("dotted", "dashed", "solid")
-_OPACITY = 0.4
+_OPACITIES = (0.4, 0.25, 0.75, 0.4)  # unlike, so that the bands differ in greyscale too; the last is the total's
 _TOP = 0.8  # a loss past it runs off the plots, so that the rest can be read
 
 
@@ -49,7 +49,7 @@ class ErrorSourcesView(LabView):
     def _keys(self, index: int) -> list[Key]:
         """The three plots share one legend, a part of it over each."""
         theme = self.theme
-        patch = mixed(theme.paper, theme.colour(_COLOURS[index]), _OPACITY)
+        patch = mixed(theme.paper, theme.colour(_COLOURS[index]), _OPACITIES[index])
         line = Key(
             ("Ideal w", "Sample's optimum", "Iterate ± 1 s.d.")[index], line=theme.ink, dash=_DASHES[index], width=1.6
         )
@@ -58,7 +58,9 @@ class ErrorSourcesView(LabView):
     def _draw_stack(self, plot: Plot, curve: Curve, chosen: float, least: float, top: float) -> None:
         theme, drawing, values, levels = self.theme, plot.drawing, curve.values, curve.levels
         for k, colour in enumerate(_COLOURS):
-            drawing.band(values, levels[:, k - 1] if k else 0 * values, levels[:, k], theme.colour(colour), _OPACITY)
+            drawing.band(
+                values, levels[:, k - 1] if k else 0 * values, levels[:, k], theme.colour(colour), _OPACITIES[k]
+            )
         for k, dash in enumerate(_DASHES):
             drawing.curve(values, levels[:, k], theme.ink, 1.6, dash)
         ends = [np.column_stack([values, levels[:, -1] + side * curve.spread[:, -1]]) for side in (-1, 1)]
@@ -78,12 +80,14 @@ class ErrorSourcesView(LabView):
         for k, colour in enumerate((*_COLOURS, -1)):
             mean, row = float(draws[:, k].mean()), 3 - k
             drawing.fill(
-                [(0, row - 0.4), (mean, row - 0.4), (mean, row + 0.4), (0, row + 0.4)], theme.colour(colour), _OPACITY
+                [(0, row - 0.4), (mean, row - 0.4), (mean, row + 0.4), (0, row + 0.4)],
+                theme.colour(colour),
+                _OPACITIES[k],
             )
             drawing.markers(np.column_stack([draws[:, k], row + scatter]), dot)
         drawing.rule(theme.muted, x=0.0, dash="solid")
         self.draws.set_ticks("left", [(3 - k, name.capitalize()) for k, name in enumerate((*SOURCES, "total"))])
-        self.draws.set_keys([Key("Mean", patch=mixed(theme.paper, theme.muted, _OPACITY)), Key("One draw", dot)])
+        self.draws.set_keys([Key("Mean", patch=mixed(theme.paper, theme.muted, _OPACITIES[-1])), Key("One draw", dot)])
         self.draws.fit(y=(-0.6, 3.6))
 
 

@@ -35,6 +35,7 @@ class LabHost(QWidget):
             view, theme = VIEWS[lab.name](self), self.store.choices.theme
             self.sheet = Sheet(lab, view, theme, self.set_option, self.use_example, self.cancel)
             self._layout.addWidget(self.sheet)
+            self.sheet.dress(self.store.choices)
         self.show_options()
 
     def set_option(self, name: str, value: Any) -> None:

@@ -18,7 +18,7 @@ from ..plots.legend import Key
 from ..plots.markers import Marker
 from ..store import CanvasStyle
 from ..widgets import Choice, explain, plain_label, small_button
-from .kernel_parts import draw_field, draw_gram, in_figure, outline, row_of
+from .kernel_parts import draw_field, draw_gram, in_figure, row_of
 from .view import LabView
 
 _EXAMPLES = list(RULES.values())
@@ -47,7 +47,6 @@ class BuilderView(LabView):
         self.steps.activated.connect(self._build_on)
         self.adopt = small_button("Use in the workbench", "Train the workbench's machine with it.", self._adopt)
         self.editor, self.problem = TextControl(LAB.parameters[0], _parsed), plain_label(role="problem", wrap=True)
-        outline(self.editor.field, theme=self.theme)
         self.editor.edited.connect(self._write)
         self.editor.objected.connect(self._object)
         self.formula = Formula(self.theme, lines=1.15)
@@ -70,8 +69,9 @@ class BuilderView(LabView):
 
     def show_result(self, result: BuilderResult | Objection) -> None:
         text, examples = self.options["kernel"], [rule.example for rule in _EXAMPLES]
+        needed = self.pane.store.choices.needed
         for row in self._rows:
-            row.setVisible(not in_figure(self))
+            row.setVisible(not in_figure(self) and (needed is None or "kernel" in needed))
         self.editor.show_value(text)
         self.examples.setCurrentIndex(examples.index(text) if text in examples else -1)
         in_use = text == self.document.settings.kernel

@@ -1,7 +1,7 @@
 """What the views of the kernel labs share."""
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ...engine.arrays import AnyArray, Floats, Ints
 from ...engine.picture.field import View
@@ -30,16 +30,6 @@ def row_of(*widgets: QWidget, stretched: tuple[QWidget, ...] = ()) -> QWidget:
     if not stretched:
         row.addStretch()
     return holder
-
-
-def outline(*editors: QWidget, theme: Theme) -> None:
-    """On dark paper a text box would have no visible edge."""
-    for editor in editors:
-        edge = mixed(theme.line, theme.muted, 0.4)
-        kind = "QLineEdit" if isinstance(editor, QLineEdit) else "QPlainTextEdit"
-        editor.setStyleSheet(
-            f"{kind} {{ border: 1px solid {edge}; padding: 2px; }} {kind}:focus {{ border-color: {theme.accent}; }}"
-        )
 
 
 def ring(theme: Theme, size: float = 13) -> Marker:

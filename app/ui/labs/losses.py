@@ -15,6 +15,7 @@ from .sketches import draw_ground, draw_outline
 from .view import LabView
 
 _DASHES = ("solid", "dotted", "dashed", "solid", "dashed")
+_WIDTHS = (2.0, 2.0, 1.5, 3.4, 3.4)  # with the dashes, they tell the losses apart without colour
 _COLUMNS = 3
 
 
@@ -66,7 +67,7 @@ class LossesView(LabView):
     def _style(self, rival: Rival) -> tuple[str, float, str]:
         order = LOSSES[rival.name].order
         colours = (self.theme.ink, self.theme.ink, *self.theme.colours[2:4], self.theme.accent)
-        return colours[order % len(colours)], 2.0, _DASHES[order % len(_DASHES)]
+        return colours[order % len(colours)], _WIDTHS[order % len(_WIDTHS)], _DASHES[order % len(_DASHES)]
 
     def _draw_points(self, plot: Plot, points: Floats, result: LossesResult) -> None:
         plot.drawing.classes(points, result.labels, 6 if len(points) <= 120 else 4)
@@ -117,7 +118,7 @@ class LossesView(LabView):
             plot.drawing.text((0, height), f"{rival.title} {share:.0f}%", anchor=(0, 0.5))
         plot.set_labels("% of Σ|α|", "")
         plot.set_ticks("left", [])
-        plot.set_keys([], "The worst point's pull")
+        plot.set_keys([], "Worst point")
         plot.fit(x=(0, None))
 
 

@@ -10,7 +10,7 @@ from ..plots.drawing import point_size
 from ..plots.legend import Key
 from ..plots.markers import Marker
 from ..store import CanvasStyle
-from ..widgets import small_button
+from ..widgets import SHORTCUT, small_button
 from .view import LabView
 
 _COORDINATES = [name for pair in HANDLES for name in pair]
@@ -23,6 +23,7 @@ class MarginView(LabView):
         self.distances = self.add_plot(0, 0, "Signed distance from the line", "Line", "Distances", (1, 2))
         self.directions = self.add_plot(1, 0, "Direction of the line's normal (°)", "d₊ + d₋", "Room", (1, 2))
         self.reset = small_button("Reset your line", "Stand your line upright in the middle of the view.", self._reset)
+        self.reset.setObjectName(SHORTCUT)
         self.grid.addWidget(self.reset, 2, 1)
         self.grid.setColumnStretch(0, 1)
         self.grid.setRowStretch(0, 4)

@@ -25,7 +25,7 @@ class LabPane(LabHost):
     def __init__(self, store: Store, canvas: Canvas, remote: Remote) -> None:
         super().__init__(store, canvas)
         self._remote = remote
-        self._kept_options: dict[str, dict[str, Any]] = {}
+        self.kept_options: dict[str, dict[str, Any]] = {}  # of the labs that are not open
         self._lane = Lane(self, grace=0.25)
         self._lane.finished.connect(self._finished)
         self._lane.progressed.connect(self._progressed)
@@ -60,21 +60,35 @@ class LabPane(LabHost):
             self.sheet.transport.set_playing(False)
         self._lane.close()
 
+    def put_away(self) -> None:
+        """Close the lab and keep its options, until `bring_out`."""
+        self._lane.cancel()
+        self._lag.stop()
+        if self.sheet is not None:
+            self.kept_options[self.sheet.lab.name] = self.options
+            if self.sheet.transport is not None:
+                self.sheet.transport.set_playing(False)
+        self.open(None, {})
+
+    def bring_out(self) -> None:
+        """Open the chosen lab, unless it is open."""
+        name = self.store.choices.lab
+        self.setVisible(name is not None)
+        if name is not None and self.sheet is None:
+            self.open(LABS[name], LABS[name].options(self.kept_options.get(name, {})))
+            self.compute()
+
     def _choices_changed(self, previous: Choices) -> None:
         choices = self.store.choices
-        if (choices.lab, choices.theme) == (previous.lab, previous.theme):
+        if (choices.lab, choices.theme, choices.needed) == (previous.lab, previous.theme, previous.needed):
+            if self.sheet is not None and choices.focus != previous.focus:
+                self.sheet.dress(choices)
             return
-        self._lane.cancel()
-        if self.sheet is not None:
-            self._kept_options[self.sheet.lab.name] = self.options
-        self.open(None, {})
-        self.setVisible(choices.lab is not None)
-        if choices.lab is not None:
-            lab = LABS[choices.lab]
-            if lab.example is not None and self.store.is_placeholder and choices.lab != previous.lab:
-                self.store.reset(lab.example(), placeholder=True)
-            self.open(lab, self._kept_options.get(lab.name) or lab.options({}))
-            self.compute()
+        self.put_away()
+        example = None if choices.lab in (None, previous.lab) else LABS[str(choices.lab)].example
+        if example is not None and self.store.is_placeholder:
+            self.store.reset(example(), placeholder=True)
+        self.bring_out()
 
     def _document_changed(self) -> None:
         if self.sheet is not None and self.sheet.lab.example is not None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...engine.picture.readout import figure
 from ...engine.theory.representer import BumpsResult, NetworksResult, Term
 from ..plots.legend import Key
 from ..plots.markers import Marker
@@ -143,6 +144,7 @@ class RepresenterView(LabView):
             green.drawing.line(network.green, colour, 2.2)
             green.set_labels(names[0], "G(x, xᵢ)")
             green.set_keys([], network.green_title)
+            green.set_ticks("left", [(height, figure(height, 2)) for height in (0.0, np.nanmax(network.green[:, 1]))])
             green.fit((view.left, view.right))
 
 

@@ -11,7 +11,7 @@ from ...engine.theory.shattering import PRESETS, Preset, ShatteringResult
 from ..plots.legend import Key
 from ..plots.markers import Marker, class_marker
 from ..store import CanvasStyle
-from ..widgets import small_button
+from ..widgets import SHORTCUT, small_button
 from .gallery import Gallery, Overview
 from .view import LabView
 
@@ -24,6 +24,7 @@ class ShatteringView(LabView):
         for preset in PRESETS:
             help_text = f"Put these {len(preset.points)} points on the canvas."
             self.presets[preset.title] = small_button(preset.title, help_text, partial(self._use, preset))
+            self.presets[preset.title].setObjectName(SHORTCUT)
             row.addWidget(self.presets[preset.title])
         row.addStretch()
         self.gallery, self.overview = Gallery(self.theme), Overview(self.theme)

@@ -4,15 +4,17 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
 from ...engine.theory import Lab, LabResult
 from ..panels.activity import Activity
-from ..panels.controls import Form, control_for
+from ..panels.controls import Control, Form, control_for
 from ..panels.readout import Readout
+from ..store import Choices
 from ..theme import Theme
-from ..widgets import plain_label, small_button
+from ..widgets import SHORTCUT, plain_label, small_button
 from .transport import Transport
 from .view import LabView
 
@@ -29,7 +31,8 @@ class Sheet(QWidget):
     ) -> None:
         super().__init__()
         self.lab, self.view = lab, view
-        self.activity, self.readout, self.form = Activity(cancel), Readout(across=True), Form(2)
+        columns = 2 if lab.example is not None else 3
+        self.activity, self.readout, self.form = Activity(cancel), Readout(across=True), Form(columns)
         self.conclusion, self.message = plain_label(wrap=True), plain_label(wrap=True)
         self.remedy, self.transport = QPushButton(), None
         self._act: Callable[[], None] | None = None
@@ -37,7 +40,9 @@ class Sheet(QWidget):
         for parameter in lab.parameters:
             self.form.add(control_for(parameter), partial(set_option, parameter.name))
 
-        heading = QHBoxLayout()
+        self.heading = QWidget()
+        heading = QHBoxLayout(self.heading)
+        heading.setContentsMargins(0, 0, 0, 0)
         heading.addWidget(plain_label(lab.title, "title"), 1)
         heading.addWidget(self.activity)
         self.example = small_button("Example points", "Put points that suit this lab on the canvas.", use_example)
@@ -56,6 +61,7 @@ class Sheet(QWidget):
         centred.addWidget(self.message)
         centred.addWidget(self.remedy, 0, Qt.AlignmentFlag.AlignCenter)
         centred.addStretch()
+        view.setParent(self)  # or the stack would show it as a window of its own, which takes the keyboard
         self._pages = QStackedLayout()
         self._pages.addWidget(view)
         self._pages.addWidget(notice)
@@ -63,12 +69,13 @@ class Sheet(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 8, 12, 8)
         column.setSpacing(5)
-        column.addLayout(heading)
-        for widget in (self.summary, self.prompt, self.form):
+        for widget in (self.heading, self.summary, self.prompt, self.form):
             column.addWidget(widget)
         if lab.played is not None:
             self.transport = Transport(theme, lab.speed)
             self.transport.moved.connect(partial(set_option, lab.played))
+            for button in (self.transport.back, self.transport.play, self.transport.forward):
+                button.setIconSize(button.iconSize() * theme.zoom)
             column.addWidget(self.transport)
         column.addLayout(self._pages, 1)
         column.addWidget(self.readout)
@@ -79,6 +86,37 @@ class Sheet(QWidget):
     @property
     def shows_view(self) -> bool:
         return self._pages.currentIndex() == 0
+
+    @property
+    def controls_shown(self) -> list[str]:
+        names = list(self.form.shown)
+        names += [control.parameter.name for control in self.view.findChildren(Control) if control.isVisible()]
+        return list(dict.fromkeys(names if self.lab.played is None else [*names, self.lab.played]))
+
+    def dress(self, choices: Choices) -> None:
+        """On a lesson's step the caption speaks for the lab, and only the step's controls show."""
+        needed = choices.needed
+        for part in (self.heading, self.prompt, *self.view.findChildren(QWidget, SHORTCUT)):
+            part.setVisible(needed is None)
+        self.summary.setVisible(needed is None and not choices.presenting)
+        # It would often give the answer away.
+        self.conclusion.setVisible(needed is None or choices.focus is None or not choices.focus.asking)
+        for form in self.findChildren(Form):
+            form.limit_to(needed)
+        if self.transport is not None:
+            self.transport.setVisible(needed is None or self.lab.played in needed)
+        if needed is not None and self.activity.parent() is not self:
+            self.activity.setParent(self)  # it floats, so that the plots stay still when it appears
+            self.activity.setAutoFillBackground(True)
+            self._place_activity()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_activity()
+
+    def _place_activity(self) -> None:
+        if self.activity.parent() is self:
+            self.activity.adjustSize()
+            self.activity.move(self.rect().bottomRight() - self.activity.rect().bottomRight() - QPoint(8, 6))
 
     def strip_controls(self) -> None:
         """For a figure, in which nothing can be pressed."""

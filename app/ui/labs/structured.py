@@ -15,7 +15,7 @@ from ..plots.legend import Key
 from ..plots.markers import Marker, class_marker
 from ..theme import mixed
 from ..widgets import explain, plain_label, small_button
-from .kernel_parts import draw_gram, in_figure, outline, ring, row_of
+from .kernel_parts import draw_gram, in_figure, ring, row_of
 from .view import LabView
 
 _PARAMETERS = {parameter.name: parameter for parameter in LAB.parameters}
@@ -37,7 +37,6 @@ class StructuredView(LabView):
         for name in _SETTINGS:
             self.form.add(control_for(_PARAMETERS[name]), partial(self._set, name))
         self.items.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        outline(self.items, self.query, theme=self.theme)
         self.items.setTabChangesFocus(True)
         self.items.textChanged.connect(self._typed)
         self.query.textEdited.connect(partial(self._set, "query"))
@@ -47,7 +46,7 @@ class StructuredView(LabView):
         )
         self.problem, heading = plain_label(role="problem", wrap=True), plain_label("Class: item", "muted")
         self._editors = QWidget()
-        self._editors.setFixedWidth(round(300 * self.theme.zoom))
+        self._editors.setFixedWidth(round(300 * self.theme.zoom**0.3))
         column = QVBoxLayout(self._editors)
         column.setContentsMargins(0, 0, 6, 0)
         column.setSpacing(4)
@@ -63,7 +62,7 @@ class StructuredView(LabView):
         self.picture = self.add_plot(1, 1, "", "", "The new item")
         self.bars = self.add_plot(1, 2, "Contribution to f", "", "Shared parts")
         self.picture.hide_axes()
-        for index, stretch in enumerate((8, 5)):
+        for index, stretch in enumerate((8, 5) if self.theme.zoom == 1 else (6, 5)):
             self.grid.setRowStretch(index, stretch)
             self.grid.setColumnStretch(index + 1, 1)
         self.embedding.hovered.connect(self._hover)
@@ -132,7 +131,12 @@ class StructuredView(LabView):
         size = len(result.texts)
         self.gram.set_keys([draw_gram(self.gram, result.gram, result.labels)])
         numbers = range(1, size + 1, 1 + (size - 1) // _MOST_NAMED)
-        self.gram.set_ticks("left", [(-n, f"{_short(result.texts[n - 1], 18)}  {n}") for n in numbers])
+        if self.theme.zoom == 1:
+            ticks = [(-float(n), f"{_short(result.texts[n - 1], 18)}  {n}") for n in numbers]
+        else:  # large type leaves room for the classes' names alone
+            rows = [np.flatnonzero(result.labels == label) + 1 for label in range(len(result.classes))]
+            ticks = [(-each.mean(), _short(name, 10)) for each, name in zip(rows, result.classes, strict=True)]
+        self.gram.set_ticks("left", ticks)
         self.gram.set_ticks("bottom", [(n, str(n)) for n in range(1, size + 1, 1 + size // 9)])
 
     def _draw_embedding(self, result: StructuredResult, with_query: bool = True) -> None:
@@ -186,7 +190,8 @@ class StructuredView(LabView):
 
     def _draw_bars(self, result: StructuredResult) -> None:
         theme, drawing = self.theme, self.bars.drawing
-        shown = _MOST_BARS if len(result.parts) <= _MOST_BARS else _MOST_BARS - 1
+        most = round(_MOST_BARS / theme.zoom)
+        shown = most if len(result.parts) <= most else most - 1
         bars = [(f"“{_short(part.name, 16)}”", part.contribution) for part in result.parts[:shown]]
         if rest := result.parts[shown:]:
             bars.append((f"{len(rest)} more", sum(part.contribution for part in rest)))

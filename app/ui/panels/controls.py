@@ -1,10 +1,10 @@
 """A control for any `Parameter`, and a form of them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLineEdit, QSlider, QStyle, QWidget
 
@@ -77,6 +77,13 @@ class Field(QLineEdit):
         if text != self._shown or not self.isModified():
             self._shown = text
             self._revert()
+
+    def event(self, event: QEvent) -> bool:
+        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if escape and event.type() == QEvent.Type.ShortcutOverride and self.isModified():
+            event.accept()  # before the window takes it to end a presentation
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -232,13 +239,13 @@ class Form(QWidget):
         self._columns = columns
         self._rows: dict[str, tuple[QWidget | None, QWidget, QWidget | None]] = {}
         self._shown: list[str] | None = None
+        self._hidden: Collection[str] = ()
+        self._limit: Collection[str] | None = None
         self._partners: dict[str, str] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(8)
         self._grid.setVerticalSpacing(3)
-        for column in range(columns):
-            self._grid.setColumnStretch(2 * column + 1, 1)
 
     def add(self, control: Control, edited: Callable[[Any], object]) -> None:
         parameter, problem = control.parameter, plain_label(role="problem", wrap=True)
@@ -264,8 +271,18 @@ class Form(QWidget):
         """Let two switches share a row of a one-column form."""
         self._partners[second] = first
 
-    def show_rows(self, hidden: set[str] | frozenset[str] = frozenset()) -> None:
-        shown = [name for name in self._rows if name not in hidden]
+    @property
+    def shown(self) -> list[str]:
+        return self._shown or []
+
+    def limit_to(self, names: Collection[str] | None) -> None:
+        """Show no rows but these, or with None all that apply."""
+        self._limit = names
+        self.show_rows(self._hidden)
+
+    def show_rows(self, hidden: Collection[str] = ()) -> None:
+        self._hidden = hidden
+        shown = [name for name in self._rows if name not in hidden and (self._limit is None or name in self._limit)]
         if shown == self._shown:
             return
         self._shown = shown
@@ -276,6 +293,8 @@ class Form(QWidget):
                 each.setVisible(name in shown)
             if problem is not None and name not in shown:
                 problem.hide()
+        for column in range(self._columns):  # a lone control has the whole row
+            self._grid.setColumnStretch(2 * column + 1, int(column < max(len(shown), 1)))
         for index, name in enumerate(shown):
             row, column = divmod(index, self._columns)
             label, widget, problem = self._rows[name]

@@ -1,5 +1,6 @@
 """The row of switches for what the canvas shows."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
@@ -16,6 +17,7 @@ class LayerBar(QWidget):
         self._store = store
         self.boxes: dict[str, QCheckBox] = {}
         self._shown_state: tuple[object, ...] = ()
+        self._limit: Collection[str] | None = None
         layout = FlowLayout(self)
         for layer in LAYERS:
             box = self.boxes[layer.name] = QCheckBox(layer.title)
@@ -27,15 +29,21 @@ class LayerBar(QWidget):
         store.choices_changed.connect(self._refresh)
         self._refresh()
 
+    def limit_to(self, names: Collection[str] | None) -> None:
+        """Show no switches but these, or with None all that apply."""
+        self._limit = names
+        self._refresh()
+
     def _toggle(self, name: str) -> None:
         self._store.toggle_layer(name)
 
     def _refresh(self) -> None:
         document = self._store.document
-        state = self._store.choices.layers, document.settings, document.classes, document.is_slice
+        state = self._store.choices.layers, document.settings, document.classes, document.is_slice, self._limit
         if state == self._shown_state:
             return
         self._shown_state = state
         for layer in LAYERS:
             self.boxes[layer.name].setChecked(self._store.shows_layer(layer.name))
-            self.boxes[layer.name].setVisible(layer.applies(self._store.document))
+            wanted = self._limit is None or layer.name in self._limit
+            self.boxes[layer.name].setVisible(wanted and layer.applies(document))

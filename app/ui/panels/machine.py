@@ -47,7 +47,8 @@ _BALANCE = Parameter(
     "class_weight", "Weights", "Balanced weights make each class count as much as any other, whatever its size.",
     "choice", "none",
 )  # fmt: skip
-_ONLY_IN_FULL = {"kernel formula", "objective", "lambda formula", "lambda", "convention", "solver", "scale"}
+_FORMULAS = {"kernel formula", "objective", "lambda formula"}
+_ONLY_IN_FULL = {"lambda", "convention", "solver", "scale"}
 _ONLY_IN_FULL |= {"class_weight", "fit_intercept", "max_iter", "batch_size"}
 
 
@@ -65,7 +66,7 @@ class StoreForm(Form):
 
 
 class MachineForm(StoreForm):
-    """With `brief`, only the kernel and C, in two columns, to sit under the canvas beside a lab."""
+    """With `brief`, only the kernel and C or a step's controls, in two columns, under the canvas beside a lab."""
 
     def __init__(self, store: Store, brief: bool = False) -> None:
         super().__init__(store, 2 if brief else 1)
@@ -127,7 +128,7 @@ class MachineForm(StoreForm):
     def _refresh(self) -> None:
         document, choices = self.store.document, self.store.choices
         settings, convention = document.settings, CONVENTIONS[choices.convention]
-        state = settings, len(document), document.classes, choices.convention, choices.theme
+        state = settings, len(document), document.classes, choices.convention, choices.theme, choices.needed
         if state == self._shown_state:
             return
         self._shown_state = state
@@ -165,14 +166,14 @@ class MachineForm(StoreForm):
         self.show_rows(self._hidden_rows())
 
     def _hidden_rows(self) -> set[str]:
-        document = self.store.document
+        document, needed = self.store.document, self.store.choices.needed
         settings, online = document.settings, SOLVERS[document.settings.solver].online
         svm, penalised = settings.loss == "hinge", LOSSES[settings.loss].penalised
         applies = {
             **dict.fromkeys(("C", "lambda", "convention"), penalised),
             **{name: name in free_parameters(settings.kernel) for name in ("gamma", "degree", "coef0")},
             _EXPRESSION: settings.kernel not in KERNELS,
-            "loss": not (svm and self._brief),
+            "loss": not (svm and self._brief and needed is None),
             "lambda formula": penalised and not settings.hard,
             "epsilon": settings.regression and svm,
             "hard_margin": not settings.regression,
@@ -181,7 +182,10 @@ class MachineForm(StoreForm):
             "max_iter": online or settings.max_iter is not None,
             "batch_size": online,
         }
-        return {name for name, shown in applies.items() if not shown} | (_ONLY_IN_FULL if self._brief else set())
+        hidden = {name for name, shown in applies.items() if not shown}
+        if not self._brief:
+            return hidden
+        return hidden | _FORMULAS | (_ONLY_IN_FULL if needed is None else set())
 
 
 def _checked_expression(text: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from ...engine.theory import LABS
 from ..canvas.tools import TOOLS
 from ..store import Store
 from ..widgets import Line
@@ -51,10 +50,11 @@ class StatusBar(QStatusBar):
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
         hint = next(tool.hint for tool in TOOLS if tool.name == self._store.choices.tool)
-        lab = self._store.choices.lab
-        has_canvas = lab is None or LABS[lab].example is not None
+        choices = self._store.choices
+        lab, has_canvas = choices.lab, choices.has_canvas
         in_banner = lab is None and self._store.is_placeholder
         self.hint.setText(hint if has_canvas and not in_banner else "")
+        self.hint.setVisible(not choices.presenting)
         self.verdict.setText(text if has_canvas or reading else "")
         self.activity.button.setVisible(reading or not workbench.compiling)
         keeping_up = self._store.in_gesture and text != "Training…" and not workbench.calibrating

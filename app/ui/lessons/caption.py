@@ -1,0 +1,101 @@
+"""Paragraphs of plain text with typeset formulas in their lines."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextImageFormat,
+)
+from PySide6.QtWidgets import QSizePolicy, QTextEdit
+
+from ...engine.lessons import caption_parts
+from ..formula import inline_image
+from ..theme import Theme
+
+_MOST_OF_THE_WINDOW = 0.3  # longer text scrolls
+_MATHS_SCALE = 1.12  # its letters are smaller than the text's
+
+
+class Paragraph(NamedTuple):
+    text: str
+    lead: str = ""  # a word in bold before it
+
+
+class Caption(QTextEdit):
+    """It is as tall as its text, which is never taken for markup."""
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setObjectName("caption")
+        self.setAccessibleName("Caption")
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.document().setDocumentMargin(0)
+        self._content: tuple[Theme, list[Paragraph]] | None = None
+
+    def show_paragraphs(self, theme: Theme, paragraphs: Sequence[Paragraph]) -> None:
+        shown = [paragraph for paragraph in paragraphs if paragraph.text.strip()]
+        if (theme, shown) == self._content:
+            return
+        self._content = theme, shown
+        self.clear()
+        cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
+        spaced.setTopMargin(3 * theme.zoom)
+        words, lead = QTextCharFormat(), QTextCharFormat()
+        for style, colour, bold in ((words, theme.ink, False), (lead, theme.accent, True)):
+            style.setFont(theme.font(13 / 12, bold))
+            style.setForeground(QColor(colour))
+        for index, paragraph in enumerate(shown):
+            if index:
+                cursor.insertBlock(spaced)
+            cursor.insertText(paragraph.lead and f"{paragraph.lead}  ", lead)
+            for is_formula, text in caption_parts(paragraph.text.strip()):
+                if not (is_formula and self._insert_formula(cursor, text, theme, words.font())):
+                    cursor.insertText(f"${text}$" if is_formula else text, words)
+        self.setAccessibleDescription(" ".join(f"{each.lead} {each.text}".strip() for each in shown))
+        self.setVisible(bool(shown))
+        self._fit()
+
+    def _insert_formula(self, cursor: QTextCursor, latex: str, theme: Theme, font: QFont) -> bool:
+        size, descent = _MATHS_SCALE * font.pixelSize(), QFontMetrics(font).descent()
+        typeset = inline_image(latex, size, theme.ink, self.devicePixelRatioF(), descent)
+        if typeset is None:
+            return False
+        (image, deep), style, alignments = typeset, QTextImageFormat(), QTextCharFormat.VerticalAlignment
+        style.setName(f"formula:{cursor.position()}")
+        style.setFont(font)
+        style.setWidth(image.deviceIndependentSize().width())
+        style.setHeight(image.deviceIndependentSize().height())
+        style.setVerticalAlignment(alignments.AlignMiddle if deep else alignments.AlignBaseline)
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(style.name()), image)
+        cursor.insertImage(style)
+        return True
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        # Measured at full width, or a scroll bar would keep the need for itself alive.
+        document, most = self.document(), round(_MOST_OF_THE_WINDOW * self.window().height())
+        document.setTextWidth(self.width())
+        needed, policies = math.ceil(document.size().height()), Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policies.ScrollBarAlwaysOn if needed > most else policies.ScrollBarAlwaysOff)
+        document.setTextWidth(self.viewport().width())
+        self.setFixedHeight(min(needed, most))

@@ -1,0 +1,182 @@
+"""A window beside the main one, in which a lesson's steps are worded and ordered. Every change shows at once."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+)
+
+from ...engine.lessons import Step
+from ...engine.theory import LABS
+from ..canvas.layers import LAYERS
+from ..widgets import explain, plain_label, tooltip
+from .player import Player
+
+if TYPE_CHECKING:
+    from ..window import Window
+    from .author import Author
+
+_NAME = Qt.ItemDataRole.UserRole
+_TEXTS = {
+    "caption": "Two lines suit a projector. Put formulas between dollar signs: $C = 1/(2\\lambda m)$.",
+    "question": "Optional: something to ask the room.",
+    "answer": "Optional. It stays hidden until you reveal it.",
+}
+
+
+class LessonEditor(QDialog):
+    def __init__(self, window: "Window", player: Player, author: "Author") -> None:
+        super().__init__(window)
+        self._window, self._player, self._author = window, player, author
+        self._offered: dict[str, tuple[str, str]] = {}
+        self.setWindowTitle("Edit lesson[*]")
+        self.lesson_title, self.title, self.steps, self.controls = (
+            QLineEdit(),
+            QLineEdit(),
+            QListWidget(),
+            QListWidget(),
+        )
+        self.texts = {name: QPlainTextEdit(tabChangesFocus=True, placeholderText=hint) for name, hint in _TEXTS.items()}
+        self.buttons: dict[str, QPushButton] = {}
+        explain(self.lesson_title, "Title of the lesson", "")
+        explain(self.title, "Title of the step", "")
+        explain(self.steps, "Steps", "Choose a step to show it and edit it.")
+        explain(self.controls, "Controls", "The step shows only the ticked controls, where they apply.")
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.controls.setWrapping(True)
+        self.controls.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self._lay_out()
+        self.lesson_title.textEdited.connect(author.rename)
+        self.title.textEdited.connect(lambda text: author.change_step(title=text))
+        for name, field in self.texts.items():
+            explain(field, name.capitalize(), _TEXTS[name])
+            field.textChanged.connect(partial(self._typed, name))
+        self.steps.currentRowChanged.connect(player.go)
+        self.controls.itemChanged.connect(self._ticked)
+        player.changed.connect(self._refresh)
+        self.addActions([window.commands.named[name] for name in ("previous_step", "next_step", "save_lesson")])
+        self.resize(820, 480)
+        self._refresh()
+
+    def begin_typing(self) -> None:
+        self.title.setFocus()
+        self.title.selectAll()
+
+    def _lay_out(self) -> None:
+        author, ordering, form, foot = self._author, QGridLayout(), QFormLayout(), QHBoxLayout()
+        for index, button in enumerate((
+            self._button("Move up", "Show this step earlier.", partial(author.move_step, -1)),
+            self._button("Move down", "Show this step later.", partial(author.move_step, 1)),
+            self._button("Delete", "Remove this step. A lesson keeps at least one.", author.delete_step),
+            self._button("Restore", "Bring back the step that was deleted last.", author.restore_step),
+        )):  # fmt: skip
+            ordering.addWidget(button, *divmod(index, 2))
+        left = QVBoxLayout()
+        for widget in (plain_label("LESSON", "heading"), self.lesson_title, self.steps):
+            left.addWidget(widget)
+        left.addLayout(ordering)
+        form.addRow(plain_label("STEP", "heading"))
+        form.addRow("&Title", self.title)
+        for name, field in self.texts.items():
+            field.setFixedHeight(round(self.fontMetrics().lineSpacing() * (4.8 if name == "caption" else 2.8)))
+            form.addRow(f"&{name.capitalize()}", field)
+        form.addRow("C&ontrols", self.controls)
+        foot.addWidget(self._button("Add this as a step", "Record the main window as a new step.", author.add_step))
+        foot.addWidget(self._button("Retake", "Keep this step's words, and record it again.", author.retake_step))
+        foot.addStretch()
+        foot.addWidget(self._button("Save lesson", "Write all the steps to one file.", author.save))
+        foot.addWidget(self._button("Done", "Close the editor. The lesson stays open.", self.accept))
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(14)
+        grid.addLayout(left, 0, 0)
+        grid.addLayout(form, 0, 1)
+        grid.addLayout(foot, 1, 0, 1, 2)
+        grid.setColumnStretch(0, 1)
+        grid.setColumnStretch(1, 3)
+
+    def _button(self, text: str, help_text: str, clicked: Callable[[], object]) -> QPushButton:
+        button = self.buttons[text] = QPushButton(text, autoDefault=False)
+        explain(button, text, help_text)
+        button.clicked.connect(lambda: clicked())
+        return button
+
+    def _typed(self, name: str) -> None:
+        self._author.change_step(**{name: self.texts[name].toPlainText()})
+        if name == "answer":
+            self._player.reveal()
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        if (step := self._player.step) is not None:
+            name, ticked = item.data(_NAME), item.checkState() == Qt.CheckState.Checked
+            self._author.change_step(controls=(*(each for each in step.controls if each != name), *[name] * ticked))
+
+    def _refresh(self) -> None:
+        player, lesson, step = self._player, self._player.lesson, self._player.step
+        if lesson is None or step is None:
+            self.hide()
+            return
+        self.setWindowModified(self._author.edited)
+        for line, text in ((self.lesson_title, lesson.title), (self.title, step.title)):
+            if line.text() != text:
+                line.setText(text)
+        for name, field in self.texts.items():
+            if field.toPlainText() != getattr(step, name):
+                with QSignalBlocker(field):
+                    field.setPlainText(getattr(step, name))
+        self._list_steps()
+        self._list_controls(step)
+        self.buttons["Move up"].setEnabled(player.index > 0)
+        self.buttons["Move down"].setEnabled(player.index + 1 < len(player.steps))
+        self.buttons["Delete"].setEnabled(len(player.steps) > 1)
+        self.buttons["Restore"].setEnabled(bool(self._author.deleted))
+
+    def _list_steps(self) -> None:
+        steps = self._player.steps
+        with QSignalBlocker(self.steps):
+            if self.steps.count() != len(steps):
+                self.steps.clear()
+                self.steps.addItems([""] * len(steps))
+            for index, step in enumerate(steps):
+                self.steps.item(index).setText(f"{index + 1}  {step.title}")
+            self.steps.setCurrentRow(self._player.index)
+
+    def _list_controls(self, step: Step) -> None:
+        with QSignalBlocker(self.controls):
+            if (offered := self._offer(step)) != self._offered:
+                self._offered = offered
+                self.controls.clear()
+                for name, (title, help_text) in offered.items():
+                    item = QListWidgetItem(title, self.controls)
+                    item.setData(_NAME, name)
+                    item.setToolTip(tooltip(help_text))
+            for row, name in enumerate(offered):
+                state = Qt.CheckState.Checked if name in step.controls else Qt.CheckState.Unchecked
+                self.controls.item(row).setCheckState(state)
+
+    def _offer(self, step: Step) -> dict[str, tuple[str, str]]:
+        """The title and help of each control. A lab's option comes before a workbench control of its name."""
+        lab, sidebar = None if step.lab is None else LABS[step.lab], self._window.sidebar
+        offered: dict[str, tuple[str, str]] = {}
+        if lab is not None:
+            for option in lab.parameters:
+                offered[option.name] = "Lab: Play" if option.name == lab.played else f"Lab: {option.title}", option.help
+        if lab is None:
+            offered["task"] = "Classify or regress", "The two buttons that choose the task."
+        if lab is None or lab.example is not None:
+            for name, control in (sidebar.machine.controls | sidebar.data.controls).items():
+                offered.setdefault(name, (control.parameter.title, control.parameter.help))
+            for layer in LAYERS:
+                offered.setdefault(layer.name, (f"Show: {layer.title}", layer.help))
+        return offered

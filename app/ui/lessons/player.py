@@ -1,0 +1,159 @@
+"""Moving through a lesson, while the user's own work waits."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.lessons import Lesson, Step
+from ..files.recovery import Recovery
+from ..labs.pane import LabPane
+from ..store import DEFAULT_LAYERS, Choices, Focus, Store
+
+_STEP_CHOICES = ("lab", "layers", "tool", "current_class", "convention")
+
+
+@dataclass(frozen=True)
+class _Home:
+    """What a step displaces, beside the document."""
+
+    choices: dict[str, Any]
+    options: dict[str, dict[str, Any]]
+    recovery: Recovery | None  # of unsaved work
+
+
+class Player(QObject):
+    """A lesson may be open with no step on the canvas: while it is recorded, or after a file was opened."""
+
+    changed = Signal()
+    leaving = Signal()  # what is on the canvas, for a step or from one
+
+    def __init__(self, store: Store, labs: LabPane, parent: QObject) -> None:
+        super().__init__(parent)
+        self._store, self._labs = store, labs
+        self._home: _Home | None = None
+        self.lesson: Lesson | None = None
+        self.index, self.revealed = 0, False
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return () if self.lesson is None else self.lesson.steps
+
+    @property
+    def step(self) -> Step | None:
+        return self.steps[self.index] if self.steps else None
+
+    @property
+    def on_step(self) -> bool:
+        return self._home is not None
+
+    @property
+    def hides_answer(self) -> bool:
+        return self.step is not None and bool(self.step.answer.strip()) and not self.revealed
+
+    def start(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        self.go(0)
+
+    def go(self, index: int) -> None:
+        """Show a step as it was recorded."""
+        if 0 <= index < len(self.steps):
+            self.index, self.revealed = index, False
+            self._show(self.steps[index], "Go to step")
+
+    def reset(self) -> None:
+        if self.step is not None:
+            self.revealed = False
+            self._show(self.step, "Reset step")
+
+    def advance(self) -> None:
+        """A clicker has one button for both the answer and the next step."""
+        if self.hides_answer:
+            self.reveal()
+        else:
+            self.go(self.index + 1)
+
+    def back(self) -> None:
+        self.go(self.index - 1)
+
+    def reveal(self) -> None:
+        self.revealed = True
+        self._refocus()
+
+    def revise(self, lesson: Lesson, index: int) -> None:
+        """Take an edited lesson, and leave the canvas alone."""
+        self.lesson, self.index = lesson, index
+        self._refocus()
+
+    def captured(self, step: Step) -> Step:
+        """`step`, with what is on screen."""
+        choices = self._store.choices
+        return replace(
+            step,
+            document=self._store.document,
+            lab=choices.lab,
+            options=dict(self._labs.options),
+            layers=choices.layers,
+        )
+
+    def stop(self) -> None:
+        self.lesson, self.index = None, 0
+        self.go_home()
+        self.changed.emit()
+
+    def go_home(self) -> None:
+        """Bring back the user's own work. The lesson stays open."""
+        self._finish_typing()
+        home, self._home = self._home, None
+        if home is None:
+            return
+        self.leaving.emit()
+        self._labs.put_away()
+        self._labs.kept_options = home.options
+        self._store.choose(focus=None, **{**home.choices, "current_class": 0})
+        self._store.give_back()
+        self._store.choose(current_class=home.choices["current_class"])
+        self._labs.bring_out()
+        if home.recovery is not None:
+            home.recovery.close(keep_unsaved=False)
+            home.recovery.deleteLater()
+        self.changed.emit()
+
+    def _show(self, step: Step, undo_title: str) -> None:
+        self._finish_typing()
+        store, labs = self._store, self._labs
+        self.leaving.emit()
+        labs.put_away()
+        if self._home is None:
+            own = {name: getattr(store.choices, name) for name in _STEP_CHOICES}
+            self._home = _Home(own, labs.kept_options, self._safeguard())
+        labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
+        store.borrow(step.document, undo_title)
+        shown = Choices(lab=step.lab, layers=DEFAULT_LAYERS if step.layers is None else step.layers)
+        store.choose(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_CHOICES})
+        labs.bring_out()
+        self.changed.emit()
+
+    def _focus(self, step: Step) -> Focus:
+        return Focus(step.lab, frozenset(step.controls), self.hides_answer)
+
+    def _refocus(self) -> None:
+        if self.on_step and self.step is not None:
+            self._store.choose(focus=self._focus(self.step))
+        self.changed.emit()
+
+    def _safeguard(self) -> Recovery | None:
+        """Unsaved work must outlive a crash during the lesson too."""
+        if not self._store.modified:
+            return None
+        own = Store(self._store.document)
+        own.reset(own.document, saved=False)
+        recovery = Recovery(own, self)
+        recovery.keep()
+        return recovery
+
+    def _finish_typing(self) -> None:
+        """A field commits as it loses the focus, which must not happen on the next document."""
+        if (focused := self._labs.window().focusWidget()) is not None:
+            focused.clearFocus()
+        self._labs.canvas.setFocus()

@@ -1,0 +1,78 @@
+from collections import Counter
+
+from driver import LEFT
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from svmlab import cli
+from svmlab.ui import launch
+
+Key = Qt.Key
+
+
+def test_f5_presents_and_escape_gives_the_window_back(user):
+    window, halo = user.window, user.window.presenter.halo
+    size, desk = window.size(), (window.menuBar(), window.navigator, window.commands.toolbar)
+    user.key(Key.Key_F5)
+    assert window.isFullScreen() and user.canvas.theme.zoom == 1.35
+    assert not any(part.isVisible() for part in (*desk, window.sidebar.machine.controls["solver"]))
+    assert user.control("C").field.font().pixelSize() == 18
+
+    # Through the native window, as the system sends them, so that a highlight in the way would take the click.
+    count, place = len(user.document), user.canvas.viewport().mapTo(window, user.pixel((0, -1.5)))
+    QTest.mouseMove(window.windowHandle(), place)
+    assert halo.isVisible() and halo.geometry().center() == place
+    QTest.mouseClick(window.windowHandle(), LEFT, pos=place)
+    user.wait()
+    assert len(user.document) == count + 1
+
+    field = user.control("C").field
+    field.setFocus()
+    QTest.keyClicks(field, "5")
+    QTest.keyClick(field, Key.Key_Escape)
+    assert window.presenter.active and field.text() == "10"
+    user.key(Key.Key_Period)
+    user.key(Key.Key_Escape)
+    assert window.presenter.active and user.store.choices.selection == ()
+    user.key(Key.Key_PageDown)
+    assert user.store.choices.lab == "multiclass" and user.sheet.view.theme.zoom == 1.35
+    user.key(Key.Key_PageUp)
+    user.key(Key.Key_Escape)
+    assert not window.isFullScreen() and not halo.isVisible() and user.canvas.theme.zoom == 1
+    assert window.size() == size and all(part.isVisible() for part in desk)
+
+    keys = Counter(key.toString() for action in window.commands.named.values() for key in action.shortcuts())
+    assert [key for key, uses in keys.items() if uses > 1] == ["Esc"]
+
+
+def test_tools_wait_while_the_canvas_is_hidden_and_the_layout_is_remembered(user):
+    window, named = user.window, user.window.commands.named
+    tools = [*(named[name] for name in ("tool_add", "clear", "fit", "example_moons", "class_2")), window.class_bar]
+    user.open_lab("structured")
+    assert not any(tool.isEnabled() for tool in tools)
+    user.open_lab("margin")
+    assert all(tool.isEnabled() for tool in tools)
+
+    handle, before = window.arrangement.splitter.handle(1), user.canvas.width()
+    QTest.mousePress(handle, LEFT, pos=QPoint(0, 99))
+    QTest.mouseMove(handle, QPoint(70, 99))
+    QTest.mouseRelease(handle, LEFT, pos=QPoint(0, 99))
+    user.wait()
+    width = user.canvas.width()
+    assert width > before + 50
+    user.open_lab(None)
+    user.key(Key.Key_F9)
+    window.close()
+    user.start()
+    assert not user.window.sidebar.isVisible()
+    user.open_lab("margin")
+    assert abs(user.canvas.width() - width) <= 1
+
+
+def test_the_command_line_asks_for_presenter_mode(monkeypatch, tmp_path):
+    runs, path = [], tmp_path / "a.svmlesson"
+    path.touch()
+    monkeypatch.setattr(launch, "run", lambda *given: runs.append(given) or 0)
+    for words in (["--present"], ["--present", str(path)], [str(path), "--present"], [str(path)]):
+        assert cli.main(words) == 0
+    assert runs == [(None, True), (path, True), (path, True), (path, False)]
