@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from importlib import metadata, resources
 
-from PySide6.QtCore import QUrl, qVersion
+from PySide6.QtCore import QSize, QUrl, qVersion
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QTextDocument
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QTextBrowser, QVBoxLayout, QWidget
 
@@ -25,7 +25,7 @@ _IN_THE_TABLE = (
     ("Shift+click, Ctrl+click", "Select a range of points, or one more"),
 )
 # What the packages' own metadata leaves out.
-_BUNDLED = (("Material Design Icons", "in qtawesome", "Apache-2.0"), ("STIX Two Math", "in ziamath", "OFL-1.1"))
+_BUNDLED = (("Material Design Icons", "", "Apache-2.0"), ("STIX Two Math", "", "OFL-1.1"))
 _UNNAMED_LICENCES = {"cvxopt": "GPL-3.0-or-later"}
 _CREDITS = (
     "Each package's own files hold its full licence. "
@@ -51,6 +51,8 @@ def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> QDialog:
         row = " or ".join(keys), action.iconText()
         if re.fullmatch(r"class_\d", action.objectName()):
             row = "1 to 9", "Choose the class of new and selected points"
+        elif action.objectName().startswith("tool_"):
+            row = row[0], f"{row[1]} tool"
         if keys and row not in (rows := groups.setdefault(_menu_title(action), [])):
             rows.append(row)
     groups["In the table of points"] = list(_IN_THE_TABLE)
@@ -102,7 +104,7 @@ def _show(parent: QWidget, title: str, body: str) -> QDialog:
     column = QVBoxLayout(dialog)
     column.addWidget(page)
     column.addWidget(buttons)
-    dialog.resize(700, 660)
+    dialog.resize(QSize(700, 620).boundedTo(parent.screen().availableSize() * 0.9))
     dialog.show()
     return dialog
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -46,6 +46,7 @@ class Subject:
     view: View | None = None  # None shows all the points
     pinned: Pinned | None = None
     lab: Lab | None = None
+    canvas_only: bool = False  # with what the lab draws on it
     options: Mapping[str, Any] = field(default_factory=dict)
     result: LabResult | None = None  # for these options, if it is at hand
     staging: Callable[[Request], Work[Scene]] = field(default_factory=lambda: Director().completing)
@@ -60,7 +61,7 @@ class Figure(QWidget):
         self._subject, self._size = subject, QSize(*size)
         lab, theme = subject.lab, subject.choices.theme
         self._store, self._picture = Store(subject.document, self), Picture(theme)
-        self._store.choices = replace(subject.choices, selection=())
+        self._store.choices = Choices(theme, layers=subject.choices.layers, convention=subject.choices.convention)
         self._host = LabHost(self._store, self._picture)
         self._host.open(lab, subject.options)
         self._has_canvas = lab is None or lab.example is not None
@@ -72,11 +73,12 @@ class Figure(QWidget):
         row.addWidget(self._picture, 2)
         row.addWidget(self._host, 3)
         self._picture.setVisible(self._has_canvas)
-        self._host.setVisible(lab is not None)
+        shows_lab = lab is not None and not subject.canvas_only
+        self._host.setVisible(shows_lab)
         self.setStyleSheet(style_sheet(theme) + _FLAT_HEADERS.format(theme=theme))
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-        least = _LEAST_CANVAS if lab is None else _LEAST_LAB
+        least = _LEAST_LAB if shows_lab else _LEAST_CANVAS
         self.setFixedSize(self._size * max(1.0, *(theme.zoom * a / b for a, b in zip(least, size, strict=True))))
         self.show()
         self._settle()

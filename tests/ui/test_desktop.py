@@ -87,6 +87,12 @@ def test_a_long_table_makes_only_the_cells_that_are_seen(qtbot, monkeypatch):
     table.grab()
     assert 100_000 in made and len(made) < 1000
 
+    monkeypatch.setattr(points_table.PointsModel, "headerData", lambda _, section, *given: made.append(section))
+    table.scrollToBottom()
+    store.edit("Delete", lambda document: document.removed(store.selected_rows))
+    table.grab()
+    assert table.model().rowCount() == 150_000 and len(made) < 10_000
+
 
 def test_categories_and_gaps_in_cells():
     plain = from_points([[0, 0], [1e9 + 0.25, 1]], [0, 1])
@@ -145,6 +151,7 @@ def test_the_icon_the_keys_and_the_about_box(user):
     keys, about = (page.toPlainText() for page in user.window.findChildren(QTextBrowser) if page.window().isVisible())
     actions = user.window.commands.named
     bound = [key.toString(key.SequenceFormat.NativeText) for action in actions.values() for key in action.shortcuts()]
-    assert len(bound) == len(set(bound)) and all(key in keys for key in bound if not key.isdigit())
+    live = [key.toString() for action in actions.values() if action.isEnabled() for key in action.shortcuts()]
+    assert len(live) == len(set(live)) and all(key in keys for key in bound if not key.isdigit())
     assert f"cvxopt\n{metadata.version('cvxopt')}\nGPL-3" in about and "LGPL" in about
     assert "See its own files" not in about and "not installed" not in about

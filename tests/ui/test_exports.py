@@ -70,6 +70,14 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
     counts = {name: str(value) for name, value in user.result.numbers().items() if type(value) is int}
     assert counts and counts.items() <= first.items()
 
+    user.will_name(tmp_path / "canvas")
+    user.command("export_figure")
+    user.choose(SimpleNamespace(box=exporter.dialog.subject), "The canvas")
+    user.choose(SimpleNamespace(box=exporter.dialog.format), "SVG drawing")
+    user.press(exporter.dialog.save)
+    text = (tmp_path / "canvas.svg").read_text(encoding="utf-8")
+    assert all(key in text for key in user.canvas.legend.texts) and "Growth function" not in text
+
     options, frames = dict(user.window.labs.options), len(user.result.frames())
     order(user, "export_animation", tmp_path / "cancelled", size=(640, 360))
     user.qtbot.waitUntil(exporter.activity.isVisible)
@@ -87,4 +95,4 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
 
     order(user, "export_animation", tmp_path / "closed")
     user.window.close()
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "n.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "canvas.svg", "n.csv"]

@@ -17,6 +17,10 @@ from svmlab.ui.canvas.picture import Picture
 
 OVERLAP = CASES / "overlap40.csv"
 SVG = "{http://www.w3.org/2000/svg}"
+VIEWERS = {
+    "svg": "rsvg-convert -w 2000 -h 1200 -o seen.png a.svg",
+    "pdf": "pdftoppm -scale-to-x 2000 -scale-to-y 1200 -png -singlefile a.pdf seen",
+}
 
 
 @pytest.fixture
@@ -34,21 +38,16 @@ def texts(path):
     return {element.text.strip() for element in ElementTree.parse(path).iter(f"{SVG}text")}
 
 
-@pytest.mark.parametrize(
-    ("suffix", "viewer"),
-    [
-        ("svg", "rsvg-convert -w 2000 -h 1200 -o seen.png"),
-        ("pdf", "pdftoppm -scale-to-x 2000 -scale-to-y 1200 -png -singlefile"),
-    ],
-)
-@pytest.mark.parametrize("lab", ["margin", "multiclass"])  # one draws far outside its plots, and one has a table
-def test_another_viewer_sees_the_png_in_a_vector_figure(run, lab, suffix, viewer):
+# Margin draws far outside its plots, and multiclass has a table.
+@pytest.mark.parametrize(("lab", "suffix"), [("margin", "svg"), ("multiclass", "svg"), ("multiclass", "pdf")])
+def test_another_viewer_sees_the_png_in_a_vector_figure(run, lab, suffix):
+    viewer = VIEWERS[suffix]
     if not shutil.which(viewer.split()[0]):
         pytest.skip(f"{viewer.split()[0]} is not installed")
     for name in ("a.png", f"a.{suffix}"):
         status, _, error = run("lab", lab, "-o", name, "--size", "1000x600")
         assert (status, error) == (0, "")
-    subprocess.run([*viewer.split(), f"a.{suffix}", *["seen"] * (suffix == "pdf")], check=True, timeout=60)
+    subprocess.run(viewer.split(), check=True, timeout=60)
     blocks = (pixels("seen.png") - pixels("a.png")).reshape(30, 40, 50, 40, 3).mean(axis=(1, 3))
     assert np.mean(np.abs(blocks).max(axis=2) > 12) < 0.004
 

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
 T = TypeVar("T")
 
 MOST_FRAMES = 200
 _LAST_FRAME_MILLISECONDS = 1500
+_COMMON_COLOURS, _UNSEEN_ERROR = 160, 8
 _KEEP_THE_LAST_FRAME = 1  # GIF89a's disposal method "do not dispose"
 
 
@@ -34,7 +36,7 @@ class Gif:
         box = (0, 0, *self._size)
         if self._last is not None:
             box = ImageChops.difference(frame, self._last).getbbox() or (0, 0, 1, 1)
-        changed = frame.crop(box).quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+        changed = _with_palette(frame.crop(box))
         if self._last is None:
             self._parts += GifImagePlugin.getheader(changed.copy(), info={"loop": 0})[0]
         self._last, self._left = frame, self._left - 1
@@ -48,3 +50,18 @@ class Gif:
 
     def content(self) -> bytes:
         return b"".join([*self._parts, b";"])
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """Median cut keeps the shading smooth but greys thin lines, so the pixels that it misses get further colours."""
+    common = image.quantize(_COMMON_COLOURS, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+    errors = np.asarray(ImageChops.difference(image, common.convert("RGB")))
+    missed = np.maximum(np.maximum(errors[..., 0], errors[..., 1]), errors[..., 2]) > _UNSEEN_ERROR
+    if not missed.any():
+        return common
+    rare = Image.fromarray(np.asarray(image)[missed][None]).quantize(256 - _COMMON_COLOURS, Image.Quantize.MAXCOVERAGE)
+    indices, palette = np.array(common), (common.getpalette() or [])[: 3 * _COMMON_COLOURS]
+    indices[missed] = np.asarray(rare)[0] + len(palette) // 3
+    merged = Image.frombytes("P", image.size, indices.tobytes())
+    merged.putpalette((palette + (rare.getpalette() or []))[: 3 * 256])
+    return merged

@@ -56,12 +56,12 @@ class Pinned:
         return scene.regions.boundary
 
     def beside(self, document: Document, readings: Sequence[Reading]) -> list[Pair]:
-        """The settings that differ from those of `document`, and then every reading of either model."""
+        """The settings that both models use and that differ, and then every reading of either."""
         settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
         helps = {_brief(reading).name: reading.help for reading in (*self.readings, *readings)}
         then, now = ({r.name: r.value for r in map(_brief, each)} for each in (self.readings, readings))
         return [
-            *(pair for pair in settings if pair.pinned != pair.now),
+            *(pair for pair in settings if pair.pinned != pair.now and _ABSENT not in (pair.pinned, pair.now)),
             *(pair._replace(help=helps[pair.name]) for pair in _paired(then, now)),
         ]
 
@@ -88,8 +88,9 @@ def _settings_in_use(document: Document) -> dict[str, str]:
     names += ["multiclass"] * (not settings.regression and len(document.classes) > 2)
     names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
     shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
-    if isinstance(settings.class_weight, tuple) and not settings.regression:
-        shown["Class weights"] = " : ".join(figure(weight, 3) for _, weight in settings.class_weight)
+    if not settings.regression:
+        weights = settings.class_weight if isinstance(settings.class_weight, tuple) else ()
+        shown["Class weights"] = " : ".join(figure(weight, 3) for _, weight in weights) or "Equal"
     return shown | {"Points": f"{len(document):,}", "Columns": f"{len(document.inputs):,}"}
 
 

@@ -165,9 +165,10 @@ class Exporter(QObject):
             self._store.choices,
             None if window.canvas.fitted else window.canvas.visible(),
             window.comparison.pinned,
-            self._lab if with_lab else None,
+            self._lab if with_lab or labs.busy or labs.result is not None else None,
+            not with_lab,
             dict(labs.options),
-            labs.result if with_lab and not labs.busy else None,
+            None if labs.busy else labs.result,
             partial(_restaging, window.workbench.scene, sigmoids),
             partial(remote.running, computing),
         )

@@ -203,6 +203,10 @@ class PointsTable(QTableView):
         if self.verticalHeader().defaultSectionSize() != round(23 * zoom):
             self.verticalHeader().setDefaultSectionSize(round(23 * zoom))
             self.horizontalHeader().setDefaultSectionSize(round(1.4 * _COLUMN_PIXELS * zoom))
+        if len(self._store.document) < self.points.rowCount():
+            # A header that is left scrolled past its end paints every one of its sections.
+            bar, seen = self.verticalScrollBar(), self.viewport().height() // self.verticalHeader().defaultSectionSize()
+            bar.setValue(min(bar.value(), len(self._store.document) - seen - 1))
         self.points.catch_up()
         modes = QHeaderView.ResizeMode
         mode = modes.Stretch if self.points.columnCount() <= 3 else modes.Interactive

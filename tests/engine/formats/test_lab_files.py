@@ -37,6 +37,16 @@ def test_a_gif_keeps_every_frame_even_one_that_changes_nothing():
     assert [duration for _, duration in seen] == [80, 80, 80, 1500]
 
 
+def test_a_thin_line_keeps_its_colour_on_shading():
+    frame = np.full((200, 200, 4), 255, dtype=np.uint8)
+    frame[..., 0], frame[..., 1] = np.mgrid[:200, :200] // 4 + 200
+    frame[100, :9, :3] = 204, 121, 167
+    gif = Gif((200, 200), 1, 5)
+    gif.add(frame.tobytes())
+    with Image.open(io.BytesIO(gif.content())) as read:
+        assert np.abs(np.asarray(read.convert("RGB"), dtype=int) - frame[..., :3]).max() <= 8
+
+
 def test_thinning_keeps_both_ends():
     kept = thinned(range(4096))
     assert (len(set(kept)), kept[0], kept[-1]) == (200, 0, 4095) and thinned(range(3)) == [0, 1, 2]
