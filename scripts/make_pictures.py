@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-from PIL import ImageQt
 from PySide6.QtWidgets import QApplication
 
 import svmlab
@@ -23,8 +22,8 @@ def save(window: Any, name: str) -> None:
         time.sleep(0.01)
         if not window.idle:
             quiet_since = time.monotonic()
-    # A palette makes the file a third of the size.
-    ImageQt.fromqimage(window.grab().toImage()).convert("RGB").quantize(256).save(FOLDER / f"{name}.png", optimize=True)
+    if not window.grab().save(str(FOLDER / f"{name}.png")):
+        raise OSError(f"Cannot write {name}.png")
 
 
 def main() -> None:

@@ -33,7 +33,8 @@ class Sample:
         if regression:
             return cls(X, _finite(_numbers(y, "The target of a regression"), "y"), None, **details)
         try:
-            classes, indices = np.unique(y, return_inverse=True)
+            classes = np.unique(y)
+            indices = np.searchsorted(classes, y)
         except TypeError as error:
             raise SvmLabError("The labels mix text, numbers or missing values. Use one kind.") from error
         if len(classes) > limits.CLASSES:
@@ -46,7 +47,7 @@ class Sample:
             raise SvmLabError(f"Labels must be text or numbers, not {labels[0]!r}.")
         if any(isinstance(label, float) and not np.isfinite(label) for label in labels):
             raise SvmLabError("y has a missing (NaN) or infinite label. Remove that row, or label it.")
-        return cls(X, indices.astype(np.int64), labels, **details)
+        return cls(X, indices.astype(np.int64, copy=False), labels, **details)
 
     def rows(self, chosen: Ints | Bools) -> "Sample":
         return replace(self, X=self.X[chosen], y=self.y[chosen])

@@ -1,5 +1,6 @@
 """Keeps a trained scene in step with the document."""
 
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -23,6 +24,7 @@ from .store import Choices, Store
 
 _LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded
 _PAUSE_MILLISECONDS = 150  # of a drag, before the fine grid and the calibration catch up
+_SWITCH_SECONDS = 0.0002
 _FRAME_SECONDS = 0.016
 _WORDS_MILLISECONDS = 90  # figures that change faster than this cannot be read, and cost a repaint each
 CANCELLED = "Training was cancelled, so there is no model."
@@ -38,6 +40,9 @@ class Workbench(QObject):
         self._store, self._remote, self._director = store, remote, Director()
         self._limits = ExitStack()
         self._limits.enter_context(one_blas_thread())
+        # A repaint asks for the GIL dozens of times, and by default a busy worker keeps it for 5 ms each time.
+        self._limits.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._view: View | None = None
         self._request: Request | None = None
         self.scene: Scene | None = None

@@ -60,3 +60,11 @@ def test_a_second_process_that_dies_is_reported_and_replaced():
     with pytest.raises(RuntimeError, match="ZeroDivisionError"):
         finish(remote.running(at_once, divmod, 1, 0))
     remote.close()
+
+
+def test_an_exception_while_painting_is_reported_and_the_window_lives(user, qtbot):
+    user.canvas.overlay._add(lambda painter: 1 / 0)
+    with qtbot.captureExceptions() as raised:
+        user.canvas.viewport().repaint()
+    user.canvas.overlay.clear()
+    assert raised[0][0] is ZeroDivisionError

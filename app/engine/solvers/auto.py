@@ -40,6 +40,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
     unit = dual.span / 2 or 1.0
     accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual, earlier)
     least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
+    unreported = 0  # kernel values' worth of work since the last yield
     while True:
         gradient = dual.gradient()
         violation, bias, free = dual.optimality(gradient)
@@ -62,7 +63,8 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
             goal = accuracy = max(violation / 8, noise)
             if violation <= noise:
                 continue
-        else:
+        elif budget.stride or stalled or unreported > _CHUNK_CELLS / 8:
+            unreported = 0
             yield dual.iterate(bias)
         if problem.hard and dual.objective() * problem.kernel_size > HARD_REACH / 4:
             yield dual.iterate(bias)  # the dual has no maximum
@@ -72,7 +74,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         whole = len(working) == len(gradient)
         # While much is left to do outside the working set, a rough answer inside it serves as well.
         near = whole or violation < 0.05 * unit or working_sets.has_all_violators
-        rough = goal if near else max(goal, (0.15 if dual.points < 2000 else 0.03) * min(violation, unit))
+        rough = goal if near else max(goal, 0.04 * min(violation, unit))
         before = gradient[working] - bias
         if whole and problem.shared_gram is not None:
             gram = problem.shared_gram()
@@ -81,14 +83,17 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
             gram = problem.kernel.gram(points, points)
         change, after, stalled = yield from _solve_round(dual, working, gram, before, rough, exact, stalled, last)
         moved = change.nonzero()[0]
+        unreported += len(working) * (dual.points + len(working)) * problem.X.shape[1]
         yield from dual.move(working[moved], change[moved], gram[moved, : dual.points] if whole else None)
 
         # A round's own gain can be all rounding, so it counts only where no ground has been lost.
-        gain, objective = float(change @ (before + after)) / 2, dual.objective()
-        gained = gain > noise * float(np.abs(change).sum()) and objective >= best - 1e-9 * abs(best)
-        headway = violation < least_violation or gained
+        headway = violation < least_violation
+        if not headway:
+            gain, objective = float(change @ (before + after)) / 2, dual.objective()
+            headway = gain > noise * float(np.abs(change).sum()) and objective >= best - 1e-9 * abs(best)
+            best = max(best, objective)
         idle = 0 if headway and len(moved) else idle + 1
-        least_violation, best = min(least_violation, violation), max(best, objective)
+        least_violation = min(least_violation, violation)
 
 
 def _solve_round(

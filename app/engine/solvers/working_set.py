@@ -22,7 +22,7 @@ class WorkingSets:
         self._trend = np.zeros(len(dual.beta))
         self._started = self.has_all_violators = False
         # Each round pays for all the scores, so it may be larger where there are more of them.
-        self._side = min(192, max(56, int(2.2 * dual.points**0.5)))
+        self._side = min(192, max(88, int(2.2 * dual.points**0.5)))
 
     def choose(self, gradient: Floats, bias: float, free: int, tol: float, most_free: int) -> Ints:
         """The free variables, and some of those at each bound that want to leave it or nearly do."""

@@ -15,6 +15,7 @@ from ...engine.arrays import AnyArray, Bools, Floats, Ints
 from ...engine.picture.field import Regions, View, contour
 from ..theme import LIGHT, Theme, mixed
 from .markers import Marker, class_marker, sprite
+from .painting import reported
 from .strokes import stroke
 
 _TINT_STEPS = 64
@@ -193,6 +194,7 @@ class Drawing(pg.GraphicsWidget):
         self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", fit=False)
         self.line(regions.boundary, self.theme.ink, width, fit=False)
 
+    @reported
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for step in self._steps:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QLinearGradient, QPaint
 
 from ..theme import LIGHT, Theme
 from .markers import Marker
+from .painting import reported
 from .strokes import stroke
 
 
@@ -69,6 +70,7 @@ class Legend(pg.GraphicsWidget):
             self.setMaximumHeight(height)
         self.update()
 
+    @reported
     def paint(self, painter: QPainter, *_: Any) -> None:
         theme, title, keys = self._content
         left = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
