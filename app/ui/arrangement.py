@@ -99,8 +99,8 @@ class Arrangement(QWidget):
         window.layer_bar.setVisible(layers)
         window.brief_form.setVisible(brief)
         self.brief_data.setVisible(data)
-        for part in (self._strip, self._strip_rule):
-            part.setVisible(layers or brief or data)
+        self._strip.setVisible(layers or brief or data)
+        self._strip_rule.setVisible(layers or brief or data)
         self._place_tools()
         window.commands.refresh()
 

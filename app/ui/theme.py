@@ -135,8 +135,9 @@ def style_sheet(theme: Theme) -> str:
         QStatusBar::item {{ border: 0; }}
         QSplitter::handle {{ background: {theme.line}; }}
         QCheckBox::indicator:checked {{ width: {box}px; height: {box}px; }}
-        QCheckBox::indicator:unchecked {{ width: {box - 2}px; height: {box - 2}px; background: {theme.paper};
-                                          border: 1px solid {theme.muted}; border-radius: 2px; }}
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+            width: {box - 2}px; height: {box - 2}px; background: {theme.paper};
+            border: 1px solid {theme.muted}; border-radius: 2px; }}
         QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}
         QSlider::sub-page:horizontal {{ background: {theme.accent}; border-radius: 2px; }}
         QSlider::sub-page:horizontal:disabled {{ background: {theme.line}; }}

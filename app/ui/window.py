@@ -46,6 +46,7 @@ from .store import Store
 from .theme import Theme, apply_palette, style_sheet, theme_for
 from .workbench import Workbench
 
+_TITLE_BAR_PIXELS = 32
 _LEAST_SIZE = 900, 540  # stated, so that nothing inside can make the window outgrow a screen
 
 
@@ -192,7 +193,7 @@ class Window(QMainWindow):
         self.setMinimumSize(QSize(*_LEAST_SIZE).boundedTo(room.size()))
         self.resize(min(max(1280, round(0.8 * room.width())), 1600), min(max(720, round(0.8 * room.height())), 960))
         if QGuiApplication.platformName() != "offscreen":
-            self.resize(self.size().boundedTo(room.size()))
+            self.resize(self.size().boundedTo(room.size() - QSize(0, _TITLE_BAR_PIXELS)))
             if isinstance(geometry := preferences().value("geometry"), QByteArray):
                 self.restoreGeometry(geometry)
 

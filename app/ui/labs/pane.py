@@ -1,10 +1,12 @@
 """Keeps the open lab in step with the document."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 
+from ...engine.document import Document
 from ...engine.errors import SvmLabError
 from ...engine.remote import Remote
 from ...engine.theory import LABS, LabResult, UnsuitablePoints, computing
@@ -49,6 +51,12 @@ class LabPane(LabHost):
             self.sheet.activity.working()
             if not self._lag.isActive():
                 self._lag.start()
+
+    def warm_up(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
+        """Start the second process on a lab that will soon be opened. The result is dropped."""
+        if self.sheet is None:
+            job = (computing, name, document, LABS[name].options(options), self.canvas.visible())
+            self._lane.submit(partial(self._remote.running, *job))
 
     def cancel(self) -> None:
         self._lane.cancel()

@@ -1,10 +1,10 @@
-"""A window beside the main one, in which a lesson's steps are worded and ordered. Every change shows at once."""
+"""A second window, in which a lesson's steps are worded and ordered. Every change shows at once."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -42,6 +42,7 @@ class LessonEditor(QDialog):
         self._window, self._player, self._author = window, player, author
         self._offered: dict[str, tuple[str, str]] = {}
         self.setWindowTitle("Edit lesson[*]")
+        self.setStyleSheet("QWidget { font-size: 13px; }")  # it is for the lecturer, even in presenter mode
         self.lesson_title, self.title, self.steps, self.controls = (
             QLineEdit(),
             QLineEdit(),
@@ -66,8 +67,10 @@ class LessonEditor(QDialog):
         self.steps.currentRowChanged.connect(player.go)
         self.controls.itemChanged.connect(self._ticked)
         player.changed.connect(self._refresh)
-        self.addActions([window.commands.named[name] for name in ("previous_step", "next_step", "save_lesson")])
-        self.resize(820, 480)
+        self.addActions([window.commands.named[name] for name in ("previous_step", "next_step")])
+        self.resize(820, 460)
+        # Low in the window, so that the caption can be seen as it is typed.
+        self.move(window.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
         self._refresh()
 
     def begin_typing(self) -> None:
@@ -90,7 +93,7 @@ class LessonEditor(QDialog):
         form.addRow(plain_label("STEP", "heading"))
         form.addRow("&Title", self.title)
         for name, field in self.texts.items():
-            field.setFixedHeight(round(self.fontMetrics().lineSpacing() * (4.8 if name == "caption" else 2.8)))
+            field.setFixedHeight(76 if name == "caption" else 44)
             form.addRow(f"&{name.capitalize()}", field)
         form.addRow("C&ontrols", self.controls)
         foot.addWidget(self._button("Add this as a step", "Record the main window as a new step.", author.add_step))
@@ -99,7 +102,9 @@ class LessonEditor(QDialog):
         foot.addWidget(self._button("Save lesson", "Write all the steps to one file.", author.save))
         foot.addWidget(self._button("Done", "Close the editor. The lesson stays open.", self.accept))
         grid = QGridLayout(self)
-        grid.setHorizontalSpacing(14)
+        for layout in (left, ordering, form, foot):
+            layout.setSpacing(6)
+        grid.setSpacing(12)
         grid.addLayout(left, 0, 0)
         grid.addLayout(form, 0, 1)
         grid.addLayout(foot, 1, 0, 1, 2)
@@ -172,7 +177,7 @@ class LessonEditor(QDialog):
         if lab is not None:
             for option in lab.parameters:
                 offered[option.name] = "Lab: Play" if option.name == lab.played else f"Lab: {option.title}", option.help
-        if lab is None:
+        else:
             offered["task"] = "Classify or regress", "The two buttons that choose the task."
         if lab is None or lab.example is not None:
             for name, control in (sidebar.machine.controls | sidebar.data.controls).items():

@@ -74,7 +74,7 @@ def lessons_menu(window: "Window") -> Menu:
             None,
             Command("add_step", "&Add this as a step", author.add_step, ("Ctrl+L",)),
             Command("edit_lesson", "&Edit lesson…", author.edit, enabled=is_open),
-            Command("save_lesson", "&Save lesson", author.save, ("Ctrl+Alt+S",), enabled=is_open),
+            Command("save_lesson", "&Save lesson", author.save, enabled=is_open),
             Command("save_lesson_as", "Save &lesson as…", author.save_as, enabled=is_open),
         ),
     )  # fmt: skip

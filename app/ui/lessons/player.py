@@ -54,6 +54,8 @@ class Player(QObject):
     def start(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self.go(0)
+        if soon := next((step for step in lesson.steps if step.lab is not None), None):
+            self._labs.warm_up(str(soon.lab), soon.document, soon.options)
 
     def go(self, index: int) -> None:
         """Show a step as it was recorded."""
@@ -114,6 +116,7 @@ class Player(QObject):
         self._store.give_back()
         self._store.choose(current_class=home.choices["current_class"])
         self._labs.bring_out()
+        self._labs.canvas.setFocus()
         if home.recovery is not None:
             home.recovery.close(keep_unsaved=False)
             home.recovery.deleteLater()
@@ -132,6 +135,7 @@ class Player(QObject):
         shown = Choices(lab=step.lab, layers=DEFAULT_LAYERS if step.layers is None else step.layers)
         store.choose(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_CHOICES})
         labs.bring_out()
+        (labs.canvas if store.choices.has_canvas else labs).setFocus()
         self.changed.emit()
 
     def _focus(self, step: Step) -> Focus:
@@ -156,4 +160,3 @@ class Player(QObject):
         """A field commits as it loses the focus, which must not happen on the next document."""
         if (focused := self._labs.window().focusWidget()) is not None:
             focused.clearFocus()
-        self._labs.canvas.setFocus()

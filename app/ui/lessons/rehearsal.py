@@ -21,8 +21,11 @@ _PROJECTOR = 1280, 720
 _PATIENCE_SECONDS = 300
 
 
-def rehearse(window: "Window", lesson: Lesson) -> Iterator[list[str]]:
-    """Present each step with its answer revealed, and yield what is wrong with it while it is on screen."""
+def rehearse(window: "Window", lesson: Lesson, previews: bool = False) -> Iterator[list[str]]:
+    """Present each step with its answer revealed, and yield what is wrong with it while it is on screen.
+
+    With `previews`, a lab's long sweep is judged by its first partial result.
+    """
     window.presenter.start()
     window.showNormal()
     window.resize(*_PROJECTOR)
@@ -31,14 +34,15 @@ def rehearse(window: "Window", lesson: Lesson) -> Iterator[list[str]]:
         if index:
             window.player.go(index)
         window.player.reveal()
-        yield _faults(window) if _settle(window) else ["It never finished computing."]
+        yield _faults(window) if _settle(window, previews) else ["It never finished computing."]
 
 
-def _settle(window: "Window") -> bool:
+def _settle(window: "Window", previews: bool) -> bool:
     app, deadline, calm = application(), time.monotonic() + _PATIENCE_SECONDS, 0
     while calm < 4 and time.monotonic() < deadline:  # a layout's change of size posts further work
         app.processEvents()
-        calm = calm + 1 if window.idle else 0
+        previewing = previews and window.workbench.idle and window.labs.result is not None
+        calm = calm + 1 if window.idle or previewing else 0
         time.sleep(0.003)
     return calm == 4
 
@@ -74,6 +78,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _play(lessons: Sequence[Lesson], folder: Path | None) -> bool:
     raised: list[str] = []
+    usual_hook = sys.excepthook
     sys.excepthook = lambda kind, error, trace: raised.append(f"{kind.__name__}: {error}")  # Qt swallows a slot's
     window, sound = show_window(None), True
     try:
@@ -86,7 +91,7 @@ def _play(lessons: Sequence[Lesson], folder: Path | None) -> bool:
                 print(f"{lesson.title}, step {index + 1}: {' '.join(faults) or 'ok'}", flush=True)
                 sound &= not faults
     finally:
-        sys.excepthook = sys.__excepthook__
+        sys.excepthook = usual_hook
         window.close()
     return sound
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from driver import CTRL, LEFT
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
@@ -12,7 +12,7 @@ from svmlab.engine.lessons import Lesson, Step
 from svmlab.engine.opening import from_example
 from svmlab.engine.theory import LABS
 from svmlab.ui.files.preferences import home, recent_files
-from svmlab.ui.lessons.rehearsal import rehearse
+from svmlab.ui.lessons.rehearsal import main, rehearse
 from svmlab.ui.panels.controls import Control
 
 Key, FORMULA = Qt.Key, "\ufffc"  # what stands for a picture in a text
@@ -161,11 +161,20 @@ def test_a_window_opens_on_a_lesson_and_a_bad_one_changes_nothing(user, path, tm
     assert user.window.arrangement.lesson_bar.caption.verticalScrollBar().isVisible()
 
 
+def test_the_rehearsal_names_a_step_that_its_lab_refuses(qtbot, tmp_path, capsys):
+    steps = (Step("Sound", "", MOONS), Step("Refused", "", MOONS.removed(np.arange(len(MOONS))), "margin"))
+    save_lesson(Lesson("Trial", steps), tmp_path / "a.svmlesson")
+    assert main([str(tmp_path / "a.svmlesson"), "-o", str(tmp_path)]) == 1
+    first, second = capsys.readouterr().out.splitlines()
+    assert first == "Trial, step 1: ok" and second.startswith("Trial, step 2: The lab refuses")
+    assert QImage(str(tmp_path / "1-02.png")).size().toTuple() == (1280, 720)
+
+
 def test_every_bundled_step_plays_on_a_projector(user):
     window = user.window
     for _, load in bundled_lessons():
         lesson = load()
-        for step, faults in zip(lesson.steps, rehearse(window, lesson), strict=True):
+        for step, faults in zip(lesson.steps, rehearse(window, lesson, previews=True), strict=True):
             assert faults == [], step.title
             assert window.isActiveWindow(), step.title  # or the clicker would be dead
             assert window.size().toTuple() == (1280, 720) and user.document is step.document
