@@ -3,3 +3,6 @@
 A number that a step measures is written in digits, outside any formula, and tests/lesson_claims/ must compute it.
 A setting to try goes inside a formula.
 """
+
+# The layers for a canvas that rings and crosses would crowd.
+PLAIN = frozenset({"shading", "boundary"})

@@ -4,6 +4,8 @@ from svmlab.engine.lessons import Step
 from svmlab.engine.opening import from_example
 from svmlab.engine.theory.shattering import PRESETS
 
+from . import PLAIN
+
 _SETS = {preset.title: preset.document() for preset in PRESETS}
 _CIRCLES = from_example("circles", 140, 0.32)
 _BLOBS = from_example("blobs", 150, 0.62, kernel="linear", C=0.1)
@@ -34,13 +36,13 @@ STEPS = (
     Step(
         "Some set, not every set",
         "Put the points in a row, and lines manage only 6 of the 8 labellings: none cuts the middle point from both "
-        "ends.",
+        "ends. Yet $h$ is no lower for that, since one shattered set of a size is enough.",
         _SETS["Collinear"],
         "shattering",
         {"family": "lines", "labelling": 3},
         ("labelling",),
-        question="Does that lower the VC dimension of lines?",
-        answer="No. One shattered set of a size is enough, and the triangle is one. Drag the middle point aside.",
+        question="How far must you drag the middle point before lines shatter the set?",
+        answer="Any distance at all, off the row. The margins will be thin, but shattering does not ask for a margin.",
     ),
     Step(
         "Four points are too many",
@@ -77,14 +79,14 @@ STEPS = (
     ),
     Step(
         "Structural risk minimisation",
-        "Nest the families by capacity, and take the one with the least bound. On 1,000 points that is degree 2, with "
-        "a bound of 0.27. Lines cannot fit the rings, and higher degrees pay for capacity that they do not need.",
+        "Nest the families by capacity, and take the one with the least bound. On 400 points that is degree 2, with "
+        "a bound of 0.37. Lines cannot fit the rings, and higher degrees pay for capacity that they do not need.",
         _CIRCLES,
         "risk-bound",
-        {"N": 1000},
+        {"N": 400},
         ("N", "degree"),
         question="Can so loose a bound be of any use?",
-        answer="It can still rank the families well. Here degree 2 has the least true risk too, about 0.06.",
+        answer="It can still rank the families well. Here degree 2 has the least true risk too, about 0.07.",
     ),
     Step(
         "The margin is 2/‖w‖",
@@ -92,23 +94,22 @@ STEPS = (
         r"then changes $f$ by $2$, so its width is $d_+ + d_- = 2 / \Vert w \Vert$: here 1.38. "
         "The widest margin has the shortest $w$.",
         from_example("blobs", 24, kernel="linear", hard_margin=True),
-        "margin",
-        {"reveal": True},
-        ("reveal", "hulls", "hard_margin"),
-        question="What if you drag a point into the other class's hull?",
+        controls=("hard_margin",),
+        layers=PLAIN | {"margins", "support", "weights"},
+        question="What if you drag a point into the middle of the other class?",
         answer="No line separates them, and the hard margin has no solution. Switch it off, and slack gives one.",
     ),
     Step(
         "A margin limits capacity",
         "Now count a labelling only if its margin is at least $M$. Lines keep 6 of 8, and no longer shatter the "
-        r"triangle. In a sphere of diameter $D$, such classifiers have $h \leq \min(\lceil D^2/M^2 \rceil, d) + 1$.",
+        r"triangle. In a sphere of diameter $D$, such classifiers have $h \leq \min(\lceil D²/M² \rceil, d) + 1$.",
         _SETS["Triangle"],
         "shattering",
         {"family": "lines", "least_margin": 2.5, "labelling": 2},
         ("least_margin", "labelling"),
         question="What does this say of the Gaussian kernel, whose $d$ is infinite?",
-        answer="That a wide margin keeps the capacity finite all the same. For an SVM, whose margin depends on the "
-        "data, this is a guide and not a proof.",
+        answer="A margin keeps its $h$ finite. An SVM's margin depends on the data, so there this is a "
+        "guide, not a proof.",
     ),
     Step(
         "Count the support vectors",
@@ -117,6 +118,7 @@ STEPS = (
         _BLOBS,
         "svm-bounds",
         controls=("C",),
+        layers=PLAIN | {"support"},
         question="Is the true error of this machine then at most that share?",
         answer="Not for certain. The bound is on averages over samples: the expected error of training on $n - 1$ "
         "points is at most the expected share of support vectors among $n$.",
@@ -129,6 +131,7 @@ STEPS = (
         from_example("moons", 120, 0.4, gamma=1, C=1),
         "model-selection",
         controls=("folds",),
+        layers=PLAIN,
         question="Is that the error to expect on new points?",
         answer="It is the least of many noisy scores, so it tends to flatter. On fresh points this choice has 8.0%.",
     ),

@@ -4,6 +4,8 @@ from svmlab.engine.lessons import Step
 from svmlab.engine.opening import from_example, from_points
 from svmlab.engine.theory import LABS
 
+from . import PLAIN
+
 _CIRCLES = from_example("circles", 110, 0.14, kernel="linear")
 _XOR = from_example("xor", 40, 0.45)
 _RINGS = LABS["kernel-methods"].example()
@@ -15,6 +17,7 @@ STEPS = (
         "make a line go round a ring.",
         _CIRCLES,
         controls=("C",),
+        layers=PLAIN | {"errors"},
         question="Which one new feature would make the classes easy to separate?",
         answer="The squared distance from the centre, $x_1^2 + x_2^2$.",
     ),
@@ -25,14 +28,15 @@ STEPS = (
         _CIRCLES.with_settings(kernel="warp(linear, x1, x2, x1^2 + x2^2)"),
         "feature-space",
         controls=("lift",),
-        question="What shape is that plane, back on the canvas?",
-        answer="A circle. The machine is linear in the features, and curved in the inputs.",
+        question="On the canvas the plane is a circle. Could another plane give an oval?",
+        answer="No: $x_1^2$ and $x_2^2$ share one weight, so it can only be a circle or a line. The map "
+        "decides the shapes.",
     ),
     Step(
         "The kernel trick",
         r"The SVM needs only dot products, and a kernel gives them without the map: $K(a, b) = \phi(a) \cdot \phi(b)$. "
         r"Here $(a \cdot b)^2$ stands for the features $(x_1^2, x_2^2, \sqrt{2} x_1 x_2)$.",
-        from_example("xor", 80, 0.35, kernel="poly", degree=2, gamma=1, coef0=0),
+        from_example("xor", 80, 0.35, kernel="poly(gamma=1, degree=2, coef0=0)"),
         "feature-space",
         controls=("lift",),
         question="Which of those features does most to separate the classes?",
@@ -49,10 +53,10 @@ STEPS = (
     Step(
         "Distance from a kernel",
         r"Dot products give distances too: $\Vert \phi(a) - \phi(b) \Vert^2 = K(a, a) - 2K(a, b) + K(b, b)$. These two "
-        "places are 1.41 apart on the canvas, and 1.12 in the Gaussian kernel's space. Drag them.",
+        "places are 1.80 apart on the canvas, and 1.27 in the Gaussian kernel's space. Drag them.",
         _XOR,
         "kernel-builder",
-        {"kernel": "rbf(gamma=0.5)", "ax": -0.5, "ay": -0.5, "bx": 0.5, "by": 0.5},
+        {"kernel": "rbf(gamma=0.5)", "ax": -0.5, "ay": -0.5, "bx": 1.0, "by": 0.5},
         question="How far apart can they get in that space?",
         answer=r"Never past $\sqrt{2}$. Each $\phi(x)$ has length $1$, and far points are nearly at right angles.",
     ),
@@ -81,7 +85,7 @@ STEPS = (
     Step(
         "Kernel PCA",
         "Any method that needs only dot products can take a kernel. Principal components find the directions of most "
-        "variance. Plain ones can only turn the rings, but the first kernel component tells them apart, "
+        "variance. Plain ones can only turn the picture. The first kernel component tells ring from core, "
         "without seeing a label.",
         _RINGS,
         "kernel-methods",
@@ -90,15 +94,13 @@ STEPS = (
     ),
     Step(
         "Kernel neighbours",
-        "Nearest neighbours needs only distances, and a kernel gives those. Drag the query, and compare its 5 "
-        "neighbours under the plain distance and under the Gaussian kernel's.",
+        "Nearest neighbours needs only distances, and a kernel gives those. Drag the query, and watch its 5 "
+        "neighbours. The Gaussian kernel's distance grows with the plain one, so it picks the same points. "
+        "Now choose the polynomial kernel.",
         _RINGS,
         "kernel-methods",
         {"method": "knn"},
         ("neighbours", "kernel", "gamma"),
-        question=r"Which $\gamma$ makes the kernel pick other neighbours?",
-        answer="None. Its distance grows with the plain one, so their order is the same. A polynomial kernel can "
-        "pick others.",
     ),
     Step(
         "Kernel k-means",

@@ -3,6 +3,8 @@
 from svmlab.engine.lessons import Step
 from svmlab.engine.opening import from_example, from_points
 
+from . import PLAIN
+
 _FEW = from_example("overlap", 40, 0.6, kernel="linear", C=0.5)
 _MANY = from_example("overlap", 200, kernel="linear", C=0.3)
 
@@ -11,10 +13,10 @@ STEPS = (
         "The problem to solve",
         r"Minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$, where $y_i f(x_i) \geq 1 - \xi_i$ and $\xi_i \geq 0$. "
         r"At best each slack is the hinge loss $\max(0, 1 - y_i f(x_i))$, so the constraints can go. "
-        "The least value here is 6.70.",
+        "The least value here is 6.699.",
         _FEW,
         controls=("C", "solver"),
-        layers=frozenset({"shading", "boundary", "margins", "support", "slack"}),
+        layers=PLAIN | {"margins", "support", "slack"},
         question="Could another solver get stuck in a worse valley?",
         answer="No. The objective is convex, so every local minimum is global. Solvers differ in how fast they near "
         "it.",
@@ -34,7 +36,7 @@ STEPS = (
     Step(
         "Knowing when to stop",
         "The primal objective is never under the optimum, and the dual is never over it. So their gap proves how near "
-        "we are, with no need to know the answer. Here they meet at 6.70.",
+        "we are, with no need to know the answer. Here they meet at 6.699.",
         _FEW,
         "solver-steps",
         {"solver": "smo", "step": 1000},
@@ -45,7 +47,8 @@ STEPS = (
     Step(
         "Interior point: all at once",
         r"An interior-point method moves every $\alpha$ by one Newton step, while a fading barrier holds them off "
-        "their bounds. It needs only a dozen iterations or so, but each solves a system as large as the sample.",
+        "their bounds. It needs only a dozen iterations or so, but in general each solves a system as "
+        "large as the sample.",
         _FEW,
         "solver-steps",
         {"solver": "qp", "step": 6},
@@ -68,7 +71,8 @@ STEPS = (
     Step(
         "Learning from a stream",
         r"Online gradient descent does the same with steps that fall as $1/\sqrt{t}$. It needs no stored sample: here "
-        "600 fresh points arrive, and each is seen once. It gets 45 of them wrong as they come. Press Play.",
+        "600 fresh points arrive, and each is seen once. By the end it has met 45 of them with a wrong "
+        "prediction. Press Play.",
         _FEW,
         "solver-steps",
         {"solver": "ogd", "stream": True, "step": 60},
@@ -76,13 +80,14 @@ STEPS = (
     ),
     Step(
         "Few dear steps, or many cheap ones",
-        r"To come within $\varepsilon$ of the optimum takes, at worst, on the order of $\log \log (1/\varepsilon)$ "
+        r"To come within $\varepsilon$ of the optimum takes on the order of $\log \log (1/\varepsilon)$ "
         r"interior-point steps, $\log(1/\varepsilon)$ sweeps of SMO, $1/(\lambda \varepsilon)$ steps of PEGASOS, or "
         r"$1/\varepsilon^2$ of gradient descent.",
         _MANY,
         "solver-race",
         {"page": "iterations"},
-        ("page", "moment"),
+        ("page",),
+        PLAIN,
         question="Look at the test error. Do the last digits of the objective matter?",
         answer="Hardly. Once a solver stays within 1% of the optimum, its test error is within a point of the "
         "optimum's 14%.",
@@ -96,9 +101,9 @@ STEPS = (
         "solver-race",
         {"page": "sweep"},
         ("accuracy",),
+        PLAIN,
         question="Which way should the break-even move if you ask for more accuracy?",
-        answer="Towards more points. By the rates of the last step, another digit costs an online solver many times "
-        "the work, and an offline one a few more sweeps.",
+        answer="Towards more points. Each digit multiplies an online solver's work, and only adds to an offline one's.",
     ),
     Step(
         "Three sources of error",

@@ -4,6 +4,8 @@ from svmlab.engine.lessons import Step
 from svmlab.engine.opening import from_example
 from svmlab.engine.theory import LABS
 
+from . import PLAIN
+
 _COLLINEAR, _STRAY = (LABS[name].example() for name in ("ill-posed", "losses"))
 _MOONS = from_example("moons", 60, 0.45, C=0.5)
 _SINC = from_example("sinc", 40, gamma=1, epsilon=0.2, C=3)
@@ -17,9 +19,9 @@ STEPS = (
         "ill-posed",
         {"factor": 0.001},
         ("factor",),
-        question=r"Ridge regression adds $m \lambda I$ to that matrix. Set the factor to $1$: what does it cost?",
-        answer="Almost nothing: the training error grows by under 1%. The condition number falls to 44, and the "
-        "spread of $w$ from 2.3 to 0.1.",
+        question=r"Ridge regression adds $m \lambda I$ to that matrix. Slide to $\lambda = 0.01$: what does it cost?",
+        answer="Almost nothing: the training error grows by under 1%. The condition number falls to 183, and the "
+        "spread of $w$ from 2.3 to 0.4.",
     ),
     Step(
         "Loss plus penalty",
@@ -40,8 +42,8 @@ STEPS = (
         from_example("moons", 50, gamma=1, C=1),
         controls=("C", "lambda", "convention"),
         question=r"Another book gives a different $\lambda$ for the same machine. Who is wrong?",
-        answer=r"Neither: change the form. With $\frac{1}{2} \lambda \Vert w \Vert^2$ it is 0.02, and with the total "
-        "loss in place of the mean it is 0.5. Always look at the objective.",
+        answer=r"Neither: change the Form. With $\frac{1}{2} \lambda \Vert w \Vert^2$ it is 0.02, and with the total "
+        "loss it is 0.5.",
     ),
     Step(
         "Three problems, one answer",
@@ -58,15 +60,15 @@ STEPS = (
     ),
     Step(
         "From the perceptron to the hinge",
-        r"The perceptron's loss, $\max(0, -yf)$, is content with any point on its own side. Shift it to "
+        r"The perceptron's loss, $\max(0, {-yf})$, is content with any point on its own side. Shift it to "
         r"$\max(0, 1 - yf)$, the hinge, and every mistake costs at least $1$: the loss now bounds the count of errors.",
         _STRAY,
         "losses",
         {"page": "curves"},
-        ("page",),
+        layers=PLAIN | {"margins"},
         question="Why does the hinge still need a penalty?",
-        answer="On separable points, any separating $w$ has no loss once it is long enough. The penalty picks one of "
-        "them all: that of the widest margin.",
+        answer="Any separating $w$ has no loss once it is long enough. A light penalty picks the one "
+        "with the widest margin.",
     ),
     Step(
         "The loss decides who counts",
@@ -75,7 +77,8 @@ STEPS = (
         _STRAY,
         "losses",
         {"page": "coefficients"},
-        ("page", "C"),
+        ("C",),
+        PLAIN | {"margins", "support"},
         question="Under which loss does the marked stray point pull hardest?",
         answer="The exponential loss of boosting, where it has 25% of all the pull. The hinge caps it at $C$, which "
         "is 11%.",
@@ -99,10 +102,10 @@ STEPS = (
         "SVM.",
         from_example("moons", 80, 0.35, loss="deviance", C=3, gamma=1),
         controls=("loss", "C"),
-        layers=frozenset({"shading", "boundary", "margins", "support", "coefficients"}),
+        layers=PLAIN | {"margins", "support", "coefficients"},
         question="Switch to the hinge. What did the probabilities cost?",
-        answer="Sparsity: the deviance uses all 80 points, and the hinge 28. The penalty gives the expansion, and the "
-        "loss decides whether it is sparse.",
+        answer="Sparsity: the deviance uses all 80 points, and the hinge 28. The penalty gives bumps; "
+        "the loss decides how many.",
     ),
     Step(
         "Flat, with a kernel",
@@ -110,15 +113,16 @@ STEPS = (
         r"level: $|f(a) - f(b)|$ is at most $\Vert w \Vert$ times the kernel's distance from $a$ to $b$.",
         _SINC,
         controls=("C", "epsilon"),
-        layers=frozenset({"shading", "boundary", "margins", "support"}),
+        layers=PLAIN | {"margins", "support"},
         question="What is the flattest function of all? Try $C = 0.01$.",
         answer=r"A constant, with $w = 0$. Here $\frac{1}{2} \Vert w \Vert^2$ falls from 2.9 to 0.003, and the peak "
         "is all but gone.",
     ),
     Step(
         "Regularisation networks",
-        r"Each penalty has a bump of its own, its Green's function. $\Vert w \Vert^2$ gives the kernel. A penalty on "
-        r"high frequencies gives the Gaussian RBF network, and $\int f''(x)^2 dx$ the cubic smoothing spline.",
+        r"Each penalty has a building block of its own, its Green's function. $\Vert w \Vert^2$ gives "
+        "the kernel. A penalty on "
+        r"high frequencies gives the Gaussian RBF network, and one on curvature, ∫ f″², the cubic smoothing spline.",
         _SINC,
         "representer",
         {"page": "networks", "stiffness": 0.1},
@@ -129,14 +133,14 @@ STEPS = (
     Step(
         "Swap the penalty",
         r"We add 30 features of pure noise. $\Vert w \Vert^2$ shrinks their weights but keeps them all. The lasso's "
-        r"$\Vert w \Vert_1$ sets weights to zero: at its best $\lambda$ it keeps 1 of them. Weight decay and subset "
+        r"$\Vert w \Vert_1$ sets weights to zero: at this $\lambda$ it keeps only 1 of them. Weight decay and subset "
         "selection are regularisers too.",
         _MOONS,
         "path",
-        {"page": "noise"},
+        {"page": "noise", "factor": 9.5},
         ("factor", "noise"),
         question="Why not use the lasso's penalty with every kernel?",
-        answer="It needs the coordinates of $w$, and dot products do not give them. One can penalise "
-        r"$\sum |a_i|$ instead, which selects points and not features.",
+        answer=r"It needs the coordinates of $w$, which a kernel hides. A penalty on $\sum |a_i|$ "
+        "selects points instead.",
     ),
 )

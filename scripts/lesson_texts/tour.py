@@ -3,7 +3,9 @@
 from svmlab.engine.lessons import Step
 from svmlab.engine.opening import from_example, from_points
 
-_LINES = frozenset({"shading", "boundary", "margins", "support", "errors"})
+from . import PLAIN
+
+_LINES = PLAIN | {"margins", "support", "errors"}
 _APART = from_example("blobs", 24, kernel="linear", hard_margin=True)
 _OVERLAPPING = from_example("overlap", 30, 0.7, seed=1, kernel="linear", C=1)
 _MOONS = from_example("moons", 100, 0.4, gamma=1, C=10)
@@ -27,12 +29,12 @@ STEPS = (
         _APART,
         "margin",
         controls=("reveal",),
-        question="How wide can the margin get?",
-        answer="1.38, which is the distance between the shaded hulls. Reveal the optimum to compare.",
+        question="Where does the best line lie, between the two shaded hulls?",
+        answer="Square across the middle of the shortest link between them, which is 1.38 long. Reveal the optimum.",
     ),
     Step(
         "Support vectors",
-        r"The solution is a weighted sum of the points: $w = \sum \alpha_i y_i x_i$, with labels $y_i = \pm 1$. "
+        r"The solution is a weighted sum of the points: $w = \sum \alpha_i y_i x_i$, with labels $y_i = {\pm 1}$. "
         r"Only the ringed points have $\alpha_i > 0$. They are the support vectors: here 2 of 24.",
         _APART,
         question="What happens to the line if you delete all the other points?",
@@ -65,8 +67,8 @@ STEPS = (
         _APART.with_settings(hard_margin=False),
         controls=("C",),
         question="Why does $C$ do nothing here? How low must it go to matter?",
-        answer=r"$C$ only caps each $\alpha$, and the largest is 1.06. Above that no point has slack, so its price is "
-        "beside the point. Below it the cap bites, and the margin widens.",
+        answer=r"$C$ only caps each $\alpha$, and the largest is 1.06. Above that no point has slack, so the price of "
+        "slack does not matter. Below it the cap takes hold, and the margin widens.",
     ),
     Step(
         "A kernel bends the boundary",
@@ -85,6 +87,7 @@ STEPS = (
         from_example("three", kernel="linear", C=1),
         "multiclass",
         controls=("multiclass",),
+        layers=PLAIN,
         question="How many machines does each way need for $k$ classes?",
         answer="Pairs need $k(k - 1)/2$, each trained on two classes only. Against the rest needs $k$.",
     ),
@@ -95,6 +98,7 @@ STEPS = (
         from_points(_EIGHT.points[_FIVE], _EIGHT.labels[_FIVE], multiclass="ecoc", gamma=1),
         "multiclass",
         controls=("multiclass",),
+        layers=PLAIN,
         question="How many machines can be wrong about a point, with its class still sure to win?",
         answer="3: fewer than half of the places in which two words differ.",
     ),
@@ -105,6 +109,7 @@ STEPS = (
         from_example("overlap", 200, gamma=0.3, C=1),
         "calibration",
         controls=("gamma", "C"),
+        layers=PLAIN,
         question="Why not fit the sigmoid to the training scores?",
         answer="The machine was tuned to those very points, so their scores flatter it, and the sigmoid would tend to "
         "be too sure.",
@@ -126,16 +131,17 @@ STEPS = (
         from_points(_SLOPE, [0] * len(_SLOPE), task="regress", kernel="linear", C=1000, epsilon=0.3),
         controls=("epsilon",),
         question="Why prefer a flat function, and what does a wider tube do to it?",
-        answer=r"A flat $f$ changes little when $x$ does, as a wide margin does for classes. At $\varepsilon = 0.6$ "
+        answer=r"A flat $f$ changes little when $x$ is a little off. At $\varepsilon = 0.6$ "
         r"the slope is 0.2. From $\varepsilon = 1$ on, $f$ is a constant.",
     ),
     Step(
         "In practice, scale first",
-        "Here one feature is in far larger units, so it alone decides the kernel's distances, and 99 of 100 points are "
-        r"support vectors. Scale first, then choose $C$ and $\gamma$ by cross-validation, with a well-tested solver.",
-        from_points(_MOONS.points * (100, 1), _MOONS.labels),
+        "Here the upright feature has tiny values, so the kernel hardly sees it, and 25% of the points are "
+        r"misclassified. Scale first, then choose $C$ and $\gamma$ by cross-validation, with a well-tested solver.",
+        from_points(_MOONS.points * (1, 0.02), _MOONS.labels),
         controls=("scale", "gamma", "C"),
+        layers=PLAIN | {"errors"},
         question="Choose Standardise. What changes?",
-        answer="Both features count, the boundary follows the moons, and 23 support vectors are enough.",
+        answer="Both features count, the boundary follows the moons, and the training error falls to 7%.",
     ),
 )

@@ -17,7 +17,7 @@ def shattering(run):
 
 def some_set_not_every_set(run):
     assert list(run["impossible"]) == [0b010 + 1, 0b101 + 1]
-    assert run.on(run.document.moved(np.array([1]), np.array([[0.0, 0.5]])))["shattered"]
+    assert run.on(run.document.moved(np.array([1]), np.array([[0.0, 1e-6]])))["shattered"]
     return run["separable"], run["labellings"]
 
 
@@ -47,11 +47,13 @@ def structural_risk_minimisation(run):
 
 
 def the_margin_is_2_w(run):
-    assert run["best_margin"] == approx(2 / np.linalg.norm(run["w"])) and run.margins.min() == approx(1)
-    points, labels = run.document.points, run.document.labels
+    points, labels, w = run.document.points, run.document.labels, run.model.weights[0]
+    along = points @ w / np.linalg.norm(w)
+    width = along[labels == 1].min() - along[labels == 0].max()
+    assert width == approx(2 / np.linalg.norm(w)) and run.margins.min() == approx(1)
     crossed = run.on(run.document.moved(np.flatnonzero(labels == 0)[:1], points[labels == 1].mean(axis=0)[None]))
-    assert crossed["w"] is None and crossed.set(hard_margin=False)["w"] is not None
-    return [run["best_margin"]]
+    assert crossed.scene.fit is None and crossed.set(hard_margin=False).model.outcome.converged
+    return [width]
 
 
 def a_margin_limits_capacity(run):

@@ -14,7 +14,8 @@ def _best_lambda(run):
 
 
 def an_ill_posed_problem(run):
-    ridge = run.choose(factor=1)
+    ridge = run.choose(factor=0.2)
+    assert ridge["lambda"] == approx(0.01) and approx(0.2) in list(run.result.frames())
     assert run["ridge_spread"] > 0.9 * run["spread"]
     growth = ridge.result.rmse[1] / ridge.result.rmse[0] - 1
     numbers = ridge["ridge_condition"], ridge["spread"], ridge["ridge_spread"]
@@ -83,7 +84,6 @@ def regularisation_networks(run):
 
 
 def swap_the_penalty(run):
-    l2, l1 = run.result.paths
-    noise = l2.coef[:, 2:]
-    assert noise[l2.best].all() and l1.test_error[l1.best] < l2.test_error[l2.best]
-    return noise.shape[1], np.count_nonzero(l1.coef[l1.best, 2:])
+    l2, l1 = (run[penalty]["coefficients"] for penalty in ("l2", "l1"))
+    assert l2.all() and l1[:2].all()
+    return len(l2[2:]), np.count_nonzero(l1[2:])

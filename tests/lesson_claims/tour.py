@@ -15,6 +15,8 @@ def a_line_with_room_to_spare(run):
 
 def can_you_beat_it(run):
     assert 0 < run["margin"] < 0.95 * run["best_margin"]
+    a, b = run.document.points[run.support]
+    assert (run["w"] @ (a + b) / 2 + run["b"], run["best_margin"]) == approx((0, np.linalg.norm(a - b)), abs=1e-6)
     return [run["best_margin"]]
 
 
@@ -86,8 +88,7 @@ def what_flat_means(run):
 
 
 def in_practice_scale_first(run):
-    scaled = run.set(scale="standard")
-    fresh = run.document.points + np.array([5.0, 0.0])  # a small move, in the large units
-    right = [np.mean((each.model.values(fresh)[:, 0] > 0) == run.document.labels) for each in (run, scaled)]
-    assert right[0] < 0.8 < 0.9 < right[1]
-    return run.support.sum(), len(run.document), scaled.support.sum()
+    scaled, squashed = run.set(scale="standard"), run.document.points * (1, 0)
+    seen = [np.mean((each.model.values(squashed)[:, 0] > 0) != (each.f > 0)) for each in (run, scaled)]
+    assert seen[0] < 0.05 and seen[1] > 0.15
+    return run.roles.wrong.mean(), scaled.roles.wrong.mean()
