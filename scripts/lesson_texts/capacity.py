@@ -79,11 +79,11 @@ STEPS = (
     ),
     Step(
         "Structural risk minimisation",
-        "Nest the families by capacity, and take the one with the least bound. On 400 points that is degree 2, with "
-        "a bound of 0.37. Lines cannot fit the rings, and higher degrees pay for capacity that they do not need.",
+        "Nest the families by capacity, and take the one with the least bound. On 500 points that is degree 2, with "
+        "a bound of 0.34. Lines cannot fit the rings, and higher degrees pay for capacity that they do not need.",
         _CIRCLES,
         "risk-bound",
-        {"N": 400},
+        {"N": 500},
         ("N", "degree"),
         question="Can so loose a bound be of any use?",
         answer="It can still rank the families well. Here degree 2 has the least true risk too, about 0.07.",
@@ -91,7 +91,7 @@ STEPS = (
     Step(
         "The margin is 2/‖w‖",
         r"Scale $w$ and $b$ so that the nearest points have $y_i (w \cdot x_i + b) = 1$. Crossing the margin along $w$ "
-        r"then changes $f$ by $2$, so its width is $d_+ + d_- = 2 / \Vert w \Vert$: here 1.38. "
+        r"then changes $f$ by $2$, so its width is $2 / \Vert w \Vert$: here 1.38. "
         "The widest margin has the shortest $w$.",
         from_example("blobs", 24, kernel="linear", hard_margin=True),
         controls=("hard_margin",),
