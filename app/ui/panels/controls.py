@@ -245,7 +245,7 @@ class Form(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(8)
-        self._grid.setVerticalSpacing(3)
+        self._grid.setVerticalSpacing(2)
 
     def add(self, control: Control, edited: Callable[[Any], object]) -> None:
         parameter, problem = control.parameter, plain_label(role="problem", wrap=True)
