@@ -3,7 +3,7 @@
 import itertools
 import string
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -55,6 +55,10 @@ class Document:
     test: TestSet | None = None
     # A saved model, shown as it is on its own support vectors. Any edit drops it, since `replace` skips it.
     loaded: Model | None = field(default=None, init=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # One thread may cache a property while another sends this to a lab's process.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __len__(self) -> int:
         return len(self.ids)

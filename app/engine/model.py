@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -70,6 +71,9 @@ class Model:
     # Only models that were read from LIBSVM's format have these two.
     tie_order: Ints | None = None  # the classes in the order in which they win a tied vote
     open_ended: bool = False  # the data may have more features, in which every vector is zero
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))  # a snapshot, for the reason in `Document`
 
     def embed(self, X: Floats) -> Floats:
         scaled = self.scaling.apply(X)

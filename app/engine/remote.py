@@ -102,6 +102,8 @@ class Remote:
                 return "waiting", None
             kind, value = self._pipe.recv()
         except (EOFError, OSError):
+            with _starting:
+                self._kill()  # it may seem alive for a moment yet
             kind, value = "error", SvmLabError("The computation stopped, perhaps for want of memory. Try less.")
         self._unanswered = kind == "progress"
         return kind, value

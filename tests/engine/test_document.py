@@ -1,3 +1,4 @@
+import copy
 import json
 from dataclasses import replace
 
@@ -113,3 +114,9 @@ def test_a_saved_least_squares_model_gives_back_its_points(example):
     shown = from_model(model)
     np.testing.assert_allclose(shown.points, document.points[model.support], atol=1e-6)
     assert shown.labels.tolist() == document.labels[model.support].tolist()
+
+
+def test_what_is_sent_to_another_process_leaves_out_what_other_threads_may_be_caching():
+    document = from_example("moons")
+    assert document.sample is not None and "sample" not in vars(sent := copy.deepcopy(document))
+    np.testing.assert_array_equal(sent.sample.X, document.sample.X)

@@ -93,7 +93,9 @@ class RiskResult(LabResult):
 
     def readings(self) -> list[Reading]:
         at = self.degree - 1
-        terms = f"{self.empirical[at]:.2f} + {self.confidence[at]:.2f} = {self.bound[at]:.2f}"
+        parts = round(self.empirical[at], 2), round(self.confidence[at], 2)
+        adds_up = f"{sum(parts):.2f}" == f"{self.bound[at]:.2f}"
+        terms = f"{parts[0]:.2f} + {parts[1]:.2f} {'=' if adds_up else '≈'} {self.bound[at]:.2f}"
         terms = "none: h > N" if self.vc[at] > self.size else terms + ", vacuous" * bool(self.bound[at] >= 1)
         rows = [
             Reading("N", f"{self.size:,}", "The number of training points."),
