@@ -134,6 +134,7 @@ class Actions(QObject):
         button = action_button(self.named[name])
         button.setToolButtonStyle(style)
         button.setIconSize(bar.iconSize())
+        button.setMinimumWidth(bar.iconSize().width() + 8)  # a crowded window would squeeze its icon to nothing
         bar.addWidget(button)
         return button
 
