@@ -38,6 +38,8 @@ def needs_compiling() -> bool:
 @functools.cache
 def load_loops() -> None:
     """Load the usual loops from the cache, so that the first fit's time is the solver's own."""
+    import cvxopt  # noqa: F401  # loading its libraries holds the GIL, which later would stall a drag
+
     sample = Sample(np.eye(2), np.arange(2), (0, 1))
     train(sample, Settings(), train(sample, Settings()))
 

@@ -1,5 +1,7 @@
 """A typeset formula."""
 
+import contextlib
+import hashlib
 import math
 import re
 from functools import lru_cache
@@ -9,20 +11,36 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from ..engine.errors import SvmLabError
+from ..engine.formats.files import write_atomically
+from .files.preferences import home
 from .theme import Theme
 
 _LONGEST_INLINE = 500
+_ANY_COLOUR = "#010203"
+_MOST_KEPT = 400
 _NORM_BARS = re.compile(r"‖|\\[lr]?Vert(?![a-zA-Z])")  # spelt so, they would stretch and push the lines apart
 _MARGIN = 1  # that the typesetter leaves all round
 
 
 @lru_cache(maxsize=128)
 def typeset(latex: str, size: float, colour: str) -> bytes:
-    """As SVG."""
-    import ziamath
+    """As SVG. Formulas are kept on disk, since loading the typesetter would be a fifth of the start-up."""
+    folder = home() / "formulas"
+    kept = folder / f"{hashlib.sha256(f'{size} {latex}'.encode()).hexdigest()[:32]}.svg"
+    try:
+        svg = kept.read_bytes()
+    except OSError:
+        import ziamath
 
-    ziamath.config.svg2 = False  # QtSvg reads SVG Tiny only
-    return str(ziamath.Latex(latex, size=size, color=colour, inline=True).svg()).encode()
+        ziamath.config.svg2 = False  # QtSvg reads SVG Tiny only
+        svg = str(ziamath.Latex(latex, size=size, color=_ANY_COLOUR, inline=True).svg()).encode()
+        with contextlib.suppress(OSError, SvmLabError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if len(list(folder.iterdir())) < _MOST_KEPT:
+                write_atomically(kept, svg)
+    # Without a stroke of its own, a glyph is outlined by the pen of a vector figure, and looks bold.
+    return svg.replace(_ANY_COLOUR.encode(), colour.encode()).replace(b"<svg ", b'<svg stroke="transparent" ', 1)
 
 
 def inline_image(latex: str, size: float, colour: str, ratio: float, descent: int) -> tuple[QImage, bool] | None:

@@ -70,7 +70,7 @@ class Mishaps(QObject):
         from .mishap_dialog import MishapDialog
 
         if self.dialog is None:
-            self.dialog = MishapDialog(self._window, self._window.saver.save_as)
+            self.dialog = MishapDialog(self._window, self._window.commands.named["save_as"].trigger)
             self.dialog.finished.connect(self._closed)
         self.dialog.show_reports(list(self._reports.values())[-_MOST_KEPT:])
 

@@ -25,7 +25,7 @@ from .roles import Roles, roles_of
 
 PROBABILITY_LEVELS = (0.1, 0.3, 0.7, 0.9)
 _SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
-_CELL = 4.0
+_CELL, _MOVING_CELL = 4.0, 6.0  # pixels; the second only until the hand rests
 _QUICK_VALUES, _FINE_VALUES = 1.2e6, 3e8  # kernel values' worth of work for one grid
 _MOST_STORED = 6e6  # decision values of one grid
 
@@ -38,7 +38,7 @@ class Request:
     machine: int | None = None  # show this one of several machines alone
     quick: bool = False  # a coarse grid will do
     sigmoids: Floats | None = field(default=None, compare=False)  # the latest calibration
-    leisurely: bool = False  # no hand is waiting, so a newly chosen online solver may show its first steps
+    leisurely: bool = False  # no hand is waiting: the grid may be finer, and an online solver may show its steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +156,8 @@ def scene_of(fit: Fit, request: Request, unfinished: bool = False) -> Work[Scene
         return replace(scene, curves=curves, slacks=slacks)
 
     cell, finest = _cell_size(model, view, request.quick), _cell_size(model, view, False)
+    if request.quick and not request.leisurely:
+        cell = max(cell, _MOVING_CELL)
     xs, ys = view.grid(cell)
     values = yield from grid_values(model, document, xs, ys)
     scene = replace(scene, coarse=cell > 1.1 * finest)

@@ -54,7 +54,9 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
                 refreshes += 1
                 continue
             answer = dual.iterate(bias, converged=violation <= max(budget.tol, noise if convex else 0.0))
-            if not convex or certify(problem, answer, dual.scores).gap <= OPTIMAL_GAP:
+            # The gap is at most the violation times the sum of the costs, which often settles it at once.
+            proved = max(violation, noise) * dual.total_cost <= 0.01 * OPTIMAL_GAP * dual.objective()
+            if not convex or proved or certify(problem, answer, dual.scores).gap <= OPTIMAL_GAP:
                 yield answer
                 return
             if stuck or goal <= noise:

@@ -41,6 +41,7 @@ class Dual:
             self.target = np.concatenate([problem.y - problem.epsilon, problem.y + problem.epsilon])
             self.high = np.concatenate([cost, np.zeros(self.points)])
             self.low = np.concatenate([np.zeros(self.points), -cost])
+        self.total_cost = float(cost.sum())
         least, most = float(self.target.min()), float(self.target.max())
         self.span, self._largest_target = most - least, max(most, -least)
         self.beta = np.zeros(len(self.target))

@@ -46,7 +46,6 @@ class ImportDialog(QDialog):
         self.table.setAccessibleName("Preview")
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().setDefaultSectionSize(22)
-        self.table.horizontalHeader().setResizeContentsPrecision(20)
         self.summary, self.problem = plain_label(role="muted"), plain_label(role="problem", wrap=True)
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName("What was assumed")
@@ -102,8 +101,10 @@ class ImportDialog(QDialog):
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(outcome.document is not None)
         roles = {choices.across: "across", choices.up: "up", choices.target: "target"}
         headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
-        if self._cells.show_cells(table.rows if table else 0, headings, self._cell) and len(columns) < 200:
-            self.table.resizeColumnsToContents()
+        self._cells.show_cells(table.rows if table else 0, headings, self._cell)
+        metrics = self.table.fontMetrics()
+        for index, name in enumerate(columns[:200]):
+            self.table.setColumnWidth(index, min(max(metrics.horizontalAdvance(name) + 24, 96), 240))
 
     def _cell(self, row: int, index: int) -> Cell:
         assert self.outcome.table is not None

@@ -131,7 +131,6 @@ class Sheet(QWidget):
         self.form.show_rows(self.view.hidden_options() | {self.lab.played or ""})
 
     def show_result(self, result: LabResult) -> None:
-        self._pages.setCurrentIndex(0)
         self.readout.show_readings(result.readings())
         self.conclusion.setText(result.conclusion())
         # It never shrinks, or the plots would jump about as the sentence changes.
@@ -139,6 +138,7 @@ class Sheet(QWidget):
             lines = 4 * self.conclusion.fontMetrics().lineSpacing()
             needed = min(self.conclusion.heightForWidth(self.conclusion.width()), lines)
             self.conclusion.setMinimumHeight(max(self.conclusion.minimumHeight(), needed))
+        self._pages.setCurrentIndex(0)  # last, so that the plots are laid out once
 
     def show_message(self, text: str, remedy: str = "", act: Callable[[], None] | None = None) -> None:
         self._pages.setCurrentIndex(1)

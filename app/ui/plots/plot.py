@@ -19,6 +19,9 @@ from .legend import Key, Legend
 class _Axis(pg.AxisItem):
     percent = False
 
+    def updateAutoSIPrefix(self) -> None:
+        """No prefix is used, and pyqtgraph would set the label's HTML again at every change of range."""
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
             # Between the decades, 2 and 5 are labelled where few decades show.
@@ -200,3 +203,4 @@ class Plot(pg.PlotWidget):
     def _write_labels(self) -> None:
         for side, text in zip(("bottom", "left"), self._labels, strict=True):
             self._axes[side].setLabel(html.escape(text) or " ", color=self.theme.ink)
+            self._axes[side].resizeEvent()  # which centres the label
