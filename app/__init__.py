@@ -1,16 +1,28 @@
 """SVM Lab: support vector machines to explore, teach with and export. Importing it never imports Qt."""
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from .engine.errors import SvmLabError
-from .engine.roles import read_data
-from .estimators import SVC, SVR, load
+
+if TYPE_CHECKING:
+    from .engine.roles import read_data
+    from .estimators import SVC, SVR, load
 
 __all__ = ["SVC", "SVR", "SvmLabError", "load", "read_data"]
 
+# Loaded on first use, so that the command line is already answering Ctrl-C while numba is imported.
+_HOMES = {"SVC": ".estimators", "SVR": ".estimators", "load": ".estimators", "read_data": ".engine.roles"}
 
-def __getattr__(name: str) -> ModuleType:
+
+def __getattr__(name: str) -> Any:
     if name == "ui":
         return importlib.import_module(".ui", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    found = globals()[name] = getattr(importlib.import_module(_HOMES[name], __name__), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, "ui"})

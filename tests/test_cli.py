@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from problems import blobs
-from support import CASES, case
+from support import CASES, TESTS, case
 from svmlab import SVC, load
 from svmlab.cli import main
 
@@ -147,3 +147,13 @@ def test_a_long_fit_shows_a_bar_and_stops_at_ctrl_c(tmp_path):
         os.close(screen)
         os.close(terminal)
     assert b"Training" in shown and b"Traceback" not in shown and not (tmp_path / "m.json").exists()
+
+
+def test_a_document_trains_under_its_own_settings_and_is_no_table(run):
+    document = TESTS / "frozen" / "documents" / "regression-1.svmlab"
+    status, out, _ = run("train", document, "--json", "--C", "3", "-o", "m.json")
+    report = json.loads(out)
+    assert (status, report["task"], report["C"], report["rows"]) == (0, "regress", 3, 8)
+    assert report["kernel"] == "rbf(gamma=0.5) + 0.1*linear"
+    status, _, error = run("predict", "m.json", document)
+    assert status == 2 and "is an SVM Lab document" in error

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..engine.calibration import calibrating
 from ..engine.errors import SvmLabError
+from ..engine.formats.document_file import is_document, load_document
 from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
 from ..engine.inputs import sample_from
 from ..engine.losses import LOSSES
@@ -29,7 +30,7 @@ _FOLDS = Parameter("K", "Folds", "Also report the score of K-fold cross-validati
 
 
 def add_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="The data file.")
+    parser.add_argument("data", metavar="DATA", help="A data file, or a .svmlab document.")
     parser.add_argument("-o", "--output", metavar="MODEL", help=f"Save the model as {', '.join(MODEL_FORMATS)}.")
     parser.add_argument("--cv", type=flag_type(_FOLDS.parse), metavar="K", help=_FOLDS.help)
     parser.add_argument("--json", action="store_true", help="Write the report as JSON.")
@@ -41,16 +42,14 @@ def run(arguments: Namespace) -> int:
     if arguments.output is not None:
         format_for(arguments.output)
         check_output(Path(arguments.output), Path(arguments.data))
-    data = read_dataset(arguments.data, arguments)
-    sample = sample_from(data, None, data.task == "regress")
-    settings = Settings(task=data.task).changed(**given_settings(arguments, len(sample.y), sample.classes or ()))
+    sample, settings, notes = _posed(arguments)
     if arguments.cv is not None:
         check_folds(sample, arguments.cv)
 
     fit = watched(training(sample, settings), "Training")
     model = watched(calibrating(fit), "Calibrating").model if settings.probability else fit.model
     with stopping_at_once():
-        report = _report(fit, model, data.notes)
+        report = _report(fit, model, notes)
     if arguments.cv is not None:
         report["cv"] = _cross_validated(sample, settings, arguments.cv)
     if arguments.output is not None:
@@ -65,6 +64,18 @@ def run(arguments: Namespace) -> int:
         for title, text in _summary(report, arguments.output):
             print(f"{title:<18}{printable(text)}")
     return 0
+
+
+def _posed(arguments: Namespace) -> tuple[Sample, Settings, list[str]]:
+    """A document keeps its own settings, but for the flags."""
+    if is_document(arguments.data):
+        document = load_document(arguments.data)
+        document = document.with_settings(**given_settings(arguments, len(document), document.classes))
+        return document.sample, document.settings, []
+    data = read_dataset(arguments.data, arguments)
+    sample = sample_from(data, None, data.task == "regress")
+    settings = Settings(task=data.task).changed(**given_settings(arguments, len(sample.y), sample.classes or ()))
+    return sample, settings, data.notes
 
 
 def check_output(output: Path, source: Path) -> None:

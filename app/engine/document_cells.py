@@ -7,9 +7,10 @@ import numpy as np
 
 from .document import Document
 from .errors import SvmLabError
-from .parameters import exact_text, parse_number
+from .parameters import parse_number
 from .picture.readout import figure
 from .sample import LARGEST
+from .table import number_text
 from .wording import quoted
 
 
@@ -30,7 +31,7 @@ def cell_text(document: Document, row: int, column: int, exact: bool = False) ->
         return ""
     if (choices := choices_in(document, column)) is not None:
         return choices[int(value)]
-    return exact_text(value) if exact else figure(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
+    return number_text(value) if exact else figure(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
 
 
 def with_cell(document: Document, row: int, column: int, text: str) -> Document:

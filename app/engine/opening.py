@@ -62,8 +62,11 @@ def with_example(document: Document, name: str, size: int | None, noise: float |
 
 
 def drawable_columns(data: Dataset) -> list[str]:
-    """The names of the features that can lie along an axis."""
-    return [column.name for column in data.inputs if column.levels is None]
+    """The names of the features that can lie along an axis. Where there is a choice, flags such as 0 or 1 come last."""
+    numeric = [column for column in data.inputs if column.levels is None]
+    if len(numeric) > 2:
+        numeric.sort(key=lambda column: len(np.unique(column.values[:: 1 + len(column.values) // 1000])) <= 4)
+    return [column.name for column in numeric]
 
 
 def from_dataset(

@@ -28,11 +28,6 @@ def parse_number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def exact_text(value: float) -> str:
-    """The shortest text that reads back as the same number."""
-    return repr(float(value)).removesuffix(".0")
-
-
 @dataclass(frozen=True)
 class Parameter:
     name: str

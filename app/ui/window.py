@@ -13,6 +13,7 @@ from ..engine.errors import SvmLabError
 from ..engine.formats.files import PathLike
 from ..engine.importing import Import, Source, opening
 from ..engine.lessons import Lesson
+from ..engine.model import Model
 from ..engine.opening import from_example
 from ..engine.remote import Remote
 from ..engine.work import finish
@@ -54,6 +55,7 @@ class Window(QMainWindow):
     """Public: `canvas`, `model` and `model_shown`."""
 
     model_shown = Signal()
+    _wrapped: tuple[Model | None, SVC | SVR | None] = None, None
     is_the_program = False  # rather than a part of someone's script
     _open: ClassVar[set["Window"]] = set()  # a window lives until it is closed, whoever else keeps it
 
@@ -93,7 +95,10 @@ class Window(QMainWindow):
     @property
     def model(self) -> SVC | SVR | None:
         """The fitted estimator on screen, or None."""
-        return None if self.workbench.model is None else _estimator_for(self.workbench.model)
+        model = self.workbench.model
+        if model is not self._wrapped[0]:
+            self._wrapped = model, None if model is None else _estimator_for(model)
+        return self._wrapped[1]
 
     @property
     def idle(self) -> bool:

@@ -118,5 +118,11 @@ def test_a_saved_least_squares_model_gives_back_its_points(example):
 
 def test_what_is_sent_to_another_process_leaves_out_what_other_threads_may_be_caching():
     document = from_example("moons")
-    assert document.sample is not None and "sample" not in vars(sent := copy.deepcopy(document))
-    np.testing.assert_array_equal(sent.sample.X, document.sample.X)
+    X, sent = document.sample.X, copy.deepcopy(document)
+    assert "sample" not in vars(sent)
+    np.testing.assert_array_equal(sent.sample.X, X)
+
+
+def test_a_column_of_flags_is_not_the_first_choice_for_an_axis():
+    rows = "\n".join(f"{row * 1.5},{row % 2},{row * row / 7},{'ab'[row > 4]}" for row in range(10))
+    assert from_dataset(assign_roles(parse_table(f"age,smokes,weight,label\n{rows}")))[0].axes == (0, 2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import EPSILON, Floats
 from ..errors import SvmLabError
-from ..parameters import exact_text
+from ..table import number_text
 from .base import Kernel, Plane, latex_number
 from .scalar import Scalar
 
@@ -22,7 +22,7 @@ class Constant(Kernel):
         return np.full(len(A), self.value)
 
     def text(self) -> str:
-        return exact_text(self.value)
+        return number_text(self.value)
 
     def latex(self) -> str:
         return latex_number(self.value)
@@ -211,7 +211,7 @@ class Bilinear(Kernel):
         return result
 
     def text(self) -> str:
-        rows = ", ".join("[" + ", ".join(map(exact_text, row)) + "]" for row in self.matrix)
+        rows = ", ".join("[" + ", ".join(map(number_text, row)) + "]" for row in self.matrix)
         return f"bilinear([{rows}])"
 
     def latex(self) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 
 from .. import limits
 from ..arrays import EPSILON, Floats
-from ..parameters import Parameter, exact_text
+from ..parameters import Parameter
+from ..table import number_text
 
 KERNEL_PARAMETERS = {
     parameter.name: parameter
@@ -147,7 +148,7 @@ class NamedKernel(Kernel):
         return cls._filled({"gamma": r"\gamma", "degree": "p", "coef0": "c_0"})
 
     def text(self) -> str:
-        arguments = ", ".join(f"{name}={exact_text(getattr(self, name))}" for name in self.parameter_names())
+        arguments = ", ".join(f"{name}={number_text(getattr(self, name))}" for name in self.parameter_names())
         return f"{self.name}({arguments})" if arguments else self.name
 
     def latex(self) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SvmLabError
-from ..parameters import exact_text
+from ..table import number_text
 
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "abs": np.abs,
@@ -54,7 +54,7 @@ class Number(Scalar):
         return np.full(len(points), self.value)
 
     def text(self) -> str:
-        return exact_text(self.value)
+        return number_text(self.value)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from ...errors import SvmLabError
 from ...registry import Registry
 from ...table import Table
 from ..files import PathLike, read_bytes
+from ..stored import declared_format
 from . import workbook
 from .base import Reader, Source
 
@@ -14,6 +15,8 @@ READERS: Registry[Reader] = Registry("data format", __name__, "READER")
 
 
 def read_table(path: PathLike, sheet: str | None = None, decimal: str | None = None) -> Table:
+    if kind := declared_format(path).removeprefix("svmlab-"):
+        raise SvmLabError(f"{path} is an SVM Lab {kind}, and no table. Give a data file, or open it in the window.")
     content = read_bytes(path)
     if workbook.is_workbook(content):
         return _read(Source(content=content, sheet=sheet, decimal=decimal))
