@@ -7,7 +7,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.document import Document
@@ -47,7 +47,7 @@ class Opener(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._lane.busy or (self.dialog is not None and self.dialog.isHidden())
 
     def new(self) -> None:
         self.adopt(from_points(task=self._store.document.settings.task), None, [])
@@ -139,7 +139,7 @@ class Opener(QObject):
 
             self.dialog = ImportDialog(self._window, self._store.choices.theme, source, result)
             self.dialog.finished.connect(partial(self._imported, path))
-            self.dialog.open()
+            QTimer.singleShot(1, self.dialog, self.dialog.open)  # apart from building it, so that neither stalls
         else:
             self._store.refused.emit(result.problem)
 

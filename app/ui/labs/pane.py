@@ -34,6 +34,9 @@ class LabPane(LabHost):
         self._lane.failed.connect(self._failed)
         self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
         self._lag.timeout.connect(self._fall_behind)
+        self._has_reported = False  # the running job has shown a preview
+        self._unveiling = QTimer(self, interval=1)
+        self._unveiling.timeout.connect(self._unveil_a_plot)
         self.hide()
         store.choices_changed.connect(self._choices_changed)
         store.document_changed.connect(self._document_changed)
@@ -42,7 +45,7 @@ class LabPane(LabHost):
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._lane.busy or self._unveiling.isActive()
 
     def compute(self) -> None:
         if self.sheet is not None:
@@ -115,12 +118,14 @@ class LabPane(LabHost):
         if self.sheet is not None and latest and (fraction is not None or preview is not None):
             self.sheet.activity.working(fraction)
             if preview is not None:
+                self._has_reported = True
                 self._show(preview)
 
     def _finished(self, result: LabResult, latest: bool) -> None:
         if self.sheet is None:
             return
         self._show(result)
+        self._has_reported = False
         self.sheet.activity.done()
         if not latest:
             self.sheet.activity.working()
@@ -133,7 +138,22 @@ class LabPane(LabHost):
     def _show(self, result: LabResult) -> None:
         self._lag.stop()
         self._set_faded(False)
+        # The first result, or one of long work: no hand is waiting for it.
+        unhurried = self.sheet is not None and (not self.sheet.shows_view or self._has_reported)
         self.show_result(result)
+        if unhurried:
+            # Painting a plot lays out its axes, and all of them in one go would stall the window.
+            for plot in self.findChildren(Plot):
+                plot.setUpdatesEnabled(False)
+            self._unveiling.start()
+
+    def _unveil_a_plot(self) -> None:
+        for plot in self.findChildren(Plot):
+            if not plot.updatesEnabled():
+                plot.setUpdatesEnabled(True)
+                if plot.isVisible():
+                    return
+        self._unveiling.stop()
 
     def _fall_behind(self) -> None:
         self._set_faded(self.busy)
