@@ -41,7 +41,8 @@ def race(
     our_times, peer_times = [], []
     for _ in range(rounds):
         our_times += [timed(ours) for _ in range(ours_each_round)]
-        peer_times.append(timed(peer))
+        # After many turns of ours the peer is cold, so it then gets several turns too.
+        peer_times += [timed(peer) for _ in range(min(ours_each_round, 4))]
     return statistics.median(our_times), statistics.median(peer_times)
 
 

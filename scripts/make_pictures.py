@@ -38,6 +38,7 @@ def main() -> None:
             save(window, name)
         window.store.choose(lab=None)
         window.store.reset(from_example("moons"))
+        window.canvas.setFocus()
         save(window, "workbench")
         window.set_theme("dark")
         window.store.reset(from_example("three", probability=True))
