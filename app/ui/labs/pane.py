@@ -178,6 +178,9 @@ class LabPane(LabHost):
 
     def _show_message(self, *message: Any) -> None:
         self._lag.stop()
+        self._has_reported = False
+        while self._unveiling.isActive():
+            self._unveil_a_plot()
         self.show_result(None)
         if self.sheet is not None:
             self.sheet.activity.done()
