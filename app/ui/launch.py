@@ -87,12 +87,8 @@ def show_window(path: PathLike | None) -> "Window":
 def run(path: PathLike | None, present: bool = False) -> int:
     """The application's whole life."""
     app = application()
-    from threadpoolctl import threadpool_limits
-
     from .mishaps import Mishaps
 
-    # Between the small products of a drag, BLAS's idle threads spin on the core that paints.
-    threadpool_limits(max(1, (os.cpu_count() or 2) // 2), "blas")
     window = show_window(path)
     window.is_the_program = True
     app.setWindowIcon(window.windowIcon())

@@ -68,3 +68,21 @@ def test_an_exception_while_painting_is_reported_and_the_window_lives(user, qtbo
         user.canvas.viewport().repaint()
     user.canvas.overlay.clear()
     assert raised[0][0] is ZeroDivisionError
+
+
+def test_the_program_shows_a_model_and_quits_cleanly():
+    script = """
+import sys
+from svmlab.cli import main
+from svmlab.ui import launch
+show = launch.show_window
+def watched(path):
+    from PySide6.QtCore import QTimer
+    window = show(path)
+    window.model_shown.connect(lambda: (print(window.model.converged_), QTimer.singleShot(0, window.quit)))
+    return window
+launch.show_window = watched
+sys.exit(main([]))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=180)
+    assert (done.returncode, done.stdout) == (0, "True\n") and "Traceback" not in done.stderr
