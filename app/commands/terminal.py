@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import msgspec
-from tqdm import tqdm
 
 from ..engine.work import Progress, Work, finish
 
@@ -63,6 +62,8 @@ def stopping_at_once(tidy: Callable[[], None] = lambda: None) -> Iterator[None]:
 
 def watched(work: Work[T], title: str) -> T:
     """Run `work`, with a bar where it is long and standard error is a terminal."""
+    from tqdm import tqdm
+
     bar = tqdm(desc=title, total=1.0, delay=_PATIENCE, leave=False, disable=None, miniters=0, smoothing=0)
 
     def show(progress: Progress) -> None:

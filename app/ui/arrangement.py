@@ -46,15 +46,16 @@ class Arrangement(QWidget):
         strip.setContentsMargins(10, 6, 10, 6)
         strip.setSpacing(3)
         _fill(QVBoxLayout(self.stage), self._tools, window.canvas, self._strip_rule, self._strip).setStretch(1, 1)
-        beside, work = QWidget(), QWidget()
+        beside, self._work_area = QWidget(), QWidget()
         _fill(QHBoxLayout(beside), self.splitter, self._side_rules[1], window.sidebar).setStretch(0, 1)
-        self._work = _fill(QVBoxLayout(work), self.lesson_bar, beside)
+        self._work = _fill(QVBoxLayout(self._work_area), self.lesson_bar, beside)
         self._work.setStretch(1, 1)
-        _fill(QHBoxLayout(self), window.navigator, self._side_rules[0], work).setStretch(2, 1)
+        _fill(QHBoxLayout(self), window.navigator, self._side_rules[0], self._work_area).setStretch(2, 1)
         self.lesson_bar.hide()
         self._restore_share()
         self.splitter.splitterMoved.connect(self._remember_share)
         self._store.choices_changed.connect(self._choices_changed)
+        window.labs.half_built.connect(self._hold_picture)
         window.player.changed.connect(self.arrange)
         window.player.leaving.connect(self._pare_again)
 
@@ -133,6 +134,9 @@ class Arrangement(QWidget):
             self.arrange()
         if choices.presenting != previous.presenting:
             self._restore_share()
+
+    def _hold_picture(self, held: bool) -> None:
+        self._work_area.setUpdatesEnabled(not held)
 
     def _pare_again(self) -> None:
         self._unlimited = False

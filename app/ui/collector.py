@@ -1,23 +1,36 @@
 """Collecting garbage on the GUI thread alone: a worker that did so could destroy Qt objects there."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from PySide6.QtCore import QObject, QTimer
 
 _TICK_MILLISECONDS = 500
 _TICKS_BETWEEN_FULL = 120
 
+_holders: list[bool] = []  # the first says whether collection was on
+
+
+@contextmanager
+def no_automatic_collection() -> Iterator[None]:
+    _holders.append(gc.isenabled())
+    gc.disable()
+    try:
+        yield
+    finally:
+        was_enabled = _holders.pop()
+        if not _holders:
+            gc.unfreeze()
+            if was_enabled:
+                gc.enable()
+
 
 class Collector(QObject):
-    _users = 0
-    _was_enabled = False
-
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        if not Collector._users:
-            Collector._was_enabled = gc.isenabled()
-            gc.disable()
-        Collector._users += 1
+        self._hold = ExitStack()
+        self._hold.enter_context(no_automatic_collection())
         self._ticks = 0
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._collect)
@@ -32,8 +45,4 @@ class Collector(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        Collector._users -= 1
-        if not Collector._users:
-            gc.unfreeze()
-            if Collector._was_enabled:
-                gc.enable()
+        self._hold.close()

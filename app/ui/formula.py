@@ -1,46 +1,27 @@
 """A typeset formula."""
 
-import contextlib
-import hashlib
 import math
 import re
-from functools import lru_cache
+from concurrent.futures import Future
 
-from PySide6.QtCore import QByteArray, QRectF, QSize
+from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ..engine.errors import SvmLabError
-from ..engine.formats.files import write_atomically
-from .files.preferences import home
 from .theme import Theme
+from .typesetting import typeset, typeset_later
 
 _LONGEST_INLINE = 500
-_ANY_COLOUR = "#010203"
-_MOST_KEPT = 400
 _NORM_BARS = re.compile(r"‖|\\[lr]?Vert(?![a-zA-Z])")  # spelt so, they would stretch and push the lines apart
 _MARGIN = 1  # that the typesetter leaves all round
+_POLL_MILLISECONDS = 20
 
 
-@lru_cache(maxsize=128)
-def typeset(latex: str, size: float, colour: str) -> bytes:
-    """As SVG. Formulas are kept on disk, since loading the typesetter would be a fifth of the start-up."""
-    folder = home() / "formulas"
-    kept = folder / f"{hashlib.sha256(f'{size} {latex}'.encode()).hexdigest()[:32]}.svg"
-    try:
-        svg = kept.read_bytes()
-    except OSError:
-        import ziamath
-
-        ziamath.config.svg2 = False  # QtSvg reads SVG Tiny only
-        svg = str(ziamath.Latex(latex, size=size, color=_ANY_COLOUR, inline=True).svg()).encode()
-        with contextlib.suppress(OSError, SvmLabError):
-            folder.mkdir(parents=True, exist_ok=True)
-            if len(list(folder.iterdir())) < _MOST_KEPT:
-                write_atomically(kept, svg)
-    # Without a stroke of its own, a glyph is outlined by the pen of a vector figure, and looks bold.
-    return svg.replace(_ANY_COLOUR.encode(), colour.encode()).replace(b"<svg ", b'<svg stroke="transparent" ', 1)
+def prepare_inline(latex: str, size: float) -> None:
+    """Start on a formula that `inline_image` will soon be asked for."""
+    if len(latex) <= _LONGEST_INLINE:
+        typeset_later(_NORM_BARS.sub(r"\\|", latex), size)
 
 
 def inline_image(latex: str, size: float, colour: str, ratio: float, descent: int) -> tuple[QImage, bool] | None:
@@ -74,13 +55,14 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
 
 
 class Formula(QWidget):
-    """Centred, and shrunk if it is too wide. It is typeset when first painted."""
+    """Centred, and shrunk if it is too wide. When first painted, it is typeset in the background."""
 
     def __init__(self, theme: Theme, latex: str = "", spoken: str = "", lines: float = 1.0) -> None:
         super().__init__()
         self._lines = lines
         self._content: tuple[str, Theme] | None = None
         self._renderer: QSvgRenderer | None = None
+        self._job: Future[None] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.show_formula(theme, latex, spoken)
 
@@ -90,7 +72,9 @@ class Formula(QWidget):
 
     def show_formula(self, theme: Theme, latex: str, spoken: str = "") -> None:
         if (latex, theme) != self._content:
-            self._content, self._renderer = (latex, theme), None
+            if self._job is not None:
+                self._job.cancel()
+            self._content, self._renderer, self._job = (latex, theme), None, None
             self.setAccessibleName(spoken or latex)
             self.setFixedHeight(round(24 * self._lines * theme.zoom))
             self.update()
@@ -102,10 +86,21 @@ class Formula(QWidget):
         if self._content is None or not self.latex:
             return
         if self._renderer is None:
-            latex, theme = self._content
-            self._renderer = QSvgRenderer(QByteArray(typeset(latex, 15 * theme.zoom, theme.ink)))
+            if (svg := self._typeset(*self._content)) is None:
+                QTimer.singleShot(_POLL_MILLISECONDS, self, self.update)
+                return
+            self._renderer = QSvgRenderer(QByteArray(svg))
         natural = self._renderer.viewBoxF().size()
         size = natural * min(1.0, self.width() / natural.width(), self.height() / natural.height())
         left, top = (self.width() - size.width()) / 2, (self.height() - size.height()) / 2
         with QPainter(self) as painter:
             self._renderer.render(painter, QRectF(left, top, size.width(), size.height()))
+
+    def _typeset(self, latex: str, theme: Theme) -> bytes | None:
+        """None while it is under way. A figure cannot wait, and where the other process fails, this one tries."""
+        size = 15 * theme.zoom
+        if not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
+            self._job = self._job or typeset_later(latex, size)
+            if self._job is not None and not self._job.done():
+                return None
+        return typeset(latex, size, theme.ink)

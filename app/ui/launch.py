@@ -77,9 +77,12 @@ def _explain_failure(kind: Any, context: Any, message: str) -> None:
 
 def show_window(path: PathLike | None) -> "Window":
     application()
-    from .window import Window
+    from .collector import no_automatic_collection
 
-    window = Window(path)
+    with no_automatic_collection():  # imports make no garbage, and looking for it would be a tenth of the start
+        from .window import Window
+
+        window = Window(path)
     window.show()
     return window
 

@@ -134,11 +134,8 @@ class Figure(QWidget):
 
     def _settle(self) -> None:
         """Only layouts are served, since any other event could start a command in the midst of this one."""
-        for painted in (False, True):
-            if painted:  # an axis learns the width of its numbers by painting them
-                image_of(self, self.size() / 8, LIGHT.paper)
-            for _ in range(4):  # a layout's change of size posts further requests
-                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        for _ in range(6):  # a layout's change of size posts further requests
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 @contextmanager

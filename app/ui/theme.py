@@ -34,10 +34,15 @@ class Theme:
 
     def font(self, scale: float = 1.0, bold: bool = False) -> QFont:
         """In pixels, so that a figure looks the same at any resolution."""
-        font = QFont(QApplication.font().family())
-        font.setPixelSize(round(12 * self.zoom * scale))
-        font.setBold(bold)
-        return font
+        return QFont(_font(round(12 * self.zoom * scale), bold))
+
+
+@lru_cache(maxsize=64)
+def _font(pixels: int, bold: bool) -> QFont:
+    font = QFont(QApplication.font().family())
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    return font
 
 
 LIGHT = Theme(

@@ -19,6 +19,7 @@ from ..engine.remote import Remote
 from ..engine.work import finish
 from ..estimators import SVC, SVR, _estimator_for
 from . import help as help_pages
+from . import typesetting
 from .actions import Actions
 from .arrangement import Arrangement
 from .canvas.canvas import Canvas
@@ -102,7 +103,8 @@ class Window(QMainWindow):
 
     @property
     def idle(self) -> bool:
-        return self.workbench.idle and not any(p.busy for p in (self.labs, self.opener, self.comparison, self.exporter))
+        parts = self.labs, self.opener, self.comparison, self.exporter
+        return self.workbench.idle and not (typesetting.busy() or any(part.busy for part in parts))
 
     def set_theme(self, choice: str) -> None:
         if choice != self.theme_choice:
@@ -164,6 +166,7 @@ class Window(QMainWindow):
         self.comparison.close()
         self.workbench.close()
         self.recovery.close(keep_unsaved)
+        typesetting.wait_for_all()
         self._collector.close()
         Window._open.discard(self)
 
@@ -234,7 +237,8 @@ class Window(QMainWindow):
         if self.player.on_step and self.player.lesson is not None:
             name = self.player.lesson.title
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SVM Lab")
-        self.setWindowModified(self.store.modified or self.author.edited)
+        if (modified := self.store.modified or self.author.edited) != self.isWindowModified():
+            self.setWindowModified(modified)  # Qt would tell the window system again, at every step of a drag
 
     def _list_recent(self) -> None:
         menu = self.commands.menus["Open recent"]

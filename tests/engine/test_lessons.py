@@ -12,7 +12,7 @@ from svmlab.engine.lessons import caption_parts
 from svmlab.engine.settings import PARAMETERS
 from svmlab.engine.theory import LABS
 from svmlab.ui.canvas.layers import LAYERS
-from svmlab.ui.formula import typeset
+from svmlab.ui.typesetting import typeset
 
 LESSONS = {stem: load() for stem, (_, load) in zip(BUNDLED, bundled_lessons(), strict=True)}
 STEPS = [(stem, step) for stem, lesson in LESSONS.items() for step in lesson.steps]

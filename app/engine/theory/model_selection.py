@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,9 +68,14 @@ class SelectionResult(LabResult):
         return len(self.cells) == len(self.values) * len(COSTS)
 
     def scores(self, criterion: str = "cross_validation") -> Floats:
-        scores = np.full((len(self.values), len(COSTS)), np.nan)
+        return self._scores[criterion]
+
+    @cached_property
+    def _scores(self) -> dict[str, Floats]:
+        scores = {criterion: np.full((len(self.values), len(COSTS)), np.nan) for criterion in CRITERIA}
         for place, cell in self.cells.items():
-            scores[place] = math.nan if cell is None else cell.score(criterion)
+            for criterion, table in scores.items():
+                table[place] = math.nan if cell is None else cell.score(criterion)
         return scores
 
     def choice(self, criterion: str = "cross_validation") -> Place | None:

@@ -144,12 +144,12 @@ def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, l
         if "coefficients" in layers:
             keys.append(draw_pulls(drawing, document.points[rows[present]], roles.size[present], size))
     elif "support" in layers:
-        steps = np.round(roles.size * (_RING_SIZES - 1))
+        steps = np.rint(roles.size * (_RING_SIZES - 1))
         for free, members, text in ((False, roles.bound, "Bound SV (α = C)"), (True, roles.free, "Free SV")):
             if (chosen := np.flatnonzero(members & present)).size:
-                for step in np.unique(steps[chosen]).tolist():
-                    ring = _ring(theme, size * (1.6 + 0.2 * step), free)
-                    drawing.markers(document.points[rows[chosen[steps[chosen] == step]]], ring)
+                places, own = document.points[rows[chosen]], steps[chosen]
+                for step in sorted(set(own.tolist())):
+                    drawing.markers(places[own == step], _ring(theme, size * (1.6 + 0.2 * step), free))
             keys.insert(
                 0, Key(text if scene.has_alphas else "On the margin" if free else "Has slack", _ring(theme, 13, free))
             )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsItem
 
 from ...engine.arrays import Bools, Floats, Ints
@@ -26,7 +27,7 @@ _GHOST_COLOURS, _GHOST_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on da
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
-class Picture(Plot):
+class Picture(Plot, pg.PlotWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._ghost = Drawing(self.box, 0.5)  # over the model, under all else
@@ -43,7 +44,7 @@ class Picture(Plot):
         self._still: tuple[object, ...] = ()
         self._model_state: tuple[object, ...] = ()
         self._model_keys: list[Key] = []
-        still: list[Any] = [self._points, self.legend, *self._axes.values()]
+        still: list[Any] = [self._points, self.legend, *self.axis.values()]
         for item in still:
             item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.setAccessibleName("Canvas")
@@ -105,6 +106,14 @@ class Picture(Plot):
 
     def set_faded(self, faded: bool) -> None:
         self.drawing.setOpacity(0.3 if faded else 1.0)
+
+    def _assemble(self) -> None:
+        """Scripts are promised a whole `PlotWidget`."""
+        pg.PlotWidget.__init__(self, viewBox=self.box, axisItems=self.axis, enableMenu=False)
+        item = self.getPlotItem()
+        item.hideButtons()
+        for part in (self.box, *self.axis.values()):
+            item.layout.removeItem(part)
 
     def _draw_ghost(self) -> None:
         shown, colour = bool(self._ghost_title) and self._shows_model, _GHOST_COLOURS[self.theme.name == "dark"]

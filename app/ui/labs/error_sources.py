@@ -1,5 +1,6 @@
 """The three errors, stacked against each setting, and draw by draw at the chosen ones."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -22,12 +23,13 @@ _TOP = 0.8  # a loss past it runs off the plots, so that the rest can be read
 class ErrorSourcesView(LabView):
     name = "error-sources"
 
-    def build(self) -> None:
+    def build(self) -> Iterator[None]:
         self.plots = {}
         for column, (name, label) in enumerate(_AXES.items()):
             self.plots[name] = plot = self.add_plot(0, column, label, "Expected hinge loss", log_x=True)
             plot.pressed.connect(partial(self._choose, name))
             plot.dragged.connect(partial(self._choose, name))
+            yield
         self.draws = self.add_plot(1, 0, "Expected hinge loss", "", "At the chosen settings", (1, 3))
         self.grid.setRowStretch(0, 3)
         self.grid.setRowStretch(1, 2)

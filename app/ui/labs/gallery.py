@@ -22,12 +22,11 @@ _WORDS = {Verdict.NARROW: "too narrow", Verdict.THIN: "too thin to draw", Verdic
 
 class Gallery(Plot):
     def __init__(self, theme: Theme) -> None:
-        super().__init__(theme, title="Gallery of labellings")
-        self.hide_axes()
+        super().__init__(theme, title="Gallery of labellings", bare=True)
         self.box.setBorder(None)
         self._result: ShatteringResult | None = None
         self._columns = 1
-        self.box.sigResized.connect(self._arrange)
+        self.box.sigResized.connect(self._lay_tiles)
 
     def show_result(self, result: ShatteringResult) -> None:
         self._result, theme = result, self.theme
@@ -39,7 +38,7 @@ class Gallery(Plot):
             first = listed.index(result.tiles[0].number)
             title = f"{first + 1:,}–{first + len(result.tiles):,} of {len(listed):,}"
         self.set_keys(keys, title)
-        self._arrange()
+        self._lay_tiles()
 
     def middle_of(self, index: int) -> tuple[float, float]:
         row, column = divmod(index, self._columns)
@@ -51,7 +50,7 @@ class Gallery(Plot):
             return None
         return self._result.tiles[index].number
 
-    def _arrange(self) -> None:
+    def _lay_tiles(self) -> None:
         self.drawing.clear()
         if self._result is None or not (count := len(self._result.tiles)):
             return
@@ -93,8 +92,7 @@ class Overview(Plot):
     """A cell for each labelling, column by column, so that a page of the gallery is an upright strip."""
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__(theme, title="Map of all labellings")
-        self.hide_axes()
+        super().__init__(theme, title="Map of all labellings", bare=True)
         self.setFixedHeight(round(72 * theme.zoom))
         self._shape = 1, 1
 

@@ -1,6 +1,6 @@
 """Shows one lab's results beside a picture of the canvas. `pane.LabPane` makes it live."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -19,6 +19,7 @@ class LabHost(QWidget):
     def __init__(self, store: Store, canvas: Picture) -> None:
         super().__init__()
         self.store, self.canvas = store, canvas
+        self.lab: Lab | None = None
         self.sheet: Sheet | None = None
         self.result: LabResult | None = None
         self.options: dict[str, Any] = {}
@@ -28,29 +29,46 @@ class LabHost(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
 
     def open(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
+        self.clear(lab, options)
+        for _ in self.building():
+            pass
+
+    def clear(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
+        """Drop the sheet. From here on `lab` takes options, though it has no sheet until `building` ends."""
         empty(self._layout)
-        self.sheet, self.options = None, dict(options)
+        self.lab, self.sheet, self.options = lab, None, dict(options)
         self.show_result(None)
-        if lab is not None:
-            view, theme = VIEWS[lab.name](self), self.store.choices.theme
-            self.sheet = Sheet(lab, view, theme, self.set_option, self.use_example, self.cancel)
-            self._layout.addWidget(self.sheet)
-            self.sheet.dress(self.store.choices)
+
+    def building(self) -> Iterator[None]:
+        if self.lab is None:
+            self.show_options()
+            return
+        view, theme = VIEWS[self.lab.name](self), self.store.choices.theme
+        sheet = Sheet(self.lab, view, theme, self.set_option, self.use_example, self.cancel)
+        sheet.hide()
+        self._layout.addWidget(sheet)
+        yield
+        yield from view.build() or ()
+        yield
+        self.sheet = sheet
+        sheet.dress(self.store.choices)
         self.show_options()
+        yield
+        sheet.show()
 
     def set_option(self, name: str, value: Any) -> None:
         self.set_options(**{name: value})
 
     def set_options(self, **values: Any) -> None:
         """Change some options, and compute again."""
-        if self.sheet is not None and self.options | values != self.options:
-            self.options = self.sheet.lab.options(self.options | values)
+        if self.lab is not None and self.options | values != self.options:
+            self.options = self.lab.options(self.options | values)
             self.show_options()
             self.compute()
 
     def use_example(self) -> None:
-        if self.sheet is not None and self.sheet.lab.example is not None:
-            self.store.commit(self.sheet.lab.example(), "Use example points", replaces=True)
+        if self.lab is not None and self.lab.example is not None:
+            self.store.commit(self.lab.example(), "Use example points", replaces=True)
 
     def compute(self) -> None:
         """Only a live pane computes."""

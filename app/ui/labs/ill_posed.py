@@ -41,6 +41,7 @@ class IllPosedView(LabView):
             drawing.markers(points, marker)
         self.cloud.set_labels(*result.axis_names)
         self.cloud.set_keys([Key("λ = 0", loose), Key("Ridge", tight), Key("All points", own)], "")
+        self.cloud.settle()
         shape = self.cloud.visible()
         if result.true_plane:
             self.cloud.show_view(View.around(result.extent, shape.width, shape.height))

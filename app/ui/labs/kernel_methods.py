@@ -1,5 +1,7 @@
 """Each method twice: with the plain dot product on the left, and with the kernel on the right."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...engine.arrays import Floats
@@ -22,13 +24,12 @@ _OWN_OPTIONS = {"pca": {"component"}, "knn": {"neighbours"}, "kmeans": {"cluster
 class MethodsView(LabView):
     name = "kernel-methods"
 
-    def build(self) -> None:
-        self.maps = [self.add_plot(0, column, "", "", title) for column, title in enumerate(_TITLES)]
+    def build(self) -> Iterator[None]:
+        self.maps = [self.add_plot(0, column, "", "", title, bare=True) for column, title in enumerate(_TITLES)]
+        yield
         self.charts = [self.add_plot(1, column, "", "") for column in range(2)]
         for plot, title in zip(self.charts, _TITLES, strict=True):
             plot.setAccessibleName(f"{title} form's chart")
-        for plot in self.maps:
-            plot.hide_axes()
 
     def hidden_options(self) -> set[str]:
         return set(self.options) - {"method"} - _OWN_OPTIONS[self.options["method"]]

@@ -1,5 +1,6 @@
 """A plot for each loss, and one that compares them."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -22,13 +23,15 @@ _COLUMNS = 3
 class LossesView(LabView):
     name = "losses"
 
-    def build(self) -> None:
-        self.maps = {name: self.add_plot(0, 0, "", "", name) for name in LOSSES}
-        self.charts = {name: self.add_plot(0, 0, "", "", name) for name in LOSSES}
+    def build(self) -> Iterator[None]:
+        self.maps: dict[str, Plot] = {}
+        self.charts: dict[str, Plot] = {}
         self.overview = self.add_plot(0, 0, "", "", "All the losses")
         self._shown: list[Plot] = []
         for name in LOSSES:
-            self.maps[name].hide_axes()
+            yield
+            self.maps[name] = self.add_plot(0, 0, "", "", name, bare=True)
+            self.charts[name] = self.add_plot(0, 0, "", "", name)
             for plot in (self.maps[name], self.charts[name]):
                 plot.pressed.connect(partial(self._choose, name))
 

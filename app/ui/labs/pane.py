@@ -1,6 +1,6 @@
 """Keeps the open lab in step with the document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,10 +9,12 @@ from PySide6.QtCore import QTimer, Signal
 from ...engine.document import Document
 from ...engine.errors import SvmLabError
 from ...engine.remote import Remote
-from ...engine.theory import LABS, LabResult, UnsuitablePoints, computing
+from ...engine.theory import LABS, Lab, LabResult, UnsuitablePoints, computing
 from ..canvas.canvas import Canvas
 from ..lane import Lane
+from ..pacing import Paced
 from ..plots.plot import Plot
+from ..plots.turns import Turns
 from ..store import Choices, Store
 from .host import LabHost
 
@@ -23,6 +25,7 @@ class LabPane(LabHost):
     """Labs compute in another process, so that no lab can hold up a drag."""
 
     result_shown = Signal()
+    half_built = Signal(bool)  # a lab opens in many short steps, which should be seen as one
 
     def __init__(self, store: Store, canvas: Canvas, remote: Remote) -> None:
         super().__init__(store, canvas)
@@ -34,9 +37,7 @@ class LabPane(LabHost):
         self._lane.failed.connect(self._failed)
         self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
         self._lag.timeout.connect(self._fall_behind)
-        self._has_reported = False  # the running job has shown a preview
-        self._unveiling = QTimer(self, interval=1)
-        self._unveiling.timeout.connect(self._unveil_a_plot)
+        self.opening, self._turns = Paced(self), Turns(self)
         self.hide()
         store.choices_changed.connect(self._choices_changed)
         store.document_changed.connect(self._document_changed)
@@ -45,7 +46,7 @@ class LabPane(LabHost):
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy or self._unveiling.isActive()
+        return self._lane.busy or self.opening.busy or self._turns.busy
 
     def compute(self) -> None:
         if self.sheet is not None:
@@ -55,9 +56,15 @@ class LabPane(LabHost):
             if not self._lag.isActive():
                 self._lag.start()
 
+    def redraw(self) -> None:
+        if self.sheet is not None and self.result is not None:
+            for plot in self.sheet.view.findChildren(Plot):
+                self._turns.hold(plot)
+        super().redraw()
+
     def warm_up(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
         """Start the second process on a lab that will soon be opened. The result is dropped."""
-        if self.sheet is None:
+        if self.lab is None:
             job = (computing, name, document, LABS[name].options(options), self.canvas.visible())
             self._lane.submit(partial(self._remote.running, *job))
 
@@ -67,6 +74,8 @@ class LabPane(LabHost):
 
     def close_lane(self) -> None:
         self._lag.stop()
+        self.opening.stop()
+        self._turns.stop()
         if self.sheet is not None and self.sheet.transport is not None:
             self.sheet.transport.set_playing(False)
         self._lane.close()
@@ -75,19 +84,39 @@ class LabPane(LabHost):
         """Close the lab and keep its options, until `bring_out`."""
         self._lane.cancel()
         self._lag.stop()
-        if self.sheet is not None:
-            self.kept_options[self.sheet.lab.name] = self.options
-            if self.sheet.transport is not None:
-                self.sheet.transport.set_playing(False)
+        self.opening.stop()
+        self.half_built.emit(False)
+        self._turns.finish()
+        if self.lab is not None:
+            self.kept_options[self.lab.name] = self.options
+        if self.sheet is not None and self.sheet.transport is not None:
+            self.sheet.transport.set_playing(False)
         self.open(None, {})
 
-    def bring_out(self) -> None:
-        """Open the chosen lab, unless it is open."""
+    def bring_out(self, with_example: bool = False) -> None:
+        """Open the chosen lab, unless it is open. With `with_example`, its points replace any that nobody chose."""
         name = self.store.choices.lab
         self.setVisible(name is not None)
-        if name is not None and self.sheet is None:
-            self.open(LABS[name], LABS[name].options(self.kept_options.get(name, {})))
-            self.compute()
+        if name is not None and self.lab is None:
+            self.clear(LABS[name], LABS[name].options(self.kept_options.get(name, {})))
+            self.half_built.emit(True)
+            self.opening.start(self._opened(LABS[name], with_example and self.store.is_placeholder))
+
+    def _opened(self, lab: Lab, with_example: bool) -> Iterator[None]:
+        try:
+            if with_example and lab.example is not None and self.store.is_placeholder:
+                self.store.reset(lab.example(), placeholder=True)
+                yield
+            yield from self.building()
+            yield
+            self.canvas.settle()
+            yield
+        except Exception:
+            self.half_built.emit(False)
+            raise
+        self.half_built.emit(False)
+        yield
+        self.compute()
 
     def _choices_changed(self, previous: Choices) -> None:
         choices = self.store.choices
@@ -96,10 +125,7 @@ class LabPane(LabHost):
                 self.sheet.dress(choices)
             return
         self.put_away()
-        example = None if choices.lab in (None, previous.lab) else LABS[str(choices.lab)].example
-        if example is not None and self.store.is_placeholder:
-            self.store.reset(example(), placeholder=True)
-        self.bring_out()
+        self.bring_out(with_example=choices.lab != previous.lab)
 
     def _document_changed(self) -> None:
         if self.sheet is not None and self.sheet.lab.example is not None:
@@ -118,14 +144,12 @@ class LabPane(LabHost):
         if self.sheet is not None and latest and (fraction is not None or preview is not None):
             self.sheet.activity.working(fraction)
             if preview is not None:
-                self._has_reported = True
                 self._show(preview)
 
     def _finished(self, result: LabResult, latest: bool) -> None:
         if self.sheet is None:
             return
         self._show(result)
-        self._has_reported = False
         self.sheet.activity.done()
         if not latest:
             self.sheet.activity.working()
@@ -138,22 +162,9 @@ class LabPane(LabHost):
     def _show(self, result: LabResult) -> None:
         self._lag.stop()
         self._set_faded(False)
-        # The first result, or one of long work: no hand is waiting for it.
-        unhurried = self.sheet is not None and (not self.sheet.shows_view or self._has_reported)
+        if not self.store.in_gesture:
+            self._turns.hold(self.canvas, first=True)
         self.show_result(result)
-        if unhurried:
-            # Painting a plot lays out its axes, and all of them in one go would stall the window.
-            for plot in self.findChildren(Plot):
-                plot.setUpdatesEnabled(False)
-            self._unveiling.start()
-
-    def _unveil_a_plot(self) -> None:
-        for plot in self.findChildren(Plot):
-            if not plot.updatesEnabled():
-                plot.setUpdatesEnabled(True)
-                if plot.isVisible():
-                    return
-        self._unveiling.stop()
 
     def _fall_behind(self) -> None:
         self._set_faded(self.busy)
@@ -178,9 +189,7 @@ class LabPane(LabHost):
 
     def _show_message(self, *message: Any) -> None:
         self._lag.stop()
-        self._has_reported = False
-        while self._unveiling.isActive():
-            self._unveil_a_plot()
+        self._turns.finish()
         self.show_result(None)
         if self.sheet is not None:
             self.sheet.activity.done()

@@ -1,5 +1,7 @@
 """The SVM along λ: four small plots, or the frontier alone."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...engine.arrays import Floats
@@ -8,6 +10,7 @@ from ...engine.picture.readout import figure
 from ...engine.theory.path import PathResult
 from ..plots.legend import Key
 from ..plots.markers import Marker
+from ..plots.plot import Plot
 from ..store import CanvasStyle
 from ..theme import mixed
 from .sketches import draw_outline, draw_sketch
@@ -17,10 +20,12 @@ from .view import LabView
 class PathView(LabView):
     name = "path"
 
-    def build(self) -> None:
-        self.first, self.second, self.count, self.error = self._along = [
-            self.add_plot(*divmod(index, 2), "λ", "", log_x=True) for index in range(4)
-        ]
+    def build(self) -> Iterator[None]:
+        self._along: list[Plot] = []
+        for row in range(2):
+            self._along += [self.add_plot(row, column, "λ", "", log_x=True) for column in range(2)]
+            yield
+        self.first, self.second, self.count, self.error = self._along
         self.frontier = self.add_plot(0, 0, "Penalty J = ‖w‖²", "Mean loss L", span=(2, 2))
         for plot in (*self._along, self.frontier):
             pick = self._pick_budget if plot is self.frontier else self._pick

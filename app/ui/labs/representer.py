@@ -1,11 +1,14 @@
 """f bump by bump, or three regularisation networks above their Green's functions."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...engine.picture.readout import figure
 from ...engine.theory.representer import BumpsResult, NetworksResult, Term
 from ..plots.legend import Key
 from ..plots.markers import Marker
+from ..plots.plot import Plot
 from ..store import CanvasStyle
 from ..theme import mixed
 from .sketches import draw_ground, draw_outline, draw_sketch
@@ -17,11 +20,15 @@ _DASHES = ("solid", "dashed", "dotted")
 class RepresenterView(LabView):
     name = "representer"
 
-    def build(self) -> None:
+    def build(self) -> Iterator[None]:
         self.section = self.add_plot(0, 0, "", "f", span=(1, 3))
         self.heights = self.add_plot(1, 0, "Term", "Coefficient a", span=(1, 3))
-        self.fits = [self.add_plot(0, column, "x", "y") for column in range(3)]
-        self.greens = [self.add_plot(1, column, "x", "G(x, xᵢ)") for column in range(3)]
+        self.fits: list[Plot] = []
+        self.greens: list[Plot] = []
+        for column in range(3):
+            yield
+            self.fits.append(self.add_plot(0, column, "x", "y"))
+            self.greens.append(self.add_plot(1, column, "x", "G(x, xᵢ)"))
         self.grid.setRowStretch(0, 3)
         self.grid.setRowStretch(1, 2)
         self.hovered: int | None = None

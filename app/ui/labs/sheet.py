@@ -29,7 +29,7 @@ class Sheet(QWidget):
         use_example: Callable[[], None],
         cancel: Callable[[], None],
     ) -> None:
-        super().__init__()
+        super().__init__(view.pane)
         self.lab, self.view = lab, view
         columns = 2 if lab.example is not None else 3
         self.activity, self.readout, self.form = Activity(cancel), Readout(across=True), Form(columns)
@@ -61,7 +61,6 @@ class Sheet(QWidget):
         centred.addWidget(self.message)
         centred.addWidget(self.remedy, 0, Qt.AlignmentFlag.AlignCenter)
         centred.addStretch()
-        view.setParent(self)  # or the stack would show it as a window of its own, which takes the keyboard
         self._pages = QStackedLayout()
         self._pages.addWidget(view)
         self._pages.addWidget(notice)

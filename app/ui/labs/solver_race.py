@@ -1,5 +1,7 @@
 """The solvers' boundaries side by side, over their suboptimality and error; or their time against the points."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
@@ -19,16 +21,16 @@ _LOWEST = 1e-7
 class SolverRaceView(LabView):
     name = "solver-race"
 
-    def build(self) -> None:
+    def build(self) -> Iterator[None]:
         self._strip = QWidget()
         row = QHBoxLayout(self._strip)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(0)
-        self.pictures = {name: Plot(self.theme, title=title) for name, title in SOLVER_TITLES.items()}
+        self.pictures = {name: Plot(self.theme, title=title, bare=True) for name, title in SOLVER_TITLES.items()}
         for plot in self.pictures.values():
-            plot.hide_axes()
             row.addWidget(plot)
         self.grid.addWidget(self._strip, 0, 0, 1, 2)
+        yield
         self.excess = self.add_plot(1, 0, "Seconds", "Suboptimality", log_x=True, log_y=True)
         self.error = self.add_plot(1, 1, "Seconds", "Test error", log_x=True)
         self.error.show_percent()

@@ -1,5 +1,6 @@
 """A list of items to edit, their Gram matrix and embedding, and why a new item gets its class."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -30,7 +31,7 @@ def _short(text: str, most: int) -> str:
 class StructuredView(LabView):
     name = "structured"
 
-    def build(self) -> None:
+    def build(self) -> Iterator[None]:
         self._pointed: int | None = None
         self._loading = False
         self.form, self.items, self.query = Form(), QPlainTextEdit(), QLineEdit()
@@ -57,11 +58,12 @@ class StructuredView(LabView):
         column.addWidget(row_of(plain_label("New item", "figure"), self.query, stretched=(self.query,)))
         self.problem.hide()
         self.grid.addWidget(self._editors, 0, 0, 2, 1)
+        yield
         self.gram = self.add_plot(0, 1, "Item", "", "Gram matrix")
         self.embedding = self.add_plot(0, 2, "Decision value f", "Kernel PC 1 across w", "Projection")
-        self.picture = self.add_plot(1, 1, "", "", "The new item")
+        yield
+        self.picture = self.add_plot(1, 1, "", "", "The new item", bare=True)
         self.bars = self.add_plot(1, 2, "Contribution to f", "", "Shared parts")
-        self.picture.hide_axes()
         for index, stretch in enumerate((8, 5) if self.theme.zoom == 1 else (6, 5)):
             self.grid.setRowStretch(index, stretch)
             self.grid.setColumnStretch(index + 1, 1)

@@ -1,6 +1,6 @@
 """What a lab's view is given, and what it may do."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -25,15 +25,15 @@ class LabView(QWidget):
     order: ClassVar[int] = 0
 
     def __init__(self, pane: "LabHost") -> None:
-        super().__init__()
+        super().__init__(pane)
         self.pane, self.theme = pane, pane.store.choices.theme
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setSpacing(4)
-        self.build()
 
-    def build(self) -> None:
-        """Make the plots and put them in `grid`."""
+    def build(self) -> Iterator[None] | None:
+        """Make the plots and put them in `grid`. With more than a few, yield between them to let the window answer."""
+        raise NotImplementedError
 
     def show_result(self, result: Any) -> None:
         """Draw a result or a preview. The plots of `add_plot` and the canvas's drawings were just cleared."""
@@ -76,10 +76,10 @@ class LabView(QWidget):
         y_label: str,
         title: str = "",
         span: tuple[int, int] = (1, 1),
-        **scales: bool,
+        **kind: bool,
     ) -> Plot:
-        """`scales` are log_x and log_y."""
-        plot = Plot(self.theme, x_label, y_label, title, **scales)
+        """`kind` is log_x, log_y or bare."""
+        plot = Plot(self.theme, x_label, y_label, title, **kind)
         self.grid.addWidget(plot, row, column, *span)
         return plot
 

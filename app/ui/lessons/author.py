@@ -146,6 +146,7 @@ class Author(QObject):
             self._player.go(self._player.index)
 
     def _controls_in_use(self) -> tuple[str, ...]:
+        self._window.labs.opening.finish()
         needed, sheet = self._window.store.choices.needed, self._window.labs.sheet
         if needed is not None:
             return tuple(sorted(needed))

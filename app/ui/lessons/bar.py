@@ -18,6 +18,7 @@ class LessonBar(QFrame):
     def __init__(self, store: Store, player: Player, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._store, self._player = store, player
+        self._prepared: tuple[object, ...] = ()
         self.setObjectName("lesson")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.title, self.count, self.caption = Line("step"), plain_label(role="muted"), Caption()
@@ -53,3 +54,6 @@ class LessonBar(QFrame):
             button.setIconSize(QSize(18, 18) * theme.zoom)
         answer = Paragraph(step.answer if player.revealed else "", "Answer")
         self.caption.show_paragraphs(theme, (Paragraph(step.caption), Paragraph(step.question, "Question"), answer))
+        if (step, theme) != self._prepared:
+            self._prepared, coming = (step, theme), player.steps[player.index + 1 : player.index + 2]
+            self.caption.prepare(theme, step.answer, *(text for s in coming for text in (s.caption, s.question)))

@@ -19,10 +19,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
 from ...engine.lessons import caption_parts
-from ..formula import inline_image
+from ..formula import inline_image, prepare_inline
 from ..theme import Theme
 
 _MOST_OF_THE_WINDOW = 0.3  # longer text scrolls
+_TEXT_SCALE = 13 / 12
 _MATHS_SCALE = 1.12  # its letters are smaller than the text's
 
 
@@ -56,7 +57,7 @@ class Caption(QTextEdit):
         spaced.setTopMargin(3 * theme.zoom)
         words, lead = QTextCharFormat(), QTextCharFormat()
         for style, colour, bold in ((words, theme.ink, False), (lead, theme.accent, True)):
-            style.setFont(theme.font(13 / 12, bold))
+            style.setFont(theme.font(_TEXT_SCALE, bold))
             style.setForeground(QColor(colour))
         for index, paragraph in enumerate(shown):
             if index:
@@ -68,6 +69,13 @@ class Caption(QTextEdit):
         self.setAccessibleDescription(" ".join(f"{each.lead} {each.text}".strip() for each in shown))
         self.setVisible(bool(shown))
         self._fit()
+
+    def prepare(self, theme: Theme, *texts: str) -> None:
+        """Typeset in the background what may be shown next."""
+        for text in texts:
+            for is_formula, latex in caption_parts(text.strip()):
+                if is_formula:
+                    prepare_inline(latex, _MATHS_SCALE * theme.font(_TEXT_SCALE).pixelSize())
 
     def _insert_formula(self, cursor: QTextCursor, latex: str, theme: Theme, font: QFont) -> bool:
         size, descent = _MATHS_SCALE * font.pixelSize(), QFontMetrics(font).descent()

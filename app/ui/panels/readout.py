@@ -28,6 +28,10 @@ class Readout(QWidget):
         previous, self.readings = self.readings, readings
         while len(self._cells) < len(readings):
             self._add_cell()
+        # Each label that appears in a widget that is seen would lay out the whole window again.
+        growing = self.isVisible() and len(readings) > len(previous)
+        if growing:
+            self.hide()
         for index, (name, value) in enumerate(self._cells):
             reading = readings[index] if index < len(readings) else None
             if reading == (previous[index] if index < len(previous) else None):
@@ -43,6 +47,8 @@ class Readout(QWidget):
                 self._grid.setColumnStretch(
                     index, max(map(value.fontMetrics().horizontalAdvance, texts)) // 12 + bool(reading)
                 )
+        if growing:
+            self.show()
 
     def _add_cell(self) -> None:
         index, value = len(self._cells), Line("figure")

@@ -7,19 +7,17 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPolygonF
 
 from ...engine.arrays import AnyArray, Bools, Floats, Ints
 from ...engine.picture.field import Regions, View, contour
 from ..theme import LIGHT, Theme, mixed
-from .markers import Marker, class_marker, sprite
+from .markers import Marker, class_marker, stamp
 from .painting import reported
 from .strokes import stroke
 
 _TINT_STEPS = 64
-_FRAGMENTS = PrimitiveArray(QPainter.PixmapFragment, 10)
 
 
 class Drawing(pg.GraphicsWidget):
@@ -37,6 +35,7 @@ class Drawing(pg.GraphicsWidget):
         self.extent: list[Floats] = []  # what a plot's automatic range must hold, on the axes' own scales
         self._box = box
         self._steps: list[Callable[[QPainter], None]] = []
+        self._on_screen, self._ratio = True, 1.0  # of the paint that is under way
         box.sigRangeChanged.connect(self._follow)
         box.sigResized.connect(self._follow)
         self._follow()
@@ -49,7 +48,7 @@ class Drawing(pg.GraphicsWidget):
     def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
         """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted". Without `fit`, ranges ignore it."""
         places, width = self._placed(points, fit), width * self.theme.zoom
-        self._add(lambda p: stroke(p, self._pixels(places), colour, width, dash, self.rect(), _on_screen(p)))
+        self._add(lambda painter: self._stroke(painter, self._pixels(places), colour, width, dash))
 
     def curve(self, xs: Any, ys: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
         self.line(np.column_stack([xs, ys]), colour, width, dash, fit)
@@ -61,7 +60,7 @@ class Drawing(pg.GraphicsWidget):
         def paint(painter: QPainter) -> None:
             ends = np.repeat(self._pixels(place), 2, axis=0)
             ends[:, axis] = 0.0, self.rect().height() if axis else self.rect().width()
-            stroke(painter, ends, colour, 1.4 * self.theme.zoom, dash, self.rect(), _on_screen(painter))
+            self._stroke(painter, ends, colour, 1.4 * self.theme.zoom, dash)
 
         self._add(paint)
 
@@ -117,7 +116,7 @@ class Drawing(pg.GraphicsWidget):
                 return
             back = (start - tip) * min(5 * width, length) / length
             side = 0.45 * np.array([-back[1], back[0]])
-            stroke(painter, np.array([start, tip + back * 0.8]), colour, width, "solid", self.rect(), False)
+            stroke(painter, np.array([start, tip + back * 0.8]), colour, width, "solid", self._size, False)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colour))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in (tip, tip + back + side, tip + back - side)]))
@@ -172,7 +171,7 @@ class Drawing(pg.GraphicsWidget):
                 # A viewer would blur the cells of a small image.
                 shown = (
                     picture
-                    if smooth or _on_screen(painter)
+                    if smooth or self._on_screen
                     else picture.scaled(picture.size() * max(1, 600 // max(rows.shape)))
                 )
                 painter.drawImage(QRectF(QPointF(*first), QPointF(*second)), shown)
@@ -196,6 +195,12 @@ class Drawing(pg.GraphicsWidget):
 
     @reported
     def paint(self, painter: QPainter, *_: Any) -> None:
+        if not self._steps:
+            return
+        self._on_screen = (
+            painter.paintEngine().type() == QPaintEngine.Type.Raster and not painter.transform().isScaling()
+        )
+        self._ratio = painter.device().devicePixelRatioF()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for step in self._steps:
             step(painter)
@@ -223,27 +228,18 @@ class Drawing(pg.GraphicsWidget):
     def _pixels(self, places: Floats) -> Floats:
         return np.asarray((places - self._corner) * self._scale, dtype=np.float64)
 
+    def _stroke(self, painter: QPainter, pixels: Floats, colour: str, width: float, dash: str) -> None:
+        stroke(painter, pixels, colour, width, dash, self._size, self._on_screen)
+
     def _paint_markers(self, painter: QPainter, places: Floats, marker: Marker) -> None:
-        pixels, half = self._pixels(places), np.array(self._size) / 2
-        seen = np.abs(pixels - half) < half + marker.size
-        pixels = pixels if seen.all() else pixels[seen.all(axis=1)]
-        if not _on_screen(painter):
+        pixels = self._pixels(places)
+        if not (self._on_screen and np.abs(pixels).max() < 1e4):  # nearer ones cost Qt less than sorting them out
+            half = np.array(self._size) / 2
+            pixels = pixels[(np.abs(pixels - half) < half + marker.size).all(axis=1)]
+        if not self._on_screen:
             marker.paint(painter, [QPointF(*place) for place in pixels.tolist()])
         elif len(pixels):
-            ratio = painter.device().devicePixelRatioF()
-            pixmap = sprite(marker, ratio)
-            fragments = _FRAGMENTS
-            fragments.resize(len(pixels))
-            fields = fragments.ndarray()
-            fields[:, :2] = np.rint(pixels * ratio) / ratio
-            fields[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / ratio, 1 / ratio, 0, 1
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform, False)
-            painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-
-
-def _on_screen(painter: QPainter) -> bool:
-    return painter.paintEngine().type() == QPaintEngine.Type.Raster and not painter.transform().isScaling()
+            stamp(painter, marker, pixels, self._ratio)
 
 
 def point_size(count: int) -> float:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QLinearGradient, QPainter
+from PySide6.QtWidgets import QGraphicsItem
 
 from ..theme import LIGHT, Theme
 from .markers import Marker
 from .painting import reported
-from .strokes import stroke
+from .strokes import pen_for
 
 
 @dataclass(frozen=True)
@@ -31,43 +31,47 @@ class Key:
 
 
 class Legend(pg.GraphicsWidget):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QGraphicsItem) -> None:
+        super().__init__(parent)
         self._content: tuple[Theme, str, tuple[Key, ...]] = LIGHT, "", ()
         self._boxes: list[QRectF] = []
-        self.setMinimumWidth(0)
+        self._height = 0
 
     @property
     def texts(self) -> list[str]:
         return [key.text for key in self._content[2]]
 
-    def show_keys(self, theme: Theme, keys: Sequence[Key], title: str = "") -> None:
-        if (theme, title, tuple(keys)) != self._content:
-            self._content = theme, title, tuple(keys)
-            self._arrange()
+    def show_keys(self, theme: Theme, keys: Sequence[Key], title: str = "") -> bool:
+        """Returns whether they are new, and so may need another height."""
+        if (theme, title, tuple(keys)) == self._content:
+            return False
+        self._content = theme, title, tuple(keys)
+        self._wrap(self.width())
+        return True
 
-    def resizeEvent(self, event: Any) -> None:
-        self._arrange()
+    def lay_out(self, corner: QPointF, width: float) -> float:
+        """Returns the height that it takes."""
+        if width != self.width():
+            self._wrap(width)
+        self.setGeometry(QRectF(corner.x(), corner.y(), width, self._height))
+        return self._height
 
     def _sample_width(self, key: Key) -> float:
         return self._content[0].zoom * (170 if key.bar else 15 if key.marker or key.patch else 22)
 
-    def _arrange(self) -> None:
+    def _wrap(self, room: float) -> None:
         theme, title, keys = self._content
-        metrics, room = QFontMetricsF(theme.font()), max(self.size().width(), 120)
+        metrics = QFontMetricsF(theme.font())
         step = metrics.height() + 4
         x, y = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(title) + 16 if title else 0.0, 0.0
         self._boxes = []
         for key in keys:
             width = self._sample_width(key) + 5 + min(metrics.horizontalAdvance(key.text) + 1, 260 * theme.zoom)
-            if x and x + width > room:
+            if x and x + width > max(room, 120):
                 x, y = 0.0, y + step
             self._boxes.append(QRectF(x, y, width, step))
             x += width + 13
-        height = y + step + 3 if keys or title else 2.0
-        if height != self.minimumHeight():
-            self.setMinimumHeight(height)
-            self.setMaximumHeight(height)
+        self._height = round(y + step + 3) if keys or title else 2
         self.update()
 
     @reported
@@ -97,8 +101,8 @@ class Legend(pg.GraphicsWidget):
     def _paint_sample(self, painter: QPainter, key: Key, box: QRectF) -> None:
         theme, middle = self._content[0], box.center()
         if key.line:
-            ends = np.array([[box.left(), middle.y()], [box.right(), middle.y()]])
-            stroke(painter, ends, key.line, key.width * theme.zoom, key.dash, box, False)
+            painter.setPen(pen_for(key.line, key.width * theme.zoom, key.dash))
+            painter.drawLine(QPointF(box.left(), middle.y()), QPointF(box.right(), middle.y()))
         if key.marker:
             key.marker.zoomed(theme.zoom).paint(painter, [middle])
         if key.patch:

@@ -4,10 +4,16 @@ import math
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
+from ...engine.arrays import Floats
 from ..theme import Theme, mixed
+
+_FRAGMENTS = PrimitiveArray(QPainter.PixmapFragment, 10)
+_SMOOTHING = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,18 @@ def sprite(marker: Marker, ratio: float) -> QPixmap:
         painter.scale(ratio, ratio)
         marker.paint(painter, [QPointF()])
     return pixmap
+
+
+def stamp(painter: QPainter, marker: Marker, pixels: Floats, ratio: float) -> None:
+    """Copy the marker's sprite to each place, on whole pixels of the device."""
+    pixmap = sprite(marker, ratio)
+    _FRAGMENTS.resize(len(pixels))
+    fields = _FRAGMENTS.ndarray()
+    fields[:, :2] = np.rint(pixels * ratio) / ratio
+    fields[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / ratio, 1 / ratio, 0, 1
+    painter.setRenderHints(_SMOOTHING, False)
+    painter.drawPixmapFragments(*_FRAGMENTS.drawargs(), pixmap)  # type: ignore[call-arg]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 @cache

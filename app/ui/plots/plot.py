@@ -1,42 +1,30 @@
 """A pair of labelled axes with a legend and a drawing."""
 
-import html
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from ...engine.picture.field import View
-from ...engine.picture.readout import figure
+from ..pacing import Soon
 from ..theme import Theme
+from .axis import OVERHANG, Axis
 from .drawing import Drawing
 from .legend import Key, Legend
 
-
-class _Axis(pg.AxisItem):
-    percent = False
-
-    def updateAutoSIPrefix(self) -> None:
-        """No prefix is used, and pyqtgraph would set the label's HTML again at every change of range."""
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.logMode:
-            # Between the decades, 2 and 5 are labelled where few decades show.
-            span = abs(self.range[1] - self.range[0])
-            wanted = "123456789" if span < 0.7 else "125" if span < 2.2 else "1"
-            return [figure(10.0**value, 3) if f"{10.0**value:.0e}"[0] in wanted else "" for value in values]
-        if self.percent:
-            return [f"{figure(100 * value)}%" for value in np.round(values, 12)]
-        largest = max(map(abs, values), default=0.0) or 1.0
-        digits = int(np.clip(np.ceil(np.log10(largest / spacing)) + 2, 4, 15))
-        return [figure(0.0 if abs(value) < 1e-6 * spacing else value, digits) for value in values]
+_MARGINS, _BARE_MARGINS = QMarginsF(2, 4, OVERHANG, 2), QMarginsF(3, 3, 3, 3)
+_LEAST_FRAME = QSizeF(1, 1)
 
 
-class Plot(pg.PlotWidget):
-    """Draw on `drawing`, then set the range with `fit` or `show_view`. Signals carry data coordinates."""
+class Plot(pg.GraphicsView):
+    """Draw on `drawing`, then set the range with `fit` or `show_view`. Signals carry data coordinates.
+
+    It is no `PlotWidget`, which builds menus and spare axes for five times as long as all the rest takes.
+    """
 
     hovered = Signal(float, float)
     pressed = Signal(float, float)
@@ -45,6 +33,9 @@ class Plot(pg.PlotWidget):
     left = Signal()
     frames = 0  # painted so far
     blank = False  # while a figure is made, which paints the scene itself
+    _arranging = True  # also until there is something to arrange
+    _unsettled = False
+    _cropped: View | None = None
 
     def __init__(
         self,
@@ -54,31 +45,21 @@ class Plot(pg.PlotWidget):
         title: str = "",
         log_x: bool = False,
         log_y: bool = False,
+        bare: bool = False,
     ) -> None:
-        axes = {side: _Axis(side, maxTickLength=4) for side in ("left", "bottom")}
-        super().__init__(axisItems=axes, enableMenu=False)
-        item = self.getPlotItem()
-        item.hideButtons()
-        item.titleLabel.setMaximumWidth(0)
-        item.layout.removeItem(item.titleLabel)
-        self.legend = Legend()
-        item.layout.addItem(self.legend, 0, 1)
-        item.layout.setRowMaximumHeight(0, 1000)
-        item.layout.setContentsMargins(2, 4, 12, 2)
-        self.box: pg.ViewBox = item.getViewBox()
+        """A `bare` plot has no axes: it is a small picture of the canvas's own plane, or of no plane at all."""
+        self.axis = {} if bare else {"bottom": Axis("bottom", theme, log_x), "left": Axis("left", theme, log_y)}
+        self.box: pg.ViewBox = pg.ViewBox(enableMenu=False, enableMouse=False)
         self.box.disableAutoRange()
-        self.box.setMouseEnabled(False, False)
-        self.drawing = Drawing(self.box)
+        self._assemble()
+        self.legend, self.drawing = Legend(self.centralWidget), Drawing(self.box)
         self.drawing.logarithmic = log_x, log_y
-        for axis, logarithmic in ((axes["bottom"], log_x), (axes["left"], log_y)):
-            axis.logMode = logarithmic
-            axis.enableAutoSIPrefix(False)
-            # An axis that could narrow again would unwrap the legend, change the ticks, widen, and so on for ever.
-            axis.setStyle(autoReduceTextSpace=False)
-        self._axes: dict[str, _Axis] = axes
         self._labels, self._title = (x_label, y_label), title
         self._keys: Sequence[Key] = ()
+        self._rearrangement, self._arranging = Soon(self._arrange, self), False
+        self.box.sigYRangeChanged.connect(self._rearrangement.ask)
         self.setMinimumSize(120, 110)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(title or f"Plot of {y_label} against {x_label}")
         self.set_theme(theme)
@@ -87,36 +68,27 @@ class Plot(pg.PlotWidget):
         self.theme = self.drawing.theme = theme
         self.setBackground(theme.paper)
         self.box.setBorder(pg.mkPen(theme.line))
-        for axis in self._axes.values():
-            axis.setPen(pg.mkPen(theme.line))
-            axis.setTextPen(QColor(theme.muted))
-            axis.setStyle(tickFont=theme.font(0.92), maxTickLevel=1, maxTextLevel=1, tickAlpha=255)
-            axis.label.setFont(theme.font())
-        self._axes["bottom"].setHeight(QFontMetricsF(theme.font()).height() * 2 + 10)
-        self._write_labels()
-        self.legend.show_keys(theme, self._keys, self._title)
+        self._dress_axes()
+        self.set_keys(self._keys)
 
     def set_labels(self, x_label: str, y_label: str) -> None:
         if (x_label, y_label) != self._labels:
-            self._labels, self._axes["left"].textWidth = (x_label, y_label), 30
-            self._write_labels()
+            self._labels = x_label, y_label
+            self._dress_axes()
 
     def set_keys(self, keys: Sequence[Key], title: str | None = None) -> None:
         self._keys, self._title = keys, self._title if title is None else title
-        self.legend.show_keys(self.theme, keys, self._title)
+        if self.legend.show_keys(self.theme, keys, self._title):
+            self._rearrangement.ask()
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]] | None) -> None:
         """Own ticks for "left" or "bottom", or None for automatic ones."""
-        self._axes[side].setTicks(None if ticks is None else [list(ticks)])
+        self.axis[side].own_ticks = None if ticks is None else list(ticks)
+        self.axis[side].update()
+        self._rearrangement.ask()
 
     def show_percent(self, side: str = "left") -> None:
-        self._axes[side].percent = True
-
-    def hide_axes(self) -> None:
-        """For a small picture of the canvas's own plane."""
-        for side in self._axes:
-            self.getPlotItem().hideAxis(side)
-        self.getPlotItem().layout.setContentsMargins(3, 3, 3, 3)
+        self.axis[side].percent = True
 
     def fit(
         self, x: tuple[float | None, float | None] = (None, None), y: tuple[float | None, float | None] = (None, None)
@@ -133,10 +105,12 @@ class Plot(pg.PlotWidget):
             room = 0.05 * (high - low) if high - low > 1e-12 * abs(high) else max(0.5, 0.1 * abs(high))
             low, high = low - room * (given[0] is None), high + room * (given[1] is None)
             ranges.append((low, high if high > low else low + 1))
+        self._cropped = None
         self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
     def show_view(self, view: View, equal: bool = True, crop: bool = False) -> None:
         """Show all of a rectangle, or with `crop` nothing outside it. With `equal`, a unit is as long on both axes."""
+        self._cropped = view if crop and equal else None
         self.box.setAspectLocked(equal)
         half_width, half_height = (view.right - view.left) / 2, (view.top - view.bottom) / 2
         if crop and equal and self.box.height() > 0:
@@ -171,7 +145,39 @@ class Plot(pg.PlotWidget):
     def holds(self, position: QPointF) -> bool:
         return bool(self.box.sceneBoundingRect().contains(self.mapToScene(position.toPoint())))
 
+    def set_held(self, held: bool) -> None:
+        """While it is held, what is drawn waits to be painted."""
+        modes = self.ViewportUpdateMode
+        self.setViewportUpdateMode(modes.NoViewportUpdate if held else modes.MinimalViewportUpdate)
+        # Showing it would paint it. One that is seen keeps its updates, or it could be painted over with paper.
+        self.setUpdatesEnabled(not held or self.isVisible())
+        if not held and self.isVisible():
+            self.settle()
+            self.viewport().update()
+
+    def settle(self) -> None:
+        """Fit the box, the axes and the legend to the widget's size."""
+        if not self._unsettled:
+            return
+        self._arranging, self._unsettled = True, False
+        try:
+            self._place_parts()
+            # A plot that is not seen has no true size, and so no true ticks.
+            while self.axis and self.isVisible() and self.axis["left"].widen():
+                self._place_parts()
+        finally:
+            self._arranging = False
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self._arrange()
+
     def paintEvent(self, event: Any) -> None:
+        self.settle()
         if not self.blank:
             super().paintEvent(event)
             self.frames += 1
@@ -200,7 +206,36 @@ class Plot(pg.PlotWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
-    def _write_labels(self) -> None:
-        for side, text in zip(("bottom", "left"), self._labels, strict=True):
-            self._axes[side].setLabel(html.escape(text) or " ", color=self.theme.ink)
-            self._axes[side].resizeEvent()  # which centres the label
+    def _assemble(self) -> None:
+        """Make the widget, with the box and the axes in its scene."""
+        pg.GraphicsView.__init__(self)
+        for item in (self.box, *self.axis.values()):
+            item.setParentItem(self.centralWidget)
+        for axis in self.axis.values():
+            axis.linkToView(self.box)
+
+    def _dress_axes(self) -> None:
+        for axis, label in zip(self.axis.values(), self._labels, strict=False):
+            axis.dress(self.theme, label)
+        self._rearrangement.ask()
+
+    def _arrange(self) -> None:
+        """While its updates are off, a plot may be resized many times, so it then waits for `settle`."""
+        if not self._arranging:
+            self._unsettled = True
+            if self.updatesEnabled():
+                self.settle()
+
+    def _place_parts(self) -> None:
+        frame = QRectF(self.rect()).marginsRemoved(_MARGINS if self.axis else _BARE_MARGINS)
+        below, beside = (axis.thickness for axis in self.axis.values()) if self.axis else (0, 0)
+        frame.adjust(beside, 0, 0, -below)
+        frame.setTop(frame.top() + self.legend.lay_out(frame.topLeft(), frame.width()))
+        frame.setSize(frame.size().expandedTo(_LEAST_FRAME))
+        if self.axis:
+            self.axis["left"].place(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))
+            self.axis["bottom"].place(QRectF(frame.left(), frame.bottom(), frame.width(), below))
+        if frame != self.box.geometry():
+            self.box.setGeometry(frame)
+            if self._cropped is not None:
+                self.show_view(self._cropped, crop=True)

@@ -3,53 +3,62 @@
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.arrays import Floats
 
-DASHES = {"solid": None, "dashed": (6.0, 4.5), "dotted": (1.5, 3.5)}  # pixels on and off, for a width of 1.5
-_FAR = 1e5
+DASHES = {"solid": (), "dashed": (6.0, 4.5), "dotted": (1.5, 3.5)}  # pixels on and off, for a width of 1.5
+_FAR, _BLEED = 1e5, 8
 _LINES = PrimitiveArray(QLineF, 4)
 
 
-def stroke(painter: QPainter, pixels: Floats, colour: str, width: float, dash: str, frame: QRectF, fast: bool) -> None:
+def pen_for(colour: str, width: float, dash: str = "solid") -> QPen:
+    pen = QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    if pattern := _pattern(width, dash):
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        pen.setDashPattern([length / width for length in pattern])
+    return pen
+
+
+def _pattern(width: float, dash: str) -> list[float]:
+    return [length * max(1.0, width / 1.5) for length in DASHES[dash]]
+
+
+def stroke(
+    painter: QPainter, pixels: Floats, colour: str, width: float, dash: str, size: tuple[float, float], fast: bool
+) -> None:
     """Draw rows of (x, y), lifting the pen at NaN. `fast` gives up joins, which only a vector figure shows."""
-    starts, ends = _visible_segments(pixels, frame.adjusted(-8, -8, 8, 8))
+    starts, ends = _visible_segments(pixels, size)
     if not len(starts):
         return
-    pen = QPen(QColor(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-    pattern = DASHES[dash]
-    stretch = max(1.0, width / 1.5)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    if not fast or pen.color().alpha() < 255:
-        if pattern:
-            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-            pen.setDashPattern([length * stretch / width for length in pattern])
-        painter.setPen(pen)
+    if not fast or QColor(colour).alpha() < 255:
+        painter.setPen(pen_for(colour, width, dash))
         corners = np.stack([starts, ends], axis=1).reshape(-1, 2)
         joined = np.zeros(len(corners), dtype=np.int32)
         joined[0::2], joined[1:-1:2] = 1, (starts[1:] == ends[:-1]).all(axis=1)
         painter.drawPath(pg.arrayToQPath(corners[:, 0], corners[:, 1], joined))
         return
     # Qt strokes a long path in a time that grows faster than its length, and single lines by a quick route.
+    pen, pattern = pen_for(colour, width), _pattern(width, dash)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap if pattern else Qt.PenCapStyle.SquareCap)
     if pattern:
-        starts, ends = _dashes(starts, ends, pattern[0] * stretch, pattern[1] * stretch)
+        starts, ends = _dashes(starts, ends, *pattern)
     _LINES.resize(len(starts))
     _LINES.ndarray()[:, :2], _LINES.ndarray()[:, 2:] = starts, ends
     painter.setPen(pen)
     painter.drawLines(*_LINES.drawargs())
 
 
-def _visible_segments(pixels: Floats, frame: QRectF) -> tuple[Floats, Floats]:
-    """The parts of the segments that lie in the frame, so that a far end costs nothing."""
-    starts, ends = pixels[:-1], pixels[1:]
-    finite = np.isfinite(pixels[:, 0] + pixels[:, 1])
-    whole = finite[:-1] & finite[1:]
-    starts, ends = starts[whole], ends[whole]
-    low, high = np.array([frame.left(), frame.top()]), np.array([frame.right(), frame.bottom()])
-    if not len(starts) or ((np.minimum(starts, ends) >= low) & (np.maximum(starts, ends) <= high)).all():
+def _visible_segments(pixels: Floats, size: tuple[float, float]) -> tuple[Floats, Floats]:
+    """The parts of the segments that lie in a frame of this size, so that a far end costs nothing."""
+    xs, ys = pixels.T
+    finite = np.isfinite(xs + ys)
+    first = (finite[:-1] & finite[1:]).nonzero()[0]
+    starts, ends = pixels.take(first, axis=0), pixels.take(first + 1, axis=0)
+    low, high = -_BLEED, np.add(size, _BLEED)
+    if not len(first) or not ((pixels < low).any() or (xs > high[0]).any() or (ys > high[1]).any()):
         return starts, ends
     spans = ends - starts
     with np.errstate(all="ignore"):
@@ -62,15 +71,15 @@ def _visible_segments(pixels: Floats, frame: QRectF) -> tuple[Floats, Floats]:
 
 def _dashes(starts: Floats, ends: Floats, on: float, off: float) -> tuple[Floats, Floats]:
     """Straight dashes along the segments. One that would jump between two lines is cut short."""
-    lengths = np.hypot(*(ends - starts).T) + 1e-12
+    spans = ends - starts
+    lengths = np.hypot(*spans.T) + 1e-12
     reached = np.cumsum(lengths)
     line_ends = reached[np.append((starts[1:, 0] != ends[:-1, 0]) | (starts[1:, 1] != ends[:-1, 1]), True)]
     begins = np.arange(0.0, reached[-1], on + off)
     stops = np.minimum(begins + on, line_ends[np.searchsorted(line_ends, begins)])
-
-    def at(distances: Floats) -> Floats:
-        index = np.searchsorted(reached, distances)
-        back = (reached[index] - distances) / lengths[index]
-        return np.asarray(ends[index] - back[:, None] * (ends - starts)[index], dtype=np.float64)
-
-    return at(begins), at(stops)
+    distances = np.concatenate([begins, stops])
+    index = reached.searchsorted(distances)
+    places = ends.take(index, axis=0) - ((reached[index] - distances) / lengths[index])[:, None] * spans.take(
+        index, axis=0
+    )
+    return places[: len(begins)], places[len(begins) :]
