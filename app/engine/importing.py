@@ -5,10 +5,11 @@ from pathlib import Path
 
 from .document import Document
 from .errors import SvmLabError
+from .formats.apart import reading_table
 from .formats.document_file import is_document, load_document
 from .formats.lesson_file import is_lesson, load_lesson
 from .formats.models import MODEL_FORMATS, load_model
-from .formats.readers import parse_table, read_table, sheet_names
+from .formats.readers import parse_table, sheet_names
 from .formats.stored import declared_format
 from .lessons import Lesson
 from .opening import drawable_columns, from_dataset, from_model
@@ -44,10 +45,12 @@ class Source:
     def sheets(self) -> list[str]:
         return sheet_names(self.content) if isinstance(self.content, Path) else []
 
-    def table(self, sheet: str | None, decimal: str | None) -> Table:
+    def table(self, sheet: str | None, decimal: str | None) -> Work[Table]:
         if self._last is None or self._last[0] != (sheet, decimal):
-            content = self.content
-            table = read_table(content, sheet, decimal) if isinstance(content, Path) else parse_table(content, decimal)
+            if isinstance(self.content, Path):
+                table = yield from reading_table(self.content, sheet, decimal)
+            else:
+                table = parse_table(self.content, decimal)
             self._last = (sheet, decimal), table
         return self._last[1]
 
@@ -102,7 +105,8 @@ def importing(source: Source, choices: ImportChoices) -> Work[Import]:
         sheets = source.sheets()
         choices = replace(choices, sheet=choices.sheet or next(iter(sheets), None))
         outcome = Import(choices, sheets)
-        outcome = replace(outcome, table=(table := source.table(choices.sheet, choices.decimal)))
+        table = yield from source.table(choices.sheet, choices.decimal)
+        outcome = replace(outcome, table=table)
         yield Progress()
         data = assign_roles(table, choices.target, choices.task)
         drawable = drawable_columns(data)

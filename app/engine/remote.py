@@ -120,6 +120,8 @@ def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for scipy's copy, which is loaded later
     threadpool_limits(1)
+    if sys.platform != "win32":
+        os.nice(5)  # on few cores, the window goes first
     with contextlib.suppress(EOFError, OSError):
         while True:
             message = pipe.recv()

@@ -22,7 +22,7 @@ VERSION = 1
 
 class _StoredTest(msgspec.Struct):
     name: str
-    columns: list[list[float | None]]
+    columns: list[msgspec.Raw]
     labels: list[int]
 
 
@@ -40,7 +40,7 @@ class StoredDocument(msgspec.Struct):
     origin: Origin | None
     ids: list[int]
     labels: list[int]
-    columns: list[list[float | None]]
+    columns: list[msgspec.Raw]  # each is coded on its own, since all in one call would hold the GIL for long
     test: _StoredTest | None = None
 
 
@@ -64,8 +64,8 @@ def stored_form(document: Document) -> StoredDocument:
         "svmlab-document", VERSION, document.settings, list(document.features), document.target,
         list(document.classes), document.axes, document.all_columns, document.scaling.offset.tolist(),
         document.scaling.spread.tolist(), document.origin, document.ids.tolist(), document.labels.tolist(),
-        [column.tolist() for column in document.values.T],
-        None if test is None else _StoredTest(test.name, test.values.T.tolist(), test.labels.tolist()),
+        _coded(document.values),
+        None if test is None else _StoredTest(test.name, _coded(test.values), test.labels.tolist()),
     )  # fmt: skip
 
 
@@ -73,7 +73,7 @@ def restored(stored: StoredDocument, name: str) -> Document:
     """`name` is the file's, for messages."""
     try:
         return _checked(stored)
-    except (ValueError, OverflowError) as error:
+    except (msgspec.MsgspecError, ValueError, OverflowError) as error:
         raise damaged(name, "document", str(error)) from error
 
 
@@ -116,10 +116,15 @@ def _checked(stored: StoredDocument) -> Document:
     return document.with_columns(stored.axes, stored.all_columns).with_settings()
 
 
+def _coded(values: Floats) -> list[msgspec.Raw]:
+    return [msgspec.Raw(msgspec.json.encode(column.tolist())) for column in values.T]
+
+
 def _rows(
-    columns: list[list[float | None]], labels: list[int], features: tuple[Feature, ...], classes: range
+    columns: list[msgspec.Raw], labels: list[int], features: tuple[Feature, ...], classes: range
 ) -> tuple[Floats, Ints]:
-    values = np.ascontiguousarray(matrix(columns, (len(features), len(labels)), "columns").T)
+    numbers = [np.array(msgspec.json.decode(column, type=list[float | None]), dtype=np.float64) for column in columns]
+    values = np.ascontiguousarray(matrix(numbers, (len(features), len(labels)), "columns").T)
     if (np.abs(values) > LARGEST).any() or any(abs(feature.fill) > LARGEST for feature in features):
         raise ValueError(f"a value is over {LARGEST:g}")
     if not set(labels) <= set(classes):

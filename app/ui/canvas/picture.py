@@ -132,4 +132,4 @@ class Picture(Plot, pg.PlotWidget):
             self._still = state
             self._points.clear()
             for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
-                self._points.classes(points[chosen], labels[chosen], point_size(len(document)), dim)
+                self._points.classes(points.compress(chosen, axis=0), labels[chosen], point_size(len(document)), dim)

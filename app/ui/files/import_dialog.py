@@ -1,5 +1,6 @@
 """A preview of a table, with the guesses about it open to change."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from ...engine.parameters import Parameter
 from ...engine.settings import PARAMETERS
 from ...engine.table import number_text
 from ..lane import Lane
+from ..pacing import Paced
 from ..panels.activity import Activity
 from ..panels.controls import ChoiceControl, Form, SwitchControl
 from ..plots.table import Cell, Cells
@@ -61,7 +63,19 @@ class ImportDialog(QDialog):
         for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._activity, self.buttons):
             column.addWidget(widget)
         self.resize(820, 560)
-        self._show(first, True)
+        self._opening = Paced(self)
+        self.finished.connect(self._opening.stop)
+
+    def open_in_steps(self) -> None:
+        """Building, filling and showing it in one go would stall the window."""
+        self._opening.start(self._opened())
+
+    def _opened(self) -> Iterator[None]:
+        self._show(self.outcome, True)
+        yield
+        self.ensurePolished()
+        yield
+        self.open()
 
     @property
     def busy(self) -> bool:

@@ -7,17 +7,17 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.document import Document
 from ...engine.errors import SvmLabError
+from ...engine.formats.apart import reading_table
 from ...engine.formats.lesson_file import SUFFIX as LESSON_SUFFIX
-from ...engine.formats.readers import read_table
 from ...engine.importing import Import, ImportChoices, Source, importing, opening
 from ...engine.lessons import Lesson
 from ...engine.opening import from_points, with_test_set
-from ...engine.work import Work, at_once, finish
+from ...engine.work import Work, finish
 from ..lane import Lane
 from ..store import Store
 from .dialogs import file_to_open
@@ -83,7 +83,7 @@ class Opener(QObject):
 
     def choose_test_set(self) -> None:
         if path := file_to_open(self._window, "Load test set", self._saver.folder, f"Data ({_DATA})"):
-            self._start(partial(at_once, read_table, path), partial(self._adopt_test_set, path.name))
+            self._start(partial(reading_table, path), partial(self._adopt_test_set, path.name))
 
     def drop_test_set(self) -> None:
         self._store.commit(replace(self._store.document, test=None), "Remove test set")
@@ -139,7 +139,7 @@ class Opener(QObject):
 
             self.dialog = ImportDialog(self._window, self._store.choices.theme, source, result)
             self.dialog.finished.connect(partial(self._imported, path))
-            QTimer.singleShot(1, self.dialog, self.dialog.open)  # apart from building it, so that neither stalls
+            self.dialog.open_in_steps()
         else:
             self._store.refused.emit(result.problem)
 

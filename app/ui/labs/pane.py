@@ -49,6 +49,10 @@ class LabPane(LabHost):
         return self._lane.busy or self.opening.busy or self._turns.busy
 
     def compute(self) -> None:
+        if not self.opening.busy:  # which ends by computing
+            self._submit()
+
+    def _submit(self) -> None:
         if self.sheet is not None:
             job = (computing, self.sheet.lab.name, self.store.document, self.options, self.canvas.visible())
             self._lane.submit(partial(self._remote.running, *job))
@@ -81,12 +85,12 @@ class LabPane(LabHost):
         self._lane.close()
 
     def put_away(self) -> None:
-        """Close the lab and keep its options, until `bring_out`."""
+        """Close the lab and keep its options. Nothing is painted until `bring_out` has done its work."""
         self._lane.cancel()
         self._lag.stop()
         self.opening.stop()
-        self.half_built.emit(False)
         self._turns.finish()
+        self.half_built.emit(True)
         if self.lab is not None:
             self.kept_options[self.lab.name] = self.options
         if self.sheet is not None and self.sheet.transport is not None:
@@ -94,18 +98,18 @@ class LabPane(LabHost):
         self.open(None, {})
 
     def bring_out(self, with_example: bool = False) -> None:
-        """Open the chosen lab, unless it is open. With `with_example`, its points replace any that nobody chose."""
+        """Open the chosen lab or the workbench. With `with_example`, a lab's points replace any that nobody chose."""
         name = self.store.choices.lab
+        if self.lab is None:
+            lab = None if name is None else LABS[name]
+            self.clear(lab, {} if lab is None else lab.options(self.kept_options.get(lab.name, {})))
+            self.opening.start(self._opened(lab if with_example and self.store.is_placeholder else None))
         self.setVisible(name is not None)
-        if name is not None and self.lab is None:
-            self.clear(LABS[name], LABS[name].options(self.kept_options.get(name, {})))
-            self.half_built.emit(True)
-            self.opening.start(self._opened(LABS[name], with_example and self.store.is_placeholder))
 
-    def _opened(self, lab: Lab, with_example: bool) -> Iterator[None]:
+    def _opened(self, lender: Lab | None) -> Iterator[None]:
         try:
-            if with_example and lab.example is not None and self.store.is_placeholder:
-                self.store.reset(lab.example(), placeholder=True)
+            if lender is not None and lender.example is not None and self.store.is_placeholder:
+                self.store.reset(lender.example(), placeholder=True)
                 yield
             yield from self.building()
             yield
@@ -116,7 +120,7 @@ class LabPane(LabHost):
             raise
         self.half_built.emit(False)
         yield
-        self.compute()
+        self._submit()
 
     def _choices_changed(self, previous: Choices) -> None:
         choices = self.store.choices

@@ -18,6 +18,7 @@ from .painting import reported
 from .strokes import stroke
 
 _TINT_STEPS = 64
+_CROWD = 20_000  # markers of one kind, from which those that lie under another are left out
 
 
 class Drawing(pg.GraphicsWidget):
@@ -72,9 +73,8 @@ class Drawing(pg.GraphicsWidget):
     def classes(self, points: Floats, labels: Ints, size: float | None = None, dimmed: bool = False) -> None:
         """Points with the shapes and colours of their classes."""
         for label in np.unique(labels).tolist():
-            self.markers(
-                points[labels == label], class_marker(self.theme, label, size or point_size(len(points)), dimmed)
-            )
+            marker = class_marker(self.theme, label, size or point_size(len(points)), dimmed)
+            self.markers(points.compress(labels == label, axis=0), marker)
 
     def fill(self, points: Any, colour: str, opacity: float = 0.2, hatched: bool = False, fit: bool = True) -> None:
         """A polygon. With NaN rows, several; where two overlap, they make a hole."""
@@ -233,13 +233,25 @@ class Drawing(pg.GraphicsWidget):
 
     def _paint_markers(self, painter: QPainter, places: Floats, marker: Marker) -> None:
         pixels = self._pixels(places)
-        if not (self._on_screen and np.abs(pixels).max() < 1e4):  # nearer ones cost Qt less than sorting them out
-            half = np.array(self._size) / 2
-            pixels = pixels[(np.abs(pixels - half) < half + marker.size).all(axis=1)]
+        # A few near ones cost Qt less than sorting them out would.
+        if not (self._on_screen and len(pixels) < _CROWD and np.abs(pixels).max() < 1e4):
+            across, up = (
+                np.abs(x - size / 2) < size / 2 + marker.size for x, size in zip(pixels.T, self._size, strict=True)
+            )
+            pixels = pixels.compress(across & up, axis=0)
         if not self._on_screen:
             marker.paint(painter, [QPointF(*place) for place in pixels.tolist()])
         elif len(pixels):
-            stamp(painter, marker, pixels, self._ratio)
+            stamp(painter, marker, pixels if len(pixels) < _CROWD else _uncovered(pixels), self._ratio)
+
+
+def _uncovered(pixels: Floats) -> Floats:
+    """The last of the places in each square of two pixels, in their order."""
+    across, up = (((column - column.min()) / 2).astype(np.int64) for column in pixels.T)
+    keys, order = across * (up.max() + 1) + up, np.arange(len(pixels), dtype=np.int32)
+    last = np.empty(keys.max() + 1, dtype=np.int32)
+    last[keys] = order
+    return pixels.compress(last[keys] == order, axis=0)
 
 
 def point_size(count: int) -> float:

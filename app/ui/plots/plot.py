@@ -34,7 +34,7 @@ class Plot(pg.GraphicsView):
     frames = 0  # painted so far
     blank = False  # while a figure is made, which paints the scene itself
     _arranging = True  # also until there is something to arrange
-    _unsettled = False
+    _unsettled = _held = False
     _cropped: View | None = None
 
     def __init__(
@@ -147,7 +147,7 @@ class Plot(pg.GraphicsView):
 
     def set_held(self, held: bool) -> None:
         """While it is held, what is drawn waits to be painted."""
-        modes = self.ViewportUpdateMode
+        self._held, modes = held, self.ViewportUpdateMode
         self.setViewportUpdateMode(modes.NoViewportUpdate if held else modes.MinimalViewportUpdate)
         # Showing it would paint it. One that is seen keeps its updates, or it could be painted over with paper.
         self.setUpdatesEnabled(not held or self.isVisible())
@@ -155,10 +155,11 @@ class Plot(pg.GraphicsView):
             self.settle()
             self.viewport().update()
 
-    def settle(self) -> None:
-        """Fit the box, the axes and the legend to the widget's size."""
+    def settle(self) -> bool:
+        """Fit the box, the axes and the legend to the widget's size. Returns whether that moved the box."""
         if not self._unsettled:
-            return
+            return False
+        before = self.box.geometry()
         self._arranging, self._unsettled = True, False
         try:
             self._place_parts()
@@ -167,6 +168,7 @@ class Plot(pg.GraphicsView):
                 self._place_parts()
         finally:
             self._arranging = False
+        return bool(self.box.geometry() != before)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
@@ -220,10 +222,10 @@ class Plot(pg.GraphicsView):
         self._rearrangement.ask()
 
     def _arrange(self) -> None:
-        """While its updates are off, a plot may be resized many times, so it then waits for `settle`."""
+        """While it is not painted, a plot may be resized many times, so it then waits for `settle`."""
         if not self._arranging:
             self._unsettled = True
-            if self.updatesEnabled():
+            if self.updatesEnabled() and not self._held:
                 self.settle()
 
     def _place_parts(self) -> None:

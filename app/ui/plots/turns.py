@@ -24,7 +24,10 @@ class Turns(Paced):
 
     def _releasing(self) -> Iterator[None]:
         while self._waiting:
-            plot = self._waiting.popleft()
+            plot = self._waiting[0]
+            if plot.isVisible() and plot.settle():
+                yield
+            self._waiting.remove(plot)
             plot.set_held(False)
             if plot.isVisible():
                 yield
