@@ -1,5 +1,6 @@
 """The estimators against scikit-learn's. Each gap is computed here, in the same way for both."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -117,6 +118,30 @@ def pegasos() -> Iterator[Row]:
         short = "" if objective(peer) <= goal else ", which still fall short"
         check = f"{our.max_iter:,} steps, against {peer.max_iter} epochs{short}"
         yield faster(f"Linear PEGASOS to 1%, n = 200,000, C = {C:g}", *times, 1, objective(our) <= goal, check)
+
+
+def cores() -> Iterator[Row]:
+    """Against ourselves, held to one core."""
+    if not hasattr(os, "sched_setaffinity") or len(every := os.sched_getaffinity(0)) < 2:
+        return
+
+    def fit(model: Any, points: tuple[np.ndarray, np.ndarray], allowed: set[int]) -> None:
+        os.sched_setaffinity(0, allowed)
+        model.fit(*points)
+        os.sched_setaffinity(0, every)
+
+    for work, points, settings in (
+        (
+            "Six classes, n = 12,000",
+            datasets.make_blobs(12_000, centers=6, cluster_std=3, random_state=0),
+            {"gamma": 0.3},
+        ),
+        ("Probabilities, n = 10,000", moons(10_000), {"probability": True}),
+    ):
+        many, one = (svmlab.SVC(**SETTINGS | settings) for _ in range(2))
+        times = race(partial(fit, many, points, every), partial(fit, one, points, {min(every)}), 5)
+        same = np.array_equal(many.dual_coef_, one.dual_coef_)
+        yield faster(f"{work}, on {len(every)} cores", *times, 1, same, "the same coefficients as on one")
 
 
 def memory() -> Iterator[Row]:

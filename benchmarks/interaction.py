@@ -1,35 +1,18 @@
-"""The real window: frames of a drag, start-up, stalls, Cancel and leaks. It uses the display, if there is one."""
+"""Frames of a drag, the start, and leaks."""
 
-import itertools
-import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from measure import SETTINGS, Row, faster, moons, race, timed
-from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication
-from reading import write_large_csv
 from sklearn import svm
 from sklearn.inspection import DecisionBoundaryDisplay
-
-import svmlab
-from svmlab.engine.opening import from_points
-from svmlab.engine.theory import LABS
-
-os.environ["SVMLAB_HOME"] = tempfile.mkdtemp()
-if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+from window import Hand, distance_from_cold_fit, window_on
 
 _BARE_START = """
 import os, pyqtgraph as pg
@@ -47,69 +30,6 @@ def watched(path):
 launch.show_window = watched
 svmlab.cli.main([])
 """
-
-
-def until(condition: Callable[[], bool]) -> None:
-    ticker = QTimer(interval=5)
-    ticker.start()
-    while not condition():
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-
-
-def pause(seconds: float) -> None:
-    end = time.monotonic() + seconds
-    until(lambda: time.monotonic() > end)
-
-
-@contextmanager
-def window_on(size: int, **settings: Any) -> Iterator[Any]:
-    window = svmlab.ui.open_window()
-    window.resize(1280, 720)
-    window.store.reset(from_points(*moons(size), **SETTINGS | settings))
-    for _ in range(3):
-        pause(0.2)
-        until(lambda: window.idle)
-    yield window
-    window.close()
-    window.deleteLater()
-
-
-class Hand:
-    """Drags a free support vector round a small circle."""
-
-    def __init__(self, window: Any) -> None:
-        self._window, self._steps, self._shown_at = window, itertools.count(1), math.inf
-        row = int(np.flatnonzero(window.workbench.scene.roles.free)[0])
-        self._start = window.canvas.position_of(*window.store.document.points[row])
-        self._send(QMouseEvent.Type.MouseButtonPress, self._start)
-        window.model_shown.connect(lambda: setattr(self, "_shown_at", window.canvas.frames))
-
-    def step(self) -> None:
-        """From the mouse's move to the new model, painted."""
-        angle, self._shown_at = 0.2 * next(self._steps), math.inf
-        self._send(QMouseEvent.Type.MouseMove, self._start + 15 * QPointF(np.sin(angle), 1 - np.cos(angle)))
-        until(lambda: self._window.canvas.frames > self._shown_at)
-
-    def release(self) -> float:
-        """How far the model on screen then is from a cold fit."""
-        self._send(QMouseEvent.Type.MouseButtonRelease, self._start)
-        until(lambda: self._window.idle)
-        document = self._window.store.document
-        fresh = svmlab.SVC(**SETTINGS).fit(document.points, document.labels)
-        return float(
-            np.abs(
-                fresh.decision_function(document.points) - self._window.model.decision_function(document.points)
-            ).max()
-        )
-
-    def _send(self, kind: QMouseEvent.Type, place: QPointF) -> None:
-        left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-        button, held = (
-            none if kind == QMouseEvent.Type.MouseMove else left,
-            none if kind == QMouseEvent.Type.MouseButtonRelease else left,
-        )
-        event = QMouseEvent(kind, place, place, button, held, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(self._window.canvas.viewport(), event)
 
 
 def drag() -> Iterator[Row]:
@@ -131,7 +51,8 @@ def drag() -> Iterator[Row]:
             hand = Hand(window)
             times = race(hand.step, peer, 5, 30)
             bare = statistics.median(timed(window.canvas.viewport().repaint) for _ in range(30))
-            error = hand.release()
+            hand.release()
+            error = distance_from_cold_fit(window)
         check = f"f within {error:.0e} of a cold fit; a bare repaint takes {1000 * bare:.1f} ms"
         yield faster(f"Mouse move to painted model, n = {size:,}", *times, least, error < 1e-3, check)
 
@@ -150,43 +71,6 @@ def start() -> Iterator[Row]:
     yield Row("Start to the first trained picture", figure, "3 times", ours <= 3 * bare)
 
 
-def longest_stall(begin: Callable[[], object], done: Callable[[], bool], most_seconds: float = 8.0) -> float:
-    ticks, ticker = [time.perf_counter()], QTimer(interval=2)
-    ticker.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    ticker.start()
-    QTimer.singleShot(0, begin)
-    until(lambda: len(ticks) > 20 and (done() or ticks[-1] - ticks[0] > most_seconds))
-    return float(np.diff(ticks).max())
-
-
-def stalls() -> Iterator[Row]:
-    def row(work: str, seconds: float, most: int, check: str = "") -> Row:
-        return Row(work, f"{1000 * seconds:.0f} ms", f"{most} ms", 1000 * seconds < most, check)
-
-    for solver, size in (("auto", 20_000), ("smo", 20_000), ("qp", 2000), ("pegasos", 20_000)):
-        with window_on(size, C=0.001, max_iter=1) as window:
-            store, workbench = window.store, window.workbench
-            begin = partial(store.set, "", solver=solver, max_iter=None)
-            stall = longest_stall(partial(begin, C=10.0), lambda: window.idle)
-            yield row(f"Longest stall: {solver}, n = {size:,}", stall, 50)
-            begin(C=1e4)
-            pause(0.4)
-            yield row(f"Cancel to a free thread: {solver}", timed(workbench.close), 1000 if solver == "qp" else 200)
-    with window_on(120) as window, tempfile.TemporaryDirectory() as folder:
-        write_large_csv(path := Path(folder) / "large.csv", 6)
-        stall = longest_stall(lambda: window.opener.open(path), lambda: not window.opener.busy)
-        yield row("Longest stall: importing 200,000 rows", stall, 50)
-        window.opener.dialog.reject()
-        found = {}
-        for name in LABS:
-            window.store.reset(from_points(), placeholder=True)
-            window.store.choose(lab=name)
-            pause(0.1)
-            found[name] = longest_stall(lambda: None, lambda: window.idle)
-        worst = max(found, key=found.__getitem__)
-        yield row("Longest stall: any lab computing its example", found[worst], 50, worst)
-
-
 def leaks() -> Iterator[Row]:
     def resident() -> float:
         return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
@@ -199,7 +83,8 @@ def leaks() -> Iterator[Row]:
             hand.step()
             if step % 1000 == 0:
                 sizes.append(resident())
-        error = hand.release()
+        hand.release()
+        error = distance_from_cold_fit(window)
     growth = sizes[-1] - sizes[1]
     check = f"f within {error:.0e} of a cold fit"
     yield Row(

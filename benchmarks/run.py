@@ -4,14 +4,16 @@ import sys
 
 import fitting
 import interaction
+import pauses
 import reading
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(fitting.cold_fits, fitting.large_c, fitting.data_sets, fitting.refit, fitting.grid, fitting.pegasos),
-        *(fitting.memory, reading.reading),
-        *(interaction.start, interaction.drag, interaction.stalls, interaction.leaks),
+        *(fitting.cores, fitting.memory, reading.reading),
+        *(interaction.start, interaction.drag, interaction.leaks),
+        *(pauses.fit_pauses, pauses.import_pauses, pauses.lab_pauses),
     )
 }
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats, Ints
+from .cores import each_of, suits_threads
 from .model import Model, Notice
 from .multiclass import pair_contrasts
 from .probability import fit_sigmoid
 from .train import Fit, training
 from .validation import assign_folds
-from .work import Progress, Work, part
+from .work import Progress, Work
 
 FOLDS = 5
 
@@ -38,13 +39,16 @@ def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = Fal
 
     assigned = assign_folds(sample, FOLDS, model.settings.random_state)
     held_out = np.empty((len(sample.y), len(model.code)))
-    folds: list[Fit] = []
-    for fold in range(FOLDS):
+
+    def scoring(fold: int) -> Work[Fit]:
         start = previous.folds[fold] if previous is not None and previous.folds else fit
-        folds.append((yield from part(training(sample.rows(assigned != fold), model.settings, start), fold, FOLDS)))
-        for rows in _chunks(np.flatnonzero(assigned == fold), folds[-1].model):
-            held_out[rows] = folds[-1].model.values(sample.X[rows])
-            yield Progress((fold + 1) / FOLDS)
+        rest = yield from training(sample.rows(assigned != fold), model.settings, start)
+        for rows in _chunks(np.flatnonzero(assigned == fold), rest.model):
+            held_out[rows] = rest.model.values(sample.X[rows])
+            yield Progress(1.0)
+        return rest
+
+    folds = yield from each_of([scoring(fold) for fold in range(FOLDS)], suits_threads(model.settings, len(sample.y)))
 
     contrasts = pair_contrasts(model.code)
     sigmoids = np.empty((contrasts.shape[1], 2))

@@ -8,8 +8,8 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compile(function: Function, fastmath: set[str]) -> Function:
-    options = {"nogil": True, "fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
+def _compile(function: Function, fastmath: set[str], **more: Any) -> Function:
+    options = more | {"nogil": True, "fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder is writable, so every launch compiles
@@ -27,3 +27,8 @@ def compiled(function: Function) -> Function:
 def compiled_sum(function: Function) -> Function:
     """As `compiled`, but sums may be reordered, which lets a dot product use vector instructions."""
     return _compile(function, {"contract", "reassoc"})
+
+
+def inlined(function: Function) -> Function:
+    """A part of a compiled loop. Merged into its caller before LLVM sees it, it vectorises where a call would not."""
+    return _compile(function, {"contract"}, inline="always")

@@ -33,8 +33,7 @@ class Sample:
         if regression:
             return cls(X, _finite(_numbers(y, "The target of a regression"), "y"), None, **details)
         try:
-            classes = np.unique(y)
-            indices = np.searchsorted(classes, y)
+            classes, indices = _classes_in(y)
         except TypeError as error:
             raise SvmLabError("The labels mix text, numbers or missing values. Use one kind.") from error
         if len(classes) > limits.CLASSES:
@@ -88,6 +87,17 @@ def target_vector(y: Any, rows: int) -> AnyArray:
     if vector.shape != (rows,):
         raise SvmLabError(f"X has {rows} rows, so y must hold {rows} values, but its shape is {vector.shape}.")
     return vector
+
+
+def _classes_in(y: AnyArray) -> tuple[AnyArray, AnyArray]:
+    """The labels in order, and each row's index among them."""
+    if len(y) and y.dtype.kind in "if":  # two classes need no sorting, which would be a tenth of a refit
+        low, high = y.min(), y.max()
+        second = y == high
+        if low < high and (second | (y == low)).all():
+            return np.array([low, high]), second
+    classes = np.unique(y)
+    return classes, np.searchsorted(classes, y)
 
 
 def _numbers(values: Any, subject: str) -> Floats:

@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from typing import Any
 
 _lock = threading.Lock()
-_users: list[Any] = []  # the first holds the limit, which the last to leave lifts
+_users: list[list[int]] = []  # the first holds the numbers of threads that the last to leave puts back
 
 
 @functools.cache
-def _libraries() -> Any:
+def _libraries() -> list[Any]:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 @contextmanager
@@ -26,11 +26,13 @@ def one_blas_thread(wanted: bool = True) -> Iterator[None]:
     if not wanted:
         yield
         return
-    with _lock:
-        _users.append(None if _users else _libraries().limit(limits=1))
+    with _lock:  # not by `limit`, which takes a tenth as long as a whole refit
+        _users.append([] if _users else [library.get_num_threads() for library in _libraries()])
+        for library in _libraries():
+            library.set_num_threads(1)
     try:
         yield
     finally:
         with _lock:
-            if (limit := _users.pop()) is not None:
-                limit.restore_original_limits()
+            for library, threads in zip(_libraries(), _users.pop(), strict=False):
+                library.set_num_threads(threads)

@@ -11,6 +11,7 @@ import numpy as np
 from . import limits, multiclass
 from .arrays import Floats, Ints
 from .class_blocks import ClassBlocks
+from .cores import each_of, suits_threads
 from .diagnosis import diagnose
 from .encoding import Feature
 from .errors import NotSeparableError, SvmLabError
@@ -148,6 +149,11 @@ class Setup:
             self.kernel, points, y, cost, epsilon, settings.fit_intercept, self.definiteness, settings.loss, gram
         )
 
+    @property
+    def machine_size(self) -> float:
+        """The points that a machine of several sees, on average."""
+        return float(((self.code != 0) @ self.sample.counts()).mean())
+
     @cached_property
     def _blocks(self) -> ClassBlocks:
         return ClassBlocks(self.kernel, self.points, self.sample.y)
@@ -185,34 +191,41 @@ def training(sample: Sample, settings: Settings, previous: Fit | None = None) ->
     """Train, starting from `previous` where that helps. A preview is the `Fit` so far."""
     began = time.perf_counter()
     setup = Setup(sample, settings)
-    solver, count = solver_of(settings), len(setup.code)
+    count = len(setup.code)
     warm = previous is not None and np.array_equal(previous.model.code, setup.code)
     warm = warm and previous is not None and previous.model.settings.loss == settings.loss
-    carry = carried_over if settings.loss == "hinge" else guess_from
     # Without convexity the answer would depend on where it started.
-    warm = warm and not solver.online and setup.definiteness == "definite"
+    warm = warm and not solver_of(settings).online and setup.definiteness == "definite"
+    earlier = previous.machines if warm and previous is not None else (None,) * count
     machines: list[Machine] = []
-    for index in range(count):
-        rows, problem = setup.problem(index)
-        if reason := solver.declines(problem):
-            raise SvmLabError(reason)
-        start = None
-        if warm and previous is not None and previous.machines[index].solution.converged:
-            start = carry(previous.machines[index].problem, previous.machines[index].solution, problem)
-        if problem.hard:
-            exact = yield from _hard_margin(setup, index, rows, problem, start)
-            start = exact if solver.name == "auto" and settings.max_iter is None else start
-        for solution in _quietly(solver.solve(problem, start, setup.budget())):
-            fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
-            preview = partial(_preview, setup, machines, Machine(rows, problem, solution))
-            yield Progress(None if fraction is None else (index + fraction) / count, preview)
-        machines.append(_certified(Machine(rows, problem, solution), solver.online))
+    if count > 1 and suits_threads(settings, setup.machine_size):
+        machines = yield from each_of([_solving(setup, index, earlier[index], []) for index in range(count)], True)
+    for index in range(len(machines), count):
+        machines.append((yield from _solving(setup, index, earlier[index], machines)))
     fit = setup.assemble(machines, _outcome(setup, machines))
     return replace(fit, seconds=time.perf_counter() - began)
 
 
 def train(sample: Sample, settings: Settings, previous: Fit | None = None) -> Fit:
     return finish(training(sample, settings, previous))
+
+
+def _solving(setup: Setup, index: int, earlier: Machine | None, done: list[Machine]) -> Work[Machine]:
+    """One machine. Where all the others are `done`, it has previews."""
+    settings, count, (rows, problem) = setup.settings, len(setup.code), setup.problem(index)
+    solver, start = solver_of(settings), None
+    if reason := solver.declines(problem):
+        raise SvmLabError(reason)
+    if earlier is not None and earlier.solution.converged:
+        start = (carried_over if settings.loss == "hinge" else guess_from)(earlier.problem, earlier.solution, problem)
+    if problem.hard:
+        exact = yield from _hard_margin(setup, index, rows, problem, start)
+        start = exact if solver.name == "auto" and settings.max_iter is None else start
+    for solution in _quietly(solver.solve(problem, start, setup.budget())):
+        fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
+        preview = partial(_preview, setup, done, Machine(rows, problem, solution))
+        yield Progress(None if fraction is None else (len(done) + fraction) / count, preview)
+    return _certified(Machine(rows, problem, solution), solver.online)
 
 
 def _quietly(iterates: Iterator[Iterate]) -> Iterator[Iterate]:

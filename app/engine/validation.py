@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import AnyArray, Floats, Ints
+from .cores import each_of, suits_threads
 from .errors import SvmLabError
 from .model import Model, defined
 from .sample import Sample
 from .settings import Settings
 from .train import training
-from .work import Work, part
+from .work import Work
 
 
 def assign_folds(sample: Sample, folds: int, seed: int) -> Ints:
@@ -58,12 +59,14 @@ def cross_validating(sample: Sample, settings: Settings, folds: int) -> Work[Flo
     """`error_of` on each held-out fold. Scaling is fitted inside each fold."""
     check_folds(sample, folds)
     assigned = assign_folds(sample, folds, settings.random_state)
-    errors = np.empty(folds)
-    for fold in range(folds):
+
+    def scoring(fold: int) -> Work[float]:
         rest, held = replace(sample.rows(assigned != fold), scaling=None), sample.rows(assigned == fold)
         try:
-            fit = yield from part(training(rest, settings), fold, folds)
+            fit = yield from training(rest, settings)
         except SvmLabError as error:
             raise SvmLabError(f"Without fold {fold + 1} of {folds}: {error}") from error
-        errors[fold] = error_of(fit.model, held, defined(fit.model.values(held.X)))
-    return errors
+        return error_of(fit.model, held, defined(fit.model.values(held.X)))
+
+    errors = yield from each_of([scoring(fold) for fold in range(folds)], suits_threads(settings, len(sample.y)))
+    return np.array(errors)

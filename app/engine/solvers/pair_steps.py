@@ -8,7 +8,7 @@ keep, and a step moves one variable.
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled
+from ..compiled import compiled, inlined
 
 OPTIMAL, OUT_OF_STEPS, NEEDS_ROW = range(3)
 
@@ -17,19 +17,19 @@ _INDEX_MASK = 2**19 - 1
 _NONE = -(2**63)
 
 
-@compiled
+@inlined
 def _bits(value: float) -> int:
     """An integer that sorts as the number does."""
     bits = np.float64(value).view(np.int64)
     return bits ^ 0x7FFFFFFFFFFFFFFF if bits < 0 else bits  # type: ignore[return-value]
 
 
-@compiled
+@inlined
 def _keyed(value: float, index: int) -> int:
     return (_bits(value) & ~_INDEX_MASK) | index
 
 
-@compiled
+@inlined
 def _steepest_riser(gradient: Floats, beta: Floats, high: Floats, level: float) -> int:
     best = _NONE
     for t in range(len(beta)):
@@ -38,7 +38,7 @@ def _steepest_riser(gradient: Floats, beta: Floats, high: Floats, level: float) 
     return -1 if best == _NONE else best & _INDEX_MASK
 
 
-@compiled
+@inlined
 def _best_partner(
     i: int, row: Floats, diagonal: Floats, gradient: Floats, beta: Floats, low: Floats, flat: float, tol: float
 ) -> int:

@@ -1,0 +1,92 @@
+"""The longest pause of the event loop while a fit, an import or a lab runs, and the time that Cancel takes."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from measure import Row, moons, timed
+from PySide6.QtCore import QTimer
+from reading import write_large_csv
+from sklearn.datasets import make_blobs
+from window import Hand, pause, until, window_on
+
+from svmlab.engine.opening import from_points
+from svmlab.engine.theory import LABS
+
+
+def longest_pause(begin: Callable[[], object], done: Callable[[], bool], most_seconds: float = 8.0) -> float:
+    """`begin` counts too."""
+    ticks, ticker = [time.perf_counter()], QTimer(interval=2)
+    ticker.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    ticker.start()
+    QTimer.singleShot(0, begin)
+    until(lambda: len(ticks) > 20 and (done() or ticks[-1] - ticks[0] > most_seconds))
+    return float(np.diff(ticks).max())
+
+
+def row(work: str, seconds: float, most: int = 50, check: str = "") -> Row:
+    return Row(work, f"{1000 * seconds:.0f} ms", f"{most} ms", 1000 * seconds < most, check)
+
+
+def fit_pauses() -> Iterator[Row]:
+    for solver, size in (("auto", 20_000), ("smo", 20_000), ("qp", 2000), ("pegasos", 20_000)):
+        with window_on(size, C=0.001, max_iter=1) as window:
+            yield from _fitting(window, f"{solver}, n = {size:,}", solver=solver)
+    with window_on(120) as window:
+        X, y = make_blobs(20_000, centers=5, cluster_std=3, random_state=0)
+        window.store.reset(from_points(X, y, gamma=0.3, C=0.001, max_iter=1))
+        until(lambda: window.idle)
+        yield from _fitting(window, "five classes with probabilities, n = 20,000", probability=True)
+
+
+def _fitting(window: Any, work: str, **settings: Any) -> Iterator[Row]:
+    begin = partial(window.store.set, "", max_iter=None, **settings)
+    yield row(f"Longest pause: {work}", longest_pause(partial(begin, C=10.0), lambda: window.idle))
+    begin(C=1e4)
+    pause(0.4)
+    yield row(
+        "Cancel, to a free thread", timed(window.workbench.close), 1000 if settings.get("solver") == "qp" else 200
+    )
+
+
+def import_pauses() -> Iterator[Row]:
+    with window_on(120) as window, tempfile.TemporaryDirectory() as folder:
+        opener, path = window.opener, Path(folder) / "large.csv"
+        write_large_csv(path, 17)
+        reading = longest_pause(partial(opener.open, path), lambda: not opener.busy, 30)
+        yield row("Longest pause: reading 200,000 rows", reading)
+        showing = longest_pause(opener.dialog.accept, lambda: window.idle, 4)
+        yield row("Longest pause: showing them, and training", showing, check=f"{len(window.store.document):,} rows")
+        opener.open(path)
+        pause(1.0)
+        yield row("Cancel, to a free thread", timed(opener.close), 200)
+
+
+def lab_pauses() -> Iterator[Row]:
+    """Each lab is opened for the first time, from the workbench; then played; then a point is dragged under it."""
+    found: dict[str, dict[str, float]] = {"opening and computing": {}, "playing": {}, "following a drag": {}}
+    opening, playing, dragging = found.values()
+    with window_on(120) as window:
+        for name, lab in LABS.items():
+            window.store.choose(lab=None)
+            window.store.reset(from_points(*moons(120)), placeholder=True)
+            pause(0.1)
+            opening[name] = longest_pause(partial(window.store.choose, lab=name), lambda: window.idle)
+            if (transport := window.labs.sheet.transport) is not None and transport.isVisible():
+                playing[name] = longest_pause(transport.play.click, lambda: False, 1.5)
+                transport.set_playing(False)
+            if lab.example is not None:
+                hand, mouse = Hand(window, 0), QTimer(interval=16)
+                mouse.timeout.connect(hand.move)
+                dragging[name] = longest_pause(mouse.start, lambda: False, 1.0)
+                mouse.stop()
+                hand.release()
+    for work, pauses in found.items():
+        worst = max(pauses, key=pauses.__getitem__)
+        check = f"in {worst}; the median of {len(pauses)} labs is {1000 * statistics.median(pauses.values()):.0f} ms"
+        yield row(f"Longest pause: a lab {work}", pauses[worst], check=check)
