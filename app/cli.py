@@ -1,6 +1,8 @@
 """The `svmlab` command: the window, or one of the commands in `commands/`."""
 
 import argparse
+import functools
+import gc
 import importlib.metadata
 import io
 import os
@@ -51,6 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    _load_commands()
     command = COMMANDS.get(words[0]) if words else None
     if command is None:
         parser = _window_parser()
@@ -64,6 +67,19 @@ def _run(words: list[str]) -> int:
     except SystemExit:  # --help and --version; errors raise SvmLabError
         return 0
     return _open_window(arguments.file, arguments.present) if command is None else command.run(arguments)
+
+
+@functools.cache
+def _load_commands() -> None:
+    """They import numpy and numba, which leave no garbage, and looking for it would add a tenth to the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        len(COMMANDS)
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
 
 
 def _window_parser() -> _Parser:

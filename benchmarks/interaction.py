@@ -20,6 +20,13 @@ app = pg.mkQApp(); plot = pg.PlotWidget(); plot.resize(1280, 720); plot.plot([0,
 while not plot.windowHandle().isExposed(): app.processEvents()
 app.processEvents(); plot.repaint(); os._exit(0)
 """
+_FIRST_LAUNCH = """
+import svmlab, time
+from PySide6.QtWidgets import QApplication
+window, calm = svmlab.ui.open_window(), 0
+while calm < 20: QApplication.processEvents(); time.sleep(0.01); calm = calm + 1 if window.idle else 0
+window.close()
+"""
 _OUR_START = """
 import os, svmlab.cli, svmlab.ui.launch as launch
 show = launch.show_window
@@ -60,12 +67,14 @@ def drag() -> Iterator[Row]:
 def start() -> Iterator[Row]:
     # Both get their bytecode cached, as an installed program has.
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": tempfile.mkdtemp()}
+    for script in (_FIRST_LAUNCH, _BARE_START):
+        subprocess.run([sys.executable, "-c", script], check=True, env=env)
     ours, bare = race(
         *(
             lambda s=script: subprocess.run([sys.executable, "-c", s], check=True, env=env)
             for script in (_OUR_START, _BARE_START)
         ),
-        5,
+        9,
     )
     figure = f"{ours / bare:.1f} times as long ({ours:.2f} s against {bare:.2f} s)"
     yield Row("Start to the first trained picture", figure, "3 times", ours <= 3 * bare)

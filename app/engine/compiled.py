@@ -7,13 +7,33 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_NEWEST_KNOWN = (0, 68)  # `_load_lightly` was tried on each numba from 0.58 to this one
+
 
 def _compile(function: Function, fastmath: set[str], **more: Any) -> Function:
     options = more | {"nogil": True, "fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable, so every launch compiles
         return cast(Function, numba.njit(**options)(function))
+    if numba.version_info.short <= _NEWEST_KNOWN and hasattr(dispatcher, "_cache"):
+        _load_lightly(dispatcher._cache)
+    return cast(Function, dispatcher)
+
+
+def _load_lightly(cache: Any) -> None:
+    """numba readies its whole compiler before it reads its cache, and imports scipy for that: a sixth of the start.
+
+    A finished loop needs only the runtime. This reaches into numba, so a newer one is left to do as it likes.
+    """
+    from numba.core.runtime import rtsys
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load_overload
 
 
 def compiled(function: Function) -> Function:
