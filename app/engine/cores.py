@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 from .settings import Settings
@@ -17,9 +18,22 @@ _MOST_THREADS = 8  # each has a kernel matrix of its own
 _REPORT_SECONDS = 0.02
 _THREAD_NAME = "svmlab core"
 
+_sparers: list[None] = []
+
+
+@contextmanager
+def one_core_spared() -> Iterator[None]:
+    """For a window, which must go on painting."""
+    _sparers.append(None)
+    try:
+        yield
+    finally:
+        _sparers.pop()
+
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cores - bool(_sparers)
 
 
 def suits_threads(settings: Settings, points: float) -> bool:

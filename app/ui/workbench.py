@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..engine.calibration import Calibration, calibrating
+from ..engine.cores import one_core_spared
 from ..engine.document import Document
 from ..engine.errors import SvmLabError
 from ..engine.model import Model
@@ -40,6 +41,7 @@ class Workbench(QObject):
         self._store, self._remote, self._director = store, remote, Director()
         self._limits = ExitStack()
         self._limits.enter_context(one_blas_thread())
+        self._limits.enter_context(one_core_spared())
         # A repaint asks for the GIL dozens of times, and by default a busy worker keeps it for 5 ms each time.
         self._limits.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_SECONDS)

@@ -1,7 +1,7 @@
 """A document and its scene on a plot. It takes no input, so figures use it too."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -27,6 +27,25 @@ _GHOST_COLOURS, _GHOST_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on da
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
+class _Still(NamedTuple):
+    """The points that are not in the hand."""
+
+    points: Floats
+    labels: Ints
+    dimmed: Bools
+    held: Ints
+    theme: Theme
+
+    def looks_like(self, other: "_Still") -> bool:
+        if self.theme != other.theme or not all(map(np.array_equal, self[1:4], other[1:4])):
+            return False
+        if self.points is other.points:
+            return True
+        moved = self.points != other.points
+        moved[self.held] = False
+        return not moved.any()
+
+
 class Picture(Plot, pg.PlotWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -41,7 +60,7 @@ class Picture(Plot, pg.PlotWidget):
         self.handles: list[tuple[tuple[float, float], Pulled]] = []  # what a lab lets the user drag
         self._own_keys: list[Key] = []
         self._ghost_keys: list[Key] = []
-        self._still: tuple[object, ...] = ()
+        self._still: _Still | None = None
         self._model_state: tuple[object, ...] = ()
         self._model_keys: list[Key] = []
         still: list[Any] = [self._points, self.legend, *self.axis.values()]
@@ -125,11 +144,12 @@ class Picture(Plot, pg.PlotWidget):
             self._ghost.line(self.ghost_line, colour, _GHOST_WIDTH, "dotted", fit=False)
 
     def _draw_still_points(self, document: Document, labels: Ints, dimmed: Bools, held: Ints) -> None:
-        points, shown = document.points.copy(), np.ones(len(document), dtype=bool)
-        points[held], shown[held] = 0.0, False
-        state = points.tobytes(), labels.tobytes(), dimmed.tobytes(), held.tobytes(), self.theme
-        if state != self._still:
-            self._still = state
+        still = _Still(document.points, labels, dimmed, held, self.theme)
+        if self._still is None or not still.looks_like(self._still):
             self._points.clear()
+            shown = np.ones(len(document), dtype=bool)
+            shown[held] = False
             for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
-                self._points.classes(points.compress(chosen, axis=0), labels[chosen], point_size(len(document)), dim)
+                rows = slice(None) if chosen.all() else chosen
+                self._points.classes(document.points[rows], labels[rows], point_size(len(document)), dim)
+        self._still = still

@@ -89,6 +89,7 @@ class LabPane(LabHost):
         self._lane.cancel()
         self._lag.stop()
         self.opening.stop()
+        self._turns.draw(None)
         self._turns.finish()
         self.half_built.emit(True)
         if self.lab is not None:
@@ -148,14 +149,17 @@ class LabPane(LabHost):
         if self.sheet is not None and latest and (fraction is not None or preview is not None):
             self.sheet.activity.working(fraction)
             if preview is not None:
-                self._show(preview)
+                self._turns.draw(partial(self._show, preview))
 
     def _finished(self, result: LabResult, latest: bool) -> None:
+        self._turns.draw(partial(self._show_finished, result))
+
+    def _show_finished(self, result: LabResult) -> None:
         if self.sheet is None:
             return
         self._show(result)
         self.sheet.activity.done()
-        if not latest:
+        if self._lane.busy:
             self.sheet.activity.working()
             self._lag.start()
             return
@@ -166,8 +170,7 @@ class LabPane(LabHost):
     def _show(self, result: LabResult) -> None:
         self._lag.stop()
         self._set_faded(False)
-        if not self.store.in_gesture:
-            self._turns.hold(self.canvas, first=True)
+        self._turns.hold(self.canvas)
         self.show_result(result)
 
     def _fall_behind(self) -> None:
@@ -193,6 +196,7 @@ class LabPane(LabHost):
 
     def _show_message(self, *message: Any) -> None:
         self._lag.stop()
+        self._turns.draw(None)
         self._turns.finish()
         self.show_result(None)
         if self.sheet is not None:

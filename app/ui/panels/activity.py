@@ -28,7 +28,10 @@ class Activity(QWidget):
 
     def working(self, fraction: float | None = None) -> None:
         self.bar.setMaximum(0 if fraction is None else _STEPS)
-        self.bar.setValue(round(_STEPS * min(fraction or 0.0, 1.0)))
+        if (value := round(_STEPS * min(fraction or 0.0, 1.0))) != self.bar.value():
+            self.bar.setUpdatesEnabled(False)  # or it would paint at once, and with it all else that waits
+            self.bar.setValue(value)
+            self.bar.setUpdatesEnabled(True)
         if self.isHidden() and not self._delay.isActive():
             self._delay.start()
 

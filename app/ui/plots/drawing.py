@@ -72,9 +72,10 @@ class Drawing(pg.GraphicsWidget):
 
     def classes(self, points: Floats, labels: Ints, size: float | None = None, dimmed: bool = False) -> None:
         """Points with the shapes and colours of their classes."""
-        for label in np.unique(labels).tolist():
-            marker = class_marker(self.theme, label, size or point_size(len(points)), dimmed)
-            self.markers(points.compress(labels == label, axis=0), marker)
+        for label in range(int(labels.min()), int(labels.max()) + 1) if len(labels) else ():
+            if (members := labels == label).any():
+                marker = class_marker(self.theme, label, size or point_size(len(points)), dimmed)
+                self.markers(points.compress(members, axis=0), marker)
 
     def fill(self, points: Any, colour: str, opacity: float = 0.2, hatched: bool = False, fit: bool = True) -> None:
         """A polygon. With NaN rows, several; where two overlap, they make a hole."""

@@ -172,6 +172,8 @@ class Plot(pg.GraphicsView):
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
+        if self._held:  # a change of layout would paint all plots in one go
+            self.setUpdatesEnabled(False)
         self._arrange()
 
     def showEvent(self, event: Any) -> None:

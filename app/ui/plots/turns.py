@@ -1,7 +1,7 @@
-"""Plots that take turns to paint, since a lab's all in one go would stall the window."""
+"""Drawing and painting by turns, since a lab's plots all in one go would stall the window."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject
 
@@ -10,24 +10,40 @@ from .plot import Plot
 
 
 class Turns(Paced):
+    """A plot that waits already keeps its place, and so does drawing, so that a drag starves none of them."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._waiting: deque[Plot] = deque()
+        self._waiting: deque[Plot | None] = deque()  # None is the turn of `_draw`
+        self._draw: Callable[[], None] | None = None
 
-    def hold(self, plot: Plot, first: bool = False) -> None:
-        """Call it before drawing. A plot that waits already keeps its place, so that a drag starves none."""
+    def draw(self, draw: Callable[[], None] | None) -> None:
+        """Call it once the plots that wait are painted, in place of any earlier one."""
+        self._draw = draw
+        if draw is not None:
+            self._enter(None)
+
+    def hold(self, plot: Plot) -> None:
+        """Call it before drawing on the plot."""
         if plot not in self._waiting:
             plot.set_held(True)
-            self._waiting.appendleft(plot) if first else self._waiting.append(plot)
-            if not self.busy:
-                self.start(self._releasing())
+        self._enter(plot)
 
-    def _releasing(self) -> Iterator[None]:
+    def _enter(self, entry: Plot | None) -> None:
+        if entry not in self._waiting:
+            self._waiting.append(entry)
+        if not self.busy:
+            self.start(self._turns())
+
+    def _turns(self) -> Iterator[None]:
         while self._waiting:
-            plot = self._waiting[0]
-            if plot.isVisible() and plot.settle():
+            if (plot := self._waiting[0]) is not None and plot.isVisible() and plot.settle():
                 yield
-            self._waiting.remove(plot)
-            plot.set_held(False)
-            if plot.isVisible():
+            self._waiting.popleft()
+            if plot is not None:
+                plot.set_held(False)
+            elif (draw := self._draw) is not None:
+                self._draw = None
+                draw()
+            if plot is None or plot.isVisible():
                 yield
