@@ -50,9 +50,9 @@ class Axis(pg.AxisItem):
         return math.ceil(line + 4 + max(self._number_width, _LEAST_NUMBER_WIDTH) + _GAP + _TICK)
 
     @property
-    def numbers(self) -> list[str]:
+    def numbers(self) -> list[_Number]:
         self._mark()
-        return [number.text for number in self._numbers]
+        return self._numbers
 
     def dress(self, theme: Theme, label: str) -> None:
         self._theme, self._number_width = theme, 0.0
@@ -70,9 +70,8 @@ class Axis(pg.AxisItem):
 
         An axis that could narrow again would unwrap the legend, change the ticks, widen, and so on for ever.
         """
-        self._mark()
         before = self.thickness
-        self._number_width = max([self._number_width, *(number.width for number in self._numbers)])
+        self._number_width = max([self._number_width, *(number.width for number in self.numbers)])
         return self.thickness > before
 
     def updateAutoSIPrefix(self) -> None:
@@ -130,11 +129,9 @@ class Axis(pg.AxisItem):
                 self._numbers = next(numbers[::step] for step in itertools.count(1) if _apart(numbers[::step]))
             elif level == 1:
                 # The more numbers there are already, the less of the axis may finer ones fill.
-                finer, share = (
-                    sorted(self._numbers + self._measured(seen, length)),
-                    0.1 * max(8 - len(self._numbers), 2),
-                )
-                if _apart(finer) and sum(number.extent for number in finer) < length * share + _GAP * len(finer):
+                room = length * 0.1 * max(8 - len(self._numbers), 2)
+                finer = sorted(self._numbers + self._measured(seen, length))
+                if _apart(finer) and sum(number.extent - _GAP * (not upright) for number in finer) < room:
                     self._numbers = finer
 
     def _levels(self, length: float) -> list[Sequence[tuple[float, str]]]:

@@ -157,7 +157,7 @@ class Plot(pg.GraphicsView):
 
     def settle(self) -> bool:
         """Fit the box, the axes and the legend to the widget's size. Returns whether that moved the box."""
-        if not self._unsettled:
+        if self.closed or not self._unsettled:
             return False
         before = self.box.geometry()
         self._arranging, self._unsettled = True, False
@@ -225,7 +225,7 @@ class Plot(pg.GraphicsView):
 
     def _arrange(self) -> None:
         """While it is not painted, a plot may be resized many times, so it then waits for `settle`."""
-        if not self._arranging:
+        if not (self._arranging or self.closed):
             self._unsettled = True
             if self.updatesEnabled() and not self._held:
                 self.settle()

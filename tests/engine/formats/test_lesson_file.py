@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 from lesson_claims.runs import Run
@@ -36,7 +37,7 @@ def test_a_saved_lesson_comes_back_whole(tmp_path):
     assert lesson.title == "Ωmega" and is_lesson(path) and is_lesson("a.SVMLESSON") and not is_lesson(TABLE)
     for step, loaded in zip(steps, lesson.steps, strict=True):
         assert replace(loaded, document=step.document) == step
-        assert repr(stored_form(loaded.document)) == repr(stored_form(step.document))
+        assert msgspec.json.encode(stored_form(loaded.document)) == msgspec.json.encode(stored_form(step.document))
 
 
 @pytest.mark.parametrize(
