@@ -108,6 +108,8 @@ class Arrangement(QWidget):
     def _wanted(self) -> frozenset[str] | None:
         """The workbench's controls to show, or None for the usual ones."""
         choices = self._store.choices
+        if choices.needed is None and choices.style.settings is not None and not self.shows_all_settings:
+            return choices.style.settings
         if self._unlimited or not self._is_pared:
             return None
         if choices.needed is None:
@@ -131,6 +133,8 @@ class Arrangement(QWidget):
         choices = self._store.choices
         if (choices.lab, choices.presenting, choices.needed) != (previous.lab, previous.presenting, previous.needed):
             self._pare_again()
+            self.arrange()
+        elif choices.style.settings != previous.style.settings:
             self.arrange()
         if choices.presenting != previous.presenting:
             self._restore_share()

@@ -26,6 +26,7 @@ class CanvasStyle:
     labels: bool = True  # tell the classes apart
     machine: int | None = None  # one of several machines alone
     layers: frozenset[str] = frozenset()  # shown whatever the user chose
+    settings: frozenset[str] | None = None  # the only ones that the lab heeds, where that is not all
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ class MulticlassView(LabView):
             return Cell("·+−"[side], shade, bold=backed)
 
         icons = [QIcon(sprite(class_marker(theme, label, 11), 3.0)) for label in labels]
-        headings = ["Machine", *(names if count <= 4 else [""] * count), "SVs", "Margin", "f at probe"]
+        used, width = ("SVs", "Margin") if self.document.settings.loss == "hinge" else ("Terms", "2/‖w‖")
+        headings = ["Machine", *(names if count <= 4 else [""] * count), used, width, "f at probe"]
         if self._cells.show_cells(len(code) + 1, headings, cell, [None, *icons]):
             header = self.table.horizontalHeader()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)

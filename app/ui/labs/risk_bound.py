@@ -27,7 +27,7 @@ class RiskBoundView(LabView):
         return set() if self.options["page"] == "resample" else {"draws"}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        return CanvasStyle(model=False, settings=frozenset())
 
     def show_result(self, result: RiskResult) -> None:
         self.risks.setVisible(result.draws is None)
@@ -79,8 +79,9 @@ class RiskBoundView(LabView):
             draw_series(drawing, degrees, result.true, "True risk", theme.colour(2), "diamond"),
             vacuous,
         ]
+        cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
         for degree, risks, text, colour, anchor in (
-            (result.choice, result.bound, "Bound's choice", theme.ink, (-0.1, -0.5)),
+            (result.choice, result.bound, "Bound's choice", theme.ink, (0.1, 2.2) if cramped else (-0.1, -0.5)),
             (result.best, result.true, "Truly best", theme.colour(2), (-0.15, 1.6)),
         ):
             if degree is not None:

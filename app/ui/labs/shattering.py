@@ -15,6 +15,8 @@ from ..widgets import SHORTCUT, small_button
 from .gallery import Gallery, Overview
 from .view import LabView
 
+_KERNEL_SETTINGS = frozenset({"kernel", "expression", "gamma", "degree", "coef0"})
+
 
 class ShatteringView(LabView):
     name = "shattering"
@@ -43,7 +45,8 @@ class ShatteringView(LabView):
         return {"degree", "gamma"} - {{"polynomial": "degree", "gaussian": "gamma"}.get(self.options["family"])}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, labels=False)
+        heeded = _KERNEL_SETTINGS if self.options["family"] == "workbench" else frozenset()
+        return CanvasStyle(model=False, labels=False, settings=heeded)
 
     def show_result(self, result: ShatteringResult) -> None:
         self.overview.setVisible(len(result.verdicts) > 64)

@@ -78,7 +78,8 @@ class Transport(QWidget):
                 else min(range(len(frames)), key=lambda i: abs(frames[i] - value))
             )
         self.slider.setMaximum(len(frames) - 1)
-        self._counter.setText(f"{self._index + 1:,} / {len(frames):,}")
+        first = int(frames[0] != 0)  # where frame 0 is the start, the count agrees with the lab's own steps
+        self._counter.setText(f"{self._index + first:,} / {len(frames) - 1 + first:,}")
         self._counter.setMinimumWidth(
             self._counter.fontMetrics().horizontalAdvance(f"{len(frames):,} / {len(frames):,} ")
         )

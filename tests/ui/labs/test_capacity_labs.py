@@ -79,3 +79,15 @@ def test_the_sphere_follows_a_drag_and_cells_are_previewed_and_adopted(user):
     assert (user.document.settings.C, user.document.settings.gamma) == (COSTS[8], user.result.values[5])
     assert "In use" in plot.legend.texts
     assert "Boundary" in user.canvas.legend.texts
+
+
+def test_only_the_settings_that_a_lab_heeds_show_under_the_canvas(user):
+    form = user.window.brief_form
+    user.open_lab("risk-bound")
+    assert not form.isVisible()
+    user.open_lab("shattering")
+    assert form.isVisible() and form.shown == ["kernel"]
+    user.window.labs.set_options(family="lines")
+    assert not form.isVisible()
+    user.open_lab("svm-bounds")
+    assert form.isVisible() and {"kernel", "C"} <= set(form.shown)

@@ -62,3 +62,9 @@ def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     assert user.result.iterations[-1] < strict.iterations[-1]
     QTest.mouseClick(user.sheet.activity.button, LEFT)
     assert user.sheet.message.text() == "Cancelled." and not user.window.labs.busy
+
+
+def test_the_transport_counts_as_the_lab_does(user):
+    user.open_lab("solver-steps", step=5)
+    iteration = {reading.name: reading.value for reading in user.result.readings()}["Iteration"]
+    assert iteration.startswith("5 of") and user.sheet.transport._counter.text().startswith("5 / ")
