@@ -1,32 +1,24 @@
 """The longest pause of the event loop while a fit, an import or a lab runs, and the time that Cancel takes."""
 
+import json
 import statistics
+import subprocess
+import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from event_loop import longest_pause, pause, until
 from measure import Row, moons, timed
 from PySide6.QtCore import QTimer
 from reading import write_large_csv
 from sklearn.datasets import make_blobs
-from window import Hand, pause, until, window_on
+from window import Hand, window_on
 
 from svmlab.engine.opening import from_points
 from svmlab.engine.theory import LABS
-
-
-def longest_pause(begin: Callable[[], object], done: Callable[[], bool], most_seconds: float = 8.0) -> float:
-    """`begin` counts too."""
-    ticks, ticker = [time.perf_counter()], QTimer(interval=2)
-    ticker.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    ticker.start()
-    QTimer.singleShot(0, begin)
-    until(lambda: len(ticks) > 20 and (done() or ticks[-1] - ticks[0] > most_seconds))
-    return float(np.diff(ticks).max())
 
 
 def row(work: str, seconds: float, most: int = 50, check: str = "") -> Row:
@@ -42,6 +34,9 @@ def fit_pauses() -> Iterator[Row]:
         window.store.reset(from_points(X, y, gamma=0.3, C=0.001, max_iter=1))
         until(lambda: window.idle)
         yield from _fitting(window, "five classes with probabilities, n = 20,000", probability=True)
+    found = json.loads(subprocess.check_output([sys.executable, Path(__file__).with_name("first_use.py")]))
+    worst = max(found, key=found.get)
+    yield row("Longest pause: the first use of a solver, kernel or loss", found[worst], check=worst)
 
 
 def _fitting(window: Any, work: str, **settings: Any) -> Iterator[Row]:

@@ -1,39 +1,20 @@
-"""The real window, and a hand to drag its points. It uses the display, if there is one."""
+"""The real window, and a hand to drag its points."""
 
 import itertools
 import math
-import os
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from event_loop import pause, until
 from measure import SETTINGS, moons
-from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 import svmlab
 from svmlab.engine.opening import from_points
-
-os.environ["SVMLAB_HOME"] = tempfile.mkdtemp()
-if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-
-
-def until(condition: Callable[[], bool]) -> None:
-    ticker = QTimer(interval=5)
-    ticker.start()
-    while not condition():
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-
-
-def pause(seconds: float) -> None:
-    end = time.monotonic() + seconds
-    until(lambda: time.monotonic() > end)
 
 
 @contextmanager
