@@ -72,12 +72,13 @@ def test_an_option_that_is_set_while_a_lab_opens_counts(user):
     assert user.result.folds == 3 and user.control("folds").field.text() == "3"
 
 
-def test_a_fault_in_a_view_does_not_freeze_the_window(user, qtbot, monkeypatch):
-    monkeypatch.setattr(VIEWS["margin"], "build", lambda view: 1 / 0)
+@pytest.mark.parametrize("method", ["build", "show_result"])
+def test_a_fault_in_a_view_does_not_freeze_the_window(user, qtbot, monkeypatch, method):
+    monkeypatch.setattr(VIEWS["margin"], method, lambda *_: 1 / 0)
     with qtbot.captureExceptions() as raised:
         user.open_lab("margin")
-    frames = user.canvas.frames
-    user.click((0.1, 0.2))
+        frames = user.canvas.frames
+        user.click((0.1, 0.2))
     assert raised[0][0] is ZeroDivisionError and user.canvas.frames > frames
 
 

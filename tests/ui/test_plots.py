@@ -66,6 +66,8 @@ def test_a_script_can_treat_the_canvas_as_any_plot_widget(user):
     user.wait()
     place = canvas.mapFromScene(canvas.getPlotItem().vb.mapViewToScene(QPointF(1.0, 0.5)))
     assert (place - user.pixel((1.0, 0.5))).manhattanLength() <= 1
+    canvas.getAxis("bottom").setTicks([[(1, "one")]])
+    assert [number.text for number in canvas.axis["bottom"].numbers] == ["one"]
     plain = canvas.grab().toImage()
     canvas.showGrid(x=True, y=True)
     assert canvas.grab().toImage() != plain

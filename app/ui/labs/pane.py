@@ -89,8 +89,7 @@ class LabPane(LabHost):
         self._lane.cancel()
         self._lag.stop()
         self.opening.stop()
-        self._turns.draw(None)
-        self._turns.finish()
+        self._turns.give_up()
         self.half_built.emit(True)
         if self.lab is not None:
             self.kept_options[self.lab.name] = self.options
@@ -196,8 +195,7 @@ class LabPane(LabHost):
 
     def _show_message(self, *message: Any) -> None:
         self._lag.stop()
-        self._turns.draw(None)
-        self._turns.finish()
+        self._turns.give_up()
         self.show_result(None)
         if self.sheet is not None:
             self.sheet.activity.done()

@@ -21,6 +21,8 @@ OVERHANG = 12  # pixels by which a number may pass the end of its axis
 _TICK, _GAP, _LEAST_NUMBER_WIDTH = 4, 5, 30
 _NUMBER_SCALE = 0.92
 
+_Level = Sequence[tuple[float, str]]  # values with their texts
+
 
 class _Number(NamedTuple):
     place: float  # pixels along the axis
@@ -36,7 +38,7 @@ class Axis(pg.AxisItem):
         super().__init__(side, maxTickLength=_TICK)
         self.logMode, self.autoSIPrefix = logarithmic, False
         self.style.update(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=OVERHANG)
-        self.own_ticks: Sequence[tuple[float, str]] | None = None  # in place of the automatic ones
+        self._own_levels: list[_Level] | None = None
         self._theme, self._number_width = theme, 0.0
         self._state: tuple[object, ...] = ()
         self._ticks: list[QLineF] = []
@@ -74,6 +76,10 @@ class Axis(pg.AxisItem):
         self._number_width = max([self._number_width, *(number.width for number in self.numbers)])
         return self.thickness > before
 
+    def setTicks(self, ticks: list[_Level] | None) -> None:
+        self._own_levels = ticks
+        super().setTicks(ticks)
+
     def updateAutoSIPrefix(self) -> None:
         """No prefix is used, and pyqtgraph would set the label's HTML again at every change of range."""
 
@@ -109,7 +115,7 @@ class Axis(pg.AxisItem):
                 painter.drawText(QPointF(place - width / 2, _TICK + 1 + metrics.ascent()), text)
 
     def _mark(self) -> None:
-        state = *self.range, self.width(), self.height(), self.own_ticks, self.percent, self._theme
+        state = *self.range, self.width(), self.height(), self._own_levels, self.percent, self._theme
         if state == self._state:
             return
         self._state, self._ticks, self._numbers = state, [], []
@@ -134,9 +140,9 @@ class Axis(pg.AxisItem):
                 if _apart(finer) and sum(number.extent - _GAP * (not upright) for number in finer) < room:
                     self._numbers = finer
 
-    def _levels(self, length: float) -> list[Sequence[tuple[float, str]]]:
-        if self.own_ticks is not None:
-            return [self.own_ticks]
+    def _levels(self, length: float) -> list[_Level]:
+        if self._own_levels is not None:
+            return self._own_levels
         return [
             list(zip(values, self.tickStrings(values, 1.0, spacing), strict=True))
             for spacing, values in self.tickValues(*self.range, length)

@@ -83,8 +83,7 @@ class Plot(pg.GraphicsView):
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]] | None) -> None:
         """Own ticks for "left" or "bottom", or None for automatic ones."""
-        self.axis[side].own_ticks = None if ticks is None else list(ticks)
-        self.axis[side].update()
+        self.axis[side].setTicks(None if ticks is None else [list(ticks)])
         self._rearrangement.ask()
 
     def show_percent(self, side: str = "left") -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from PySide6.QtCore import QObject
 
 from ..pacing import Paced
+from .painting import reported
 from .plot import Plot
 
 
@@ -17,17 +18,24 @@ class Turns(Paced):
         self._waiting: deque[Plot | None] = deque()  # None is the turn of `_draw`
         self._draw: Callable[[], None] | None = None
 
-    def draw(self, draw: Callable[[], None] | None) -> None:
+    def draw(self, draw: Callable[[], None]) -> None:
         """Call it once the plots that wait are painted, in place of any earlier one."""
         self._draw = draw
-        if draw is not None:
-            self._enter(None)
+        self._enter(None)
 
     def hold(self, plot: Plot) -> None:
         """Call it before drawing on the plot."""
         if plot not in self._waiting:
             plot.set_held(True)
         self._enter(plot)
+
+    def give_up(self) -> None:
+        """Drop the drawing that waits, and let all plots paint."""
+        self.stop()
+        self._draw = None
+        while self._waiting:
+            if (plot := self._waiting.popleft()) is not None:
+                plot.set_held(False)
 
     def _enter(self, entry: Plot | None) -> None:
         if entry not in self._waiting:
@@ -44,6 +52,6 @@ class Turns(Paced):
                 plot.set_held(False)
             elif (draw := self._draw) is not None:
                 self._draw = None
-                draw()
+                reported(draw)()  # or its fault would leave the canvas held for ever
             if plot is None or plot.isVisible():
                 yield
