@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats
 from .cores import each_of, suits_threads
 from .model import Model, Notice
 from .multiclass import pair_contrasts
@@ -43,9 +43,7 @@ def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = Fal
     def scoring(fold: int) -> Work[Fit]:
         start = previous.folds[fold] if previous is not None and previous.folds else fit
         rest = yield from training(sample.rows(assigned != fold), model.settings, start)
-        for rows in _chunks(np.flatnonzero(assigned == fold), rest.model):
-            held_out[rows] = rest.model.values(sample.X[rows])
-            yield Progress(1.0)
+        held_out[assigned == fold] = yield from rest.model.evaluating(sample.X[assigned == fold])
         return rest
 
     folds = yield from each_of([scoring(fold) for fold in range(FOLDS)], suits_threads(model.settings, len(sample.y)))
@@ -60,10 +58,6 @@ def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = Fal
         reason = "on held-out points, a larger f does not make its class likelier. Try other settings."
         return Calibration(_withheld(model, reason), held_out, tuple(folds))
     return Calibration(replace(model, sigmoids=sigmoids), held_out, tuple(folds))
-
-
-def _chunks(rows: Ints, model: Model) -> list[Ints]:
-    return np.array_split(rows, 1 + len(rows) * len(model.support) // 20_000_000)
 
 
 def _withheld(model: Model, reason: str) -> Model:

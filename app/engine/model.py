@@ -15,6 +15,10 @@ from .kernels import Kernel, Plane
 from .scaling import Scaling
 from .settings import Settings
 from .table import default_name
+from .work import Progress, Work
+
+_PIECE_VALUES = 1e7  # kernel values' worth of work
+_FEW_MACHINES, _RUN = 45, 256
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,29 @@ class Model:
                 return points @ self.weights.T + self.bias
             if len(self.coef) == 1:
                 return self.kernel.expand(points, self.centres, self.coef[0])[:, None] + self.bias
-            return self.kernel.expand(points, self.centres, self.coef.T) + self.bias
+            values = np.tile(self.bias, (len(points), 1))
+            for vectors, machines, weights in self._blocks:
+                values[:, machines] += self.kernel.expand(points, self.centres[vectors], weights)
+            return values
+
+    def evaluating(self, X: Floats) -> Work[Floats]:
+        """`values`, in pieces."""
+        cost = 1 if self.weights is not None else len(self.support) * (1 + (X.shape[1] + len(self.classes)) / 8)
+        height, pieces = max(16, int(_PIECE_VALUES / (cost + len(self.code)))), list[Floats]()
+        for first in range(0, max(len(X), 1), height):
+            if pieces:
+                yield Progress(first / len(X))
+            pieces.append(self.values(X[first : first + height]))
+        return np.concatenate(pieces)
+
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, Ints | slice, Floats]]:
+        """Runs of vectors, each with the machines that use it. They lie class by class, and most machines see two."""
+        if len(self.coef) <= _FEW_MACHINES:
+            return [(slice(None), slice(None), self.coef.T)]
+        runs = [slice(first, first + _RUN) for first in range(0, self.coef.shape[1], _RUN)]
+        users = [np.flatnonzero(self.coef[:, run].any(axis=1)) for run in runs]
+        return [(run, machines, self.coef[machines, run].T) for run, machines in zip(runs, users, strict=True)]
 
     def widened(self, width: int) -> "Model":
         """An open-ended model with at least `width` features. Any other model is returned as it is."""

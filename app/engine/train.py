@@ -55,14 +55,21 @@ class Fit:
     @cached_property
     def values(self) -> Floats:
         """Each machine's f at every point of the sample."""
-        known = [
-            machine.solution.scores + machine.solution.bias
-            for machine in self.machines
-            if machine.solution.scores is not None and len(machine.rows) == len(self.sample.y)
-        ]
-        if len(known) == len(self.machines):
-            return np.column_stack(known)
-        return self.model.values(self.sample.X)
+        return finish(self.evaluating())
+
+    def evaluating(self) -> Work[Floats]:
+        """Have `values` ready, which can take as long as the training did."""
+        if "values" not in vars(self):
+            known = [
+                machine.solution.scores + machine.solution.bias
+                for machine in self.machines
+                if machine.solution.scores is not None and len(machine.rows) == len(self.sample.y)
+            ]
+            whole = len(known) == len(self.machines)
+            vars(self)["values"] = (
+                np.column_stack(known) if whole else (yield from self.model.evaluating(self.sample.X))
+            )
+        return self.values
 
 
 def automatic_gamma(rule: str, scaled: Floats) -> float:

@@ -66,7 +66,7 @@ def cross_validating(sample: Sample, settings: Settings, folds: int) -> Work[Flo
             fit = yield from training(rest, settings)
         except SvmLabError as error:
             raise SvmLabError(f"Without fold {fold + 1} of {folds}: {error}") from error
-        return error_of(fit.model, held, defined(fit.model.values(held.X)))
+        return error_of(fit.model, held, defined((yield from fit.model.evaluating(held.X))))
 
     errors = yield from each_of([scoring(fold) for fold in range(folds)], suits_threads(settings, len(sample.y)))
     return np.array(errors)

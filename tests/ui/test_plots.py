@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 
 import numpy as np
 import pyqtgraph as pg
@@ -71,3 +73,19 @@ def test_a_script_can_treat_the_canvas_as_any_plot_widget(user):
     plain = canvas.grab().toImage()
     canvas.showGrid(x=True, y=True)
     assert canvas.grab().toImage() != plain
+
+
+def test_plots_can_be_dropped_while_others_are_made():
+    script = """
+from svmlab.ui.launch import application
+app = application(needs_display=False)
+from svmlab.ui.plots.plot import Plot
+from svmlab.ui.theme import LIGHT
+for _ in range(400):
+    plot = Plot(LIGHT, "x", "y")
+    plot.show()
+    plot.fit()
+    app.processEvents()
+print("alive", flush=True)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "alive\n"

@@ -13,6 +13,7 @@ from ..solvers.certificate import OPTIMAL_GAP
 from ..train import Fit
 from ..validation import error_of, r_squared
 from ..wording import counted
+from ..work import Work
 from .roles import Roles
 
 _MOST_TEST_VALUES = 3e7
@@ -75,7 +76,7 @@ def status_line(fit: Fit, roles: Roles) -> str:
     return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {duration(fit.seconds)}"
 
 
-def readings(fit: Fit, document: Document, roles: Roles) -> tuple[Reading, ...]:
+def reading_off(fit: Fit, document: Document, roles: Roles) -> Work[tuple[Reading, ...]]:
     model, outcome = fit.model, fit.model.outcome
     free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
     rows = [Reading("Support vectors", f"{free:,} free + {bound:,} bound", "Free: 0 < α < C. Bound: α = C.")]
@@ -94,7 +95,7 @@ def readings(fit: Fit, document: Document, roles: Roles) -> tuple[Reading, ...]:
         fitted = fit.values[:, 0]
         rows.append(Reading("RMSE", figure(error_of(model, fit.sample, fit.values)), "Root mean squared error."))
         rows.append(Reading("R²", figure(r_squared(fit.sample.y, fitted)), "The share of the variance explained."))
-    rows += _test_reading(model, document)
+    rows += yield from _testing(model, document)
     time = Reading("Time", duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
     if not LOSSES[model.settings.loss].penalised:
         return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
@@ -120,14 +121,14 @@ def saved_readings(model: Model) -> tuple[Reading, ...]:
     )
 
 
-def _test_reading(model: Model, document: Document) -> list[Reading]:
+def _testing(model: Model, document: Document) -> Work[list[Reading]]:
     test = document.test_sample()
     if test is None:
         return []
     source = f"rows of {document.test.name}" if document.test else "fresh points from the example's distribution"
     if document.test is None and model.weights is None:
         test = test.rows(np.arange(min(len(test.y), max(200, int(_MOST_TEST_VALUES / (1 + len(model.support)))))))
-    error, text = error_of(model, test), f"On {len(test.y):,} {source}."
+    error, text = error_of(model, test, (yield from model.evaluating(test.X))), f"On {len(test.y):,} {source}."
     return [Reading("Test error", percent(error), text) if model.classes else Reading("Test RMSE", figure(error), text)]
 
 

@@ -20,7 +20,7 @@ from ..warm_up import load_loops
 from ..work import Progress, Work, finish
 from .field import NO_LINES, Regions, View, contour, cost_per_point, grid_values, regions_of, two_sided
 from .marks import Curves, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
-from .readout import Reading, readings, saved_readings, status_line
+from .readout import Reading, reading_off, saved_readings, status_line
 from .roles import Roles, roles_of
 
 PROBABILITY_LEVELS = (0.1, 0.3, 0.7, 0.9)
@@ -100,7 +100,7 @@ class Director:
         scene = yield from scene_of(self._fit, request)
         assert scene.roles is not None
         roles = scene.roles if scene.machine is None else roles_of(self._fit)
-        self._readings = self._readings or readings(self._fit, document, roles)
+        self._readings = self._readings or (yield from reading_off(self._fit, document, roles))
         return replace(scene, readings=self._readings, status=status_line(self._fit, roles))
 
     def completing(self, request: Request) -> Work[Scene]:
@@ -146,8 +146,11 @@ def _preview(progress: Progress, request: Request) -> Scene | None:
 def scene_of(fit: Fit, request: Request, unfinished: bool = False) -> Work[Scene]:
     document, view, layers, model = request.document, request.view, request.layers, fit.model
     machine = request.machine if len(model.code) > 1 and request.machine in range(len(model.code)) else None
+    if fit.machines and not unfinished:
+        yield from fit.evaluating()
     roles = None if unfinished or not fit.machines else roles_of(fit, machine)
     scene = Scene(request, fit, unfinished=unfinished, machine=machine, roles=roles)
+    yield Progress()
     # On a slice, a point does not lie where it is drawn, so no line leads from it to the margin.
     shows_slack = "slack" in layers and not document.is_slice
     if not model.classes:
@@ -160,6 +163,7 @@ def scene_of(fit: Fit, request: Request, unfinished: bool = False) -> Work[Scene
         cell = max(cell, _MOVING_CELL)
     xs, ys = view.grid(cell)
     values = yield from grid_values(model, document, xs, ys)
+    yield Progress()
     scene = replace(scene, coarse=cell > 1.1 * finest)
     if machine is None:
         regions = regions_of(model, document, view, values, "margins" in layers)

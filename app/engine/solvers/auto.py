@@ -83,7 +83,11 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         else:
             points = problem.X.take(working, axis=0, mode="wrap")
             gram = problem.kernel.gram(points, points)
+        if large := gram.size > _CHUNK_CELLS / 16:
+            yield dual.iterate(bias)
         change, after, stalled = yield from _solve_round(dual, working, gram, before, rough, exact, stalled, last)
+        if large:
+            yield dual.iterate(bias)
         moved = change.nonzero()[0]
         unreported += len(working) * (dual.points + len(working)) * problem.X.shape[1]
         yield from dual.move(working[moved], change[moved], gram[moved, : dual.points] if whole else None)

@@ -28,7 +28,8 @@ class Drawing(pg.GraphicsWidget):
     """
 
     def __init__(self, box: pg.ViewBox, depth: float = 0.0) -> None:
-        super().__init__(box)
+        super().__init__()
+        self.setParentItem(box)
         self.setZValue(depth)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.theme: Theme = LIGHT

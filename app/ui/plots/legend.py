@@ -32,7 +32,8 @@ class Key:
 
 class Legend(pg.GraphicsWidget):
     def __init__(self, parent: QGraphicsItem) -> None:
-        super().__init__(parent)
+        super().__init__()
+        self.setParentItem(parent)
         self._content: tuple[Theme, str, tuple[Key, ...]] = LIGHT, "", ()
         self._boxes: list[QRectF] = []
         self._height = 0

@@ -10,6 +10,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from ...engine.picture.field import View
+from ..collector import no_automatic_collection
 from ..pacing import Soon
 from ..theme import Theme
 from .axis import OVERHANG, Axis
@@ -49,9 +50,10 @@ class Plot(pg.GraphicsView):
     ) -> None:
         """A `bare` plot has no axes: it is a small picture of the canvas's own plane, or of no plane at all."""
         self.axis = {} if bare else {"bottom": Axis("bottom", theme, log_x), "left": Axis("left", theme, log_y)}
-        self.box: pg.ViewBox = pg.ViewBox(enableMenu=False, enableMouse=False)
-        self.box.disableAutoRange()
-        self._assemble()
+        with no_automatic_collection():  # PySide crashes if an old plot is collected while a view box is half made
+            self.box: pg.ViewBox = pg.ViewBox(enableMenu=False, enableMouse=False)
+            self.box.disableAutoRange()
+            self._assemble()
         self.legend, self.drawing = Legend(self.centralWidget), Drawing(self.box)
         self.drawing.logarithmic = log_x, log_y
         self._labels, self._title = (x_label, y_label), title

@@ -1,13 +1,15 @@
 """What a reader is, and what it is given."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from ...table import Table
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE_END = re.compile(r"\r\n?|\n")
+_PIECE = 2**15  # characters
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,16 @@ class Source:
     decimal: str | None = None
 
     def lines(self) -> Iterator[str]:
-        """The lines with their ends, found one by one so that other threads keep running."""
-        return map(re.Match.group, _LINE.finditer(self.text))
+        """The lines with their ends, found a piece at a time so that other threads keep running."""
+        return chain.from_iterable(io.StringIO(piece, newline="") for piece in self._pieces())
+
+    def _pieces(self) -> Iterator[str]:
+        first = 0
+        while first < len(self.text):
+            end = _LINE_END.search(self.text, first + _PIECE)
+            last = end.end() if end else len(self.text)
+            yield self.text[first:last]
+            first = last
 
     def head(self, comment: str, count: int = 60) -> list[str]:
         """The first lines that are neither blank nor comments."""
