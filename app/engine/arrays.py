@@ -18,8 +18,3 @@ def dense(values: Any) -> Floats:
     """Contiguous, writable float64: any other layout would make numba compile a loop again."""
     array = np.ascontiguousarray(values, dtype=np.float64)
     return array if array.flags.writeable else array.copy()
-
-
-def extremes(points: Floats) -> tuple[Floats, Floats]:
-    """The least and the greatest of each of a few columns. numpy's `axis=0` takes ten times as long."""
-    return np.array([column.min() for column in points.T]), np.array([column.max() for column in points.T])

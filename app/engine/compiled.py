@@ -22,7 +22,7 @@ def _compile(function: Function, fastmath: set[str], **more: Any) -> Function:
 
 
 def _load_lightly(cache: Any) -> None:
-    """numba readies its whole compiler before it reads its cache, and imports scipy for that: a sixth of the start.
+    """numba readies its whole compiler before it reads its cache, which takes longer than most fits.
 
     A finished loop needs only the runtime. This reaches into numba, so a newer one is left to do as it likes.
     """

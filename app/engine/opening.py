@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Ints, dense, extremes
+from .arrays import Floats, Ints, dense
 from .dataset import Dataset
 from .document import Document, TestSet, class_names
 from .encoding import Feature, decode, encode
@@ -229,7 +229,7 @@ def has_like_axes(document: Document) -> bool:
         return True
     if document.origin is None and document.settings.scale != "none":
         return False
-    low, high = extremes(document.points)
+    low, high = document.corners
     narrow, wide = np.sort(high - low)
     return bool(narrow == 0 or wide <= _UNLIKE * narrow)
 

@@ -38,7 +38,9 @@ def needs_compiling() -> bool:
 @functools.cache
 def load_loops() -> None:
     """Load the usual loops from the cache, so that the first fit's time is the solver's own."""
-    import cvxopt  # noqa: F401  # loading its libraries holds the GIL, which later would stall a drag
+    # Loading their libraries holds the GIL, which later would stall a fit or a drag.
+    import cvxopt  # noqa: F401
+    import scipy.linalg  # noqa: F401
 
     sample = Sample(np.eye(2), np.arange(2), (0, 1))
     train(sample, Settings(), train(sample, Settings()))

@@ -7,7 +7,7 @@ from functools import lru_cache
 import contourpy
 import numpy as np
 
-from ..arrays import AnyArray, Floats, Ints, dense, extremes
+from ..arrays import AnyArray, Floats, Ints, dense
 from ..document import Document
 from ..kernels import Plane
 from ..model import Model
@@ -33,7 +33,7 @@ class View:
         """All of `points` with room to spare. With `equal`, a unit is as long on both axes."""
         middle, half = np.zeros(2), np.array([2.5, 2.0])
         if len(points):
-            low, high = extremes(points)
+            low, high = points.min(axis=0), points.max(axis=0)
             middle, half = (low + high) / 2, (high - low) * 0.6
             half = np.maximum(np.where(half > 0, half, half.max() or 1.0), 1e-9 * np.abs(middle))
         if equal:

@@ -10,6 +10,7 @@ from ...engine.arrays import Floats
 from ...engine.picture.readout import describe_place, describe_point
 from ..plots.drawing import point_size
 from ..plots.markers import Marker
+from ..plots.turns import Turns
 from ..store import Store
 from ..workbench import Workbench
 from .messages import message_for
@@ -28,6 +29,7 @@ class Canvas(Picture):
         self.store, self._workbench = store, workbench
         self.held = np.zeros(0, dtype=np.int64)
         self.tip, self.banner = Tip(self.viewport()), Banner(self.viewport())
+        self.turns = Turns(self)  # a lab's plots share them
         self._gesture: Gesture | None = None
         self._button, self._has_moved = Qt.MouseButton.NoButton, False
         self._pointer_at: QPointF | None = None
@@ -115,6 +117,8 @@ class Canvas(Picture):
         return document.axes, document.settings.task
 
     def _document_changed(self) -> None:
+        if not self.store.in_gesture:  # the panels change too, which is enough for one turn
+            self.turns.hold(self)
         if self._shape != (shape := self._document_shape()):
             self._shape = shape
             self.fit_all()

@@ -70,7 +70,7 @@ class Picture(Plot, pg.PlotWidget):
 
     def fit_points(self, document: Document) -> None:
         shape, equal = self.visible(), has_like_axes(document)
-        self.show_view(View.around(document.points, shape.width, shape.height, equal), equal)
+        self.show_view(View.around(document.corners, shape.width, shape.height, equal), equal)
 
     def draw(self, document: Document, scene: Scene | None, choices: Choices, held: Ints = _NO_ROWS) -> None:
         """`held` are the rows in the hand, which are drawn apart so that the others can stay cached."""

@@ -14,7 +14,6 @@ from ..canvas.canvas import Canvas
 from ..lane import Lane
 from ..pacing import Paced
 from ..plots.plot import Plot
-from ..plots.turns import Turns
 from ..store import Choices, Store
 from .host import LabHost
 
@@ -37,7 +36,7 @@ class LabPane(LabHost):
         self._lane.failed.connect(self._failed)
         self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
         self._lag.timeout.connect(self._fall_behind)
-        self.opening, self._turns = Paced(self), Turns(self)
+        self.opening, self._turns = Paced(self), canvas.turns
         self.hide()
         store.choices_changed.connect(self._choices_changed)
         store.document_changed.connect(self._document_changed)
