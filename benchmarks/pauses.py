@@ -54,7 +54,8 @@ def import_pauses() -> Iterator[Row]:
         opener, path = window.opener, Path(folder) / "large.csv"
         write_large_csv(path, 17)
         reading = longest_pause(partial(opener.open, path), lambda: not opener.busy, 30)
-        yield row("Longest pause: reading 200,000 rows", reading)
+        dialog = longest_pause(lambda: None, lambda: False, 0.3)  # which has yet to be painted
+        yield row("Longest pause: reading 200,000 rows", max(reading, dialog))
         showing = longest_pause(opener.dialog.accept, lambda: window.idle, 4)
         yield row("Longest pause: showing them, and training", showing, check=f"{len(window.store.document):,} rows")
         opener.open(path)

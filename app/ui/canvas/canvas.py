@@ -117,7 +117,7 @@ class Canvas(Picture):
         return document.axes, document.settings.task
 
     def _document_changed(self) -> None:
-        if not self.store.in_gesture:  # the panels change too, which is enough for one turn
+        if self.updatesEnabled() and not self.store.in_gesture:  # the panels change too, which is enough for one turn
             self.turns.hold(self)
         if self._shape != (shape := self._document_shape()):
             self._shape = shape
