@@ -119,4 +119,5 @@ def importing(source: Source, choices: ImportChoices) -> Work[Import]:
         document, notes = from_dataset(data, drawn, choices.all_columns)
     except SvmLabError as error:
         return replace(outcome, problem=str(error))
+    _ = document.corners  # worked out here, or the window would pause for it
     return replace(outcome, document=document, notes=notes)

@@ -7,7 +7,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.document import Document
@@ -96,7 +96,7 @@ class Opener(QObject):
         self._saver.attach(path, own_file)
         self._store.reset(document, saved=path is not None or not len(document))
         if path is not None:
-            remember_file(path)
+            QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so not in this turn
         if notes:
             self.told.emit(" ".join(notes))
 
