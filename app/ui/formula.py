@@ -18,10 +18,15 @@ _MARGIN = 1  # that the typesetter leaves all round
 _POLL_MILLISECONDS = 20
 
 
+def _for_a_line(latex: str) -> str:
+    """What is prepared must be spelt as what is shown, or it would be typeset twice."""
+    return _NORM_BARS.sub(r"\\|", latex)
+
+
 def prepare_inline(latex: str, size: float) -> None:
     """Start on a formula that `inline_image` will soon be asked for."""
     if len(latex) <= _LONGEST_INLINE:
-        typeset_later(_NORM_BARS.sub(r"\\|", latex), size)
+        typeset_later(_for_a_line(latex), size)
 
 
 def inline_image(latex: str, size: float, colour: str, ratio: float, descent: int) -> tuple[QImage, bool] | None:
@@ -32,7 +37,7 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
     if len(latex) > _LONGEST_INLINE:
         return None
     try:
-        renderer = QSvgRenderer(QByteArray(typeset(_NORM_BARS.sub(r"\\|", latex), size, colour)))
+        renderer = QSvgRenderer(QByteArray(typeset(_for_a_line(latex), size, colour)))
     except Exception:  # the parser raises errors of many kinds, with no common base
         return None
     box = renderer.viewBoxF()  # the baseline is y = 0

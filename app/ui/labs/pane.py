@@ -53,11 +53,13 @@ class LabPane(LabHost):
 
     def _submit(self) -> None:
         if self.sheet is not None:
-            job = (computing, self.sheet.lab.name, self.store.document, self.options, self.canvas.visible())
-            self._lane.submit(partial(self._remote.running, *job))
+            self._send(self.sheet.lab.name, self.store.document, self.options)
             self.sheet.activity.working()
             if not self._lag.isActive():
                 self._lag.start()
+
+    def _send(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
+        self._lane.submit(partial(self._remote.running, computing, name, document, options, self.canvas.visible()))
 
     def redraw(self) -> None:
         if self.sheet is not None and self.result is not None:
@@ -68,8 +70,7 @@ class LabPane(LabHost):
     def warm_up(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
         """Start the second process on a lab that will soon be opened. The result is dropped."""
         if self.lab is None:
-            job = (computing, name, document, LABS[name].options(options), self.canvas.visible())
-            self._lane.submit(partial(self._remote.running, *job))
+            self._send(name, document, LABS[name].options(options))
 
     def cancel(self) -> None:
         self._lane.cancel()

@@ -1,6 +1,6 @@
 """An axis that knows its numbers before it paints them.
 
-pyqtgraph's own learns its width by painting, so each new range cost two layouts and two paints of the whole plot.
+pyqtgraph's own learns its width by painting, so a new range can cost two layouts and two paints of the plot.
 """
 
 import html
