@@ -60,7 +60,7 @@ def test_only_the_controls_that_apply_are_shown(user):
     assert "c_0" in user.window.sidebar.machine.kernel_formula.latex
     user.choose("kernel", "Linear")
     user.press(user.window.layer_bar.boxes["weights"])
-    tail, head = user.scene.arrow
+    tail, head, _ = user.scene.arrow
     w = user.window.model.coef_[0]
     assert (head - tail) / np.linalg.norm(head - tail) == pytest.approx(w / np.linalg.norm(w))
 

@@ -1,6 +1,8 @@
 """Lines that explain a fit: slacks, the weight vector, and a regression's curves."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,11 +10,20 @@ from ..arrays import Floats
 from ..document import Document
 from ..model import Model
 from ..train import Fit
-from .field import NO_LINES, View, joined, segments
+from .field import NO_LINES, Regions, View, joined, segments
 from .roles import Roles
 
 _MOST_SLACKS = 1500
 _LEAST_SQUARES_POINTS = 400
+_USUAL_SIDE = 6.0  # of a picture in which w is drawn at its own length
+_SHORTEST_ARROW, _LONGEST_ARROW = 0.03, 0.48  # as fractions of the picture's shorter side
+_LABEL_CLEARANCE = 8  # grid cells
+
+
+class WeightArrow(NamedTuple):
+    tail: Floats
+    head: Floats
+    label: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,17 +103,56 @@ def slack_lines(starts: Floats, margin: Floats, view: View) -> Floats:
     return segments(starts[inside], feet[inside] * view.pixel + (view.left, view.bottom))
 
 
-def weight_arrow(model: Model, machine: int, view: View) -> Floats | None:
-    """The direction of w, from the boundary to the + margin, near the middle of the view."""
+def weight_arrow(model: Model, machine: int, view: View) -> WeightArrow | None:
+    """The vector w, starting on the boundary near the middle of the view."""
     if model.weights is None or model.outcome.notice("flat") or not model.weights[machine].any():
         return None
     middle = np.array([(view.left + view.right) / 2, (view.bottom + view.top) / 2])
-    w = model.weights[machine]
-    unit_step = w / (w @ w) * model.scaling.spread
-    tail = middle - model.values(middle[None])[0, machine] * unit_step
-    # A margin too wide or too narrow to draw leaves the arrow its direction.
-    pixels = float(np.hypot(*(unit_step / view.pixel)))
-    return np.array([tail, tail + unit_step * np.clip(pixels, 36, view.height / 3) / pixels])
+    w, spread = model.weights[machine], model.scaling.spread
+    # The margin is measured in the scaled features, so w is laid out there, relative to the middle.
+    foot = -model.values(middle[None])[0, machine] * w / (w @ w)
+    sides = np.array([view.right - view.left, view.top - view.bottom]) / spread
+    tail, head, label = arrow_along(foot, w, float(sides.min()))
+    note = "" if (spread == 1).all() else ", in scaled features"
+    return WeightArrow(tail=middle + tail * spread, head=middle + head * spread, label=label + note)
+
+
+def arrow_along(tail: Floats, w: Floats, size: float) -> WeightArrow:
+    """An arrow whose length is proportional to |w|, for a picture whose shorter side is `size`.
+
+    In a picture of the usual size it is w itself. Points that are s times as far apart have a w that is s times as
+    short, so other pictures show w times a power of ten near s^2, which the label names. That factor does not depend
+    on w, so that arrows can be compared while points are dragged.
+    """
+    factor = 10.0 ** round(2 * math.log10(size / _USUAL_SIDE))
+    label, length = "w" if factor == 1 else f"{factor:g} w", factor * float(np.hypot(*w))
+    shown = min(max(length, _SHORTEST_ARROW * size), _LONGEST_ARROW * size)
+    if shown != length:
+        label = "w (too long to draw to scale)" if shown < length else "w (too short to draw to scale)"
+    return WeightArrow(tail=tail, head=tail + factor * w * shown / length, label=label)
+
+
+def region_labels(regions: Regions, points: Floats) -> dict[int, Floats]:
+    """For each class whose region has room, the place in it that is farthest from its edges and from the points."""
+    view, classes = regions.view, regions.classes
+    corner, last = np.array([view.left, view.bottom]), np.array(classes.shape[::-1]) - 1
+    cell = np.array([view.right - view.left, view.top - view.bottom]) / last
+    taken = np.rint((points[:: 1 + len(points) // 300] - corner) / cell)
+    taken = taken[((taken >= 0) & (taken <= last)).all(axis=1)].astype(np.int64)
+    inner = classes.astype(np.int64)
+    inner[taken[:, 1], taken[:, 0]] = -1
+    depth = np.zeros(classes.shape, dtype=np.int64)
+    for _ in range(_LABEL_CLEARANCE):  # each pass peels one cell off every region
+        around = np.pad(inner, 1, constant_values=-1)
+        neighbours = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
+        inner = np.where(np.logical_and.reduce([each == inner for each in neighbours]), inner, -1)
+        depth += inner >= 0
+    labels = {}
+    for label in np.unique(classes[depth > 0]).tolist():
+        own = np.where(classes == label, depth, 0)
+        deepest = np.argwhere(own == own.max())[:, ::-1]
+        labels[label] = corner + cell * deepest[np.abs(deepest - deepest.mean(axis=0)).sum(axis=1).argmin()]
+    return labels
 
 
 def contour_labels(lines: dict[float, Floats], points: Floats, view: View) -> tuple[tuple[float, Floats], ...]:

@@ -19,7 +19,7 @@ from ..train import Fit, training
 from ..warm_up import load_loops
 from ..work import Progress, Work, finish
 from .field import NO_LINES, Regions, View, contour, cost_per_point, grid_values, regions_of, two_sided
-from .marks import Curves, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
+from .marks import Curves, WeightArrow, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
 from .readout import Reading, reading_off, saved_readings, status_line
 from .roles import Roles, roles_of
 
@@ -57,7 +57,7 @@ class Scene:
     curves: Curves | None = None
     roles: Roles | None = None
     slacks: Floats = field(default_factory=lambda: NO_LINES)
-    arrow: Floats | None = None
+    arrow: WeightArrow | None = None
     readings: tuple[Reading, ...] = ()
     status: str = ""
 

@@ -10,7 +10,7 @@ from ...engine.document import Document
 from ...engine.picture.scene import Scene
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import Key
-from ..plots.markers import Marker
+from ..plots.markers import Marker, error_marker
 from ..theme import Theme, mixed
 
 _RING_SIZES = 5
@@ -50,8 +50,8 @@ LAYERS = (
     Layer(
         "slack", "Slack", "Join each point that has slack to its own margin.", lambda d: _is_svm(d) and not d.is_slice
     ),
-    Layer("errors", "Errors", "Cross the misclassified points.", _classifies),
-    Layer("weights", "w", "The weight vector, from the boundary to where f = 1.", _has_direction),
+    Layer("errors", "Errors", "Mark the misclassified points.", _classifies),
+    Layer("weights", "w", "The weight vector. The wider the margin, the shorter it is.", _has_direction),
     Layer(
         "ties", "Ties", "Hatch where the votes name no single class.", lambda d: _classifies(d) and len(d.classes) > 2
     ),
@@ -94,9 +94,7 @@ def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[K
     if len(scene.slacks):
         line(scene.slacks, "Slack", theme.colour(3) if theme.name == "dark" else "#9b3d86", 1.5)
     if scene.arrow is not None:
-        tail, head = scene.arrow
-        drawing.arrow(tail, head, theme.ink, 2.2)
-        drawing.text(head + 0.22 * (head - tail), "w", scale=1.3, bold=True)
+        drawing.labelled_arrow(*scene.arrow)
     return keys
 
 
@@ -154,8 +152,6 @@ def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, l
                 0, Key(text if scene.has_alphas else "On the margin" if free else "Has slack", _ring(theme, 13, free))
             )
     if "errors" in layers and scene.regions is not None:
-        drawing.markers(
-            document.points[rows[roles.wrong & present]], Marker("cross", 0.85 * size, None, theme.ink, size / 7)
-        )
-        keys.append(Key("Misclassified", Marker("cross", 8, None, theme.ink, 1.5)))
+        drawing.markers(document.points[rows[roles.wrong & present]], error_marker(theme, size))
+        keys.append(Key("Misclassified", error_marker(theme, 7)))
     return keys

@@ -125,6 +125,13 @@ class Drawing(pg.GraphicsWidget):
 
         self._add(paint)
 
+    def labelled_arrow(self, tail: Floats, head: Floats, label: str) -> None:
+        """An arrow in ink, with its label just past its head."""
+        self.arrow(tail, head, self.theme.ink, 2.2)
+        across, down = np.sign(head - tail) * (1, -1)
+        anchor, brief = (0.5 - 0.5 * across, 0.5 - 0.5 * down), len(label) == 1
+        self.text(head, label, anchor=anchor, scale=1.3 if brief else 1.0, bold=True, plate=not brief)
+
     def text(
         self,
         place: Any,

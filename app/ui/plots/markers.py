@@ -1,5 +1,6 @@
 """The shapes of points, as outlines and as cached sprites."""
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -12,13 +13,14 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygo
 from ...engine.arrays import Floats
 from ..theme import Theme, mixed
 
+_OPENING = 0.6  # the part of each arm that an open cross leaves out
 _FRAGMENTS = PrimitiveArray(QPainter.PixmapFragment, 10)
 _SMOOTHING = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 @dataclass(frozen=True)
 class Marker:
-    """`shape` is one of `theme.SHAPES`, or "cross". Sizes are in pixels, before the theme's zoom."""
+    """`shape` is one of `theme.SHAPES`, "cross" or "open cross". Sizes are in pixels, before the theme's zoom."""
 
     shape: str = "circle"
     size: float = 9.0
@@ -46,6 +48,11 @@ def class_marker(theme: Theme, index: int, size: float = 9.0, dimmed: bool = Fal
     """How a point of a class is drawn; -1 is a point of no class."""
     colour = mixed(theme.paper, theme.colour(index), 0.3) if dimmed else theme.colour(index)
     return Marker(theme.shape(max(index, 0)), size, colour, theme.paper, 1.0 if size > 5 else 0.5)
+
+
+def error_marker(theme: Theme, point: float) -> Marker:
+    """Marks a misclassified point of size `point`. The cross is open in the middle, so that the class still shows."""
+    return Marker("open cross", 1.9 * point, None, theme.ink, max(1.0, point / 5.5))
 
 
 @lru_cache(maxsize=1024)
@@ -104,6 +111,10 @@ def _outline(shape: str, size: float) -> QPainterPath:
         for side in (-half, half):
             path.moveTo(-half, side)
             path.lineTo(half, -side)
+    elif shape == "open cross":
+        for x, y in itertools.product((-half, half), repeat=2):
+            path.moveTo(_OPENING * x, _OPENING * y)
+            path.lineTo(x, y)
     else:
         path.addPolygon(QPolygonF([corner * half for corner in _corners(shape)]))
         path.closeSubpath()

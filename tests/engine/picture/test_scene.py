@@ -33,7 +33,6 @@ def test_a_linear_slack_is_as_long_as_slack_over_the_norm_of_w():
     np.testing.assert_allclose(abs(f(ends)), 1, atol=1e-6)
     slack = 1 - f(ends)[:, 0] * f(starts)[:, 0]
     np.testing.assert_allclose(np.linalg.norm(ends - starts, axis=1), slack / np.linalg.norm(w), atol=2e-3)
-    np.testing.assert_allclose(f(scene.arrow)[:, 0], [0, 1], atol=1e-9)
 
 
 @pytest.mark.parametrize("strategy", ["ovo", "ovr", "ecoc"])
