@@ -1,6 +1,6 @@
 """A table whose columns have roles: what `read_data` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +27,9 @@ class Dataset:
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        return tuple(Feature.learn(self._kept(column)) for column in self.inputs)
+        indexed = self.table.indexed
+        file_indices = (min(indexed), max(indexed)) if indexed else None
+        return tuple(Feature.learn(self._kept(column), file_indices) for column in self.inputs)
 
     @cached_property
     def X(self) -> Floats:
@@ -42,4 +44,4 @@ class Dataset:
         return encoded_names(self.features)
 
     def _kept(self, column: Column) -> Column:
-        return Column(column.name, column.values[self.rows], column.levels)
+        return replace(column, values=column.values[self.rows])

@@ -15,15 +15,27 @@ class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     fill: float = 0.0  # stands in for a missing value: a number, or an index into the levels
     levels: tuple[str, ...] | None = None
+    # Of a feature from a LIBSVM file: its index, and the file's first and last. Any index outside those was zero.
+    index: int | None = None
+    file_indices: tuple[int, int] | None = None
 
     @classmethod
-    def learn(cls, column: Column) -> "Feature":
+    def learn(cls, column: Column, file_indices: tuple[int, int] | None = None) -> "Feature":
         """Impute the median of numbers, and the commonest level of text."""
         known = column.values[~np.isnan(column.values)]
-        if not len(known):
-            return cls(column.name, 0.0, column.levels)
-        fill = np.median(known) if column.levels is None else np.bincount(known.astype(np.int64)).argmax()
-        return cls(column.name, float(fill), column.levels)
+        fill = 0.0
+        if len(known):
+            fill = float(np.median(known) if column.levels is None else np.bincount(known.astype(np.int64)).argmax())
+        return cls(
+            name=column.name,
+            fill=fill,
+            levels=column.levels,
+            index=column.index,
+            file_indices=None if column.index is None else file_indices,
+        )
+
+    def column(self, values: Floats) -> Column:
+        return Column(name=self.name, values=values, levels=self.levels, index=self.index)
 
     @property
     def encoded_names(self) -> list[str]:
@@ -32,6 +44,20 @@ class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def encoded_names(features: Sequence[Feature]) -> list[str]:
     return [name for feature in features for name in feature.encoded_names]
+
+
+def libsvm_indices(features: Sequence[Feature]) -> list[int]:
+    """The index of each encoded column in a LIBSVM file: the one that it was read from, or else 1, 2, ..."""
+    indices = [feature.index for feature in features if feature.index is not None]
+    return indices if len(indices) == len(features) else list(range(1, len(encoded_names(features)) + 1))
+
+
+def unused_indices(features: Sequence[Feature]) -> list[int] | None:
+    """The indices of their LIBSVM file that are not among the features. None unless all came from such a file."""
+    spans = {feature.file_indices for feature in features}
+    if len(spans) != 1 or (span := spans.pop()) is None:
+        return None
+    return sorted(set(range(span[0], span[1] + 1)).difference(libsvm_indices(features)))
 
 
 def encode(features: Sequence[Feature], raw: Floats) -> Floats:

@@ -10,10 +10,11 @@ from .arrays import AnyArray, Floats
 from .dataset import Dataset
 from .encoding import Feature, encode, encoded_names
 from .errors import SvmLabError, SvmLabWarning
-from .matching import Matched, match_columns
+from .matching import Matched, index_list, match_columns, matches_by_index
 from .model import Model
 from .sample import Sample, feature_matrix, target_vector
 from .table import Column, Table, default_name
+from .wording import counted
 
 
 def sample_from(X: Any, y: Any, regression: bool, copy: bool = False) -> Sample:
@@ -33,22 +34,36 @@ def sample_from(X: Any, y: Any, regression: bool, copy: bool = False) -> Sample:
 def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple[Floats, Matched]:
     """Every row of a file as the model's encoded features."""
     target = target or model.target
-    if model.open_ended:  # it has no names to go by, so every column but the target is a feature
+    features, extra = model.features, list[int]()
+    if matches_by_index(features, table):
+        if model.takes_extra_features:
+            known = {feature.index for feature in features}
+            extra = [index for index, column in table.indexed.items() if index not in known and column.values.any()]
+            features += tuple(Feature(name=f"index {index}", index=index) for index in extra)
+    elif model.open_ended:  # it has no names to go by, so every column but the target is a feature
         width = len(table.columns) - bool(
             table.column(target) or table.target or len(table.columns) > len(model.features)
         )
-        model = model.widened(width)
-    matched = match_columns(model.features, table, target)
-    return feature_matrix(encode(model.features, matched.raw)), matched
+        features = model.widened(width).features
+    matched = match_columns(features, table, target)
+    if extra:
+        matched.notes.append(f"The data has values at {index_list(extra)}, where every support vector is zero.")
+    return feature_matrix(encode(features, matched.raw)), matched
 
 
 def rows_for(model: Model, X: Any) -> Floats:
     """`X` as the model's encoded features."""
     if isinstance(X, Dataset):
         rows, matched = matched_rows(model, X.table)
-        for note in matched.notes:
+        kept, notes = _rows(X, matched), list(matched.notes)
+        if skipped := X.table.rows + X.table.empty_rows - len(kept):
+            notes.append(
+                f"Left out {counted(skipped, 'row')} with no values or no target, so the results do not line up "
+                "with the rows of the file."
+            )
+        for note in notes:
             warnings.warn(note, SvmLabWarning, stacklevel=4)
-        return np.asarray(rows[_rows(X, matched)], dtype=np.float64)
+        return np.asarray(rows[kept], dtype=np.float64)
     expected, given = encoded_names(model.features), _column_names(X)
     if given and given != expected:
         if not (missing := [name for name in expected if name not in given]):
@@ -56,7 +71,7 @@ def rows_for(model: Model, X: Any) -> Floats:
         elif expected != [default_name(j) for j in range(len(expected))]:
             raise SvmLabError(f"X lacks the model's column {missing[0]!r}. It needs {', '.join(expected)}.")
     rows = feature_matrix(X)
-    if rows.shape[1] != len(model.widened(rows.shape[1]).origin):
+    if rows.shape[1] < len(expected) or (rows.shape[1] > len(expected) and not model.open_ended):
         raise SvmLabError(f"X has {rows.shape[1]} features, but the model is expecting {len(expected)}.")
     return rows
 
@@ -69,6 +84,12 @@ def truth_for(model: Model, X: Any, y: Any, rows: int) -> AnyArray:
             raise SvmLabError(f"The file lacks values of {model.target!r} to score against. Pass y.")
         y = Column(model.target, values, matched.target.levels).cells()
     truth = target_vector(y, rows)
+    kinds = {truth.dtype.kind, model.labels.dtype.kind}
+    if model.classes and "U" in kinds and kinds & set("iuf"):
+        raise SvmLabError(
+            f"The model has classes such as {model.classes[0]!r}, and the labels are such as {truth[0].item()!r}. "
+            "Use text for both, or numbers for both."
+        )
     return truth if model.classes else Sample.of(np.zeros((rows, 1)), truth, regression=True).y
 
 

@@ -28,25 +28,44 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
     """Find `features`, and the column `target` if it is there, in `table`."""
     limits.check_shape(table.rows, sum(len(feature.levels or "1") for feature in features))
     notes = list(table.notes)
-    if table.sparse and not table.named:
-        columns, truth = _by_index(features, table)
+    by_index = matches_by_index(features, table)
+    if by_index:
+        columns, truth = _by_index(features, table, target)
+    elif table.sparse and not table.named:
+        columns, truth = _by_index_order(features, table, notes)
     elif layout := _by_name(features, table, target):
         columns, truth = layout
     else:
         columns, truth = _by_position(features, table, target)
+        if table.named:
+            _check_header(features, columns)
+            notes.append(f"Took the row {listed(column.name for column in table.columns)} as the header.")
         notes.append("Matched the columns to the model's features by position.")
     used = {*columns, truth}
-    if unused := [column.name for column in table.columns if column not in used]:
-        notes.append(f"Left out {listed(unused)}, which the model does not use.")
+    unused = [column for column in table.columns if column not in used]
+    if by_index and (indices := [c.index for c in unused if c.index is not None and c.values.any()]):
+        notes.append(f"Left out the values at {index_list(indices)}, which the model does not use.")
+    elif unused and not by_index:
+        notes.append(f"Left out {listed(column.name for column in unused)}, which the model does not use.")
 
     raw = np.empty((table.rows, len(features)))
     for j, (feature, column) in enumerate(zip(features, columns, strict=True)):
         raw[:, j] = _numbers(column) if feature.levels is None else _codes(feature.levels, column, notes)
     missing = np.isnan(raw).sum(axis=0)
     if missing.any():
-        names = listed(columns[j].name for j in np.flatnonzero(missing))
+        names = listed((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing))
         notes.append(f"Imputed {counted(int(missing.sum()), 'missing value')} in {names}, as in training.")
     return Matched(raw, truth.as_target() if truth else None, notes)
+
+
+def matches_by_index(features: Sequence[Feature], table: Table) -> bool:
+    """Whether both come from LIBSVM files, where an index means the same feature in every file."""
+    return bool(table.indexed) and any(feature.index is not None for feature in features)
+
+
+def index_list(indices: Sequence[int]) -> str:
+    more = f" and {len(indices) - 8:,} more" if len(indices) > 8 else ""
+    return f"{'index' if len(indices) == 1 else 'indices'} {', '.join(map(str, indices[:8]))}{more}"
 
 
 def _by_name(features: Sequence[Feature], table: Table, target: str | None) -> _Layout | None:
@@ -78,17 +97,39 @@ def _places(features: Sequence[Feature]) -> list[int | None] | None:
     return places
 
 
-def _by_index(features: Sequence[Feature], table: Table) -> _Layout:
-    """A LIBSVM file, which leaves out columns of zeros at the end."""
-    columns = [column for column in table.columns if column.name != table.target]
-    if extra := [column.name for column in columns[len(features) :] if column.values.any()]:
+def _by_index(features: Sequence[Feature], table: Table, target: str | None) -> _Layout:
+    """An index that the file does not list is zero. Where an index is the target, the label may be a feature."""
+    zeros, label = np.zeros(table.rows), table.column(table.target or "")
+    assert label is not None, "a LIBSVM file has labels"
+
+    def at(index: int | None, name: str) -> Column:
+        return label if index is None else table.indexed.get(index) or Column(name, zeros)
+
+    columns = [at(feature.index, feature.name) for feature in features]
+    first = next((feature.file_indices[0] for feature in features if feature.file_indices), 1)
+    (place,) = _places([Feature(target or DEFAULT_TARGET)]) or [None]
+    truth = at(None if place is None else first + place, target or DEFAULT_TARGET)
+    return columns, None if truth in columns else truth
+
+
+def _by_index_order(features: Sequence[Feature], table: Table, notes: list[str]) -> _Layout:
+    """A LIBSVM file, for features that have no indices. It leaves out columns of zeros at either end."""
+    columns, count = list(table.indexed.values()), len(features)
+    if extra := [index for index, column in list(table.indexed.items())[count:] if column.values.any()]:
         raise SvmLabError(
-            f"The data has values in {listed(extra)}, and the model has only "
-            f"{counted(len(features), 'feature')}. Remove them, or train on data that has them."
+            f"The data has values in {index_list(extra)}, and the model has only "
+            f"{counted(count, 'feature')}. Remove them, or train on data that has them."
+        )
+    if 0 in table.indexed:
+        notes.append(f"The model has no LIBSVM indices, so index 0 was taken as {quoted(features[0].name)}.")
+    elif len(columns) < count:
+        notes.append(
+            f"The model has no LIBSVM indices, so index 1 was taken as {quoted(features[0].name)}. "
+            "If the file counts from 0, add 0:0 after the label on its first line."
         )
     zeros = np.zeros(table.rows)
-    columns += [Column(default_name(j), zeros) for j in range(len(columns), len(features))]
-    return columns[: len(features)], table.column(table.target or "")
+    columns += [Column(default_name(j), zeros) for j in range(len(columns), count)]
+    return columns[:count], table.column(table.target or "")
 
 
 def _by_position(features: Sequence[Feature], table: Table, target: str | None) -> _Layout:
@@ -113,6 +154,16 @@ def _by_position(features: Sequence[Feature], table: Table, target: str | None) 
         f"The data has {counted(len(table.columns), 'column')}, and the model takes {count:,}, or one more "
         f"for the target. Give it a header row with the names {listed(f.name for f in features)}."
     )
+
+
+def _check_header(features: Sequence[Feature], columns: Sequence[Column]) -> None:
+    """A first row of text looks like a header, and its prediction would be missing."""
+    for feature, column in zip(features, columns, strict=True):
+        if name_key(column.name) in map(name_key, feature.levels or ()):
+            raise SvmLabError(
+                f"The first row looks like a header, but {quoted(column.name)} is a value of {quoted(feature.name)}. "
+                f"Give the data a header row with the names {listed(f.name for f in features)}."
+            )
 
 
 def _as_in_training(features: Sequence[Feature], columns: list[Column], target: str | None) -> _Layout | None:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from . import limits, multiclass, probability
 from .arrays import AnyArray, Floats, Ints, Label
-from .encoding import Feature
+from .encoding import Feature, libsvm_indices, unused_indices
 from .errors import SvmLabError
-from .kernels import Kernel, Plane
+from .kernels import Kernel, NamedKernel, Plane
 from .scaling import Scaling
 from .settings import Settings
 from .table import default_name
@@ -94,7 +95,7 @@ class Model:
 
     def values(self, X: Floats) -> Floats:
         """Each machine's f, shaped (points, machines). Not finite where the kernel has no value."""
-        if self.open_ended and X.shape[1] > len(self.origin):
+        if X.shape[1] > len(self.origin) and self.takes_extra_features:
             return self.widened(X.shape[1]).values(X)
         with np.errstate(all="ignore"):
             points = self.embed(X)
@@ -126,17 +127,36 @@ class Model:
         users = [np.flatnonzero(self.coef[:, run].any(axis=1)) for run in runs]
         return [(run, machines, self.coef[machines, run].T) for run, machines in zip(runs, users, strict=True)]
 
+    @cached_property
+    def takes_extra_features(self) -> bool:
+        """Whether features that training never saw count, with every vector zero in them, as they do in LIBSVM.
+
+        They do not under scaling, where svm-scale drops them, nor where only some of a file's columns were trained on.
+        """
+        if self.open_ended:
+            return True
+        named = isinstance(self.kernel, NamedKernel)  # an expression may depend on the number of features
+        return named and self.scaling.is_identity and unused_indices(self.features) == []
+
     def widened(self, width: int) -> "Model":
-        """An open-ended model with at least `width` features. Any other model is returned as it is."""
+        """The model with at least `width` features, if it takes extra ones. Otherwise it is returned as it is."""
         extra = width - len(self.origin)
-        if not self.open_ended or extra <= 0:
+        if extra <= 0 or not self.takes_extra_features:
             return self
         limits.check_shape(len(self.vectors), width)
-        added = tuple(Feature(default_name(j)) for j in range(len(self.origin), width))
+        features = self.features + tuple(Feature(default_name(j)) for j in range(len(self.origin), width))
+        if unused_indices(self.features) == []:  # the new features take the next indices of the LIBSVM file
+            known = libsvm_indices(self.features)
+            indices = [*known, *range(max(known) + 1, max(known) + 1 + extra)]
+            span = (min(known), indices[-1])
+            features = tuple(
+                msgspec.structs.replace(feature, index=index, file_indices=span)
+                for feature, index in zip(features, indices, strict=True)
+            )
         after = (0, extra)
         return replace(
             self,
-            features=self.features + added,
+            features=features,
             scaling=Scaling(np.pad(self.scaling.offset, after), np.pad(self.scaling.spread, after, constant_values=1)),
             origin=np.pad(self.origin, after),
             vectors=np.pad(self.vectors, ((0, 0), after)),
@@ -209,10 +229,11 @@ class Model:
         return self.bias - self.weights @ (self.scaling.offset / self.scaling.spread + self.origin)
 
 
-def defined(values: Floats) -> Floats:
-    """`values`, unless the kernel had no value for some point."""
+def defined(values: Floats, positions: Ints | None = None) -> Floats:
+    """`values`, unless the kernel had no value for some point. `positions` are the points' rows in a file."""
     if not np.isfinite(values).all():
         row = int(np.flatnonzero(~np.isfinite(values).all(axis=-1))[0])
+        row = row if positions is None else int(positions[row])
         raise SvmLabError(
             f"The kernel has no finite value at row {row + 1}: it overflows, or a function in it is undefined there."
         )

@@ -41,6 +41,10 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
             "Separate the columns with commas, semicolons, tabs or spaces."
         )
     notes = list(table.notes)
+    if 0 in table.indexed:
+        notes.append("The indices start at 0, so index 0 is x1.")
+    if table.empty_rows:
+        notes.append(f"Left out {counted(table.empty_rows, 'empty row')}.")
     unfit = {column: reason for column in table.columns if (reason := why_no_feature(column, table))}
     if target is None and table.target is None:
         chosen = guess_target([c for c in table.columns if c not in unfit] or table.columns)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from . import limits
-from .arrays import AnyArray, Floats
+from .arrays import AnyArray, Floats, Ints
 
 DEFAULT_TARGET = "label"  # in a file that names no columns; the others are x1, x2, ... by position
 
@@ -21,6 +21,7 @@ class Column:
     name: str
     values: Floats
     levels: tuple[str, ...] | None = None
+    index: int | None = None  # in a LIBSVM file
 
     def cells(self) -> AnyArray:
         """The values as users know them: text, whole numbers or fractions. None may be missing."""
@@ -63,10 +64,21 @@ class Table:
     target: str | None = None  # the column that the format itself declares as the target
     sparse: bool = False  # columns past the last one are all zero, as in LIBSVM files
     meta: tuple[str, ...] = ()  # columns that the format itself declares to be no features
+    positions: Ints | None = None  # each row's place in the file, from 0, where empty rows were left out
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def empty_rows(self) -> int:
+        """How many empty rows stood among the data."""
+        return 0 if self.positions is None else int(self.positions[-1]) + 1 - self.rows
+
+    @cached_property
+    def indexed(self) -> dict[int, Column]:
+        """The columns of a LIBSVM file by their indices, which rise from 0 or 1 without a gap."""
+        return {column.index: column for column in self.columns if column.index is not None}
 
     def column(self, name: str) -> Column | None:
         """The column of this name, or else the only one that differs from it in case and spaces alone."""

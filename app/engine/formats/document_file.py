@@ -14,6 +14,7 @@ from ..sample import LARGEST
 from ..scaling import Scaling
 from ..settings import Settings
 from .files import PathLike, read_bytes
+from .models.native import StoredModel, restored_model, stored_model
 from .stored import check_features, damaged, declared_format, decode_stored, matrix, write_stored
 
 SUFFIX = ".svmlab"
@@ -42,6 +43,8 @@ class StoredDocument(msgspec.Struct):
     labels: list[int]
     columns: list[msgspec.Raw]  # each is coded on its own, since all in one call would hold the GIL for long
     test: _StoredTest | None = None
+    typed: list[str] = []
+    model: StoredModel | None = None
 
 
 def save_document(document: Document, path: PathLike) -> None:
@@ -66,6 +69,7 @@ def stored_form(document: Document) -> StoredDocument:
         document.scaling.spread.tolist(), document.origin, document.ids.tolist(), document.labels.tolist(),
         _coded(document.values),
         None if test is None else _StoredTest(test.name, _coded(test.values), test.labels.tolist()),
+        typed=sorted(document.typed), model=None if document.loaded is None else stored_model(document.loaded),
     )  # fmt: skip
 
 
@@ -111,9 +115,10 @@ def _checked(stored: StoredDocument) -> Document:
             raise ValueError(f"its points cannot have come from the example {origin.generator!r}")
     document = Document(
         features, values, labels, ids, classes, stored.settings.checked(), scaling, stored.target,
-        origin=origin, test=test,
+        origin=origin, test=test, typed=frozenset(stored.typed),
     )  # fmt: skip
-    return document.with_columns(stored.axes, stored.all_columns).with_settings()
+    document = document.with_columns(stored.axes, stored.all_columns).with_settings()
+    return document if stored.model is None else document.with_loaded(restored_model(stored.model))
 
 
 def _coded(values: Floats) -> list[msgspec.Raw]:

@@ -7,25 +7,30 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from ..arrays import Label
 from ..errors import SvmLabError
 from ..table import Column, number_text
 from ..wording import quoted
-from .cells import MISSING, is_number, needs_guard
+from . import class_names
+from .cells import needs_guard
 from .files import PathLike, write_atomically
+from .models.libsvm.layout import are_libsvm_labels
+from .models.libsvm.sides import write_all
 
 
-def write_points(path: PathLike, columns: Sequence[Column], target: Column) -> None:
-    """Save the points in the format that the suffix names."""
+def write_points(path: PathLike, columns: Sequence[Column], target: Column, classify: bool = False) -> None:
+    """Save the points in the format that the suffix names. `classify` says that a numeric target holds classes."""
     suffix = Path(path).suffix.lower()
     if suffix == ".csv":
         every = [*columns, target]
         rows = [[_guarded(column.name) for column in every], *zip(*map(_cells, every), strict=True)]
-        text = _joined(rows)
+        write_atomically(path, _joined(rows).encode())
     elif suffix in (".libsvm", ".svm", ".svmlight"):
-        text = _libsvm_text(columns, target)
+        _write_libsvm(Path(path), columns, target, classify)
     else:
         raise SvmLabError(f"Cannot save points as {Path(path).name}. End the name in .csv or .libsvm.")
-    write_atomically(path, text.encode())
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
@@ -62,18 +67,30 @@ def _joined(rows: Iterable[Sequence[str]]) -> str:
     return "".join(lines)
 
 
-def _libsvm_text(columns: Sequence[Column], target: Column) -> str:
-    unfit = [column.name for column in columns if column.levels is not None]
-    unfit += [
-        level
-        for level in target.as_target().levels or ()
-        if not re.fullmatch(r"\w[\w.+-]*", level) or level in MISSING or is_number(level) or needs_guard(level)
-    ]
-    if unfit:
-        raise SvmLabError(f"A LIBSVM file holds numbers and one-word classes, so not {quoted(unfit[0])}. Save as .csv.")
-    rows = zip(_cells(target.as_target()), *(column.values.tolist() for column in columns), strict=True)
-    # The last column is written even where it is zero, to keep the width.
-    return "".join(
-        " ".join([label, *(f"{j}:{number_text(v)}" for j, v in enumerate(row, 1) if v or j == len(row))]) + "\n"
-        for label, *row in rows
-    )
+def _write_libsvm(path: Path, columns: Sequence[Column], target: Column, classify: bool) -> None:
+    for column in (*columns, target):
+        if column.levels is not None and column is not target:
+            raise SvmLabError(f"A LIBSVM file holds only numbers, and {quoted(column.name)} is text. Save as .csv.")
+        if np.isnan(column.values).any():
+            raise SvmLabError(f"A LIBSVM file has no missing values, and {quoted(column.name)} has. Save as .csv.")
+    distinct, numbers = np.unique(target.values, return_inverse=True)
+    classes: list[Label] = []
+    if target.levels is not None:
+        classes = [target.levels[int(level)] for level in distinct]
+    elif classify and not are_libsvm_labels(distinct):
+        classes = distinct.tolist()
+    content = _libsvm_text(columns, numbers.tolist() if classes else target.values.tolist()).encode()
+    write_all(path, content, {class_names.KIND: class_names.label_map(content, classes)} if classes else {})
+
+
+def _libsvm_text(columns: Sequence[Column], labels: list[float]) -> str:
+    by_index = {column.index: column for column in columns if column.index is not None}
+    if len(by_index) < len(columns):
+        by_index = dict(enumerate(columns, 1))
+    indices = sorted(by_index)
+    ends = (0, max(indices, default=0))  # written even where they are zero, to keep the width
+    lines = []
+    for label, *row in zip(labels, *(by_index[j].values.tolist() for j in indices), strict=True):
+        pairs = (f"{j}:{number_text(x)}" for j, x in zip(indices, row, strict=True) if x or j in ends)
+        lines.append(" ".join([number_text(label), *pairs]) + "\n")
+    return "".join(lines)

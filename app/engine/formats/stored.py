@@ -1,6 +1,8 @@
 """The envelope of our own JSON files: a format name and a version, checked before anything else."""
 
 import codecs
+import hashlib
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -70,6 +72,19 @@ def write_stored(path: PathLike, stored: msgspec.Struct) -> None:
     write_atomically(path, content)
 
 
+def beside(path: Path, kind: str) -> Path:
+    return path.with_name(f"{path.name}.{kind}")
+
+
+def digest(content: bytes) -> str:
+    """Ties a side file to its main file. It is the same for any line ends."""
+    return hashlib.sha256(content.replace(b"\r", b"")).hexdigest()[:16]
+
+
+def is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises on a name that is too long
+
+
 def check_features(features: Sequence[Feature]) -> None:
     """Raises ValueError if stored features make no sense."""
     if not features:
@@ -77,6 +92,14 @@ def check_features(features: Sequence[Feature]) -> None:
     for feature in features:
         if feature.levels is not None and feature.fill not in range(len(feature.levels)):
             raise ValueError(f"the fill of {feature.name} is none of its levels")
+        if feature.index is not None or feature.file_indices is not None:
+            first, last = feature.file_indices or (1, 0)
+            fits = feature.index in range(first, last + 1) and first in (0, 1) and last <= limits.COLUMNS
+            if not fits or feature.levels is not None:
+                raise ValueError(f"the index of {feature.name} is out of range")
+    indices = [feature.index for feature in features if feature.index is not None]
+    if len(set(indices)) < len(indices):
+        raise ValueError("two features have the same index")
 
 
 def damaged(name: str, noun: str, detail: str) -> SvmLabError:

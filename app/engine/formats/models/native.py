@@ -39,7 +39,7 @@ class _Training(msgspec.Struct):
     notices: list[Notice]
 
 
-class _File(msgspec.Struct):
+class StoredModel(msgspec.Struct):
     format: str
     version: int
     settings: Settings
@@ -59,6 +59,10 @@ class _File(msgspec.Struct):
 
 
 def save(model: Model, path: Path) -> None:
+    write_stored(path, stored_model(model))
+
+
+def stored_model(model: Model) -> StoredModel:
     outcome = model.outcome
     machines = [
         _Machine(code.tolist(), float(model.bias[m]), model.coef[m].tolist()) for m, code in enumerate(model.code)
@@ -70,25 +74,25 @@ def save(model: Model, path: Path) -> None:
         outcome.converged, outcome.gap, outcome.penalty, outcome.loss, outcome.dual, outcome.iterations,
         list(outcome.notices),
     )  # fmt: skip
-    stored = _File(
+    return StoredModel(
         "svmlab-model", VERSION, model.settings, list(model.features), model.target, list(model.classes),
         model.scaling.offset.tolist(), model.scaling.spread.tolist(), model.origin.tolist(),
         model.support.tolist(), model.vectors.tolist(), machines,
         None if model.sigmoids is None else model.sigmoids.tolist(), training,
         None if model.tie_order is None else model.tie_order.tolist(), model.open_ended,
     )  # fmt: skip
-    write_stored(path, stored)
 
 
 def load(path: Path) -> Model:
-    stored = decode_stored(read_bytes(path), _File, "model", VERSION, path.name)
+    stored = decode_stored(read_bytes(path), StoredModel, "model", VERSION, path.name)
     try:
-        return _model(stored)
+        return restored_model(stored)
     except (ValueError, OverflowError) as error:
         raise damaged(path.name, "model", str(error)) from error
 
 
-def _model(stored: _File) -> Model:
+def restored_model(stored: StoredModel) -> Model:
+    """Raises ValueError or OverflowError if it makes no sense."""
     settings, machines, training = stored.settings.checked(), stored.machines, stored.training
     check_features(stored.features)
     kernel, classes = kernel_of(settings), len(stored.classes)
@@ -124,7 +128,7 @@ def _model(stored: _File) -> Model:
     )  # fmt: skip
 
 
-def _tie_order(stored: _File) -> Ints | None:
+def _tie_order(stored: StoredModel) -> Ints | None:
     if stored.tie_order is None or not stored.classes:
         return None
     if stored.settings.multiclass != "ovo" or sorted(stored.tie_order) != list(range(len(stored.classes))):

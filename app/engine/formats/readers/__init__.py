@@ -2,10 +2,12 @@
 
 import csv
 from dataclasses import replace
+from pathlib import Path
 
 from ...errors import SvmLabError
 from ...registry import Registry
 from ...table import Table
+from ..class_names import with_class_names
 from ..files import PathLike, read_bytes
 from ..stored import declared_format
 from . import workbook
@@ -24,6 +26,8 @@ def read_table(path: PathLike, sheet: str | None = None, decimal: str | None = N
         raise SvmLabError(f"{path} is no workbook, so it has no sheets. Leave the sheet out.")
     text, notes = _decoded(content)
     table = parse_table(text, decimal)
+    if table.sparse:
+        table = with_class_names(table, Path(path), content)
     return replace(table, notes=(*notes, *table.notes))
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from ... import limits
 from ...errors import SvmLabError
 from ...table import Table
 from ...wording import quoted
 from .base import Reader, Source
-from .columns import Row, gather, number_column, text_column
+from .columns import EmptyRows, Row, gather, number_column, text_column
 from .grid import unique_names
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -58,10 +59,13 @@ def _rows(lines: Iterator[Row], zeros: list[str], notes: list[str]) -> Iterator[
 
 
 def _read(source: Source) -> Table:
-    tokenised = ([token for token in _TOKEN.findall(text) if token[0] != "%"] for text in source.lines())
-    lines = (row for row in enumerate(tokenised, 1) if row[1])
+    lines = (
+        (line, [token for token in _TOKEN.findall(text) if token[0] != "%"])
+        for line, text in enumerate(source.lines(), 1)
+        if not text.lstrip().startswith("%")
+    )
     names, kinds, declared = [], [], []
-    for line, (keyword, *rest) in lines:
+    for line, (keyword, *rest) in (row for row in lines if row[1]):
         if keyword.lower() == "@data":
             break
         if keyword.lower() == "@relation":
@@ -78,7 +82,9 @@ def _read(source: Source) -> Table:
     notes: list[str] = []
     names = unique_names(names, notes)
     # A nominal value that a sparse row leaves out is the first one declared.
-    numbers, gathered = gather(_rows(lines, [(levels or ["0"])[0] for levels in declared], notes), len(names))
+    empty, zeros = EmptyRows(), [(levels or ["0"])[0] for levels in declared]
+    rows = _rows(dropwhile(lambda row: not row[1], lines), zeros, notes)  # blank lines often follow @data
+    numbers, gathered = gather(empty.skip(rows), len(names))
     columns = []
     for name, kind, levels, cells in zip(names, kinds, declared, gathered, strict=True):
         allowed = {*levels, "?", ""}
@@ -88,7 +94,7 @@ def _read(source: Source) -> Table:
         is_text = kind in ("{", "string", "date")
         column = None if is_text else number_column(name, cells, numbers, ".", sure=True)
         columns.append(column or text_column(name, cells, ("?", "")))
-    return Table(tuple(columns), tuple(notes))
+    return Table(tuple(columns), tuple(notes), positions=empty.positions(numbers, header=0))
 
 
 READER = Reader("arff", 10, _recognises, _read)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ... import limits
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...errors import SvmLabError
 from ...table import Column
 from ...wording import quoted
@@ -38,6 +38,31 @@ class ColumnCells:
     def __iter__(self) -> Iterator[str]:
         for block in self._blocks:
             yield from map(str.strip, block.split("\0"))
+
+
+class EmptyRows:
+    """Takes the empty rows out of a file's rows, and remembers where they stood."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[int, int] = {}  # by line, since a quoted cell can span lines
+
+    def skip(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for number, (line, cells) in enumerate(rows):
+            if any(map(str.strip, cells)):
+                self._numbers[line] = number
+                yield line, cells
+
+    def above(self, line: int) -> int:
+        """How many empty rows stood above the row on this line."""
+        return self._numbers[line] - sum(earlier < line for earlier in self._numbers)
+
+    def positions(self, lines: Sequence[int], header: int | None = None) -> Ints | None:
+        """`Table.positions` of the rows on `lines`, counted from below the line of a `header`, if there is one."""
+        # A header that `skip` never saw stood just above its rows.
+        first = self._numbers[lines[0]] if header is None else self._numbers.get(header, -1) + 1
+        if self._numbers[lines[-1]] - first + 1 == len(lines):
+            return None
+        return np.array([self._numbers[line] - first for line in lines], dtype=np.int64)
 
 
 def gather(rows: Iterable[Row], width: int) -> tuple[list[int], list[ColumnCells]]:

@@ -9,13 +9,14 @@ import numpy as np
 from ...errors import SvmLabError
 from ...table import DEFAULT_TARGET, Column, Table, default_name, name_key
 from ...wording import counted, quoted
-from ..cells import MISSING, is_number, unguarded
-from .columns import Row, decimal_mark, gather, number_column, text_column
+from ..cells import MISSING, MISSING_NUMBER, is_number, unguarded
+from .columns import EmptyRows, Row, decimal_mark, gather, number_column, text_column
 
 
 def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> Table:
     """`decimal` is the user's decimal mark, and `likely` the one that the format suggests."""
-    rows = (row for row in rows if "".join(row[1]).strip())
+    empty = EmptyRows()
+    rows = empty.skip(rows)
     head, notes = list(islice(rows, 60)), []
     if not head:
         raise SvmLabError("The data is empty. Give it one row for each point.")
@@ -23,8 +24,9 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
     while len(head) > 1 and _is_title(head, width):
         line, cells = head.pop(0)
         notes.append(f"Left out line {line}, {quoted(' '.join(cells).strip())}, as a title.")
-    header = None
+    header, header_line = None, None
     if _has_header(head):
+        header_line = head[0][0]
         header = [unguarded(cell.strip()) for cell in head.pop(0)[1]]
         if all(is_number(name) for name in header if name):
             notes.append("Took the first row, which counts 0, 1, 2, ..., as the header.")
@@ -34,6 +36,8 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
         header = (header + [""] * width)[:width]
     else:
         notes.append("Found no header, so the columns are named by position.")
+        if above := empty.above(head[0][0]):
+            notes.append(f"Left out {counted(above, 'empty row')} above the data.")
 
     lines, gathered = gather((_fitted(row, width, header) for row in chain(head, rows)), width)
     kept = [(name, c) for name, c in zip(header or [""] * width, gathered, strict=True) if name or any(c)]
@@ -54,7 +58,7 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
         columns[place] = Column(DEFAULT_TARGET, columns[place].values, columns[place].levels)
     elif not kept[0][0] and len(np.unique(columns[0].known())) == len(lines) and "row names" not in names:
         columns[0] = Column("row names", columns[0].values, columns[0].levels)
-    return Table(tuple(columns), tuple(notes), named=header is not None)
+    return Table(tuple(columns), tuple(notes), named=header is not None, positions=empty.positions(lines, header_line))
 
 
 def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
@@ -117,7 +121,8 @@ def _has_header(head: list[Row], surely: bool = False) -> bool:
         for place in range(len(first))
     ]
     for name, cells in zip(first, below, strict=True):
-        if name not in MISSING and not is_number(name) and 2 * sum(map(is_number, cells)) > len(cells):
+        is_word = name not in MISSING and name.lower() not in MISSING_NUMBER and not is_number(name)
+        if is_word and 2 * sum(map(is_number, cells)) > len(cells):
             return True
     names = [name for name in first if name]
     if len(first) > 3 and len(head) > 2 and names == [str(place) for place in range(len(names))]:

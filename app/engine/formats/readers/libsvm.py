@@ -10,7 +10,7 @@ from ...errors import SvmLabError
 from ...table import DEFAULT_TARGET, Column, Table, default_name
 from ...wording import quoted
 from .base import Reader, Source
-from .columns import check_growth, gather, number_column, text_column
+from .columns import EmptyRows, check_growth, gather, number_column, text_column
 
 _START = re.compile(r"\s*(?:[^\s,;]+|[\d,.+-]+)\s+(?:qid:\S+\s+)?\d+:[^\s:]+(?:\s+[^\s:]+:\S*|\s*$|\s*#)")
 
@@ -24,28 +24,37 @@ def _read(source: Source) -> Table:
     labels, notes = [], set()
     rows: list[tuple[array[int], array[float]]] = []
     lowest, highest = 1, 0
-    for line, text in enumerate(source.lines(), 1):
-        if words := text.partition("#")[0].split():
-            label, *pairs = words
-            if ":" in label or "," in label:
-                raise SvmLabError(f"Line {line} starts with {quoted(label)}. Start it with a single label.")
-            if pairs and pairs[0].startswith("qid:"):
-                notes.add("Left out the query ids (qid).")
-                del pairs[0]
-            row = _pairs(pairs, line)
-            lowest, highest = min(lowest, min(row, default=1)), max(highest, max(row, default=0))
-            check_growth(len(rows) + 1, highest - lowest + 1)
-            labels.append((line, [label]))
-            rows.append((array("i", row), array("d", row.values())))
-    if lowest == 0:
-        notes.add("The indices start at 0, so index 0 is x1.")
+    empty = EmptyRows()
+    uncommented = (
+        (line, text.partition("#")[0].split())
+        for line, text in enumerate(source.lines(), 1)
+        if not text.lstrip().startswith("#")
+    )
+    for line, (label, *pairs) in empty.skip(uncommented):
+        if ":" in label or "," in label:
+            raise SvmLabError(f"Line {line} starts with {quoted(label)}. Start it with a single label.")
+        if pairs and pairs[0].startswith("qid:"):
+            notes.add("Left out the query ids (qid).")
+            del pairs[0]
+        row = _pairs(pairs, line)
+        lowest, highest = min(lowest, min(row, default=1)), max(highest, max(row, default=0))
+        check_growth(len(rows) + 1, highest - lowest + 1)
+        labels.append((line, [label]))
+        rows.append((array("i", row), array("d", row.values())))
     values = np.zeros((highest - lowest + 1, len(rows)))
     for place, (indices, numbers) in enumerate(rows):
         values[np.asarray(indices) - lowest, place] = numbers
     lines, (cells,) = gather(labels, 1)
     target = number_column(DEFAULT_TARGET, cells, lines, ".", sure=False) or text_column(DEFAULT_TARGET, cells)
-    columns = (*(Column(default_name(j), column) for j, column in enumerate(values)), target)
-    return Table(columns, tuple(sorted(notes)), named=False, target=DEFAULT_TARGET, sparse=True)
+    columns = [Column(name=default_name(j), values=column, index=lowest + j) for j, column in enumerate(values)]
+    return Table(
+        columns=(*columns, target),
+        notes=tuple(sorted(notes)),
+        named=False,
+        target=DEFAULT_TARGET,
+        sparse=True,
+        positions=empty.positions(lines),
+    )
 
 
 def _pairs(pairs: list[str], line: int) -> dict[int, float]:

@@ -8,7 +8,7 @@ from ...errors import SvmLabError
 from ...table import Table
 from ..cells import is_number
 from .base import Reader, Source
-from .columns import Row, decimal_mark, gather, number_column, text_column
+from .columns import EmptyRows, Row, decimal_mark, gather, number_column, text_column
 from .delimited import split
 from .grid import unique_names
 
@@ -57,7 +57,8 @@ def _read(source: Source) -> Table:
         names.pop()
     notes = [f"Left out line {line} as a title." for line, _ in titles]
     names, width = unique_names(names, notes), len(names)
-    filled = ((line, c if any(c[width:]) else c[:width]) for line, c in rows if "".join(c).strip())
+    empty = EmptyRows()
+    filled = ((line, c if any(c[width:]) else c[:width]) for line, c in empty.skip(rows))
     lines, gathered = gather(filled, width)
     decimal = source.decimal or decimal_mark(gathered, lines, ".")
     columns, targets, meta = [], [], []
@@ -68,7 +69,13 @@ def _read(source: Source) -> Table:
             targets.append(name)
         elif kind in _STRINGS or {"meta", "m", "weight", "w", "ignore", "i"} & set(flag.split()):
             meta.append(name)
-    return Table(tuple(columns), tuple(notes), target=next(iter(targets), None), meta=(*meta, *targets[1:]))
+    return Table(
+        columns=tuple(columns),
+        notes=tuple(notes),
+        target=next(iter(targets), None),
+        meta=(*meta, *targets[1:]),
+        positions=empty.positions(lines, header=last),
+    )
 
 
 READER = Reader("orange", 20, lambda source: _header(source) is not None, _read)

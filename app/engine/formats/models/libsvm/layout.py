@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....arrays import Ints
+from ....arrays import AnyArray, Ints
 
 KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
 
@@ -17,6 +17,11 @@ def machines_by_class(code: Ints) -> Ints:
     between = np.zeros((classes, classes), dtype=np.int64)
     between[pairs[:, 0], pairs[:, 1]] = between[pairs[:, 1], pairs[:, 0]] = np.arange(len(code))
     return between[~np.eye(classes, dtype=bool)].reshape(classes, classes - 1)
+
+
+def are_libsvm_labels(labels: AnyArray) -> bool:
+    """LIBSVM truncates a class's label to a 32-bit integer."""
+    return labels.dtype.kind in "iuf" and bool(((labels % 1 == 0) & (labels >= -(2**31)) & (labels < 2**31)).all())
 
 
 def digits(value: float) -> str:

@@ -4,6 +4,7 @@ import codecs
 import io
 import math
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,17 +28,24 @@ class Entries:
 
     coef: Floats
     rows: Ints
-    columns: Ints
+    indices: Ints
     values: Floats
 
     @property
-    def width(self) -> int:
-        return int(self.columns.max(initial=0)) + 1
+    def span(self) -> range:
+        """The indices up to the last one listed. svm-train also takes data whose indices count from 0."""
+        first = int(self.indices.min(initial=1))
+        return range(first, int(self.indices.max(initial=first)) + 1)
 
-    def vectors(self, width: int) -> Floats:
-        limits.check_shape(len(self.coef), width)
-        vectors = np.zeros((len(self.coef), width))
-        vectors[self.rows, self.columns] = self.values
+    def vectors(self, indices: Sequence[int]) -> Floats:
+        """With a column for each of `indices`."""
+        limits.check_shape(len(self.coef), len(indices))
+        columns = np.full(max(*indices, self.span[-1]) + 1, -1)
+        columns[indices] = np.arange(len(indices))
+        if (columns[self.indices] < 0).any():
+            raise ValueError("its side files have another number of features")
+        vectors = np.zeros((len(self.coef), len(indices)))
+        vectors[self.rows, columns[self.indices]] = self.values
         return vectors
 
 
@@ -86,11 +94,13 @@ class Parser:
                 limits.check_shape(count, widest := previous)
         if self._file.read().strip():
             raise ValueError(f"it has more than the {counted(count, 'support vector')} that total_sv declares")
-        # svm-train also takes data whose indices count from 0.
-        columns = np.array(indices, dtype=np.int64)
-        columns -= columns.min(initial=1)
         rows = np.repeat(np.arange(count), np.array(lengths, dtype=np.int64))
-        return Entries(np.array(coef).reshape(count, coefficients), rows, columns, np.array(values))
+        return Entries(
+            coef=np.array(coef).reshape(count, coefficients),
+            rows=rows,
+            indices=np.array(indices, dtype=np.int64),
+            values=np.array(values),
+        )
 
     def _words(self, key: str, count: int) -> list[str]:
         if len(self.header.get(key, ())) != count:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .... import limits
 from ....arrays import Floats, Ints, Label
-from ....encoding import Feature, encoded_names
+from ....encoding import Feature, libsvm_indices
 from ....errors import SvmLabError
 from ....kernels import KERNELS
 from ....model import Model
@@ -55,21 +55,27 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sides.Info | None) ->
     settings = _settings(parser, info.settings.checked() if info else Settings(gamma=1.0))
     machines = _regressor(parser) if settings.regression else _classifier(parser, needed.get("labels"))
     settings = settings.changed(probability=machines.sigmoids is not None)
-    scaling = read_range(needed["range"]) if "range" in needed else None
+    span, ranges = read_range(needed["range"]) if "range" in needed else (machines.entries.span, None)
     if info:
-        check_features(info.features)
-        width = len(encoded_names(info.features))
+        features = info.features
+        check_features(features)
     else:
-        width = len(scaling.offset) if scaling else machines.entries.width
-    scaling = scaling or Scaling(np.zeros(width), np.ones(width))
-    if machines.entries.width > width or len(scaling.offset) != width:
+        features = [
+            Feature(name=default_name(j - span[0]), index=j, file_indices=(span[0], span[-1])) for j in ranges or span
+        ]
+    indices = libsvm_indices(features)
+    width = len(indices)
+    if ranges is None:
+        scaling = Scaling(np.zeros(width), np.ones(width))
+    elif sorted(indices) == list(ranges):
+        scaling = Scaling(np.array([ranges[j][0] for j in indices]), np.array([ranges[j][1] for j in indices]))
+    else:
         raise ValueError("its side files have another number of features")
-    centres = machines.entries.vectors(width)
+    centres = machines.entries.vectors(indices)
     vectors = centres * scaling.spread + scaling.offset
     weights = machines.coef @ centres if settings.kernel == "linear" else None
     if not np.isfinite(vectors).all() or (weights is not None and not np.isfinite(weights).all()):
         raise ValueError("its numbers overflow")
-    features = info.features if info else [Feature(default_name(j)) for j in range(width)]
     return Model(
         settings, kernel_of(settings), tuple(features), info.target if info else DEFAULT_TARGET, machines.classes,
         scaling, np.zeros(width), np.arange(len(vectors)), vectors, machines.coef, machines.bias, weights,

@@ -5,7 +5,6 @@ rest of its `SV` line, which LIBSVM skips. NAME.model.info is optional, so it na
 """
 
 import contextlib
-import hashlib
 import os
 import re
 import secrets
@@ -18,8 +17,8 @@ import msgspec
 from ....encoding import Feature
 from ....errors import SvmLabError
 from ....settings import Settings
-from ...files import read_bytes, write_atomically
-from ...stored import decode_stored
+from ...files import check_writable, read_bytes, write_atomically
+from ...stored import beside, decode_stored, digest, is_file
 
 INFO_VERSION = 1
 _MARK = re.compile(rb"^SV[ \t]+# needs (.*)", re.MULTILINE)
@@ -35,15 +34,6 @@ class Info(msgspec.Struct):
     open_ended: bool
 
 
-def beside(path: Path, kind: str) -> Path:
-    return path.with_name(f"{path.name}.{kind}")
-
-
-def digest(content: bytes) -> str:
-    """The same for any line ends."""
-    return hashlib.sha256(content.replace(b"\r", b"")).hexdigest()[:16]
-
-
 def mark(needed: Mapping[str, bytes]) -> str:
     """What follows `SV` in a model that needs these side files."""
     names = " ".join(f"{kind}={digest(content)}" for kind, content in needed.items())
@@ -57,7 +47,7 @@ def read_needed(path: Path, content: bytes) -> dict[str, bytes]:
         if kind not in ("range", "labels"):
             raise SvmLabError(f"{path.name} is damaged, or needs a side file that only a newer SVM Lab reads.")
         side = beside(path, kind)
-        if not _is_file(side):
+        if not is_file(side):
             raise SvmLabError(f"{path.name} needs {side.name}, which was exported with it. Put that beside it.")
         needed[kind] = read_bytes(side)
         if digest(needed[kind]) != expected:
@@ -69,16 +59,18 @@ def read_needed(path: Path, content: bytes) -> dict[str, bytes]:
 
 def read_info(path: Path, content: bytes) -> Info | None:
     side = beside(path, "info")
-    if not _is_file(side) or (expected := digest(content)).encode() not in (stored := read_bytes(side)):
+    if not is_file(side) or (expected := digest(content)).encode() not in (stored := read_bytes(side)):
         return None
     info = decode_stored(stored, Info, "model-info", INFO_VERSION, side.name)
     return info if info.model == expected else None
 
 
 def write_all(path: Path, content: bytes, sides: Mapping[str, bytes]) -> None:
-    """Write the model and its side files, and remove those of the export that it replaces: all, or nothing."""
+    """Write a file and its side files, and remove those of the export that it replaces: all, or nothing."""
     changes: dict[Path, bytes | None] = {beside(path, kind): None for kind in _earlier_sides(path)}
     changes |= {beside(path, kind): side for kind, side in sides.items()} | {path: content}
+    for name in changes:
+        check_writable(name)
     targets = {name: Path(os.path.realpath(name)) if new is not None else name for name, new in changes.items()}
     drafts = {name: _spare(targets[name]) for name, new in changes.items() if new is not None}
     backups = {name: _spare(target) for name, target in targets.items()}
@@ -124,20 +116,16 @@ def _stage(name: Path, target: Path, draft: Path, content: bytes) -> None:
 def _earlier_sides(path: Path) -> list[str]:
     """A range file that no export of ours wrote is the user's own, and stays."""
     marked: dict[str, str] = {}
-    if _is_file(path):
+    if is_file(path):
         with contextlib.suppress(SvmLabError):
             marked = _marked(read_bytes(path))
-    return [kind for kind in ("range", "labels") if kind in marked and _is_file(beside(path, kind))]
+    return [kind for kind in ("range", "labels") if kind in marked and is_file(beside(path, kind))]
 
 
 def _marked(content: bytes) -> dict[str, str]:
     found = _MARK.search(content)
     words = found[1][:200].decode("ascii", "replace").split() if found else []
     return {kind: value for kind, _, value in (word.partition("=") for word in words)}
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises on a name that is too long
 
 
 def _spare(path: Path) -> Path:

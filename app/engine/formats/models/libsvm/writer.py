@@ -4,7 +4,7 @@ LIBSVM's value for two classes is positive for the earlier one, and ours for the
 sign. The ties then agree: zero goes to the later class, and a tied vote to the earliest.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,11 +12,15 @@ import numpy as np
 
 from .... import limits
 from ....arrays import Floats, Ints
+from ....encoding import libsvm_indices, unused_indices
 from ....errors import SvmLabError
 from ....kernels import NamedKernel
+from ....kernels.gaussian import Gaussian
 from ....model import Model
+from ....scaling import Scaling
+from ...stored import digest
 from . import sides
-from .layout import KERNEL_TYPES, digits, machines_by_class
+from .layout import KERNEL_TYPES, are_libsvm_labels, digits, machines_by_class
 from .ranges import range_file
 
 _INSTEAD = "Export to .json, .onnx or .py instead"
@@ -29,22 +33,29 @@ def save(model: Model, path: Path) -> None:
             f"A LIBSVM model combines classes one against one, and this one uses {model.settings.multiclass!r}. "
             f"{_INSTEAD}, or train with 'ovo'."
         )
-    needed = {} if model.scaling.is_identity else {"range": range_file(model.scaling)}
+    indices, unused = libsvm_indices(model.features), unused_indices(model.features) or []
+    scaling = _scaling(model, indices)
+    # Only a distance is changed by the columns that the model was not trained on.
+    must_drop = bool(unused) and isinstance(model.kernel, Gaussian)
+    needed = {"range": range_file(scaling, indices, unused)} if must_drop or not scaling.is_identity else {}
     if model.weights is None:
-        vectors, coef, bias = model.centres, model.coef, model.bias
+        vectors, coef, bias = scaling.apply(model.vectors), model.coef, model.bias
     else:
         # Summing far-off support vectors would cancel the digits that w still has.
-        vectors, coef, bias = model.weights, np.eye(len(model.code)), model.bias - model.weights @ model.origin
+        origin = model.origin + (model.scaling.offset - scaling.offset) / scaling.spread
+        vectors, coef, bias = model.weights, np.eye(len(model.code)), model.bias - model.weights @ origin
+    vectors, indices = vectors[:, np.argsort(indices)], sorted(indices)
 
     if model.classes:
-        numbers = _integer_labels(model)
-        if numbers is None:
+        if are_libsvm_labels(model.labels):
+            numbers = [int(label) for label in model.labels]
+        else:
             numbers = list(range(len(model.classes)))
             needed["labels"] = _json(dict(enumerate(model.classes)))
-        lines, rows = _classifier(model, numbers, vectors, coef, bias)
+        lines, rows = _classifier(model, numbers, vectors, indices, coef, bias)
     else:
         lines = ["nr_class 2", f"total_sv {len(vectors)}", _line("rho", -bias)]
-        rows = _rows(coef.T, vectors)
+        rows = _rows(coef.T, vectors, indices)
     kind = "c_svc" if model.classes else "epsilon_svr"
     content = "\n".join([f"svm_type {kind}", *header, *lines, "SV" + sides.mark(needed), *rows, ""]).encode()
     if len(content) > limits.FILE_BYTES:
@@ -52,10 +63,22 @@ def save(model: Model, path: Path) -> None:
             f"The file would pass the limit of {limits.FILE_BYTES >> 20} MB, and not open again. Export to .onnx."
         )
     info = sides.Info(
-        "svmlab-model-info", sides.INFO_VERSION, sides.digest(content),
+        "svmlab-model-info", sides.INFO_VERSION, digest(content),
         model.settings, list(model.features), model.target, model.open_ended,
     )  # fmt: skip
     sides.write_all(path, content, needed | {"info": _json(info)})
+
+
+def _scaling(model: Model, indices: list[int]) -> Scaling:
+    """svm-scale leaves index 0 at zero on a line that omits it, so the scaling of that index must not shift it."""
+    offset = np.where(np.equal(indices, 0), 0.0, model.scaling.offset)
+    can_shift = model.weights is not None or isinstance(model.kernel, Gaussian)
+    if not can_shift and (offset != model.scaling.offset).any():
+        raise SvmLabError(
+            "svm-scale cannot centre the feature at index 0, as this scaled model's kernel needs. "
+            f"{_INSTEAD}, or train on a file whose indices start at 1."
+        )
+    return Scaling(offset, model.scaling.spread)
 
 
 def _kernel_lines(model: Model) -> list[str]:
@@ -66,22 +89,15 @@ def _kernel_lines(model: Model) -> list[str]:
     return [f"kernel_type {KERNEL_TYPES[kernel.name]}", *(_line(name, [getattr(kernel, name)]) for name in names)]
 
 
-def _integer_labels(model: Model) -> list[int] | None:
-    labels = model.labels
-    if labels.dtype.kind in "iuf" and ((labels % 1 == 0) & (labels >= -(2**31)) & (labels < 2**31)).all():
-        return [int(label) for label in labels]
-    return None
-
-
 def _classifier(
-    model: Model, numbers: list[int], vectors: Floats, coef: Floats, bias: Floats
+    model: Model, numbers: list[int], vectors: Floats, indices: list[int], coef: Floats, bias: Floats
 ) -> tuple[list[str], list[str]]:
     """The header from nr_class on, and the vectors' lines."""
     order, signs, code = model.ballot
     slots = machines_by_class(code)
     first, second = np.triu_indices(len(order), 1)
     pairs = slots[first, second - 1]  # the machines in LIBSVM's order
-    groups = _by_class(-signs[:, None] * coef, code, slots, vectors)
+    groups = _by_class(-signs[:, None] * coef, code, slots, vectors, indices)
     lines = [
         f"nr_class {len(order)}",
         f"total_sv {sum(map(len, groups))}",
@@ -93,7 +109,7 @@ def _classifier(
     return [*lines, _line("nr_sv", map(len, groups))], [row for group in groups for row in group]
 
 
-def _by_class(coef: Floats, code: Ints, slots: Ints, vectors: Floats) -> list[list[str]]:
+def _by_class(coef: Floats, code: Ints, slots: Ints, vectors: Floats, indices: list[int]) -> list[list[str]]:
     """List each vector under a class whose machines are all that use it, or failing that under several.
 
     `coef` is used up. Where either of two classes would do, the sign of a dual coefficient tells the right one.
@@ -105,17 +121,20 @@ def _by_class(coef: Floats, code: Ints, slots: Ints, vectors: Floats) -> list[li
         homes = np.argmax(fits, axis=0)
         for home, machines in enumerate(slots):
             chosen = left[homes == home]
-            groups[home] += _rows(coef[np.ix_(machines, chosen)].T, vectors[chosen])
+            groups[home] += _rows(coef[np.ix_(machines, chosen)].T, vectors[chosen], indices)
             coef[np.ix_(machines, chosen)] = 0.0
     return groups
 
 
-def _rows(coef: Floats, vectors: Floats) -> list[str]:
-    """Zeros are left out, but for the last feature's, which tells a reader how many features there are."""
-    last = vectors.shape[1]
+def _rows(coef: Floats, vectors: Floats, indices: Sequence[int]) -> list[str]:
+    """Zeros are left out, but for those at index 0 and at the last, which tell a reader what the features are."""
+    ends = (0, indices[-1])
     return [
         " ".join(
-            [*map(digits, weights), *(f"{j}:{digits(x)}" for j, x in enumerate(row.tolist(), 1) if x or j == last)]
+            [
+                *map(digits, weights),
+                *(f"{j}:{digits(x)}" for j, x in zip(indices, row.tolist(), strict=True) if x or j in ends),
+            ]
         )
         for weights, row in zip(coef.tolist(), vectors, strict=True)
     ]
