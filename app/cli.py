@@ -9,11 +9,12 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .commands import COMMANDS
-from .commands.terminal import INTERRUPTED, tell
+from .commands.terminal import INTERRUPTED, tell, write_output
 from .engine.errors import SvmLabError
 
 _BAD_INPUT = 2
@@ -30,26 +31,29 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise SvmLabError(f"{message.rstrip('.')}. See {self.prog} --help.")
 
+    def _print_message(self, message: str, file: Any = None) -> None:
+        write_output(message)  # argparse would ignore a failure to write the help or the version
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     _write_any_text()
     try:
-        status = _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        return _run(list(sys.argv[1:] if argv is None else argv))
     except SvmLabError as error:
-        tell("error", str(error))
-        return _BAD_INPUT
+        return _failed(str(error))
     except MemoryError:
-        tell("error", "There is not enough memory. Use a part of the data.")
-        return _BAD_INPUT
+        return _failed("There is not enough memory. Use a part of the data.")
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _CLOSED_PIPE
-    return status
+
+
+def _failed(message: str) -> int:
+    with suppress(SvmLabError, BrokenPipeError):  # where standard error fails too, only the status is left
+        tell("error", message)
+    return _BAD_INPUT
 
 
 def _run(words: list[str]) -> int:

@@ -32,7 +32,7 @@ def check_figure(arguments: Namespace, formats: Mapping[str, str] = FIGURE_FORMA
 
 
 def under_flags(document: Document, arguments: Namespace) -> Document:
-    given = given_settings(arguments, len(document), document.classes)
+    given = given_settings(arguments, len(document), document.classes, document.settings.task)
     return document.with_settings(**given) if given else document
 
 
@@ -50,7 +50,7 @@ def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
         return under_flags(from_model(load_model(path)), arguments), []
     data = read_dataset(arguments.file, arguments)
     document, _ = from_dataset(data, all_columns=True, scale="none")
-    given = given_settings(arguments, len(document), document.classes)
+    given = given_settings(arguments, len(document), document.classes, data.task)
     defaults = Settings(task=data.task)
     chosen = {name: getattr(defaults, name) for name in ("C", "epsilon", "gamma", "coef0", "scale")} | given
     return document.with_settings(**chosen), data.notes

@@ -48,8 +48,11 @@ def add_training_flags(parser: ArgumentParser) -> None:
     )
 
 
-def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label] = ()) -> dict[str, Any]:
-    """Only what the user gave, for `Settings.changed`. `classes` tell whether a class 1 is text or a number."""
+def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label], task: str) -> dict[str, Any]:
+    """Only what the user gave, for `Settings.changed`.
+
+    `classes` tell whether a class 1 is text or a number, and `task` holds unless a flag names another.
+    """
     flags = vars(arguments)
     given = {name: flags[name] for name in PARAMETERS if name in flags}
     if "lambda" in flags:
@@ -66,7 +69,7 @@ def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label] = (
             del given["C"]
     if "class_weight" in flags:
         given["class_weight"] = _class_weight(flags["class_weight"], classes)
-    if given.get("task") == "regress" and (name := _flag_for_classes(arguments)):
+    if given.get("task", task) == "regress" and (name := _flag_for_classes(arguments)):
         raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
     return given
 

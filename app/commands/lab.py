@@ -16,7 +16,7 @@ from ..engine.theory.lab import plain
 from . import Command
 from .documents import add_figure_flags, check_figure, is_stored, read_document, under_flags
 from .flags import add_data_flags, add_training_flags
-from .terminal import print_json, tell_all, watched
+from .terminal import print_json, tell_all, watched, write_output
 
 _FORMATS = FIGURE_FORMATS | ANIMATION_FORMATS | NUMBER_FORMATS
 
@@ -34,8 +34,7 @@ def run(arguments: Namespace) -> int:
     if arguments.name is None:
         if arguments.output is not None or arguments.set:
             raise SvmLabError("Name a lab. `svmlab lab` alone lists them.")
-        for lab in LABS.values():
-            print(f"{lab.name:<17}{lab.summary}")
+        write_output("".join(f"{lab.name:<17}{lab.summary}\n" for lab in LABS.values()))
         return 0
     lab = LABS.named(arguments.name)
     if malformed := [text for text in arguments.set if "=" not in text]:
@@ -54,8 +53,8 @@ def run(arguments: Namespace) -> int:
         write_numbers(arguments.output, numbers)
     elif suffix and (note := _draw(lab, document, options, result, arguments)):
         notes = [*notes, note]
-    tell_all("note", notes)
     print_json(numbers)
+    tell_all("note", notes)
     return 0
 
 

@@ -1,21 +1,21 @@
 """`svmlab predict`: a saved model's prediction for every row of a data file, as CSV."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Ints
 from ..engine.errors import SvmLabError
 from ..engine.formats.models import load_model
 from ..engine.formats.points import csv_text
 from ..engine.formats.readers import read_table
 from ..engine.inputs import matched_rows
 from ..engine.model import Model, defined
+from ..engine.wording import counted
 from . import Command
 from .flags import add_data_flags
-from .terminal import stopping_at_once, tell_all
+from .terminal import stopping_at_once, tell, tell_all, write_output
 
 _BLOCK_ROWS = 2048  # Ctrl-C is heard between blocks
 
@@ -38,10 +38,23 @@ def run(arguments: Namespace) -> int:
     X, matched = matched_rows(model, table, arguments.target)
     with stopping_at_once():
         values = [model.values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
-        columns = _columns(model, defined(np.concatenate(values)), arguments)
+        columns = _columns(model, defined(np.concatenate(values), table.positions), arguments)
+    header, *rows = zip(*([name, *cells] for name, cells in columns), strict=True)
+    write_output(csv_text([header]) + _in_place(rows, table.positions))
     tell_all("note", matched.notes)
-    sys.stdout.write(csv_text(zip(*([name, *cells] for name, cells in columns), strict=True)))
+    if table.positions is not None:
+        first = int(np.argmax(table.positions != np.arange(table.rows))) + 1
+        place = f"row {first:,}" if table.empty_rows == 1 else f"the first is row {first:,}"
+        tell("note", f"Left the prediction empty for {counted(table.empty_rows, 'empty row')} ({place} of the data).")
     return 0
+
+
+def _in_place(rows: list[tuple[Any, ...]], positions: Ints | None) -> str:
+    """The rows as CSV, with an empty row wherever the data file has one."""
+    if positions is None:
+        return csv_text(rows)
+    empty, gaps = csv_text([[None] * len(rows[0])]), np.diff(positions, prepend=-1) - 1
+    return "".join(empty * gap + csv_text([row]) for gap, row in zip(gaps.tolist(), rows, strict=True))
 
 
 def _columns(model: Model, values: Floats, arguments: Namespace) -> list[tuple[str, list[Any]]]:

@@ -1,15 +1,18 @@
-"""What commands write: notes, JSON and a progress bar."""
+"""What commands write: results, notes, JSON and a progress bar."""
 
+import io
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO, TypeVar
 
 import msgspec
 
+from ..engine.errors import SvmLabError
 from ..engine.work import Progress, Work, finish
 
 T = TypeVar("T")
@@ -20,9 +23,35 @@ _UNKNOWN_LENGTH = "{desc}: {elapsed}"
 _KNOWN_LENGTH = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
+def write_output(text: str) -> None:
+    """Write all of `text` to standard output, or raise."""
+    _write(sys.stdout, "standard output", text)
+
+
+def _write(stream: TextIO | None, name: str, text: str) -> None:
+    if stream is None:
+        raise SvmLabError(f"Cannot write to {name}: it is closed.")
+    try:
+        if isinstance(getattr(stream, "buffer", None), io.RawIOBase):
+            # An unbuffered text stream drops the rest of a short write. A buffered one retries, and so sees the error.
+            with open(stream.fileno(), "w", encoding=stream.encoding, errors=stream.errors, closefd=False) as buffered:
+                buffered.write(text)
+        else:
+            stream.write(text)
+            stream.flush()
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain then.
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise SvmLabError(f"Cannot write to {name}: {error.strerror or error}. The output is incomplete.") from error
+
+
 def tell(kind: str, text: str) -> None:
     """One line on standard error. Control characters in a user's text would break it, or drive the terminal."""
-    print(f"svmlab: {kind}: {printable(text)}", file=sys.stderr)
+    if sys.stderr is not None:
+        _write(sys.stderr, "standard error", f"svmlab: {kind}: {printable(text)}\n")
 
 
 def tell_all(kind: str, texts: Iterable[str]) -> None:
@@ -36,7 +65,7 @@ def printable(text: str) -> str:
 
 def print_json(value: object) -> None:
     """Valid JSON, in which NaN and infinity are null."""
-    print(msgspec.json.format(msgspec.json.encode(value), indent=2).decode())
+    write_output(msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n")
 
 
 @contextmanager
@@ -64,7 +93,8 @@ def watched(work: Work[T], title: str) -> T:
     """Run `work`, with a bar where it is long and standard error is a terminal."""
     from tqdm import tqdm
 
-    bar = tqdm(desc=title, total=1.0, delay=_PATIENCE, leave=False, disable=None, miniters=0, smoothing=0)
+    hidden = sys.stderr is None or not sys.stderr.isatty()
+    bar = tqdm(desc=title, total=1.0, delay=_PATIENCE, leave=False, disable=hidden, miniters=0, smoothing=0)
 
     def show(progress: Progress) -> None:
         bar.bar_format = _UNKNOWN_LENGTH if progress.fraction is None else _KNOWN_LENGTH

@@ -24,9 +24,10 @@ from ..engine.validation import check_folds, cross_validating, error_of, r_squar
 from ..engine.wording import counted, listed
 from . import Command
 from .flags import add_data_flags, add_training_flags, flag_type, given_settings, read_dataset
-from .terminal import print_json, printable, stopping_at_once, tell_all, watched
+from .terminal import print_json, printable, stopping_at_once, tell_all, watched, write_output
 
 _FOLDS = Parameter("K", "Folds", "Also report the score of K-fold cross-validation.", "integer", 5, low=2)
+_SCALED = {"standard": "standardised features", "minmax": "features scaled to [-1, 1]"}
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -55,14 +56,13 @@ def run(arguments: Namespace) -> int:
     if arguments.output is not None:
         save_model(model, arguments.output)
 
-    # Notes wait until nothing can fail, so that an error is the only line on standard error.
-    tell_all("note", report["notes"])
-    tell_all("warning", report["warnings"])
     if arguments.json:
         print_json(report)
     else:
-        for title, text in _summary(report, arguments.output):
-            print(f"{title:<18}{printable(text)}")
+        write_output("".join(f"{title:<18}{printable(text)}\n" for title, text in _summary(report, arguments.output)))
+    # Notes wait until nothing can fail, so that an error is the only line on standard error.
+    tell_all("note", report["notes"])
+    tell_all("warning", report["warnings"])
     return 0
 
 
@@ -70,12 +70,13 @@ def _posed(arguments: Namespace) -> tuple[Sample, Settings, list[str]]:
     """A document keeps its own settings, but for the flags."""
     if is_document(arguments.data):
         document = load_document(arguments.data)
-        document = document.with_settings(**given_settings(arguments, len(document), document.classes))
+        given = given_settings(arguments, len(document), document.classes, document.settings.task)
+        document = document.with_settings(**given)
         return document.sample, document.settings, []
     data = read_dataset(arguments.data, arguments)
     sample = sample_from(data, None, data.task == "regress")
-    settings = Settings(task=data.task).changed(**given_settings(arguments, len(sample.y), sample.classes or ()))
-    return sample, settings, data.notes
+    given = given_settings(arguments, len(sample.y), sample.classes or (), data.task)
+    return sample, Settings(task=data.task).changed(**given), data.notes
 
 
 def check_output(output: Path, source: Path) -> None:
@@ -107,6 +108,7 @@ def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
         "kernel": model.kernel.text(),
         "loss": settings.loss,
         "solver": settings.solver,
+        "scale": settings.scale,
         "C": math.inf if settings.hard else settings.C,
         "lambda": 0.0 if settings.hard else CONVENTIONS["mean"].convert(settings.C, rows),
         "converged": outcome.converged,
@@ -139,22 +141,29 @@ def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]
     machine, svm = f"{price}, solver {report['solver']}", report["loss"] == "hinge"
     if not svm:
         machine = f"{report['loss']} loss" + f", {price}" * LOSSES[report["loss"]].penalised
+    objective = f"{report['objective']:.8g}{dual}"
+    if len(report["intercept"]) > 1:
+        objective += f", summed over {len(report['intercept']):,} binary classifiers"
+    if scaled := _SCALED.get(report["scale"]):
+        machine, objective = f"{machine}, on {scaled}", f"{objective}, on {scaled}"
     lines = [
         ("Data", f"{shape}, target {report['target']!r}{classes}"),
         ("Machine", f"{report['kernel']}, {machine}"),
         ("Result", f"{_verdict(report)}, {counted(report['iterations'], 'iteration')}, {report['seconds']:.3g} s"),
-        ("Objective", f"{report['objective']:.8g}{dual}"),
+        ("Objective", objective),
         ("Support vectors" if svm else "Points used", f"{report['support_vectors']:,} of {rows:,}"),
     ]
     if "accuracy" in report:
         right = round(report["accuracy"] * rows)
         lines.append(("Training accuracy", f"{report['accuracy']:.2%} ({right:,} of {rows:,})"))
     else:
-        lines.append(("Training RMSE", f"{report['rmse']:.6g} (R² = {report['r2']:.4f})"))
+        lines.append(("Training RMSE", f"{report['rmse']:.6g} (training R² = {report['r2']:.4f})"))
     if cv := report.get("cv"):
         name, style = ("RMSE", ".6g") if cv["metric"] == "rmse" else ("accuracy", ".2%")
         spread = f"standard deviation {np.std(cv['scores']):{style}}"
-        lines.append(("Cross-validation", f"{name} {cv['mean']:{style}} over {cv['folds']} folds ({spread})"))
+        lines.append(
+            ("Cross-validation", f"mean {name} {cv['mean']:{style}} on {cv['folds']} held-out folds ({spread})")
+        )
     return lines if output is None else [*lines, ("Saved", output)]
 
 
@@ -164,7 +173,8 @@ def _verdict(report: dict[str, Any]) -> str:
         return "Approximate (no certificate)"
     if not LOSSES[report["loss"]].penalised:
         return "Separated" if report["converged"] else "Not separated"
-    proof = "no certificate" if math.isnan(gap) else f"gap {gap:.1g}"
+    largest = "largest " if len(report["intercept"]) > 1 else ""
+    proof = "no certificate" if math.isnan(gap) else f"{largest}relative duality gap {gap:.1g}"
     if not report["converged"]:
         return f"Not converged ({proof})"
     return f"{'Optimal' if gap <= OPTIMAL_GAP else 'Converged'} ({proof})"

@@ -25,6 +25,8 @@ class Calibration:
 
 def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
     """Logistic regression keeps its own probabilities, and has no held-out scores, unless `platt` insists."""
+    if not fit.model.classes:  # a document keeps its `probability` setting while its task is regression
+        return Calibration(fit.model)
     if fit.model.sigmoids is not None and fit.model.settings.loss != "hinge" and not platt:
         return Calibration(fit.model)
     sample = replace(fit.sample, scaling=fit.model.scaling)
