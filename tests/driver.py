@@ -137,6 +137,7 @@ class User:
             self.sheet and self.sheet.form,
             self.window.sidebar.machine,
             self.window.sidebar.data,
+            self.window.sidebar.task.form,
             self.window.brief_form,
         )
         controls = [form.controls[name] for form in forms if form and name in form.controls]

@@ -21,7 +21,9 @@ from .settings import Settings
 from .table import Column
 from .train import automatic_gamma, class_weights
 
+PLANE = (Feature("x1"), Feature("x2"))
 _FRESH_POINTS = 2000
+MEASURED = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class TestSet:
     name: str
     values: Floats
     labels: Ints
+    extra: Floats | None = None  # further columns, in which every support vector of a loaded model is zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,9 @@ class Document:
     all_columns: bool = False  # train on them all, with the canvas as a slice through their fills
     origin: Origin | None = None
     test: TestSet | None = None
-    # A saved model, shown as it is on its own support vectors. Any edit drops it, since `replace` skips it.
+    typed: frozenset[str] = frozenset()  # those of MEASURED that the user set, and that new columns leave alone
+    # A saved model, shown as it is on its own support vectors. `replace` skips it, so an edit drops it unless the
+    # edit is known to leave the model valid. The store refuses an edit that drops it.
     loaded: Model | None = field(default=None, init=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -90,6 +95,20 @@ class Document:
     def is_slice(self) -> bool:
         return self.all_columns and len(self.features) > 2
 
+    @property
+    def target_name(self) -> str:
+        return self.features[self.axes[1]].name if self.settings.regression else self.target
+
+    @property
+    def is_table(self) -> bool:
+        """Whether its columns came from a file, where points that were drawn have only positions and classes."""
+        drawn = self.features == PLANE and self.target == "label" and isinstance(self.classes[0], str)
+        return self.origin is None and not drawn
+
+    @cached_property
+    def classes_present(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.labels)))
+
     def test_sample(self) -> Sample | None:
         """The test set, or else fresh points from the generator that made the document."""
         if self.test is not None:
@@ -114,7 +133,7 @@ class Document:
 
     def columns(self) -> tuple[list[Column], Column]:
         """The features and the target, as a data file holds them."""
-        columns = [Column(f.name, self.values[:, j], f.levels) for j, f in enumerate(self.features)]
+        columns = [feature.column(self.values[:, j]) for j, feature in enumerate(self.features)]
         if self.settings.regression:
             target = columns.pop(self.axes[1])
             return columns, target
@@ -190,7 +209,7 @@ class Document:
 
     def with_settings(self, **changes: Any) -> "Document":
         """Naming `scale`, a rule for gamma or balanced weights computes them from today's points, and freezes them."""
-        document = replace(self, settings=self.settings.changed(**changes))
+        document = replace(self, settings=self.settings.changed(**changes), typed=self.typed | MEASURED & set(changes))
         if "scale" in changes:
             scaling = Scaling.learn(document.settings.scale, encode(self.features, self.values))
             document = replace(document, scaling=scaling)
@@ -205,9 +224,32 @@ class Document:
         return document if settings is document.settings else replace(document, settings=settings)
 
     def with_columns(self, axes: tuple[int, int], all_columns: bool) -> "Document":
+        """The settings stay as they are. `document_columns.py` measures them again for a change by the user."""
         if axes[0] == axes[1] or any(self.features[j].levels is not None for j in axes):
             raise SvmLabError("The canvas needs two different columns of numbers.")
-        return replace(self, axes=axes, all_columns=all_columns)
+        document = replace(self, axes=axes, all_columns=all_columns)
+        return document.with_loaded(self.loaded) if document.inputs == self.inputs else document
+
+    # Edits that keep a loaded model
+
+    def with_test(self, test: TestSet | None) -> "Document":
+        return replace(self, test=test).with_loaded(self.loaded)
+
+    def with_probability(self, wanted: bool) -> "Document":
+        """For a loaded model this only shows or hides the probabilities that it has."""
+        keeps = self.loaded is not None and self.loaded.sigmoids is not None
+        return self.with_settings(probability=wanted).with_loaded(self.loaded if keeps else None)
+
+    def with_loaded(self, model: Model | None) -> "Document":
+        """With a saved model to show, or with None to be trained on its points."""
+        if model is not None and (
+            tuple(self.features[j] for j in self.inputs) != model.features
+            or model.classes != (() if self.settings.regression else self.classes)
+        ):
+            raise ValueError("its model does not fit its columns and classes")
+        document = replace(self)
+        object.__setattr__(document, "loaded", model)
+        return document
 
     def _encoded(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
         features = [self.features[j] for j in chosen]
@@ -228,9 +270,8 @@ class Document:
         X = self._encoded(values, self.inputs)
         if not self.settings.regression:
             return Sample(X, labels, self.classes, features, self.target, scaling)
-        target = self.features[self.axes[1]]
         y = self._encoded(values, self.axes[1:]).ravel()
-        return Sample(X, y, None, features, target.name, scaling)
+        return Sample(X, y, None, features, self.target_name, scaling)
 
 
 def class_names() -> Iterator[str]:

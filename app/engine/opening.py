@@ -8,10 +8,11 @@ import numpy as np
 
 from .arrays import Floats, Ints, dense
 from .dataset import Dataset
-from .document import Document, TestSet, class_names
+from .document import MEASURED, PLANE, Document, TestSet, class_names
 from .encoding import Feature, decode, encode
 from .errors import SvmLabError
 from .generators import GENERATORS, NOISE, SIZE, Origin
+from .inputs import matched_rows
 from .matching import match_columns
 from .model import Model
 from .roles import assign_roles
@@ -29,7 +30,7 @@ def from_points(points: Any = (), labels: Any = (), **settings: Any) -> Document
     values, indices = dense(points).reshape(-1, 2), np.asarray(labels, dtype=np.int64)
     classes = tuple(itertools.islice(class_names(), max(2, int(indices.max(initial=0)) + 1)))
     document = Document(
-        (Feature("x1"), Feature("x2")),
+        PLANE,
         values,
         indices,
         np.arange(len(values)),
@@ -54,11 +55,11 @@ def from_example(
 
 def with_example(document: Document, name: str, size: int | None, noise: float | None, seed: int) -> Document:
     """The example's points under the document's settings, but for those that were fitted to other data."""
-    settings = document.settings
-    if document.origin is None and (settings.scale != "none" or document.features != from_points().features):
-        settings = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1)
+    settings, typed = document.settings, document.typed
+    if document.origin is None and (settings.scale != "none" or document.features != PLANE):
+        settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
     settings = settings.changed(task=GENERATORS[name].task, class_weight=None)
-    return replace(from_example(name, size, noise, seed), settings=settings).with_settings(scale=settings.scale)
+    return rescaled(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
 
 
 def drawable_columns(data: Dataset) -> list[str]:
@@ -106,18 +107,35 @@ def from_dataset(
     if len(document.classes) < 2:
         document = document.with_new_class()
 
-    notes, chosen = list(data.notes), dict[str, Any](gamma="scale")
-    if "scale" not in settings and _needs_scaling(document):
-        chosen["scale"] = "standard"
+    # A rule for gamma is applied last, to the columns as they are scaled.
+    rule = {"gamma": settings["gamma"]} if "gamma" in settings else {}
+    document, notes = measured(document.with_settings(**settings), new_target=True), list(data.notes)
+    if "scale" not in settings and document.settings.scale != "none":
         notes.append("Standardised the columns, because their ranges are unlike or far from 1.")
-    if regression and (spread := float(sample.y.std())) > 0:
-        chosen |= {"epsilon": float(f"{spread / 10:.1g}"), "C": float(f"{spread:.1g}")}
     if not all_columns and len(features) > 2:
         notes.append(f"Training on {' and '.join(drawn[:needed])} alone. The document keeps the other columns.")
-    document = document.with_settings(**(chosen | settings))
-    if "gamma" not in settings:
-        document = with_automatic_gamma(document)
-    return document, notes
+    return document.with_settings(**rule), notes
+
+
+def measured(document: Document, new_target: bool = False) -> Document:
+    """With the scaling and gamma chosen from the columns that it trains on, unless the user set them.
+
+    For a new target, so are C and epsilon, which in regression have the target's units.
+    """
+    if not len(document):
+        return document
+    typed, chosen = document.typed, dict[str, Any](scale="standard" if _needs_scaling(document) else "none")
+    if new_target:
+        spread = float(document.sample.y.std()) if document.settings.regression else 0.0
+        chosen |= {"epsilon": float(f"{spread / 10:.1g}") or 0.1, "C": float(f"{spread:.1g}") or 1.0}
+    settings = document.settings.changed(**{name: value for name, value in chosen.items() if name not in typed})
+    document = rescaled(replace(document, settings=settings))
+    return document if "gamma" in typed else with_automatic_gamma(document)
+
+
+def rescaled(document: Document) -> Document:
+    """With the same kind of scaling, measured on today's points."""
+    return replace(document.with_settings(scale=document.settings.scale), typed=document.typed)
 
 
 def from_unlabelled(table: Table, target: str | None = None) -> tuple[Document, list[str]]:
@@ -137,7 +155,8 @@ def with_automatic_gamma(document: Document) -> Document:
     sample = document.sample
     assert sample.scaling is not None
     variance = float(sample.scaling.apply(sample.X).var(axis=0).sum()) if len(document) else 0.0
-    return document.with_settings(gamma=float(f"{1 / variance:.3g}") if variance > 1e-300 else 1.0)
+    gamma = float(f"{1 / variance:.3g}") if variance > 1e-300 else 1.0
+    return replace(document.with_settings(gamma=gamma), typed=document.typed - {"gamma"})
 
 
 def from_model(model: Model) -> Document:
@@ -174,19 +193,22 @@ def from_model(model: Model) -> Document:
         model.target if model.classes else "label",
         axes,
         len(features) > 2,
+        typed=MEASURED,
     )
     if isinstance(settings.class_weight, tuple):
         document = document.with_settings(class_weight={k: w for k, w in settings.class_weight if k in model.classes})
-    object.__setattr__(document, "loaded", model)
-    return document
+    return document.with_loaded(model)
 
 
 def with_test_set(document: Document, table: Table, name: str) -> tuple[Document, list[str]]:
     """Match a second file's columns to the document's. Rows without a target are left out, with a note."""
     regression, up = document.settings.regression, document.axes[1]
     wanted = [j for j in range(len(document.features)) if not (regression and j == up)]
-    target = document.features[up].name if regression else document.target
-    matched = match_columns([document.features[j] for j in wanted], table, target)
+    target = document.target_name
+    if document.loaded is None:
+        matched = match_columns([document.features[j] for j in wanted], table, target)
+    else:  # exactly as `svmlab predict` reads it
+        matched = matched_rows(document.loaded, table)[1]
     if matched.target is None or (regression and matched.target.levels is not None):
         raise SvmLabError(f"A test set needs the column {target!r}{' of numbers' * regression}, and {name} has none.")
     kept, notes = ~np.isnan(matched.target.values), list(matched.notes)
@@ -195,7 +217,7 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
     if not kept.all():
         notes.append(f"Left out {np.count_nonzero(~kept):,} test rows that have no {target!r}.")
     values = np.empty((np.count_nonzero(kept), len(document.features)))
-    values[:, wanted] = feature_matrix_with_gaps(matched.raw[kept])
+    values[:, wanted], extra = np.hsplit(feature_matrix_with_gaps(matched.raw[kept]), [len(wanted)])
     labels = np.zeros(len(values), dtype=np.int64)
     if regression:
         values[:, up] = matched.target.values[kept]
@@ -203,7 +225,8 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
         labels = _class_indices(document, Column(target, matched.target.values[kept], matched.target.levels))
         if unknown := np.count_nonzero(labels < 0):
             notes.append(f"{unknown:,} test rows are of classes that the document lacks, and count as errors.")
-    return replace(document, test=TestSet(name, values, labels)), notes
+    test = TestSet(name=name, values=values, labels=labels, extra=np.nan_to_num(extra) if extra.size else None)
+    return document.with_test(test), notes
 
 
 def _class_indices(document: Document, column: Column) -> Ints:

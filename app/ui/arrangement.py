@@ -88,14 +88,14 @@ class Arrangement(QWidget):
         self.stage.setVisible(choices.has_canvas)
         for part in (window.sidebar, self._side_rules[1]):
             part.setVisible(sidebar and choices.has_canvas)
-        for button in window.sidebar.tasks.values():
-            button.setVisible(names is None or "task" in names)
+        window.sidebar.task.setVisible((names is None or "task" in names) and choices.style.heeds("task"))
         rows = names and names.union(*(_COMPANIONS.get(name, ()) for name in names))
         for form in (window.sidebar.machine, window.sidebar.data, window.layer_bar, window.brief_form):
             form.limit_to(rows)
         self.brief_data.limit_to(rows or ())
         layers = (sidebar or not in_lab) if names is None else not names.isdisjoint(window.layer_bar.boxes)
-        brief = not sidebar and (names is None or not names.isdisjoint(window.brief_form.controls))
+        layers = layers and choices.style.model
+        brief = not sidebar and bool(window.brief_form.shown)
         data = not sidebar and names is not None and not names.isdisjoint(self.brief_data.controls)
         window.layer_bar.setVisible(layers)
         window.brief_form.setVisible(brief)
@@ -108,8 +108,6 @@ class Arrangement(QWidget):
     def _wanted(self) -> frozenset[str] | None:
         """The workbench's controls to show, or None for the usual ones."""
         choices = self._store.choices
-        if choices.needed is None and choices.style.settings is not None and not self.shows_all_settings:
-            return choices.style.settings
         if self._unlimited or not self._is_pared:
             return None
         if choices.needed is None:
@@ -135,6 +133,9 @@ class Arrangement(QWidget):
             self._pare_again()
             self.arrange()
         elif choices.style.settings != previous.style.settings:
+            self.arrange()
+        elif choices.style.model != previous.style.model and (choices.style.model or self._window.labs.result is None):
+            # A lab may hide the model only while the pointer is over a plot, and the canvas must not resize for that.
             self.arrange()
         if choices.presenting != previous.presenting:
             self._restore_share()

@@ -12,7 +12,7 @@ from ..engine.formats.document_file import SUFFIX, save_document
 from ..engine.generators import GENERATORS
 from ..engine.opening import with_example
 from ..engine.theory import GROUPS, LABS
-from .canvas.layers import LAYERS
+from .canvas.layers import LAYERS, Layer
 from .canvas.tools import TOOLS
 from .files.dialogs import file_to_save
 
@@ -215,14 +215,23 @@ def _data(window: "Window") -> Menu:
 
 def _view(window: "Window") -> Menu:
     store, canvas, presenter = window.store, window.canvas, window.presenter
+
+    def can_toggle(layer: Layer) -> bool:
+        document, style = store.document, store.choices.style
+        free = not layer.is_replaced(document, style) and layer.name not in style.layers
+        return style.model and layer.is_offered(document, style) and free
+
+    def is_drawn(layer: Layer) -> bool:
+        return layer.name in store.choices.style.layers or (can_toggle(layer) and store.shows_layer(layer.name))
+
     layers = (
         Command(
             f"layer_{layer.name}",
             layer.title,
             partial(store.toggle_layer, layer.name),
             help=layer.help,
-            enabled=partial(lambda applies: applies(store.document), layer.applies),
-            checked=partial(store.shows_layer, layer.name),
+            enabled=partial(can_toggle, layer),
+            checked=partial(is_drawn, layer),
         )
         for layer in LAYERS
     )

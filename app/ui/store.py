@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ from PySide6.QtCore import QObject, Signal
 
 from ..engine.arrays import Ints
 from ..engine.document import Document
+from ..engine.document_columns import describe_changes
 from ..engine.errors import SvmLabError
 from ..engine.theory import LABS
+from ..engine.wording import counted
 from .theme import LIGHT, Theme
 
 DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})
@@ -27,6 +30,9 @@ class CanvasStyle:
     machine: int | None = None  # one of several machines alone
     layers: frozenset[str] = frozenset()  # shown whatever the user chose
     settings: frozenset[str] | None = None  # the only ones that the lab heeds, where that is not all
+
+    def heeds(self, setting: str) -> bool:
+        return self.settings is None or setting in self.settings
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,8 @@ class Store(QObject):
     replaced = Signal()  # other points altogether, which the view should fit
     gesture_ended = Signal()
     refused = Signal(str)
+    told = Signal(str)  # what an edit did beyond what was asked
+    proposed = Signal(str, str, object)  # why an edit was not made, a button's title, and what that button does
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -126,7 +134,7 @@ class Store(QObject):
 
     def toggle_layer(self, name: str) -> None:
         if name == "probability":
-            self.set("Change probabilities", probability=not self.document.settings.probability)
+            self.edit("Change probabilities", lambda d: d.with_probability(not d.settings.probability))
         else:
             self.choose(layers=self.choices.layers ^ {name})
 
@@ -143,8 +151,21 @@ class Store(QObject):
             self.gesture_ended.emit()
 
     def commit(self, document: Document, title: str, replaces: bool = False) -> None:
-        if document is self.document:
-            return
+        """An edit that would replace a loaded model with a new one is only proposed."""
+        if self.document.loaded is not None and document.loaded is None and not replaces:
+            text = (
+                "This is a saved model, so the change was not made. It needs retraining, on only the "
+                f"{counted(len(self.document), 'point')} stored in the model, which can give a much worse model."
+            )
+            self.proposed.emit(text, "Change and retrain", partial(self._record, document, title, False))
+        elif document is not self.document:
+            self._record(document, title, replaces)
+
+    def retrain(self) -> None:
+        """Replace a loaded model with one that is trained on the points that it stores."""
+        self._record(self.document.with_loaded(None), "Retrain", False)
+
+    def _record(self, document: Document, title: str, replaces: bool) -> None:
         if not (self.in_gesture and self._gesture_recorded):
             self._past.append((self.document, title, replaces))
             self._gesture_recorded = True
@@ -160,8 +181,17 @@ class Store(QObject):
         except SvmLabError as error:
             self.refused.emit(str(error))
 
+    def pose(self, title: str, change: Callable[[Document], Document]) -> None:
+        """Commit a change of the columns, the task or the target, and say what else had to change with it."""
+        before = self.document
+        self.edit(title, change)
+        if notes := describe_changes(before, self.document):
+            self.told.emit(" ".join(notes))
+
     def set(self, title: str, **settings: Any) -> None:
-        if any(getattr(self.document.settings, name) != value for name, value in settings.items()):
+        # Typing the value that was measured is a way to keep it.
+        claims = settings.keys() & {"gamma", "scale"} - self.document.typed
+        if claims or any(getattr(self.document.settings, name) != value for name, value in settings.items()):
             self.edit(title, lambda document: document.with_settings(**settings))
 
     def undo(self) -> None:

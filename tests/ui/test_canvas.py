@@ -27,7 +27,7 @@ def test_it_opens_trained_with_equal_axes_and_a_hint(user):
     assert "right-click" in user.banner
     assert user.window.status.verdict.text().startswith("Optimal")
     assert {"Boundary", "Margins", "Free SV", "Bound SV (α = C)"} <= set(user.canvas.legend.texts)
-    assert {"Margin width", "Test error", "Penalty ½‖w‖²", "Loss C Σ ξ", "Duality gap", "Time"} <= set(user.readout)
+    assert {"Margin width", "Test error", "Penalty ½‖w‖²", "Loss C Σ ξ", "Relative duality gap", "Time"} <= set(user.readout)
     # The widget's own mapping and pyqtgraph's agree.
     scene_position = user.canvas.getViewBox().mapViewToScene(QPointF(1.0, -0.5))
     assert (user.canvas.mapFromScene(scene_position) - user.pixel((1.0, -0.5))).manhattanLength() <= 2
@@ -147,7 +147,7 @@ def test_zoom_pan_and_fit_leave_the_model_alone(user):
 def test_hover_and_probe_speak_in_words(user):
     user.show(from_points([[0, 0], [2, 0], [4, 1]], [0, 1, 1], kernel="linear"))
     assert "Free support vector" in user.hover((0, 0)) and "α = 0.5" in user.hover((0, 0))
-    assert "No support vector" in user.hover((4, 1)) and "f(x) = 3" in user.hover((4, 1))
+    assert "Not a support vector" in user.hover((4, 1)) and "f(x) = 3" in user.hover((4, 1))
     assert user.hover((3, 0.5)) == ""
     user.key(Key.Key_P)
     assert float(user.hover((3, 0.5)).split()[2].rstrip(",")) == pytest.approx(2, abs=0.02)
@@ -178,7 +178,7 @@ def test_degenerate_states_are_explained_with_a_remedy(user):
 def test_regression_keeps_the_points_and_its_tube_can_be_dragged(user):
     moons = user.document
     user.press(user.window.sidebar.tasks["regress"])
-    assert {"RMSE", "R²"} <= set(user.readout) and user.window.model.n_features_in_ == 1
+    assert {"Training RMSE", "Training R²"} <= set(user.readout) and user.window.model.n_features_in_ == 1
     user.press(user.window.sidebar.tasks["classify"])
     assert user.document.values is moons.values and user.document.labels is moons.labels
 
@@ -233,4 +233,4 @@ def test_pegasos_is_seen_to_move(user):
     user.window.workbench.scene_changed.connect(lambda: boundaries.append(user.scene.regions.boundary.tobytes()))
     user.choose("solver", "PEGASOS")
     assert len(set(boundaries)) >= 5
-    assert user.window.status.verdict.text().startswith("Approximate") and user.readout["Duality gap"] == "none"
+    assert user.window.status.verdict.text().startswith("Approximate") and user.readout["Relative duality gap"] == "none"

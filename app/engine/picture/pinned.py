@@ -58,8 +58,11 @@ class Pinned:
     def beside(self, document: Document, readings: Sequence[Reading]) -> list[Pair]:
         """The settings that both models use and that differ, and then every reading of either."""
         settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
-        helps = {_brief(reading).name: reading.help for reading in (*self.readings, *readings)}
-        then, now = ({r.name: r.value for r in map(_brief, each)} for each in (self.readings, readings))
+        # A score on other test rows must not stand beside this one.
+        same_test = self.document.test is document.test and _source(self.document) == _source(document)
+        kept = [reading for reading in self.readings if same_test or not reading.name.startswith("Test ")]
+        helps = {_brief(reading).name: reading.help for reading in (*kept, *readings)}
+        then, now = ({r.name: r.value for r in map(_brief, each)} for each in (kept, readings))
         return [
             *(pair for pair in settings if pair.pinned != pair.now and _ABSENT not in (pair.pinned, pair.now)),
             *(pair._replace(help=helps[pair.name]) for pair in _paired(then, now)),
@@ -68,6 +71,12 @@ class Pinned:
 
 def _plane(document: Document) -> tuple[str, ...]:
     return document.settings.task, *(document.features[axis].name for axis in document.axes)
+
+
+def _source(document: Document) -> tuple[str, float] | None:
+    """The distribution that its test points are drawn from."""
+    origin = document.origin
+    return None if origin is None or document.test is not None else (origin.generator, origin.noise)
 
 
 def _paired(then: dict[str, str], now: dict[str, str]) -> list[Pair]:
@@ -91,7 +100,12 @@ def _settings_in_use(document: Document) -> dict[str, str]:
     if not settings.regression:
         weights = settings.class_weight if isinstance(settings.class_weight, tuple) else ()
         shown["Class weights"] = " : ".join(figure(weight, 3) for _, weight in weights) or "Equal"
-    return shown | {"Points": f"{len(document):,}", "Columns": f"{len(document.inputs):,}"}
+    if document.loaded is None:
+        shown["Points"] = f"{len(document):,}"
+    elif not document.loaded.outcome.iterations:  # a LIBSVM file tells only the kernel
+        known = {PARAMETERS[name].title for name in ("kernel", *free_parameters(settings.kernel))}
+        shown = {title: text for title, text in shown.items() if title in known}
+    return shown | {"Columns": f"{len(document.inputs):,}"}
 
 
 def _setting_text(settings: Settings, name: str) -> str:

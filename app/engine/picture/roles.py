@@ -22,6 +22,7 @@ class Roles:
     bound: Bools  # alpha = C; for a solver without alphas, past the margin
     wrong: Bools
     seen: Bools  # by the machines in question
+    machine: int | None = None  # the only one in question, among several
 
     @property
     def size(self) -> Floats:
@@ -53,4 +54,4 @@ def roles_of(fit: Fit, only: int | None = None) -> Roles:
             wrong[rows] = (f >= 0) != (problem.y > 0)
     if only is None and fit.model.classes:
         wrong = fit.model.winners(fit.values) != fit.sample.y
-    return Roles(alpha, slack, support & ~bound, bound, wrong, seen)
+    return Roles(alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, machine=only)

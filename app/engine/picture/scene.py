@@ -89,7 +89,10 @@ class Director:
         if document.loaded is not None:
             fit = Fit(document.loaded, document.sample, ())
             scene = yield from scene_of(fit, replace(request, sigmoids=document.loaded.sigmoids))
-            return replace(scene, readings=saved_readings(fit.model), status="A saved model, as it was loaded")
+            if document is not self._fitted:
+                self._readings = yield from saved_readings(fit.model, document)
+                self._fit, self._fitted = None, document
+            return replace(scene, readings=self._readings, status="A saved model, as it was loaded")
         if self._fit is None or document is not self._fitted:
             try:
                 self._fit = yield from self._training(request)

@@ -18,7 +18,13 @@ _memories: dict[str, dict[str, Any]] = {}
 
 def computing(name: str, document: Document, options: Mapping[str, Any], view: View) -> Work[LabResult]:
     """Run a lab by its name. Only the last lab's memory is kept."""
+    lab = LABS.named(name)
+    if document.loaded is not None and lab.example is not None:
+        raise UnsuitablePoints(
+            "This lab trains on the points, and a saved model does not hold all of its training points. "
+            "Open its training data, or use other points."
+        )
     memory = _memories.get(name, {})
     _memories.clear()
     _memories[name] = memory
-    return LABS.named(name).compute(LabInput(document, options, view, memory))
+    return lab.compute(LabInput(document, options, view, memory))

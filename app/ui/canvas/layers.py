@@ -11,6 +11,7 @@ from ...engine.picture.scene import Scene
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import Key
 from ..plots.markers import Marker, error_marker
+from ..store import CanvasStyle
 from ..theme import Theme, mixed
 
 _RING_SIZES = 5
@@ -35,29 +36,66 @@ class Layer:
     title: str
     help: str
     applies: Callable[[Document], bool] = lambda document: True
+    needs_training: bool = False  # it shows what only training tells, which a loaded model lacks
+    needs_one_f: bool = False  # it belongs to one decision function, and a multiclass model has several
+
+    def is_offered(self, document: Document, style: CanvasStyle) -> bool:
+        """Whether it can draw anything for this kind of model."""
+        several = _is_multiclass(document) and style.machine is None
+        lacking = (self.needs_training and document.loaded is not None) or (self.needs_one_f and several)
+        return self.applies(document) and not lacking
+
+    def is_replaced(self, document: Document, style: CanvasStyle) -> bool:
+        """Whether the tint and the contours of the probabilities are drawn in its place."""
+        calibrated = _classifies(document) and document.settings.probability and style.machine is None
+        return calibrated and self.name in ("shading", "margins")
+
+
+def _is_multiclass(document: Document) -> bool:
+    count = document.classes_present if document.loaded is None else len(document.loaded.classes)
+    return _classifies(document) and count > 2
+
+
+def _can_calibrate(document: Document) -> bool:
+    return _classifies(document) and (document.loaded is None or document.loaded.sigmoids is not None)
 
 
 def _has_direction(document: Document) -> bool:
-    return _classifies(document) and document.settings.kernel == "linear" and not document.is_slice
+    return document.settings.kernel == "linear" and document.inputs == document.axes
 
 
 LAYERS = (
-    Layer("shading", "Shading", "Tint by the decision function: the deeper, the larger |f|."),
-    Layer("boundary", "Boundary", "Where f = 0, or in regression the curve itself."),
-    Layer("margins", "Margins", "Where f = ±1, or in regression the edges of the tube.", _is_svm),
-    Layer("support", "Support vectors", "Ring the points with α > 0. A larger ring is a larger α.", _is_svm),
-    Layer("coefficients", "Coefficients", "Ring each point by the size of its coefficient.", lambda d: not _is_svm(d)),
     Layer(
-        "slack", "Slack", "Join each point that has slack to its own margin.", lambda d: _is_svm(d) and not d.is_slice
+        "shading", "Shading", "Tint by the predicted class; with two classes, the deeper, the larger |f|.",
+        lambda d: _classifies(d) or _is_svm(d),
     ),
-    Layer("errors", "Errors", "Mark the misclassified points.", _classifies),
-    Layer("weights", "w", "The weight vector. The wider the margin, the shorter it is.", _has_direction),
+    Layer("boundary", "Boundary", "Where the predicted class changes, or in regression the curve itself."),
+    Layer("margins", "Margins", "Where f = ±1, or in regression the edges of the tube.", _is_svm, needs_one_f=True),
     Layer(
-        "ties", "Ties", "Hatch where the votes name no single class.", lambda d: _classifies(d) and len(d.classes) > 2
+        "support", "Support vectors", "Ring the points with α > 0. A larger ring is a larger α.", _is_svm,
+        needs_training=True,
     ),
-    Layer("probability", "Probability", "Calibrate the model, and tint by probability. Exports keep it.", _classifies),
-    Layer("least_squares", "Least squares", "The fit under the squared loss, to compare.", _differs_from_least_squares),
-)
+    Layer(
+        "coefficients", "Coefficients", "Ring each point by the size of its coefficient.", lambda d: not _is_svm(d),
+        needs_training=True,
+    ),
+    Layer(
+        "slack", "Slack", "Join each point that has slack to its own margin.", lambda d: _is_svm(d) and not d.is_slice,
+        needs_training=True, needs_one_f=True,
+    ),
+    Layer("errors", "Errors", "Mark the misclassified training points.", _classifies, needs_training=True),
+    Layer(
+        "weights", "w", "The weight vector. The wider the margin, the shorter it is.", _has_direction, needs_one_f=True
+    ),
+    Layer("ties", "Ties", "Hatch where the votes name no single class.", _is_multiclass),
+    Layer(
+        "probability", "Probability", "Calibrate the model, and tint by probability. Exports keep it.", _can_calibrate
+    ),
+    Layer(
+        "least_squares", "Least squares", "The fit under the squared loss, to compare.", _differs_from_least_squares,
+        needs_training=True,
+    ),
+)  # fmt: skip
 
 
 def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[Key]:

@@ -17,9 +17,12 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
     if workbench.compiling:
         return Message("Compiling the solvers, which happens only once. You can place points meanwhile.")
     if document.loaded is not None:
-        kept = "the points that it keeps" if settings.loss != "hinge" else "its support vectors"
-        placed = ", each drawn on the tube's edge" if settings.regression and settings.loss == "hinge" else ""
-        return Message(f"A saved model, with {kept}{placed}. Any edit trains a new one on those alone.")
+        kept = "the points that it stores" if settings.loss != "hinge" else "its support vectors"
+        placed = ""
+        if settings.regression and settings.loss == "hinge":
+            placed = " Their targets are not stored, so each is drawn on the tube's edge."
+        text = f"A saved model, shown with {kept}.{placed} To edit it, retrain it on these points alone."
+        return Message(text, False, "Retrain", store.retrain)
     if not len(document):
         return Message("The canvas is empty. Click to add points, or choose one of the Examples.")
     if scene is None or not store.choices.style.model:

@@ -26,8 +26,8 @@ _CHOICES = (
     Parameter("decimal", "Decimal mark", "How to read a number such as 1,234.", "choice", None),
     Parameter("target", "Target", "The column to predict.", "choice", None),
     PARAMETERS["task"],
-    Parameter("across", "Across", "The column on the horizontal axis.", "choice", None),
-    Parameter("up", "Up", "The column on the vertical axis.", "choice", None),
+    Parameter("across", "Horizontal axis", "The column on the horizontal axis.", "choice", None),
+    Parameter("up", "Vertical axis", "The column on the vertical axis.", "choice", None),
 )
 _ALL = Parameter("all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False)
 _DECIMALS = {None: "Detect", ".": "Point: 1.5", ",": "Comma: 1,5"}
@@ -113,7 +113,7 @@ class ImportDialog(QDialog):
         self.problem.setVisible(bool(outcome.problem))
         self.summary.setText(f"{table.rows:,} rows and {len(columns):,} columns" if table else "")
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(outcome.document is not None)
-        roles = {choices.across: "across", choices.up: "up", choices.target: "target"}
+        roles = {choices.across: "horizontal", choices.up: "vertical", choices.target: "target"}
         headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
         self._cells.show_cells(table.rows if table else 0, headings, self._cell)
         metrics = self.table.fontMetrics()

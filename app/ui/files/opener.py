@@ -1,7 +1,6 @@
 """Bringing documents, tables and models into the window. A failure leaves the open document alone."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
@@ -13,6 +12,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from ...engine.document import Document
 from ...engine.errors import SvmLabError
 from ...engine.formats.apart import reading_table
+from ...engine.formats.document_file import is_document
+from ...engine.formats.files import file_stamp
 from ...engine.formats.lesson_file import SUFFIX as LESSON_SUFFIX
 from ...engine.importing import Import, ImportChoices, Source, importing, opening
 from ...engine.lessons import Lesson
@@ -86,14 +87,15 @@ class Opener(QObject):
             self._start(partial(reading_table, path), partial(self._adopt_test_set, path.name))
 
     def drop_test_set(self) -> None:
-        self._store.commit(replace(self._store.document, test=None), "Remove test set")
+        self._store.commit(self._store.document.with_test(None), "Remove test set")
 
     def adopt(self, document: Document, path: Path | None, notes: list[str], own_file: bool = False) -> None:
         """Make it the open document. With `own_file`, Save writes to `path`."""
         self.replacing.emit()
+        stamp = None if path is None else file_stamp(path)  # the file may be written while the question is open
         if not self._saver.may_discard():
             return
-        self._saver.attach(path, own_file)
+        self._saver.attach(path, own_file, stamp)
         self._store.reset(document, saved=path is not None or not len(document))
         if path is not None:
             QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so not in this turn
@@ -131,7 +133,7 @@ class Opener(QObject):
         if isinstance(result, Lesson):
             self.lesson_read.emit(result, path)
         elif isinstance(result, Document):
-            self.adopt(result, path, [], own_file=result.loaded is None)
+            self.adopt(result, path, [], own_file=path is not None and is_document(path))
         elif result.is_plain and result.document is not None:
             self.adopt(result.document, path, result.notes)
         elif result.document is not None or result.can_be_mended:
@@ -157,4 +159,4 @@ class Opener(QObject):
             self._store.refused.emit(str(error))
         else:
             self._store.commit(document, "Load test set")
-            self.told.emit(" ".join([f"The readout's test figure is now measured on {name}.", *notes]))
+            self.told.emit(" ".join([f"The test score is now measured on {name}.", *notes]))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QStandardItemModel, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLineEdit, QSlider, QStyle, QWidget
 
 from ...engine.errors import SvmLabError
@@ -16,6 +16,8 @@ from ..widgets import Choice, explain, plain_label, tooltip
 
 _STEPS_PER_DECADE = 40
 _HANDLE_PIXELS = 14
+_Standard = QKeySequence.StandardKey
+_TEXT_KEYS = (_Standard.Copy, _Standard.Cut, _Standard.Paste, _Standard.SelectAll)
 
 
 class Control(QWidget):
@@ -79,11 +81,23 @@ class Field(QLineEdit):
             self._revert()
 
     def event(self, event: QEvent) -> bool:
-        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
-        if escape and event.type() == QEvent.Type.ShortcutOverride and self.isModified():
-            event.accept()  # before the window takes it to end a presentation
-            return True
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if event.key() == Qt.Key.Key_Escape and self.isModified():
+                event.accept()  # before the window takes it to end a presentation
+                return True
+            if self._is_for_the_window(event):
+                self._finish()  # so that Save or Export acts on what the field shows
+                event.ignore()
+                return True
         return super().event(event)
+
+    def _is_for_the_window(self, event: QKeyEvent) -> bool:
+        """On Linux a line edit would keep Ctrl+E and Ctrl+K for itself, and everywhere it would keep Undo."""
+        keys = event.modifiers()
+        with_control = keys & Qt.KeyboardModifier.ControlModifier and not keys & Qt.KeyboardModifier.AltModifier
+        if not (with_control and Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z) or any(map(event.matches, _TEXT_KEYS)):
+            return False
+        return not (self.isModified() and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -7,17 +7,18 @@ from typing import Any
 import msgspec
 
 from ...engine.document import Document
+from ...engine.document_columns import with_drawn_columns
 from ...engine.generators import NOISE, SIZE
 from ...engine.opening import with_example
 from ...engine.parameters import Parameter
 from ..store import Store
-from ..widgets import small_button
+from ..widgets import small_button, tooltip
 from .controls import ChoiceControl, NumberControl, SwitchControl
-from .machine import StoreForm
+from .machine import LOADED_HELP, StoreForm
 
 _AXES = (
-    Parameter("across", "Across", "The column on the horizontal axis.", "choice", 0),
-    Parameter("up", "Up", "The column on the vertical axis. In regression it is the target.", "choice", 1),
+    Parameter("across", "Horizontal axis", "The column on the horizontal axis.", "choice", 0),
+    Parameter("up", "Vertical axis", "The column on the vertical axis.", "choice", 1),
 )
 _ALL_COLUMNS = Parameter(
     "all_columns", "Train on all columns", "The canvas is then a slice, with the other columns at their medians.",
@@ -57,14 +58,16 @@ class DataForm(StoreForm):
         old = self.store.document.axes
         other = old[axis] if column == old[1 - axis] else old[1 - axis]
         axes = (column, other) if axis == 0 else (other, column)
-        self.store.edit("Change columns", lambda document: document.with_columns(axes, document.all_columns))
+        if axes != old:
+            self.store.pose("Change columns", lambda d: with_drawn_columns(d, axes, d.all_columns))
 
     def _choose_all(self, wanted: bool) -> None:
-        self.store.edit("Change columns", lambda document: document.with_columns(document.axes, wanted))
+        self.store.pose("Change columns", lambda document: with_drawn_columns(document, document.axes, wanted))
 
     def _refresh(self) -> None:
         document = self.store.document
-        state = document.origin, document.features, document.axes, document.all_columns
+        regression = document.settings.regression
+        state = document.origin, document.features, document.axes, document.all_columns, regression, document.loaded
         if state == self._shown_state:
             return
         self._shown_state = state
@@ -75,10 +78,15 @@ class DataForm(StoreForm):
             self.controls["size"].show_value(document.origin.size)
             self.controls["noise"].show_value(document.origin.noise)
         numeric = {index: feature.name for index, feature in enumerate(document.features) if feature.levels is None}
+        if regression:  # the vertical axis is the target, which only the Target list changes
+            hidden.add("up")
+            del numeric[document.axes[1]]
+        self.controls["all_columns"].setEnabled(document.loaded is None)
+        self.controls["all_columns"].setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
         for control, column in zip(self._axes, document.axes, strict=True):
             control.offer(numeric)
             control.show_value(column)
         self.controls["all_columns"].show_value(document.all_columns)
         if len(document.features) == 2:
-            hidden |= {"across", "up", "all_columns", *(["heading Data"] if hidden else [])}
+            hidden |= {"across", "up", "all_columns", *(["heading Data"] if "size" in hidden else [])}
         self.show_rows(hidden)

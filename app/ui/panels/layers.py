@@ -7,8 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from ..canvas.layers import LAYERS
 from ..store import Store
-from ..widgets import explain
+from ..widgets import explain, tooltip
 from .flow import FlowLayout
+
+_REPLACED = "The probabilities are drawn in its place. Untick Probability to see it."
+_FORCED = "This lab always draws it."
 
 
 class LayerBar(QWidget):
@@ -38,12 +41,21 @@ class LayerBar(QWidget):
         self._store.toggle_layer(name)
 
     def _refresh(self) -> None:
-        document = self._store.document
-        state = self._store.choices.layers, document.settings, document.classes, document.is_slice, self._limit
+        store, style = self._store, self._store.choices.style
+        offered = [
+            layer.is_offered(store.document, style) and (self._limit is None or layer.name in self._limit)
+            for layer in LAYERS
+        ]
+        state = store.choices.layers, store.document.settings, style, offered
         if state == self._shown_state:
             return
         self._shown_state = state
-        for layer in LAYERS:
-            self.boxes[layer.name].setChecked(self._store.shows_layer(layer.name))
-            wanted = self._limit is None or layer.name in self._limit
-            self.boxes[layer.name].setVisible(wanted and layer.applies(document))
+        self.setEnabled(style.model)
+        for layer, shown in zip(LAYERS, offered, strict=True):
+            # These are disabled and not hidden, or the other switches would move under the pointer.
+            box, replaced = self.boxes[layer.name], layer.is_replaced(store.document, style)
+            forced = layer.name in style.layers
+            box.setChecked(not replaced and (forced or store.shows_layer(layer.name)))
+            box.setEnabled(not (replaced or forced))
+            box.setToolTip(tooltip(_REPLACED if replaced else _FORCED if forced else layer.help))
+            box.setVisible(shown)

@@ -7,7 +7,7 @@ from typing import Any
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters
 from ...engine.losses import LOSSES
-from ...engine.opening import with_automatic_gamma
+from ...engine.opening import rescaled, with_automatic_gamma
 from ...engine.parameters import Parameter
 from ...engine.picture.objective import (
     kernel_latex,
@@ -17,11 +17,11 @@ from ...engine.picture.objective import (
     solver_objections,
     solver_titles,
 )
-from ...engine.settings import CONVENTIONS, PARAMETERS
+from ...engine.settings import CONVENTIONS, PARAMETERS, Settings
 from ...engine.solvers import SOLVERS
 from ..formula import Formula
 from ..store import Store
-from ..widgets import small_button
+from ..widgets import small_button, tooltip
 from .controls import ChoiceControl, Control, Form, NumberControl, TextControl, control_for
 
 _EXPRESSION = "expression"
@@ -50,6 +50,21 @@ _BALANCE = Parameter(
 _FORMULAS = {"kernel formula", "objective", "lambda formula"}
 _ONLY_IN_FULL = {"lambda", "convention", "solver", "scale"}
 _ONLY_IN_FULL |= {"class_weight", "fit_intercept", "max_iter", "batch_size"}
+_SHOWN_FOR = {  # the rows that are no setting of their own, and the settings that they show
+    _EXPRESSION: ("kernel",),
+    "kernel formula": ("kernel",),
+    "objective": ("C",),
+    "lambda formula": ("C",),
+    "lambda": ("C",),
+    "convention": ("C", "convention"),
+}
+_SECTIONS = {
+    "heading Objective": {"loss", "C", "convention", "epsilon", "hard_margin", "fit_intercept", "multiclass"},
+    "heading Training": {"solver", "max_iter", "batch_size", "scale", "class_weight"},
+}
+_LAMBDA_ROWS = {"lambda", "lambda formula", "convention"}
+_TRAINING_ROWS = {"C", "epsilon", "hard_margin", "fit_intercept", "solver", "max_iter", "batch_size", "class_weight"}
+LOADED_HELP = "A saved model keeps the settings that it was trained with. Press Retrain on the canvas to change them."
 
 
 class StoreForm(Form):
@@ -97,7 +112,7 @@ class MachineForm(StoreForm):
         self.add(self._solver, partial(self._set, "solver"))
         self._add_settings("max_iter", "batch_size", "scale")
         self.add(self._weights, self._set_weights)
-        rescale = partial(store.edit, "Rescale", lambda d: d.with_settings(scale=d.settings.scale))
+        rescale = partial(store.edit, "Rescale", rescaled)
         self._rescale = small_button("Auto", "Measure the scaling again, on today's points.", rescale)
         self.controls["scale"].row.addWidget(self._rescale)
 
@@ -127,11 +142,14 @@ class MachineForm(StoreForm):
 
     def _refresh(self) -> None:
         document, choices = self.store.document, self.store.choices
-        settings, convention = document.settings, CONVENTIONS[choices.convention]
-        state = settings, len(document), document.classes, choices.convention, choices.theme, choices.needed
+        settings, convention = self._heeded_settings(), CONVENTIONS[choices.convention]
+        shown = choices.convention, choices.theme, choices.needed, choices.style.settings
+        state = settings, len(document), document.classes, document.loaded, *shown
         if state == self._shown_state:
             return
         self._shown_state = state
+        self.setEnabled(document.loaded is None)
+        self.setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
         named = settings.kernel in KERNELS
         self._expression = self._expression if named else settings.kernel
         self._solver.offer(solver_titles(settings), solver_objections(document))
@@ -163,11 +181,17 @@ class MachineForm(StoreForm):
             self.kernel_formula.show_formula(choices.theme, kernel_latex(settings))
             self.objective.show_formula(choices.theme, objective_latex(settings))
             self._with_lambda.show_formula(choices.theme, objective_latex(settings, convention))
-        self.show_rows(self._hidden_rows())
+        self.show_rows(self._hidden_rows(settings))
 
-    def _hidden_rows(self) -> set[str]:
-        document, needed = self.store.document, self.store.choices.needed
-        settings, online = document.settings, SOLVERS[document.settings.solver].online
+    def _heeded_settings(self) -> Settings:
+        """A hard margin or a loss that the open lab ignores must not disable or hide the controls that it heeds."""
+        settings, style = self.store.document.settings, self.store.choices.style
+        usual = {name: PARAMETERS[name].default for name in ("hard_margin", "loss") if not style.heeds(name)}
+        return settings.changed(**usual) if usual else settings
+
+    def _hidden_rows(self, settings: Settings) -> set[str]:
+        document, needed, style = self.store.document, self.store.choices.needed, self.store.choices.style
+        online = SOLVERS[settings.solver].online
         svm, penalised = settings.loss == "hinge", LOSSES[settings.loss].penalised
         applies = {
             **dict.fromkeys(("C", "lambda", "convention"), penalised),
@@ -183,6 +207,13 @@ class MachineForm(StoreForm):
             "batch_size": online,
         }
         hidden = {name for name, shown in applies.items() if not shown}
+        hidden |= {
+            name for name in (*self.controls, *_FORMULAS) if not any(map(style.heeds, _SHOWN_FOR.get(name, (name,))))
+        }
+        if document.loaded is not None:
+            # Lambda depends on the number of training rows, and a LIBSVM file does not even say what C was.
+            hidden |= _LAMBDA_ROWS | (set() if document.loaded.outcome.iterations else _TRAINING_ROWS)
+        hidden |= {heading for heading, rows in _SECTIONS.items() if rows <= hidden}
         if not self._brief:
             return hidden
         return hidden | _FORMULAS | (_ONLY_IN_FULL if needed is None else set())

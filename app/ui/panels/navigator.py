@@ -1,7 +1,7 @@
 """The list of labs on the left."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from ...engine.theory import GROUPS, LABS
@@ -44,5 +44,6 @@ class Navigator(QListWidget):
         for heading in self._headings:
             heading.setFont(choices.theme.font(0.86, bold=True))
             heading.setForeground(QColor(choices.theme.muted))
-            heading.setSizeHint(self.fontMetrics().size(0, "M") * 1.75)
+            # The widget's own font arrives late, and rows that move during a click would select another lab.
+            heading.setSizeHint(QFontMetrics(choices.theme.font()).size(0, "M") * 1.75)
         self.setFixedWidth(round(148 * choices.theme.zoom))

@@ -2,62 +2,81 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ...engine.picture.readout import Reading
 from ..widgets import Line, plain_label, tooltip
+from .flow import FlowLayout
+
+
+class _Cell(QWidget):
+    """One reading: its value beside its name, or with `across` under it."""
+
+    def __init__(self, across: bool) -> None:
+        super().__init__()
+        self._across = across
+        self.name, self.value = Line("muted") if across else plain_label(role="muted"), Line("figure")
+        layout = QVBoxLayout(self) if across else QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0 if across else 6)
+        layout.addWidget(self.name)
+        layout.addWidget(self.value, 1)
+        if not across:
+            self.value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+    def show_reading(self, reading: Reading) -> None:
+        renamed = reading.name != self.name.text()
+        self.name.setText(reading.name)
+        self.value.setText(reading.value)
+        self.setToolTip(tooltip(reading.help))
+        self._make_room(may_shrink=renamed)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._make_room(may_shrink=True)
+
+    def _make_room(self, may_shrink: bool) -> None:
+        """A cell does not shrink with its value, or its neighbours would shake during a drag."""
+        if self._across:
+            self.ensurePolished()
+            bold = self.font()
+            bold.setWeight(QFont.Weight.Bold)
+            widths = (
+                self.fontMetrics().horizontalAdvance(self.name.text()),
+                QFontMetrics(bold).horizontalAdvance(self.value.text()),
+            )
+            self.setFixedWidth(max(max(widths) + 4, 0 if may_shrink else self.minimumWidth()))
 
 
 class Readout(QWidget):
-    """A list of names with their values; or with `across`, a row of values with their names above."""
+    """A list of names with their values; or with `across`, a row that wraps, of values with their names above."""
 
     def __init__(self, across: bool = False) -> None:
         super().__init__()
         self._across = across
-        self._cells: list[tuple[QLabel, QLabel]] = []
+        self._cells: list[_Cell] = []
         self.readings: Sequence[Reading] = ()
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setHorizontalSpacing(14 if across else 6)
-        self._grid.setVerticalSpacing(0)
-        if not across:
-            self._grid.setColumnStretch(1, 1)
+        self._layout = FlowLayout(self) if across else QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(0)
 
     def show_readings(self, readings: Sequence[Reading]) -> None:
         previous, self.readings = self.readings, readings
-        while len(self._cells) < len(readings):
-            self._add_cell()
         # Each label that appears in a widget that is seen would lay out the whole window again.
         growing = self.isVisible() and len(readings) > len(previous)
         if growing:
             self.hide()
-        for index, (name, value) in enumerate(self._cells):
+        while len(self._cells) < len(readings):
+            self._cells.append(_Cell(self._across))
+            self._layout.addWidget(self._cells[-1])
+        for index, cell in enumerate(self._cells):
             reading = readings[index] if index < len(readings) else None
             if reading == (previous[index] if index < len(previous) else None):
                 continue
-            for label in (name, value):
-                label.setVisible(reading is not None)
-                label.setToolTip(tooltip(reading.help if reading else ""))
             if reading is not None:
-                name.setText(reading.name)
-                value.setText(reading.value)
-            if self._across:
-                texts = (name.text(), value.text()) if reading else ("",)
-                self._grid.setColumnStretch(
-                    index, max(map(value.fontMetrics().horizontalAdvance, texts)) // 12 + bool(reading)
-                )
+                cell.show_reading(reading)
+            cell.setVisible(reading is not None)
         if growing:
             self.show()
-
-    def _add_cell(self) -> None:
-        index, value = len(self._cells), Line("figure")
-        name = Line("muted") if self._across else plain_label(role="muted")
-        if self._across:
-            self._grid.addWidget(name, 0, index)
-            self._grid.addWidget(value, 1, index)
-        else:
-            value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            self._grid.addWidget(name, index, 0)
-            self._grid.addWidget(value, index, 1)
-        self._cells.append((name, value))

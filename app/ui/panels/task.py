@@ -1,0 +1,78 @@
+"""The controls of what is predicted: the task, and a table's target."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from ...engine.document import Document
+from ...engine.document_columns import TextTarget, target_choices, with_target, with_task
+from ...engine.parameters import Parameter
+from ...engine.settings import PARAMETERS
+from ...engine.wording import quoted
+from ..store import Store
+from ..widgets import explain, tooltip
+from .controls import ChoiceControl, Form
+from .machine import LOADED_HELP
+
+_TASK_HELP = {
+    "classify": "Separate the classes.",
+    "regress": "Predict a number: a table's target, or the vertical position of points that were drawn.",
+}
+_TARGET = Parameter("target", "Target", "The column to predict.", "choice", None)
+
+
+class TaskPanel(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.buttons: dict[str, QToolButton] = {}
+        self.form, self._target = Form(), ChoiceControl(_TARGET)
+        self.form.add(self._target, self._choose_target)
+        self.form.show_rows()
+        row = QHBoxLayout()
+        row.setSpacing(4)
+        for name, title in PARAMETERS["task"].choices.items():
+            button = self.buttons[name] = QToolButton()
+            button.setText(title)
+            button.setCheckable(True)
+            button.setAutoExclusive(True)
+            button.setProperty("role", "segment")
+            button.setStyleSheet("padding: 2px;")
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            explain(button, title, _TASK_HELP[name])
+            button.clicked.connect(partial(self._choose_task, name))
+            row.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(5)
+        column.addLayout(row)
+        column.addWidget(self.form)
+        store.document_changed.connect(self._refresh)
+        self._refresh()
+
+    def _choose_task(self, task: str) -> None:
+        self._store.pose("Change task", partial(self._with_task, task))
+        self._refresh()  # a refused choice must not stay on show
+
+    def _with_task(self, task: str, document: Document) -> Document:
+        try:
+            return with_task(document, task)
+        except TextTarget as error:
+            vertical = document.features[document.axes[1]].name
+            remedy = partial(self._choose_target, vertical, task)
+            self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quoted(vertical)}", remedy)
+            return document
+
+    def _choose_target(self, name: str, task: str | None = None) -> None:
+        self._store.pose("Change target", lambda document: with_target(document, name, task))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document = self._store.document
+        self.buttons[document.settings.task].setChecked(True)
+        self.setEnabled(document.loaded is None)
+        self.setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
+        self.form.setVisible(document.is_table)
+        if document.is_table:
+            self._target.offer({name: name for name in target_choices(document)})
+            self._target.show_value(document.target_name)
