@@ -16,7 +16,7 @@ def _best_lambda(run):
 def an_ill_posed_problem(run):
     ridge = run.choose(factor=0.2)
     assert ridge["lambda"] == approx(0.01) and approx(0.2) in list(run.result.frames())
-    assert run["ridge_spread"] > 0.9 * run["spread"]
+    assert run["lambda"] == 0 and run["ridge_spread"] == run["spread"]
     growth = ridge.result.rmse[1] / ridge.result.rmse[0] - 1
     numbers = ridge["ridge_condition"], ridge["spread"], ridge["ridge_spread"]
     return about(run["condition"]), math.ceil(100 * growth) / 100, *numbers
@@ -25,6 +25,9 @@ def an_ill_posed_problem(run):
 def loss_plus_penalty(run):
     errors, origin = run["l2"]["test_error"], run.document.origin
     assert min(errors[0], errors[-1]) > 1.3 * errors.min()
+    now = np.searchsorted(run["lambdas"], run["lambda"])
+    assert run["lambda"] < _best_lambda(run) and errors[now] > 1.3 * errors.min()
+    assert run["l2"]["training_error"][now] < errors[now] / 3
     more = run.on(with_example(run.document, origin.generator, 300, origin.noise, origin.seed))
     assert _best_lambda(more) < _best_lambda(run) / 2
 
@@ -53,6 +56,15 @@ def the_loss_decides_who_counts(run):
     penalised = {loss: machine for loss, machine in machines.items() if loss != "perceptron"}
     pulls = {loss: abs(machine["coefficients"][run["worst_row"]]) for loss, machine in penalised.items()}
     assert max(pulls, key=pulls.get) == "exponential" and pulls["hinge"] == approx(run.settings.C)
+    margins = {rival.name: rival.places for rival in run.result.shown}
+    assert list(margins) == list(penalised)
+    slopes = {
+        "deviance": 2 / (1 + np.exp(2 * margins["deviance"])),
+        "exponential": np.exp(-margins["exponential"]),
+        "squared": 2 * (1 - margins["squared"]),
+    }
+    for rival in run.result.shown[1:]:
+        assert rival.alphas == approx(run.settings.C * slopes[rival.name], abs=1e-5)
     shares = (machines[loss]["worst_share"] for loss in ("exponential", "hinge"))
     return machines["hinge"]["nonzero"], len(run.document), dense, *shares
 
@@ -65,6 +77,7 @@ def the_representer_theorem(run):
 
 
 def swap_the_loss(run):
+    assert run.settings.probability and run.model.sigmoids.tolist() == [[-2, 0]] and run.model.classes[1] == "B"
     truth = run.document.origin.posterior(run.document.points)[:, 1]
     assert np.abs(1 / (1 + np.exp(-2 * run.f)) - truth).mean() < 0.1
     return np.count_nonzero(run.roles.alpha), run.set(loss="hinge").support.sum()

@@ -6,7 +6,7 @@ The singular values of X give w for every λ at once.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..picture.field import joined
 from ..picture.readout import Reading, figure
 from ..work import Progress, Work
 from .lab import Lab, LabInput, LabResult, UnsuitablePoints
-from .penalised import FACTOR, Study, inputs_along, lambda_grid, nearest_factor, without_price
+from .penalised import FACTOR, LAMBDA_FORM, Study, inputs_along, lambda_grid, nearest_factor, without_price
 
 _MOST_POINTS, _MOST_FEATURES = 2000, 100
 _DRAWN_FITS = 40
@@ -75,7 +75,7 @@ class Cloud:
 @dataclass(frozen=True, eq=False)
 class IllPosedResult(LabResult):
     lam: float
-    factors: tuple[float, ...]
+    factors: tuple[float, ...]  # 0, and then one for each of `lambdas`
     lambdas: Floats
     conditions: Floats
     spreads: Floats
@@ -89,6 +89,7 @@ class IllPosedResult(LabResult):
     centre: Floats
     fans: tuple[Floats, Floats]  # the resampled fits on the canvas
     line: Floats
+    scaled: bool  # w is that of other features than the user's
     subject: str
     note: str
 
@@ -102,7 +103,7 @@ class IllPosedResult(LabResult):
         return np.concatenate([*self.clouds, np.zeros((1, 2))])
 
     def factor_at(self, lam: float) -> float:
-        return nearest_factor(self.factors, lam * self.factors[0] / self.lambdas[0])
+        return nearest_factor(self.factors[1:], lam * self.factors[1] / self.lambdas[0])
 
     def frames(self) -> Sequence[Any]:
         return self.factors
@@ -112,6 +113,7 @@ class IllPosedResult(LabResult):
             "lambda": self.lam,
             "weights": self.weights,
             "intercept": self.bias,
+            "scaled": self.scaled,
             "condition": self.condition[0],
             "ridge_condition": self.condition[1],
             "spread": self.spread[0],
@@ -120,21 +122,26 @@ class IllPosedResult(LabResult):
 
     def readings(self) -> list[Reading]:
         def change(pair: tuple[float, float]) -> str:
-            return " → ".join(figure(float(f"{value:.3g}"), 3) for value in pair)
+            return " → ".join(figure(float(f"{value:.3g}"), 3) for value in (pair if self.lam else pair[:1]))
 
+        both = "at λ = 0, and then at the λ shown."
         return [
-            Reading("λ", figure(self.lam, 2), "In λ‖w‖² + mean squared error."),
-            Reading("Condition number", change(self.condition), "Of XᵀX, and of XᵀX + mλI."),
-            Reading("Spread of w", change(self.spread), "Over the resamples, without the penalty and with it."),
-            Reading("Training RMSE", change(self.rmse), "What the steadiness costs."),
+            Reading(f"λ in {LAMBDA_FORM}", figure(self.lam, 3), "The loss is the squared error."),
+            Reading("Condition number", change(self.condition), f"Of XᵀX + mλI, for m points: {both}"),
+            Reading(
+                "Spread of scaled w" if self.scaled else "Spread of w",
+                change(self.spread),
+                f"Over the resamples: {both}",
+            ),
+            Reading("Training RMSE", change(self.rmse), f"Of the fit to all the points: {both}"),
         ]
 
     def conclusion(self) -> str:
-        state = "well conditioned, so least squares is steady already"
+        state = "well conditioned: its condition number is at most 100"
         if math.isinf(self.condition[0]):
-            state = "singular: many w fit equally well, and the shortest is shown"
+            state = "singular: many w fit equally well, and λ = 0 shows the shortest"
         elif self.condition[0] > 100:
-            state = "ill conditioned: the points hardly fix one direction of w, until the penalty does"
+            state = "ill conditioned: the points determine w much less precisely in one direction than in another"
         return f"{self.subject} XᵀX is {state}.{self.note}"
 
 
@@ -201,26 +208,46 @@ def compute(given: LabInput) -> Work[LabResult]:
     ridges, lambdas, spreads = yield from given.remembered(
         "ridges", key, lambda: _sweeping(X, y, study, given["resamples"])
     )
-    whole, lam = ridges[0], float(np.clip(study.lam * given["factor"], 1e-200, 1e200))
+    whole = ridges[0]
+    lam = float(np.clip(study.lam * given["factor"], 1e-200, 1e200)) if given["factor"] else 0.0
+    powers = sample.X.shape[1] == 1
+    scaled = powers or study.scaled
     loose, tight, fitted = Cloud.of(ridges[1:], 0.0), Cloud.of(ridges[1:], lam), Cloud.of([whole], lam)
-    plane, names = np.eye(2), ("w₁", "w₂")
+    suffix = " (scaled features)" * scaled
+    plane, names = np.eye(2), (f"w₁{suffix}", f"w₂{suffix}")
     if X.shape[1] > 2:
         plane = whole.directions[[np.flatnonzero(whole.eigenvalues)[-1], 0]].T
-        plane, names = plane * np.sign(plane[0] + 1e-300), ("w, along its weakest direction", "Along its firmest")
+        plane, w = plane * np.sign(plane[0] + 1e-300), "Scaled w" if scaled else "w"
+        names = f"{w}, least determined direction", f"{w}, best determined direction"
 
     def rmse(at: float) -> float:
         return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.level - y))))
 
-    subject = "A linear f is fitted to the labels ±1."
-    if study.regression:
-        subject = f"The features are {given['degree']} powers of x." if sample.X.shape[1] == 1 else "The fit is linear."
+    subject = "f is linear." if study.regression else "A linear f is fitted to the labels ±1."
+    if powers:
+        subject = f"The input is scaled to [−1, 1], and its first {given['degree']} powers are the features."
+    centred = study.settings.fit_intercept
+    kinds = " and ".join(["scaled"] * (scaled and not powers) + ["centred"] * centred)
     return IllPosedResult(
-        lam, tuple((lambdas / study.lam).tolist()), lambdas, np.array([whole.condition(at) for at in lambdas]), spreads,
-        (whole.condition(0.0), whole.condition(lam)), (loose.spread, tight.spread), (rmse(0.0), rmse(lam)),
-        fitted.weights[0], float(fitted.biases[0]), names, (loose.weights @ plane, tight.weights @ plane),
-        fitted.weights[0] @ plane, (_on_canvas(given, features, loose), _on_canvas(given, features, tight)),
-        _on_canvas(given, features, fitted), subject, study.note,
-    )  # fmt: skip
+        lam=lam,
+        factors=(0.0, *(lambdas / study.lam).tolist()),
+        lambdas=lambdas,
+        conditions=np.array([whole.condition(at) for at in lambdas]),
+        spreads=spreads,
+        condition=(whole.condition(0.0), whole.condition(lam)),
+        spread=(loose.spread, tight.spread),
+        rmse=(rmse(0.0), rmse(lam)),
+        weights=fitted.weights[0],
+        bias=float(fitted.biases[0]),
+        axis_names=names,
+        clouds=(loose.weights @ plane, tight.weights @ plane),
+        centre=fitted.weights[0] @ plane,
+        fans=(_on_canvas(given, features, loose), _on_canvas(given, features, tight)),
+        line=_on_canvas(given, features, fitted),
+        scaled=scaled,
+        subject=subject + f" X holds the {kinds} features." * bool(kinds),
+        note=study.sample_note,
+    )
 
 
 def _example() -> Document:
@@ -235,12 +262,12 @@ LAB = Lab(
     "Ill-posed fits",
     "Regularisation",
     31,
-    "Nearly collinear features leave least squares unsteady. A ridge steadies it.",
-    "Play λ and watch the cloud tighten. Then drag one point off the line.",
+    "Nearly collinear features make least squares unstable. A ridge penalty stabilises it.",
+    "Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line.",
     compute,
     _example,
     (
-        FACTOR,
+        replace(FACTOR, positive=False, low=0),
         Parameter("resamples", "Resamples", "How many bootstrap samples.", "integer", 100, 10, 500, slider=(10, 300)),
         Parameter(
             "degree", "Powers", "A lone input x gives the features x, x², …", "integer", 12, 2, 20, slider=(2, 20)

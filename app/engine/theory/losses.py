@@ -1,6 +1,6 @@
 """One kernel and one λ under every loss."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..train import Fit
 from ..validation import error_of
 from ..work import Work, part
 from .lab import Lab, LabInput, LabResult
-from .penalised import Sketch, Study, sketching
+from .penalised import LAMBDA_FORM, Sketch, Study, sketching
 
 _MOST_POINTS = 400
 
@@ -71,7 +71,18 @@ class LossesResult(LabResult):
     rows: Ints
     worst: int  # of `points`: the one that the SVM fits worst
     rivals: tuple[Rival, ...]
+    scaled: bool
     note: str
+    page: str = "fits"
+
+    @property
+    def shown(self) -> tuple[Rival, ...]:
+        """The perceptron's α counts its mistakes. It is not a slope of the loss, so it is not compared with those."""
+        return self.penalised if self.page == "coefficients" else self.rivals
+
+    @property
+    def penalised(self) -> tuple[Rival, ...]:
+        return tuple(rival for rival in self.rivals if LOSSES[rival.name].penalised)
 
     def numbers(self) -> dict[str, Any]:
         machines = {
@@ -87,33 +98,41 @@ class LossesResult(LabResult):
             }
             for rival in self.rivals
         }
-        return {"lambda": self.lam, "rows": self.rows, "worst_row": self.rows[self.worst], "machines": machines}
+        return {
+            "lambda": self.lam,
+            "rows": self.rows,
+            "worst_row": self.rows[self.worst],
+            "scaled": self.scaled,
+            "machines": machines,
+        }
 
     def readings(self) -> list[Reading]:
+        rows = "Training" if self.rivals[0].test_error is None else "Test"
+        score = f"{rows} {'RMSE' if self.regression else 'error'}"
+
         def reading(rival: Rival) -> Reading:
             error = rival.training_error if rival.test_error is None else rival.test_error
-            kind = "train" if rival.test_error is None else "test"
-            text = f"{kind} RMSE {figure(error, 3)}" if self.regression else f"{kind} {percent(error)}"
-            return Reading(rival.title, text, f"The {kind} error under this loss ({rival.machine}).")
+            text = figure(error, 3) if self.regression else percent(error)
+            return Reading(rival.title, text, f"{score} under this loss ({rival.machine}).")
 
-        return [reading(rival) for rival in self.rivals]
+        return [Reading("Loss", score), *map(reading, self.shown)]
 
     def conclusion(self) -> str:
-        svm, count = self.rivals[0], len(self.points)
-        penalised = [rival for rival in self.rivals if LOSSES[rival.name].penalised]
+        svm, count, penalised = self.rivals[0], len(self.points), self.penalised
         swayed = max(penalised, key=lambda rival: rival.shares[self.worst])
         densest = max(penalised[1:], key=lambda rival: rival.nonzero)
         text = (
-            f"At λ = {figure(self.lam, 2)} the {svm.title.lower()} loss uses {svm.nonzero} of {count} points, and the "
-            f"{densest.title.lower()} loss {densest.nonzero}. The worst point holds "
+            f"At λ = {figure(self.lam)} in {LAMBDA_FORM}, the {svm.title.lower()} loss uses {svm.nonzero} of {count} "
+            f"points, and the {densest.title.lower()} loss {densest.nonzero}. The marked point holds "
             f"{svm.shares[self.worst]:.0%} of Σ|α| in the {svm.machine}"
         )
         text += "." if swayed is svm else f", and {swayed.shares[self.worst]:.0%} under the {swayed.name} loss."
-        if any(not rival.converged for rival in self.rivals if rival not in penalised):
-            text += " The perceptron did not settle: its best try is shown."
+        for rival in self.shown:
+            if rival not in penalised:
+                text += " The perceptron has no λ" + ("." if rival.converged else ", and did not converge.")
         if unsolved := [rival.title.lower() for rival in penalised if not rival.converged]:
             text += f" Not converged: {', '.join(unsolved)}."
-        return text + self.note
+        return text + " λ and α refer to the scaled features." * self.scaled + self.note
 
 
 def _curve(loss: Loss, low: float, high: float, epsilon: float | None) -> Floats:
@@ -135,13 +154,22 @@ def _rival(given: LabInput, study: Study, loss: Loss, view: View, reach: float) 
     form, test = loss.form(study.regression), study.document.test_sample()
     low, high = (-reach, reach) if study.regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
     return Rival(
-        loss.name, form.title, form.machine, sketch, places, problem.losses(fit.values[:, 0]),
-        _curve(loss, min(low, float(places.min())), max(high, float(places.max())), problem.epsilon),
-        _curve(loss, *((-reach, reach) if study.regression else (-2.0, 2.5)), problem.epsilon),
-        coef, coef if study.regression else coef * problem.y, float(fit.model.user_bias[0]),
-        fit.model.outcome.converged, fit.model.outcome.gap, error_of(fit.model, fit.sample, fit.values),
-        None if test is None else error_of(fit.model, test.rows(np.arange(min(len(test.y), 5000)))),
-    )  # fmt: skip
+        name=loss.name,
+        title=form.title,
+        machine=form.machine,
+        sketch=sketch,
+        places=places,
+        losses=problem.losses(fit.values[:, 0]),
+        curve=_curve(loss, min(low, float(places.min())), max(high, float(places.max())), problem.epsilon),
+        overview=_curve(loss, *((-reach, reach) if study.regression else (-2.0, 2.5)), problem.epsilon),
+        coef=coef,
+        alphas=coef if study.regression else coef * problem.y,
+        bias=float(fit.model.user_bias[0]),
+        converged=fit.model.outcome.converged,
+        gap=fit.model.outcome.gap,
+        training_error=error_of(fit.model, fit.sample, fit.values),
+        test_error=None if test is None else error_of(fit.model, test.rows(np.arange(min(len(test.y), 5000)))),
+    )
 
 
 def _comparing(given: LabInput) -> Work[LossesResult]:
@@ -155,14 +183,23 @@ def _comparing(given: LabInput) -> Work[LossesResult]:
     for index, loss in enumerate(losses):
         rivals.append((yield from part(_rival(given, study, loss, view, reach), index, len(losses))))
     return LossesResult(
-        study.regression, study.lam, view, equal, study.points, study.labels, study.rows, worst, tuple(rivals),
-        study.note,
-    )  # fmt: skip
+        regression=study.regression,
+        lam=study.lam,
+        view=view,
+        equal_axes=equal,
+        points=study.points,
+        labels=study.labels,
+        rows=study.rows,
+        worst=worst,
+        rivals=tuple(rivals),
+        scaled=study.scaled,
+        note=study.note,
+    )
 
 
 def compute(given: LabInput) -> Work[LabResult]:
     result: LossesResult = yield from given.remembered("result", given.fingerprint(), lambda: _comparing(given))
-    return result
+    return replace(result, page=given["page"])
 
 
 def _example() -> Document:
@@ -176,8 +213,8 @@ LAB = Lab(
     "Losses",
     "Regularisation",
     30,
-    "One kernel and one λ: the loss alone decides which points pull, and how hard.",
-    "Drag the marked point further out. Click a plot to train with its loss.",
+    "With one kernel and one λ, the loss decides each point's coefficient α.",
+    "Drag the marked point, and compare the fits. Click a plot to train with its loss.",
     compute,
     _example,
     (

@@ -9,7 +9,7 @@ from ..train import Fit
 from ..validation import rmse
 from ..work import Progress, Work
 from .lab import LabInput, UnsuitablePoints
-from .penalised import Sketch, Study, inputs_along, sketching
+from .penalised import Sketch, Study, inputs_along, sketching, uncentred
 
 _LEAST_WEIGHT = 1e-11  # on inputs of unit span; below it the cubes cancel all their digits
 
@@ -70,7 +70,7 @@ class Network:
 
 def _of_machine(names: tuple[str, str, str], fit: Fit, study: Study, given: LabInput, centre: float) -> Work[Network]:
     model, document, xs = fit.model, study.document, np.union1d(given.view.grid(3.0)[0], [centre])
-    along, at = (model.embed(inputs_along(document, places)) for places in (xs, np.array([centre])))
+    along, at = (uncentred(model).embed(inputs_along(document, places)) for places in (xs, np.array([centre])))
     sketch = yield from sketching(model, document, given.view)
     with np.errstate(all="ignore"):
         bump = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])

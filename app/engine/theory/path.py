@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..losses import LOSSES
 from ..model import Model
 from ..opening import from_example
 from ..parameters import Parameter
@@ -17,7 +18,17 @@ from ..scaling import Scaling
 from ..train import Fit
 from ..work import Work, part
 from .lab import Lab, LabInput, LabResult, UnsuitablePoints
-from .penalised import FACTOR, Sketch, Study, lambda_grid, nearest_factor, other_form, sketching, without_price
+from .penalised import (
+    FACTOR,
+    LAMBDA_FORM,
+    Sketch,
+    Study,
+    lambda_grid,
+    nearest_factor,
+    other_form,
+    sketching,
+    without_price,
+)
 from .sweeps import Fitter, Path, Trial, l1_fitting, l2_fitting
 
 _MOST_POINTS = {"path": 300, "frontier": 300, "noise": 200, "expansion": 100}
@@ -39,6 +50,8 @@ class PathResult(LabResult):
     sketches: tuple[Sketch, ...]
     note: str
     base: float  # the workbench's λ
+    C: float  # that gives the workbench the λ on show
+    scaled: bool  # the penalties and coefficients are those of scaled features
 
     @property
     def lam(self) -> float:
@@ -93,26 +106,41 @@ class PathResult(LabResult):
             return {**arrays, "nonzero": path.nonzero.astype(int), "coefficients": path.coef[self.now]}
 
         penalties = {name: of(path) for name, path in zip(("l2", "l1"), self.paths, strict=False)}
-        return {"lambda": self.lam, "lambdas": self.paths[0].lambdas, "judged_by": self.judged_by or None, **penalties}
+        return {
+            "lambda": self.lam,
+            "lambdas": self.paths[0].lambdas,
+            "judged_by": self.judged_by or None,
+            "scaled": self.scaled,
+            **penalties,
+        }
+
+    @property
+    def penalty_name(self) -> str:
+        return "J = ‖w‖² (scaled features)" if self.scaled else "Penalty J = ‖w‖²"
 
     def _error(self, value: float) -> str:
         return figure(value, 3) if self.regression else percent(value)
 
     def readings(self) -> list[Reading]:
         first, now, kind = self.paths[0], self.now, "RMSE" if self.regression else "error"
-        lam = Reading("λ", figure(self.lam, 2), "In λ × penalty + mean loss.")
+        lam = [
+            Reading(f"λ in {LAMBDA_FORM}", figure(self.lam, 3), "The λ of the model on the canvas."),
+            Reading("C", figure(self.C, 3), "The C that gives the workbench this λ: 1/(2λm), for m points."),
+        ]
+        if len(self.paths) > 1:
+            lam = [Reading("λ in λJ + mean loss", figure(self.lam, 3), "J is the L2 penalty ‖w‖², or the L1 penalty.")]
         if self.page == "frontier":
             penalty, loss = self.corner
             return [
-                lam,
-                Reading("Penalty J = ‖w‖²", figure(penalty), "The budget on J that picks this machine."),
-                Reading("Mean loss L", figure(loss), "The budget on L that picks this machine."),
-                Reading("L + λJ", figure(loss + self.lam * penalty), "The least value of the penalised form."),
+                *lam,
+                Reading(self.penalty_name, figure(penalty), "The budget on J that selects this model."),
+                Reading("Training loss L", figure(loss), "The mean loss: the budget on L that selects this model."),
+                Reading("L + λJ", figure(loss + self.lam * penalty), "The minimum of the penalised objective."),
             ]
         both = "" if len(self.paths) == 1 else ", L2 and L1"
         counts = " and ".join(f"{path.nonzero[now]:.0f}" for path in self.paths)
         errors = " and ".join(self._error(path.test_error[now]) for path in self.paths)
-        rows = [lam, Reading(self.counted + both, f"{counts} of {first.coef.shape[1]}")]
+        rows = [*lam, Reading(self.counted + both, f"{counts} of {first.coef.shape[1]}")]
         if not both:
             rows.append(Reading(f"Training {kind}", self._error(first.training_error[now])))
         return rows + [Reading(f"{self.judged_by} {kind}{both}", errors)] * bool(self.judged_by)
@@ -124,25 +152,26 @@ class PathResult(LabResult):
     def _lesson(self) -> str:
         if self.page == "frontier":
             return (
-                "No machine lies below the frontier. So the least L + λJ, the least L with J in its budget, and the "
-                "least J with L in its budget are one point, where the slope is −λ."
+                "No model lies below the frontier. So the minimum of L + λJ, the least L within the budget on J, and "
+                "the least J within the budget on L are the same point, where the slope is −λ."
             )
         bests = [path.best for path in self.paths]
         if bests[0] is None or bests[-1] is None:
-            return "There are too few points to hold any out, so nothing says which λ is best."
+            return "There are too few points to hold any out, so the best λ cannot be estimated."
         l2, l1, (at_l2, at_l1) = self.paths[0], self.paths[-1], (bests[0], bests[-1])
         least = self._error(l2.test_error[at_l2])
+        score = f"{self.judged_by.replace('Test', 'test')} {'RMSE' if self.regression else 'error'}"
         if self.page == "path":
             return (
-                f"The {self.judged_by.replace('Test', 'test')} error is least, {least}, at λ = "
-                f"{figure(l2.lambdas[at_l2], 2)}, with {l2.nonzero[at_l2]:.0f} support vectors."
+                f"The lowest {score} on this path is {least}, at λ = {figure(l2.lambdas[at_l2], 3)}, with "
+                f"{l2.nonzero[at_l2]:.0f} support vectors. As a minimum over many λ, it is optimistically biased."
             )
         first, noun = (self.real, "noise features") if self.page == "noise" else (0, "points")
         used = [np.count_nonzero(path.coef[at, first:]) for path, at in ((l2, at_l2), (l1, at_l1))]
         return (
-            f"Each at its best λ: L2 has an error of {least} and uses {used[0]} of the {l2.coef.shape[1] - first} "
+            f"At its own best λ, L2 has a {score} of {least} and uses {used[0]} of the {l2.coef.shape[1] - first} "
             f"{noun}; L1 has {self._error(l1.test_error[at_l1])} and uses {used[1]}."
-        ) + " Both are linear, and drawn where the noise is 0." * (self.page == "noise")
+        )
 
 
 def _with_noise(sample: Sample, scaling: Scaling, count: int, seed: list[int]) -> Sample:
@@ -206,12 +235,36 @@ def compute(given: LabInput) -> Work[LabResult]:
         model = _without_noise(fit.model, study) if page == "noise" else fit.model
         sketches.append((yield from sketching(model, study.document, given.view)))
     paths = tuple(path for path, _ in merged)
-    other_loss = " This lab keeps to the SVM's loss." * (study.settings.loss != "hinge")
     return PathResult(
-        page, study.regression, tuple((lambdas[::-1] / study.lam).tolist()), paths, merged[0][1], trial.judged_by,
-        study.points, study.labels, np.array([other_form(at, len(study.rows)) for at in paths[0].lambdas.tolist()]),
-        study.sample.X.shape[1], tuple(sketches), other_loss + study.note, study.lam,
-    )  # fmt: skip
+        page=page,
+        regression=study.regression,
+        factors=tuple((lambdas[::-1] / study.lam).tolist()),
+        paths=paths,
+        now=merged[0][1],
+        judged_by=trial.judged_by,
+        points=study.points,
+        labels=study.labels,
+        price=np.array([other_form(at, len(study.rows)) for at in paths[0].lambdas.tolist()]),
+        real=study.sample.X.shape[1],
+        sketches=tuple(sketches),
+        note=_note(study, page),
+        base=study.lam,
+        C=other_form(lam, len(study.document)),
+        scaled=study.scaled or page == "noise",
+    )
+
+
+def _note(study: Study, page: str) -> str:
+    """How the lab's models differ from what the user might assume."""
+    settings = study.document.settings
+    note = " λ and the penalty refer to the scaled features." * study.scaled
+    if page == "noise":
+        note = " Both are linear in the standardised features, and are drawn where the noise is 0."
+    if settings.loss != "hinge":
+        note += f" This lab always uses the {LOSSES['hinge'].form(study.regression).title.lower()} loss."
+    note += " This lab always uses a soft margin." * settings.hard
+    note += " The loss includes the class weights." * (settings.class_weight is not None and not study.regression)
+    return note + study.sample_note
 
 
 LAB = Lab(
@@ -219,8 +272,8 @@ LAB = Lab(
     "The λ path",
     "Regularisation",
     32,
-    "λ trades the loss against the penalty. Each λ is another machine.",
-    "Press Play, or drag across a plot, to go from overfitting to underfitting.",
+    "λ trades the loss against the penalty. Each λ gives a different model.",
+    "Move the slider from left to right, to go from overfitting to underfitting.",
     compute,
     lambda: from_example("moons", 60, 0.45, gamma=0.5, C=0.5),
     (

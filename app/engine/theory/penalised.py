@@ -11,6 +11,7 @@ from ..document import Document
 from ..model import Model
 from ..parameters import Parameter
 from ..picture.field import Regions, View, cost_per_point, grid_values, regions_of
+from ..picture.readout import figure
 from ..sample import Sample
 from ..settings import CONVENTIONS, Settings
 from ..train import Fit, Setup, training
@@ -20,6 +21,8 @@ from .lab import LabInput, UnsuitablePoints
 FACTOR = Parameter(
     "factor", "λ ×", "The λ on show, as a multiple of the workbench's.", "number", 1.0, high=1e200, positive=True
 )
+# These labs always use the default form of the objective, so they name it wherever they give λ.
+LAMBDA_FORM = CONVENTIONS["mean"].title
 _GRID_VALUES = 8e6
 
 
@@ -69,17 +72,27 @@ class Study:
         return self.document.labels[self.rows] * (not self.regression)
 
     @property
+    def scaled(self) -> bool:
+        """Whether the kernel sees other coordinates than the user's."""
+        return self.sample.scaling is not None and not self.sample.scaling.is_identity
+
+    @property
+    def sample_note(self) -> str:
+        """A sentence to end a conclusion, where only some of the rows are used."""
+        if len(self.rows) == len(self.document):
+            return ""
+        return f" The lab uses a sample of {len(self.rows):,} of the {len(self.document):,} points."
+
+    @property
     def note(self) -> str:
         """How the lab's problem differs from the workbench's, to end a conclusion."""
-        note = " The hard margin is set aside." * self.document.settings.hard
-        if len(self.rows) < len(self.document):
-            note += f" On a sample of {len(self.rows):,} of the {len(self.document):,} points."
-        return note
+        settings = self.document.settings
+        return f" The hard margin is replaced by C = {figure(settings.C)}." * settings.hard + self.sample_note
 
     def definite_setup(self) -> Setup:
         setup = Setup(self.sample, self.settings)
         if setup.definiteness == "indefinite":
-            raise UnsuitablePoints("The kernel is indefinite on these points, so ‖w‖² is no penalty. Choose another.")
+            raise UnsuitablePoints("The kernel is indefinite on these points, so ‖w‖² is not a norm. Choose another.")
         return setup
 
     def fitting(self, given: LabInput, slot: str, **changes: Any) -> Work[Fit]:
@@ -112,6 +125,16 @@ def sketching(model: Model, document: Document, view: View, cell: float = 4.0) -
     cell = max(cell, math.sqrt(view.width * view.height * cost_per_point(model) / _GRID_VALUES))
     values = yield from grid_values(model, document, *view.grid(cell))
     return Sketch(regions_of(model, document, view, values, hinge))
+
+
+def uncentred(model: Model) -> Model:
+    """The same f, with the terms and the bias of f = sum a_i K(x, x_i) + b as a student would write them.
+
+    Training centres the points of a linear kernel, which moves a constant between b and the terms.
+    """
+    if model.weights is None:
+        return model
+    return replace(model, origin=np.zeros_like(model.origin), bias=model.bias - model.weights @ model.origin)
 
 
 def inputs_along(document: Document, xs: Floats, height: float = 0.0) -> Floats:

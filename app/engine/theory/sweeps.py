@@ -50,9 +50,18 @@ def l1_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float,
     yield Progress()
     setup = Setup(sample, settings.changed(C=1.0))
     rows, problem = setup.problem(0)
-    design = problem.X if on_weights else problem.kernel.gram(problem.X, problem.X)
-    coef, bias = sparse_fit(design, problem, lam)
-    expansion, weights = (np.zeros(len(rows)), coef) if on_weights else (coef, None)
+    weights: Floats | None
+    if on_weights:
+        design = problem.X
+        coef, bias = sparse_fit(design, problem, lam)
+        expansion, weights = np.zeros(len(rows)), coef
+    else:
+        # Unlike an SVM's, these coefficients need not sum to zero, so centred support vectors would pose another
+        # problem. Centring the other argument of a linear kernel only moves a constant into the bias.
+        vectors = problem.X + setup.origin
+        design = problem.kernel.gram(problem.X, vectors)
+        coef, bias = sparse_fit(design, problem, lam)
+        expansion, weights = coef, coef @ vectors if problem.linear else None
     fit = setup.assemble([Machine(rows, problem, Iterate(expansion, bias, 0, True, design @ coef, weights))])
     return Stop(fit, coef, float(np.abs(coef).sum()), _mean_loss(fit))
 
@@ -84,7 +93,7 @@ def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, fl
         method="highs-ds", options={"presolve": False, "time_limit": _LP_SECONDS},
     )  # fmt: skip
     if answer.status != 0:
-        raise SvmLabError("The L1 machine's linear programme is too badly scaled to solve. Scale the features.")
+        raise SvmLabError("The L1 model's linear programme is too badly scaled to solve. Scale the features.")
     above, below = -answer.ineqlin.marginals.reshape(2, -1)
     coef = np.where(np.abs(above - below) > 1e-11, above - below, 0.0) * unit / size
     return coef, level - float(answer.eqlin.marginals[0]) * unit - float(middle @ coef) if biased else 0.0

@@ -1,6 +1,7 @@
 """The cloud of resampled weights, and the condition number and the cloud's size along λ."""
 
 from ...engine.picture.field import View
+from ...engine.picture.readout import figure
 from ...engine.theory.ill_posed import IllPosedResult
 from ..plots.legend import Key
 from ..plots.markers import Marker
@@ -23,7 +24,7 @@ class IllPosedView(LabView):
             plot.dragged.connect(self._pick)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        return CanvasStyle(model=False, settings=frozenset({"task", "fit_intercept", "scale"}))
 
     def hidden_options(self) -> set[str]:
         return set() if self.document.sample.X.shape[1] == 1 else {"degree"}
@@ -37,10 +38,14 @@ class IllPosedView(LabView):
         own = Marker("diamond", 11, None, theme.ink, 1.6)
         drawing.rule(theme.line, x=0.0, dash="solid")
         drawing.rule(theme.line, y=0.0, dash="solid")
-        for points, marker in ((result.clouds[0], loose), (result.clouds[1], tight), (result.centre, own)):
+        ridge = f"λ = {figure(result.lam, 3)}"
+        clouds = [(result.clouds[0], "λ = 0", loose), *[(result.clouds[1], ridge, tight)] * bool(result.lam)]
+        clouds.append((result.centre, "All points", own))
+        for points, _, marker in clouds:
             drawing.markers(points, marker)
         self.cloud.set_labels(*result.axis_names)
-        self.cloud.set_keys([Key("λ = 0", loose), Key("Ridge", tight), Key("All points", own)], "")
+        self.cloud.set_keys([Key(text, marker) for _, text, marker in clouds], "")
+        self.spread.set_labels("λ", "Spread of scaled w" if result.scaled else "Spread of w")
         self.cloud.settle()
         shape = self.cloud.visible()
         if result.true_plane:
@@ -58,15 +63,16 @@ class IllPosedView(LabView):
                 plot.drawing.curve(result.lambdas[[0, -1]], [bare, bare], theme.muted, 1.4, "dashed")
                 keys.append(Key("λ = 0", line=theme.muted, dash="dashed", width=1.4))
             plot.drawing.curve(result.lambdas, curve, theme.colour(2), 2.2)
-            plot.drawing.markers([(result.lam, now)], Marker("circle", 10, theme.ink, theme.paper))
+            if result.lam:
+                plot.drawing.markers([(result.lam, now)], Marker("circle", 10, theme.ink, theme.paper))
             plot.set_keys(keys)
             plot.fit()
 
-        for lines, text, colour, width, dash in (
-            (result.fans[0], "Resamples, λ = 0", mixed(theme.paper, theme.muted, 0.5), 1.0, "dashed"),
-            (result.fans[1], "With the ridge", theme.colour(2), 1.0, "solid"),
-            (result.line, "Ridge, all points", theme.ink, 2.4, "solid"),
-        ):
+        faint = mixed(theme.paper, theme.muted, 0.5 if result.lam else 0.9)
+        fits = [(result.fans[0], "Resamples, λ = 0", faint, 1.0, "dashed")]
+        if result.lam:
+            fits.append((result.fans[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
+        for lines, text, colour, width, dash in (*fits, (result.line, f"All points, {ridge}", theme.ink, 2.4, "solid")):
             self.underlay.line(lines, colour, width, dash)
             self.add_canvas_key(Key(text, line=colour, dash=dash, width=max(width, 1.5)))
 

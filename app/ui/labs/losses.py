@@ -37,14 +37,14 @@ class LossesView(LabView):
 
     def show_result(self, result: LossesResult) -> None:
         page = self.options["page"]
-        plots = [(self.maps if page == "fits" else self.charts)[rival.name] for rival in result.rivals]
+        plots = [(self.maps if page == "fits" else self.charts)[rival.name] for rival in result.shown]
         self._arrange([*plots, self.overview])
         draw = {"fits": self._draw_fit, "curves": self._draw_curve, "coefficients": self._draw_coefficients}[page]
-        for plot, rival in zip(plots, result.rivals, strict=True):
+        for plot, rival in zip(plots, result.shown, strict=True):
             draw(plot, rival, result)
         (self._draw_shares if page == "coefficients" else self._draw_all_curves)(result)
         self.overlay.markers(result.points[result.worst], self._mark(19))
-        self.add_canvas_key(Key("Worst fitted", self._mark(11)))
+        self.add_canvas_key(Key(f"Worst fitted by the {result.rivals[0].machine}", self._mark(11)))
 
     def _choose(self, name: str, *_: float) -> None:
         self.pane.store.set("Change Loss", loss=name)
@@ -79,10 +79,10 @@ class LossesView(LabView):
     def _draw_fit(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
         colour, _, dash = self._style(rival)
         draw_ground(plot.drawing, rival.sketch)
-        key = draw_outline(plot.drawing, rival.sketch, "", colour, dash)
+        key = draw_outline(plot.drawing, rival.sketch, _usage(rival), colour, dash)
         draw_pulls(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
         self._draw_points(plot, result.points, result)
-        plot.set_keys([key], f"{rival.title}: {rival.nonzero}/{len(result.points)}")
+        plot.set_keys([key], rival.title)
         plot.show_view(result.view, result.equal_axes, crop=True)
 
     def _draw_curve(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
@@ -99,7 +99,7 @@ class LossesView(LabView):
         plot.drawing.line(rival.stems, self.theme.line, 1.2)
         self._draw_points(plot, np.column_stack([rival.places, rival.alphas]), result)
         plot.set_labels(_place(result), "α")
-        plot.set_keys([], f"{rival.title}: {rival.nonzero}/{len(result.points)}")
+        plot.set_keys([Key(_usage(rival))], rival.title)
         plot.fit()
 
     def _draw_all_curves(self, result: LossesResult) -> None:
@@ -113,16 +113,20 @@ class LossesView(LabView):
         plot.fit(y=(None, None) if result.regression else (-0.15, 4.0))
 
     def _draw_shares(self, result: LossesResult) -> None:
-        plot, heights = self.overview, range(len(result.rivals), 0, -1)
-        for height, rival in zip(heights, result.rivals, strict=True):
+        plot, heights = self.overview, range(len(result.shown), 0, -1)
+        for height, rival in zip(heights, result.shown, strict=True):
             share = 100 * float(rival.shares[result.worst])
             low, high = height - 0.36, height + 0.36
             plot.drawing.fill([(0, low), (share, low), (share, high), (0, high)], self.theme.warning, 0.45)
             plot.drawing.text((0, height), f"{rival.title} {share:.0f}%", anchor=(0, 0.5))
         plot.set_labels("% of Σ|α|", "")
         plot.set_ticks("left", [])
-        plot.set_keys([], "Worst point")
+        plot.set_keys([], "The marked point's share")
         plot.fit(x=(0, None))
+
+
+def _usage(rival: Rival) -> str:
+    return f"{rival.nonzero} of {len(rival.coef)} points"
 
 
 def _place(result: LossesResult) -> str:

@@ -16,6 +16,10 @@ from ..theme import mixed
 from .sketches import draw_outline, draw_sketch
 from .view import LabView
 
+# C is not among them, since the lab sweeps it. The noise page is always linear, on standardised features.
+_NOISE_SETTINGS = frozenset({"task", "epsilon", "fit_intercept", "class_weight"})
+_KERNEL_SETTINGS = _NOISE_SETTINGS | {"kernel", "gamma", "degree", "coef0", "scale"}
+
 
 class PathView(LabView):
     name = "path"
@@ -26,14 +30,16 @@ class PathView(LabView):
             self._along += [self.add_plot(row, column, "λ", "", log_x=True) for column in range(2)]
             yield
         self.first, self.second, self.count, self.error = self._along
-        self.frontier = self.add_plot(0, 0, "Penalty J = ‖w‖²", "Mean loss L", span=(2, 2))
+        self.frontier = self.add_plot(0, 0, "Penalty J = ‖w‖²", "Mean training loss L", span=(2, 2))
         for plot in (*self._along, self.frontier):
             pick = self._pick_budget if plot is self.frontier else self._pick
             plot.pressed.connect(pick)
             plot.dragged.connect(pick)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        return CanvasStyle(
+            model=False, settings=_NOISE_SETTINGS if self.options["page"] == "noise" else _KERNEL_SETTINGS
+        )
 
     def hidden_options(self) -> set[str]:
         return set() if self.options["page"] == "noise" else {"noise"}
@@ -61,7 +67,7 @@ class PathView(LabView):
 
     def _draw_canvas(self, result: PathResult) -> None:
         compared = len(result.sketches) > 1
-        keys = draw_sketch(self.underlay, result.sketches[0], "L2" if compared else f"λ = {figure(result.lam, 2)}")
+        keys = draw_sketch(self.underlay, result.sketches[0], "L2" if compared else f"λ = {figure(result.lam, 3)}")
         ring = Marker("circle", 16, None, self.theme.ink, 1.2)
         if compared:
             keys.append(draw_outline(self.underlay, result.sketches[1], "L1", self.theme.colour(2), "dashed"))
@@ -81,7 +87,7 @@ class PathView(LabView):
         self.first.set_keys([], "Each point's α")
         keys = []
         for values, text, colour, dash in (
-            (path.loss, "Loss L", theme.ink, "solid"),
+            (path.loss, "Training loss", theme.ink, "solid"),
             (path.lambdas * path.penalty, "λ‖w‖²", theme.colour(3), "dashed"),
         ):
             self.second.drawing.curve(path.lambdas, values, colour, 2.0, dash)
@@ -98,7 +104,7 @@ class PathView(LabView):
             plot.drawing.line(_strands(path.lambdas, values[:, :real]), theme.colour(3), 2.6)
             keys = [Key("Real", line=theme.colour(3), width=2.6)] * noisy
             plot.set_keys([*keys, Key("Noise" if noisy else "A point", line=faint, width=1.0)], title)
-            plot.set_labels("λ", "Weight" if noisy else "a / max |a|")
+            plot.set_labels("λ", "Standardised weight" if noisy else "a / max |a|")
 
     def _draw_counts_and_errors(self, result: PathResult) -> None:
         theme, first = self.theme, result.paths[0]
@@ -140,7 +146,8 @@ class PathView(LabView):
         drawing.curve(path.penalty, path.loss, theme.ink, 2.6)
         drawing.markers(np.column_stack([path.penalty, path.loss]), Marker("circle", 6, theme.ink))
         drawing.markers([result.corner], Marker("circle", 14, theme.paper, theme.ink, 2.5))
-        drawing.text((0.7 * right, 0.88 * top), "Machines lie above the frontier", theme.muted)
+        drawing.text((0.7 * right, 0.88 * top), "Models lie on or above the frontier", theme.muted)
+        plot.set_labels(result.penalty_name, "Mean training loss L")
         plot.set_keys([*keys, Key("Least L + λJ", line=theme.colour(2))])
         plot.fit((0, right), (0, top))
 

@@ -1,4 +1,4 @@
-"""f bump by bump, or three regularisation networks above their Green's functions."""
+"""f term by term, or three regularisation networks above their Green's functions."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,10 @@ from .sketches import draw_ground, draw_outline, draw_sketch
 from .view import LabView
 
 _DASHES = ("solid", "dashed", "dotted")
+_NETWORK_SETTINGS = frozenset(
+    {"task", "kernel", "gamma", "degree", "coef0", "C", "lambda", "convention", "epsilon", "fit_intercept", "scale"}
+)
+_TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
 
 
 class RepresenterView(LabView):
@@ -37,7 +41,8 @@ class RepresenterView(LabView):
         self.pane.canvas.left.connect(self._leave)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        networks = self.document.settings.regression and self.options["page"] == "networks"
+        return CanvasStyle(model=False, settings=_NETWORK_SETTINGS if networks else _TERM_SETTINGS)
 
     def hidden_options(self) -> set[str]:
         if not self.document.settings.regression:
@@ -92,11 +97,11 @@ class RepresenterView(LabView):
             self.overlay.markers(term.place, Marker("circle", 22, None, accent, 3.0))
             if term.regions is None:
                 self.underlay.curve(term.xs, term.own, accent, 2.0, "dashed")
-                keys.append(Key("Its bump", line=accent, dash="dashed"))
+                keys.append(Key(f"Term {term.index + 1}", line=accent, dash="dashed"))
             else:
                 self.underlay.line(term.regions.margins, accent, 2.0, "dashed")
-                self.underlay.rule(theme.muted, y=float(term.place[1]))
-                keys.append(Key("Its bump, at half height", line=accent, dash="dashed"))
+                self.underlay.rule(theme.line, y=float(term.place[1]), dash="solid")
+                keys.append(Key(f"|Term {term.index + 1}| = {figure(term.level, 3)}", line=accent, dash="dashed"))
         for key in keys:
             self.add_canvas_key(key)
 
@@ -108,12 +113,13 @@ class RepresenterView(LabView):
         plot.drawing.curve(term.xs, term.own, theme.colour(2), 2.2, "dashed")
         plot.drawing.curve(term.xs, term.whole, theme.muted, 2.0, "dotted")
         plot.drawing.curve(term.xs, term.partial, theme.ink, 2.6)
-        across = self.document.features[self.document.axes[0]].name
-        plot.set_labels(across if term.regions is None else f"{across}, along the dotted line on the canvas", "f")
+        across, up = (self.document.features[axis].name for axis in self.document.axes)
+        section = f"{across}, along the line {up} = {figure(term.place[1], 3)}"
+        plot.set_labels(across if term.regions is None else section, "f")
         plot.set_keys([
-            Key(f"Bump {term.index + 1}", line=theme.colour(2), dash="dashed"),
-            Key("Others", line=faint, width=1.0),
-            Key("Sum so far + b", line=theme.ink, width=2.6),
+            Key(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
+            Key("Terms added", line=faint, width=1.0),
+            Key("Sum so far", line=theme.ink, width=2.6),
             Key("All terms", line=theme.muted, dash="dotted"),
         ], "")  # fmt: skip
         plot.fit((result.view.left, result.view.right))

@@ -5,6 +5,7 @@ import pytest
 
 from svmlab.engine.opening import from_example
 from svmlab.engine.theory import LABS
+from worked_examples import SEVEN_POINTS_HARD
 
 
 def middle(plot):
@@ -53,9 +54,10 @@ def test_losses_and_ill_posed_follow_a_drag(user):
     user.click(middle(view.maps["exponential"]), plot=view.maps["exponential"])
     assert user.scene.fit.model.settings.loss == "exponential"
     user.choose("page", "The coefficients")
-    assert view.charts["perceptron"].isVisible() and not view.maps["hinge"].isVisible()
+    assert view.charts["deviance"].isVisible() and not view.maps["hinge"].isVisible()
+    assert not view.charts["perceptron"].isVisible()
     user.show(from_example("line"))
-    assert view.charts["squared"].isVisible() and not view.charts["perceptron"].isVisible()
+    assert view.charts["squared"].isVisible() and not view.charts["deviance"].isVisible()
 
     user.show(LABS["ill-posed"].example())
     user.open_lab("ill-posed")
@@ -84,13 +86,49 @@ def test_path_and_representer_play_and_answer_the_pointer(user):
     user.open_lab("representer")
     view, terms = user.sheet.view, len(user.result.coef)
     user.press(user.sheet.transport.back)
-    assert user.result.count == terms - 1 and f"Bump {terms - 1}" in view.section.legend.texts
+    assert user.result.count == terms - 1 and f"Term {terms - 1}" in view.section.legend.texts
     user.hover(user.result.places[2])
-    assert "Bump 3" in view.section.legend.texts
+    assert "Term 3" in view.section.legend.texts
     user.hover((5, 0), plot=view.heights)
-    assert "Bump 5" in view.section.legend.texts
+    assert "Term 5" in view.section.legend.texts
     user.show(from_example("sinc"))
     assert {"SVR", "RBF network", "Cubic spline"} <= set(user.canvas.legend.texts)
     freedom = user.result.freedom
     user.type("stiffness", "1000")
     assert user.result.freedom < freedom and np.isfinite(user.result.networks[2].sketch.curve).all()
+
+
+def readings(user):
+    return {reading.name: reading.value for reading in user.sheet.readout.readings}
+
+
+def visible_settings(user):
+    forms = user.window.sidebar.machine, user.window.brief_form
+    return {name for form in forms for name, control in form.controls.items() if control.isVisible()}
+
+
+def test_the_panel_and_the_lab_describe_one_model(user):
+    user.show(from_example("moons", 20, C=10.0))
+    user.store.choose(convention="sum")
+    user.open_lab("losses")
+    assert "λ = 0.0025 in λ‖w‖² + mean loss" in user.sheet.conclusion.text()
+
+    user.open_lab("path")
+    assert readings(user)["C"] == "10" and readings(user)["λ in λ‖w‖² + mean loss"] == "0.0025"
+    user.click((1e-2, 10), plot=user.sheet.view.count)
+    assert readings(user)["C"] == "2.5"  # 1 / (2 λ m)
+    assert {"kernel", "gamma"} <= visible_settings(user) and not {"C", "lambda", "hard_margin"} & visible_settings(user)
+    user.choose("page", "L2 and L1 on noise features")
+    assert not {"kernel", "gamma", "C", "scale"} & visible_settings(user)
+
+    user.open_lab("ill-posed")
+    assert not {"kernel", "gamma", "loss", "C", "hard_margin"} & visible_settings(user)
+    assert {"Resamples, λ = 0", "Resamples, λ = 0.0025"} <= set(user.canvas.legend.texts)
+    user.window.labs.set_options(factor=user.result.frames()[1])
+    user.wait()
+    user.press(user.sheet.transport.back)
+    assert [text for text in user.canvas.legend.texts if "λ" in text] == ["Resamples, λ = 0", "All points, λ = 0"]
+
+    user.show(SEVEN_POINTS_HARD.document())
+    user.open_lab("representer")
+    assert readings(user)["Bias b"] == "1"
