@@ -13,14 +13,14 @@ _BLOBS = from_example("blobs", 150, 0.62, kernel="linear", C=0.1)
 STEPS = (
     Step(
         "Two kinds of risk",
-        "The empirical risk is the error on the training sample. The true risk is the error on all that the "
-        "distribution can send. Fitted to samples of 50 points, these machines average 1% on their own sample, and "
-        "12% in truth.",
+        "The empirical risk is the error on the training sample. The true risk is the expected error on new "
+        "points. On the right, models fitted to samples of 50 points average 1% on their own sample, and 12% on test "
+        "points.",
         _CIRCLES,
         "risk-bound",
         {"page": "resample", "N": 50, "degree": 4},
         ("N", "degree"),
-        question="For one fixed machine the two risks agree on average. Why not for the fitted ones?",
+        question="On new samples, one fixed model's error averages its true risk. Why not for the fitted models?",
         answer="Each was chosen for doing well on its sample, luck included. The more functions there are to choose "
         "from, the more luck there is to find. We need a measure of that capacity.",
     ),
@@ -46,14 +46,14 @@ STEPS = (
     ),
     Step(
         "Four points are too many",
-        "Lines manage 14 of these 16 labellings. Take one point as the origin: hyperplanes shatter the set just when "
-        "the vectors to the others are linearly independent. So in $d$ dimensions $h = d + 1$.",
+        "Lines manage 14 of these 16 labellings. Take one point as the origin: hyperplanes shatter the set if and only "
+        "if the vectors to the others are linearly independent. So in $d$ dimensions $h = d + 1$.",
         _SETS["Square"],
         "shattering",
         {"family": "lines", "labelling": 6},
         ("labelling",),
         question="Can you drag the points so that lines shatter them?",
-        answer="No. That needs 3 independent vectors, and the plane has room for 2.",
+        answer="No. That needs 3 independent vectors, and the plane has at most 2.",
     ),
     Step(
         "Richer families",
@@ -64,11 +64,12 @@ STEPS = (
         {"family": "polynomial", "degree": 2, "labelling": 45},
         ("family", "degree", "labelling"),
         question="Choose the Gaussian family. How many points can it shatter?",
-        answer="Any number of distinct points, since each can have a bump of its own. Its VC dimension is infinite.",
+        answer="Any number of distinct points, since each can have its own basis function. Its VC dimension is "
+        "infinite.",
     ),
     Step(
         "A bound on the true risk",
-        r"With probability $1 - \eta$, whatever the distribution, $R \leq R_{emp} + "
+        r"With probability $1 - \eta$ or more, whatever the distribution, $R \leq R_{emp} + "
         r"\sqrt{(h (\ln(2N/h) + 1) - \ln(\eta/4)) / N}$. For conics on these 140 points it gives 0.53, while the "
         "true risk is about 0.07. It is safe, and loose.",
         _CIRCLES,
@@ -86,7 +87,7 @@ STEPS = (
         {"N": 500},
         ("N", "degree"),
         question="Can so loose a bound be of any use?",
-        answer="It can still rank the families well. Here degree 2 has the least true risk too, about 0.07.",
+        answer="It can still rank the families well. Here degree 2 has the least test error too, about 0.07.",
     ),
     Step(
         "The margin is 2/‖w‖",
@@ -101,38 +102,40 @@ STEPS = (
     ),
     Step(
         "A margin limits capacity",
-        "Now count a labelling only if its margin is at least $M$. Lines keep 6 of 8, and no longer shatter the "
-        r"triangle. In a sphere of diameter $D$, such classifiers have $h \leq \min(\lceil D²/M² \rceil, d) + 1$.",
-        _SETS["Triangle"],
+        "The Gaussian kernel shatters these 6 points, and its $h$ is infinite. Now require a margin of at least $M$ = "
+        r"1: only 14 of the 64 labellings remain. Within a sphere of diameter $D$, here 1.80, "
+        r"$h \leq \lceil D²/M² \rceil + 1$, which is 5.",
+        _SETS["Six for conics"],
         "shattering",
-        {"family": "lines", "least_margin": 2.5, "labelling": 2},
+        {"family": "gaussian", "gamma": 1.0, "least_margin": 1.0, "labelling": 33},
         ("least_margin", "labelling"),
-        question="What does this say of the Gaussian kernel, whose $d$ is infinite?",
-        answer="A margin keeps its $h$ finite. An SVM's margin depends on the data, so there this is a "
-        "guide, not a proof.",
+        question="Does this bound the VC dimension of an SVM with the Gaussian kernel?",
+        answer="Not strictly. The bound needs $M$ to be fixed in advance, while an SVM's margin depends on the data. "
+        "It is a guide, not a proof.",
     ),
     Step(
         "Count the support vectors",
-        "Leave out a point that is no support vector, and the same machine comes back, and gets it right. So the "
+        "Leave out a point that is not a support vector, and the same model comes back, and gets it right. So the "
         "leave-one-out errors, here 1, are at most the support vectors, here 26 of 150.",
         _BLOBS,
         "svm-bounds",
         controls=("C",),
         layers=PLAIN | {"support"},
-        question="Is the true error of this machine then at most that share?",
+        question="Is the true risk of this model then at most that share?",
         answer="Not for certain. The bound is on averages over samples: the expected error of training on $n - 1$ "
         "points is at most the expected share of support vectors among $n$.",
     ),
     Step(
         "Choosing a model",
         r"Each cell is a choice of $C$ and $\gamma$, scored on points that were held out. The bounds choose cells "
-        "too, with no held-out points, but cross-validation is the usual tool. Its best cell has an error of 6.7%. "
-        "Point at a cell to see its machine.",
+        "too, with no held-out points, but cross-validation is the usual tool. Its best cell, the star, has an error "
+        "of 6.7%. Point at a cell to see its model.",
         from_example("moons", 120, 0.4, gamma=1, C=1),
         "model-selection",
         controls=("folds",),
         layers=PLAIN,
         question="Is that the error to expect on new points?",
-        answer="It is the least of many noisy scores, so it tends to flatter. On fresh points this choice has 8.0%.",
+        answer="It is the least of many noisy scores, so it is optimistically biased. This choice has a test error of "
+        "8.0%.",
     ),
 )

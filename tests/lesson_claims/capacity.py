@@ -57,8 +57,14 @@ def the_margin_is_2_w(run):
 
 
 def a_margin_limits_capacity(run):
-    assert not run["shattered"] and run.choose(least_margin=0)["shattered"]
-    return run["separable"], run["labellings"]
+    unlimited = run.choose(least_margin=0)
+    assert unlimited["shattered"] and unlimited.result.vc == math.inf and not run["shattered"]
+    # The points are nearly orthonormal in feature space, where k against n - k have the margin sqrt(1/k + 1/(n - k)).
+    n, least = run["points"], run.step.options["least_margin"]
+    assert run["separable"] == 2 + sum(math.comb(n, k) for k in range(1, n) if 1 / k + 1 / (n - k) >= least**2)
+    assert run["diameter"] == approx(2 * math.sqrt(1 - 1 / n), abs=0.03)
+    assert run["margin_vc_bound"] == math.ceil((run["diameter"] / least) ** 2) + 1 < n
+    return n, least, run["separable"], run["labellings"], run["diameter"], run["margin_vc_bound"]
 
 
 def count_the_support_vectors(run):

@@ -47,6 +47,11 @@ def exact_settings(settings: Settings) -> Settings:
     return settings.changed(solver="auto", loss="hinge", fit_intercept=True, max_iter=None, probability=False)
 
 
+def is_standard_svm(settings: Settings) -> bool:
+    """Whether the workbench poses the same problem as `exact_settings`."""
+    return settings.loss == "hinge" and settings.fit_intercept
+
+
 def key_without(given: LabInput, **neutral: Any) -> tuple[Any, ...]:
     """A fingerprint that is blind to the named settings."""
     document = given.document
@@ -74,6 +79,6 @@ def gamma_range(sample: Sample) -> list[float]:
     return half_decades(middle - 2, middle + 2)
 
 
-def painting(model: Model, document: Document, view: View) -> Work[Regions]:
+def painting(model: Model, document: Document, view: View, margins: bool = False) -> Work[Regions]:
     values = yield from grid_values(model, document, *view.grid(5.0))
-    return regions_of(model, document, view, values, margins=False)
+    return regions_of(model, document, view, values, margins=margins)

@@ -1,8 +1,8 @@
 """Which labellings of a few points no polynomial separates, in exact arithmetic.
 
-The inequalities y_i f(x_i) > 0 have no solution just when some linear dependence among the points' feature vectors
-has the signs of y wherever it is not zero (Gordan's theorem). It is enough to try the minimal dependences, whose
-coefficients are minors of the feature matrix by Cramer's rule. Those are computed in whole numbers.
+The inequalities y_i f(x_i) > 0 have no solution if and only if some linear dependence among the points' feature
+vectors has the signs of y wherever it is not zero (Gordan's theorem). It is enough to try the minimal dependences,
+whose coefficients are minors of the feature matrix by Cramer's rule. Those are computed in whole numbers.
 """
 
 import itertools

@@ -75,19 +75,26 @@ def _wrong(problem: Problem, f: Floats) -> Ints:
     return np.flatnonzero((f >= 0) != (problem.y > 0))
 
 
+def slacks_of(fit: Fit) -> Floats:
+    """Only a point whose alpha is at C has slack. Any other falls short of y f = 1 by the solver's tolerance alone."""
+    problem, coef = fit.machines[0].problem, fit.machines[0].solution.coef
+    shortfall = 1 - problem.y * fit.values[:, 0]
+    return np.where((np.abs(coef) >= problem.cost * (1 - 1e-9)) & (shortfall > 1e-6), shortfall, 0.0)
+
+
 def bounding(fit: Fit) -> Work[Bounds]:
     problem, solution = fit.machines[0].problem, fit.machines[0].solution
     gram = problem.kernel.gram(problem.X, problem.X)
     diameter, margin = 2 * (yield from enclosing(gram)).radius, margin_width(fit)
     return Bounds(
-        len(gram),
-        len(_wrong(problem, fit.values[:, 0])),
-        int(np.count_nonzero((solution.coef != 0) & (problem.y * fit.values[:, 0] < 1 - 1e-6))),
-        int(np.count_nonzero(solution.coef)),
-        diameter,
-        margin,
-        gap_tolerant_vc(diameter, margin, feature_dimension(problem.kernel, problem.X.shape[1])),
-        (yield from radius_margin(gram, problem.y, problem.cost)),
+        size=len(gram),
+        training_errors=len(_wrong(problem, fit.values[:, 0])),
+        margin_errors=int(np.count_nonzero(slacks_of(fit))),
+        support_vectors=int(np.count_nonzero(solution.coef)),
+        diameter=diameter,
+        margin=margin,
+        vc_estimate=gap_tolerant_vc(diameter, margin, feature_dimension(problem.kernel, problem.X.shape[1])),
+        radius_margin=(yield from radius_margin(gram, problem.y, problem.cost)),
     )
 
 

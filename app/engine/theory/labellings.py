@@ -58,7 +58,7 @@ class Family:
         if self.straight:
             return "lines"
         if not isinstance(self.kernel, Polynomial):
-            return "Gaussian machines" if isinstance(self.kernel, Gaussian) else "this kernel's machines"
+            return "Gaussian-kernel classifiers" if isinstance(self.kernel, Gaussian) else "this kernel's classifiers"
         if self.kernel.coef0 == 0:
             return f"homogeneous polynomials of degree {self.kernel.degree}"
         return "conics" if self.kernel.degree == 2 else f"polynomials of degree {self.kernel.degree}"

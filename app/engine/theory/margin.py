@@ -12,14 +12,15 @@ from ..errors import NotSeparableError
 from ..opening import from_example
 from ..parameters import Parameter
 from ..picture.field import NO_LINES, segments
+from ..picture.marks import WeightArrow, arrow_along
 from ..picture.readout import Reading, figure, margin_width
 from ..sample import LARGEST, Sample
 from ..scaling import Scaling
 from ..train import Fit
 from ..wording import counted
 from ..work import Work
-from .capacity_inputs import exact_settings, plane_scaling, unscaled
-from .error_bounds import converging
+from .capacity_inputs import exact_settings, is_standard_svm, plane_scaling, unscaled
+from .error_bounds import converging, slacks_of
 from .hulls import hull, line_across
 from .lab import Lab, LabInput, LabResult
 
@@ -54,7 +55,7 @@ class Optimum:
     w: Floats  # in the canvas's units
     b: float
     width: float
-    arrow: Floats
+    arrow: WeightArrow
     support: Floats
     slacks: Floats
     total_slack: float
@@ -70,11 +71,12 @@ class MarginResult(LabResult):
     own: Street
     rulers: tuple[Floats, Floats]  # from the line to the nearest - and + point
     hulls: tuple[Floats, Floats]
-    gaps: Floats  # rows of (the normal's angle, the room between the classes along it)
+    gaps: Floats  # rows of (the normal's angle, the separation of the classes along it)
     optimum: Optimum | None
     obstacle: str  # why there is no optimum
     culprits: Floats
     revealed: bool
+    scaled: bool  # lengths are not in the canvas's units
     caveat: str
 
     @property
@@ -92,6 +94,7 @@ class MarginResult(LabResult):
             "w": best and best.w,
             "b": best and best.b,
             "total_slack": best and best.total_slack,
+            "lengths_scaled": self.scaled,
         }
 
     def readings(self) -> list[Reading]:
@@ -100,14 +103,24 @@ class MarginResult(LabResult):
         if best is not None:
             width = figure(best.width, 3) if self.slack else _sum(best.street)
             w = f"({figure(best.w[0], 3)}, {figure(best.w[1], 3)})" if self.revealed else "hidden"
+        # After scaling, the w that is shown is not the one in 2/‖w‖.
+        units, formula = (" (scaled)", "") if self.scaled else ("", " = 2/‖w‖")
         rows = [
             Reading(
-                "Yours: d₊ + d₋",
+                f"Yours: d₊ + d₋{units}",
                 _sum(own) if own.separates else f"none: d₊ = {figure(own.d_plus, 2)}, d₋ = {figure(own.d_minus, 2)}",
                 "From your line to the nearest point of each class. A negative distance is on the wrong side.",
             ),
-            Reading("Soft margin 2/‖w‖" if self.slack else "Best: d₊ + d₋ = 2/‖w‖", width, "The optimum's margin."),
-            Reading("w", w, "The optimum is w·x + b = 0, and w points to the + class."),
+            Reading(
+                f"{'Soft margin' if self.slack else 'Optimum: d₊ + d₋'}{formula}{units}",
+                width,
+                "The width of the optimum's margin.",
+            ),
+            Reading(
+                "w (original units)" if self.scaled else "w",
+                w,
+                "The optimum is w·x + b = 0, and w points to the + class.",
+            ),
         ]
         if self.slack and best is not None:
             rows.append(Reading("Slack Σξ", figure(best.total_slack, 3), "How far points fall short of y f = 1."))
@@ -123,7 +136,7 @@ class MarginResult(LabResult):
         if self.slack:
             return (
                 "Slack lets points enter the margin or cross the line, at a price of C. "
-                f"The optimum has {counted(best.street.errors, 'error')}, and your line {own.errors:,}."
+                f"The optimum has {counted(best.street.errors, 'training error')}, and your line {own.errors:,}."
                 + " Reveal it to see the slack."
                 * (not self.revealed)
             )
@@ -134,7 +147,7 @@ class MarginResult(LabResult):
             return f"Your margin is {share:.0%} of the widest, which is the distance between the two hulls. Turn it."
         if abs(own.d_plus - own.d_minus) > 0.05 * own.margin:
             return "Your line has the best direction. The optimum also lies midway, where d₊ = d₋."
-        return "You have found the optimum: it halves the shortest way between the hulls, at a right angle."
+        return "You have found the optimum: the perpendicular bisector of the shortest segment between the hulls."
 
 
 def _sum(street: Street) -> str:
@@ -165,26 +178,26 @@ class _Plane:
             return None
         w, b, coef = w[0], float(fit.model.user_bias[0]), fit.machines[0].solution.coef
         normal, side = w / np.hypot(*w), np.where(self.positive, 1.0, -1.0)
-        slack = 1 - side * fit.values[:, 0]
-        slack[slack < 1e-6] = 0.0
+        slack = slacks_of(fit)
         loose = np.flatnonzero(slack)[:_MOST_SLACKS]
         feet = self.points[loose] + np.outer(side[loose] * slack[loose] * width / 2, normal)
         ends = [np.average(self.points, axis=0, weights=np.maximum(s * coef, 0)) for s in (-1, 1)]
-        foot = self.corners.mean(axis=0) + np.array([-normal[1], normal[0]]) * np.ptp(self.corners[:, 1]) / 3
-        foot -= (foot @ w + b) * normal * width / 2
         size = float(np.ptp(self.corners, axis=0).min())
-        arrow = np.array([foot, foot + normal * np.clip(width / 2, size / 10, size / 3)])
+        foot = self.corners.mean(axis=0) + np.array([-normal[1], normal[0]]) * size / 5
+        foot -= (foot @ w + b) * normal * width / 2
+        tail, head, label = arrow_along(foot, w, size)
+        label += ", in scaled features" * bool((self.scaling.spread != 1).any())
         canvas_w = w / self.scaling.spread
         return Optimum(
-            self.street(-b * normal * width / 2, normal, width / 2),
-            canvas_w,
-            b - float(canvas_w @ self.scaling.offset),
-            width,
-            unscaled(self.scaling, arrow),
-            unscaled(self.scaling, self.points[coef != 0]),
-            unscaled(self.scaling, segments(self.points[loose], feet)),
-            float(slack.sum()),
-            NO_LINES if slack.any() else unscaled(self.scaling, np.array(ends)),
+            street=self.street(-b * normal * width / 2, normal, width / 2),
+            w=canvas_w,
+            b=b - float(canvas_w @ self.scaling.offset),
+            width=width,
+            arrow=WeightArrow(tail=unscaled(self.scaling, tail), head=unscaled(self.scaling, head), label=label),
+            support=unscaled(self.scaling, self.points[coef != 0]),
+            slacks=unscaled(self.scaling, segments(self.points[loose], feet)),
+            total_slack=float(slack.sum()),
+            bridge=NO_LINES if slack.any() else unscaled(self.scaling, np.array(ends)),
         )
 
 
@@ -230,7 +243,8 @@ def _obstacle(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
 def _caveat(document: Document) -> str:
     notes = {
         "This lab always uses the linear kernel.": document.settings.kernel != "linear",
-        "Lengths are measured after scaling.": not plane_scaling(document).is_identity,
+        "It uses the hinge loss and a bias, unlike the workbench.": not is_standard_svm(document.settings),
+        "Lengths and angles are measured after scaling the features.": not plane_scaling(document).is_identity,
         "Only the two drawn columns are used.": document.is_slice,
     }
     return " ".join(note for note, applies in notes.items() if applies)
@@ -257,10 +271,21 @@ def compute(given: LabInput) -> Work[LabResult]:
     hulls = hull(document.points[~positive]), hull(document.points[positive])
     angles = [own.angle, *([optimum.street.angle] if optimum else [])]
     return MarginResult(
-        (minus, plus), (str(document.classes[minus]), str(document.classes[plus])), positive, handles, own,
-        (feet[0], feet[1]), hulls, _gaps(scaling.apply(hulls[0]), scaling.apply(hulls[1]), angles), optimum, obstacle,
-        document.points[culprits], given["reveal"], _caveat(document),
-    )  # fmt: skip
+        classes=(minus, plus),
+        names=(str(document.classes[minus]), str(document.classes[plus])),
+        positive=positive,
+        handles=handles,
+        own=own,
+        rulers=(feet[0], feet[1]),
+        hulls=hulls,
+        gaps=_gaps(scaling.apply(hulls[0]), scaling.apply(hulls[1]), angles),
+        optimum=optimum,
+        obstacle=obstacle,
+        culprits=document.points[culprits],
+        revealed=given["reveal"],
+        scaled=not plane_scaling(document).is_identity,
+        caveat=_caveat(document),
+    )
 
 
 LAB = Lab(
@@ -268,8 +293,8 @@ LAB = Lab(
     "Margin",
     "Capacity",
     20,
-    "Many lines separate the classes. The SVM takes the one with most room.",
-    "Drag the square handles to widen your margin. Then drag a point across.",
+    "Many lines separate the classes. The SVM takes the one with the widest margin.",
+    "Drag the squares to widen your margin. Then drag a point into the other hull.",
     compute,
     lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
     (

@@ -21,7 +21,16 @@ from ..sample import Sample
 from ..settings import Settings
 from ..train import Fit
 from ..work import Work, finish, part
-from .capacity_inputs import at_most, exact_settings, gamma_range, half_decades, key_without, notebook, painting
+from .capacity_inputs import (
+    at_most,
+    exact_settings,
+    gamma_range,
+    half_decades,
+    is_standard_svm,
+    key_without,
+    notebook,
+    painting,
+)
 from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, require_pairs
 from .lab import Lab, LabInput, LabResult
 
@@ -33,6 +42,7 @@ CRITERIA = {
     "radius_margin": "Radius–margin",
     "vc_risk": "VC heuristic",
 }
+_BOUND_NAMES = {"support_vectors": "SV bound", "radius_margin": "radius–margin bound", "vc_risk": "VC heuristic"}
 
 Place = tuple[int, int]  # a row for the kernel's parameter, and a column for C
 
@@ -45,7 +55,7 @@ class Cell:
 
     def score(self, criterion: str) -> float:
         if criterion == "cross_validation":
-            return float(self.errors.mean())
+            return round(float(self.errors.mean()), 12)  # equal errors must not be rounded differently on screen
         return math.nan if self.bounds is None else float(getattr(self.bounds, criterion))
 
 
@@ -95,6 +105,10 @@ class SelectionResult(LabResult):
     def settings_at(self, place: Place) -> dict[str, float]:
         return {"C": COSTS[place[1]]} | ({self.parameter: self.values[place[0]]} if self.parameter else {})
 
+    def settings_to_adopt(self, place: Place) -> dict[str, Any]:
+        """All that the workbench needs in order to pose this cell's problem."""
+        return {"hard_margin": False, "loss": "hinge", "fit_intercept": True, **self.settings_at(place)}
+
     def describe(self, place: Place) -> str:
         other = f", {self.parameter_title.lower()} = {figure(self.values[place[0]])}" if self.parameter else ""
         return f"C = {figure(COSTS[place[1]])}{other}"
@@ -122,9 +136,9 @@ class SelectionResult(LabResult):
     def readings(self) -> list[Reading]:
         return [
             Reading(
-                title + " (vacuous)" * self.vacuous(criterion),
-                f"{percent(self.scores()[place])} error",
-                f"It picks {self.describe(place)}. This is the cross-validation error there.",
+                f"{title}'s pick",
+                f"CV error {percent(self.scores()[place])}",
+                f"It picks {self.describe(place)}. This is the cross-validation (CV) error there, not a bound.",
             )
             for criterion, title in CRITERIA.items()
             if (place := self.choice(criterion)) is not None
@@ -135,10 +149,14 @@ class SelectionResult(LabResult):
             return f"Cross-validating: {len(self.cells)} of {len(self.values) * len(COSTS)} cells so far…"
         if (place := self.choice()) is None:
             return "No cell reached its optimum. Scale the features, or choose another kernel."
-        return (
-            f"{self.folds}-fold cross-validation picks {self.describe(place)}. Its error there is a little optimistic, "
-            f"as it is the least of many. {self.caveat}"
-        ).strip()
+        vacuous = [name for criterion, name in _BOUND_NAMES.items() if self.vacuous(criterion)]
+        notes = (
+            f"{self.folds}-fold cross-validation picks {self.describe(place)}.",
+            "As the least of many, its error there is optimistically biased.",
+            f"Vacuous in every cell: the {' and the '.join(vacuous)}." * bool(vacuous),
+            self.caveat,
+        )
+        return " ".join(filter(None, notes))
 
 
 def varied_parameters(settings: Settings) -> list[str]:
@@ -161,7 +179,7 @@ def _caveat(document: Document, sample: Sample, cells: dict[Place, Cell | None])
         notes.append("The bounds need two classes and a positive semi-definite kernel.")
     if document.settings.scale != "none":
         notes.append("Scaling is fitted inside each fold.")
-    if not document.settings.fit_intercept or document.settings.loss != "hinge":
+    if not is_standard_svm(document.settings):
         notes.append("It uses the hinge loss and a bias, unlike the workbench.")
     return " ".join(notes)
 
@@ -184,8 +202,15 @@ def compute(given: LabInput) -> Work[LabResult]:
     bare = replace(document.removed(np.arange(len(document))), test=None)
 
     def result() -> SelectionResult:
-        caveat = _caveat(document, sample, cells)
-        return SelectionResult(bare, sample, parameter, values, len(folds), dict(cells), caveat)
+        return SelectionResult(
+            document=bare,
+            sample=sample,
+            parameter=parameter,
+            values=values,
+            folds=len(folds),
+            cells=dict(cells),
+            caveat=_caveat(document, sample, cells),
+        )
 
     places, fit = list(np.ndindex(len(values), len(COSTS))), None
     for index in range(len(cells), len(places)):
@@ -204,7 +229,7 @@ LAB = Lab(
     "Capacity",
     24,
     "Cross-validation scores each setting on points that it was not trained on.",
-    "Point at each corner to see under- and overfitting. Click a cell to adopt it.",
+    "Point at the lower left (underfit) and upper right (overfit). Click a cell to adopt it.",
     compute,
     lambda: from_example("moons", 120, 0.4, gamma=1.0, C=1.0),
     (

@@ -32,15 +32,19 @@ class RiskResult(LabResult):
     eta: float
     vc: list[int]
     empirical: Floats  # for each degree so far
-    true: Floats
+    true: Floats  # the error on the test points, which estimates the true risk
     judged_on: str
+    test_size: int
     generated: bool
+    held_out: bool
+    edited: bool  # the training points are not a sample of the distribution that tests them
+    intervals: Floats  # a 95% confidence interval for each true risk
     caveat: str
     asked: int | None
     regions: Regions | None = None
     points: Floats | None = None  # the training sample's places, where it is not just the canvas's points
     labels: Ints | None = None
-    draws: Floats | None = None  # rows of (the one machine's empirical risk, a refit's empirical risk, its true risk)
+    draws: Floats | None = None  # rows of (the one model's empirical risk, a refit's empirical risk, its true risk)
 
     @property
     def degrees(self) -> Ints:
@@ -63,6 +67,20 @@ class RiskResult(LabResult):
         return int(self.true.argmin()) + 1
 
     @property
+    def best_degrees(self) -> Ints:
+        """All that tie for the least test error."""
+        return self.degrees[self.true == self.true.min()]
+
+    @property
+    def error_name(self) -> str:
+        return "held-out error" if self.held_out else "test error"
+
+    @property
+    def risk_name(self) -> str:
+        """Only the generator gives enough test points for their error to stand for the true risk."""
+        return "True risk (estimate)" if self.generated else self.error_name.capitalize()
+
+    @property
     def degree(self) -> int:
         """The one that is drawn and resampled."""
         return min(self.asked or self.choice or 1, len(self.empirical))
@@ -82,6 +100,7 @@ class RiskResult(LabResult):
             "bound": self.bound,
             "vacuous": self.bound >= 1,
             "true_risk": self.true,
+            "true_risk_interval": self.intervals,
             "judged_on": self.judged_on,
             "chosen_degree": self.choice,
             "best_degree": self.best,
@@ -97,37 +116,65 @@ class RiskResult(LabResult):
         adds_up = f"{sum(parts):.2f}" == f"{self.bound[at]:.2f}"
         terms = f"{parts[0]:.2f} + {parts[1]:.2f} {'=' if adds_up else '≈'} {self.bound[at]:.2f}"
         terms = "none: h > N" if self.vc[at] > self.size else terms + ", vacuous" * bool(self.bound[at] >= 1)
+        error = f"{self.true[at]:.3f}"
+        if not self.generated:
+            error = f"{round(self.true[at] * self.test_size):,} of {self.test_size:,}"
         rows = [
             Reading("N", f"{self.size:,}", "The number of training points."),
-            Reading(f"Bound: degree {self.degree}, h = {figure(self.vc[at])}", terms, "Empirical risk + confidence."),
-            Reading("True risk", f"{self.true[at]:.3f}", f"Estimated on {self.judged_on}."),
+            Reading(
+                f"Bound: degree {self.degree}, h = {figure(self.vc[at])}", terms, "Empirical risk + confidence term."
+            ),
+            Reading(self.risk_name, error, f"The error of degree {self.degree} on {self.judged_on}."),
         ]
         if self.draws is not None:
-            broken = f"{self.violations} of {len(self.draws):,} samples"
-            return [*rows, Reading("Bound broken in", broken, f"The theorem allows a share η = {figure(self.eta)}.")]
+            exceeded = f"in {self.violations} of {len(self.draws):,} samples"
+            return [
+                *rows,
+                Reading(
+                    "Bound exceeded",
+                    "no bound" if self.vc[at] > self.size else exceeded,
+                    f"By the error on {self.judged_on}. The true risk may exceed it with probability η.",
+                ),
+            ]
+        tied = len(self.best_degrees)
         return [
             *rows,
-            Reading("Bound's choice", f"Degree {self.choice}" if self.choice else "none", "It has the least bound."),
-            Reading("Truly best", f"Degree {self.best}", f"It has the least error on {self.judged_on}."),
+            Reading("Least bound", f"Degree {self.choice}" if self.choice else "none", "The bound's choice of degree."),
+            Reading(
+                f"Least {self.error_name}",
+                f"{tied} degrees tie" if tied > 1 else f"Degree {self.best}",
+                f"On {self.judged_on}.",
+            ),
         ]
 
     def conclusion(self) -> str:
         if self.draws is not None and len(self.draws):
-            fixed, empirical, true = map(percent, self.draws.mean(axis=0).tolist())
-            drawn = "" if self.generated else " Samples are drawn from your points, with replacement."
-            return (
-                f"One machine's empirical risk scatters about its true risk, and averages {fixed}. A machine fitted to "
-                f"each sample averages {empirical} on it and {true} in truth: the bound pays for that optimism.{drawn}"
-            )
+            return self._scatter(*self.draws.mean(axis=0).tolist())
         if self.choice is None or self.bound.min() >= 1:
-            verdict = "Every bound is vacuous: it says only that the risk is at most 1. More points would tighten it."
+            verdict = "Every bound is vacuous: it says only that the risk is at most 1."
+        elif self.edited:
+            verdict = "The edited points are not a random sample of the example, so the bounds need not hold."
         else:
-            at = self.choice - 1
+            least = self.bound[self.choice - 1]
             verdict = (
-                f"Each bound holds with probability {figure(1 - self.eta)}. The least is {self.bound[at]:.2f}"
-                f"{', no better than guessing' * bool(self.bound[at] >= 0.5)}."
+                f"Each bound holds with probability at least {figure(1 - self.eta)}. The least is {least:.2f}"
+                f"{', no better than guessing' * bool(least >= 0.5)}."
             )
-        return f"{verdict} The true risk is estimated on {self.judged_on}. {self.caveat}".strip()
+        estimate = f"The true risk is estimated on {self.judged_on}."
+        if not self.generated:
+            low, high = self.intervals[self.degree - 1]
+            estimate = f"From {self.judged_on}, the true risk is between {low:.2f} and {high:.2f} (95% confidence)."
+        return f"{verdict} {estimate} {self.caveat}".strip()
+
+    def _scatter(self, fixed: float, empirical: float, tested: float) -> str:
+        refits = f"A model fitted to each sample averages {percent(empirical)} on it and {percent(tested)} on"
+        if not self.generated:
+            return (
+                f"{refits} {self.judged_on}. Samples are drawn from your points with replacement, so they only "
+                "imitate new samples and do not test the bound."
+            )
+        optimism = " The bound allows for that optimism." * (empirical < tested)
+        return f"One fixed model's error averages {percent(fixed)} on new samples. {refits} test points.{optimism}"
 
 
 def _fitting(sample: Sample, degree: int) -> Work[Model]:
@@ -159,6 +206,16 @@ def _resampling(source: Source, model: Model, size: int, draw: int) -> Work[tupl
     return (yield from _risk(model, unseen)), empirical, true
 
 
+def _intervals(errors: Floats, size: int) -> Floats:
+    """The exact (Clopper-Pearson) 95% confidence interval for each error rate that was measured on `size` points."""
+    from scipy.special import betaincinv
+
+    wrong = np.round(errors * size)
+    low = np.where(wrong > 0, betaincinv(np.maximum(wrong, 1), size - wrong + 1, 0.025), 0.0)
+    high = np.where(wrong < size, betaincinv(wrong + 1, np.maximum(size - wrong, 1), 0.975), 1.0)
+    return np.column_stack([low, high])
+
+
 def _caveat(given: LabInput, source: Source, size: int) -> str:
     if given["N"] is not None and size < given["N"]:
         return f"There are only {size:,} points to train on."
@@ -183,9 +240,20 @@ def compute(given: LabInput) -> Work[LabResult]:
         if not len(risks):
             return None
         return RiskResult(
-            size, given["eta"], vc, risks[:, 0], risks[:, 1], source.judged_on, source.generated,
-            _caveat(given, source, size), given["degree"],
-        )  # fmt: skip
+            size=size,
+            eta=given["eta"],
+            vc=vc,
+            empirical=risks[:, 0],
+            true=risks[:, 1],
+            judged_on=source.judged_on,
+            test_size=len(source.judges.y),
+            generated=source.generated,
+            held_out=source.held_out,
+            edited=source.edited,
+            intervals=_intervals(risks[:, 1], len(source.judges.y)),
+            caveat=_caveat(given, source, size),
+            asked=given["degree"],
+        )
 
     for degree in DEGREES.tolist():
         if degree not in kept:
@@ -216,17 +284,17 @@ LAB = Lab(
     "Risk bound",
     "Capacity",
     22,
-    "Capacity lowers the training error, but raises the confidence term.",
-    "Lower N until every bound is vacuous. Then raise it, and watch the gap close.",
+    "More capacity tends to lower the training error, but raises the confidence term.",
+    "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall.",
     compute,
     lambda: from_example("circles", 140, 0.32),
     (
         Parameter(
-            "N", "N", "The number of training points. Left empty, it is those of the canvas.",
+            "N", "N", "The number of training points. Left empty, it is the canvas's, less any that are held out.",
             "integer", None, 4, MOST_POINTS, slider=(10, 2000), logarithmic=True,
         ),
         Parameter(
-            "eta", "η", "The bound holds with probability 1 − η.",
+            "eta", "η", "The bound holds with probability at least 1 − η.",
             "number", DEFAULT_ETA, high=1, positive=True, slider=(1e-4, 1), logarithmic=True,
         ),
         Parameter(

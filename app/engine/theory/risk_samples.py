@@ -1,5 +1,7 @@
 """Training samples of any size, and other points on which to measure the true risk."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..document import Document
@@ -20,7 +22,7 @@ class Source:
         self.generated = document.fresh_sample(2) is not None
         test = None if self.generated else document.test_sample()
         if self.generated:
-            self.judges, noun = self._fresh(_JUDGES, 0), "fresh points"
+            self.judges, noun = self._fresh(_JUDGES, 0), "test points"
         elif test is not None:
             self.judges, noun = at_most(test, _JUDGES, self._seed), "test rows"
         elif len(document) < 6:
@@ -29,6 +31,16 @@ class Source:
             kept = np.arange(len(document)) < len(document) - min(len(document) // 3, _JUDGES)
             self.pool, self.judges, noun = self.pool.rows(kept), self.pool.rows(~kept), "held-out points"
         self.judged_on = f"{len(self.judges.y):,} {noun}"
+        self.held_out = not self.generated and test is None
+
+    @cached_property
+    def edited(self) -> bool:
+        """Whether the points differ from the generator's, so that they are not a sample of its distribution."""
+        document = self._document
+        if not self.generated or document.origin is None:
+            return False
+        points, labels = document.origin.points()
+        return not (np.array_equal(points, document.values) and np.array_equal(labels, document.labels))
 
     def training(self, size: int | None) -> Sample:
         """The canvas's own points come first, so that a larger sample holds a smaller one."""
@@ -40,7 +52,7 @@ class Source:
         return Sample(np.vstack([pool.X, more.X]), np.append(pool.y, more.y), pool.classes)
 
     def resampled(self, size: int, draw: int) -> tuple[Sample, Sample]:
-        """Another training sample, and as many points that the first machine has never seen.
+        """Another training sample, and as many points that the first model has never seen.
 
         Without a generator they are drawn with replacement from the training and the held-out points.
         """

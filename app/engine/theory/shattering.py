@@ -86,7 +86,8 @@ class ShatteringResult(LabResult):
     rank: int
     verdicts: Ints
     least_margin: float
-    margin_vc: float | None  # the limit that the least margin sets, inside the points' smallest sphere
+    diameter: float | None  # of the points' smallest sphere in feature space, where there is a least margin
+    scaled: bool  # the kernel sees scaled points, so margins are not in the canvas's units
     caveat: str
     listed: Ints  # the numbers of the labellings in the gallery
     tile_points: Floats
@@ -102,6 +103,17 @@ class ShatteringResult(LabResult):
             return True
         return False if self.count(*FAILED) else None
 
+    @property
+    def margin_vc(self) -> float | None:
+        """The bound on h that the least margin gives inside the points' smallest sphere."""
+        if self.diameter is None:
+            return None
+        return gap_tolerant_vc(self.diameter, self.least_margin, (self.vc or math.inf) - 1)
+
+    @property
+    def margin_lowers_vc(self) -> bool:
+        return self.margin_vc is not None and self.margin_vc < (self.vc or math.inf)
+
     def growth(self, size: int) -> int | None:
         return None if self.vc is None else growth(size, self.vc)
 
@@ -116,6 +128,9 @@ class ShatteringResult(LabResult):
             "impossible": np.flatnonzero(np.isin(self.verdicts, FAILED)) + 1,
             "growth_function": self.growth(len(self.points)),
             "rank": self.rank,
+            "diameter": self.diameter,
+            "margin_vc_bound": self.margin_vc,
+            "lengths_scaled": self.scaled,
         }
 
     def frames(self) -> Sequence[Any]:
@@ -127,40 +142,58 @@ class ShatteringResult(LabResult):
         test = f"{self.rank} = n − 1: independent" if self.rank == needed else f"{self.rank} < {needed}: dependent"
         if self.vc is None and self.rank < needed:
             test = f"about {self.rank}, of {needed} needed"
+        margin = f"margin {figure(chosen.margin, 3)}{' (scaled)' * self.scaled}"
         state = {
             Verdict.PENDING: "…",
-            Verdict.SEPARABLE: f"margin {figure(chosen.margin, 3)}",
+            Verdict.SEPARABLE: margin,
             Verdict.THIN: "margin too small to draw",
             Verdict.IMPOSSIBLE: "impossible",
             Verdict.NARROW: "margin too narrow",
             Verdict.UNDECIDED: "undecided",
         }[chosen.verdict]
+        name, reason = "Separable", Reading(
+            "Rank test", test,
+            "Take one point as the origin of feature space. The points are shattered if and only if the vectors to "
+            "the other n − 1 are linearly independent.",
+        )  # fmt: skip
+        if self.margin_vc is not None:  # the rank test knows nothing of margins
+            name, reason = f"With margin ≥ {figure(self.least_margin, 3)}", Reading(
+                "Margin bound", f"h ≤ {figure(self.margin_vc)}",
+                "min(⌈D²/M²⌉, d) + 1, for margins of at least M in a sphere of diameter D in d dimensions.",
+            )  # fmt: skip
         return [
-            Reading("Separable", f"{separable:,} of {len(self.verdicts):,}{so_far}", "Out of all 2ⁿ labellings."),
-            Reading("Shattered", {True: "Yes", False: "No", None: "Undecided"}[self.shattered], "All are separable."),
+            Reading(name, f"{separable:,} of {len(self.verdicts):,}{so_far}", "Out of all 2ⁿ labellings."),
             Reading(
-                "Rank test", test,
-                "Take one point as the origin of feature space. With no least margin, the points are shattered just "
-                "when the vectors to the other n − 1 are linearly independent.",
+                "Shattered",
+                {True: "Yes", False: "No", None: "Undecided"}[self.shattered],
+                "Yes if every labelling is separated.",
             ),
+            reason,
             Reading(f"Labelling {chosen.number:,}", state, "The one on the canvas. Its margin is in feature space."),
-        ]  # fmt: skip
+        ]
 
     def conclusion(self) -> str:
         if self.count(Verdict.PENDING):
             return "Trying every labelling…"
         return f"{self._proof()} {self.caveat}".strip()
 
+    def _margin_effect(self, diameter: float) -> str:
+        lengths = f"M = {figure(self.least_margin, 3)} and the sphere's diameter D = {figure(diameter, 3)}"
+        bound = f"h ≤ min(⌈D²/M²⌉, d) + 1 = {figure(self.margin_vc or math.inf)}"
+        effect = ""
+        if self.vc is not None:
+            without = f"h = {figure(self.vc)}"
+            effect = f", down from {without}" if self.margin_lowers_vc else ", which holds without a margin too"
+        failed = self.count(Verdict.NARROW)
+        narrow = f" The margin rules out {counted(failed, 'separable labelling')}." * bool(failed)
+        return f"With {lengths}{' (both after scaling)' * self.scaled}, {bound}{effect}.{narrow}"
+
     def _proof(self) -> str:
         n, h, family = len(self.points), self.vc, self.family
         if self.shattered is None:
             return f"{counted(self.count(Verdict.UNDECIDED), 'labelling')} could not be decided, so nothing is proved."
-        if self.margin_vc is not None:
-            return (
-                f"{counted(self.count(Verdict.NARROW), 'labelling')} failed only for want of a margin of "
-                f"{figure(self.least_margin, 3)}. Inside these points' smallest sphere, that margin limits the VC "
-                f"dimension to min(⌈D²/M²⌉, d) + 1 = {figure(self.margin_vc)}."
-            )
+        if self.diameter is not None:
+            return self._margin_effect(self.diameter)
         if self.shattered:
             proved = f"Shattered, so {family} have VC dimension h ≥ {n}: one such set is enough."
             if n == h:
@@ -231,7 +264,7 @@ def _caveat(document: Document, census: Census, verdicts: Ints) -> str:
     return "Only the two drawn columns are used." if document.is_slice else ""
 
 
-def _result(given: LabInput, census: Census, margin_vc: float | None) -> ShatteringResult:
+def _result(given: LabInput, census: Census, diameter: float | None) -> ShatteringResult:
     points, verdicts = given.document.points, census.verdicts(given["least_margin"])
     wanted = {"all": tuple(Verdict), "separable": SEPARATED, "impossible": FAILED}[given["show"]]
     listed = np.flatnonzero(np.isin(verdicts, wanted))
@@ -251,10 +284,20 @@ def _result(given: LabInput, census: Census, margin_vc: float | None) -> Shatter
         positive, verdict = census.positive(labelling), Verdict(verdicts[labelling])
         tiles.append(Tile(labelling + 1, positive, verdict, boundary, _hulls(census, inside, labelling)))
     return ShatteringResult(
-        points, census.family.title, census.family.vc, census.rank, verdicts, given["least_margin"], margin_vc,
-        _caveat(given.document, census, verdicts), listed + 1, inside, tuple(tiles),
-        _enlarged(given, census, verdicts, chosen),
-    )  # fmt: skip
+        points=points,
+        family=census.family.title,
+        vc=census.family.vc,
+        rank=census.rank,
+        verdicts=verdicts,
+        least_margin=given["least_margin"],
+        diameter=diameter,
+        scaled=not census.family.scaling.is_identity,
+        caveat=_caveat(given.document, census, verdicts),
+        listed=listed + 1,
+        tile_points=inside,
+        tiles=tuple(tiles),
+        enlarged=_enlarged(given, census, verdicts, chosen),
+    )
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -270,12 +313,11 @@ def compute(given: LabInput) -> Work[LabResult]:
     if not kept:
         kept["census"] = Census(family, points, (yield from family.dependences(points)))
     census: Census = kept["census"]
-    margin_vc = None
+    diameter = None
     if given["least_margin"] > 0:
         space = census.space
         diameter = 2 * space.unit * (yield from enclosing(space.places @ space.places.T)).radius
-        margin_vc = gap_tolerant_vc(diameter, given["least_margin"], (family.vc or math.inf) - 1)
-    result = partial(_result, given, census, margin_vc)
+    result = partial(_result, given, census, diameter)
     yield from part(census.taking(), 0, 1, result)
     return result()
 
@@ -298,7 +340,7 @@ LAB = Lab(
             },
         ),
         Parameter(
-            "least_margin", "Least margin", "A labelling counts only if its margin in feature space is this wide.",
+            "least_margin", "Least margin", "M. A labelling counts only if its margin in feature space is this wide.",
             "number", 0.0, low=0, slider=(0, 3),
         ),
         Parameter(

@@ -7,17 +7,31 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..document import Document
 from ..errors import SvmLabError
 from ..kernels.parser import free_parameters
+from ..model import Model
 from ..opening import from_example
 from ..parameters import Parameter
+from ..picture.field import Regions
 from ..picture.readout import Reading, figure, percent
 from ..sample import Sample
 from ..settings import Settings
+from ..solvers import SOLVERS
 from ..train import Fit
 from ..work import Work, part
 from .capacity import enclosing, squared_ratio
-from .capacity_inputs import at_most, exact_settings, gamma_range, half_decades, key_without, notebook, unscaled
+from .capacity_inputs import (
+    at_most,
+    exact_settings,
+    gamma_range,
+    half_decades,
+    is_standard_svm,
+    key_without,
+    notebook,
+    painting,
+    unscaled,
+)
 from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, leaving_one_out, require_pairs
 from .lab import Lab, LabInput, LabResult, UnsuitablePoints
 
@@ -62,7 +76,10 @@ class BoundsResult(LabResult):
     swept: str
     current: float
     values: list[float]
-    sweep: tuple[Assessment | None, ...]  # for the values so far; None where no machine could be trained
+    sweep: tuple[Assessment | None, ...]  # for the values so far; None where no model could be trained
+    regions: Regions | None  # of the assessed model, where that is not the workbench's
+    hard: bool
+    scaled: bool  # the kernel sees scaled points, so lengths are not in the canvas's units
     caveat: str
 
     def series(self, name: str) -> Floats:
@@ -76,24 +93,26 @@ class BoundsResult(LabResult):
     def numbers(self) -> dict[str, Any]:
         figures = self.now.figures()
         sweep = {"parameter": self.swept, "values": self.values} | {name: self.series(name) for name in figures}
-        return {"points": self.now.bounds.size, **figures, "sweep": sweep}
+        return {"points": self.now.bounds.size, **figures, "lengths_scaled": self.scaled, "sweep": sweep}
 
     def readings(self) -> list[Reading]:
         bounds, missed = self.now.bounds, self.now.missed
         size, most = bounds.size, bounds.radius_margin
         return [
             Reading(
-                "Leave-one-out", "–" if missed is None else f"{len(missed)} of {size}",
+                "Leave-one-out errors", "–" if missed is None else f"{len(missed)} of {size}",
                 "The points that are misclassified when each in turn is left out of training.",
             ),
-            Reading("Cross-validation", percent(self.now.cross_validation), "The mean error on held-out folds."),
+            Reading("CV error", percent(self.now.cross_validation), "The mean cross-validation error over the folds."),
             Reading(
                 "SV bound", f"{bounds.support_vectors} of {size}",
                 "Only a support vector can be a leave-one-out error. Its expectation bounds the expected error.",
             ),
             Reading(
-                "Radius–margin", f"{figure(most, 3)}, vacuous" if most >= size else f"{figure(most, 3)} of {size}",
-                "4R²Σα bounds the leave-one-out errors of the hard margin on K + I/C, which squares its slack.",
+                "Radius–margin bound",
+                f"{figure(most, 3)}, vacuous" if most >= size else f"{figure(most, 3)} of {size}",
+                "4R²Σα bounds the leave-one-out errors of the hard margin on K + I/C, which squares its slack. "
+                "R is the radius of the smallest sphere under that kernel.",
             ),
             Reading(
                 "h (heuristic)", figure(bounds.vc_estimate),
@@ -103,10 +122,16 @@ class BoundsResult(LabResult):
 
     def conclusion(self) -> str:
         bounds = self.now.bounds
-        return (
-            f"The sphere's diameter is D = {figure(bounds.diameter, 3)} and the margin M = {figure(bounds.margin, 3)}. "
-            f"The radius–margin bound is for a related machine, with squared slack. {self.caveat}"
-        ).strip()
+        lengths = f"diameter is D = {figure(bounds.diameter, 3)} and the margin M = {figure(bounds.margin, 3)}"
+        related = "" if self.hard else " The radius–margin bound is for a related model, with squared slack."
+        return f"{'After scaling, the' if self.scaled else 'The'} sphere's {lengths}.{related} {self.caveat}".strip()
+
+
+def assesses_workbench(document: Document) -> bool:
+    """Whether the bounds are for the workbench's own model: the exact SVM on all of the points."""
+    settings = document.settings
+    exact = is_standard_svm(settings) and not SOLVERS[settings.solver].online and settings.max_iter is None
+    return exact and len(document) <= MOST_POINTS and document.loaded is None
 
 
 def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
@@ -120,7 +145,7 @@ def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
     return Assessment(bounds, missed, error)
 
 
-def _present(given: LabInput, sample: Sample, settings: Settings) -> Work[tuple[Assessment, Ball, Floats]]:
+def _present(given: LabInput, sample: Sample, settings: Settings) -> Work[tuple[Assessment, Ball, Floats, Model]]:
     document, fit = given.document, (yield from converging(sample, settings, None))
     now = yield from _assessing(fit, Folds(sample, given["folds"], settings.random_state), settings)
     problem, places = fit.machines[0].problem, sample.X[:, [document.input_column(0), document.input_column(1)]]
@@ -131,14 +156,14 @@ def _present(given: LabInput, sample: Sample, settings: Settings) -> Work[tuple[
         circle = middle + sphere.radius * np.column_stack([np.cos(angles), np.sin(angles)])
         columns = [document.input_column(0), document.input_column(1)]
         ball = replace(ball, outline=unscaled(fit.model.scaling, circle)[:, columns], centre=sphere.weights @ places)
-    return now, ball, places[:0] if now.missed is None else places[now.missed]
+    return now, ball, places[:0] if now.missed is None else places[now.missed], fit.model
 
 
 def _caveat(given: LabInput, sample: Sample, swept: str) -> str:
     settings, notes = given.document.settings, []
     if len(sample.y) < len(given.document):
         notes.append(f"All this is for a sample of {len(sample.y)} of the points.")
-    if not settings.fit_intercept or settings.loss != "hinge":
+    if not is_standard_svm(settings):
         notes.append("It uses the hinge loss and a bias, unlike the workbench.")
     if swept != given["sweep"]:
         notes.append("This kernel has no γ, so C is swept.")
@@ -154,15 +179,28 @@ def compute(given: LabInput) -> Work[LabResult]:
     values = half_decades(-2, 4) if swept == "C" else gamma_range(sample)
     fixed: dict[str, Any] = {"hard_margin": False} if swept == "C" else {}
     key, steps = (given.fingerprint(), given["folds"]), len(values) + 1
-    now, ball, missed = yield from given.remembered(
+    now, ball, missed, model = yield from given.remembered(
         "now", key, lambda: part(_present(given, sample, settings), 0, steps)
     )
+    regions = None
+    if not assesses_workbench(given.document):
+        regions = yield from painting(model, given.document, given.view, margins=True)
     done = notebook(given, "sweep", (key_without(given, **fixed, **{swept: 1.0}), swept, given["folds"]))
     current = math.inf if swept == "C" and settings.hard else float(getattr(settings, swept))
 
     def result() -> BoundsResult:
         return BoundsResult(
-            now, ball, missed, swept, current, values, tuple(done.values()), _caveat(given, sample, swept)
+            now=now,
+            ball=ball,
+            missed=missed,
+            swept=swept,
+            current=current,
+            values=values,
+            sweep=tuple(done.values()),
+            regions=regions,
+            hard=settings.hard,
+            scaled=not model.scaling.is_identity,
+            caveat=_caveat(given, sample, swept),
         )
 
     folds, fit = Folds(sample, given["folds"], settings.random_state), None
@@ -192,4 +230,5 @@ LAB = Lab(
         ),
         FOLDS,
     ),
+    follows_view=True,
 )  # fmt: skip

@@ -1,4 +1,4 @@
-"""The user's line and the optimum on the canvas, with the points' distances and the room in each direction."""
+"""The user's line and the optimum on the canvas, with the points' distances and the separation by direction."""
 
 from functools import partial
 
@@ -14,14 +14,16 @@ from ..widgets import SHORTCUT, small_button
 from .view import LabView
 
 _COORDINATES = [name for pair in HANDLES for name in pair]
+_HEEDED = frozenset({"task", "C", "hard_margin", "class_weight", "scale"})
+_DISTANCE, _DIRECTION = "Signed distance from the line", "Direction of the line's normal (°)"
 
 
 class MarginView(LabView):
     name = "margin"
 
     def build(self) -> None:
-        self.distances = self.add_plot(0, 0, "Signed distance from the line", "Line", "Distances", (1, 2))
-        self.directions = self.add_plot(1, 0, "Direction of the line's normal (°)", "d₊ + d₋", "Room", (1, 2))
+        self.distances = self.add_plot(0, 0, _DISTANCE, "Line", "Distances", (1, 2))
+        self.directions = self.add_plot(1, 0, _DIRECTION, "d₊ + d₋", "Separation", (1, 2))
         self.reset = small_button("Reset your line", "Stand your line upright in the middle of the view.", self._reset)
         self.reset.setObjectName(SHORTCUT)
         self.grid.addWidget(self.reset, 2, 1)
@@ -33,7 +35,7 @@ class MarginView(LabView):
         return set(_COORDINATES)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        return CanvasStyle(model=False, settings=_HEEDED)
 
     def show_result(self, result: MarginResult) -> None:
         theme, best = self.theme, result.optimum if result.revealed else None
@@ -48,6 +50,9 @@ class MarginView(LabView):
         if len(result.culprits):
             self.overlay.markers(result.culprits, Marker("circle", 24, None, theme.warning, 2.5))
             self.add_canvas_key(Key("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
+        units = ", after scaling" * result.scaled
+        self.distances.set_labels(_DISTANCE + units, "Line")
+        self.directions.set_labels(_DIRECTION + units, "d₊ + d₋")
         self._plot_distances(result, best)
         self._plot_directions(result, best)
 
@@ -82,14 +87,12 @@ class MarginView(LabView):
         theme = self.theme
         self._draw_edges(best.street, theme.ink, "dashed", 0.06)
         self.underlay.line(best.street.centre, theme.ink, 2.6)
-        tail, head = best.arrow
-        self.overlay.arrow(tail, head, theme.ink, 2.2)
-        self.overlay.text(head + 0.25 * (head - tail), "w", scale=1.3, bold=True)
+        self.overlay.labelled_arrow(*best.arrow)
         self.overlay.markers(best.support, Marker("circle", 1.9 * point_size(len(self.document)), None, theme.ink, 1.5))
         self.add_canvas_key(Key("Optimum", line=theme.ink, width=2.6))
         self.add_canvas_key(Key("f = ±1", line=theme.ink, dash="dashed", width=1.4))
         self.add_canvas_key(Key("Support vector", Marker("circle", 13, None, theme.ink, 1.5)))
-        for lines, text in ((best.slacks, "Slack"), (best.bridge, "Hull to hull, 2/‖w‖")):
+        for lines, text in ((best.slacks, "Slack"), (best.bridge, "Distance between the hulls")):
             if len(lines):
                 self.underlay.line(lines, theme.colour(3), 2.4)
                 self.add_canvas_key(Key(text, line=theme.colour(3), width=2.4))
@@ -98,7 +101,7 @@ class MarginView(LabView):
         theme, drawing, own = self.theme, self.distances.drawing, result.own
         rows = [("Yours", own, theme.colour(2), (-own.d_minus, own.d_plus) if own.separates else None)]
         if best is not None:
-            rows.append(("Best", best.street, theme.ink, (-best.width / 2, best.width / 2)))
+            rows.append(("Optimum", best.street, theme.ink, (-best.width / 2, best.width / 2)))
         # Points are spread out a little, so that they can be counted.
         spread = 0.6 * (np.arange(len(result.positive)) * 0.618 % 1 - 0.5)
         labels = np.array(result.classes)[result.positive * 1]
@@ -120,14 +123,14 @@ class MarginView(LabView):
         drawing.rule(theme.muted, y=0.0)
         drawing.line(result.gaps, theme.accent, 2.2)
         mine = Marker("square", 10, theme.paper, theme.colour(2), 2.5)
-        keys = [Key("Above 0, a line fits", line=theme.accent), Key("Yours", mine)]
+        keys = [Key("Separable above 0", line=theme.accent), Key("Yours", mine)]
         height = own.d_plus + own.d_minus
         drawing.markers([(own.angle, height)], mine)
         if best is not None:
             star = Marker("star", 13, theme.ink)
             drawing.markers([(best.street.angle, best.street.d_plus + best.street.d_minus)], star)
             keys.append(Key("Optimum", star))
-        self.directions.set_keys(keys, "Room between the classes")
+        self.directions.set_keys(keys, "Margin by direction")
         self.directions.set_ticks("bottom", [(angle, f"{angle}".replace("-", "−")) for angle in range(-180, 181, 45)])
         reach = max(abs(room.max()), 0.15 * float(np.ptp(room))) or 1.0
         self.directions.fit(

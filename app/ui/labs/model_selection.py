@@ -46,14 +46,14 @@ class ModelSelectionView(LabView):
             drawing.markers(failed, cross)
             keys.append(Key("No optimum reached", cross))
         for place in result.cells:
-            settings = self.document.settings
-            if not settings.hard and all(getattr(settings, k) == v for k, v in result.settings_at(place).items()):
+            if all(getattr(self.document.settings, k) == v for k, v in result.settings_to_adopt(place).items()):
                 drawing.line(_SQUARE + place[::-1], theme.ink, 2.6)
                 keys.append(Key("In use", Marker("square", 11, None, theme.ink, 2.0)))
         if (place := self._pointed) is not None and (regions := result.regions(place, self.pane.canvas.visible())):
             drawing.line(_SQUARE + place[::-1], theme.warning, 2.6)
             self.underlay.regions(regions, 2.4)
-            self.add_canvas_key(Key(f"{result.describe(place)}: {percent(errors[place])}", line=theme.ink, width=2.4))
+            text = f"{result.describe(place)}: CV error {percent(errors[place])}"
+            self.add_canvas_key(Key(text, line=theme.ink, width=2.4))
         self.map.set_keys(keys)
         self.map.set_labels("C", result.parameter_title or "This kernel has no parameter to vary")
         self.map.set_ticks("bottom", [(column, figure(cost)) for column, cost in enumerate(COSTS)])
@@ -66,7 +66,11 @@ class ModelSelectionView(LabView):
         if not known.any():
             return []
         low, high = float(errors[known].min()), float(errors[known].max())
-        digits = int(high - low < 0.05)
+
+        def written(error: float) -> str:
+            # The best cells need their decimal, or the least would look no better than its neighbours.
+            return f"{100 * error:.{int(error < 0.0995 or error < low + 0.02 or high - low < 0.05)}f}"
+
         # The root spends most of the shades on the good cells, among which the choice lies.
         depth = np.sqrt(np.where(known, errors - low, 0) / (high - low or 1))
         shades = ramp(theme.accent, pale)[np.round(255 * depth).astype(int)]
@@ -75,10 +79,10 @@ class ModelSelectionView(LabView):
         )
         for row, column in np.argwhere(known).tolist():
             ink = readable_on(QColor(int(shades[row, column])).name())
-            drawing.text((column, row), f"{100 * errors[row, column]:.{digits}f}", ink)
-        ticks = tuple(f"{100 * (low + share * (high - low)):.{digits}f}" for share in (0, 0.25, 1))
+            drawing.text((column, row), written(errors[row, column]), ink)
+        ticks = tuple(written(low + share * (high - low)) for share in (0, 0.25, 1))
         return [
-            Key("Cross-validation error (%)", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks)
+            Key("Cross-validation (CV) error, %", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks)
         ]
 
     def _ready(self, place: Place | None) -> bool:
@@ -93,7 +97,7 @@ class ModelSelectionView(LabView):
 
     def _adopt(self, x: float, y: float) -> None:
         if self._ready(place := (round(y), round(x))) and isinstance(result := self.pane.result, SelectionResult):
-            self.pane.store.set("Adopt settings", hard_margin=False, **result.settings_at(place))
+            self.pane.store.set("Adopt settings", **result.settings_to_adopt(place))
             self._point_at(None)
 
 

@@ -19,15 +19,15 @@ class RiskBoundView(LabView):
 
     def build(self) -> None:
         self.risks = self.add_plot(0, 0, "Degree of the polynomial (its VC dimension h)", "Risk", span=(1, 2))
-        self.fixed = self.add_plot(1, 0, "Empirical risk", "Samples", "One machine")
-        self.refitted = self.add_plot(1, 1, "Empirical risk", "True risk", "Fitted to each sample")
+        self.fixed = self.add_plot(1, 0, "Error on a new sample", "Samples", "One fixed model")
+        self.refitted = self.add_plot(1, 1, "Empirical risk", "Test error", "Fitted to each sample")
         self.risks.pressed.connect(self._pick)
 
     def hidden_options(self) -> set[str]:
         return set() if self.options["page"] == "resample" else {"draws"}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=frozenset())
+        return CanvasStyle(model=False, settings=frozenset({"task"}))
 
     def show_result(self, result: RiskResult) -> None:
         self.risks.setVisible(result.draws is None)
@@ -72,17 +72,22 @@ class RiskBoundView(LabView):
         top = max(1.15, 1.1 * float(result.bound.max(where=np.isfinite(result.bound), initial=0)))
         vacuous = shade_vacuous(drawing, left, right, top)
         drawing.band([result.degree - 0.3, result.degree + 0.3], [-1, -1], [top, top], theme.accent, 0.08)
+        if not result.generated:
+            low, high = result.intervals.T
+            drawing.band(degrees, low, high, theme.colour(2), 0.14)
         keys = [
             draw_series(drawing, degrees, result.empirical, "Empirical risk", theme.colour(0), "circle", "dashed"),
             draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
             draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
-            draw_series(drawing, degrees, result.true, "True risk", theme.colour(2), "diamond"),
+            draw_series(drawing, degrees, result.true, result.risk_name, theme.colour(2), "diamond"),
+            *[Key("Its 95% interval", patch=mixed(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
             vacuous,
         ]
         cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
+        best = result.best if len(result.best_degrees) == 1 else None
         for degree, risks, text, colour, anchor in (
-            (result.choice, result.bound, "Bound's choice", theme.ink, (0.1, 2.2) if cramped else (-0.1, -0.5)),
-            (result.best, result.true, "Truly best", theme.colour(2), (-0.15, 1.6)),
+            (result.choice, result.bound, "Least bound", theme.ink, (0.1, 2.2) if cramped else (-0.1, -0.5)),
+            (best, result.true, f"Least {result.error_name}", theme.colour(2), (-0.15, 1.6)),
         ):
             if degree is not None:
                 drawing.markers([(degree, risks[degree - 1])], Marker("circle", 19, None, colour, 2.2))
@@ -103,7 +108,8 @@ class RiskBoundView(LabView):
         shade = mixed(theme.paper, theme.colour(0), 0.7)
         drawing.bars((bars * width + (width - 1) / 2) / result.size, counts, 0.9 * width / result.size, shade)
         drawing.line([(truth, 0), (truth, 1.1 * counts.max())], theme.ink, 2.6)
-        self.fixed.set_keys([Key("On each new sample", patch=shade), Key("True risk", line=theme.ink, width=2.6)])
+        self.fixed.set_keys([Key(result.risk_name, line=theme.ink, width=2.6)])
+        self.fixed.set_labels("Error on a new sample" if result.generated else "Error on a resample", "Samples")
         self.fixed.fit(y=(0, 1.1 * counts.max()))
 
     def _plot_refitted(self, result: RiskResult, risks: Floats) -> None:
@@ -115,9 +121,10 @@ class RiskBoundView(LabView):
             drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
             keys.append(Key("Bound", line=theme.ink))
         elif np.isfinite(term):
-            drawing.text((0, reach), f"↑ The bound is {term:.2f} above Equal", anchor=(0, 0), plate=True)
+            drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), plate=True)
         drawing.markers(risks, dot)
         self.refitted.set_keys(keys)
+        self.refitted.set_labels("Empirical risk", result.risk_name)
         self.refitted.fit((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
 
 

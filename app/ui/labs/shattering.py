@@ -46,7 +46,9 @@ class ShatteringView(LabView):
 
     def canvas_style(self) -> CanvasStyle:
         heeded = _KERNEL_SETTINGS if self.options["family"] == "workbench" else frozenset()
-        return CanvasStyle(model=False, labels=False, settings=heeded)
+        if self.options["family"] != "polynomial":  # which scales the points in its own way
+            heeded |= {"scale"}
+        return CanvasStyle(model=False, labels=False, settings=heeded | {"task"})
 
     def show_result(self, result: ShatteringResult) -> None:
         self.overview.setVisible(len(result.verdicts) > 64)
@@ -88,15 +90,16 @@ class ShatteringView(LabView):
         sizes = np.arange(1, min(max(count + 2, 6), limits.SHATTER_POINTS) + 1)
         drawing.curve(sizes, 2.0**sizes, theme.muted, 1.8, "dashed")
         here = Marker("diamond", 11, theme.ink, theme.paper)
-        keys = [Key("2ⁿ", line=theme.muted, dash="dashed", width=1.8), Key("These", here)]
+        keys = [Key("2ⁿ", line=theme.muted, dash="dashed", width=1.8), Key("These points", here)]
         if result.vc is not None:
             most = [(size, result.growth(size)) for size in sizes.tolist()]
             drawing.line(most, theme.accent, 2.2)
             drawing.markers(most, Marker("circle", 5, theme.accent))
-            keys.append(Key("Growth function", line=theme.accent))
-            if result.vc <= sizes[-1]:
-                drawing.rule(theme.muted, x=result.vc)
-                drawing.text((result.vc, 1.5), f"h = {result.vc:g}", anchor=(0.5, 1), bold=True, plate=True)
+            keys.append(Key("Growth, any margin" if result.least_margin else "Growth function", line=theme.accent))
+        h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
+        if h is not None and h <= sizes[-1]:
+            drawing.rule(theme.muted, x=h)
+            drawing.text((h, 1.5), f"h {relation} {h:g}", anchor=(0.5, 1), bold=True, plate=True)
         if not result.count(Verdict.PENDING):
             drawing.markers([(count, result.count(*SEPARATED))], here)
         self.counts.set_keys(keys)

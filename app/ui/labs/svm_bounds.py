@@ -5,13 +5,15 @@ import math
 import numpy as np
 
 from ...engine.picture.readout import figure
-from ...engine.theory.svm_bounds import BoundsResult
+from ...engine.theory.svm_bounds import BoundsResult, assesses_workbench
 from ..plots.legend import Key
 from ..plots.markers import Marker
+from ..store import CanvasStyle
 from .series import draw_series, shade_vacuous
 from .view import LabView
 
 _TOP = 1.16
+_HEEDED = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "hard_margin", "class_weight", "scale"})
 
 
 class SvmBoundsView(LabView):
@@ -28,7 +30,14 @@ class SvmBoundsView(LabView):
         for plot in self._plots:
             plot.pressed.connect(self._adopt)
 
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=assesses_workbench(self.document), settings=_HEEDED)
+
     def show_result(self, result: BoundsResult) -> None:
+        if result.regions is not None:
+            self.underlay.regions(result.regions, 2.4)
+            self.add_canvas_key(Key("Boundary", line=self.theme.ink, width=2.4))
+            self.add_canvas_key(Key("Margins", line=self.theme.muted, dash="dashed", width=1.4))
         self._draw_ball(result)
         theme, xs = self.theme, result.values
         ends = xs[0] / 2.2, xs[-1] * 2.2
@@ -44,7 +53,8 @@ class SvmBoundsView(LabView):
             draw_series(drawing, xs, result.series("vc_estimate"), "h (heuristic)", theme.ink, "square"),
         ])  # fmt: skip
         for plot, label in self._plots.items():
-            plot.set_labels("C" if result.swept == "C" else "γ", label)
+            units = " (scaled)" * (result.scaled and plot is self.lengths)
+            plot.set_labels("C" if result.swept == "C" else "γ", label + units)
             if math.isfinite(result.current):
                 plot.drawing.rule(theme.accent, x=result.current, dash="solid")
             ticks = xs[::2] if plot is self.errors else xs[2::4]
@@ -66,8 +76,9 @@ class SvmBoundsView(LabView):
             draw_series(drawing, xs, result.rates("support_vectors"), "SV bound", theme.colour(0), "square", "dashed"),
             draw_series(drawing, xs, most, "Radius–margin", theme.colour(3), "down", "dashed"),
             vacuous,
-            Key("Now", line=theme.accent, width=1.4),
         ]
+        if ends[0] <= result.current <= ends[1]:
+            keys.append(Key("In use", line=theme.accent, width=1.4))
         if (above := xs[most > _TOP]).size:
             arrow = Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
             drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.035)]), arrow)
@@ -82,7 +93,7 @@ class SvmBoundsView(LabView):
             self.underlay.line([ball.centre, ball.touching[0]], colour, 1.4, "dotted")
             self.underlay.markers([ball.centre], Marker("plus", 9, colour))
             self.overlay.text((ball.centre + ball.touching[0]) / 2, "R", colour, scale=1.3, bold=True, plate=True)
-            self.add_canvas_key(Key("Smallest sphere", line=colour))
+            self.add_canvas_key(Key("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
         for places, shape, edge, text in (
             (ball.touching, "square", colour, "On the sphere"),
             (result.missed, "diamond", theme.warning, "Leave-one-out error"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from scipy.stats import norm
+from scipy.stats import binomtest, norm
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -14,14 +14,16 @@ from sklearn.svm import SVC
 
 from support import numbers, shared
 from svmlab.engine.opening import from_example, from_points
+from svmlab.engine.picture.field import View
 from svmlab.engine.theory import LABS, LabInput, UnsuitablePoints
 from svmlab.engine.theory.capacity import confidence, enclosing, gap_tolerant_vc, polynomial_vc
-from svmlab.engine.theory.error_bounds import bounding, leaving_one_out
+from svmlab.engine.theory.error_bounds import bounding, leaving_one_out, slacks_of
 from svmlab.engine.theory.model_selection import COSTS
 from svmlab.engine.theory.risk_samples import Source
 from svmlab.engine.train import train
 from svmlab.engine.validation import assign_folds
 from svmlab.engine.work import finish
+from worked_examples import SEVEN_POINTS_HARD
 
 CAPACITY = ("margin", "shattering", "risk-bound", "svm-bounds", "model-selection")
 STRIP = [(0, 0), (0, 2), (-1, 1), (4, 0), (4, 2)], [0, 0, 0, 1, 1]
@@ -166,7 +168,7 @@ def test_a_sweep_passes_through_the_present_machine():
     for swept, value in (("C", 3.0), ("gamma", 1.0)):
         found = run("svm-bounds", document, sweep=swept).numbers()
         sweep = found.pop("sweep")
-        for name in found.keys() - {"points"}:
+        for name in found.keys() - {"points", "lengths_scaled"}:
             assert sweep[name][sweep["values"].index(value)] == pytest.approx(found[name], rel=1e-5)
 
 
@@ -203,3 +205,71 @@ def test_an_interrupted_map_goes_on_where_it_stopped_and_adopting_a_cell_costs_n
     assert whole.cells[0, 0] is partial.cells[0, 0]
     assert not list(working("model-selection", document.with_settings(C=7.0, degree=2), memory, folds=2))
     assert list(working("model-selection", document.with_settings(gamma=2.0), memory, folds=2))
+
+
+def readings(result):
+    return {reading.name: reading.value for reading in result.readings()}
+
+
+def test_the_arrow_w_grows_as_the_margin_narrows():
+    for gap in (4, 2, 1):
+        document = from_points([(0, 0), (0, 2), (gap, 0), (gap, 2)], [0, 0, 1, 1], hard_margin=True)
+        given = LabInput(document, LABS["margin"].options({}), View(-2, 6, -2, 4))
+        tail, head, label = finish(LABS["margin"].compute(given)).optimum.arrow
+        assert (tail[0], label) == (pytest.approx(gap / 2), "w")
+        assert head - tail == pytest.approx([2 / gap, 0])
+
+
+def test_a_coarse_tolerance_gives_a_hard_margin_no_slack():
+    document = from_example("blobs", 40, 0.3, kernel="linear", hard_margin=True, solver="smo", tol=0.5)
+    fit = train(document.sample, document.settings)
+    assert not slacks_of(fit).any()
+
+
+def test_the_error_on_a_few_held_out_points_comes_with_its_count_and_interval():
+    result = run("risk-bound", SEVEN_POINTS_HARD.document())
+    wrong = np.round(2 * result.true).astype(int)
+    assert readings(result)["Held-out error"] == f"{wrong[result.degree - 1]} of 2"
+    assert not any("true" in name.lower() for name in readings(result))
+    assert readings(result)["Least held-out error"] == f"{np.count_nonzero(wrong == wrong.min())} degrees tie"
+    for tested, size in ((result, 2), (run("risk-bound", replace(from_example("moons", 30, 0.8), origin=None)), 10)):
+        exact = [binomtest(round(size * error), size).proportion_ci() for error in tested.true]
+        assert tested.numbers()["true_risk_interval"] == pytest.approx(np.array(exact))
+    resampled = run("risk-bound", SEVEN_POINTS_HARD.document(), page="resample", degree=2, draws=3)
+    assert readings(resampled)["Bound exceeded"] == "no bound"
+    assert "do not test the bound" in resampled.conclusion()
+
+
+def test_the_bound_is_not_promised_for_points_that_were_edited():
+    document = from_example("blobs", 60)
+    assert "holds with probability" in run("risk-bound", document).conclusion()
+    swapped = run("risk-bound", replace(document, labels=1 - document.labels))
+    assert swapped.true[0] > swapped.bound[0]
+    assert "need not hold" in swapped.conclusion()
+
+
+def test_a_criterions_reading_is_named_as_the_cross_validation_error_of_its_pick():
+    document = from_example("moons", 24, 0.6, kernel="linear")
+    result, split = run("model-selection", document, folds=3), PredefinedSplit(assign_folds(document.sample, 3, 0))
+    reference = SVC(kernel="linear", C=result.numbers()["choices"]["radius_margin"]["C"], tol=1e-8)
+    error = 1 - cross_val_score(reference, document.points, document.labels, cv=split).mean()
+    assert readings(result)["Radius–margin's pick"] == f"CV error {error:.1%}"
+    assert "Vacuous in every cell: the radius–margin bound" in result.conclusion()
+
+
+def test_a_margin_is_said_to_lower_h_only_where_it_does():
+    # The triangle's smallest sphere is its circumcircle, of diameter (1.5^2 + 2.4^2) / 2.4.
+    triangle = LABS["shattering"].example()
+    same, lower = (run("shattering", triangle, least_margin=margin) for margin in (2.5, 3.4))
+    assert same.numbers()["diameter"] == pytest.approx(8.01 / 2.4)
+    assert "= 3, which holds without a margin too" in same.conclusion()
+    assert "= 2, down from h = 3" in lower.conclusion()
+    assert "Rank test" not in readings(lower)
+
+
+def test_the_bounds_bring_their_own_picture_where_the_workbench_has_another_model():
+    document = from_points(*STRIP, kernel="linear", C=100.0)
+    assert run("svm-bounds", document).regions is None
+    for changes in ({"fit_intercept": False}, {"loss": "squared"}, {"solver": "pegasos"}):
+        boundary = run("svm-bounds", document.with_settings(**changes)).regions.boundary
+        assert boundary[np.isfinite(boundary[:, 0]), 0] == pytest.approx(2, abs=1e-4)

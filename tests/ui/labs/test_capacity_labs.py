@@ -4,6 +4,7 @@ import pytest
 from svmlab.engine.opening import from_example, from_points
 from svmlab.engine.theory.labellings import Verdict
 from svmlab.engine.theory.model_selection import COSTS
+from worked_examples import SEVEN_POINTS_HARD
 
 
 def test_a_line_is_dragged_to_the_optimum_and_slack_rescues_an_outlier(user):
@@ -91,3 +92,34 @@ def test_only_the_settings_that_a_lab_heeds_show_under_the_canvas(user):
     assert not form.isVisible()
     user.open_lab("svm-bounds")
     assert form.isVisible() and {"kernel", "C"} <= set(form.shown)
+
+
+def test_the_margin_lab_offers_only_the_settings_of_its_own_model(user):
+    user.show(from_example("blobs", 20, kernel="rbf"))
+    user.open_lab("margin", reveal=True)
+    assert user.window.brief_form.shown == ["C", "hard_margin"]
+    assert not user.store.choices.style.model
+
+
+def test_the_bounds_are_drawn_beside_the_model_that_they_describe(user):
+    user.show(from_example("blobs", 20, kernel="linear", fit_intercept=False))
+    user.open_lab("svm-bounds", folds=2)
+    assert not user.store.choices.style.model
+    assert {"Boundary", "In use"} <= {*user.canvas.legend.texts, *user.sheet.view.errors.legend.texts}
+    user.press(user.control("hard_margin").box)
+    assert "In use" not in user.sheet.view.errors.legend.texts  # C is infinite, and off the axis
+
+    user.open_lab("model-selection", folds=2)
+    plot = user.sheet.view.map
+    user.press(user.control("hard_margin").box)
+    assert "In use" not in plot.legend.texts  # every cell has a bias
+    user.click((4, 0), plot=plot)
+    assert user.document.settings.fit_intercept and "In use" in plot.legend.texts
+
+
+def test_a_few_held_out_points_are_not_called_the_true_risk(user):
+    user.show(SEVEN_POINTS_HARD.document())
+    user.open_lab("risk-bound")
+    texts = user.sheet.view.risks.legend.texts
+    assert {"Held-out error", "Its 95% interval"} <= set(texts)
+    assert not any("True risk" in text for text in texts)
