@@ -23,12 +23,12 @@ def diagnose(
     if problem.definiteness != "definite":
         verdict = "is" if problem.definiteness == "indefinite" else "may be"
         text = (
-            f"The kernel {verdict} indefinite on these points, so it is no dot product in any space. "
+            f"The kernel {verdict} indefinite on these points, so it is not a dot product in any space. "
             "The fit may be only a local optimum, and has no margin or duality gap."
         )
         notices.append(Notice("indefinite", text))
     if not outcome.converged and not SOLVERS[settings.solver].online:
-        notices.append(Notice("unconverged", _why_unconverged(settings, outcome)))
+        notices.append(Notice("unconverged", _why_unconverged(settings, problem, outcome)))
     if outcome.converged and any(answer.rescued for _, answer in solved):
         text = (
             "The interior point method stopped short of the optimum, as the problem is too badly scaled for it. "
@@ -52,8 +52,8 @@ def _why_unsettled(outcome: Outcome) -> str:
     )
 
 
-def _why_unconverged(settings: Settings, outcome: Outcome) -> str:
-    gap = "" if np.isnan(outcome.gap) else f" (gap {outcome.gap:.1g})"
+def _why_unconverged(settings: Settings, problem: Problem, outcome: Outcome) -> str:
+    gap = "" if np.isnan(outcome.gap) else f" (relative duality gap {outcome.gap:.1g})"
     if settings.max_iter is not None and outcome.iterations >= settings.max_iter:
         return f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit."
     scale = _scale_or(settings)
@@ -62,6 +62,14 @@ def _why_unconverged(settings: Settings, outcome: Outcome) -> str:
             f"Not converged{gap}: SMO stopped at its budget of {outcome.iterations:,} iterations. "
             f"Use the solver auto, or {scale}lower C."
         )
+    if scale and problem.far_from_origin:
+        bias = ", or turn the bias on" if problem.linear else ""
+        return (
+            f"Not converged{gap}: the points lie so far from the origin that the kernel's values hardly tell them "
+            f"apart. Please scale the features{bias}."
+        )
+    if problem.definiteness != "definite":
+        return f"Not converged: the solver made too little progress with this kernel. Please {scale}lower C."
     return f"Not converged{gap}: C times the kernel's values is too large for 16 digits. Please {scale}lower C."
 
 

@@ -24,6 +24,27 @@ _EXACT = 1e-9
 _SMO_SWEEPS = 6  # SMO gets at least so many steps for each variable of a round
 _CHUNK_CELLS = 2e7
 _IDLE_ROUNDS = 8
+_UNWATCHED_ROUNDS = 16  # most fits end sooner, and never pay for the objective that a setback is told by
+_MOST_SETBACKS = 24
+_SPARE_ROUNDS = 1000  # beyond one for each variable
+
+
+class _Watchdog:
+    """Ends a fit that rounding has sent round a cycle, or slowed to a crawl. Either can pass for headway for ever.
+
+    In exact arithmetic no round lowers the objective, and few are needed.
+    """
+
+    def __init__(self, dual: Dual) -> None:
+        self._dual, self._rounds, self._setbacks, self._objective = dual, 0, 0, -math.inf
+        self.expired = False
+
+    def count_round(self) -> None:
+        self._rounds += 1
+        if self._rounds > _UNWATCHED_ROUNDS:
+            previous, self._objective = self._objective, self._dual.objective()
+            self._setbacks += self._objective < previous - 1e-12 * abs(previous)
+            self.expired = self._setbacks >= _MOST_SETBACKS or self._rounds >= _SPARE_ROUNDS + len(self._dual.beta)
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
@@ -40,6 +61,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
     unit = dual.span / 2 or 1.0
     accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual, earlier)
     least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
+    watchdog = _Watchdog(dual)
     unreported = 0  # kernel values' worth of work since the last yield
     while True:
         gradient = dual.gradient()
@@ -47,7 +69,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         exact = convex and (free <= _EXACT_FREE * (8 if stalled else 1) or len(gradient) <= 4 * _EXACT_FREE)
         noise = dual.noise()
         goal = max(min(accuracy, _EXACT * unit) if exact else accuracy, noise)
-        stuck = idle >= _IDLE_ROUNDS or dual.iterations >= last or not math.isfinite(violation)
+        stuck = idle >= _IDLE_ROUNDS or watchdog.expired or dual.iterations >= last or not math.isfinite(violation)
         if violation <= goal or stuck:
             if dual.drift > _EXACT * unit and refreshes < 3:
                 yield from dual.refresh()
@@ -100,6 +122,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
             best = max(best, objective)
         idle = 0 if headway and len(moved) else idle + 1
         least_violation = min(least_violation, violation)
+        watchdog.count_round()
 
 
 def _solve_round(

@@ -13,6 +13,8 @@ from ..kernels.definiteness import Definiteness
 from ..kernels.linear import Linear
 from ..losses import LOSSES
 
+_FAR = 1e3  # an offset, in units of a feature's range
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -54,6 +56,15 @@ class Problem:
         """The size of the kernel's values, by which their rounding errors go."""
         size = float(np.abs(self.diagonal).max())
         return size if size > 1e-280 else 1.0
+
+    @property
+    def far_from_origin(self) -> bool:
+        """Whether an offset in the features swamps their spread in the kernel's values. Centring them cures that."""
+        if self.kernel.universal or (self.linear and self.fit_intercept):
+            return False
+        ranges = np.ptp(self.X, axis=0)
+        ranges = np.where(ranges > 0, ranges, ranges.max() or np.inf)
+        return bool((np.abs(self.X.mean(axis=0)) > _FAR * ranges).any())
 
     def losses(self, f: Floats) -> Floats:
         """Each point's loss, given the decision values. The hinge's is the slack."""

@@ -34,8 +34,9 @@ class _Programme:
         problem, count = dual.problem, len(dual.beta)
         self.dual = dual
         self.gram = problem.kernel.gram(problem.X, problem.X)
-        target = dual.target - (dual.target.mean() if problem.fit_intercept else 0.0)
-        size = float(np.abs(target).max()) or 1.0
+        self._target_mean = float(dual.target.mean()) if problem.fit_intercept else 0.0
+        target = dual.target - self._target_mean
+        self._target_size = size = float(np.abs(target).max()) or 1.0
         self.unit = min(float((dual.high - dual.low).max()), size / problem.kernel_size)
         self.curvature, self.objective_unit = self.unit / size, 1e-3 * self.unit * size
         self.signs = np.where(dual.high > 0, 1.0, -1.0)
@@ -126,6 +127,12 @@ class _Programme:
         if dual.problem.linear:
             dual.weights = coef @ dual.problem.X
 
+    def bias(self, result: dict[str, Any]) -> float:
+        """The multiplier of sum(beta) = 0. Every alpha is strictly free here, so a mean over free points is not b."""
+        if not self.dual.problem.fit_intercept:
+            return 0.0
+        return self._target_mean + self._target_size * float(result["y"][0])
+
     def barrier(self, result: dict[str, Any] | None) -> float:
         """mu: the mean product of a slack and its multiplier, in the dual's own units."""
         point = result or self.start
@@ -158,12 +165,12 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
         result = following
         programme.place(result)
         dual.iterations += 1
-        yield dual.iterate(step=step)
+        yield dual.iterate(programme.bias(result), step=step)
         if result["status"] == "optimal" or result["gap"] <= _GAP * abs(result["primal objective"]):
             break
     else:
-        if budget.max_iter:
-            yield dual.iterate()
+        if budget.max_iter and result is not None:
+            yield dual.iterate(programme.bias(result))
             return
 
     iterations, reached = dual.iterations, dual.objective()

@@ -29,10 +29,10 @@ def hard_margin(problem: Problem, start: Iterate | None, tol: float) -> Work[Ite
         if problem.linear and problem.fit_intercept
         else "with this kernel, by any margin that can be computed"
     )
-    raise NotSeparableError(
-        f"The classes are not separable {verdict}. {_REMEDY}, or choose a richer kernel.",
-        tuple(witnesses.tolist()),
-    )
+    remedy = f"{_REMEDY}, or choose a richer kernel."
+    if problem.far_from_origin:
+        remedy = f"The points lie far from the origin, so scale the features. {remedy}"
+    raise NotSeparableError(f"The classes are not separable {verdict}. {remedy}", tuple(witnesses.tolist()))
 
 
 def _separating(problem: Problem, start: Iterate | None, tol: float) -> Work[tuple[Iterate, bool]]:
