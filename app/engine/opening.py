@@ -58,6 +58,8 @@ def with_example(document: Document, name: str, size: int | None, noise: float |
     settings, typed = document.settings, document.typed
     if document.origin is None and (settings.scale != "none" or document.features != PLANE):
         settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
+    if document.is_table and settings.regression and "C" not in typed:  # it was chosen in the target's units
+        settings = settings.changed(C=_WINDOW_SETTINGS.C)
     settings = settings.changed(task=GENERATORS[name].task, class_weight=None)
     return rescaled(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
 

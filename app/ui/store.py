@@ -31,6 +31,11 @@ class CanvasStyle:
     layers: frozenset[str] = frozenset()  # shown whatever the user chose
     settings: frozenset[str] | None = None  # the only ones that the lab heeds, where that is not all
 
+    @property
+    def whole_model(self) -> bool:
+        """Whether the picture is of the model that the workbench's readout and status describe."""
+        return self.model and self.machine is None
+
     def heeds(self, setting: str) -> bool:
         return self.settings is None or setting in self.settings
 
@@ -184,7 +189,12 @@ class Store(QObject):
     def pose(self, title: str, change: Callable[[Document], Document]) -> None:
         """Commit a change of the columns, the task or the target, and say what else had to change with it."""
         before = self.document
-        self.edit(title, change)
+        try:
+            after = change(before)
+        except SvmLabError as error:
+            self.refused.emit(str(error))
+            return
+        self.commit(after, title, replaces=after.features != before.features and before.loaded is None)
         if notes := describe_changes(before, self.document):
             self.told.emit(" ".join(notes))
 

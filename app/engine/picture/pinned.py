@@ -70,7 +70,7 @@ class Pinned:
 
 
 def _plane(document: Document) -> tuple[str, ...]:
-    return document.settings.task, *(document.features[axis].name for axis in document.axes)
+    return document.settings.task, document.target_name, *(document.features[axis].name for axis in document.axes)
 
 
 def _source(document: Document) -> tuple[str, float] | None:

@@ -181,7 +181,9 @@ def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, l
             keys.append(draw_pulls(drawing, document.points[rows[present]], roles.size[present], size))
     elif "support" in layers:
         steps = np.rint(roles.size * (_RING_SIZES - 1))
-        for free, members, text in ((False, roles.bound, "Bound SV (α = C)"), (True, roles.free, "Free SV")):
+        weighted = _classifies(document) and document.settings.class_weight is not None
+        bound = "Bound SV (α = weight × C)" if weighted else "Bound SV (α = C)"
+        for free, members, text in ((False, roles.bound, bound), (True, roles.free, "Free SV")):
             if (chosen := np.flatnonzero(members & present)).size:
                 places, own = document.points[rows[chosen]], steps[chosen]
                 for step in sorted(set(own.tolist())):

@@ -20,7 +20,7 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         kept = "the points that it stores" if settings.loss != "hinge" else "its support vectors"
         placed = ""
         if settings.regression and settings.loss == "hinge":
-            placed = " Their targets are not stored, so each is drawn on the tube's edge."
+            placed = " Their targets are not stored, so each is placed ε from its prediction."
         text = f"A saved model, shown with {kept}.{placed} To edit it, retrain it on these points alone."
         return Message(text, False, "Retrain", store.retrain)
     if not len(document):

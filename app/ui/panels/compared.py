@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from ...engine.picture.pinned import Pair
-from ..widgets import Line, tooltip
+from ..widgets import plain_label, tooltip
 
 _STRETCHES = (10, 6, 7)
+_LONGEST_WORD = 12
 
 
 class Compared(QWidget):
@@ -23,7 +24,7 @@ class Compared(QWidget):
             self._grid.setColumnStretch(column, stretch)
         for label, text in zip(self._add_row(0, ("heading",) * 3), ("", "PINNED", "NOW"), strict=True):
             label.setText(text)
-        self._rows: list[list[Line]] = []
+        self._rows: list[list[QLabel]] = []
         self.setAccessibleName("The pinned model beside the present one")
 
     def show_pairs(self, pairs: Sequence[Pair]) -> None:
@@ -38,10 +39,12 @@ class Compared(QWidget):
                 label.setVisible(pair is not None)
                 if pair is not None:
                     label.setText(pair[column])
+                    # A label keeps room for its longest word, but a long kernel expression must not take it all.
+                    label.setMinimumWidth(int(any(len(word) > _LONGEST_WORD for word in pair[column].split())))
                     label.setToolTip(tooltip(f"{pair.name}: {pair.pinned} pinned, {pair.now} now. {pair.help}"))
 
-    def _add_row(self, row: int, roles: tuple[str, ...]) -> list[Line]:
-        labels = [Line(role) for role in roles]
+    def _add_row(self, row: int, roles: tuple[str, ...]) -> list[QLabel]:
+        labels = [plain_label(role=role, wrap=True) for role in roles]
         for column, label in enumerate(labels):
             if column:
                 label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

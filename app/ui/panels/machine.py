@@ -191,11 +191,12 @@ class MachineForm(StoreForm):
 
     def _hidden_rows(self, settings: Settings) -> set[str]:
         document, needed, style = self.store.document, self.store.choices.needed, self.store.choices.style
-        online = SOLVERS[settings.solver].online
+        online, used = SOLVERS[settings.solver].online, free_parameters(settings.kernel)
         svm, penalised = settings.loss == "hinge", LOSSES[settings.loss].penalised
         applies = {
             **dict.fromkeys(("C", "lambda", "convention"), penalised),
-            **{name: name in free_parameters(settings.kernel) for name in ("gamma", "degree", "coef0")},
+            # A lab with a kernel of its own names the parameters that it takes from the workbench.
+            **{name: name in used or not style.heeds("kernel") for name in ("gamma", "degree", "coef0")},
             _EXPRESSION: settings.kernel not in KERNELS,
             "loss": not (svm and self._brief and needed is None),
             "lambda formula": penalised and not settings.hard,

@@ -3,26 +3,28 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFont, QFontMetrics
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...engine.picture.readout import Reading
 from ..widgets import Line, plain_label, tooltip
 from .flow import FlowLayout
 
+_SPARE_PIXELS = 6
+
 
 class _Cell(QWidget):
-    """One reading: its value beside its name, or with `across` under it."""
+    """One reading: its value beside its name; or under it, with `across` or where both do not fit on a line."""
 
     def __init__(self, across: bool) -> None:
         super().__init__()
         self._across = across
         self.name, self.value = Line("muted") if across else plain_label(role="muted"), Line("figure")
-        layout = QVBoxLayout(self) if across else QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0 if across else 6)
-        layout.addWidget(self.name)
-        layout.addWidget(self.value, 1)
+        self._layout = QVBoxLayout(self) if across else QHBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(0)
+        self._layout.addWidget(self.name)
+        self._layout.addWidget(self.value, 1)
         if not across:
             self.value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
@@ -37,17 +39,22 @@ class _Cell(QWidget):
         if event.type() == QEvent.Type.FontChange:
             self._make_room(may_shrink=True)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room(may_shrink=False)
+
     def _make_room(self, may_shrink: bool) -> None:
-        """A cell does not shrink with its value, or its neighbours would shake during a drag."""
-        if self._across:
-            self.ensurePolished()
-            bold = self.font()
-            bold.setWeight(QFont.Weight.Bold)
-            widths = (
-                self.fontMetrics().horizontalAdvance(self.name.text()),
-                QFontMetrics(bold).horizontalAdvance(self.value.text()),
+        self.ensurePolished()
+        bold = self.font()
+        bold.setWeight(QFont.Weight.Bold)
+        name = self.fontMetrics().horizontalAdvance(self.name.text())
+        value = QFontMetrics(bold).horizontalAdvance(self.value.text())
+        if self._across:  # it does not shrink with its value, or its neighbours would shake during a drag
+            self.setFixedWidth(
+                max(name + _SPARE_PIXELS, value + _SPARE_PIXELS, 0 if may_shrink else self.minimumWidth())
             )
-            self.setFixedWidth(max(max(widths) + 4, 0 if may_shrink else self.minimumWidth()))
+        else:
+            fits = name + value + _SPARE_PIXELS <= self.width()
+            self._layout.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
 
 
 class Readout(QWidget):

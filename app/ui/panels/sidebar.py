@@ -58,7 +58,7 @@ class Sidebar(QWidget):
         self._show_readings()
 
     def _refresh(self) -> None:
-        drawn = self._store.choices.style.model  # beside a lab's own model, these figures would pass for its
+        drawn = self._store.choices.style.whole_model
         self._rule.setVisible(drawn)
         self.readout.setVisible(drawn and self._pinned is None)
         self.compared.setVisible(drawn and self._pinned is not None)

@@ -55,7 +55,7 @@ class StatusBar(QStatusBar):
         in_banner = lab is None and self._store.is_placeholder
         self.hint.setText(hint if has_canvas and not in_banner else "")
         self.hint.setVisible(not choices.presenting)
-        self.verdict.setText(text if reading or (has_canvas and self._store.choices.style.model) else "")
+        self.verdict.setText(text if reading or (has_canvas and choices.style.whole_model) else "")
         self.activity.button.setVisible(reading or not workbench.compiling)
         keeping_up = self._store.in_gesture and text != "Training…" and not workbench.calibrating
         if not reading and (workbench.idle or keeping_up):

@@ -1,0 +1,173 @@
+"""The panels describe the model in the picture, and nothing changes that model unasked."""
+
+import numpy as np
+from driver import CTRL, LEFT
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from sklearn.datasets import load_breast_cancer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+import svmlab
+from svmlab.engine.opening import from_points
+from svmlab.engine.picture.readout import Reading
+from svmlab.ui.store import CanvasStyle
+from svmlab.ui.widgets import Line
+
+
+def write_table(path, names, *columns):
+    np.savetxt(path, np.column_stack(columns), delimiter=",", header=",".join(names), comments="")
+    return path
+
+
+def open_file(user, path):
+    user.will_name(path)
+    user.command("open")
+    if user.window.opener.dialog is not None:
+        user.window.opener.dialog.accept()
+        user.window.activateWindow()
+        user.wait()
+
+
+def layer_switches(user):
+    return {name for name, box in user.window.layer_bar.boxes.items() if box.isVisible()}
+
+
+def cut_off(widget):
+    lines = [line for line in widget.findChildren(Line) if line.isVisible()]
+    return [
+        line.text()
+        for line in lines
+        if line.fontMetrics().horizontalAdvance(line.text()) > line.width()
+        or not widget.rect().contains(line.mapTo(widget, line.rect().bottomRight()))
+    ]
+
+
+def test_a_loaded_model_stays_until_the_user_retrains(user, tmp_path):
+    X, y = load_breast_cancer(return_X_y=True)
+    X, names = X[:, :4], ["x1", "x2", "x3", "x4", "label"]
+    svmlab.SVC(gamma=0.25, scale="standard", tol=1e-8).fit(X[::2], y[::2]).save(tmp_path / "model.json")
+    reference = make_pipeline(StandardScaler(), SVC(gamma=0.25, tol=1e-8)).fit(X[::2], y[::2])
+    open_file(user, tmp_path / "model.json")
+    model, error = user.window.workbench.model, f"{1 - reference.score(X[1::2], y[1::2]):.1%}"
+
+    def assert_kept():
+        assert user.window.workbench.model is model and user.readout["Test error"] == error
+        assert not any("Training" in name for name in user.readout)
+
+    user.will_name(write_table(tmp_path / "test.csv", names, X[1::2], y[1::2]))
+    user.command("load_test_set")
+    assert_kept()
+    user.choose("up", "x4")
+    assert user.document.axes == (0, 3)
+    for name in ("undo", "redo", "layer_margins", "pin", "clear", "add_class"):
+        user.command(name)
+        assert_kept()
+    assert layer_switches(user) == {"shading", "boundary", "margins"} and not user.control("C").isEnabled()
+    user.open_lab("representer")
+    assert user.result is None and "saved model" in user.sheet.message.text()
+    user.command("lab_None")
+    assert_kept()
+
+    for name, command in (("work.svmlab", "save"), ("again.json", "export_model")):
+        user.will_name(tmp_path / name)
+        user.command(command)
+    assert (tmp_path / "again.json").read_bytes() == (tmp_path / "model.json").read_bytes()
+    open_file(user, tmp_path / "work.svmlab")
+    np.testing.assert_array_equal(user.window.workbench.model.coef, model.coef)
+    model, count = user.window.workbench.model, len(user.document)
+    assert_kept()
+
+    user.click((20, 500))
+    assert_kept()
+    assert "not made" in user.banner and user.canvas.banner.button.text() == "Change and retrain"
+    user.press(user.canvas.banner.button)
+    assert len(user.document) == count + 1 and "Training error" in user.readout
+    user.command("undo")
+    assert_kept()
+    assert user.canvas.banner.button.text() == "Retrain"
+    user.press(user.canvas.banner.button)
+    assert user.document.loaded is None and user.control("C").isEnabled()
+
+
+def test_the_target_is_named_and_only_its_list_changes_it(user, tmp_path):
+    X = np.random.default_rng(0).normal(size=(40, 3)) * [1, 1, 100]
+    open_file(user, write_table(tmp_path / "table.csv", ["a", "b", "c", "grade"], X, 5 + np.sign(X[:, 0])))
+    target = user.control("target").box
+    user.choose("up", "c")
+    assert target.currentText() == "grade" and "standardised" in user.banner
+    user.type("gamma", "0.5")
+    user.press(user.window.sidebar.tasks["regress"])
+    assert target.currentText() == user.window.workbench.model.target == "grade"
+    assert "up" not in user.window.sidebar.data.shown and user.control("across").box.findText("grade") < 0
+    assert user.document.settings.gamma == 0.5
+    user.choose("target", "b")
+    assert user.window.workbench.model.target == "b"
+    user.press(user.window.sidebar.tasks["classify"])
+    assert "continuous" in user.banner and user.window.sidebar.tasks["regress"].isChecked()
+
+    user.command("example_iris")
+    user.press(user.window.sidebar.tasks["regress"])
+    assert target.currentText() == "species" and user.window.sidebar.tasks["classify"].isChecked()
+    user.press(user.canvas.banner.button)
+    assert target.currentText() == user.window.workbench.model.target == "petal_width"
+
+
+def test_the_panels_obey_a_labs_style(user):
+    sidebar = user.window.sidebar
+    user.store.set("Hard margin", hard_margin=True)
+    user.store.choose(style=CanvasStyle(model=False, settings=frozenset({"kernel", "gamma"})))
+    user.wait()
+    assert not any(part.isVisible() for part in (sidebar.readout, sidebar.task, user.window.layer_bar))
+    assert user.window.status.verdict.text() == "" and not user.window.commands.named["layer_margins"].isEnabled()
+    assert sidebar.machine.shown == ["kernel", "kernel formula", "gamma"]
+    user.store.choose(style=CanvasStyle(settings=frozenset({"C"})))
+    assert user.control("C").isEnabled() and user.control("C").field.text() == "10"
+    assert sidebar.readout.isVisible() and user.window.layer_bar.isVisible()
+
+
+def test_only_layers_that_can_draw_have_a_switch(user):
+    assert {"margins", "slack"} <= layer_switches(user) and not {"weights", "ties"} & layer_switches(user)
+    three = from_points([(0, 0), (2, 0), (0, 2)], [0, 1, 2], kernel="linear")
+    user.show(three)
+    assert "ties" in layer_switches(user) and not {"margins", "slack", "weights"} & layer_switches(user)
+    user.show(three.removed(np.array([2])))
+    assert {"margins", "slack", "weights"} <= layer_switches(user) and "ties" not in layer_switches(user)
+    user.press(user.window.layer_bar.boxes["probability"])
+    margins = user.window.layer_bar.boxes["margins"]
+    assert not margins.isChecked() and not margins.isEnabled()
+
+
+def test_the_first_click_highlights_the_lab_that_it_opens(user):
+    navigator = user.window.navigator
+    places = [navigator.visualItemRect(item) for item in navigator.entries.values()]
+    user.store.choose(tool="probe")
+    assert places == [navigator.visualItemRect(item) for item in navigator.entries.values()]
+    entry = navigator.entries["representer"]
+    QTest.mouseClick(navigator.viewport(), LEFT, pos=navigator.visualItemRect(entry).center())
+    assert user.store.choices.lab == "representer" and navigator.selectedItems() == [entry]
+
+
+def test_shortcuts_work_after_typing_in_a_field(user, tmp_path):
+    user.type("C", "3")
+    field = user.control("C").field
+    QTest.keyClick(field, Qt.Key.Key_Z, CTRL)
+    assert user.document.settings.C == 10
+    QTest.keyClick(field, Qt.Key.Key_A, CTRL)
+    QTest.keyClicks(field, "7")
+    user.will_name(tmp_path / "model.json")
+    for key in (Qt.Key.Key_E, Qt.Key.Key_K):
+        QTest.keyClick(field, key, CTRL)
+        user.wait()
+    assert svmlab.load(tmp_path / "model.json").C == 7 and user.window.comparison.pinned is not None
+
+
+def test_no_reading_is_cut_off(user):
+    sidebar = user.window.sidebar
+    readings = [*user.scene.readings, Reading("Support vectors", "1,462 free + 11,137 bound")]
+    sidebar.readout.show_readings(readings)
+    user.qtbot.waitUntil(lambda: not cut_off(sidebar.readout))
+    user.open_lab("representer")
+    user.sheet.readout.show_readings(readings)
+    user.qtbot.waitUntil(lambda: not cut_off(user.sheet.readout))
