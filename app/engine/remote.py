@@ -114,7 +114,8 @@ def _itself(value: T) -> T:
 
 
 def _serve(pipe: Any) -> None:
-    """The child's whole life. It ends when the parent's end of the pipe closes."""
+    """The child's whole life. It ends when the parent's end of the pipe closes, or the parent dies."""
+    _end_with_parent()
     from threadpoolctl import threadpool_limits
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -133,6 +134,26 @@ def _serve(pipe: Any) -> None:
                 pipe.send(("error", error))
             except Exception:
                 pipe.send(("error", RuntimeError(traceback.format_exc())))
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its children, and a busy child would not notice that the pipe has closed."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    if sys.platform == "linux":
+        import fcntl
+
+        # The thread needs the GIL, which compiled code may never release. This has the kernel do the killing.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, os.getpid())
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+    threading.Thread(target=watch, name="svmlab parent watch", daemon=True).start()
 
 
 def _perform(work: Work[T], pipe: Any) -> T | None:

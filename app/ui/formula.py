@@ -5,10 +5,11 @@ import re
 from concurrent.futures import Future
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from ..engine.errors import SvmLabError
 from .theme import Theme
 from .typesetting import typeset, typeset_later
 
@@ -38,7 +39,7 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
         return None
     try:
         renderer = QSvgRenderer(QByteArray(typeset(_for_a_line(latex), size, colour)))
-    except Exception:  # the parser raises errors of many kinds, with no common base
+    except SvmLabError:
         return None
     box = renderer.viewBoxF()  # the baseline is y = 0
     if not renderer.isValid() or box.isEmpty() or max(box.width(), box.height()) > 100 * size:
@@ -60,7 +61,10 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
 
 
 class Formula(QWidget):
-    """Centred, and shrunk if it is too wide. When first painted, it is typeset in the background."""
+    """Centred, and shrunk if it is too wide. When first painted, it is typeset in the background.
+
+    One that cannot be typeset is shown as text: its spoken form if it has one.
+    """
 
     def __init__(self, theme: Theme, latex: str = "", spoken: str = "", lines: float = 1.0) -> None:
         super().__init__()
@@ -94,18 +98,34 @@ class Formula(QWidget):
             if (svg := self._typeset(*self._content)) is None:
                 QTimer.singleShot(_POLL_MILLISECONDS, self, self.update)
                 return
-            self._renderer = QSvgRenderer(QByteArray(svg))
+            self._renderer = QSvgRenderer(QByteArray(svg)) if svg else QSvgRenderer()
         natural = self._renderer.viewBoxF().size()
+        if not self._renderer.isValid() or natural.isEmpty():
+            self._paint_as_text(self._content[1])
+            return
         size = natural * min(1.0, self.width() / natural.width(), self.height() / natural.height())
         left, top = (self.width() - size.width()) / 2, (self.height() - size.height()) / 2
         with QPainter(self) as painter:
             self._renderer.render(painter, QRectF(left, top, size.width(), size.height()))
 
+    def _paint_as_text(self, theme: Theme) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(theme.font())
+            painter.setPen(QColor(theme.ink))
+            text = painter.fontMetrics().elidedText(self.accessibleName(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
     def _typeset(self, latex: str, theme: Theme) -> bytes | None:
-        """None while it is under way. A figure cannot wait, and where the other process fails, this one tries."""
+        """None while it is under way, and empty if it cannot be done.
+
+        A figure cannot wait, and where the other process fails, this one tries.
+        """
         size = 15 * theme.zoom
         if not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
             self._job = self._job or typeset_later(latex, size)
             if self._job is not None and not self._job.done():
                 return None
-        return typeset(latex, size, theme.ink)
+        try:
+            return typeset(latex, size, theme.ink)
+        except SvmLabError:
+            return b""

@@ -20,7 +20,7 @@ _known: dict[str, bytes] = {}
 
 
 def typeset(latex: str, size: float, colour: str) -> bytes:
-    """As SVG. Where `typeset_later` has not seen to it, that takes a while."""
+    """As SVG. Where `typeset_later` has not seen to it, that takes a while. Raises SvmLabError as `latex_as_svg`."""
     place = _place(latex, size)
     svg = _recalled(place) or _keep(place, latex_as_svg(latex, size))
     # Without a stroke of its own, a glyph is outlined by the pen of a vector figure, and looks bold.
@@ -41,7 +41,8 @@ def busy() -> bool:
 
 
 def wait_for_all() -> None:
-    wait(_jobs)
+    """Drop the jobs that have not begun. Their formulas are typeset when they are shown."""
+    wait([job for job in _jobs if not job.cancel()])
 
 
 def _prepare(place: Path, latex: str, size: float) -> None:

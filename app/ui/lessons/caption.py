@@ -1,6 +1,7 @@
 """Paragraphs of plain text with typeset formulas in their lines."""
 
 import math
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from ..formula import inline_image, prepare_inline
 from ..theme import Theme
 
 _MOST_OF_THE_WINDOW = 0.3  # longer text scrolls
+_TYPESETTING_SECONDS = 4.0  # of processor time for one caption, after which its formulas stay text
+_MOST_PREPARED = 40
 _TEXT_SCALE = 13 / 12
 _MATHS_SCALE = 1.12  # its letters are smaller than the text's
 
@@ -59,12 +62,14 @@ class Caption(QTextEdit):
         for style, colour, bold in ((words, theme.ink, False), (lead, theme.accent, True)):
             style.setFont(theme.font(_TEXT_SCALE, bold))
             style.setForeground(QColor(colour))
+        deadline = time.thread_time() + _TYPESETTING_SECONDS
         for index, paragraph in enumerate(shown):
             if index:
                 cursor.insertBlock(spaced)
             cursor.insertText(paragraph.lead and f"{paragraph.lead}  ", lead)
             for is_formula, text in caption_parts(paragraph.text.strip()):
-                if not (is_formula and self._insert_formula(cursor, text, theme, words.font())):
+                wanted = is_formula and time.thread_time() < deadline
+                if not (wanted and self._insert_formula(cursor, text, theme, words.font())):
                     cursor.insertText(f"${text}$" if is_formula else text, words)
         self.setAccessibleDescription(" ".join(f"{each.lead} {each.text}".strip() for each in shown))
         self.setVisible(bool(shown))
@@ -72,10 +77,9 @@ class Caption(QTextEdit):
 
     def prepare(self, theme: Theme, *texts: str) -> None:
         """Typeset in the background what may be shown next."""
-        for text in texts:
-            for is_formula, latex in caption_parts(text.strip()):
-                if is_formula:
-                    prepare_inline(latex, _MATHS_SCALE * theme.font(_TEXT_SCALE).pixelSize())
+        formulas = [latex for text in texts for is_formula, latex in caption_parts(text.strip()) if is_formula]
+        for latex in formulas[:_MOST_PREPARED]:
+            prepare_inline(latex, _MATHS_SCALE * theme.font(_TEXT_SCALE).pixelSize())
 
     def _insert_formula(self, cursor: QTextCursor, latex: str, theme: Theme, font: QFont) -> bool:
         size, descent = _MATHS_SCALE * font.pixelSize(), QFontMetrics(font).descent()
