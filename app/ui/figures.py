@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from ..engine.errors import SvmLabError
 from .plots.plot import Plot
+from .plots.text import printable
 
 _DOTS_PER_INCH = 96
 _SEAM = QRect(-987, -987, 1, 1)  # painted off the page, to mark where the widgets end and the plots begin
@@ -45,7 +46,7 @@ def svg_of(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
     svg.setTitle(title)
     svg.setDescription("Made with SVM Lab")
     _paint(widget, svg, size, paper)
-    return _mended(bytes(buffer.data().data()).decode(), widget).encode()
+    return printable(_mended(bytes(buffer.data().data()).decode(errors="replace"), widget)).encode()
 
 
 def _mended(svg: str, widget: QWidget) -> str:

@@ -8,6 +8,25 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 SHAPES = ("circle", "triangle", "square", "diamond", "down", "plus", "star", "pentagon")
+# For classes 8 to 63. Each is the colour farthest in CIELAB from those before it, both as a point and as a tint.
+_FURTHER_COLOURS = {
+    "light": (
+        "#4bd23c", "#ff005a", "#4b6900", "#78001e", "#ff4bd2", "#5a87ff", "#870069", "#d2b478", "#2d2d78", "#d2000f",
+        "#96c3b4", "#784b0f", "#ff7869", "#87c369", "#f096ff", "#004b2d", "#00d278", "#00871e", "#69a500", "#00c3d2",
+        "#b4b4ff", "#ff0096", "#d2a5a5", "#a55a4b", "#a500a5", "#692d5a", "#69784b", "#961e00", "#c33c4b", "#8769c3",
+        "#a5870f", "#2d8787", "#004bc3", "#003c5a", "#d269ff", "#2d3c00", "#f05a96", "#a5b4d2", "#e1874b", "#00a5ff",
+        "#c3005a", "#0f1ea5", "#6969ff", "#00d2b4", "#c35ab4", "#5a0f78", "#b4c34b", "#004b00", "#ff96a5", "#a5c300",
+        "#87963c", "#ff5a2d", "#d20f96", "#876996", "#969687", "#ff8700",
+    ),
+    "dark": (
+        "#c30fb4", "#ff005a", "#78ff69", "#695af0", "#5a7800", "#a55a4b", "#ff4ba5", "#d2f0a5", "#f0b487", "#00f0ff",
+        "#4b785a", "#d21e00", "#00a53c", "#96690f", "#ff7887", "#87c300", "#a5a569", "#00ffa5", "#ff87ff", "#875aa5",
+        "#87e178", "#78695a", "#008796", "#f0d2ff", "#b43c96", "#a5f0d2", "#00ffe1", "#c33c3c", "#0f874b", "#ffe187",
+        "#a5a50f", "#a55ad2", "#965a78", "#0078ff", "#696996", "#b44b0f", "#d29696", "#c34b78", "#f08769", "#87d2e1",
+        "#f0e1b4", "#9687ff", "#3cb40f", "#78b478", "#0078b4", "#96b4ff", "#c3e169", "#a5784b", "#2da596", "#ff2d3c",
+        "#d21e5a", "#ff3cc3", "#87ffc3", "#ff694b", "#b4d2ff", "#e1964b",
+    ),
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -26,10 +45,13 @@ class Theme:
 
     def colour(self, index: int) -> str:
         """Of a class or a series; -1 is no class in particular."""
-        return self.muted if index < 0 else self.colours[index % len(self.colours)]
+        if index < len(self.colours):
+            return self.muted if index < 0 else self.colours[index]
+        further = _FURTHER_COLOURS[self.name]
+        return further[(index - len(self.colours)) % len(further)]
 
     def shape(self, index: int) -> str:
-        """Colour and shape together differ for all 64 classes."""
+        """Classes that share a shape have colours that are far apart."""
         return SHAPES[(index + index // len(self.colours)) % len(SHAPES)]
 
     def font(self, scale: float = 1.0, bold: bool = False) -> QFont:
@@ -136,6 +158,8 @@ def style_sheet(theme: Theme) -> str:
         QMenuBar, QStatusBar {{ background: {theme.panel}; }}
         QMenuBar::item:selected {{ background: {chosen}; }}
         QMenu::item:selected {{ background: {chosen}; color: {theme.ink}; }}
+        QMenu::item:selected:disabled {{ color: {theme.muted}; }}
+        QAbstractItemView, QComboBox {{ selection-background-color: {chosen}; selection-color: {theme.ink}; }}
         QStatusBar {{ border-top: 1px solid {theme.line}; }}
         QStatusBar::item {{ border: 0; }}
         QSplitter::handle {{ background: {theme.line}; }}

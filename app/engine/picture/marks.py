@@ -11,6 +11,7 @@ from ..document import Document
 from ..model import Model
 from ..train import Fit
 from .field import NO_LINES, Regions, View, joined, segments
+from .readout import figure
 from .roles import Roles
 
 _MOST_SLACKS = 1500
@@ -128,7 +129,7 @@ def arrow_along(tail: Floats, w: Floats, size: float) -> WeightArrow:
     label, length = "w" if factor == 1 else f"{factor:g} w", factor * float(np.hypot(*w))
     shown = min(max(length, _SHORTEST_ARROW * size), _LONGEST_ARROW * size)
     if shown != length:
-        label = "w (too long to draw to scale)" if shown < length else "w (too short to draw to scale)"
+        label = f"w (not to scale), ‖w‖ = {figure(length / factor, 3)}"
     return WeightArrow(tail=tail, head=tail + factor * w * shown / length, label=label)
 
 

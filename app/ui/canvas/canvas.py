@@ -1,5 +1,6 @@
 """The picture, joined to the store and taking the mouse and the keys."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,8 @@ class Canvas(Picture):
         store.choices_changed.connect(self.redraw)
         store.replaced.connect(self.fit_all)
         store.refused.connect(self.complain)
+        store.told.connect(self.inform)
+        store.proposed.connect(self.propose)
         store.gesture_ended.connect(self._drop)
         workbench.scene_changed.connect(self.redraw)
         workbench.state_changed.connect(self._show_state)
@@ -73,6 +76,9 @@ class Canvas(Picture):
 
     def inform(self, text: str) -> None:
         self.tell(Message(text, False, "Close", self._forget_passing), 6 + len(text) / 12)
+
+    def propose(self, text: str, remedy: str, act: Callable[[], None]) -> None:
+        self.tell(Message(text, True, remedy, act), 30)
 
     # The view
 
@@ -191,7 +197,7 @@ class Canvas(Picture):
             text, cursor = self._about_point(row), Qt.CursorShape.OpenHandCursor
         elif self.tube_edge_at(position) is not None:
             text, cursor = "Drag the tube's edge to set ε.", Qt.CursorShape.SizeVerCursor
-        elif tool == "probe" and self._workbench.model is not None and self._workbench.current:
+        elif tool == "probe" and self._workbench.model is not None and self._model_is_drawn():
             text = describe_place(self._workbench.model, self.store.document, *self.place_of(position))
         self.viewport().setCursor(cursor)
         self.tip.tell(text, position.toPoint(), self._frame())
@@ -204,8 +210,11 @@ class Canvas(Picture):
             colour = self.theme.colour(choices.current_class) if brush else self.theme.muted
             self.pointer.markers(self.place_of(position), Marker("circle", size, None, colour, 1.3))
 
+    def _model_is_drawn(self) -> bool:
+        return self._workbench.current and self.store.choices.style.model
+
     def _about_point(self, row: int) -> str:
-        scene, shown = self._workbench.scene, self._workbench.current and self.store.choices.style.model
+        scene, shown = self._workbench.scene, self._model_is_drawn()
         fit, roles = (scene.fit, scene.roles) if scene is not None and shown else (None, None)
         return describe_point(self.store.document, row, fit, roles)
 

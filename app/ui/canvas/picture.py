@@ -1,5 +1,6 @@
 """A document and its scene on a plot. It takes no input, so figures use it too."""
 
+import textwrap
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,11 +12,13 @@ from ...engine.arrays import Bools, Floats, Ints
 from ...engine.document import Document
 from ...engine.opening import has_like_axes
 from ...engine.picture.field import NO_LINES, View
+from ...engine.picture.marks import region_labels
 from ...engine.picture.scene import Scene
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import Key
 from ..plots.markers import Marker, class_marker
 from ..plots.plot import Plot
+from ..plots.text import one_line
 from ..store import Choices
 from ..theme import Theme
 from .layers import draw_model, draw_roles
@@ -23,7 +26,8 @@ from .layers import draw_model, draw_roles
 Pulled = Callable[[float, float], None]
 
 _MOST_CLASS_KEYS = 16
-_GHOST_COLOURS, _GHOST_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class is violet
+_LONGEST_NAME = 14  # characters in a line of a region's name
+_GHOST_COLOURS, _GHOST_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class has either
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
@@ -46,6 +50,17 @@ class _Still(NamedTuple):
         return not moved.any()
 
 
+def _region_names(scene: Scene | None, theme: Theme) -> list[tuple[Floats, str]]:
+    """With more classes than Okabe and Ito have colours, pale tints are hard to match, so each region is named."""
+    if scene is None or scene.regions is None or len(scene.request.document.classes) <= len(theme.colours):
+        return []
+    document = scene.request.document
+    return [
+        (place, textwrap.fill(one_line(str(document.classes[label])), _LONGEST_NAME, max_lines=2, placeholder="…"))
+        for label, place in region_labels(scene.regions, document.points).items()
+    ]
+
+
 class Picture(Plot, pg.PlotWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -63,6 +78,7 @@ class Picture(Plot, pg.PlotWidget):
         self._still: _Still | None = None
         self._model_state: tuple[object, ...] = ()
         self._model_keys: list[Key] = []
+        self._region_names: list[tuple[Floats, str]] = []
         still: list[Any] = [self._points, self.legend, *self.axis.values()]
         for item in still:
             item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -88,6 +104,7 @@ class Picture(Plot, pg.PlotWidget):
             self._model_state = scene, layers, theme
             self.drawing.clear()
             self._model_keys = [] if scene is None else draw_model(self.drawing, scene, layers)
+            self._region_names = _region_names(scene, theme) if style.labels and "shading" in layers else []
 
         by_class = style.labels and not document.settings.regression
         labels = document.labels if by_class else np.full(len(document), 0 if style.labels else -1)
@@ -103,6 +120,8 @@ class Picture(Plot, pg.PlotWidget):
         if len(held):
             self._marks.classes(document.points[held], labels[held], size)
         role_keys = [] if scene is None else draw_roles(self._marks, scene, document, rows, layers)
+        for place, name in self._region_names:
+            self._marks.text(place, name, scale=0.92, plate=True)
         if choices.selection:
             selected = document.rows_of(np.array(choices.selection, dtype=np.int64))
             self._marks.markers(document.points[selected], Marker("square", size + 9, None, theme.accent, 1.6))
@@ -111,7 +130,8 @@ class Picture(Plot, pg.PlotWidget):
         if by_class and len(document.classes) <= _MOST_CLASS_KEYS:
             keys = [Key(str(name), class_marker(theme, index)) for index, name in enumerate(document.classes)]
         self._own_keys = keys + self._model_keys + role_keys
-        self._title = "Slice at the other columns' medians" if document.is_slice else ""
+        where = "at the other columns' medians" if document.loaded is None else "with the other columns held fixed"
+        self._title = f"Slice {where}" if document.is_slice else ""
         self.refresh_keys()
 
     def refresh_keys(self) -> None:

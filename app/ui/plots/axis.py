@@ -16,6 +16,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from ...engine.picture.readout import figure
 from ..theme import Theme
 from .painting import reported
+from .text import one_line, printable
 
 OVERHANG = 12  # pixels by which a number may pass the end of its axis
 _TICK, _GAP, _LEAST_NUMBER_WIDTH = 4, 5, 30
@@ -59,7 +60,7 @@ class Axis(pg.AxisItem):
     def dress(self, theme: Theme, label: str) -> None:
         self._theme, self._number_width = theme, 0.0
         self.label.setFont(theme.font())
-        self.setLabel(html.escape(label) or " ", color=theme.ink)
+        self.setLabel(html.escape(one_line(label)) or " ", color=theme.ink)
         self.resizeEvent()  # which centres the label
 
     def place(self, frame: QRectF) -> None:
@@ -77,7 +78,7 @@ class Axis(pg.AxisItem):
         return self.thickness > before
 
     def setTicks(self, ticks: list[_Level] | None) -> None:
-        self._own_levels = ticks
+        self._own_levels = ticks and [[(value, printable(text)) for value, text in level] for level in ticks]
         super().setTicks(ticks)
 
     def updateAutoSIPrefix(self) -> None:

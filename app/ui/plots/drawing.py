@@ -10,12 +10,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPolygonF
 
+from ...engine import limits
 from ...engine.arrays import AnyArray, Bools, Floats, Ints
 from ...engine.picture.field import Regions, View, contour
 from ..theme import LIGHT, Theme, mixed
 from .markers import Marker, class_marker, stamp
 from .painting import reported
 from .strokes import stroke
+from .text import printable
 
 _TINT_STEPS = 64
 _CROWD = 20_000  # markers of one kind, from which those that lie under another are left out
@@ -144,6 +146,7 @@ class Drawing(pg.GraphicsWidget):
     ) -> None:
         """Plain text, kept inside the plot. `anchor` is its own point that lies at `place`: (0, 0) is top left."""
         places, font, theme = self._placed([place], False), self.theme.font(scale, bold), self.theme
+        text = printable(text)
 
         def paint(painter: QPainter) -> None:
             (x, y), frame = self._pixels(places)[0], self.rect()
@@ -271,10 +274,8 @@ def point_size(count: int) -> float:
 @lru_cache(maxsize=4)
 def tint_table(theme: Theme) -> AnyArray:
     """For no class and then each class, its shades from paper to the deepest tint."""
-    ramps = [
-        ramp(theme.paper, mixed(theme.paper, theme.colour(index), theme.tint), _TINT_STEPS) for index in range(-1, 8)
-    ]
-    return np.concatenate([ramps[0], *ramps[1:] * 8])
+    deepest = (mixed(theme.paper, theme.colour(index), theme.tint) for index in range(-1, limits.CLASSES))
+    return np.concatenate([ramp(theme.paper, colour, _TINT_STEPS) for colour in deepest])
 
 
 def ramp(first: str, last: str, steps: int = 256) -> AnyArray:

@@ -1,7 +1,7 @@
 """A plot's title and key, in a strip above it, where they hide no data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -13,6 +13,7 @@ from ..theme import LIGHT, Theme
 from .markers import Marker
 from .painting import reported
 from .strokes import pen_for
+from .text import one_line
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Legend(pg.GraphicsWidget):
 
     def show_keys(self, theme: Theme, keys: Sequence[Key], title: str = "") -> bool:
         """Returns whether they are new, and so may need another height."""
+        title, keys = one_line(title), [replace(key, text=one_line(key.text)) for key in keys]
         if (theme, title, tuple(keys)) == self._content:
             return False
         self._content = theme, title, tuple(keys)
