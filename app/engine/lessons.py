@@ -8,7 +8,9 @@ from typing import Any
 from .document import Document
 
 # As in Pandoc, a formula hugs its dollar signs and no digit follows it, so that "$5 or $6" is plain text.
-_PIECE = re.compile(r"\\\$|\$(?!\s)((?:\\.|[^\\$])+)(?<!\s)\$(?!\d)", re.DOTALL)
+# Between double dollar signs it may have spaces round it.
+_BODY = r"((?:\\.|[^\\$])+)"
+_PIECE = re.compile(rf"\\\$|\$\$(?!\s*\$){_BODY}\$\$(?!\d)|\$(?!\s){_BODY}(?<!\s)\$(?!\d)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Step:
     layers: frozenset[str] | None = None  # None for the usual ones
     question: str = ""
     answer: str = ""
+    pinned: Document | None = None  # the one on which the pinned model is trained
+    convention: str = "mean"  # the form in which λ is written
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,9 @@ def caption_parts(text: str) -> list[tuple[bool, str]]:
     parts, words, end = [], "", 0
     for match in _PIECE.finditer(text):
         words, end = words + text[end : match.start()], match.end()
-        if match[1] is None:
+        if match.lastindex is None:
             words += "$"
         else:
-            parts += [(False, words), (True, match[1])]
+            parts += [(False, words), (True, match[2] or match[1].strip())]
             words = ""
     return [part for part in [*parts, (False, words + text[end:])] if part[1]]

@@ -5,9 +5,12 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from ..engine.arrays import Floats
+from ..engine.document import Document
 from ..engine.errors import SvmLabError
-from ..engine.picture.field import NO_LINES
+from ..engine.model import Model
+from ..engine.picture.field import NO_LINES, View
 from ..engine.picture.pinned import Pinned
+from ..engine.picture.scene import Director, Request, Scene
 from .canvas.canvas import Canvas
 from .commands import Command
 from .lane import Lane
@@ -25,13 +28,23 @@ class Comparison(QObject):
         self._lane = Lane(self, grace=0.1)
         self._lane.finished.connect(self._traced)
         self._lane.failed.connect(self._failed)
+        self._awaited: Document | None = None  # whose model is being trained, to be pinned
+        self._training = Lane(self)
+        self._training.finished.connect(self._trained)
+        self._training.failed.connect(self._failed)
+        workbench.state_changed.connect(self._train_awaited)
         store.document_changed.connect(self._check_fit)
         canvas.box.sigRangeChanged.connect(self._trace)
         canvas.box.sigResized.connect(self._trace)
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._lane.busy or self._awaited is not None
+
+    @property
+    def document(self) -> Document | None:
+        """The pinned model's, even while that model is still being trained."""
+        return self._awaited if self.pinned is None else self.pinned.document
 
     def command(self) -> Command:
         return Command(
@@ -45,22 +58,42 @@ class Comparison(QObject):
         )
 
     def toggle(self) -> None:
-        if self.pinned is None:
+        if self.document is None:
             self._workbench.when_idle(self._pin)
         else:
             self.unpin()
 
+    def pin_document(self, document: Document) -> None:
+        """Train a model on `document`, and pin it."""
+        self.unpin()
+        self._awaited = document
+        self._train_awaited()
+
     def unpin(self) -> None:
         self._lane.cancel()
-        self.pinned = None
+        self._training.cancel()
+        self.pinned = self._awaited = None
         self._canvas.show_ghost("", NO_LINES)
         self.changed.emit(None)
 
     def close(self) -> None:
         self._lane.close()
+        self._training.close()
+
+    def _train_awaited(self) -> None:
+        # Until the other process has compiled the solvers, training here would compile them again and hold the GIL.
+        if self._awaited is not None and not self._training.busy and not self._workbench.compiling:
+            self._training.submit(partial(Director().staging, Request(self._awaited, View())))
+
+    def _trained(self, scene: Scene, latest: bool) -> None:
+        self._awaited = None
+        self._keep(scene, None if scene.fit is None else scene.fit.model)
+        self._check_fit()
 
     def _pin(self) -> None:
-        scene, model = self._workbench.scene, self._workbench.model
+        self._keep(self._workbench.scene, self._workbench.model)
+
+    def _keep(self, scene: Scene | None, model: Model | None) -> None:
         if scene is None or model is None:
             self._store.refused.emit(f"There is no model to pin. {scene.message if scene else ''}")
             return

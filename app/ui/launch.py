@@ -92,11 +92,11 @@ def run(path: PathLike | None, present: bool = False) -> int:
     app = application()
     from .mishaps import Mishaps
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends the program, once the window has kept its unsaved work
     window = show_window(path)
     window.is_the_program = True
     app.setWindowIcon(window.windowIcon())
     Mishaps(window).install()
     if present:
         window.presenter.start()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()

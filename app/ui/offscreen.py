@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ..engine.document import Document
 from ..engine.errors import SvmLabError
-from ..engine.formats.files import write_atomically
+from ..engine.formats.files import check_writable, write_atomically
 from ..engine.opening import has_like_axes
 from ..engine.picture.field import View
 from ..engine.picture.pinned import Pinned
@@ -51,6 +51,7 @@ class Subject:
     result: LabResult | None = None  # for these options, if it is at hand
     staging: Callable[[Request], Work[Scene]] = field(default_factory=lambda: Director().completing)
     computing: Callable[[str, Document, Mapping[str, Any], View], Work[LabResult]] = computing
+    hides_answer: bool = False  # leave out the lab's summary and conclusion, as a step does until its answer shows
 
 
 class Figure(QWidget):
@@ -100,6 +101,9 @@ class Figure(QWidget):
             host.show_result(result)
             if host.sheet is not None:
                 host.sheet.strip_controls()
+                if subject.hides_answer:
+                    host.sheet.summary.hide()
+                    host.sheet.conclusion.hide()
                 for form in host.findChildren(Form):  # a view may have its own
                     form.hide()
             if self._has_canvas:
@@ -119,6 +123,8 @@ class Figure(QWidget):
 
     def _staging(self, view: View) -> Steps[None]:
         subject, choices = self._subject, self._store.choices
+        if subject.lab is None:  # a lab without a result may still be hiding the workbench's model
+            choices = replace(choices, style=subject.choices.style)
         request = Request(subject.document, view, choices.layers | choices.style.layers, choices.style.machine)
         if request != self._request and choices.style.model:
             self._request, self._scene = request, (yield partial(subject.staging, request))
@@ -157,6 +163,7 @@ def picturing(subject: Subject, size: tuple[int, int], scale: float) -> Steps[QI
 def saving(subject: Subject, path: Path, size: tuple[int, int], scale: float = 2.0, speed: float = 5.0) -> Steps[str]:
     """`scale` is for a PNG, and `speed`, in frames a second, for a GIF. Returns a note for the user, or ""."""
     suffix, note = path.suffix.lower(), ""
+    check_writable(path)  # before an animation's long work
     with _figure_of(subject, size) as figure:
         result = yield from figure.composing(subject.options, subject.result)
         if suffix == ".gif":

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from ..engine.document import Document
 from ..engine.errors import SvmLabError
+from ..engine.formats.document_file import is_document
 from ..engine.formats.files import PathLike
 from ..engine.importing import Import, Source, opening
 from ..engine.lessons import Lesson
@@ -44,6 +45,7 @@ from .panels.sidebar import Sidebar
 from .panels.status import StatusBar
 from .panels.table_switch import TableSwitch
 from .presenter import Presenter
+from .signals import call_before_termination, forget_callback
 from .store import Store
 from .theme import Theme, apply_palette, style_sheet, theme_for
 from .workbench import Workbench
@@ -157,6 +159,7 @@ class Window(QMainWindow):
         self._closed = True
         preferences().setValue("geometry", self.presenter.usual_geometry or self.saveGeometry())
         (self.author.keep_draft if keep_unsaved else self.author.drop_draft)()
+        forget_callback(self.author.keep_draft)
         self.player.stop()
         self._compiler.close()
         self._lab_process.close()
@@ -182,6 +185,7 @@ class Window(QMainWindow):
         self.store.document_changed.connect(self._show_title)
         self.player.changed.connect(self._show_title)
         self.player.leaving.connect(self.comparison.unpin)
+        self.player.pinning.connect(self.comparison.pin_document)
         self.opener.lesson_read.connect(self.author.open)
         self.opener.replacing.connect(self.player.go_home)
         self.saver.renamed.connect(self._show_title)
@@ -191,10 +195,18 @@ class Window(QMainWindow):
         self.saver.told.connect(self.canvas.inform)
         self.opener.told.connect(self.canvas.inform)
         self.opener.busy_changed.connect(partial(self.status.show_reading, self.opener.cancel))
+        for spoken in (self.store.refused, self.saver.told):
+            spoken.connect(self._tell_without_canvas)
         self.commands.menus["Open recent"].aboutToShow.connect(self._list_recent)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         if (app := QCoreApplication.instance()) is not None:
             app.aboutToQuit.connect(self._shut_down)
+        call_before_termination(self.author.keep_draft)
+
+    def _tell_without_canvas(self, text: str) -> None:
+        """Some labs hide the canvas and its banner, and a save that fails there must still say so."""
+        if not self.canvas.isVisible():
+            self.exporter.say(text)
 
     def _restore_size(self) -> None:
         room = self.screen().availableGeometry()
@@ -211,7 +223,7 @@ class Window(QMainWindow):
         if isinstance(first, Lesson):
             self.author.open(first, Path(path))
         elif isinstance(first, Document):
-            self.opener.adopt(first, Path(path), [], own_file=first.loaded is None)
+            self.opener.adopt(first, Path(path), [], own_file=is_document(path))
         elif first.document is not None:
             self.opener.adopt(first.document, Path(path), first.notes)
         else:

@@ -79,6 +79,9 @@ def test_the_shipped_files_are_what_the_script_makes(tmp_path):
         ("From $5 to $6, or $7-$8", [(False, "From $5 to $6, or $7-$8")]),
         ("An open $x and a \\", [(False, "An open $x and a \\")]),
         ("$$", [(False, "$$")]),
+        ("So $$x^2$$ and $$ y $$.", [(False, "So "), (True, "x^2"), (False, " and "), (True, "y"), (False, ".")]),
+        ("$$ $$", [(False, "$$ $$")]),
+        ("From $$5 to $$6", [(False, "From $$5 to $$6")]),
     ],
 )
 def test_formulas_lie_between_dollar_signs(text, parts):

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,6 +11,7 @@ from .. import limits
 from ..errors import SvmLabError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+FileStamp: TypeAlias = tuple[int, int, int]
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -26,13 +28,34 @@ def read_bytes(path: PathLike) -> bytes:
     return content
 
 
+def file_stamp(path: PathLike) -> FileStamp | None:
+    """A value that changes whenever the file is written or replaced, or None if there is no such file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse to replace a write-protected file. The system would allow it, since a rename only changes the folder."""
+    try:
+        mode = Path(path).stat().st_mode
+    except OSError:  # there is nothing to replace, or the write itself will say what is wrong
+        return
+    if not stat.S_ISREG(mode):
+        raise SvmLabError(f"Cannot write {path}: it is not an ordinary file. Choose another name.")
+    # For root, os.access ignores the permissions.
+    if not (mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) and os.access(path, os.W_OK)):
+        raise SvmLabError(f"Cannot write {path}: it is write-protected. Choose another name.")
+
+
 def write_atomically(path: PathLike, content: bytes) -> None:
     """Replace the file in one step, so that a full disk or a kill leaves the old one whole."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".svmlab-{secrets.token_hex(6)}.tmp")
+    check_writable(path)
     try:
-        if target.exists() and not target.is_file():
-            raise SvmLabError(f"Cannot write {path}: it is not an ordinary file. Choose another name.")
         try:
             with draft.open("xb") as file:
                 file.write(content)

@@ -8,8 +8,10 @@ from typing import Any
 
 import msgspec
 
+from ..document import Document
 from ..errors import SvmLabError
 from ..lessons import Lesson, Step
+from ..settings import CONVENTIONS
 from ..theory import LABS
 from . import document_file
 from .files import PathLike, read_bytes
@@ -17,6 +19,7 @@ from .stored import damaged, declared_format, decode_stored, write_stored
 
 SUFFIX = ".svmlesson"
 VERSION = 1
+_ABSENT = msgspec.Raw(b"null")
 
 # In teaching order. The titles are here too, so that the menu need open no file.
 BUNDLED = {
@@ -37,7 +40,9 @@ class _StoredStep(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unkno
     options: dict[str, Any] = {}
     controls: tuple[str, ...] = ()
     layers: list[str] | None = None
+    convention: str = "mean"
     document: msgspec.Raw  # with a version of its own
+    pinned: msgspec.Raw = _ABSENT
 
 
 class _StoredLesson(msgspec.Struct):
@@ -99,8 +104,19 @@ def _stored(step: Step, name: str) -> _StoredStep:
         options=_checked_options(step.lab, dict(step.options), name),
         controls=step.controls,
         layers=None if step.layers is None else sorted(step.layers),
-        document=msgspec.Raw(msgspec.json.encode(document_file.stored_form(step.document))),
+        convention=_checked_convention(step.convention, name),
+        document=_encoded(step.document),
+        pinned=_ABSENT if step.pinned is None else _encoded(step.pinned),
     )
+
+
+def _encoded(document: Document) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(document_file.stored_form(document)))
+
+
+def _decoded(content: msgspec.Raw, name: str) -> Document:
+    stored = decode_stored(bytes(content), document_file.StoredDocument, "document", document_file.VERSION, name)
+    return document_file.restored(stored, name)
 
 
 def _laid_out(step: _StoredStep) -> bytes:
@@ -110,18 +126,25 @@ def _laid_out(step: _StoredStep) -> bytes:
 
 
 def _restored(step: _StoredStep, name: str) -> Step:
-    stored = decode_stored(bytes(step.document), document_file.StoredDocument, "document", document_file.VERSION, name)
     return Step(
-        step.title,
-        step.caption,
-        document_file.restored(stored, name),
-        step.lab,
-        _checked_options(step.lab, step.options, name),
-        step.controls,
-        None if step.layers is None else frozenset(step.layers),
-        step.question,
-        step.answer,
+        title=step.title,
+        caption=step.caption,
+        document=_decoded(step.document, name),
+        lab=step.lab,
+        options=_checked_options(step.lab, step.options, name),
+        controls=step.controls,
+        layers=None if step.layers is None else frozenset(step.layers),
+        question=step.question,
+        answer=step.answer,
+        pinned=None if step.pinned == _ABSENT else _decoded(step.pinned, f"{name} (its pinned model)"),
+        convention=_checked_convention(step.convention, name),
     )
+
+
+def _checked_convention(convention: str, name: str) -> str:
+    if convention not in CONVENTIONS:
+        raise SvmLabError(f"{name} has the convention {convention!r}. Use one of {', '.join(CONVENTIONS)}.")
+    return convention
 
 
 def _checked_options(lab: str | None, options: dict[str, Any], name: str) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from ...engine.formats.files import FileStamp, file_stamp
+
 Button = QMessageBox.StandardButton
 
 
@@ -17,6 +19,17 @@ def ask(parent: QWidget, question: str, buttons: Button, default: Button) -> But
     answer = Button(box.exec())
     box.deleteLater()
     return answer
+
+
+def may_overwrite(parent: QWidget, path: Path, known: FileStamp | None) -> bool:
+    """Ask first if the file is no longer the one that had the stamp `known`."""
+    if file_stamp(path) in (None, known):
+        return True
+    question = (
+        f"{path.name} has changed on disk since this window opened or saved it. Overwrite those changes?\n\n"
+        "To keep both versions, choose No and save under another name."
+    )
+    return ask(parent, question, Button.Yes | Button.No, Button.No) == Button.Yes
 
 
 def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:

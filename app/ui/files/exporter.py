@@ -22,7 +22,7 @@ from ..commands import Command
 from ..lane import Lane
 from ..panels.activity import Activity
 from ..widgets import plain_label
-from .dialogs import file_to_save
+from .dialogs import Button, ask, file_to_save
 
 if TYPE_CHECKING:
     from ..offscreen import Steps, Subject
@@ -104,16 +104,23 @@ class Exporter(QObject):
                 raise SvmLabError("The lab was closed before its numbers were saved.")
             write_numbers(path, plain(result.numbers()))
 
+        question = "The lab’s numbers may give away the answer that is hidden on screen. Export them anyway?"
+        if self._hides_answer() and ask(self._window, question, Button.Yes | Button.No, Button.No) != Button.Yes:
+            return
         if path := self._ask_name("Export the lab's numbers", NUMBER_FORMATS, True):
             self._begin(f"Making {path.name}…", True, partial(writing, path), lambda _: f"Saved {path.name}.")
 
     def cancel(self) -> None:
         self._end()
-        self._say("Cancelled. Nothing was saved.")
+        self.say("Cancelled. Nothing was saved.")
 
     def close(self) -> None:
         self._end()
         self._lane.close()
+
+    def _hides_answer(self) -> bool:
+        """Whether a lesson's step, or the lab's own Reveal switch, is holding something back."""
+        return self._window.player.hides_lab_answer or self._window.labs.options.get("reveal") is False
 
     def _size_on_screen(self, with_lab: bool) -> tuple[int, int]:
         canvas, labs = self._window.canvas, self._window.labs
@@ -145,7 +152,7 @@ class Exporter(QObject):
                 return
             self._remote = Remote()  # which starts no process unless it is used
             self._steps, self._then = steps(self._subject(with_lab, self._remote)), then
-            self._say(title)
+            self.say(title)
             self._forget.stop()
             self.activity.working()
             self._resume(None)
@@ -161,16 +168,17 @@ class Exporter(QObject):
         window, labs = self._window, self._window.labs
         sigmoids = None if window.workbench.model is None else window.workbench.model.sigmoids
         return Subject(
-            self._store.document,
-            self._store.choices,
-            None if window.canvas.fitted else window.canvas.visible(),
-            window.comparison.pinned,
-            self._lab if with_lab or labs.busy or labs.result is not None else None,
-            not with_lab,
-            dict(labs.options),
-            None if labs.busy else labs.result,
-            partial(_restaging, window.workbench.scene, sigmoids),
-            partial(remote.running, computing),
+            document=self._store.document,
+            choices=self._store.choices,
+            view=None if window.canvas.fitted else window.canvas.visible(),
+            pinned=window.comparison.pinned,
+            lab=self._lab if with_lab or labs.busy or labs.result is not None else None,
+            canvas_only=not with_lab,
+            hides_answer=window.player.hides_lab_answer,
+            options=dict(labs.options),
+            result=None if labs.busy else labs.result,
+            staging=partial(_restaging, window.workbench.scene, sigmoids),
+            computing=partial(remote.running, computing),
         )
 
     def _resume(self, answer: Any, latest: bool = True) -> None:
@@ -180,7 +188,7 @@ class Exporter(QObject):
             self._lane.submit(self._steps.send(answer))
         except StopIteration as stop:
             self._end()
-            self._say(self._then(stop.value))
+            self.say(self._then(stop.value))
         except SvmLabError as error:
             self._failed(error)
         except Exception:
@@ -193,10 +201,7 @@ class Exporter(QObject):
 
     def _failed(self, error: SvmLabError) -> None:
         self._end()
-        if self._window.canvas.isVisible():
-            self._store.refused.emit(str(error))
-        else:
-            self._say(str(error))
+        self._store.refused.emit(str(error))
 
     def _end(self) -> None:
         self._lane.cancel()
@@ -208,7 +213,7 @@ class Exporter(QObject):
             self._remote.close()
         self._steps = self._remote = None
 
-    def _say(self, text: str) -> None:
+    def say(self, text: str) -> None:
         self.news.setText(text)
         self.news.show()
         self._forget.start()

@@ -2,6 +2,7 @@
 
 import contextlib
 import secrets
+import threading
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ...engine.errors import SvmLabError
 from ...engine.formats.document_file import SUFFIX, load_document, save_document
 from ...engine.work import at_once
 from ..lane import Lane
+from ..signals import call_before_termination, forget_callback
 from ..store import Store
 from .preferences import home
 
@@ -30,11 +32,13 @@ class Recovery(QObject):
         self._lock = _lock_for(self._path)
         self._lock.tryLock(0)
         self._orphans = self._find_orphans()
+        self._writing, self._closed = threading.RLock(), False
         self._lane, self._warned = Lane(self), False
         self._lane.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
         store.document_changed.connect(self.schedule)
+        call_before_termination(self._keep_last)
 
     def has_orphan(self) -> bool:
         return bool(self._orphans)
@@ -64,28 +68,37 @@ class Recovery(QObject):
         """Bring the copy up to date: there is one only while there are unsaved changes."""
         if self._store.in_gesture:
             self._timer.start()
-        elif self._store.modified:
-            self._lane.submit(partial(at_once, save_document, self._store.document, self._path))
         else:
-            self._lane.submit(partial(at_once, self._remove))
+            self._lane.submit(partial(at_once, self._write, self._store.document if self._store.modified else None))
 
     def close(self, keep_unsaved: bool) -> None:
         self._timer.stop()
         self._lane.close()
-        if keep_unsaved and self._store.modified:
-            with contextlib.suppress(SvmLabError):
-                save_document(self._store.document, self._path)
-        else:
-            self._remove()
-        self._lock.unlock()
+        self._keep_last(keep_unsaved)
+        forget_callback(self._keep_last)
 
     def schedule(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
-    def _remove(self) -> None:
-        with contextlib.suppress(OSError):
-            self._path.unlink()
+    def _keep_last(self, keep_unsaved: bool = True) -> None:
+        """On this thread, and so that no job of the lane can follow it with an older document."""
+        with self._writing:
+            with contextlib.suppress(SvmLabError):
+                self._write(self._store.document if keep_unsaved and self._store.modified else None)
+            self._closed = True
+        self._lock.unlock()
+
+    def _write(self, document: Document | None) -> None:
+        """None removes the copy."""
+        with self._writing:
+            if self._closed:
+                return
+            if document is not None:
+                save_document(document, self._path)
+            else:
+                with contextlib.suppress(OSError):
+                    self._path.unlink()
 
     def _failed(self, error: SvmLabError) -> None:
         if not self._warned:

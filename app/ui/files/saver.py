@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.errors import SvmLabError
 from ...engine.formats.document_file import SUFFIX, save_document
+from ...engine.formats.files import FileStamp, file_stamp
 from ...engine.formats.models import MODEL_FORMATS, save_model
 from ...engine.formats.points import write_points
 from ...engine.formats.sklearn_code import sklearn_code
 from ..store import Store
 from ..workbench import Workbench
-from .dialogs import Button, ask, file_to_save
+from .dialogs import Button, ask, file_to_save, may_overwrite
 from .preferences import remember_file
 
 _POINT_FORMATS = {".csv": "CSV table", ".libsvm": "LIBSVM data"}
@@ -30,13 +31,18 @@ class Saver(QObject):
         self._store, self._workbench, self._window = store, workbench, window
         self.source: Path | None = None
         self._own_file = False
+        self._stamp: FileStamp | None = None
 
     @property
     def folder(self) -> Path:
         return Path.cwd() if self.source is None else self.source.parent
 
-    def attach(self, path: Path | None, own_file: bool) -> None:
-        """Save never writes over a data file that the document was imported from."""
+    def attach(self, path: Path | None, own_file: bool, stamp: FileStamp | None = None) -> None:
+        """Save never writes over a data file that the document was imported from.
+
+        `stamp` is the file's when it was read, if that was some time ago.
+        """
+        self._stamp = None if path is None else stamp or file_stamp(path)
         self.source, self._own_file = None if path is None else path.absolute(), own_file
         self.renamed.emit()
 
@@ -58,7 +64,10 @@ class Saver(QObject):
 
     def save_points(self) -> None:
         if path := self._ask("Save points", _POINT_FORMATS, "-points"):
-            self.write(path, partial(write_points, path, *self._store.document.columns()))
+            document = self._store.document
+            self.write(
+                path, partial(write_points, path, *document.columns(), classify=not document.settings.regression)
+            )
 
     def export_model(self) -> None:
         if self._has_model() and (
@@ -83,6 +92,8 @@ class Saver(QObject):
         return file_to_save(self._window, title, self.folder / (stem + ending), kinds)
 
     def _save_to(self, path: Path) -> bool:
+        if path.absolute() == self.source and not may_overwrite(self._window, path, self._stamp):
+            return False
         document = self._store.document
         if not self.write(path, partial(save_document, document, path)):
             return False

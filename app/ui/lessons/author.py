@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer
 
 from ...engine.errors import SvmLabError
+from ...engine.formats.files import FileStamp, file_stamp
 from ...engine.formats.lesson_file import SUFFIX, save_lesson
 from ...engine.lessons import Lesson, Step
 from ...engine.theory import LABS
 from ..arrangement import ESSENTIALS
-from ..files.dialogs import Button, ask, file_to_save
+from ..files.dialogs import Button, ask, file_to_save, may_overwrite
 from ..files.preferences import forget_file, home, remember_file
 from .player import Player
 
@@ -36,6 +37,7 @@ class Author(QObject):
         self.editor: LessonEditor | None = None
         self.deleted: list[tuple[int, Step]] = []
         self._saved: Lesson | None = None
+        self._stamp: FileStamp | None = None
         self._draft = home() / "unsaved" / f"Unsaved lesson {secrets.token_hex(3)}{SUFFIX}"
         self._drafting = QTimer(self, singleShot=True, interval=_DRAFT_MILLISECONDS)
         self._drafting.timeout.connect(self.keep_draft)
@@ -45,9 +47,11 @@ class Author(QObject):
         return self._player.lesson is not None and self._player.lesson is not self._saved
 
     def open(self, lesson: Lesson, path: Path | None = None) -> None:
+        stamp = None if path is None else file_stamp(path)  # the file may change while the question is open
         if not self.may_discard():
             return
         self.drop_draft()
+        self._stamp = stamp
         self.path, self._saved, self.deleted = path and path.absolute(), lesson, []
         if self.path is not None and self.path.parent == self._draft.parent.absolute():
             self._draft, self.path, self._saved = self.path, None, None
@@ -107,7 +111,7 @@ class Author(QObject):
         """After the current one, in a new lesson if none is open."""
         player, store = self._player, self._window.store
         title = "Workbench" if store.choices.lab is None else LABS[store.choices.lab].title
-        step = player.captured(Step(title, "", store.document, controls=self._controls_in_use()))
+        step = self._captured(Step(title, "", store.document, controls=self._controls_in_use()))
         self._insert(player.index + 1 if player.steps else 0, step)
         self.edit()
         assert self.editor is not None
@@ -116,7 +120,7 @@ class Author(QObject):
     def retake_step(self) -> None:
         """Keep the step's words, and give it what is on screen."""
         if (old := self._player.step) is not None:
-            new = self._player.captured(old)
+            new = self._captured(old)
             self._replace(new if new.lab == old.lab else replace(new, controls=self._controls_in_use()))
 
     def change_step(self, **changes: Any) -> None:
@@ -145,6 +149,9 @@ class Author(QObject):
             self._insert(min(index, len(self._player.steps)), step)
             self._player.go(self._player.index)
 
+    def _captured(self, step: Step) -> Step:
+        return replace(self._player.captured(step), pinned=self._window.comparison.document)
+
     def _controls_in_use(self) -> tuple[str, ...]:
         self._window.labs.opening.finish()
         needed, sheet = self._window.store.choices.needed, self._window.labs.sheet
@@ -172,10 +179,12 @@ class Author(QObject):
         self._drafting.start()
 
     def _save_to(self, path: Path) -> bool:
+        if path.absolute() == self.path and not may_overwrite(self._window, path, self._stamp):
+            return False
         lesson = self._player.lesson
         if lesson is None or not self._window.saver.write(path, partial(save_lesson, lesson, path)):
             return False
-        self.path, self._saved = path.absolute(), lesson
+        self.path, self._saved, self._stamp = path.absolute(), lesson, file_stamp(path)
         self.drop_draft()
         remember_file(path)
         self._player.changed.emit()

@@ -68,7 +68,7 @@ class LessonEditor(QDialog):
         self.controls.itemChanged.connect(self._ticked)
         player.changed.connect(self._refresh)
         self.addActions([window.commands.named[name] for name in ("previous_step", "next_step")])
-        self.resize(820, 460)
+        self.resize(920, 480)
         # Low in the window, so that the caption can be seen as it is typed.
         self.move(window.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
         self._refresh()

@@ -27,6 +27,7 @@ class Player(QObject):
 
     changed = Signal()
     leaving = Signal()  # what is on the canvas, for a step or from one
+    pinning = Signal(object)  # the document of a step's pinned model
 
     def __init__(self, store: Store, labs: LabPane, parent: QObject) -> None:
         super().__init__(parent)
@@ -50,6 +51,12 @@ class Player(QObject):
     @property
     def hides_answer(self) -> bool:
         return self.step is not None and bool(self.step.answer.strip()) and not self.revealed
+
+    @property
+    def hides_lab_answer(self) -> bool:
+        """Whether the open lab is the step's, and its conclusion waits for the step's answer."""
+        choices = self._store.choices
+        return choices.needed is not None and choices.focus is not None and choices.focus.asking
 
     def start(self, lesson: Lesson) -> None:
         self.lesson = lesson
@@ -96,6 +103,7 @@ class Player(QObject):
             lab=choices.lab,
             options=dict(self._labs.options),
             layers=choices.layers,
+            convention=choices.convention,
         )
 
     def stop(self) -> None:
@@ -132,9 +140,12 @@ class Player(QObject):
             self._home = _Home(own, labs.kept_options, self._safeguard())
         labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
         store.borrow(step.document, undo_title)
-        shown = Choices(lab=step.lab, layers=DEFAULT_LAYERS if step.layers is None else step.layers)
+        layers = DEFAULT_LAYERS if step.layers is None else step.layers
+        shown = Choices(lab=step.lab, layers=layers, convention=step.convention)
         store.choose(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_CHOICES})
         labs.bring_out()
+        if step.pinned is not None:
+            self.pinning.emit(step.pinned)
         (labs.canvas if store.choices.has_canvas else labs).setFocus()
         self.changed.emit()
 
