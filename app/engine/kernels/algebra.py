@@ -107,10 +107,11 @@ class Product(Kernel):
         return f"{left}*{_bracketed(self.right.text(), isinstance(self.right, Sum | Product))}"
 
     def latex(self) -> str:
-        left, right = (
-            _bracketed(side.latex(), isinstance(side, Sum) or side.latex() == r"a \cdot b")
-            for side in (self.left, self.right)
-        )
+        def factor(side: Kernel) -> str:
+            latex = side.latex()  # once only, or a long product would take exponential time
+            return _bracketed(latex, isinstance(side, Sum) or latex == r"a \cdot b")
+
+        left, right = factor(self.left), factor(self.right)
         return rf"{left} \cdot {right}" if right[0] in "-0123456789" else rf"{left} \, {right}"
 
     @property

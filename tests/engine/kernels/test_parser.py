@@ -72,3 +72,7 @@ def test_an_error_points_at_the_place(text, position, words):
     with pytest.raises(ExpressionError) as caught:
         parse_kernel(text)
     assert caught.value.position == position and words in str(caught.value)
+
+
+def test_a_long_product_is_written_as_a_formula_without_a_hang():
+    assert parse_kernel("*".join(["linear"] * 60)).latex() == r" \, ".join([r"(a \cdot b)"] * 60)
