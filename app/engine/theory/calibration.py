@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..calibration import FOLDS, calibrating
+from ..losses import LOSSES
 from ..multiclass import pair_contrasts
 from ..opening import from_example
 from ..parameters import Parameter
@@ -15,6 +16,9 @@ from ..probability import sigmoid
 from ..sample import Sample
 from ..work import Work, part
 from .lab import Lab, LabInput, LabResult, UnsuitablePoints
+
+_REACH = 4.0  # of the axis of f, in margins
+_LEAST_SPREAD = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +62,22 @@ class CalibrationResult(LabResult):
     offset: float
     scores: Floats  # held out, of the pair's points
     positive: Bools
-    curve: Floats  # rows of (f, P)
+    curve: Floats  # rows of (f, P), from one end of the axis to the other
+    zoomed: bool  # the axis was fitted to the scores, and is not the fixed one
     true_chances: Floats | None  # the true P(+ side | either) at those points
     reliability: Reliability
     judged_on: str
+    tested: bool  # on a test set, and not on the held-out scores
+    own_probabilities: bool  # the loss gives probabilities without Platt's sigmoid
     brier: float
     log_loss: float
     true_brier: float | None
     true_log_loss: float | None
+
+    @property
+    def placed_scores(self) -> Floats:
+        """Where the scores are drawn: those beyond the axis lie at its ends."""
+        return np.clip(self.scores, self.curve[0, 0], self.curve[-1, 0])
 
     def numbers(self) -> dict[str, Any]:
         return {
@@ -86,15 +98,25 @@ class CalibrationResult(LabResult):
         def beside(value: float, truth: float | None) -> str:
             return f"{value:.3f}" + ("" if truth is None else f" (true posterior {truth:.3f})")
 
+        rows = "Test" if self.tested else "Held-out"
+        exponent = f"{figure(self.slope, 3)} f {'−' if self.offset < 0 else '+'} {figure(abs(self.offset), 2)}"
         return [
-            Reading("A, B", f"{figure(self.slope, 3)}, {figure(self.offset, 2)}", "P = 1 / (1 + exp(A f + B))"),
-            Reading("Brier score", beside(self.brier, self.true_brier), "Mean squared error. Lower is better."),
-            Reading("Log loss", beside(self.log_loss, self.true_log_loss), "Mean of −ln P(true class)."),
+            Reading("Sigmoid", f"1 / (1 + exp({exponent}))", "Platt's probability, as a function of f."),
+            Reading(
+                f"{rows} Brier score",
+                beside(self.brier, self.true_brier),
+                "The mean squared error of the probabilities. Lower is better.",
+            ),
+            Reading(f"{rows} log loss", beside(self.log_loss, self.true_log_loss), "The mean of −ln P(true class)."),
         ]
 
     def conclusion(self) -> str:
-        coupled = " Each pair of classes has its own sigmoid, and the pairs are coupled." if self.several else ""
-        return f"The sigmoid is fitted to scores from {FOLDS} held-out folds, and judged on {self.judged_on}.{coupled}"
+        text = f"The sigmoid is fitted to scores from {FOLDS} held-out folds, and judged on {self.judged_on}."
+        if self.several:
+            text += " Each pair of classes has its own sigmoid, and the pairs are coupled."
+        if self.own_probabilities:
+            text += " The canvas does not use it, since logistic regression has probabilities of its own."
+        return text
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -115,7 +137,12 @@ def compute(given: LabInput) -> Work[LabResult]:
     rows = np.flatnonzero((fit.sample.y == first) | (fit.sample.y == second))
     scores = calibration.held_out[rows] @ pair_contrasts(model.code)[:, index]
     slope, offset = model.sigmoids[index].tolist()
-    along = np.linspace(scores.min(), scores.max(), 200)
+    # On an axis that followed the scores, a flatter sigmoid would look the same. Only scores that the fixed axis
+    # would bunch together get their own, and the perceptron's, which have no unit.
+    spread = float(np.ptp(scores))
+    zoomed = spread > 0 and (spread < _LEAST_SPREAD or not LOSSES[model.settings.loss].penalised)
+    low, high = (float(scores.min()), float(scores.max())) if zoomed else (-_REACH, _REACH)
+    along = np.linspace(low, high, 400)
 
     def posterior(sample: Sample) -> Floats | None:
         known = document.origin is not None and document.test is None and document.axes == (0, 1)
@@ -123,34 +150,40 @@ def compute(given: LabInput) -> Work[LabResult]:
         return truth if truth is not None and in_document == list(range(truth.shape[1])) else None
 
     test = document.test_sample()
-    if test is not None and np.isin(test.y, in_document).all():
+    tested = test is not None and bool(np.isin(test.y, in_document).all())
+    if test is not None and tested:
         chances = model.probabilities(model.values(test.X))
         labels, truth = np.searchsorted(in_document, test.y), posterior(test)
-        judged_on = f"the {len(labels):,} test rows" if document.test else f"{len(labels):,} fresh points"
+        judged_on = f"the {len(labels):,} test rows" if document.test else f"{len(labels):,} test points"
     else:
         chances, labels, truth = model.probabilities(calibration.held_out), fit.sample.y, None
-        judged_on = "those same scores, which flatters it a little"
+        judged_on = "those same scores, which is optimistically biased"
     if count == 2:
         reliability = Reliability.of(chances[:, 1], labels == 1, given["bins"])
     else:
         reliability = Reliability.of(chances.ravel(), (labels[:, None] == np.arange(count)).ravel(), given["bins"])
     at_points = posterior(fit.sample.rows(rows))
     return CalibrationResult(
-        (in_document[first], in_document[second]),
-        (str(model.classes[first]), str(model.classes[second])),
-        count > 2,
-        slope,
-        offset,
-        scores,
-        fit.sample.y[rows] == second,
-        np.column_stack([along, sigmoid(along, slope, offset)]),
-        None if at_points is None else at_points[:, second] / (at_points[:, [first, second]].sum(axis=1) + 1e-300),
-        reliability,
-        judged_on,
-        brier_score(chances, labels),
-        log_loss(chances, labels),
-        None if truth is None else brier_score(truth, labels),
-        None if truth is None else log_loss(truth, labels),
+        pair=(in_document[first], in_document[second]),
+        names=(str(model.classes[first]), str(model.classes[second])),
+        several=count > 2,
+        slope=slope,
+        offset=offset,
+        scores=scores,
+        positive=fit.sample.y[rows] == second,
+        curve=np.column_stack([along, sigmoid(along, slope, offset)]),
+        zoomed=zoomed,
+        true_chances=(
+            None if at_points is None else at_points[:, second] / (at_points[:, [first, second]].sum(axis=1) + 1e-300)
+        ),
+        reliability=reliability,
+        judged_on=judged_on,
+        tested=tested,
+        own_probabilities=fit.model.sigmoids is not None,
+        brier=brier_score(chances, labels),
+        log_loss=log_loss(chances, labels),
+        true_brier=None if truth is None else brier_score(truth, labels),
+        true_log_loss=None if truth is None else log_loss(truth, labels),
     )
 
 
@@ -159,8 +192,8 @@ LAB = Lab(
     "Calibration",
     "Machines",
     11,
-    "A decision value is no probability. Platt's sigmoid makes it one, and the diagram checks it.",
-    "Raise γ and C until the machine overfits, and watch the sigmoid flatten.",
+    "A decision value is not a probability. Platt's sigmoid makes it one, and the diagram checks it.",
+    "Raise C to 10,000 so that the model overfits, and watch the sigmoid flatten.",
     compute,
     lambda: from_example("overlap", 200, gamma=0.3, C=1.0),
     (

@@ -1,6 +1,7 @@
 """The points lifted into three dimensions of the kernel's feature space, where the boundary is a plane."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,10 +14,12 @@ from ..parameters import Parameter
 from ..picture.field import View, contour, grid_values, joined
 from ..picture.readout import Reading, figure, percent
 from ..picture.roles import roles_of
+from ..settings import Settings
 from ..train import Fit
+from ..wording import quoted
 from ..work import Progress, Work
 from .feature_maps import explicit_map
-from .kernel_space import NO_SPACE, chosen_rows, components_beside, finite_gram, subsample_note
+from .kernel_space import NO_SPACE, chosen_rows, components_beside, finite_gram, scaling_note, subsample_note
 from .lab import Lab, LabInput, LabResult, UnsuitablePoints
 
 PARABOLOID = "warp(linear, x1, x2, x1^2 + x2^2)"
@@ -63,6 +66,8 @@ class FeatureSpaceResult(LabResult):
     margin: float
     errors: int
     total: int
+    settings: Settings
+    inputs: tuple[str, ...]  # the names of the columns that the kernel calls x1, x2, ...
     lift: float = 1.0
 
     def nearest(self, x: float, y: float) -> int | None:
@@ -75,6 +80,7 @@ class FeatureSpaceResult(LabResult):
 
     def numbers(self) -> dict[str, Any]:
         return {
+            "scale": self.settings.scale,
             "exact": self.space.share is None,
             "axes": self.space.names,
             "rows": self.rows,
@@ -88,10 +94,15 @@ class FeatureSpaceResult(LabResult):
     def readings(self) -> list[Reading]:
         share = self.space.share
         shown = "Exact map" if share is None else f"Projection, {percent(share)} of the variance"
+        width = "Margin 2/‖w‖" if self.settings.loss == "hinge" else "2/‖w‖"
         return [
             Reading("Picture", shown, "A projection leaves out the other directions of feature space."),
-            Reading("Margin 2/‖w‖", figure(self.margin, 3), "The distance between the planes f = −1 and f = +1."),
-            Reading("On the wrong side", f"{self.errors:,} of {self.total:,}", "The training errors."),
+            Reading(
+                width + ("" if self.settings.scale == "none" else ", after scaling"),
+                figure(self.margin, 3),
+                "The distance in feature space between the planes f = −1 and f = +1.",
+            ),
+            Reading("Training errors", f"{self.errors:,} of {self.total:,}", "The points on the wrong side."),
         ]
 
     def conclusion(self) -> str:
@@ -99,11 +110,23 @@ class FeatureSpaceResult(LabResult):
             text = "Here w = 0, so there is no plane. Try another kernel."
         elif self.space.share is None:
             names = ", ".join(name for name in self.space.names if name)
-            text = f"φ(x) = ({names}). The plane cuts the lifted sheet along the canvas's boundary."
+            text = f"φ(x) = ({names}){self._renaming(names)}. "
+            text += "The plane cuts the lifted sheet along the canvas's boundary."
         else:
-            text = "Height is the exact distance along w. The floor is two principal components across w."
+            text = "Height is the exact coordinate along w. The floor is two principal components orthogonal to w."
             text += subsample_note("They come from", _MOST_FITTED, self.total)
+        text += scaling_note(self.settings, "Coordinates")
         return text + subsample_note("The picture shows", len(self.rows), self.total)
+
+    def _renaming(self, formula: str) -> str:
+        """A kernel numbers its inputs, and the user's columns may have other names, or these in another order."""
+        used = set(re.findall(r"x\d+", formula))
+        renamed = [
+            f"{symbol} is {quoted(name)}"
+            for index, name in enumerate(self.inputs, 1)
+            if (symbol := f"x{index}") in used and symbol != name
+        ]
+        return f", where {' and '.join(renamed)}" if renamed else ""
 
 
 def _weight_norm(fit: Fit) -> float:
@@ -145,7 +168,14 @@ def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
     share = (components.eigenvalues.sum() + on_w) / (components.total + on_w) if components.total else 1.0
     sizes = (*components.eigenvalues, norm)
     names = [name if size else "" for name, size in zip(("Kernel PC 1", "Kernel PC 2", "w"), sizes, strict=True)]
-    return Space(names, np.concatenate(blocks), np.array([0.0, 0.0, norm]), bias, float(share))
+    coordinates = np.concatenate(blocks)
+    if model.weights is not None:  # the linear kernel is solved on centred points, but heights start at the origin
+        centring = float(model.weights[0] @ model.origin)
+        coordinates[:, 2] += centring * per_unit
+        bias -= centring
+    return Space(
+        names=names, coordinates=coordinates, normal=np.array([0.0, 0.0, norm]), offset=bias, share=float(share)
+    )
 
 
 def _disc() -> Floats:
@@ -202,16 +232,27 @@ def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
     points, sheet, line = map(Lifted, np.split(floor, cuts), np.split(high, cuts))
     roles = roles_of(fit)
     return FeatureSpaceResult(
-        replace(space, coordinates=space.coordinates[:count]), rows, places, document.labels[rows],
-        (roles.free | roles.bound)[rows], points, sheet, line, turn,
-        (normal * reach, space.offset + float(normal @ middle)) if norm else None,
-        2 / norm if norm else math.inf, int(roles.wrong.sum()), len(document),
-    )  # fmt: skip
+        space=replace(space, coordinates=space.coordinates[:count]),
+        rows=rows,
+        places=places,
+        labels=document.labels[rows],
+        support=(roles.free | roles.bound)[rows],
+        points=points,
+        sheet=sheet,
+        boundary=line,
+        directions=turn,
+        plane=(normal * reach, space.offset + float(normal @ middle)) if norm else None,
+        margin=2 / norm if norm else math.inf,
+        errors=int(roles.wrong.sum()),
+        total=len(document),
+        settings=document.settings,
+        inputs=tuple(name for feature in fit.model.features for name in feature.encoded_names),
+    )
 
 
 def compute(given: LabInput) -> Work[LabResult]:
     given.require_classes(2, 2)
-    fit = yield from given.fitting(loss="hinge")
+    fit = yield from given.fitting()
     key = given.fingerprint(), given.document.ids.tobytes()
     result: FeatureSpaceResult = yield from given.remembered("lifted", key, lambda: _lifting(given.document, fit))
     return replace(result, lift=given["lift"])

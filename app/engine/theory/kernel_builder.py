@@ -15,6 +15,7 @@ from ..parameters import Parameter
 from ..picture.field import NO_LINES, View, contour
 from ..picture.readout import Reading, figure
 from ..sample import LARGEST
+from ..settings import Settings
 from ..train import kernel_of
 from ..wording import counted
 from ..work import Progress, Work, at_once
@@ -27,6 +28,7 @@ from .kernel_space import (
     require_plane,
     rounding_of,
     scaled,
+    scaling_note,
     seen_at,
     subsample_note,
 )
@@ -74,7 +76,9 @@ class BuilderResult(LabResult):
     ends: Floats  # a and b, on the canvas
     block: Floats  # their Gram matrix
     squared_distance: float
+    rounding: float  # of the squared distance
     plain_distance: float
+    settings: Settings
     view: View
     field: Floats  # K(a, .) over the view, from the bottom row up
     circle: Floats  # the places that are as far from a as b is
@@ -84,6 +88,7 @@ class BuilderResult(LabResult):
         defined = bool(np.isfinite(self.block).all())
         return {
             "kernel": self.kernel.text(),
+            "scale": self.settings.scale,
             "rules": rules_in(self.kernel),
             "mercer": True if self.kernel.mercer else False if witness else None,
             "a": self.ends[0],
@@ -98,14 +103,24 @@ class BuilderResult(LabResult):
 
     def readings(self) -> list[Reading]:
         (aa, ab), (_, bb) = ([figure(value, 3) for value in row] for row in self.block.tolist())
-        square = self.squared_distance
-        distance = f"none: d² = {figure(square, 3)}" if square < 0 else figure(math.sqrt(square), 3)
+        units = "" if self.settings.scale == "none" else " (scaled)"
         return [
             Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}"),
-            Reading("Kernel distance", distance, "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
-            Reading("Plain distance", figure(self.plain_distance, 3), "‖a − b‖, after any scaling."),
+            Reading("Kernel distance", self._distance(), "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
+            Reading(f"‖a − b‖{units}", figure(self.plain_distance, 3), "The Euclidean distance, after any scaling."),
             Reading("Least eigenvalue", figure(self.spectrum.eigenvalues[-1], 3), "Rounding error is shown as 0."),
         ]
+
+    def _distance(self) -> str:
+        square = self.squared_distance
+        if square < 0 or self.spectrum.witness is not None:  # without a feature space, d measures nothing
+            return f"none: d² = {figure(square, 3)}"
+        if self.plain_distance > 0 and square < 100 * self.rounding:
+            # The three terms nearly cancel, so few digits or none are left.
+            if square == 0:
+                return f"under {figure(2 * math.sqrt(self.rounding), 1)}"
+            return f"about {figure(math.sqrt(square), 1)}"
+        return figure(math.sqrt(square), 3)
 
     def conclusion(self) -> str:
         witness, rules = self.spectrum.witness, rules_in(self.kernel)
@@ -113,16 +128,16 @@ class BuilderResult(LabResult):
             built = f"Built by the rules ({', '.join(rules)})" if rules else "A basic kernel"
             text = f"{built}, so it meets Mercer's condition: no points can give a negative eigenvalue."
         elif witness is None:
-            text = (
-                "The rules do not vouch for this one. These points give no negative eigenvalue, which proves nothing."
-            )
+            text = "The rules do not cover this one. These points give no negative eigenvalue, which proves nothing."
         elif len(witness.rows) == 1:
-            text = f"No kernel: the ringed point has K(x, x) = {figure(witness.value, 3)}, a negative squared length."
+            value = figure(witness.value, 3)
+            text = f"Not a kernel: the ringed point has K(x, x) = {value}, a negative squared length."
         else:
             text = (
-                f"No kernel: weights g on the {counted(len(witness.rows), 'ringed point')} give "
+                f"Not a kernel: weights g on the {counted(len(witness.rows), 'ringed point')} give "
                 f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {figure(witness.value, 3)}, which would be a negative squared length."
             )
+        text += scaling_note(self.settings, "Kernel values and distances")
         return text + subsample_note("The matrix is of", len(self.labels), self.total)
 
 
@@ -150,11 +165,23 @@ def _building(given: LabInput) -> Work[LabResult]:
     square = 0.0 if abs(square) < rounding else square
     # Where the distance has levelled off, its contour would trace rounding noise.
     level = np.count_nonzero(np.abs(squares - square) <= rounding) > 0.01 * squares.size
+    has_circle = 0 < square < math.inf and not level and spectrum.witness is None
     return BuilderResult(
-        kernel, spectrum, document.points[spectrum.rows], document.labels[spectrum.rows], len(document), ends, block,
-        square, float(np.linalg.norm(pair[0] - pair[1])), given.view, field.reshape(squares.shape),
-        contour(xs, ys, squares, square) if 0 < square < math.inf and not level else NO_LINES,
-    )  # fmt: skip
+        kernel=kernel,
+        spectrum=spectrum,
+        places=document.points[spectrum.rows],
+        labels=document.labels[spectrum.rows],
+        total=len(document),
+        ends=ends,
+        block=block,
+        squared_distance=square,
+        rounding=rounding,
+        plain_distance=float(np.linalg.norm(pair[0] - pair[1])),
+        settings=document.settings,
+        view=given.view,
+        field=field.reshape(squares.shape),
+        circle=contour(xs, ys, squares, square) if has_circle else NO_LINES,
+    )
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -178,8 +205,8 @@ LAB = Lab(
     "Kernel builder",
     "Kernels",
     41,
-    "Six rules make kernels of kernels. Leave them, and an eigenvalue can go negative.",
-    "Drag a and b on the canvas. Then pick an example that is no kernel.",
+    "Six rules build new kernels from old. Outside them, an eigenvalue can be negative.",
+    "Drag a and b on the canvas. Then pick an example that is not a kernel.",
     compute,
     lambda: from_example("xor", 40, 0.45),
     (_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),

@@ -38,7 +38,7 @@ class PcaResult(LabResult):
     component: int
 
     def numbers(self) -> dict[str, Any]:
-        return {"rows": self.scatter.rows} | {
+        return {"scale": self.scatter.settings.scale, "rows": self.scatter.rows} | {
             form: {"eigenvalues": side.components.eigenvalues, "embedding": side.embedding}
             for form, side in zip(FORMS, self.sides, strict=True)
         }
@@ -84,7 +84,8 @@ class NeighbourResult(LabResult):
 
     def numbers(self) -> dict[str, Any]:
         rows = self.scatter.rows
-        return {"rows": rows, "query": self.query, "same_neighbours": self.agreement} | {
+        scale = self.scatter.settings.scale
+        return {"scale": scale, "rows": rows, "query": self.query, "same_neighbours": self.agreement} | {
             form: {"errors": side.errors, "neighbours": rows[near], "prediction": verdict}
             for form, side, near, verdict in zip(FORMS, self.sides, self.neighbours, self.verdicts, strict=True)
         }
@@ -93,17 +94,19 @@ class NeighbourResult(LabResult):
         errors = ", ".join(percent(side.errors[self.count - 1]) for side in self.sides)
         return [
             Reading("Query: linear, kernel", ", ".join(verdict or "–" for verdict in self.verdicts), "The votes."),
-            Reading("Leave-one-out: linear, kernel", errors, "The error when each point is classified by the others."),
+            Reading(
+                "Leave-one-out error: linear, kernel", errors, "The error when each point is classified by the others."
+            ),
             Reading("Same neighbours", percent(self.agreement), "The share of points for which both pick the same."),
         ]
 
     def conclusion(self) -> str:
         if self.agreement < 1:
-            text = "The kernel distance picks other neighbours than the plain distance does."
+            text = "For some points, the kernel distance picks other neighbours than the Euclidean distance does."
         else:
             text = (
-                "Both pick the same neighbours. Under the Gaussian kernel they always do, since its distance "
-                "grows with the plain one. A polynomial kernel can pick others."
+                "Both give each training point the same neighbours. Under the Gaussian kernel they always do, "
+                "since its distance grows with the Euclidean one. A polynomial kernel can pick others."
             )
         return text + self.scatter.note
 
@@ -129,7 +132,7 @@ class MeansResult(LabResult):
         return range(max(len(side.objectives) for side in self.sides))
 
     def numbers(self) -> dict[str, Any]:
-        return {"rows": self.scatter.rows, "step": self.step} | {
+        return {"scale": self.scatter.settings.scale, "rows": self.scatter.rows, "step": self.step} | {
             form: {"clusters": side.members, "objectives": side.objectives, "purity": side.purity}
             for form, side in zip(FORMS, self.sides, strict=True)
         }

@@ -1,4 +1,4 @@
-"""The rules that make kernels of kernels, and the proof that something is no kernel."""
+"""The rules that make kernels of kernels, and the proof that something is not a kernel."""
 
 from dataclasses import dataclass
 
@@ -30,8 +30,8 @@ RULES = {
     "function": Rule("Function, f(a) f(b)", "outer(x1*x2)", "<K> + outer(x1*x2)"),
     "map": Rule("Map, K(φ(a), φ(b))", "warp(rbf, x1^2, sin(2*x2))", "warp(<K>, x1^2, sin(2*x2))"),
     "matrix": Rule("Matrix, aᵀB b", "bilinear([[2, 1], [1, 2]])", "<K> + bilinear([[2, 1], [1, 2]])"),
-    "sigmoid": Rule("No kernel: sigmoid", "sigmoid(gamma=1, coef0=1)"),
-    "difference": Rule("No kernel: K₁ − K₂", "rbf(gamma=2) - 0.7*rbf(gamma=0.3)", "<K> - 0.7*rbf(gamma=0.1)"),
+    "sigmoid": Rule("Not a kernel: sigmoid", "sigmoid(gamma=1, coef0=1)"),
+    "difference": Rule("Not a kernel: K₁ − K₂", "rbf(gamma=2) - 0.7*rbf(gamma=0.3)", "<K> - 0.7*rbf(gamma=0.1)"),
 }
 
 

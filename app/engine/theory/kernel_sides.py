@@ -11,9 +11,20 @@ from ..kernels.definiteness import definiteness
 from ..kernels.linear import Linear
 from ..opening import has_like_axes
 from ..picture.field import Regions, View, contour, joined
+from ..settings import Settings
 from ..train import kernel_of
 from ..work import Progress, Work
-from .kernel_space import NO_SPACE, chosen_rows, finite_gram, grid_over, rounding_of, scaled, seen_at, subsample_note
+from .kernel_space import (
+    NO_SPACE,
+    chosen_rows,
+    finite_gram,
+    grid_over,
+    rounding_of,
+    scaled,
+    scaling_note,
+    seen_at,
+    subsample_note,
+)
 from .lab import UnsuitablePoints
 
 _MOST_POINTS = 400
@@ -48,10 +59,11 @@ class Scatter:
     view: View  # of the grid
     xs: Floats
     ys: Floats
+    settings: Settings
 
     @property
     def note(self) -> str:
-        return subsample_note("This is", len(self.rows), self.total)
+        return scaling_note(self.settings, "Distances") + subsample_note("This is", len(self.rows), self.total)
 
     def on_grid(self, values: Floats) -> Floats:
         return values.reshape(len(self.ys), len(self.xs))
@@ -100,5 +112,15 @@ def sides_of(document: Document) -> Work[Sides]:
             yield Progress()
             side.grid[first : first + _BLOCK] = side.rows(grid_inputs[first : first + _BLOCK])
         both.append(side)
-    scatter = Scatter(rows, document.points[rows], document.labels[rows], len(document), frame, view, xs, ys)
+    scatter = Scatter(
+        rows=rows,
+        places=document.points[rows],
+        labels=document.labels[rows],
+        total=len(document),
+        frame=frame,
+        view=view,
+        xs=xs,
+        ys=ys,
+        settings=document.settings,
+    )
     return Sides(scatter, inputs, grid_inputs, tuple(both))

@@ -11,6 +11,7 @@ from ..errors import SvmLabError
 from ..kernels import Kernel
 from ..picture.field import View
 from ..picture.readout import Reading
+from ..settings import Settings
 from .lab import LabResult, UnsuitablePoints
 
 NO_SPACE = (
@@ -48,6 +49,11 @@ def chosen_rows(document: Document, most: int) -> Ints:
 
 def subsample_note(what: str, used: int, total: int) -> str:
     return f" {what} a subsample of {used:,} of the {total:,} points." if used < total else ""
+
+
+def scaling_note(settings: Settings, what: str) -> str:
+    """A sentence that says so, where `what` are not in the canvas's units."""
+    return "" if settings.scale == "none" else f" {what} are measured after scaling the features."
 
 
 def scaled(document: Document, inputs: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""An SVM on items that are no vectors. The solver sees nothing of them but their Gram matrix."""
+"""An SVM on items that are not vectors. The solver sees nothing of them but their Gram matrix."""
 
 import math
 import unicodedata
@@ -98,6 +98,7 @@ class SharedPart:
 @dataclass(frozen=True, eq=False)
 class StructuredResult(LabResult):
     part: str  # what the kernel counts
+    normalised: bool
     texts: list[str]
     labels: Ints
     classes: list[str]  # of f < 0 and f >= 0
@@ -134,7 +135,8 @@ class StructuredResult(LabResult):
 
     def readings(self) -> list[Reading]:
         wrong, size = np.count_nonzero((self.embedding[:-1, 0] >= 0) != self.labels), len(self.labels)
-        proved = "Optimal" if self.gap <= OPTIMAL_GAP else f"Not converged (gap {figure(self.gap, 1)})"
+        gap = f"relative duality gap {figure(self.gap, 1)}"
+        proved = "Optimal" if self.gap <= OPTIMAL_GAP else f"Not converged ({gap})"
         return [
             Reading("Prediction for the new item", f"{self.prediction} (f = {figure(self.value, 3)})"),
             Reading("Support vectors", f"{np.count_nonzero(self.coef)} of {size}", "The items with α > 0."),
@@ -149,7 +151,7 @@ class StructuredResult(LabResult):
         holders = counted(len(top.holders), "support vector")
         return (
             f"The new item shares {counted(len(self.parts), self.part)} with the support vectors. Their "
-            f"contributions and the bias add up to f. The weightiest is {quoted(top.name)}, found in {holders}."
+            f"contributions and the bias add up to f. The largest is {quoted(top.name)}, found in {holders}."
         )
 
 
@@ -198,10 +200,21 @@ def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[st
     across = components_beside(gram, along[:-1], 1).project(rows - np.outer(along, along[:-1]))
     parts = _shared_parts(query, items, solution.coef)
     return StructuredResult(
-        kind.part, [item.text for item in items], labels, classes, gram, solution.coef, solution.bias, certificate.gap,
-        np.column_stack([scores + solution.bias, across]), query, parts, query.structure.layout(),
-        _node_pulls(query.structure, parts),
-    )  # fmt: skip
+        part=kind.part,
+        normalised=given["normalise"],
+        texts=[item.text for item in items],
+        labels=labels,
+        classes=classes,
+        gram=gram,
+        coef=solution.coef,
+        bias=solution.bias,
+        gap=certificate.gap,
+        embedding=np.column_stack([scores + solution.bias, across]),
+        query=query,
+        parts=parts,
+        node_places=query.structure.layout(),
+        node_pulls=_node_pulls(query.structure, parts),
+    )
 
 
 LAB = Lab(

@@ -64,13 +64,16 @@ class FeatureSpaceView(LabView):
         plane = result.plane if result.lift == 1 else None
         if plane is not None:
             self._draw_side(result, camera, plane, True)
-            for level in (-1, 1):
+            # As on the canvas, only the hinge loss has margins.
+            levels = (-1, 1) if result.settings.loss == "hinge" else ()
+            for level in levels:
                 drawing.line(camera.screen(cross_section(plane[0], plane[1] - level)), theme.muted, 1.1, "dashed")
             outline = camera.screen(cross_section(*plane))
             drawing.fill(outline, theme.colour(2), 0.27)
             drawing.line(outline, theme.colour(2), 1.6)
             keys.append(Key("Plane f = 0", patch=mixed(theme.paper, theme.colour(2), 0.35)))
-            keys.append(Key("f = ±1", line=theme.muted, dash="dashed", width=1.1))
+            if levels:
+                keys.append(Key("f = ±1", line=theme.muted, dash="dashed", width=1.1))
         drawing.line(camera.screen(result.boundary.at(result.lift)), theme.ink, 2.4)
         self._draw_side(result, camera, plane, False)
         if 0 < result.support.sum() <= _MOST_RINGS:
@@ -156,8 +159,10 @@ class FeatureSpaceView(LabView):
             drawing.line(ends, self.theme.accent, 1.6, "dotted")
             drawing.markers(ends[1], ring(self.theme, 24))
             if result.lift == 1:
-                numbers = ", ".join(figure(value, 3) for value in result.space.coordinates[index])
-                drawing.text(ends[1], f"({numbers})", anchor=(0.5, 1.8), plate=True)
+                named = zip(result.space.names, result.space.coordinates[index], strict=True)
+                numbers = ", ".join(figure(value, 3) for name, value in named if name)
+                units = "" if result.settings.scale == "none" else " after scaling"
+                drawing.text(ends[1], f"({numbers}){units}", anchor=(0.5, 1.8), plate=True)
 
 
 VIEW = FeatureSpaceView

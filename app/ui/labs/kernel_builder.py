@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ...engine.errors import SvmLabError
-from ...engine.kernels.parser import parse_kernel
+from ...engine.kernels.parser import free_parameters, parse_kernel
 from ...engine.picture.field import segments
 from ...engine.picture.readout import figure
 from ...engine.theory.kernel_builder import LAB, BuilderResult
@@ -37,7 +37,7 @@ class BuilderView(LabView):
     def build(self) -> None:
         self.examples, self.steps = Choice(), Choice()
         for box, rules, title, about in (
-            (self.examples, _EXAMPLES, "Examples", "An example of each rule, and two that are no kernels."),
+            (self.examples, _EXAMPLES, "Examples", "An example of each rule, and two that are not kernels."),
             (self.steps, _STEPS, "Build on it by a rule", "Apply a rule to the kernel below, then edit the result."),
         ):
             box.setPlaceholderText(title)
@@ -45,7 +45,7 @@ class BuilderView(LabView):
             explain(box, title, about)
         self.examples.activated.connect(lambda index: self._write(_EXAMPLES[index].example))
         self.steps.activated.connect(self._build_on)
-        self.adopt = small_button("Use in the workbench", "Train the workbench's machine with it.", self._adopt)
+        self.adopt = small_button("Use in the workbench", "Train the workbench's model with it.", self._adopt)
         self.editor, self.problem = TextControl(LAB.parameters[0], _parsed), plain_label(role="problem", wrap=True)
         self.editor.edited.connect(self._write)
         self.editor.objected.connect(self._object)
@@ -65,7 +65,12 @@ class BuilderView(LabView):
         return set(self.options)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        # The expression replaces the workbench's kernel, and takes from there only the parameters that it leaves out.
+        try:
+            borrowed = frozenset(free_parameters(self.options["kernel"]))
+        except SvmLabError:
+            borrowed = frozenset()
+        return CanvasStyle(model=False, settings=borrowed | {"scale"})
 
     def show_result(self, result: BuilderResult | Objection) -> None:
         text, examples = self.options["kernel"], [rule.example for rule in _EXAMPLES]

@@ -18,6 +18,7 @@ from .kernel_parts import draw_field, in_figure, ring
 from .view import LabView
 
 _TITLES = ("Linear", "Kernel")
+_HEEDED = frozenset({"kernel", "expression", "gamma", "degree", "coef0", "scale"})
 _OWN_OPTIONS = {"pca": {"component"}, "knn": {"neighbours"}, "kmeans": {"clusters", "seed"}}
 
 
@@ -35,7 +36,7 @@ class MethodsView(LabView):
         return set(self.options) - {"method"} - _OWN_OPTIONS[self.options["method"]]
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False)
+        return CanvasStyle(model=False, settings=_HEEDED)
 
     def show_result(self, result: PcaResult | NeighbourResult | MeansResult) -> None:
         if self.pane.sheet is not None and self.pane.sheet.transport is not None:
@@ -92,6 +93,7 @@ class MethodsView(LabView):
         self.add_canvas_key(Key("Kernel k-NN", line=theme.ink, width=1.4))
         ends = scatter.places[result.neighbours[1]]
         self.underlay.line(segments(ends, np.broadcast_to(result.query, ends.shape)), theme.accent, 1.6)
+        self.overlay.markers(ends, ring(theme, 17))
         self.overlay.markers(result.query, query.zoomed(1.3))
         self.add_canvas_key(Key("Query (drag it)", query.zoomed(0.75)))
         self.add_canvas_key(Key("Its neighbours", line=theme.accent, width=1.6))

@@ -1,4 +1,4 @@
-"""The code matrix with each machine's vote, and the confusion matrix."""
+"""The code matrix, the scores of the classes at the probe, and the training confusion matrix."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -18,6 +18,12 @@ from ..widgets import explain
 from .view import LabView
 
 _MOST_LABELS = 12
+# The title and the vertical axis of the bars, for each strategy.
+_SCORES = {
+    "ovo": ("Votes at the probe", "Votes"),
+    "ovr": ("Decision values at the probe", "f, against the rest"),
+    "ecoc": ("Codewords at the probe", "Matching bits"),
+}
 
 
 class MulticlassView(LabView):
@@ -32,12 +38,13 @@ class MulticlassView(LabView):
         self.table.verticalHeader().setDefaultSectionSize(round(22 * self.theme.zoom))
         self.table.horizontalHeader().setMinimumSectionSize(round(30 * self.theme.zoom))
         self.table.setTabKeyNavigation(False)
-        explain(self.table, "Machines", "Each row is a machine: + and − are its two sides. Click one to see it alone.")
+        about = "Each row is a binary classifier: + and − are its two sides. Click one to see it alone."
+        explain(self.table, "Code matrix", about)
         self.table.pressed.connect(lambda index: self._pick(index.row()))
         self.table.activated.connect(lambda index: self._pick(index.row()) if not self.table.underMouse() else None)
         self.grid.addWidget(self.table, 0, 0, 1, 2)
         self.votes = self.add_plot(1, 0, "Class", "Votes", "Votes at the probe")
-        self.confusion = self.add_plot(1, 1, "Predicted class", "True class", "Confusion matrix")
+        self.confusion = self.add_plot(1, 1, "Predicted class", "True class", "Training confusion matrix")
         self.grid.setRowStretch(0, 2)
         self.grid.setRowStretch(1, 3)
 
@@ -64,7 +71,7 @@ class MulticlassView(LabView):
             (k, name if len(name) <= 40 // len(names) else name[: max(1, 40 // len(names) - 1)] + "…")
             for k, name in enumerate(names)
         ]
-        self._draw_votes(ballot, labels, ticks, names[ballot.winner])
+        self._draw_scores(result.model.settings.multiclass, ballot, labels, ticks)
         self._draw_confusion(self.confusion, result, ticks)
 
     def _pick(self, row: int) -> None:
@@ -77,7 +84,7 @@ class MulticlassView(LabView):
         def cell(row: int, column: int) -> Cell:
             back = mixed(theme.paper, theme.accent, 0.2) if row == chosen else None
             if row == 0:
-                return Cell("" if column else "All machines, voting", back, Qt.AlignmentFlag.AlignLeft, row == chosen)
+                return Cell("" if column else "All, combined", back, Qt.AlignmentFlag.AlignLeft, row == chosen)
             machine = row - 1
             if column == 0:
                 return Cell(result.names[machine], back, Qt.AlignmentFlag.AlignLeft, row == chosen)
@@ -85,13 +92,13 @@ class MulticlassView(LabView):
                 figures = (result.support_vectors[machine], result.margins[machine], ballot.values[machine])
                 return Cell(figure(figures[column - count - 1], 3), back, Qt.AlignmentFlag.AlignRight)
             side = int(code[machine, column - 1])
-            backed = side == (1 if ballot.values[machine] >= 0 else -1)
+            backed = bool(ballot.backing[machine, column - 1])
             shade = mixed(theme.paper, theme.colour(labels[column - 1]), 0.45) if backed else back
             return Cell("·+−"[side], shade, bold=backed)
 
         icons = [QIcon(sprite(class_marker(theme, label, 11), 3.0)) for label in labels]
-        used, width = ("SVs", "Margin") if self.document.settings.loss == "hinge" else ("Terms", "2/‖w‖")
-        headings = ["Machine", *(names if count <= 4 else [""] * count), used, width, "f at probe"]
+        used = "SVs" if result.model.settings.loss == "hinge" else "Terms"
+        headings = ["Classifier", *(names if count <= 4 else [""] * count), used, "Margin", "f at probe"]
         if self._cells.show_cells(len(code) + 1, headings, cell, [None, *icons]):
             header = self.table.horizontalHeader()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -101,15 +108,27 @@ class MulticlassView(LabView):
                 0, QHeaderView.ResizeMode.Stretch if count <= 8 else QHeaderView.ResizeMode.Interactive
             )
 
-    def _draw_votes(self, ballot: Ballot, labels: list[int], ticks: list[tuple[int, str]], winner: str) -> None:
-        most = max(int(ballot.votes.max()), 1)
+    def _draw_scores(self, strategy: str, ballot: Ballot, labels: list[int], ticks: list[tuple[int, str]]) -> None:
+        plot, scores, winner, (title, quantity) = self.votes, ballot.scores, ballot.winner, _SCORES[strategy]
         for k, label in enumerate(labels):
-            self.votes.drawing.bars([k], [ballot.votes[k]], 0.7, self.theme.colour(label))
-        self.votes.drawing.text((ballot.winner, ballot.votes[ballot.winner]), "wins", anchor=(0.5, 1), bold=True)
-        self.votes.set_keys([], f"Undecided; the rule picks {winner}" if ballot.undecided else "Votes at the probe")
-        self.votes.set_ticks("bottom", ticks)
-        self.votes.set_ticks("left", [(v, str(v)) for v in range(0, most + 1, 1 + most // 6)])
-        self.votes.fit((-0.6, len(labels) - 0.4), (0, 1.2 * most))
+            plot.drawing.bars([k], [scores[k]], 0.7, self.theme.colour(label))
+        if strategy == "ovr":
+            reach = 1.3 * max(float(np.abs(scores).max()), 1.0)
+            verdict, heights, steps = "largest f", (-reach, reach), None
+            plot.drawing.rule(self.theme.ink, y=0.0, dash="solid")
+        else:
+            most = max(int(scores.max()), 1)
+            verdict, heights = "wins the tie" if ballot.undecided else "wins", (0.0, 1.2 * most)
+            steps = [(v, str(v)) for v in range(0, most + 1, 1 + most // 6)]
+        if winner is None:
+            title = "The kernel has no value here"
+        else:
+            plot.drawing.text((winner, max(scores[winner], 0.0)), verdict, anchor=(0.5, 1), bold=True)
+        plot.set_keys([], title)
+        plot.set_labels("Class", quantity)
+        plot.set_ticks("bottom", ticks)
+        plot.set_ticks("left", steps)
+        plot.fit((-0.6, len(labels) - 0.4), heights)
 
     def _draw_confusion(self, plot: Plot, result: MulticlassResult, ticks: list[tuple[int, str]]) -> None:
         counts, size = result.confusion, len(ticks)

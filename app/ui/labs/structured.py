@@ -14,6 +14,7 @@ from ...engine.theory.structured import LAB, StructuredResult
 from ..panels.controls import Form, control_for
 from ..plots.legend import Key
 from ..plots.markers import Marker, class_marker
+from ..store import CanvasStyle
 from ..theme import mixed
 from ..widgets import explain, plain_label, small_button
 from .kernel_parts import draw_gram, in_figure, ring, row_of
@@ -75,6 +76,9 @@ class StructuredView(LabView):
         self._show_options()  # this is asked whenever an option changes, before any result comes
         return set(self.options)
 
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=False, settings=frozenset())
+
     def show_result(self, result: StructuredResult | Objection) -> None:
         self._editors.setVisible(not in_figure(self) or isinstance(result, Objection))
         self.problem.setVisible(isinstance(result, Objection))
@@ -131,7 +135,8 @@ class StructuredView(LabView):
 
     def _draw_gram(self, result: StructuredResult) -> None:
         size = len(result.texts)
-        self.gram.set_keys([draw_gram(self.gram, result.gram, result.labels)])
+        title = "Normalised Gram matrix" if result.normalised else "Gram matrix"
+        self.gram.set_keys([draw_gram(self.gram, result.gram, result.labels)], title)
         numbers = range(1, size + 1, 1 + (size - 1) // _MOST_NAMED)
         if self.theme.zoom == 1:
             ticks = [(-float(n), f"{_short(result.texts[n - 1], 18)}  {n}") for n in numbers]

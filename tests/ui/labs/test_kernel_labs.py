@@ -57,8 +57,12 @@ def build_break_and_adopt_a_kernel(user):
     user.drag(user.result.ends[0], (-1, 0.2), steps=2)
     assert user.result.ends[0] == pytest.approx((-1, 0.2), abs=0.05) and user.document.points is points
 
-    user.choose(SimpleNamespace(box=view.examples), "No kernel: sigmoid")
-    assert "Witness" in user.canvas.legend.texts
+    assert (
+        user.store.choices.style.settings == {"gamma", "scale"} and not user.window.brief_form.controls["C"].isVisible()
+    )
+    user.choose(SimpleNamespace(box=view.examples), "Not a kernel: sigmoid")
+    assert "Witness" in user.canvas.legend.texts and "As far from a as b" not in user.canvas.legend.texts
+    assert user.store.choices.style.settings == {"scale"}
     for text, cause in (("rbf +", "At character"), ("outer(x3)", "x3")):
         enter(user, view.editor.field, text)
         assert view.problem.isVisible() and cause in view.problem.text() and view.editor.field.text() == text

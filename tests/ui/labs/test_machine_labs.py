@@ -1,18 +1,58 @@
 import numpy as np
-from driver import LEFT
+import pytest
+from driver import LEFT, NO_KEYS
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from support import case
 from svmlab.engine.opening import from_points
+from svmlab.ui.plots.drawing import Drawing
 
 
-def test_multiclass_shows_a_machine_alone_and_the_votes_at_a_tie(user):
+@pytest.fixture
+def written(monkeypatch):
+    """The x, y and words of each text that a plot draws."""
+    found, draw = [], Drawing.text
+
+    def text(drawing, place, words, *rest, **named):
+        found.append((*place, words))
+        draw(drawing, place, words, *rest, **named)
+
+    monkeypatch.setattr(Drawing, "text", text)
+    return found
+
+
+def test_multiclass_opens_on_ties_and_draws_what_each_rule_compares(user, written):
+    user.open_lab("multiclass")
+    view, share = user.sheet.view, user.result.undecided_share
+    assert user.scene.ties.mean() > 0.02 and view.confusion._title == "Training confusion matrix"
+    width, middle = user.canvas.visible().pixel[0], QPointF(user.pixel((0, 0)))
+    wheel = QWheelEvent(middle, middle, QPoint(), QPoint(0, -600), Qt.NoButton, NO_KEYS, Qt.NoScrollPhase, False)
+    QApplication.sendEvent(user.canvas.viewport(), wheel)
+    user.wait()
+    assert user.canvas.visible().pixel[0] > 1.2 * width
+    user.window.labs.compute()
+    user.wait()
+    assert user.result.undecided_share == share
+
+    user.choose("multiclass", "One against the rest")
+    ballot = user.result.first_ballot()
+    assert view.votes._title == "Decision values at the probe" and ballot.scores.max() < 0
+    assert (ballot.scores.argmax(), 0, "largest f") in written
+    assert view.votes.visible().bottom < ballot.scores.min()
+    user.choose("multiclass", "Output codes")
+    assert view.votes._title == "Codewords at the probe"
+
+
+def test_multiclass_shows_a_machine_alone_and_the_votes_at_a_tie(user, written):
     X, y = case("vote_tie")
     user.show(from_points(X, y, kernel="linear", C=100.0))
     user.open_lab("multiclass")
     assert user.result.names == ["B against A", "C against A", "C against B"]
     user.hover((3.5, 1.75))
-    assert "Undecided; the rule picks A" in user.sheet.view.votes._title
+    assert (0, 1, "wins the tie") in written
     view, (rows, columns) = user.scene.regions.view, user.scene.ties.shape
     row = round((1.75 - view.bottom) / (view.top - view.bottom) * (rows - 1))
     column = round((3.5 - view.left) / (view.right - view.left) * (columns - 1))
@@ -38,8 +78,10 @@ def test_calibration_follows_the_canvas_and_offers_points_that_suit_it(user):
     user.press(user.sheet.remedy)
     slope = user.result.slope
     assert slope < 0 and user.result.true_brier < user.result.brier < 0.25
-    user.type("gamma", "30")
-    user.type("C", "1000")
-    assert slope < user.result.slope <= 0
+    plot = user.sheet.view.sigmoid
+    axis = plot.visible().left, plot.visible().right
+    assert "Raise C to 10,000" in user.sheet.prompt.text()
+    user.type("C", "10000")
+    assert slope / 5 < user.result.slope <= 0 and (plot.visible().left, plot.visible().right) == axis
     user.type("bins", "4")
     assert len(user.result.reliability.counts) <= 4 and np.sum(user.result.reliability.counts) == 2000
