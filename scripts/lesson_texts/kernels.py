@@ -24,11 +24,11 @@ STEPS = (
     Step(
         "Lift the points",
         r"Map each point to $\phi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises higher, and a flat plane "
-        "separates the classes with 0 errors. Press Play to lift them, and drag the picture to turn it.",
+        "separates the classes with 0 training errors. Press Play to lift them, and drag the picture to turn it.",
         _CIRCLES.with_settings(kernel="warp(linear, x1, x2, x1^2 + x2^2)"),
         "feature-space",
         controls=("lift",),
-        question="On the canvas the plane is a circle. Could another plane give an oval?",
+        question="On the canvas the plane appears as a circle. Could another plane give another ellipse?",
         answer="No: $x_1^2$ and $x_2^2$ share one weight, so it can only be a circle or a line. The map "
         "decides the shapes.",
     ),
@@ -44,8 +44,8 @@ STEPS = (
     ),
     Step(
         "Infinitely many features",
-        "The Gaussian kernel's feature space has no end of dimensions, yet one value of $K$ is cheap. This picture "
-        "is a projection, which keeps 45% of the variance. Its height is along $w$, so each point is on its true side.",
+        "The Gaussian kernel's feature space is infinite-dimensional, yet one value of $K$ is cheap. This picture "
+        "is a projection, which keeps 45% of the variance. Height is along $w$, so distances from the plane are exact.",
         from_example("moons", 80, 0.2, gamma=1),
         "feature-space",
         controls=("gamma", "C"),
@@ -62,7 +62,7 @@ STEPS = (
     ),
     Step(
         "What is a kernel?",
-        r"Mercer's condition: $K$ is a dot product in some space just when it is symmetric and "
+        r"Mercer's condition: $K$ is a dot product in some space if and only if it is symmetric and "
         r"$\sum g_i g_j K(x_i, x_j) \geq 0$ for all points and weights. The sigmoid fails here: its Gram matrix has "
         "an eigenvalue of −7.1.",
         _XOR,
@@ -95,11 +95,11 @@ STEPS = (
     Step(
         "Kernel neighbours",
         "Nearest neighbours needs only distances, and a kernel gives those. Drag the query, and watch its 5 "
-        "neighbours. The Gaussian kernel's distance grows with the plain one, so it picks the same points. "
+        "neighbours. The Gaussian kernel's distance grows with the Euclidean one, so it picks the same points. "
         "Now choose the polynomial kernel.",
         _RINGS,
         "kernel-methods",
-        {"method": "knn"},
+        {"method": "knn", "x": -1.0, "y": -0.7},
         ("neighbours", "kernel", "gamma"),
     ),
     Step(
@@ -114,14 +114,15 @@ STEPS = (
     Step(
         "Strings",
         "With a kernel, the data need not be vectors. This one counts the pairs of adjacent letters that two words "
-        "share. From 16 words, the SVM decides that tortellini is Italian. Type a word of your own.",
+        "share, normalised so that $K(a, a) = 1$. "
+        "From 16 words, the SVM decides that tortellini is Italian. Type a word of your own.",
         from_points(),
         "structured",
         {"kind": "strings"},
         ("kind", "length", "query"),
         question="Why is such a count a kernel?",
-        answer="It is a dot product, of vectors that count each possible pair of letters. We never need to write "
-        "them out.",
+        answer="It is a dot product, of vectors that count each possible pair of letters. Normalising only "
+        "scales each vector to unit length.",
     ),
     Step(
         "Texts and trees",
@@ -141,6 +142,7 @@ STEPS = (
         {"kind": "graphs"},
         ("rounds", "query"),
         question="Set the rounds to zero, so that it only counts atoms. Can it still learn?",
-        answer="No: it gets 7 of 14 wrong. An alcohol and an ether can have the same atoms, joined in other ways.",
+        answer="No: it misclassifies 7 of the 14 training items. An alcohol and an ether can have the same atoms, "
+        "joined in other ways.",
     ),
 )

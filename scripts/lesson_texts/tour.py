@@ -2,6 +2,7 @@
 
 from svmlab.engine.lessons import Step
 from svmlab.engine.opening import from_example, from_points
+from svmlab.engine.theory import LABS
 
 from . import PLAIN
 
@@ -18,7 +19,7 @@ STEPS = (
         "A line with room to spare",
         r"A support vector machine computes $f(x) = w \cdot x + b$, and predicts a class by its sign. Of all the lines "
         "that separate these points, it takes the one with the widest empty strip about it: the margin. "
-        "Drag a point, and the line follows.",
+        "Drag a ringed point, and the line follows.",
         _APART,
         layers=_LINES | {"weights"},
     ),
@@ -30,7 +31,8 @@ STEPS = (
         "margin",
         controls=("reveal",),
         question="Where does the best line lie, between the two shaded hulls?",
-        answer="Square across the middle of the shortest link between them, which is 1.38 long. Reveal the optimum.",
+        answer="It is the perpendicular bisector of the shortest segment between them, which is 1.38 long. "
+        "Reveal the optimum.",
     ),
     Step(
         "Support vectors",
@@ -43,7 +45,7 @@ STEPS = (
     Step(
         "Slack",
         r"No line separates these classes. So a point may cross its margin by a slack $\xi_i$, at a price $C$: we "
-        r"minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$. A short $w$ is a wide margin.",
+        r"minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$. The margin is $2/\Vert w \Vert$ wide.",
         _OVERLAPPING,
         controls=("C",),
         layers=_LINES | {"slack"},
@@ -73,56 +75,59 @@ STEPS = (
     Step(
         "A kernel bends the boundary",
         r"Put a kernel in the place of each dot product, and $f(x) = \sum \alpha_i y_i K(x, x_i) + b$ can curve. The "
-        r"Gaussian kernel $e^{-\gamma \Vert x - x_i \Vert^2}$ sets a bump on each support vector. "
-        r"A larger $\gamma$ is a narrower bump.",
+        r"Gaussian kernel $e^{-\gamma \Vert x - x_i \Vert^2}$ centres a basis function on each support vector. "
+        r"A larger $\gamma$ narrows it.",
         _MOONS,
         controls=("kernel", "gamma", "C"),
-        question=r"At $\gamma = 100$ no training point is misclassified. Is that a better machine?",
-        answer="No, it has overfitted: its error on fresh points rises from 8.9% to 25.4%.",
+        question=r"At $\gamma = 100$ no training point is misclassified. Is that a better model?",
+        answer="No, it has overfitted: its test error rises from 8.9% to 25.4%.",
     ),
     Step(
         "More than two classes",
-        "An SVM has only two sides. For 3 classes, train one machine for each pair and let them vote, or one for each "
-        "class against the rest and take the most confident. Click a row of the code to see one machine alone.",
-        from_example("three", kernel="linear", C=1),
+        "An SVM separates two classes. For 3, train a binary classifier for each pair and let them vote: in the "
+        "hatched triangle the votes tie. Or train one for each class against the rest, and take the largest $f$. "
+        "Click a row to see one classifier alone.",
+        LABS["multiclass"].example(),
         "multiclass",
         controls=("multiclass",),
         layers=PLAIN,
-        question="How many machines does each way need for $k$ classes?",
+        question="How many classifiers does each method need for $k$ classes?",
         answer="Pairs need $k(k - 1)/2$, each trained on two classes only. Against the rest needs $k$.",
     ),
     Step(
         "Output codes",
-        "Or let each machine split the classes into two groups. A class is then a word of answers, and the nearest "
-        "word wins. With 5 classes and 15 machines, any two words here differ in 8 places.",
+        "Or let each classifier split the classes into two groups. Each column of signs is then a class's codeword, "
+        "and the one that matches the most signs of $f$ wins. With 5 classes and 15 classifiers, any two codewords "
+        "here differ in 8 places.",
         from_points(_EIGHT.points[_FIVE], _EIGHT.labels[_FIVE], multiclass="ecoc", gamma=1),
         "multiclass",
         controls=("multiclass",),
         layers=PLAIN,
-        question="How many machines can be wrong about a point, with its class still sure to win?",
-        answer="3: fewer than half of the places in which two words differ.",
+        question="How many classifiers can be wrong about a point, with its class still sure to win?",
+        answer="3: fewer than half of the places in which two codewords differ.",
     ),
     Step(
         "Probabilities",
-        "The size of $f$ is no probability. Platt's method fits $p = 1/(1 + e^{Af + B})$ to scores of held-out points. "
-        "If it is well calibrated, the predicted and the observed shares agree, along the diagonal.",
+        "The value of $f$ is not a probability. Platt's method fits a sigmoid of $f$ to the scores of held-out points "
+        "(left). If it is well calibrated, the predicted probabilities match the frequencies in a test set, along the "
+        "diagonal (right).",
         from_example("overlap", 200, gamma=0.3, C=1),
         "calibration",
         controls=("gamma", "C"),
         layers=PLAIN,
         question="Why not fit the sigmoid to the training scores?",
-        answer="The machine was tuned to those very points, so their scores flatter it, and the sigmoid would tend to "
-        "be too sure.",
+        answer="The model was fitted to those very points, so their scores are optimistically biased, and the sigmoid "
+        "would tend to be overconfident.",
     ),
     Step(
         "Regression in a tube",
         r"To predict a number, forgive every error under $\varepsilon$, and charge $|y - f(x)| - \varepsilon$ for the "
-        "rest. Points inside the tube cost nothing and drop out: only 7 of 60 are support vectors.",
-        from_example("sinc", epsilon=0.25, gamma=1),
+        "rest. Points inside the tube cost nothing and drop out: only 16 of 60 are support vectors.",
+        from_example("sinc", noise=0.3, epsilon=0.4, gamma=1, C=3),
         controls=("epsilon", "C", "gamma"),
-        layers=_LINES,
-        question=r"What does a thinner tube, $\varepsilon = 0.05$, do to that count?",
-        answer="It rises to 47. Least squares, which forgives nothing, uses every point.",
+        layers=_LINES | {"slack"},
+        question=r"What does a thinner tube, $\varepsilon = 0.1$, do to that count?",
+        answer="It rises to 46. Least squares, which forgives nothing, uses every point.",
     ),
     Step(
         "What flat means",
@@ -136,7 +141,7 @@ STEPS = (
     ),
     Step(
         "In practice, scale first",
-        "Here the upright feature has tiny values, so the kernel hardly sees it, and 25% of the points are "
+        "Here the feature $x_2$ has tiny values, so the kernel hardly sees it, and 25% of the training points are "
         r"misclassified. Scale first, then choose $C$ and $\gamma$ by cross-validation, with a well-tested solver.",
         from_points(_MOONS.points * (1, 0.02), _MOONS.labels),
         controls=("scale", "gamma", "C"),

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 from pytest import approx
+from scipy.spatial.distance import pdist
 
 
 def _lifted_errors(run):
@@ -69,7 +70,9 @@ def kernel_pca(run):
 
 def kernel_neighbours(run):
     assert all(run.set(gamma=gamma)["same_neighbours"] == 1 for gamma in (0.01, 1, 100))
-    assert run.set(kernel="poly")["same_neighbours"] < 1
+    poly = run.set(kernel="poly")
+    assert poly["same_neighbours"] < 1 and set(poly["kernel"]["neighbours"]) != set(poly["linear"]["neighbours"])
+    assert pdist(run.document.points[run["kernel"]["neighbours"]]).min() > 0.3  # each can be seen
     return [len(run["kernel"]["neighbours"])]
 
 
@@ -79,6 +82,7 @@ def kernel_k_means(run):
 
 def strings(run):
     assert (run["query"], run["prediction"]) == ("tortellini", "Italian") and set(map(len, run["parts"])) == {2}
+    assert run["gram"].diagonal() == approx(1)
     return [len(run["gram"])]
 
 

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from pytest import approx
@@ -11,6 +12,10 @@ def a_line_with_room_to_spare(run):
     reference = SVC(kernel="linear", C=1e9, tol=1e-9).fit(run.document.points, run.document.labels)
     assert run.f == approx(reference.decision_function(run.document.points), abs=1e-4)
     assert run.margins.min() == approx(1)
+    for row in np.flatnonzero(run.support):
+        values = run.document.values.copy()
+        values[row] += 0.05
+        assert run.on(replace(run.document, values=values)).model.user_bias != approx(run.model.user_bias, abs=1e-3)
 
 
 def can_you_beat_it(run):
@@ -59,6 +64,7 @@ def a_kernel_bends_the_boundary(run):
 def more_than_two_classes(run):
     count = len(run["classes"])
     assert len(run["machines"]) == count * (count - 1) / 2 and len(run.set(multiclass="ovr")["machines"]) == count
+    assert run["undecided_share"] > 0.05 and run.result.first_ballot().scores.tolist() == [1, 1, 1]
     return [count]
 
 
@@ -74,8 +80,9 @@ def probabilities(run):
 
 def regression_in_a_tube(run):
     assert (np.abs(run.document.sample.y - run.f)[~run.support] < run.settings.epsilon).all()
+    assert run.roles.slack.max() > 0.1  # some point is charged
     assert run.set(loss="squared").roles.alpha.all()
-    return run.support.sum(), len(run.document), run.set(epsilon=0.05).support.sum()
+    return run.support.sum(), len(run.document), run.set(epsilon=0.1).support.sum()
 
 
 def what_flat_means(run):
