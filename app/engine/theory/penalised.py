@@ -87,7 +87,8 @@ class Study:
     def note(self) -> str:
         """How the lab's problem differs from the workbench's, to end a conclusion."""
         settings = self.document.settings
-        return f" The hard margin is replaced by C = {figure(settings.C)}." * settings.hard + self.sample_note
+        note = f" The hard margin is replaced by C = {figure(settings.C)}." * settings.hard + self.sample_note
+        return note + f" To keep λ, it takes C = {figure(self.settings.C)}." * bool(self.sample_note)
 
     def definite_setup(self) -> Setup:
         setup = Setup(self.sample, self.settings)

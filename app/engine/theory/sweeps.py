@@ -16,6 +16,7 @@ from ..work import Progress, Work, part
 from .penalised import other_form
 
 _LP_SECONDS = 5.0
+_LP_GAP = 1e-3  # relative
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +54,26 @@ def l1_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float,
     weights: Floats | None
     if on_weights:
         design = problem.X
-        coef, bias = sparse_fit(design, problem, lam)
+        coef, bias, solved = sparse_fit(design, problem, lam)
         expansion, weights = np.zeros(len(rows)), coef
     else:
         # Unlike an SVM's, these coefficients need not sum to zero, so centred support vectors would pose another
         # problem. Centring the other argument of a linear kernel only moves a constant into the bias.
         vectors = problem.X + setup.origin
         design = problem.kernel.gram(problem.X, vectors)
-        coef, bias = sparse_fit(design, problem, lam)
+        coef, bias, solved = sparse_fit(design, problem, lam)
         expansion, weights = coef, coef @ vectors if problem.linear else None
     fit = setup.assemble([Machine(rows, problem, Iterate(expansion, bias, 0, True, design @ coef, weights))])
-    return Stop(fit, coef, float(np.abs(coef).sum()), _mean_loss(fit))
+    return Stop(fit, coef, float(np.abs(coef).sum()), _mean_loss(fit), solved)
 
 
-def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, float]:
+def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, float, bool]:
     """Minimise λ |v|_1 + mean(cost loss) for f = design v + b, as a linear programme.
 
     Its dual is the smaller: maximise y . u - epsilon |u|_1, with each u in the SVM's box, |design' u| <= m λ, and
     sum(u) = 0 where there is a bias. v and b are the multipliers of those constraints.
+
+    Returns v, b, and whether the duality gap shows them to be optimal.
     """
     from scipy.optimize import linprog
 
@@ -86,8 +89,9 @@ def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, fl
         signs, rows = np.repeat([1.0, -1.0], count), np.tile(np.arange(count), 2)
         gains = (signs * (y[rows] - level) - problem.epsilon) / unit
     pulls = ((design - middle) / size)[rows].T * signs
+    limit = min(count * lam / size, 1e12)
     answer = linprog(
-        -gains, np.vstack([pulls, -pulls]), np.full(2 * len(pulls), min(count * lam / size, 1e12)),
+        -gains, np.vstack([pulls, -pulls]), np.full(2 * len(pulls), limit),
         signs[None] if biased else None, [0.0] if biased else None,
         np.column_stack([np.zeros(len(rows)), problem.cost[rows]]),
         method="highs-ds", options={"presolve": False, "time_limit": _LP_SECONDS},
@@ -96,7 +100,11 @@ def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, fl
         raise SvmLabError("The L1 model's linear programme is too badly scaled to solve. Scale the features.")
     above, below = -answer.ineqlin.marginals.reshape(2, -1)
     coef = np.where(np.abs(above - below) > 1e-11, above - below, 0.0) * unit / size
-    return coef, level - float(answer.eqlin.marginals[0]) * unit - float(middle @ coef) if biased else 0.0
+    bias = level - float(answer.eqlin.marginals[0]) * unit - float(middle @ coef) if biased else 0.0
+    # The solver's tolerance is absolute, so u may far exceed a tiny limit. Shrinking u makes it feasible.
+    dual = -answer.fun * unit * limit / max(limit, float(np.abs(pulls @ answer.x).max()))
+    primal = count * lam * float(np.abs(coef).sum()) + float(problem.cost @ problem.losses(design @ coef + bias))
+    return coef, bias, bool(primal - dual <= _LP_GAP * primal + 1e-9 * count * unit)
 
 
 @dataclass(frozen=True, eq=False)

@@ -126,7 +126,7 @@ class LossesView(LabView):
 
 
 def _usage(rival: Rival) -> str:
-    return f"{rival.nonzero} of {len(rival.coef)} points"
+    return f"α ≠ 0: {rival.nonzero} of {len(rival.coef)}"
 
 
 def _place(result: LossesResult) -> str:

@@ -15,9 +15,7 @@ from .sketches import draw_ground, draw_outline, draw_sketch
 from .view import LabView
 
 _DASHES = ("solid", "dashed", "dotted")
-_NETWORK_SETTINGS = frozenset(
-    {"task", "kernel", "gamma", "degree", "coef0", "C", "lambda", "convention", "epsilon", "fit_intercept", "scale"}
-)
+_NETWORK_SETTINGS = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "epsilon", "fit_intercept", "scale"})
 _TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
 
 

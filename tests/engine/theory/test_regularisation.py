@@ -149,7 +149,7 @@ def test_the_l1_machine_reaches_the_primal_programmes_minimum(epsilon, bias):
     y = X[:, 0] + random.normal(size=30)
     y = y if epsilon else np.sign(y - 1)
     problem = Problem(Linear(), X, y, cost, epsilon, bias)
-    w, b = sparse_fit(X, problem, 0.4)
+    w, b, solved = sparse_fit(X, problem, 0.4)
     rows, slack = np.column_stack([X, -X, np.full((30, 2), [bias, -1.0 * bias])]), -np.eye(30)
     if epsilon:
         matrix, limits = np.block([[rows, slack], [-rows, slack]]), np.r_[y + epsilon, epsilon - y]
@@ -157,14 +157,14 @@ def test_the_l1_machine_reaches_the_primal_programmes_minimum(epsilon, bias):
         matrix, limits = np.c_[-y[:, None] * rows, slack], -np.ones(30)
     best = linprog(np.r_[np.full(16, 0.4), 0, 0, cost / 30], matrix, limits)
     assert 0.4 * np.abs(w).sum() + np.mean(cost * problem.losses(X @ w + b)) == pytest.approx(best.fun)
-    assert 0 < np.count_nonzero(w) < 8
+    assert solved and 0 < np.count_nonzero(w) < 8
 
 
 def test_l1_drops_noise_features_and_points():
     noise = run("path", page="noise")
     l2, l1 = noise.paths
     assert (l2.nonzero == 32).all() and np.count_nonzero(l1.coef[l1.best, 2:]) < 8
-    assert l1.test_error.min() < l2.test_error.min()
+    assert l1.converged and l1.test_error.min() < l2.test_error.min()
     document, expansion = LABS["path"].example(), run("path", page="expansion")
     assert (expansion.paths[1].nonzero < expansion.paths[0].nonzero).all()
     # On the drawn boundary, the expansion is minus its bias.
@@ -233,6 +233,8 @@ def test_large_and_unsuitable_documents(name):
     large = from_example("imbalanced", 5000)
     result = run(name, large)
     assert "of the 5,000 points" in result.conclusion()
+    if name in ("losses", "representer"):  # they show coefficients, which this C caps
+        assert "C = 125." in result.conclusion()
     assert result.numbers().get("lambda", 1e-5) == pytest.approx(1e-5)
     json.dumps(plain(result.numbers()))
     for document in (from_points(), from_points(task="regress"), from_example("three")):

@@ -192,6 +192,13 @@ def test_the_l1_expansion_uses_the_linear_kernel_of_the_users_points():
     assert len(f) and f == approx(0, abs=1e-4)
 
 
+def test_an_l1_fit_that_rounding_spoils_is_not_passed_off_as_optimal():
+    document = SEVEN_POINTS_HARD.document(hard_margin=False, C=1.0)
+    for shift, solved in ((1e3, True), (1e9, False)):
+        result = run("path", shifted_and_scaled(document, (shift, shift), 1.0), page="expansion")
+        assert ("did not converge" not in result.conclusion()) == solved
+
+
 def test_with_scaling_a_number_is_in_the_users_units_or_says_that_it_is_not():
     plain = pair("linear", 0)[0][1][0].with_settings(C=1.0)
     document = plain.with_settings(scale="standard")

@@ -113,7 +113,7 @@ def test_the_panel_and_the_lab_describe_one_model(user):
     user.open_lab("losses")
     assert "λ = 0.0025 in λ‖w‖² + mean loss" in user.sheet.conclusion.text()
 
-    user.open_lab("path")
+    user.open_lab("path", noise=2)
     assert readings(user)["C"] == "10" and readings(user)["λ in λ‖w‖² + mean loss"] == "0.0025"
     user.click((1e-2, 10), plot=user.sheet.view.count)
     assert readings(user)["C"] == "2.5"  # 1 / (2 λ m)
