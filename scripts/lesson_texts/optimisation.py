@@ -12,14 +12,14 @@ STEPS = (
     Step(
         "The problem to solve",
         r"Minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$, where $y_i f(x_i) \geq 1 - \xi_i$ and $\xi_i \geq 0$. "
-        r"At best each slack is the hinge loss $\max(0, 1 - y_i f(x_i))$, so the constraints can go. "
+        r"At the optimum each slack is the hinge loss $\max(0, 1 - y_i f(x_i))$, so the constraints can go. "
         "The least value here is 6.699.",
         _FEW,
         controls=("C", "solver"),
         layers=PLAIN | {"margins", "support", "slack"},
-        question="Could another solver get stuck in a worse valley?",
-        answer="No. The objective is convex, so every local minimum is global. Solvers differ in how fast they near "
-        "it.",
+        question="Could another solver get stuck in a local minimum?",
+        answer="No. The objective is convex, so every local minimum is global. Solvers differ in how fast they "
+        "approach it.",
     ),
     Step(
         "SMO: a pair at a time",
@@ -51,15 +51,16 @@ STEPS = (
         "large as the sample.",
         _FEW,
         "solver-steps",
-        {"solver": "qp", "step": 6},
+        {"solver": "qp", "step": 4},
         ("step",),
         question="What does that mean for a million points?",
         answer="A dense system of that size takes about $m^3$ operations and $m^2$ numbers: far too many.",
     ),
     Step(
         "PEGASOS: a point at a time",
-        r"An online solver draws one point, shrinks $w$, and pushes it along $y x$ if $y f(x) < 1$. With a linear "
-        r"kernel, a step costs the same however many points there are. PEGASOS's step size is $1/(2 \lambda t)$.",
+        r"An online solver draws one point and takes a subgradient step: $w$ shrinks by $2 \lambda \eta w$, and gains "
+        r"$\eta y x$ if $y f(x) < 1$, with $x$ measured from the mean point. With a linear kernel, a step costs the "
+        r"same however many points there are. PEGASOS's step size is $\eta = 1/(2 \lambda t)$.",
         _FEW,
         "solver-steps",
         {"solver": "pegasos", "step": 20},
@@ -71,15 +72,15 @@ STEPS = (
     Step(
         "Learning from a stream",
         r"Online gradient descent does the same with steps that fall as $1/\sqrt{t}$. It needs no stored sample: here "
-        "600 fresh points arrive, and each is seen once. By the end it has met 45 of them with a wrong "
-        "prediction. Press Play.",
+        "600 new points arrive, and each is seen once. By the end it has misclassified 45 of them as they "
+        "arrived. Press Play.",
         _FEW,
         "solver-steps",
         {"solver": "ogd", "stream": True, "step": 60},
         ("solver", "stream", "step"),
     ),
     Step(
-        "Few dear steps, or many cheap ones",
+        "Few expensive steps, or many cheap ones",
         r"To come within $\varepsilon$ of the optimum takes on the order of $\log \log (1/\varepsilon)$ "
         r"interior-point steps, $\log(1/\varepsilon)$ sweeps of SMO, $1/(\lambda \varepsilon)$ steps of PEGASOS, or "
         r"$1/\varepsilon^2$ of gradient descent.",
@@ -89,14 +90,14 @@ STEPS = (
         ("page",),
         PLAIN,
         question="Look at the test error. Do the last digits of the objective matter?",
-        answer="Hardly. Once a solver stays within 1% of the optimum, its test error is within a point of the "
-        "optimum's 14%.",
+        answer="Hardly. Once a solver stays within 1% of the optimum, its test error is within one percentage "
+        "point of the optimum's 14%.",
     ),
     Step(
         "The break-even",
-        "An offline step gets dearer as the sample grows, and a linear online step does not. This sweep times each "
-        "solver to a fixed accuracy on ever more points. It runs now, on this computer, so it takes some seconds and "
-        "its figures vary.",
+        "An offline step gets more expensive as the sample grows, and a linear online step does not. This sweep times "
+        "each solver to a fixed accuracy on ever more points. It runs now, on this computer, so it takes some seconds "
+        "and its figures vary.",
         _MANY,
         "solver-race",
         {"page": "sweep"},
@@ -115,7 +116,7 @@ STEPS = (
         {"lambda": 0.03, "size": 40, "iterations": 50},
         ("lambda", "size", "iterations"),
         question="Allow $10000$ iterations. Which of the errors goes?",
-        answer="Only the last. The total stops at 0.25, and more work cannot help: it takes more points.",
+        answer="Only the optimisation error. The total stops at 0.25, and more work cannot help: it takes more points.",
     ),
     Step(
         "Balancing them",

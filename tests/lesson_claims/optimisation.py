@@ -30,6 +30,8 @@ def knowing_when_to_stop(run):
 
 def interior_point_all_at_once(run):
     assert 9 <= run["iterations"] <= 15
+    gaps = (run["primal"] - run["dual"])[1:-1]
+    assert (np.diff(gaps) < 0).all() and gaps[-1] < 1e-6
 
 
 def pegasos_a_point_at_a_time(run):
@@ -41,7 +43,7 @@ def learning_from_a_stream(run):
     return run["iterations"], run.choose(step=run["iterations"])["mistakes"]
 
 
-def few_dear_steps_or_many_cheap_ones(run):
+def few_expensive_steps_or_many_cheap_ones(run):
     near = 0.01
     for lane in run["solvers"].values():
         stays = np.maximum.accumulate(np.asarray(lane["suboptimality"])[::-1])[::-1] <= near

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..parameters import Parameter
-from ..picture.readout import Reading, figure
+from ..picture.readout import Reading
 from ..solvers import Budget
 from ..work import Progress, Work, part
 from .lab import Lab, LabInput, LabResult
@@ -30,7 +30,7 @@ _MOST_REMEMBERED = 20_000
 _REMEDIES = {
     "approximation": "Only a smaller λ can lower it, and never past the least possible loss.",
     "estimation": "More points would lower it, or a larger λ. More iterations would not.",
-    "optimisation": "More iterations would lower it, or a larger λ. More points would not.",
+    "optimisation": "More iterations would lower it, or a larger λ.",
 }
 
 
@@ -84,6 +84,18 @@ class Curve:
     def levels(self) -> Floats:
         return np.asarray(self.losses.mean(axis=0))
 
+    def bands(self) -> tuple[Floats, Floats]:
+        """`values` and `levels`, with a row added wherever two levels cross on a logarithmic axis.
+
+        Between neighbouring rows, each mean error then keeps one sign.
+        """
+        logs, levels = np.log(self.values), self.levels
+        errors = np.diff(levels, axis=1)
+        rows, sources = np.nonzero(errors[:-1] * errors[1:] < 0)
+        before, after = errors[rows, sources], errors[rows + 1, sources]
+        refined = np.union1d(logs, logs[rows] + np.diff(logs)[rows] * before / (before - after))
+        return np.exp(refined), np.column_stack([np.interp(refined, logs, level) for level in levels.T])
+
     @property
     def spread(self) -> Floats:
         return np.asarray(self.losses.std(axis=0))
@@ -118,7 +130,10 @@ class ErrorSourcesResult(LabResult):
 
     def readings(self) -> list[Reading]:
         means, spreads = self.draws.mean(axis=0), self.draws.std(axis=0)
-        texts = [f"{figure(round(mean, 3), 4)} ± {spread:.3f}" for mean, spread in zip(means, spreads, strict=True)]
+        texts = [
+            f"{round(mean, 3) + 0.0:.3f} ± {spread:.3f}".replace("-", "−")
+            for mean, spread in zip(means, spreads, strict=True)
+        ]
         return [
             Reading("Approximation", f"{means[0]:.3f}", "The loss of the best regularised w for the distribution."),
             Reading("Estimation", texts[1], "What the sample's exact optimum adds to that."),
@@ -131,9 +146,11 @@ class ErrorSourcesResult(LabResult):
         avoidable = draws.mean(axis=0)[:3] - (self.least, 0, 0)
         largest = SOURCES[int(avoidable.argmax())]
         count = f"{len(draws)}" if len(draws) == self.wanted_draws else f"{len(draws)} of {self.wanted_draws}"
-        negative = " A draw can be lucky, so the last two can be negative." if (draws < 0).any() else ""
+        negative = " The last two errors can be negative on a lucky sample." if (draws < 0).any() else ""
+        if round(draws[:, 2].mean(), 3) < 0:
+            negative = " Optimisation error is negative: the unfinished w generalises better than the sample's optimum."
         return (
-            f"Most of the loss that could be avoided is {largest} error. {_REMEDIES[largest]} "
+            f"The largest avoidable part of the loss is {largest} error. {_REMEDIES[largest]} "
             f"The figures are means ± one standard deviation over {count} samples from two Gaussians.{negative}"
         )
 

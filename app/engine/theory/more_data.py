@@ -168,7 +168,7 @@ class MoreDataResult(LabResult):
 
     def conclusion(self) -> str:
         reached = np.flatnonzero(np.isfinite(self.iterations))
-        method = f"Each point is the mean true error of {DRAWS} draws, at the best of {len(LAMBDAS)} values of λ."
+        method = f"The true error is averaged over {DRAWS} samples, at the best of {len(LAMBDAS)} values of λ."
         if self.target <= self.noise:
             return (
                 f"No classifier can get under the noise, {percent(self.noise)}. Raise the target, or lower the noise."
@@ -180,11 +180,14 @@ class MoreDataResult(LabResult):
             return f"No size reached the target in {HORIZON:,} iterations. Raise it, or lower the dimension."
         first, last = reached[[0, -1]]
         saving = self.iterations[first] / self.iterations[last]
+        if first == last:
+            return f"Only {self.sizes[first]:,.0f} points reached the target. Raise it to compare sizes. {method}"
         if saving < 1.5:
-            return f"At these settings more data makes little difference to the work. {method}"
+            return f"At these settings more data saves little or no work. {method}"
         return (
             f"With {figure(self.sizes[last] / self.sizes[first], 2)} times the data, PEGASOS needs {figure(saving, 2)} "
-            f"times fewer steps, and a step costs the same: less estimation error leaves room to be sloppy. {method}"
+            "times fewer steps, and a step costs the same: less estimation error allows more optimisation error. "
+            f"{method}"
         )
 
 
@@ -202,7 +205,8 @@ def compute(given: LabInput) -> Work[LabResult]:
 
     # A size that missed the target may only have run out of iterations.
     curve = result()
-    for size in map(int, curve.sizes[np.isinf(curve.iterations)][::-1]):
+    # The regime takes in all smaller sizes, so it ends before the first one that reached the target.
+    for size in map(int, curve.sizes[np.logical_and.accumulate(np.isinf(curve.iterations))][::-1]):
         work = given.remembered(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
         if curve.target <= curve.noise or (yield from part(work, len(SIZES), len(SIZES) + 1, result)) >= curve.target:
             return replace(curve, bounded_up_to=size, finished=True)

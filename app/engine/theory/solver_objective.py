@@ -16,13 +16,18 @@ from ..picture.readout import figure
 from ..sample import Sample
 from ..settings import CONVENTIONS
 from ..solvers import SOLVERS, Budget, Iterate, Problem
-from ..solvers.certificate import certify
+from ..solvers.certificate import OPTIMAL_GAP, certify
 from ..solvers.warm import rebalanced
 from ..train import Machine, Setup
 from ..work import Progress, Work, part
 from .lab import LabInput, UnsuitablePoints
 
 SOLVER_TITLES = {"smo": "SMO", "qp": "Interior point", "pegasos": "PEGASOS", "ogd": "OGD"}
+# The settings that shape the objective, or an online solver's steps on it.
+OBJECTIVE_SETTINGS = frozenset(
+    {"task", "kernel", "gamma", "degree", "coef0", "C", "class_weight", "fit_intercept", "scale"}
+    | {"batch_size", "random_state"}
+)
 _CHUNK_CELLS = 4_000_000
 _LARGEST = 1e100
 
@@ -81,6 +86,16 @@ class Objective:
     def regularisation(self) -> float:
         return CONVENTIONS["mean"].convert(self.setup.settings.C, len(self.problem.y))
 
+    @property
+    def centred(self) -> bool:
+        """Whether the solvers see x minus its mean. That leaves w and f at the optimum alone, but not online steps."""
+        return bool(self.setup.origin.any())
+
+    @property
+    def scaled(self) -> bool:
+        """Whether w and the objective are those of the scaled features."""
+        return not self.setup.scaling.is_identity
+
     @cached_property
     def gram(self) -> Floats:
         return self.problem.kernel.gram(self.problem.X, self.problem.X)
@@ -115,7 +130,12 @@ class Objective:
     def solving(self) -> Work[tuple[Iterate, float]]:
         """The exact optimum, and its objective."""
         optimum = yield from optimum_of(self.problem)
-        return optimum, self.primal(optimum, self.scores(optimum))
+        scores = self.scores(optimum)
+        least = self.primal(optimum, scores)
+        if not certify(self.problem, optimum, scores).gap <= OPTIMAL_GAP:
+            remedy = "Scale the features, or lower C" if self.setup.settings.scale == "none" else "Lower C"
+            raise SvmLabError(f"Rounding hides the optimum that the solvers are measured against. {remedy}.")
+        return optimum, least
 
     def dual(self, iterate: Iterate) -> float:
         """A lower bound on the optimum from any iterate: its alphas are first brought within the constraints."""
@@ -137,19 +157,29 @@ class Objective:
 def posed(given: LabInput, most: int) -> tuple[Objective, Ints, str]:
     """The objective on at most `most` of the canvas's points, their rows, and a note on what differs."""
     given.require_classes(2, 2)
-    document, notes = given.document, []
+    document = given.document
     rows = np.arange(len(document))
     if len(rows) > most:
         order = np.random.default_rng(0).permutation(len(rows))
         firsts = np.unique(document.labels[order], return_index=True)[1]  # a rare class must not be lost
         rows = np.sort(np.concatenate([order[firsts], np.delete(order, firsts)[: most - 2]]))
-        notes.append(f"{most:,} of the {len(document):,} points, at the same λ")
+    objective = Objective.on(document, document.sample.rows(rows))
+    points = f"{most:,} of the {len(document):,} points" if len(document) > most else None
+    return objective, rows, departures(objective, points)
+
+
+def departures(objective: Objective, points: str | None = None) -> str:
+    """A sentence on how the objective differs from the document's. `points` names them, if they are other ones."""
+    document, cost, notes = objective.document, figure(objective.setup.settings.C), []
+    if points is not None:
+        notes.append(f"{points}, with C = {cost} so that C m is unchanged")
+    if objective.scaled:
+        notes.append("the scaled features")
     if document.settings.loss != "hinge":
         notes.append("the hinge loss")
     if document.settings.hard:
-        notes.append(f"a soft margin, C = {figure(document.settings.C)}")
-    note = f" This lab uses {', and '.join(notes)}." if notes else ""
-    return Objective.on(document, document.sample.rows(rows)), rows, note
+        notes.append("a soft margin" if points else f"a soft margin, C = {cost}")
+    return f" This lab uses {', and '.join(notes)}." if notes else ""
 
 
 def knows_distribution(document: Document) -> bool:
@@ -159,7 +189,11 @@ def knows_distribution(document: Document) -> bool:
 
 
 def source_of_points(document: Document) -> str:
-    return "fresh points" if knows_distribution(document) else "jittered copies of your points"
+    return (
+        "new points from the example's distribution"
+        if knows_distribution(document)
+        else "jittered copies of your points"
+    )
 
 
 def more_points(document: Document, size: int, draw: int) -> Sample:

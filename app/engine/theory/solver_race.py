@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..document import Document
 from ..opening import from_example, has_like_axes
 from ..parameters import Parameter
 from ..picture.field import Regions, View
@@ -17,7 +18,7 @@ from ..solvers import SOLVERS, Iterate
 from ..validation import error_of
 from ..work import Progress, Work, part
 from .lab import Lab, LabInput, LabResult
-from .solver_objective import SOLVER_TITLES, Objective, knows_distribution, posed, source_of_points
+from .solver_objective import SOLVER_TITLES, Objective, departures, knows_distribution, posed, source_of_points
 from .solver_timing import Sweep, Trace, sweep_sizes, sweeping, tracing
 
 MOST_POINTS = 1000
@@ -83,12 +84,16 @@ class RaceResult(LabResult):
             numbers["sweep"] = {
                 "sizes": sweep.sizes, "seconds": sweep.seconds, "slopes": slopes,
                 "break_even": size, "break_even_measured": measured,
+                "timed_out": sweep.timed_out, "time_limit": sweep.time_limit,
             }  # fmt: skip
         return numbers
 
     def readings(self) -> list[Reading]:
         if self.sweep is not None:
-            lines, help_text = self.sweep.lines, "Time ∝ m to this power, over its four largest sizes."
+            lines, help_text = (
+                self.sweep.lines,
+                "Time ∝ m to this power, over the last three or four sizes that it finished.",
+            )
             return [
                 Reading(title, f"slope {figure(round(lines[name][0], 2))}" if name in lines else "–", help_text)
                 for name, title in SOLVER_TITLES.items()
@@ -103,7 +108,8 @@ class RaceResult(LabResult):
     def conclusion(self) -> str:
         if self.sweep is not None:
             kernel = "" if self.linear else " With a kernel, an online step also costs more as m grows."
-            return f"{self._verdict(self.sweep)} The samples are {self.source}, all at one λ.{kernel}{self.note}"
+            samples = f"The samples are {self.source}, all at one λ."
+            return f"{verdict(self.sweep, self._share)} {samples}{kernel}{self.note}"
         return (
             f"Above: the time to come within {self._share} of the optimum, without compiling, scoring or drawing. "
             f"Theory gives the rates' shapes, and their constants are fitted.{self.note}"
@@ -113,19 +119,36 @@ class RaceResult(LabResult):
     def _share(self) -> str:
         return f"{figure(100 * self.accuracy, 2)}%"
 
-    def _verdict(self, sweep: Sweep) -> str:
-        if not sweep.finished:
-            return "Measuring…"
-        if sweep.break_even is not None:
-            size, measured = sweep.break_even
-            how = "" if measured else ", going by the fitted lines"
-            points = f"{float(f'{size:.2g}'):,.0f} points"
-            return f"To come within {self._share}, online beats offline from about {points}{how}."
-        offline, online = sweep.fastest(False), sweep.fastest(True)
-        if np.isinf(np.minimum(offline, online)).all():
-            return f"No solver came within {self._share} in the time allowed."
-        winner = "online" if (online < offline).any() else "offline"
-        return f"To come within {self._share}, {winner} was faster at these sizes, and no break-even is in sight."
+
+def verdict(sweep: Sweep, accuracy: str) -> str:
+    """What the sweep shows, and no more. `accuracy` is in words."""
+    if not sweep.finished:
+        return "Measuring…"
+    offline, online = (sweep.sizes[sweep.wins(kind)] for kind in (False, True))
+    limit = duration(sweep.time_limit)
+    if not len(offline) and not len(online):
+        return f"No solver came within {accuracy} of the optimum in {limit}, at any size. Ask for less accuracy."
+    size, measured = sweep.break_even or (None, False)
+    about = None if size is None else f"about {float(f'{size:.2g}'):,.0f} points"
+    largest = max([*offline, *online])
+    if measured:
+        found = f"an online solver is the fastest from {about}"
+    elif not len(offline):
+        found = f"an online solver was the fastest wherever one arrived, from {online[0]:,.0f} points"
+    elif len(online):
+        found = f"the lead changed hands, and an offline solver was the fastest at {largest:,.0f} points"
+    else:
+        found = f"an offline solver was the fastest up to {largest:,.0f} points"
+    text = f"To come within {accuracy} of the optimum, {found}."
+    if largest < sweep.sizes[-1]:
+        return f"{text} Past {largest:,.0f} points no solver arrived in {limit}, so the winner there is unknown."
+    if measured or not len(offline):
+        return text
+    if about is not None:
+        return f"{text} Extrapolating the fitted lines suggests a break-even at {about}."
+    if np.isinf(sweep.fastest(online=True)[-1]):
+        return f"{text} No online solver arrived there in {limit}, so no break-even can be estimated."
+    return f"{text} These measurements do not locate a break-even."
 
 
 def rate_guide(solver: str, iterations: Floats, suboptimality: Floats) -> Floats:
@@ -156,6 +179,13 @@ class _Race:
     result: RaceResult
 
 
+def races_to_workbench_model(document: Document) -> bool:
+    """Whether the workbench's model is the optimum that the solvers race to."""
+    settings = document.settings
+    exact = not SOLVERS[settings.solver].online and settings.max_iter is None
+    return exact and settings.loss == "hinge" and not settings.hard and len(document) <= MOST_POINTS
+
+
 def _judges(given: LabInput, objective: Objective) -> tuple[Sample, str]:
     document = given.document
     test = document.test_sample() if document.test is not None or knows_distribution(document) else None
@@ -179,7 +209,12 @@ def _racing(given: LabInput) -> Work[_Race]:
         excess = np.maximum(trace.suboptimality, FLOOR)
         lanes[name] = Lane(trace.iterations, trace.seconds, excess, np.array(errors), guide, math.nan)
     result = RaceResult(
-        lanes, math.nan, error_name, error_of(objective.model(optimum), judges), note, objective.problem.linear
+        lanes=lanes,
+        accuracy=math.nan,
+        error_name=error_name,
+        best_error=error_of(objective.model(optimum), judges),
+        note=note,
+        linear=objective.problem.linear,
     )
     return _Race(objective, rows, traces, optimum, result)
 
@@ -193,6 +228,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     }
     result = replace(race.result, lanes=lanes, accuracy=accuracy, source=source_of_points(given.document))
     if given["page"] == "sweep":
+        result = replace(result, note=departures(Objective.on(given.document, given.document.sample)))
         work = partial(sweeping, given.document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result))
         return _with_sweep(result, (yield from given.remembered("sweep", (key, accuracy), work)))
 
@@ -226,7 +262,7 @@ LAB = Lab(
     "Solver race",
     "Optimisation",
     51,
-    "Online steps are cheap and rough. Offline steps are costly, and end exact.",
+    "Online solvers take many cheap, noisy steps. Offline solvers end at the optimum.",
     "Play the race against time. Then sweep the points to find the break-even.",
     compute,
     lambda: from_example("overlap", 200, kernel="linear", C=0.3),

@@ -16,7 +16,7 @@ from ..solvers import SOLVERS, Iterate
 from ..solvers.stepping import NewtonStep, OnlineStep, Paced, PairStep
 from ..work import Progress, Work
 from .lab import Lab, LabInput, LabResult
-from .solver_objective import SOLVER_TITLES, Objective, iterates, more_points, posed, source_of_points
+from .solver_objective import SOLVER_TITLES, Objective, departures, iterates, more_points, posed, source_of_points
 from .step_stories import Box, Move, box_of, move_of, newton_sentence, violators
 
 MOST_POINTS = 1000
@@ -107,11 +107,12 @@ class StepsResult(LabResult):
 
     def readings(self) -> list[Reading]:
         primal, dual = self.primal[self.index], self.dual[self.index]
+        whose = " of the average" if SOLVERS[self.solver].online else ""
         readings = [
             Reading("Iteration", f"{self.iteration:,} of {self.steps[-1] - 1:,}", "After 200, frames are 1% apart."),
-            Reading("Primal", figure(primal), "½‖w‖² + C Σ ξ. It is never below the optimum."),
+            Reading(f"Primal{whose}", figure(primal), "½‖w‖² + C Σ ξ. It is never below the optimum."),
             Reading("Dual", figure(dual), "Of the α's, brought within their constraints. Never above the optimum."),
-            Reading("Gap", figure(abs(primal - dual) / primal, 2), "Their difference, as a share of the primal."),
+            Reading("Relative duality gap", figure(abs(primal - dual) / primal, 2), "(Primal − dual) / primal."),
         ]
         if self.violators is not None:
             readings.append(Reading("KKT violators", f"{len(self.violators):,}", "After this step, at its bias."))
@@ -129,7 +130,7 @@ def recording(given: LabInput, solver: str, streaming: bool) -> Work[Run]:
     budget = Paced(**asdict(objective.setup.budget()), growth=_GROWTH, explained=True)
     if streaming:
         objective = Objective.on(given.document, more_points(given.document, STREAM_POINTS, draw=1))
-        rows = np.arange(STREAM_POINTS)
+        rows, note = np.arange(STREAM_POINTS), departures(objective, f"the {STREAM_POINTS} streamed points")
         budget = replace(budget, max_iter=STREAM_POINTS, batch_size=1, growth=0.0, in_order=True)
     optimum, least = yield from objective.solving()
     kept, primal, dual = list[Iterate](), list[float](), list[float]()
@@ -165,10 +166,10 @@ def _ending(solver: str, answer: Iterate, run: Run) -> str:
 
 def _beginning(solver: str, stream: Stream | None) -> str:
     if stream is not None:
-        return f"The stream is of {stream.source}. Each will be seen once, starting from w = 0."
+        return f"The stream consists of {stream.source}. Each will be seen once, starting from w = 0."
     if solver == "qp":
         return "Nothing is learnt yet. The method will start well inside the box 0 < α < C, and never touch its sides."
-    return f"{'Every α is 0' if solver == 'smo' else 'At first w = 0'}, so every point lies inside the margin."
+    return f"{'Every α is 0' if solver == 'smo' else 'At first w = 0'}, so f = 0 and every point has slack 1."
 
 
 def _stream(given: LabInput, run: Run, index: int) -> Stream:
@@ -217,10 +218,29 @@ def compute(given: LabInput) -> Work[LabResult]:
         conditions = np.column_stack([margins, np.abs(iterate.coef) / problem.cost])[: len(places)]
     regions = yield from objective.regions(shown, view)
     return StepsResult(
-        solver, run.steps, index, run.primal, run.dual, run.least, regions, average, best.boundary, places[chosen],
-        run.rows[chosen], broken, places, labels, given.document.classes, shares, conditions, box, move, trail, stream,
-        sentence + run.note,
-    )  # fmt: skip
+        solver=solver,
+        steps=run.steps,
+        index=index,
+        primal=run.primal,
+        dual=run.dual,
+        least=run.least,
+        regions=regions,
+        average=average,
+        best=best.boundary,
+        chosen=places[chosen],
+        chosen_rows=run.rows[chosen],
+        violators=broken,
+        places=places,
+        labels=labels,
+        classes=given.document.classes,
+        shares=shares,
+        conditions=conditions,
+        box=box,
+        move=move,
+        trail=trail,
+        stream=stream,
+        sentence=sentence + run.note,
+    )
 
 
 LAB = Lab(
@@ -229,12 +249,12 @@ LAB = Lab(
     "Optimisation",
     50,
     "Each step has a reason, and the primal and the dual close on the optimum.",
-    "Press Play. Then choose PEGASOS, and turn on its stream of fresh points.",
+    "Press Play. Then choose PEGASOS, and turn on its stream of new points.",
     compute,
     lambda: from_example("overlap", 40, 0.6, kernel="linear", C=0.5),
     (
         Parameter("solver", "Watch", "The solver to step through.", "choice", "smo", choices=SOLVER_TITLES),
-        Parameter("stream", "Stream", "Give an online solver a fresh point at each step.", "switch", False),
+        Parameter("stream", "Stream", "Give an online solver a new point at each step.", "switch", False),
         Parameter("step", "Step", "The iteration to show. Past the last comes the answer.", "integer", 3, 0, 1e16),
     ),
     played="step",

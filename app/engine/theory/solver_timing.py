@@ -3,13 +3,14 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats, Ints
 from ..document import Document
 from ..solvers import SOLVERS, Iterate, Problem
 from ..solvers.stepping import Paced
@@ -25,7 +26,7 @@ _SWEEP_SECONDS = 0.6  # for one solver at one size
 _SWEEP_ITERATIONS = 10**8
 _SWEEP_CELLS = 2_000_000
 _FITTED_SIZES = 4
-_FARTHEST = 1e9  # of an extrapolated break-even
+_FARTHEST = 100  # of an extrapolated break-even, as a multiple of the largest size
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ def tracing(solver: str, objective: Objective, least: float, allowed: float, goa
     """
     _compile(solver, objective.problem)
     settings = objective.setup.settings
-    last = None if goal is None or not SOLVERS[solver].online else _SWEEP_ITERATIONS
+    last = None if goal is None or solver == "qp" else _SWEEP_ITERATIONS
     budget = Paced(_TOLERANCE, last, settings.batch_size, settings.random_state, growth=_GROWTH)
     kept, excess, ends, stretches = list[Iterate](), list[float](), list[int](), list[float]()
 
@@ -121,17 +122,28 @@ class Sweep:
     sizes: Floats
     seconds: dict[str, Floats]  # to the accuracy; NaN where the solver was not run, or ran out of time
     finished: bool = True
+    timed_out: dict[str, Bools] = field(default_factory=dict)  # where a solver was run, and did not arrive
+    time_limit: float = _SWEEP_SECONDS
 
     @cached_property
     def lines(self) -> dict[str, tuple[float, float, Floats]]:
-        """For log time against log size: the slope, the intercept and the sizes that they were fitted to."""
+        """For log time against log size: the slope, the intercept and the sizes that they were fitted to.
+
+        Those sizes are consecutive, since a line through the successes alone would hide the failures between them.
+        """
         lines = {}
         for name, seconds in self.seconds.items():
             used = np.flatnonzero(np.isfinite(seconds))[-_FITTED_SIZES:]
+            used = used[used[-1:] - used == np.arange(len(used))[::-1]]
             if len(used) >= 3:
                 slope, intercept = np.polyfit(np.log(self.sizes[used]), np.log(seconds[used]), 1).tolist()
                 lines[name] = slope, intercept, self.sizes[used]
         return lines
+
+    @property
+    def extendable(self) -> list[str]:
+        """The solvers whose lines reach the largest size, and so may be extrapolated past it."""
+        return [name for name, (_, _, sizes) in self.lines.items() if sizes[-1] == self.sizes[-1]]
 
     def fitted(self, solver: str, sizes: Floats) -> Floats:
         slope, intercept, _ = self.lines[solver]
@@ -142,26 +154,35 @@ class Sweep:
         times = [seconds for name, seconds in self.seconds.items() if SOLVERS[name].online == online]
         return np.asarray(np.where(np.isnan(times), np.inf, times).min(axis=0), dtype=np.float64)
 
+    def wins(self, online: bool) -> Ints:
+        """The indices of the sizes at which this kind arrived first."""
+        return np.flatnonzero(self.fastest(online) < self.fastest(not online))
+
     @cached_property
     def break_even(self) -> tuple[float, bool] | None:
         """The size from which online is the faster, and whether that lies among the measurements."""
-        offline, online = self.fastest(False), self.fastest(True)
-        behind = np.flatnonzero(offline < online)
+        behind, ahead = self.wins(online=False), self.wins(online=True)
         if not len(behind):
             return None
-        if (ahead := np.flatnonzero(online[behind[-1] :] < offline[behind[-1] :])).size:
-            pair = [behind[-1], behind[-1] + ahead[0]]
-            leads = np.log(offline[pair] / online[pair])
-            leads = leads if np.isfinite(leads).all() else np.array([-1.0, 1.0])
-            return float(np.exp(np.interp(0.0, leads, np.log(self.sizes[pair])))), True
-        sizes = np.geomspace(self.sizes[behind[-1]], _FARTHEST, 400)
-        kinds = [
-            [self.fitted(name, sizes) for name in self.lines if SOLVERS[name].online == kind] for kind in (False, True)
-        ]
-        if not all(kinds):
+        if not (ahead := ahead[ahead > behind[-1]]).size:
+            return self._extrapolated_break_even()
+        pair = [behind[-1], ahead[0]]
+        offline, online = self.fastest(False)[pair], self.fastest(True)[pair]
+        if pair[1] - pair[0] > 1 or np.isinf([offline, online]).any():
+            return float(self.sizes[ahead[0]]), True  # there is nothing to interpolate between
+        return float(np.exp(np.interp(0.0, np.log(offline / online), np.log(self.sizes[pair])))), True
+
+    def _extrapolated_break_even(self) -> tuple[float, bool] | None:
+        sizes = self.sizes[-1] * np.geomspace(1, _FARTHEST, 400)
+        offline, online = (
+            [self.fitted(name, sizes) for name in self.extendable if SOLVERS[name].online == kind]
+            for kind in (False, True)
+        )
+        if not offline or not online:
             return None
-        wins = np.min(kinds[1], axis=0) < np.min(kinds[0], axis=0)
-        return (float(sizes[wins.argmax()]), False) if wins[-1] else None
+        wins = np.min(online, axis=0) < np.min(offline, axis=0)
+        # Lines that have crossed already contradict the measurement at the largest size.
+        return (float(sizes[wins.argmax()]), False) if wins[-1] and not wins[0] else None
 
 
 def sweep_sizes(objective: Objective) -> Floats:
@@ -170,23 +191,35 @@ def sweep_sizes(objective: Objective) -> Floats:
 
 
 def sweeping(document: Document, sizes: Floats, accuracy: float, show: Callable[[Sweep], Any]) -> Work[Sweep]:
-    """A solver is dropped once it has run out of time twice, or is sure to."""
+    """An offline solver is dropped once it has run out of time at two sizes in a row, since more points only slow it.
+
+    An online solver is run at every size: it can fail on a small sample, and succeed on a large one.
+    """
     seconds = {name: np.full(len(sizes), np.nan) for name in SOLVER_TITLES}
-    failures = dict.fromkeys(SOLVER_TITLES, 0)
+    timed_out = {name: np.zeros(len(sizes), dtype=bool) for name in SOLVER_TITLES}
+
+    def so_far(finished: bool) -> Sweep:
+        return Sweep(
+            sizes=sizes,
+            seconds=deepcopy(seconds),
+            finished=finished,
+            timed_out=deepcopy(timed_out),
+            time_limit=_SWEEP_SECONDS,
+        )
+
     for index, size in enumerate(sizes):
-        preview = partial(show, Sweep(sizes, {name: times.copy() for name, times in seconds.items()}, False))
+        preview = partial(show, so_far(finished=False))
         objective = Objective.on(document, more_points(document, int(size), draw=2 + index))
-        running = [name for name in seconds if failures[name] < 2 and not SOLVERS[name].declines(objective.problem)]
-        if not running:
-            break
         _, least = yield from part(objective.solving(), index, len(sizes), preview)
-        for name in running:
+        for name, failed in timed_out.items():
+            dropped = not SOLVERS[name].online and (failed[:-1] & failed[1:]).any()
+            if dropped or SOLVERS[name].declines(objective.problem):
+                continue
             trace = yield from part(
                 tracing(name, objective, least, _SWEEP_SECONDS, accuracy), index, len(sizes), preview
             )
-            seconds[name][index] = taken = trace.time_to(accuracy)
-            if SOLVERS[name].online:
-                failures[name] += math.isnan(taken)
-            elif not taken < _SWEEP_SECONDS / 2:
-                failures[name] = 2
-    return Sweep(sizes, seconds)
+            taken = trace.time_to(accuracy)
+            # A time past the limit could not be compared with that of a solver which the limit cut off.
+            failed[index] = not taken <= _SWEEP_SECONDS
+            seconds[name][index] = math.nan if failed[index] else taken
+    return so_far(finished=True)

@@ -55,7 +55,8 @@ def box_of(problem: Problem, step: PairStep, numbers: Ints) -> Box:
     rows = [str(number) for number in numbers[step.variables]]
     names = tuple("α" + row.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")) for row in rows)
     moves = " and ".join(f"{n} {_short(a)} → {_short(b)}" for n, a, b in zip(names, before, after, strict=True))
-    ending = f"{moves}, {'clipped by the box' if clipped else 'the best there is'}, and the dual gains {_short(gain)}."
+    limit = "clipped by the box" if clipped else "the best on that line" if len(signs) == 2 else "its best value"
+    ending = f"{moves}, {limit}, and the dual gains {_short(gain)}."
     unclipped = before + signs * way * ideal
     if len(signs) == 1:
         along = np.linspace(-0.25, 1.25, 121) * limits[0]
@@ -100,6 +101,7 @@ class Move:
     """An online step in a plane: that of w itself, or the one in feature space that holds the old w and the push."""
 
     own_axes: bool
+    scaled: bool  # w is that of the scaled features
     before: Floats
     shrunk: Floats
     pushed: Floats
@@ -130,7 +132,18 @@ def move_of(objective: Objective, step: OnlineStep, optimum: Iterate, solver: st
     reach = max(1.3 * usual, 1.2 * float(np.hypot(*push)), 1.5 * step.rate * float(np.hypot(*before))) or 1.0
     best = weights_of(problem, optimum) if own_axes else None
     sentence = _online_sentence(objective, step, solver, numbers)
-    return Move(own_axes, before, shrunk, pushed, step.projection * pushed, best, ball, reach, sentence)
+    return Move(
+        own_axes=own_axes,
+        scaled=objective.scaled,
+        before=before,
+        shrunk=shrunk,
+        pushed=pushed,
+        after=step.projection * pushed,
+        optimum=best,
+        ball=ball,
+        reach=reach,
+        sentence=sentence,
+    )
 
 
 def _online_sentence(objective: Objective, step: OnlineStep, solver: str, numbers: Ints) -> str:
@@ -143,9 +156,14 @@ def _online_sentence(objective: Objective, step: OnlineStep, solver: str, number
         margin = float(problem.y[step.rows[0]] * step.values[0])
         cause = f"Point {numbers[step.rows[0]]} has y f = {_short(margin)} {'<' if pushing else '≥'} 1"
     shrinks = f"shrinks by {_short(100 * step.rate)}%"
+    # The panel may write the objective with another lambda, so this one is defined where it is used.
+    symbols = f"Here λ = 1/(2Cm) = {_short(objective.regularisation)}"
     if not pushing:
-        return f"{cause}, so there is no loss and no push: w only {shrinks}, which is 2λη at η = {rule}."
+        return f"{cause}, so there is no loss and no push: w only {shrinks}, which is 2λη at η = {rule}. {symbols}."
     weighted = "" if (problem.cost == objective.setup.settings.C).all() else "the class weight times "
-    push = ("η y " if batch == 1 else f"η/{batch} Σ y ") + ("x" if problem.linear else "φ(x)")
+    point = "(x − x̄)" if objective.centred else "x" if problem.linear else "φ(x)"
+    push = ("η y " if batch == 1 else f"η/{batch} Σ y ") + point
+    symbols += ", and x̄ is the mean point" if objective.centred else ""
     back = f", and is then scaled by {_short(step.projection)} back into its ball" if step.projection < 1 else ""
-    return f"{cause}, so w {shrinks} and is pushed by {weighted}{push}, with η = {rule} = {_short(size)}{back}."
+    pushed = f"is pushed by {weighted}{push}, with η = {rule} = {_short(size)}"
+    return f"{cause}, so w {shrinks} and {pushed}{back}. {symbols}."

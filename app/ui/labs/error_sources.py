@@ -10,6 +10,7 @@ from ...engine.theory.error_sources import GRIDS, SOURCES, Curve, ErrorSourcesRe
 from ..plots.legend import Key
 from ..plots.markers import Marker
 from ..plots.plot import Plot
+from ..store import CanvasStyle
 from ..theme import mixed
 from .view import LabView
 
@@ -17,6 +18,7 @@ _AXES = {"lambda": "λ", "size": "Training points m", "iterations": "PEGASOS ite
 _COLOURS = (0, 4, 3)
 _DASHES = ("dotted", "dashed", "solid")
 _OPACITIES = (0.4, 0.25, 0.75, 0.4)  # unlike, so that the bands differ in greyscale too; the last is the total's
+_THINNEST = 0.002  # of a band that shows between its two lines
 _TOP = 0.8  # a loss past it runs off the plots, so that the rest can be read
 
 
@@ -34,14 +36,19 @@ class ErrorSourcesView(LabView):
         self.grid.setRowStretch(0, 3)
         self.grid.setRowStretch(1, 2)
 
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=False, settings=frozenset())
+
     def hidden_options(self) -> set[str]:
         return {"draws", "seed"}
 
     def show_result(self, result: ErrorSourcesResult) -> None:
         top = max(_TOP, 1.15 * float(result.draws[:, -1].mean()))
         for index, (name, plot) in enumerate(self.plots.items()):
-            self._draw_stack(plot, result.curves[name], result.chosen[name], result.least, top)
-            plot.set_keys(self._keys(index))
+            negative = self._draw_bands(plot, result.curves[name])
+            self._draw_levels(plot, result.curves[name], result.chosen[name], result.least, top)
+            hatched = Key("Negative error", patch=self.theme.warning, hatched=True)
+            plot.set_keys([*self._keys(index), *([hatched] if negative else [])])
         self._draw_draws(result)
 
     def _choose(self, name: str, x: float, y: float) -> None:
@@ -57,12 +64,21 @@ class ErrorSourcesView(LabView):
         )
         return [Key(SOURCES[index].capitalize(), patch=patch), line]
 
-    def _draw_stack(self, plot: Plot, curve: Curve, chosen: float, least: float, top: float) -> None:
+    def _draw_bands(self, plot: Plot, curve: Curve) -> bool:
+        """A negative error is hatched, and never has its source's colour. Returns whether there is one to see."""
+        theme, drawing, (values, levels) = self.theme, plot.drawing, curve.bands()
+        bases = np.column_stack([np.zeros(len(values)), levels[:, :-1]])
+        for base, level, colour, opacity in zip(bases.T, levels.T, _COLOURS, _OPACITIES, strict=False):
+            drawing.band(values, base, np.maximum(base, level), theme.colour(colour), opacity)
+        for base, level in zip(bases.T, levels.T, strict=True):
+            if (level < base).any():
+                xs, ys = np.append(values, values[::-1]), np.append(base, np.minimum(base, level)[::-1])
+                drawing.fill(np.column_stack([xs, ys]), theme.paper, 1.0)
+                drawing.fill(np.column_stack([xs, ys]), theme.warning, 1.0, hatched=True)
+        return bool((levels < bases - _THINNEST).any())
+
+    def _draw_levels(self, plot: Plot, curve: Curve, chosen: float, least: float, top: float) -> None:
         theme, drawing, values, levels = self.theme, plot.drawing, curve.values, curve.levels
-        for k, colour in enumerate(_COLOURS):
-            drawing.band(
-                values, levels[:, k - 1] if k else 0 * values, levels[:, k], theme.colour(colour), _OPACITIES[k]
-            )
         for k, dash in enumerate(_DASHES):
             drawing.curve(values, levels[:, k], theme.ink, 1.6, dash)
         ends = [np.column_stack([values, levels[:, -1] + side * curve.spread[:, -1]]) for side in (-1, 1)]
@@ -81,11 +97,11 @@ class ErrorSourcesView(LabView):
         dot, scatter = Marker("circle", 5, theme.ink, theme.paper, 0.5), np.linspace(-0.25, 0.25, len(draws))
         for k, colour in enumerate((*_COLOURS, -1)):
             mean, row = float(draws[:, k].mean()), 3 - k
-            drawing.fill(
-                [(0, row - 0.4), (mean, row - 0.4), (mean, row + 0.4), (0, row + 0.4)],
-                theme.colour(colour),
-                _OPACITIES[k],
-            )
+            bar = [(0, row - 0.4), (mean, row - 0.4), (mean, row + 0.4), (0, row + 0.4)]
+            if mean < 0:
+                drawing.fill(bar, theme.warning, 1.0, hatched=True)
+            else:
+                drawing.fill(bar, theme.colour(colour), _OPACITIES[k])
             drawing.markers(np.column_stack([draws[:, k], row + scatter]), dot)
         drawing.rule(theme.muted, x=0.0, dash="solid")
         self.draws.set_ticks("left", [(3 - k, name.capitalize()) for k, name in enumerate((*SOURCES, "total"))])

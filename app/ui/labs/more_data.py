@@ -5,6 +5,7 @@ import numpy as np
 from ...engine.theory.more_data import HORIZON, SIZES, MoreDataResult
 from ..plots.legend import Key
 from ..plots.markers import Marker
+from ..store import CanvasStyle
 from .view import LabView
 
 _SHOWN_SIZES = (50, 200, 400, 1000, 10_000)
@@ -20,6 +21,9 @@ class MoreDataView(LabView):
         self.learning.show_percent()
         self.learning.pressed.connect(self._aim)
         self.learning.dragged.connect(self._aim)
+
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=False, settings=frozenset())
 
     def show_result(self, result: MoreDataResult) -> None:
         self._draw_work(result)

@@ -6,12 +6,13 @@ import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ...engine.picture.readout import duration
-from ...engine.theory.solver_objective import SOLVER_TITLES
-from ...engine.theory.solver_race import RATES, RaceResult
+from ...engine.theory.solver_objective import OBJECTIVE_SETTINGS, SOLVER_TITLES
+from ...engine.theory.solver_race import RATES, RaceResult, races_to_workbench_model
 from ...engine.theory.solver_timing import Sweep
 from ..plots.legend import Key
 from ..plots.markers import Marker
 from ..plots.plot import Plot
+from ..store import CanvasStyle
 from .view import LabView
 
 _LOOKS = {"smo": (2, "square"), "qp": (3, "diamond"), "pegasos": (4, "circle"), "ogd": (5, "triangle")}
@@ -40,6 +41,9 @@ class SolverRaceView(LabView):
         self.sweep.hide()
         self.grid.setRowStretch(0, 1)
         self.grid.setRowStretch(1, 2)
+
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=races_to_workbench_model(self.document), settings=OBJECTIVE_SETTINGS)
 
     def show_result(self, result: RaceResult) -> None:
         for widget in (self._strip, self.excess, self.error):
@@ -119,12 +123,21 @@ class SolverRaceView(LabView):
         end = max(float(sweep.sizes[-1]), size or 0.0) * 1.5
         for name, seconds in sweep.seconds.items():
             if name in sweep.lines:
-                along = np.array([sweep.lines[name][2][0], end])
-                drawing.curve(along, sweep.fitted(name, along), self._colour(name), 1.4, "dashed", fit=not measured)
+                along = sweep.lines[name][2][[0, -1]]
+                if not measured and name in sweep.extendable:
+                    along[1] = end
+                drawing.curve(along, sweep.fitted(name, along), self._colour(name), 1.4, "dashed")
             drawing.curve(sweep.sizes, seconds, self._colour(name), 2.0)
             drawing.markers(np.column_stack([sweep.sizes, seconds]), self._marker(name, 9))
             keys.append(Key(SOLVER_TITLES[name], self._marker(name, 9)))
         keys.append(Key("Fitted", line=theme.muted, dash="dashed", width=1.4))
+        if any(failed.any() for failed in sweep.timed_out.values()):
+            for level, (name, failed) in enumerate(sweep.timed_out.items(), start=1):
+                # Each solver has a row of its own just over the limit, so that none hides another.
+                heights = np.full(np.count_nonzero(failed), sweep.time_limit * 1.35**level)
+                cross = Marker("cross", 8, None, self._colour(name), 2)
+                drawing.markers(np.column_stack([sweep.sizes[failed], heights]), cross)
+            keys.append(Key(f"Not in {duration(sweep.time_limit)}", Marker("cross", 8, None, theme.muted, 2)))
         if size is not None:
             drawing.rule(theme.ink, x=size)
             keys.append(

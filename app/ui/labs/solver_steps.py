@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...engine.solvers import SOLVERS
+from ...engine.theory.solver_objective import OBJECTIVE_SETTINGS
 from ...engine.theory.solver_steps import StepsResult
 from ..plots.drawing import point_size
 from ..plots.legend import Key
@@ -36,7 +37,9 @@ class SolverStepsView(LabView):
         return set() if SOLVERS[self.options["solver"]].online else {"stream"}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, labels=not (self.options["stream"] and "stream" not in self.hidden_options()))
+        streaming = self.options["stream"] and "stream" not in self.hidden_options()
+        heeded = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
+        return CanvasStyle(model=False, labels=not streaming, settings=heeded)
 
     def show_result(self, result: StepsResult) -> None:
         self._draw_boundaries(result)

@@ -86,7 +86,10 @@ def draw_move(plot: Plot, move: Move, result: StepsResult) -> None:
         drawing.markers(move.optimum, star)
         keys.append(Key("Optimum", star))
     plot.set_keys(keys, "")
-    plot.set_labels(*(("w₁", "w₂") if move.own_axes else ("Along the old w", "Across it, in feature space")))
+    if move.own_axes:
+        plot.set_labels(*(f"{name} (scaled features)" if move.scaled else name for name in ("w₁", "w₂")))
+    else:
+        plot.set_labels("Along the old w", "Perpendicular to it, in feature space")
     x, y = ((move.before + move.pushed) / 2).tolist()
     plot.show_view(View(x - move.reach, x + move.reach, y - move.reach, y + move.reach))
 

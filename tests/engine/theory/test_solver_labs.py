@@ -11,7 +11,7 @@ from svmlab.engine.opening import from_example
 from svmlab.engine.solvers import SOLVERS
 from svmlab.engine.theory import LABS, LabInput, UnsuitablePoints, solver_timing
 from svmlab.engine.theory.solver_objective import Objective, more_points
-from svmlab.engine.theory.solver_race import rate_guide
+from svmlab.engine.theory.solver_race import rate_guide, verdict
 from svmlab.engine.theory.solver_timing import Sweep, Trace, sweeping, tracing
 from svmlab.engine.train import train
 from svmlab.engine.work import finish
@@ -146,6 +146,50 @@ def test_slopes_and_break_even_of_known_power_laws(online, size, measured):
     sweep = Sweep(m, seconds)
     assert {name: round(line[0], 6) for name, line in sweep.lines.items()} == {"smo": 2, "qp": 3, "pegasos": 0}
     assert sweep.break_even == (size and (pytest.approx(size, rel=0.04), measured))
+
+
+def measured(smo, pegasos):
+    """A sweep on 25, 50, 100, ... points. None is a run that did not arrive."""
+    smo, pegasos = np.array(smo, dtype=float), np.array(pegasos, dtype=float)
+    seconds = {"smo": smo, "qp": smo * np.nan, "pegasos": pegasos, "ogd": smo * np.nan}
+    return Sweep(25.0 * 2 ** np.arange(len(smo)), seconds)
+
+
+@pytest.mark.parametrize(
+    ("smo", "pegasos", "break_even", "words"),
+    [
+        ([1, 2, 4, None, None], [None, None, None, None, 5], (400, True), "fastest from about 400 points"),
+        ([1, 2, 4, 8, 16, 32], [9, 9, 9, None, None, None], None, "no break-even can be estimated"),
+        ([1, 2, 4, None, None], [9, 9, 9, None, None], None, "Past 100 points no solver arrived"),
+        ([1, 9, 4, 8], [5, 5, None, None], None, "the lead changed hands, and an offline solver"),
+        ([1, 2, 4, 8], [16, 16, 16, 16], (400, False), "Extrapolating"),
+        ([1, 2, 4, 8], [10, 20, 40, 80], None, "do not locate"),
+        ([None, 2, 4], [None, 1, 1], None, "online solver was the fastest wherever one arrived, from 50 points"),
+        ([None] * 3, [None] * 3, None, "No solver came within"),
+    ],
+)
+def test_the_verdict_says_only_what_was_measured(smo, pegasos, break_even, words):
+    sweep = measured(smo, pegasos)
+    assert sweep.break_even == (break_even and (pytest.approx(break_even[0], rel=0.02), break_even[1]))
+    assert words in verdict(sweep, "1%")
+
+
+def test_no_slope_is_fitted_across_failures():
+    assert list(measured([1, 2, 4, 8, 16], [9, 9, None, 9, 9]).lines) == ["smo"]
+
+
+def test_online_solvers_that_fail_on_small_samples_still_run_on_large_ones(monkeypatch):
+    def scripted(name, objective, *_):
+        yield from ()
+        arrives = (len(objective.problem.y) >= 200) == SOLVERS[name].online and name != "qp"
+        return Trace([], np.array([0.01]), np.array([0.0 if arrives else 1.0]))
+
+    monkeypatch.setattr(solver_timing, "tracing", scripted)
+    document = from_example("overlap", 200, kernel="linear", C=0.3)
+    sweep = finish(sweeping(document, 25.0 * 2 ** np.arange(6), 1e-5, lambda partial: partial))
+    assert sweep.break_even == (200, True)
+    assert sweep.timed_out["pegasos"].tolist() == [True] * 3 + [False] * 3
+    assert sweep.timed_out["qp"].tolist() == [True] * 2 + [False] * 4 and np.isnan(sweep.seconds["qp"]).all()
 
 
 def test_a_sweep_holds_lambda_and_times_every_solver(monkeypatch):

@@ -68,3 +68,16 @@ def test_the_transport_counts_as_the_lab_does(user):
     user.open_lab("solver-steps", step=5)
     iteration = {reading.name: reading.value for reading in user.result.readings()}["Iteration"]
     assert iteration.startswith("5 of") and user.sheet.transport._counter.text().startswith("5 / ")
+
+
+def test_the_race_shows_the_workbench_model_only_if_it_is_the_optimum(user):
+    user.open_lab("solver-race")
+    assert user.store.choices.style.model
+    user.store.set("Change loss", loss="squared")
+    assert not user.store.choices.style.model and "loss" not in user.store.choices.style.settings
+
+
+def test_a_negative_optimisation_error_is_marked_as_negative(user):
+    user.open_lab("error-sources", draws=4, size=20, iterations=1000)
+    assert user.result.draws[:, 2].mean() < 0 and "error is negative" in user.sheet.conclusion.text()
+    assert "Negative error" in user.sheet.view.plots["iterations"].legend.texts
