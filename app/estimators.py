@@ -81,14 +81,17 @@ class _Estimator:
 
     @property
     def dual_coef_(self) -> Floats:
+        """Each support vector's coefficient, alpha y. With `scale`, it multiplies the kernel of scaled features."""
         return self._fitted.coef.copy()
 
     @property
     def intercept_(self) -> Floats:
+        """b. For the linear kernel, f = coef_ . x + intercept_ in the units of X, whatever `scale` is."""
         return self._fitted.user_bias.copy()
 
     @property
     def coef_(self) -> Floats:
+        """w in the units of X, for the linear kernel."""
         weights = self._fitted.user_weights
         if weights is None:
             raise _Unavailable("coef_ exists only for the linear kernel.")
@@ -105,7 +108,10 @@ class _Estimator:
 
     @property
     def objective_(self) -> float:
-        """The primal objective, 1/2 |w|^2 + C sum(loss), summed over the machines."""
+        """The primal objective, 1/2 |w|^2 + C sum(loss), summed over the machines.
+
+        With `scale`, its w is that of the scaled features, and not `coef_`.
+        """
         return self._fitted.outcome.primal
 
     @property

@@ -12,6 +12,9 @@ import pytest
 from support import CASES, case
 from svmlab import SVC, SVR, load
 from svmlab.cli import main
+from svmlab.engine.formats.document_file import save_document
+from svmlab.engine.formats.models import load_model
+from svmlab.engine.opening import from_model
 
 OVERLAP = str(CASES / "overlap40.csv")
 REGRESSION = str(CASES / "faults" / "regress_probability.svmlab")
@@ -113,7 +116,20 @@ def test_a_regression_ignores_a_document_s_settings_for_classes(capsys):
         assert load(output).predict(X) == pytest.approx(expected.predict(X), abs=5e-3)
 
 
-@pytest.mark.parametrize("command", [["train"], ["render", "-o", "f.png"], ["lab", "representer"]])
-def test_a_flag_for_classes_is_refused_for_a_regression_document(command, capsys):
-    assert main([*command, REGRESSION, "--probability"]) == 2
-    assert "--probability is for classes" in capsys.readouterr().err
+@pytest.mark.parametrize("command", [["train"], ["lab", "representer"]])
+def test_flags_that_do_not_apply_to_a_document_get_a_note(command, capsys):
+    assert main([*command, REGRESSION, "--probability", "--target", "x1"]) == 0
+    err = capsys.readouterr().err
+    assert "Ignored --probability" in err and "Ignored --target" in err
+
+
+def test_a_change_of_task_names_the_new_target(capsys):
+    assert main(["train", REGRESSION, "--task", "classify"]) == 0
+    assert "the target is 'label'" in capsys.readouterr().err
+
+
+def test_training_on_a_saved_model_s_support_vectors_says_so(capsys):
+    save_document(from_model(load_model("m.json")), "loaded.svmlab")
+    for words in (["train", "loaded.svmlab"], ["lab", "representer", "m.json", "--C", "2"]):
+        assert main(words) == 0
+        assert capsys.readouterr().err.count("It is not the saved model") == 1

@@ -5,9 +5,9 @@ import runpy
 
 import numpy as np
 import pytest
+from consumers import by_libsvm, by_onnxruntime
 from sklearn import svm
 
-from consumers import by_libsvm, by_onnxruntime
 from support import CASES, case
 from svmlab import SVC, load
 from svmlab.cli import main

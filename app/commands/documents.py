@@ -13,7 +13,7 @@ from ..engine.formats.models import load_model
 from ..engine.importing import is_model
 from ..engine.opening import from_dataset, from_model
 from ..engine.settings import Settings
-from .flags import flag_type, given_settings, read_dataset
+from .flags import flag_type, given_settings, ignored_data_flags, read_dataset, under_flags
 from .train import check_output
 
 
@@ -31,11 +31,6 @@ def check_figure(arguments: Namespace, formats: Mapping[str, str] = FIGURE_FORMA
         check_output(Path(arguments.output), Path(arguments.file or ""))
 
 
-def under_flags(document: Document, arguments: Namespace) -> Document:
-    given = given_settings(arguments, len(document), document.classes, document.settings.task)
-    return document.with_settings(**given) if given else document
-
-
 def is_stored(file: str) -> bool:
     """Whether it is a document or a model, and so no table."""
     return is_document(file) or is_model(Path(file))
@@ -44,13 +39,13 @@ def is_stored(file: str) -> bool:
 def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
     """A stored document keeps its settings but for the flags. A data file gets the machine of `svmlab train`."""
     path = Path(arguments.file)
-    if is_document(path):
-        return under_flags(load_document(path), arguments), []
-    if is_model(path):
-        return under_flags(from_model(load_model(path)), arguments), []
+    if is_stored(arguments.file):
+        stored = load_document(path) if is_document(path) else from_model(load_model(path))
+        document, notes = under_flags(stored, arguments)
+        return document, ignored_data_flags(arguments) + notes
     data = read_dataset(arguments.file, arguments)
     document, _ = from_dataset(data, all_columns=True, scale="none")
-    given = given_settings(arguments, len(document), document.classes, data.task)
+    given = given_settings(arguments, len(document), document.classes)
     defaults = Settings(task=data.task)
     chosen = {name: getattr(defaults, name) for name in ("C", "epsilon", "gamma", "coef0", "scale")} | given
     return document.with_settings(**chosen), data.notes

@@ -8,15 +8,21 @@ from typing import Any
 
 from ..engine.arrays import Label
 from ..engine.dataset import Dataset
+from ..engine.document import Document
 from ..engine.errors import SvmLabError
 from ..engine.formats.readers import read_table
 from ..engine.parameters import Parameter
 from ..engine.roles import assign_roles
 from ..engine.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
 from ..engine.table import plain_number
+from ..engine.wording import quoted
 
 _LAMBDA = Parameter("lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows.", "number", 1.0, positive=True)
 _FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability")
+RETRAINED = (
+    "Trained a new model on the saved model's support vectors, which are only a part of its training data. "
+    "It is not the saved model, and its scores are on those rows alone."
+)
 
 
 def add_data_flags(parser: ArgumentParser) -> None:
@@ -48,11 +54,8 @@ def add_training_flags(parser: ArgumentParser) -> None:
     )
 
 
-def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label], task: str) -> dict[str, Any]:
-    """Only what the user gave, for `Settings.changed`.
-
-    `classes` tell whether a class 1 is text or a number, and `task` holds unless a flag names another.
-    """
+def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label] = ()) -> dict[str, Any]:
+    """Only what the user gave, for `Settings.changed`. `classes` tell whether a class 1 is text or a number."""
     flags = vars(arguments)
     given = {name: flags[name] for name in PARAMETERS if name in flags}
     if "lambda" in flags:
@@ -69,9 +72,30 @@ def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label], ta
             del given["C"]
     if "class_weight" in flags:
         given["class_weight"] = _class_weight(flags["class_weight"], classes)
-    if given.get("task", task) == "regress" and (name := _flag_for_classes(arguments)):
+    if given.get("task") == "regress" and (name := _flag_for_classes(arguments)):
         raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
     return given
+
+
+def under_flags(document: Document, arguments: Namespace) -> tuple[Document, list[str]]:
+    """A document keeps its own settings, but for the flags. The notes say where a flag does not do the obvious."""
+    given = given_settings(arguments, len(document), document.classes)
+    changed, notes = document.with_settings(**given) if given else document, []
+    if changed.settings.regression and (name := _flag_for_classes(arguments)):
+        notes.append(f"Ignored {name}, because the document's task is regression, which has no classes.")
+    if not changed.settings.regression and "epsilon" in given:
+        notes.append("Ignored --epsilon, because the document's task is classification.")
+    if changed.target_name != document.target_name:
+        notes.append(f"With --task {changed.settings.task}, the target is {quoted(changed.target_name)}.")
+    if document.loaded is not None and changed.loaded is None:
+        notes.append(RETRAINED)
+    return changed, notes
+
+
+def ignored_data_flags(arguments: Namespace) -> list[str]:
+    """Notes for a document or a model, whose columns are already read and chosen."""
+    given = [name for name in ("target", "sheet", "decimal") if getattr(arguments, name) is not None]
+    return [f"Ignored --{name}, which applies only to a data file." for name in given]
 
 
 def read_dataset(path: str, arguments: Namespace) -> Dataset:

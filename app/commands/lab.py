@@ -14,8 +14,8 @@ from ..engine.picture.field import View
 from ..engine.theory import LABS, Lab, LabResult, computing
 from ..engine.theory.lab import plain
 from . import Command
-from .documents import add_figure_flags, check_figure, is_stored, read_document, under_flags
-from .flags import add_data_flags, add_training_flags
+from .documents import add_figure_flags, check_figure, is_stored, read_document
+from .flags import add_data_flags, add_training_flags, under_flags
 from .terminal import print_json, tell_all, watched, write_output
 
 _FORMATS = FIGURE_FORMATS | ANIMATION_FORMATS | NUMBER_FORMATS
@@ -72,11 +72,12 @@ def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:
     if lab.example is None and arguments.file is not None:
         raise SvmLabError(f"The lab {lab.name} has data of its own, and takes no file.")
     if arguments.file is None:
-        return under_flags(from_points() if lab.example is None else lab.example(), arguments), []
+        return under_flags(from_points() if lab.example is None else lab.example(), arguments)
     if lab.ignores_labels and not is_stored(arguments.file):
         table = read_table(arguments.file, arguments.sheet, arguments.decimal)
         document, notes = from_unlabelled(table, arguments.target)
-        return under_flags(document, arguments), notes
+        document, more = under_flags(document, arguments)
+        return document, notes + more
     return read_document(arguments)
 
 

@@ -23,7 +23,16 @@ from ..engine.train import Fit, training
 from ..engine.validation import check_folds, cross_validating, error_of, r_squared
 from ..engine.wording import counted, listed
 from . import Command
-from .flags import add_data_flags, add_training_flags, flag_type, given_settings, read_dataset
+from .flags import (
+    RETRAINED,
+    add_data_flags,
+    add_training_flags,
+    flag_type,
+    given_settings,
+    ignored_data_flags,
+    read_dataset,
+    under_flags,
+)
 from .terminal import print_json, printable, stopping_at_once, tell_all, watched, write_output
 
 _FOLDS = Parameter("K", "Folds", "Also report the score of K-fold cross-validation.", "integer", 5, low=2)
@@ -69,13 +78,13 @@ def run(arguments: Namespace) -> int:
 def _posed(arguments: Namespace) -> tuple[Sample, Settings, list[str]]:
     """A document keeps its own settings, but for the flags."""
     if is_document(arguments.data):
-        document = load_document(arguments.data)
-        given = given_settings(arguments, len(document), document.classes, document.settings.task)
-        document = document.with_settings(**given)
-        return document.sample, document.settings, []
+        document, notes = under_flags(load_document(arguments.data), arguments)
+        if document.loaded is not None:
+            notes.append(RETRAINED)
+        return document.sample, document.settings, ignored_data_flags(arguments) + notes
     data = read_dataset(arguments.data, arguments)
     sample = sample_from(data, None, data.task == "regress")
-    given = given_settings(arguments, len(sample.y), sample.classes or (), data.task)
+    given = given_settings(arguments, len(sample.y), sample.classes or ())
     return sample, Settings(task=data.task).changed(**given), data.notes
 
 

@@ -53,7 +53,7 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
         raw[:, j] = _numbers(column) if feature.levels is None else _codes(feature.levels, column, notes)
     missing = np.isnan(raw).sum(axis=0)
     if missing.any():
-        names = listed((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing))
+        names = listed((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing).tolist())
         notes.append(f"Imputed {counted(int(missing.sum()), 'missing value')} in {names}, as in training.")
     return Matched(raw, truth.as_target() if truth else None, notes)
 

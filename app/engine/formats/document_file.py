@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats, Ints, Label
+from ..arrays import Floats, Ints, Label, dense
 from ..document import Document, TestSet
 from ..encoding import Feature, encoded_names
 from ..generators import GENERATORS, NOISE, SIZE, Origin
@@ -25,6 +25,7 @@ class _StoredTest(msgspec.Struct):
     name: str
     columns: list[msgspec.Raw]
     labels: list[int]
+    extra: list[msgspec.Raw] = []
 
 
 class StoredDocument(msgspec.Struct):
@@ -62,15 +63,19 @@ def load_document(path: PathLike) -> Document:
 
 
 def stored_form(document: Document) -> StoredDocument:
-    test = document.test
     return StoredDocument(
         "svmlab-document", VERSION, document.settings, list(document.features), document.target,
         list(document.classes), document.axes, document.all_columns, document.scaling.offset.tolist(),
         document.scaling.spread.tolist(), document.origin, document.ids.tolist(), document.labels.tolist(),
         _coded(document.values),
-        None if test is None else _StoredTest(test.name, _coded(test.values), test.labels.tolist()),
+        None if document.test is None else _stored_test(document.test),
         typed=sorted(document.typed), model=None if document.loaded is None else stored_model(document.loaded),
     )  # fmt: skip
+
+
+def _stored_test(test: TestSet) -> _StoredTest:
+    extra = [] if test.extra is None else _coded(test.extra)
+    return _StoredTest(name=test.name, columns=_coded(test.values), labels=test.labels.tolist(), extra=extra)
 
 
 def restored(stored: StoredDocument, name: str) -> Document:
@@ -101,13 +106,7 @@ def _checked(stored: StoredDocument) -> Document:
         raise ValueError("a spread is not above zero")
     if not all(0 <= axis < len(features) for axis in stored.axes):
         raise ValueError("an axis is none of its columns")
-    test = None
-    if stored.test is not None:
-        test = TestSet(
-            stored.test.name, *_rows(stored.test.columns, stored.test.labels, features, range(-1, len(classes)))
-        )
-        if not len(test.labels):
-            raise ValueError("its test set is empty")
+    test = None if stored.test is None else _restored_test(stored.test, features, len(classes))
     if (origin := stored.origin) is not None:
         SIZE.check(origin.size), NOISE.check(origin.noise)
         plain = width == len(features) == 2 and origin.seed >= 0
@@ -119,6 +118,18 @@ def _checked(stored: StoredDocument) -> Document:
     )  # fmt: skip
     document = document.with_columns(stored.axes, stored.all_columns).with_settings()
     return document if stored.model is None else document.with_loaded(restored_model(stored.model))
+
+
+def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: int) -> TestSet:
+    if not stored.labels:
+        raise ValueError("its test set is empty")
+    limits.check_shape(len(stored.labels), len(features) + len(stored.extra))
+    every = (*features, *[Feature("extra")] * len(stored.extra))
+    values, labels = _rows(stored.columns + stored.extra, stored.labels, every, range(-1, classes))
+    values, extra = map(dense, np.hsplit(values, [len(features)]))
+    if np.isnan(extra).any():
+        raise ValueError("an extra column of its test set has a missing value")
+    return TestSet(name=stored.name, values=values, labels=labels, extra=extra if stored.extra else None)
 
 
 def _coded(values: Floats) -> list[msgspec.Raw]:

@@ -5,21 +5,21 @@ import pickle
 
 import numpy as np
 import pytest
+from consumers import libsvm_in_one_thread
 from sklearn import svm
 from sklearn.datasets import dump_svmlight_file, load_iris, load_svmlight_file
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from consumers import libsvm_in_one_thread
-from support import CASES
+from support import CASES, TESTS
 from svmlab import SVC, SVR, SvmLabError, load, read_data
 from svmlab.cli import main
 from svmlab.engine.encoding import Feature
 from svmlab.engine.formats.document_file import load_document, save_document
-from svmlab.engine.formats.models import save_model
+from svmlab.engine.formats.models import load_model, save_model
 from svmlab.engine.formats.points import write_points
 from svmlab.engine.formats.readers import read_table
-from svmlab.engine.opening import from_dataset, from_example, with_test_set
+from svmlab.engine.opening import from_dataset, from_example, from_model, with_test_set
 from svmlab.engine.table import Column
 from svmlab.engine.train import train
 
@@ -160,6 +160,17 @@ def test_a_saved_document_matches_its_test_set_by_index(absent):
     assert any("Left out the values at index" in note for note in notes) == ("train" in absent)
 
 
+@pytest.mark.parametrize("absent", ABSENT, ids=str)
+def test_a_loaded_model_is_tested_as_libsvm_tests_it(absent):
+    iris_files(absent)
+    SVC().fit(read_data("train")).save("m.model")
+    save_document(with_test_set(from_model(load_model("m.model")), read_table("test"), "test")[0], "d.svmlab")
+    document = load_document("d.svmlab")
+    extra = [] if document.test.extra is None else [document.test.extra]
+    values = document.loaded.values(np.hstack([document.test_sample().X, *extra]))
+    np.testing.assert_allclose(values[:, 0], libsvm_decisions("m.model", "test"), atol=1e-9)
+
+
 @pytest.mark.parametrize("zero_based", [True, False])
 def test_a_model_stored_without_indices_takes_the_columns_in_order(zero_based, tmp_path):
     X, test, y = iris_files({}, zero_based)
@@ -225,6 +236,13 @@ def test_fractional_classes_are_numbered_but_a_regression_target_is_not():
         write_points("p.libsvm", columns, target, classify=classify)
         assert load_svmlight_file("p.libsvm")[1].tolist() == expected
         assert read_data("p.libsvm").y.tolist() == [0.7, 0.2, 0.7]
+
+
+def test_frozen_class_names_and_indices():
+    frozen = TESTS / "frozen" / "libsvm"
+    assert read_data(frozen / "points-1.libsvm").y.tolist() == ["A", "B"]
+    for name in ("zero-based-1.json", "zero-based-1.model"):
+        assert load(frozen / name).predict(read_data(FAULTS / "zero_based_test.libsvm")).tolist() == [1, -1]
 
 
 def test_class_names_are_not_applied_to_changed_points(tmp_path):

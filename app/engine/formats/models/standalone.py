@@ -172,6 +172,8 @@ def _numbers(model: Model) -> str:
     if model.weights is None:
         arrays |= {"COEF": model.coef * signs[:, None], "VECTORS": model.vectors}
     else:
+        lines.append("# WEIGHTS and BIAS apply to scaled and centred points. In the units of X, w = WEIGHTS / SPREAD")
+        lines.append("# and b = BIAS - WEIGHTS @ (OFFSET / SPREAD + ORIGIN).")
         arrays |= {"ORIGIN": model.origin, "WEIGHTS": model.weights * signs[:, None]}
     return "\n".join([*lines, *(f"{name} = {array_source(array)}" for name, array in arrays.items())])
 
