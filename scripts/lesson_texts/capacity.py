@@ -87,7 +87,7 @@ STEPS = (
         {"N": 500},
         ("N", "degree"),
         question="Can so loose a bound be of any use?",
-        answer="It can still rank the families well. Here degree 2 has the least test error too, about 0.07.",
+        answer="It can still rank the families well. Here no degree beats degree 2's test error, about 0.07.",
     ),
     Step(
         "The margin is 2/‖w‖",

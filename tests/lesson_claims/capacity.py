@@ -37,7 +37,7 @@ def a_bound_on_the_true_risk(run):
     h, N, few = 6, run["N"], run.choose(N=20)
     confidence = math.sqrt((h * (math.log(2 * N / h) + 1) - math.log(0.05 / 4)) / N)
     assert run["chosen_degree"] == 2 and run["bound"][1] == approx(run["empirical_risk"][1] + confidence)
-    assert all(few["vacuous"])
+    assert all(few["vacuous"]) and "holds with probability" in run.result.conclusion()
     return N, run["bound"][1], run["true_risk"][1], min(few["bound"])
 
 

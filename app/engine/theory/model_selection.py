@@ -37,7 +37,7 @@ from .lab import Lab, LabInput, LabResult
 MOST_POINTS = 600
 COSTS = half_decades(-2, 4)
 CRITERIA = {
-    "cross_validation": "Cross-validation",
+    "cross_validation": "CV",
     "support_vectors": "SV bound",
     "radius_margin": "Radius–margin",
     "vc_risk": "VC heuristic",

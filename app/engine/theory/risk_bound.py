@@ -69,7 +69,7 @@ class RiskResult(LabResult):
     @property
     def best_degrees(self) -> Ints:
         """All that tie for the least test error."""
-        return self.degrees[self.true == self.true.min()]
+        return np.flatnonzero(self.true == self.true.min()) + 1
 
     @property
     def error_name(self) -> str:
@@ -136,13 +136,14 @@ class RiskResult(LabResult):
                     f"By the error on {self.judged_on}. The true risk may exceed it with probability η.",
                 ),
             ]
-        tied = len(self.best_degrees)
+        tied = self.best_degrees.tolist()
+        best = f"Degree{'s' * (len(tied) > 1)} {', '.join(map(str, tied))}"
         return [
             *rows,
             Reading("Least bound", f"Degree {self.choice}" if self.choice else "none", "The bound's choice of degree."),
             Reading(
                 f"Least {self.error_name}",
-                f"{tied} degrees tie" if tied > 1 else f"Degree {self.best}",
+                f"{len(tied)} degrees tie" if len(tied) > 3 else best,
                 f"On {self.judged_on}.",
             ),
         ]

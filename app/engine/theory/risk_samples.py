@@ -40,7 +40,8 @@ class Source:
         if not self.generated or document.origin is None:
             return False
         points, labels = document.origin.points()
-        return not (np.array_equal(points, document.values) and np.array_equal(labels, document.labels))
+        # A lesson stores its points to three decimals.
+        return not (np.array_equal(labels, document.labels) and np.allclose(points, document.values, atol=1e-3))
 
     def training(self, size: int | None) -> Sample:
         """The canvas's own points come first, so that a larger sample holds a smaller one."""

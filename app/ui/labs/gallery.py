@@ -30,7 +30,9 @@ class Gallery(Plot):
 
     def show_result(self, result: ShatteringResult) -> None:
         self._result, theme = result, self.theme
-        keys = [Key("Boundary", line=theme.ink), Key("Impossible", Marker("cross", 9, None, theme.warning, 2.2))]
+        keys = [Key("Boundary", line=theme.ink)]
+        if result.count(Verdict.IMPOSSIBLE):
+            keys.append(Key("Impossible", Marker("cross", 9, None, theme.warning, 2.2)))
         keys += [Key(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)]
         listed = result.listed.tolist()
         title = "Labellings" if listed else "There are none of these"

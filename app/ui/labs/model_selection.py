@@ -14,7 +14,7 @@ from .view import LabView
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
 # Each criterion has its own corner of a cell, since several may choose the same one.
-_MARKS = (("star", (-0.33, 0.24)), ("square", (0.33, 0.24)), ("down", (0.33, -0.2)), ("circle", (-0.33, -0.24)))
+_MARKS = (("star", (-0.4, 0.28)), ("square", (0.39, 0.3)), ("down", (0.39, -0.26)), ("circle", (-0.39, -0.3)))
 
 
 class ModelSelectionView(LabView):
@@ -38,7 +38,7 @@ class ModelSelectionView(LabView):
         keys = self._draw_cells(result)
         for (criterion, title), (shape, corner), colour in zip(CRITERIA.items(), _MARKS, (4, 2, 3, 6), strict=True):
             if (place := result.choice(criterion)) is not None:
-                marker = Marker(shape, 14 if shape == "star" else 10, theme.colour(colour), theme.ink, 1.2)
+                marker = Marker(shape, 10 if shape == "star" else 7.5, theme.colour(colour), theme.ink, 1.2)
                 drawing.markers([np.add(place[::-1], corner)], marker)
                 keys.append(Key(f"{title} picks", marker))
         if failed := [place[::-1] for place, cell in result.cells.items() if cell is None]:

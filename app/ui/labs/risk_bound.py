@@ -84,14 +84,20 @@ class RiskBoundView(LabView):
             vacuous,
         ]
         cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
-        best = result.best if len(result.best_degrees) == 1 else None
-        for degree, risks, text, colour, anchor in (
-            (result.choice, result.bound, "Least bound", theme.ink, (0.1, 2.2) if cramped else (-0.1, -0.5)),
-            (best, result.true, f"Least {result.error_name}", theme.colour(2), (-0.15, 1.6)),
+        for least, risks, text, colour, anchor in (
+            (
+                [result.choice] if result.choice else [],
+                result.bound,
+                "Least bound",
+                theme.ink,
+                (0.1, 2.2) if cramped else (-0.1, -0.5),
+            ),
+            (result.best_degrees.tolist(), result.true, f"Least {result.error_name}", theme.colour(2), (-0.15, 1.6)),
         ):
-            if degree is not None:
-                drawing.markers([(degree, risks[degree - 1])], Marker("circle", 19, None, colour, 2.2))
-                drawing.text((degree, risks[degree - 1]), text, colour, anchor, 1.1, bold=True, plate=True)
+            if 0 < len(least) < len(degrees):  # where all tie, none is the least
+                places = [(degree, risks[degree - 1]) for degree in least]
+                drawing.markers(places, Marker("circle", 19, None, colour, 2.2))
+                drawing.text(places[0], text, colour, anchor, 1.1, bold=True, plate=True)
         if len(beyond := degrees[np.isinf(result.bound)]):
             drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, plate=True)
         self.risks.set_keys(keys)

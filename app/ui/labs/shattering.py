@@ -80,7 +80,7 @@ class ShatteringView(LabView):
             keys.append(Key("Convex hulls", line=theme.muted, width=3.0))
         elif len(chosen.culprits):
             self.overlay.markers(result.points[chosen.culprits], Marker("circle", 30, None, theme.warning, 2.5))
-            keys.append(Key("No boundary separates these", Marker("circle", 13, None, theme.warning, 2.0)))
+            keys.append(Key("This family cannot separate these", Marker("circle", 13, None, theme.warning, 2.0)))
         self.overlay.classes(result.points, chosen.positive * 1, 17)
         for key in keys:
             self.add_canvas_key(key)
@@ -95,7 +95,7 @@ class ShatteringView(LabView):
             most = [(size, result.growth(size)) for size in sizes.tolist()]
             drawing.line(most, theme.accent, 2.2)
             drawing.markers(most, Marker("circle", 5, theme.accent))
-            keys.append(Key("Growth, any margin" if result.least_margin else "Growth function", line=theme.accent))
+            keys.append(Key("Any margin" if result.least_margin else "Growth function", line=theme.accent))
         h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
         if h is not None and h <= sizes[-1]:
             drawing.rule(theme.muted, x=h)
