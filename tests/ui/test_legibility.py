@@ -66,6 +66,7 @@ def test_a_selected_item_has_enough_contrast(qtbot, theme):
     qtbot.addWidget(parent := QWidget())
     parent.setStyleSheet(style_sheet(theme))
     box, items, table, menu = QComboBox(parent), QListWidget(parent), QTableWidget(1, 1, parent), QMenu(parent)
+    box.setMinimumWidth(120)
     box.addItem(text := "█" * 4)
     items.addItem(text)
     table.setItem(0, 0, QTableWidgetItem(text))
@@ -75,7 +76,7 @@ def test_a_selected_item_has_enough_contrast(qtbot, theme):
     parent.show()
     box.showPopup()
     views = box.view(), items, table
-    shots = [view.viewport().grab(view.visualRect(view.model().index(0, 0))) for view in views]
+    shots = [view.viewport().grab(view.visualRect(view.model().index(0, 0)) & view.viewport().rect()) for view in views]
     box.hidePopup()
     for shot in (*shots, menu.grab(menu.actionGeometry(action))):
         middle = pixels(shot)[shot.height() // 2]

@@ -16,7 +16,7 @@ from .roles import Roles
 
 _MOST_SLACKS = 1500
 _LEAST_SQUARES_POINTS = 400
-_USUAL_SIDE = 6.0  # of a picture in which w is drawn at its own length
+_USUAL_SIDES = 2.5, 15.0  # of a picture in which w is drawn at its own length
 _SHORTEST_ARROW, _LONGEST_ARROW = 0.03, 0.48  # as fractions of the picture's shorter side
 _LABEL_CLEARANCE = 8  # grid cells
 
@@ -113,21 +113,25 @@ def weight_arrow(model: Model, machine: int, view: View) -> WeightArrow | None:
     # The margin is measured in the scaled features, so w is laid out there, relative to the middle.
     foot = -model.values(middle[None])[0, machine] * w / (w @ w)
     sides = np.array([view.right - view.left, view.top - view.bottom]) / spread
-    tail, head, label = arrow_along(foot, w, float(sides.min()))
+    with np.errstate(divide="ignore"):
+        to_edge = float(np.min((sides / 2 - np.sign(w) * foot) * np.hypot(*w) / np.abs(w)))
+    size = float(sides.min())
+    tail, head, label = arrow_along(foot, w, size, room=max(0.93 * to_edge, size / 4))
     note = "" if (spread == 1).all() else ", in scaled features"
     return WeightArrow(tail=middle + tail * spread, head=middle + head * spread, label=label + note)
 
 
-def arrow_along(tail: Floats, w: Floats, size: float) -> WeightArrow:
+def arrow_along(tail: Floats, w: Floats, size: float, room: float | None = None) -> WeightArrow:
     """An arrow whose length is proportional to |w|, for a picture whose shorter side is `size`.
 
     In a picture of the usual size it is w itself. Points that are s times as far apart have a w that is s times as
     short, so other pictures show w times a power of ten near s^2, which the label names. That factor does not depend
-    on w, so that arrows can be compared while points are dragged.
+    on w, so that arrows can be compared while points are dragged. `room` is the greatest length that fits.
     """
-    factor = 10.0 ** round(2 * math.log10(size / _USUAL_SIDE))
+    least, most = _USUAL_SIDES
+    factor = 1.0 if least <= size <= most else 10.0 ** round(math.log10(size / least) + math.log10(size / most))
     label, length = "w" if factor == 1 else f"{factor:g} w", factor * float(np.hypot(*w))
-    shown = min(max(length, _SHORTEST_ARROW * size), _LONGEST_ARROW * size)
+    shown = min(max(length, _SHORTEST_ARROW * size), room or _LONGEST_ARROW * size)
     if shown != length:
         label = f"w (not to scale), ‖w‖ = {figure(length / factor, 3)}"
     return WeightArrow(tail=tail, head=tail + factor * w * shown / length, label=label)

@@ -52,7 +52,7 @@ def test_the_frozen_lesson_with_a_pinned_model_still_opens(user):
 
 
 def test_exports_hide_the_answer_while_the_window_does(user, tmp_path):
-    step = Step("Guess", "", FOUR_POINTS.document(), "shattering", question="Where?", answer="Here.")
+    step = Step("Guess", "", FOUR_POINTS.document(), "losses", question="Where?", answer="Here.")
     user.window.author.open(Lesson("Quiz", (step,)))
     user.wait()
     opening = "".join(user.result.conclusion().split())[:20]
