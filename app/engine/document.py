@@ -155,6 +155,8 @@ class Document:
     def added(self, points: Floats, label: int) -> "Document":
         limits.check_shape(len(self) + len(points), len(self.features))
         first = int(self.ids[-1]) + 1 if len(self) else 0
+        if self.settings.regression and self.is_table:  # a right click must not give it a column of classes
+            label = 0
         return replace(
             self,
             values=np.concatenate([self.values, self._rows_at(_drawable(points))]),

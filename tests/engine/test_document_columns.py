@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR
 
 import svmlab
 from support import shared
-from svmlab.engine.document_columns import TextTarget, with_drawn_columns, with_target, with_task
+from svmlab.engine.document_columns import TextTarget, target_choices, with_drawn_columns, with_target, with_task
 from svmlab.engine.formats.document_file import load_document, save_document
 from svmlab.engine.formats.readers import parse_table
 from svmlab.engine.importing import ImportChoices, Source, importing
@@ -118,6 +118,7 @@ def test_another_target_loses_no_column():
         with_task(document, "regress")
     regression = with_target(document, "c", "regress")
     assert regression.sample.y.tolist() == [0.11, 0.52, 0.23, 0.94, 0.35]
+    assert target_choices(regression.added(np.ones((1, 2)), 1)) == ["a", "b", "c", "kind"]
     back = with_target(regression, "kind")
     assert (back.settings.task, back.classes, back.features) == ("classify", document.classes, document.features)
     np.testing.assert_array_equal(back.values, document.values)
