@@ -17,6 +17,7 @@ _LONGEST_INLINE = 500
 _NORM_BARS = re.compile(r"‖|\\[lr]?Vert(?![a-zA-Z])")  # spelt so, they would stretch and push the lines apart
 _MARGIN = 1  # that the typesetter leaves all round
 _POLL_MILLISECONDS = 20
+_LEAST_SCALE = 0.45
 
 
 def _for_a_line(latex: str) -> str:
@@ -63,7 +64,8 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
 class Formula(QWidget):
     """Centred, and shrunk if it is too wide. When first painted, it is typeset in the background.
 
-    One that cannot be typeset is shown as text: its spoken form if it has one.
+    One that cannot be typeset is shown as text: its spoken form if it has one. That form also replaces a formula
+    that would be too small to read.
     """
 
     def __init__(self, theme: Theme, latex: str = "", spoken: str = "", lines: float = 1.0) -> None:
@@ -100,7 +102,8 @@ class Formula(QWidget):
                 return
             self._renderer = QSvgRenderer(QByteArray(svg)) if svg else QSvgRenderer()
         natural = self._renderer.viewBoxF().size()
-        if not self._renderer.isValid() or natural.isEmpty():
+        illegible = self.width() < _LEAST_SCALE * natural.width() and self.accessibleName() != self.latex
+        if not self._renderer.isValid() or natural.isEmpty() or illegible:
             self._paint_as_text(self._content[1])
             return
         size = natural * min(1.0, self.width() / natural.width(), self.height() / natural.height())

@@ -35,7 +35,7 @@ LESSON = Lesson(
             LABS["shattering"].example(),
             "shattering",
             {"labelling": 5},
-            ("labelling", "C"),
+            ("labelling", "kernel", "C"),
             None,
             "?",
             "!",
@@ -89,7 +89,7 @@ def test_a_clicker_moves_through_live_steps_wherever_the_focus_is(user, path):
     QTest.keyClicks(field, "7")  # half typed, and not for the next step
     press_in(user, field, Key.Key_PageDown)
     assert user.document.settings == LESSON.steps[1].document.settings
-    assert (window.labs.options["labelling"], controls(user), user.sheet.transport.isVisible()) == (5, ["C"], True)
+    assert (window.labs.options["labelling"], controls(user), user.sheet.transport.isVisible()) == (5, ["kernel"], True)
     assert not any(part.isVisible() for part in (user.sheet.heading, user.sheet.prompt, user.sheet.conclusion))
     user.press(bar.reveal)
     assert user.sheet.conclusion.isVisible()
