@@ -3,16 +3,16 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .engine.errors import SvmLabError
+from .engine.base.errors import SvmLabError
 
 if TYPE_CHECKING:
-    from .engine.roles import read_data
+    from .engine.data.column_roles import read_data
     from .estimators import SVC, SVR, load
 
 __all__ = ["SVC", "SVR", "SvmLabError", "load", "read_data"]
 
 # Loaded on first use, so that the command line is already answering Ctrl-C while numba is imported.
-_HOMES = {"SVC": ".estimators", "SVR": ".estimators", "load": ".estimators", "read_data": ".engine.roles"}
+_HOMES = {"SVC": ".estimators", "SVR": ".estimators", "load": ".estimators", "read_data": ".engine.data.column_roles"}
 
 
 def __getattr__(name: str) -> Any:

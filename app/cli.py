@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 from .commands import COMMANDS
 from .commands.terminal import INTERRUPTED, tell, write_output
-from .engine.errors import SvmLabError
+from .engine.base.errors import SvmLabError
 
 _BAD_INPUT = 2
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended

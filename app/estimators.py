@@ -10,20 +10,20 @@ from typing import Any, ClassVar, Self
 import msgspec
 import numpy as np
 
-from .engine.arrays import AnyArray, Floats, Ints
-from .engine.calibration import calibrating
-from .engine.errors import SvmLabError, SvmLabWarning
-from .engine.formats.files import PathLike
+from .engine.base.arrays import AnyArray, Floats, Ints
+from .engine.base.errors import SvmLabError, SvmLabWarning
+from .engine.base.files import PathLike
+from .engine.data.training_set import feature_matrix
 from .engine.formats.models import load_model, save_model
-from .engine.inputs import rows_for, sample_from, truth_for
 from .engine.kernels import Plane
-from .engine.model import Model, defined
-from .engine.sample import feature_matrix
-from .engine.settings import Settings
-from .engine.threads import one_blas_thread
-from .engine.train import Fit, train
-from .engine.validation import r_squared
-from .engine.work import finish
+from .engine.runtime.blas_threads import one_blas_thread
+from .engine.runtime.work import finish
+from .engine.svm.calibration import calibrating
+from .engine.svm.inputs import rows_for, sample_from, truth_for
+from .engine.svm.model import Model, defined
+from .engine.svm.settings import Settings
+from .engine.svm.train import Fit, train
+from .engine.svm.validation import r_squared
 
 
 class _Unavailable(SvmLabError, AttributeError):

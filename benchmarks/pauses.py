@@ -17,8 +17,8 @@ from reading import write_large_csv
 from sklearn.datasets import make_blobs
 from window import Hand, window_on
 
-from svmlab.engine.opening import from_points
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_points
+from svmlab.engine.labs import LABS
 
 
 def row(work: str, seconds: float, most: int = 50, check: str = "") -> Row:

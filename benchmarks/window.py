@@ -14,7 +14,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 import svmlab
-from svmlab.engine.opening import from_points
+from svmlab.engine.document.create import from_points
 
 
 @contextmanager

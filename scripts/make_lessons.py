@@ -5,8 +5,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from svmlab.engine.formats.lesson_file import BUNDLED, SUFFIX, save_lesson
-from svmlab.engine.lessons import Lesson, Step
+from svmlab.engine.document.lesson import Lesson, Step
+from svmlab.engine.formats.lessons import BUNDLED, SUFFIX, save_lesson
 
 
 def rounded(step: Step) -> Step:

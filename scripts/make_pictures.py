@@ -9,8 +9,8 @@ from typing import Any
 from PySide6.QtWidgets import QApplication
 
 import svmlab
-from svmlab.engine.opening import from_example
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_example
+from svmlab.engine.labs import LABS
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from svmlab.engine.calibration import calibrating
-from svmlab.engine.encoding import Feature, encode
+from svmlab.engine.data.encoding import Feature, encode
+from svmlab.engine.data.training_set import Sample
 from svmlab.engine.formats.models import load_model
-from svmlab.engine.sample import Sample
-from svmlab.engine.settings import Settings
-from svmlab.engine.train import train
-from svmlab.engine.work import finish
+from svmlab.engine.runtime.work import finish
+from svmlab.engine.svm.calibration import calibrating
+from svmlab.engine.svm.settings import Settings
+from svmlab.engine.svm.train import train
 
 AWKWARD = ['"""', "<b>x</b>", "=1+1", "two\nlines", "back\\slash '{é}"]
 

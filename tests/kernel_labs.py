@@ -1,9 +1,9 @@
 """Running a kernel lab without a window."""
 
-from svmlab.engine.opening import from_points
-from svmlab.engine.picture.field import View
-from svmlab.engine.theory import LABS, LabInput
-from svmlab.engine.work import finish
+from svmlab.engine.document.create import from_points
+from svmlab.engine.labs import LABS, LabInput
+from svmlab.engine.runtime.work import finish
+from svmlab.engine.scene.field import View
 
 
 def run(name, document=None, **options):

@@ -5,10 +5,10 @@ import warnings
 import numpy as np
 
 from support import shared
-from svmlab.engine.errors import SvmLabWarning
-from svmlab.engine.sample import Sample
-from svmlab.engine.settings import Settings
-from svmlab.engine.train import train
+from svmlab.engine.base.errors import SvmLabWarning
+from svmlab.engine.data.training_set import Sample
+from svmlab.engine.svm.settings import Settings
+from svmlab.engine.svm.train import train
 
 EXACT_SOLVERS = ["auto", "smo", "qp"]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmlab.engine.opening import from_points
+from svmlab.engine.document.create import from_points
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..engine.registry import Registry
+from ..engine.base.registry import Registry
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..engine.document import Document
-from ..engine.errors import SvmLabError
-from ..engine.formats.document_file import is_document, load_document
-from ..engine.formats.figure_files import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
+from ..engine.base.errors import SvmLabError
+from ..engine.document.create import from_dataset, from_model
+from ..engine.document.document import Document
+from ..engine.formats.documents import is_document, load_document
+from ..engine.formats.figures import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
+from ..engine.formats.importing import is_model
 from ..engine.formats.models import load_model
-from ..engine.importing import is_model
-from ..engine.opening import from_dataset, from_model
-from ..engine.settings import Settings
+from ..engine.svm.settings import Settings
 from .flags import flag_type, given_settings, ignored_data_flags, read_dataset, under_flags
 from .train import check_output
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from ..engine.arrays import Label
-from ..engine.dataset import Dataset
-from ..engine.document import Document
-from ..engine.errors import SvmLabError
-from ..engine.formats.readers import read_table
-from ..engine.parameters import Parameter
-from ..engine.roles import assign_roles
-from ..engine.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
-from ..engine.table import plain_number
-from ..engine.wording import quoted
+from ..engine.base.arrays import Label
+from ..engine.base.errors import SvmLabError
+from ..engine.base.formatting import plain_number
+from ..engine.base.parameters import Parameter
+from ..engine.base.wording import quoted
+from ..engine.data.column_roles import assign_roles
+from ..engine.data.dataset import Dataset
+from ..engine.data.readers import read_table
+from ..engine.document.document import Document
+from ..engine.svm.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
 
 _LAMBDA = Parameter("lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows.", "number", 1.0, positive=True)
 _FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability")

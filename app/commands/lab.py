@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from ..engine.document import Document
-from ..engine.errors import SvmLabError
-from ..engine.formats.figure_files import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
+from ..engine.base.errors import SvmLabError
+from ..engine.data.readers import read_table
+from ..engine.document.create import from_points, from_unlabelled, has_like_axes
+from ..engine.document.document import Document
+from ..engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
 from ..engine.formats.lab_numbers import write_numbers
-from ..engine.formats.readers import read_table
-from ..engine.opening import from_points, from_unlabelled, has_like_axes
-from ..engine.picture.field import View
-from ..engine.theory import LABS, Lab, LabResult, computing
-from ..engine.theory.lab import plain
+from ..engine.labs import LABS, Lab, LabResult, computing
+from ..engine.labs.lab import plain
+from ..engine.scene.field import View
 from . import Command
 from .documents import add_figure_flags, check_figure, is_stored, read_document
 from .flags import add_data_flags, add_training_flags, under_flags
@@ -62,7 +62,7 @@ def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResu
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.offscreen import Subject, saving, unattended
+    from ..ui.export.figure import Subject, saving, unattended
 
     subject, path = Subject(document, lab=lab, options=options, result=result), Path(arguments.output)
     return watched(unattended(saving(subject, path, arguments.size, speed=lab.speed)), "Drawing")

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Floats, Ints
-from ..engine.errors import SvmLabError
+from ..engine.base.arrays import Floats, Ints
+from ..engine.base.errors import SvmLabError
+from ..engine.base.wording import counted
+from ..engine.data.readers import read_table
 from ..engine.formats.models import load_model
 from ..engine.formats.points import csv_text
-from ..engine.formats.readers import read_table
-from ..engine.inputs import matched_rows
-from ..engine.model import Model, defined
-from ..engine.wording import counted
+from ..engine.svm.inputs import matched_rows
+from ..engine.svm.model import Model, defined
 from . import Command
 from .flags import add_data_flags
 from .terminal import stopping_at_once, tell, tell_all, write_output

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..engine.errors import SvmLabError
-from ..engine.formats.figure_files import FIGURE_FORMATS
-from ..engine.picture.field import View
-from ..engine.picture.scene import Director, Request
-from ..engine.work import finish
+from ..engine.base.errors import SvmLabError
+from ..engine.formats.figures import FIGURE_FORMATS
+from ..engine.runtime.work import finish
+from ..engine.scene.builder import Director, Request
+from ..engine.scene.field import View
 from . import Command
 from .documents import add_figure_flags, check_figure, read_document
 from .flags import add_data_flags, add_training_flags
@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.offscreen import Subject, saving, unattended
+    from ..ui.export.figure import Subject, saving, unattended
 
     finish(unattended(saving(Subject(document, staging=director.completing), Path(arguments.output), arguments.size)))
     tell_all("note", notes)

@@ -12,8 +12,8 @@ from typing import TextIO, TypeVar
 
 import msgspec
 
-from ..engine.errors import SvmLabError
-from ..engine.work import Progress, Work, finish
+from ..engine.base.errors import SvmLabError
+from ..engine.runtime.work import Progress, Work, finish
 
 T = TypeVar("T")
 

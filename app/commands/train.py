@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.calibration import calibrating
-from ..engine.errors import SvmLabError
-from ..engine.formats.document_file import is_document, load_document
+from ..engine.base.errors import SvmLabError
+from ..engine.base.parameters import Parameter
+from ..engine.base.wording import counted, listed
+from ..engine.data.training_set import Sample
+from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
-from ..engine.inputs import sample_from
 from ..engine.losses import LOSSES
-from ..engine.model import Model
-from ..engine.parameters import Parameter
-from ..engine.sample import Sample
-from ..engine.settings import CONVENTIONS, Settings
 from ..engine.solvers import SOLVERS
 from ..engine.solvers.certificate import OPTIMAL_GAP
-from ..engine.train import Fit, training
-from ..engine.validation import check_folds, cross_validating, error_of, r_squared
-from ..engine.wording import counted, listed
+from ..engine.svm.calibration import calibrating
+from ..engine.svm.inputs import sample_from
+from ..engine.svm.model import Model
+from ..engine.svm.settings import CONVENTIONS, Settings
+from ..engine.svm.train import Fit, training
+from ..engine.svm.validation import check_folds, cross_validating, error_of, r_squared
 from . import Command
 from .flags import (
     RETRAINED,

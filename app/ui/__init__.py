@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from ..engine.formats.files import PathLike
+from ..engine.base.files import PathLike
 
 if TYPE_CHECKING:
-    from .window import Window
+    from .shell.window import Window
 
 __all__ = ["open_window"]
 

@@ -8,13 +8,13 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..engine.errors import SvmLabError
-from ..engine.formats.files import PathLike
+from ..engine.base.errors import SvmLabError
+from ..engine.base.files import PathLike
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from .window import Window
+    from .shell.window import Window
 
 _INSTALL = (
     "On Debian or Ubuntu: sudo apt install libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 "
@@ -77,10 +77,10 @@ def _explain_failure(kind: Any, context: Any, message: str) -> None:
 
 def show_window(path: PathLike | None) -> "Window":
     application()
-    from .collector import no_automatic_collection
+    from .runtime.garbage import no_automatic_collection
 
     with no_automatic_collection():  # imports make no garbage, and looking for it would be a tenth of the start
-        from .window import Window
+        from .shell.window import Window
 
         window = Window(path)
     window.show()
@@ -90,7 +90,7 @@ def show_window(path: PathLike | None) -> "Window":
 def run(path: PathLike | None, present: bool = False) -> int:
     """The application's whole life."""
     app = application()
-    from .mishaps import Mishaps
+    from .shell.exception_handler import Mishaps
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends the program, once the window has kept its unsaved work
     window = show_window(path)

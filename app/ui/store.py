@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ..engine.arrays import Ints
-from ..engine.document import Document
-from ..engine.document_columns import describe_changes
-from ..engine.errors import SvmLabError
-from ..engine.theory import LABS
-from ..engine.wording import counted
+from ..engine.base.arrays import Ints
+from ..engine.base.errors import SvmLabError
+from ..engine.base.wording import counted
+from ..engine.document.columns import describe_changes
+from ..engine.document.document import Document
+from ..engine.labs import LABS
 from .theme import LIGHT, Theme
 
 DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})

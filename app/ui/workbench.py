@@ -8,19 +8,19 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ..engine.calibration import Calibration, calibrating
-from ..engine.cores import one_core_spared
-from ..engine.document import Document
-from ..engine.errors import SvmLabError
-from ..engine.model import Model
-from ..engine.picture.field import View
-from ..engine.picture.scene import Director, Request, Scene
-from ..engine.remote import Remote
-from ..engine.threads import one_blas_thread
-from ..engine.train import Fit
-from ..engine.warm_up import needs_compiling, warming_up
-from ..engine.work import Work
-from .lane import Lane
+from ..engine.base.errors import SvmLabError
+from ..engine.document.document import Document
+from ..engine.runtime.blas_threads import one_blas_thread
+from ..engine.runtime.cores import one_core_spared
+from ..engine.runtime.work import Work
+from ..engine.runtime.worker_process import Remote
+from ..engine.scene.builder import Director, Request, Scene
+from ..engine.scene.field import View
+from ..engine.svm.calibration import Calibration, calibrating
+from ..engine.svm.model import Model
+from ..engine.svm.train import Fit
+from ..engine.svm.warm_up import needs_compiling, warming_up
+from .runtime.worker import Lane
 from .store import Choices, Store
 
 _LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded

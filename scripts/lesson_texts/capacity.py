@@ -1,8 +1,8 @@
 """Risk, the VC dimension, structural risk minimisation, and what the margin has to do with them."""
 
-from svmlab.engine.lessons import Step
-from svmlab.engine.opening import from_example
-from svmlab.engine.theory.shattering import PRESETS
+from svmlab.engine.document.create import from_example
+from svmlab.engine.document.lesson import Step
+from svmlab.engine.labs.capacity.shattering import PRESETS
 
 from . import PLAIN
 

@@ -1,8 +1,8 @@
 """Feature spaces, what makes a kernel, other kernel methods, and data that is not vectors."""
 
-from svmlab.engine.lessons import Step
-from svmlab.engine.opening import from_example, from_points
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_example, from_points
+from svmlab.engine.document.lesson import Step
+from svmlab.engine.labs import LABS
 
 from . import PLAIN
 

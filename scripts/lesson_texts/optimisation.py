@@ -1,7 +1,7 @@
 """Offline and online solvers, and why the error that matters is the one on new points."""
 
-from svmlab.engine.lessons import Step
-from svmlab.engine.opening import from_example, from_points
+from svmlab.engine.document.create import from_example, from_points
+from svmlab.engine.document.lesson import Step
 
 from . import PLAIN
 

@@ -1,8 +1,8 @@
 """The SVM as one loss and one penalty among many."""
 
-from svmlab.engine.lessons import Step
-from svmlab.engine.opening import from_example
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_example
+from svmlab.engine.document.lesson import Step
+from svmlab.engine.labs import LABS
 
 from . import PLAIN
 

@@ -1,8 +1,8 @@
 """From the widest margin to slack, kernels, many classes, probabilities and regression."""
 
-from svmlab.engine.lessons import Step
-from svmlab.engine.opening import from_example, from_points
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_example, from_points
+from svmlab.engine.document.lesson import Step
+from svmlab.engine.labs import LABS
 
 from . import PLAIN
 

@@ -3,8 +3,8 @@ import math
 import numpy as np
 from pytest import approx
 
-from svmlab.engine.opening import with_example
-from svmlab.engine.settings import CONVENTIONS
+from svmlab.engine.document.create import with_example
+from svmlab.engine.svm.settings import CONVENTIONS
 
 from .runs import about
 

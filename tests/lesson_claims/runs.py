@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from svmlab.engine.opening import has_like_axes
-from svmlab.engine.picture.field import View
-from svmlab.engine.picture.scene import Director, Request
-from svmlab.engine.theory import LABS, computing
-from svmlab.engine.work import finish
+from svmlab.engine.document.create import has_like_axes
+from svmlab.engine.labs import LABS, computing
+from svmlab.engine.runtime.work import finish
+from svmlab.engine.scene.builder import Director, Request
+from svmlab.engine.scene.field import View
 
 
 class Run:

@@ -5,7 +5,7 @@ import numpy as np
 from pytest import approx
 from sklearn.svm import SVC
 
-from svmlab.engine.settings import PARAMETERS
+from svmlab.engine.svm.settings import PARAMETERS
 
 
 def a_line_with_room_to_spare(run):

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from svmlab import SvmLabError
-from svmlab.engine.remote import Remote
-from svmlab.engine.work import at_once, finish
+from svmlab.engine.runtime.work import at_once, finish
+from svmlab.engine.runtime.worker_process import Remote
 from svmlab.ui import workbench
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only there can a display be missing")

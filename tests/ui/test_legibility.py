@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QMenu, QTableWidget, QTabl
 
 from support import TESTS
 from svmlab.cli import main
-from svmlab.engine import limits
-from svmlab.engine.opening import from_points
-from svmlab.engine.picture.field import View
-from svmlab.engine.picture.marks import region_labels
-from svmlab.engine.picture.scene import Director, Request
-from svmlab.engine.work import finish
+from svmlab.engine.base import limits
+from svmlab.engine.document.create import from_points
+from svmlab.engine.runtime.work import finish
+from svmlab.engine.scene.builder import Director, Request
+from svmlab.engine.scene.field import View
+from svmlab.engine.scene.marks import region_labels
 from svmlab.ui.plots.drawing import tint_table
 from svmlab.ui.theme import DARK, LIGHT, apply_palette, style_sheet
 

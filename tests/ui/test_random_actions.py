@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from svmlab import SvmLabError
-from svmlab.engine.generators import GENERATORS
-from svmlab.engine.theory import LABS
-from svmlab.engine.train import train
+from svmlab.engine.data.generators import GENERATORS
+from svmlab.engine.labs import LABS
+from svmlab.engine.svm.train import train
 from svmlab.ui.canvas.layers import LAYERS
 
 SEEDS = [int(seed) for seed in os.environ.get("SVMLAB_SEEDS", "0").split()]

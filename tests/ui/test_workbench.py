@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import svmlab
-from svmlab.engine.opening import from_points
-from svmlab.engine.picture.readout import Reading
+from svmlab.engine.document.create import from_points
+from svmlab.engine.scene.readout import Reading
 from svmlab.ui.store import CanvasStyle
 from svmlab.ui.widgets import Line
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from .files import PathLike, write_atomically
+from ..base.files import PathLike, write_atomically
 from .points import csv_text
 
 

@@ -9,15 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Label
-from ..errors import SvmLabError
-from ..table import Column, number_text
-from ..wording import quoted
-from . import class_names
-from .cells import needs_guard
-from .files import PathLike, write_atomically
+from ..base.arrays import Label
+from ..base.errors import SvmLabError
+from ..base.files import PathLike, write_atomically
+from ..base.formatting import number_text
+from ..base.wording import quoted
+from ..data import class_names
+from ..data.cells import needs_guard
+from ..data.table import Column
 from .models.libsvm.layout import are_libsvm_labels
-from .models.libsvm.sides import write_all
+from .models.libsvm.sidecars import write_all
 
 
 def write_points(path: PathLike, columns: Sequence[Column], target: Column, classify: bool = False) -> None:

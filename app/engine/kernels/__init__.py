@@ -1,6 +1,6 @@
 """Kernels. A module with a `KERNEL` adds one to the expressions, the flags and the window."""
 
-from ..registry import Registry
+from ..base.registry import Registry
 from .base import Kernel, NamedKernel, Plane
 
 KERNELS: Registry[type[NamedKernel]] = Registry("kernel", __name__, "KERNEL")

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats
-from ..errors import SvmLabError
-from ..table import number_text
+from ..base.arrays import EPSILON, Floats
+from ..base.errors import SvmLabError
+from ..base.formatting import number_text
 from .base import Kernel, Plane, latex_number
 from .scalar import Scalar
 

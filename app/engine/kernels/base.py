@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from .. import limits
-from ..arrays import EPSILON, Floats
-from ..parameters import Parameter
-from ..table import number_text
+from ..base import limits
+from ..base.arrays import EPSILON, Floats
+from ..base.formatting import number_text
+from ..base.parameters import Parameter
 
 KERNEL_PARAMETERS = {
     parameter.name: parameter

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Floats, dense
-from ..compiled import compiled, compiled_sum
+from ..base.arrays import Floats, dense
+from ..runtime.compiled import compiled, compiled_sum
 from .base import NamedKernel, Plane
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats
+from ..base.arrays import EPSILON, Floats
 from .base import Kernel
 
 Definiteness: TypeAlias = Literal["definite", "indefinite", "unknown"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Floats, dense
+from ..base.arrays import Floats, dense
 from .decay import DecayKernel, decay_from_products, squared_norms
 
 _PRODUCT_FEATURES = 12  # from here on a matrix product beats direct differences

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple, NoReturn, TypeVar
 
-from .. import limits
-from ..errors import SvmLabError
+from ..base import limits
+from ..base.errors import SvmLabError
 from . import KERNELS, scalar
 from .algebra import Bilinear, Constant, Outer, Product, Sum, Warp
 from .base import KERNEL_PARAMETERS, Kernel

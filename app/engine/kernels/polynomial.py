@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .base import NamedKernel
 from .linear import squared_norms
 

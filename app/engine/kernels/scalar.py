@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import SvmLabError
-from ..table import number_text
+from ..base.arrays import Floats
+from ..base.errors import SvmLabError
+from ..base.formatting import number_text
 
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "abs": np.abs,

@@ -1,6 +1,6 @@
 """Losses. A module with a `LOSS` adds a machine to the estimators, the flags, the window and the Losses lab."""
 
-from ..registry import Registry
+from ..base.registry import Registry
 from .base import Loss
 
 LOSSES: Registry[Loss] = Registry("loss", __name__, "LOSS")

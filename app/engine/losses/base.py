@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Solvers. A module with a `SOLVER` adds one to the estimators, the flags and the window."""
 
-from ..registry import Registry
+from ..base.registry import Registry
 from .problem import Budget, Iterate, Problem, Solver
 
 SOLVERS: Registry[Solver] = Registry("solver", __name__, "SOLVER")

@@ -10,8 +10,8 @@ sum(beta) = 0, and makes the matrix definite.
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats, Ints
-from ..compiled import compiled, compiled_sum
+from ..base.arrays import EPSILON, Floats, Ints
+from ..runtime.compiled import compiled, compiled_sum
 
 _NO_ONE = -1
 

@@ -10,8 +10,8 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from .. import limits
-from ..arrays import EPSILON, Floats, Ints
+from ..base import limits
+from ..base.arrays import EPSILON, Floats, Ints
 from .active_set import ActiveSet
 from .certificate import OPTIMAL_GAP, certify
 from .dual import HARD_REACH, Dual

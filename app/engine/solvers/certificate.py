@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats
+from ..base.arrays import EPSILON, Floats
 from ..losses import LOSSES
 from ..losses.base import Smooth
 from .problem import Iterate, Problem

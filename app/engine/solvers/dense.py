@@ -5,8 +5,8 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats
+from ..base import limits
+from ..base.arrays import Floats
 from .problem import Problem
 
 T = TypeVar("T")

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats, Ints
-from ..compiled import compiled, compiled_sum
+from ..base.arrays import EPSILON, Floats, Ints
+from ..runtime.compiled import compiled, compiled_sum
 from .problem import Iterate, Problem
 
 HARD_REACH = 1e13  # alpha times the kernel's size, past which rounding swamps a hard margin

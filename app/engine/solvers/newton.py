@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats
-from ..errors import SvmLabError
+from ..base.arrays import EPSILON, Floats
+from ..base.errors import SvmLabError
 from ..losses import LOSSES
 from .certificate import OPTIMAL_GAP, certify
 from .dense import Pieces, factorised, gram_matrix, solved, too_many_points

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from .online_steps import BIAS, BIAS_SUM, CLOCK, DIVISOR, FETCHED, PROJECTION, RATE, average, online_steps
 from .problem import Budget, Iterate, Problem
 from .stepping import OnlineStep, Paced, is_explained, next_pause

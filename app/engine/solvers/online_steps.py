@@ -7,8 +7,8 @@ For PEGASOS the divisor and the clock are both t.
 
 import math
 
-from ..arrays import Floats, Ints
-from ..compiled import compiled
+from ..base.arrays import Floats, Ints
+from ..runtime.compiled import compiled
 
 # The places in `tally`. NORM is |state|^2, and RATE and PROJECTION are those of the last step.
 BIAS, BIAS_SUM, DIVISOR, CLOCK, NORM, RATE, PROJECTION, FETCHED = range(8)

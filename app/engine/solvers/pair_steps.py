@@ -7,8 +7,8 @@ keep, and a step moves one variable.
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..compiled import compiled, inlined
+from ..base.arrays import Floats, Ints
+from ..runtime.compiled import compiled, inlined
 
 OPTIMAL, OUT_OF_STEPS, NEEDS_ROW = range(3)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from ..kernels import Kernel
 from ..kernels.definiteness import Definiteness
 from ..kernels.linear import Linear

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..arrays import EPSILON, Floats, dense
+from ..base import limits
+from ..base.arrays import EPSILON, Floats, dense
 from .auto import improve
 from .dual import Dual
 from .problem import Budget, Iterate, Problem, Solver
 from .stepping import NewtonStep, is_explained
-from .warm import rebalanced
+from .warm_start import rebalanced
 
 _MOST_ITERATIONS = 100
 _GAP = 1e-10

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, dense
-from ..compiled import compiled
+from ..base.arrays import Floats, dense
+from ..runtime.compiled import compiled
 from .dense import gram_matrix, too_many_points
 from .problem import Budget, Iterate, Problem, Solver
 

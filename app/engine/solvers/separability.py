@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..errors import NotSeparableError
-from ..work import Progress, Work
+from ..base.errors import NotSeparableError
+from ..runtime.work import Progress, Work
 from . import auto
 from .certificate import certify
 from .problem import Budget, Iterate, Problem

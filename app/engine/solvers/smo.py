@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats
+from ..base.arrays import EPSILON, Floats
 from .certificate import blur
 from .dual import Dual
 from .pair_steps import NEEDS_ROW, OPTIMAL, OUT_OF_STEPS, pair_steps, single_steps

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from .problem import Budget, Iterate
 
 _NEVER = sys.maxsize

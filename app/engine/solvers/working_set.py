@@ -7,8 +7,8 @@ the last rounds is spread along the whole boundary, and cuts the rounds to a fif
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..compiled import compiled
+from ..base.arrays import Floats, Ints
+from ..runtime.compiled import compiled
 from .dual import Dual
 
 _MEMORY = 0.65  # of the average

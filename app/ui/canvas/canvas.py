@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from ...engine.arrays import Floats
-from ...engine.picture.readout import describe_place, describe_point
+from ...engine.base.arrays import Floats
+from ...engine.scene.readout import describe_place, describe_point
 from ..plots.drawing import point_size
 from ..plots.markers import Marker
-from ..plots.turns import Turns
+from ..plots.repaint_queue import Turns
 from ..store import Store
 from ..workbench import Workbench
 from .messages import message_for
 from .notices import Banner, Message, Tip
-from .picture import Picture, Pulled
+from .scene_plot import Picture, Pulled
 from .tools import BRUSH_PIXELS, ERASER_PIXELS, Gesture, gesture_for
 
 _CLICK_PIXELS = 4

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.arrays import Floats, Ints
-from ...engine.document import Document
-from ...engine.picture.scene import Scene
+from ...engine.base.arrays import Floats, Ints
+from ...engine.document.document import Document
+from ...engine.scene.builder import Scene
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import Key
 from ..plots.markers import Marker, error_marker

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from ...engine.document import Document
-from ...engine.opening import with_automatic_gamma
+from ...engine.document.create import with_automatic_gamma
+from ...engine.document.document import Document
 from ..store import Store
 from ..workbench import CANCELLED, Workbench
 from .notices import Message

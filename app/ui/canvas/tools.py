@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from ...engine.arrays import Floats, Ints
+from ...engine.base.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from .canvas import Canvas

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from ...engine.formats.files import FileStamp, file_stamp
+from ...engine.base.files import FileStamp, file_stamp
 
 Button = QMessageBox.StandardButton
 

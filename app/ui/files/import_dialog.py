@@ -9,15 +9,15 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableView, QVBoxLayout, QWidget
 
-from ...engine.importing import Import, ImportChoices, Source, importing
-from ...engine.parameters import Parameter
-from ...engine.settings import PARAMETERS
-from ...engine.table import number_text
-from ..lane import Lane
-from ..pacing import Paced
+from ...engine.base.formatting import number_text
+from ...engine.base.parameters import Parameter
+from ...engine.formats.importing import Import, ImportChoices, Source, importing
+from ...engine.svm.settings import PARAMETERS
 from ..panels.activity import Activity
 from ..panels.controls import ChoiceControl, Form, SwitchControl
 from ..plots.table import Cell, Cells
+from ..runtime.scheduling import Paced
+from ..runtime.worker import Lane
 from ..theme import Theme, mixed
 from ..widgets import plain_label
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...engine.document import Document
-from ...engine.errors import SvmLabError
-from ...engine.formats.apart import reading_table
-from ...engine.formats.document_file import is_document
-from ...engine.formats.files import file_stamp
-from ...engine.formats.lesson_file import SUFFIX as LESSON_SUFFIX
-from ...engine.importing import Import, ImportChoices, Source, importing, opening
-from ...engine.lessons import Lesson
-from ...engine.opening import from_points, with_test_set
-from ...engine.work import Work, finish
-from ..lane import Lane
+from ...engine.base.errors import SvmLabError
+from ...engine.base.files import file_stamp
+from ...engine.data.subprocess_reader import reading_table
+from ...engine.document.create import from_points, with_test_set
+from ...engine.document.document import Document
+from ...engine.document.lesson import Lesson
+from ...engine.formats.documents import is_document
+from ...engine.formats.importing import Import, ImportChoices, Source, importing, opening
+from ...engine.formats.lessons import SUFFIX as LESSON_SUFFIX
+from ...engine.runtime.work import Work, finish
+from ..runtime.worker import Lane
 from ..store import Store
 from .dialogs import file_to_open
 from .preferences import remember_file

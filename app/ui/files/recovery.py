@@ -8,12 +8,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from ...engine.document import Document
-from ...engine.errors import SvmLabError
-from ...engine.formats.document_file import SUFFIX, load_document, save_document
-from ...engine.work import at_once
-from ..lane import Lane
-from ..signals import call_before_termination, forget_callback
+from ...engine.base.errors import SvmLabError
+from ...engine.document.document import Document
+from ...engine.formats.documents import SUFFIX, load_document, save_document
+from ...engine.runtime.work import at_once
+from ..runtime.worker import Lane
+from ..shell.signals import call_before_termination, forget_callback
 from ..store import Store
 from .preferences import home
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...engine.errors import SvmLabError
-from ...engine.formats.document_file import SUFFIX, save_document
-from ...engine.formats.files import FileStamp, file_stamp
+from ...engine.base.errors import SvmLabError
+from ...engine.base.files import FileStamp, file_stamp
+from ...engine.formats.codegen.sklearn_code import sklearn_code
+from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.formats.models import MODEL_FORMATS, save_model
 from ...engine.formats.points import write_points
-from ...engine.formats.sklearn_code import sklearn_code
 from ..store import Store
 from ..workbench import Workbench
 from .dialogs import Button, ask, file_to_save, may_overwrite

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...engine.theory import Lab, LabResult
-from ..canvas.picture import Picture
+from ...engine.labs import Lab, LabResult
+from ..canvas.scene_plot import Picture
 from ..plots.plot import Plot
 from ..store import CanvasStyle, Store
 from ..widgets import empty

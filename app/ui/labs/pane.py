@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 
-from ...engine.document import Document
-from ...engine.errors import SvmLabError
-from ...engine.remote import Remote
-from ...engine.theory import LABS, Lab, LabResult, UnsuitablePoints, computing
+from ...engine.base.errors import SvmLabError
+from ...engine.document.document import Document
+from ...engine.labs import LABS, Lab, LabResult, UnsuitablePoints, computing
+from ...engine.runtime.worker_process import Remote
 from ..canvas.canvas import Canvas
-from ..lane import Lane
-from ..pacing import Paced
 from ..plots.plot import Plot
+from ..runtime.scheduling import Paced
+from ..runtime.worker import Lane
 from ..store import Choices, Store
 from .host import LabHost
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
-from ...engine.theory import Lab, LabResult
+from ...engine.labs import Lab, LabResult
 from ..panels.activity import Activity
 from ..panels.controls import Control, Form, control_for
 from ..panels.readout import Readout

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ...engine.document import Document
+from ...engine.document.document import Document
 from ..plots.drawing import Drawing
 from ..plots.legend import Key
 from ..plots.plot import Plot

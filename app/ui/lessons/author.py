@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer
 
-from ...engine.errors import SvmLabError
-from ...engine.formats.files import FileStamp, file_stamp
-from ...engine.formats.lesson_file import SUFFIX, save_lesson
-from ...engine.lessons import Lesson, Step
-from ...engine.theory import LABS
-from ..arrangement import ESSENTIALS
+from ...engine.base.errors import SvmLabError
+from ...engine.base.files import FileStamp, file_stamp
+from ...engine.document.lesson import Lesson, Step
+from ...engine.formats.lessons import SUFFIX, save_lesson
+from ...engine.labs import LABS
 from ..files.dialogs import Button, ask, file_to_save, may_overwrite
 from ..files.preferences import forget_file, home, remember_file
+from ..shell.layout import ESSENTIALS
 from .player import Player
 
 if TYPE_CHECKING:
-    from ..window import Window
+    from ..shell.window import Window
     from .editor import LessonEditor
 
 _DRAFT_MILLISECONDS = 2000

@@ -19,8 +19,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
-from ...engine.lessons import caption_parts
-from ..formula import inline_image, prepare_inline
+from ...engine.document.lesson import caption_parts
+from ..formulas.formula import inline_image, prepare_inline
 from ..theme import Theme
 
 _MOST_OF_THE_WINDOW = 0.3  # longer text scrolls

@@ -18,14 +18,14 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from ...engine.lessons import Step
-from ...engine.theory import LABS
+from ...engine.document.lesson import Step
+from ...engine.labs import LABS
 from ..canvas.layers import LAYERS
 from ..widgets import explain, plain_label, tooltip
 from .player import Player
 
 if TYPE_CHECKING:
-    from ..window import Window
+    from ..shell.window import Window
     from .author import Author
 
 _NAME = Qt.ItemDataRole.UserRole

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...engine.errors import SvmLabError
-from ...engine.formats.lesson_file import bundled_lessons
-from ...engine.lessons import Lesson
-from ..commands import Command, Menu
+from ...engine.base.errors import SvmLabError
+from ...engine.document.lesson import Lesson
+from ...engine.formats.lessons import bundled_lessons
+from ..command import Command, Menu
 
 if TYPE_CHECKING:
-    from ..window import Window
+    from ..shell.window import Window
 
 
 def lessons_menu(window: "Window") -> Menu:

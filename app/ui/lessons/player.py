@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.lessons import Lesson, Step
+from ...engine.document.lesson import Lesson, Step
 from ..files.recovery import Recovery
 from ..labs.pane import LabPane
 from ..store import DEFAULT_LAYERS, Choices, Focus, Store

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from ...engine.picture.pinned import Pair
+from ...engine.scene.pinned import Pair
 from ..widgets import plain_label, tooltip
 
 _STRETCHES = (10, 6, 7)

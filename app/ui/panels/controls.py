@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLineEdit, QSlider, QStyle, QWidget
 
-from ...engine.errors import SvmLabError
+from ...engine.base.errors import SvmLabError
+from ...engine.base.formatting import figure
+from ...engine.base.parameters import Parameter
 from ...engine.kernels.parser import ExpressionError
-from ...engine.parameters import Parameter
-from ...engine.picture.readout import figure
 from ..widgets import Choice, explain, plain_label, tooltip
 
 _STEPS_PER_DECADE = 40

@@ -6,15 +6,15 @@ from typing import Any
 
 import msgspec
 
-from ...engine.document import Document
-from ...engine.document_columns import with_drawn_columns
-from ...engine.generators import NOISE, SIZE
-from ...engine.opening import with_example
-from ...engine.parameters import Parameter
+from ...engine.base.parameters import Parameter
+from ...engine.data.generators import NOISE, SIZE
+from ...engine.document.columns import with_drawn_columns
+from ...engine.document.create import with_example
+from ...engine.document.document import Document
 from ..store import Store
 from ..widgets import small_button, tooltip
 from .controls import ChoiceControl, NumberControl, SwitchControl
-from .machine import LOADED_HELP, StoreForm
+from .model_form import LOADED_HELP, StoreForm
 
 _AXES = (
     Parameter("across", "Horizontal axis", "The column on the horizontal axis.", "choice", 0),

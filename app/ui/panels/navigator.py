@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from ...engine.theory import GROUPS, LABS
+from ...engine.labs import GROUPS, LABS
 from ..store import Store
 from ..widgets import tooltip
 

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.document_cells import cell_text, choices_in, headings, with_cell
-from ...engine.errors import SvmLabError
-from ...engine.wording import counted
+from ...engine.base.errors import SvmLabError
+from ...engine.base.wording import counted
+from ...engine.document.cells import cell_text, choices_in, headings, with_cell
 from ..plots.table import Index
 from ..store import Store
 from ..theme import mixed

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 
-from ...engine.picture.readout import Reading
+from ...engine.scene.readout import Reading
 from ..widgets import Line, plain_label, tooltip
 from .flow import FlowLayout
 

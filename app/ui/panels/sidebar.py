@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from ...engine.picture.pinned import Pinned
+from ...engine.scene.pinned import Pinned
 from ..store import Store
 from ..widgets import rule
 from ..workbench import Workbench
 from .compared import Compared
 from .data import DataForm
-from .machine import MachineForm
+from .model_form import MachineForm
 from .readout import Readout
 from .task import TaskPanel
 

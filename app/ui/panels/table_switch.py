@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
-from ..commands import Command
+from ..command import Command
 
 if TYPE_CHECKING:
-    from ..window import Window
+    from ..shell.window import Window
     from .points_table import PointsDock
 
 

@@ -4,15 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from ...engine.document import Document
-from ...engine.document_columns import TextTarget, target_choices, with_target, with_task
-from ...engine.parameters import Parameter
-from ...engine.settings import PARAMETERS
-from ...engine.wording import quoted
+from ...engine.base.parameters import Parameter
+from ...engine.base.wording import quoted
+from ...engine.document.columns import TextTarget, target_choices, with_target, with_task
+from ...engine.document.document import Document
+from ...engine.svm.settings import PARAMETERS
 from ..store import Store
 from ..widgets import explain, tooltip
 from .controls import ChoiceControl, Form
-from .machine import LOADED_HELP
+from .model_form import LOADED_HELP
 
 _TASK_HELP = {
     "classify": "Separate the classes.",

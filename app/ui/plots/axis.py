@@ -13,9 +13,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from ...engine.picture.readout import figure
+from ...engine.base.formatting import figure
 from ..theme import Theme
-from .painting import reported
+from .paint_errors import reported
 from .text import one_line, printable
 
 OVERHANG = 12  # pixels by which a number may pass the end of its axis

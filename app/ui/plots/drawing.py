@@ -10,12 +10,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPolygonF
 
-from ...engine import limits
-from ...engine.arrays import AnyArray, Bools, Floats, Ints
-from ...engine.picture.field import Regions, View, contour
+from ...engine.base import limits
+from ...engine.base.arrays import AnyArray, Bools, Floats, Ints
+from ...engine.scene.field import Regions, View, contour
 from ..theme import LIGHT, Theme, mixed
 from .markers import Marker, class_marker, stamp
-from .painting import reported
+from .paint_errors import reported
 from .strokes import stroke
 from .text import printable
 

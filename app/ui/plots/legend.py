@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from ..theme import LIGHT, Theme
 from .markers import Marker
-from .painting import reported
+from .paint_errors import reported
 from .strokes import pen_for
 from .text import one_line
 

@@ -10,7 +10,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from ...engine.arrays import Floats
+from ...engine.base.arrays import Floats
 from ..theme import Theme, mixed
 
 _OPENING = 0.6  # the part of each arm that an open cross leaves out

@@ -9,9 +9,9 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from ...engine.picture.field import View
-from ..collector import no_automatic_collection
-from ..pacing import Soon
+from ...engine.scene.field import View
+from ..runtime.garbage import no_automatic_collection
+from ..runtime.scheduling import Soon
 from ..theme import Theme
 from .axis import OVERHANG, Axis
 from .drawing import Drawing

@@ -6,7 +6,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from ...engine.arrays import Floats
+from ...engine.base.arrays import Floats
 
 DASHES = {"solid": (), "dashed": (6.0, 4.5), "dotted": (1.5, 3.5)}  # pixels on and off, for a width of 1.5
 _FAR, _BLEED = 1e5, 8

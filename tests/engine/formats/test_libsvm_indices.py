@@ -14,17 +14,17 @@ from sklearn.preprocessing import StandardScaler
 from support import CASES, TESTS
 from svmlab import SVC, SVR, SvmLabError, load, read_data
 from svmlab.cli import main
-from svmlab.engine.encoding import Feature
-from svmlab.engine.formats.document_file import load_document, save_document
+from svmlab.engine.data.encoding import Feature
+from svmlab.engine.data.readers import read_table
+from svmlab.engine.data.table import Column
+from svmlab.engine.document.create import from_dataset, from_example, from_model, with_test_set
+from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.models import load_model, save_model
 from svmlab.engine.formats.points import write_points
-from svmlab.engine.formats.readers import read_table
-from svmlab.engine.opening import from_dataset, from_example, from_model, with_test_set
-from svmlab.engine.table import Column
-from svmlab.engine.train import train
+from svmlab.engine.svm.train import train
 
 FAULTS = CASES / "faults"
-pytestmark = pytest.mark.filterwarnings("ignore::svmlab.engine.errors.SvmLabWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::svmlab.engine.base.errors.SvmLabWarning")
 
 
 @pytest.fixture(autouse=True)

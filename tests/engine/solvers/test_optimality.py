@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 
 from problems import EXACT_SOLVERS, blobs, fitted, kkt_violation, notices, wave
 from support import case
-from svmlab.engine.errors import NotSeparableError
+from svmlab.engine.base.errors import NotSeparableError
 from svmlab.engine.solvers import smo
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)

@@ -8,8 +8,8 @@ import pytest
 from problems import blobs, fitted, notices, posed, wave
 from svmlab import SvmLabError
 from svmlab.engine.solvers import SOLVERS, Budget
-from svmlab.engine.train import Setup, training
-from svmlab.engine.validation import error_of
+from svmlab.engine.svm.train import Setup, training
+from svmlab.engine.svm.validation import error_of
 
 pytestmark = pytest.mark.parametrize("solver", SOLVERS)
 

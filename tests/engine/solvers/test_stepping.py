@@ -8,7 +8,7 @@ import pytest
 from problems import blobs, fitted, posed, wave
 from svmlab.engine.solvers import SOLVERS, Budget
 from svmlab.engine.solvers.stepping import Paced
-from svmlab.engine.train import Machine, Setup
+from svmlab.engine.svm.train import Machine, Setup
 
 CASES = [
     (blobs, {"kernel": "linear", "C": 10}),

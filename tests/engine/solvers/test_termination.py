@@ -8,10 +8,10 @@ from sklearn.svm import SVC
 
 from support import TESTS
 from svmlab import SvmLabError
-from svmlab.engine.sample import Sample
-from svmlab.engine.settings import Settings
+from svmlab.engine.data.training_set import Sample
 from svmlab.engine.solvers import auto
-from svmlab.engine.train import train
+from svmlab.engine.svm.settings import Settings
+from svmlab.engine.svm.train import train
 
 NO_BIAS = Settings(kernel="linear", fit_intercept=False)
 VARIANTS = {

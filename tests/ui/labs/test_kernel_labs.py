@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from svmlab.engine.theory.feature_space import QUADRATIC
+from svmlab.engine.labs.kernels.feature_space import QUADRATIC
 
 
 def enter(user, field, text):

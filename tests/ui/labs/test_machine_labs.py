@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from support import case
-from svmlab.engine.opening import from_points
+from svmlab.engine.document.create import from_points
 from svmlab.ui.plots.drawing import Drawing
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from svmlab.engine.opening import from_example
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_example
+from svmlab.engine.labs import LABS
 from worked_examples import SEVEN_POINTS_HARD
 
 

@@ -6,13 +6,13 @@ from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from svmlab.engine.formats.document_file import load_document, save_document
-from svmlab.engine.formats.lesson_file import bundled_lessons, save_lesson
-from svmlab.engine.lessons import Lesson, Step
-from svmlab.engine.opening import from_example
-from svmlab.engine.theory import LABS
+from svmlab.engine.document.create import from_example
+from svmlab.engine.document.lesson import Lesson, Step
+from svmlab.engine.formats.documents import load_document, save_document
+from svmlab.engine.formats.lessons import bundled_lessons, save_lesson
+from svmlab.engine.labs import LABS
+from svmlab.ui.check_lessons import main, rehearse
 from svmlab.ui.files.preferences import home, recent_files
-from svmlab.ui.lessons.rehearsal import main, rehearse
 from svmlab.ui.panels.controls import Control
 
 Key, FORMULA = Qt.Key, "\ufffc"  # what stands for a picture in a text

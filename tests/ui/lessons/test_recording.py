@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from svmlab.engine.formats.lesson_file import load_lesson
+from svmlab.engine.formats.lessons import load_lesson
 from svmlab.ui.files.preferences import recent_files
 
 Key, Button = Qt.Key, QMessageBox.StandardButton

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from support import TESTS
-from svmlab.engine.formats.lesson_file import load_lesson
-from svmlab.engine.lessons import Lesson, Step
-from svmlab.ui.files.figure_dialog import Order
-from svmlab.ui.formula import Formula
+from svmlab.engine.document.lesson import Lesson, Step
+from svmlab.engine.formats.lessons import load_lesson
+from svmlab.ui.export.figure_dialog import Order
+from svmlab.ui.formulas.formula import Formula
 from svmlab.ui.theme import LIGHT
 from worked_examples import FOUR_POINTS
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import SvmLabError
-from ...model import Model
-from ...registry import Registry
-from ..files import PathLike
+from ...base.errors import SvmLabError
+from ...base.files import PathLike
+from ...base.registry import Registry
+from ...svm.model import Model
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,17 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from ... import limits
-from ...arrays import Ints, Label
-from ...encoding import Feature, encoded_names
+from ...base import limits
+from ...base.arrays import Ints, Label
+from ...base.files import read_bytes
+from ...base.versioned_json import damaged, decode_stored, matrix, write_stored
+from ...data.encoding import Feature, check_features, encoded_names
+from ...data.scaling import Scaling
 from ...kernels.linear import Linear
-from ...model import Model, Notice, Outcome
-from ...multiclass import code_distance, code_matrix
-from ...scaling import Scaling
-from ...settings import Settings
-from ...train import kernel_of
-from ..files import read_bytes
-from ..stored import check_features, damaged, decode_stored, matrix, write_stored
+from ...svm.model import Model, Notice, Outcome
+from ...svm.multiclass import code_distance, code_matrix
+from ...svm.settings import Settings
+from ...svm.train import kernel_of
 from . import ModelFormat
 
 VERSION = 1

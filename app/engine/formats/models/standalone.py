@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...model import Model
-from ..files import write_atomically
-from ..numpy_source import (
+from ...base.files import write_atomically
+from ...svm.model import Model
+from ..codegen.numpy_source import (
     array_source,
     class_rule_source,
     encoder_source,

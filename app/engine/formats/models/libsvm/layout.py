@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....arrays import AnyArray, Ints
+from ....base.arrays import AnyArray, Ints
 
 KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .... import limits
-from ....arrays import Floats, Ints
-from ....errors import SvmLabError
-from ....table import plain_number
-from ....wording import counted, quoted
+from ....base import limits
+from ....base.arrays import Floats, Ints
+from ....base.errors import SvmLabError
+from ....base.formatting import plain_number
+from ....base.wording import counted, quoted
 
 _KEYS = (
     "svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv",

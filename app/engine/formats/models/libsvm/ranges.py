@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .... import limits
-from ....errors import SvmLabError
-from ....scaling import Scaling
+from ....base import limits
+from ....base.errors import SvmLabError
+from ....data.scaling import Scaling
 from .layout import digits
 
 # Far from zero, offset ± spread is rounded coarsely. A wider range states the same map with more digits.

@@ -7,21 +7,20 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from .... import limits
-from ....arrays import Floats, Ints, Label
-from ....encoding import Feature, libsvm_indices
-from ....errors import SvmLabError
+from ....base import limits
+from ....base.arrays import Floats, Ints, Label
+from ....base.errors import SvmLabError
+from ....base.files import read_bytes
+from ....base.wording import quoted
+from ....data.encoding import Feature, check_features, libsvm_indices
+from ....data.scaling import Scaling
+from ....data.table import DEFAULT_TARGET, default_name
 from ....kernels import KERNELS
-from ....model import Model
-from ....multiclass import code_matrix
-from ....scaling import Scaling
-from ....settings import Settings
-from ....table import DEFAULT_TARGET, default_name
-from ....train import kernel_of
-from ....wording import quoted
-from ...files import read_bytes
-from ...stored import check_features
-from . import sides
+from ....svm.model import Model
+from ....svm.multiclass import code_matrix
+from ....svm.settings import Settings
+from ....svm.train import kernel_of
+from . import sidecars
 from .layout import KERNEL_TYPES, machines_by_class
 from .parser import Entries, Parser
 from .ranges import read_range
@@ -44,14 +43,14 @@ def load(path: Path) -> Model:
     content = read_bytes(path)
     try:
         with np.errstate(all="ignore"):
-            return _model(Parser(content), sides.read_needed(path, content), sides.read_info(path, content))
+            return _model(Parser(content), sidecars.read_needed(path, content), sidecars.read_info(path, content))
     except SvmLabError as error:
         raise SvmLabError(f"Cannot load {path.name}. {error}") from error
     except (ValueError, msgspec.MsgspecError) as error:
         raise SvmLabError(f"{path.name} is damaged, or is not a LIBSVM model: {error}.") from error
 
 
-def _model(parser: Parser, needed: dict[str, bytes], info: sides.Info | None) -> Model:
+def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None) -> Model:
     settings = _settings(parser, info.settings.checked() if info else Settings(gamma=1.0))
     machines = _regressor(parser) if settings.regression else _classifier(parser, needed.get("labels"))
     settings = settings.changed(probability=machines.sigmoids is not None)

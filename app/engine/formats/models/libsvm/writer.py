@@ -10,16 +10,16 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from .... import limits
-from ....arrays import Floats, Ints
-from ....encoding import libsvm_indices, unused_indices
-from ....errors import SvmLabError
+from ....base import limits
+from ....base.arrays import Floats, Ints
+from ....base.errors import SvmLabError
+from ....base.versioned_json import digest
+from ....data.encoding import libsvm_indices, unused_indices
+from ....data.scaling import Scaling
 from ....kernels import NamedKernel
 from ....kernels.gaussian import Gaussian
-from ....model import Model
-from ....scaling import Scaling
-from ...stored import digest
-from . import sides
+from ....svm.model import Model
+from . import sidecars
 from .layout import KERNEL_TYPES, are_libsvm_labels, digits, machines_by_class
 from .ranges import range_file
 
@@ -57,16 +57,16 @@ def save(model: Model, path: Path) -> None:
         lines = ["nr_class 2", f"total_sv {len(vectors)}", _line("rho", -bias)]
         rows = _rows(coef.T, vectors, indices)
     kind = "c_svc" if model.classes else "epsilon_svr"
-    content = "\n".join([f"svm_type {kind}", *header, *lines, "SV" + sides.mark(needed), *rows, ""]).encode()
+    content = "\n".join([f"svm_type {kind}", *header, *lines, "SV" + sidecars.mark(needed), *rows, ""]).encode()
     if len(content) > limits.FILE_BYTES:
         raise SvmLabError(
             f"The file would pass the limit of {limits.FILE_BYTES >> 20} MB, and not open again. Export to .onnx."
         )
-    info = sides.Info(
-        "svmlab-model-info", sides.INFO_VERSION, digest(content),
+    info = sidecars.Info(
+        "svmlab-model-info", sidecars.INFO_VERSION, digest(content),
         model.settings, list(model.features), model.target, model.open_ended,
     )  # fmt: skip
-    sides.write_all(path, content, needed | {"info": _json(info)})
+    sidecars.write_all(path, content, needed | {"info": _json(info)})
 
 
 def _scaling(model: Model, indices: list[int]) -> Scaling:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ....model import Model
-from ...files import write_atomically
+from ....base.files import write_atomically
+from ....svm.model import Model
 from .. import ModelFormat
 
 

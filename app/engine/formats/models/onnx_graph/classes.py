@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ....arrays import Floats
-from ....model import Model
-from ....multiclass import pair_contrasts
+from ....base.arrays import Floats
+from ....svm.model import Model
+from ....svm.multiclass import pair_contrasts
 from .graph import Graph, ints
 
 _FLOOR = 1e-7

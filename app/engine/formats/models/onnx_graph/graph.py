@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from ....arrays import AnyArray
-from ....errors import SvmLabError
+from ....base.arrays import AnyArray
+from ....base.errors import SvmLabError
 
 Operand: TypeAlias = str | float | AnyArray  # the name of a tensor, or a constant
 _MOST_BYTES = 2**31 - 2**24  # a protocol buffer ends at 2 GB

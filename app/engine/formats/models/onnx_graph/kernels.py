@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ....arrays import Floats
-from ....errors import SvmLabError
+from ....base.arrays import Floats
+from ....base.errors import SvmLabError
 from ....kernels import Kernel, algebra, scalar
 from ....kernels.decay import DecayKernel
 from ....kernels.linear import Linear, squared_norms
 from ....kernels.polynomial import Polynomial
 from ....kernels.sigmoid import Sigmoid
-from ...numpy_source import constant_value, varies
+from ...codegen.numpy_source import constant_value, varies
 from .graph import Graph, ints
 
 _OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "^": "Pow"}

@@ -5,9 +5,9 @@ import json
 import numpy as np
 from onnx import ModelProto, TensorProto, ValueInfoProto, helper
 
-from ....encoding import encode, encoded_names
-from ....errors import SvmLabError
-from ....model import Model
+from ....base.errors import SvmLabError
+from ....data.encoding import encode, encoded_names
+from ....svm.model import Model
 from .classes import probabilities, winners_and_scores
 from .graph import Graph, ints
 from .kernels import Gram

@@ -1,0 +1,1 @@
+"""What every other package uses: arrays, errors, limits, parameters, registries, number formats and files."""

@@ -1,0 +1,172 @@
+"""Which column of a table is the target, which are features, and which only name the rows."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base import limits
+from ..base.errors import SvmLabError
+from ..base.files import PathLike
+from ..base.wording import counted, listed, quoted
+from .dataset import Dataset
+from .readers import read_table
+from .table import Column, Table, name_key
+
+_TARGET_NAMES = ("label", "labels", "target", "class", "outcome", "response", "species", "diagnosis")
+_ID_NAMES = re.compile(r"id|uuid|row[ _.]?(names?|id|number|no\.?)|unnamed: 0")
+_KEY_NAMES = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]")
+_COUNTER_NAMES = re.compile(r"#|index|idx|row|no\.?|nr\.?|number|obs|case|sample")
+_ENOUGH_ROWS = 8  # in fewer, a column can count up or never repeat by chance
+
+
+def read_data(
+    path: PathLike, target: str | int | None = None, *, sheet: str | None = None, decimal: str | None = None
+) -> Dataset:
+    """Read a data file: `X`, `y`, `feature_names`, and `notes` on all that was assumed.
+
+    `target` is a column's name or its index from 0, and is guessed if not given. `sheet` names a
+    workbook's sheet. `decimal`, "." or ",", settles how to read a number such as 1,234.
+    """
+    return assign_roles(read_table(path, sheet, decimal=decimal), target)
+
+
+def assign_roles(table: Table, target: str | int | None = None, task: str | None = None) -> Dataset:
+    """Split `table` into features and a target, guessing `target` and `task` where they are None."""
+    if task not in (None, "classify", "regress"):
+        raise SvmLabError(f"There is no task called {task!r}. Choose classify or regress.")
+    if len(table.columns) < 2:
+        raise SvmLabError(
+            "The data has only one column, and needs a feature and a target. "
+            "Separate the columns with commas, semicolons, tabs or spaces."
+        )
+    notes = list(table.notes)
+    if 0 in table.indexed:
+        notes.append("The indices start at 0, so index 0 is x1.")
+    if table.empty_rows:
+        notes.append(f"Left out {counted(table.empty_rows, 'empty row')}.")
+    unfit = {column: reason for column in table.columns if (reason := why_no_feature(column, table))}
+    if target is None and table.target is None:
+        chosen = guess_target([c for c in table.columns if c not in unfit] or table.columns)
+        if not table.named or name_key(chosen.name) not in (*_TARGET_NAMES[:4], "y"):
+            place = table.columns.index(chosen) + 1
+            notes.append(f"Took column {place}, {quoted(chosen.name)}, as the target.")
+    else:
+        chosen = _find(table, str(table.target) if target is None else target)
+
+    rows = np.flatnonzero(~np.isnan(chosen.values))
+    if not len(rows):
+        raise SvmLabError(f"The target {quoted(chosen.name)} has no values. Choose another column.")
+    if len(rows) < table.rows:
+        notes.append(f"Left out {counted(table.rows - len(rows), 'row')} with no {quoted(chosen.name)}.")
+
+    others = [column for column in table.columns if column is not chosen]
+    unfit |= {column: "it has no values" for column in others if np.isnan(column.values[rows]).all()}
+    inputs = tuple(column for column in others if column not in unfit)
+    if not inputs:
+        raise SvmLabError(
+            f"No column is left as a feature: {quoted(others[0].name)} is none, as {unfit[others[0]]}. "
+            "Add a column of measurements, or choose another target."
+        )
+    notes += [f"Left out the column {quoted(c.name)}: {unfit[c]}." for c in others if c in unfit]
+    _check_encoded_size(inputs, len(rows))
+    task = _settle_task(chosen, task, notes)
+    notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
+    return Dataset(table, inputs, chosen.as_target(), rows, notes, task)
+
+
+def _find(table: Table, target: str | int) -> Column:
+    count = len(table.columns)
+    if isinstance(target, str):
+        if column := table.column(target):
+            return column
+        if re.fullmatch(r"-?[0-9]{1,9}", target.strip()):  # as typed on a command line
+            return _find(table, int(target))
+        names = listed((column.name for column in table.columns), 20)
+        raise SvmLabError(f"There is no column called {quoted(target)}. Choose the target from {names}.")
+    if isinstance(target, bool) or not isinstance(target, int | np.integer) or not -count <= target < count:
+        raise SvmLabError(f"There is no column {target!r}. Give a name, or an index from 0 to {count - 1}.")
+    return table.columns[target]
+
+
+def guess_target(columns: Sequence[Column]) -> Column:
+    by_name = {name_key(column.name): column for column in columns}
+    first, last = columns[0], columns[-1]
+    if name_key(last.name) in _TARGET_NAMES:
+        return last
+    # Beside x and a third column, y is a coordinate.
+    for name in _TARGET_NAMES if "x" in by_name and len(columns) > 2 else (*_TARGET_NAMES, "y"):
+        if name in by_name:
+            return by_name[name]
+    texts = [column for column in columns if column.levels is not None]
+    if texts == [first] and first.looks_like_classes() and not last.looks_like_classes():
+        return first
+    return last
+
+
+def why_no_feature(column: Column, table: Table) -> str | None:
+    if column.name in table.meta:
+        return "the file marks it as no feature"
+    if table.sparse:
+        return None
+    key, first = name_key(column.name), column is table.columns[0]
+    known = column.known()
+    if not len(known):
+        return "it has no values"
+    if _ID_NAMES.fullmatch(key):
+        return "it identifies the rows"
+    if column.levels is not None:
+        distinct = len(np.unique(known))
+        if distinct == len(known) >= _ENOUGH_ROWS and len(table.columns) > 2:
+            return "its text differs in every row"
+        if distinct > max(limits.CLASSES, len(known) / 2):
+            return "its text differs in most rows"
+    if _KEY_NAMES.fullmatch(column.name) and len(np.unique(known)) == table.rows:
+        return "it identifies the rows" if column.levels or np.all(known == np.round(known)) else None
+    unnamed = first and not table.named and table.rows >= _ENOUGH_ROWS and len(table.columns) > 3
+    if (unnamed or _COUNTER_NAMES.fullmatch(key)) and len(table.columns) > 2:
+        counts = known[0] in (0, 1) and np.array_equal(known, known[0] + np.arange(table.rows))
+        return "it numbers the rows" if counts else None
+    return None
+
+
+def _check_encoded_size(inputs: Sequence[Column], rows: int) -> None:
+    widths = [len(column.levels or "1") for column in inputs]
+    width = sum(widths)
+    if width > len(inputs) and (width > limits.COLUMNS or rows * width > limits.CELLS):
+        widest = inputs[widths.index(max(widths))]
+        raise SvmLabError(
+            f"With its text encoded, the data has {width:,} columns and {rows * width:,} cells, and the "
+            f"limits are {limits.COLUMNS:,} and {limits.CELLS:,}. "
+            f"Remove the column {quoted(widest.name)}, which has {max(widths):,} different values."
+        )
+    limits.check_shape(rows, width)
+
+
+def _settle_task(target: Column, task: str | None, notes: list[str]) -> str:
+    name, distinct = quoted(target.name), len(np.unique(target.known()))
+    is_text = target.as_target().levels is not None
+    if task is None:
+        task = "classify" if is_text or target.looks_like_classes() else "regress"
+        if task == "regress":
+            notes.append(f"The target {name} has {distinct:,} different numbers, which suggests regression.")
+    if task == "regress" and is_text:
+        raise SvmLabError(f"The target {name} is text, and regression needs numbers. Classify it instead.")
+    if task == "classify" and distinct > limits.CLASSES:
+        raise SvmLabError(
+            f"The target {name} has {distinct:,} classes, and the limit is {limits.CLASSES}. "
+            f"Choose another target{'' if is_text else ', or regression'}."
+        )
+    return task
+
+
+def _preparation_notes(inputs: Sequence[Column], missing: Sequence[int]) -> list[str]:
+    notes = []
+    if texts := [column.name for column in inputs if column.levels is not None]:
+        notes.append(f"Encoded {listed(texts, 20)} as one 0/1 column for each value.")
+    for is_text, filler in ((False, "median"), (True, "commonest value")):
+        gaps = {c.name: n for c, n in zip(inputs, missing, strict=True) if n and bool(c.levels) == is_text}
+        if gaps:
+            count = counted(sum(gaps.values()), "missing value")
+            notes.append(f"Imputed {count} in {listed(gaps, 20)} with the column's {filler}.")
+    return notes

@@ -1,0 +1,47 @@
+"""A table whose columns have roles: what `read_data` returns."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import AnyArray, Floats, Ints
+from .encoding import Feature, encode, encoded_names
+from .table import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`X` holds the imputed, encoded features and `y` the target. `notes` says what was assumed."""
+
+    table: Table  # every column and row of the file
+    inputs: tuple[Column, ...]  # the columns that are features
+    target: Column
+    rows: Ints  # the rows of the table that have a target
+    notes: list[str]
+    task: str  # the likelier of "classify" and "regress"
+
+    @cached_property
+    def raw(self) -> Floats:
+        return np.column_stack([column.values[self.rows] for column in self.inputs])
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        indexed = self.table.indexed
+        file_indices = (min(indexed), max(indexed)) if indexed else None
+        return tuple(Feature.learn(self._kept(column), file_indices) for column in self.inputs)
+
+    @cached_property
+    def X(self) -> Floats:
+        return encode(self.features, self.raw)
+
+    @cached_property
+    def y(self) -> AnyArray:
+        return self._kept(self.target).cells()
+
+    @property
+    def feature_names(self) -> list[str]:
+        return encoded_names(self.features)
+
+    def _kept(self, column: Column) -> Column:
+        return replace(column, values=column.values[self.rows])

@@ -1,0 +1,45 @@
+"""What a reader is, and what it is given."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from ..table import Table
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_PIECE = 2**15  # characters
+
+
+@dataclass(frozen=True)
+class Source:
+    content: bytes = b""  # of a workbook
+    text: str = ""  # of any other file
+    sheet: str | None = None
+    decimal: str | None = None
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends, found a piece at a time so that other threads keep running."""
+        return chain.from_iterable(io.StringIO(piece, newline="") for piece in self._pieces())
+
+    def _pieces(self) -> Iterator[str]:
+        first = 0
+        while first < len(self.text):
+            end = _LINE_END.search(self.text, first + _PIECE)
+            last = end.end() if end else len(self.text)
+            yield self.text[first:last]
+            first = last
+
+    def head(self, comment: str, count: int = 60) -> list[str]:
+        """The first lines that are neither blank nor comments."""
+        lines = (line[:100_000].rstrip("\r\n") for line in self.lines() if line.lstrip()[:1] not in comment)
+        return list(islice(lines, count))
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    order: int  # the first reader that recognises a file reads it
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], Table]

@@ -1,0 +1,58 @@
+"""Cells separated by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from ...base.errors import SvmLabError
+from ..cells import is_number
+from ..table import Table
+from .base import Reader, Source
+from .columns import Row
+from .grid import grid_table
+
+
+def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if reader.line_num > line and any(cell.count(separator) > 1 and "\n" in cell for cell in cells):
+            raise SvmLabError(f"A quote on line {line} takes in the lines below it. Close or remove it.")
+        yield line, cells
+        line = reader.line_num + 1
+
+
+def _merit(lines: list[str], separator: str) -> tuple[bool, float, float]:
+    """How well a separator does: rows of one width above one, cells that are numbers, and exact widths."""
+    try:
+        rows = [cells for _, cells in split(lines, separator) if cells]
+    except (csv.Error, SvmLabError):
+        rows = [line.split(separator) for line in lines]
+    if not rows:
+        return False, 0, 0
+    width, count = Counter(map(len, reversed(rows))).most_common(1)[0]
+    cells = [cell.strip() for row in rows for cell in row[:50] if cell.strip()]
+    # 1,5 2,5 splits at commas too, but into cells that are no numbers.
+    numbers = sum(is_number(cell) and " " not in cell for cell in cells) / max(len(cells), 1)
+    mixed = separator in ", " and all(re.search("[;\t]" if separator == "," else ";", line) for line in lines)
+    return width > 1 and not mixed, (width > 1) * (count / len(rows) + numbers / 2), count
+
+
+def _read(source: Source) -> Table:
+    hint = re.match(r'"?sep=([^\r\n"])"?[\r\n]', source.text)  # Excel's own way to name the separator
+    sample = list(islice((line for line in source.lines() if line.strip()), 60))
+    merits = {mark: _merit(sample, mark) for mark in "\t;,| "}
+    # Tabs and semicolons are rare inside cells, and commas and spaces are not.
+    sure = [mark for mark in "\t;," if merits[mark][0] and merits[mark][2] == len(sample)]
+    if sure == [","] and re.fullmatch(r"(?:[-+]?\d+(?:,\d+)?\s+){2,}", sample[-1].strip() + " "):
+        sure = []
+    separator = hint[1] if hint else sure[0] if sure else max(merits, key=merits.__getitem__)
+    rows = islice(split(source.lines(), separator), 1 if hint else 0, None)
+    return grid_table(rows, source.decimal, likely=None if separator == ";" else ".")
+
+
+READER = Reader("delimited", 100, lambda source: True, _read)

@@ -1,0 +1,47 @@
+"""Reading a large table in a process of its own, where it cannot stall the window and can be stopped at once."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..runtime.work import Work, at_once
+from ..runtime.worker_process import Remote
+from .readers import read_table
+from .table import Column, Table
+
+_LARGE_BYTES = 4 * 2**20  # below it, starting the process would take longer than the reading
+_PACKING = {".xlsx": 8, ".ods": 8}  # how much larger their cells are than the file, roughly
+_PARCEL_CELLS = 200_000
+
+_columns: list[Column] = []  # in the other process
+
+
+def reading_table(path: Path, sheet: str | None = None, decimal: str | None = None) -> Work[Table]:
+    if not _is_large(path):
+        return read_table(path, sheet, decimal)
+    remote = Remote()
+    try:
+        table, count, rows = yield from remote.running(at_once, _read, path, sheet, decimal)
+        columns, step = list[Column](), max(1, _PARCEL_CELLS // max(rows, 1))
+        for first in range(0, count, step):  # taking in a parcel holds the GIL
+            columns += yield from remote.running(at_once, _parcel, first, first + step)
+    finally:
+        remote.close()
+    whole: Table = replace(table, columns=tuple(columns))
+    return whole
+
+
+def _is_large(path: Path) -> bool:
+    try:
+        return path.stat().st_size * _PACKING.get(path.suffix.lower(), 1) >= _LARGE_BYTES
+    except (OSError, ValueError):  # which the reader will explain
+        return False
+
+
+def _read(path: Path, sheet: str | None, decimal: str | None) -> tuple[Table, int, int]:
+    table = read_table(path, sheet, decimal)
+    _columns[:] = table.columns
+    return replace(table, columns=()), len(table.columns), table.rows
+
+
+def _parcel(first: int, last: int) -> list[Column]:
+    return _columns[first:last]

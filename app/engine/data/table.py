@@ -1,0 +1,112 @@
+"""A file's columns as they were read, before any of them is given a role."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base import limits
+from ..base.arrays import AnyArray, Floats, Ints
+from ..base.formatting import number_text, plain_number
+
+DEFAULT_TARGET = "label"  # in a file that names no columns; the others are x1, x2, ... by position
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`values` holds numbers, or indices into the sorted `levels` of a text column. NaN is missing."""
+
+    name: str
+    values: Floats
+    levels: tuple[str, ...] | None = None
+    index: int | None = None  # in a LIBSVM file
+
+    def cells(self) -> AnyArray:
+        """The values as users know them: text, whole numbers or fractions. None may be missing."""
+        if self.levels is not None:
+            return np.array(self.levels)[self.values.astype(np.int64)]
+        return self.values.astype(np.int64) if _whole(self.values) else self.values
+
+    def known(self) -> Floats:
+        """The values that are not missing."""
+        return self.values[~np.isnan(self.values)]
+
+    def as_target(self) -> "Column":
+        """Classes that a format declares as "0" and "1" are the numbers that a CSV file would hold."""
+        numbers = [plain_number(level) for level in self.levels or ()]
+        if not numbers or tuple(map(number_text, numbers)) != self.levels or not np.isfinite(numbers).all():
+            return self
+        return Column(self.name, self.recoded(numbers))
+
+    def recoded(self, codes: Sequence[float]) -> Floats:
+        """A text column's values, with `codes[i]` for level i."""
+        return np.append(codes, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.int64)]
+
+    def looks_like_classes(self) -> bool:
+        """Whether the values are a few that recur, and so no measurement."""
+        known = self.known()
+        distinct = len(np.unique(known))
+        if self.levels is not None:
+            return distinct <= limits.CLASSES
+        if distinct <= 2:
+            return True
+        most = limits.CLASSES if len(known) >= 20 * distinct and np.ptp(known) == distinct - 1 else 10
+        return _whole(known) and distinct <= most and len(known) >= 2 * distinct
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()  # what the reader assumed or left out
+    named: bool = True  # False where the file had no header, so that columns match by position
+    target: str | None = None  # the column that the format itself declares as the target
+    sparse: bool = False  # columns past the last one are all zero, as in LIBSVM files
+    meta: tuple[str, ...] = ()  # columns that the format itself declares to be no features
+    positions: Ints | None = None  # each row's place in the file, from 0, where empty rows were left out
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def empty_rows(self) -> int:
+        """How many empty rows stood among the data."""
+        return 0 if self.positions is None else int(self.positions[-1]) + 1 - self.rows
+
+    @cached_property
+    def indexed(self) -> dict[int, Column]:
+        """The columns of a LIBSVM file by their indices, which rise from 0 or 1 without a gap."""
+        return {column.index: column for column in self.columns if column.index is not None}
+
+    def column(self, name: str) -> Column | None:
+        """The column of this name, or else the only one that differs from it in case and spaces alone."""
+        if name in self._by_name:
+            return self._by_name[name]
+        alike = self._by_key.get(name_key(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Column]]:
+        alike: dict[str, list[Column]] = {}
+        for column in self.columns:
+            alike.setdefault(name_key(column.name), []).append(column)
+        return alike
+
+
+def name_key(name: str) -> str:
+    """What two spellings of a name share when they differ only in letter case and stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def default_name(index: int) -> str:
+    return f"x{index + 1}"
+
+
+def _whole(values: Floats) -> bool:
+    return bool(np.all(values == np.round(values)) and np.all(np.abs(values) < 2**53))

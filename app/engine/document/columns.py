@@ -1,0 +1,173 @@
+"""Changing a document's task, target or columns. Each poses a new problem, whose settings are measured again."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..base import limits
+from ..base.arrays import Floats, Ints, Label, dense
+from ..base.errors import SvmLabError
+from ..base.formatting import figure, number_text
+from ..base.wording import counted, quoted
+from ..data.encoding import Feature, encoded_names
+from ..data.scaling import Scaling
+from ..data.table import Column
+from ..data.training_set import Sample
+from ..svm.settings import PARAMETERS
+from .create import measured
+from .document import Document, TestSet
+
+_FEW_VALUES = 10  # so few fractions may still name classes
+
+
+class TextTarget(SvmLabError):
+    """A regression was asked for, and the target holds text."""
+
+
+def with_drawn_columns(document: Document, axes: tuple[int, int], all_columns: bool) -> Document:
+    if document.settings.regression and axes[1] != document.axes[1]:
+        raise SvmLabError("In regression the vertical axis shows the target. Choose another Target to change it.")
+    changed = document.with_columns(axes, all_columns)
+    return changed if set(changed.inputs) == set(document.inputs) else measured(changed)
+
+
+def with_task(document: Document, task: str) -> Document:
+    """A table keeps its target. For points that were drawn, a regression predicts the vertical position."""
+    if task == document.settings.task:
+        return document
+    if document.is_table:
+        return with_target(document, document.target_name, task)
+    return measured(document.with_settings(task=task))
+
+
+def target_choices(document: Document) -> list[str]:
+    names = [feature.name for feature in document.features]
+    return [*names, document.target] if _has_labels(document) else names
+
+
+def with_target(document: Document, name: str, task: str | None = None) -> Document:
+    """As if the table had been imported with this target: the old target becomes a feature.
+
+    Without a task, the present one stays if the column suits it.
+    """
+    if name == document.target_name and task in (None, document.settings.task):
+        return document
+    features, values = _whole_table(document, document.values, document.labels)
+    index = target_choices(document).index(name)
+    column = Column(name, values[:, index], features[index].levels)
+    regression = _is_regression(document, column, task)
+    kept = [j for j in range(len(features)) if regression or j != index]
+    axes = _axes(document, features, index, regression)
+    limits.check_shape(len(document), len(encoded_names([features[j] for j in kept])))
+
+    classes: tuple[Label, ...] = ("A", "B")
+    labels = np.zeros(len(document), dtype=np.int64)
+    if not regression:
+        sample = Sample.of(np.zeros((len(document), 1)), column.cells(), regression=False)
+        classes, labels = sample.classes or (), sample.y
+    test = None
+    if document.test is not None:
+        rows = _whole_table(document, document.test.values, document.test.labels)[1]
+        rows = rows[~np.isnan(rows[:, index])]
+        test_labels = _test_labels(Column(name, rows[:, index], column.levels), () if regression else classes)
+        test = TestSet(name=document.test.name, values=dense(rows[:, kept]), labels=test_labels) if len(rows) else None
+    new_features = tuple(features[j] for j in kept)
+    changed = replace(
+        document,
+        features=new_features,
+        values=dense(values[:, kept]),
+        labels=labels,
+        classes=classes,
+        settings=document.settings.changed(task="regress" if regression else "classify", class_weight=None),
+        scaling=Scaling.learn("none", np.empty((0, len(encoded_names(new_features))))),
+        target="label" if regression else name,
+        axes=(kept.index(axes[0]), kept.index(axes[1])),
+        test=test,
+    )
+    return measured(changed if len(classes) > 1 else changed.with_new_class(), new_target=True)
+
+
+def describe_changes(before: Document, after: Document) -> list[str]:
+    """Sentences on what a change of the task, the target or the columns did besides."""
+    notes, old, new = [], before.settings, after.settings
+    if after.is_table and (before.target_name, old.task) != (after.target_name, new.task):
+        notes.append(f"The target is {quoted(after.target_name)}, as {'a number' if new.regression else 'classes'}.")
+    if old.scale != new.scale:
+        notes.append("The columns are now standardised." if new.scale != "none" else "The columns need no scaling.")
+    names = ("gamma", "C", "epsilon") if new.regression else ("gamma", "C")
+    if changed := [name for name in names if getattr(old, name) != getattr(new, name)]:
+        values = ", ".join(f"{PARAMETERS[name].title} = {figure(getattr(new, name))}" for name in changed)
+        notes.append(f"Chosen for the new problem: {values}.")
+    if old.class_weight is not None and new.class_weight is None:
+        notes.append("The class weights were removed.")
+    rows_before, rows_after = (0 if each.test is None else len(each.test.labels) for each in (before, after))
+    if rows_after < rows_before:
+        notes.append(f"Left out {counted(rows_before - rows_after, 'test row')} with no known value of the target.")
+    return notes
+
+
+def _has_labels(document: Document) -> bool:
+    """A table that was imported for regression has no column of classes."""
+    unused = document.settings.regression and not document.labels.any()
+    return not unused and all(feature.name != document.target for feature in document.features)
+
+
+def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tuple[Feature, ...], Floats]:
+    """The features and their values, with the classes as one more column. Label -1 becomes a missing value."""
+    if not _has_labels(document):
+        return document.features, values
+    text = any(isinstance(label, str | bool) for label in document.classes)
+    codes = np.append(np.arange(len(document.classes)) if text else dense(document.classes), np.nan)
+    levels = tuple(map(str, document.classes)) if text else None
+    feature = Feature.learn(Column(document.target, codes[document.labels], levels))
+    return (*document.features, feature), np.column_stack([values, codes[labels]])
+
+
+def _is_regression(document: Document, column: Column, task: str | None) -> bool:
+    """Raises where the column cannot be the target of the task."""
+    name, values = quoted(column.name), column.values
+    if not len(values):
+        raise SvmLabError("The table has no rows. Add points, or choose File > New.")
+    if missing := np.count_nonzero(np.isnan(values) | (values < 0) & (column.levels is not None)):
+        raise SvmLabError(
+            f"The column {name} has {counted(int(missing), 'missing value')}, so it cannot be the target. "
+            "Fill them in, or import the file again with this target, which leaves those rows out."
+        )
+    if column.levels is not None:
+        if task == "regress":
+            raise TextTarget(f"The target {name} holds text, and regression needs a target of numbers.")
+        return False
+    distinct = np.unique(values)
+    discrete = len(distinct) <= (limits.CLASSES if (distinct == np.rint(distinct)).all() else _FEW_VALUES)
+    if task == "classify" and not discrete:
+        raise SvmLabError(
+            f"The target {name} is continuous, with {len(distinct):,} different values, so it has no classes. "
+            "Choose another Target first."
+        )
+    return (task or document.settings.task) == "regress" or not discrete
+
+
+def _axes(document: Document, features: tuple[Feature, ...], target: int, regression: bool) -> tuple[int, int]:
+    """The columns that are drawn stay so where they can."""
+    preferred = dict.fromkeys([*document.axes, *range(len(features))])
+    drawable = [j for j in preferred if j != target and features[j].levels is None]
+    if len(drawable) < (1 if regression else 2):
+        raise SvmLabError(
+            f"With {quoted(features[target].name)} as {'the target' if regression else 'the classes'}, "
+            "too few columns of numbers are left for the canvas to draw."
+        )
+    return drawable[0], target if regression else drawable[1]
+
+
+def _test_labels(column: Column, classes: tuple[Label, ...]) -> Ints:
+    """Indices into `classes`, with -1 for a class that is not among them. Without classes, all are 0."""
+    if not classes:
+        return np.zeros(len(column.values), dtype=np.int64)
+    distinct, inverse = np.unique(column.values, return_inverse=True)
+    if column.levels is None:
+        known = {number_text(float(label)): k for k, label in enumerate(classes)}
+        found = [known.get(number_text(value), -1) for value in distinct.tolist()]
+    else:
+        known = {str(label): k for k, label in enumerate(classes)}
+        found = [known.get(column.levels[int(value)], -1) if value >= 0 else -1 for value in distinct.tolist()]
+    return np.array(found, dtype=np.int64)[inverse]

@@ -1,0 +1,268 @@
+"""Making a document: empty, from points, from an example or from a data file."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, dense
+from ..base.errors import SvmLabError
+from ..base.formatting import number_text
+from ..data.column_roles import assign_roles
+from ..data.dataset import Dataset
+from ..data.encoding import Feature, decode, encode
+from ..data.generators import GENERATORS, NOISE, SIZE, Origin
+from ..data.matching import match_columns
+from ..data.scaling import Scaling
+from ..data.table import Column, Table
+from ..data.training_set import Sample, feature_matrix
+from ..svm.inputs import matched_rows
+from ..svm.model import Model
+from ..svm.settings import Settings
+from .document import MEASURED, PLANE, Document, TestSet, class_names
+
+_UNLIKE = 8  # columns whose ranges differ by more than this factor get standardised, and unequal axes
+_WINDOW_SETTINGS = Settings(gamma=0.5, coef0=1.0, C=10.0)
+
+
+def from_points(points: Any = (), labels: Any = (), **settings: Any) -> Document:
+    """Points in the plane, with classes A, B, ... for the labels 0, 1, ..."""
+    values, indices = dense(points).reshape(-1, 2), np.asarray(labels, dtype=np.int64)
+    classes = tuple(itertools.islice(class_names(), max(2, int(indices.max(initial=0)) + 1)))
+    document = Document(
+        PLANE,
+        values,
+        indices,
+        np.arange(len(values)),
+        classes,
+        _WINDOW_SETTINGS,
+        Scaling.learn("none", values),
+    )
+    return document.with_settings(**settings)
+
+
+def from_example(
+    name: str, size: int | None = None, noise: float | None = None, seed: int = 0, **settings: Any
+) -> Document:
+    if name not in GENERATORS:
+        raise SvmLabError(f"There is no example called {name!r}. Choose from {', '.join(GENERATORS)}.")
+    generator = GENERATORS[name]
+    origin = Origin(
+        name, SIZE.check(size or generator.size), NOISE.check(generator.noise if noise is None else noise), seed
+    )
+    return replace(from_points(*origin.points(), **{"task": generator.task, **settings}), origin=origin)
+
+
+def with_example(document: Document, name: str, size: int | None, noise: float | None, seed: int) -> Document:
+    """The example's points under the document's settings, but for those that were fitted to other data."""
+    settings, typed = document.settings, document.typed
+    if document.origin is None and (settings.scale != "none" or document.features != PLANE):
+        settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
+    if document.is_table and settings.regression and "C" not in typed:  # it was chosen in the target's units
+        settings = settings.changed(C=_WINDOW_SETTINGS.C)
+    settings = settings.changed(task=GENERATORS[name].task, class_weight=None)
+    return rescaled(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
+
+
+def drawable_columns(data: Dataset) -> list[str]:
+    """The names of the features that can lie along an axis. Where there is a choice, flags such as 0 or 1 come last."""
+    numeric = [column for column in data.inputs if column.levels is None]
+    if len(numeric) > 2:
+        numeric.sort(key=lambda column: len(np.unique(column.values[:: 1 + len(column.values) // 1000])) <= 4)
+    return [column.name for column in numeric]
+
+
+def from_dataset(
+    data: Dataset, drawn: tuple[str, ...] = (), all_columns: bool = False, **settings: Any
+) -> tuple[Document, list[str]]:
+    """The document, and notes on what was assumed. `drawn` names the features on the axes."""
+    regression = settings.get("task", data.task) == "regress"
+    features, values = data.features, feature_matrix_with_gaps(data.raw)
+    numeric, needed = drawable_columns(data), 1 if regression else 2
+    drawn = drawn or tuple(numeric[:needed])
+    if len(set(drawn) & set(numeric)) < needed:
+        raise SvmLabError(
+            f"The canvas needs {'a feature' if regression else 'two different features'} of numbers, and this data "
+            f"has {len(numeric)}. Choose another target or task, or train on it with `svmlab train`."
+        )
+    names = [feature.name for feature in features]
+    sample = Sample.of(data.X, data.y, regression)
+    if regression:
+        features += (Feature(data.target.name, float(np.median(sample.y))),)
+        values, labels = np.column_stack([values, sample.y]), np.zeros(len(values), dtype=np.int64)
+        axes, classes, target = (names.index(drawn[0]), len(names)), ("A", "B"), "label"
+    else:
+        axes, labels, target = (names.index(drawn[0]), names.index(drawn[1])), sample.y, data.target.name
+    encoded = encode(features, values)
+    document = Document(
+        features,
+        values,
+        labels,
+        np.arange(len(values)),
+        classes if regression else sample.classes or (),
+        Settings(task="regress" if regression else "classify", gamma=1.0, coef0=1.0),
+        Scaling.learn("none", encoded),
+        target,
+        axes,
+        all_columns,
+    )
+    if len(document.classes) < 2:
+        document = document.with_new_class()
+
+    # A rule for gamma is applied last, to the columns as they are scaled.
+    rule = {"gamma": settings["gamma"]} if "gamma" in settings else {}
+    document, notes = measured(document.with_settings(**settings), new_target=True), list(data.notes)
+    if "scale" not in settings and document.settings.scale != "none":
+        notes.append("Standardised the columns, because their ranges are unlike or far from 1.")
+    if not all_columns and len(features) > 2:
+        notes.append(f"Training on {' and '.join(drawn[:needed])} alone. The document keeps the other columns.")
+    return document.with_settings(**rule), notes
+
+
+def measured(document: Document, new_target: bool = False) -> Document:
+    """With the scaling and gamma chosen from the columns that it trains on, unless the user set them.
+
+    For a new target, so are C and epsilon, which in regression have the target's units.
+    """
+    if not len(document):
+        return document
+    typed, chosen = document.typed, dict[str, Any](scale="standard" if _needs_scaling(document) else "none")
+    if new_target:
+        spread = float(document.sample.y.std()) if document.settings.regression else 0.0
+        chosen |= {"epsilon": float(f"{spread / 10:.1g}") or 0.1, "C": float(f"{spread:.1g}") or 1.0}
+    settings = document.settings.changed(**{name: value for name, value in chosen.items() if name not in typed})
+    document = rescaled(replace(document, settings=settings))
+    return document if "gamma" in typed else with_automatic_gamma(document)
+
+
+def rescaled(document: Document) -> Document:
+    """With the same kind of scaling, measured on today's points."""
+    return replace(document.with_settings(scale=document.settings.scale), typed=document.typed)
+
+
+def from_unlabelled(table: Table, target: str | None = None) -> tuple[Document, list[str]]:
+    """The positions alone, out of a table that may have no labels."""
+    columns, notes = list(table.columns), list(table.notes)
+    if len(columns) > 2:
+        data = assign_roles(table, target)
+        columns, notes = list(data.inputs), [*data.notes, f"Ignored the labels in {data.target.name!r}."]
+    if len(columns) != 2 or any(column.levels is not None for column in columns):
+        raise SvmLabError("This lab takes points in the plane: two columns of numbers, and perhaps a label.")
+    points = feature_matrix(np.column_stack([column.values for column in columns]))
+    return from_points(points, np.zeros(len(points))), notes
+
+
+def with_automatic_gamma(document: Document) -> Document:
+    """Gamma by the rule 1 / (features x variance), with each feature's variance about its own mean."""
+    sample = document.sample
+    assert sample.scaling is not None
+    variance = float(sample.scaling.apply(sample.X).var(axis=0).sum()) if len(document) else 0.0
+    gamma = float(f"{1 / variance:.3g}") if variance > 1e-300 else 1.0
+    return replace(document.with_settings(gamma=gamma), typed=document.typed - {"gamma"})
+
+
+def from_model(model: Model) -> Document:
+    """A saved model on its support vectors, which are all that it keeps of its points."""
+    settings, features, scaling = (
+        model.settings.changed(probability=model.sigmoids is not None),
+        model.features,
+        model.scaling,
+    )
+    numeric = [j for j, feature in enumerate(features) if feature.levels is None]
+    if len(numeric) < (1 if settings.regression else 2):
+        raise SvmLabError("This model has too few features of numbers to draw. Use it with `svmlab predict`.")
+    values, f, sides = decode(features, model.vectors), model.values(model.vectors), np.sign(model.coef.T)
+    if settings.loss == "squared":  # its coefficient is 2 C (y - f)
+        sides = np.where(sides == 0, 0.0, f + model.coef.T / (2 * settings.C))
+    if settings.regression:
+        targets = sides if settings.loss == "squared" else f + sides * settings.epsilon
+        values = np.column_stack([values, targets])
+        features += (Feature(model.target),)
+        scaling = Scaling(np.append(scaling.offset, 0.0), np.append(scaling.spread, 1.0))
+        axes, labels = (numeric[0], len(features) - 1), np.zeros(len(values), dtype=np.int64)
+    else:
+        # A coefficient has its point's sign. Without one, a machine that saw the point has it on its own side.
+        sides = np.sign(np.where(sides == 0, f * model.code.all(axis=1), sides))
+        axes, labels = (numeric[0], numeric[1]), (sides @ model.code).argmax(axis=1)
+    document = Document(
+        features,
+        feature_matrix(values),
+        labels,
+        np.arange(len(values)),
+        model.classes or ("A", "B"),
+        settings.changed(class_weight=None),
+        scaling,
+        model.target if model.classes else "label",
+        axes,
+        len(features) > 2,
+        typed=MEASURED,
+    )
+    if isinstance(settings.class_weight, tuple):
+        document = document.with_settings(class_weight={k: w for k, w in settings.class_weight if k in model.classes})
+    return document.with_loaded(model)
+
+
+def with_test_set(document: Document, table: Table, name: str) -> tuple[Document, list[str]]:
+    """Match a second file's columns to the document's. Rows without a target are left out, with a note."""
+    regression, up = document.settings.regression, document.axes[1]
+    wanted = [j for j in range(len(document.features)) if not (regression and j == up)]
+    target = document.target_name
+    if document.loaded is None:
+        matched = match_columns([document.features[j] for j in wanted], table, target)
+    else:  # exactly as `svmlab predict` reads it
+        matched = matched_rows(document.loaded, table)[1]
+    if matched.target is None or (regression and matched.target.levels is not None):
+        raise SvmLabError(f"A test set needs the column {target!r}{' of numbers' * regression}, and {name} has none.")
+    kept, notes = ~np.isnan(matched.target.values), list(matched.notes)
+    if not kept.any():
+        raise SvmLabError(f"No row of {name} has a value of {target!r}.")
+    if not kept.all():
+        notes.append(f"Left out {np.count_nonzero(~kept):,} test rows that have no {target!r}.")
+    values = np.empty((np.count_nonzero(kept), len(document.features)))
+    values[:, wanted], extra = np.hsplit(feature_matrix_with_gaps(matched.raw[kept]), [len(wanted)])
+    labels = np.zeros(len(values), dtype=np.int64)
+    if regression:
+        values[:, up] = matched.target.values[kept]
+    else:
+        labels = _class_indices(document, Column(target, matched.target.values[kept], matched.target.levels))
+        if unknown := np.count_nonzero(labels < 0):
+            notes.append(f"{unknown:,} test rows are of classes that the document lacks, and count as errors.")
+    test = TestSet(name=name, values=values, labels=labels, extra=np.nan_to_num(extra) if extra.size else None)
+    return document.with_test(test), notes
+
+
+def _class_indices(document: Document, column: Column) -> Ints:
+    def spelling(label: object) -> str:
+        return number_text(label) if isinstance(label, float) else str(label)
+
+    known = {spelling(label): index for index, label in enumerate(document.classes)}
+    distinct, inverse = np.unique(column.cells(), return_inverse=True)
+    return np.array([known.get(spelling(label), -1) for label in distinct.tolist()], dtype=np.int64)[inverse]
+
+
+def feature_matrix_with_gaps(raw: Floats) -> Floats:
+    """`raw`, checked as features are, but for its missing values."""
+    feature_matrix(np.where(np.isnan(raw), 0.0, raw))
+    return raw
+
+
+def has_like_axes(document: Document) -> bool:
+    """Whether equal axes suit the drawn columns."""
+    if document.settings.regression:
+        return False
+    if not len(document):
+        return True
+    if document.origin is None and document.settings.scale != "none":
+        return False
+    low, high = document.corners
+    narrow, wide = np.sort(high - low)
+    return bool(narrow == 0 or wide <= _UNLIKE * narrow)
+
+
+def _needs_scaling(document: Document) -> bool:
+    ranges = np.ptp(document.sample.X, axis=0)
+    ranges = ranges[ranges > 0]
+    if not len(ranges):
+        return False
+    return bool(ranges.max() > _UNLIKE * ranges.min() or not 0.05 <= ranges.max() <= 100)

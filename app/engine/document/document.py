@@ -1,0 +1,288 @@
+"""The user's points and settings. A document never changes: every edit makes a new one."""
+
+import itertools
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..base import limits
+from ..base.arrays import Floats, Ints, Label, dense
+from ..base.errors import SvmLabError
+from ..data.encoding import Feature, encode
+from ..data.generators import GENERATORS, Origin
+from ..data.scaling import Scaling
+from ..data.table import Column
+from ..data.training_set import LARGEST, Sample
+from ..svm.model import Model
+from ..svm.settings import Settings
+from ..svm.train import automatic_gamma, class_weights
+
+PLANE = (Feature("x1"), Feature("x2"))
+_FRESH_POINTS = 2000
+MEASURED = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
+
+
+@dataclass(frozen=True, eq=False)
+class TestSet:
+    """Points that are never trained on, with the document's columns. Label -1 is a class that it lacks."""
+
+    name: str
+    values: Floats
+    labels: Ints
+    extra: Floats | None = None  # further columns, in which every support vector of a loaded model is zero
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """Edits of the points leave the settings alone: gamma, the scaling and the class weights stay as they are.
+
+    Otherwise moving a point that is no support vector would move the boundary.
+    In regression the column on the vertical axis is the target, and the labels lie unused.
+    """
+
+    features: tuple[Feature, ...]
+    values: Floats  # raw, a column for each feature
+    labels: Ints  # indices into `classes`
+    ids: Ints  # rising; a row keeps its id through edits
+    classes: tuple[Label, ...]
+    settings: Settings
+    scaling: Scaling  # of every encoded column
+    target: str = "label"
+    axes: tuple[int, int] = (0, 1)  # the numeric features that are drawn
+    all_columns: bool = False  # train on them all, with the canvas as a slice through their fills
+    origin: Origin | None = None
+    test: TestSet | None = None
+    typed: frozenset[str] = frozenset()  # those of MEASURED that the user set, and that new columns leave alone
+    # A saved model, shown as it is on its own support vectors. `replace` skips it, so an edit drops it unless the
+    # edit is known to leave the model valid. The store refuses an edit that drops it.
+    loaded: Model | None = field(default=None, init=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # One thread may cache a property while another sends this to a lab's process.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def points(self) -> Floats:
+        """Where each row is drawn."""
+        return self._encoded(self.values, self.axes)
+
+    @cached_property
+    def corners(self) -> Floats:
+        """The least and the greatest of `points` on each axis, or no rows where there are no points."""
+        if not len(self):
+            return self.points
+        # Column by column, since numpy's `axis=0` takes ten times as long.
+        return np.array([(column.min(), column.max()) for column in self.points.T]).T
+
+    @cached_property
+    def inputs(self) -> tuple[int, ...]:
+        """The features that the machine sees."""
+        chosen = range(len(self.features)) if self.all_columns else self.axes
+        return tuple(j for j in chosen if not (self.settings.regression and j == self.axes[1]))
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self._sample_of(self.values, self.labels)
+
+    @property
+    def is_slice(self) -> bool:
+        return self.all_columns and len(self.features) > 2
+
+    @property
+    def target_name(self) -> str:
+        return self.features[self.axes[1]].name if self.settings.regression else self.target
+
+    @property
+    def is_table(self) -> bool:
+        """Whether its columns came from a file, where points that were drawn have only positions and classes."""
+        drawn = self.features == PLANE and self.target == "label" and isinstance(self.classes[0], str)
+        return self.origin is None and not drawn
+
+    @cached_property
+    def classes_present(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.labels)))
+
+    def test_sample(self) -> Sample | None:
+        """The test set, or else fresh points from the generator that made the document."""
+        if self.test is not None:
+            return self._sample_of(self.test.values, self.test.labels)
+        return self.fresh_sample(_FRESH_POINTS)
+
+    def fresh_sample(self, size: int, draw: int = 0) -> Sample | None:
+        if self.origin is None or (
+            GENERATORS[self.origin.generator].task == "regress" and not self.settings.regression
+        ):
+            return None
+        return self._sample_of(*self.origin.fresh(size, draw))
+
+    def inputs_at(self, points: Floats) -> Floats:
+        """What the machine sees at places on the canvas."""
+        return self._sample_of(self._rows_at(points), np.zeros(len(points), dtype=np.int64)).X
+
+    def input_column(self, axis: int) -> int:
+        """The column of the sample that the horizontal (0) or vertical (1) axis shows."""
+        before = self.inputs[: self.inputs.index(self.axes[axis])]
+        return sum(len(self.features[j].encoded_names) for j in before)
+
+    def columns(self) -> tuple[list[Column], Column]:
+        """The features and the target, as a data file holds them."""
+        columns = [feature.column(self.values[:, j]) for j, feature in enumerate(self.features)]
+        if self.settings.regression:
+            target = columns.pop(self.axes[1])
+            return columns, target
+        if any(isinstance(label, str | bool) for label in self.classes):
+            return columns, Column(self.target, dense(self.labels), tuple(map(str, self.classes)))
+        return columns, Column(self.target, dense(self.classes)[self.labels])
+
+    def rows_of(self, ids: Ints) -> Ints:
+        """The row of each id, or -1 where it is gone."""
+        if ids is self.ids:
+            return np.arange(len(ids))
+        if not len(self):
+            return np.full(len(ids), -1)
+        rows = np.minimum(np.searchsorted(self.ids, ids), len(self) - 1)
+        return np.where(self.ids[rows] == ids, rows, -1)
+
+    # Edits of the points
+
+    def added(self, points: Floats, label: int) -> "Document":
+        limits.check_shape(len(self) + len(points), len(self.features))
+        first = int(self.ids[-1]) + 1 if len(self) else 0
+        if self.settings.regression and self.is_table:  # a right click must not give it a column of classes
+            label = 0
+        return replace(
+            self,
+            values=np.concatenate([self.values, self._rows_at(_drawable(points))]),
+            labels=np.concatenate([self.labels, np.full(len(points), label)]),
+            ids=np.concatenate([self.ids, first + np.arange(len(points))]),
+        )
+
+    def moved(self, rows: Ints, points: Floats) -> "Document":
+        values = self.values.copy()
+        values[rows[:, None], self.axes] = _drawable(points)
+        return replace(self, values=values)
+
+    def removed(self, rows: Ints) -> "Document":
+        kept = np.delete(np.arange(len(self)), rows)
+        origin = self.origin if len(kept) else None
+        return replace(self, values=self.values[kept], labels=self.labels[kept], ids=self.ids[kept], origin=origin)
+
+    def relabelled(self, rows: Ints, label: int) -> "Document":
+        labels = self.labels.copy()
+        labels[rows] = label
+        return replace(self, labels=labels)
+
+    # Edits of the classes
+
+    def with_new_class(self) -> "Document":
+        if len(self.classes) >= limits.CLASSES:
+            raise SvmLabError(f"The limit is {limits.CLASSES} classes.")
+        numbers = [label for label in self.classes if not isinstance(label, str | bool)]
+        if numbers and len(numbers) == len(self.classes):
+            return replace(self, classes=(*self.classes, max(numbers) + 1))
+        classes = tuple(map(str, self.classes))
+        name = next(name for name in class_names() if name not in classes)
+        return self._with_classes(classes, name)
+
+    def renamed(self, label: int, name: str) -> "Document":
+        name, classes = name.strip(), [str(old) for old in self.classes]
+        if name == classes[label]:
+            return self
+        if not name or name in classes:
+            raise SvmLabError(f"There is already a class called {name}." if name else "A class needs a name.")
+        classes[label] = name
+        return self._with_classes(tuple(classes))
+
+    def _with_classes(self, renamed: tuple[Label, ...], *more: Label) -> "Document":
+        settings = self.settings
+        if isinstance(settings.class_weight, tuple):
+            new_name = dict(zip(self.classes, renamed, strict=True))
+            settings = settings.changed(class_weight={new_name[old]: w for old, w in settings.class_weight})
+        return replace(self, classes=(*renamed, *more), settings=settings)
+
+    # Edits of the settings
+
+    def with_settings(self, **changes: Any) -> "Document":
+        """Naming `scale`, a rule for gamma or balanced weights computes them from today's points, and freezes them."""
+        document = replace(self, settings=self.settings.changed(**changes), typed=self.typed | MEASURED & set(changes))
+        if "scale" in changes:
+            scaling = Scaling.learn(document.settings.scale, encode(self.features, self.values))
+            document = replace(document, scaling=scaling)
+        settings = document.settings
+        if isinstance(settings.gamma, str):
+            sample = document.sample
+            assert sample.scaling is not None
+            settings = settings.changed(gamma=automatic_gamma(settings.gamma, sample.scaling.apply(sample.X)))
+        if settings.class_weight is not None:
+            weights = class_weights(Sample(self.values, self.labels, self.classes), settings)
+            settings = settings.changed(class_weight=dict(zip(self.classes, weights.tolist(), strict=True)))
+        return document if settings is document.settings else replace(document, settings=settings)
+
+    def with_columns(self, axes: tuple[int, int], all_columns: bool) -> "Document":
+        """The settings stay as they are. `document_columns.py` measures them again for a change by the user."""
+        if axes[0] == axes[1] or any(self.features[j].levels is not None for j in axes):
+            raise SvmLabError("The canvas needs two different columns of numbers.")
+        document = replace(self, axes=axes, all_columns=all_columns)
+        return document.with_loaded(self.loaded) if document.inputs == self.inputs else document
+
+    # Edits that keep a loaded model
+
+    def with_test(self, test: TestSet | None) -> "Document":
+        return replace(self, test=test).with_loaded(self.loaded)
+
+    def with_probability(self, wanted: bool) -> "Document":
+        """For a loaded model this only shows or hides the probabilities that it has."""
+        keeps = self.loaded is not None and self.loaded.sigmoids is not None
+        return self.with_settings(probability=wanted).with_loaded(self.loaded if keeps else None)
+
+    def with_loaded(self, model: Model | None) -> "Document":
+        """With a saved model to show, or with None to be trained on its points."""
+        if model is not None and (
+            tuple(self.features[j] for j in self.inputs) != model.features
+            or model.classes != (() if self.settings.regression else self.classes)
+        ):
+            raise ValueError("its model does not fit its columns and classes")
+        document = replace(self)
+        object.__setattr__(document, "loaded", model)
+        return document
+
+    def _encoded(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
+        features = [self.features[j] for j in chosen]
+        raw = values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
+        plain = all(feature.levels is None for feature in features) and not np.isnan(raw).any()
+        return dense(raw if plain else encode(features, raw))
+
+    def _rows_at(self, points: Floats) -> Floats:
+        values = np.tile([float(feature.fill) for feature in self.features], (len(points), 1))
+        values[:, self.axes] = points
+        return values
+
+    def _sample_of(self, values: Floats, labels: Ints) -> Sample:
+        features = tuple(self.features[j] for j in self.inputs)
+        starts = [0, *itertools.accumulate(len(feature.levels or "1") for feature in self.features)]
+        columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
+        scaling = Scaling(self.scaling.offset[columns], self.scaling.spread[columns])
+        X = self._encoded(values, self.inputs)
+        if not self.settings.regression:
+            return Sample(X, labels, self.classes, features, self.target, scaling)
+        y = self._encoded(values, self.axes[1:]).ravel()
+        return Sample(X, y, None, features, self.target_name, scaling)
+
+
+def class_names() -> Iterator[str]:
+    """A, B, ..., Z, AA, AB, ..."""
+    for length in itertools.count(1):
+        yield from map("".join, itertools.product(string.ascii_uppercase, repeat=length))
+
+
+def _drawable(points: Floats) -> Floats:
+    if not (np.abs(points) <= LARGEST).all():
+        raise SvmLabError(f"A position must be a number under {LARGEST:g} in size.")
+    return points

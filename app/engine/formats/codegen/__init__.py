@@ -1,0 +1,1 @@
+"""A model as Python source code, for numpy alone or for scikit-learn."""

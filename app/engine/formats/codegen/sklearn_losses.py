@@ -1,0 +1,143 @@
+"""The machines of the other losses, in scikit-learn's terms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ...svm.model import Model
+from .numpy_source import kernel_source
+
+_FEATURES = '''class KernelFeatures(TransformerMixin, BaseEstimator):
+    """Coordinates in which the dot product is the kernel, exactly so for the training points."""
+
+    def fit(self, X, y=None):
+        values, vectors = np.linalg.eigh(kernel(X, X))
+        kept = values > 1e-14 * values.max()
+        self.points_, self.basis_ = X, vectors[:, kept] / np.sqrt(values[kept])
+        return self
+
+    def transform(self, X):
+        return kernel(X, self.points_) @ self.basis_'''
+
+_CLASSIFIER = '''class Machine(ClassifierMixin, BaseEstimator):
+    """A linear classifier on `features`. Its decision value times `unit` is SVM Lab's f."""
+
+    def __init__(self, features, linear, unit=1.0, class_weight=None):
+        self.features, self.linear, self.unit, self.class_weight = features, linear, unit, class_weight
+
+    def fit(self, X, y, sample_weight=None):
+        self.classes_, self.features_ = np.unique(y), clone(self.features).fit(X)
+        if self.class_weight:
+            sample_weight = np.array([self.class_weight[label] for label in y.tolist()])
+        self.linear_ = clone(self.linear).fit(self.features_.transform(X), y, sample_weight=sample_weight)
+        return self
+
+    def decision_function(self, X):
+        return self.unit * self.linear_.decision_function(self.features_.transform(X))
+
+    def predict(self, X):
+        return self.classes_[(self.decision_function(X) >= 0).astype(int)]'''
+
+_EXPONENTIAL = '''class ExponentialLoss(BaseEstimator):
+    """scikit-learn has no such machine, so scipy minimises 1/2 |w|^2 + C sum(exp(-y f))."""
+
+    def __init__(self, C, fit_intercept):
+        self.C, self.fit_intercept = C, fit_intercept
+
+    def fit(self, X, y, sample_weight=None):
+        from scipy.optimize import minimize
+
+        signs, cost = np.where(y == np.unique(y)[1], 1, -1), self.C * (1 if sample_weight is None else sample_weight)
+        rows = signs[:, None] * np.column_stack([X, np.full(len(X), float(self.fit_intercept))])
+        penalised = np.append(np.ones(X.shape[1]), float(not self.fit_intercept))
+
+        def objective(v):
+            losses = cost * np.exp(-rows @ v)
+            return penalised @ v**2 / 2 + losses.sum(), penalised * v - losses @ rows
+
+        def hessian(v):
+            return np.diag(penalised) + rows.T * (cost * np.exp(-rows @ v)) @ rows
+
+        start = np.zeros(rows.shape[1])
+        v = minimize(objective, start, jac=True, hess=hessian, method="trust-exact", options={"gtol": 1e-8}).x
+        self.coef_, self.intercept_ = v[:-1], v[-1]
+        return self
+
+    def decision_function(self, X):
+        return X @ self.coef_ + self.intercept_'''
+
+
+@dataclass
+class Source:
+    """A call that makes the estimator, and what the script needs before it."""
+
+    name: str
+    arguments: list[str]
+    imports: list[tuple[str, str]]  # of scikit-learn: (module, name)
+    definitions: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+
+    def call(self, *more: str) -> str:
+        return f"{self.name}({', '.join([*self.arguments, *more])})"
+
+
+def _linear(model: Model, name: str, *arguments: str) -> Source:
+    return Source(name, [*arguments, f"fit_intercept={model.settings.fit_intercept}"], [("linear_model", name)])
+
+
+def _on_features(model: Model, linear: Source, unit: float = 1.0, bare: bool = True) -> Source:
+    """`linear` under the model's kernel. With `bare`, it can stand alone where the kernel is linear."""
+    if model.weights is not None and bare:
+        return linear
+    imports, definitions = [*linear.imports, ("base", "BaseEstimator")], list(linear.definitions)
+    if model.weights is None:
+        features = "KernelFeatures()"
+        imports.append(("base", "TransformerMixin"))
+        definitions += [kernel_source(model.kernel), _FEATURES]
+    else:
+        features = "FunctionTransformer()"
+        imports.append(("preprocessing", "FunctionTransformer"))
+    if not model.classes:
+        return Source(
+            "make_pipeline", [features, linear.call()], [*imports, ("pipeline", "make_pipeline")], definitions
+        )
+    imports += [("base", "ClassifierMixin"), ("base", "clone")]
+    arguments = [features, linear.call(), *[f"unit={unit}"] * (unit != 1)]
+    return Source("Machine", arguments, imports, [*definitions, _CLASSIFIER], linear.caveats)
+
+
+def _squared(model: Model) -> Source:
+    alpha = f"alpha={1 / (2 * model.settings.C)!r}"
+    if not model.classes and model.weights is None and not model.settings.fit_intercept:
+        arguments = [alpha, "kernel=lambda a, b: kernel(a[None], b[None]).item()"]
+        return Source("KernelRidge", arguments, [("kernel_ridge", "KernelRidge")], [kernel_source(model.kernel)])
+    return _on_features(model, _linear(model, "RidgeClassifier" if model.classes else "Ridge", alpha))
+
+
+def _deviance(model: Model) -> Source:
+    """Its w is twice ours, so its C is four times ours."""
+    arguments = f"C={4 * model.settings.C!r}", 'solver="newton-cholesky"', "tol=1e-10", "max_iter=1000"
+    linear = _linear(model, "LogisticRegression", *arguments)
+    linear.definitions.append("# LogisticRegression's decision value is the log odds, which is twice SVM Lab's f.")
+    return _on_features(model, linear, 0.5, bare=len(model.classes) == 2)
+
+
+def _exponential(model: Model) -> Source:
+    arguments = [f"C={model.settings.C!r}", f"fit_intercept={model.settings.fit_intercept}"]
+    return _on_features(model, Source("ExponentialLoss", arguments, [], [_EXPONENTIAL]), bare=False)
+
+
+def _perceptron(model: Model) -> Source:
+    linear = _linear(model, "Perceptron", "tol=None", "random_state=0")
+    linear.caveats.append(
+        "scikit-learn's perceptron visits the points in another order, moves the bias by another step, and keeps its "
+        "last function and not its best. It finds another boundary."
+    )
+    return _on_features(model, linear)
+
+
+OWN_MACHINES: dict[str, Callable[[Model], Source]] = {
+    "perceptron": _perceptron,
+    "deviance": _deviance,
+    "exponential": _exponential,
+    "squared": _squared,
+}

@@ -1,0 +1,123 @@
+"""From a file or pasted text to a document, by choices that the user can change."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..base.errors import SvmLabError
+from ..base.versioned_json import declared_format
+from ..data.column_roles import assign_roles
+from ..data.readers import parse_table, sheet_names
+from ..data.subprocess_reader import reading_table
+from ..data.table import Table
+from ..document.create import drawable_columns, from_dataset, from_model
+from ..document.document import Document
+from ..document.lesson import Lesson
+from ..runtime.work import Progress, Work
+from .documents import is_document, load_document
+from .lessons import is_lesson, load_lesson
+from .models import MODEL_FORMATS, load_model
+
+
+@dataclass(frozen=True)
+class ImportChoices:
+    """None leaves a choice to be guessed."""
+
+    sheet: str | None = None
+    decimal: str | None = None
+    target: str | None = None
+    task: str | None = None
+    across: str | None = None
+    up: str | None = None
+    all_columns: bool = False
+
+
+@dataclass(eq=False)
+class Source:
+    """A file's path, or pasted text. It keeps the last table that it read."""
+
+    content: Path | str
+    _last: tuple[tuple[str | None, str | None], Table] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.content.name if isinstance(self.content, Path) else "the pasted table"
+
+    def sheets(self) -> list[str]:
+        return sheet_names(self.content) if isinstance(self.content, Path) else []
+
+    def table(self, sheet: str | None, decimal: str | None) -> Work[Table]:
+        if self._last is None or self._last[0] != (sheet, decimal):
+            if isinstance(self.content, Path):
+                table = yield from reading_table(self.content, sheet, decimal)
+            else:
+                table = parse_table(self.content, decimal)
+            self._last = (sheet, decimal), table
+        return self._last[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Import:
+    """As far as it got. Without a document, `problem` says why."""
+
+    choices: ImportChoices  # with the guesses filled in
+    sheets: list[str] = field(default_factory=list)
+    table: Table | None = None
+    drawable: list[str] = field(default_factory=list)
+    document: Document | None = None
+    notes: list[str] = field(default_factory=list)
+    problem: str = ""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether there is nothing to choose."""
+        return (
+            self.document is not None
+            and self.table is not None
+            and len(self.table.columns) <= 3
+            and len(self.sheets) < 2
+        )
+
+    @property
+    def can_be_mended(self) -> bool:
+        """Whether another choice might give a document."""
+        return self.table is not None or len(self.sheets) > 1 or "decimal" in self.problem
+
+
+def opening(source: Source) -> Work[Document | Lesson | Import]:
+    """A document, a lesson or a saved model at once, and a table as far as guesses take it."""
+    if isinstance(path := source.content, Path):
+        if is_lesson(path):
+            return load_lesson(path)
+        if is_document(path):
+            return load_document(path)
+        if is_model(path):
+            return from_model(load_model(path))
+    return (yield from importing(source, ImportChoices()))
+
+
+def is_model(path: Path) -> bool:
+    return path.suffix.lower() in MODEL_FORMATS or declared_format(path) == "svmlab-model"
+
+
+def importing(source: Source, choices: ImportChoices) -> Work[Import]:
+    outcome = Import(choices)
+    try:
+        sheets = source.sheets()
+        choices = replace(choices, sheet=choices.sheet or next(iter(sheets), None))
+        outcome = Import(choices, sheets)
+        table = yield from source.table(choices.sheet, choices.decimal)
+        outcome = replace(outcome, table=table)
+        yield Progress()
+        data = assign_roles(table, choices.target, choices.task)
+        drawable = drawable_columns(data)
+        chosen = [name for name in (choices.across, choices.up) if name in drawable]
+        drawn = tuple(dict.fromkeys([*chosen, *drawable]))[: 1 if data.task == "regress" else 2]
+        across, up = (*drawn, None, None)[:2]
+        choices = replace(choices, target=data.target.name, task=data.task, across=across, up=up)
+        outcome = replace(outcome, choices=choices, drawable=drawable)
+        yield Progress()
+        document, notes = from_dataset(data, drawn, choices.all_columns)
+    except SvmLabError as error:
+        return replace(outcome, problem=str(error))
+    _ = document.corners  # worked out here, or the window would pause for it
+    return replace(outcome, document=document, notes=notes)

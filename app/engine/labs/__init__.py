@@ -1,0 +1,30 @@
+"""What the labs compute. A module with a `LAB` adds one to the window and to `svmlab lab`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..base.registry import Registry
+from ..document.document import Document
+from ..runtime.work import Work
+from ..scene.field import View
+from .lab import GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
+
+LABS: Registry[Lab] = Registry("lab", __name__, "LAB", [group.lower() for group in GROUPS])
+
+__all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "computing"]
+
+_memories: dict[str, dict[str, Any]] = {}
+
+
+def computing(name: str, document: Document, options: Mapping[str, Any], view: View) -> Work[LabResult]:
+    """Run a lab by its name. Only the last lab's memory is kept."""
+    lab = LABS.named(name)
+    if document.loaded is not None and lab.example is not None:
+        raise UnsuitablePoints(
+            "This lab trains on the points, and a saved model does not hold all of its training points. "
+            "Open its training data, or use other points."
+        )
+    memory = _memories.get(name, {})
+    _memories.clear()
+    _memories[name] = memory
+    return lab.compute(LabInput(document, options, view, memory))

@@ -1,0 +1,1 @@
+"""Labs on VC dimension, margins, error bounds and model selection."""

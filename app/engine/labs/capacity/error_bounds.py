@@ -1,0 +1,168 @@
+"""Bounds on one machine's error, and the estimates to hold them against: leave-one-out and cross-validation."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.errors import SvmLabError
+from ...base.parameters import Parameter
+from ...data.training_set import Sample
+from ...kernels import Kernel
+from ...runtime.work import Progress, Work, part
+from ...scene.readout import margin_width
+from ...solvers import Budget, Iterate, Problem, auto
+from ...solvers.warm_start import rebalanced
+from ...svm.model import defined
+from ...svm.settings import Settings
+from ...svm.train import Fit, training
+from ...svm.validation import assign_folds, error_of
+from ..lab import UnsuitablePoints
+from .vc_theory import DEFAULT_ETA, confidence, enclosing, feature_dimension, gap_tolerant_vc
+
+FOLDS = Parameter("folds", "Folds", "The folds of cross-validation.", "integer", 5, 2, 20, slider=(2, 10))
+
+
+class _Tabulated(Kernel):
+    """A kernel that is given by its matrix. A point is its row number."""
+
+    def __init__(self, matrix: Floats) -> None:
+        self._matrix = matrix
+
+    def gram(self, A: Floats, B: Floats) -> Floats:
+        return self._matrix.take(A[:, 0].astype(np.int64), axis=0).take(B[:, 0].astype(np.int64), axis=1)
+
+    def diagonal(self, A: Floats) -> Floats:
+        return self._matrix.diagonal()[A[:, 0].astype(np.int64)]
+
+    def text(self) -> str:
+        return "table"
+
+    def latex(self) -> str:
+        return "K_{ab}"
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Of a two-class machine. What could not be computed is NaN."""
+
+    size: int
+    training_errors: int
+    margin_errors: int  # the points that have slack
+    support_vectors: int
+    diameter: float
+    margin: float
+    vc_estimate: float
+    radius_margin: float  # a number of errors
+
+    @property
+    def vc_risk(self) -> float:
+        """Vapnik's bound with the estimate in the place of h: a heuristic.
+
+        Points inside the margin count as errors, or a tiny C would buy a wide margin for nothing.
+        """
+        return self.margin_errors / self.size + confidence(self.vc_estimate, self.size, DEFAULT_ETA)
+
+
+def _solving(problem: Problem, start: Iterate | None) -> Work[Iterate]:
+    for solution in auto.solve(problem, start, Budget()):  # noqa: B007
+        yield Progress()
+    return solution
+
+
+def _wrong(problem: Problem, f: Floats) -> Ints:
+    return np.flatnonzero((f >= 0) != (problem.y > 0))
+
+
+def slacks_of(fit: Fit) -> Floats:
+    """Only a point whose alpha is at C has slack. Any other falls short of y f = 1 by the solver's tolerance alone."""
+    problem, coef = fit.machines[0].problem, fit.machines[0].solution.coef
+    shortfall = 1 - problem.y * fit.values[:, 0]
+    return np.where((np.abs(coef) >= problem.cost * (1 - 1e-9)) & (shortfall > 1e-6), shortfall, 0.0)
+
+
+def bounding(fit: Fit) -> Work[Bounds]:
+    problem, solution = fit.machines[0].problem, fit.machines[0].solution
+    gram = problem.kernel.gram(problem.X, problem.X)
+    diameter, margin = 2 * (yield from enclosing(gram)).radius, margin_width(fit)
+    return Bounds(
+        size=len(gram),
+        training_errors=len(_wrong(problem, fit.values[:, 0])),
+        margin_errors=int(np.count_nonzero(slacks_of(fit))),
+        support_vectors=int(np.count_nonzero(solution.coef)),
+        diameter=diameter,
+        margin=margin,
+        vc_estimate=gap_tolerant_vc(diameter, margin, feature_dimension(problem.kernel, problem.X.shape[1])),
+        radius_margin=(yield from radius_margin(gram, problem.y, problem.cost)),
+    )
+
+
+def radius_margin(gram: Floats, y: Floats, cost: Floats) -> Work[float]:
+    """4 R^2 sum(alpha) of the hard margin on K + I/C, which bounds that machine's leave-one-out errors.
+
+    A soft margin's own |w| must not be used: it shrinks with C while the errors grow.
+    """
+    ridged = gram + np.diag(1 / cost)
+    rows = np.arange(len(y), dtype=np.float64)[:, None]
+    solution = yield from _solving(Problem(_Tabulated(ridged), rows, y, np.full(len(y), math.inf)), None)
+    if not solution.converged:
+        return math.nan
+    sphere = yield from enclosing(ridged)
+    return 4 * sphere.radius**2 * float(np.abs(solution.coef).sum())
+
+
+def leaving_one_out(fit: Fit) -> Work[Ints | None]:
+    """The rows that are misclassified when left out, with C, gamma and the scaling held. None if a refit fails.
+
+    Leaving out a point that is no support vector changes nothing, and leaving one out never lowers its own loss.
+    So only the support vectors that are classified correctly need a refit. Each class must have two points.
+    """
+    problem, coef, f = fit.machines[0].problem, fit.machines[0].solution.coef, fit.values[:, 0].copy()
+    for row in np.flatnonzero((coef != 0) & (problem.y * f > -1e-6)).tolist():
+        kept = np.arange(len(f)) != row
+        rest = replace(problem, X=problem.X[kept], y=problem.y[kept], cost=problem.cost[kept])
+        refit = yield from _solving(rest, Iterate(rebalanced(coef[kept], rest), 0.0, 0))
+        if not refit.converged:
+            return None
+        f[row] = problem.kernel.expand(problem.X[[row]], rest.X, refit.coef)[0] + refit.bias
+    return _wrong(problem, f)
+
+
+def converging(sample: Sample, settings: Settings, previous: Fit | None) -> Work[Fit]:
+    """`training`, for which anything short of the optimum is an error."""
+    fit = yield from part(training(sample, settings, previous), 0, 1)
+    if notice := fit.model.outcome.notice("unconverged"):
+        raise SvmLabError(notice.text)
+    return fit
+
+
+def require_pairs(sample: Sample) -> None:
+    """Then no fold leaves a single class to train on."""
+    if np.count_nonzero(sample.counts() >= 2) < 2:
+        raise UnsuitablePoints("Holding points out needs at least two points in each of two classes. Add some.")
+
+
+class Folds:
+    """Cross-validation of one setting after another. Each fold starts from its own last solution."""
+
+    def __init__(self, sample: Sample, count: int, seed: int) -> None:
+        count = min(count, len(sample.y))
+        assigned = assign_folds(sample, count, seed)
+        # Without the document's frozen scaling, each fit learns its own from the rows that it sees.
+        self._parts = [
+            (replace(sample.rows(assigned != fold), scaling=None), sample.rows(assigned == fold))
+            for fold in range(count)
+        ]
+        self._last: list[Fit | None] = [None] * count
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def scoring(self, settings: Settings) -> Work[Floats]:
+        """The error on each held-out fold."""
+        errors = np.empty(len(self))
+        for fold, (rest, held) in enumerate(self._parts):
+            fit = self._last[fold] = yield from converging(rest, settings, self._last[fold])
+            errors[fold] = error_of(fit.model, held, defined(fit.model.values(held.X)))
+        return errors

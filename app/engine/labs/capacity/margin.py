@@ -1,0 +1,311 @@
+"""The margin of a line that the user draws, against the widest one."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.errors import NotSeparableError
+from ...base.formatting import figure
+from ...base.parameters import Parameter
+from ...base.wording import counted
+from ...data.scaling import Scaling
+from ...data.training_set import LARGEST, Sample
+from ...document.create import from_example
+from ...document.document import Document
+from ...runtime.work import Work
+from ...scene.field import NO_LINES, segments
+from ...scene.marks import WeightArrow, arrow_along
+from ...scene.readout import Reading, margin_width
+from ...svm.train import Fit
+from ..common.hulls import hull, line_across
+from ..lab import Lab, LabInput, LabResult
+from .error_bounds import converging, slacks_of
+from .inputs import exact_settings, is_standard_svm, plane_scaling, unscaled
+
+HANDLES = (("x1", "y1"), ("x2", "y2"))
+_MOST_SLACKS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Street:
+    """A line with the edges of its margin. Lengths are measured after scaling, and places are on the canvas."""
+
+    distances: Floats  # of every point, positive on the + side
+    d_plus: float  # negative where a + point is on the wrong side
+    d_minus: float
+    errors: int
+    angle: float  # of the normal, in degrees
+    centre: Floats
+    edges: Floats  # two ends of the - edge, then two of the + edge
+
+    @property
+    def separates(self) -> bool:
+        return min(self.d_plus, self.d_minus) > 0
+
+    @property
+    def margin(self) -> float | None:
+        return self.d_plus + self.d_minus if self.separates else None
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    street: Street  # its edges are f = -1 and f = +1
+    w: Floats  # in the canvas's units
+    b: float
+    width: float
+    arrow: WeightArrow
+    support: Floats
+    slacks: Floats
+    total_slack: float
+    bridge: Floats  # for the hard margin, the shortest way from one hull to the other
+
+
+@dataclass(frozen=True, eq=False)
+class MarginResult(LabResult):
+    classes: tuple[int, int]  # the document's, on the - and + side
+    names: tuple[str, str]
+    positive: Bools
+    handles: Floats
+    own: Street
+    rulers: tuple[Floats, Floats]  # from the line to the nearest - and + point
+    hulls: tuple[Floats, Floats]
+    gaps: Floats  # rows of (the normal's angle, the separation of the classes along it)
+    optimum: Optimum | None
+    obstacle: str  # why there is no optimum
+    culprits: Floats
+    revealed: bool
+    scaled: bool  # lengths are not in the canvas's units
+    caveat: str
+
+    @property
+    def slack(self) -> bool:
+        return self.optimum is not None and self.optimum.total_slack > 0
+
+    def numbers(self) -> dict[str, Any]:
+        own, best = self.own, self.optimum
+        return {
+            "d_plus": own.d_plus,
+            "d_minus": own.d_minus,
+            "margin": own.margin,
+            "errors": own.errors,
+            "best_margin": best and best.width,
+            "w": best and best.w,
+            "b": best and best.b,
+            "total_slack": best and best.total_slack,
+            "lengths_scaled": self.scaled,
+        }
+
+    def readings(self) -> list[Reading]:
+        own, best = self.own, self.optimum
+        width, w = "none", "none"
+        if best is not None:
+            width = figure(best.width, 3) if self.slack else _sum(best.street)
+            w = f"({figure(best.w[0], 3)}, {figure(best.w[1], 3)})" if self.revealed else "hidden"
+        # After scaling, the w that is shown is not the one in 2/‖w‖.
+        units, formula = (" (scaled)", "") if self.scaled else ("", " = 2/‖w‖")
+        rows = [
+            Reading(
+                f"Yours: d₊ + d₋{units}",
+                _sum(own) if own.separates else f"none: d₊ = {figure(own.d_plus, 2)}, d₋ = {figure(own.d_minus, 2)}",
+                "From your line to the nearest point of each class. A negative distance is on the wrong side.",
+            ),
+            Reading(
+                f"{'Soft margin' if self.slack else 'Optimum: d₊ + d₋'}{formula}{units}",
+                width,
+                "The width of the optimum's margin.",
+            ),
+            Reading(
+                "w (original units)" if self.scaled else "w",
+                w,
+                "The optimum is w·x + b = 0, and w points to the + class.",
+            ),
+        ]
+        if self.slack and best is not None:
+            rows.append(Reading("Slack Σξ", figure(best.total_slack, 3), "How far points fall short of y f = 1."))
+        return rows
+
+    def conclusion(self) -> str:
+        return f"{self._verdict()} {self.caveat}".strip()
+
+    def _verdict(self) -> str:
+        own, best = self.own, self.optimum
+        if best is None:
+            return self.obstacle
+        if self.slack:
+            return (
+                "Slack lets points enter the margin or cross the line, at a price of C. "
+                f"The optimum has {counted(best.street.errors, 'training error')}, and your line {own.errors:,}."
+                + " Reveal it to see the slack."
+                * (not self.revealed)
+            )
+        if own.margin is None:
+            return f"Your line fails on {counted(own.errors, 'point')}, so it has no margin. Move it between the hulls."
+        share = own.margin / best.width
+        if share < 0.995:
+            return f"Your margin is {share:.0%} of the widest, which is the distance between the two hulls. Turn it."
+        if abs(own.d_plus - own.d_minus) > 0.05 * own.margin:
+            return "Your line has the best direction. The optimum also lies midway, where d₊ = d₋."
+        return "You have found the optimum: the perpendicular bisector of the shortest segment between the hulls."
+
+
+def _sum(street: Street) -> str:
+    return f"{figure(street.d_plus, 3)} + {figure(street.d_minus, 3)} = {figure(street.d_plus + street.d_minus, 3)}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Plane:
+    """The points and the view's corners, scaled and centred."""
+
+    scaling: Scaling
+    points: Floats
+    positive: Bools
+    corners: Floats
+
+    def street(self, through: Floats, normal: Floats, half_width: float | None = None) -> Street:
+        distances = (self.points - through) @ normal
+        d_plus, d_minus = float(distances[self.positive].min()), float(-distances[~self.positive].max())
+        errors = int(np.count_nonzero(np.where(self.positive, distances, -distances) <= 0))
+        offsets = (0.0, -(half_width or d_minus), half_width or d_plus)
+        lines = [unscaled(self.scaling, line_across(through + o * normal, normal, self.corners)) for o in offsets]
+        angle = math.degrees(math.atan2(normal[1], normal[0]))
+        return Street(distances, d_plus, d_minus, errors, angle, lines[0], np.concatenate(lines[1:]))
+
+    def optimum(self, fit: Fit) -> Optimum | None:
+        width, w = margin_width(fit), fit.model.user_weights
+        if w is None or math.isinf(width):
+            return None
+        w, b, coef = w[0], float(fit.model.user_bias[0]), fit.machines[0].solution.coef
+        normal, side = w / np.hypot(*w), np.where(self.positive, 1.0, -1.0)
+        slack = slacks_of(fit)
+        loose = np.flatnonzero(slack)[:_MOST_SLACKS]
+        feet = self.points[loose] + np.outer(side[loose] * slack[loose] * width / 2, normal)
+        ends = [np.average(self.points, axis=0, weights=np.maximum(s * coef, 0)) for s in (-1, 1)]
+        size = float(np.ptp(self.corners, axis=0).min())
+        foot = self.corners.mean(axis=0) + np.array([-normal[1], normal[0]]) * size / 5
+        foot -= (foot @ w + b) * normal * width / 2
+        tail, head, label = arrow_along(foot, w, size)
+        label += ", in scaled features" * bool((self.scaling.spread != 1).any())
+        canvas_w = w / self.scaling.spread
+        return Optimum(
+            street=self.street(-b * normal * width / 2, normal, width / 2),
+            w=canvas_w,
+            b=b - float(canvas_w @ self.scaling.offset),
+            width=width,
+            arrow=WeightArrow(tail=unscaled(self.scaling, tail), head=unscaled(self.scaling, head), label=label),
+            support=unscaled(self.scaling, self.points[coef != 0]),
+            slacks=unscaled(self.scaling, segments(self.points[loose], feet)),
+            total_slack=float(slack.sum()),
+            bridge=NO_LINES if slack.any() else unscaled(self.scaling, np.array(ends)),
+        )
+
+
+def _handles(given: LabInput) -> Floats:
+    """Until it is moved, the line stands upright in the view."""
+    view = given.view
+    middle, height = (view.left + view.right) / 2, view.top - view.bottom
+    first = np.array([[middle, view.bottom + 0.2 * height], [middle, view.top - 0.2 * height]])
+    chosen = np.array([[given[name] for name in pair] for pair in HANDLES], dtype=np.float64)
+    handles = np.where(np.isnan(chosen), first, chosen)
+    if (handles[0] == handles[1]).all():
+        handles[1, 1] += height / 100
+    return handles
+
+
+def _gaps(minus: Floats, plus: Floats, special: list[float]) -> Floats:
+    angles = np.sort([*np.linspace(-180, 180, 721), *special])
+    normals = np.array([np.cos(np.radians(angles)), np.sin(np.radians(angles))])
+    return np.column_stack([angles, (plus @ normals).min(axis=0) - (minus @ normals).max(axis=0)])
+
+
+def _solving(given: LabInput, plane: _Plane) -> Work[Fit | NotSeparableError]:
+    document = given.document
+    settings = exact_settings(document.settings).changed(kernel="linear", scale="none")
+    try:
+        return (yield from converging(Sample(plane.points, document.labels, document.classes), settings, None))
+    except NotSeparableError as error:
+        return error.with_traceback(None)
+
+
+def _obstacle(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
+    if isinstance(outcome, Fit):
+        return "The optimum is w = 0: no line does better than a constant here. Move some points.", np.arange(0)
+    if not outcome.rows:
+        return (
+            "The hulls all but touch, and the margin is too thin to compute. Turn Hard margin off to allow slack.",
+            np.arange(0),
+        )
+    text = "The two hulls meet, so no line separates the classes. Turn Hard margin off to allow slack."
+    return text, np.array(outcome.rows if len(outcome.rows) <= 6 else (), dtype=np.int64)
+
+
+def _caveat(document: Document) -> str:
+    notes = {
+        "This lab always uses the linear kernel.": document.settings.kernel != "linear",
+        "It uses the hinge loss and a bias, unlike the workbench.": not is_standard_svm(document.settings),
+        "Lengths and angles are measured after scaling the features.": not plane_scaling(document).is_identity,
+        "Only the two drawn columns are used.": document.is_slice,
+    }
+    return " ".join(note for note, applies in notes.items() if applies)
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(2, 2)
+    document, view = given.document, given.view
+    minus, plus = np.unique(document.labels).tolist()
+    positive, scaling = document.labels == plus, Scaling(document.points.mean(axis=0), plane_scaling(document).spread)
+    corners = scaling.apply(np.array([[view.left, view.bottom], [view.right, view.top]]))
+    plane = _Plane(scaling, scaling.apply(document.points), positive, corners)
+    outcome = yield from given.remembered("optimum", given.fingerprint(), lambda: _solving(given, plane))
+    optimum = plane.optimum(outcome) if isinstance(outcome, Fit) else None
+    obstacle, culprits = _obstacle(outcome) if optimum is None else ("", np.arange(0))
+
+    handles = _handles(given)
+    along = (handles[1] - handles[0]) / scaling.spread
+    normal = np.array([along[1], -along[0]]) / np.hypot(*along)
+    sides = [(plane.street(scaling.apply(handles)[0], sign * normal), sign * normal) for sign in (1, -1)]
+    own, normal = min(sides, key=lambda side: (side[0].errors, -side[0].d_plus - side[0].d_minus))
+    nearest = np.where(positive, -np.inf, own.distances).argmax(), np.where(positive, own.distances, np.inf).argmin()
+    feet = [unscaled(scaling, plane.points[row] - np.outer([own.distances[row], 0], normal)) for row in nearest]
+    hulls = hull(document.points[~positive]), hull(document.points[positive])
+    angles = [own.angle, *([optimum.street.angle] if optimum else [])]
+    return MarginResult(
+        classes=(minus, plus),
+        names=(str(document.classes[minus]), str(document.classes[plus])),
+        positive=positive,
+        handles=handles,
+        own=own,
+        rulers=(feet[0], feet[1]),
+        hulls=hulls,
+        gaps=_gaps(scaling.apply(hulls[0]), scaling.apply(hulls[1]), angles),
+        optimum=optimum,
+        obstacle=obstacle,
+        culprits=document.points[culprits],
+        revealed=given["reveal"],
+        scaled=not plane_scaling(document).is_identity,
+        caveat=_caveat(document),
+    )
+
+
+LAB = Lab(
+    "margin",
+    "Margin",
+    "Capacity",
+    20,
+    "Many lines separate the classes. The SVM takes the one with the widest margin.",
+    "Drag the squares to widen your margin. Then drag a point into the other hull.",
+    compute,
+    lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
+    (
+        Parameter("reveal", "Reveal the optimum", "Draw the line with the widest margin, and w.", "switch", False),
+        Parameter("hulls", "Convex hulls", "Shade the convex hull of each class.", "switch", True),
+        *(
+            Parameter(name, name, "A coordinate of a handle of your line.", "number", None, -LARGEST, LARGEST)
+            for pair in HANDLES
+            for name in pair
+        ),
+    ),
+    follows_view=True,
+)

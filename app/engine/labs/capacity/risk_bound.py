@@ -1,0 +1,316 @@
+"""Structural risk minimisation over the degree of a polynomial."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...data.training_set import Sample
+from ...document.create import from_example
+from ...runtime.work import Progress, Work, part
+from ...scene.field import Regions
+from ...scene.readout import Reading
+from ...svm.model import Model
+from ...svm.settings import Settings
+from ...svm.train import training
+from ...svm.validation import error_of
+from ..lab import Lab, LabInput, LabResult
+from .inputs import key_without, notebook, painting
+from .risk_samples import MOST_POINTS, Source
+from .vc_theory import DEFAULT_ETA, confidence, polynomial_vc
+
+DEGREES = np.arange(1, 11)
+_C = 1000.0
+_CHUNK = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class RiskResult(LabResult):
+    size: int
+    eta: float
+    vc: list[int]
+    empirical: Floats  # for each degree so far
+    true: Floats  # the error on the test points, which estimates the true risk
+    judged_on: str
+    test_size: int
+    generated: bool
+    held_out: bool
+    edited: bool  # the training points are not a sample of the distribution that tests them
+    intervals: Floats  # a 95% confidence interval for each true risk
+    caveat: str
+    asked: int | None
+    regions: Regions | None = None
+    points: Floats | None = None  # the training sample's places, where it is not just the canvas's points
+    labels: Ints | None = None
+    draws: Floats | None = None  # rows of (the one model's empirical risk, a refit's empirical risk, its true risk)
+
+    @property
+    def degrees(self) -> Ints:
+        return DEGREES[: len(self.empirical)]
+
+    @property
+    def confidence(self) -> Floats:
+        return np.array([confidence(h, self.size, self.eta) for h in self.vc[: len(self.empirical)]])
+
+    @property
+    def bound(self) -> Floats:
+        return self.empirical + self.confidence
+
+    @property
+    def choice(self) -> int | None:
+        return int(self.bound.argmin()) + 1 if np.isfinite(self.bound).any() else None
+
+    @property
+    def best(self) -> int:
+        return int(self.true.argmin()) + 1
+
+    @property
+    def best_degrees(self) -> Ints:
+        """All that tie for the least test error."""
+        return np.flatnonzero(self.true == self.true.min()) + 1
+
+    @property
+    def error_name(self) -> str:
+        return "held-out error" if self.held_out else "test error"
+
+    @property
+    def risk_name(self) -> str:
+        """Only the generator gives enough test points for their error to stand for the true risk."""
+        return "True risk (estimate)" if self.generated else self.error_name.capitalize()
+
+    @property
+    def degree(self) -> int:
+        """The one that is drawn and resampled."""
+        return min(self.asked or self.choice or 1, len(self.empirical))
+
+    @property
+    def violations(self) -> int:
+        assert self.draws is not None
+        return int(np.count_nonzero(self.draws[:, 2] > self.draws[:, 1] + self.confidence[self.degree - 1]))
+
+    def numbers(self) -> dict[str, Any]:
+        numbers = {
+            "N": self.size,
+            "degrees": self.degrees,
+            "h": [float(h) if h > 2**53 else h for h in self.vc],
+            "empirical_risk": self.empirical,
+            "confidence": self.confidence,
+            "bound": self.bound,
+            "vacuous": self.bound >= 1,
+            "true_risk": self.true,
+            "true_risk_interval": self.intervals,
+            "judged_on": self.judged_on,
+            "chosen_degree": self.choice,
+            "best_degree": self.best,
+        }
+        if self.draws is None:
+            return numbers
+        names = ("fixed_empirical_risk", "refitted_empirical_risk", "refitted_true_risk")
+        return numbers | dict(zip(names, self.draws.T, strict=True)) | {"violations": self.violations}
+
+    def readings(self) -> list[Reading]:
+        at = self.degree - 1
+        parts = round(self.empirical[at], 2), round(self.confidence[at], 2)
+        adds_up = f"{sum(parts):.2f}" == f"{self.bound[at]:.2f}"
+        terms = f"{parts[0]:.2f} + {parts[1]:.2f} {'=' if adds_up else '≈'} {self.bound[at]:.2f}"
+        terms = "none: h > N" if self.vc[at] > self.size else terms + ", vacuous" * bool(self.bound[at] >= 1)
+        error = f"{self.true[at]:.3f}"
+        if not self.generated:
+            error = f"{round(self.true[at] * self.test_size):,} of {self.test_size:,}"
+        rows = [
+            Reading("N", f"{self.size:,}", "The number of training points."),
+            Reading(
+                f"Bound: degree {self.degree}, h = {figure(self.vc[at])}", terms, "Empirical risk + confidence term."
+            ),
+            Reading(self.risk_name, error, f"The error of degree {self.degree} on {self.judged_on}."),
+        ]
+        if self.draws is not None:
+            exceeded = f"in {self.violations} of {len(self.draws):,} samples"
+            return [
+                *rows,
+                Reading(
+                    "Bound exceeded",
+                    "no bound" if self.vc[at] > self.size else exceeded,
+                    f"By the error on {self.judged_on}. The true risk may exceed it with probability η.",
+                ),
+            ]
+        tied = self.best_degrees.tolist()
+        best = f"Degree{'s' * (len(tied) > 1)} {', '.join(map(str, tied))}"
+        return [
+            *rows,
+            Reading("Least bound", f"Degree {self.choice}" if self.choice else "none", "The bound's choice of degree."),
+            Reading(
+                f"Least {self.error_name}",
+                f"{len(tied)} degrees tie" if len(tied) > 3 else best,
+                f"On {self.judged_on}.",
+            ),
+        ]
+
+    def conclusion(self) -> str:
+        if self.draws is not None and len(self.draws):
+            return self._scatter(*self.draws.mean(axis=0).tolist())
+        if self.choice is None or self.bound.min() >= 1:
+            verdict = "Every bound is vacuous: it says only that the risk is at most 1."
+        elif self.edited:
+            verdict = "The edited points are not a random sample of the example, so the bounds need not hold."
+        else:
+            least = self.bound[self.choice - 1]
+            verdict = (
+                f"Each bound holds with probability at least {figure(1 - self.eta)}. The least is {least:.2f}"
+                f"{', no better than guessing' * bool(least >= 0.5)}."
+            )
+        estimate = f"The true risk is estimated on {self.judged_on}."
+        if not self.generated:
+            low, high = self.intervals[self.degree - 1]
+            estimate = f"From {self.judged_on}, the true risk is between {low:.2f} and {high:.2f} (95% confidence)."
+        return f"{verdict} {estimate} {self.caveat}".strip()
+
+    def _scatter(self, fixed: float, empirical: float, tested: float) -> str:
+        refits = f"A model fitted to each sample averages {percent(empirical)} on it and {percent(tested)} on"
+        if not self.generated:
+            return (
+                f"{refits} {self.judged_on}. Samples are drawn from your points with replacement, so they only "
+                "imitate new samples and do not test the bound."
+            )
+        optimism = " The bound allows for that optimism." * (empirical < tested)
+        return f"One fixed model's error averages {percent(fixed)} on new samples. {refits} test points.{optimism}"
+
+
+def _fitting(sample: Sample, degree: int) -> Work[Model]:
+    """A large C stands in for the least empirical risk. The bound holds for whichever polynomial comes out."""
+    settings = Settings(kernel="poly", degree=degree, gamma=2 / sample.X.shape[1], coef0=1.0, C=_C, scale="minmax")
+    fit = yield from part(training(replace(sample, scaling=None), settings), 0, 1)
+    return fit.model
+
+
+def _risk(model: Model, sample: Sample) -> Work[float]:
+    values = []
+    for first in range(0, len(sample.y), _CHUNK):
+        values.append(model.values(sample.X[first : first + _CHUNK]))
+        yield Progress()
+    return error_of(model, sample, np.concatenate(values))
+
+
+def _trying(source: Source, sample: Sample, degree: int) -> Work[tuple[Model, float, float]]:
+    model = yield from _fitting(sample, degree)
+    return model, (yield from _risk(model, sample)), (yield from _risk(model, source.judges))
+
+
+def _resampling(source: Source, model: Model, size: int, draw: int) -> Work[tuple[float, float, float]]:
+    again, unseen = source.resampled(size, draw)
+    if np.ptp(again.y) == 0:  # the fit is a constant
+        empirical, true = 0.0, float(np.mean(source.judges.y != again.y[0]))
+    else:
+        _, empirical, true = yield from _trying(source, again, model.settings.degree)
+    return (yield from _risk(model, unseen)), empirical, true
+
+
+def _intervals(errors: Floats, size: int) -> Floats:
+    """The exact (Clopper-Pearson) 95% confidence interval for each error rate that was measured on `size` points."""
+    from scipy.special import betaincinv
+
+    wrong = np.round(errors * size)
+    low = np.where(wrong > 0, betaincinv(np.maximum(wrong, 1), size - wrong + 1, 0.025), 0.0)
+    high = np.where(wrong < size, betaincinv(wrong + 1, np.maximum(size - wrong, 1), 0.975), 1.0)
+    return np.column_stack([low, high])
+
+
+def _caveat(given: LabInput, source: Source, size: int) -> str:
+    if given["N"] is not None and size < given["N"]:
+        return f"There are only {size:,} points to train on."
+    if size > len(source.pool.y):
+        return f"The generator adds {size - len(source.pool.y):,} points to yours."
+    return f"It trains on {size:,} of your points." if size < len(source.pool.y) else ""
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(2, 2)
+    document = given.document
+    kept = notebook(given, "risks", (key_without(given), given["N"]))
+    if not kept:
+        kept["source"] = Source(document)
+    source: Source = kept["source"]
+    sample = source.training(given["N"])
+    size, resamples = len(sample.y), given["page"] == "resample"
+    vc = [polynomial_vc(degree, sample.X.shape[1]) for degree in DEGREES.tolist()]
+
+    def so_far() -> RiskResult | None:
+        risks = np.array([kept[degree][1:] for degree in DEGREES.tolist() if degree in kept])
+        if not len(risks):
+            return None
+        return RiskResult(
+            size=size,
+            eta=given["eta"],
+            vc=vc,
+            empirical=risks[:, 0],
+            true=risks[:, 1],
+            judged_on=source.judged_on,
+            test_size=len(source.judges.y),
+            generated=source.generated,
+            held_out=source.held_out,
+            edited=source.edited,
+            intervals=_intervals(risks[:, 1], len(source.judges.y)),
+            caveat=_caveat(given, source, size),
+            asked=given["degree"],
+        )
+
+    for degree in DEGREES.tolist():
+        if degree not in kept:
+            work = _trying(source, sample, degree)
+            kept[degree] = yield from part(work, degree - 1, len(DEGREES), None if resamples else so_far)
+    result = so_far()
+    assert result is not None
+    model = kept[result.degree][0]
+    result = replace(result, regions=(yield from painting(model, document, given.view)))
+    if size != len(document):
+        places = sample.X[:, [document.input_column(0), document.input_column(1)]]
+        result = replace(result, points=places, labels=sample.y)
+    if not resamples:
+        return result
+
+    draws = kept.setdefault(("draws", result.degree), [])
+
+    def drawn() -> RiskResult:
+        return replace(result, draws=np.array(draws[: given["draws"]]).reshape(-1, 3))
+
+    for draw in range(len(draws), given["draws"]):
+        draws.append((yield from part(_resampling(source, model, size, draw), draw, given["draws"], drawn)))
+    return drawn()
+
+
+LAB = Lab(
+    "risk-bound",
+    "Risk bound",
+    "Capacity",
+    22,
+    "More capacity tends to lower the training error, but raises the confidence term.",
+    "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall.",
+    compute,
+    lambda: from_example("circles", 140, 0.32),
+    (
+        Parameter(
+            "N", "N", "The number of training points. Left empty, it is the canvas's, less any that are held out.",
+            "integer", None, 4, MOST_POINTS, slider=(10, 2000), logarithmic=True,
+        ),
+        Parameter(
+            "eta", "η", "The bound holds with probability at least 1 − η.",
+            "number", DEFAULT_ETA, high=1, positive=True, slider=(1e-4, 1), logarithmic=True,
+        ),
+        Parameter(
+            "page", "Show", "Compare the degrees, or repeat the experiment at one of them.", "choice", "degrees",
+            choices={"degrees": "Risk by degree", "resample": "Many samples"},
+        ),
+        Parameter(
+            "degree", "Degree", "The one to draw and to resample. Left empty, it is the bound's choice.",
+            "integer", None, 1, len(DEGREES), slider=(1, len(DEGREES)),
+        ),
+        Parameter(
+            "draws", "Samples", "How many samples of N points to draw.",
+            "integer", 100, 2, 2000, slider=(10, 1000), logarithmic=True,
+        ),
+    ),
+    follows_view=True,
+)  # fmt: skip

@@ -1,0 +1,235 @@
+"""Bounds on an SVM's error beside its leave-one-out and cross-validation errors, as C or gamma sweeps."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.errors import SvmLabError
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...data.training_set import Sample
+from ...document.create import from_example
+from ...document.document import Document
+from ...kernels.parser import free_parameters
+from ...runtime.work import Work, part
+from ...scene.field import Regions
+from ...scene.readout import Reading
+from ...solvers import SOLVERS
+from ...svm.model import Model
+from ...svm.settings import Settings
+from ...svm.train import Fit
+from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, leaving_one_out, require_pairs
+from .inputs import (
+    at_most,
+    exact_settings,
+    gamma_range,
+    half_decades,
+    is_standard_svm,
+    key_without,
+    notebook,
+    painting,
+    unscaled,
+)
+from .vc_theory import enclosing, squared_ratio
+
+MOST_POINTS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    bounds: Bounds
+    missed: Ints | None  # the rows that leave-one-out gets wrong
+    cross_validation: float
+
+    def figures(self) -> dict[str, float]:
+        bounds = self.bounds
+        return {
+            "diameter": bounds.diameter,
+            "margin": bounds.margin,
+            "squared_ratio": squared_ratio(bounds.diameter, bounds.margin),
+            "vc_estimate": bounds.vc_estimate,
+            "training_errors": bounds.training_errors,
+            "support_vectors": bounds.support_vectors,
+            "radius_margin": bounds.radius_margin,
+            "leave_one_out_errors": math.nan if self.missed is None else len(self.missed),
+            "cross_validation_error": self.cross_validation,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Ball:
+    """The smallest enclosing sphere, on the canvas."""
+
+    touching: Floats
+    outline: Floats | None  # only where feature space is the plane
+    centre: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class BoundsResult(LabResult):
+    now: Assessment  # at the workbench's settings
+    ball: Ball
+    missed: Floats
+    swept: str
+    current: float
+    values: list[float]
+    sweep: tuple[Assessment | None, ...]  # for the values so far; None where no model could be trained
+    regions: Regions | None  # of the assessed model, where that is not the workbench's
+    hard: bool
+    scaled: bool  # the kernel sees scaled points, so lengths are not in the canvas's units
+    caveat: str
+
+    def series(self, name: str) -> Floats:
+        found = [math.nan if each is None else each.figures()[name] for each in self.sweep]
+        return np.array(found + [math.nan] * (len(self.values) - len(found)))
+
+    def rates(self, name: str) -> Floats:
+        """A series of numbers of points, as shares of them all."""
+        return self.series(name) / self.now.bounds.size
+
+    def numbers(self) -> dict[str, Any]:
+        figures = self.now.figures()
+        sweep = {"parameter": self.swept, "values": self.values} | {name: self.series(name) for name in figures}
+        return {"points": self.now.bounds.size, **figures, "lengths_scaled": self.scaled, "sweep": sweep}
+
+    def readings(self) -> list[Reading]:
+        bounds, missed = self.now.bounds, self.now.missed
+        size, most = bounds.size, bounds.radius_margin
+        return [
+            Reading(
+                "Leave-one-out errors", "–" if missed is None else f"{len(missed)} of {size}",
+                "The points that are misclassified when each in turn is left out of training.",
+            ),
+            Reading("CV error", percent(self.now.cross_validation), "The mean cross-validation error over the folds."),
+            Reading(
+                "SV bound", f"{bounds.support_vectors} of {size}",
+                "Only a support vector can be a leave-one-out error. Its expectation bounds the expected error.",
+            ),
+            Reading(
+                "Radius–margin bound",
+                f"{figure(most, 3)}, vacuous" if most >= size else f"{figure(most, 3)} of {size}",
+                "4R²Σα bounds the leave-one-out errors of the hard margin on K + I/C, which squares its slack. "
+                "R is the radius of the smallest sphere under that kernel.",
+            ),
+            Reading(
+                "h (heuristic)", figure(bounds.vc_estimate),
+                "min(⌈D²/M²⌉, d) + 1. It is proved for gap-tolerant classifiers, and only suggestive for SVMs.",
+            ),
+        ]  # fmt: skip
+
+    def conclusion(self) -> str:
+        bounds = self.now.bounds
+        lengths = f"diameter is D = {figure(bounds.diameter, 3)} and the margin M = {figure(bounds.margin, 3)}"
+        related = "" if self.hard else " The radius–margin bound is for a related model, with squared slack."
+        return f"{'After scaling, the' if self.scaled else 'The'} sphere's {lengths}.{related} {self.caveat}".strip()
+
+
+def assesses_workbench(document: Document) -> bool:
+    """Whether the bounds are for the workbench's own model: the exact SVM on all of the points."""
+    settings = document.settings
+    exact = is_standard_svm(settings) and not SOLVERS[settings.solver].online and settings.max_iter is None
+    return exact and len(document) <= MOST_POINTS and document.loaded is None
+
+
+def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
+    if fit.machines[0].problem.definiteness != "definite":
+        raise UnsuitablePoints("An indefinite kernel has no feature space, sphere or margin. Choose another kernel.")
+    bounds, missed = (yield from bounding(fit)), (yield from leaving_one_out(fit))
+    try:
+        error = float((yield from folds.scoring(settings)).mean())
+    except SvmLabError:
+        error = math.nan
+    return Assessment(bounds, missed, error)
+
+
+def _present(given: LabInput, sample: Sample, settings: Settings) -> Work[tuple[Assessment, Ball, Floats, Model]]:
+    document, fit = given.document, (yield from converging(sample, settings, None))
+    now = yield from _assessing(fit, Folds(sample, given["folds"], settings.random_state), settings)
+    problem, places = fit.machines[0].problem, sample.X[:, [document.input_column(0), document.input_column(1)]]
+    sphere = yield from enclosing(problem.kernel.gram(problem.X, problem.X))
+    ball = Ball(places[sphere.weights > 1e-9], None, None)
+    if problem.linear and not document.is_slice:
+        angles, middle = np.linspace(0, 2 * np.pi, 241), sphere.weights @ problem.X + fit.model.origin
+        circle = middle + sphere.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+        columns = [document.input_column(0), document.input_column(1)]
+        ball = replace(ball, outline=unscaled(fit.model.scaling, circle)[:, columns], centre=sphere.weights @ places)
+    return now, ball, places[:0] if now.missed is None else places[now.missed], fit.model
+
+
+def _caveat(given: LabInput, sample: Sample, swept: str) -> str:
+    settings, notes = given.document.settings, []
+    if len(sample.y) < len(given.document):
+        notes.append(f"All this is for a sample of {len(sample.y)} of the points.")
+    if not is_standard_svm(settings):
+        notes.append("It uses the hinge loss and a bias, unlike the workbench.")
+    if swept != given["sweep"]:
+        notes.append("This kernel has no γ, so C is swept.")
+    return " ".join(notes)
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(2, 2)
+    settings = exact_settings(given.document.settings)
+    sample = at_most(given.document.sample, MOST_POINTS, settings.random_state)
+    require_pairs(sample)
+    swept = given["sweep"] if "gamma" in free_parameters(settings.kernel) else "C"
+    values = half_decades(-2, 4) if swept == "C" else gamma_range(sample)
+    fixed: dict[str, Any] = {"hard_margin": False} if swept == "C" else {}
+    key, steps = (given.fingerprint(), given["folds"]), len(values) + 1
+    now, ball, missed, model = yield from given.remembered(
+        "now", key, lambda: part(_present(given, sample, settings), 0, steps)
+    )
+    regions = None
+    if not assesses_workbench(given.document):
+        regions = yield from painting(model, given.document, given.view, margins=True)
+    done = notebook(given, "sweep", (key_without(given, **fixed, **{swept: 1.0}), swept, given["folds"]))
+    current = math.inf if swept == "C" and settings.hard else float(getattr(settings, swept))
+
+    def result() -> BoundsResult:
+        return BoundsResult(
+            now=now,
+            ball=ball,
+            missed=missed,
+            swept=swept,
+            current=current,
+            values=values,
+            sweep=tuple(done.values()),
+            regions=regions,
+            hard=settings.hard,
+            scaled=not model.scaling.is_identity,
+            caveat=_caveat(given, sample, swept),
+        )
+
+    folds, fit = Folds(sample, given["folds"], settings.random_state), None
+    for index in range(len(done), len(values)):
+        changed = settings.changed(**fixed, **{swept: values[index]})
+        try:
+            fit = yield from part(converging(sample, changed, fit), index + 1, steps, result)
+            done[index] = yield from part(_assessing(fit, folds, changed), index + 1, steps, result)
+        except SvmLabError:
+            done[index] = None
+    return result()
+
+
+LAB = Lab(
+    "svm-bounds",
+    "SVM bounds",
+    "Capacity",
+    23,
+    "Few support vectors, or a wide margin in a small sphere, promise few errors.",
+    "Drag one point far out. Which bound notices, and does the error change?",
+    compute,
+    lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.1),
+    (
+        Parameter(
+            "sweep", "Sweep", "The setting along the horizontal axis. Click a plot to adopt a value.",
+            "choice", "C", choices={"C": "C", "gamma": "γ, if the kernel has one"},
+        ),
+        FOLDS,
+    ),
+    follows_view=True,
+)  # fmt: skip

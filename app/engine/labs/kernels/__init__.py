@@ -1,0 +1,1 @@
+"""Labs on feature spaces, Mercer's condition and other kernel methods."""

@@ -1,0 +1,278 @@
+"""The points lifted into three dimensions of the kernel's feature space, where the boundary is a plane."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...base.wording import quoted
+from ...document.create import from_example
+from ...document.document import Document
+from ...runtime.work import Progress, Work
+from ...scene.field import View, contour, grid_values, joined
+from ...scene.point_roles import roles_of
+from ...scene.readout import Reading
+from ...svm.settings import Settings
+from ...svm.train import Fit
+from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .feature_maps import explicit_map
+from .kernel_space import NO_SPACE, chosen_rows, components_beside, finite_gram, scaling_note, subsample_note
+
+PARABOLOID = "warp(linear, x1, x2, x1^2 + x2^2)"
+QUADRATIC = "poly(gamma=1, degree=2, coef0=0)"
+_MOST_DRAWN, _MOST_FITTED = 6000, 400
+_BLOCK = 500
+_FRAMES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Lifted:
+    """Places in the cube [-1, 1]^3, lying on its floor and lifted. A row of NaN breaks a line."""
+
+    flat: Floats
+    high: Floats
+
+    def at(self, lift: float) -> Floats:
+        return (1 - lift) * self.flat + lift * self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Coordinates in feature space, in which f = normal . p + offset."""
+
+    names: list[str]
+    coordinates: Floats
+    normal: Floats
+    offset: float
+    share: float | None  # of the variance that a projection keeps; None for an exact map
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpaceResult(LabResult):
+    space: Space  # of the drawn points
+    rows: Ints
+    places: Floats  # on the canvas
+    labels: Ints
+    support: Bools
+    points: Lifted
+    sheet: Lifted
+    boundary: Lifted
+    directions: Floats  # in the cube, of each coordinate's axis
+    plane: tuple[Floats, float] | None  # f's normal and offset in the cube; None where w = 0
+    margin: float
+    errors: int
+    total: int
+    settings: Settings
+    inputs: tuple[str, ...]  # the names of the columns that the kernel calls x1, x2, ...
+    lift: float = 1.0
+
+    def nearest(self, x: float, y: float) -> int | None:
+        """The drawn point that lies about at this place on the canvas."""
+        gaps = np.hypot(*((self.places - (x, y)) / (np.ptp(self.places, axis=0) + 1e-300)).T)
+        return int(gaps.argmin()) if gaps.min() < 0.04 else None
+
+    def frames(self) -> list[float]:
+        return [frame / _FRAMES for frame in range(_FRAMES + 1)]
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "scale": self.settings.scale,
+            "exact": self.space.share is None,
+            "axes": self.space.names,
+            "rows": self.rows,
+            "coordinates": self.space.coordinates,
+            "normal": self.space.normal,
+            "offset": self.space.offset,
+            "margin": self.margin if math.isfinite(self.margin) else None,
+            "variance_shown": 1.0 if self.space.share is None else self.space.share,
+        }
+
+    def readings(self) -> list[Reading]:
+        share = self.space.share
+        shown = "Exact map" if share is None else f"Projection, {percent(share)} of the variance"
+        width = "Margin 2/‖w‖" if self.settings.loss == "hinge" else "2/‖w‖"
+        return [
+            Reading("Picture", shown, "A projection leaves out the other directions of feature space."),
+            Reading(
+                width + ("" if self.settings.scale == "none" else ", after scaling"),
+                figure(self.margin, 3),
+                "The distance in feature space between the planes f = −1 and f = +1.",
+            ),
+            Reading("Training errors", f"{self.errors:,} of {self.total:,}", "The points on the wrong side."),
+        ]
+
+    def conclusion(self) -> str:
+        if self.plane is None:
+            text = "Here w = 0, so there is no plane. Try another kernel."
+        elif self.space.share is None:
+            names = ", ".join(name for name in self.space.names if name)
+            text = f"φ(x) = ({names}){self._renaming(names)}. "
+            text += "The plane cuts the lifted sheet along the canvas's boundary."
+        else:
+            text = "Height is the exact coordinate along w. The floor is two principal components orthogonal to w."
+            text += subsample_note("They come from", _MOST_FITTED, self.total)
+        text += scaling_note(self.settings, "Coordinates")
+        return text + subsample_note("The picture shows", len(self.rows), self.total)
+
+    def _renaming(self, formula: str) -> str:
+        """A kernel numbers its inputs, and the user's columns may have other names, or these in another order."""
+        used = set(re.findall(r"x\d+", formula))
+        renamed = [
+            f"{symbol} is {quoted(name)}"
+            for index, name in enumerate(self.inputs, 1)
+            if (symbol := f"x{index}") in used and symbol != name
+        ]
+        return f", where {' and '.join(renamed)}" if renamed else ""
+
+
+def _weight_norm(fit: Fit) -> float:
+    model = fit.model
+    if model.outcome.notice("flat"):
+        return 0.0
+    if model.weights is not None:
+        return float(np.linalg.norm(model.weights))
+    return math.sqrt(max(float(model.coef[0] @ (fit.values[model.support, 0] - model.bias[0])), 0.0))
+
+
+def _exact_space(fit: Fit, inputs: Floats) -> Space | None:
+    model = fit.model
+    found = explicit_map(model.kernel, model.scaling.apply(np.concatenate([inputs, model.vectors])))
+    if found is None:
+        return None
+    names, (features, vectors) = found[0], np.split(found[1], [len(inputs)])
+    normal = model.coef[0] @ vectors if model.weights is None else model.weights[0]
+    offset = float(model.values(inputs[:1])[0, 0] - features[0] @ normal)
+    missing = (0, 3 - len(names))
+    return Space(names + [""] * missing[1], np.pad(features, ((0, 0), missing)), np.pad(normal, missing), offset, None)
+
+
+def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
+    model, norm = fit.model, _weight_norm(fit)
+    basis, bias = model.embed(fit.sample.X[fitted]), float(model.bias[0])
+    per_unit = 1 / norm if norm else 0.0
+    along = (fit.values[fitted, 0] - bias) * per_unit
+    components = components_beside(finite_gram(model.kernel, basis), along, 2)
+    blocks = []
+    for first in range(0, len(inputs), _BLOCK):
+        yield Progress(first / len(inputs))
+        block = inputs[first : first + _BLOCK]
+        height = (model.values(block)[:, 0] - bias) * per_unit
+        with np.errstate(all="ignore"):
+            rows = model.kernel.gram(model.embed(block), basis) - np.outer(height, along)
+            blocks.append(np.column_stack([components.project(rows), height]))
+    on_w = float(along.var()) * len(along)
+    share = (components.eigenvalues.sum() + on_w) / (components.total + on_w) if components.total else 1.0
+    sizes = (*components.eigenvalues, norm)
+    names = [name if size else "" for name, size in zip(("Kernel PC 1", "Kernel PC 2", "w"), sizes, strict=True)]
+    coordinates = np.concatenate(blocks)
+    if model.weights is not None:  # the linear kernel is solved on centred points, but heights start at the origin
+        centring = float(model.weights[0] @ model.origin)
+        coordinates[:, 2] += centring * per_unit
+        bias -= centring
+    return Space(
+        names=names, coordinates=coordinates, normal=np.array([0.0, 0.0, norm]), offset=bias, share=float(share)
+    )
+
+
+def _disc() -> Floats:
+    """Rings and spokes over the unit disc."""
+    turn, along = np.exp(2j * np.pi * np.linspace(0, 1, 65)), np.linspace(0, 1, 25)
+    lines = [radius * turn for radius in along[4::4]] + [along * spoke for spoke in turn[:-1:4]]
+    return joined([np.column_stack([line.real, line.imag]) for line in lines])
+
+
+def _aligned(coordinates: Floats, flat: Floats) -> Floats:
+    """The turn about the vertical that best lays the first two coordinates on the canvas's (Procrustes).
+
+    Two components of like variance swing round at the least drag, though the plane that they span does not.
+    """
+    left, _, right = np.linalg.svd((coordinates[:, :2] - coordinates[:, :2].mean(axis=0)).T @ flat)
+    turn = np.eye(3)
+    turn[:2, :2] = left @ right
+    return turn
+
+
+def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
+    if fit.machines[0].problem.definiteness != "definite":
+        raise UnsuitablePoints(NO_SPACE)
+    rows = chosen_rows(document, _MOST_DRAWN)
+    places, count = document.points[rows], len(rows)
+    centre, half = (places.max(axis=0) + places.min(axis=0)) / 2, np.ptp(places, axis=0) / 2
+    half = np.maximum(np.where(half > 0, half, half.max() or 1.0), 1e-9 * np.abs(centre))
+    half *= max(float(np.hypot(*((places - centre) / half).T).max()), 1.0)
+
+    norm, boundary, disc = _weight_norm(fit), np.empty((0, 2)), _disc()
+    if norm:
+        xs, ys = View(-1, 1, -1, 1, 80, 80).grid(1)
+        f = yield from grid_values(fit.model, document, centre[0] + half[0] * xs, centre[1] + half[1] * ys)
+        boundary = contour(xs, ys, f[..., 0], 0.0)
+        boundary[np.hypot(*boundary.T) > 1] = np.nan
+    flat = np.concatenate([(places - centre) / half, disc, boundary])
+    gaps = np.isnan(flat[:, 0])
+    inputs = np.concatenate([fit.sample.X[rows], document.inputs_at(centre + half * np.nan_to_num(flat[count:]))])
+
+    space = _exact_space(fit, inputs) or (yield from _projected_space(fit, inputs, chosen_rows(document, _MOST_FITTED)))
+    turn = np.eye(3) if space.share is None else _aligned(space.coordinates[:count], flat[:count])
+    high = space.coordinates @ turn
+    high[gaps | ~np.isfinite(high).all(axis=1)] = np.nan
+    low, top = high[:count].min(axis=0), high[:count].max(axis=0)
+    middle, reach = (low + top) / 2, (top - low) / 2 * 1.12
+    reach = np.where(reach > 1e-12 * np.abs(middle), reach, reach.max() or 1.0)
+    if space.share is not None:
+        reach[:2] = reach[:2].max()
+    high = (high - middle) / reach
+    high[np.abs(high).max(axis=1) > 1.35] = np.nan  # the sheet, where it runs far past the points
+    normal = space.normal @ turn
+    cuts = [count, count + len(disc)]
+    floor = np.column_stack([flat, np.full(len(flat), -1.0)])
+    points, sheet, line = map(Lifted, np.split(floor, cuts), np.split(high, cuts))
+    roles = roles_of(fit)
+    return FeatureSpaceResult(
+        space=replace(space, coordinates=space.coordinates[:count]),
+        rows=rows,
+        places=places,
+        labels=document.labels[rows],
+        support=(roles.free | roles.bound)[rows],
+        points=points,
+        sheet=sheet,
+        boundary=line,
+        directions=turn,
+        plane=(normal * reach, space.offset + float(normal @ middle)) if norm else None,
+        margin=2 / norm if norm else math.inf,
+        errors=int(roles.wrong.sum()),
+        total=len(document),
+        settings=document.settings,
+        inputs=tuple(name for feature in fit.model.features for name in feature.encoded_names),
+    )
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(2, 2)
+    fit = yield from given.fitting()
+    key = given.fingerprint(), given.document.ids.tobytes()
+    result: FeatureSpaceResult = yield from given.remembered("lifted", key, lambda: _lifting(given.document, fit))
+    return replace(result, lift=given["lift"])
+
+
+LAB = Lab(
+    "feature-space",
+    "Feature space",
+    "Kernels",
+    40,
+    "The boundary on the canvas is a flat plane among the lifted points.",
+    "Press Play to lift the points. Drag the picture to turn it, or drag a point.",
+    compute,
+    lambda: from_example("circles", 110, 0.14, kernel=PARABOLOID),
+    (
+        Parameter("turn", "Turn", "Degrees about the vertical.", "number", -32.0, -180, 180, slider=(-180, 180)),
+        Parameter("tilt", "Tilt", "Degrees above the floor.", "number", 12.0, -90, 90, slider=(-90, 90)),
+        Parameter("lift", "Lift", "From 0, flat on the floor, to 1, in feature space.", "number", 1.0, 0, 1),
+    ),
+    played="lift",
+    speed=12,
+)

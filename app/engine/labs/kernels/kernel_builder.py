@@ -1,0 +1,216 @@
+"""A kernel composed by the closure rules: its shape, its distances, and Mercer's condition on the points."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import EPSILON, Floats, Ints, dense
+from ...base.errors import SvmLabError
+from ...base.formatting import figure
+from ...base.parameters import Parameter
+from ...base.wording import counted
+from ...data.training_set import LARGEST
+from ...document.create import from_example
+from ...document.document import Document
+from ...kernels import Kernel
+from ...runtime.work import Progress, Work, at_once
+from ...scene.field import NO_LINES, View, contour
+from ...scene.readout import Reading
+from ...svm.settings import Settings
+from ...svm.train import kernel_of
+from ..lab import Lab, LabInput, LabResult
+from .kernel_rules import RULES, Witness, find_witness, rules_in, without_minus
+from .kernel_space import (
+    Objection,
+    chosen_rows,
+    finite_gram,
+    grid_over,
+    require_plane,
+    rounding_of,
+    scaled,
+    scaling_note,
+    seen_at,
+    subsample_note,
+)
+
+_MOST_POINTS = 300
+_DECADES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    rows: Ints  # of the document, class by class
+    gram: Floats
+    eigenvalues: Floats  # falling; those within rounding of zero are zero
+    witness: Witness | None  # its rows are the Gram matrix's
+
+    @classmethod
+    def of(cls, kernel: Kernel, document: Document) -> "Spectrum":
+        rows = chosen_rows(document, _MOST_POINTS)
+        rows = rows[np.lexsort((document.points[rows, 0], document.labels[rows]))]
+        points = scaled(document, document.sample.X[rows])
+        gram, rounding = finite_gram(kernel, points), rounding_of(finite_gram(without_minus(kernel), points))
+        values = dense(np.linalg.eigvalsh(gram)[::-1])
+        values[np.abs(values) <= rounding] = 0.0
+        return cls(rows, gram, values, find_witness(gram, rounding) if values[-1] < 0 and not kernel.mercer else None)
+
+    def stretched(self) -> tuple[Floats, list[tuple[float, str]]]:
+        """The eigenvalues on an axis that is logarithmic on both sides of a linear middle, and its ticks."""
+        top = math.ceil(math.log10(np.abs(self.eigenvalues).max() or 1.0))
+        bottom = top - _DECADES
+        if self.eigenvalues[-1] < 0:
+            bottom = min(bottom, math.floor(math.log10(-self.eigenvalues[-1])) - 1)
+        unit, powers = 10.0 ** max(bottom, -300), range(top, bottom, -math.ceil((top - bottom) / 5))
+        ticks = [0.0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
+        return np.arcsinh(self.eigenvalues / unit), [(math.asinh(tick / unit), figure(tick)) for tick in ticks]
+
+
+@dataclass(frozen=True, eq=False)
+class BuilderResult(LabResult):
+    kernel: Kernel
+    spectrum: Spectrum
+    places: Floats  # of the Gram matrix's points
+    labels: Ints
+    total: int
+    ends: Floats  # a and b, on the canvas
+    block: Floats  # their Gram matrix
+    squared_distance: float
+    rounding: float  # of the squared distance
+    plain_distance: float
+    settings: Settings
+    view: View
+    field: Floats  # K(a, .) over the view, from the bottom row up
+    circle: Floats  # the places that are as far from a as b is
+
+    def numbers(self) -> dict[str, Any]:
+        spectrum, witness = self.spectrum, self.spectrum.witness
+        defined = bool(np.isfinite(self.block).all())
+        return {
+            "kernel": self.kernel.text(),
+            "scale": self.settings.scale,
+            "rules": rules_in(self.kernel),
+            "mercer": True if self.kernel.mercer else False if witness else None,
+            "a": self.ends[0],
+            "b": self.ends[1],
+            "value": self.block[0, 1] if defined else None,
+            "squared_distance": self.squared_distance if defined else None,
+            "rows": spectrum.rows,
+            "eigenvalues": spectrum.eigenvalues,
+            "witness": witness
+            and {"rows": spectrum.rows[witness.rows], "weights": witness.weights, "value": witness.value},
+        }
+
+    def readings(self) -> list[Reading]:
+        (aa, ab), (_, bb) = ([figure(value, 3) for value in row] for row in self.block.tolist())
+        units = "" if self.settings.scale == "none" else " (scaled)"
+        return [
+            Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}"),
+            Reading("Kernel distance", self._distance(), "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
+            Reading(f"‖a − b‖{units}", figure(self.plain_distance, 3), "The Euclidean distance, after any scaling."),
+            Reading("Least eigenvalue", figure(self.spectrum.eigenvalues[-1], 3), "Rounding error is shown as 0."),
+        ]
+
+    def _distance(self) -> str:
+        square = self.squared_distance
+        if square < 0 or self.spectrum.witness is not None:  # without a feature space, d measures nothing
+            return f"none: d² = {figure(square, 3)}"
+        if self.plain_distance > 0 and square < 100 * self.rounding:
+            # The three terms nearly cancel, so few digits or none are left.
+            if square == 0:
+                return f"under {figure(2 * math.sqrt(self.rounding), 1)}"
+            return f"about {figure(math.sqrt(square), 1)}"
+        return figure(math.sqrt(square), 3)
+
+    def conclusion(self) -> str:
+        witness, rules = self.spectrum.witness, rules_in(self.kernel)
+        if self.kernel.mercer:
+            built = f"Built by the rules ({', '.join(rules)})" if rules else "A basic kernel"
+            text = f"{built}, so it meets Mercer's condition: no points can give a negative eigenvalue."
+        elif witness is None:
+            text = "The rules do not cover this one. These points give no negative eigenvalue, which proves nothing."
+        elif len(witness.rows) == 1:
+            value = figure(witness.value, 3)
+            text = f"Not a kernel: the ringed point has K(x, x) = {value}, a negative squared length."
+        else:
+            text = (
+                f"Not a kernel: weights g on the {counted(len(witness.rows), 'ringed point')} give "
+                f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {figure(witness.value, 3)}, which would be a negative squared length."
+            )
+        text += scaling_note(self.settings, "Kernel values and distances")
+        return text + subsample_note("The matrix is of", len(self.labels), self.total)
+
+
+def _ends(given: LabInput) -> Floats:
+    points = given.document.points
+    usual = points.min(axis=0) + np.ptp(points, axis=0) * np.array([[0.7, 0.64], [0.52, 0.8]])
+    chosen = np.array([[given["ax"], given["ay"]], [given["bx"], given["by"]]], dtype=np.float64)
+    return np.where(np.isnan(chosen), usual, chosen)
+
+
+def _building(given: LabInput) -> Work[LabResult]:
+    document = given.document
+    kernel = kernel_of(document.settings.changed(kernel=given["kernel"]))
+    key = given.fingerprint(), document.ids.tobytes(), kernel
+    spectrum: Spectrum = yield from given.remembered("spectrum", key, lambda: at_once(Spectrum.of, kernel, document))
+    yield Progress()
+    ends = _ends(given)
+    xs, ys, places = grid_over(document, given.view, max(4.0, given.view.width / 160))
+    pair, grid = seen_at(document, ends), seen_at(document, places)
+    with np.errstate(all="ignore"):
+        block, field = kernel.gram(pair, pair), kernel.gram(pair[:1], grid)[0]
+        square = float(block[0, 0] - 2 * block[0, 1] + block[1, 1])
+        squares = (block[0, 0] - 2 * field + kernel.diagonal(grid)).reshape(len(ys), len(xs))
+    rounding = 16 * EPSILON * float(np.abs(block).max())
+    square = 0.0 if abs(square) < rounding else square
+    # Where the distance has levelled off, its contour would trace rounding noise.
+    level = np.count_nonzero(np.abs(squares - square) <= rounding) > 0.01 * squares.size
+    has_circle = 0 < square < math.inf and not level and spectrum.witness is None
+    return BuilderResult(
+        kernel=kernel,
+        spectrum=spectrum,
+        places=document.points[spectrum.rows],
+        labels=document.labels[spectrum.rows],
+        total=len(document),
+        ends=ends,
+        block=block,
+        squared_distance=square,
+        rounding=rounding,
+        plain_distance=float(np.linalg.norm(pair[0] - pair[1])),
+        settings=document.settings,
+        view=given.view,
+        field=field.reshape(squares.shape),
+        circle=contour(xs, ys, squares, square) if has_circle else NO_LINES,
+    )
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    require_plane(given.document)
+    try:
+        return (yield from _building(given))
+    except SvmLabError as error:
+        if given["kernel"] == _KERNEL.default:
+            raise
+        return Objection(str(error))
+
+
+_KERNEL = Parameter(
+    "kernel", "Kernel", "An expression. Parameters that it leaves out are the workbench's.",
+    "text", RULES["product"].example,
+)  # fmt: skip
+_COORDINATE = Parameter("", "Position", "Drag the point on the canvas.", "number", None, -LARGEST, LARGEST)
+
+LAB = Lab(
+    "kernel-builder",
+    "Kernel builder",
+    "Kernels",
+    41,
+    "Six rules build new kernels from old. Outside them, an eigenvalue can be negative.",
+    "Drag a and b on the canvas. Then pick an example that is not a kernel.",
+    compute,
+    lambda: from_example("xor", 40, 0.45),
+    (_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),
+    ignores_labels=True,
+    follows_view=True,
+)

@@ -1,0 +1,245 @@
+"""An SVM on items that are not vectors. The solver sees nothing of them but their Gram matrix."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints, dense
+from ...base.errors import SvmLabError
+from ...base.formatting import figure
+from ...base.parameters import Parameter
+from ...base.wording import counted, listed, quoted
+from ...kernels import Kernel
+from ...runtime.work import Progress, Work
+from ...scene.readout import Reading
+from ...solvers import SOLVERS, Budget, Problem
+from ...solvers.certificate import OPTIMAL_GAP, certify
+from ...svm.settings import PARAMETERS
+from ..lab import Lab, LabInput, LabResult
+from .kernel_space import Objection, components_beside
+from .structure_kinds import KINDS
+from .structures import Structure
+
+_MOST_ITEMS, _MOST_CHARACTERS = 60, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Tabulated(Kernel):
+    """A point is the number of a row of `table`."""
+
+    table: Floats
+
+    def gram(self, A: Floats, B: Floats) -> Floats:
+        return dense(self.table[np.ix_(A[:, 0].astype(np.int64), B[:, 0].astype(np.int64))])
+
+    def diagonal(self, A: Floats) -> Floats:
+        return dense(self.table.diagonal()[A[:, 0].astype(np.int64)])
+
+    def text(self) -> str:
+        raise SvmLabError("A table of kernel values has no expression.")
+
+    def latex(self) -> str:
+        return "K_{ab}"
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    text: str
+    structure: Structure
+    features: dict[str, float]  # each part's count, perhaps scaled to unit length
+
+    @classmethod
+    def read(cls, text: str, options: Mapping[str, Any], where: str) -> "Item":
+        text = unicodedata.normalize("NFC", text.strip())
+        if len(text) > _MOST_CHARACTERS:
+            raise SvmLabError(f"{where} has {len(text):,} characters, and the limit is {_MOST_CHARACTERS}. Shorten it.")
+        try:
+            structure = KINDS[options["kind"]].read(text, options)
+        except SvmLabError as error:
+            raise SvmLabError(f"{where}: {error}") from None
+        counts = Counter(name for name, _ in structure.parts)
+        length = math.hypot(*counts.values()) if options["normalise"] else 1.0
+        return cls(text, structure, {name: count / length for name, count in counts.items()})
+
+    def kernel(self, other: "Item") -> float:
+        return math.fsum(value * other.features.get(name, 0.0) for name, value in self.features.items())
+
+
+def read_list(options: Mapping[str, Any]) -> tuple[list[Item], Ints, list[str]]:
+    """The items, the class of each, and the two classes' names."""
+    lines = [(number, line) for number, line in enumerate(options[options["kind"]].split("\n"), 1) if line.strip()]
+    if len(lines) > _MOST_ITEMS:
+        raise SvmLabError(f"The list has {len(lines):,} items, and the limit is {_MOST_ITEMS}. Remove some.")
+    items, labels = [], []
+    for number, line in lines:
+        label, _, text = (piece.strip() for piece in line.partition(":"))
+        if not label or not text:
+            raise SvmLabError(f"Line {number}, {quoted(line)}, needs a class, a colon and then an item.")
+        items.append(Item.read(text, options, f"Line {number}"))
+        labels.append(label)
+    classes = list(dict.fromkeys(labels))
+    if len(classes) != 2:
+        found = f"{len(classes)}: {listed(classes)}" if classes else "none"
+        raise SvmLabError(f"The list needs items of exactly two classes, and it has {found}.")
+    return items, np.array([classes.index(label) for label in labels]), classes
+
+
+@dataclass(frozen=True)
+class SharedPart:
+    name: str
+    contribution: float  # to the query's f
+    holders: tuple[int, ...]  # the support vectors that have it too
+
+
+@dataclass(frozen=True, eq=False)
+class StructuredResult(LabResult):
+    part: str  # what the kernel counts
+    normalised: bool
+    texts: list[str]
+    labels: Ints
+    classes: list[str]  # of f < 0 and f >= 0
+    gram: Floats
+    coef: Floats  # alpha times y
+    bias: float
+    gap: float
+    embedding: Floats  # rows of f and the first principal component across w; the query is last
+    query: Item
+    parts: list[SharedPart]  # the weightiest first
+    node_places: Floats
+    node_pulls: Floats  # each part's contribution, shared out among the query's nodes
+
+    @property
+    def value(self) -> float:
+        return float(self.embedding[-1, 0])
+
+    @property
+    def prediction(self) -> str:
+        return self.classes[self.value >= 0]
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "classes": self.classes,
+            "gram": self.gram,
+            "dual_coef": self.coef,
+            "bias": self.bias,
+            "gap": self.gap,
+            "query": self.query.text,
+            "value": self.value,
+            "prediction": self.prediction,
+            "parts": {part.name: part.contribution for part in self.parts},
+        }
+
+    def readings(self) -> list[Reading]:
+        wrong, size = np.count_nonzero((self.embedding[:-1, 0] >= 0) != self.labels), len(self.labels)
+        gap = f"relative duality gap {figure(self.gap, 1)}"
+        proved = "Optimal" if self.gap <= OPTIMAL_GAP else f"Not converged ({gap})"
+        return [
+            Reading("Prediction for the new item", f"{self.prediction} (f = {figure(self.value, 3)})"),
+            Reading("Support vectors", f"{np.count_nonzero(self.coef)} of {size}", "The items with α > 0."),
+            Reading("Training errors", f"{wrong} of {size}"),
+            Reading("Solution", proved, "The duality gap proves it."),
+        ]
+
+    def conclusion(self) -> str:
+        if not self.parts:
+            return f"The new item shares no {self.part} with a support vector, so the bias alone decides."
+        top = self.parts[0]
+        holders = counted(len(top.holders), "support vector")
+        return (
+            f"The new item shares {counted(len(self.parts), self.part)} with the support vectors. Their "
+            f"contributions and the bias add up to f. The largest is {quoted(top.name)}, found in {holders}."
+        )
+
+
+def _shared_parts(query: Item, items: list[Item], coef: Floats) -> list[SharedPart]:
+    parts = []
+    for name, value in query.features.items():
+        if holders := tuple(i for i, item in enumerate(items) if coef[i] and name in item.features):
+            parts.append(
+                SharedPart(name, value * math.fsum(coef[i] * items[i].features[name] for i in holders), holders)
+            )
+    return sorted(parts, key=lambda part: -round(abs(part.contribution), 9))
+
+
+def _node_pulls(structure: Structure, parts: list[SharedPart]) -> Floats:
+    pulls, counts = np.zeros(len(structure.nodes)), Counter(name for name, _ in structure.parts)
+    contributions = {part.name: part.contribution for part in parts}
+    for name, nodes in structure.parts:
+        pulls[list(nodes)] += contributions.get(name, 0.0) / counts[name] / len(nodes)
+    return pulls
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    example = KINDS[given["kind"]].query
+    try:
+        listing = read_list(given.options)
+    except SvmLabError as error:
+        return Objection(str(error))
+    try:
+        query = Item.read(given["query"].strip() or example, given.options, "The new item")
+    except SvmLabError as error:
+        return Objection(str(error), (yield from _training(given, *listing, Item.read(example, given.options, ""))))
+    return (yield from _training(given, *listing, query))
+
+
+def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[str], query: Item) -> Work[LabResult]:
+    kind = KINDS[given["kind"]]
+    yield Progress()
+    rows = np.array([[first.kernel(second) for second in items] for first in (*items, query)])
+    gram, size = rows[:-1], len(items)
+    problem = Problem(Tabulated(gram), dense(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, given["C"]))
+    for solution in SOLVERS["auto"].solve(problem, None, Budget()):
+        yield Progress(solution.fraction)
+    scores = rows @ solution.coef
+    certificate = certify(problem, solution, scores[:-1])
+    along = scores / math.sqrt(2 * certificate.penalty) if certificate.penalty > 1e-12 else 0 * scores
+    across = components_beside(gram, along[:-1], 1).project(rows - np.outer(along, along[:-1]))
+    parts = _shared_parts(query, items, solution.coef)
+    return StructuredResult(
+        part=kind.part,
+        normalised=given["normalise"],
+        texts=[item.text for item in items],
+        labels=labels,
+        classes=classes,
+        gram=gram,
+        coef=solution.coef,
+        bias=solution.bias,
+        gap=certificate.gap,
+        embedding=np.column_stack([scores + solution.bias, across]),
+        query=query,
+        parts=parts,
+        node_places=query.structure.layout(),
+        node_pulls=_node_pulls(query.structure, parts),
+    )
+
+
+LAB = Lab(
+    "structured",
+    "Structured data",
+    "Kernels",
+    43,
+    "An SVM needs no vectors, only a kernel. These kernels count the parts that two items share.",
+    "Type a new item, and see which of its parts decide. Then edit the list, or choose another kind of data.",
+    compute,
+    None,
+    (
+        Parameter(
+            "kind", "Data", "The kind of item, and its kernel.",
+            "choice", "strings", choices={name: kind.title for name, kind in KINDS.items()},
+        ),
+        Parameter("length", "Length", "The length of the substrings.", "integer", 2, 1, 10, slider=(1, 6)),
+        Parameter("rounds", "Rounds", "How many edges a neighbourhood reaches.", "integer", 1, 0, 3, slider=(0, 3)),
+        replace(PARAMETERS["C"], default=10.0, high=1e6, slider=(0.01, 1000)),
+        Parameter("normalise", "Normalise", "Divide K(a, b) by √(K(a, a) K(b, b)), lest size count.", "switch", True),
+        Parameter("query", "New item", "An item to classify. Left empty, it is the example.", "text", ""),
+        *(
+            Parameter(name, "Items", f"On each line a class, a colon and {kind.form}.", "text", kind.listing)
+            for name, kind in KINDS.items()
+        ),
+    ),
+)  # fmt: skip

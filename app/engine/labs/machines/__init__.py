@@ -1,0 +1,1 @@
+"""Labs on combining and calibrating binary classifiers."""

@@ -1,0 +1,153 @@
+"""How binary classifiers are combined to tell several classes apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.formatting import percent
+from ...base.parameters import Parameter
+from ...document.create import from_points
+from ...document.document import Document
+from ...runtime.work import Work
+from ...scene.field import grid_values
+from ...scene.readout import Reading, margin_width
+from ...svm import multiclass
+from ...svm.model import Model
+from ..kernels.kernel_space import scaling_note
+from ..lab import Lab, LabInput, LabResult
+
+_RULES = {
+    "ovo": "Each pair of classes has a classifier, and the most votes win. Hatching marks a tie, which goes to the "
+    "first of the tied classes.",
+    "ovr": "Each class has a classifier against the rest, and the largest f wins. Hatching marks where no f, or more "
+    "than one, is positive.",
+    "ecoc": "A column is a class's codeword, and the one that matches the most signs of f wins. Hatching marks a tie, "
+    "which goes to the smallest hinge loss.",
+}
+_AREA_CELLS = 480  # along a side, times the number of classes
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    place: tuple[float, float]
+    values: Floats  # each binary classifier's f
+    scores: Floats  # what the rule compares between the classes: votes, f itself, or matching bits
+    backing: Bools  # the entries of the code that add to those scores; against the rest, the winner's
+    winner: int | None  # None where the kernel has no value
+    undecided: bool
+
+
+@dataclass(frozen=True, eq=False)
+class MulticlassResult(LabResult):
+    model: Model
+    document: Document
+    names: list[str]
+    support_vectors: list[int]
+    margins: list[float]
+    confusion: Ints  # a row for each true class
+    undecided_share: float  # of the points' bounding box
+
+    def ballot(self, x: float, y: float) -> Ballot:
+        model, strategy = self.model, self.model.settings.multiclass
+        code, values = model.code, model.values(self.document.inputs_at(np.array([[x, y]])))[0]
+        if not np.isfinite(values).all():
+            nothing = np.zeros(code.shape, dtype=bool)
+            return Ballot((x, y), values, np.zeros(code.shape[1]), nothing, winner=None, undecided=False)
+        winner = int(model.winners(values))
+        if strategy == "ovr":
+            scores, backing = values, (code > 0) & (np.arange(code.shape[1]) == winner)
+        else:
+            scores, backing = multiclass.votes(strategy, code, values), code == np.where(values >= 0, 1, -1)[:, None]
+        return Ballot(
+            place=(x, y),
+            values=values,
+            scores=scores,
+            backing=backing,
+            winner=winner,
+            undecided=bool(multiclass.undecided(strategy, code, values)),
+        )
+
+    def first_ballot(self) -> Ballot:
+        return self.ballot(*self.document.points.mean(axis=0).tolist())
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "strategy": self.model.settings.multiclass,
+            "scale": self.model.settings.scale,
+            "classes": self.model.classes,
+            "machines": self.names,
+            "code": self.model.code,
+            "support_vectors": self.support_vectors,
+            "margins": self.margins,
+            "confusion": self.confusion,
+            "undecided_share": self.undecided_share,
+        }
+
+    def readings(self) -> list[Reading]:
+        distance = multiclass.code_distance(self.model.code)
+        return [
+            Reading("Classifiers", str(len(self.names))),
+            Reading("Training error", percent(1 - np.trace(self.confusion) / self.confusion.sum())),
+            Reading(
+                "Undecided area",
+                f"{percent(self.undecided_share)} of the bounding box",
+                "The hatched share of the smallest rectangle that holds all the training points.",
+            ),
+            Reading("Code distance", str(distance), "The fewest classifiers that tell any two classes apart."),
+        ]
+
+    def conclusion(self) -> str:
+        return _RULES[self.model.settings.multiclass] + scaling_note(self.model.settings, "Margins")
+
+
+def _undecided_share(model: Model, document: Document) -> Work[float]:
+    """Measured at the centres of a grid's cells over the points' bounding box, so that the zoom has no effect."""
+    cells = max(30, _AREA_CELLS // len(model.classes))
+    low, high = document.corners
+    xs, ys = (low + (high - low) * (np.arange(cells)[:, None] + 0.5) / cells).T
+    values = yield from grid_values(model, document, xs, ys)
+    undecided = multiclass.undecided(model.settings.multiclass, model.code, values)
+    return float((undecided & np.isfinite(values).all(axis=-1)).mean())
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    given.require_classes(3)
+    fit = yield from given.fitting()
+    model, count = fit.model, len(fit.model.classes)
+    confusion = np.bincount(fit.sample.y * count + model.winners(fit.values), minlength=count**2).reshape(count, count)
+    return MulticlassResult(
+        model=model,
+        document=given.document,
+        names=[multiclass.machine_name(row, model.classes) for row in model.code],
+        support_vectors=np.count_nonzero(model.coef, axis=1).tolist(),
+        margins=[margin_width(fit, machine) for machine in range(len(model.code))],
+        confusion=confusion,
+        undecided_share=(yield from _undecided_share(model, given.document)),
+    )
+
+
+def _pinwheel() -> Document:
+    """Three long classes whose pairwise boundaries enclose a triangle of tied votes. Round ones leave almost none."""
+    random, labels = np.random.default_rng(0), np.arange(60) // 20
+    bars = random.uniform(-0.9, 2.6, 60) + 1j * random.normal(1.35, 0.2, 60)
+    places = bars * np.exp(2j * np.pi * labels / 3)
+    return from_points(np.column_stack([places.real, places.imag]), labels, kernel="linear", C=10.0)
+
+
+LAB = Lab(
+    "multiclass",
+    "Several classes",
+    "Machines",
+    10,
+    "Binary classifiers are combined. Hatching marks where their signs do not decide.",
+    "Click a row to see that classifier alone. Then choose one against the rest.",
+    compute,
+    _pinwheel,
+    (
+        Parameter(
+            "machine", "Classifier", "The binary classifier to show alone, from 1; 0 shows all.", "integer", 0, 0, 2016
+        ),
+    ),
+)

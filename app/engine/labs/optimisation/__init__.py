@@ -1,0 +1,1 @@
+"""Labs on solvers, and on optimisation error against generalisation."""

@@ -1,0 +1,225 @@
+"""Approximation, estimation and optimisation error, on a distribution whose expected hinge loss has a closed form.
+
+The classes are equally likely, and x ~ N(y mu, I) with mu along the first axis. So y w.x is normal, with mean
+w.mu and standard deviation |w|. Only the training samples are random.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.parameters import Parameter
+from ...runtime.work import Progress, Work, part
+from ...scene.readout import Reading
+from ...solvers import Budget
+from ..lab import Lab, LabInput, LabResult
+from .objective import iterates, linear_problem, optimum_of, weights_of
+
+SEPARATION = 1.5  # |mu|
+SOURCES = ("approximation", "estimation", "optimisation")
+GRIDS = {
+    "lambda": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+    "size": (10, 20, 50, 100, 200, 500, 1000),
+    "iterations": (10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000),
+}
+_MOST_REMEMBERED = 20_000
+_REMEDIES = {
+    "approximation": "Only a smaller λ can lower it, and never past the least possible loss.",
+    "estimation": "More points would lower it, or a larger λ. More iterations would not.",
+    "optimisation": "More iterations would lower it, or a larger λ.",
+}
+
+
+def _hinge_of_normal(mean: float, deviation: float) -> float:
+    """E max(0, 1 - Z) for a normal Z."""
+    if not deviation:
+        return max(0.0, 1 - mean)
+    z = (1 - mean) / deviation
+    return (1 - mean) * math.erfc(-z / math.sqrt(2)) / 2 + deviation * math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+
+
+def expected_loss(w: Floats) -> float:
+    return _hinge_of_normal(SEPARATION * float(w[0]), float(np.linalg.norm(w)))
+
+
+def ideal_length(regularisation: float) -> float:
+    """|w| of the best regularised predictor. It lies along mu, since any other part adds variance and length."""
+    from scipy.optimize import minimize_scalar
+
+    def risk(length: float) -> float:
+        return regularisation * length**2 + _hinge_of_normal(SEPARATION * length, length)
+
+    return float(minimize_scalar(risk, bounds=(0, 10), method="bounded", options={"xatol": 1e-12}).x)
+
+
+def approximation_error(regularisation: float) -> float:
+    return expected_loss(np.array([ideal_length(regularisation)]))
+
+
+def draw_sample(size: int, dimension: int, seed: int, draw: int) -> tuple[Floats, Floats]:
+    """A larger sample of the same draw begins with the smaller one."""
+    numbers = np.random.default_rng([seed, draw]).standard_normal((size, dimension + 1))
+    X, y = numbers[:, 1:].copy(), np.where(numbers[:, 0] < 0, -1.0, 1.0)
+    X[:, 0] += SEPARATION * y
+    return X, y
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """One setting varies, and the others are held."""
+
+    values: Floats
+    losses: Floats  # (draws, values, 3): of the best regularised predictor, the sample's optimum and the iterate
+
+    @property
+    def errors(self) -> Floats:
+        """The three sources, in the same shape."""
+        return np.diff(self.losses, axis=-1, prepend=0.0)
+
+    @property
+    def levels(self) -> Floats:
+        return np.asarray(self.losses.mean(axis=0))
+
+    def bands(self) -> tuple[Floats, Floats]:
+        """`values` and `levels`, with a row added wherever two levels cross on a logarithmic axis.
+
+        Between neighbouring rows, each mean error then keeps one sign.
+        """
+        logs, levels = np.log(self.values), self.levels
+        errors = np.diff(levels, axis=1)
+        rows, sources = np.nonzero(errors[:-1] * errors[1:] < 0)
+        before, after = errors[rows, sources], errors[rows + 1, sources]
+        refined = np.union1d(logs, logs[rows] + np.diff(logs)[rows] * before / (before - after))
+        return np.exp(refined), np.column_stack([np.interp(refined, logs, level) for level in levels.T])
+
+    @property
+    def spread(self) -> Floats:
+        return np.asarray(self.losses.std(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorSourcesResult(LabResult):
+    chosen: dict[str, float]
+    curves: dict[str, Curve]
+    least: float  # the least expected loss of any w
+    wanted_draws: int
+
+    @property
+    def draws(self) -> Floats:
+        """At the chosen settings, a row for each draw: the three errors, and the total."""
+        curve = self.curves["lambda"]
+        index = int(np.searchsorted(curve.values, self.chosen["lambda"]))
+        return np.column_stack([curve.errors[:, index], curve.losses[:, index, -1]])
+
+    def numbers(self) -> dict[str, Any]:
+        def summary(draws: Floats) -> dict[str, Any]:
+            names = enumerate((*SOURCES, "total"))
+            return {
+                name: {"mean": draws[..., k].mean(axis=0), "spread": draws[..., k].std(axis=0)} for k, name in names
+            }
+
+        curves = {
+            name: {"values": curve.values, **summary(np.concatenate([curve.errors, curve.losses[..., -1:]], axis=-1))}
+            for name, curve in self.curves.items()
+        }
+        return {**summary(self.draws), "least_loss": self.least, "curves": curves}
+
+    def readings(self) -> list[Reading]:
+        means, spreads = self.draws.mean(axis=0), self.draws.std(axis=0)
+        texts = [
+            f"{round(mean, 3) + 0.0:.3f} ± {spread:.3f}".replace("-", "−")
+            for mean, spread in zip(means, spreads, strict=True)
+        ]
+        return [
+            Reading("Approximation", f"{means[0]:.3f}", "The loss of the best regularised w for the distribution."),
+            Reading("Estimation", texts[1], "What the sample's exact optimum adds to that."),
+            Reading("Optimisation", texts[2], "What stopping PEGASOS early adds to that."),
+            Reading("Total", texts[3], "The expected hinge loss of PEGASOS's answer."),
+        ]
+
+    def conclusion(self) -> str:
+        draws = self.draws
+        avoidable = draws.mean(axis=0)[:3] - (self.least, 0, 0)
+        largest = SOURCES[int(avoidable.argmax())]
+        count = f"{len(draws)}" if len(draws) == self.wanted_draws else f"{len(draws)} of {self.wanted_draws}"
+        negative = " The last two errors can be negative on a lucky sample." if (draws < 0).any() else ""
+        if round(draws[:, 2].mean(), 3) < 0:
+            negative = " Optimisation error is negative: the unfinished w generalises better than the sample's optimum."
+        return (
+            f"The largest avoidable part of the loss is {largest} error. {_REMEDIES[largest]} "
+            f"The figures are means ± one standard deviation over {count} samples from two Gaussians.{negative}"
+        )
+
+
+def _losses(given: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
+    regularisation, size, iterations = (settings[name] for name in GRIDS)
+    known = given.memory.setdefault("losses", {})
+    if len(known) > _MOST_REMEMBERED:
+        known.clear()
+    sample = size, given["dimension"], given["seed"], draw
+    ideal, exact, early = keys = regularisation, (regularisation, sample), (regularisation, sample, iterations)
+    if ideal not in known:
+        known[ideal] = approximation_error(regularisation)
+    if exact not in known or early not in known:
+        problem = linear_problem(*draw_sample(*sample), regularisation)
+        if exact not in known:
+            known[exact] = expected_loss(weights_of(problem, (yield from optimum_of(problem))))
+        for iterate in iterates("pegasos", problem, Budget(max_iter=iterations, seed=draw)):  # noqa: B007
+            yield Progress()
+        known[early] = expected_loss(weights_of(problem, iterate))
+    return [known[key] for key in keys]
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    chosen, count = {name: given[name] for name in GRIDS}, given["draws"]
+    grids = {name: sorted({*grid, chosen[name]}) for name, grid in GRIDS.items()}
+    losses = {name: np.empty((count, len(grid), 3)) for name, grid in grids.items()}
+    least = approximation_error(0.0)
+
+    def result(draws: int) -> ErrorSourcesResult:
+        curves = {name: Curve(np.array(grid, dtype=np.float64), losses[name][:draws]) for name, grid in grids.items()}
+        return ErrorSourcesResult(chosen, curves, least, count)
+
+    for draw in range(count):
+        preview = partial(result, draw) if draw > 1 else None
+        for name, grid in grids.items():
+            for index, value in enumerate(grid):
+                work = _losses(given, draw, chosen | {name: value})
+                losses[name][draw, index] = yield from part(work, draw, count, preview)
+    return result(count)
+
+
+LAB = Lab(
+    "error-sources",
+    "Error sources",
+    "Optimisation",
+    52,
+    "The expected loss has three sources: the regulariser, the finite sample, and stopping the solver early.",
+    "Drag along the plots. Allow 10,000 iterations, then find the best λ for 20 points and for 1,000.",
+    compute,
+    None,
+    (
+        Parameter(
+            "lambda", "λ", "The objective is λ‖w‖² + mean hinge loss.",
+            "number", 0.03, 1e-4, 100, slider=(1e-3, 3), logarithmic=True,
+        ),
+        Parameter(
+            "size", "Points", "The size of a training sample.",
+            "integer", 40, 2, 5000, slider=(10, 1000), logarithmic=True,
+        ),
+        Parameter(
+            "iterations", "Iterations", "The steps that PEGASOS may take.",
+            "integer", 50, 1, 10**6, slider=(10, 10**5), logarithmic=True,
+        ),
+        Parameter(
+            "dimension", "Dimension", "Only the first feature tells the classes apart. The others are noise.",
+            "integer", 10, 1, 100, slider=(1, 50),
+        ),
+        Parameter("draws", "Draws", "How many samples to average over.", "integer", 20, 2, 200, slider=(5, 50)),
+        Parameter("seed", "Seed", "Another seed gives other samples.", "integer", 0, 0, 2**32 - 1, slider=(0, 20)),
+    ),
+)  # fmt: skip

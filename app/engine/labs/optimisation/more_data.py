@@ -1,0 +1,237 @@
+"""More data, less work (Shalev-Shwartz and Srebro 2008): PEGASOS's iterations to a fixed test error.
+
+x ~ N(0, I / d), and y = sign(x_1), flipped with probability `noise`. So the true error of w follows from its angle
+to the first axis, and no test sample is needed.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...runtime.work import Progress, Work, part
+from ...scene.readout import Reading
+from ...solvers.stepping import Paced, next_pause
+from ..lab import Lab, LabInput, LabResult
+from .objective import iterates, linear_problem, optimum_of, weights_of
+
+SIZES = (25, 50, 100, 200, 300, 400, 600, 1000, 2000, 4000, 10_000)
+LAMBDAS = (0.001, 0.003, 0.01, 0.03, 0.1)  # the paper's, which are twice ours
+DRAWS = 20
+HORIZON = 40_000
+_GROWTH = 0.1
+
+
+def true_error(w: Floats, noise: float) -> Floats:
+    """For each row of `w`. A w of zero guesses."""
+    angle = np.arctan2(np.linalg.norm(w[..., 1:], axis=-1), w[..., 0])
+    return np.where(w.any(axis=-1), noise + (1 - 2 * noise) * angle / np.pi, 0.5)
+
+
+def draw_sample(size: int, dimension: int, noise: float, seed: int, draw: int) -> tuple[Floats, Floats]:
+    """A larger sample of the same draw begins with the smaller one."""
+    random = np.random.default_rng([seed, draw, 1])
+    flipped = random.random(SIZES[-1])[:size] < noise
+    X = random.standard_normal((size, dimension)) / math.sqrt(dimension)
+    return X, np.where((X[:, 0] > 0) != flipped, 1.0, -1.0)
+
+
+def checkpoints() -> list[int]:
+    pauses, pace = [1], Paced(growth=_GROWTH)
+    while pauses[-1] < HORIZON:
+        pauses.append(min(next_pause(pace, pauses[-1]), HORIZON))
+    return pauses
+
+
+def learning(size: int, dimension: int, noise: float, seed: int) -> Work[Floats]:
+    """The mean true error of PEGASOS's latest iterate, for each lambda and checkpoint."""
+    pauses = checkpoints()
+    errors = np.zeros((len(LAMBDAS), len(pauses)))
+    for draw in range(DRAWS):
+        X, y = draw_sample(size, dimension, noise, seed, draw)
+        budget = Paced(max_iter=HORIZON, seed=seed * DRAWS + draw, growth=_GROWTH, averaged=False)
+        for row, regularisation in zip(errors, LAMBDAS, strict=True):
+            problem = linear_problem(X, y, regularisation / 2)
+            path = {each.iterations: weights_of(problem, each) for each in iterates("pegasos", problem, budget)}
+            row += true_error(np.array([path[pause] for pause in pauses]), noise) / DRAWS
+            yield Progress(draw / DRAWS)
+    return errors
+
+
+def limiting_error(size: int, dimension: int, noise: float, seed: int) -> Work[float]:
+    """Where unlimited work would end: the mean true error of the exact optimum, at the best lambda."""
+    errors = np.zeros(len(LAMBDAS))
+    for draw in range(DRAWS):
+        X, y = draw_sample(size, dimension, noise, seed, draw)
+        for index, regularisation in enumerate(LAMBDAS):
+            problem = linear_problem(X, y, regularisation / 2)
+            optimum = yield from part(optimum_of(problem, 1e-3), draw, DRAWS)
+            errors[index] += true_error(weights_of(problem, optimum), noise) / DRAWS
+    return float(errors.min())
+
+
+def settling_time(pauses: Floats, errors: Floats, target: float) -> float:
+    """The iterations after which `errors` stays under `target`, between two checkpoints; infinite if it does not."""
+    above = np.flatnonzero(errors >= target)
+    if not len(above):
+        return float(pauses[0])
+    if above[-1] == len(errors) - 1:
+        return math.inf
+    pair = [above[-1] + 1, above[-1]]
+    return float(np.interp(target, errors[pair], pauses[pair]))
+
+
+def predicted(sizes: Floats, floor: float, wall: float) -> Floats:
+    """T = floor / (1 - sqrt(wall / m))^2, which is 1 / (e / |w0| - c / sqrt(m))^2 with other constants."""
+    return np.asarray(floor / np.square(1 - np.sqrt(wall / sizes)), dtype=np.float64)
+
+
+def fit_shape(sizes: Floats, iterations: Floats) -> tuple[float, float] | None:
+    """The floor and the wall of `predicted`, by least squares on log T."""
+    reached = np.isfinite(iterations)
+    if np.count_nonzero(reached) < 3:
+        return None
+    walls = sizes[reached].min() * np.linspace(0, 1, 2001)[:-1, None] ** 2
+    residuals = np.log(iterations[reached] * np.square(1 - np.sqrt(walls / sizes[reached])))
+    best = int(residuals.var(axis=1).argmin())
+    return math.exp(residuals[best].mean()), float(walls[best, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class MoreDataResult(LabResult):
+    sizes: Floats  # those measured so far, rising
+    pauses: Floats
+    errors: Floats  # (sizes, lambdas, pauses)
+    target: float
+    noise: float
+    bounded_up_to: float | None = None  # the largest size at which the exact optimum misses the target too
+    finished: bool = False
+
+    @cached_property
+    def _times(self) -> Floats:
+        return np.array([[settling_time(self.pauses, curve, self.target) for curve in size] for size in self.errors])
+
+    @property
+    def iterations(self) -> Floats:
+        return np.asarray(self._times.min(axis=1))
+
+    @property
+    def chosen(self) -> list[int]:
+        """For each size the quickest lambda, or where none arrives the one that ends lowest."""
+        ends = self.errors[..., -1].argmin(axis=1)
+        return [int(index) for index in np.where(np.isfinite(self.iterations), self._times.argmin(axis=1), ends)]
+
+    @property
+    def curves(self) -> Floats:
+        return self.errors[np.arange(len(self.sizes)), self.chosen]
+
+    @cached_property
+    def shape(self) -> tuple[float, float] | None:
+        return fit_shape(self.sizes, self.iterations)
+
+    def fitted_curve(self) -> Floats:
+        """Rows of (m, T)."""
+        if self.shape is None:
+            return np.empty((0, 2))
+        sizes = np.geomspace(max(1.02 * self.shape[1], SIZES[0] / 2), 2 * SIZES[-1], 200)
+        return np.column_stack([sizes, predicted(sizes, *self.shape)])
+
+    def numbers(self) -> dict[str, Any]:
+        floor, wall = self.shape or (None, None)
+        return {
+            "sizes": self.sizes.astype(np.int64),
+            "iterations": [round(count) if count < math.inf else None for count in self.iterations],
+            "lambdas": [LAMBDAS[index] for index in self.chosen],
+            "final_errors": self.curves[:, -1],
+            "data_bounded_up_to": self.bounded_up_to and int(self.bounded_up_to),
+            "fitted_floor": floor,
+            "fitted_wall": wall,
+        }
+
+    def readings(self) -> list[Reading]:
+        reached, bounded = np.flatnonzero(np.isfinite(self.iterations)), self.bounded_up_to
+        readings = [
+            Reading(f"{self.sizes[k]:,.0f} points", f"{self.iterations[k]:,.0f} iterations", "To reach the target.")
+            for k in sorted({*reached[:1], *reached[-1:]})
+        ]
+        limit = "none seen" if bounded is None else f"up to {bounded:,.0f} points"
+        if self.finished:
+            readings.append(Reading("Data-bounded", limit, "There, even the exact optimum misses the target."))
+        if self.shape is not None:
+            floor, wall = (figure(float(f"{value:.2g}")) for value in self.shape)
+            readings.append(Reading("Fitted", f"T = {floor} / (1 − √({wall}/m))²", "Theory gives only the shape."))
+        return readings
+
+    def conclusion(self) -> str:
+        reached = np.flatnonzero(np.isfinite(self.iterations))
+        method = f"The true error is averaged over {DRAWS} samples, at the best of {len(LAMBDAS)} values of λ."
+        if self.target <= self.noise:
+            return (
+                f"No classifier can get under the noise, {percent(self.noise)}. Raise the target, or lower the noise."
+            )
+        if not self.finished:
+            doing = "Measuring, from the largest set down" if len(self.sizes) < len(SIZES) else "Solving exactly"
+            return f"{doing}… {method}"
+        if not len(reached):
+            return f"No size reached the target in {HORIZON:,} iterations. Raise it, or lower the dimension."
+        first, last = reached[[0, -1]]
+        saving = self.iterations[first] / self.iterations[last]
+        if first == last:
+            return f"Only {self.sizes[first]:,.0f} points reached the target. Raise it to compare sizes. {method}"
+        if saving < 1.5:
+            return f"At these settings more data saves little or no work. {method}"
+        return (
+            f"With {figure(self.sizes[last] / self.sizes[first], 2)} times the data, PEGASOS needs {figure(saving, 2)} "
+            "times fewer steps, and a step costs the same: less estimation error allows more optimisation error. "
+            f"{method}"
+        )
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    experiment = given["dimension"], given["noise"], given["seed"]
+    pauses, measured = np.array(checkpoints(), dtype=np.float64), list[Floats]()
+
+    def result() -> MoreDataResult:
+        sizes = np.array(SIZES[-len(measured) :], dtype=np.float64)
+        return MoreDataResult(sizes, pauses, np.array(measured), given["target"], given["noise"])
+
+    for index, size in enumerate(reversed(SIZES)):
+        work = given.remembered(f"size {size}", experiment, partial(learning, size, *experiment))
+        measured.insert(0, (yield from part(work, index, len(SIZES) + 1, result if measured else None)))
+
+    # A size that missed the target may only have run out of iterations.
+    curve = result()
+    # The regime takes in all smaller sizes, so it ends before the first one that reached the target.
+    for size in map(int, curve.sizes[np.logical_and.accumulate(np.isinf(curve.iterations))][::-1]):
+        work = given.remembered(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
+        if curve.target <= curve.noise or (yield from part(work, len(SIZES), len(SIZES) + 1, result)) >= curve.target:
+            return replace(curve, bounded_up_to=size, finished=True)
+    return replace(curve, finished=True)
+
+
+LAB = Lab(
+    "more-data",
+    "More data",
+    "Optimisation",
+    53,
+    "For a fixed test error, a larger training set takes less work. With too small a set, no amount of work will do.",
+    "Lower the target error, and watch the data-bounded regime grow.",
+    compute,
+    None,
+    (
+        Parameter(
+            "target", "Target error", "The test error to get under.", "number", 0.12, 0.001, 0.49, slider=(0.02, 0.3)
+        ),
+        Parameter("noise", "Noise", "The chance that a label is flipped.", "number", 0.05, 0, 0.4, slider=(0, 0.2)),
+        Parameter(
+            "dimension", "Dimension", "The number of features.",
+            "integer", 20, 2, 200, slider=(2, 100), logarithmic=True,
+        ),
+        Parameter("seed", "Seed", "Another seed gives other samples.", "integer", 1, 0, 2**32 - 1, slider=(0, 20)),
+    ),
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""Labs on penalties, losses and the representer theorem."""

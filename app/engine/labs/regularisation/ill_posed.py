@@ -1,0 +1,279 @@
+"""Least squares on nearly collinear features, and how a ridge penalty steadies it.
+
+Ridge regression minimises λ |w|^2 + mean (y - w . x - b)^2, so that w = (X'X + m λ I)^-1 X'y with X and y centred.
+The singular values of X give w for every λ at once.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import EPSILON, Floats
+from ...base.formatting import figure
+from ...base.parameters import Parameter
+from ...document.create import from_points
+from ...document.document import Document
+from ...runtime.work import Progress, Work
+from ...scene.field import joined
+from ...scene.readout import Reading
+from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .problem import FACTOR, LAMBDA_FORM, Study, inputs_along, lambda_grid, nearest_factor, without_price
+
+_MOST_POINTS, _MOST_FEATURES = 2000, 100
+_DRAWN_FITS = 40
+_STEPS = 41
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """The ridge fits of one sample."""
+
+    middle: Floats
+    level: float
+    directions: Floats  # the eigenvectors of X'X, as rows, from the best determined down
+    eigenvalues: Floats  # of X'X / m; 0 for those that are lost in rounding
+    moments: Floats  # X'y / m along each direction
+
+    @classmethod
+    def of(cls, X: Floats, y: Floats, biased: bool) -> "Ridge":
+        middle, level = X.mean(axis=0) * biased, float(y.mean()) * biased
+        left, singular, directions = np.linalg.svd((X - middle) / math.sqrt(len(y)), full_matrices=False)
+        singular[singular <= 8 * EPSILON * max(singular[0] * max(X.shape), float(np.abs(middle).max()))] = 0.0
+        return cls(middle, level, directions, singular**2, singular * ((y - level) @ left) / math.sqrt(len(y)))
+
+    def weights(self, lam: float) -> Floats:
+        """At λ = 0, the shortest of the least-squares solutions."""
+        return self.moments / np.where(self.eigenvalues > 0, self.eigenvalues + lam, 1.0) @ self.directions
+
+    def bias(self, lam: float) -> float:
+        return self.level - float(self.middle @ self.weights(lam))
+
+    def condition(self, lam: float) -> float:
+        least = lam + (float(self.eigenvalues[-1]) if len(self.eigenvalues) == len(self.middle) else 0.0)
+        return (float(self.eigenvalues[0]) + lam) / least if least else math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The resampled fits at one λ."""
+
+    weights: Floats
+    biases: Floats
+
+    @classmethod
+    def of(cls, ridges: Sequence[Ridge], lam: float) -> "Cloud":
+        return cls(np.array([ridge.weights(lam) for ridge in ridges]), np.array([ridge.bias(lam) for ridge in ridges]))
+
+    @property
+    def spread(self) -> float:
+        """The root mean squared distance of the w from their mean."""
+        return math.sqrt(float(self.weights.var(axis=0).sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class IllPosedResult(LabResult):
+    lam: float
+    factors: tuple[float, ...]  # 0, and then one for each of `lambdas`
+    lambdas: Floats
+    conditions: Floats
+    spreads: Floats
+    condition: tuple[float, float]  # each pair is without the penalty, and with it
+    spread: tuple[float, float]
+    rmse: tuple[float, float]
+    weights: Floats
+    bias: float
+    axis_names: tuple[str, str]
+    clouds: tuple[Floats, Floats]  # in the plane of `axis_names`
+    centre: Floats
+    fans: tuple[Floats, Floats]  # the resampled fits on the canvas
+    line: Floats
+    scaled: bool  # w is that of other features than the user's
+    subject: str
+    note: str
+
+    @property
+    def true_plane(self) -> bool:
+        """Whether the clouds are w itself, and no projection."""
+        return len(self.weights) == 2
+
+    @property
+    def extent(self) -> Floats:
+        return np.concatenate([*self.clouds, np.zeros((1, 2))])
+
+    def factor_at(self, lam: float) -> float:
+        return nearest_factor(self.factors[1:], lam * self.factors[1] / self.lambdas[0])
+
+    def frames(self) -> Sequence[Any]:
+        return self.factors
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "lambda": self.lam,
+            "weights": self.weights,
+            "intercept": self.bias,
+            "scaled": self.scaled,
+            "condition": self.condition[0],
+            "ridge_condition": self.condition[1],
+            "spread": self.spread[0],
+            "ridge_spread": self.spread[1],
+        }
+
+    def readings(self) -> list[Reading]:
+        def change(pair: tuple[float, float]) -> str:
+            return " → ".join(figure(float(f"{value:.3g}"), 3) for value in (pair if self.lam else pair[:1]))
+
+        both = "at λ = 0, and then at the λ shown."
+        return [
+            Reading(f"λ in {LAMBDA_FORM}", figure(self.lam, 3), "The loss is the squared error."),
+            Reading("Condition number", change(self.condition), f"Of XᵀX + mλI, for m points: {both}"),
+            Reading(
+                "Spread of scaled w" if self.scaled else "Spread of w",
+                change(self.spread),
+                f"Over the resamples: {both}",
+            ),
+            Reading("Training RMSE", change(self.rmse), f"Of the fit to all the points: {both}"),
+        ]
+
+    def conclusion(self) -> str:
+        state = "well conditioned: its condition number is at most 100"
+        if math.isinf(self.condition[0]):
+            state = "singular: many w fit equally well, and λ = 0 shows the shortest"
+        elif self.condition[0] > 100:
+            state = "ill conditioned: the points determine w much less precisely in one direction than in another"
+        return f"{self.subject} XᵀX is {state}.{self.note}"
+
+
+def _features(study: Study, degree: int) -> Callable[[Floats], Floats]:
+    """The scaled columns; or where there is only one, its powers, with the points' span mapped to [-1, 1]."""
+    X, scaling = study.sample.X, study.sample.scaling
+    assert scaling is not None
+    if X.shape[1] > _MOST_FEATURES:
+        raise UnsuitablePoints(f"This lab takes at most {_MOST_FEATURES} features. Train on the drawn columns alone.")
+    if X.shape[1] > 1:
+        return scaling.apply
+    middle, half = float(X.min() + X.max()) / 2, float(np.ptp(X)) / 2 or 1.0
+    return lambda inputs: np.clip((inputs - middle) / half, -1e6, 1e6) ** np.arange(1, degree + 1)
+
+
+def _resampling(X: Floats, y: Floats, study: Study, count: int) -> Work[list[Ridge]]:
+    """The whole sample's fits, and then those of each bootstrap sample."""
+    random, biased = np.random.default_rng(study.settings.random_state), study.settings.fit_intercept
+    ridges = [Ridge.of(X, y, biased)]
+    for index in range(count):
+        if index % (1 + 20_000 // X.size) == 0:
+            yield Progress(index / count)
+        rows = random.integers(len(y), size=len(y))
+        ridges.append(Ridge.of(X[rows], y[rows], biased))
+    return ridges
+
+
+def _sweeping(X: Floats, y: Floats, study: Study, count: int) -> Work[tuple[list[Ridge], Floats, Floats]]:
+    ridges = yield from _resampling(X, y, study, count)
+    found = ridges[0].eigenvalues[ridges[0].eigenvalues > 0]
+    if not len(found):
+        raise UnsuitablePoints("The features are the same at every point, so there is nothing to fit. Move some.")
+    lambdas = lambda_grid(max(found[-1] / 100, found[0] * 1e-16), found[0] * 10, _STEPS)[::-1]
+    spreads = np.empty(len(lambdas))
+    for index, lam in enumerate(lambdas.tolist()):
+        spreads[index] = math.sqrt(float(np.var([ridge.weights(lam) for ridge in ridges[1:]], axis=0).sum()))
+        yield Progress(1.0)
+    return ridges, lambdas, spreads
+
+
+def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Cloud) -> Floats:
+    """Each fit's curve, or its boundary."""
+    document, view = given.document, given.view
+    weights, biases = cloud.weights[:_DRAWN_FITS], cloud.biases[:_DRAWN_FITS]
+    if document.settings.regression:
+        xs, room = view.grid(5.0)[0], view.top - view.bottom
+        heights = features(inputs_along(document, xs)) @ weights.T + biases
+        return joined([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - room, view.top + room)])
+    corner, size = np.array([view.left, view.bottom]), np.array([view.right - view.left, view.top - view.bottom])
+    f = features(document.inputs_at(corner + size * np.array([[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]]))) @ weights.T
+    lines = []
+    for slope, middle in zip((f[1:] - f[0]).T, f[0] + biases, strict=True):
+        if (length := float(np.hypot(*slope))) > abs(middle):  # or else the line is out of view
+            foot, along = 0.5 - middle / length * slope / length, np.array([-slope[1], slope[0]]) / length
+            lines.append(corner + size * np.array([foot - along, foot + along]))
+    return joined(lines)
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    study = Study.of(given, _MOST_POINTS)
+    features, sample = _features(study, given["degree"]), study.sample
+    X, y = features(sample.X), sample.y if study.regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
+    key = without_price(given), given["degree"], given["resamples"]
+    ridges, lambdas, spreads = yield from given.remembered(
+        "ridges", key, lambda: _sweeping(X, y, study, given["resamples"])
+    )
+    whole = ridges[0]
+    lam = float(np.clip(study.lam * given["factor"], 1e-200, 1e200)) if given["factor"] else 0.0
+    powers = sample.X.shape[1] == 1
+    scaled = powers or study.scaled
+    loose, tight, fitted = Cloud.of(ridges[1:], 0.0), Cloud.of(ridges[1:], lam), Cloud.of([whole], lam)
+    suffix = " (scaled features)" * scaled
+    plane, names = np.eye(2), (f"w₁{suffix}", f"w₂{suffix}")
+    if X.shape[1] > 2:
+        plane = whole.directions[[np.flatnonzero(whole.eigenvalues)[-1], 0]].T
+        plane, w = plane * np.sign(plane[0] + 1e-300), "Scaled w" if scaled else "w"
+        names = f"{w}, least determined direction", f"{w}, best determined direction"
+
+    def rmse(at: float) -> float:
+        return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.level - y))))
+
+    subject = "f is linear." if study.regression else "A linear f is fitted to the labels ±1."
+    if powers:
+        subject = f"The input is scaled to [−1, 1], and its first {given['degree']} powers are the features."
+    centred = study.settings.fit_intercept
+    kinds = " and ".join(["scaled"] * (scaled and not powers) + ["centred"] * centred)
+    return IllPosedResult(
+        lam=lam,
+        factors=(0.0, *(lambdas / study.lam).tolist()),
+        lambdas=lambdas,
+        conditions=np.array([whole.condition(at) for at in lambdas]),
+        spreads=spreads,
+        condition=(whole.condition(0.0), whole.condition(lam)),
+        spread=(loose.spread, tight.spread),
+        rmse=(rmse(0.0), rmse(lam)),
+        weights=fitted.weights[0],
+        bias=float(fitted.biases[0]),
+        axis_names=names,
+        clouds=(loose.weights @ plane, tight.weights @ plane),
+        centre=fitted.weights[0] @ plane,
+        fans=(_on_canvas(given, features, loose), _on_canvas(given, features, tight)),
+        line=_on_canvas(given, features, fitted),
+        scaled=scaled,
+        subject=subject + f" X holds the {kinds} features." * bool(kinds),
+        note=study.sample_note,
+    )
+
+
+def _example() -> Document:
+    random, labels = np.random.default_rng(3), np.arange(40) % 2
+    along = 1.6 * labels - 0.8 + 0.55 * random.standard_normal(40)
+    points = along[:, None] + 0.05 * random.standard_normal((40, 2))
+    return from_points(points, labels, kernel="linear", loss="squared", C=0.25)
+
+
+LAB = Lab(
+    "ill-posed",
+    "Ill-posed fits",
+    "Regularisation",
+    31,
+    "Nearly collinear features make least squares unstable. A ridge penalty stabilises it.",
+    "Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line.",
+    compute,
+    _example,
+    (
+        replace(FACTOR, positive=False, low=0),
+        Parameter("resamples", "Resamples", "How many bootstrap samples.", "integer", 100, 10, 500, slider=(10, 300)),
+        Parameter(
+            "degree", "Powers", "A lone input x gives the features x, x², …", "integer", 12, 2, 20, slider=(2, 20)
+        ),
+    ),
+    played="factor",
+    follows_view=True,
+)

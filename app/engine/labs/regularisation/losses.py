@@ -1,0 +1,231 @@
+"""One kernel and one λ under every loss."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...document.create import from_example, has_like_axes
+from ...document.document import Document
+from ...losses import LOSSES, Loss, losses_for
+from ...runtime.work import Work, part
+from ...scene.field import View, segments
+from ...scene.readout import Reading
+from ...svm.train import Fit
+from ...svm.validation import error_of
+from ..lab import Lab, LabInput, LabResult
+from .problem import LAMBDA_FORM, Sketch, Study, sketching
+
+_MOST_POINTS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """The machine of one loss. A point's place is its margin y f, or in regression its residual y - f."""
+
+    name: str
+    title: str
+    machine: str
+    sketch: Sketch
+    places: Floats
+    losses: Floats
+    curve: Floats  # rows of (place, loss), across the points' places
+    overview: Floats  # the same, on a span that all losses share
+    coef: Floats
+    alphas: Floats  # y times the coefficient, or in regression the coefficient
+    bias: float
+    converged: bool
+    gap: float
+    training_error: float
+    test_error: float | None
+
+    @property
+    def nonzero(self) -> int:
+        return int(np.count_nonzero(self.coef))
+
+    @property
+    def shares(self) -> Floats:
+        """Each point's part of the sum of |α|."""
+        return np.abs(self.coef) / (float(np.abs(self.coef).sum()) or 1.0)
+
+    @property
+    def sizes(self) -> Floats:
+        """|α| on a scale from 0 to 1."""
+        return np.sqrt(self.shares / (float(self.shares.max()) or 1.0))
+
+    @property
+    def stems(self) -> Floats:
+        return segments(*(np.column_stack([self.places, height]) for height in (0 * self.alphas, self.alphas)))
+
+
+@dataclass(frozen=True, eq=False)
+class LossesResult(LabResult):
+    regression: bool
+    lam: float
+    view: View
+    equal_axes: bool
+    points: Floats
+    labels: Ints
+    rows: Ints
+    worst: int  # of `points`: the one that the SVM fits worst
+    rivals: tuple[Rival, ...]
+    scaled: bool
+    note: str
+    page: str = "fits"
+
+    @property
+    def shown(self) -> tuple[Rival, ...]:
+        """The perceptron's α counts its mistakes. It is not a slope of the loss, so it is not compared with those."""
+        return self.penalised if self.page == "coefficients" else self.rivals
+
+    @property
+    def penalised(self) -> tuple[Rival, ...]:
+        return tuple(rival for rival in self.rivals if LOSSES[rival.name].penalised)
+
+    def numbers(self) -> dict[str, Any]:
+        machines = {
+            rival.name: {
+                "coefficients": rival.coef,
+                "intercept": rival.bias,
+                "nonzero": rival.nonzero,
+                "worst_share": rival.shares[self.worst],
+                "training_error": rival.training_error,
+                "test_error": rival.test_error,
+                "converged": rival.converged,
+                "duality_gap": rival.gap,
+            }
+            for rival in self.rivals
+        }
+        return {
+            "lambda": self.lam,
+            "rows": self.rows,
+            "worst_row": self.rows[self.worst],
+            "scaled": self.scaled,
+            "machines": machines,
+        }
+
+    def readings(self) -> list[Reading]:
+        rows = "Training" if self.rivals[0].test_error is None else "Test"
+        score = f"{rows} {'RMSE' if self.regression else 'error'}"
+
+        def reading(rival: Rival) -> Reading:
+            error = rival.training_error if rival.test_error is None else rival.test_error
+            text = figure(error, 3) if self.regression else percent(error)
+            return Reading(rival.title, text, f"{score} under this loss ({rival.machine}).")
+
+        return [Reading("Loss", score), *map(reading, self.shown)]
+
+    def conclusion(self) -> str:
+        svm, count, penalised = self.rivals[0], len(self.points), self.penalised
+        swayed = max(penalised, key=lambda rival: rival.shares[self.worst])
+        densest = max(penalised[1:], key=lambda rival: rival.nonzero)
+        text = (
+            f"At λ = {figure(self.lam)} in {LAMBDA_FORM}, the {svm.title.lower()} loss uses {svm.nonzero} of {count} "
+            f"points, and the {densest.title.lower()} loss {densest.nonzero}. The marked point holds "
+            f"{svm.shares[self.worst]:.0%} of Σ|α| in the {svm.machine}"
+        )
+        text += "." if swayed is svm else f", and {swayed.shares[self.worst]:.0%} under the {swayed.name} loss."
+        for rival in self.shown:
+            if rival not in penalised:
+                text += " The perceptron has no λ" + ("." if rival.converged else ", and did not converge.")
+        if unsolved := [rival.title.lower() for rival in penalised if not rival.converged]:
+            text += f" Not converged: {', '.join(unsolved)}."
+        return text + " λ and α refer to the scaled features." * self.scaled + self.note
+
+
+def _curve(loss: Loss, low: float, high: float, epsilon: float | None) -> Floats:
+    kinks = [0.0, 1.0] if epsilon is None else [-epsilon, epsilon]
+    places = np.union1d(np.linspace(low, high, 160), np.clip(kinks, low, high))
+    y, f = (np.ones(len(places)), places) if epsilon is None else (places, np.zeros(len(places)))
+    return np.column_stack([places, loss.value(y, f, epsilon)])
+
+
+def _places(fit: Fit) -> Floats:
+    problem, f = fit.machines[0].problem, fit.values[:, 0]
+    return problem.y * f if problem.epsilon is None else problem.y - f
+
+
+def _rival(given: LabInput, study: Study, loss: Loss, view: View, reach: float) -> Work[Rival]:
+    fit = yield from study.fitting(given, loss.name, loss=loss.name)
+    sketch = yield from sketching(fit.model, study.document, view)
+    problem, coef, places = fit.machines[0].problem, fit.machines[0].solution.coef, _places(fit)
+    form, test = loss.form(study.regression), study.document.test_sample()
+    low, high = (-reach, reach) if study.regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
+    return Rival(
+        name=loss.name,
+        title=form.title,
+        machine=form.machine,
+        sketch=sketch,
+        places=places,
+        losses=problem.losses(fit.values[:, 0]),
+        curve=_curve(loss, min(low, float(places.min())), max(high, float(places.max())), problem.epsilon),
+        overview=_curve(loss, *((-reach, reach) if study.regression else (-2.0, 2.5)), problem.epsilon),
+        coef=coef,
+        alphas=coef if study.regression else coef * problem.y,
+        bias=float(fit.model.user_bias[0]),
+        converged=fit.model.outcome.converged,
+        gap=fit.model.outcome.gap,
+        training_error=error_of(fit.model, fit.sample, fit.values),
+        test_error=None if test is None else error_of(fit.model, test.rows(np.arange(min(len(test.y), 5000)))),
+    )
+
+
+def _comparing(given: LabInput) -> Work[LossesResult]:
+    study = Study.of(given, _MOST_POINTS)
+    study.definite_setup()
+    places = _places((yield from study.fitting(given, "hinge", loss="hinge")))
+    worst = int(np.abs(places).argmax() if study.regression else places.argmin())
+    reach = max(float(np.abs(places).max()), 2 * study.settings.epsilon) or 1.0
+    equal, losses = has_like_axes(study.document), losses_for(study.regression)
+    view, rivals = View.around(study.points, 280, 260, equal), []
+    for index, loss in enumerate(losses):
+        rivals.append((yield from part(_rival(given, study, loss, view, reach), index, len(losses))))
+    return LossesResult(
+        regression=study.regression,
+        lam=study.lam,
+        view=view,
+        equal_axes=equal,
+        points=study.points,
+        labels=study.labels,
+        rows=study.rows,
+        worst=worst,
+        rivals=tuple(rivals),
+        scaled=study.scaled,
+        note=study.note,
+    )
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    result: LossesResult = yield from given.remembered("result", given.fingerprint(), lambda: _comparing(given))
+    return replace(result, page=given["page"])
+
+
+def _example() -> Document:
+    document = from_example("blobs", 40, 0.5, kernel="linear", C=1.0)
+    stray = np.flatnonzero(document.labels == 0)[:1]
+    return document.moved(stray, np.array([[3.0, 0.2]]))
+
+
+LAB = Lab(
+    "losses",
+    "Losses",
+    "Regularisation",
+    30,
+    "With one kernel and one λ, the loss decides each point's coefficient α.",
+    "Drag the marked point, and compare the fits. Click a plot to train with its loss.",
+    compute,
+    _example,
+    (
+        Parameter(
+            "page", "Show", "What to compare.", "choice", "fits",
+            choices={
+                "fits": "The fits, with rings for |α|",
+                "curves": "The points on each loss",
+                "coefficients": "The coefficients",
+            },
+        ),
+    ),
+)  # fmt: skip

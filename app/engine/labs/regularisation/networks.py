@@ -1,0 +1,101 @@
+"""Three regularisation networks on one input. The penalty decides the Green's function, and the loss the weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats
+from ...runtime.work import Progress, Work
+from ...svm.train import Fit
+from ...svm.validation import rmse
+from ..lab import LabInput, UnsuitablePoints
+from .problem import Sketch, Study, inputs_along, sketching, uncentred
+
+_LEAST_WEIGHT = 1e-11  # on inputs of unit span; below it the cubes cancel all their digits
+
+
+@dataclass(frozen=True, eq=False)
+class Spline:
+    """The minimum of sum (y - f)^2 + weight * integral f''^2: f = sum a_i |x - x_i|^3 / 12 + a line.
+
+    It is held on t = (x - low) / span.
+    """
+
+    low: float
+    span: float
+    knots: Floats
+    coef: Floats
+    line: Floats
+    weight: float
+    freedom: float  # the trace of the map from y to the fitted values
+
+    @classmethod
+    def fitted(cls, x: Floats, y: Floats, weight: float) -> "Spline":
+        """(G + weight I) a + line = y, with a orthogonal to every line: solved in a basis of such a."""
+        low, span = float(x.min()), float(np.ptp(x))
+        knots, ridge = (x - low) / span, float(np.clip(weight / span / span / span, _LEAST_WEIGHT, 1e100))
+        lines, gram = np.column_stack([np.ones(len(x)), knots]), green(knots[:, None] - knots)
+        basis = np.linalg.qr(lines, mode="complete")[0][:, 2:]
+        bends, modes = np.linalg.eigh(basis.T @ gram @ basis)
+        bends, modes = np.maximum(bends, 0.0), basis @ modes
+        coef = modes @ ((y - y.mean()) @ modes / (bends + ridge))
+        line = np.linalg.lstsq(lines, y - gram @ coef, rcond=None)[0]
+        return cls(low, span, knots, coef, line, ridge * span * span * span, 2 + float((bends / (bends + ridge)).sum()))
+
+    def __call__(self, x: Floats) -> Floats:
+        def within(t: Floats) -> Floats:
+            return np.asarray(green(t[:, None] - self.knots) @ self.coef + self.line[0] + self.line[1] * t)
+
+        # Past the knots it is straight, and going on from the ends keeps the digits.
+        t = (x - self.low) / self.span
+        ends = np.clip(t, 0.0, 1.0)
+        slopes = np.sign(t - 0.5) * float(self.coef @ self.knots**2) / 4 + self.line[1]
+        return np.asarray(within(ends) + slopes * (t - ends), dtype=np.float64)
+
+
+def green(distances: Floats) -> Floats:
+    return np.asarray(np.abs(distances) ** 3 / 12, dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    name: str
+    title: str
+    green_title: str
+    sketch: Sketch
+    green: Floats  # rows of (x, G(x, centre))
+    used: Bools  # the points that have a term
+    rmse: float
+
+
+def _of_machine(names: tuple[str, str, str], fit: Fit, study: Study, given: LabInput, centre: float) -> Work[Network]:
+    model, document, xs = fit.model, study.document, np.union1d(given.view.grid(3.0)[0], [centre])
+    along, at = (uncentred(model).embed(inputs_along(document, places)) for places in (xs, np.array([centre])))
+    sketch = yield from sketching(model, document, given.view)
+    with np.errstate(all="ignore"):
+        bump = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])
+    return Network(*names, sketch, bump, fit.machines[0].solution.coef != 0, rmse(fit.sample.y, fit.values[:, 0]))
+
+
+def comparing(given: LabInput, study: Study) -> Work[tuple[tuple[Network, ...], Spline, float]]:
+    """The networks, the spline itself, and the x about which their Green's functions are drawn."""
+    x, y = study.points.T
+    if not np.ptp(x) > 1e-80:
+        raise UnsuitablePoints("A spline needs points at two different x. Add or move some.")
+    centre = float(np.sort(x)[2 * len(x) // 3])
+    svr = yield from study.fitting(given, "svr", loss="hinge")
+    gaussian = yield from study.fitting(given, "gaussian", loss="squared", kernel="rbf")
+    networks = [
+        (yield from _of_machine(("svr", "SVR", "G = the kernel"), svr, study, given, centre)),
+        (yield from _of_machine(("rbf", "RBF network", "G = a Gaussian"), gaussian, study, given, centre)),
+    ]
+    yield Progress()
+    assert study.sample.scaling is not None
+    # The machines' own λ, on the scaled input that they see.
+    weight = len(x) * study.lam * given["stiffness"] * float(np.clip(study.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
+    spline, xs = Spline.fitted(x, y, weight), given.view.grid(2.0)[0]
+    networks.append(Network(
+        "spline", "Cubic spline", "G = |x − xᵢ|³ / 12", Sketch(curve=np.column_stack([xs, spline(xs)])),
+        np.column_stack([xs, green(xs - centre)]), spline.coef != 0, rmse(y, spline(x)),
+    ))  # fmt: skip
+    return tuple(networks), spline, centre

@@ -1,0 +1,295 @@
+"""The SVM along a range of λ: its coefficients, its errors, and what an L1 penalty would do instead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...data.scaling import Scaling
+from ...data.training_set import Sample
+from ...document.create import from_example
+from ...losses import LOSSES
+from ...runtime.work import Work, part
+from ...scene.readout import Reading
+from ...svm.model import Model
+from ...svm.train import Fit
+from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .problem import (
+    FACTOR,
+    LAMBDA_FORM,
+    Sketch,
+    Study,
+    lambda_grid,
+    nearest_factor,
+    other_form,
+    sketching,
+    without_price,
+)
+from .sweeps import Fitter, Path, Trial, l1_fitting, l2_fitting
+
+_MOST_POINTS = {"path": 300, "frontier": 300, "noise": 200, "expansion": 100}
+_MOST_TEST_POINTS, _MOST_FEATURES = 2000, 200
+
+
+@dataclass(frozen=True, eq=False)
+class PathResult(LabResult):
+    page: str
+    regression: bool
+    factors: tuple[float, ...]
+    paths: tuple[Path, ...]  # under L2, and on the pages that compare them under L1
+    now: int  # the row of the λ on show
+    judged_by: str
+    points: Floats
+    labels: Ints
+    price: Floats  # C at each λ
+    real: int  # on the noise page, how many features come before the noise
+    sketches: tuple[Sketch, ...]
+    note: str
+    base: float  # the workbench's λ
+    C: float  # that gives the workbench the λ on show
+    scaled: bool  # the penalties and coefficients are those of scaled features
+
+    @property
+    def lam(self) -> float:
+        return float(self.paths[0].lambdas[self.now])
+
+    @property
+    def alphas(self) -> Floats:
+        """As shares of C."""
+        return np.abs(self.paths[0].coef) / self.price[:, None]
+
+    @property
+    def used(self) -> Floats:
+        """The points that have a coefficient, under L1 where it is shown."""
+        return self.points[:0] if self.page == "noise" else self.points[np.flatnonzero(self.paths[-1].coef[self.now])]
+
+    @property
+    def counted(self) -> str:
+        return {"noise": "Features used", "expansion": "Points used"}.get(self.page, "Support vectors")
+
+    @property
+    def corner(self) -> tuple[float, float]:
+        """J and L at the λ on show."""
+        return float(self.paths[0].penalty[self.now]), float(self.paths[0].loss[self.now])
+
+    @property
+    def frontier_span(self) -> tuple[float, float]:
+        """A window on the frontier in which its tangent has a slope that can be seen."""
+        (penalty, loss), lam = self.corner, self.lam
+        return 2.6 * penalty or 1.0, max(1.15 * loss + 2.6 * lam * penalty, 1e-300) if loss or penalty else 1.0
+
+    @property
+    def tangent(self) -> Floats:
+        """The line on which L + λJ is at its least value."""
+        (penalty, loss), across = self.corner, np.array([0.0, self.frontier_span[0]])
+        return np.column_stack([across, loss + self.lam * (penalty - across)])
+
+    def factor_at(self, lam: float) -> float:
+        """The frame nearest to a λ."""
+        return nearest_factor(self.factors, lam / self.base)
+
+    def factor_for_budget(self, penalty: float) -> float:
+        """The frame whose J is nearest to this."""
+        path = self.paths[0]
+        return self.factor_at(float(path.lambdas[np.abs(path.penalty - penalty).argmin()]))
+
+    def frames(self) -> Sequence[Any]:
+        return self.factors
+
+    def numbers(self) -> dict[str, Any]:
+        def of(path: Path) -> dict[str, Any]:
+            arrays = {name: getattr(path, name) for name in ("penalty", "loss", "training_error", "test_error")}
+            return {**arrays, "nonzero": path.nonzero.astype(int), "coefficients": path.coef[self.now]}
+
+        penalties = {name: of(path) for name, path in zip(("l2", "l1"), self.paths, strict=False)}
+        return {
+            "lambda": self.lam,
+            "lambdas": self.paths[0].lambdas,
+            "judged_by": self.judged_by or None,
+            "scaled": self.scaled,
+            **penalties,
+        }
+
+    @property
+    def penalty_name(self) -> str:
+        return "J = ‖w‖² (scaled features)" if self.scaled else "Penalty J = ‖w‖²"
+
+    def _error(self, value: float) -> str:
+        return figure(value, 3) if self.regression else percent(value)
+
+    def readings(self) -> list[Reading]:
+        first, now, kind = self.paths[0], self.now, "RMSE" if self.regression else "error"
+        lam = [
+            Reading(f"λ in {LAMBDA_FORM}", figure(self.lam, 3), "The λ of the model on the canvas."),
+            Reading("C", figure(self.C, 3), "The C that gives the workbench this λ: 1/(2λm), for m points."),
+        ]
+        if len(self.paths) > 1:
+            lam = [Reading("λ in λJ + mean loss", figure(self.lam, 3), "J is the L2 penalty ‖w‖², or the L1 penalty.")]
+        if self.page == "frontier":
+            penalty, loss = self.corner
+            return [
+                *lam,
+                Reading(self.penalty_name, figure(penalty), "The budget on J that selects this model."),
+                Reading("Training loss L", figure(loss), "The mean loss: the budget on L that selects this model."),
+                Reading("L + λJ", figure(loss + self.lam * penalty), "The minimum of the penalised objective."),
+            ]
+        both = "" if len(self.paths) == 1 else ", L2 and L1"
+        counts = " and ".join(f"{path.nonzero[now]:.0f}" for path in self.paths)
+        errors = " and ".join(self._error(path.test_error[now]) for path in self.paths)
+        rows = [*lam, Reading(self.counted + both, f"{counts} of {first.coef.shape[1]}")]
+        if not both:
+            rows.append(Reading(f"Training {kind}", self._error(first.training_error[now])))
+        return rows + [Reading(f"{self.judged_by} {kind}{both}", errors)] * bool(self.judged_by)
+
+    def conclusion(self) -> str:
+        unsolved = "" if all(path.converged for path in self.paths) else " Some fits did not converge."
+        return self._lesson() + unsolved + self.note
+
+    def _lesson(self) -> str:
+        if self.page == "frontier":
+            return (
+                "No model lies below the frontier. So the minimum of L + λJ, the least L within the budget on J, and "
+                "the least J within the budget on L are the same point, where the slope is −λ."
+            )
+        bests = [path.best for path in self.paths]
+        if bests[0] is None or bests[-1] is None:
+            return "There are too few points to hold any out, so the best λ cannot be estimated."
+        l2, l1, (at_l2, at_l1) = self.paths[0], self.paths[-1], (bests[0], bests[-1])
+        least = self._error(l2.test_error[at_l2])
+        score = f"{self.judged_by.replace('Test', 'test')} {'RMSE' if self.regression else 'error'}"
+        if self.page == "path":
+            return (
+                f"The lowest {score} on this path is {least}, at λ = {figure(l2.lambdas[at_l2], 3)}, with "
+                f"{l2.nonzero[at_l2]:.0f} support vectors. As a minimum over many λ, it is optimistically biased."
+            )
+        first, noun = (self.real, "noise features") if self.page == "noise" else (0, "points")
+        used = [np.count_nonzero(path.coef[at, first:]) for path, at in ((l2, at_l2), (l1, at_l1))]
+        return (
+            f"At its own best λ, L2 has a {score} of {least} and uses {used[0]} of the {l2.coef.shape[1] - first} "
+            f"{noun}; L1 has {self._error(l1.test_error[at_l1])} and uses {used[1]}."
+        )
+
+
+def _with_noise(sample: Sample, scaling: Scaling, count: int, seed: list[int]) -> Sample:
+    """Standardised, and widened by columns of standard normal noise. More columns leave the first ones as they are."""
+    noise = np.random.default_rng(seed).standard_normal((count, len(sample.y))).T
+    return replace(sample, X=np.column_stack([scaling.apply(sample.X), noise]), features=(), scaling=None)
+
+
+def _without_noise(model: Model, study: Study) -> Model:
+    """A linear model of the widened points, where every noise feature is 0, as a model of the document's."""
+    assert model.weights is not None
+    real, scaling = study.sample.X.shape[1], Scaling.learn("standard", study.sample.X)
+    bias = model.bias - model.weights[:, real:] @ model.origin[real:]
+    return replace(model, scaling=scaling, origin=model.origin[:real], weights=model.weights[:, :real], bias=bias)
+
+
+def _plan(study: Study, page: str, noise: int) -> tuple[Trial, list[Fitter], Floats]:
+    """The points, the machines and the falling λ of a page."""
+    sample, test, settings = study.sample, study.document.test_sample(), study.settings.changed(loss="hinge")
+    if test is not None and len(test.y) > _MOST_TEST_POINTS:
+        test = test.rows(np.linspace(0, len(test.y) - 1, _MOST_TEST_POINTS).astype(np.int64))
+    unit = (float(sample.y.std()) or 1.0) if study.regression else 1.0
+    if page == "noise":
+        if sample.X.shape[1] > _MOST_FEATURES:
+            raise UnsuitablePoints(f"This page takes at most {_MOST_FEATURES} features. Train on the drawn columns.")
+        scaling, seed = Scaling.learn("standard", sample.X), settings.random_state
+        sample = _with_noise(sample, scaling, noise, [seed, 7])
+        test = None if test is None else _with_noise(test, scaling, noise, [seed, 8])
+        settings, size = settings.changed(kernel="linear", scale="none"), 1.0
+    else:
+        setup = study.definite_setup()
+        gram = setup.kernel.gram(setup.points, setup.points)
+        size = float(gram.diagonal().mean() - gram.mean() * settings.fit_intercept)  # the variance in feature space
+        size = size if size > 1e-80 else 1.0
+    fitters: list[Fitter] = [partial(each, settings, page == "noise") for each in (l2_fitting, l1_fitting)]
+    if page in ("path", "frontier"):
+        return Trial(sample, test, 5), fitters[:1], lambda_grid(1e-6 * size / unit, size / unit, 37)
+    # The λ of an L1 penalty, unlike that of L2, does not depend on the target's units.
+    low, high = (1e-3, 10) if page == "noise" else (1e-4, 1)
+    return Trial(sample, test, 3), fitters, lambda_grid(low * size / max(unit, 1), high * size / min(unit, 1), 21)
+
+
+def _sweeping(trial: Trial, fitters: list[Fitter], lambdas: Floats) -> Work[list[tuple[Path, Fit]]]:
+    swept = []
+    for index, fitter in enumerate(fitters):
+        swept.append((yield from part(trial.sweeping(fitter, lambdas), index, len(fitters))))
+    return swept
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    page = given["page"]
+    study = Study.of(given, _MOST_POINTS[page])
+    trial, fitters, lambdas = _plan(study, page, given["noise"])
+    slot, key = page.replace("frontier", "path"), (without_price(given), given["noise"] * (page == "noise"))
+    swept = yield from given.remembered(slot, key, lambda: _sweeping(trial, fitters, lambdas))
+    lam = float(np.clip(study.lam * given["factor"], lambdas[-1] / 100, lambdas[0] * 100))
+    shown = yield from given.remembered("shown", (slot, key, lam), lambda: _sweeping(trial, fitters, np.array([lam])))
+    merged = [path.with_stop(single) for (path, _), (single, _) in zip(swept, shown, strict=True)]
+    sketches = []
+    for _, fit in shown:
+        model = _without_noise(fit.model, study) if page == "noise" else fit.model
+        sketches.append((yield from sketching(model, study.document, given.view)))
+    paths = tuple(path for path, _ in merged)
+    return PathResult(
+        page=page,
+        regression=study.regression,
+        factors=tuple((lambdas[::-1] / study.lam).tolist()),
+        paths=paths,
+        now=merged[0][1],
+        judged_by=trial.judged_by,
+        points=study.points,
+        labels=study.labels,
+        price=np.array([other_form(at, len(study.rows)) for at in paths[0].lambdas.tolist()]),
+        real=study.sample.X.shape[1],
+        sketches=tuple(sketches),
+        note=_note(study, page),
+        base=study.lam,
+        C=other_form(lam, len(study.document)),
+        scaled=study.scaled or page == "noise",
+    )
+
+
+def _note(study: Study, page: str) -> str:
+    """How the lab's models differ from what the user might assume."""
+    settings = study.document.settings
+    note = " λ and the penalty refer to the scaled features." * study.scaled
+    if page == "noise":
+        note = " Both are linear in the standardised features, and are drawn where the noise is 0."
+    if settings.loss != "hinge":
+        note += f" This lab always uses the {LOSSES['hinge'].form(study.regression).title.lower()} loss."
+    note += " This lab always uses a soft margin." * settings.hard
+    note += " The loss includes the class weights." * (settings.class_weight is not None and not study.regression)
+    return note + study.sample_note
+
+
+LAB = Lab(
+    "path",
+    "The λ path",
+    "Regularisation",
+    32,
+    "λ trades the loss against the penalty. Each λ gives a different model.",
+    "Move the slider from left to right, to go from overfitting to underfitting.",
+    compute,
+    lambda: from_example("moons", 60, 0.45, gamma=0.5, C=0.5),
+    (
+        FACTOR,
+        Parameter(
+            "page", "Show", "What to follow along λ.", "choice", "path",
+            choices={
+                "path": "Coefficients and errors",
+                "frontier": "Loss against penalty",
+                "noise": "L2 and L1 on noise features",
+                "expansion": "L2 and L1 on the expansion",
+            },
+        ),
+        Parameter("noise", "Noise", "How many features of pure noise to add.", "integer", 30, 1, 200, slider=(1, 100)),
+    ),
+    played="factor",
+    follows_view=True,
+)  # fmt: skip

@@ -1,0 +1,168 @@
+"""What the Regularisation labs share: the document's problem at a size they can redo on every drag."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.formatting import figure
+from ...base.parameters import Parameter
+from ...data.training_set import Sample
+from ...document.document import Document
+from ...runtime.work import Work, part
+from ...scene.field import Regions, View, cost_per_point, grid_values, regions_of
+from ...svm.model import Model
+from ...svm.settings import CONVENTIONS, Settings
+from ...svm.train import Fit, Setup, training
+from ..lab import LabInput, UnsuitablePoints
+
+FACTOR = Parameter(
+    "factor", "λ ×", "The λ on show, as a multiple of the workbench's.", "number", 1.0, high=1e200, positive=True
+)
+# These labs always use the default form of the objective, so they name it wherever they give λ.
+LAMBDA_FORM = CONVENTIONS["mean"].title
+_GRID_VALUES = 8e6
+
+
+def other_form(value: float, rows: int) -> float:
+    """C for a λ, or λ for a C, where the objective is λ |w|^2 + mean loss."""
+    return CONVENTIONS["mean"].convert(value, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Some or all of the document's rows, with settings that keep its λ and ask for the exact, soft solution."""
+
+    document: Document
+    rows: Ints
+    sample: Sample
+    settings: Settings
+
+    @classmethod
+    def of(cls, given: LabInput, most: int) -> "Study":
+        document = given.document
+        if not document.settings.regression:
+            given.require_classes(2, 2)
+        elif len(document) < 2:
+            raise UnsuitablePoints(f"This lab needs at least 2 points, and the canvas has {len(document)}.")
+        rows = _thinned(document, most)
+        settings = document.settings.changed(
+            C=min(document.settings.C * (len(document) / len(rows)), 1e100),
+            solver="auto", max_iter=None, hard_margin=False, probability=False, loss=document.settings.loss,
+        )  # fmt: skip
+        return cls(document, rows, document.sample.rows(rows), settings)
+
+    @property
+    def lam(self) -> float:
+        return other_form(self.settings.C, len(self.rows))
+
+    @property
+    def regression(self) -> bool:
+        return self.settings.regression
+
+    @property
+    def points(self) -> Floats:
+        return self.document.points[self.rows]
+
+    @property
+    def labels(self) -> Ints:
+        """For drawing: the document's classes, or 0 in regression."""
+        return self.document.labels[self.rows] * (not self.regression)
+
+    @property
+    def scaled(self) -> bool:
+        """Whether the kernel sees other coordinates than the user's."""
+        return self.sample.scaling is not None and not self.sample.scaling.is_identity
+
+    @property
+    def sample_note(self) -> str:
+        """A sentence to end a conclusion, where only some of the rows are used."""
+        if len(self.rows) == len(self.document):
+            return ""
+        return f" The lab uses a sample of {len(self.rows):,} of the {len(self.document):,} points."
+
+    @property
+    def note(self) -> str:
+        """How the lab's problem differs from the workbench's, to end a conclusion."""
+        settings = self.document.settings
+        note = f" The hard margin is replaced by C = {figure(settings.C)}." * settings.hard + self.sample_note
+        return note + f" To keep λ, it takes C = {figure(self.settings.C)}." * bool(self.sample_note)
+
+    def definite_setup(self) -> Setup:
+        setup = Setup(self.sample, self.settings)
+        if setup.definiteness == "indefinite":
+            raise UnsuitablePoints("The kernel is indefinite on these points, so ‖w‖² is not a norm. Choose another.")
+        return setup
+
+    def fitting(self, given: LabInput, slot: str, **changes: Any) -> Work[Fit]:
+        """Remembered under `slot`, and started from the last fit there."""
+        settings, previous = self.settings.changed(**changes), given.memory.get(slot, (None, None))[1]
+        key = given.fingerprint(), settings, len(self.rows)
+        fit: Fit = yield from given.remembered(slot, key, lambda: part(training(self.sample, settings, previous), 0, 1))
+        return fit
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A model over a view: its regions, or in regression its curve and the edges of any tube."""
+
+    regions: Regions | None = None
+    curve: Floats | None = None  # rows of (x, f)
+    epsilon: float | None = None
+
+    def edge(self, side: int) -> Floats:
+        assert self.curve is not None and self.epsilon is not None
+        return np.column_stack([self.curve[:, 0], self.curve[:, 1] + side * self.epsilon])
+
+
+def sketching(model: Model, document: Document, view: View, cell: float = 4.0) -> Work[Sketch]:
+    hinge = model.settings.loss == "hinge"
+    if not model.classes:
+        xs = view.grid(cell / 2)[0]
+        curve = np.column_stack([xs, model.values(inputs_along(document, xs))[:, 0]])
+        return Sketch(curve=curve, epsilon=model.settings.epsilon if hinge else None)
+    cell = max(cell, math.sqrt(view.width * view.height * cost_per_point(model) / _GRID_VALUES))
+    values = yield from grid_values(model, document, *view.grid(cell))
+    return Sketch(regions_of(model, document, view, values, hinge))
+
+
+def uncentred(model: Model) -> Model:
+    """The same f, with the terms and the bias of f = sum a_i K(x, x_i) + b as a student would write them.
+
+    Training centres the points of a linear kernel, which moves a constant between b and the terms.
+    """
+    if model.weights is None:
+        return model
+    return replace(model, origin=np.zeros_like(model.origin), bias=model.bias - model.weights @ model.origin)
+
+
+def inputs_along(document: Document, xs: Floats, height: float = 0.0) -> Floats:
+    """What the machine sees along a horizontal line of the canvas."""
+    return document.inputs_at(np.column_stack([xs, np.full(len(xs), height)]))
+
+
+def lambda_grid(low: float, high: float, count: int) -> Floats:
+    """Falling, between whole powers of ten, so that a drag seldom moves it."""
+    ends = np.clip(np.log10([high, low]), -80, 80).round()
+    return np.logspace(ends[0], min(ends[1], ends[0] - 1), count, dtype=np.float64)
+
+
+def nearest_factor(factors: tuple[float, ...], wanted: float) -> float:
+    return factors[int(np.abs(np.log(factors) - math.log(max(wanted, 1e-300))).argmin())]
+
+
+def without_price(given: LabInput) -> tuple[Any, ...]:
+    """A key for work that sweeps λ, and so does not depend on C."""
+    return replace(given, document=given.document.with_settings(C=1.0)).fingerprint()
+
+
+def _thinned(document: Document, most: int) -> Ints:
+    """The same rows for as long as none is added or removed. Each class keeps its share, and at least one point."""
+    if len(document) <= most:
+        return np.arange(len(document))
+    order = np.random.default_rng(0).permutation(len(document))
+    if not document.settings.regression:
+        order = order[np.argsort(document.labels[order], kind="stable")]
+    return np.sort(order[np.linspace(0, len(order) - 1, most).round().astype(np.int64)])

@@ -1,0 +1,272 @@
+"""f as a sum of weighted basis functions a_i K(x, x_i), one for each point with a nonzero coefficient."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.formatting import figure, percent
+from ...base.parameters import Parameter
+from ...document.create import from_example
+from ...document.document import Document
+from ...runtime.work import Work
+from ...scene.field import Regions, View, joined, two_sided
+from ...scene.readout import Reading
+from ...svm.model import Model
+from ...svm.validation import error_of
+from ..lab import Lab, LabInput, LabResult
+from .networks import Network, comparing
+from .problem import Sketch, Study, inputs_along, sketching, uncentred
+
+_MOST_POINTS, _MOST_DRAWN_BUMPS = 400, 120
+_REACH = 14  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One bump, seen on the horizontal line through its point."""
+
+    index: int
+    place: Floats
+    caption: str
+    xs: Floats
+    own: Floats
+    others: Floats  # the bumps added so far, as lines
+    partial: Floats
+    whole: Floats
+    regions: Regions | None  # the term over the plane, in units of `level`
+    level: float  # |term| on the contour that is drawn
+
+
+@dataclass(frozen=True, eq=False)
+class BumpsResult(LabResult):
+    """Terms are in the order in which they are added."""
+
+    model: Model
+    plane: Document  # without its rows: it turns places on the canvas into inputs
+    view: View
+    rows: Ints
+    places: Floats
+    labels: Ints
+    coef: Floats
+    centres: Floats  # as the kernel sees them: scaled, but never centred
+    bias: float
+    scaled: bool
+    values: Floats  # f at each term's point
+    count: int  # of the terms added so far
+    points: int
+    sketch: Sketch
+    final: Sketch
+    errors: tuple[float, float]  # of the partial sum and of f, on the training points
+    note: str
+
+    def term_at(self, x: float, y: float) -> int | None:
+        distances = np.hypot(*((self.places - (x, y)) / self.view.pixel).T)
+        return int(distances.argmin()) if len(distances) and distances.min() <= _REACH else None
+
+    def term(self, index: int) -> Term:
+        model, view, place, coef = self.model, self.view, self.places[index], self.coef[index]
+        xs = np.union1d(view.grid(4.0)[0], place[:1].clip(view.left, view.right))
+        inputs, centre = inputs_along(self.plane, xs, place[1]), self.centres[index : index + 1]
+        with np.errstate(all="ignore"):
+            bumps = model.kernel.gram(model.scaling.apply(inputs), self.centres) * self.coef
+            own_value = float(model.kernel.gram(centre, centre)[0, 0] * coef)
+        caption = (
+            f"a = {figure(coef, 3)}, {percent(abs(coef) / np.abs(self.coef).sum())} of Σ|a|. "
+            f"At its own point it adds {figure(own_value, 3)}, and f = {figure(self.values[index], 3)}"
+        )
+        others = joined([np.column_stack([xs, bump]) for bump in bumps.T[: min(self.count, _MOST_DRAWN_BUMPS)]])
+        # Far from the origin the terms of a linear kernel cancel, so the full sum comes from the model.
+        whole = model.values(inputs)[:, 0]
+        partial = whole if self.count == len(self.coef) else bumps[:, : self.count].sum(axis=1) + self.bias
+        level = abs(own_value) / 2 or 1.0  # for a Gaussian, half its height
+        return Term(
+            index=index,
+            place=place,
+            caption=caption,
+            xs=xs,
+            own=bumps[:, index],
+            others=others,
+            partial=partial,
+            whole=whole,
+            regions=self._map(index, level) if model.classes else None,
+            level=level,
+        )
+
+    def _map(self, index: int, level: float) -> Regions:
+        xs, ys = self.view.grid(10.0)
+        inputs = self.model.scaling.apply(self.plane.inputs_at(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)))
+        with np.errstate(all="ignore"):
+            bump = self.model.kernel.gram(inputs, self.centres[index : index + 1]).reshape(len(ys), len(xs))
+            bump = np.nan_to_num(bump * self.coef[index] / level, posinf=0.0, neginf=0.0)
+        first, second = (self.plane.classes.index(label) for label in self.model.classes)
+        return two_sided(self.view, bump, (first, second))
+
+    def frames(self) -> Sequence[Any]:
+        return range(len(self.coef) + 1)
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "rows": self.rows,
+            "coefficients": self.coef,
+            "intercept": self.bias,
+            "scaled": self.scaled,
+            "terms": self.count,
+            "partial_error": self.errors[0],
+            "training_error": self.errors[1],
+        }
+
+    def readings(self) -> list[Reading]:
+        name = "Training error" if self.model.classes else "Training RMSE"
+        so_far, whole = (percent(error) if self.model.classes else figure(error, 3) for error in self.errors)
+        return [
+            Reading("Terms", f"{self.count} of {len(self.coef)}", "Each brings the sum nearest to f in feature space."),
+            Reading("b (scaled features)" if self.scaled else "Bias b", figure(self.bias, 3), "The sum starts from b."),
+            Reading(f"{name} so far", so_far, "Of b plus the terms added so far."),
+            Reading(f"{name} of f", whole, "With all of the terms."),
+        ]
+
+    def conclusion(self) -> str:
+        terms = len(self.coef)
+        text = f"Only {terms} of the {self.points} points have a term, and the others have zero loss."
+        if terms == self.points:
+            text = f"All {terms} points have a term."
+        elif self.model.settings.loss != "hinge":
+            text = f"{terms} of the {self.points} points have a term."
+        text += " The kernel gives each term its shape, and training sets its coefficient."
+        text += " K is applied to the scaled features, and a and b refer to them." * self.scaled
+        return text + " Training did not converge." * (not self.model.outcome.converged) + self.note
+
+
+@dataclass(frozen=True, eq=False)
+class NetworksResult(LabResult):
+    networks: tuple[Network, ...]
+    points: Floats
+    view: View
+    centre: float
+    lam: float
+    spline_weight: float
+    freedom: float
+    note: str
+
+    def frames(self) -> Sequence[Any]:
+        return (0,)
+
+    def numbers(self) -> dict[str, Any]:
+        each = {n.name: {"terms": np.count_nonzero(n.used), "rmse": n.rmse} for n in self.networks}
+        return {"lambda": self.lam, "spline_lambda": self.spline_weight, **each}
+
+    def readings(self) -> list[Reading]:
+        return [
+            Reading(
+                f"{network.title}, {np.count_nonzero(network.used)} terms",
+                f"Training RMSE {figure(network.rmse, 2)}",
+                "The root mean squared error on the training points.",
+            )
+            for network in self.networks
+        ]
+
+    def conclusion(self) -> str:
+        return (
+            "Each fit is a weighted sum of its Green's function G, which the penalty decides. Hollow points have no "
+            f"term. The spline adds an unpenalised line, and has {self.freedom:.1f} degrees of freedom.{self.note}"
+        )
+
+
+def _greedy_order(model: Model) -> Ints:
+    """Each next term is the one that leaves the least |w - w so far|. By size alone, the sums swing wildly."""
+    coef = model.coef[0]
+    if not len(coef):
+        return np.arange(0)
+    products = model.kernel.gram(model.centres, model.centres) * np.outer(coef, coef)
+    gains, order = 2 * products.sum(axis=1) - products.diagonal(), np.empty(len(coef), dtype=np.int64)
+    for step in range(len(coef)):
+        order[step] = chosen = gains.argmax()
+        gains -= 2 * products[chosen]
+        gains[chosen] = -np.inf
+    return order
+
+
+def _building(given: LabInput) -> Work[BumpsResult]:
+    study, document, view = Study.of(given, _MOST_POINTS), given.document, given.view
+    hard = document.settings.hard and len(study.rows) == len(document)
+    fit = yield from study.fitting(given, "fit", hard_margin=hard)
+    model = fit.model
+    expansion = uncentred(model)
+    order = _greedy_order(expansion)
+    count = len(order) if given["terms"] is None else min(given["terms"], len(order))
+    partial = model
+    if count < len(order):
+        coef = model.coef * np.isin(np.arange(len(order)), order[:count])
+        weights = None if model.weights is None else coef @ expansion.centres
+        partial = replace(expansion, coef=coef, weights=weights, outcome=replace(model.outcome, notices=()))
+    key = given.fingerprint(), view
+    final = yield from given.remembered("final", key, lambda: sketching(model, document, view))
+    sketch = final if partial is model else (yield from sketching(partial, document, view))
+    used, plane = model.support[order], replace(document.removed(np.arange(len(document))), test=None)
+    return BumpsResult(
+        model=model,
+        plane=plane,
+        view=view,
+        rows=study.rows[used],
+        places=study.points[used],
+        labels=study.labels[used],
+        coef=model.coef[0, order],
+        centres=expansion.centres[order],
+        bias=float(expansion.bias[0]),
+        scaled=study.scaled,
+        values=fit.values[used, 0],
+        count=count,
+        points=len(study.rows),
+        sketch=sketch,
+        final=final,
+        errors=(error_of(partial, fit.sample), error_of(model, fit.sample)),
+        note="" if hard else study.note,
+    )
+
+
+def compute(given: LabInput) -> Work[LabResult]:
+    if not given.document.settings.regression or given["page"] == "bumps":
+        return (yield from _building(given))
+    note = " All three are fitted to the drawn column alone." * given.document.is_slice
+    given = replace(given, document=replace(given.document, all_columns=False))
+    study = Study.of(given, _MOST_POINTS)
+    networks, spline, centre = yield from comparing(given, study)
+    return NetworksResult(
+        networks=networks,
+        points=study.points,
+        view=given.view,
+        centre=centre,
+        lam=study.lam,
+        spline_weight=spline.weight,
+        freedom=spline.freedom,
+        note=note + study.note,
+    )
+
+
+LAB = Lab(
+    "representer",
+    "Representer",
+    "Regularisation",
+    33,
+    "The optimal f has one term for each training point: f = Σ aᵢ K(x, xᵢ) + b.",
+    "Press Play to add the terms. A regression example compares three networks.",
+    compute,
+    lambda: from_example("moons", 50, 0.22, gamma=2.0, C=2.0),
+    (
+        Parameter("terms", "Terms", "How many terms to add.", "integer", None, 0, 1e9),
+        Parameter(
+            "page", "Show", "For regression, what to show.", "choice", "networks",
+            choices={"networks": "Three networks", "bumps": "Term by term"},
+        ),
+        Parameter(
+            "stiffness", "Stiffness", "The spline's λ, as a multiple of the other two's.",
+            "number", 1.0, high=1e30, positive=True, slider=(1e-4, 1e4), logarithmic=True,
+        ),
+    ),
+    played="terms",
+    speed=2,
+    follows_view=True,
+)  # fmt: skip

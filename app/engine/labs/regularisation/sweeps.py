@@ -1,0 +1,196 @@
+"""The SVM's loss under an L2 or an L1 penalty, fitted along a range of λ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.errors import SvmLabError
+from ...data.training_set import Sample
+from ...runtime.work import Progress, Work, part
+from ...solvers import Iterate, Problem
+from ...svm.settings import Settings
+from ...svm.train import Fit, Machine, Setup, training
+from ...svm.validation import assign_folds, error_of
+from .problem import other_form
+
+_LP_SECONDS = 5.0
+_LP_GAP = 1e-3  # relative
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """The minimum of λ penalty + loss, where the loss is a mean with the class weights in it."""
+
+    fit: Fit
+    coef: Floats  # what is penalised: w, or the coefficients of the expansion
+    penalty: float
+    loss: float
+    converged: bool = True
+
+
+Fitter = Callable[[Sample, float, Stop | None], Work[Stop]]
+
+
+def _mean_loss(fit: Fit) -> float:
+    problem = fit.machines[0].problem
+    return float(np.mean(problem.cost / fit.model.settings.C * problem.losses(fit.values[:, 0])))
+
+
+def l2_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float, last: Stop | None) -> Work[Stop]:
+    priced = settings.changed(C=min(other_form(lam, len(sample.y)), 1e100), tol=min(settings.tol, 1e-5))
+    fit = yield from part(training(sample, priced, last.fit if last else None), 0, 1)
+    weights, outcome = fit.model.weights, fit.model.outcome
+    coef = weights[0] if on_weights and weights is not None else fit.machines[0].solution.coef
+    return Stop(fit, coef, 2 * outcome.penalty, _mean_loss(fit), outcome.converged)
+
+
+def l1_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float, last: Stop | None) -> Work[Stop]:
+    """The penalty is |w|_1, for the linear kernel, or else |a|_1 in f = K a + b."""
+    yield Progress()
+    setup = Setup(sample, settings.changed(C=1.0))
+    rows, problem = setup.problem(0)
+    weights: Floats | None
+    if on_weights:
+        design = problem.X
+        coef, bias, solved = sparse_fit(design, problem, lam)
+        expansion, weights = np.zeros(len(rows)), coef
+    else:
+        # Unlike an SVM's, these coefficients need not sum to zero, so centred support vectors would pose another
+        # problem. Centring the other argument of a linear kernel only moves a constant into the bias.
+        vectors = problem.X + setup.origin
+        design = problem.kernel.gram(problem.X, vectors)
+        coef, bias, solved = sparse_fit(design, problem, lam)
+        expansion, weights = coef, coef @ vectors if problem.linear else None
+    fit = setup.assemble([Machine(rows, problem, Iterate(expansion, bias, 0, True, design @ coef, weights))])
+    return Stop(fit, coef, float(np.abs(coef).sum()), _mean_loss(fit), solved)
+
+
+def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, float, bool]:
+    """Minimise λ |v|_1 + mean(cost loss) for f = design v + b, as a linear programme.
+
+    Its dual is the smaller: maximise y . u - epsilon |u|_1, with each u in the SVM's box, |design' u| <= m λ, and
+    sum(u) = 0 where there is a bias. v and b are the multipliers of those constraints.
+
+    Returns v, b, and whether the duality gap shows them to be optimal.
+    """
+    from scipy.optimize import linprog
+
+    y, count, biased = problem.y, len(problem.y), problem.fit_intercept
+    middle = design.mean(axis=0) * biased
+    size = float(np.abs(design - middle).max()) or 1.0
+    if problem.epsilon is None:
+        level, unit = 0.0, 1.0
+        signs, rows, gains = y, np.arange(count), np.ones(count)
+    else:
+        level = float(y.mean()) * biased
+        unit = float(np.abs(y - level).max()) or 1.0
+        signs, rows = np.repeat([1.0, -1.0], count), np.tile(np.arange(count), 2)
+        gains = (signs * (y[rows] - level) - problem.epsilon) / unit
+    pulls = ((design - middle) / size)[rows].T * signs
+    limit = min(count * lam / size, 1e12)
+    answer = linprog(
+        -gains, np.vstack([pulls, -pulls]), np.full(2 * len(pulls), limit),
+        signs[None] if biased else None, [0.0] if biased else None,
+        np.column_stack([np.zeros(len(rows)), problem.cost[rows]]),
+        method="highs-ds", options={"presolve": False, "time_limit": _LP_SECONDS},
+    )  # fmt: skip
+    if answer.status != 0:
+        raise SvmLabError("The L1 model's linear programme is too badly scaled to solve. Scale the features.")
+    above, below = -answer.ineqlin.marginals.reshape(2, -1)
+    coef = np.where(np.abs(above - below) > 1e-11, above - below, 0.0) * unit / size
+    bias = level - float(answer.eqlin.marginals[0]) * unit - float(middle @ coef) if biased else 0.0
+    # The solver's tolerance is absolute, so u may far exceed a tiny limit. Shrinking u makes it feasible.
+    dual = -answer.fun * unit * limit / max(limit, float(np.abs(pulls @ answer.x).max()))
+    primal = count * lam * float(np.abs(coef).sum()) + float(problem.cost @ problem.losses(design @ coef + bias))
+    return coef, bias, bool(primal - dual <= _LP_GAP * primal + 1e-9 * count * unit)
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """Each array has a row for each λ, from the smallest up."""
+
+    lambdas: Floats
+    coef: Floats
+    penalty: Floats
+    loss: Floats
+    training_error: Floats
+    test_error: Floats  # NaN where there are too few points to hold any out
+    converged: bool
+
+    @property
+    def nonzero(self) -> Floats:
+        return np.asarray(np.count_nonzero(self.coef, axis=1), dtype=np.float64)
+
+    @property
+    def relative(self) -> Floats:
+        """The coefficients as shares of the largest at each λ."""
+        return np.asarray(self.coef / np.maximum(np.abs(self.coef).max(axis=1, keepdims=True), 1e-300))
+
+    @property
+    def best(self) -> int | None:
+        """The largest λ with the least test error."""
+        if np.isnan(self.test_error).all():
+            return None
+        return len(self.lambdas) - 1 - int(np.nanargmin(self.test_error[::-1]))
+
+    def with_stop(self, single: "Path") -> tuple["Path", int]:
+        """With one more λ, which replaces any that it nearly equals, and its row."""
+        kept = ~np.isclose(self.lambdas, single.lambdas[0], rtol=1e-9, atol=0)
+        row = int(np.searchsorted(self.lambdas[kept], single.lambdas[0]))
+        names = ("lambdas", "coef", "penalty", "loss", "training_error", "test_error")
+        arrays = {name: np.insert(getattr(self, name)[kept], row, getattr(single, name)[0], axis=0) for name in names}
+        return replace(self, converged=self.converged and single.converged, **arrays), row
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Points to train on, and the way to judge a fit: by test points, or else by cross-validation."""
+
+    sample: Sample
+    test: Sample | None
+    folds: int
+
+    @property
+    def can_fold(self) -> bool:
+        counts = np.array([len(self.sample.y)]) if self.sample.classes is None else self.sample.counts()
+        return bool(counts[counts > 0].min() >= self.folds)
+
+    @property
+    def judged_by(self) -> str:
+        return "Test" if self.test is not None else f"{self.folds}-fold CV" if self.can_fold else ""
+
+    def sweeping(self, fitter: Fitter, falling: Floats) -> Work[tuple[Path, Fit]]:
+        """The path, and the fit at the last λ."""
+        folds = self.folds if self.test is None and self.can_fold else 0
+        stops, errors = yield from part(_stops(fitter, self.sample, self.test, falling), 0, 1 + folds)
+        if folds:
+            assigned, sums = assign_folds(self.sample, folds, 0), np.zeros(len(falling))
+            power = 2 if self.sample.classes is None else 1
+            for fold in range(folds):
+                rest, held = self.sample.rows(assigned != fold), self.sample.rows(assigned == fold)
+                _, held_errors = yield from part(_stops(fitter, rest, held, falling), 1 + fold, 1 + folds)
+                sums += len(held.y) * held_errors**power
+            errors = (sums / len(assigned)) ** (1 / power)
+        rising = stops[::-1]
+        path = Path(
+            falling[::-1],
+            np.array([stop.coef for stop in rising]),
+            np.array([stop.penalty for stop in rising]),
+            np.array([stop.loss for stop in rising]),
+            np.array([error_of(stop.fit.model, stop.fit.sample, stop.fit.values) for stop in rising]),
+            errors[::-1],
+            all(stop.converged for stop in stops),
+        )
+        return path, stops[-1].fit
+
+
+def _stops(fitter: Fitter, sample: Sample, test: Sample | None, lambdas: Floats) -> Work[tuple[list[Stop], Floats]]:
+    stops: list[Stop] = []
+    errors = np.full(len(lambdas), np.nan)
+    for index, lam in enumerate(lambdas.tolist()):
+        stops.append((yield from part(fitter(sample, lam, stops[-1] if stops else None), index, len(lambdas))))
+        if test is not None:
+            errors[index] = error_of(stops[-1].fit.model, test)
+    return stops, errors

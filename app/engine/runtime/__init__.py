@@ -1,0 +1,1 @@
+"""How long work runs: cancellable generators, the worker process, cores, BLAS threads and numba."""

@@ -1,0 +1,176 @@
+"""Running work in a second process, for code that would hold the GIL against the window."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+import types
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from ..base.errors import SvmLabError
+from .work import Progress, Work
+
+T = TypeVar("T")
+
+_REPORT_SECONDS = 0.03
+_PREVIEW_SECONDS = 0.15
+_PATIENCE_SECONDS = 5.0  # after a cancel, before the process is replaced
+_CANCEL = "cancel"
+_starting = threading.Lock()
+
+
+class Remote:
+    """One child process, started on first use. One thread at a time may use it, and any may `close` it."""
+
+    def __init__(self) -> None:
+        self._process: Any = None
+        self._pipe: Any = None
+        self._unanswered = self._closed = False
+
+    def running(self, function: Callable[..., Work[T]], *arguments: Any) -> Work[T]:
+        """`function(*arguments)`, done in the child. The function must be importable by its name."""
+        yield from self._settling()
+        self._send((function, arguments))
+        self._unanswered = True
+        try:
+            while True:
+                kind, value = self._receive()
+                if kind == "progress":
+                    fraction, preview = value
+                    yield Progress(fraction, None if preview is None else partial(_itself, preview), True)
+                elif kind == "waiting":
+                    yield Progress()
+                elif kind == "result":
+                    result: T = value
+                    return result
+                else:
+                    raise value
+        finally:
+            if self._unanswered:
+                self._send(_CANCEL)
+
+    def close(self) -> None:
+        with _starting:
+            self._closed = True
+            self._kill()
+
+    def _settling(self) -> Work[None]:
+        """Wait for the end of cancelled work, and have a living child."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self._unanswered and time.monotonic() < deadline:
+            if self._receive()[0] == "waiting":
+                yield Progress()
+        with _starting:
+            if self._closed:
+                raise SvmLabError("The window has closed.")
+            if self._unanswered or self._process is None or not self._process.is_alive():
+                self._kill()
+                self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        # Spawning runs the main script again in the child, and a user's script may open a window unguarded.
+        main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+        try:
+            process.start()
+        finally:
+            sys.modules["__main__"] = main
+        far_end.close()
+        self._process, self._unanswered = process, False
+
+    def _kill(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            self._process.join()
+            self._process = None
+
+    def _send(self, message: Any) -> None:
+        with contextlib.suppress(OSError):  # a dead child is noticed at the next read
+            self._pipe.send(message)
+
+    def _receive(self) -> tuple[str, Any]:
+        try:
+            if not self._pipe.poll(_REPORT_SECONDS):
+                return "waiting", None
+            kind, value = self._pipe.recv()
+        except (EOFError, OSError):
+            with _starting:
+                self._kill()  # it may seem alive for a moment yet
+            kind, value = "error", SvmLabError("The computation stopped, perhaps for want of memory. Try less.")
+        self._unanswered = kind == "progress"
+        return kind, value
+
+
+def _itself(value: T) -> T:
+    return value
+
+
+def _serve(pipe: Any) -> None:
+    """The child's whole life. It ends when the parent's end of the pipe closes, or the parent dies."""
+    _end_with_parent()
+    from threadpoolctl import threadpool_limits
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for scipy's copy, which is loaded later
+    threadpool_limits(1)
+    if sys.platform != "win32":
+        os.nice(5)  # on few cores, the window goes first
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            message = pipe.recv()
+            if message == _CANCEL:
+                continue
+            try:
+                pipe.send(("result", _perform(message[0](*message[1]), pipe)))
+            except SvmLabError as error:
+                pipe.send(("error", error))
+            except Exception:
+                pipe.send(("error", RuntimeError(traceback.format_exc())))
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its children, and a busy child would not notice that the pipe has closed."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    if sys.platform == "linux":
+        import fcntl
+
+        # The thread needs the GIL, which compiled code may never release. This has the kernel do the killing.
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, os.getpid())
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+    threading.Thread(target=watch, name="svmlab parent watch", daemon=True).start()
+
+
+def _perform(work: Work[T], pipe: Any) -> T | None:
+    next_report, next_preview = time.monotonic() + _REPORT_SECONDS, time.monotonic() + _PREVIEW_SECONDS
+    while True:
+        try:
+            progress = next(work)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+        if (now := time.monotonic()) < next_report:
+            continue
+        if pipe.poll():
+            work.close()
+            return None
+        preview = progress.preview() if progress.preview and now >= next_preview else None
+        pipe.send(("progress", (progress.fraction, preview)))
+        next_report = time.monotonic() + _REPORT_SECONDS
+        if preview is not None:
+            next_preview = time.monotonic() + max(_PREVIEW_SECONDS, 3 * (time.monotonic() - now))

@@ -1,0 +1,226 @@
+"""Everything that the canvas draws of a model, as one frozen result."""
+
+import itertools
+import math
+import time
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats, Ints
+from ..base.errors import NotSeparableError, SvmLabError
+from ..document.document import Document
+from ..runtime.work import Progress, Work, finish
+from ..solvers import SOLVERS
+from ..svm import multiclass
+from ..svm.calibration import calibrating
+from ..svm.model import Model
+from ..svm.train import Fit, training
+from ..svm.warm_up import load_loops
+from .field import NO_LINES, Regions, View, contour, cost_per_point, grid_values, regions_of, two_sided
+from .marks import Curves, WeightArrow, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
+from .point_roles import Roles, roles_of
+from .readout import Reading, reading_off, saved_readings, status_line
+
+PROBABILITY_LEVELS = (0.1, 0.3, 0.7, 0.9)
+_SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
+_CELL, _MOVING_CELL = 4.0, 6.0  # pixels; the second only until the hand rests
+_QUICK_VALUES, _FINE_VALUES = 1.2e6, 3e8  # kernel values' worth of work for one grid
+_MOST_STORED = 6e6  # decision values of one grid
+
+
+@dataclass(frozen=True)
+class Request:
+    document: Document
+    view: View
+    layers: frozenset[str] = frozenset()
+    machine: int | None = None  # show this one of several machines alone
+    quick: bool = False  # a coarse grid will do
+    sigmoids: Floats | None = field(default=None, compare=False)  # the latest calibration
+    leisurely: bool = False  # no hand is waiting: the grid may be finer, and an online solver may show its steps
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    request: Request
+    fit: Fit | None = None
+    message: str = ""  # why there is no fit
+    culprits: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # rows that show why
+    unfinished: bool = False  # the solver is still at work
+    coarse: bool = False
+    machine: int | None = None
+    regions: Regions | None = None
+    ties: Bools | None = None
+    probability_lines: dict[float, Floats] | None = None
+    probability_labels: tuple[tuple[float, Floats], ...] = ()
+    curves: Curves | None = None
+    roles: Roles | None = None
+    slacks: Floats = field(default_factory=lambda: NO_LINES)
+    arrow: WeightArrow | None = None
+    readings: tuple[Reading, ...] = ()
+    status: str = ""
+
+    @property
+    def one_machine(self) -> bool:
+        return self.fit is not None and (self.machine is not None or len(self.fit.model.code) == 1)
+
+    @property
+    def wants_calibration(self) -> bool:
+        document = self.request.document
+        return document.settings.probability and not document.settings.regression and document.loaded is None
+
+    @property
+    def has_alphas(self) -> bool:
+        return not SOLVERS[self.request.document.settings.solver].online
+
+
+class Director:
+    """Turns requests into scenes. It remembers its last fit, to reuse it or to start from it."""
+
+    def __init__(self) -> None:
+        self._fit: Fit | None = None
+        self._fitted: Document | None = None
+        self._readings: tuple[Reading, ...] = ()
+
+    def staging(self, request: Request) -> Work[Scene]:
+        """A preview is an unfinished `Scene`."""
+        document = request.document
+        if document.loaded is not None:
+            fit = Fit(document.loaded, document.sample, ())
+            scene = yield from scene_of(fit, replace(request, sigmoids=document.loaded.sigmoids))
+            if document is not self._fitted:
+                self._readings = yield from saved_readings(fit.model, document)
+                self._fit, self._fitted = None, document
+            return replace(scene, readings=self._readings, status="A saved model, as it was loaded")
+        if self._fit is None or document is not self._fitted:
+            try:
+                self._fit = yield from self._training(request)
+            except SvmLabError as error:
+                rows = error.rows if isinstance(error, NotSeparableError) else ()
+                return Scene(request, message=str(error), culprits=np.array(rows, dtype=np.int64))
+            self._fitted, self._readings = document, ()
+        scene = yield from scene_of(self._fit, request)
+        assert scene.roles is not None
+        roles = scene.roles if scene.machine is None else roles_of(self._fit)
+        self._readings = self._readings or (yield from reading_off(self._fit, document, roles))
+        return replace(scene, readings=self._readings, status=status_line(self._fit, roles))
+
+    def completing(self, request: Request) -> Work[Scene]:
+        """As `staging`, with the calibration done on the spot and not on a lane of its own."""
+        scene = yield from self.staging(request)
+        if scene.fit is None or not scene.wants_calibration:
+            return scene
+        model = (yield from calibrating(scene.fit)).model
+        scene = yield from self.staging(replace(request, sigmoids=model.sigmoids))
+        return replace(scene, fit=replace(self._fit, model=model)) if self._fit else scene
+
+    def _training(self, request: Request) -> Work[Fit]:
+        document = request.document
+        load_loops()
+        solver, last = SOLVERS[document.settings.solver], self._fit
+        # An online solver is done in a blink, so when it is first chosen its early steps are slowed to be seen.
+        newly_chosen = last is not None and last.model.settings.solver != solver.name
+        slow_steps = _SLOW_STEPS if request.leisurely and solver.online and newly_chosen else 0
+        work = training(document.sample, document.settings.changed(probability=False), last)
+        seconds = 0.0  # of the solver alone, without the previews
+        for step in itertools.count():
+            began = time.perf_counter()
+            try:
+                progress = next(work)
+            except StopIteration as stop:
+                fit: Fit = stop.value
+                break
+            finally:
+                seconds += time.perf_counter() - began
+            yield Progress(progress.fraction, partial(_preview, progress, request), step < slow_steps)
+            if step < slow_steps:
+                time.sleep(_SLOW_STEP_SECONDS)
+        return replace(fit, seconds=seconds)
+
+
+def _preview(progress: Progress, request: Request) -> Scene | None:
+    fit = progress.preview() if progress.preview else None
+    if fit is None or not np.isfinite(fit.model.coef).all():
+        return None
+    return finish(scene_of(fit, replace(request, quick=True, sigmoids=None), unfinished=True))
+
+
+def scene_of(fit: Fit, request: Request, unfinished: bool = False) -> Work[Scene]:
+    document, view, layers, model = request.document, request.view, request.layers, fit.model
+    machine = request.machine if len(model.code) > 1 and request.machine in range(len(model.code)) else None
+    if fit.machines and not unfinished:
+        yield from fit.evaluating()
+    roles = None if unfinished or not fit.machines else roles_of(fit, machine)
+    scene = Scene(request, fit, unfinished=unfinished, machine=machine, roles=roles)
+    yield Progress()
+    # On a slice, a point does not lie where it is drawn, so no line leads from it to the margin.
+    shows_slack = "slack" in layers and not document.is_slice
+    if not model.classes:
+        curves = curves_of(fit, document, view, "least_squares" in layers and roles is not None)
+        slacks = residual_lines(fit, document, roles) if roles and shows_slack else NO_LINES
+        return replace(scene, curves=curves, slacks=slacks)
+
+    cell, finest = _cell_size(model, view, request.quick), _cell_size(model, view, False)
+    if request.quick and not request.leisurely:
+        cell = max(cell, _MOVING_CELL)
+    xs, ys = view.grid(cell)
+    values = yield from grid_values(model, document, xs, ys)
+    yield Progress()
+    scene = replace(scene, coarse=cell > 1.1 * finest)
+    if machine is None:
+        regions = regions_of(model, document, view, values, "margins" in layers)
+    else:
+        regions = two_sided(view, values[..., machine], _sides(model, document, machine), "margins" in layers)
+    if machine is None and len(model.code) > 1 and "ties" in layers:
+        scene = replace(scene, ties=multiclass.undecided(model.settings.multiclass, model.code, values))
+    if machine is None and _calibration_fits(model, request):
+        regions, lines = _by_probability(replace(model, sigmoids=request.sigmoids), document, regions, values)
+        scene = replace(scene, probability_lines=lines, probability_labels=contour_labels(lines, document.points, view))
+    if machine is not None or len(model.code) == 1:
+        index = machine or 0
+        if roles and shows_slack:
+            side = model.code[index][fit.sample.y]
+            scene = replace(scene, slacks=np.concatenate([
+                slack_lines(document.points[roles.bound & (side == s)], contour(xs, ys, values[..., index], s), view)
+                for s in (-1, 1)
+            ]))  # fmt: skip
+        if "weights" in layers and not document.is_slice and document.inputs == document.axes:
+            scene = replace(scene, arrow=weight_arrow(model, index, view))
+    return replace(scene, regions=regions)
+
+
+def _cell_size(model: Model, view: View, quick: bool) -> float:
+    points = min((_QUICK_VALUES if quick else _FINE_VALUES) / cost_per_point(model), _MOST_STORED / len(model.code))
+    return max(_CELL, math.sqrt(view.width * view.height / max(points, 900)))
+
+
+def _sides(model: Model, document: Document, machine: int) -> tuple[int, int]:
+    """The class on each side of a machine, or -1 where a side has several."""
+    minus, plus = (np.flatnonzero(model.code[machine] == side).tolist() for side in (-1, 1))
+    first, second = (document.classes.index(model.classes[s[0]]) if len(s) == 1 else -1 for s in (minus, plus))
+    return first, second
+
+
+def _calibration_fits(model: Model, request: Request) -> bool:
+    pairs = math.comb(len(model.classes), 2)
+    return request.document.settings.probability and request.sigmoids is not None and len(request.sigmoids) == pairs
+
+
+def _by_probability(
+    model: Model, document: Document, regions: Regions, values: Floats
+) -> tuple[Regions, dict[float, Floats]]:
+    """Tint by the likeliest class. Contours follow P(second class), or with more classes the highest P."""
+    count, view = len(model.classes), regions.view
+    step = 1 if count == 2 else max(2, count // 3)  # coupling solves a system at each point
+    rows, columns = (np.unique(np.append(np.arange(0, size, step), size - 1)) for size in values.shape[:2])
+    chances = model.probabilities(np.nan_to_num(values[np.ix_(rows, columns)]))
+    xs = np.linspace(view.left, view.right, values.shape[1])[columns]
+    ys = np.linspace(view.bottom, view.top, values.shape[0])[rows]
+    highest = chances.max(axis=-1)
+    traced, levels = (chances[..., 1], PROBABILITY_LEVELS) if count == 2 else (highest, (0.5, 0.7, 0.9))
+    in_document = np.array([document.classes.index(label) for label in model.classes])
+    tinted = replace(
+        regions, classes=in_document[chances.argmax(axis=-1)], strength=(highest * count - 1) / (count - 1)
+    )
+    return tinted, {level: contour(xs, ys, traced, level) for level in levels}

@@ -1,0 +1,122 @@
+"""A model that is kept to compare with later ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.formatting import figure
+from ..document.document import Document
+from ..kernels.parser import free_parameters
+from ..runtime.work import Work
+from ..solvers import SOLVERS
+from ..svm.model import Model
+from ..svm.settings import PARAMETERS, Settings
+from ..svm.train import Fit
+from .builder import Request, scene_of
+from .field import View
+from .readout import Reading
+
+_ABSENT = "–"
+_LONGEST_KERNEL = 24
+
+
+class Pair(NamedTuple):
+    name: str
+    pinned: str
+    now: str
+    help: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Pinned:
+    document: Document
+    model: Model
+    readings: tuple[Reading, ...]
+
+    @property
+    def title(self) -> str:
+        """For a legend."""
+        shown = _settings_in_use(self.document)
+        kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "built kernel"
+        names = [PARAMETERS[name].title for name in ("C", "gamma", "degree", "epsilon")]
+        return ", ".join([f"Pinned: {kernel}", *(f"{name} = {shown[name]}" for name in names if name in shown)])
+
+    def fits(self, document: Document) -> bool:
+        """Whether its line means anything on the axes of `document`."""
+        return _plane(self.document) == _plane(document)
+
+    def tracing(self, view: View) -> Work[Floats]:
+        """Its boundary, or its regression curve."""
+        scene = yield from scene_of(Fit(self.model, self.document.sample, ()), Request(self.document, view))
+        if scene.curves is not None:
+            return np.column_stack([scene.curves.xs, scene.curves.f])
+        assert scene.regions is not None
+        return scene.regions.boundary
+
+    def beside(self, document: Document, readings: Sequence[Reading]) -> list[Pair]:
+        """The settings that both models use and that differ, and then every reading of either."""
+        settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
+        # A score on other test rows must not stand beside this one.
+        same_test = self.document.test is document.test and _source(self.document) == _source(document)
+        kept = [reading for reading in self.readings if same_test or not reading.name.startswith("Test ")]
+        helps = {_brief(reading).name: reading.help for reading in (*kept, *readings)}
+        then, now = ({r.name: r.value for r in map(_brief, each)} for each in (kept, readings))
+        return [
+            *(pair for pair in settings if pair.pinned != pair.now and _ABSENT not in (pair.pinned, pair.now)),
+            *(pair._replace(help=helps[pair.name]) for pair in _paired(then, now)),
+        ]
+
+
+def _plane(document: Document) -> tuple[str, ...]:
+    return document.settings.task, document.target_name, *(document.features[axis].name for axis in document.axes)
+
+
+def _source(document: Document) -> tuple[str, float] | None:
+    """The distribution that its test points are drawn from."""
+    origin = document.origin
+    return None if origin is None or document.test is not None else (origin.generator, origin.noise)
+
+
+def _paired(then: dict[str, str], now: dict[str, str]) -> list[Pair]:
+    return [Pair(name, then.get(name, _ABSENT), now.get(name, _ABSENT)) for name in then | now]
+
+
+def _brief(reading: Reading) -> Reading:
+    """Two values must fit where one did."""
+    if " free + " not in reading.value:
+        return reading
+    return Reading("SVs: free + bound", reading.value.replace(" free", "").replace(" bound", ""), reading.help)
+
+
+def _settings_in_use(document: Document) -> dict[str, str]:
+    settings = document.settings
+    names = ["kernel", *sorted(free_parameters(settings.kernel)), "C", "loss", "solver", "fit_intercept", "scale"]
+    names += ["epsilon"] * (settings.regression and settings.loss == "hinge")
+    names += ["multiclass"] * (not settings.regression and len(document.classes) > 2)
+    names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
+    shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
+    if not settings.regression:
+        weights = settings.class_weight if isinstance(settings.class_weight, tuple) else ()
+        shown["Class weights"] = " : ".join(figure(weight, 3) for _, weight in weights) or "Equal"
+    if document.loaded is None:
+        shown["Points"] = f"{len(document):,}"
+    elif not document.loaded.outcome.iterations:  # a LIBSVM file tells only the kernel
+        known = {PARAMETERS[name].title for name in ("kernel", *free_parameters(settings.kernel))}
+        shown = {title: text for title, text in shown.items() if title in known}
+    return shown | {"Columns": f"{len(document.inputs):,}"}
+
+
+def _setting_text(settings: Settings, name: str) -> str:
+    value, parameter = getattr(settings, name), PARAMETERS[name]
+    if name == "C" and settings.hard:
+        return "∞"
+    if value is None:
+        return "Automatic"
+    if parameter.kind == "choice":
+        return parameter.choices[value]
+    if parameter.kind == "switch":
+        return "On" if value else "Off"
+    return figure(value) if isinstance(value, float) else str(value)

@@ -1,0 +1,57 @@
+"""The part that each training point plays in a fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats
+from ..solvers import SOLVERS
+from ..svm.train import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """With several machines, a point has its largest alpha and slack among them.
+
+    Only the hinge has free and bound points. Under another loss `alpha` is |coefficient|, and `slack` the loss.
+    """
+
+    alpha: Floats
+    slack: Floats
+    free: Bools  # 0 < alpha < C; for a solver without alphas, on the margin
+    bound: Bools  # alpha = C; for a solver without alphas, past the margin
+    wrong: Bools
+    seen: Bools  # by the machines in question
+    machine: int | None = None  # the only one in question, among several
+
+    @property
+    def size(self) -> Floats:
+        """Alpha on a scale from 0 to 1."""
+        return np.sqrt(self.alpha / (self.alpha.max() or 1.0))
+
+
+def roles_of(fit: Fit, only: int | None = None) -> Roles:
+    """For all machines, or for the one numbered `only`."""
+    count, online = len(fit.sample.y), SOLVERS[fit.model.settings.solver].online
+    alpha, slack = np.zeros(count), np.zeros(count)
+    support, bound, seen, wrong = np.zeros((4, count), dtype=bool)
+    for index in range(len(fit.machines)) if only is None else [only]:
+        machine = fit.machines[index]
+        rows, problem, size = machine.rows, machine.problem, np.abs(machine.solution.coef)
+        f = fit.values[rows, index]
+        losses = problem.losses(f)
+        if online:
+            # Every point that was ever pushed keeps a small coefficient, so the margin decides.
+            unit = 1.0 if problem.epsilon is None else float(problem.y.std())
+            past = 1 - problem.y * f if problem.epsilon is None else np.abs(problem.y - f) - problem.epsilon
+            support[rows] |= (past > -0.02 * unit) & (size > 0)
+            bound[rows] |= (past > 0.02 * unit) & (size > 0)
+        elif problem.loss == "hinge":
+            support[rows] |= size > 0
+            bound[rows] |= size >= problem.cost
+        alpha[rows], slack[rows], seen[rows] = np.maximum(alpha[rows], size), np.maximum(slack[rows], losses), True
+        if only is not None:
+            wrong[rows] = (f >= 0) != (problem.y > 0)
+    if only is None and fit.model.classes:
+        wrong = fit.model.winners(fit.values) != fit.sample.y
+    return Roles(alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, machine=only)

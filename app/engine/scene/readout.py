@@ -1,0 +1,233 @@
+"""A fit's numbers, and what a point or a place means, in words."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Label
+from ..base.formatting import duration, figure, percent
+from ..base.wording import counted
+from ..document.document import Document
+from ..losses import LOSSES
+from ..runtime.work import Work
+from ..solvers import SOLVERS
+from ..solvers.certificate import OPTIMAL_GAP
+from ..svm.model import Model
+from ..svm.train import Fit
+from ..svm.validation import error_of, r_squared, rmse
+from .point_roles import Roles
+
+_MOST_TEST_VALUES = 3e7
+_ON_THE_MARGIN = 1e-6
+_DECISION_RULES = {"ovo": "the pairwise votes", "ovr": "the largest f", "ecoc": "the nearest codeword"}
+
+
+class Reading(NamedTuple):
+    name: str
+    value: str
+    help: str = ""
+
+
+def margin_width(fit: Fit, machine: int = 0) -> float:
+    """2 / |w| in feature space: infinite where w = 0, and NaN for an indefinite kernel or another loss."""
+    solved = fit.machines[machine]
+    if solved.certificate is None or solved.problem.definiteness != "definite" or solved.problem.loss != "hinge":
+        return math.nan
+    flat = solved.certificate.penalty <= 0 or fit.model.outcome.notice("flat")
+    return math.inf if flat else math.sqrt(2 / solved.certificate.penalty)
+
+
+def verdict(fit: Fit) -> str:
+    """Optimal is said only where the duality gap proves it."""
+    outcome = fit.model.outcome
+    gap = f"relative gap {'under 1e−12' if outcome.gap < 1e-12 else figure(outcome.gap, 1)}"
+    if SOLVERS[fit.model.settings.solver].online:
+        return f"Approximate, after {outcome.iterations:,} steps"
+    if not LOSSES[fit.model.settings.loss].penalised:
+        return f"{'Separated' if outcome.converged else 'Not separated'} after {counted(outcome.iterations, 'round')}"
+    if math.isnan(outcome.gap):
+        return "Converged, without a certificate" if outcome.converged else "Not converged"
+    if not outcome.converged:
+        return f"Not converged ({gap})"
+    return f"Optimal ({gap})" if outcome.gap <= OPTIMAL_GAP else f"Stopped at its tolerance ({gap})"
+
+
+def status_line(fit: Fit, roles: Roles) -> str:
+    support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
+    if fit.model.settings.loss != "hinge":
+        support, noun = np.count_nonzero(roles.alpha), "points have a coefficient"
+    return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {duration(fit.seconds)}"
+
+
+def reading_off(fit: Fit, document: Document, roles: Roles) -> Work[tuple[Reading, ...]]:
+    model, outcome = fit.model, fit.model.outcome
+    free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
+    hinge, scaled = model.settings.loss == "hinge", "" if model.scaling.is_identity else " (scaled)"
+    units = " It is measured on the scaled columns, and not in the units of the axes." if scaled else ""
+    kinds = "Free: 0 < α < C. Bound: α = C." + " C is multiplied by the class's weight." * _is_weighted(model)
+    if SOLVERS[model.settings.solver].online:
+        kinds = "This solver has no exact α. A point counts as free if it is near its margin, and as bound past it."
+    rows = [Reading("Support vectors", f"{free:,} free + {bound:,} bound", kinds)]
+    if not hinge:
+        used = f"{np.count_nonzero(roles.alpha):,} of {len(roles.alpha):,}"
+        rows = [Reading("Points used", used, "Those with a coefficient in f = Σ a K(x, ·) + b.")]
+    if model.classes and hinge:
+        narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.machines))]))
+        name = "Margin width" if len(fit.machines) == 1 else "Narrowest margin"
+        rows.insert(0, Reading(name + scaled, figure(narrowest), f"2/‖w‖, in the kernel's feature space.{units}"))
+    if model.classes:
+        wrong = f"{np.count_nonzero(roles.wrong):,} of {len(document):,} training points are misclassified."
+        rows.append(Reading("Training error", percent(float(roles.wrong.mean())), wrong))
+    else:
+        rows += _regression_scores("Training", fit.sample.y, fit.values, f"the {len(document):,} training points")
+    rows += yield from _testing(model, document)
+    time = Reading("Time", duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
+    if not LOSSES[model.settings.loss].penalised:
+        return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
+    summed = " Summed over the binary classifiers." if len(fit.machines) > 1 else ""
+    return (
+        *rows,
+        Reading(f"Penalty ½‖w‖²{scaled}", figure(outcome.penalty), f"The first term of the objective.{summed}{units}"),
+        Reading(
+            "Loss C Σ ξ" if hinge else "C Σ loss", figure(outcome.loss), f"The second term of the objective.{summed}"
+        ),
+        _gap_reading(model),
+        time,
+    )
+
+
+def _is_weighted(model: Model) -> bool:
+    return bool(model.classes) and model.settings.class_weight is not None
+
+
+def _gap_reading(model: Model) -> Reading:
+    gap = model.outcome.gap
+    value = "none" if math.isnan(gap) else "< 1e−12" if gap < 1e-12 else figure(gap, 1)
+    meaning = "(primal − dual) / primal. The objective is proved to be within this share of the least possible."
+    worst = " It is the largest among the binary classifiers." * (len(model.code) > 1)
+    return Reading("Relative duality gap", value, meaning + worst)
+
+
+def _regression_scores(kind: str, targets: Floats, values: Floats, rows: str) -> list[Reading]:
+    return [
+        Reading(f"{kind} RMSE", figure(rmse(targets, values[:, 0])), f"The root mean squared error on {rows}."),
+        Reading(f"{kind} R²", figure(r_squared(targets, values[:, 0])), f"The share of variance explained on {rows}."),
+    ]
+
+
+def saved_readings(model: Model, document: Document) -> Work[tuple[Reading, ...]]:
+    """What a model's file tells of its training, and its test score. Its own vectors can give no training score."""
+    rows = [Reading("Support vectors" if model.settings.loss == "hinge" else "Points used", f"{len(model.support):,}")]
+    rows += yield from _testing(model, document)
+    if not math.isnan(model.outcome.primal):
+        rows.append(Reading("Objective", figure(model.outcome.primal), "As it was when the model was trained."))
+    if not math.isnan(model.outcome.gap):
+        rows.append(_gap_reading(model))
+    return tuple(rows)
+
+
+def _testing(model: Model, document: Document) -> Work[list[Reading]]:
+    test = document.test_sample()
+    if test is None:
+        return []
+    source = f"rows of {document.test.name}" if document.test else "test points from the example's distribution"
+    if document.test is None and model.weights is None:
+        test = test.rows(np.arange(min(len(test.y), max(200, int(_MOST_TEST_VALUES / (1 + len(model.support)))))))
+    X, extra = test.X, None if document.test is None else document.test.extra
+    if extra is not None and model.takes_extra_features:
+        X = np.hstack([X, extra])
+    values, rows = (yield from model.evaluating(X)), f"{len(test.y):,} {source}"
+    if not np.isfinite(values).all():
+        name = "Test error" if model.classes else "Test RMSE"
+        return [Reading(name, figure(math.nan), f"The kernel has no finite value at some of the {rows}.")]
+    if model.classes:
+        return [Reading("Test error", percent(error_of(model, test, values)), f"On {rows}.")]
+    scores = _regression_scores("Test", test.y, values, rows)
+    return scores if document.test else scores[:1]
+
+
+def describe_point(document: Document, row: int, fit: Fit | None, roles: Roles | None) -> str:
+    """A few lines on one training point."""
+    x, y = document.points[row].tolist()
+    kind = "Point" if document.settings.regression else f"Class {document.classes[document.labels[row]]}"
+    heading = f"{kind} at ({figure(x)}, {figure(y)}), row {row + 1}"
+    if fit is None or roles is None:
+        return heading
+    model, regression = fit.model, not fit.model.classes
+    online = SOLVERS[model.settings.solver].online
+    if not roles.seen[row]:
+        return f"{heading}\nThis binary classifier is not trained on its class."
+    if model.settings.loss != "hinge":
+        role = _pull(model, roles, row)
+    elif online:
+        edge = "edge of the tube" if regression else "margin"
+        place = "past" if roles.bound[row] else "near" if roles.free[row] else ""
+        role = f"It lies {place} the {edge}." if place else "It is not marked as a support vector."
+    elif roles.free[row]:
+        role = f"Free support vector: it lies on the {'edge of the tube' if regression else 'margin'}."
+    elif not roles.bound[row]:
+        role = f"Not a support vector: it lies {_place_without_alpha(fit, roles, row)}."
+    elif roles.slack[row] < 1e-6:
+        role = f"Bound support vector: α is at C, just on the {'edge of the tube' if regression else 'margin'}."
+    elif regression:
+        role = "Bound support vector: it lies outside the tube."
+    else:
+        role = f"Bound support vector: it is {'misclassified' if roles.wrong[row] else 'inside the margin'}."
+    slack = 0.0 if roles.slack[row] < 1e-9 else float(roles.slack[row])
+    numbers = f"α = {figure(roles.alpha[row])}    slack ξ = {figure(slack)}"
+    if model.settings.loss != "hinge":
+        numbers = f"|α| = {figure(roles.alpha[row])}    loss = {figure(roles.slack[row])}"
+    elif online:
+        numbers = f"slack ξ = {figure(slack)}"
+    if len(model.code) == 1 or roles.machine is not None:
+        f = float(fit.values[row, roles.machine or 0])
+        numbers += f"    f(x) = {figure(f)}"
+    else:
+        numbers += "    (largest among the binary classifiers)"
+    return f"{heading}\n{role}\n{numbers}"
+
+
+def _place_without_alpha(fit: Fit, roles: Roles, row: int) -> str:
+    """Where the alphas are not unique, a point can lie on the margin and still have none."""
+    model, f = fit.model, fit.values[row]
+    if not model.classes:
+        clearance = model.settings.epsilon - abs(fit.sample.y[row] - f[0])
+        return "on the edge of the tube" if clearance <= _ON_THE_MARGIN * model.settings.epsilon else "inside the tube"
+    sides = model.code[:, fit.sample.y[row]]
+    chosen = np.flatnonzero(sides) if roles.machine is None else [roles.machine]
+    return "on the margin, with α = 0" if (sides * f)[chosen].min() <= 1 + _ON_THE_MARGIN else "outside the margin"
+
+
+def _pull(model: Model, roles: Roles, row: int) -> str:
+    if not LOSSES[model.settings.loss].penalised:
+        return "The perceptron learnt from mistakes on it." if roles.alpha[row] else "It has no part in f."
+    share = float(roles.alpha[row] / (roles.alpha.sum() or 1.0))
+    return f"Its coefficient follows the slope of its loss, and is {percent(share)} of Σ|α|."
+
+
+def describe_place(model: Model, document: Document, x: float, y: float) -> str:
+    """A few lines on what the model makes of a place on the canvas."""
+    values = model.values(document.inputs_at(np.array([[x, y]])))
+    if not np.isfinite(values).all():
+        return "The kernel has no value here."
+    if not model.classes:
+        return f"f({figure(x)}) = {figure(values[0, 0])}"
+    chosen = int(model.winners(values)[0])
+    winner = model.classes[chosen]
+    lines = [f"f(x) = {figure(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]
+    if model.sigmoids is not None:
+        chances = model.probabilities(values)[0]
+        shown = sorted({chosen, *np.argsort(-chances)[:4].tolist()})
+        lines.append("    ".join(f"P({model.classes[k]}) = {chances[k]:.3f}" for k in shown))
+        if chances.max() > chances[chosen]:
+            lines.append(_why_not_likeliest(model, model.classes[int(chances.argmax())]))
+    return "\n".join(lines)
+
+
+def _why_not_likeliest(model: Model, likeliest: Label) -> str:
+    rule = "the sign of f" if len(model.code) == 1 else _DECISION_RULES[model.settings.multiclass]
+    return (
+        f"{likeliest} is more probable, but the class is decided by {rule}.\n"
+        "The probabilities are fitted separately, on held-out values of f, and can disagree."
+    )

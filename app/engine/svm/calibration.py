@@ -1,0 +1,67 @@
+"""Fitting probabilities to a trained model, on scores of points that were held out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..runtime.cores import each_of
+from ..runtime.work import Progress, Work
+from .model import Model, Notice
+from .multiclass import pair_contrasts
+from .probability import fit_sigmoid
+from .train import Fit, suits_threads, training
+from .validation import assign_folds
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    model: Model  # with its sigmoids, or with a notice that says why they are withheld
+    held_out: Floats | None = None  # each machine's f at each point, from the folds that did not see it
+    folds: tuple[Fit, ...] = ()
+
+
+def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
+    """Logistic regression keeps its own probabilities, and has no held-out scores, unless `platt` insists."""
+    if not fit.model.classes:  # a document keeps its `probability` setting while its task is regression
+        return Calibration(fit.model)
+    if fit.model.sigmoids is not None and fit.model.settings.loss != "hinge" and not platt:
+        return Calibration(fit.model)
+    sample = replace(fit.sample, scaling=fit.model.scaling)
+    model = replace(fit.model, settings=fit.model.settings.changed(probability=True), sigmoids=None)
+    counts = sample.counts()
+    if counts.min() < FOLDS:
+        reason = (
+            f"each class needs {FOLDS} points, one for each held-out fold, "
+            f"and {model.classes[int(counts.argmin())]} has {counts.min()}. Add more points."
+        )
+        return Calibration(_withheld(model, reason))
+
+    assigned = assign_folds(sample, FOLDS, model.settings.random_state)
+    held_out = np.empty((len(sample.y), len(model.code)))
+
+    def scoring(fold: int) -> Work[Fit]:
+        start = previous.folds[fold] if previous is not None and previous.folds else fit
+        rest = yield from training(sample.rows(assigned != fold), model.settings, start)
+        held_out[assigned == fold] = yield from rest.model.evaluating(sample.X[assigned == fold])
+        return rest
+
+    folds = yield from each_of([scoring(fold) for fold in range(FOLDS)], suits_threads(model.settings, len(sample.y)))
+
+    contrasts = pair_contrasts(model.code)
+    sigmoids = np.empty((contrasts.shape[1], 2))
+    for pair, (first, second) in enumerate(zip(*np.triu_indices(len(counts), 1), strict=True)):
+        rows = np.flatnonzero((sample.y == first) | (sample.y == second))
+        sigmoids[pair] = fit_sigmoid(held_out[rows] @ contrasts[:, pair], sample.y[rows] == second)
+        yield Progress(1.0)
+    if not sigmoids[:, 0].any():
+        reason = "on held-out points, a larger f does not make its class likelier. Try other settings."
+        return Calibration(_withheld(model, reason), held_out, tuple(folds))
+    return Calibration(replace(model, sigmoids=sigmoids), held_out, tuple(folds))
+
+
+def _withheld(model: Model, reason: str) -> Model:
+    notices = (*model.outcome.notices, Notice("probability", f"Probabilities are withheld: {reason}"))
+    return replace(model, outcome=replace(model.outcome, notices=notices))

@@ -1,0 +1,60 @@
+"""Filling numba's cache on disk, so that another process can load the loops instead of compiling them."""
+
+import contextlib
+import functools
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+
+from ..data.training_set import Sample
+from ..kernels.decay import decay_from_products
+from ..runtime.work import Progress, Work
+from ..solvers import SOLVERS
+from .settings import Settings
+from .train import train
+
+
+def _stamp() -> tuple[Path, str] | None:
+    """A file in the cache's folder, and what it holds once the cache is full. None without a cache."""
+    folder = getattr(getattr(decay_from_products, "stats", None), "cache_path", None)
+    if folder is None:
+        return None
+    engine = Path(__file__).parents[1]
+    sources = sorted([*engine.glob("kernels/*.py"), *engine.glob("solvers/*.py")])
+    state = f"{numba.__version__} {[source.stat().st_mtime_ns for source in sources]}"
+    return Path(folder) / f"warm.{sys.implementation.cache_tag}.nbi", state
+
+
+def needs_compiling() -> bool:
+    stamp = _stamp()
+    try:
+        return stamp is not None and stamp[0].read_text() != stamp[1]
+    except OSError:
+        return True
+
+
+@functools.cache
+def load_loops() -> None:
+    """Load the usual loops from the cache, so that the first fit's time is the solver's own."""
+    # Loading their libraries holds the GIL, which later would stall a fit or a drag.
+    import cvxopt  # noqa: F401
+    import scipy.linalg  # noqa: F401
+
+    sample = Sample(np.eye(2), np.arange(2), (0, 1))
+    train(sample, Settings(), train(sample, Settings()))
+
+
+def warming_up() -> Work[None]:
+    """Run every compiled loop once."""
+    X, y = np.random.default_rng(0).normal(size=(420, 12)), np.arange(420) % 2
+    trials = [Settings(solver=name, max_iter=100 if solver.online else None) for name, solver in SOLVERS.items()]
+    trials += [Settings(fit_intercept=False), Settings(kernel="laplacian"), Settings(loss="perceptron")]
+    for index, settings in enumerate(trials):
+        yield Progress(index / len(trials))
+        fit = train(Sample(X, y, (0, 1)), settings)
+        train(Sample(X[1:], y[1:], (0, 1)), settings, fit)
+    if stamp := _stamp():
+        with contextlib.suppress(OSError):
+            stamp[0].write_text(stamp[1])

@@ -1,0 +1,1 @@
+"""Figures, animations and numbers for use outside the window."""

@@ -1,0 +1,227 @@
+"""Figures, laid out unseen at their own size. The window and the command line make them alike."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from ...engine.base.errors import SvmLabError
+from ...engine.base.files import check_writable, write_atomically
+from ...engine.document.create import has_like_axes
+from ...engine.document.document import Document
+from ...engine.labs import Lab, LabResult, computing
+from ...engine.runtime.work import Progress, Work, at_once, part
+from ...engine.scene.builder import Director, Request, Scene
+from ...engine.scene.field import View
+from ...engine.scene.pinned import Pinned
+from ..canvas.scene_plot import Picture
+from ..labs.host import LabHost
+from ..panels.controls import Form
+from ..store import Choices, Store
+from ..theme import LIGHT, apply_palette, style_sheet
+from .painters import image_of, pdf_of, png_of, svg_of
+
+T = TypeVar("T")
+# Steps run on the GUI thread. They yield the slow work, to be done anywhere, and are sent its result.
+Steps: TypeAlias = Generator[Callable[[], Work[Any]], Any, T]
+
+_LEAST_LAB, _LEAST_CANVAS = (1000, 560), (400, 300)  # a smaller figure is laid out at this size, and shrunk
+_MOST_PASSES = 4
+# Qt cannot write its own headers' gradients to a PDF.
+_FLAT_HEADERS = "QHeaderView::section {{ background: {theme.panel}; border: 0; padding: 2px 4px; }}"
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What a figure shows."""
+
+    document: Document
+    choices: Choices = field(default_factory=Choices)
+    view: View | None = None  # None shows all the points
+    pinned: Pinned | None = None
+    lab: Lab | None = None
+    canvas_only: bool = False  # with what the lab draws on it
+    options: Mapping[str, Any] = field(default_factory=dict)
+    result: LabResult | None = None  # for these options, if it is at hand
+    staging: Callable[[Request], Work[Scene]] = field(default_factory=lambda: Director().completing)
+    computing: Callable[[str, Document, Mapping[str, Any], View], Work[LabResult]] = computing
+    hides_answer: bool = False  # leave out the lab's summary and conclusion, as a step does until its answer shows
+
+
+class Figure(QWidget):
+    """The canvas, or a lab beside its canvas, with nothing to press."""
+
+    def __init__(self, subject: Subject, size: tuple[int, int]) -> None:
+        super().__init__()
+        self._subject, self._size = subject, QSize(*size)
+        lab, theme = subject.lab, subject.choices.theme
+        self._store, self._picture = Store(subject.document, self), Picture(theme)
+        self._store.choices = Choices(theme, layers=subject.choices.layers, convention=subject.choices.convention)
+        self._host = LabHost(self._store, self._picture)
+        self._host.open(lab, subject.options)
+        self._has_canvas = lab is None or lab.example is not None
+        self._scene: Scene | None = None
+        self._request: Request | None = None
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        row.addWidget(self._picture, 2)
+        row.addWidget(self._host, 3)
+        self._picture.setVisible(self._has_canvas)
+        shows_lab = lab is not None and not subject.canvas_only
+        self._host.setVisible(shows_lab)
+        self.setStyleSheet(style_sheet(theme) + _FLAT_HEADERS.format(theme=theme))
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        least = _LEAST_LAB if shows_lab else _LEAST_CANVAS
+        self.setFixedSize(self._size * max(1.0, *(theme.zoom * a / b for a, b in zip(least, size, strict=True))))
+        self.show()
+        self._settle()
+        self._frame_points()
+
+    def composing(self, options: Mapping[str, Any], result: LabResult | None) -> Steps[LabResult | None]:
+        """Draw everything for these options of the lab, and return its result."""
+        subject, host, lab = self._subject, self._host, self._subject.lab
+        host.options, computed_for = dict(options), None
+        host.show_options()
+        # A legend or an axis that grows changes the room that is left for the plot, and so the view.
+        for _ in range(_MOST_PASSES):
+            view = self._picture.visible()
+            if lab is not None and (result is None or (lab.follows_view and view != computed_for)):
+                result, computed_for = (
+                    (yield partial(subject.computing, lab.name, subject.document, options, view)),
+                    view,
+                )
+            host.show_result(result)
+            if host.sheet is not None:
+                host.sheet.strip_controls()
+                if subject.hides_answer:
+                    host.sheet.summary.hide()
+                    host.sheet.conclusion.hide()
+                for form in host.findChildren(Form):  # a view may have its own
+                    form.hide()
+            if self._has_canvas:
+                yield from self._staging(view)
+            self._settle()
+            self._frame_points()
+            if self._picture.visible() == view:
+                break
+        return result
+
+    def image(self, scale: float) -> QImage:
+        return image_of(self, self._size * scale, self._store.choices.theme.paper)
+
+    def drawing(self, suffix: str) -> bytes:
+        title = "SVM Lab" if self._subject.lab is None else self._subject.lab.title
+        return (svg_of if suffix == ".svg" else pdf_of)(self, self._size, self._store.choices.theme.paper, title)
+
+    def _staging(self, view: View) -> Steps[None]:
+        subject, choices = self._subject, self._store.choices
+        if subject.lab is None:  # a lab without a result may still be hiding the workbench's model
+            choices = replace(choices, style=subject.choices.style)
+        request = Request(subject.document, view, choices.layers | choices.style.layers, choices.style.machine)
+        if request != self._request and choices.style.model:
+            self._request, self._scene = request, (yield partial(subject.staging, request))
+            if subject.pinned is not None:
+                self._picture.show_ghost(subject.pinned.title, (yield partial(subject.pinned.tracing, view)))
+        self._picture.draw(subject.document, self._scene, choices)
+
+    def _frame_points(self) -> None:
+        if self._subject.view is None:
+            self._picture.fit_points(self._subject.document)
+        else:
+            self._picture.show_view(self._subject.view, has_like_axes(self._subject.document))
+
+    def _settle(self) -> None:
+        """Only layouts are served, since any other event could start a command in the midst of this one."""
+        for _ in range(6):  # a layout's change of size posts further requests
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
+@contextmanager
+def _figure_of(subject: Subject, size: tuple[int, int]) -> Iterator[Figure]:
+    figure = Figure(subject, size)
+    try:
+        yield figure
+    finally:
+        figure.hide()
+        figure.deleteLater()
+
+
+def picturing(subject: Subject, size: tuple[int, int], scale: float) -> Steps[QImage]:
+    with _figure_of(subject, size) as figure:
+        yield from figure.composing(subject.options, subject.result)
+        return figure.image(scale)
+
+
+def saving(subject: Subject, path: Path, size: tuple[int, int], scale: float = 2.0, speed: float = 5.0) -> Steps[str]:
+    """`scale` is for a PNG, and `speed`, in frames a second, for a GIF. Returns a note for the user, or ""."""
+    suffix, note = path.suffix.lower(), ""
+    check_writable(path)  # before an animation's long work
+    with _figure_of(subject, size) as figure:
+        result = yield from figure.composing(subject.options, subject.result)
+        if suffix == ".gif":
+            content, note = yield from _animating(figure, subject, result, size, speed)
+        elif suffix == ".png":
+            content = yield partial(at_once, png_of, figure.image(scale))
+        else:
+            content = figure.drawing(suffix)
+    write_atomically(path, content)
+    return note
+
+
+def _animating(
+    figure: Figure, subject: Subject, result: LabResult | None, size: tuple[int, int], speed: float
+) -> Steps[tuple[bytes, str]]:
+    from ...engine.formats.gif import Gif, thinned
+
+    lab, every = subject.lab, () if result is None else result.frames()
+    if lab is None or lab.played is None or len(every) < 2:
+        raise SvmLabError("With these points and options there is nothing to play. Save a .png, .svg or .pdf.")
+    frames, played = thinned(every), lab.played
+    gif = Gif(size, len(frames), speed)
+
+    def drawing(value: Any) -> Steps[None]:
+        yield from figure.composing(lab.options({**subject.options, played: value}), None)
+        image = figure.image(1.0).convertToFormat(QImage.Format.Format_RGBX8888)
+        yield partial(at_once, gif.add, bytes(image.constBits()))
+
+    for index, value in enumerate(frames):
+        yield from _as_part(drawing(value), index, len(frames))
+    note = f"It shows {len(frames)} of the {len(every):,} frames, evenly spaced." if len(frames) < len(every) else ""
+    return gif.content(), note
+
+
+def _as_part(steps: Steps[None], index: int, count: int) -> Steps[None]:
+    def reporting(job: Callable[[], Work[Any]]) -> Work[Any]:
+        yield Progress(index / count, worth_showing=True)
+        return (yield from part(job(), 10 * index, 10 * count))
+
+    answer = None
+    while True:
+        try:
+            job = steps.send(answer)
+        except StopIteration:
+            return
+        answer = yield partial(reporting, job)
+
+
+def unattended(steps: Steps[T]) -> Work[T]:
+    """All of it on this thread, for the command line."""
+    apply_palette(LIGHT)
+    answer = None
+    try:
+        while True:
+            answer = yield from steps.send(answer)()
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
+    finally:
+        steps.close()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

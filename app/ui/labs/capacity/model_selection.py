@@ -1,0 +1,104 @@
+"""The heat map of cross-validation errors. Pointing previews a cell, and a click adopts it."""
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from ....engine.base.formatting import figure, percent
+from ....engine.labs.capacity.model_selection import COSTS, CRITERIA, Place, SelectionResult, varied_parameters
+from ...plots.drawing import ramp
+from ...plots.legend import Key, readable_on
+from ...plots.markers import Marker
+from ...store import CanvasStyle
+from ...theme import mixed
+from ..view import LabView
+
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
+# Each criterion has its own corner of a cell, since several may choose the same one.
+_MARKS = (("star", (-0.4, 0.28)), ("square", (0.39, 0.3)), ("down", (0.39, -0.26)), ("circle", (-0.39, -0.3)))
+
+
+class ModelSelectionView(LabView):
+    name = "model-selection"
+
+    def build(self) -> None:
+        self._pointed: Place | None = None
+        self.map = self.add_plot(0, 0, "C", "γ")
+        self.map.hovered.connect(lambda x, y: self._point_at((round(y), round(x))))
+        self.map.left.connect(lambda: self._point_at(None))
+        self.map.pressed.connect(self._adopt)
+
+    def hidden_options(self) -> set[str]:
+        return set() if len(varied_parameters(self.document.settings)) > 1 else {"parameter"}
+
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=self._pointed is None)
+
+    def show_result(self, result: SelectionResult) -> None:
+        theme, drawing, errors = self.theme, self.map.drawing, result.scores()
+        keys = self._draw_cells(result)
+        for (criterion, title), (shape, corner), colour in zip(CRITERIA.items(), _MARKS, (4, 2, 3, 6), strict=True):
+            if (place := result.choice(criterion)) is not None:
+                marker = Marker(shape, 10 if shape == "star" else 7.5, theme.colour(colour), theme.ink, 1.2)
+                drawing.markers([np.add(place[::-1], corner)], marker)
+                keys.append(Key(f"{title} picks", marker))
+        if failed := [place[::-1] for place, cell in result.cells.items() if cell is None]:
+            cross = Marker("cross", 9, None, theme.muted, 1.5)
+            drawing.markers(failed, cross)
+            keys.append(Key("No optimum reached", cross))
+        for place in result.cells:
+            if all(getattr(self.document.settings, k) == v for k, v in result.settings_to_adopt(place).items()):
+                drawing.line(_SQUARE + place[::-1], theme.ink, 2.6)
+                keys.append(Key("In use", Marker("square", 11, None, theme.ink, 2.0)))
+        if (place := self._pointed) is not None and (regions := result.regions(place, self.pane.canvas.visible())):
+            drawing.line(_SQUARE + place[::-1], theme.warning, 2.6)
+            self.underlay.regions(regions, 2.4)
+            text = f"{result.describe(place)}: CV error {percent(errors[place])}"
+            self.add_canvas_key(Key(text, line=theme.ink, width=2.4))
+        self.map.set_keys(keys)
+        self.map.set_labels("C", result.parameter_title or "This kernel has no parameter to vary")
+        self.map.set_ticks("bottom", [(column, figure(cost)) for column, cost in enumerate(COSTS)])
+        self.map.set_ticks("left", [(row, figure(v)) for row, v in enumerate(result.values) if result.parameter])
+        self.map.fit((-0.5, len(COSTS) - 0.5), (-0.5, len(result.values) - 0.5))
+
+    def _draw_cells(self, result: SelectionResult) -> list[Key]:
+        theme, drawing, errors = self.theme, self.map.drawing, result.scores()
+        known, pale = np.isfinite(errors), mixed(theme.paper, theme.accent, 0.06)
+        if not known.any():
+            return []
+        low, high = float(errors[known].min()), float(errors[known].max())
+
+        def written(error: float) -> str:
+            # The best cells need their decimal, or the least would look no better than its neighbours.
+            return f"{100 * error:.{int(error < 0.0995 or error < low + 0.02 or high - low < 0.05)}f}"
+
+        # The root spends most of the shades on the good cells, among which the choice lies.
+        depth = np.sqrt(np.where(known, errors - low, 0) / (high - low or 1))
+        shades = ramp(theme.accent, pale)[np.round(255 * depth).astype(int)]
+        drawing.image(
+            np.where(known, shades, QColor(theme.paper).rgb()), -0.5, len(COSTS) - 0.5, -0.5, len(errors) - 0.5
+        )
+        for row, column in np.argwhere(known).tolist():
+            ink = readable_on(QColor(int(shades[row, column])).name())
+            drawing.text((column, row), written(errors[row, column]), ink)
+        ticks = tuple(written(low + share * (high - low)) for share in (0, 0.25, 1))
+        return [
+            Key("Cross-validation (CV) error, %", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks)
+        ]
+
+    def _ready(self, place: Place | None) -> bool:
+        result = self.pane.result
+        return place is not None and isinstance(result, SelectionResult) and result.cells.get(place) is not None
+
+    def _point_at(self, place: Place | None) -> None:
+        if (place := place if self._ready(place) else None) != self._pointed:
+            self._pointed = place
+            self.pane.show_options()
+            self.pane.redraw()
+
+    def _adopt(self, x: float, y: float) -> None:
+        if self._ready(place := (round(y), round(x))) and isinstance(result := self.pane.result, SelectionResult):
+            self.pane.store.set("Adopt settings", **result.settings_to_adopt(place))
+            self._point_at(None)
+
+
+VIEW = ModelSelectionView

@@ -1,0 +1,137 @@
+"""The risks and the bound against the degree, or their scatter over many samples."""
+
+import numpy as np
+
+from ....engine.base.arrays import Floats
+from ....engine.base.formatting import figure
+from ....engine.labs.capacity.risk_bound import DEGREES, RiskResult
+from ...plots.drawing import point_size
+from ...plots.legend import Key
+from ...plots.markers import Marker
+from ...store import CanvasStyle
+from ...theme import mixed
+from ..common.series import draw_series, shade_vacuous
+from ..view import LabView
+
+
+class RiskBoundView(LabView):
+    name = "risk-bound"
+
+    def build(self) -> None:
+        self.risks = self.add_plot(0, 0, "Degree of the polynomial (its VC dimension h)", "Risk", span=(1, 2))
+        self.fixed = self.add_plot(1, 0, "Error on a new sample", "Samples", "One fixed model")
+        self.refitted = self.add_plot(1, 1, "Empirical risk", "Test error", "Fitted to each sample")
+        self.risks.pressed.connect(self._pick)
+
+    def hidden_options(self) -> set[str]:
+        return set() if self.options["page"] == "resample" else {"draws"}
+
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=False, settings=frozenset({"task"}))
+
+    def show_result(self, result: RiskResult) -> None:
+        self.risks.setVisible(result.draws is None)
+        for plot in (self.fixed, self.refitted):
+            plot.setVisible(result.draws is not None)
+        self._place_sliders(N=result.size, degree=result.degree)
+        self._draw_machine(result)
+        if result.draws is None:
+            self._plot_risks(result)
+        elif len(result.draws):
+            self._plot_fixed(result, result.draws[:, 0])
+            self._plot_refitted(result, result.draws[:, 1:])
+
+    def _place_sliders(self, **found: int) -> None:
+        """An automatic option keeps its empty field, and its slider goes to the value that was found."""
+        for name, value in found.items():
+            if self.options[name] is None and self.pane.sheet is not None:
+                for shown in (value, None):
+                    self.pane.sheet.form.controls[name].show_value(shown)
+
+    def _pick(self, x: float, _: float) -> None:
+        self.pane.set_option("degree", int(np.clip(round(x), DEGREES[0], DEGREES[-1])))
+
+    def _draw_machine(self, result: RiskResult) -> None:
+        theme = self.theme
+        if result.regions is not None:
+            self.underlay.regions(result.regions, 2.4)
+            self.add_canvas_key(Key(f"Degree {result.degree}", line=theme.ink, width=2.4))
+        if result.points is None or result.labels is None:
+            return
+        if result.size < len(self.document):
+            ring = Marker("circle", 1.5 * point_size(len(self.document)), None, theme.muted, 1.0)
+            self.overlay.markers(result.points, ring)
+            self.add_canvas_key(Key("Trained on", Marker("circle", 12, None, theme.muted, 1.0)))
+        else:
+            self.underlay.classes(result.points, result.labels, 4)
+            self.add_canvas_key(Key("Generated", Marker("circle", 4, theme.muted)))
+
+    def _plot_risks(self, result: RiskResult) -> None:
+        theme, drawing, degrees = self.theme, self.risks.drawing, result.degrees
+        left, right = DEGREES[0] - 0.4, DEGREES[-1] + 0.4
+        top = max(1.15, 1.1 * float(result.bound.max(where=np.isfinite(result.bound), initial=0)))
+        vacuous = shade_vacuous(drawing, left, right, top)
+        drawing.band([result.degree - 0.3, result.degree + 0.3], [-1, -1], [top, top], theme.accent, 0.08)
+        if not result.generated:
+            low, high = result.intervals.T
+            drawing.band(degrees, low, high, theme.colour(2), 0.14)
+        keys = [
+            draw_series(drawing, degrees, result.empirical, "Empirical risk", theme.colour(0), "circle", "dashed"),
+            draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
+            draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
+            draw_series(drawing, degrees, result.true, result.risk_name, theme.colour(2), "diamond"),
+            *[Key("Its 95% interval", patch=mixed(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
+            vacuous,
+        ]
+        cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
+        for least, risks, text, colour, anchor in (
+            (
+                [result.choice] if result.choice else [],
+                result.bound,
+                "Least bound",
+                theme.ink,
+                (0.1, 2.2) if cramped else (-0.1, -0.5),
+            ),
+            (result.best_degrees.tolist(), result.true, f"Least {result.error_name}", theme.colour(2), (-0.15, 1.6)),
+        ):
+            if 0 < len(least) < len(degrees):  # where all tie, none is the least
+                places = [(degree, risks[degree - 1]) for degree in least]
+                drawing.markers(places, Marker("circle", 19, None, colour, 2.2))
+                drawing.text(places[0], text, colour, anchor, 1.1, bold=True, plate=True)
+        if len(beyond := degrees[np.isinf(result.bound)]):
+            drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, plate=True)
+        self.risks.set_keys(keys)
+        ticks = zip(DEGREES.tolist(), result.vc, strict=True)
+        self.risks.set_ticks("bottom", [(p, f"{p} ({figure(h, 3)})" if h < 1e4 else str(p)) for p, h in ticks])
+        self.risks.fit((left, right), (-0.03, top))
+
+    def _plot_fixed(self, result: RiskResult, risks: Floats) -> None:
+        theme, drawing, truth = self.theme, self.fixed.drawing, result.true[result.degree - 1]
+        # A bar holds a whole number of possible error counts, or some would look too tall.
+        errors = np.round(risks * result.size).astype(np.int64)
+        width = 1 + int(np.ptp(errors)) // 20
+        bars, counts = np.unique(errors // width, return_counts=True)
+        shade = mixed(theme.paper, theme.colour(0), 0.7)
+        drawing.bars((bars * width + (width - 1) / 2) / result.size, counts, 0.9 * width / result.size, shade)
+        drawing.line([(truth, 0), (truth, 1.1 * counts.max())], theme.ink, 2.6)
+        self.fixed.set_keys([Key(result.risk_name, line=theme.ink, width=2.6)])
+        self.fixed.set_labels("Error on a new sample" if result.generated else "Error on a resample", "Samples")
+        self.fixed.fit(y=(0, 1.1 * counts.max()))
+
+    def _plot_refitted(self, result: RiskResult, risks: Floats) -> None:
+        theme, drawing, term = self.theme, self.refitted.drawing, result.confidence[result.degree - 1]
+        dot, reach = Marker("circle", 6, theme.colour(0), theme.paper, 0.6), max(1.15 * float(risks.max()), 0.02)
+        drawing.line([(0, 0), (1, 1)], theme.muted, 1.5, "dashed")
+        keys = [Key("A sample", dot), Key("Equal", line=theme.muted, dash="dashed", width=1.5)]
+        if term < reach:
+            drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
+            keys.append(Key("Bound", line=theme.ink))
+        elif np.isfinite(term):
+            drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), plate=True)
+        drawing.markers(risks, dot)
+        self.refitted.set_keys(keys)
+        self.refitted.set_labels("Empirical risk", result.risk_name)
+        self.refitted.fit((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
+
+
+VIEW = RiskBoundView

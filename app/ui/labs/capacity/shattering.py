@@ -1,0 +1,114 @@
+"""The gallery of labellings, one of them enlarged on the canvas, and their count against the growth function."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout
+
+from ....engine.base import limits
+from ....engine.labs.capacity.labellings import SEPARATED, Verdict
+from ....engine.labs.capacity.shattering import PRESETS, Preset, ShatteringResult
+from ...plots.legend import Key
+from ...plots.markers import Marker, class_marker
+from ...store import CanvasStyle
+from ...widgets import SHORTCUT, small_button
+from ..view import LabView
+from .gallery import Gallery, Overview
+
+_KERNEL_SETTINGS = frozenset({"kernel", "expression", "gamma", "degree", "coef0"})
+
+
+class ShatteringView(LabView):
+    name = "shattering"
+
+    def build(self) -> None:
+        row, self.presets = QHBoxLayout(), {}
+        for preset in PRESETS:
+            help_text = f"Put these {len(preset.points)} points on the canvas."
+            self.presets[preset.title] = small_button(preset.title, help_text, partial(self._use, preset))
+            self.presets[preset.title].setObjectName(SHORTCUT)
+            row.addWidget(self.presets[preset.title])
+        row.addStretch()
+        self.gallery, self.overview = Gallery(self.theme), Overview(self.theme)
+        self.grid.addLayout(row, 0, 0, 1, 2)
+        self.grid.addWidget(self.gallery, 1, 0)
+        self.grid.addWidget(self.overview, 2, 0)
+        self.counts = self.add_plot(1, 1, "Points n", "Labellings", span=(2, 1), log_y=True)
+        self.grid.setColumnStretch(0, 2)
+        self.grid.setColumnStretch(1, 1)
+        self.grid.setRowStretch(1, 1)
+        self.gallery.pressed.connect(partial(self._enlarge, self.gallery))
+        for signal in (self.overview.pressed, self.overview.dragged):
+            signal.connect(partial(self._enlarge, self.overview))
+
+    def hidden_options(self) -> set[str]:
+        return {"degree", "gamma"} - {{"polynomial": "degree", "gaussian": "gamma"}.get(self.options["family"])}
+
+    def canvas_style(self) -> CanvasStyle:
+        heeded = _KERNEL_SETTINGS if self.options["family"] == "workbench" else frozenset()
+        if self.options["family"] != "polynomial":  # which scales the points in its own way
+            heeded |= {"scale"}
+        return CanvasStyle(model=False, labels=False, settings=heeded | {"task"})
+
+    def show_result(self, result: ShatteringResult) -> None:
+        self.overview.setVisible(len(result.verdicts) > 64)
+        self.overview.show_result(result)
+        self.gallery.show_result(result)
+        self._draw_enlarged(result)
+        self._plot_counts(result)
+
+    def _use(self, preset: Preset) -> None:
+        self.pane.store.commit(preset.document(), f"Use {preset.title.lower()}", replaces=True)
+        self.pane.set_options(**preset.options())
+
+    def _enlarge(self, plot: Gallery | Overview, x: float, y: float) -> None:
+        if (number := plot.labelling_at(x, y)) is not None:
+            self.pane.set_option("labelling", number)
+
+    def _draw_enlarged(self, result: ShatteringResult) -> None:
+        theme, chosen = self.theme, result.enlarged
+        keys = [Key(text, class_marker(theme, label)) for label, text in enumerate(("Label −", "Label +"))]
+        if chosen.regions is not None:
+            self.underlay.regions(chosen.regions, 2.4)
+            keys += [Key("Boundary", line=theme.ink), Key("Margins", line=theme.muted, dash="dashed", width=1.4)]
+        for label, outline in enumerate(chosen.hulls):
+            self.underlay.fill(outline, theme.colour(label), 0.2)
+            self.underlay.line(outline, theme.colour(label), 3.0)
+        if chosen.meeting is not None:
+            self.overlay.markers([chosen.meeting], Marker("circle", 36, None, theme.warning, 2.5))
+            self.overlay.text(chosen.meeting, "The hulls meet here", theme.warning, (0.5, -1.1), 1.25, True, True)
+            keys.append(Key("Convex hulls", line=theme.muted, width=3.0))
+        elif len(chosen.culprits):
+            self.overlay.markers(result.points[chosen.culprits], Marker("circle", 30, None, theme.warning, 2.5))
+            keys.append(Key("This family cannot separate these", Marker("circle", 13, None, theme.warning, 2.0)))
+        self.overlay.classes(result.points, chosen.positive * 1, 17)
+        for key in keys:
+            self.add_canvas_key(key)
+
+    def _plot_counts(self, result: ShatteringResult) -> None:
+        theme, drawing, count = self.theme, self.counts.drawing, len(result.points)
+        sizes = np.arange(1, min(max(count + 2, 6), limits.SHATTER_POINTS) + 1)
+        drawing.curve(sizes, 2.0**sizes, theme.muted, 1.8, "dashed")
+        here = Marker("diamond", 11, theme.ink, theme.paper)
+        keys = [Key("2ⁿ", line=theme.muted, dash="dashed", width=1.8), Key("These points", here)]
+        if result.vc is not None:
+            most = [(size, result.growth(size)) for size in sizes.tolist()]
+            drawing.line(most, theme.accent, 2.2)
+            drawing.markers(most, Marker("circle", 5, theme.accent))
+            keys.append(Key("Any margin" if result.least_margin else "Growth function", line=theme.accent))
+        h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
+        if h is not None and h <= sizes[-1]:
+            drawing.rule(theme.muted, x=h)
+            drawing.text((h, 1.5), f"h {relation} {h:g}", anchor=(0.5, 1), bold=True, plate=True)
+        if not result.count(Verdict.PENDING):
+            drawing.markers([(count, result.count(*SEPARATED))], here)
+        self.counts.set_keys(keys)
+        step = 1 + len(sizes) // 8
+        self.counts.set_ticks("bottom", [(size, str(size)) for size in sizes[step - 1 :: step].tolist()])
+        self.counts.set_ticks(
+            "left", [(np.log10(2.0**size), str(2**size)) for size in sizes[step - 1 :: step].tolist()]
+        )
+        self.counts.fit(y=(1.4, None))
+
+
+VIEW = ShatteringView

@@ -1,0 +1,106 @@
+"""The bounds and the errors side by side, and the smallest enclosing sphere on the canvas."""
+
+import math
+
+import numpy as np
+
+from ....engine.base.formatting import figure
+from ....engine.labs.capacity.svm_bounds import BoundsResult, assesses_workbench
+from ...plots.legend import Key
+from ...plots.markers import Marker
+from ...store import CanvasStyle
+from ..common.series import draw_series, shade_vacuous
+from ..view import LabView
+
+_TOP = 1.16
+_HEEDED = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "hard_margin", "class_weight", "scale"})
+
+
+class SvmBoundsView(LabView):
+    name = "svm-bounds"
+
+    def build(self) -> None:
+        self.errors = self.add_plot(0, 0, "C", "Share of the points", span=(2, 1), log_x=True)
+        self.lengths = self.add_plot(0, 1, "C", "Length", log_x=True, log_y=True)
+        self.capacity = self.add_plot(1, 1, "C", "Capacity", log_x=True, log_y=True)
+        self.errors.set_ticks("left", [(share / 100, f"{share}%") for share in range(0, 101, 20)])
+        self.grid.setColumnStretch(0, 4)
+        self.grid.setColumnStretch(1, 3)
+        self._plots = {self.errors: "Share of the points", self.lengths: "Length", self.capacity: "Capacity"}
+        for plot in self._plots:
+            plot.pressed.connect(self._adopt)
+
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=assesses_workbench(self.document), settings=_HEEDED)
+
+    def show_result(self, result: BoundsResult) -> None:
+        if result.regions is not None:
+            self.underlay.regions(result.regions, 2.4)
+            self.add_canvas_key(Key("Boundary", line=self.theme.ink, width=2.4))
+            self.add_canvas_key(Key("Margins", line=self.theme.muted, dash="dashed", width=1.4))
+        self._draw_ball(result)
+        theme, xs = self.theme, result.values
+        ends = xs[0] / 2.2, xs[-1] * 2.2
+        self._plot_errors(result, ends)
+        diameter, margin, drawing = result.series("diameter"), result.series("margin"), self.lengths.drawing
+        self.lengths.set_keys([
+            draw_series(drawing, xs, diameter, "Diameter D", theme.colour(2), "circle"),
+            draw_series(drawing, xs, margin, "Margin M", theme.ink, "square", "dashed"),
+        ])  # fmt: skip
+        drawing = self.capacity.drawing
+        self.capacity.set_keys([
+            draw_series(drawing, xs, result.series("squared_ratio"), "D²/M²", theme.colour(2), "circle", "dashed"),
+            draw_series(drawing, xs, result.series("vc_estimate"), "h (heuristic)", theme.ink, "square"),
+        ])  # fmt: skip
+        for plot, label in self._plots.items():
+            units = " (scaled)" * (result.scaled and plot is self.lengths)
+            plot.set_labels("C" if result.swept == "C" else "γ", label + units)
+            if math.isfinite(result.current):
+                plot.drawing.rule(theme.accent, x=result.current, dash="solid")
+            ticks = xs[::2] if plot is self.errors else xs[2::4]
+            plot.set_ticks("bottom", [(math.log10(x), figure(x)) for x in ticks])
+            plot.fit(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
+
+    def _adopt(self, x: float, _: float) -> None:
+        if isinstance(result := self.pane.result, BoundsResult):
+            soft = {"hard_margin": False} if result.swept == "C" else {}
+            self.pane.store.set(f"Change {result.swept}", **{result.swept: float(f"{x:.2g}")}, **soft)
+
+    def _plot_errors(self, result: BoundsResult, ends: tuple[float, float]) -> None:
+        theme, drawing, xs = self.theme, self.errors.drawing, np.array(result.values)
+        vacuous, most = shade_vacuous(drawing, *ends, _TOP), result.rates("radius_margin")
+        left_out, folded = result.rates("leave_one_out_errors"), result.series("cross_validation_error")
+        keys = [
+            draw_series(drawing, xs, left_out, "Leave-one-out", theme.ink, "circle"),
+            draw_series(drawing, xs, folded, "Cross-validation", theme.colour(4), "diamond", "dotted"),
+            draw_series(drawing, xs, result.rates("support_vectors"), "SV bound", theme.colour(0), "square", "dashed"),
+            draw_series(drawing, xs, most, "Radius–margin", theme.colour(3), "down", "dashed"),
+            vacuous,
+        ]
+        if ends[0] <= result.current <= ends[1]:
+            keys.append(Key("In use", line=theme.accent, width=1.4))
+        if (above := xs[most > _TOP]).size:
+            arrow = Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
+            drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.035)]), arrow)
+            keys.insert(4, Key("Off the scale", arrow))
+        self.errors.set_keys(keys)
+
+    def _draw_ball(self, result: BoundsResult) -> None:
+        theme, ball = self.theme, result.ball
+        colour = theme.colour(2)
+        if ball.outline is not None and ball.centre is not None:
+            self.underlay.line(ball.outline, colour, 2.2)
+            self.underlay.line([ball.centre, ball.touching[0]], colour, 1.4, "dotted")
+            self.underlay.markers([ball.centre], Marker("plus", 9, colour))
+            self.overlay.text((ball.centre + ball.touching[0]) / 2, "R", colour, scale=1.3, bold=True, plate=True)
+            self.add_canvas_key(Key("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
+        for places, shape, edge, text in (
+            (ball.touching, "square", colour, "On the sphere"),
+            (result.missed, "diamond", theme.warning, "Leave-one-out error"),
+        ):
+            if len(places):
+                self.overlay.markers(places, Marker(shape, 18 if shape == "diamond" else 14, None, edge, 1.6))
+                self.add_canvas_key(Key(text, Marker(shape, 10, None, edge, 1.6)))
+
+
+VIEW = SvmBoundsView

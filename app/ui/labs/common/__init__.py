@@ -1,0 +1,1 @@
+"""Drawing code that the views of several groups share."""

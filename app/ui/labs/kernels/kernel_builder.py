@@ -1,0 +1,166 @@
+"""An editor for a kernel, its Gram matrix and eigenvalues, and K(a, .) on the canvas."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from ....engine.base.errors import SvmLabError
+from ....engine.base.formatting import figure
+from ....engine.kernels.parser import free_parameters, parse_kernel
+from ....engine.labs.kernels.kernel_builder import LAB, BuilderResult
+from ....engine.labs.kernels.kernel_rules import RULES
+from ....engine.labs.kernels.kernel_space import Objection
+from ....engine.scene.field import segments
+from ...formulas.formula import Formula
+from ...panels.controls import TextControl
+from ...plots.legend import Key
+from ...plots.markers import Marker
+from ...store import CanvasStyle
+from ...widgets import Choice, explain, plain_label, small_button
+from ..view import LabView
+from .shared import draw_field, draw_gram, in_figure, row_of
+
+_EXAMPLES = list(RULES.values())
+_STEPS = [rule for rule in _EXAMPLES if rule.step]
+_MOST_WEIGHTS = 8
+
+
+def _parsed(text: str) -> str:
+    parse_kernel(text)
+    return text.strip()
+
+
+class BuilderView(LabView):
+    name = "kernel-builder"
+
+    def build(self) -> None:
+        self.examples, self.steps = Choice(), Choice()
+        for box, rules, title, about in (
+            (self.examples, _EXAMPLES, "Examples", "An example of each rule, and two that are not kernels."),
+            (self.steps, _STEPS, "Build on it by a rule", "Apply a rule to the kernel below, then edit the result."),
+        ):
+            box.setPlaceholderText(title)
+            box.addItems([rule.title for rule in rules])
+            explain(box, title, about)
+        self.examples.activated.connect(lambda index: self._write(_EXAMPLES[index].example))
+        self.steps.activated.connect(self._build_on)
+        self.adopt = small_button("Use in the workbench", "Train the workbench's model with it.", self._adopt)
+        self.editor, self.problem = TextControl(LAB.parameters[0], _parsed), plain_label(role="problem", wrap=True)
+        self.editor.edited.connect(self._write)
+        self.editor.objected.connect(self._object)
+        self.formula = Formula(self.theme, lines=1.15)
+        self._rows = (
+            row_of(self.examples, self.steps, self.adopt, stretched=(self.examples, self.steps)),
+            row_of(plain_label("Kernel"), self.editor, stretched=(self.editor,)),
+        )
+        for row, widget in enumerate((*self._rows, self.problem, self.formula)):
+            self.grid.addWidget(widget, row, 0, 1, 2)
+        self.problem.hide()
+        self.gram = self.add_plot(4, 0, "Point j, class by class", "Point i", "Gram matrix")
+        self.spectrum = self.add_plot(4, 1, "Rank", "Eigenvalue (signed log scale)", "Eigenvalues")
+        self.grid.setRowStretch(4, 1)
+
+    def hidden_options(self) -> set[str]:
+        return set(self.options)
+
+    def canvas_style(self) -> CanvasStyle:
+        # The expression replaces the workbench's kernel, and takes from there only the parameters that it leaves out.
+        try:
+            borrowed = frozenset(free_parameters(self.options["kernel"]))
+        except SvmLabError:
+            borrowed = frozenset()
+        return CanvasStyle(model=False, settings=borrowed | {"scale"})
+
+    def show_result(self, result: BuilderResult | Objection) -> None:
+        text, examples = self.options["kernel"], [rule.example for rule in _EXAMPLES]
+        needed = self.pane.store.choices.needed
+        for row in self._rows:
+            row.setVisible(not in_figure(self) and (needed is None or "kernel" in needed))
+        self.editor.show_value(text)
+        self.examples.setCurrentIndex(examples.index(text) if text in examples else -1)
+        in_use = text == self.document.settings.kernel
+        self.adopt.setEnabled(isinstance(result, BuilderResult) and not in_use)
+        self.adopt.setText("In the workbench" if in_use else "Use in the workbench")
+        if isinstance(result, Objection):
+            self._object(result.text)
+            self.formula.show_formula(self.theme, "")
+            return
+        if not self.editor.field.isModified():
+            self._object("")
+        self.formula.show_formula(self.theme, f"K(a, b) = {result.kernel.latex()}", result.kernel.text())
+        self._draw_canvas(result)
+        self._draw_matrix(result)
+        self._draw_spectrum(result)
+
+    def _write(self, text: str) -> None:
+        self.pane.set_option("kernel", text)
+
+    def _object(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _build_on(self, index: int) -> None:
+        self.steps.setCurrentIndex(-1)
+        try:
+            self._write(_parsed(_STEPS[index].applied_to(self.options["kernel"])))
+        except SvmLabError as error:
+            self._object(str(error))
+
+    def _adopt(self) -> None:
+        self.pane.store.set("Use the built kernel", kernel=self.options["kernel"])
+
+    def _move(self, name: str, x: float, y: float) -> None:
+        self.pane.set_options(**{f"{name}x": x, f"{name}y": y})
+
+    def _draw_canvas(self, result: BuilderResult) -> None:
+        theme, witness = self.theme, result.spectrum.witness
+        self.add_canvas_key(draw_field(self.underlay, result.view, result.field, "K(a, ·)"))
+        if len(result.circle):
+            self.underlay.line(result.circle, theme.ink, 1.5, "dashed")
+            self.add_canvas_key(Key("As far from a as b", line=theme.ink, dash="dashed", width=1.5))
+        if witness is not None:
+            places = result.places[witness.rows]
+            self.overlay.markers(places, self._alarm(22))
+            self.add_canvas_key(Key("Witness", self._alarm(13)))
+            if 1 < len(places) <= _MOST_WEIGHTS:
+                for place, weight in zip(places, witness.weights, strict=True):
+                    self.overlay.text(place, f"g = {figure(weight, 2)}", theme.warning, (0.5, -0.8), 1, True, True)
+        for name, (x, y) in zip("ab", result.ends.tolist(), strict=True):
+            self.overlay.markers((x, y), Marker("square", 20, theme.paper, theme.ink, 1.8))
+            self.overlay.text((x, y), name, scale=1.15, bold=True)
+            self.add_handle((x, y), partial(self._move, name))
+
+    def _alarm(self, size: float) -> Marker:
+        return Marker("circle", size, None, self.theme.warning, 2.2)
+
+    def _draw_matrix(self, result: BuilderResult) -> None:
+        witness, size = result.spectrum.witness, len(result.labels)
+        self.gram.set_keys([draw_gram(self.gram, result.spectrum.gram, result.labels)])
+        if witness is not None and len(witness.rows) <= _MOST_WEIGHTS:
+            self.gram.drawing.markers([(j + 1, -i - 1) for i in witness.rows for j in witness.rows], self._alarm(11))
+        ticks = sorted({1, *range(0, size, 10 * math.ceil(size / 50) if size > 12 else 2)} - {0})
+        self.gram.set_ticks("left", [(-tick, str(tick)) for tick in ticks])
+        for plot in (self.gram, self.spectrum):
+            plot.set_ticks("bottom", [(tick, str(tick)) for tick in ticks])
+
+    def _draw_spectrum(self, result: BuilderResult) -> None:
+        theme, drawing, keys = self.theme, self.spectrum.drawing, []
+        heights, ticks = result.spectrum.stretched()
+        tips = np.column_stack([np.arange(len(heights)) + 1, heights])
+        drawing.rule(theme.muted, y=0.0, dash="solid")
+        for name, chosen, marker in (
+            ("Positive", heights > 0, Marker("circle", 6, theme.colour(2))),
+            ("Zero", heights == 0, Marker("circle", 5, theme.paper, theme.muted)),
+            ("Negative", heights < 0, Marker("down", 8, theme.warning)),
+        ):
+            if chosen.any():
+                drawing.line(segments(tips[chosen] * (1, 0), tips[chosen]), marker.fill or theme.ink, 1.0)
+                drawing.markers(tips[chosen], marker)
+                keys.append(Key(f"{name}: {chosen.sum()}", marker))
+        self.spectrum.set_keys(keys)
+        self.spectrum.set_ticks("left", ticks)
+        self.spectrum.fit(y=(min(heights.min(), -2.5) - 0.8, max(heights.max(), 2.5) + 0.8))
+
+
+VIEW = BuilderView

@@ -1,0 +1,70 @@
+"""What the views of the kernel labs share."""
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from ....engine.base.arrays import AnyArray, Floats, Ints
+from ....engine.base.formatting import figure
+from ....engine.scene.field import View
+from ...plots.drawing import Drawing, ramp
+from ...plots.legend import Key
+from ...plots.markers import Marker
+from ...plots.plot import Plot
+from ...theme import Theme, mixed
+from ..view import LabView
+
+_POSITIVE, _NEGATIVE = 2, 3  # colours that the first two classes do not have
+
+
+def in_figure(view: LabView) -> bool:
+    """Whether the lab is drawn without its controls."""
+    return view.pane.sheet is not None and view.pane.sheet.form.isHidden()
+
+
+def row_of(*widgets: QWidget, stretched: tuple[QWidget, ...] = ()) -> QWidget:
+    holder = QWidget()
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        row.addWidget(widget, int(widget in stretched))
+    if not stretched:
+        row.addStretch()
+    return holder
+
+
+def ring(theme: Theme, size: float = 13) -> Marker:
+    return Marker("circle", size, None, theme.ink, 1.4)
+
+
+def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple[AnyArray, Key]:
+    """Colours for signed values, with paper for zero and for no value; and their key."""
+    values = np.where(np.isfinite(values), values, 0.0)
+    reach = float(np.abs(values).max()) or 1.0
+    low, high = (mixed(theme.paper, theme.colour(index), depth) for index in (_NEGATIVE, _POSITIVE))
+    table = np.concatenate([ramp(low, theme.paper, 128), ramp(theme.paper, high, 128)[1:]])
+    colours = table[np.round(127 + 127 * (values / reach)).astype(np.int64)]
+    if values.min() >= 0:
+        return colours, Key(name, bar=(theme.paper, high), ticks=("0", figure(reach, 2)))
+    return colours, Key(name, bar=(low, theme.paper, high), ticks=(figure(-reach, 2), "0", figure(reach, 2)))
+
+
+def draw_field(drawing: Drawing, view: View, values: Floats, name: str, depth: float = 0.55) -> Key:
+    """Shade by a function on a grid that runs from edge to edge of `view`."""
+    colours, key = shades(drawing.theme, values, name, depth)
+    across, up = (view.right - view.left) / (values.shape[1] - 1) / 2, (view.top - view.bottom) / (len(values) - 1) / 2
+    drawing.image(colours, view.left - across, view.right + across, view.bottom - up, view.top + up, smooth=True)
+    return key
+
+
+def draw_gram(plot: Plot, gram: Floats, labels: Ints) -> Key:
+    """Cell (i, j), counted from 1, lies at (j, -i). Strips along two edges give the classes."""
+    size, (colours, key) = len(gram), shades(plot.theme, gram, "K")
+    strip, end = 0.035 * size, size + 0.5
+    plot.drawing.image(colours[::-1], 0.5, end, -end, -0.5)
+    starts = np.flatnonzero(np.diff(labels, prepend=-1))
+    for first, last in zip(starts + 0.5, np.append(starts[1:], size) + 0.5, strict=True):
+        colour, near, far = plot.theme.colour(int(labels[int(first)])), 0.5 - 0.3 * strip, 0.5 - 1.3 * strip
+        plot.drawing.fill([(first, -near), (last, -near), (last, -far), (first, -far)], colour, 1.0)
+        plot.drawing.fill([(near, -first), (near, -last), (far, -last), (far, -first)], colour, 1.0)
+    plot.fit((0.5 - 1.3 * strip, end), (-end, 1.3 * strip - 0.5))
+    return key

@@ -1,0 +1,217 @@
+"""A list of items to edit, their Gram matrix and embedding, and why a new item gets its class."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+
+from ....engine.base.formatting import figure
+from ....engine.labs.kernels.kernel_space import Objection
+from ....engine.labs.kernels.structure_kinds import KINDS
+from ....engine.labs.kernels.structured import LAB, StructuredResult
+from ....engine.scene.field import segments
+from ...panels.controls import Form, control_for
+from ...plots.legend import Key
+from ...plots.markers import Marker, class_marker
+from ...store import CanvasStyle
+from ...theme import mixed
+from ...widgets import explain, plain_label, small_button
+from ..view import LabView
+from .shared import draw_gram, in_figure, ring, row_of
+
+_PARAMETERS = {parameter.name: parameter for parameter in LAB.parameters}
+_SETTINGS = ("kind", "length", "rounds", "C", "normalise")
+_MOST_BARS, _MOST_NAMED = 6, 16
+
+
+def _short(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+class StructuredView(LabView):
+    name = "structured"
+
+    def build(self) -> Iterator[None]:
+        self._pointed: int | None = None
+        self._loading = False
+        self.form, self.items, self.query = Form(), QPlainTextEdit(), QLineEdit()
+        for name in _SETTINGS:
+            self.form.add(control_for(_PARAMETERS[name]), partial(self._set, name))
+        self.items.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.items.setTabChangesFocus(True)
+        self.items.textChanged.connect(self._typed)
+        self.query.textEdited.connect(partial(self._set, "query"))
+        explain(self.query, "New item", _PARAMETERS["query"].help)
+        self.restore = small_button(
+            "Example list", "Put the example back. Undo in the list reverses it.", self._restore
+        )
+        self.problem, heading = plain_label(role="problem", wrap=True), plain_label("Class: item", "muted")
+        self._editors = QWidget()
+        self._editors.setFixedWidth(round(300 * self.theme.zoom**0.3))
+        column = QVBoxLayout(self._editors)
+        column.setContentsMargins(0, 0, 6, 0)
+        column.setSpacing(4)
+        column.addWidget(self.form)
+        column.addWidget(row_of(heading, self.restore, stretched=(heading,)))
+        column.addWidget(self.items, 1)
+        column.addWidget(self.problem)
+        column.addWidget(row_of(plain_label("New item", "figure"), self.query, stretched=(self.query,)))
+        self.problem.hide()
+        self.grid.addWidget(self._editors, 0, 0, 2, 1)
+        yield
+        self.gram = self.add_plot(0, 1, "Item", "", "Gram matrix")
+        self.embedding = self.add_plot(0, 2, "Decision value f", "Kernel PC 1 across w", "Projection")
+        yield
+        self.picture = self.add_plot(1, 1, "", "", "The new item", bare=True)
+        self.bars = self.add_plot(1, 2, "Contribution to f", "", "Shared parts")
+        for index, stretch in enumerate((8, 5) if self.theme.zoom == 1 else (6, 5)):
+            self.grid.setRowStretch(index, stretch)
+            self.grid.setColumnStretch(index + 1, 1)
+        self.embedding.hovered.connect(self._hover)
+        self.embedding.left.connect(lambda: self._point_at(None))
+        self._show_options()
+
+    def hidden_options(self) -> set[str]:
+        self._show_options()  # this is asked whenever an option changes, before any result comes
+        return set(self.options)
+
+    def canvas_style(self) -> CanvasStyle:
+        return CanvasStyle(model=False, settings=frozenset())
+
+    def show_result(self, result: StructuredResult | Objection) -> None:
+        self._editors.setVisible(not in_figure(self) or isinstance(result, Objection))
+        self.problem.setVisible(isinstance(result, Objection))
+        if isinstance(result, Objection):
+            self.problem.setText(result.text)
+            for plot in (self.gram, self.bars):
+                plot.set_ticks("left", [])
+            if isinstance(result.rest, StructuredResult):
+                self._draw_gram(result.rest)
+                self._draw_embedding(result.rest, with_query=False)
+            return
+        self._draw_gram(result)
+        self._draw_embedding(result)
+        self._draw_query(result)
+        self._draw_bars(result)
+
+    def _show_options(self) -> None:
+        options = self.options
+        kind = options["kind"]
+        for name, control in self.form.controls.items():
+            control.show_value(options[name])
+        self.form.show_rows({name for name, owner in (("length", "strings"), ("rounds", "graphs")) if owner != kind})
+        explain(self.items, "Items", _PARAMETERS[kind].help)
+        if self.items.toPlainText() != options[kind]:
+            self._loading = True
+            self.items.setPlainText(options[kind])
+            self._loading = False
+        self.query.setPlaceholderText(KINDS[kind].query)
+        if self.query.text() != options["query"]:
+            self.query.setText(options["query"])
+        self.restore.setEnabled(options[kind] != KINDS[kind].listing)
+
+    def _set(self, name: str, value: object) -> None:
+        other_kind = name == "kind" and value != self.options["kind"]
+        self.pane.set_options(**{name: value}, **({"query": ""} if other_kind else {}))
+
+    def _typed(self) -> None:
+        if not self._loading:
+            self._set(self.options["kind"], self.items.toPlainText())
+
+    def _restore(self) -> None:
+        self.items.selectAll()
+        self.items.insertPlainText(KINDS[self.options["kind"]].listing)
+
+    def _hover(self, x: float, y: float) -> None:
+        if isinstance(result := self.pane.result, StructuredResult):
+            gaps = np.hypot(*((result.embedding[:-1] - (x, y)) / self.embedding.visible().pixel).T)
+            self._point_at(int(gaps.argmin()) if gaps.min() < 14 * self.theme.zoom else None)
+
+    def _point_at(self, index: int | None) -> None:
+        if index != self._pointed:
+            self._pointed = index
+            self.pane.redraw()
+
+    def _draw_gram(self, result: StructuredResult) -> None:
+        size = len(result.texts)
+        title = "Normalised Gram matrix" if result.normalised else "Gram matrix"
+        self.gram.set_keys([draw_gram(self.gram, result.gram, result.labels)], title)
+        numbers = range(1, size + 1, 1 + (size - 1) // _MOST_NAMED)
+        if self.theme.zoom == 1:
+            ticks = [(-float(n), f"{_short(result.texts[n - 1], 18)}  {n}") for n in numbers]
+        else:  # large type leaves room for the classes' names alone
+            rows = [np.flatnonzero(result.labels == label) + 1 for label in range(len(result.classes))]
+            ticks = [(-each.mean(), _short(name, 10)) for each, name in zip(rows, result.classes, strict=True)]
+        self.gram.set_ticks("left", ticks)
+        self.gram.set_ticks("bottom", [(n, str(n)) for n in range(1, size + 1, 1 + size // 9)])
+
+    def _draw_embedding(self, result: StructuredResult, with_query: bool = True) -> None:
+        theme, drawing, places = self.theme, self.embedding.drawing, result.embedding[:-1]
+        star = Marker("star", 16, theme.colour(int(result.value >= 0)), theme.ink, 1.3)
+        drawing.rule(theme.ink, x=0.0, dash="solid")
+        for side in (-1.0, 1.0):
+            drawing.rule(theme.muted, x=side, dash="dashed")
+        drawing.classes(places, result.labels, 9)
+        drawing.markers(places[result.coef != 0], ring(theme, 16))
+        if with_query:
+            drawing.markers(result.embedding[-1], star)
+        if self._pointed is not None and self._pointed < len(places):
+            words = f"{self._pointed + 1}  {_short(result.texts[self._pointed], 40)}"
+            drawing.text(places[self._pointed], words, anchor=(0.5, 1.6), bold=True, plate=True)
+        keys = [Key(_short(name, 14), class_marker(theme, index)) for index, name in enumerate(result.classes)]
+        keys += [
+            Key("New", star.zoomed(0.7)),
+            Key("Support vector", ring(theme)),
+            Key("Boundary", line=theme.ink, width=1.4),
+        ]
+        self.embedding.set_keys([*keys, Key("Margins", line=theme.muted, dash="dashed", width=1.4)])
+        reach = 1.15 * max(float(np.abs(result.embedding[:, 0]).max()), 1.1)
+        low, high = result.embedding[:, 1].min(), result.embedding[:, 1].max()
+        room = 0.1 * (high - low) or 1.0
+        self.embedding.fit((-reach, reach), (low - room, high + room))
+
+    def _draw_query(self, result: StructuredResult) -> None:
+        theme, drawing, structure = self.theme, self.picture.drawing, result.query.structure
+        places, pulls = result.node_places, result.node_pulls
+        strongest, small = float(np.abs(pulls).max(initial=0.0)) or 1.0, len(places) > 30
+        edges = np.array(structure.edges, dtype=np.int64).reshape(-1, 2)
+        drawing.line(segments(places[edges[:, 0]], places[edges[:, 1]]), theme.muted, 1.5)
+        for place, name, pull in zip(places, structure.nodes, pulls.tolist(), strict=True):
+            shade = mixed(theme.paper, theme.colour(int(pull > 0)), 0.6 * abs(pull) / strongest)
+            if self.options["kind"] == "texts":
+                half = len(name) / 2 + 0.8
+                drawing.fill(place + np.array([(-half, -0.4), (half, -0.4), (half, 0.4), (-half, 0.4)]), shade, 1.0)
+            else:
+                drawing.markers(place, Marker("circle", 14 if small else 25, shade, theme.muted))
+            drawing.text(place, name, scale=0.85 if small else 1.2, bold=not small)
+        self.picture.set_keys([
+            Key(f"Pulls to {_short(name, 10)}", patch=mixed(theme.paper, theme.colour(index), 0.6))
+            for index, name in enumerate(result.classes)
+        ])  # fmt: skip
+        if len(places):
+            drawn = np.concatenate(drawing.extent)
+            low, high = np.nanmin(drawn, axis=0), np.nanmax(drawn, axis=0)
+            room = np.maximum(0.12 * (high - low), (0.8, 0.6))
+            self.picture.fit((low[0] - room[0], high[0] + room[0]), (low[1] - room[1], high[1] + room[1]))
+
+    def _draw_bars(self, result: StructuredResult) -> None:
+        theme, drawing = self.theme, self.bars.drawing
+        most = round(_MOST_BARS / theme.zoom)
+        shown = most if len(result.parts) <= most else most - 1
+        bars = [(f"“{_short(part.name, 16)}”", part.contribution) for part in result.parts[:shown]]
+        if rest := result.parts[shown:]:
+            bars.append((f"{len(rest)} more", sum(part.contribution for part in rest)))
+        bars.append(("Bias", result.bias))
+        drawing.rule(theme.muted, x=0.0, dash="solid")
+        for row, (_, size) in enumerate(bars):
+            corners = [(0, -row - 0.36), (size, -row - 0.36), (size, -row + 0.36), (0, -row + 0.36)]
+            drawing.fill(corners, theme.colour(int(size > 0)), 1.0)
+            drawing.text((0, -row), figure(round(size, 9), 2), anchor=(float(size > 0), 0.5), scale=0.92)
+        reach = 1.1 * max(abs(size) for _, size in bars) or 1.0
+        self.bars.set_ticks("left", [(-row, name) for row, (name, _) in enumerate(bars)])
+        self.bars.set_labels(f"Contribution to f (positive: {_short(result.classes[1], 10)})", "")
+        self.bars.fit((-reach, reach), (0.4 - len(bars), 0.6))
+
+
+VIEW = StructuredView

@@ -1,0 +1,148 @@
+"""The code matrix, the scores of the classes at the probe, and the training confusion matrix."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from ....engine.base.formatting import figure
+from ....engine.labs.machines.multiclass import Ballot, MulticlassResult
+from ...plots.drawing import ramp
+from ...plots.legend import Key, readable_on
+from ...plots.markers import Marker, class_marker, sprite
+from ...plots.plot import Plot
+from ...plots.table import Cell, Cells
+from ...store import CanvasStyle
+from ...theme import mixed
+from ...widgets import explain
+from ..view import LabView
+
+_MOST_LABELS = 12
+# The title and the vertical axis of the bars, for each strategy.
+_SCORES = {
+    "ovo": ("Votes at the probe", "Votes"),
+    "ovr": ("Decision values at the probe", "f, against the rest"),
+    "ecoc": ("Codewords at the probe", "Matching bits"),
+}
+
+
+class MulticlassView(LabView):
+    name = "multiclass"
+
+    def build(self) -> None:
+        self._place: tuple[float, float] | None = None
+        self._cells, self.table = Cells(self), QTableView()
+        self.table.setModel(self._cells)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(round(22 * self.theme.zoom))
+        self.table.horizontalHeader().setMinimumSectionSize(round(30 * self.theme.zoom))
+        self.table.setTabKeyNavigation(False)
+        about = "Each row is a binary classifier: + and − are its two sides. Click one to see it alone."
+        explain(self.table, "Code matrix", about)
+        self.table.pressed.connect(lambda index: self._pick(index.row()))
+        self.table.activated.connect(lambda index: self._pick(index.row()) if not self.table.underMouse() else None)
+        self.grid.addWidget(self.table, 0, 0, 1, 2)
+        self.votes = self.add_plot(1, 0, "Class", "Votes", "Votes at the probe")
+        self.confusion = self.add_plot(1, 1, "Predicted class", "True class", "Training confusion matrix")
+        self.grid.setRowStretch(0, 2)
+        self.grid.setRowStretch(1, 3)
+
+    def hidden_options(self) -> set[str]:
+        return {"machine"}
+
+    def canvas_style(self) -> CanvasStyle:
+        machine = self.options["machine"]
+        return CanvasStyle(machine=machine - 1 if machine else None, layers=frozenset({"ties"}))
+
+    def probe(self, x: float, y: float) -> None:
+        self._place = x, y
+        self.pane.redraw()
+
+    def show_result(self, result: MulticlassResult) -> None:
+        ballot = result.first_ballot() if self._place is None else result.ballot(*self._place)
+        labels = [result.document.classes.index(label) for label in result.model.classes]
+        names = [str(label) for label in result.model.classes]
+        probe = Marker("plus", 13, self.theme.paper, self.theme.ink, 1.5)
+        self.overlay.markers(ballot.place, probe)
+        self.add_canvas_key(Key("Probe", probe))
+        self._fill_table(result, ballot, labels, names)
+        ticks = [
+            (k, name if len(name) <= 40 // len(names) else name[: max(1, 40 // len(names) - 1)] + "…")
+            for k, name in enumerate(names)
+        ]
+        self._draw_scores(result.model.settings.multiclass, ballot, labels, ticks)
+        self._draw_confusion(self.confusion, result, ticks)
+
+    def _pick(self, row: int) -> None:
+        self.pane.set_option("machine", 0 if row == self.options["machine"] else row)
+
+    def _fill_table(self, result: MulticlassResult, ballot: Ballot, labels: list[int], names: list[str]) -> None:
+        theme, code, count = self.theme, result.model.code, len(names)
+        chosen = self.options["machine"] if self.options["machine"] <= len(code) else 0
+
+        def cell(row: int, column: int) -> Cell:
+            back = mixed(theme.paper, theme.accent, 0.2) if row == chosen else None
+            if row == 0:
+                return Cell("" if column else "All, combined", back, Qt.AlignmentFlag.AlignLeft, row == chosen)
+            machine = row - 1
+            if column == 0:
+                return Cell(result.names[machine], back, Qt.AlignmentFlag.AlignLeft, row == chosen)
+            if column > count:
+                figures = (result.support_vectors[machine], result.margins[machine], ballot.values[machine])
+                return Cell(figure(figures[column - count - 1], 3), back, Qt.AlignmentFlag.AlignRight)
+            side = int(code[machine, column - 1])
+            backed = bool(ballot.backing[machine, column - 1])
+            shade = mixed(theme.paper, theme.colour(labels[column - 1]), 0.45) if backed else back
+            return Cell("·+−"[side], shade, bold=backed)
+
+        icons = [QIcon(sprite(class_marker(theme, label, 11), 3.0)) for label in labels]
+        used = "SVs" if result.model.settings.loss == "hinge" else "Terms"
+        headings = ["Classifier", *(names if count <= 4 else [""] * count), used, "Margin", "f at probe"]
+        if self._cells.show_cells(len(code) + 1, headings, cell, [None, *icons]):
+            header = self.table.horizontalHeader()
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+            for column in range(1, len(headings)):
+                header.resizeSection(column, min(header.sectionSizeHint(column) + 6, 100) if headings[column] else 30)
+            header.setSectionResizeMode(
+                0, QHeaderView.ResizeMode.Stretch if count <= 8 else QHeaderView.ResizeMode.Interactive
+            )
+
+    def _draw_scores(self, strategy: str, ballot: Ballot, labels: list[int], ticks: list[tuple[int, str]]) -> None:
+        plot, scores, winner, (title, quantity) = self.votes, ballot.scores, ballot.winner, _SCORES[strategy]
+        for k, label in enumerate(labels):
+            plot.drawing.bars([k], [scores[k]], 0.7, self.theme.colour(label))
+        if strategy == "ovr":
+            reach = 1.3 * max(float(np.abs(scores).max()), 1.0)
+            verdict, heights, steps = "largest f", (-reach, reach), None
+            plot.drawing.rule(self.theme.ink, y=0.0, dash="solid")
+        else:
+            most = max(int(scores.max()), 1)
+            verdict, heights = "wins the tie" if ballot.undecided else "wins", (0.0, 1.2 * most)
+            steps = [(v, str(v)) for v in range(0, most + 1, 1 + most // 6)]
+        if winner is None:
+            title = "The kernel has no value here"
+        else:
+            plot.drawing.text((winner, max(scores[winner], 0.0)), verdict, anchor=(0.5, 1), bold=True)
+        plot.set_keys([], title)
+        plot.set_labels("Class", quantity)
+        plot.set_ticks("bottom", ticks)
+        plot.set_ticks("left", steps)
+        plot.fit((-0.6, len(labels) - 0.4), heights)
+
+    def _draw_confusion(self, plot: Plot, result: MulticlassResult, ticks: list[tuple[int, str]]) -> None:
+        counts, size = result.confusion, len(ticks)
+        shades = ramp(self.theme.paper, self.theme.accent)[np.round(255 * np.sqrt(counts / counts.max())).astype(int)]
+        plot.drawing.image(shades[::-1], -0.5, size - 0.5, -0.5, size - 0.5)
+        if size <= _MOST_LABELS:
+            for (row, column), count in np.ndenumerate(counts):
+                if count or size <= 4:
+                    plot.drawing.text(
+                        (column, size - 1 - row), str(count), readable_on(QColor(int(shades[row, column])).name())
+                    )
+        plot.set_ticks("bottom", ticks)
+        plot.set_ticks("left", [(size - 1 - k, name) for k, name in ticks])
+        plot.fit((-0.5, size - 0.5), (-0.5, size - 0.5))
+
+
+VIEW = MulticlassView

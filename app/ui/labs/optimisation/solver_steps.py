@@ -1,0 +1,137 @@
+"""A solver's step on the canvas and in its own space, beside the two objectives."""
+
+import numpy as np
+
+from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
+from ....engine.labs.optimisation.solver_steps import StepsResult
+from ....engine.solvers import SOLVERS
+from ...plots.drawing import point_size
+from ...plots.legend import Key
+from ...plots.markers import Marker, class_marker
+from ...store import CanvasStyle
+from ...theme import mixed
+from ..view import LabView
+from .step_plots import draw_alphas, draw_box, draw_conditions, draw_move
+
+_RING_SIZES = 6
+_MOST_LINEAR_STEPS = 200
+_MOST_NAMED = 4
+
+
+class SolverStepsView(LabView):
+    name = "solver-steps"
+
+    def build(self) -> None:
+        self.detail = self.add_plot(0, 0, "", "", "This step")
+        # A long run needs logarithmic axes, and a short one reads better without.
+        self._histories = [self.add_plot(0, 1, "Iteration", "Objective", log_x=log, log_y=log) for log in (False, True)]
+        self.objectives = self._histories[0]
+        self._histories[1].hide()
+        for plot in self._histories:
+            plot.pressed.connect(self._go_to)
+            plot.dragged.connect(self._go_to)
+        self.grid.setColumnStretch(0, 6)
+        self.grid.setColumnStretch(1, 5)
+
+    def hidden_options(self) -> set[str]:
+        return set() if SOLVERS[self.options["solver"]].online else {"stream"}
+
+    def canvas_style(self) -> CanvasStyle:
+        streaming = self.options["stream"] and "stream" not in self.hidden_options()
+        heeded = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
+        return CanvasStyle(model=False, labels=not streaming, settings=heeded)
+
+    def show_result(self, result: StepsResult) -> None:
+        self._draw_boundaries(result)
+        self._mark_points(result)
+        self._draw_objectives(result)
+        self.detail.box.setAspectLocked(result.move is not None)
+        for side in ("left", "bottom"):
+            self.detail.set_ticks(side, None)
+        if result.box is not None:
+            draw_box(self.detail, result.box)
+        elif result.move is not None:
+            draw_move(self.detail, result.move, result)
+        elif result.shares is not None and len(result.shares):
+            draw_alphas(self.detail, result, [str(name) for name in result.classes])
+        else:
+            draw_conditions(self.detail, result)
+
+    def _go_to(self, x: float, y: float) -> None:
+        self.pane.set_option("step", int(np.clip(round(x), 0, 1e15)))
+
+    def _draw_boundaries(self, result: StepsResult) -> None:
+        theme = self.theme
+        self.underlay.regions(result.regions, 2.4)
+        self.add_canvas_key(Key("Answer" if result.finished else "Now", line=theme.ink, width=2.4))
+        self.add_canvas_key(Key("Margins", line=theme.muted, dash="dashed", width=1.4))
+        self.underlay.line(result.best, theme.colour(2), 2.4, "dotted")
+        self.add_canvas_key(Key("Optimum", line=theme.colour(2), dash="dotted", width=2.4))
+        if result.move is not None:
+            self.underlay.line(result.average, theme.colour(3), 2.4, "dashed")
+            self.add_canvas_key(Key("Average", line=theme.colour(3), dash="dashed", width=2.4))
+
+    def _mark_points(self, result: StepsResult) -> None:
+        theme, size = self.theme, point_size(len(result.places))
+        if result.stream is not None:
+            # The canvas's own points are not learnt from, so a veil fades them.
+            veil = Marker("circle", point_size(len(self.document)) + 1, "#c0" + theme.paper[1:])
+            self.overlay.markers(self.document.points, veil)
+            self.overlay.classes(result.places, result.labels)
+            for label in np.unique(result.labels).tolist():
+                self.add_canvas_key(Key(f"{result.classes[label]}, streamed", class_marker(theme, label)))
+        if result.violators is not None:
+            halo = mixed(theme.paper, theme.colour(6), 0.65)
+            self.underlay.markers(result.violators, Marker("circle", 2.1 * size, halo))
+            self.add_canvas_key(Key("Violates KKT", Marker("circle", 13, halo)))
+        if result.shares is not None and len(result.shares):
+            shares = result.shares[-1]
+            grades = np.round(_RING_SIZES * np.sqrt(shares / (shares.max() or 1.0)))
+            for grade in range(1, _RING_SIZES + 1):
+                ring = Marker("circle", size * (1.2 + 0.25 * grade), None, theme.ink, 0.4 + 0.2 * grade)
+                self.overlay.markers(result.places[grades == grade], ring)
+            self.add_canvas_key(Key("Size of α", Marker("circle", 13, None, theme.ink, 1.3)))
+        if len(result.chosen):
+            if result.box is not None:
+                self.overlay.line(result.chosen, theme.accent, 1.6)
+            self.overlay.markers(result.chosen, Marker("circle", 25, None, theme.accent, 3))
+            title = "Drawn" if result.box is None else "The pair" if len(result.chosen) == 2 else "Moved"
+            self.add_canvas_key(Key(title, Marker("circle", 13, None, theme.accent, 2.4)))
+        if len(result.chosen) <= _MOST_NAMED:
+            for place, row in zip(result.chosen, result.chosen_rows, strict=True):
+                self.overlay.text(place, str(row + 1), theme.accent, (0.5, 1.8), 1.1, bold=True, plate=True)
+
+    def _draw_objectives(self, result: StepsResult) -> None:
+        theme, logarithmic = self.theme, result.steps[-1] > _MOST_LINEAR_STEPS
+        self.objectives = plot = self._histories[logarithmic]
+        self._histories[not logarithmic].hide()
+        plot.show()
+        steps, so_far = np.array(result.steps), slice(int(logarithmic and result.index > 0), result.index + 1)
+        # The first values of a run can be huge, and would flatten the rest.
+        bottom = result.least / 30 if logarithmic else 0.0
+        top = float(np.clip(1.05 * result.primal.max(), 1.3 * result.least, (300 if logarithmic else 3) * result.least))
+        floor = bottom / 10 if logarithmic else -10 * top
+        primal, dual = (np.clip(values[so_far], floor, 10 * top) for values in (result.primal, result.dual))
+        along = np.maximum(steps[so_far], 0.9 * logarithmic)
+        plot.drawing.rule(theme.colour(2), y=result.least)
+        plot.drawing.band(along, dual, primal, theme.muted, 0.13)
+        keys = []
+        for name, values, colour, dash in (
+            ("Primal", primal, theme.warning, "solid"),
+            ("Dual", dual, theme.accent, "dashed"),
+        ):
+            plot.drawing.curve(along, values, colour, 2.2, dash)
+            shape = "triangle" if values[-1] > top else "down" if values[-1] < bottom else "circle"
+            plot.drawing.markers((along[-1], np.clip(values[-1], bottom, top)), Marker(shape, 8, colour, theme.paper))
+            keys.append(Key(name, line=colour, dash=dash))
+        keys.append(Key("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
+        plot.set_keys(keys)
+        plot.set_labels("Iteration", "Objective of the average" if SOLVERS[result.solver].online else "Objective")
+        last = float(steps[-1])
+        if logarithmic:
+            plot.fit((0.7, 1.3 * last), (bottom / 1.2, 1.2 * top))
+        else:
+            plot.fit((-0.03 * last, 1.03 * last), (-0.03 * top, 1.03 * top))
+
+
+VIEW = SolverStepsView

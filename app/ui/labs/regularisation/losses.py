@@ -1,0 +1,136 @@
+"""A plot for each loss, and one that compares them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ....engine.base.arrays import Floats
+from ....engine.labs.regularisation.losses import LossesResult, Rival
+from ....engine.losses import LOSSES
+from ...canvas.layers import draw_pulls
+from ...plots.legend import Key
+from ...plots.markers import Marker
+from ...plots.plot import Plot
+from ..common.model_drawing import draw_ground, draw_outline
+from ..view import LabView
+
+_DASHES = ("solid", "dotted", "dashed", "solid", "dashed")
+_WIDTHS = (2.0, 2.0, 1.5, 3.4, 3.4)  # with the dashes, they tell the losses apart without colour
+_COLUMNS = 3
+
+
+class LossesView(LabView):
+    name = "losses"
+
+    def build(self) -> Iterator[None]:
+        self.maps: dict[str, Plot] = {}
+        self.charts: dict[str, Plot] = {}
+        self.overview = self.add_plot(0, 0, "", "", "All the losses")
+        self._shown: list[Plot] = []
+        for name in LOSSES:
+            yield
+            self.maps[name] = self.add_plot(0, 0, "", "", name, bare=True)
+            self.charts[name] = self.add_plot(0, 0, "", "", name)
+            for plot in (self.maps[name], self.charts[name]):
+                plot.pressed.connect(partial(self._choose, name))
+
+    def show_result(self, result: LossesResult) -> None:
+        page = self.options["page"]
+        plots = [(self.maps if page == "fits" else self.charts)[rival.name] for rival in result.shown]
+        self._arrange([*plots, self.overview])
+        draw = {"fits": self._draw_fit, "curves": self._draw_curve, "coefficients": self._draw_coefficients}[page]
+        for plot, rival in zip(plots, result.shown, strict=True):
+            draw(plot, rival, result)
+        (self._draw_shares if page == "coefficients" else self._draw_all_curves)(result)
+        self.overlay.markers(result.points[result.worst], self._mark(19))
+        self.add_canvas_key(Key(f"Worst fitted by the {result.rivals[0].machine}", self._mark(11)))
+
+    def _choose(self, name: str, *_: float) -> None:
+        self.pane.store.set("Change Loss", loss=name)
+
+    def _arrange(self, plots: list[Plot]) -> None:
+        if plots == self._shown:
+            return
+        self._shown, columns = plots, min(_COLUMNS, len(plots) - 1)
+        for plot in self.findChildren(Plot):
+            self.grid.removeWidget(plot)
+            plot.setVisible(plot in plots)
+        for index, plot in enumerate(plots):
+            row, column = divmod(index, columns)
+            self.grid.addWidget(plot, row, column, 1, columns - column if plot is self.overview else 1)
+        for index in range(_COLUMNS):
+            self.grid.setColumnStretch(index, int(index < columns))
+            self.grid.setRowStretch(index, int(index * columns < len(plots)))
+        self.grid.activate()
+
+    def _mark(self, size: float) -> Marker:
+        return Marker("diamond", size, None, self.theme.warning, 2.0)
+
+    def _style(self, rival: Rival) -> tuple[str, float, str]:
+        order = LOSSES[rival.name].order
+        colours = (self.theme.ink, self.theme.ink, *self.theme.colours[2:4], self.theme.accent)
+        return colours[order % len(colours)], _WIDTHS[order % len(_WIDTHS)], _DASHES[order % len(_DASHES)]
+
+    def _draw_points(self, plot: Plot, points: Floats, result: LossesResult) -> None:
+        plot.drawing.classes(points, result.labels, 6 if len(points) <= 120 else 4)
+        plot.drawing.markers(points[result.worst], self._mark(13))
+
+    def _draw_fit(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
+        colour, _, dash = self._style(rival)
+        draw_ground(plot.drawing, rival.sketch)
+        key = draw_outline(plot.drawing, rival.sketch, _usage(rival), colour, dash)
+        draw_pulls(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
+        self._draw_points(plot, result.points, result)
+        plot.set_keys([key], rival.title)
+        plot.show_view(result.view, result.equal_axes, crop=True)
+
+    def _draw_curve(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
+        colour, width, dash = self._style(rival)
+        plot.drawing.rule(self.theme.line, x=0.0, dash="solid")
+        plot.drawing.line(rival.curve, colour, width, dash)
+        self._draw_points(plot, np.column_stack([rival.places, rival.losses]), result)
+        plot.set_labels(_place(result), "Loss")
+        plot.set_keys([Key("", line=colour, dash=dash)], rival.title)
+        plot.fit()
+
+    def _draw_coefficients(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
+        plot.drawing.rule(self.theme.muted, y=0.0)
+        plot.drawing.line(rival.stems, self.theme.line, 1.2)
+        self._draw_points(plot, np.column_stack([rival.places, rival.alphas]), result)
+        plot.set_labels(_place(result), "α")
+        plot.set_keys([Key(_usage(rival))], rival.title)
+        plot.fit()
+
+    def _draw_all_curves(self, result: LossesResult) -> None:
+        """The other plots' titles are its legend."""
+        plot = self.overview
+        for rival in result.rivals:
+            plot.drawing.line(rival.overview, *self._style(rival))
+        plot.set_labels(_place(result), "Loss")
+        plot.set_ticks("left", None)
+        plot.set_keys([], "All the losses")
+        plot.fit(y=(None, None) if result.regression else (-0.15, 4.0))
+
+    def _draw_shares(self, result: LossesResult) -> None:
+        plot, heights = self.overview, range(len(result.shown), 0, -1)
+        for height, rival in zip(heights, result.shown, strict=True):
+            share = 100 * float(rival.shares[result.worst])
+            low, high = height - 0.36, height + 0.36
+            plot.drawing.fill([(0, low), (share, low), (share, high), (0, high)], self.theme.warning, 0.45)
+            plot.drawing.text((0, height), f"{rival.title} {share:.0f}%", anchor=(0, 0.5))
+        plot.set_labels("% of Σ|α|", "")
+        plot.set_ticks("left", [])
+        plot.set_keys([], "The marked point's share")
+        plot.fit(x=(0, None))
+
+
+def _usage(rival: Rival) -> str:
+    return f"α ≠ 0: {rival.nonzero} of {len(rival.coef)}"
+
+
+def _place(result: LossesResult) -> str:
+    return "Residual y − f" if result.regression else "Margin y f"
+
+
+VIEW = LossesView

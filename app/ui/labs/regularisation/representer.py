@@ -1,0 +1,162 @@
+"""f term by term, or three regularisation networks above their Green's functions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ....engine.base.formatting import figure
+from ....engine.labs.regularisation.representer import BumpsResult, NetworksResult, Term
+from ...plots.legend import Key
+from ...plots.markers import Marker
+from ...plots.plot import Plot
+from ...store import CanvasStyle
+from ...theme import mixed
+from ..common.model_drawing import draw_ground, draw_outline, draw_sketch
+from ..view import LabView
+
+_DASHES = ("solid", "dashed", "dotted")
+_NETWORK_SETTINGS = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "epsilon", "fit_intercept", "scale"})
+_TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
+
+
+class RepresenterView(LabView):
+    name = "representer"
+
+    def build(self) -> Iterator[None]:
+        self.section = self.add_plot(0, 0, "", "f", span=(1, 3))
+        self.heights = self.add_plot(1, 0, "Term", "Coefficient a", span=(1, 3))
+        self.fits: list[Plot] = []
+        self.greens: list[Plot] = []
+        for column in range(3):
+            yield
+            self.fits.append(self.add_plot(0, column, "x", "y"))
+            self.greens.append(self.add_plot(1, column, "x", "G(x, xᵢ)"))
+        self.grid.setRowStretch(0, 3)
+        self.grid.setRowStretch(1, 2)
+        self.hovered: int | None = None
+        self.heights.hovered.connect(lambda x, _: self._hover(round(x) - 1))
+        self.heights.left.connect(lambda: self._hover(None))
+        self.pane.canvas.left.connect(self._leave)
+
+    def canvas_style(self) -> CanvasStyle:
+        networks = self.document.settings.regression and self.options["page"] == "networks"
+        return CanvasStyle(model=False, settings=_NETWORK_SETTINGS if networks else _TERM_SETTINGS)
+
+    def hidden_options(self) -> set[str]:
+        if not self.document.settings.regression:
+            return {"page", "stiffness"}
+        return {"stiffness"} if self.options["page"] == "bumps" else set()
+
+    def probe(self, x: float, y: float) -> None:
+        if isinstance(result := self.pane.result, BumpsResult):
+            self._hover(result.term_at(x, y))
+
+    def show_result(self, result: BumpsResult | NetworksResult) -> None:
+        for plot in (self.section, self.heights, *self.fits, *self.greens):
+            plot.setVisible((plot in (self.section, self.heights)) == isinstance(result, BumpsResult))
+        if isinstance(result, NetworksResult):
+            self._draw_networks(result)
+            return
+        hovering = self.hovered is not None and 0 <= self.hovered < len(result.coef)
+        index = self.hovered if hovering and self.hovered is not None else max(result.count - 1, 0)
+        finished = result.count == len(result.coef)
+        term = result.term(0 if finished and not hovering else index) if len(result.coef) else None
+        self._draw_canvas(result, term, hovering)
+        self._draw_heights(result, term)
+        if term is not None:
+            self._draw_section(result, term)
+        else:
+            self.section.set_keys([], "f is the constant b")
+
+    def _leave(self) -> None:
+        self._hover(None)
+
+    def _hover(self, index: int | None) -> None:
+        if index != self.hovered:
+            self.hovered = index
+            self.pane.redraw()
+
+    def _draw_canvas(self, result: BumpsResult, term: Term | None, hovering: bool) -> None:
+        theme, accent = self.theme, self.theme.colour(2)
+        if hovering and term is not None and term.regions is not None:
+            self.underlay.tint(term.regions)
+            keys = [draw_outline(self.underlay, result.sketch, "Sum so far", theme.ink, "solid")]
+        else:
+            keys = draw_sketch(self.underlay, result.sketch, "Sum so far")
+        if result.count < len(result.coef):
+            keys.append(draw_outline(self.underlay, result.final, "All terms", theme.muted, "dotted"))
+        ring = Marker("circle", 17, None, theme.ink, 1.5)
+        self.overlay.markers(result.places[: result.count], ring)
+        waiting = Marker("square", 14, None, theme.muted, 1.0)
+        self.overlay.markers(result.places[result.count :], waiting)
+        keys.append(Key("Added", ring.zoomed(0.75)))
+        keys += [Key("To come", waiting.zoomed(0.75))] * (result.count < len(result.coef))
+        if term is not None:
+            self.overlay.markers(term.place, Marker("circle", 22, None, accent, 3.0))
+            if term.regions is None:
+                self.underlay.curve(term.xs, term.own, accent, 2.0, "dashed")
+                keys.append(Key(f"Term {term.index + 1}", line=accent, dash="dashed"))
+            else:
+                self.underlay.line(term.regions.margins, accent, 2.0, "dashed")
+                self.underlay.rule(theme.line, y=float(term.place[1]), dash="solid")
+                keys.append(Key(f"|Term {term.index + 1}| = {figure(term.level, 3)}", line=accent, dash="dashed"))
+        for key in keys:
+            self.add_canvas_key(key)
+
+    def _draw_section(self, result: BumpsResult, term: Term) -> None:
+        theme, plot, faint = self.theme, self.section, mixed(self.theme.paper, self.theme.muted, 0.55)
+        plot.drawing.rule(theme.line, y=0.0, dash="solid")
+        plot.drawing.line(term.others, faint, 1.0)
+        plot.drawing.band(term.xs, np.zeros(len(term.xs)), term.own, theme.colour(2), 0.22)
+        plot.drawing.curve(term.xs, term.own, theme.colour(2), 2.2, "dashed")
+        plot.drawing.curve(term.xs, term.whole, theme.muted, 2.0, "dotted")
+        plot.drawing.curve(term.xs, term.partial, theme.ink, 2.6)
+        across, up = (self.document.features[axis].name for axis in self.document.axes)
+        section = f"{across}, along the line {up} = {figure(term.place[1], 3)}"
+        plot.set_labels(across if term.regions is None else section, "f")
+        plot.set_keys([
+            Key(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
+            Key("Terms added", line=faint, width=1.0),
+            Key("Sum so far", line=theme.ink, width=2.6),
+            Key("All terms", line=theme.muted, dash="dotted"),
+        ], "")  # fmt: skip
+        plot.fit((result.view.left, result.view.right))
+
+    def _draw_heights(self, result: BumpsResult, term: Term | None) -> None:
+        theme, plot, numbers = self.theme, self.heights, np.arange(len(result.coef)) + 1
+        if term is not None:
+            low, high = min(result.coef.min(), 0.0), max(result.coef.max(), 0.0)
+            plot.drawing.bars([term.index + 1], [high], 1.0, mixed(theme.paper, theme.colour(2), 0.35), low)
+        for label in np.unique(result.labels).tolist():
+            for added, share in ((True, 1.0), (False, 0.25)):
+                chosen = (result.labels == label) & ((numbers <= result.count) == added)
+                colour = mixed(theme.paper, theme.colour(label), share)
+                plot.drawing.bars(numbers[chosen], result.coef[chosen], 0.6, colour)
+        plot.drawing.rule(theme.muted, y=0.0, dash="solid")
+        plot.set_keys([], term.caption if term else "")
+        plot.set_ticks("bottom", [(n, str(n)) for n in numbers[:: 1 + len(numbers) // 12].tolist()])
+        plot.fit((0.3, len(numbers) + 0.7))
+
+    def _draw_networks(self, result: NetworksResult) -> None:
+        theme, view = self.theme, result.view
+        names = [self.document.features[axis].name for axis in self.document.axes]
+        for index, (network, fit, green) in enumerate(zip(result.networks, self.fits, self.greens, strict=True)):
+            colour = (theme.ink, theme.colour(1), theme.colour(2))[index]
+            self.add_canvas_key(draw_outline(self.underlay, network.sketch, network.title, colour, _DASHES[index]))
+            used = Marker("circle", 5, theme.colour(0))
+            fit.drawing.markers(result.points[~network.used], Marker("circle", 4, None, theme.muted))
+            fit.drawing.markers(result.points[network.used], used)
+            draw_ground(fit.drawing, network.sketch)
+            draw_outline(fit.drawing, network.sketch, network.title, colour, "solid")
+            fit.set_labels(*names)
+            fit.set_keys([], network.title)
+            fit.fit((view.left, view.right), (view.bottom, view.top))
+            green.drawing.rule(theme.muted, x=result.centre)
+            green.drawing.line(network.green, colour, 2.2)
+            green.set_labels(names[0], "G(x, xᵢ)")
+            green.set_keys([], network.green_title)
+            green.set_ticks("left", [(height, figure(height, 2)) for height in (0.0, np.nanmax(network.green[:, 1]))])
+            green.fit((view.left, view.right))
+
+
+VIEW = RepresenterView

@@ -1,0 +1,1 @@
+"""Background workers, scheduling on the GUI thread, garbage collection and process-wide tuning."""

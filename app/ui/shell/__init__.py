@@ -1,0 +1,1 @@
+"""The main window: its layout, menus, presenter mode, help and crash handling."""

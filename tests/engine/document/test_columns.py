@@ -1,0 +1,133 @@
+"""A change of the columns, the task or the target poses a new problem, as an import of the same table would."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+
+import svmlab
+from support import shared
+from svmlab.engine.data.readers import parse_table
+from svmlab.engine.document.columns import TextTarget, target_choices, with_drawn_columns, with_target, with_task
+from svmlab.engine.document.create import from_example, with_automatic_gamma, with_test_set
+from svmlab.engine.formats.documents import load_document, save_document
+from svmlab.engine.formats.importing import ImportChoices, Source, importing
+from svmlab.engine.runtime.work import finish
+from svmlab.engine.svm.train import training
+
+FLOWERS = "a,b,c,kind\n1,5,0.11,x\n2,3,0.52,x\n3,9,0.23,y\n4,1,0.94,y\n6,2,0.35,z\n"
+
+
+def as_text(names, *columns):
+    return "\n".join([",".join(names), *(",".join(map(repr, row)) for row in np.column_stack(columns).tolist())])
+
+
+def imported(content, **choices):
+    return finish(importing(Source(content), ImportChoices(**choices))).document
+
+
+def model_of(document):
+    return finish(training(document.sample, document.settings.changed(tol=1e-8))).model
+
+
+@pytest.fixture(scope="module")
+def cancer():
+    X, y = load_breast_cancer(return_X_y=True)
+    text = as_text([*(f"f{j}" for j in range(30)), "benign"], X[::2], y[::2])
+    return imported(text, across="f0", up="f1"), X, y
+
+
+@pytest.mark.parametrize(("axes", "everything", "columns"), [((0, 1), True, range(30)), ((3, 4), False, [3, 4])])
+def test_new_columns_get_their_own_scaling_and_gamma(cancer, axes, everything, columns):
+    document, X, y = cancer
+    assert document.settings.scale == "none"
+    changed, X = with_drawn_columns(document, axes, everything), X[:, columns]
+    gamma = changed.settings.gamma
+    assert changed.settings.scale == "standard" and gamma == pytest.approx(1 / len(columns), rel=2e-3)
+    reference = make_pipeline(StandardScaler(), SVC(gamma=gamma, tol=1e-8)).fit(X[::2], y[::2])
+    f = model_of(changed).values(np.ascontiguousarray(X[1::2]))[:, 0]
+    np.testing.assert_allclose(f, reference.decision_function(X[1::2]), atol=1e-4)
+    assert np.mean((f > 0) == y[1::2]) > 0.85
+    assert with_drawn_columns(changed, (0, 1), False).settings == document.settings
+
+
+def test_what_the_user_typed_stays_until_auto_and_through_a_file(cancer, tmp_path):
+    save_document(cancer[0].with_settings(gamma=0.2, scale="minmax"), tmp_path / "typed.svmlab")
+    typed = load_document(tmp_path / "typed.svmlab")
+    changed = with_drawn_columns(typed, (0, 1), True)
+    assert (changed.settings.gamma, changed.settings.scale) == (0.2, "minmax")
+    X = cancer[1][::2]
+    expected = 1 / (2 * X / np.ptp(X, axis=0)).var(axis=0).sum()
+    automatic = with_drawn_columns(with_automatic_gamma(typed), (0, 1), True)
+    assert automatic.settings.gamma == pytest.approx(expected, rel=5e-3)
+
+
+def test_the_same_columns_on_other_axes_are_the_same_problem(cancer):
+    edited = cancer[0].removed(np.arange(100))
+    assert with_drawn_columns(edited, (1, 0), False).settings == edited.settings
+
+
+def test_drawn_points_regress_on_the_vertical_position_with_gamma_for_one_column():
+    document = with_task(from_example("moons"), "regress")
+    assert document.target_name == "x2"
+    assert document.settings.gamma == pytest.approx(1 / document.points[:, 0].var(), rel=5e-3)
+    assert with_task(from_example("moons", gamma=3.0), "regress").settings.gamma == 3
+
+
+def test_a_change_of_task_keeps_the_target_and_the_test_set():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60, 3)) * [1, 50, 2]
+    grade = np.clip(np.rint(5 + X[:, 0] + X[:, 1] / 50), 3, 7)
+    text = as_text(["a", "b", "c", "grade"], X, grade)
+    document = imported(text, task="classify", all_columns=True)
+    document = with_test_set(document, parse_table(text, None), "test")[0]
+    regression = with_task(document, "regress")
+    assert regression.target_name == "grade"
+    assert regression.settings == imported(text, task="regress", all_columns=True).settings
+    np.testing.assert_array_equal(regression.test_sample().y, grade)
+    settings = regression.settings
+    svr = SVR(C=settings.C, epsilon=settings.epsilon, gamma=settings.gamma, tol=1e-8)
+    reference = make_pipeline(StandardScaler(), svr).fit(X, grade)
+    np.testing.assert_allclose(model_of(regression).values(X)[:, 0], reference.predict(X), atol=1e-4)
+
+    back = with_task(regression, "classify")
+    assert (back.target, back.classes, back.settings) == ("grade", document.classes, document.settings)
+    np.testing.assert_array_equal(back.sample.X, X)
+    np.testing.assert_array_equal(back.labels, document.labels)
+    np.testing.assert_array_equal(back.test.labels, document.labels)
+
+
+def test_wine_quality_stays_the_target():
+    path = shared("wild/winequality-red.csv")
+    document = with_task(imported(path, task="classify"), "regress")
+    assert document.sample.target == "quality"
+    np.testing.assert_array_equal(document.sample.y, np.loadtxt(path, delimiter=_delimiter(path), skiprows=1)[:, -1])
+    with pytest.raises(svmlab.SvmLabError, match="shows the target"):
+        with_drawn_columns(document, (0, 1), False)
+
+
+def _delimiter(path):
+    return ";" if ";" in path.read_text() else ","
+
+
+def test_another_target_loses_no_column():
+    document = imported(FLOWERS)
+    with pytest.raises(TextTarget):
+        with_task(document, "regress")
+    regression = with_target(document, "c", "regress")
+    assert regression.sample.y.tolist() == [0.11, 0.52, 0.23, 0.94, 0.35]
+    assert target_choices(regression.added(np.ones((1, 2)), 1)) == ["a", "b", "c", "kind"]
+    back = with_target(regression, "kind")
+    assert (back.settings.task, back.classes, back.features) == ("classify", document.classes, document.features)
+    np.testing.assert_array_equal(back.values, document.values)
+    np.testing.assert_array_equal(back.labels, document.labels)
+
+
+def test_a_column_that_cannot_be_the_target_is_refused():
+    with pytest.raises(svmlab.SvmLabError, match="1 missing value"):
+        with_target(imported(FLOWERS.replace("0.52", "")), "c")
+    continuous = imported(as_text("abc", np.random.default_rng(0).normal(size=(30, 3))))
+    with pytest.raises(svmlab.SvmLabError, match="continuous"):
+        with_task(continuous, "classify")

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from svmlab.engine.document.create import from_points
+from svmlab.engine.runtime.work import finish
+from svmlab.engine.scene.builder import Director, Request
+from svmlab.engine.scene.field import View
+from worked_examples import WORKED_EXAMPLES, shifted_and_scaled
+
+LINEAR = [example for example in WORKED_EXAMPLES if example.w is not None]
+
+
+def arrow_of(document, scale=1.0, shift=0.0):
+    view = View(*(scale * np.array([-2, 6, -1, 7]) + shift), 600, 600)
+    return finish(Director().staging(Request(document, view, frozenset({"weights"})))).arrow
+
+
+def two_points(distance, **settings):
+    """By hand, w = (2 / distance, 0)."""
+    return from_points([(2, 3), (2 + distance, 3)], [0, 1], kernel="linear", hard_margin=True, **settings)
+
+
+@pytest.mark.parametrize("example", LINEAR, ids=lambda example: example.name)
+def test_the_arrow_is_w_and_starts_on_the_boundary(example):
+    tail, head, label = arrow_of(example.document(tol=1e-8))
+    assert (head - tail, example.f(*tail), label) == (approx(example.w, abs=1e-5), approx(0, abs=1e-5), "w")
+
+
+def test_a_wider_margin_has_a_shorter_arrow():
+    arrows = [arrow_of(two_points(distance)) for distance in (0.1, 1, 2, 4, 20)]
+    lengths = [np.linalg.norm(arrow.head - arrow.tail) for arrow in arrows]
+    assert lengths == sorted(lengths, reverse=True) and lengths[1:4] == approx([2, 1, 0.5])
+    assert (arrows[0].label, arrows[4].label) == ("w (not to scale), ‖w‖ = 20", "w (not to scale), ‖w‖ = 0.1")
+
+
+@pytest.mark.parametrize(("scale", "label"), [(10, "100 w"), (0.1, "0.01 w")])
+def test_in_other_units_the_label_names_the_factor(scale, label):
+    arrow = arrow_of(shifted_and_scaled(two_points(2), 40, scale), scale, 40)
+    assert arrow.label == label and arrow.head - arrow.tail == approx([scale**2 / scale, 0])
+
+
+def test_the_w_of_scaled_features_says_so():
+    assert arrow_of(two_points(4, scale="standard")).label == "w, in scaled features"

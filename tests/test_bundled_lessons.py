@@ -1,0 +1,88 @@
+import importlib
+import re
+import subprocess
+import sys
+
+import pytest
+from lesson_claims.runs import Run
+
+from support import TESTS
+from svmlab.engine.document.lesson import caption_parts
+from svmlab.engine.formats.lessons import BUNDLED, SUFFIX, bundled_lessons
+from svmlab.engine.labs import LABS
+from svmlab.engine.svm.settings import PARAMETERS
+from svmlab.ui.canvas.layers import LAYERS
+from svmlab.ui.formulas.typesetting import typeset
+
+LESSONS = {stem: load() for stem, (_, load) in zip(BUNDLED, bundled_lessons(), strict=True)}
+STEPS = [(stem, step) for stem, lesson in LESSONS.items() for step in lesson.steps]
+NUMBER = re.compile(r"−?\d+(?:,\d{3})*(?:\.\d+)?%?")
+
+
+def slug(step):
+    return "_".join(re.findall("[a-z0-9]+", step.title.lower()))
+
+
+def pieces(step, formulas):
+    parts = (part for text in (step.caption, step.question, step.answer) for part in caption_parts(text))
+    return [text for is_formula, text in parts if is_formula == formulas]
+
+
+def written_like(number, value):
+    """`value`, to as many places as the text `number` has."""
+    places, percent = len(number.rstrip("%").partition(".")[2]), number.endswith("%")
+    return f"{value:,.{places}{'%' if percent else 'f'}}".replace("-", "−")
+
+
+@pytest.mark.parametrize(("stem", "step"), STEPS, ids=[f"{stem}-{slug(step)}" for stem, step in STEPS])
+def test_a_step_opens_and_what_it_says_is_true(stem, step):
+    run = Run(step)
+    assert run.result.readings() if step.lab else run.model.outcome.converged
+    values = getattr(importlib.import_module(f"lesson_claims.{stem}"), slug(step))(run) or ()
+    numbers = NUMBER.findall(" ".join(pieces(step, formulas=False)))
+    assert len(numbers) == len(values), "each number needs a check"
+    assert numbers == [written_like(number, value) for number, value in zip(numbers, values, strict=True)]
+
+
+def test_the_lessons_visit_every_lab_under_the_menu_s_titles():
+    assert {step.lab for _, step in STEPS} == {None, *LABS}
+    assert [lesson.title for lesson in LESSONS.values()] == [title for title, _ in bundled_lessons()]
+
+
+def test_each_step_is_brief_and_names_what_exists():
+    workbench = {*PARAMETERS, "lambda", "convention", "size", "noise"}
+    for _, step in STEPS:
+        assert set(step.controls) <= workbench | set(LABS[step.lab].options({}) if step.lab else ()), step.title
+        assert (step.layers or set()) <= {layer.name for layer in LAYERS}, step.title
+        assert len(step.controls) <= 4 and bool(step.question) == bool(step.answer), step.title
+        for text, most in ((step.caption, 260), (step.question, 110), (step.answer, 210)):
+            assert len(re.sub(r"\\[a-zA-Z]+ ?", "x", text).replace("$", "")) <= most, step.title
+        assert not re.search(r"[$\\]", "".join(pieces(step, formulas=False))), step.title
+        assert all(b"<path" in typeset(latex, 15, "black") for latex in pieces(step, formulas=True)), step.title
+
+
+def test_the_shipped_files_are_what_the_script_makes(tmp_path):
+    subprocess.run([sys.executable, TESTS.parent / "scripts" / "make_lessons.py", tmp_path], check=True, timeout=100)
+    shipped = TESTS.parent / "resources" / "lessons"
+    assert {path.name for path in shipped.iterdir()} == {stem + SUFFIX for stem in BUNDLED}
+    for path in shipped.iterdir():
+        assert path.read_text("utf-8") == (tmp_path / path.name).read_text("utf-8"), "run scripts/make_lessons.py"
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("", []),
+        ("So $x^2$, and $y$", [(False, "So "), (True, "x^2"), (False, ", and "), (True, "y")]),
+        ("$a$$b$", [(True, "a"), (True, "b")]),
+        (r"\$x\$ is $\$5$", [(False, "$x$ is "), (True, r"\$5")]),
+        ("From $5 to $6, or $7-$8", [(False, "From $5 to $6, or $7-$8")]),
+        ("An open $x and a \\", [(False, "An open $x and a \\")]),
+        ("$$", [(False, "$$")]),
+        ("So $$x^2$$ and $$ y $$.", [(False, "So "), (True, "x^2"), (False, " and "), (True, "y"), (False, ".")]),
+        ("$$ $$", [(False, "$$ $$")]),
+        ("From $$5 to $$6", [(False, "From $$5 to $$6")]),
+    ],
+)
+def test_formulas_lie_between_dollar_signs(text, parts):
+    assert caption_parts(text) == parts

@@ -1,0 +1,91 @@
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pyqtgraph as pg
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
+
+from svmlab.engine.scene.field import View
+from svmlab.ui.plots.plot import Plot
+from svmlab.ui.theme import LIGHT
+
+
+def shown(qtbot, size, **kind):
+    plot = Plot(LIGHT, "x", "y", **kind)
+    qtbot.addWidget(plot)
+    plot.resize(*size)
+    plot.show()
+    return plot
+
+
+@pytest.mark.parametrize("logarithmic", [False, True])
+def test_numbers_stand_at_their_values_and_never_touch(qtbot, logarithmic):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        plot = shown(qtbot, random.integers(220, 900, 2).tolist(), log_x=logarithmic, log_y=logarithmic)
+        low = 10 ** random.uniform(-6, 6)
+        ends = (low, low * 10 ** random.uniform(0.7, 6)) if logarithmic else (-low, low * random.uniform(-0.99, 9))
+        plot.fit(ends, ends)
+        QApplication.processEvents()
+        for side, axis in plot.axis.items():
+            numbers = axis.numbers
+            assert numbers, (side, ends)
+            for number in numbers:
+                value = float(number.text.replace("−", "-").replace(",", ""))
+                place = plot.position_of(value, value) - axis.pos()
+                assert number.place == pytest.approx(place.y() if side == "left" else place.x(), abs=0.01)
+            gaps = [
+                b.place - a.place - (a.width + b.width) / 2 * (side == "bottom") for a, b in itertools.pairwise(numbers)
+            ]
+            assert min(gaps, default=99) >= (4 if side == "bottom" else 9)
+        assert plot.box.x() > max(number.width for number in plot.axis["left"].numbers) + 20
+
+
+def test_crowded_ticks_of_its_own_are_thinned_evenly(qtbot):
+    plot = shown(qtbot, (300, 200))
+    plot.set_ticks("bottom", [(k, f"tick {k}") for k in range(20)])
+    plot.fit((-1, 20), (0, 1))
+    kept = [int(number.text.split()[1]) for number in plot.axis["bottom"].numbers]
+    assert 3 <= len(kept) < 20 and len(set(np.diff(kept))) == 1
+
+
+def test_a_cropped_view_stays_cropped_through_a_resize(qtbot):
+    plot = shown(qtbot, (400, 200), bare=True)
+    plot.show_view(View(-1, 1, -1, 1), crop=True)
+    plot.resize(200, 400)
+    QApplication.processEvents()
+    view = plot.visible()
+    assert view.top == pytest.approx(1) and view.right < 0.6 and view.pixel[0] == pytest.approx(view.pixel[1], rel=0.01)
+
+
+def test_a_script_can_treat_the_canvas_as_any_plot_widget(user):
+    canvas = user.canvas
+    assert isinstance(canvas, pg.PlotWidget) and canvas.getAxis("bottom").labelText == "x1"
+    canvas.setRange(xRange=(-4, 4), padding=0)
+    user.wait()
+    place = canvas.mapFromScene(canvas.getPlotItem().vb.mapViewToScene(QPointF(1.0, 0.5)))
+    assert (place - user.pixel((1.0, 0.5))).manhattanLength() <= 1
+    canvas.getAxis("bottom").setTicks([[(1, "one")]])
+    assert [number.text for number in canvas.axis["bottom"].numbers] == ["one"]
+    plain = canvas.grab().toImage()
+    canvas.showGrid(x=True, y=True)
+    assert canvas.grab().toImage() != plain
+
+
+def test_plots_can_be_dropped_while_others_are_made():
+    script = """
+from svmlab.ui.launch import application
+app = application(needs_display=False)
+from svmlab.ui.plots.plot import Plot
+from svmlab.ui.theme import LIGHT
+for _ in range(400):
+    plot = Plot(LIGHT, "x", "y")
+    plot.show()
+    plot.fit()
+    app.processEvents()
+print("alive", flush=True)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "alive\n"

@@ -1,0 +1,157 @@
+import sys
+import threading
+from dataclasses import replace
+from importlib import metadata
+
+import numpy as np
+from driver import CTRL, LEFT, NO_KEYS, SHIFT
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser
+
+from svmlab.engine.data.encoding import Feature
+from svmlab.engine.document.cells import cell_text, with_cell
+from svmlab.engine.document.create import from_points
+from svmlab.engine.formats.documents import load_document
+from svmlab.ui.files.preferences import home
+from svmlab.ui.panels import points_table
+from svmlab.ui.shell import exception_handler
+from svmlab.ui.store import Store
+
+Key = Qt.Key
+
+
+def click_cell(table, row, column, keys=NO_KEYS):
+    QTest.mouseClick(table.viewport(), LEFT, keys, table.visualRect(table.model().index(row, column)).center())
+
+
+def type_in(user, text):
+    for character in text:
+        QTest.keyClick(QApplication.focusWidget(), character)
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_Return)
+    user.wait()
+
+
+def test_the_table_edits_points_and_shares_the_selection(user):
+    user.show(from_points([[0, 0], [1, 1], [2, 0.1234567890123], [3, 1]], [0, 0, 1, 1]))
+    user.key(Key.Key_T, CTRL)
+    dock, first = user.window.table.dock, user.document
+    table = dock.table
+    click_cell(table, 1, 0)
+    type_in(user, "2,5")  # 2 is also the key of a class
+    assert user.document.points[1].tolist() == [2.5, 1] and user.document.labels.tolist() == [0, 0, 1, 1]
+    assert user.scene.request.document is user.document
+    user.command("undo")
+    assert user.document is first and table.model().index(1, 0).data() == "1"
+
+    for text, cause in (("1,000", "meant as"), ("abc", "not a number"), ("1e999", "under")):
+        type_in(user, text)
+        assert user.document is first and dock.problem.isVisible() and cause in dock.problem.text()
+    click_cell(table, 2, 1)
+    type_in(user, "")
+    type_in(user, "")  # opened and closed: the digits that are not shown survive
+    assert user.document is first and not dock.problem.isVisible()
+
+    click_cell(table, 0, 2)
+    QTest.keyClick(table, Key.Key_F2)
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_Down)
+    type_in(user, "")
+    assert user.document.labels.tolist() == [1, 0, 1, 1]
+
+    click_cell(table, 3, 0, SHIFT)
+    click_cell(table, 1, 0, CTRL)
+    assert user.store.selected_rows.tolist() == [0, 2, 3]
+    QTest.keyClick(table, Key.Key_Down)
+    assert user.store.selected_rows.tolist() == [2]
+    user.key(Key.Key_Period)
+    assert table.currentIndex().row() == 3 and table.points.selected.tolist() == [False, False, False, True]
+    user.press(dock.delete)
+    assert table.model().rowCount() == 3
+    user.press(dock.add)
+    type_in(user, "-7e-1")
+    assert user.document.points[3, 0] == -0.7
+    user.press(user.window.sidebar.tasks["regress"])
+    assert table.model().columnCount() == 2
+    dock.close()
+    assert not user.window.commands.named["table"].isChecked()
+
+
+def test_a_long_table_makes_only_the_cells_that_are_seen(qtbot, monkeypatch):
+    made = []
+    monkeypatch.setattr(points_table, "cell_text", lambda _, row, *given, **more: made.append(row) or "")
+    store = Store(from_points(np.random.default_rng(0).normal(size=(200_000, 2)), np.arange(200_000) % 2))
+    table = points_table.PointsTable(store)
+    qtbot.addWidget(table)
+    table.show()
+    store.select(np.arange(100_000, 200_000, 2))
+    table.grab()
+    assert 100_000 in made and len(made) < 1000
+
+    monkeypatch.setattr(points_table.PointsModel, "headerData", lambda _, section, *given: made.append(section))
+    table.scrollToBottom()
+    store.edit("Delete", lambda document: document.removed(store.selected_rows))
+    table.grab()
+    assert table.model().rowCount() == 150_000 and len(made) < 10_000
+
+
+def test_categories_and_gaps_in_cells():
+    plain = from_points([[0, 0], [1e9 + 0.25, 1]], [0, 1])
+    features = (*plain.features, Feature("colour", 0, ("red", "blue")))
+    document = replace(plain, features=features, values=np.column_stack([plain.values, [np.nan, 0]]))
+    assert [cell_text(document, 1, column) for column in range(4)] == ["1000000000.25", "1", "red", "B"]
+    assert cell_text(document, 0, 2) == "" and with_cell(document, 0, 2, "") is document
+    assert with_cell(document, 0, 2, "blue").values[0, 2] == 1
+
+
+def test_exceptions_keep_the_work_and_open_one_dialog(user, monkeypatch, capsys):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    net = exception_handler.Mishaps(user.window)
+    net.install()
+
+    def fail(action):
+        for _ in range(20):
+            QTimer.singleShot(0, action)
+        user.wait()
+
+    def divide():
+        return 1 / 0
+
+    user.store.begin_gesture()
+    user.store.edit("Add", lambda document: document.added(np.array([[5.0, 5.0]]), 0))
+    fail(divide)
+    user.qtbot.waitUntil(lambda: any(home().glob("unsaved/*.svmlab")), timeout=1000)
+    assert load_document(next(home().glob("unsaved/*.svmlab"))).points[-1].tolist() == [5, 5]
+    thread = threading.Thread(target=lambda: {}["<b>key</b>"])
+    thread.start()
+    thread.join()
+    user.wait()
+    assert user.window.findChildren(QDialog) == [net.dialog] and not net.dialog.isModal()
+    user.press(net.dialog.copy)
+    copied = QApplication.clipboard().text()
+    assert copied.count("ZeroDivisionError") == 1 and "KeyError: '<b>key</b>'" in copied and "numpy" in copied
+    QApplication.clipboard().clear()
+
+    QTest.keyClick(net.dialog, Key.Key_Escape)
+    fail(lambda: [][0])
+    assert not net.dialog.isVisible()
+    monkeypatch.setattr(exception_handler, "_QUIET_SECONDS", 0)
+    fail(divide)
+    assert not net.dialog.isVisible()
+    fail(lambda: int("x"))
+    assert net.dialog.isVisible() and "IndexError" in net.dialog.details.toPlainText()
+
+
+def test_the_icon_the_keys_and_the_about_box(user):
+    image = user.window.windowIcon().pixmap(64).toImage()
+    assert image.pixelColor(image.width() * 22 // 64, image.height() * 22 // 64).name() == "#0072b2"
+    for _ in range(2):
+        user.key(Key.Key_F1)
+    user.command("about")
+    keys, about = (page.toPlainText() for page in user.window.findChildren(QTextBrowser) if page.window().isVisible())
+    actions = user.window.commands.named
+    bound = [key.toString(key.SequenceFormat.NativeText) for action in actions.values() for key in action.shortcuts()]
+    live = [key.toString() for action in actions.values() if action.isEnabled() for key in action.shortcuts()]
+    assert len(live) == len(set(live)) and all(key in keys for key in bound if not key.isdigit())
+    assert f"cvxopt\n{metadata.version('cvxopt')}\nGPL-3" in about and "LGPL" in about
+    assert "See its own files" not in about and "not installed" not in about
