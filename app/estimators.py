@@ -17,10 +17,10 @@ from .engine.data.training_set import feature_matrix
 from .engine.formats.models import load_model, save_model
 from .engine.kernels import Plane
 from .engine.runtime.blas_threads import one_blas_thread
-from .engine.runtime.work import finish
-from .engine.svm.calibration import calibrating
-from .engine.svm.inputs import rows_for, sample_from, truth_for
-from .engine.svm.model import Model, defined
+from .engine.runtime.work import run_to_completion
+from .engine.svm.calibration import calibrate
+from .engine.svm.inputs import to_feature_rows, to_training_set, to_true_targets
+from .engine.svm.model import Model, require_finite
 from .engine.svm.settings import Settings
 from .engine.svm.train import Fit, train
 from .engine.svm.validation import r_squared
@@ -39,11 +39,11 @@ class _Estimator:
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on an array, a list of rows or a data frame with `y`, or on the result of `read_data`."""
         settings = self._settings()
-        sample = sample_from(X, y, settings.regression, copy=self.warm_start)
+        sample = to_training_set(X, y, settings.regression, copy=self.warm_start)
         small_products = settings.solver != "qp" and settings.loss == "hinge" and sample.X.size < 1_000_000
         with one_blas_thread(small_products):
             fit = train(sample, settings, self._fit if self.warm_start else None)
-            self._model = finish(calibrating(fit)).model if settings.probability else fit.model
+            self._model = run_to_completion(calibrate(fit)).model if settings.probability else fit.model
         self._fit = fit if self.warm_start else None
         for notice in self._model.outcome.notices:
             warnings.warn(notice.text, SvmLabWarning, stacklevel=2)
@@ -154,7 +154,7 @@ class _Estimator:
         return self._model
 
     def _values(self, X: Any) -> Floats:
-        return defined(self._fitted.values(rows_for(self._fitted, X)))
+        return require_finite(self._fitted.values(to_feature_rows(self._fitted, X)))
 
     def _settings(self) -> Settings:
         values = self.get_params()
@@ -225,7 +225,7 @@ class SVC(_Estimator):
     def score(self, X: Any, y: Any = None) -> float:
         """The share of points classified rightly."""
         predicted = self.predict(X)
-        return float(np.mean(predicted == truth_for(self._fitted, X, y, len(predicted))))
+        return float(np.mean(predicted == to_true_targets(self._fitted, X, y, len(predicted))))
 
 
 class SVR(_Estimator):
@@ -258,7 +258,7 @@ class SVR(_Estimator):
     def score(self, X: Any, y: Any = None) -> float:
         """R^2."""
         predicted = self.predict(X)
-        return r_squared(truth_for(self._fitted, X, y, len(predicted)), predicted)
+        return r_squared(to_true_targets(self._fitted, X, y, len(predicted)), predicted)
 
 
 def _keep_arguments(estimator: _Estimator, arguments: dict[str, Any]) -> None:

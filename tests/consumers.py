@@ -11,10 +11,10 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from svmlab.engine.data.encoding import Feature, encode
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.formats.models import load_model
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.svm.calibration import calibrating
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.svm.calibration import calibrate
 from svmlab.engine.svm.settings import Settings
 from svmlab.engine.svm.train import train
 
@@ -40,12 +40,12 @@ def blobs(classes, rows=60, width=2, seed=0):
 def fit_of(X, y=None, **settings):
     """X may be a whole sample."""
     settings = Settings().changed(**settings)
-    return train(X if y is None else Sample.of(X, y, settings.regression), settings)
+    return train(X if y is None else TrainingSet.of(X, y, settings.regression), settings)
 
 
 def model_of(X, y=None, **settings):
     fit = fit_of(X, y, **settings)
-    return finish(calibrating(fit)).model if settings.get("probability") else fit.model
+    return run_to_completion(calibrate(fit)).model if settings.get("probability") else fit.model
 
 
 def with_text(labels=("no", "maybe", "yes"), levels=("blue", "green", "red"), names=("size", "colour", "weight")):
@@ -53,7 +53,7 @@ def with_text(labels=("no", "maybe", "yes"), levels=("blue", "green", "red"), na
     X, y = blobs(len(labels))
     features = (Feature(names[0], 0.25), Feature(names[1], 1.0, tuple(levels)), Feature(names[2], 1.5))
     raw = np.column_stack([X[:, 0], (y + (np.arange(len(y)) % 7 == 0)) % len(levels), X[:, 1]])
-    return Sample.of(encode(features, raw), np.array(labels)[y], False, features=features, target=names[0] + "?")
+    return TrainingSet.of(encode(features, raw), np.array(labels)[y], False, features=features, target=names[0] + "?")
 
 
 def around(X, count=40):

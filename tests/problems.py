@@ -6,7 +6,7 @@ import numpy as np
 
 from support import shared
 from svmlab.engine.base.errors import SvmLabWarning
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.svm.settings import Settings
 from svmlab.engine.svm.train import train
 
@@ -34,7 +34,7 @@ def iris():
 
 def posed(X, y, **values):
     settings = Settings().changed(**values)
-    return Sample.of(X, y, settings.regression), settings
+    return TrainingSet.of(X, y, settings.regression), settings
 
 
 def fitted(X, y, previous=None, **values):

@@ -8,7 +8,7 @@ from ..engine.base.registry import Registry
 
 
 @dataclass(frozen=True)
-class Command:
+class Subcommand:
     name: str
     summary: str
     order: int
@@ -16,4 +16,4 @@ class Command:
     run: Callable[[Namespace], int]  # returns the exit status, and raises SvmLabError for bad input
 
 
-COMMANDS: Registry[Command] = Registry("command", __name__, "COMMAND")
+COMMANDS: Registry[Subcommand] = Registry("command", __name__, "COMMAND")

@@ -10,7 +10,7 @@ from ..engine.base.arrays import Label
 from ..engine.base.errors import SvmLabError
 from ..engine.base.formatting import plain_number
 from ..engine.base.parameters import Parameter
-from ..engine.base.wording import quoted
+from ..engine.base.wording import quote
 from ..engine.data.column_roles import assign_roles
 from ..engine.data.dataset import Dataset
 from ..engine.data.readers import read_table
@@ -86,7 +86,7 @@ def under_flags(document: Document, arguments: Namespace) -> tuple[Document, lis
     if not changed.settings.regression and "epsilon" in given:
         notes.append("Ignored --epsilon, because the document's task is classification.")
     if changed.target_name != document.target_name:
-        notes.append(f"With --task {changed.settings.task}, the target is {quoted(changed.target_name)}.")
+        notes.append(f"With --task {changed.settings.task}, the target is {quote(changed.target_name)}.")
     if document.loaded is not None and changed.loaded is None:
         notes.append(RETRAINED)
     return changed, notes

@@ -10,10 +10,10 @@ from ..engine.document.create import from_points, from_unlabelled, has_like_axes
 from ..engine.document.document import Document
 from ..engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
 from ..engine.formats.lab_numbers import write_numbers
-from ..engine.labs import LABS, Lab, LabResult, computing
-from ..engine.labs.lab import plain
-from ..engine.scene.field import View
-from . import Command
+from ..engine.labs import LABS, Lab, LabResult, run_lab
+from ..engine.labs.lab import to_builtins
+from ..engine.scene.field import Viewport
+from . import Subcommand
 from .documents import add_figure_flags, check_figure, is_stored, read_document
 from .flags import add_data_flags, add_training_flags, under_flags
 from .terminal import print_json, tell_all, watched, write_output
@@ -46,9 +46,9 @@ def run(arguments: Namespace) -> int:
         playing = ", ".join(each.name for each in LABS.values() if each.played is not None)
         raise SvmLabError(f"The lab {lab.name} does not play, so it makes no GIF. Those that play are {playing}.")
     document, notes = _document_for(lab, arguments)
-    view = View.around(document.points, equal=has_like_axes(document))
-    result = watched(computing(lab.name, document, options, view), lab.title)
-    numbers = plain(result.numbers())
+    view = Viewport.around(document.points, equal=has_like_axes(document))
+    result = watched(run_lab(lab.name, document, options, view), lab.title)
+    numbers = to_builtins(result.numbers())
     if suffix in NUMBER_FORMATS:
         write_numbers(arguments.output, numbers)
     elif suffix and (note := _draw(lab, document, options, result, arguments)):
@@ -62,10 +62,10 @@ def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResu
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.export.figure import Subject, saving, unattended
+    from ..ui.export.figure import FigureSubject, save_figure, unattended
 
-    subject, path = Subject(document, lab=lab, options=options, result=result), Path(arguments.output)
-    return watched(unattended(saving(subject, path, arguments.size, speed=lab.speed)), "Drawing")
+    subject, path = FigureSubject(document, lab=lab, options=options, result=result), Path(arguments.output)
+    return watched(unattended(save_figure(subject, path, arguments.size, speed=lab.speed)), "Drawing")
 
 
 def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:
@@ -81,4 +81,4 @@ def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:
     return read_document(arguments)
 
 
-COMMAND = Command("lab", "Print a lab's numbers as JSON, or list the labs.", 3, add_flags, run)
+COMMAND = Subcommand("lab", "Print a lab's numbers as JSON, or list the labs.", 3, add_flags, run)

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..engine.base.arrays import Floats, Ints
 from ..engine.base.errors import SvmLabError
-from ..engine.base.wording import counted
+from ..engine.base.wording import format_count
 from ..engine.data.readers import read_table
 from ..engine.formats.models import load_model
 from ..engine.formats.points import csv_text
 from ..engine.svm.inputs import matched_rows
-from ..engine.svm.model import Model, defined
-from . import Command
+from ..engine.svm.model import Model, require_finite
+from . import Subcommand
 from .flags import add_data_flags
 from .terminal import stopping_at_once, tell, tell_all, write_output
 
@@ -38,14 +38,17 @@ def run(arguments: Namespace) -> int:
     X, matched = matched_rows(model, table, arguments.target)
     with stopping_at_once():
         values = [model.values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
-        columns = _columns(model, defined(np.concatenate(values), table.positions), arguments)
+        columns = _columns(model, require_finite(np.concatenate(values), table.positions), arguments)
     header, *rows = zip(*([name, *cells] for name, cells in columns), strict=True)
     write_output(csv_text([header]) + _in_place(rows, table.positions))
     tell_all("note", matched.notes)
     if table.positions is not None:
         first = int(np.argmax(table.positions != np.arange(table.rows))) + 1
         place = f"row {first:,}" if table.empty_rows == 1 else f"the first is row {first:,}"
-        tell("note", f"Left the prediction empty for {counted(table.empty_rows, 'empty row')} ({place} of the data).")
+        tell(
+            "note",
+            f"Left the prediction empty for {format_count(table.empty_rows, 'empty row')} ({place} of the data).",
+        )
     return 0
 
 
@@ -74,4 +77,4 @@ def _by_class(title: str, model: Model, numbers: Floats) -> list[tuple[str, list
     return [(f"{title}_{label}", column.tolist()) for label, column in zip(model.classes, numbers.T, strict=True)]
 
 
-COMMAND = Command("predict", "Predict every row of a data file, as CSV on standard output.", 1, add_flags, run)
+COMMAND = Subcommand("predict", "Predict every row of a data file, as CSV on standard output.", 1, add_flags, run)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ..engine.base.errors import SvmLabError
 from ..engine.formats.figures import FIGURE_FORMATS
-from ..engine.runtime.work import finish
-from ..engine.scene.builder import Director, Request
-from ..engine.scene.field import View
-from . import Command
+from ..engine.runtime.work import run_to_completion
+from ..engine.scene.builder import SceneBuilder, SceneRequest
+from ..engine.scene.field import Viewport
+from . import Subcommand
 from .documents import add_figure_flags, check_figure, read_document
 from .flags import add_data_flags, add_training_flags
 from .terminal import tell_all, watched
@@ -24,19 +24,25 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_figure(arguments)
     document, notes = read_document(arguments)
-    director = Director()
-    scene = watched(director.staging(Request(document, View.around(document.points), quick=True)), "Training")
+    director = SceneBuilder()
+    scene = watched(director.build(SceneRequest(document, Viewport.around(document.points), quick=True)), "Training")
     if scene.fit is None:
         raise SvmLabError(scene.message)
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.export.figure import Subject, saving, unattended
+    from ..ui.export.figure import FigureSubject, save_figure, unattended
 
-    finish(unattended(saving(Subject(document, staging=director.completing), Path(arguments.output), arguments.size)))
+    run_to_completion(
+        unattended(
+            save_figure(
+                FigureSubject(document, build_scene=director.build_calibrated), Path(arguments.output), arguments.size
+            )
+        )
+    )
     tell_all("note", notes)
     tell_all("warning", [notice.text for notice in scene.fit.model.outcome.notices])
     return 0
 
 
-COMMAND = Command("render", "Draw the canvas to a .png, .svg or .pdf file.", 2, add_flags, run)
+COMMAND = Subcommand("render", "Draw the canvas to a .png, .svg or .pdf file.", 2, add_flags, run)

@@ -13,7 +13,7 @@ from typing import TextIO, TypeVar
 import msgspec
 
 from ..engine.base.errors import SvmLabError
-from ..engine.runtime.work import Progress, Work, finish
+from ..engine.runtime.work import Progress, Work, run_to_completion
 
 T = TypeVar("T")
 
@@ -101,4 +101,4 @@ def watched(work: Work[T], title: str) -> T:
         bar.update(max(0.0, min(progress.fraction or 0.0, 1.0 - 1e-9) - bar.n))
 
     with bar, stopping_at_once(bar.close):
-        return finish(work, show)
+        return run_to_completion(work, show)

@@ -9,20 +9,20 @@ import numpy as np
 
 from ..engine.base.errors import SvmLabError
 from ..engine.base.parameters import Parameter
-from ..engine.base.wording import counted, listed
-from ..engine.data.training_set import Sample
+from ..engine.base.wording import format_count, format_list
+from ..engine.data.training_set import TrainingSet
 from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
 from ..engine.losses import LOSSES
 from ..engine.solvers import SOLVERS
 from ..engine.solvers.certificate import OPTIMAL_GAP
-from ..engine.svm.calibration import calibrating
-from ..engine.svm.inputs import sample_from
+from ..engine.svm.calibration import calibrate
+from ..engine.svm.inputs import to_training_set
 from ..engine.svm.model import Model
 from ..engine.svm.settings import CONVENTIONS, Settings
-from ..engine.svm.train import Fit, training
-from ..engine.svm.validation import check_folds, cross_validating, error_of, r_squared
-from . import Command
+from ..engine.svm.train import Fit, train_stepwise
+from ..engine.svm.validation import check_folds, cross_validate, error_of, r_squared
+from . import Subcommand
 from .flags import (
     RETRAINED,
     add_data_flags,
@@ -56,8 +56,8 @@ def run(arguments: Namespace) -> int:
     if arguments.cv is not None:
         check_folds(sample, arguments.cv)
 
-    fit = watched(training(sample, settings), "Training")
-    model = watched(calibrating(fit), "Calibrating").model if settings.probability else fit.model
+    fit = watched(train_stepwise(sample, settings), "Training")
+    model = watched(calibrate(fit), "Calibrating").model if settings.probability else fit.model
     with stopping_at_once():
         report = _report(fit, model, notes)
     if arguments.cv is not None:
@@ -75,7 +75,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _posed(arguments: Namespace) -> tuple[Sample, Settings, list[str]]:
+def _posed(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str]]:
     """A document keeps its own settings, but for the flags."""
     if is_document(arguments.data):
         document, notes = under_flags(load_document(arguments.data), arguments)
@@ -83,7 +83,7 @@ def _posed(arguments: Namespace) -> tuple[Sample, Settings, list[str]]:
             notes.append(RETRAINED)
         return document.sample, document.settings, ignored_data_flags(arguments) + notes
     data = read_dataset(arguments.data, arguments)
-    sample = sample_from(data, None, data.task == "regress")
+    sample = to_training_set(data, None, data.task == "regress")
     given = given_settings(arguments, len(sample.y), sample.classes or ())
     return sample, Settings(task=data.task).changed(**given), data.notes
 
@@ -135,16 +135,16 @@ def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
     }
 
 
-def _cross_validated(sample: Sample, settings: Settings, folds: int) -> dict[str, Any]:
-    errors = watched(cross_validating(sample, settings.changed(probability=False), folds), "Cross-validating")
+def _cross_validated(sample: TrainingSet, settings: Settings, folds: int) -> dict[str, Any]:
+    errors = watched(cross_validate(sample, settings.changed(probability=False), folds), "Cross-validating")
     metric, scores = ("rmse", errors) if settings.regression else ("accuracy", 1 - errors)
     return {"folds": folds, "metric": metric, "mean": float(scores.mean()), "scores": scores.tolist()}
 
 
 def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]]:
     rows = report["rows"]
-    shape = f"{counted(rows, 'row')}, {counted(report['features'], 'feature')}"
-    classes = f", classes {listed(map(str, report['classes']))}" if report["classes"] else ""
+    shape = f"{format_count(rows, 'row')}, {format_count(report['features'], 'feature')}"
+    classes = f", classes {format_list(map(str, report['classes']))}" if report["classes"] else ""
     price = "hard margin" if math.isinf(report["C"]) else f"C = {report['C']:g} (lambda = {report['lambda']:g})"
     dual = "" if math.isnan(report["dual_objective"]) else f" (dual, minimised: {report['dual_objective']:.8g})"
     machine, svm = f"{price}, solver {report['solver']}", report["loss"] == "hinge"
@@ -158,7 +158,7 @@ def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]
     lines = [
         ("Data", f"{shape}, target {report['target']!r}{classes}"),
         ("Machine", f"{report['kernel']}, {machine}"),
-        ("Result", f"{_verdict(report)}, {counted(report['iterations'], 'iteration')}, {report['seconds']:.3g} s"),
+        ("Result", f"{_verdict(report)}, {format_count(report['iterations'], 'iteration')}, {report['seconds']:.3g} s"),
         ("Objective", objective),
         ("Support vectors" if svm else "Points used", f"{report['support_vectors']:,} of {rows:,}"),
     ]
@@ -189,4 +189,4 @@ def _verdict(report: dict[str, Any]) -> str:
     return f"{'Optimal' if gap <= OPTIMAL_GAP else 'Converged'} ({proof})"
 
 
-COMMAND = Command("train", "Train a model on a data file, report on it and save it.", 0, add_flags, run)
+COMMAND = Subcommand("train", "Train a model on a data file, report on it and save it.", 0, add_flags, run)

@@ -21,7 +21,7 @@ _PROJECTOR = 1280, 720
 _PATIENCE_SECONDS = 300
 
 
-def rehearse(window: "Window", lesson: Lesson, previews: bool = False) -> Iterator[list[str]]:
+def check_lesson(window: "Window", lesson: Lesson, previews: bool = False) -> Iterator[list[str]]:
     """Present each step with its answer revealed, and yield what is wrong with it while it is on screen.
 
     With `previews`, a lab's long sweep is judged by its first partial result.
@@ -83,7 +83,7 @@ def _play(lessons: Sequence[Lesson], folder: Path | None) -> bool:
     window, sound = show_window(None), True
     try:
         for number, lesson in enumerate(lessons, 1):
-            for index, faults in enumerate(rehearse(window, lesson)):
+            for index, faults in enumerate(check_lesson(window, lesson)):
                 if folder is not None and not window.grab().save(str(folder / f"{number}-{index + 1:02}.png")):
                     faults.append("Its picture could not be saved.")
                 faults += raised

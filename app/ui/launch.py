@@ -90,13 +90,13 @@ def show_window(path: PathLike | None) -> "Window":
 def run(path: PathLike | None, present: bool = False) -> int:
     """The application's whole life."""
     app = application()
-    from .shell.exception_handler import Mishaps
+    from .shell.exception_handler import ExceptionHandler
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends the program, once the window has kept its unsaved work
     window = show_window(path)
     window.is_the_program = True
     app.setWindowIcon(window.windowIcon())
-    Mishaps(window).install()
+    ExceptionHandler(window).install()
     if present:
         window.presenter.start()
     return app.exec()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ..engine.base.arrays import Ints
 from ..engine.base.errors import SvmLabError
-from ..engine.base.wording import counted
+from ..engine.base.wording import format_count
 from ..engine.document.columns import describe_changes
 from ..engine.document.document import Document
 from ..engine.labs import LABS
@@ -41,7 +41,7 @@ class CanvasStyle:
 
 
 @dataclass(frozen=True)
-class Focus:
+class StepFocus:
     """The lab of a lesson's step, and the controls that the step needs there."""
 
     lab: str | None
@@ -50,7 +50,7 @@ class Focus:
 
 
 @dataclass(frozen=True)
-class Choices:
+class ViewState:
     """All that is on screen and not in the document."""
 
     theme: Theme = LIGHT
@@ -62,7 +62,7 @@ class Choices:
     lab: str | None = None
     style: CanvasStyle = CanvasStyle()
     presenting: bool = False
-    focus: Focus | None = None
+    focus: StepFocus | None = None
 
     @property
     def has_canvas(self) -> bool:
@@ -94,7 +94,7 @@ class Store(QObject):
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.document, self.choices = document, Choices()
+        self.document, self.choices = document, ViewState()
         self._saved: Document | None = document
         self._placeholder: Document | None = document
         self._past: list[tuple[Document, str, bool]] = []
@@ -160,7 +160,7 @@ class Store(QObject):
         if self.document.loaded is not None and document.loaded is None and not replaces:
             text = (
                 "This is a saved model, so the change was not made. It needs retraining, on only the "
-                f"{counted(len(self.document), 'point')} stored in the model, which can give a much worse model."
+                f"{format_count(len(self.document), 'point')} stored in the model, which can give a much worse model."
             )
             self.proposed.emit(text, "Change and retrain", partial(self._record, document, title, False))
         elif document is not self.document:

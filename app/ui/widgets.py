@@ -21,7 +21,7 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
-def explain(widget: QWidget, name: str, help_text: str) -> None:
+def set_help(widget: QWidget, name: str, help_text: str) -> None:
     """Give a control its accessible name and its tooltip."""
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(help_text))
@@ -39,7 +39,7 @@ def restyle(widget: QWidget, **properties: Any) -> None:
     widget.style().polish(widget)
 
 
-def rule(vertical: bool = False) -> QFrame:
+def separator_line(vertical: bool = False) -> QFrame:
     line = QFrame()
     line.setObjectName("rule")
     (line.setFixedWidth if vertical else line.setFixedHeight)(1)
@@ -59,7 +59,7 @@ def small_button(text: str, help_text: str, clicked: Callable[[], object]) -> QT
     button.setText(text)
     button.setProperty("role", "segment")
     button.setStyleSheet("padding: 1px 3px;")
-    explain(button, text, help_text)
+    set_help(button, text, help_text)
     button.clicked.connect(lambda: clicked())
     return button
 
@@ -73,14 +73,14 @@ def action_button(action: QAction) -> QToolButton:
     return button
 
 
-def empty(layout: QLayout) -> None:
+def clear_layout(layout: QLayout) -> None:
     while (item := layout.takeAt(0)) is not None:
         if (widget := item.widget()) is not None:
             widget.hide()
             widget.deleteLater()
 
 
-class Choice(QComboBox):
+class ComboBox(QComboBox):
     """It may be narrower than its longest entry, and lets a panel scroll past it."""
 
     def __init__(self) -> None:
@@ -95,7 +95,7 @@ class Choice(QComboBox):
         event.ignore()
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """One line of plain text that ends in … rather than widen the window."""
 
     def __init__(self, role: str = "") -> None:

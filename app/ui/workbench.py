@@ -11,17 +11,17 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ..engine.base.errors import SvmLabError
 from ..engine.document.document import Document
 from ..engine.runtime.blas_threads import one_blas_thread
-from ..engine.runtime.cores import one_core_spared
+from ..engine.runtime.cores import reserve_one_core
 from ..engine.runtime.work import Work
-from ..engine.runtime.worker_process import Remote
-from ..engine.scene.builder import Director, Request, Scene
-from ..engine.scene.field import View
-from ..engine.svm.calibration import Calibration, calibrating
+from ..engine.runtime.worker_process import WorkerProcess
+from ..engine.scene.builder import Scene, SceneBuilder, SceneRequest
+from ..engine.scene.field import Viewport
+from ..engine.svm.calibration import Calibration, calibrate
 from ..engine.svm.model import Model
 from ..engine.svm.train import Fit
-from ..engine.svm.warm_up import needs_compiling, warming_up
-from .runtime.worker import Lane
-from .store import Choices, Store
+from ..engine.svm.warm_up import compile_loops, needs_compiling
+from .runtime.worker import LatestJobWorker
+from .store import Store, ViewState
 
 _LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded
 _PAUSE_MILLISECONDS = 150  # of a drag, before the fine grid and the calibration catch up
@@ -36,17 +36,17 @@ class Workbench(QObject):
     state_changed = Signal()
     model_shown = Signal()
 
-    def __init__(self, store: Store, remote: Remote, parent: QObject) -> None:
+    def __init__(self, store: Store, remote: WorkerProcess, parent: QObject) -> None:
         super().__init__(parent)
-        self._store, self._remote, self._director = store, remote, Director()
+        self._store, self._remote, self._director = store, remote, SceneBuilder()
         self._limits = ExitStack()
         self._limits.enter_context(one_blas_thread())
-        self._limits.enter_context(one_core_spared())
+        self._limits.enter_context(reserve_one_core())
         # A repaint asks for the GIL dozens of times, and by default a busy worker keeps it for 5 ms each time.
         self._limits.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self._view: View | None = None
-        self._request: Request | None = None
+        self._view: Viewport | None = None
+        self._request: SceneRequest | None = None
         self.scene: Scene | None = None
         self.model: Model | None = None  # of the scene, with its probabilities
         self.lagging = self.keeps_up = False  # the latter: the last scene came within a frame
@@ -58,7 +58,7 @@ class Workbench(QObject):
         self._announced: Model | None = None
         self._callbacks: list[Callable[[], object]] = []
 
-        self._lane, self._calibration_lane = Lane(self, grace=0.3), Lane(self)
+        self._lane, self._calibration_lane = LatestJobWorker(self, grace=0.3), LatestJobWorker(self)
         self._lane.finished.connect(self._finished)
         self._lane.progressed.connect(self._progressed)
         self._lane.failed.connect(self._failed)
@@ -95,7 +95,7 @@ class Workbench(QObject):
         self._callbacks.append(callback)
         self._report()
 
-    def set_view(self, view: View) -> None:
+    def set_view(self, view: Viewport) -> None:
         if view != self._view:
             self._view = view
             self._restage()
@@ -132,7 +132,7 @@ class Workbench(QObject):
             self._lag.start()
         self._submit(quick=True)
 
-    def _choices_changed(self, previous: Choices) -> None:
+    def _choices_changed(self, previous: ViewState) -> None:
         choices = self._store.choices
         if (previous.layers, previous.style) != (choices.layers, choices.style):
             self._restage()
@@ -147,13 +147,13 @@ class Workbench(QObject):
             return
         store, choices = self._store, self._store.choices
         sigmoids = None if self._calibration is None else self._calibration.model.sigmoids
-        self._request = Request(
+        self._request = SceneRequest(
             store.document, self._view, choices.layers | choices.style.layers, choices.style.machine, quick,
             sigmoids, leisurely=not store.in_gesture,
         )  # fmt: skip
         self.fraction, self._submitted_at = None, time.monotonic()
         self._pause.stop()
-        self._lane.submit(partial(self._director.staging, self._request))
+        self._lane.submit(partial(self._director.build, self._request))
         self._report()
 
     def _finished(self, scene: Scene | None, latest: bool) -> None:
@@ -176,7 +176,7 @@ class Workbench(QObject):
     def _failed(self, error: SvmLabError) -> None:
         self._lane.cancel()
         self.compiling = False
-        self._show(Scene(Request(self._store.document, self._view or View()), message=str(error)))
+        self._show(Scene(SceneRequest(self._store.document, self._view or Viewport()), message=str(error)))
 
     def _show(self, scene: Scene) -> None:
         if not _comparable(scene.request.document, self._store.document):
@@ -231,10 +231,10 @@ def _comparable(old: Document, new: Document) -> bool:
     return same_axes and len(old.classes) <= len(new.classes)
 
 
-def _compiling(remote: Remote) -> Work[None]:
-    yield from remote.running(warming_up)
+def _compiling(remote: WorkerProcess) -> Work[None]:
+    yield from remote.running(compile_loops)
     remote.close()
 
 
 def _calibrating(fit: Fit, previous: Calibration | None) -> Work[tuple[Fit, Calibration]]:
-    return fit, (yield from calibrating(fit, previous))
+    return fit, (yield from calibrate(fit, previous))

@@ -13,7 +13,7 @@ from support import CASES
 from svmlab.cli import main
 from svmlab.engine.document.create import from_example
 from svmlab.engine.formats.documents import save_document
-from svmlab.ui.canvas.scene_plot import Picture
+from svmlab.ui.canvas.scene_plot import ScenePlot
 
 OVERLAP = CASES / "overlap40.csv"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -67,8 +67,8 @@ def test_only_the_shading_is_an_image_and_names_stay_text(run, tmp_path):
     ["", "--kernel poly --degree 2 --lambda 0.01 --scale standard", "--task regress --target x2", "--solver pegasos"],
 )
 def test_render_draws_the_machine_of_train(run, monkeypatch, flags):
-    scenes, draw = [], Picture.draw
-    monkeypatch.setattr(Picture, "draw", lambda self, *given: scenes.append(given[1]) or draw(self, *given))
+    scenes, draw = [], ScenePlot.draw
+    monkeypatch.setattr(ScenePlot, "draw", lambda self, *given: scenes.append(given[1]) or draw(self, *given))
     report = json.loads(run("train", OVERLAP, "--json", *flags.split())[1])
     assert run("render", OVERLAP, "-o", "a.png", "--size", "300x300", *flags.split())[0] == 0
     assert scenes[-1].fit.model.outcome.primal == pytest.approx(report["objective"], rel=1e-9)

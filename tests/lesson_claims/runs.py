@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from svmlab.engine.document.create import has_like_axes
-from svmlab.engine.labs import LABS, computing
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.builder import Director, Request
-from svmlab.engine.scene.field import View
+from svmlab.engine.labs import LABS, run_lab
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.field import Viewport
 
 
 class Run:
@@ -17,7 +17,7 @@ class Run:
 
     def __init__(self, step):
         self.step, self.document, self.settings = step, step.document, step.document.settings
-        self.view = View.around(self.document.points, equal=has_like_axes(self.document))
+        self.view = Viewport.around(self.document.points, equal=has_like_axes(self.document))
 
     def on(self, document):
         return Run(replace(self.step, document=document))
@@ -33,7 +33,7 @@ class Run:
     @cached_property
     def result(self):
         options = LABS[self.step.lab].options(self.step.options)
-        return finish(computing(self.step.lab, self.document, options, self.view))
+        return run_to_completion(run_lab(self.step.lab, self.document, options, self.view))
 
     @cached_property
     def numbers(self):
@@ -44,8 +44,8 @@ class Run:
 
     @cached_property
     def scene(self):
-        return finish(
-            Director().staging(Request(self.document, self.view, self.step.layers or frozenset(), quick=True))
+        return run_to_completion(
+            SceneBuilder().build(SceneRequest(self.document, self.view, self.step.layers or frozenset(), quick=True))
         )
 
     @property

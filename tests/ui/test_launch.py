@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from svmlab import SvmLabError
-from svmlab.engine.runtime.work import at_once, finish
-from svmlab.engine.runtime.worker_process import Remote
+from svmlab.engine.runtime.work import as_work, run_to_completion
+from svmlab.engine.runtime.worker_process import WorkerProcess
 from svmlab.ui import workbench
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only there can a display be missing")
@@ -53,12 +53,12 @@ def test_points_can_be_placed_while_the_solvers_compile(user, monkeypatch):
 
 
 def test_a_second_process_that_dies_is_reported_and_replaced():
-    remote = Remote()
+    remote = WorkerProcess()
     with pytest.raises(SvmLabError, match="stopped"):
-        finish(remote.running(at_once, os._exit, 1))
-    assert finish(remote.running(at_once, os.getpid)) != os.getpid()
+        run_to_completion(remote.running(as_work, os._exit, 1))
+    assert run_to_completion(remote.running(as_work, os.getpid)) != os.getpid()
     with pytest.raises(RuntimeError, match="ZeroDivisionError"):
-        finish(remote.running(at_once, divmod, 1, 0))
+        run_to_completion(remote.running(as_work, divmod, 1, 0))
     remote.close()
 
 

@@ -12,9 +12,9 @@ from support import TESTS
 from svmlab.cli import main
 from svmlab.engine.base import limits
 from svmlab.engine.document.create import from_points
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.builder import Director, Request
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.field import Viewport
 from svmlab.engine.scene.marks import region_labels
 from svmlab.ui.plots.drawing import tint_table
 from svmlab.ui.theme import DARK, LIGHT, apply_palette, style_sheet
@@ -53,7 +53,7 @@ def test_no_two_classes_look_alike_as_points_or_as_regions(theme):
 def test_each_of_many_regions_is_named_inside_itself():
     centres = np.array(list(itertools.product(range(4), range(3))), dtype=float)
     document = from_points(centres, range(12), kernel="linear")
-    scene = finish(Director().staging(Request(document, View.around(centres))))
+    scene = run_to_completion(SceneBuilder().build(SceneRequest(document, Viewport.around(centres))))
     labels = region_labels(scene.regions, centres)
     # With one point in each class, the regions are the points' Voronoi cells.
     nearest = {label: np.linalg.norm(centres - place, axis=1).argmin() for label, place in labels.items()}

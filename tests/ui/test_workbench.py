@@ -13,7 +13,7 @@ import svmlab
 from svmlab.engine.document.create import from_points
 from svmlab.engine.scene.readout import Reading
 from svmlab.ui.store import CanvasStyle
-from svmlab.ui.widgets import Line
+from svmlab.ui.widgets import ElidedLabel
 
 
 def write_table(path, names, *columns):
@@ -35,7 +35,7 @@ def layer_switches(user):
 
 
 def cut_off(widget):
-    lines = [line for line in widget.findChildren(Line) if line.isVisible()]
+    lines = [line for line in widget.findChildren(ElidedLabel) if line.isVisible()]
     return [
         line.text()
         for line in lines

@@ -14,7 +14,7 @@ Label: TypeAlias = bool | int | float | str
 EPSILON = float(np.finfo(np.float64).eps)
 
 
-def dense(values: Any) -> Floats:
+def as_float_array(values: Any) -> Floats:
     """Contiguous, writable float64: any other layout would make numba compile a loop again."""
     array = np.ascontiguousarray(values, dtype=np.float64)
     return array if array.flags.writeable else array.copy()

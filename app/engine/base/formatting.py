@@ -3,7 +3,7 @@
 import math
 
 
-def figure(value: float, digits: int = 4) -> str:
+def format_number(value: float, digits: int = 4) -> str:
     """A number to read, with a true minus sign and a short exponent."""
     if math.isnan(value):
         return "–"
@@ -15,12 +15,12 @@ def figure(value: float, digits: int = 4) -> str:
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
 
 
-def percent(share: float) -> str:
+def format_percent(share: float) -> str:
     return "–" if math.isnan(share) else f"{share:.1%}"
 
 
-def duration(seconds: float) -> str:
-    return f"{figure(seconds * 1000, 2 if seconds < 0.1 else 3)} ms" if seconds < 1 else f"{seconds:.1f} s"
+def format_duration(seconds: float) -> str:
+    return f"{format_number(seconds * 1000, 2 if seconds < 0.1 else 3)} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
 def number_text(value: float) -> str:

@@ -35,7 +35,7 @@ def declared_format(path: PathLike) -> str:
     return match[1].decode() if match else ""
 
 
-def decode_stored(content: bytes, shape: type[T], noun: str, version: int, name: str) -> T:
+def decode_versioned(content: bytes, shape: type[T], noun: str, version: int, name: str) -> T:
     """Read a file of the format "svmlab-<noun>", of at most `version`. `name` is for messages."""
     try:
         envelope = _decode(content, _Envelope)
@@ -43,7 +43,7 @@ def decode_stored(content: bytes, shape: type[T], noun: str, version: int, name:
             actual = envelope.format.removeprefix("svmlab-") if envelope.format.startswith("svmlab-") else ""
             raise SvmLabError(f"{name} is not an SVM Lab {noun}." + (f" It is a {actual}." if actual else ""))
         if type(envelope.version) is not int or envelope.version < 1:
-            raise damaged(name, noun, "it has no version")
+            raise damaged_file_error(name, noun, "it has no version")
         if envelope.version > version:
             raise SvmLabError(
                 f"{name} was saved by a newer SVM Lab (format {envelope.version}; this one reads up to {version}). "
@@ -53,10 +53,10 @@ def decode_stored(content: bytes, shape: type[T], noun: str, version: int, name:
     except SvmLabError:
         raise
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise damaged(name, noun, str(error)) from error
+        raise damaged_file_error(name, noun, str(error)) from error
 
 
-def write_stored(path: PathLike, stored: msgspec.Struct) -> None:
+def write_versioned(path: PathLike, stored: msgspec.Struct) -> None:
     """Write JSON with a line for each field. NaN becomes null."""
     lines = [
         b" %s: %s" % (msgspec.json.encode(name), msgspec.json.encode(value))
@@ -83,11 +83,11 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises on a name that is too long
 
 
-def damaged(name: str, noun: str, detail: str) -> SvmLabError:
+def damaged_file_error(name: str, noun: str, detail: str) -> SvmLabError:
     return SvmLabError(f"{name} is damaged, or is not an SVM Lab {noun}: {detail.rstrip('.')}.")
 
 
-def matrix(rows: Any, shape: tuple[int, ...], what: str) -> Floats:
+def checked_array(rows: Any, shape: tuple[int, ...], what: str) -> Floats:
     """Stored numbers as an array of a known shape, with null as NaN. Raises ValueError if they do not fit."""
     try:
         array = np.array(rows, dtype=np.float64)

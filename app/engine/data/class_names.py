@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Label
 from ..base.files import read_bytes
-from ..base.versioned_json import beside, damaged, decode_stored, digest, is_file
+from ..base.versioned_json import beside, damaged_file_error, decode_versioned, digest, is_file
 from .table import Column, Table
 
 KIND = "labels"
@@ -34,13 +34,13 @@ def with_class_names(table: Table, path: Path, points: bytes) -> Table:
     side = beside(path, KIND)
     if not is_file(side) or b"svmlab-labels" not in (content := read_bytes(side)):
         return table
-    stored = decode_stored(content, _File, "labels", VERSION, side.name)
+    stored = decode_versioned(content, _File, "labels", VERSION, side.name)
     if stored.points != digest(points):
         return replace(table, notes=(*table.notes, f"Ignored {side.name}, because the data has changed since."))
     *columns, numbered = table.columns
     numbers, rows = np.unique(numbered.values, return_inverse=True)
     if not set(numbers.tolist()) <= stored.labels.keys():
-        raise damaged(side.name, "label map", "it lacks a class")
+        raise damaged_file_error(side.name, "label map", "it lacks a class")
     classes = np.array([stored.labels[number] for number in numbers.tolist()])
     if classes.dtype.kind == "U":
         levels, codes = np.unique(classes, return_inverse=True)

@@ -8,7 +8,7 @@ import numpy as np
 from ..base import limits
 from ..base.errors import SvmLabError
 from ..base.files import PathLike
-from ..base.wording import counted, listed, quoted
+from ..base.wording import format_count, format_list, quote
 from .dataset import Dataset
 from .readers import read_table
 from .table import Column, Table, name_key
@@ -44,31 +44,31 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
     if 0 in table.indexed:
         notes.append("The indices start at 0, so index 0 is x1.")
     if table.empty_rows:
-        notes.append(f"Left out {counted(table.empty_rows, 'empty row')}.")
+        notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
     unfit = {column: reason for column in table.columns if (reason := why_no_feature(column, table))}
     if target is None and table.target is None:
         chosen = guess_target([c for c in table.columns if c not in unfit] or table.columns)
         if not table.named or name_key(chosen.name) not in (*_TARGET_NAMES[:4], "y"):
             place = table.columns.index(chosen) + 1
-            notes.append(f"Took column {place}, {quoted(chosen.name)}, as the target.")
+            notes.append(f"Took column {place}, {quote(chosen.name)}, as the target.")
     else:
         chosen = _find(table, str(table.target) if target is None else target)
 
     rows = np.flatnonzero(~np.isnan(chosen.values))
     if not len(rows):
-        raise SvmLabError(f"The target {quoted(chosen.name)} has no values. Choose another column.")
+        raise SvmLabError(f"The target {quote(chosen.name)} has no values. Choose another column.")
     if len(rows) < table.rows:
-        notes.append(f"Left out {counted(table.rows - len(rows), 'row')} with no {quoted(chosen.name)}.")
+        notes.append(f"Left out {format_count(table.rows - len(rows), 'row')} with no {quote(chosen.name)}.")
 
     others = [column for column in table.columns if column is not chosen]
     unfit |= {column: "it has no values" for column in others if np.isnan(column.values[rows]).all()}
     inputs = tuple(column for column in others if column not in unfit)
     if not inputs:
         raise SvmLabError(
-            f"No column is left as a feature: {quoted(others[0].name)} is none, as {unfit[others[0]]}. "
+            f"No column is left as a feature: {quote(others[0].name)} is none, as {unfit[others[0]]}. "
             "Add a column of measurements, or choose another target."
         )
-    notes += [f"Left out the column {quoted(c.name)}: {unfit[c]}." for c in others if c in unfit]
+    notes += [f"Left out the column {quote(c.name)}: {unfit[c]}." for c in others if c in unfit]
     _check_encoded_size(inputs, len(rows))
     task = _settle_task(chosen, task, notes)
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
@@ -82,8 +82,8 @@ def _find(table: Table, target: str | int) -> Column:
             return column
         if re.fullmatch(r"-?[0-9]{1,9}", target.strip()):  # as typed on a command line
             return _find(table, int(target))
-        names = listed((column.name for column in table.columns), 20)
-        raise SvmLabError(f"There is no column called {quoted(target)}. Choose the target from {names}.")
+        names = format_list((column.name for column in table.columns), 20)
+        raise SvmLabError(f"There is no column called {quote(target)}. Choose the target from {names}.")
     if isinstance(target, bool) or not isinstance(target, int | np.integer) or not -count <= target < count:
         raise SvmLabError(f"There is no column {target!r}. Give a name, or an index from 0 to {count - 1}.")
     return table.columns[target]
@@ -138,13 +138,13 @@ def _check_encoded_size(inputs: Sequence[Column], rows: int) -> None:
         raise SvmLabError(
             f"With its text encoded, the data has {width:,} columns and {rows * width:,} cells, and the "
             f"limits are {limits.COLUMNS:,} and {limits.CELLS:,}. "
-            f"Remove the column {quoted(widest.name)}, which has {max(widths):,} different values."
+            f"Remove the column {quote(widest.name)}, which has {max(widths):,} different values."
         )
     limits.check_shape(rows, width)
 
 
 def _settle_task(target: Column, task: str | None, notes: list[str]) -> str:
-    name, distinct = quoted(target.name), len(np.unique(target.known()))
+    name, distinct = quote(target.name), len(np.unique(target.known()))
     is_text = target.as_target().levels is not None
     if task is None:
         task = "classify" if is_text or target.looks_like_classes() else "regress"
@@ -163,10 +163,10 @@ def _settle_task(target: Column, task: str | None, notes: list[str]) -> str:
 def _preparation_notes(inputs: Sequence[Column], missing: Sequence[int]) -> list[str]:
     notes = []
     if texts := [column.name for column in inputs if column.levels is not None]:
-        notes.append(f"Encoded {listed(texts, 20)} as one 0/1 column for each value.")
+        notes.append(f"Encoded {format_list(texts, 20)} as one 0/1 column for each value.")
     for is_text, filler in ((False, "median"), (True, "commonest value")):
         gaps = {c.name: n for c, n in zip(inputs, missing, strict=True) if n and bool(c.levels) == is_text}
         if gaps:
-            count = counted(sum(gaps.values()), "missing value")
-            notes.append(f"Imputed {count} in {listed(gaps, 20)} with the column's {filler}.")
+            count = format_count(sum(gaps.values()), "missing value")
+            notes.append(f"Imputed {count} in {format_list(gaps, 20)} with the column's {filler}.")
     return notes

@@ -20,7 +20,7 @@ NOISE = Parameter(
 
 
 @dataclass(frozen=True)
-class Generator:
+class ExampleDistribution:
     """`draw(random, size, noise)` gives points in the plane and their classes."""
 
     name: str
@@ -34,7 +34,7 @@ class Generator:
     outlier: tuple[float, float] | None = None  # where one training point of the first class is put
 
 
-class Origin(msgspec.Struct, frozen=True):
+class ExampleOrigin(msgspec.Struct, frozen=True):
     """Where a document's points came from, so that fresh ones can be drawn."""
 
     generator: str
@@ -61,7 +61,7 @@ class Origin(msgspec.Struct, frozen=True):
 
 
 @lru_cache(maxsize=1)
-def _fresh(origin: Origin, size: int, draw: int) -> tuple[Floats, Ints]:
+def _fresh(origin: ExampleOrigin, size: int, draw: int) -> tuple[Floats, Ints]:
     return GENERATORS[origin.generator].draw(np.random.default_rng([origin.seed, 1, draw]), size, origin.noise)
 
 
@@ -73,7 +73,7 @@ def _mixture(
     centres: list[Floats],
     shares: tuple[float, ...] | None = None,
     outlier: tuple[float, float] | None = None,
-) -> Generator:
+) -> ExampleDistribution:
     """Each class is Gaussian noise about one of its centres, so that its posterior is known exactly."""
     priors = np.array(shares or [1 / len(centres)] * len(centres))
 
@@ -98,10 +98,12 @@ def _mixture(
         odds = np.exp(logs - logs.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float64)
 
-    return Generator(name, title, size, noise, draw, len(centres), posterior=posterior, outlier=outlier)
+    return ExampleDistribution(name, title, size, noise, draw, len(centres), posterior=posterior, outlier=outlier)
 
 
-def _curve(name: str, title: str, noise: float, shape: Callable[[Floats], Floats], wild: float = 0.0) -> Generator:
+def _curve(
+    name: str, title: str, noise: float, shape: Callable[[Floats], Floats], wild: float = 0.0
+) -> ExampleDistribution:
     """A function of x with Gaussian noise. A share `wild` of the points, on the right, lie far below it."""
 
     def draw(random: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
@@ -110,7 +112,7 @@ def _curve(name: str, title: str, noise: float, shape: Callable[[Floats], Floats
         y -= ((random.random(size) < 3 * wild) & (x > 1)) * random.uniform(2, 3.5, size)
         return np.column_stack([x, y]), np.zeros(size, dtype=np.int64)
 
-    return Generator(name, title, 60, noise, draw, 1, "regress")
+    return ExampleDistribution(name, title, 60, noise, draw, 1, "regress")
 
 
 def _checkerboard(random: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
@@ -145,7 +147,7 @@ GENERATORS = {
         _mixture("circles", "Circles", 140, 0.18, [_polar(r, 2 * np.pi * _ALONG) for r in (0.7, 1.7)]),
         _mixture("xor", "XOR", 120, 0.4, [_at((-1, 1), (1, -1)), _at((1, 1), (-1, -1))]),
         _mixture("spirals", "Spirals", 240, 0.1, [_SPIRAL, -_SPIRAL]),
-        Generator("checkerboard", "Checkerboard", 400, 0.05, _checkerboard),
+        ExampleDistribution("checkerboard", "Checkerboard", 400, 0.05, _checkerboard),
         _mixture("imbalanced", "Imbalanced", 160, 0.75, [_at((-0.7, -0.3)), _at((0.9, 0.5))], (0.9, 0.1)),
         _mixture("outlier", "One outlier", 50, 0.35, _APART, outlier=(0.55, -0.55)),
         _mixture("three", "Three classes", 90, 0.55, _ring_of_blobs(3, 1.3)),

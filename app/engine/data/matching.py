@@ -10,7 +10,7 @@ from ..base import limits
 from ..base.arrays import Floats
 from ..base.errors import SvmLabError
 from ..base.formatting import number_text, plain_number
-from ..base.wording import counted, listed, quoted
+from ..base.wording import format_count, format_list, quote
 from .column_roles import guess_target, why_no_feature
 from .encoding import Feature
 from .table import DEFAULT_TARGET, Column, Table, default_name, name_key
@@ -19,13 +19,13 @@ _Layout = tuple[list[Column], Column | None]  # a column for each feature, and t
 
 
 @dataclass(frozen=True, eq=False)
-class Matched:
+class MatchedColumns:
     raw: Floats  # every row, and a column for each feature: ready for `encoding.encode`
     target: Column | None
     notes: list[str]
 
 
-def match_columns(features: Sequence[Feature], table: Table, target: str | None) -> Matched:
+def match_columns(features: Sequence[Feature], table: Table, target: str | None) -> MatchedColumns:
     """Find `features`, and the column `target` if it is there, in `table`."""
     limits.check_shape(table.rows, sum(len(feature.levels or "1") for feature in features))
     notes = list(table.notes)
@@ -40,23 +40,23 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
         columns, truth = _by_position(features, table, target)
         if table.named:
             _check_header(features, columns)
-            notes.append(f"Took the row {listed(column.name for column in table.columns)} as the header.")
+            notes.append(f"Took the row {format_list(column.name for column in table.columns)} as the header.")
         notes.append("Matched the columns to the model's features by position.")
     used = {*columns, truth}
     unused = [column for column in table.columns if column not in used]
     if by_index and (indices := [c.index for c in unused if c.index is not None and c.values.any()]):
         notes.append(f"Left out the values at {index_list(indices)}, which the model does not use.")
     elif unused and not by_index:
-        notes.append(f"Left out {listed(column.name for column in unused)}, which the model does not use.")
+        notes.append(f"Left out {format_list(column.name for column in unused)}, which the model does not use.")
 
     raw = np.empty((table.rows, len(features)))
     for j, (feature, column) in enumerate(zip(features, columns, strict=True)):
         raw[:, j] = _numbers(column) if feature.levels is None else _codes(feature.levels, column, notes)
     missing = np.isnan(raw).sum(axis=0)
     if missing.any():
-        names = listed((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing).tolist())
-        notes.append(f"Imputed {counted(int(missing.sum()), 'missing value')} in {names}, as in training.")
-    return Matched(raw, truth.as_target() if truth else None, notes)
+        names = format_list((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing).tolist())
+        notes.append(f"Imputed {format_count(int(missing.sum()), 'missing value')} in {names}, as in training.")
+    return MatchedColumns(raw, truth.as_target() if truth else None, notes)
 
 
 def matches_by_index(features: Sequence[Feature], table: Table) -> bool:
@@ -80,10 +80,10 @@ def _by_name(features: Sequence[Feature], table: Table, target: str | None) -> _
     # A file that has only some of x1, x2, ... lacks the rest, unless it counts from x0.
     if _places(features) is not None and (not columns or table.column("x0")):
         return None
-    lacking = listed(f.name for f, column in zip(features, found, strict=True) if not column)
+    lacking = format_list(f.name for f, column in zip(features, found, strict=True) if not column)
     raise SvmLabError(
         f"The data lacks {lacking or 'a column'}, which the model needs. "
-        f"It has {listed(column.name for column in table.columns)}. Add or rename the columns."
+        f"It has {format_list(column.name for column in table.columns)}. Add or rename the columns."
     )
 
 
@@ -119,13 +119,13 @@ def _by_index_order(features: Sequence[Feature], table: Table, notes: list[str])
     if extra := [index for index, column in list(table.indexed.items())[count:] if column.values.any()]:
         raise SvmLabError(
             f"The data has values in {index_list(extra)}, and the model has only "
-            f"{counted(count, 'feature')}. Remove them, or train on data that has them."
+            f"{format_count(count, 'feature')}. Remove them, or train on data that has them."
         )
     if 0 in table.indexed:
-        notes.append(f"The model has no LIBSVM indices, so index 0 was taken as {quoted(features[0].name)}.")
+        notes.append(f"The model has no LIBSVM indices, so index 0 was taken as {quote(features[0].name)}.")
     elif len(columns) < count:
         notes.append(
-            f"The model has no LIBSVM indices, so index 1 was taken as {quoted(features[0].name)}. "
+            f"The model has no LIBSVM indices, so index 1 was taken as {quote(features[0].name)}. "
             "If the file counts from 0, add 0:0 after the label on its first line."
         )
     zeros = np.zeros(table.rows)
@@ -152,8 +152,8 @@ def _by_position(features: Sequence[Feature], table: Table, target: str | None) 
         label_first = _agreement(features, columns[1:]) > _agreement(features, columns[:-1])
         return (columns[1:], columns[0]) if label_first else (columns[:-1], columns[-1])
     raise SvmLabError(
-        f"The data has {counted(len(table.columns), 'column')}, and the model takes {count:,}, or one more "
-        f"for the target. Give it a header row with the names {listed(f.name for f in features)}."
+        f"The data has {format_count(len(table.columns), 'column')}, and the model takes {count:,}, or one more "
+        f"for the target. Give it a header row with the names {format_list(f.name for f in features)}."
     )
 
 
@@ -162,8 +162,8 @@ def _check_header(features: Sequence[Feature], columns: Sequence[Column]) -> Non
     for feature, column in zip(features, columns, strict=True):
         if name_key(column.name) in map(name_key, feature.levels or ()):
             raise SvmLabError(
-                f"The first row looks like a header, but {quoted(column.name)} is a value of {quoted(feature.name)}. "
-                f"Give the data a header row with the names {listed(f.name for f in features)}."
+                f"The first row looks like a header, but {quote(column.name)} is a value of {quote(feature.name)}. "
+                f"Give the data a header row with the names {format_list(f.name for f in features)}."
             )
 
 
@@ -198,7 +198,7 @@ def _numbers(column: Column) -> Floats:
     for level, number in zip(column.levels, numbers, strict=True):
         if not np.isfinite(number):
             raise SvmLabError(
-                f"The model takes numbers in {quoted(column.name)}, and the data has {quoted(level)} there. "
+                f"The model takes numbers in {quote(column.name)}, and the data has {quote(level)} there. "
                 "Correct it, or leave the cell empty."
             )
     return column.recoded(numbers)
@@ -221,12 +221,12 @@ def _codes(levels: Sequence[str], column: Column, notes: list[str]) -> Floats:
         found = exact.get(value) or alike.get(name_key(value), [-1])
         if len(found) > 1:
             raise SvmLabError(
-                f"{quoted(value)} in {quoted(column.name)} could be any of the model's values "
-                f"{listed(levels[code] for code in found)}. Spell it as one of them, with ' before a number."
+                f"{quote(value)} in {quote(column.name)} could be any of the model's values "
+                f"{format_list(levels[code] for code in found)}. Spell it as one of them, with ' before a number."
             )
         codes.append(found[0])
         if found[0] < 0:
             unseen.append(value)
     if unseen:
-        notes.append(f"The model never saw {listed(unseen)} in {quoted(column.name)}: no indicator is set.")
+        notes.append(f"The model never saw {format_list(unseen)} in {quote(column.name)}: no indicator is set.")
     return column.recoded(codes)

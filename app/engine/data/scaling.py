@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, dense
+from ..base.arrays import EPSILON, Floats, as_float_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,4 +32,4 @@ class Scaling:
         return not self.offset.any() and bool((self.spread == 1).all())
 
     def apply(self, X: Floats) -> Floats:
-        return dense(X if self.is_identity else (X - self.offset) / self.spread)
+        return as_float_array(X if self.is_identity else (X - self.offset) / self.spread)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..runtime.work import Work, at_once
-from ..runtime.worker_process import Remote
+from ..runtime.work import Work, as_work
+from ..runtime.worker_process import WorkerProcess
 from .readers import read_table
 from .table import Column, Table
 
@@ -15,15 +15,15 @@ _PARCEL_CELLS = 200_000
 _columns: list[Column] = []  # in the other process
 
 
-def reading_table(path: Path, sheet: str | None = None, decimal: str | None = None) -> Work[Table]:
+def read_in_subprocess(path: Path, sheet: str | None = None, decimal: str | None = None) -> Work[Table]:
     if not _is_large(path):
         return read_table(path, sheet, decimal)
-    remote = Remote()
+    remote = WorkerProcess()
     try:
-        table, count, rows = yield from remote.running(at_once, _read, path, sheet, decimal)
+        table, count, rows = yield from remote.running(as_work, _read, path, sheet, decimal)
         columns, step = list[Column](), max(1, _PARCEL_CELLS // max(rows, 1))
         for first in range(0, count, step):  # taking in a parcel holds the GIL
-            columns += yield from remote.running(at_once, _parcel, first, first + step)
+            columns += yield from remote.running(as_work, _parcel, first, first + step)
     finally:
         remote.close()
     whole: Table = replace(table, columns=tuple(columns))

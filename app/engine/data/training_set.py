@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import AnyArray, Bools, Floats, Ints, Label, dense
+from ..base.arrays import AnyArray, Bools, Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
 from .encoding import Feature
 from .scaling import Scaling
 
-LARGEST = 1e100  # squares and sums of larger numbers overflow
+LARGEST_VALUE = 1e100  # squares and sums of larger numbers overflow
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TrainingSet:
     """`y` holds indices into `classes`, or for regression, where `classes` is None, the targets."""
 
     X: Floats
@@ -26,7 +26,7 @@ class Sample:
     scaling: Scaling | None = None  # frozen by a document; otherwise it is learnt from X
 
     @classmethod
-    def of(cls, X: Any, y: Any, regression: bool, **details: Any) -> "Sample":
+    def of(cls, X: Any, y: Any, regression: bool, **details: Any) -> "TrainingSet":
         """Check what a user passed."""
         X = feature_matrix(X)
         y = target_vector(y, len(X))
@@ -48,13 +48,13 @@ class Sample:
             raise SvmLabError("y has a missing (NaN) or infinite label. Remove that row, or label it.")
         return cls(X, indices.astype(np.int64, copy=False), labels, **details)
 
-    def rows(self, chosen: Ints | Bools) -> "Sample":
+    def rows(self, chosen: Ints | Bools) -> "TrainingSet":
         return replace(self, X=self.X[chosen], y=self.y[chosen])
 
     def counts(self) -> Ints:
         return np.bincount(self.y, minlength=len(self.classes or ()))
 
-    def without_empty_classes(self) -> "Sample":
+    def without_empty_classes(self) -> "TrainingSet":
         if self.classes is None or (present := self.counts() > 0).all():
             return self
         classes = tuple(label for label, kept in zip(self.classes, present, strict=True) if kept)
@@ -105,7 +105,7 @@ def _numbers(values: Any, subject: str) -> Floats:
         array = np.asarray(values)
         if array.dtype.kind in "cMm":
             raise TypeError(f"it holds {array.dtype}")
-        return dense(array)
+        return as_float_array(array)
     except (TypeError, ValueError, OverflowError) as error:
         raise SvmLabError(
             f"{subject} must hold real numbers in rows of equal length ({error}). read_data encodes text columns."
@@ -113,9 +113,9 @@ def _numbers(values: Any, subject: str) -> Floats:
 
 
 def _finite(values: Floats, name: str) -> Floats:
-    if values.size and not (values.max() <= LARGEST and values.min() >= -LARGEST):
-        place = tuple(np.argwhere(~(np.abs(values) <= LARGEST))[0].tolist())
-        remedy = "Impute it, as read_data does" if np.isnan(values[place]) else f"Keep values under {LARGEST:g}"
+    if values.size and not (values.max() <= LARGEST_VALUE and values.min() >= -LARGEST_VALUE):
+        place = tuple(np.argwhere(~(np.abs(values) <= LARGEST_VALUE))[0].tolist())
+        remedy = "Impute it, as read_data does" if np.isnan(values[place]) else f"Keep values under {LARGEST_VALUE:g}"
         value = "NaN" if np.isnan(values[place]) else f"{values[place]:g}"
         raise SvmLabError(f"{name}[{', '.join(map(str, place))}] is {value}. {remedy}.")
     return values

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.errors import SvmLabError
-from ..base.formatting import figure, number_text
+from ..base.formatting import format_number, number_text
 from ..base.parameters import parse_number
-from ..base.wording import quoted
-from ..data.training_set import LARGEST
+from ..base.wording import quote
+from ..data.training_set import LARGEST_VALUE
 from .document import Document
 
 
@@ -30,7 +30,7 @@ def cell_text(document: Document, row: int, column: int, exact: bool = False) ->
         return ""
     if (choices := choices_in(document, column)) is not None:
         return choices[int(value)]
-    return number_text(value) if exact else figure(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
+    return number_text(value) if exact else format_number(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
 
 
 def with_cell(document: Document, row: int, column: int, text: str) -> Document:
@@ -39,12 +39,12 @@ def with_cell(document: Document, row: int, column: int, text: str) -> Document:
         return document
     choices = choices_in(document, column)
     if choices is not None and text not in choices:
-        raise SvmLabError(f"The column {quoted(headings(document)[column])} has no {quoted(text)}. Pick from its list.")
+        raise SvmLabError(f"The column {quote(headings(document)[column])} has no {quote(text)}. Pick from its list.")
     value = parse_number(text) if choices is None else choices.index(text)
     if column == len(document.features):
         return document.relabelled(np.array([row]), int(value))
-    if not abs(value) <= LARGEST:
-        raise SvmLabError(f"A value must be a number under {LARGEST:g} in size.")
+    if not abs(value) <= LARGEST_VALUE:
+        raise SvmLabError(f"A value must be a number under {LARGEST_VALUE:g} in size.")
     if value == document.values[row, column]:
         return document
     values = document.values.copy()

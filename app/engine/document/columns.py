@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats, Ints, Label, dense
+from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
-from ..base.formatting import figure, number_text
-from ..base.wording import counted, quoted
+from ..base.formatting import format_number, number_text
+from ..base.wording import format_count, quote
 from ..data.encoding import Feature, encoded_names
 from ..data.scaling import Scaling
 from ..data.table import Column
-from ..data.training_set import Sample
+from ..data.training_set import TrainingSet
 from ..svm.settings import PARAMETERS
 from .create import measured
 from .document import Document, TestSet
@@ -63,19 +63,23 @@ def with_target(document: Document, name: str, task: str | None = None) -> Docum
     classes: tuple[Label, ...] = ("A", "B")
     labels = np.zeros(len(document), dtype=np.int64)
     if not regression:
-        sample = Sample.of(np.zeros((len(document), 1)), column.cells(), regression=False)
+        sample = TrainingSet.of(np.zeros((len(document), 1)), column.cells(), regression=False)
         classes, labels = sample.classes or (), sample.y
     test = None
     if document.test is not None:
         rows = _whole_table(document, document.test.values, document.test.labels)[1]
         rows = rows[~np.isnan(rows[:, index])]
         test_labels = _test_labels(Column(name, rows[:, index], column.levels), () if regression else classes)
-        test = TestSet(name=document.test.name, values=dense(rows[:, kept]), labels=test_labels) if len(rows) else None
+        test = (
+            TestSet(name=document.test.name, values=as_float_array(rows[:, kept]), labels=test_labels)
+            if len(rows)
+            else None
+        )
     new_features = tuple(features[j] for j in kept)
     changed = replace(
         document,
         features=new_features,
-        values=dense(values[:, kept]),
+        values=as_float_array(values[:, kept]),
         labels=labels,
         classes=classes,
         settings=document.settings.changed(task="regress" if regression else "classify", class_weight=None),
@@ -91,18 +95,20 @@ def describe_changes(before: Document, after: Document) -> list[str]:
     """Sentences on what a change of the task, the target or the columns did besides."""
     notes, old, new = [], before.settings, after.settings
     if after.is_table and (before.target_name, old.task) != (after.target_name, new.task):
-        notes.append(f"The target is {quoted(after.target_name)}, as {'a number' if new.regression else 'classes'}.")
+        notes.append(f"The target is {quote(after.target_name)}, as {'a number' if new.regression else 'classes'}.")
     if old.scale != new.scale:
         notes.append("The columns are now standardised." if new.scale != "none" else "The columns need no scaling.")
     names = ("gamma", "C", "epsilon") if new.regression else ("gamma", "C")
     if changed := [name for name in names if getattr(old, name) != getattr(new, name)]:
-        values = ", ".join(f"{PARAMETERS[name].title} = {figure(getattr(new, name))}" for name in changed)
+        values = ", ".join(f"{PARAMETERS[name].title} = {format_number(getattr(new, name))}" for name in changed)
         notes.append(f"Chosen for the new problem: {values}.")
     if old.class_weight is not None and new.class_weight is None:
         notes.append("The class weights were removed.")
     rows_before, rows_after = (0 if each.test is None else len(each.test.labels) for each in (before, after))
     if rows_after < rows_before:
-        notes.append(f"Left out {counted(rows_before - rows_after, 'test row')} with no known value of the target.")
+        notes.append(
+            f"Left out {format_count(rows_before - rows_after, 'test row')} with no known value of the target."
+        )
     return notes
 
 
@@ -117,7 +123,7 @@ def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tupl
     if not _has_labels(document):
         return document.features, values
     text = any(isinstance(label, str | bool) for label in document.classes)
-    codes = np.append(np.arange(len(document.classes)) if text else dense(document.classes), np.nan)
+    codes = np.append(np.arange(len(document.classes)) if text else as_float_array(document.classes), np.nan)
     levels = tuple(map(str, document.classes)) if text else None
     feature = Feature.learn(Column(document.target, codes[document.labels], levels))
     return (*document.features, feature), np.column_stack([values, codes[labels]])
@@ -125,12 +131,12 @@ def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tupl
 
 def _is_regression(document: Document, column: Column, task: str | None) -> bool:
     """Raises where the column cannot be the target of the task."""
-    name, values = quoted(column.name), column.values
+    name, values = quote(column.name), column.values
     if not len(values):
         raise SvmLabError("The table has no rows. Add points, or choose File > New.")
     if missing := np.count_nonzero(np.isnan(values) | (values < 0) & (column.levels is not None)):
         raise SvmLabError(
-            f"The column {name} has {counted(int(missing), 'missing value')}, so it cannot be the target. "
+            f"The column {name} has {format_count(int(missing), 'missing value')}, so it cannot be the target. "
             "Fill them in, or import the file again with this target, which leaves those rows out."
         )
     if column.levels is not None:
@@ -153,7 +159,7 @@ def _axes(document: Document, features: tuple[Feature, ...], target: int, regres
     drawable = [j for j in preferred if j != target and features[j].levels is None]
     if len(drawable) < (1 if regression else 2):
         raise SvmLabError(
-            f"With {quoted(features[target].name)} as {'the target' if regression else 'the classes'}, "
+            f"With {quote(features[target].name)} as {'the target' if regression else 'the classes'}, "
             "too few columns of numbers are left for the canvas to draw."
         )
     return drawable[0], target if regression else drawable[1]

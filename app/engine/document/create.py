@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, dense
+from ..base.arrays import Floats, Ints, as_float_array
 from ..base.errors import SvmLabError
 from ..base.formatting import number_text
 from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, decode, encode
-from ..data.generators import GENERATORS, NOISE, SIZE, Origin
+from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
 from ..data.matching import match_columns
 from ..data.scaling import Scaling
 from ..data.table import Column, Table
-from ..data.training_set import Sample, feature_matrix
+from ..data.training_set import TrainingSet, feature_matrix
 from ..svm.inputs import matched_rows
 from ..svm.model import Model
 from ..svm.settings import Settings
@@ -28,7 +28,7 @@ _WINDOW_SETTINGS = Settings(gamma=0.5, coef0=1.0, C=10.0)
 
 def from_points(points: Any = (), labels: Any = (), **settings: Any) -> Document:
     """Points in the plane, with classes A, B, ... for the labels 0, 1, ..."""
-    values, indices = dense(points).reshape(-1, 2), np.asarray(labels, dtype=np.int64)
+    values, indices = as_float_array(points).reshape(-1, 2), np.asarray(labels, dtype=np.int64)
     classes = tuple(itertools.islice(class_names(), max(2, int(indices.max(initial=0)) + 1)))
     document = Document(
         PLANE,
@@ -48,7 +48,7 @@ def from_example(
     if name not in GENERATORS:
         raise SvmLabError(f"There is no example called {name!r}. Choose from {', '.join(GENERATORS)}.")
     generator = GENERATORS[name]
-    origin = Origin(
+    origin = ExampleOrigin(
         name, SIZE.check(size or generator.size), NOISE.check(generator.noise if noise is None else noise), seed
     )
     return replace(from_points(*origin.points(), **{"task": generator.task, **settings}), origin=origin)
@@ -87,7 +87,7 @@ def from_dataset(
             f"has {len(numeric)}. Choose another target or task, or train on it with `svmlab train`."
         )
     names = [feature.name for feature in features]
-    sample = Sample.of(data.X, data.y, regression)
+    sample = TrainingSet.of(data.X, data.y, regression)
     if regression:
         features += (Feature(data.target.name, float(np.median(sample.y))),)
         values, labels = np.column_stack([values, sample.y]), np.zeros(len(values), dtype=np.int64)

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats, Ints, Label, dense
+from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
 from ..data.encoding import Feature, encode
-from ..data.generators import GENERATORS, Origin
+from ..data.generators import GENERATORS, ExampleOrigin
 from ..data.scaling import Scaling
 from ..data.table import Column
-from ..data.training_set import LARGEST, Sample
+from ..data.training_set import LARGEST_VALUE, TrainingSet
 from ..svm.model import Model
 from ..svm.settings import Settings
 from ..svm.train import automatic_gamma, class_weights
@@ -54,7 +54,7 @@ class Document:
     target: str = "label"
     axes: tuple[int, int] = (0, 1)  # the numeric features that are drawn
     all_columns: bool = False  # train on them all, with the canvas as a slice through their fills
-    origin: Origin | None = None
+    origin: ExampleOrigin | None = None
     test: TestSet | None = None
     typed: frozenset[str] = frozenset()  # those of MEASURED that the user set, and that new columns leave alone
     # A saved model, shown as it is on its own support vectors. `replace` skips it, so an edit drops it unless the
@@ -88,7 +88,7 @@ class Document:
         return tuple(j for j in chosen if not (self.settings.regression and j == self.axes[1]))
 
     @cached_property
-    def sample(self) -> Sample:
+    def sample(self) -> TrainingSet:
         return self._sample_of(self.values, self.labels)
 
     @property
@@ -109,13 +109,13 @@ class Document:
     def classes_present(self) -> int:
         return int(np.count_nonzero(np.bincount(self.labels)))
 
-    def test_sample(self) -> Sample | None:
+    def test_sample(self) -> TrainingSet | None:
         """The test set, or else fresh points from the generator that made the document."""
         if self.test is not None:
             return self._sample_of(self.test.values, self.test.labels)
         return self.fresh_sample(_FRESH_POINTS)
 
-    def fresh_sample(self, size: int, draw: int = 0) -> Sample | None:
+    def fresh_sample(self, size: int, draw: int = 0) -> TrainingSet | None:
         if self.origin is None or (
             GENERATORS[self.origin.generator].task == "regress" and not self.settings.regression
         ):
@@ -138,8 +138,8 @@ class Document:
             target = columns.pop(self.axes[1])
             return columns, target
         if any(isinstance(label, str | bool) for label in self.classes):
-            return columns, Column(self.target, dense(self.labels), tuple(map(str, self.classes)))
-        return columns, Column(self.target, dense(self.classes)[self.labels])
+            return columns, Column(self.target, as_float_array(self.labels), tuple(map(str, self.classes)))
+        return columns, Column(self.target, as_float_array(self.classes)[self.labels])
 
     def rows_of(self, ids: Ints) -> Ints:
         """The row of each id, or -1 where it is gone."""
@@ -221,7 +221,7 @@ class Document:
             assert sample.scaling is not None
             settings = settings.changed(gamma=automatic_gamma(settings.gamma, sample.scaling.apply(sample.X)))
         if settings.class_weight is not None:
-            weights = class_weights(Sample(self.values, self.labels, self.classes), settings)
+            weights = class_weights(TrainingSet(self.values, self.labels, self.classes), settings)
             settings = settings.changed(class_weight=dict(zip(self.classes, weights.tolist(), strict=True)))
         return document if settings is document.settings else replace(document, settings=settings)
 
@@ -257,23 +257,23 @@ class Document:
         features = [self.features[j] for j in chosen]
         raw = values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
         plain = all(feature.levels is None for feature in features) and not np.isnan(raw).any()
-        return dense(raw if plain else encode(features, raw))
+        return as_float_array(raw if plain else encode(features, raw))
 
     def _rows_at(self, points: Floats) -> Floats:
         values = np.tile([float(feature.fill) for feature in self.features], (len(points), 1))
         values[:, self.axes] = points
         return values
 
-    def _sample_of(self, values: Floats, labels: Ints) -> Sample:
+    def _sample_of(self, values: Floats, labels: Ints) -> TrainingSet:
         features = tuple(self.features[j] for j in self.inputs)
         starts = [0, *itertools.accumulate(len(feature.levels or "1") for feature in self.features)]
         columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
         scaling = Scaling(self.scaling.offset[columns], self.scaling.spread[columns])
         X = self._encoded(values, self.inputs)
         if not self.settings.regression:
-            return Sample(X, labels, self.classes, features, self.target, scaling)
+            return TrainingSet(X, labels, self.classes, features, self.target, scaling)
         y = self._encoded(values, self.axes[1:]).ravel()
-        return Sample(X, y, None, features, self.target_name, scaling)
+        return TrainingSet(X, y, None, features, self.target_name, scaling)
 
 
 def class_names() -> Iterator[str]:
@@ -283,6 +283,6 @@ def class_names() -> Iterator[str]:
 
 
 def _drawable(points: Floats) -> Floats:
-    if not (np.abs(points) <= LARGEST).all():
-        raise SvmLabError(f"A position must be a number under {LARGEST:g} in size.")
+    if not (np.abs(points) <= LARGEST_VALUE).all():
+        raise SvmLabError(f"A position must be a number under {LARGEST_VALUE:g} in size.")
     return points

@@ -6,13 +6,13 @@ import msgspec
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats, Ints, Label, dense
+from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.files import PathLike, read_bytes
-from ..base.versioned_json import damaged, declared_format, decode_stored, matrix, write_stored
+from ..base.versioned_json import checked_array, damaged_file_error, declared_format, decode_versioned, write_versioned
 from ..data.encoding import Feature, check_features, encoded_names
-from ..data.generators import GENERATORS, NOISE, SIZE, Origin
+from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
 from ..data.scaling import Scaling
-from ..data.training_set import LARGEST
+from ..data.training_set import LARGEST_VALUE
 from ..document.document import Document, TestSet
 from ..svm.settings import Settings
 from .models.native import StoredModel, restored_model, stored_model
@@ -39,7 +39,7 @@ class StoredDocument(msgspec.Struct):
     all_columns: bool
     offset: list[float]
     spread: list[float]
-    origin: Origin | None
+    origin: ExampleOrigin | None
     ids: list[int]
     labels: list[int]
     columns: list[msgspec.Raw]  # each is coded on its own, since all in one call would hold the GIL for long
@@ -49,7 +49,7 @@ class StoredDocument(msgspec.Struct):
 
 
 def save_document(document: Document, path: PathLike) -> None:
-    write_stored(path, stored_form(document))
+    write_versioned(path, to_stored_document(document))
 
 
 def is_document(path: PathLike) -> bool:
@@ -59,10 +59,10 @@ def is_document(path: PathLike) -> bool:
 
 def load_document(path: PathLike) -> Document:
     name = Path(path).name
-    return restored(decode_stored(read_bytes(path), StoredDocument, "document", VERSION, name), name)
+    return from_stored_document(decode_versioned(read_bytes(path), StoredDocument, "document", VERSION, name), name)
 
 
-def stored_form(document: Document) -> StoredDocument:
+def to_stored_document(document: Document) -> StoredDocument:
     return StoredDocument(
         "svmlab-document", VERSION, document.settings, list(document.features), document.target,
         list(document.classes), document.axes, document.all_columns, document.scaling.offset.tolist(),
@@ -78,12 +78,12 @@ def _stored_test(test: TestSet) -> _StoredTest:
     return _StoredTest(name=test.name, columns=_coded(test.values), labels=test.labels.tolist(), extra=extra)
 
 
-def restored(stored: StoredDocument, name: str) -> Document:
+def from_stored_document(stored: StoredDocument, name: str) -> Document:
     """`name` is the file's, for messages."""
     try:
         return _checked(stored)
     except (msgspec.MsgspecError, ValueError, OverflowError) as error:
-        raise damaged(name, "document", str(error)) from error
+        raise damaged_file_error(name, "document", str(error)) from error
 
 
 def _checked(stored: StoredDocument) -> Document:
@@ -101,7 +101,9 @@ def _checked(stored: StoredDocument) -> Document:
         or not all(0 <= end < 2**53 for end in ids[[0, -1] if len(ids) else []])
     ):
         raise ValueError("each row should have an id, in rising order")
-    scaling = Scaling(matrix(stored.offset, (width,), "offset"), matrix(stored.spread, (width,), "spread"))
+    scaling = Scaling(
+        checked_array(stored.offset, (width,), "offset"), checked_array(stored.spread, (width,), "spread")
+    )
     if not (scaling.spread > 0).all():
         raise ValueError("a spread is not above zero")
     if not all(0 <= axis < len(features) for axis in stored.axes):
@@ -126,7 +128,7 @@ def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: 
     limits.check_shape(len(stored.labels), len(features) + len(stored.extra))
     every = (*features, *[Feature("extra")] * len(stored.extra))
     values, labels = _rows(stored.columns + stored.extra, stored.labels, every, range(-1, classes))
-    values, extra = map(dense, np.hsplit(values, [len(features)]))
+    values, extra = map(as_float_array, np.hsplit(values, [len(features)]))
     if np.isnan(extra).any():
         raise ValueError("an extra column of its test set has a missing value")
     return TestSet(name=stored.name, values=values, labels=labels, extra=extra if stored.extra else None)
@@ -140,9 +142,9 @@ def _rows(
     columns: list[msgspec.Raw], labels: list[int], features: tuple[Feature, ...], classes: range
 ) -> tuple[Floats, Ints]:
     numbers = [np.array(msgspec.json.decode(column, type=list[float | None]), dtype=np.float64) for column in columns]
-    values = np.ascontiguousarray(matrix(numbers, (len(features), len(labels)), "columns").T)
-    if (np.abs(values) > LARGEST).any() or any(abs(feature.fill) > LARGEST for feature in features):
-        raise ValueError(f"a value is over {LARGEST:g}")
+    values = np.ascontiguousarray(checked_array(numbers, (len(features), len(labels)), "columns").T)
+    if (np.abs(values) > LARGEST_VALUE).any() or any(abs(feature.fill) > LARGEST_VALUE for feature in features):
+        raise ValueError(f"a value is over {LARGEST_VALUE:g}")
     if not set(labels) <= set(classes):
         raise ValueError("a label is none of its classes")
     for feature, column in zip(features, values.T, strict=True):

@@ -7,7 +7,7 @@ from ..base.errors import SvmLabError
 from ..base.versioned_json import declared_format
 from ..data.column_roles import assign_roles
 from ..data.readers import parse_table, sheet_names
-from ..data.subprocess_reader import reading_table
+from ..data.subprocess_reader import read_in_subprocess
 from ..data.table import Table
 from ..document.create import drawable_columns, from_dataset, from_model
 from ..document.document import Document
@@ -32,7 +32,7 @@ class ImportChoices:
 
 
 @dataclass(eq=False)
-class Source:
+class ImportSource:
     """A file's path, or pasted text. It keeps the last table that it read."""
 
     content: Path | str
@@ -48,7 +48,7 @@ class Source:
     def table(self, sheet: str | None, decimal: str | None) -> Work[Table]:
         if self._last is None or self._last[0] != (sheet, decimal):
             if isinstance(self.content, Path):
-                table = yield from reading_table(self.content, sheet, decimal)
+                table = yield from read_in_subprocess(self.content, sheet, decimal)
             else:
                 table = parse_table(self.content, decimal)
             self._last = (sheet, decimal), table
@@ -56,7 +56,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Import:
+class ImportResult:
     """As far as it got. Without a document, `problem` says why."""
 
     choices: ImportChoices  # with the guesses filled in
@@ -83,7 +83,7 @@ class Import:
         return self.table is not None or len(self.sheets) > 1 or "decimal" in self.problem
 
 
-def opening(source: Source) -> Work[Document | Lesson | Import]:
+def open_source(source: ImportSource) -> Work[Document | Lesson | ImportResult]:
     """A document, a lesson or a saved model at once, and a table as far as guesses take it."""
     if isinstance(path := source.content, Path):
         if is_lesson(path):
@@ -92,19 +92,19 @@ def opening(source: Source) -> Work[Document | Lesson | Import]:
             return load_document(path)
         if is_model(path):
             return from_model(load_model(path))
-    return (yield from importing(source, ImportChoices()))
+    return (yield from import_table(source, ImportChoices()))
 
 
 def is_model(path: Path) -> bool:
     return path.suffix.lower() in MODEL_FORMATS or declared_format(path) == "svmlab-model"
 
 
-def importing(source: Source, choices: ImportChoices) -> Work[Import]:
-    outcome = Import(choices)
+def import_table(source: ImportSource, choices: ImportChoices) -> Work[ImportResult]:
+    outcome = ImportResult(choices)
     try:
         sheets = source.sheets()
         choices = replace(choices, sheet=choices.sheet or next(iter(sheets), None))
-        outcome = Import(choices, sheets)
+        outcome = ImportResult(choices, sheets)
         table = yield from source.table(choices.sheet, choices.decimal)
         outcome = replace(outcome, table=table)
         yield Progress()

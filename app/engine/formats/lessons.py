@@ -10,7 +10,7 @@ import msgspec
 
 from ..base.errors import SvmLabError
 from ..base.files import PathLike, read_bytes
-from ..base.versioned_json import damaged, declared_format, decode_stored, write_stored
+from ..base.versioned_json import damaged_file_error, declared_format, decode_versioned, write_versioned
 from ..document.document import Document
 from ..document.lesson import Lesson, Step
 from ..labs import LABS
@@ -66,9 +66,9 @@ def is_lesson(path: PathLike) -> bool:
 
 def load_lesson(path: PathLike) -> Lesson:
     name = Path(path).name
-    stored = decode_stored(read_bytes(path), _StoredLesson, "lesson", VERSION, name)
+    stored = decode_versioned(read_bytes(path), _StoredLesson, "lesson", VERSION, name)
     if not stored.steps:
-        raise damaged(name, "lesson", "it has no steps")
+        raise damaged_file_error(name, "lesson", "it has no steps")
     steps = (_restored(step, f"Step {number} of {name}") for number, step in enumerate(stored.steps, 1))
     return Lesson(stored.title, tuple(steps))
 
@@ -79,7 +79,7 @@ def save_lesson(lesson: Lesson, path: PathLike) -> None:
         raise SvmLabError("A lesson needs a step before it can be saved. Add one first.")
     try:
         steps = b",\n".join(_laid_out(_stored(step, f"Step {number}")) for number, step in enumerate(lesson.steps, 1))
-        write_stored(path, _LaidOutLesson("svmlab-lesson", VERSION, lesson.title, msgspec.Raw(b"[\n%s\n ]" % steps)))
+        write_versioned(path, _LaidOutLesson("svmlab-lesson", VERSION, lesson.title, msgspec.Raw(b"[\n%s\n ]" % steps)))
     except UnicodeEncodeError as error:
         raise SvmLabError(f"The text {error.object!r} has a broken character. Type it again.") from error
 
@@ -111,12 +111,12 @@ def _stored(step: Step, name: str) -> _StoredStep:
 
 
 def _encoded(document: Document) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(documents.stored_form(document)))
+    return msgspec.Raw(msgspec.json.encode(documents.to_stored_document(document)))
 
 
 def _decoded(content: msgspec.Raw, name: str) -> Document:
-    stored = decode_stored(bytes(content), documents.StoredDocument, "document", documents.VERSION, name)
-    return documents.restored(stored, name)
+    stored = decode_versioned(bytes(content), documents.StoredDocument, "document", documents.VERSION, name)
+    return documents.from_stored_document(stored, name)
 
 
 def _laid_out(step: _StoredStep) -> bytes:

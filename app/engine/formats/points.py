@@ -13,7 +13,7 @@ from ..base.arrays import Label
 from ..base.errors import SvmLabError
 from ..base.files import PathLike, write_atomically
 from ..base.formatting import number_text
-from ..base.wording import quoted
+from ..base.wording import quote
 from ..data import class_names
 from ..data.cells import needs_guard
 from ..data.table import Column
@@ -71,9 +71,9 @@ def _joined(rows: Iterable[Sequence[str]]) -> str:
 def _write_libsvm(path: Path, columns: Sequence[Column], target: Column, classify: bool) -> None:
     for column in (*columns, target):
         if column.levels is not None and column is not target:
-            raise SvmLabError(f"A LIBSVM file holds only numbers, and {quoted(column.name)} is text. Save as .csv.")
+            raise SvmLabError(f"A LIBSVM file holds only numbers, and {quote(column.name)} is text. Save as .csv.")
         if np.isnan(column.values).any():
-            raise SvmLabError(f"A LIBSVM file has no missing values, and {quoted(column.name)} has. Save as .csv.")
+            raise SvmLabError(f"A LIBSVM file has no missing values, and {quote(column.name)} has. Save as .csv.")
     distinct, numbers = np.unique(target.values, return_inverse=True)
     classes: list[Label] = []
     if target.levels is not None:

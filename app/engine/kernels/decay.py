@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..base.arrays import Floats, dense
+from ..base.arrays import Floats, as_float_array
 from ..runtime.compiled import compiled, compiled_sum
 from .base import NamedKernel, Plane
 
@@ -25,7 +25,7 @@ class DecayKernel(NamedKernel):
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         result = np.empty((len(A), len(B)))
-        _kernel_sums(dense(A), dense(B), _NO_WEIGHTS, self.gamma, self.squared, result)
+        _kernel_sums(as_float_array(A), as_float_array(B), _NO_WEIGHTS, self.gamma, self.squared, result)
         return result
 
     def diagonal(self, A: Floats) -> Floats:
@@ -35,7 +35,9 @@ class DecayKernel(NamedKernel):
         if weights.ndim > 1 or not self._fuses(A.shape[1]):
             return super().expand(A, centres, weights)
         result = np.zeros((1, len(A)))
-        _kernel_sums(dense(centres), dense(A), dense(weights), self.gamma, self.squared, result)
+        _kernel_sums(
+            as_float_array(centres), as_float_array(A), as_float_array(weights), self.gamma, self.squared, result
+        )
         return result.ravel()
 
     def _fuses(self, features: int) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..base.arrays import Floats, dense
+from ..base.arrays import Floats, as_float_array
 from .decay import DecayKernel, decay_from_products, squared_norms
 
 _PRODUCT_FEATURES = 12  # from here on a matrix product beats direct differences
@@ -20,7 +20,11 @@ class Gaussian(DecayKernel):
     def gram(self, A: Floats, B: Floats) -> Floats:
         if A.shape[1] >= _PRODUCT_FEATURES and min(len(A), len(B)) >= 8:
             for centred in (False, True):
-                a, b = (dense(A - B[0]), dense(B - B[0])) if centred else (dense(A), dense(B))
+                a, b = (
+                    (as_float_array(A - B[0]), as_float_array(B - B[0]))
+                    if centred
+                    else (as_float_array(A), as_float_array(B))
+                )
                 norms = squared_norms(b)
                 if self.gamma * norms.max() < _PRODUCT_REACH:
                     products: Floats = a @ b.T

@@ -6,17 +6,17 @@ from typing import Any
 from ..base.registry import Registry
 from ..document.document import Document
 from ..runtime.work import Work
-from ..scene.field import View
+from ..scene.field import Viewport
 from .lab import GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
 
 LABS: Registry[Lab] = Registry("lab", __name__, "LAB", [group.lower() for group in GROUPS])
 
-__all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "computing"]
+__all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "run_lab"]
 
 _memories: dict[str, dict[str, Any]] = {}
 
 
-def computing(name: str, document: Document, options: Mapping[str, Any], view: View) -> Work[LabResult]:
+def run_lab(name: str, document: Document, options: Mapping[str, Any], view: Viewport) -> Work[LabResult]:
     """Run a lab by its name. Only the last lab's memory is kept."""
     lab = LABS.named(name)
     if document.loaded is not None and lab.example is not None:

@@ -10,10 +10,10 @@ import numpy as np
 from ..base.errors import SvmLabError
 from ..base.parameters import Parameter
 from ..document.document import Document
-from ..runtime.work import Work, part
-from ..scene.field import View
+from ..runtime.work import Work, run_as_part
+from ..scene.field import Viewport
 from ..scene.readout import Reading
-from ..svm.train import Fit, training
+from ..svm.train import Fit, train_stepwise
 
 GROUPS = ("Machines", "Capacity", "Regularisation", "Kernels", "Optimisation")
 
@@ -42,20 +42,20 @@ class LabResult(ABC):
         return ()
 
 
-def plain(value: Any) -> Any:
+def to_builtins(value: Any) -> Any:
     """A result's numbers, with Python's types for numpy's."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {str(key): to_builtins(item) for key, item in value.items()}
+    return [to_builtins(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 @dataclass(frozen=True, eq=False)
 class LabInput:
     document: Document
     options: Mapping[str, Any]  # a checked value for each of the lab's parameters
-    view: View = field(default_factory=View)  # the canvas's
+    view: Viewport = field(default_factory=Viewport)  # the canvas's
     memory: dict[str, Any] = field(default_factory=dict)  # lasts from run to run, and may only save time
 
     def __getitem__(self, option: str) -> Any:
@@ -81,7 +81,9 @@ class LabInput:
         slot = f"fit {sorted(changes)}"
         previous = self.memory.get(slot, (None, None))[1]
         fit: Fit = yield from self.remembered(
-            slot, (self.fingerprint(), settings), lambda: part(training(self.document.sample, settings, previous), 0, 1)
+            slot,
+            (self.fingerprint(), settings),
+            lambda: run_as_part(train_stepwise(self.document.sample, settings, previous), 0, 1),
         )
         return fit
 

@@ -7,7 +7,7 @@ from ..base.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Smooth:
+class SmoothLoss:
     """What Newton's method and the Fenchel dual need of a convex loss with two derivatives."""
 
     derivatives: Callable[[Floats, Floats], tuple[Floats, Floats]]  # the first and second in f, given y and f
@@ -17,7 +17,7 @@ class Smooth:
 
 
 @dataclass(frozen=True)
-class Form:
+class LossNotation:
     """A loss as it is named and written for one task."""
 
     title: str
@@ -34,11 +34,11 @@ class Loss:
     name: str
     order: int
     value: Callable[[Floats, Floats, float | None], Floats]  # given y, f and, in regression, epsilon
-    classifying: Form
-    regressing: Form | None = None
-    smooth: Smooth | None = None
+    classifying: LossNotation
+    regressing: LossNotation | None = None
+    smooth: SmoothLoss | None = None
     penalised: bool = True  # False where w = 0 would minimise the objective, so that an algorithm defines the machine
     log_odds: float | None = None  # ln(P(+) / P(-)) is this times f, where the loss is a likelihood
 
-    def form(self, regression: bool) -> Form:
+    def form(self, regression: bool) -> LossNotation:
         return self.regressing if regression and self.regressing else self.classifying

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Form, Loss, Smooth
+from .base import Loss, LossNotation, SmoothLoss
 
 
 def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
@@ -22,6 +22,6 @@ def dual(y: Floats, u: Floats) -> Floats:
 
 
 LOSS = Loss(
-    "deviance", 2, value, Form("Deviance", "logistic regression", r"\ln(1 + e^{-2 y_i f(x_i)})"),
-    smooth=Smooth(derivatives, dual, 2.0), log_odds=2.0,
+    "deviance", 2, value, LossNotation("Deviance", "logistic regression", r"\ln(1 + e^{-2 y_i f(x_i)})"),
+    smooth=SmoothLoss(derivatives, dual, 2.0), log_odds=2.0,
 )  # fmt: skip

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Form, Loss, Smooth
+from .base import Loss, LossNotation, SmoothLoss
 
 
 def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
@@ -24,6 +24,6 @@ def dual(y: Floats, u: Floats) -> Floats:
 
 
 LOSS = Loss(
-    "exponential", 3, value, Form("Exponential", "boosting", r"e^{-y_i f(x_i)}"),
-    smooth=Smooth(derivatives, dual, math.inf),
+    "exponential", 3, value, LossNotation("Exponential", "boosting", r"e^{-y_i f(x_i)}"),
+    smooth=SmoothLoss(derivatives, dual, math.inf),
 )  # fmt: skip

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Form, Loss
+from .base import Loss, LossNotation
 
 
 def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
@@ -14,6 +14,6 @@ def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
 
 LOSS = Loss(
     "hinge", 0, value,
-    Form("Hinge", "SVM", r"(1 - y_i f(x_i))_+"),
-    Form("ε-insensitive", "SVR", r"(|y_i - f(x_i)| - \varepsilon)_+"),
+    LossNotation("Hinge", "SVM", r"(1 - y_i f(x_i))_+"),
+    LossNotation("ε-insensitive", "SVR", r"(|y_i - f(x_i)| - \varepsilon)_+"),
 )  # fmt: skip

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Form, Loss, Smooth
+from .base import Loss, LossNotation, SmoothLoss
 
 _LATEX = r"(y_i - f(x_i))^2"
 
@@ -21,6 +21,6 @@ def dual(y: Floats, u: Floats) -> Floats:
 
 
 LOSS = Loss(
-    "squared", 4, value, Form("Squared", "LS-SVM", _LATEX), Form("Squared", "kernel ridge", _LATEX),
-    Smooth(derivatives, dual, quadratic=True),
+    "squared", 4, value, LossNotation("Squared", "LS-SVM", _LATEX), LossNotation("Squared", "kernel ridge", _LATEX),
+    SmoothLoss(derivatives, dual, quadratic=True),
 )  # fmt: skip

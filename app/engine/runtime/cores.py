@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from .blas_threads import one_blas_thread
-from .work import Progress, Work, part
+from .work import Progress, Work, run_as_part
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ _sparers: list[None] = []
 
 
 @contextmanager
-def one_core_spared() -> Iterator[None]:
+def reserve_one_core() -> Iterator[None]:
     """For a window, which must go on painting."""
     _sparers.append(None)
     try:
@@ -34,14 +34,14 @@ def usable_cores() -> int:
     return cores - bool(_sparers)
 
 
-def each_of(works: Sequence[Work[T]], threaded: bool) -> Work[list[T]]:
+def run_all(works: Sequence[Work[T]], threaded: bool) -> Work[list[T]]:
     """Their results, in order. If some fail, the error is that of the first of them, however many cores there are."""
     threads = min(len(works), usable_cores(), _MOST_THREADS)
     if threaded and threads > 1 and not threading.current_thread().name.startswith(_THREAD_NAME):
         return (yield from _on_threads(works, threads))
     results = []
     for index, work in enumerate(works):
-        results.append((yield from part(work, index, len(works))))
+        results.append((yield from run_as_part(work, index, len(works))))
     return results
 
 

@@ -17,7 +17,7 @@ class Progress:
 Work: TypeAlias = Generator[Progress, None, T]
 
 
-def finish(work: Work[T], watch: Callable[[Progress], None] | None = None) -> T:
+def run_to_completion(work: Work[T], watch: Callable[[Progress], None] | None = None) -> T:
     """Run `work` to its end."""
     while True:
         try:
@@ -29,13 +29,13 @@ def finish(work: Work[T], watch: Callable[[Progress], None] | None = None) -> T:
             watch(progress)
 
 
-def at_once(function: Callable[..., T], *arguments: Any) -> Work[T]:
+def as_work(function: Callable[..., T], *arguments: Any) -> Work[T]:
     """A plain call as work of one step."""
     yield Progress()
     return function(*arguments)
 
 
-def part(work: Work[T], index: int, count: int, preview: Callable[[], Any] | None = None) -> Work[T]:
+def run_as_part(work: Work[T], index: int, count: int, preview: Callable[[], Any] | None = None) -> Work[T]:
     """Run `work` as part `index` of `count` equal parts of a larger job, whose preview is `preview`."""
     while True:
         try:

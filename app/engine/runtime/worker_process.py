@@ -25,7 +25,7 @@ _CANCEL = "cancel"
 _starting = threading.Lock()
 
 
-class Remote:
+class WorkerProcess:
     """One child process, started on first use. One thread at a time may use it, and any may `close` it."""
 
     def __init__(self) -> None:

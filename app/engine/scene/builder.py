@@ -11,17 +11,17 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.errors import NotSeparableError, SvmLabError
 from ..document.document import Document
-from ..runtime.work import Progress, Work, finish
+from ..runtime.work import Progress, Work, run_to_completion
 from ..solvers import SOLVERS
 from ..svm import multiclass
-from ..svm.calibration import calibrating
+from ..svm.calibration import calibrate
 from ..svm.model import Model
-from ..svm.train import Fit, training
+from ..svm.train import Fit, train_stepwise
 from ..svm.warm_up import load_loops
-from .field import NO_LINES, Regions, View, contour, cost_per_point, grid_values, regions_of, two_sided
+from .field import NO_LINES, Regions, Viewport, contour, cost_per_point, grid_values, regions_of, two_sided
 from .marks import Curves, WeightArrow, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
-from .point_roles import Roles, roles_of
-from .readout import Reading, reading_off, saved_readings, status_line
+from .point_roles import PointRoles, roles_of
+from .readout import Reading, compute_readings, saved_readings, status_line
 
 PROBABILITY_LEVELS = (0.1, 0.3, 0.7, 0.9)
 _SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
@@ -31,9 +31,9 @@ _MOST_STORED = 6e6  # decision values of one grid
 
 
 @dataclass(frozen=True)
-class Request:
+class SceneRequest:
     document: Document
-    view: View
+    view: Viewport
     layers: frozenset[str] = frozenset()
     machine: int | None = None  # show this one of several machines alone
     quick: bool = False  # a coarse grid will do
@@ -43,7 +43,7 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    request: Request
+    request: SceneRequest
     fit: Fit | None = None
     message: str = ""  # why there is no fit
     culprits: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # rows that show why
@@ -55,7 +55,7 @@ class Scene:
     probability_lines: dict[float, Floats] | None = None
     probability_labels: tuple[tuple[float, Floats], ...] = ()
     curves: Curves | None = None
-    roles: Roles | None = None
+    roles: PointRoles | None = None
     slacks: Floats = field(default_factory=lambda: NO_LINES)
     arrow: WeightArrow | None = None
     readings: tuple[Reading, ...] = ()
@@ -75,7 +75,7 @@ class Scene:
         return not SOLVERS[self.request.document.settings.solver].online
 
 
-class Director:
+class SceneBuilder:
     """Turns requests into scenes. It remembers its last fit, to reuse it or to start from it."""
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class Director:
         self._fitted: Document | None = None
         self._readings: tuple[Reading, ...] = ()
 
-    def staging(self, request: Request) -> Work[Scene]:
+    def build(self, request: SceneRequest) -> Work[Scene]:
         """A preview is an unfinished `Scene`."""
         document = request.document
         if document.loaded is not None:
@@ -103,26 +103,26 @@ class Director:
         scene = yield from scene_of(self._fit, request)
         assert scene.roles is not None
         roles = scene.roles if scene.machine is None else roles_of(self._fit)
-        self._readings = self._readings or (yield from reading_off(self._fit, document, roles))
+        self._readings = self._readings or (yield from compute_readings(self._fit, document, roles))
         return replace(scene, readings=self._readings, status=status_line(self._fit, roles))
 
-    def completing(self, request: Request) -> Work[Scene]:
-        """As `staging`, with the calibration done on the spot and not on a lane of its own."""
-        scene = yield from self.staging(request)
+    def build_calibrated(self, request: SceneRequest) -> Work[Scene]:
+        """As `build`, with the calibration done on the spot and not on a lane of its own."""
+        scene = yield from self.build(request)
         if scene.fit is None or not scene.wants_calibration:
             return scene
-        model = (yield from calibrating(scene.fit)).model
-        scene = yield from self.staging(replace(request, sigmoids=model.sigmoids))
+        model = (yield from calibrate(scene.fit)).model
+        scene = yield from self.build(replace(request, sigmoids=model.sigmoids))
         return replace(scene, fit=replace(self._fit, model=model)) if self._fit else scene
 
-    def _training(self, request: Request) -> Work[Fit]:
+    def _training(self, request: SceneRequest) -> Work[Fit]:
         document = request.document
         load_loops()
         solver, last = SOLVERS[document.settings.solver], self._fit
         # An online solver is done in a blink, so when it is first chosen its early steps are slowed to be seen.
         newly_chosen = last is not None and last.model.settings.solver != solver.name
         slow_steps = _SLOW_STEPS if request.leisurely and solver.online and newly_chosen else 0
-        work = training(document.sample, document.settings.changed(probability=False), last)
+        work = train_stepwise(document.sample, document.settings.changed(probability=False), last)
         seconds = 0.0  # of the solver alone, without the previews
         for step in itertools.count():
             began = time.perf_counter()
@@ -139,18 +139,18 @@ class Director:
         return replace(fit, seconds=seconds)
 
 
-def _preview(progress: Progress, request: Request) -> Scene | None:
+def _preview(progress: Progress, request: SceneRequest) -> Scene | None:
     fit = progress.preview() if progress.preview else None
     if fit is None or not np.isfinite(fit.model.coef).all():
         return None
-    return finish(scene_of(fit, replace(request, quick=True, sigmoids=None), unfinished=True))
+    return run_to_completion(scene_of(fit, replace(request, quick=True, sigmoids=None), unfinished=True))
 
 
-def scene_of(fit: Fit, request: Request, unfinished: bool = False) -> Work[Scene]:
+def scene_of(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[Scene]:
     document, view, layers, model = request.document, request.view, request.layers, fit.model
     machine = request.machine if len(model.code) > 1 and request.machine in range(len(model.code)) else None
     if fit.machines and not unfinished:
-        yield from fit.evaluating()
+        yield from fit.evaluate_stepwise()
     roles = None if unfinished or not fit.machines else roles_of(fit, machine)
     scene = Scene(request, fit, unfinished=unfinished, machine=machine, roles=roles)
     yield Progress()
@@ -190,7 +190,7 @@ def scene_of(fit: Fit, request: Request, unfinished: bool = False) -> Work[Scene
     return replace(scene, regions=regions)
 
 
-def _cell_size(model: Model, view: View, quick: bool) -> float:
+def _cell_size(model: Model, view: Viewport, quick: bool) -> float:
     points = min((_QUICK_VALUES if quick else _FINE_VALUES) / cost_per_point(model), _MOST_STORED / len(model.code))
     return max(_CELL, math.sqrt(view.width * view.height / max(points, 900)))
 
@@ -202,7 +202,7 @@ def _sides(model: Model, document: Document, machine: int) -> tuple[int, int]:
     return first, second
 
 
-def _calibration_fits(model: Model, request: Request) -> bool:
+def _calibration_fits(model: Model, request: SceneRequest) -> bool:
     pairs = math.comb(len(model.classes), 2)
     return request.document.settings.probability and request.sigmoids is not None and len(request.sigmoids) == pairs
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import contourpy
 import numpy as np
 
-from ..base.arrays import AnyArray, Floats, Ints, dense
+from ..base.arrays import AnyArray, Floats, Ints, as_float_array
 from ..document.document import Document
 from ..kernels import Plane
 from ..runtime.work import Progress, Work
@@ -18,7 +18,7 @@ _CHUNK_VALUES = 4_000_000
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """A rectangle of the plane, and its size in pixels."""
 
     left: float = -3.0
@@ -29,7 +29,7 @@ class View:
     height: int = 480
 
     @classmethod
-    def around(cls, points: Floats, width: int = 640, height: int = 480, equal: bool = True) -> "View":
+    def around(cls, points: Floats, width: int = 640, height: int = 480, equal: bool = True) -> "Viewport":
         """All of `points` with room to spare. With `equal`, a unit is as long on both axes."""
         middle, half = np.zeros(2), np.array([2.5, 2.0])
         if len(points):
@@ -56,7 +56,7 @@ class View:
 class Regions:
     """A classifier over a view. Lines are rows of (x, y), with a row of NaN between two lines."""
 
-    view: View
+    view: Viewport
     classes: AnyArray  # the document's class at each grid point, from the bottom row up; -1 for none
     strength: AnyArray  # from 0 to 1: how deep to tint it
     boundary: Floats
@@ -73,7 +73,7 @@ def contours(xs: Floats, ys: Floats, values: Floats, *levels: float) -> list[Flo
     # contour_generator's masked arrays take longer than the tracing itself.
     finite = np.isfinite(values)
     tracer = contourpy.SerialContourGenerator(
-        *_mesh(dense(xs).tobytes(), dense(ys).tobytes()), dense(values),
+        *_mesh(as_float_array(xs).tobytes(), as_float_array(ys).tobytes()), as_float_array(values),
         None if finite.all() else ~finite,  # type: ignore[arg-type]
         corner_mask=True, line_type=contourpy.LineType.ChunkCombinedNan, fill_type=contourpy.FillType.OuterOffset,
         quad_as_tri=False, z_interp=contourpy.ZInterp.Linear,
@@ -119,7 +119,7 @@ def grid_values(model: Model, document: Document, xs: Floats, ys: Floats) -> Wor
     return strips[0] if len(strips) == 1 else np.concatenate(strips)
 
 
-def two_sided(view: View, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True) -> Regions:
+def two_sided(view: Viewport, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True) -> Regions:
     """The regions of one decision function on a grid of `view`. `sides` are the classes of f < 0 and f >= 0."""
     xs, ys = np.linspace(view.left, view.right, f.shape[1]), np.linspace(view.bottom, view.top, f.shape[0])
     # From 0 at the boundary, through 0.6 at the margin, towards 1. fmax makes it 0 where f has no value.
@@ -129,7 +129,7 @@ def two_sided(view: View, f: Floats, sides: tuple[int, int] = (0, 1), margins: b
     return Regions(view, classes, strength, boundary, joined(others))
 
 
-def regions_of(model: Model, document: Document, view: View, values: Floats, margins: bool = True) -> Regions:
+def regions_of(model: Model, document: Document, view: Viewport, values: Floats, margins: bool = True) -> Regions:
     """The predicted classes, from `grid_values`."""
     in_document = np.array([document.classes.index(label) for label in model.classes])
     if len(model.code) == 1:

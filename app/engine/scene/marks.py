@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.formatting import figure
+from ..base.formatting import format_number
 from ..document.document import Document
 from ..svm.model import Model
 from ..svm.train import Fit
-from .field import NO_LINES, Regions, View, joined, segments
-from .point_roles import Roles
+from .field import NO_LINES, Regions, Viewport, joined, segments
+from .point_roles import PointRoles
 
 _MOST_SLACKS = 1500
 _LEAST_SQUARES_POINTS = 400
@@ -47,7 +47,7 @@ class Curves:
         return float(f"{np.nan_to_num(abs(y - np.interp(x, self.xs, self.f))):.3g}")
 
 
-def curves_of(fit: Fit, document: Document, view: View, least_squares: bool) -> Curves:
+def curves_of(fit: Fit, document: Document, view: Viewport, least_squares: bool) -> Curves:
     xs = view.grid(2.0)[0]
     X = document.inputs_at(np.column_stack([xs, np.zeros(len(xs))]))
     f, epsilon = fit.model.values(X)[:, 0], fit.model.settings.epsilon
@@ -76,7 +76,7 @@ def _least_squares(fit: Fit, X: Floats) -> tuple[Floats | None, str]:
         return model.kernel.expand(at, points, for_y - level * for_ones) + level, title
 
 
-def residual_lines(fit: Fit, document: Document, roles: Roles) -> Floats:
+def residual_lines(fit: Fit, document: Document, roles: PointRoles) -> Floats:
     """From each point outside the tube, straight to its edge."""
     rows = np.flatnonzero(roles.bound)[:_MOST_SLACKS]
     starts = document.points[rows]
@@ -85,7 +85,7 @@ def residual_lines(fit: Fit, document: Document, roles: Roles) -> Floats:
     return segments(starts, ends)
 
 
-def slack_lines(starts: Floats, margin: Floats, view: View) -> Floats:
+def slack_lines(starts: Floats, margin: Floats, view: Viewport) -> Floats:
     """From each point to the nearest place on its own margin."""
     margin = (margin - (view.left, view.bottom)) / view.pixel
     tails, heads = margin[:-1], margin[1:]
@@ -104,7 +104,7 @@ def slack_lines(starts: Floats, margin: Floats, view: View) -> Floats:
     return segments(starts[inside], feet[inside] * view.pixel + (view.left, view.bottom))
 
 
-def weight_arrow(model: Model, machine: int, view: View) -> WeightArrow | None:
+def weight_arrow(model: Model, machine: int, view: Viewport) -> WeightArrow | None:
     """The vector w, starting on the boundary near the middle of the view."""
     if model.weights is None or model.outcome.notice("flat") or not model.weights[machine].any():
         return None
@@ -133,7 +133,7 @@ def arrow_along(tail: Floats, w: Floats, size: float, room: float | None = None)
     label, length = "w" if factor == 1 else f"{factor:g} w", factor * float(np.hypot(*w))
     shown = min(max(length, _SHORTEST_ARROW * size), room or _LONGEST_ARROW * size)
     if shown != length:
-        label = f"w (not to scale), ‖w‖ = {figure(length / factor, 3)}"
+        label = f"w (not to scale), ‖w‖ = {format_number(length / factor, 3)}"
     return WeightArrow(tail=tail, head=tail + factor * w * shown / length, label=label)
 
 
@@ -160,7 +160,7 @@ def region_labels(regions: Regions, points: Floats) -> dict[int, Floats]:
     return labels
 
 
-def contour_labels(lines: dict[float, Floats], points: Floats, view: View) -> tuple[tuple[float, Floats], ...]:
+def contour_labels(lines: dict[float, Floats], points: Floats, view: Viewport) -> tuple[tuple[float, Floats], ...]:
     """For each level, a place on its line that is clear of the points, the other labels and the frame."""
     corner = np.array([view.left, view.bottom])
     taken = (points[:: 1 + len(points) // 300] - corner) / view.pixel

@@ -5,7 +5,7 @@ from ..document.document import Document
 from ..kernels import KERNELS
 from ..losses import LOSSES
 from ..solvers import SOLVERS
-from ..svm.settings import Convention, Settings
+from ..svm.settings import LambdaConvention, Settings
 from ..svm.train import kernel_of, solver_of
 
 
@@ -14,7 +14,7 @@ def kernel_latex(settings: Settings) -> str:
     return "K(a, b) = " + (KERNELS[settings.kernel].symbolic_latex() if named else kernel_of(settings).latex())
 
 
-def objective_latex(settings: Settings, convention: Convention | None = None) -> str:
+def objective_latex(settings: Settings, convention: LambdaConvention | None = None) -> str:
     """In terms of C, or of a convention's lambda."""
     if settings.hard:
         return r"\min \, \frac{1}{2} \Vert w \Vert^2 \quad \text{with all} \;\; y_i f(x_i) \geq 1"

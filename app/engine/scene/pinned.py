@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.formatting import figure
+from ..base.formatting import format_number
 from ..document.document import Document
 from ..kernels.parser import free_parameters
 from ..runtime.work import Work
@@ -15,15 +15,15 @@ from ..solvers import SOLVERS
 from ..svm.model import Model
 from ..svm.settings import PARAMETERS, Settings
 from ..svm.train import Fit
-from .builder import Request, scene_of
-from .field import View
+from .builder import SceneRequest, scene_of
+from .field import Viewport
 from .readout import Reading
 
 _ABSENT = "–"
 _LONGEST_KERNEL = 24
 
 
-class Pair(NamedTuple):
+class ComparisonRow(NamedTuple):
     name: str
     pinned: str
     now: str
@@ -31,7 +31,7 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pinned:
+class PinnedModel:
     document: Document
     model: Model
     readings: tuple[Reading, ...]
@@ -48,15 +48,15 @@ class Pinned:
         """Whether its line means anything on the axes of `document`."""
         return _plane(self.document) == _plane(document)
 
-    def tracing(self, view: View) -> Work[Floats]:
+    def tracing(self, view: Viewport) -> Work[Floats]:
         """Its boundary, or its regression curve."""
-        scene = yield from scene_of(Fit(self.model, self.document.sample, ()), Request(self.document, view))
+        scene = yield from scene_of(Fit(self.model, self.document.sample, ()), SceneRequest(self.document, view))
         if scene.curves is not None:
             return np.column_stack([scene.curves.xs, scene.curves.f])
         assert scene.regions is not None
         return scene.regions.boundary
 
-    def beside(self, document: Document, readings: Sequence[Reading]) -> list[Pair]:
+    def beside(self, document: Document, readings: Sequence[Reading]) -> list[ComparisonRow]:
         """The settings that both models use and that differ, and then every reading of either."""
         settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
         # A score on other test rows must not stand beside this one.
@@ -80,8 +80,8 @@ def _source(document: Document) -> tuple[str, float] | None:
     return None if origin is None or document.test is not None else (origin.generator, origin.noise)
 
 
-def _paired(then: dict[str, str], now: dict[str, str]) -> list[Pair]:
-    return [Pair(name, then.get(name, _ABSENT), now.get(name, _ABSENT)) for name in then | now]
+def _paired(then: dict[str, str], now: dict[str, str]) -> list[ComparisonRow]:
+    return [ComparisonRow(name, then.get(name, _ABSENT), now.get(name, _ABSENT)) for name in then | now]
 
 
 def _brief(reading: Reading) -> Reading:
@@ -100,7 +100,7 @@ def _settings_in_use(document: Document) -> dict[str, str]:
     shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
     if not settings.regression:
         weights = settings.class_weight if isinstance(settings.class_weight, tuple) else ()
-        shown["Class weights"] = " : ".join(figure(weight, 3) for _, weight in weights) or "Equal"
+        shown["Class weights"] = " : ".join(format_number(weight, 3) for _, weight in weights) or "Equal"
     if document.loaded is None:
         shown["Points"] = f"{len(document):,}"
     elif not document.loaded.outcome.iterations:  # a LIBSVM file tells only the kernel
@@ -119,4 +119,4 @@ def _setting_text(settings: Settings, name: str) -> str:
         return parameter.choices[value]
     if parameter.kind == "switch":
         return "On" if value else "Off"
-    return figure(value) if isinstance(value, float) else str(value)
+    return format_number(value) if isinstance(value, float) else str(value)

@@ -10,7 +10,7 @@ from ..svm.train import Fit
 
 
 @dataclass(frozen=True, eq=False)
-class Roles:
+class PointRoles:
     """With several machines, a point has its largest alpha and slack among them.
 
     Only the hinge has free and bound points. Under another loss `alpha` is |coefficient|, and `slack` the loss.
@@ -30,7 +30,7 @@ class Roles:
         return np.sqrt(self.alpha / (self.alpha.max() or 1.0))
 
 
-def roles_of(fit: Fit, only: int | None = None) -> Roles:
+def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
     """For all machines, or for the one numbered `only`."""
     count, online = len(fit.sample.y), SOLVERS[fit.model.settings.solver].online
     alpha, slack = np.zeros(count), np.zeros(count)
@@ -54,4 +54,6 @@ def roles_of(fit: Fit, only: int | None = None) -> Roles:
             wrong[rows] = (f >= 0) != (problem.y > 0)
     if only is None and fit.model.classes:
         wrong = fit.model.winners(fit.values) != fit.sample.y
-    return Roles(alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, machine=only)
+    return PointRoles(
+        alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, machine=only
+    )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Label
-from ..base.formatting import duration, figure, percent
-from ..base.wording import counted
+from ..base.formatting import format_duration, format_number, format_percent
+from ..base.wording import format_count
 from ..document.document import Document
 from ..losses import LOSSES
 from ..runtime.work import Work
@@ -16,7 +16,7 @@ from ..solvers.certificate import OPTIMAL_GAP
 from ..svm.model import Model
 from ..svm.train import Fit
 from ..svm.validation import error_of, r_squared, rmse
-from .point_roles import Roles
+from .point_roles import PointRoles
 
 _MOST_TEST_VALUES = 3e7
 _ON_THE_MARGIN = 1e-6
@@ -41,11 +41,13 @@ def margin_width(fit: Fit, machine: int = 0) -> float:
 def verdict(fit: Fit) -> str:
     """Optimal is said only where the duality gap proves it."""
     outcome = fit.model.outcome
-    gap = f"relative gap {'under 1e−12' if outcome.gap < 1e-12 else figure(outcome.gap, 1)}"
+    gap = f"relative gap {'under 1e−12' if outcome.gap < 1e-12 else format_number(outcome.gap, 1)}"
     if SOLVERS[fit.model.settings.solver].online:
         return f"Approximate, after {outcome.iterations:,} steps"
     if not LOSSES[fit.model.settings.loss].penalised:
-        return f"{'Separated' if outcome.converged else 'Not separated'} after {counted(outcome.iterations, 'round')}"
+        return (
+            f"{'Separated' if outcome.converged else 'Not separated'} after {format_count(outcome.iterations, 'round')}"
+        )
     if math.isnan(outcome.gap):
         return "Converged, without a certificate" if outcome.converged else "Not converged"
     if not outcome.converged:
@@ -53,14 +55,14 @@ def verdict(fit: Fit) -> str:
     return f"Optimal ({gap})" if outcome.gap <= OPTIMAL_GAP else f"Stopped at its tolerance ({gap})"
 
 
-def status_line(fit: Fit, roles: Roles) -> str:
+def status_line(fit: Fit, roles: PointRoles) -> str:
     support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
     if fit.model.settings.loss != "hinge":
         support, noun = np.count_nonzero(roles.alpha), "points have a coefficient"
-    return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {duration(fit.seconds)}"
+    return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {format_duration(fit.seconds)}"
 
 
-def reading_off(fit: Fit, document: Document, roles: Roles) -> Work[tuple[Reading, ...]]:
+def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tuple[Reading, ...]]:
     model, outcome = fit.model, fit.model.outcome
     free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
     hinge, scaled = model.settings.loss == "hinge", "" if model.scaling.is_identity else " (scaled)"
@@ -75,22 +77,28 @@ def reading_off(fit: Fit, document: Document, roles: Roles) -> Work[tuple[Readin
     if model.classes and hinge:
         narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.machines))]))
         name = "Margin width" if len(fit.machines) == 1 else "Narrowest margin"
-        rows.insert(0, Reading(name + scaled, figure(narrowest), f"2/‖w‖, in the kernel's feature space.{units}"))
+        rows.insert(
+            0, Reading(name + scaled, format_number(narrowest), f"2/‖w‖, in the kernel's feature space.{units}")
+        )
     if model.classes:
         wrong = f"{np.count_nonzero(roles.wrong):,} of {len(document):,} training points are misclassified."
-        rows.append(Reading("Training error", percent(float(roles.wrong.mean())), wrong))
+        rows.append(Reading("Training error", format_percent(float(roles.wrong.mean())), wrong))
     else:
         rows += _regression_scores("Training", fit.sample.y, fit.values, f"the {len(document):,} training points")
     rows += yield from _testing(model, document)
-    time = Reading("Time", duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
+    time = Reading("Time", format_duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
     if not LOSSES[model.settings.loss].penalised:
         return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
     summed = " Summed over the binary classifiers." if len(fit.machines) > 1 else ""
     return (
         *rows,
-        Reading(f"Penalty ½‖w‖²{scaled}", figure(outcome.penalty), f"The first term of the objective.{summed}{units}"),
         Reading(
-            "Loss C Σ ξ" if hinge else "C Σ loss", figure(outcome.loss), f"The second term of the objective.{summed}"
+            f"Penalty ½‖w‖²{scaled}", format_number(outcome.penalty), f"The first term of the objective.{summed}{units}"
+        ),
+        Reading(
+            "Loss C Σ ξ" if hinge else "C Σ loss",
+            format_number(outcome.loss),
+            f"The second term of the objective.{summed}",
         ),
         _gap_reading(model),
         time,
@@ -103,7 +111,7 @@ def _is_weighted(model: Model) -> bool:
 
 def _gap_reading(model: Model) -> Reading:
     gap = model.outcome.gap
-    value = "none" if math.isnan(gap) else "< 1e−12" if gap < 1e-12 else figure(gap, 1)
+    value = "none" if math.isnan(gap) else "< 1e−12" if gap < 1e-12 else format_number(gap, 1)
     meaning = "(primal − dual) / primal. The objective is proved to be within this share of the least possible."
     worst = " It is the largest among the binary classifiers." * (len(model.code) > 1)
     return Reading("Relative duality gap", value, meaning + worst)
@@ -111,8 +119,10 @@ def _gap_reading(model: Model) -> Reading:
 
 def _regression_scores(kind: str, targets: Floats, values: Floats, rows: str) -> list[Reading]:
     return [
-        Reading(f"{kind} RMSE", figure(rmse(targets, values[:, 0])), f"The root mean squared error on {rows}."),
-        Reading(f"{kind} R²", figure(r_squared(targets, values[:, 0])), f"The share of variance explained on {rows}."),
+        Reading(f"{kind} RMSE", format_number(rmse(targets, values[:, 0])), f"The root mean squared error on {rows}."),
+        Reading(
+            f"{kind} R²", format_number(r_squared(targets, values[:, 0])), f"The share of variance explained on {rows}."
+        ),
     ]
 
 
@@ -121,7 +131,7 @@ def saved_readings(model: Model, document: Document) -> Work[tuple[Reading, ...]
     rows = [Reading("Support vectors" if model.settings.loss == "hinge" else "Points used", f"{len(model.support):,}")]
     rows += yield from _testing(model, document)
     if not math.isnan(model.outcome.primal):
-        rows.append(Reading("Objective", figure(model.outcome.primal), "As it was when the model was trained."))
+        rows.append(Reading("Objective", format_number(model.outcome.primal), "As it was when the model was trained."))
     if not math.isnan(model.outcome.gap):
         rows.append(_gap_reading(model))
     return tuple(rows)
@@ -137,21 +147,21 @@ def _testing(model: Model, document: Document) -> Work[list[Reading]]:
     X, extra = test.X, None if document.test is None else document.test.extra
     if extra is not None and model.takes_extra_features:
         X = np.hstack([X, extra])
-    values, rows = (yield from model.evaluating(X)), f"{len(test.y):,} {source}"
+    values, rows = (yield from model.evaluate_stepwise(X)), f"{len(test.y):,} {source}"
     if not np.isfinite(values).all():
         name = "Test error" if model.classes else "Test RMSE"
-        return [Reading(name, figure(math.nan), f"The kernel has no finite value at some of the {rows}.")]
+        return [Reading(name, format_number(math.nan), f"The kernel has no finite value at some of the {rows}.")]
     if model.classes:
-        return [Reading("Test error", percent(error_of(model, test, values)), f"On {rows}.")]
+        return [Reading("Test error", format_percent(error_of(model, test, values)), f"On {rows}.")]
     scores = _regression_scores("Test", test.y, values, rows)
     return scores if document.test else scores[:1]
 
 
-def describe_point(document: Document, row: int, fit: Fit | None, roles: Roles | None) -> str:
+def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRoles | None) -> str:
     """A few lines on one training point."""
     x, y = document.points[row].tolist()
     kind = "Point" if document.settings.regression else f"Class {document.classes[document.labels[row]]}"
-    heading = f"{kind} at ({figure(x)}, {figure(y)}), row {row + 1}"
+    heading = f"{kind} at ({format_number(x)}, {format_number(y)}), row {row + 1}"
     if fit is None or roles is None:
         return heading
     model, regression = fit.model, not fit.model.classes
@@ -175,20 +185,20 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: Roles |
     else:
         role = f"Bound support vector: it is {'misclassified' if roles.wrong[row] else 'inside the margin'}."
     slack = 0.0 if roles.slack[row] < 1e-9 else float(roles.slack[row])
-    numbers = f"α = {figure(roles.alpha[row])}    slack ξ = {figure(slack)}"
+    numbers = f"α = {format_number(roles.alpha[row])}    slack ξ = {format_number(slack)}"
     if model.settings.loss != "hinge":
-        numbers = f"|α| = {figure(roles.alpha[row])}    loss = {figure(roles.slack[row])}"
+        numbers = f"|α| = {format_number(roles.alpha[row])}    loss = {format_number(roles.slack[row])}"
     elif online:
-        numbers = f"slack ξ = {figure(slack)}"
+        numbers = f"slack ξ = {format_number(slack)}"
     if len(model.code) == 1 or roles.machine is not None:
         f = float(fit.values[row, roles.machine or 0])
-        numbers += f"    f(x) = {figure(f)}"
+        numbers += f"    f(x) = {format_number(f)}"
     else:
         numbers += "    (largest among the binary classifiers)"
     return f"{heading}\n{role}\n{numbers}"
 
 
-def _place_without_alpha(fit: Fit, roles: Roles, row: int) -> str:
+def _place_without_alpha(fit: Fit, roles: PointRoles, row: int) -> str:
     """Where the alphas are not unique, a point can lie on the margin and still have none."""
     model, f = fit.model, fit.values[row]
     if not model.classes:
@@ -199,11 +209,11 @@ def _place_without_alpha(fit: Fit, roles: Roles, row: int) -> str:
     return "on the margin, with α = 0" if (sides * f)[chosen].min() <= 1 + _ON_THE_MARGIN else "outside the margin"
 
 
-def _pull(model: Model, roles: Roles, row: int) -> str:
+def _pull(model: Model, roles: PointRoles, row: int) -> str:
     if not LOSSES[model.settings.loss].penalised:
         return "The perceptron learnt from mistakes on it." if roles.alpha[row] else "It has no part in f."
     share = float(roles.alpha[row] / (roles.alpha.sum() or 1.0))
-    return f"Its coefficient follows the slope of its loss, and is {percent(share)} of Σ|α|."
+    return f"Its coefficient follows the slope of its loss, and is {format_percent(share)} of Σ|α|."
 
 
 def describe_place(model: Model, document: Document, x: float, y: float) -> str:
@@ -212,10 +222,10 @@ def describe_place(model: Model, document: Document, x: float, y: float) -> str:
     if not np.isfinite(values).all():
         return "The kernel has no value here."
     if not model.classes:
-        return f"f({figure(x)}) = {figure(values[0, 0])}"
+        return f"f({format_number(x)}) = {format_number(values[0, 0])}"
     chosen = int(model.winners(values)[0])
     winner = model.classes[chosen]
-    lines = [f"f(x) = {figure(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]
+    lines = [f"f(x) = {format_number(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]
     if model.sigmoids is not None:
         chances = model.probabilities(values)[0]
         shown = sorted({chosen, *np.argsort(-chances)[:4].tolist()})

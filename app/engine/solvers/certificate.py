@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import EPSILON, Floats
 from ..losses import LOSSES
-from ..losses.base import Smooth
+from ..losses.base import SmoothLoss
 from .problem import Iterate, Problem
 
 OPTIMAL_GAP = 1e-4
@@ -46,7 +46,9 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
             return Certificate(penalty, loss)
         dual = _fenchel_dual(problem, smooth, coef)
         gap = abs(penalty + loss - dual) / max(penalty + loss, abs(dual), 1e-300)
-        return Certificate(penalty, loss, -dual, max(gap if math.isfinite(gap) else 1.0, blur(problem, solution)))
+        return Certificate(
+            penalty, loss, -dual, max(gap if math.isfinite(gap) else 1.0, rounding_error(problem, solution))
+        )
     dual = float(problem.y @ coef - (problem.epsilon * np.abs(coef).sum() if problem.epsilon else 0.0)) - dual_penalty
     if problem.definiteness != "definite":
         return Certificate(penalty, loss, -dual)
@@ -64,10 +66,10 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
         loss = 0.0
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
-    return Certificate(penalty, loss, -dual, max(gap, blur(problem, solution)))
+    return Certificate(penalty, loss, -dual, max(gap, rounding_error(problem, solution)))
 
 
-def _fenchel_dual(problem: Problem, smooth: Smooth, coef: Floats) -> float:
+def _fenchel_dual(problem: Problem, smooth: SmoothLoss, coef: Floats) -> float:
     """sum_i cost_i min_f (loss(y_i, f) + f a_i / cost_i) - 1/2 a'Ka, at a feasible a near `coef`.
 
     It bounds the objective from below for any a where it is finite, and whose sum is 0 if there is a bias.
@@ -87,7 +89,7 @@ def _fenchel_dual(problem: Problem, smooth: Smooth, coef: Floats) -> float:
     return float(cost @ smooth.dual(y, coef / cost)) - square / 2
 
 
-def blur(problem: Problem, solution: Iterate) -> float:
+def rounding_error(problem: Problem, solution: Iterate) -> float:
     """The share of the targets' spread that rounding may add to f, where that is too much to prove anything; or 0.
 
     Huge coefficients that cancel can leave scores that are all rounding, and yet agree with each other.

@@ -222,7 +222,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     yield replace(answer, converged=gap <= OPTIMAL_GAP)
 
 
-def guess_from(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
+def newton_warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     """The old function at the new points."""
     smooth = LOSSES[new.loss].smooth
     if smooth is None or smooth.quadratic or old.X.shape[1] != new.X.shape[1]:

@@ -15,7 +15,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from .online_steps import BIAS, BIAS_SUM, CLOCK, DIVISOR, FETCHED, PROJECTION, RATE, average, online_steps
 from .problem import Budget, Iterate, Problem
-from .stepping import OnlineStep, Paced, is_explained, next_pause
+from .stepping import OnlineStep, SteppingBudget, is_explained, next_pause
 
 _WHOLE_GRAM = 2000  # up to so many points, one kernel matrix serves the whole run
 _BLOCK_DRAWS = 512  # otherwise, the points drawn for one block of it
@@ -143,7 +143,7 @@ def descend(problem: Problem, budget: Budget, first_rate: float = 1.0, radius: f
     points, batch = len(problem.y), budget.batch_size
     last = budget.max_iter or default_iterations(problem, batch)
     descent, random = _Descent(problem, batch, first_rate, radius), np.random.default_rng(budget.seed)
-    pace = budget if isinstance(budget, Paced) else Paced()
+    pace = budget if isinstance(budget, SteppingBudget) else SteppingBudget()
     watch = budget if budget.stride else pace
     pause = next_pause(watch, 0)
     while descent.t < last:

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import EPSILON, Floats, dense
+from ..base.arrays import EPSILON, Floats, as_float_array
 from .auto import improve
 from .dual import Dual
 from .problem import Budget, Iterate, Problem, Solver
 from .stepping import NewtonStep, is_explained
-from .warm_start import rebalanced
+from .warm_start import rebalance
 
 _MOST_ITERATIONS = 100
 _GAP = 1e-10
@@ -79,7 +79,7 @@ class _Programme:
 
         dual, points = self.dual, self.dual.points
         inverse = _view(scaling["di"]).copy()
-        barrier = dense(np.bincount(self.variable, inverse**2))
+        barrier = as_float_array(np.bincount(self.variable, inverse**2))
         combined = 1 / dual.per_point(1 / barrier)
         matrix = self.gram * self.curvature
         matrix.flat[:: points + 1] += combined + points * EPSILON * self.curvature * dual.problem.kernel_size
@@ -146,7 +146,7 @@ class _Programme:
         if not dual.problem.hard:
             beta = np.where(binding[count:], dual.high + dual.low, beta)
         coef = dual.per_point(np.where(binding[:count], 0.0, beta))
-        return rebalanced(coef, dual.problem)
+        return rebalance(coef, dual.problem)
 
 
 def _view(matrix: Any) -> Floats:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.arrays import Floats, dense
+from ..base.arrays import Floats, as_float_array
 from ..runtime.compiled import compiled
 from .dense import gram_matrix, too_many_points
 from .problem import Budget, Iterate, Problem, Solver
@@ -63,7 +63,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     """An iteration is a pass over the points, always in the same seeded order."""
     size = len(problem.y)
     order = np.random.default_rng(budget.seed).permutation(size)
-    rows, coef, pocket = dense(problem.X[order]), np.zeros(size), np.zeros(size)
+    rows, coef, pocket = as_float_array(problem.X[order]), np.zeros(size), np.zeros(size)
     if not problem.linear:
         pieces = gram_matrix(problem, rows)
         try:

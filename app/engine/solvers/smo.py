@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
-from .certificate import blur
+from .certificate import rounding_error
 from .dual import Dual
 from .pair_steps import NEEDS_ROW, OPTIMAL, OUT_OF_STEPS, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
@@ -119,7 +119,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     dual.settle()
     yield from dual.refresh()
     violation, bias, _ = dual.optimality(dual.gradient())
-    converged = violation <= budget.tol * (1 + 1e-6) and not blur(problem, dual.iterate(bias))
+    converged = violation <= budget.tol * (1 + 1e-6) and not rounding_error(problem, dual.iterate(bias))
     yield dual.iterate(bias, converged)
 
 

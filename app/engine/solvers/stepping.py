@@ -10,7 +10,7 @@ _NEVER = sys.maxsize
 
 
 @dataclass(frozen=True)
-class Paced(Budget):
+class SteppingBudget(Budget):
     """A budget whose pauses thin out, so that a run of any length can be watched."""
 
     growth: float = 1.0  # after t iterations, the next pause is growth * t away, or one
@@ -22,13 +22,13 @@ class Paced(Budget):
 
 def next_pause(budget: Budget, iterations: int) -> int:
     """The iteration at which the budget next asks for a yield, after one at `iterations`."""
-    if isinstance(budget, Paced):
+    if isinstance(budget, SteppingBudget):
         return iterations + max(1, int(budget.growth * iterations))
     return _NEVER if budget.stride is None else iterations + budget.stride
 
 
 def is_explained(budget: Budget) -> bool:
-    return budget.explained if isinstance(budget, Paced) else budget.stride is not None
+    return budget.explained if isinstance(budget, SteppingBudget) else budget.stride is not None
 
 
 @dataclass(frozen=True, eq=False)

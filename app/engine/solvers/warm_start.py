@@ -9,7 +9,7 @@ from .problem import Iterate, Problem
 _MOST_UPDATES = 2e7  # kernel values; past it the solver computes the scores itself, in chunks
 
 
-def carried_over(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
+def warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     """A feasible start for `new`, with its scores where they follow cheaply from the old ones."""
     if old.X.shape[1] != new.X.shape[1] or (old.epsilon is None) != (new.epsilon is None):
         return None
@@ -33,7 +33,7 @@ def carried_over(old: Problem, solution: Iterate, new: Problem) -> Iterate | Non
     coef = np.where(at_bound, np.sign(coef) * cost, np.clip(coef * ratio, -cost, cost))
     if new.epsilon is None:
         coef[coef * new.y < 0] = 0.0
-    coef = rebalanced(coef, new)
+    coef = rebalance(coef, new)
     if solution.scores is None or old.kernel != new.kernel or new.linear:
         return Iterate(coef, 0.0, 0)
 
@@ -74,7 +74,7 @@ def _after_moves(old: Problem, solution: Iterate, new: Problem) -> Iterate:
     return Iterate(coef, 0.0, 0, scores=scores, drift=solution.drift + rounding, earlier=earlier)
 
 
-def rebalanced(coef: Floats, problem: Problem) -> Floats:
+def rebalance(coef: Floats, problem: Problem) -> Floats:
     """`coef` with its sum brought back to zero by shrinking a few entries, free ones first."""
     excess = float(coef.sum())
     if not problem.fit_intercept or abs(excess) <= 8 * EPSILON * float(np.abs(coef).sum()):

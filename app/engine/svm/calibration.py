@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats
-from ..runtime.cores import each_of
+from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work
 from .model import Model, Notice
 from .multiclass import pair_contrasts
 from .probability import fit_sigmoid
-from .train import Fit, suits_threads, training
+from .train import Fit, suits_threads, train_stepwise
 from .validation import assign_folds
 
 FOLDS = 5
@@ -23,7 +23,7 @@ class Calibration:
     folds: tuple[Fit, ...] = ()
 
 
-def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
+def calibrate(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
     """Logistic regression keeps its own probabilities, and has no held-out scores, unless `platt` insists."""
     if not fit.model.classes:  # a document keeps its `probability` setting while its task is regression
         return Calibration(fit.model)
@@ -44,11 +44,11 @@ def calibrating(fit: Fit, previous: Calibration | None = None, platt: bool = Fal
 
     def scoring(fold: int) -> Work[Fit]:
         start = previous.folds[fold] if previous is not None and previous.folds else fit
-        rest = yield from training(sample.rows(assigned != fold), model.settings, start)
-        held_out[assigned == fold] = yield from rest.model.evaluating(sample.X[assigned == fold])
+        rest = yield from train_stepwise(sample.rows(assigned != fold), model.settings, start)
+        held_out[assigned == fold] = yield from rest.model.evaluate_stepwise(sample.X[assigned == fold])
         return rest
 
-    folds = yield from each_of([scoring(fold) for fold in range(FOLDS)], suits_threads(model.settings, len(sample.y)))
+    folds = yield from run_all([scoring(fold) for fold in range(FOLDS)], suits_threads(model.settings, len(sample.y)))
 
     contrasts = pair_contrasts(model.code)
     sigmoids = np.empty((contrasts.shape[1], 2))

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
-from ..base.wording import counted
+from ..base.wording import format_count
 from ..losses import LOSSES
 from ..solvers import SOLVERS, Iterate, Problem
 from ..solvers.smo import FEWEST_ITERATIONS
-from .model import Notice, Outcome
+from .model import Notice, TrainingOutcome
 from .settings import Settings
 
 
 def diagnose(
-    settings: Settings, points: Floats, solved: Sequence[tuple[Problem, Iterate]], outcome: Outcome
+    settings: Settings, points: Floats, solved: Sequence[tuple[Problem, Iterate]], outcome: TrainingOutcome
 ) -> tuple[Notice, ...]:
     notices = []
     problem, solution = solved[0]
@@ -44,15 +44,15 @@ def _scale_or(settings: Settings) -> str:
     return "scale the features, or " if settings.scale == "none" else ""
 
 
-def _why_unsettled(outcome: Outcome) -> str:
+def _why_unsettled(outcome: TrainingOutcome) -> str:
     return (
-        f"The perceptron still makes mistakes after {counted(outcome.iterations, 'round')} of the points, so this is "
+        f"The perceptron still makes mistakes after {format_count(outcome.iterations, 'round')} of the points, so this is "
         "its best try. It settles only if the classes are separable, and slowly if the margin is thin. "
         "Try another kernel or loss."
     )
 
 
-def _why_unconverged(settings: Settings, problem: Problem, outcome: Outcome) -> str:
+def _why_unconverged(settings: Settings, problem: Problem, outcome: TrainingOutcome) -> str:
     gap = "" if np.isnan(outcome.gap) else f" (relative duality gap {outcome.gap:.1g})"
     if settings.max_iter is not None and outcome.iterations >= settings.max_iter:
         return f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit."

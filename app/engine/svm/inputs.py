@@ -8,21 +8,21 @@ import numpy as np
 
 from ..base.arrays import AnyArray, Floats
 from ..base.errors import SvmLabError, SvmLabWarning
-from ..base.wording import counted
+from ..base.wording import format_count
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, encode, encoded_names
-from ..data.matching import Matched, index_list, match_columns, matches_by_index
+from ..data.matching import MatchedColumns, index_list, match_columns, matches_by_index
 from ..data.table import Column, Table, default_name
-from ..data.training_set import Sample, feature_matrix, target_vector
+from ..data.training_set import TrainingSet, feature_matrix, target_vector
 from .model import Model
 
 
-def sample_from(X: Any, y: Any, regression: bool, copy: bool = False) -> Sample:
+def to_training_set(X: Any, y: Any, regression: bool, copy: bool = False) -> TrainingSet:
     """With `copy`, the sample is safe from later changes to the caller's arrays."""
     if isinstance(X, Dataset):
-        return Sample.of(X.X, X.y if y is None else y, regression, features=X.features, target=X.target.name)
+        return TrainingSet.of(X.X, X.y if y is None else y, regression, features=X.features, target=X.target.name)
     target = y.name if isinstance(getattr(y, "name", None), str) else "label"
-    sample = Sample.of(X, y, regression, target=target)
+    sample = TrainingSet.of(X, y, regression, target=target)
     # The median stands in for a missing value in a file that the model is later given.
     names = _column_names(X) or [default_name(j) for j in range(sample.X.shape[1])]
     thinned = np.sort(sample.X[:: 1 + len(sample.X) // 256], axis=0)
@@ -31,7 +31,7 @@ def sample_from(X: Any, y: Any, regression: bool, copy: bool = False) -> Sample:
     return replace(sample, X=sample.X.copy(), y=sample.y.copy()) if copy else sample
 
 
-def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple[Floats, Matched]:
+def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple[Floats, MatchedColumns]:
     """Every row of a file as the model's encoded features."""
     target = target or model.target
     features, extra = model.features, list[int]()
@@ -51,14 +51,14 @@ def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple
     return feature_matrix(encode(features, matched.raw)), matched
 
 
-def rows_for(model: Model, X: Any) -> Floats:
+def to_feature_rows(model: Model, X: Any) -> Floats:
     """`X` as the model's encoded features."""
     if isinstance(X, Dataset):
         rows, matched = matched_rows(model, X.table)
         kept, notes = _rows(X, matched), list(matched.notes)
         if skipped := X.table.rows + X.table.empty_rows - len(kept):
             notes.append(
-                f"Left out {counted(skipped, 'row')} with no values or no target, so the results do not line up "
+                f"Left out {format_count(skipped, 'row')} with no values or no target, so the results do not line up "
                 "with the rows of the file."
             )
         for note in notes:
@@ -76,7 +76,7 @@ def rows_for(model: Model, X: Any) -> Floats:
     return rows
 
 
-def truth_for(model: Model, X: Any, y: Any, rows: int) -> AnyArray:
+def to_true_targets(model: Model, X: Any, y: Any, rows: int) -> AnyArray:
     """The targets to score against: `y`, or the labels in a file."""
     if y is None and isinstance(X, Dataset):
         _, matched = matched_rows(model, X.table)
@@ -90,10 +90,10 @@ def truth_for(model: Model, X: Any, y: Any, rows: int) -> AnyArray:
             f"The model has classes such as {model.classes[0]!r}, and the labels are such as {truth[0].item()!r}. "
             "Use text for both, or numbers for both."
         )
-    return truth if model.classes else Sample.of(np.zeros((rows, 1)), truth, regression=True).y
+    return truth if model.classes else TrainingSet.of(np.zeros((rows, 1)), truth, regression=True).y
 
 
-def _rows(data: Dataset, matched: Matched) -> AnyArray:
+def _rows(data: Dataset, matched: MatchedColumns) -> AnyArray:
     """The rows of `data.y`; but all of them where a feature was mistaken for the target."""
     labelled = matched.target is not None and matched.target.name == data.target.name
     return data.rows if labelled else np.arange(data.table.rows)

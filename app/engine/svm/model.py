@@ -32,7 +32,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingOutcome:
     """How training went. Objectives and iterations are summed over the machines; the gap is their worst."""
 
     converged: bool = False
@@ -72,7 +72,7 @@ class Model:
     bias: Floats
     weights: Floats | None
     code: Ints  # see multiclass.py; regression has one row and no columns
-    outcome: Outcome = Outcome()
+    outcome: TrainingOutcome = TrainingOutcome()
     sigmoids: Floats | None = None  # Platt's A and B for each pair of classes
     # Only models that were read from LIBSVM's format have these two.
     tie_order: Ints | None = None  # the classes in the order in which they win a tied vote
@@ -109,7 +109,7 @@ class Model:
                 values[:, machines] += self.kernel.expand(points, self.centres[vectors], weights)
             return values
 
-    def evaluating(self, X: Floats) -> Work[Floats]:
+    def evaluate_stepwise(self, X: Floats) -> Work[Floats]:
         """`values`, in pieces."""
         cost = 1 if self.weights is not None else len(self.support) * (1 + (X.shape[1] + len(self.classes)) / 8)
         height, pieces = max(16, int(_PIECE_VALUES / (cost + len(self.code)))), list[Floats]()
@@ -230,7 +230,7 @@ class Model:
         return self.bias - self.weights @ (self.scaling.offset / self.scaling.spread + self.origin)
 
 
-def defined(values: Floats, positions: Ints | None = None) -> Floats:
+def require_finite(values: Floats, positions: Ints | None = None) -> Floats:
     """`values`, unless the kernel had no value for some point. `positions` are the points' rows in a file."""
     if not np.isfinite(values).all():
         row = int(np.flatnonzero(~np.isfinite(values).all(axis=-1))[0])

@@ -157,7 +157,7 @@ def _checked_weights(weights: Any) -> str | tuple[tuple[Label, float], ...] | No
 
 
 @dataclass(frozen=True)
-class Convention:
+class LambdaConvention:
     """One way of writing the objective with a lambda. Then C = 1 / (factor * lambda * m ** mean)."""
 
     title: str
@@ -172,9 +172,9 @@ class Convention:
 
 
 CONVENTIONS = {
-    "mean": Convention("λ‖w‖² + mean loss", r"\lambda \Vert w \Vert^2 + \frac{1}{m} \sum <loss>", 2, True),
-    "pegasos": Convention(
+    "mean": LambdaConvention("λ‖w‖² + mean loss", r"\lambda \Vert w \Vert^2 + \frac{1}{m} \sum <loss>", 2, True),
+    "pegasos": LambdaConvention(
         "½λ‖w‖² + mean loss", r"\frac{\lambda}{2} \Vert w \Vert^2 + \frac{1}{m} \sum <loss>", 1, True
     ),
-    "sum": Convention("total loss + λ‖w‖²", r"\sum <loss> + \lambda \Vert w \Vert^2", 2, False),
+    "sum": LambdaConvention("total loss + λ‖w‖²", r"\sum <loss> + \lambda \Vert w \Vert^2", 2, False),
 }

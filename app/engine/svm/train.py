@@ -13,24 +13,24 @@ from ..base.arrays import Floats, Ints
 from ..base.errors import NotSeparableError, SvmLabError
 from ..data.encoding import Feature
 from ..data.scaling import Scaling
-from ..data.training_set import Sample
+from ..data.training_set import TrainingSet
 from ..kernels import Kernel
 from ..kernels.definiteness import definiteness
 from ..kernels.linear import Linear
 from ..kernels.parser import parse_kernel
 from ..losses import LOSSES
-from ..runtime.cores import each_of
-from ..runtime.work import Progress, Work, finish
+from ..runtime.cores import run_all
+from ..runtime.work import Progress, Work, run_to_completion
 from ..solvers import SOLVERS, Budget, Iterate, Problem, Solver
 from ..solvers.certificate import Certificate, certify
-from ..solvers.newton import NEWTON, guess_from
+from ..solvers.newton import NEWTON, newton_warm_start
 from ..solvers.rosenblatt import PERCEPTRON
 from ..solvers.separability import hard_margin
-from ..solvers.warm_start import carried_over
+from ..solvers.warm_start import warm_start
 from . import multiclass
 from .class_blocks import ClassBlocks
 from .diagnosis import diagnose
-from .model import Model, Outcome
+from .model import Model, TrainingOutcome
 from .settings import Settings
 
 _FEWEST_THREADED_POINTS = 700  # smaller fits are mostly Python, and would only wait for the GIL
@@ -38,7 +38,7 @@ _OVERFLOW = "Scale the features, or lower gamma, the degree or C."
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
+class BinaryFit:
     """One two-class or regression problem, and its solution."""
 
     rows: Ints  # of the sample
@@ -50,16 +50,16 @@ class Machine:
 @dataclass(frozen=True, eq=False)
 class Fit:
     model: Model
-    sample: Sample
-    machines: tuple[Machine, ...]
+    sample: TrainingSet
+    machines: tuple[BinaryFit, ...]
     seconds: float = 0.0
 
     @cached_property
     def values(self) -> Floats:
         """Each machine's f at every point of the sample."""
-        return finish(self.evaluating())
+        return run_to_completion(self.evaluate_stepwise())
 
-    def evaluating(self) -> Work[Floats]:
+    def evaluate_stepwise(self) -> Work[Floats]:
         """Have `values` ready, which can take as long as the training did."""
         if "values" not in vars(self):
             known = [
@@ -69,7 +69,7 @@ class Fit:
             ]
             whole = len(known) == len(self.machines)
             vars(self)["values"] = (
-                np.column_stack(known) if whole else (yield from self.model.evaluating(self.sample.X))
+                np.column_stack(known) if whole else (yield from self.model.evaluate_stepwise(self.sample.X))
             )
         return self.values
 
@@ -94,7 +94,7 @@ def solver_of(settings: Settings) -> Solver:
     return PERCEPTRON if LOSSES[settings.loss].smooth is None else NEWTON
 
 
-def class_weights(sample: Sample, settings: Settings) -> Floats:
+def class_weights(sample: TrainingSet, settings: Settings) -> Floats:
     classes = sample.classes or ()
     if isinstance(settings.class_weight, str):
         counts = sample.counts()
@@ -108,10 +108,10 @@ def class_weights(sample: Sample, settings: Settings) -> Floats:
     return weights
 
 
-class Setup:
+class TrainingSetup:
     """The problems that a sample and settings pose, and the model that their solutions make."""
 
-    def __init__(self, sample: Sample, settings: Settings) -> None:
+    def __init__(self, sample: TrainingSet, settings: Settings) -> None:
         if clash := settings.clash:
             raise SvmLabError(clash)
         _check_sample(sample)
@@ -171,7 +171,7 @@ class Setup:
         settings = self.settings
         return Budget(settings.tol, settings.max_iter, settings.batch_size, settings.random_state, stride)
 
-    def assemble(self, machines: Sequence[Machine], outcome: Outcome | None = None) -> Fit:
+    def assemble(self, machines: Sequence[BinaryFit], outcome: TrainingOutcome | None = None) -> Fit:
         sample = self.sample
         used = np.zeros(len(sample.y), dtype=bool)
         for machine in machines:
@@ -191,50 +191,52 @@ class Setup:
         features = sample.features or tuple(Feature(f"x{j + 1}") for j in range(sample.X.shape[1]))
         model = Model(
             self.settings, self.kernel, features, sample.target, sample.classes or (), self.scaling, self.origin,
-            support, sample.X.take(support, axis=0), coef, bias, weights, self.code, outcome or Outcome(),
+            support, sample.X.take(support, axis=0), coef, bias, weights, self.code, outcome or TrainingOutcome(),
         )  # fmt: skip
         return Fit(model if self.settings.loss == "hinge" else _with_own_probabilities(model), sample, tuple(machines))
 
 
-def training(sample: Sample, settings: Settings, previous: Fit | None = None) -> Work[Fit]:
+def train_stepwise(sample: TrainingSet, settings: Settings, previous: Fit | None = None) -> Work[Fit]:
     """Train, starting from `previous` where that helps. A preview is the `Fit` so far."""
     began = time.perf_counter()
-    setup = Setup(sample, settings)
+    setup = TrainingSetup(sample, settings)
     count = len(setup.code)
     warm = previous is not None and np.array_equal(previous.model.code, setup.code)
     warm = warm and previous is not None and previous.model.settings.loss == settings.loss
     # Without convexity the answer would depend on where it started.
     warm = warm and not solver_of(settings).online and setup.definiteness == "definite"
     earlier = previous.machines if warm and previous is not None else (None,) * count
-    machines: list[Machine] = []
+    machines: list[BinaryFit] = []
     if count > 1 and suits_threads(settings, setup.machine_size):
-        machines = yield from each_of([_solving(setup, index, earlier[index], []) for index in range(count)], True)
+        machines = yield from run_all([_solving(setup, index, earlier[index], []) for index in range(count)], True)
     for index in range(len(machines), count):
         machines.append((yield from _solving(setup, index, earlier[index], machines)))
     fit = setup.assemble(machines, _outcome(setup, machines))
     return replace(fit, seconds=time.perf_counter() - began)
 
 
-def train(sample: Sample, settings: Settings, previous: Fit | None = None) -> Fit:
-    return finish(training(sample, settings, previous))
+def train(sample: TrainingSet, settings: Settings, previous: Fit | None = None) -> Fit:
+    return run_to_completion(train_stepwise(sample, settings, previous))
 
 
-def _solving(setup: Setup, index: int, earlier: Machine | None, done: list[Machine]) -> Work[Machine]:
+def _solving(setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: list[BinaryFit]) -> Work[BinaryFit]:
     """One machine. Where all the others are `done`, it has previews."""
     settings, count, (rows, problem) = setup.settings, len(setup.code), setup.problem(index)
     solver, start = solver_of(settings), None
     if reason := solver.declines(problem):
         raise SvmLabError(reason)
     if earlier is not None and earlier.solution.converged:
-        start = (carried_over if settings.loss == "hinge" else guess_from)(earlier.problem, earlier.solution, problem)
+        start = (warm_start if settings.loss == "hinge" else newton_warm_start)(
+            earlier.problem, earlier.solution, problem
+        )
     if problem.hard:
         exact = yield from _hard_margin(setup, index, rows, problem, start)
         start = exact if solver.name == "auto" and settings.max_iter is None else start
     for solution in _quietly(solver.solve(problem, start, setup.budget())):
         fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
-        preview = partial(_preview, setup, done, Machine(rows, problem, solution))
+        preview = partial(_preview, setup, done, BinaryFit(rows, problem, solution))
         yield Progress(None if fraction is None else (len(done) + fraction) / count, preview)
-    return _certified(Machine(rows, problem, solution), solver.online)
+    return _certified(BinaryFit(rows, problem, solution), solver.online)
 
 
 def _quietly(iterates: Iterator[Iterate]) -> Iterator[Iterate]:
@@ -247,7 +249,9 @@ def _quietly(iterates: Iterator[Iterate]) -> Iterator[Iterate]:
         yield iterate
 
 
-def _hard_margin(setup: Setup, index: int, rows: Ints, problem: Problem, start: Iterate | None) -> Work[Iterate]:
+def _hard_margin(
+    setup: TrainingSetup, index: int, rows: Ints, problem: Problem, start: Iterate | None
+) -> Work[Iterate]:
     if problem.definiteness != "definite":
         raise SvmLabError("An indefinite kernel has no margin to maximise. Give a finite C, or another kernel.")
     try:
@@ -261,7 +265,7 @@ def _hard_margin(setup: Setup, index: int, rows: Ints, problem: Problem, start: 
         raise NotSeparableError(message, tuple(culprits)) from None
 
 
-def _preview(setup: Setup, done: list[Machine], current: Machine) -> Fit | None:
+def _preview(setup: TrainingSetup, done: list[BinaryFit], current: BinaryFit) -> Fit | None:
     return setup.assemble([*done, current]) if len(done) + 1 == len(setup.code) else None
 
 
@@ -274,12 +278,12 @@ def _with_own_probabilities(model: Model) -> Model:
     return replace(model, settings=model.settings.changed(probability=True), sigmoids=sigmoids)
 
 
-def _weights(machine: Machine) -> Floats:
+def _weights(machine: BinaryFit) -> Floats:
     solution = machine.solution
     return solution.coef @ machine.problem.X if solution.weights is None else solution.weights
 
 
-def _certified(machine: Machine, online: bool) -> Machine:
+def _certified(machine: BinaryFit, online: bool) -> BinaryFit:
     solution = machine.solution
     assert solution.scores is not None, "a solver's answer has its scores"
     with np.errstate(all="ignore"):
@@ -289,9 +293,9 @@ def _certified(machine: Machine, online: bool) -> Machine:
     return replace(machine, certificate=certificate)
 
 
-def _outcome(setup: Setup, machines: list[Machine]) -> Outcome:
+def _outcome(setup: TrainingSetup, machines: list[BinaryFit]) -> TrainingOutcome:
     certificates = [machine.certificate for machine in machines if machine.certificate]
-    outcome = Outcome(
+    outcome = TrainingOutcome(
         converged=all(machine.solution.converged for machine in machines),
         gap=float(np.max([certificate.gap for certificate in certificates])),
         penalty=sum(certificate.penalty for certificate in certificates),
@@ -303,7 +307,7 @@ def _outcome(setup: Setup, machines: list[Machine]) -> Outcome:
     return replace(outcome, notices=diagnose(setup.settings, setup.points, solved, outcome))
 
 
-def _check_sample(sample: Sample) -> None:
+def _check_sample(sample: TrainingSet) -> None:
     limits.check_shape(*sample.X.shape)
     if not len(sample.y):
         raise SvmLabError("There are no points to train on. Add some.")

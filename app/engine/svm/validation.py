@@ -7,15 +7,15 @@ import numpy as np
 
 from ..base.arrays import AnyArray, Floats, Ints
 from ..base.errors import SvmLabError
-from ..data.training_set import Sample
-from ..runtime.cores import each_of
+from ..data.training_set import TrainingSet
+from ..runtime.cores import run_all
 from ..runtime.work import Work
-from .model import Model, defined
+from .model import Model, require_finite
 from .settings import Settings
-from .train import suits_threads, training
+from .train import suits_threads, train_stepwise
 
 
-def assign_folds(sample: Sample, folds: int, seed: int) -> Ints:
+def assign_folds(sample: TrainingSet, folds: int, seed: int) -> Ints:
     """Each row's fold: seeded, and stratified where there are classes."""
     order = np.random.default_rng(seed).permutation(len(sample.y))
     if sample.classes is not None:
@@ -25,14 +25,14 @@ def assign_folds(sample: Sample, folds: int, seed: int) -> Ints:
     return assigned
 
 
-def class_indices(model: Model, sample: Sample, values: Floats) -> Ints:
+def class_indices(model: Model, sample: TrainingSet, values: Floats) -> Ints:
     """The model's predictions as indices into the sample's classes, or -1 for a class that it lacks."""
     classes = sample.classes or ()
     lookup = np.array([classes.index(label) if label in classes else -1 for label in model.classes])
     return np.asarray(lookup[model.winners(values)], dtype=np.int64)
 
 
-def error_of(model: Model, sample: Sample, values: Floats | None = None) -> float:
+def error_of(model: Model, sample: TrainingSet, values: Floats | None = None) -> float:
     """The share of points misclassified, or for regression the root mean squared error."""
     values = model.values(sample.X) if values is None else values
     if sample.classes is None:
@@ -50,12 +50,12 @@ def r_squared(truth: AnyArray, predicted: AnyArray) -> float:
     return 1 - residual / total if total else float(residual == 0)
 
 
-def check_folds(sample: Sample, folds: int) -> None:
+def check_folds(sample: TrainingSet, folds: int) -> None:
     if not 2 <= folds <= len(sample.y):
         raise SvmLabError(f"Cross-validation takes from 2 to {len(sample.y):,} folds here, not {folds}.")
 
 
-def cross_validating(sample: Sample, settings: Settings, folds: int) -> Work[Floats]:
+def cross_validate(sample: TrainingSet, settings: Settings, folds: int) -> Work[Floats]:
     """`error_of` on each held-out fold. Scaling is fitted inside each fold."""
     check_folds(sample, folds)
     assigned = assign_folds(sample, folds, settings.random_state)
@@ -63,10 +63,10 @@ def cross_validating(sample: Sample, settings: Settings, folds: int) -> Work[Flo
     def scoring(fold: int) -> Work[float]:
         rest, held = replace(sample.rows(assigned != fold), scaling=None), sample.rows(assigned == fold)
         try:
-            fit = yield from training(rest, settings)
+            fit = yield from train_stepwise(rest, settings)
         except SvmLabError as error:
             raise SvmLabError(f"Without fold {fold + 1} of {folds}: {error}") from error
-        return error_of(fit.model, held, defined((yield from fit.model.evaluating(held.X))))
+        return error_of(fit.model, held, require_finite((yield from fit.model.evaluate_stepwise(held.X))))
 
-    errors = yield from each_of([scoring(fold) for fold in range(folds)], suits_threads(settings, len(sample.y)))
+    errors = yield from run_all([scoring(fold) for fold in range(folds)], suits_threads(settings, len(sample.y)))
     return np.array(errors)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from ..data.training_set import Sample
+from ..data.training_set import TrainingSet
 from ..kernels.decay import decay_from_products
 from ..runtime.work import Progress, Work
 from ..solvers import SOLVERS
@@ -42,19 +42,19 @@ def load_loops() -> None:
     import cvxopt  # noqa: F401
     import scipy.linalg  # noqa: F401
 
-    sample = Sample(np.eye(2), np.arange(2), (0, 1))
+    sample = TrainingSet(np.eye(2), np.arange(2), (0, 1))
     train(sample, Settings(), train(sample, Settings()))
 
 
-def warming_up() -> Work[None]:
+def compile_loops() -> Work[None]:
     """Run every compiled loop once."""
     X, y = np.random.default_rng(0).normal(size=(420, 12)), np.arange(420) % 2
     trials = [Settings(solver=name, max_iter=100 if solver.online else None) for name, solver in SOLVERS.items()]
     trials += [Settings(fit_intercept=False), Settings(kernel="laplacian"), Settings(loss="perceptron")]
     for index, settings in enumerate(trials):
         yield Progress(index / len(trials))
-        fit = train(Sample(X, y, (0, 1)), settings)
-        train(Sample(X[1:], y[1:], (0, 1)), settings, fit)
+        fit = train(TrainingSet(X, y, (0, 1)), settings)
+        train(TrainingSet(X[1:], y[1:], (0, 1)), settings, fit)
     if stamp := _stamp():
         with contextlib.suppress(OSError):
             stamp[0].write_text(stamp[1])

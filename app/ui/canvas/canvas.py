@@ -11,12 +11,12 @@ from ...engine.base.arrays import Floats
 from ...engine.scene.readout import describe_place, describe_point
 from ..plots.drawing import point_size
 from ..plots.markers import Marker
-from ..plots.repaint_queue import Turns
+from ..plots.repaint_queue import RepaintQueue
 from ..store import Store
 from ..workbench import Workbench
 from .messages import message_for
 from .notices import Banner, Message, Tip
-from .scene_plot import Picture, Pulled
+from .scene_plot import Pulled, ScenePlot
 from .tools import BRUSH_PIXELS, ERASER_PIXELS, Gesture, gesture_for
 
 _CLICK_PIXELS = 4
@@ -24,13 +24,13 @@ _FRAME_MILLISECONDS = 16
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
 
-class Canvas(Picture):
+class Canvas(ScenePlot):
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__(store.choices.theme)
         self.store, self._workbench = store, workbench
         self.held = np.zeros(0, dtype=np.int64)
         self.tip, self.banner = Tip(self.viewport()), Banner(self.viewport())
-        self.turns = Turns(self)  # a lab's plots share them
+        self.turns = RepaintQueue(self)  # a lab's plots share them
         self._gesture: Gesture | None = None
         self._button, self._has_moved = Qt.MouseButton.NoButton, False
         self._pointer_at: QPointF | None = None

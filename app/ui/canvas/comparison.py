@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.base.arrays import Floats
 from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
-from ...engine.scene.builder import Director, Request, Scene
-from ...engine.scene.field import NO_LINES, View
-from ...engine.scene.pinned import Pinned
+from ...engine.scene.builder import Scene, SceneBuilder, SceneRequest
+from ...engine.scene.field import NO_LINES, Viewport
+from ...engine.scene.pinned import PinnedModel
 from ...engine.svm.model import Model
 from ..command import Command
-from ..runtime.worker import Lane
+from ..runtime.worker import LatestJobWorker
 from ..store import Store
 from ..workbench import Workbench
 from .canvas import Canvas
@@ -24,12 +24,12 @@ class Comparison(QObject):
     def __init__(self, store: Store, workbench: Workbench, canvas: Canvas, parent: QObject) -> None:
         super().__init__(parent)
         self._store, self._workbench, self._canvas = store, workbench, canvas
-        self.pinned: Pinned | None = None
-        self._lane = Lane(self, grace=0.1)
+        self.pinned: PinnedModel | None = None
+        self._lane = LatestJobWorker(self, grace=0.1)
         self._lane.finished.connect(self._traced)
         self._lane.failed.connect(self._failed)
         self._awaited: Document | None = None  # whose model is being trained, to be pinned
-        self._training = Lane(self)
+        self._training = LatestJobWorker(self)
         self._training.finished.connect(self._trained)
         self._training.failed.connect(self._failed)
         workbench.state_changed.connect(self._train_awaited)
@@ -73,7 +73,7 @@ class Comparison(QObject):
         self._lane.cancel()
         self._training.cancel()
         self.pinned = self._awaited = None
-        self._canvas.show_ghost("", NO_LINES)
+        self._canvas.show_pinned_line("", NO_LINES)
         self.changed.emit(None)
 
     def close(self) -> None:
@@ -83,7 +83,7 @@ class Comparison(QObject):
     def _train_awaited(self) -> None:
         # Until the other process has compiled the solvers, training here would compile them again and hold the GIL.
         if self._awaited is not None and not self._training.busy and not self._workbench.compiling:
-            self._training.submit(partial(Director().staging, Request(self._awaited, View())))
+            self._training.submit(partial(SceneBuilder().build, SceneRequest(self._awaited, Viewport())))
 
     def _trained(self, scene: Scene, latest: bool) -> None:
         self._awaited = None
@@ -97,7 +97,7 @@ class Comparison(QObject):
         if scene is None or model is None:
             self._store.refused.emit(f"There is no model to pin. {scene.message if scene else ''}")
             return
-        self.pinned = Pinned(scene.request.document, model, scene.readings)
+        self.pinned = PinnedModel(scene.request.document, model, scene.readings)
         self._trace()
         self.changed.emit(self.pinned)
 
@@ -112,7 +112,7 @@ class Comparison(QObject):
 
     def _traced(self, line: Floats, latest: bool) -> None:
         if self.pinned is not None:
-            self._canvas.show_ghost(self.pinned.title, line)
+            self._canvas.show_pinned_line(self.pinned.title, line)
 
     def _failed(self, error: SvmLabError) -> None:
         self.unpin()

@@ -9,7 +9,7 @@ from ...engine.base.arrays import Floats, Ints
 from ...engine.document.document import Document
 from ...engine.scene.builder import Scene
 from ..plots.drawing import Drawing, point_size
-from ..plots.legend import Key
+from ..plots.legend import LegendEntry
 from ..plots.markers import Marker, error_marker
 from ..store import CanvasStyle
 from ..theme import Theme, mixed
@@ -98,22 +98,22 @@ LAYERS = (
 )  # fmt: skip
 
 
-def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[Key]:
+def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[LegendEntry]:
     """All that lies under the points."""
-    theme, keys, document = drawing.theme, list[Key](), scene.request.document
+    theme, keys, document = drawing.theme, list[LegendEntry](), scene.request.document
     if not _is_svm(document):
         layers -= {"margins"}
 
     def line(points: Floats, text: str, colour: str, width: float, dash: str = "solid") -> None:
         drawing.line(points, colour, width, dash)
-        keys.append(Key(text, line=colour, dash=dash, width=width))
+        keys.append(LegendEntry(text, line=colour, dash=dash, width=width))
 
     if (regions := scene.regions) is not None:
         if "shading" in layers or scene.probability_lines is not None:
             drawing.tint(regions)
         if scene.ties is not None:
             drawing.hatch(regions.view, scene.ties)
-            keys.append(Key("Undecided", patch=theme.ink, hatched=True))
+            keys.append(LegendEntry("Undecided", patch=theme.ink, hatched=True))
         if "boundary" in layers:
             line(regions.boundary, "Boundary", theme.ink, 1.2 if scene.unfinished else 2.4)
         if scene.probability_lines is not None:
@@ -136,7 +136,7 @@ def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[K
     return keys
 
 
-def _draw_probability(drawing: Drawing, scene: Scene, lines: dict[float, Floats]) -> list[Key]:
+def _draw_probability(drawing: Drawing, scene: Scene, lines: dict[float, Floats]) -> list[LegendEntry]:
     theme, document = drawing.theme, scene.request.document
     assert scene.fit is not None
     for points in lines.values():
@@ -146,9 +146,9 @@ def _draw_probability(drawing: Drawing, scene: Scene, lines: dict[float, Floats]
     classes = scene.fit.model.classes
     if len(classes) > 2:
         shades = theme.paper, mixed(theme.paper, theme.muted, 1.5 * theme.tint)
-        return [Key("Highest probability", bar=shades, ticks=(f"1/{len(classes)}", "1"))]
+        return [LegendEntry("Highest probability", bar=shades, ticks=(f"1/{len(classes)}", "1"))]
     low, high = (mixed(theme.paper, theme.colour(document.classes.index(label)), theme.tint) for label in classes)
-    return [Key(f"P({classes[1]})", bar=(low, theme.paper, high), ticks=("0", "0.5", "1"))]
+    return [LegendEntry(f"P({classes[1]})", bar=(low, theme.paper, high), ticks=("0", "0.5", "1"))]
 
 
 def _ring(theme: Theme, size: float, free: bool) -> Marker:
@@ -157,23 +157,25 @@ def _ring(theme: Theme, size: float, free: bool) -> Marker:
     return Marker("circle", size, None, mixed(theme.paper, theme.ink, 0.7), 1.1, dashed=True)
 
 
-def draw_pulls(drawing: Drawing, points: Floats, sizes: Floats, point: float) -> Key:
+def draw_pulls(drawing: Drawing, points: Floats, sizes: Floats, point: float) -> LegendEntry:
     """Rings for coefficients with `sizes` from 0 to 1. The smallest are faint, and a coefficient of 0 has none."""
     theme, steps = drawing.theme, np.ceil(sizes * _RING_SIZES)
     for step in range(1, _RING_SIZES + 1):
         colour = mixed(theme.paper, theme.ink, 0.1 + 0.9 * step / _RING_SIZES)
         drawing.markers(points[steps == step], Marker("circle", point * (1.15 + 0.3 * step), None, colour, 1.1))
-    return Key("Size of |α|", Marker("circle", 13, None, theme.ink, 1.1))
+    return LegendEntry("Size of |α|", Marker("circle", 13, None, theme.ink, 1.1))
 
 
-def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, layers: frozenset[str]) -> list[Key]:
+def draw_roles(
+    drawing: Drawing, scene: Scene, document: Document, rows: Ints, layers: frozenset[str]
+) -> list[LegendEntry]:
     """Rings and crosses. `rows` are the scene's points in today's document, so that they stay with the hand."""
-    theme, roles, keys = drawing.theme, scene.roles, list[Key]()
+    theme, roles, keys = drawing.theme, scene.roles, list[LegendEntry]()
     size, present = point_size(len(document)), rows >= 0
     if len(scene.culprits):
         alarm, culprits = Marker("circle", size + 14, None, theme.warning, 2.5), rows[scene.culprits]
         drawing.markers(document.points[culprits[culprits >= 0]], alarm)
-        keys.append(Key("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
+        keys.append(LegendEntry("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
     if roles is None:
         return keys
     if not _is_svm(scene.request.document):
@@ -189,9 +191,12 @@ def draw_roles(drawing: Drawing, scene: Scene, document: Document, rows: Ints, l
                 for step in sorted(set(own.tolist())):
                     drawing.markers(places[own == step], _ring(theme, size * (1.6 + 0.2 * step), free))
             keys.insert(
-                0, Key(text if scene.has_alphas else "On the margin" if free else "Has slack", _ring(theme, 13, free))
+                0,
+                LegendEntry(
+                    text if scene.has_alphas else "On the margin" if free else "Has slack", _ring(theme, 13, free)
+                ),
             )
     if "errors" in layers and scene.regions is not None:
         drawing.markers(document.points[rows[roles.wrong & present]], error_marker(theme, size))
-        keys.append(Key("Misclassified", error_marker(theme, 7)))
+        keys.append(LegendEntry("Misclassified", error_marker(theme, 7)))
     return keys

@@ -12,14 +12,14 @@ from ...engine.base.arrays import Bools, Floats, Ints
 from ...engine.document.create import has_like_axes
 from ...engine.document.document import Document
 from ...engine.scene.builder import Scene
-from ...engine.scene.field import NO_LINES, View
+from ...engine.scene.field import NO_LINES, Viewport
 from ...engine.scene.marks import region_labels
 from ..plots.drawing import Drawing, point_size
-from ..plots.legend import Key
+from ..plots.legend import LegendEntry
 from ..plots.markers import Marker, class_marker
 from ..plots.plot import Plot
 from ..plots.text import one_line
-from ..store import Choices
+from ..store import ViewState
 from ..theme import Theme
 from .layers import draw_model, draw_roles
 
@@ -61,23 +61,23 @@ def _region_names(scene: Scene | None, theme: Theme) -> list[tuple[Floats, str]]
     ]
 
 
-class Picture(Plot, pg.PlotWidget):
+class ScenePlot(Plot, pg.PlotWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._ghost = Drawing(self.box, 0.5)  # over the model, under all else
         self._ghost.hide()
-        self.ghost_line, self._ghost_title, self._shows_model = NO_LINES, "", True
+        self.pinned_line, self._ghost_title, self._shows_model = NO_LINES, "", True
         self.underlay = Drawing(self.box, 1)  # a lab's, under the points
         self._points, self._marks = Drawing(self.box, 2), Drawing(self.box, 3)
         self.overlay = Drawing(self.box, 4)  # a lab's, over the points
         self.pointer = Drawing(self.box, 5)
-        self.lab_keys: list[Key] = []
+        self.lab_legend_entries: list[LegendEntry] = []
         self.handles: list[tuple[tuple[float, float], Pulled]] = []  # what a lab lets the user drag
-        self._own_keys: list[Key] = []
-        self._ghost_keys: list[Key] = []
+        self._own_keys: list[LegendEntry] = []
+        self._ghost_keys: list[LegendEntry] = []
         self._still: _Still | None = None
         self._model_state: tuple[object, ...] = ()
-        self._model_keys: list[Key] = []
+        self._model_keys: list[LegendEntry] = []
         self._region_names: list[tuple[Floats, str]] = []
         still: list[Any] = [self._points, self.legend, *self.axis.values()]
         for item in still:
@@ -86,9 +86,9 @@ class Picture(Plot, pg.PlotWidget):
 
     def fit_points(self, document: Document) -> None:
         shape, equal = self.visible(), has_like_axes(document)
-        self.show_view(View.around(document.corners, shape.width, shape.height, equal), equal)
+        self.show_view(Viewport.around(document.corners, shape.width, shape.height, equal), equal)
 
-    def draw(self, document: Document, scene: Scene | None, choices: Choices, held: Ints = _NO_ROWS) -> None:
+    def draw(self, document: Document, scene: Scene | None, choices: ViewState, held: Ints = _NO_ROWS) -> None:
         """`held` are the rows in the hand, which are drawn apart so that the others can stay cached."""
         theme, style = choices.theme, choices.style
         if theme != self.theme:
@@ -128,20 +128,20 @@ class Picture(Plot, pg.PlotWidget):
 
         keys = []
         if by_class and len(document.classes) <= _MOST_CLASS_KEYS:
-            keys = [Key(str(name), class_marker(theme, index)) for index, name in enumerate(document.classes)]
+            keys = [LegendEntry(str(name), class_marker(theme, index)) for index, name in enumerate(document.classes)]
         self._own_keys = keys + self._model_keys + role_keys
         where = "at the other columns' medians" if document.loaded is None else "with the other columns held fixed"
         self._title = f"Slice {where}" if document.is_slice else ""
-        self.refresh_keys()
+        self.refresh_legend()
 
-    def refresh_keys(self) -> None:
-        self.set_keys(self._own_keys + self._ghost_keys + self.lab_keys)
+    def refresh_legend(self) -> None:
+        self.set_legend(self._own_keys + self._ghost_keys + self.lab_legend_entries)
 
-    def show_ghost(self, title: str, line: Floats) -> None:
+    def show_pinned_line(self, title: str, line: Floats) -> None:
         """The line of a pinned model. Without a title there is none."""
-        self._ghost_title, self.ghost_line = title, line
+        self._ghost_title, self.pinned_line = title, line
         self._draw_ghost()
-        self.refresh_keys()
+        self.refresh_legend()
 
     def set_faded(self, faded: bool) -> None:
         self.drawing.setOpacity(0.3 if faded else 1.0)
@@ -159,9 +159,11 @@ class Picture(Plot, pg.PlotWidget):
         self._ghost.theme = self.theme
         self._ghost.clear()
         self._ghost.setVisible(shown)
-        self._ghost_keys = [Key(self._ghost_title, line=colour, dash="dotted", width=_GHOST_WIDTH)] if shown else []
+        self._ghost_keys = (
+            [LegendEntry(self._ghost_title, line=colour, dash="dotted", width=_GHOST_WIDTH)] if shown else []
+        )
         if shown:
-            self._ghost.line(self.ghost_line, colour, _GHOST_WIDTH, "dotted", fit=False)
+            self._ghost.line(self.pinned_line, colour, _GHOST_WIDTH, "dotted", fit=False)
 
     def _draw_still_points(self, document: Document, labels: Ints, dimmed: Bools, held: Ints) -> None:
         still = _Still(document.points, labels, dimmed, held, self.theme)

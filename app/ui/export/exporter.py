@@ -13,21 +13,21 @@ from PySide6.QtWidgets import QApplication
 from ...engine.base.errors import SvmLabError
 from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
 from ...engine.formats.lab_numbers import write_numbers
-from ...engine.labs import LABS, Lab, LabResult, computing
-from ...engine.labs.lab import plain
+from ...engine.labs import LABS, Lab, LabResult, run_lab
+from ...engine.labs.lab import to_builtins
 from ...engine.runtime.work import Work
-from ...engine.runtime.worker_process import Remote
-from ...engine.scene.builder import Request, Scene, scene_of
+from ...engine.runtime.worker_process import WorkerProcess
+from ...engine.scene.builder import Scene, SceneRequest, scene_of
 from ..command import Command
 from ..files.dialogs import Button, ask, file_to_save
-from ..panels.activity import Activity
-from ..runtime.worker import Lane
+from ..panels.activity import ProgressIndicator
+from ..runtime.worker import LatestJobWorker
 from ..widgets import plain_label
 
 if TYPE_CHECKING:
     from ..shell.window import Window
-    from .figure import Steps, Subject
-    from .figure_dialog import FigureDialog, Order
+    from .figure import FigureSubject, Steps
+    from .figure_dialog import FigureDialog, FigureRequest
 
 _NEWS_MILLISECONDS = 8000
 
@@ -40,14 +40,14 @@ class Exporter(QObject):
         self._window, self._store = window, window.store
         self._steps: Steps[Any] | None = None
         self._then: Callable[[Any], str] = str
-        self._remote: Remote | None = None
+        self._remote: WorkerProcess | None = None
         self.dialog: FigureDialog | None = None
-        self._lane = Lane(self)
+        self._lane = LatestJobWorker(self)
         self._lane.finished.connect(self._resume)
         self._lane.progressed.connect(self._progressed)
         self._lane.failed.connect(self._failed)
         # In the status bar, since some labs have no canvas to speak on.
-        self.news, self.activity = plain_label(), Activity(self.cancel)
+        self.news, self.activity = plain_label(), ProgressIndicator(self.cancel)
         self.news.setMinimumWidth(1)
         for widget in (self.news, self.activity):
             window.statusBar().addPermanentWidget(widget)
@@ -85,24 +85,24 @@ class Exporter(QObject):
         self.dialog.offer(self._lab, self._size_on_screen(False), self._size_on_screen(True), animated)
 
     def copy(self) -> None:
-        from .figure import picturing
+        from .figure import render_figure
 
         def copied(image: QImage) -> str:
             QApplication.clipboard().setImage(image)
             return f"Copied a figure of {image.width()} × {image.height()} pixels."
 
         size = self._size_on_screen(self._lab is not None)
-        self._begin("Copying…", True, lambda subject: picturing(subject, size, 2.0), copied)
+        self._begin("Copying…", True, lambda subject: render_figure(subject, size, 2.0), copied)
 
     def numbers(self) -> None:
-        def writing(path: Path, subject: "Subject") -> "Steps[None]":
+        def writing(path: Path, subject: "FigureSubject") -> "Steps[None]":
             result: LabResult | None = subject.result
             if subject.lab is not None and result is None:
                 view = self._window.canvas.visible()
                 result = yield partial(subject.computing, subject.lab.name, subject.document, subject.options, view)
             if result is None:
                 raise SvmLabError("The lab was closed before its numbers were saved.")
-            write_numbers(path, plain(result.numbers()))
+            write_numbers(path, to_builtins(result.numbers()))
 
         question = "The lab’s numbers may give away the answer that is hidden on screen. Export them anyway?"
         if self._hides_answer() and ask(self._window, question, Button.Yes | Button.No, Button.No) != Button.Yes:
@@ -133,24 +133,24 @@ class Exporter(QObject):
         stems = [saver.source.stem if saver.source else "", lab.name if lab else ""]
         return file_to_save(self._window, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), kinds)
 
-    def _save(self, order: "Order") -> None:
-        from .figure import saving
+    def _save(self, order: "FigureRequest") -> None:
+        from .figure import save_figure
 
         kinds = {order.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS)[order.suffix]}
         if path := self._ask_name("Export figure", kinds, order.with_lab):
-            steps = partial(saving, path=path, size=order.size, scale=order.scale, speed=order.speed)
+            steps = partial(save_figure, path=path, size=order.size, scale=order.scale, speed=order.speed)
             self._begin(
                 f"Making {path.name}…", order.with_lab, steps, lambda note: f"Saved {path.name}. {note}".strip()
             )
 
     def _begin(
-        self, title: str, with_lab: bool, steps: Callable[["Subject"], "Steps[Any]"], then: Callable[[Any], str]
+        self, title: str, with_lab: bool, steps: Callable[["FigureSubject"], "Steps[Any]"], then: Callable[[Any], str]
     ) -> None:
         def begin() -> None:
             if self.busy:
                 self._store.refused.emit("Another export is under way. Wait for it, or cancel it in the status bar.")
                 return
-            self._remote = Remote()  # which starts no process unless it is used
+            self._remote = WorkerProcess()  # which starts no process unless it is used
             self._steps, self._then = steps(self._subject(with_lab, self._remote)), then
             self.say(title)
             self._forget.stop()
@@ -162,12 +162,12 @@ class Exporter(QObject):
         else:
             self._window.workbench.when_idle(begin)
 
-    def _subject(self, with_lab: bool, remote: Remote) -> "Subject":
-        from .figure import Subject
+    def _subject(self, with_lab: bool, remote: WorkerProcess) -> "FigureSubject":
+        from .figure import FigureSubject
 
         window, labs = self._window, self._window.labs
         sigmoids = None if window.workbench.model is None else window.workbench.model.sigmoids
-        return Subject(
+        return FigureSubject(
             document=self._store.document,
             choices=self._store.choices,
             view=None if window.canvas.fitted else window.canvas.visible(),
@@ -177,8 +177,8 @@ class Exporter(QObject):
             hides_answer=window.player.hides_lab_answer,
             options=dict(labs.options),
             result=None if labs.busy else labs.result,
-            staging=partial(_restaging, window.workbench.scene, sigmoids),
-            computing=partial(remote.running, computing),
+            build_scene=partial(_restaging, window.workbench.scene, sigmoids),
+            computing=partial(remote.running, run_lab),
         )
 
     def _resume(self, answer: Any, latest: bool = True) -> None:
@@ -219,7 +219,7 @@ class Exporter(QObject):
         self._forget.start()
 
 
-def _restaging(scene: Scene | None, sigmoids: Any, request: Request) -> Work[Scene]:
+def _restaging(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> Work[Scene]:
     """The very model that is on screen, over the figure's own view."""
     if scene is None or scene.fit is None:
         return scene or Scene(request)

@@ -15,15 +15,15 @@ from ...engine.base.errors import SvmLabError
 from ...engine.base.files import check_writable, write_atomically
 from ...engine.document.create import has_like_axes
 from ...engine.document.document import Document
-from ...engine.labs import Lab, LabResult, computing
-from ...engine.runtime.work import Progress, Work, at_once, part
-from ...engine.scene.builder import Director, Request, Scene
-from ...engine.scene.field import View
-from ...engine.scene.pinned import Pinned
-from ..canvas.scene_plot import Picture
+from ...engine.labs import Lab, LabResult, run_lab
+from ...engine.runtime.work import Progress, Work, as_work, run_as_part
+from ...engine.scene.builder import Scene, SceneBuilder, SceneRequest
+from ...engine.scene.field import Viewport
+from ...engine.scene.pinned import PinnedModel
+from ..canvas.scene_plot import ScenePlot
 from ..labs.host import LabHost
 from ..panels.controls import Form
-from ..store import Choices, Store
+from ..store import Store, ViewState
 from ..theme import LIGHT, apply_palette, style_sheet
 from .painters import image_of, pdf_of, png_of, svg_of
 
@@ -38,36 +38,36 @@ _FLAT_HEADERS = "QHeaderView::section {{ background: {theme.panel}; border: 0; p
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class FigureSubject:
     """What a figure shows."""
 
     document: Document
-    choices: Choices = field(default_factory=Choices)
-    view: View | None = None  # None shows all the points
-    pinned: Pinned | None = None
+    choices: ViewState = field(default_factory=ViewState)
+    view: Viewport | None = None  # None shows all the points
+    pinned: PinnedModel | None = None
     lab: Lab | None = None
     canvas_only: bool = False  # with what the lab draws on it
     options: Mapping[str, Any] = field(default_factory=dict)
     result: LabResult | None = None  # for these options, if it is at hand
-    staging: Callable[[Request], Work[Scene]] = field(default_factory=lambda: Director().completing)
-    computing: Callable[[str, Document, Mapping[str, Any], View], Work[LabResult]] = computing
+    build_scene: Callable[[SceneRequest], Work[Scene]] = field(default_factory=lambda: SceneBuilder().build_calibrated)
+    computing: Callable[[str, Document, Mapping[str, Any], Viewport], Work[LabResult]] = run_lab
     hides_answer: bool = False  # leave out the lab's summary and conclusion, as a step does until its answer shows
 
 
 class Figure(QWidget):
     """The canvas, or a lab beside its canvas, with nothing to press."""
 
-    def __init__(self, subject: Subject, size: tuple[int, int]) -> None:
+    def __init__(self, subject: FigureSubject, size: tuple[int, int]) -> None:
         super().__init__()
         self._subject, self._size = subject, QSize(*size)
         lab, theme = subject.lab, subject.choices.theme
-        self._store, self._picture = Store(subject.document, self), Picture(theme)
-        self._store.choices = Choices(theme, layers=subject.choices.layers, convention=subject.choices.convention)
+        self._store, self._picture = Store(subject.document, self), ScenePlot(theme)
+        self._store.choices = ViewState(theme, layers=subject.choices.layers, convention=subject.choices.convention)
         self._host = LabHost(self._store, self._picture)
         self._host.open(lab, subject.options)
         self._has_canvas = lab is None or lab.example is not None
         self._scene: Scene | None = None
-        self._request: Request | None = None
+        self._request: SceneRequest | None = None
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(0)
@@ -121,15 +121,15 @@ class Figure(QWidget):
         title = "SVM Lab" if self._subject.lab is None else self._subject.lab.title
         return (svg_of if suffix == ".svg" else pdf_of)(self, self._size, self._store.choices.theme.paper, title)
 
-    def _staging(self, view: View) -> Steps[None]:
+    def _staging(self, view: Viewport) -> Steps[None]:
         subject, choices = self._subject, self._store.choices
         if subject.lab is None:  # a lab without a result may still be hiding the workbench's model
             choices = replace(choices, style=subject.choices.style)
-        request = Request(subject.document, view, choices.layers | choices.style.layers, choices.style.machine)
+        request = SceneRequest(subject.document, view, choices.layers | choices.style.layers, choices.style.machine)
         if request != self._request and choices.style.model:
-            self._request, self._scene = request, (yield partial(subject.staging, request))
+            self._request, self._scene = request, (yield partial(subject.build_scene, request))
             if subject.pinned is not None:
-                self._picture.show_ghost(subject.pinned.title, (yield partial(subject.pinned.tracing, view)))
+                self._picture.show_pinned_line(subject.pinned.title, (yield partial(subject.pinned.tracing, view)))
         self._picture.draw(subject.document, self._scene, choices)
 
     def _frame_points(self) -> None:
@@ -145,7 +145,7 @@ class Figure(QWidget):
 
 
 @contextmanager
-def _figure_of(subject: Subject, size: tuple[int, int]) -> Iterator[Figure]:
+def _figure_of(subject: FigureSubject, size: tuple[int, int]) -> Iterator[Figure]:
     figure = Figure(subject, size)
     try:
         yield figure
@@ -154,13 +154,15 @@ def _figure_of(subject: Subject, size: tuple[int, int]) -> Iterator[Figure]:
         figure.deleteLater()
 
 
-def picturing(subject: Subject, size: tuple[int, int], scale: float) -> Steps[QImage]:
+def render_figure(subject: FigureSubject, size: tuple[int, int], scale: float) -> Steps[QImage]:
     with _figure_of(subject, size) as figure:
         yield from figure.composing(subject.options, subject.result)
         return figure.image(scale)
 
 
-def saving(subject: Subject, path: Path, size: tuple[int, int], scale: float = 2.0, speed: float = 5.0) -> Steps[str]:
+def save_figure(
+    subject: FigureSubject, path: Path, size: tuple[int, int], scale: float = 2.0, speed: float = 5.0
+) -> Steps[str]:
     """`scale` is for a PNG, and `speed`, in frames a second, for a GIF. Returns a note for the user, or ""."""
     suffix, note = path.suffix.lower(), ""
     check_writable(path)  # before an animation's long work
@@ -169,7 +171,7 @@ def saving(subject: Subject, path: Path, size: tuple[int, int], scale: float = 2
         if suffix == ".gif":
             content, note = yield from _animating(figure, subject, result, size, speed)
         elif suffix == ".png":
-            content = yield partial(at_once, png_of, figure.image(scale))
+            content = yield partial(as_work, png_of, figure.image(scale))
         else:
             content = figure.drawing(suffix)
     write_atomically(path, content)
@@ -177,7 +179,7 @@ def saving(subject: Subject, path: Path, size: tuple[int, int], scale: float = 2
 
 
 def _animating(
-    figure: Figure, subject: Subject, result: LabResult | None, size: tuple[int, int], speed: float
+    figure: Figure, subject: FigureSubject, result: LabResult | None, size: tuple[int, int], speed: float
 ) -> Steps[tuple[bytes, str]]:
     from ...engine.formats.gif import Gif, thinned
 
@@ -190,7 +192,7 @@ def _animating(
     def drawing(value: Any) -> Steps[None]:
         yield from figure.composing(lab.options({**subject.options, played: value}), None)
         image = figure.image(1.0).convertToFormat(QImage.Format.Format_RGBX8888)
-        yield partial(at_once, gif.add, bytes(image.constBits()))
+        yield partial(as_work, gif.add, bytes(image.constBits()))
 
     for index, value in enumerate(frames):
         yield from _as_part(drawing(value), index, len(frames))
@@ -201,7 +203,7 @@ def _animating(
 def _as_part(steps: Steps[None], index: int, count: int) -> Steps[None]:
     def reporting(job: Callable[[], Work[Any]]) -> Work[Any]:
         yield Progress(index / count, worth_showing=True)
-        return (yield from part(job(), 10 * index, 10 * count))
+        return (yield from run_as_part(job(), 10 * index, 10 * count))
 
     answer = None
     while True:

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from ...engine.base.errors import SvmLabError
 from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, SIDES, check_figure_size
 from ...engine.labs import Lab
-from ..widgets import explain, plain_label, restyle
+from ..widgets import plain_label, restyle, set_help
 
 _SCALES = (1, 2, 3, 4)
 
 
-class Order(NamedTuple):
+class FigureRequest(NamedTuple):
     with_lab: bool
     suffix: str
     size: tuple[int, int]
@@ -46,12 +46,12 @@ class FigureDialog(QDialog):
             side.valueChanged.connect(self._size_typed)
             size.addWidget(side, 1)
         size.insertWidget(1, plain_label("×"))
-        explain(self.subject, "Show", "What the figure shows.")
-        explain(self.format, "Format", "SVG and PDF stay sharp at any size.")
-        explain(self.across, "Width", "Type and lines keep their size, so a smaller figure has larger lettering.")
-        explain(self.down, "Height", "Type and lines keep their size, so a smaller figure has larger lettering.")
-        explain(self.scale, "Resolution", "Pixels of the image for each unit of the size.")
-        explain(self.speed, "Frames a second", "How fast the animation plays.")
+        set_help(self.subject, "Show", "What the figure shows.")
+        set_help(self.format, "Format", "SVG and PDF stay sharp at any size.")
+        set_help(self.across, "Width", "Type and lines keep their size, so a smaller figure has larger lettering.")
+        set_help(self.down, "Height", "Type and lines keep their size, so a smaller figure has larger lettering.")
+        set_help(self.scale, "Resolution", "Pixels of the image for each unit of the size.")
+        set_help(self.speed, "Frames a second", "How fast the animation plays.")
         self._form = QFormLayout(self)
         self._form.addRow("Show", self.subject)
         self._form.addRow("Format", self.format)
@@ -68,9 +68,9 @@ class FigureDialog(QDialog):
         self.buttons.rejected.connect(self.reject)
 
     @property
-    def order(self) -> Order:
+    def order(self) -> FigureRequest:
         size = self.across.value(), self.down.value()
-        return Order(
+        return FigureRequest(
             self.subject.currentData(), self.format.currentData(), size, self.scale.currentData(), self.speed.value()
         )
 

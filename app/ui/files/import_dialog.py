@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableV
 
 from ...engine.base.formatting import number_text
 from ...engine.base.parameters import Parameter
-from ...engine.formats.importing import Import, ImportChoices, Source, importing
+from ...engine.formats.importing import ImportChoices, ImportResult, ImportSource, import_table
 from ...engine.svm.settings import PARAMETERS
-from ..panels.activity import Activity
+from ..panels.activity import ProgressIndicator
 from ..panels.controls import ChoiceControl, Form, SwitchControl
-from ..plots.table import Cell, Cells
-from ..runtime.scheduling import Paced
-from ..runtime.worker import Lane
+from ..plots.table import Cell, ReadOnlyTable
+from ..runtime.scheduling import StepRunner
+from ..runtime.worker import LatestJobWorker
 from ..theme import Theme, mixed
 from ..widgets import plain_label
 
@@ -36,11 +36,11 @@ _DEPENDENTS = {"sheet": ("target", "task", "across", "up"), "target": ("task", "
 
 
 class ImportDialog(QDialog):
-    def __init__(self, parent: QWidget, theme: Theme, source: Source, first: Import) -> None:
+    def __init__(self, parent: QWidget, theme: Theme, source: ImportSource, first: ImportResult) -> None:
         super().__init__(parent)
         self._theme, self._source, self.outcome = theme, source, first
         self.setWindowTitle(f"Import {source.name}")
-        self.form, self.table, self._cells = Form(2), QTableView(), Cells(self)
+        self.form, self.table, self._cells = Form(2), QTableView(), ReadOnlyTable(self)
         self._choices = {parameter.name: ChoiceControl(parameter) for parameter in _CHOICES}
         for name, control in (*self._choices.items(), ("all_columns", SwitchControl(_ALL))):
             self.form.add(control, partial(self._choose, name))
@@ -55,15 +55,15 @@ class ImportDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self._activity = Activity(self.reject)
-        self._lane = Lane(self)
+        self._activity = ProgressIndicator(self.reject)
+        self._lane = LatestJobWorker(self)
         self._lane.finished.connect(self._show)
         self.finished.connect(self._lane.close)
         column = QVBoxLayout(self)
         for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._activity, self.buttons):
             column.addWidget(widget)
         self.resize(820, 560)
-        self._opening = Paced(self)
+        self._opening = StepRunner(self)
         self.finished.connect(self._opening.stop)
 
     def open_in_steps(self) -> None:
@@ -90,9 +90,9 @@ class ImportDialog(QDialog):
         self.outcome = replace(self.outcome, choices=choices, document=None)
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
         self._activity.working()
-        self._lane.submit(partial(importing, self._source, choices))
+        self._lane.submit(partial(import_table, self._source, choices))
 
-    def _show(self, outcome: Import, latest: bool) -> None:
+    def _show(self, outcome: ImportResult, latest: bool) -> None:
         if not latest:
             return
         self.outcome, choices, table = outcome, outcome.choices, outcome.table

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import file_stamp
-from ...engine.data.subprocess_reader import reading_table
+from ...engine.data.subprocess_reader import read_in_subprocess
 from ...engine.document.create import from_points, with_test_set
 from ...engine.document.document import Document
 from ...engine.document.lesson import Lesson
 from ...engine.formats.documents import is_document
-from ...engine.formats.importing import Import, ImportChoices, Source, importing, opening
+from ...engine.formats.importing import ImportChoices, ImportResult, ImportSource, import_table, open_source
 from ...engine.formats.lessons import SUFFIX as LESSON_SUFFIX
-from ...engine.runtime.work import Work, finish
-from ..runtime.worker import Lane
+from ...engine.runtime.work import Work, run_to_completion
+from ..runtime.worker import LatestJobWorker
 from ..store import Store
 from .dialogs import file_to_open
 from .preferences import remember_file
@@ -42,7 +42,7 @@ class Opener(QObject):
         self._store, self._saver, self._window = store, saver, window
         self._then: Callable[[Any], None] = lambda result: None
         self.dialog: ImportDialog | None = None
-        self._lane = Lane(self)
+        self._lane = LatestJobWorker(self)
         self._lane.finished.connect(self._finished)
         self._lane.failed.connect(self._failed)
 
@@ -67,24 +67,26 @@ class Opener(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        self._read(Source(path))
+        self._read(ImportSource(path))
 
     def paste(self) -> None:
         if text := QApplication.clipboard().text():
-            self._read(Source(text))
+            self._read(ImportSource(text))
         else:
             self._store.refused.emit("The clipboard holds no text. Copy some cells from a spreadsheet first.")
 
     def open_iris(self) -> None:
         with as_file(files("svmlab.resources") / "iris.csv") as path:
-            outcome = finish(importing(Source(path), ImportChoices(across="petal_length", up="petal_width")))
+            outcome = run_to_completion(
+                import_table(ImportSource(path), ImportChoices(across="petal_length", up="petal_width"))
+            )
         if outcome.document is not None:
             self._store.commit(outcome.document, "Example", replaces=True)
             self.told.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
 
     def choose_test_set(self) -> None:
         if path := file_to_open(self._window, "Load test set", self._saver.folder, f"Data ({_DATA})"):
-            self._start(partial(reading_table, path), partial(self._adopt_test_set, path.name))
+            self._start(partial(read_in_subprocess, path), partial(self._adopt_test_set, path.name))
 
     def drop_test_set(self) -> None:
         self._store.commit(self._store.document.with_test(None), "Remove test set")
@@ -125,10 +127,10 @@ class Opener(QObject):
         self.busy_changed.emit(False)
         self._store.refused.emit(str(error))
 
-    def _read(self, source: Source) -> None:
-        self._start(partial(opening, source), partial(self.arrived, source))
+    def _read(self, source: ImportSource) -> None:
+        self._start(partial(open_source, source), partial(self.arrived, source))
 
-    def arrived(self, source: Source, result: Document | Lesson | Import) -> None:
+    def arrived(self, source: ImportSource, result: Document | Lesson | ImportResult) -> None:
         path = source.content if isinstance(source.content, Path) else None
         if isinstance(result, Lesson):
             self.lesson_read.emit(result, path)

@@ -11,8 +11,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
 from ...engine.formats.documents import SUFFIX, load_document, save_document
-from ...engine.runtime.work import at_once
-from ..runtime.worker import Lane
+from ...engine.runtime.work import as_work
+from ..runtime.worker import LatestJobWorker
 from ..shell.signals import call_before_termination, forget_callback
 from ..store import Store
 from .preferences import home
@@ -33,7 +33,7 @@ class Recovery(QObject):
         self._lock.tryLock(0)
         self._orphans = self._find_orphans()
         self._writing, self._closed = threading.RLock(), False
-        self._lane, self._warned = Lane(self), False
+        self._lane, self._warned = LatestJobWorker(self), False
         self._lane.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
@@ -69,7 +69,7 @@ class Recovery(QObject):
         if self._store.in_gesture:
             self._timer.start()
         else:
-            self._lane.submit(partial(at_once, self._write, self._store.document if self._store.modified else None))
+            self._lane.submit(partial(as_work, self._write, self._store.document if self._store.modified else None))
 
     def close(self, keep_unsaved: bool) -> None:
         self._timer.stop()

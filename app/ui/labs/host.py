@@ -7,20 +7,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...engine.labs import Lab, LabResult
-from ..canvas.scene_plot import Picture
+from ..canvas.scene_plot import ScenePlot
 from ..plots.plot import Plot
 from ..store import CanvasStyle, Store
-from ..widgets import empty
+from ..widgets import clear_layout
 from . import VIEWS
-from .sheet import Sheet
+from .sheet import LabFrame
 
 
 class LabHost(QWidget):
-    def __init__(self, store: Store, canvas: Picture) -> None:
+    def __init__(self, store: Store, canvas: ScenePlot) -> None:
         super().__init__()
         self.store, self.canvas = store, canvas
         self.lab: Lab | None = None
-        self.sheet: Sheet | None = None
+        self.sheet: LabFrame | None = None
         self.result: LabResult | None = None
         self.options: dict[str, Any] = {}
         self.setObjectName("paper")
@@ -35,7 +35,7 @@ class LabHost(QWidget):
 
     def clear(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
         """Drop the sheet. From here on `lab` takes options, though it has no sheet until `building` ends."""
-        empty(self._layout)
+        clear_layout(self._layout)
         self.lab, self.sheet, self.options = lab, None, dict(options)
         self.show_result(None)
 
@@ -44,7 +44,7 @@ class LabHost(QWidget):
             self.show_options()
             return
         view, theme = VIEWS[self.lab.name](self), self.store.choices.theme
-        sheet = Sheet(self.lab, view, theme, self.set_option, self.use_example, self.cancel)
+        sheet = LabFrame(self.lab, view, theme, self.set_option, self.use_example, self.cancel)
         sheet.hide()
         self._layout.addWidget(sheet)
         yield
@@ -90,10 +90,10 @@ class LabHost(QWidget):
         canvas = self.canvas
         canvas.underlay.clear()
         canvas.overlay.clear()
-        canvas.handles, canvas.lab_keys = [], []
+        canvas.handles, canvas.lab_legend_entries = [], []
         if self.sheet is not None and self.result is not None:
             for plot in self.sheet.view.findChildren(Plot):
                 plot.drawing.clear()
             self.sheet.show_result(self.result)
             self.sheet.view.show_result(self.result)
-        canvas.refresh_keys()
+        canvas.refresh_legend()

@@ -8,13 +8,13 @@ from PySide6.QtCore import QTimer, Signal
 
 from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
-from ...engine.labs import LABS, Lab, LabResult, UnsuitablePoints, computing
-from ...engine.runtime.worker_process import Remote
+from ...engine.labs import LABS, Lab, LabResult, UnsuitablePoints, run_lab
+from ...engine.runtime.worker_process import WorkerProcess
 from ..canvas.canvas import Canvas
 from ..plots.plot import Plot
-from ..runtime.scheduling import Paced
-from ..runtime.worker import Lane
-from ..store import Choices, Store
+from ..runtime.scheduling import StepRunner
+from ..runtime.worker import LatestJobWorker
+from ..store import Store, ViewState
 from .host import LabHost
 
 _LAG_MILLISECONDS = 400
@@ -26,17 +26,17 @@ class LabPane(LabHost):
     result_shown = Signal()
     half_built = Signal(bool)  # a lab opens in many short steps, which should be seen as one
 
-    def __init__(self, store: Store, canvas: Canvas, remote: Remote) -> None:
+    def __init__(self, store: Store, canvas: Canvas, remote: WorkerProcess) -> None:
         super().__init__(store, canvas)
         self._remote = remote
         self.kept_options: dict[str, dict[str, Any]] = {}  # of the labs that are not open
-        self._lane = Lane(self, grace=0.25)
+        self._lane = LatestJobWorker(self, grace=0.25)
         self._lane.finished.connect(self._finished)
         self._lane.progressed.connect(self._progressed)
         self._lane.failed.connect(self._failed)
         self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
         self._lag.timeout.connect(self._fall_behind)
-        self.opening, self._turns = Paced(self), canvas.turns
+        self.opening, self._turns = StepRunner(self), canvas.turns
         self.hide()
         store.choices_changed.connect(self._choices_changed)
         store.document_changed.connect(self._document_changed)
@@ -59,7 +59,7 @@ class LabPane(LabHost):
                 self._lag.start()
 
     def _send(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
-        self._lane.submit(partial(self._remote.running, computing, name, document, options, self.canvas.visible()))
+        self._lane.submit(partial(self._remote.running, run_lab, name, document, options, self.canvas.visible()))
 
     def redraw(self) -> None:
         if self.sheet is not None and self.result is not None:
@@ -122,7 +122,7 @@ class LabPane(LabHost):
         yield
         self._submit()
 
-    def _choices_changed(self, previous: Choices) -> None:
+    def _choices_changed(self, previous: ViewState) -> None:
         choices = self.store.choices
         if (choices.lab, choices.theme, choices.needed) == (previous.lab, previous.theme, previous.needed):
             if self.sheet is not None and choices.focus != previous.focus:

@@ -9,17 +9,17 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
 from ...engine.labs import Lab, LabResult
-from ..panels.activity import Activity
+from ..panels.activity import ProgressIndicator
 from ..panels.controls import Control, Form, control_for
 from ..panels.readout import Readout
-from ..store import Choices
+from ..store import ViewState
 from ..theme import Theme
 from ..widgets import SHORTCUT, plain_label, small_button
-from .transport import Transport
+from .transport import PlaybackBar
 from .view import LabView
 
 
-class Sheet(QWidget):
+class LabFrame(QWidget):
     def __init__(
         self,
         lab: Lab,
@@ -32,7 +32,7 @@ class Sheet(QWidget):
         super().__init__(view.pane)
         self.lab, self.view = lab, view
         columns = 2 if lab.example is not None else 3
-        self.activity, self.readout, self.form = Activity(cancel), Readout(across=True), Form(columns)
+        self.activity, self.readout, self.form = ProgressIndicator(cancel), Readout(across=True), Form(columns)
         self.conclusion, self.message = plain_label(wrap=True), plain_label(wrap=True)
         self.remedy, self.transport = QPushButton(), None
         self._act: Callable[[], None] | None = None
@@ -71,7 +71,7 @@ class Sheet(QWidget):
         for widget in (self.heading, self.summary, self.prompt, self.form):
             column.addWidget(widget)
         if lab.played is not None:
-            self.transport = Transport(theme, lab.speed)
+            self.transport = PlaybackBar(theme, lab.speed)
             self.transport.moved.connect(partial(set_option, lab.played))
             for button in (self.transport.back, self.transport.play, self.transport.forward):
                 button.setIconSize(button.iconSize() * theme.zoom)
@@ -92,7 +92,7 @@ class Sheet(QWidget):
         names += [control.parameter.name for control in self.view.findChildren(Control) if control.isVisible()]
         return list(dict.fromkeys(names if self.lab.played is None else [*names, self.lab.played]))
 
-    def dress(self, choices: Choices) -> None:
+    def dress(self, choices: ViewState) -> None:
         """On a lesson's step the caption speaks for the lab, and only the step's controls show."""
         needed = choices.needed
         for part in (self.heading, self.prompt, *self.view.findChildren(QWidget, SHORTCUT)):

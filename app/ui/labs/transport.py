@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from ..panels.controls import Slider
 from ..theme import Theme
-from ..widgets import Choice, explain, icon, plain_label
+from ..widgets import ComboBox, icon, plain_label, set_help
 
 _SPEEDS = (1, 2, 5, 12, 30)  # frames a second
 
 
-class Transport(QWidget):
+class PlaybackBar(QWidget):
     """It asks for the next frame only once the last one is shown, so a slow lab plays slowly and skips nothing."""
 
     moved = Signal(object)  # the value of the frame to show
@@ -37,11 +37,11 @@ class Transport(QWidget):
             button.setIcon(icon(picture, theme.ink))
             button.setProperty("role", "segment")
             button.setStyleSheet("padding: 2px 5px;")
-            explain(button, name, name)
+            set_help(button, name, name)
             row.addWidget(button)
-        self.slider, self.speed, self._counter = Slider(), Choice(), plain_label(role="muted")
-        explain(self.slider, "Frame", "Drag to go to any frame.")
-        explain(self.speed, "Speed", "Frames a second.")
+        self.slider, self.speed, self._counter = Slider(), ComboBox(), plain_label(role="muted")
+        set_help(self.slider, "Frame", "Drag to go to any frame.")
+        set_help(self.speed, "Speed", "Frames a second.")
         self.speed.addItems([f"{rate}/s" for rate in _SPEEDS])
         self.speed.setCurrentIndex(min(range(len(_SPEEDS)), key=lambda index: abs(_SPEEDS[index] - speed)))
         row.addWidget(self.slider, 1)

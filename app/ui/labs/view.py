@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ...engine.document.document import Document
 from ..plots.drawing import Drawing
-from ..plots.legend import Key
+from ..plots.legend import LegendEntry
 from ..plots.plot import Plot
 from ..store import CanvasStyle
 
@@ -87,6 +87,6 @@ class LabView(QWidget):
         """Let the user drag something that `show_result` drew on the canvas at `place`."""
         self.pane.canvas.handles.append((place, pulled))
 
-    def add_canvas_key(self, key: Key) -> None:
+    def add_canvas_legend_entry(self, key: LegendEntry) -> None:
         """Name in the canvas's legend something that `show_result` drew there."""
-        self.pane.canvas.lab_keys.append(key)
+        self.pane.canvas.lab_legend_entries.append(key)

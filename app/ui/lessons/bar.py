@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from ..store import Store
-from ..widgets import Line, action_button, plain_label, small_button
+from ..widgets import ElidedLabel, action_button, plain_label, small_button
 from .caption import Caption, Paragraph
 from .player import Player
 
@@ -21,7 +21,7 @@ class LessonBar(QFrame):
         self._prepared: tuple[object, ...] = ()
         self.setObjectName("lesson")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.title, self.count, self.caption = Line("step"), plain_label(role="muted"), Caption()
+        self.title, self.count, self.caption = ElidedLabel("step"), plain_label(role="muted"), Caption()
         self.away = plain_label("Your own points are showing. Reset shows the step’s.", "muted")
         self.reveal = small_button("Show answer", "Reveal the answer. Page Down does so too.", player.reveal)
         self.reveal.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from ...engine.document.lesson import Step
 from ...engine.labs import LABS
 from ..canvas.layers import LAYERS
-from ..widgets import explain, plain_label, tooltip
+from ..widgets import plain_label, set_help, tooltip
 from .player import Player
 
 if TYPE_CHECKING:
@@ -51,10 +51,10 @@ class LessonEditor(QDialog):
         )
         self.texts = {name: QPlainTextEdit(tabChangesFocus=True, placeholderText=hint) for name, hint in _TEXTS.items()}
         self.buttons: dict[str, QPushButton] = {}
-        explain(self.lesson_title, "Title of the lesson", "")
-        explain(self.title, "Title of the step", "")
-        explain(self.steps, "Steps", "Choose a step to show it and edit it.")
-        explain(self.controls, "Controls", "The step shows only the ticked controls, where they apply.")
+        set_help(self.lesson_title, "Title of the lesson", "")
+        set_help(self.title, "Title of the step", "")
+        set_help(self.steps, "Steps", "Choose a step to show it and edit it.")
+        set_help(self.controls, "Controls", "The step shows only the ticked controls, where they apply.")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.controls.setWrapping(True)
         self.controls.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -62,7 +62,7 @@ class LessonEditor(QDialog):
         self.lesson_title.textEdited.connect(author.rename)
         self.title.textEdited.connect(lambda text: author.change_step(title=text))
         for name, field in self.texts.items():
-            explain(field, name.capitalize(), _TEXTS[name])
+            set_help(field, name.capitalize(), _TEXTS[name])
             field.textChanged.connect(partial(self._typed, name))
         self.steps.currentRowChanged.connect(player.go)
         self.controls.itemChanged.connect(self._ticked)
@@ -113,7 +113,7 @@ class LessonEditor(QDialog):
 
     def _button(self, text: str, help_text: str, clicked: Callable[[], object]) -> QPushButton:
         button = self.buttons[text] = QPushButton(text, autoDefault=False)
-        explain(button, text, help_text)
+        set_help(button, text, help_text)
         button.clicked.connect(lambda: clicked())
         return button
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.document.lesson import Lesson, Step
 from ..files.recovery import Recovery
 from ..labs.pane import LabPane
-from ..store import DEFAULT_LAYERS, Choices, Focus, Store
+from ..store import DEFAULT_LAYERS, StepFocus, Store, ViewState
 
 _STEP_CHOICES = ("lab", "layers", "tool", "current_class", "convention")
 
@@ -141,7 +141,7 @@ class Player(QObject):
         labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
         store.borrow(step.document, undo_title)
         layers = DEFAULT_LAYERS if step.layers is None else step.layers
-        shown = Choices(lab=step.lab, layers=layers, convention=step.convention)
+        shown = ViewState(lab=step.lab, layers=layers, convention=step.convention)
         store.choose(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_CHOICES})
         labs.bring_out()
         if step.pinned is not None:
@@ -149,8 +149,8 @@ class Player(QObject):
         (labs.canvas if store.choices.has_canvas else labs).setFocus()
         self.changed.emit()
 
-    def _focus(self, step: Step) -> Focus:
-        return Focus(step.lab, frozenset(step.controls), self.hides_answer)
+    def _focus(self, step: Step) -> StepFocus:
+        return StepFocus(step.lab, frozenset(step.controls), self.hides_answer)
 
     def _refocus(self) -> None:
         if self.on_step and self.step is not None:

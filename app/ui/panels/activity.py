@@ -11,7 +11,7 @@ _PATIENCE_MILLISECONDS = 300
 _STEPS = 1000
 
 
-class Activity(QWidget):
+class ProgressIndicator(QWidget):
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
         self.bar, self.button = QProgressBar(), small_button("Cancel", "Stop this work.", cancel)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QMenu, QToolButton, QWi
 
 from ..plots.markers import class_marker, sprite
 from ..store import Store
-from ..widgets import empty, explain
+from ..widgets import clear_layout, set_help
 
 _MOST_BUTTONS = 8
 _NAME_PIXELS = 230  # shared among the buttons
@@ -66,7 +66,7 @@ class ClassBar(QWidget):
 
     def _rebuild(self, shown: list[int]) -> None:
         classes = self._store.document.classes
-        empty(self._row)
+        clear_layout(self._row)
         self.buttons = {}
         for label in shown:
             name, room = str(classes[label]), _NAME_PIXELS // len(shown)
@@ -75,7 +75,7 @@ class ClassBar(QWidget):
                 button.setText(mnemonic_free(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)))
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             key = f" ({label + 1})" if label < 9 else ""
-            explain(
+            set_help(
                 button, f"Class {name}", f"Class {name}{key}, for new and selected points. Right-click to rename it."
             )
             button.setIcon(self._icon(label))
@@ -103,7 +103,7 @@ class ClassBar(QWidget):
     def _button(self, text: str, name: str) -> QToolButton:
         button = QToolButton()
         button.setText(text)
-        explain(button, name, name)
+        set_help(button, name, name)
         self._row.addWidget(button)
         return button
 

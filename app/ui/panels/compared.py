@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from ...engine.scene.pinned import Pair
+from ...engine.scene.pinned import ComparisonRow
 from ..widgets import plain_label, tooltip
 
 _STRETCHES = (10, 6, 7)
 _LONGEST_WORD = 12
 
 
-class Compared(QWidget):
+class ComparisonTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.pairs: Sequence[Pair] = ()
+        self.pairs: Sequence[ComparisonRow] = ()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(4)
@@ -27,7 +27,7 @@ class Compared(QWidget):
         self._rows: list[list[QLabel]] = []
         self.setAccessibleName("The pinned model beside the present one")
 
-    def show_pairs(self, pairs: Sequence[Pair]) -> None:
+    def show_pairs(self, pairs: Sequence[ComparisonRow]) -> None:
         previous, self.pairs = self.pairs, pairs
         while len(self._rows) < len(pairs):
             self._rows.append(self._add_row(len(self._rows) + 1, ("muted", "", "figure")))

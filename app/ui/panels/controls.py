@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QStandardItemMod
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLineEdit, QSlider, QStyle, QWidget
 
 from ...engine.base.errors import SvmLabError
-from ...engine.base.formatting import figure
+from ...engine.base.formatting import format_number
 from ...engine.base.parameters import Parameter
 from ...engine.kernels.parser import ExpressionError
-from ..widgets import Choice, explain, plain_label, tooltip
+from ..widgets import ComboBox, plain_label, set_help, tooltip
 
 _STEPS_PER_DECADE = 40
 _HANDLE_PIXELS = 14
@@ -38,7 +38,7 @@ class Control(QWidget):
         raise NotImplementedError
 
     def _place(self, widget: QWidget, stretch: int = 0) -> None:
-        explain(widget, self.parameter.title, self.parameter.help)
+        set_help(widget, self.parameter.title, self.parameter.help)
         self.row.addWidget(widget, stretch)
 
 
@@ -189,7 +189,7 @@ class NumberControl(Control):
 class ChoiceControl(Control):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter)
-        self.box = Choice()
+        self.box = ComboBox()
         self._choices: dict[Any, str] = {}
         self._reasons: Mapping[Any, str] = {}
         self.offer(parameter.choices)
@@ -236,7 +236,7 @@ class TextControl(Control):
 
 def _short(value: float) -> str:
     """As many digits as the field has room for."""
-    return next(text for digits in (4, 3, 2, 1) if len(text := figure(value, digits)) <= 8 or digits == 1)
+    return next(text for digits in (4, 3, 2, 1) if len(text := format_number(value, digits)) <= 8 or digits == 1)
 
 
 def control_for(parameter: Parameter) -> Control:

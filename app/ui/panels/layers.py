@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from ..canvas.layers import LAYERS
 from ..store import Store
-from ..widgets import explain, tooltip
+from ..widgets import set_help, tooltip
 from .flow import FlowLayout
 
 _REPLACED = "The probabilities are drawn in its place. Untick Probability to see it."
@@ -24,7 +24,7 @@ class LayerBar(QWidget):
         layout = FlowLayout(self)
         for layer in LAYERS:
             box = self.boxes[layer.name] = QCheckBox(layer.title)
-            explain(box, layer.title, layer.help)
+            set_help(box, layer.title, layer.help)
             box.clicked.connect(partial(self._toggle, layer.name))
             layout.addWidget(box)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)

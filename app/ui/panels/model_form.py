@@ -80,7 +80,7 @@ class StoreForm(Form):
         control.dropped.connect(self.store.end_gesture)
 
 
-class MachineForm(StoreForm):
+class ModelForm(StoreForm):
     """With `brief`, only the kernel and C or a step's controls, in two columns, under the canvas beside a lab."""
 
     def __init__(self, store: Store, brief: bool = False) -> None:

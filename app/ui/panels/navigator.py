@@ -11,7 +11,7 @@ from ..widgets import tooltip
 _NAME = Qt.ItemDataRole.UserRole
 
 
-class Navigator(QListWidget):
+class LabList(QListWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store

@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.base.errors import SvmLabError
-from ...engine.base.wording import counted
+from ...engine.base.wording import format_count
 from ...engine.document.cells import cell_text, choices_in, headings, with_cell
 from ..plots.table import Index
 from ..store import Store
 from ..theme import mixed
-from ..widgets import Line, plain_label, small_button
+from ..widgets import ElidedLabel, plain_label, small_button
 
 Role = Qt.ItemDataRole
 Keys = Qt.KeyboardModifier
@@ -227,7 +227,11 @@ class PointsDock(QDockWidget):
         self.setObjectName("points")
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self.toggleViewAction().setVisible(False)
-        self.table, self.problem, self.count = PointsTable(store), plain_label("", "problem", True), Line("muted")
+        self.table, self.problem, self.count = (
+            PointsTable(store),
+            plain_label("", "problem", True),
+            ElidedLabel("muted"),
+        )
         self.add = small_button("Add", "Add a point in the middle of the canvas, to type its values.", self._add)
         self.delete = small_button("Delete", "Delete the selected points.", self._delete)
         row = QHBoxLayout()
@@ -261,5 +265,5 @@ class PointsDock(QDockWidget):
 
     def _refresh(self) -> None:
         total, selected = len(self._store.document), len(self._store.choices.selection)
-        self.count.setText(f"{selected:,} of {total:,} selected" if selected else counted(total, "point"))
+        self.count.setText(f"{selected:,} of {total:,} selected" if selected else format_count(total, "point"))
         self.delete.setEnabled(bool(selected))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...engine.scene.readout import Reading
-from ..widgets import Line, plain_label, tooltip
+from ..widgets import ElidedLabel, plain_label, tooltip
 from .flow import FlowLayout
 
 _SPARE_PIXELS = 6
@@ -19,7 +19,7 @@ class _Cell(QWidget):
     def __init__(self, across: bool) -> None:
         super().__init__()
         self._across = across
-        self.name, self.value = Line("muted") if across else plain_label(role="muted"), Line("figure")
+        self.name, self.value = ElidedLabel("muted") if across else plain_label(role="muted"), ElidedLabel("figure")
         self._layout = QVBoxLayout(self) if across else QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)

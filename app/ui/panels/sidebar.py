@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from ...engine.scene.pinned import Pinned
+from ...engine.scene.pinned import PinnedModel
 from ..store import Store
-from ..widgets import rule
+from ..widgets import separator_line
 from ..workbench import Workbench
-from .compared import Compared
+from .compared import ComparisonTable
 from .data import DataForm
-from .model_form import MachineForm
+from .model_form import ModelForm
 from .readout import Readout
 from .task import TaskPanel
 
@@ -20,10 +20,10 @@ class Sidebar(QWidget):
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
-        self.machine, self.data, self.readout = MachineForm(store), DataForm(store), Readout()
-        self.task, self.compared, self._rule = TaskPanel(store), Compared(), rule()
+        self.machine, self.data, self.readout = ModelForm(store), DataForm(store), Readout()
+        self.task, self.compared, self._rule = TaskPanel(store), ComparisonTable(), separator_line()
         self.tasks = self.task.buttons
-        self._pinned: Pinned | None = None
+        self._pinned: PinnedModel | None = None
 
         settings = QWidget()
         column = QVBoxLayout(settings)
@@ -52,7 +52,7 @@ class Sidebar(QWidget):
         workbench.state_changed.connect(self._show_readings)
         self._refresh()
 
-    def show_pinned(self, pinned: Pinned | None) -> None:
+    def show_pinned(self, pinned: PinnedModel | None) -> None:
         self._pinned = pinned
         self._refresh()
         self._show_readings()

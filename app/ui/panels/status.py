@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from ..canvas.tools import TOOLS
 from ..store import Store
-from ..widgets import Line
+from ..widgets import ElidedLabel
 from ..workbench import Workbench
-from .activity import Activity
+from .activity import ProgressIndicator
 
 
 class StatusBar(QStatusBar):
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
-        self.verdict, self.hint, self.activity = Line(), Line("muted"), Activity(self._cancel)
+        self.verdict, self.hint, self.activity = ElidedLabel(), ElidedLabel("muted"), ProgressIndicator(self._cancel)
         self._cancel_reading: Callable[[], None] | None = None
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.verdict.setAccessibleName("Status")

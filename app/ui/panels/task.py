@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ...engine.base.parameters import Parameter
-from ...engine.base.wording import quoted
+from ...engine.base.wording import quote
 from ...engine.document.columns import TextTarget, target_choices, with_target, with_task
 from ...engine.document.document import Document
 from ...engine.svm.settings import PARAMETERS
 from ..store import Store
-from ..widgets import explain, tooltip
+from ..widgets import set_help, tooltip
 from .controls import ChoiceControl, Form
 from .model_form import LOADED_HELP
 
@@ -39,7 +39,7 @@ class TaskPanel(QWidget):
             button.setProperty("role", "segment")
             button.setStyleSheet("padding: 2px;")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            explain(button, title, _TASK_HELP[name])
+            set_help(button, title, _TASK_HELP[name])
             button.clicked.connect(partial(self._choose_task, name))
             row.addWidget(button)
         column = QVBoxLayout(self)
@@ -60,7 +60,7 @@ class TaskPanel(QWidget):
         except TextTarget as error:
             vertical = document.features[document.axes[1]].name
             remedy = partial(self._choose_target, vertical, task)
-            self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quoted(vertical)}", remedy)
+            self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quote(vertical)}", remedy)
             return document
 
     def _choose_target(self, name: str, task: str | None = None) -> None:

@@ -13,9 +13,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from ...engine.base.formatting import figure
+from ...engine.base.formatting import format_number
 from ..theme import Theme
-from .paint_errors import reported
+from .paint_errors import catch_paint_errors
 from .text import one_line, printable
 
 OVERHANG = 12  # pixels by which a number may pass the end of its axis
@@ -89,14 +89,14 @@ class Axis(pg.AxisItem):
             # Between the decades, 2 and 5 are labelled where few decades show.
             span = abs(self.range[1] - self.range[0])
             wanted = "123456789" if span < 0.7 else "125" if span < 2.2 else "1"
-            return [figure(10.0**value, 3) if f"{10.0**value:.0e}"[0] in wanted else "" for value in values]
+            return [format_number(10.0**value, 3) if f"{10.0**value:.0e}"[0] in wanted else "" for value in values]
         if self.percent:
-            return [f"{figure(100 * round(value, 12))}%" for value in values]
+            return [f"{format_number(100 * round(value, 12))}%" for value in values]
         largest = max(map(abs, values), default=0.0) or 1.0
         digits = min(max(math.ceil(math.log10(largest / spacing)) + 2, 4), 15)
-        return [figure(0.0 if abs(value) < 1e-6 * spacing else value, digits) for value in values]
+        return [format_number(0.0 if abs(value) < 1e-6 * spacing else value, digits) for value in values]
 
-    @reported
+    @catch_paint_errors
     def paint(self, painter: QPainter, *rest: Any) -> None:
         if self.grid:  # a script may ask the canvas for one
             super().paint(painter, *rest)

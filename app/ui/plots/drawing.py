@@ -12,10 +12,10 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, Q
 
 from ...engine.base import limits
 from ...engine.base.arrays import AnyArray, Bools, Floats, Ints
-from ...engine.scene.field import Regions, View, contour
+from ...engine.scene.field import Regions, Viewport, contour
 from ..theme import LIGHT, Theme, mixed
 from .markers import Marker, class_marker, stamp
-from .paint_errors import reported
+from .paint_errors import catch_paint_errors
 from .strokes import stroke
 from .text import printable
 
@@ -103,7 +103,7 @@ class Drawing(pg.GraphicsWidget):
         corners = [(left, bottom), (left, top), (right, top), (right, bottom), (gap, gap)]
         self.fill(np.array(corners, dtype=float).transpose(2, 0, 1).reshape(-1, 2), colour, 1.0)
 
-    def hatch(self, view: View, inside: Bools) -> None:
+    def hatch(self, view: Viewport, inside: Bools) -> None:
         """Hatch where a grid over `view` is true."""
         xs, ys = np.linspace(view.left, view.right, inside.shape[1]), np.linspace(view.bottom, view.top, len(inside))
         padded = np.pad(inside, 1).astype(np.float64)
@@ -205,7 +205,7 @@ class Drawing(pg.GraphicsWidget):
         self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", fit=False)
         self.line(regions.boundary, self.theme.ink, width, fit=False)
 
-    @reported
+    @catch_paint_errors
     def paint(self, painter: QPainter, *_: Any) -> None:
         if not self._steps:
             return

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from ..theme import LIGHT, Theme
 from .markers import Marker
-from .paint_errors import reported
+from .paint_errors import catch_paint_errors
 from .strokes import pen_for
 from .text import one_line
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendEntry:
     """One entry: a marker, a line of a colour, a patch, or a colour bar."""
 
     text: str
@@ -35,7 +35,7 @@ class Legend(pg.GraphicsWidget):
     def __init__(self, parent: QGraphicsItem) -> None:
         super().__init__()
         self.setParentItem(parent)
-        self._content: tuple[Theme, str, tuple[Key, ...]] = LIGHT, "", ()
+        self._content: tuple[Theme, str, tuple[LegendEntry, ...]] = LIGHT, "", ()
         self._boxes: list[QRectF] = []
         self._height = 0
 
@@ -43,7 +43,7 @@ class Legend(pg.GraphicsWidget):
     def texts(self) -> list[str]:
         return [key.text for key in self._content[2]]
 
-    def show_keys(self, theme: Theme, keys: Sequence[Key], title: str = "") -> bool:
+    def show_entries(self, theme: Theme, keys: Sequence[LegendEntry], title: str = "") -> bool:
         """Returns whether they are new, and so may need another height."""
         title, keys = one_line(title), [replace(key, text=one_line(key.text)) for key in keys]
         if (theme, title, tuple(keys)) == self._content:
@@ -59,7 +59,7 @@ class Legend(pg.GraphicsWidget):
         self.setGeometry(QRectF(corner.x(), corner.y(), width, self._height))
         return self._height
 
-    def _sample_width(self, key: Key) -> float:
+    def _sample_width(self, key: LegendEntry) -> float:
         return self._content[0].zoom * (170 if key.bar else 15 if key.marker or key.patch else 22)
 
     def _wrap(self, room: float) -> None:
@@ -77,7 +77,7 @@ class Legend(pg.GraphicsWidget):
         self._height = round(y + step + 3) if keys or title else 2
         self.update()
 
-    @reported
+    @catch_paint_errors
     def paint(self, painter: QPainter, *_: Any) -> None:
         theme, title, keys = self._content
         left = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
@@ -101,7 +101,7 @@ class Legend(pg.GraphicsWidget):
             text = QFontMetricsF(theme.font()).elidedText(key.text, Qt.TextElideMode.ElideRight, words.width() + 1)
             painter.drawText(words, left | Qt.TextFlag.TextDontClip, text)
 
-    def _paint_sample(self, painter: QPainter, key: Key, box: QRectF) -> None:
+    def _paint_sample(self, painter: QPainter, key: LegendEntry, box: QRectF) -> None:
         theme, middle = self._content[0], box.center()
         if key.line:
             painter.setPen(pen_for(key.line, key.width * theme.zoom, key.dash))
@@ -116,7 +116,7 @@ class Legend(pg.GraphicsWidget):
         if key.bar:
             self._paint_bar(painter, key, box.adjusted(0, 1, 0, -1))
 
-    def _paint_bar(self, painter: QPainter, key: Key, box: QRectF) -> None:
+    def _paint_bar(self, painter: QPainter, key: LegendEntry, box: QRectF) -> None:
         theme, gradient = self._content[0], QLinearGradient(box.topLeft(), QPointF(box.right(), box.top()))
         for index, colour in enumerate(key.bar):
             gradient.setColorAt(index / (len(key.bar) - 1), QColor(colour))

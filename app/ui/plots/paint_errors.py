@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 
-def reported(paint: Callable[..., None]) -> Callable[..., None]:
+def catch_paint_errors(paint: Callable[..., None]) -> Callable[..., None]:
     """Hand an exception to `sys.excepthook`. One that leaves a graphics item's `paint` crashes Qt."""
 
     @functools.wraps(paint)

@@ -9,13 +9,13 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from ...engine.scene.field import View
+from ...engine.scene.field import Viewport
 from ..runtime.garbage import no_automatic_collection
-from ..runtime.scheduling import Soon
+from ..runtime.scheduling import Debouncer
 from ..theme import Theme
 from .axis import OVERHANG, Axis
 from .drawing import Drawing
-from .legend import Key, Legend
+from .legend import Legend, LegendEntry
 
 _MARGINS, _BARE_MARGINS = QMarginsF(2, 4, OVERHANG, 2), QMarginsF(3, 3, 3, 3)
 _LEAST_FRAME = QSizeF(1, 1)
@@ -36,7 +36,7 @@ class Plot(pg.GraphicsView):
     blank = False  # while a figure is made, which paints the scene itself
     _arranging = True  # also until there is something to arrange
     _unsettled = _held = False
-    _cropped: View | None = None
+    _cropped: Viewport | None = None
 
     def __init__(
         self,
@@ -57,8 +57,8 @@ class Plot(pg.GraphicsView):
         self.legend, self.drawing = Legend(self.centralWidget), Drawing(self.box)
         self.drawing.logarithmic = log_x, log_y
         self._labels, self._title = (x_label, y_label), title
-        self._keys: Sequence[Key] = ()
-        self._rearrangement, self._arranging = Soon(self._arrange, self), False
+        self._keys: Sequence[LegendEntry] = ()
+        self._rearrangement, self._arranging = Debouncer(self._arrange, self), False
         self.box.sigYRangeChanged.connect(self._rearrangement.ask)
         self.setMinimumSize(120, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -71,16 +71,16 @@ class Plot(pg.GraphicsView):
         self.setBackground(theme.paper)
         self.box.setBorder(pg.mkPen(theme.line))
         self._dress_axes()
-        self.set_keys(self._keys)
+        self.set_legend(self._keys)
 
     def set_labels(self, x_label: str, y_label: str) -> None:
         if (x_label, y_label) != self._labels:
             self._labels = x_label, y_label
             self._dress_axes()
 
-    def set_keys(self, keys: Sequence[Key], title: str | None = None) -> None:
+    def set_legend(self, keys: Sequence[LegendEntry], title: str | None = None) -> None:
         self._keys, self._title = keys, self._title if title is None else title
-        if self.legend.show_keys(self.theme, keys, self._title):
+        if self.legend.show_entries(self.theme, keys, self._title):
             self._rearrangement.ask()
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]] | None) -> None:
@@ -109,7 +109,7 @@ class Plot(pg.GraphicsView):
         self._cropped = None
         self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
-    def show_view(self, view: View, equal: bool = True, crop: bool = False) -> None:
+    def show_view(self, view: Viewport, equal: bool = True, crop: bool = False) -> None:
         """Show all of a rectangle, or with `crop` nothing outside it. With `equal`, a unit is as long on both axes."""
         self._cropped = view if crop and equal else None
         self.box.setAspectLocked(equal)
@@ -123,9 +123,9 @@ class Plot(pg.GraphicsView):
         x, y = (view.left + view.right) / 2, (view.bottom + view.top) / 2
         self.box.setRange(xRange=(x - half_width, x + half_width), yRange=(y - half_height, y + half_height), padding=0)
 
-    def visible(self) -> View:
+    def visible(self) -> Viewport:
         (left, right), (bottom, top) = self.box.viewRange()
-        return View(left, right, bottom, top, max(1, round(self.box.width())), max(1, round(self.box.height())))
+        return Viewport(left, right, bottom, top, max(1, round(self.box.width())), max(1, round(self.box.height())))
 
     def place_of(self, position: QPointF) -> tuple[float, float]:
         """The data coordinates of a position in the widget."""

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject
 
-from ..runtime.scheduling import Paced
-from .paint_errors import reported
+from ..runtime.scheduling import StepRunner
+from .paint_errors import catch_paint_errors
 from .plot import Plot
 
 
-class Turns(Paced):
+class RepaintQueue(StepRunner):
     """A plot that waits already keeps its place, and so does drawing, so that a drag starves none of them."""
 
     def __init__(self, parent: QObject) -> None:
@@ -52,6 +52,6 @@ class Turns(Paced):
                 plot.set_held(False)
             elif (draw := self._draw) is not None:
                 self._draw = None
-                reported(draw)()  # or its fault would leave the canvas held for ever
+                catch_paint_errors(draw)()  # or its fault would leave the canvas held for ever
             if plot is None or plot.isVisible():
                 yield

@@ -17,7 +17,7 @@ class Cell(NamedTuple):
     bold: bool = False
 
 
-class Cells(QAbstractTableModel):
+class ReadOnlyTable(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._rows = 0

@@ -26,7 +26,7 @@ def no_automatic_collection() -> Iterator[None]:
                 gc.enable()
 
 
-class Collector(QObject):
+class GarbageCollector(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._hold = ExitStack()

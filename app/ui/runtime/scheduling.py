@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 _LONG_TURN_SECONDS = 0.008
 
 
-class Soon(QObject):
+class Debouncer(QObject):
     """Calls its function once, with Qt's layouts: after the present event, and before anything is painted."""
 
     def __init__(self, function: Callable[[], object], parent: QObject) -> None:
@@ -28,7 +28,7 @@ class Soon(QObject):
         return True
 
 
-class Paced(QObject):
+class StepRunner(QObject):
     """Runs a generator, and lets the event loop turn at each of its yields."""
 
     def __init__(self, parent: QObject) -> None:

@@ -14,7 +14,7 @@ from ...engine.runtime.work import Work
 _REPORT_SECONDS = 0.06
 
 
-class Lane(QObject):
+class LatestJobWorker(QObject):
     """A job that is overtaken may run on for `grace` seconds: if none could finish, a drag would show nothing.
 
     Signals arrive on the GUI thread. Their last argument says whether the job is the latest one.

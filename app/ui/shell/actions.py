@@ -11,7 +11,7 @@ from ..canvas.tools import TOOLS
 from ..command import Command, Menu
 from ..panels.classes import ClassBar
 from ..store import Store
-from ..widgets import action_button, explain, icon, tooltip
+from ..widgets import action_button, icon, set_help, tooltip
 
 # The commands that act on the canvas, by how their names begin. They wait while a lab hides it.
 _ON_THE_CANVAS = (
@@ -159,7 +159,7 @@ def _add_menu(bar: QToolBar, title: str, help_text: str, menu: QMenu) -> QToolBu
     button.setText(f"{title} ▾")
     button.setMenu(menu)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    explain(button, title, help_text)
+    set_help(button, title, help_text)
     bar.addWidget(button)
     return button
 

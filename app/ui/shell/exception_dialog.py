@@ -14,7 +14,7 @@ _ADVICE = (
 )
 
 
-class MishapDialog(QDialog):
+class ExceptionDialog(QDialog):
     """It is not modal, so a lecture can go on."""
 
     def __init__(self, parent: QWidget, save: Callable[[], object]) -> None:

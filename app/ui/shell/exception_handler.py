@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal
 
 if TYPE_CHECKING:
-    from .exception_dialog import MishapDialog
+    from .exception_dialog import ExceptionDialog
     from .window import Window
 
 _QUIET_SECONDS = 60.0  # after the dialog is closed
 _MOST_KEPT = 10
 
 
-class Mishaps(QObject):
+class ExceptionHandler(QObject):
     """There is one dialog. A fault opens it once, however often it recurs, and none does just after it was closed."""
 
     _happened = Signal(str, str)
@@ -30,7 +30,7 @@ class Mishaps(QObject):
         self._reports: dict[str, str] = {}  # by the place of the fault
         self._shown: set[str] = set()
         self._closed_at = -math.inf
-        self.dialog: MishapDialog | None = None
+        self.dialog: ExceptionDialog | None = None
         # Queued, since the fault may come from another thread, or from the midst of painting.
         self._happened.connect(self._respond, Qt.ConnectionType.QueuedConnection)
 
@@ -67,10 +67,10 @@ class Mishaps(QObject):
         self._window.recovery.keep()
 
     def _show(self) -> None:
-        from .exception_dialog import MishapDialog
+        from .exception_dialog import ExceptionDialog
 
         if self.dialog is None:
-            self.dialog = MishapDialog(self._window, self._window.commands.named["save_as"].trigger)
+            self.dialog = ExceptionDialog(self._window, self._window.commands.named["save_as"].trigger)
             self.dialog.finished.connect(self._closed)
         self.dialog.show_reports(list(self._reports.values())[-_MOST_KEPT:])
 

@@ -10,8 +10,8 @@ from ..canvas.layers import LAYERS
 from ..files.preferences import preferences
 from ..lessons.bar import LessonBar
 from ..panels.data import DataForm
-from ..store import Choices
-from ..widgets import rule
+from ..store import ViewState
+from ..widgets import separator_line
 
 if TYPE_CHECKING:
     from .window import Window
@@ -29,7 +29,7 @@ _SIDEBAR_KEYS = {False: "layout/settings_on_workbench", True: "layout/settings_i
 _SHARE_KEY, _USUAL_SHARE, _PRESENTED_SHARE = "layout/canvas_share", 0.43, 0.39
 
 
-class Arrangement(QWidget):
+class MainLayout(QWidget):
     def __init__(self, window: "Window") -> None:
         super().__init__()
         self._window, self._store = window, window.store
@@ -37,7 +37,7 @@ class Arrangement(QWidget):
         self.lesson_bar = LessonBar(window.store, window.player, window.commands.named)
         self.brief_data = DataForm(window.store)
         self.stage, self._strip, self._tools = QWidget(), QWidget(), QWidget()
-        self._side_rules, self._strip_rule = (rule(True), rule(True)), rule()
+        self._side_rules, self._strip_rule = (separator_line(True), separator_line(True)), separator_line()
         self.splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(self.stage)
         self.splitter.addWidget(window.labs)
@@ -127,7 +127,7 @@ class Arrangement(QWidget):
             self._work.insertWidget(0, bar)
         bar.setVisible(choices.presenting and (choices.has_canvas or self._window.player.lesson is None))
 
-    def _choices_changed(self, previous: Choices) -> None:
+    def _choices_changed(self, previous: ViewState) -> None:
         choices = self._store.choices
         if (choices.lab, choices.presenting, choices.needed) != (previous.lab, previous.presenting, previous.needed):
             self._pare_again()

@@ -14,9 +14,9 @@ from ...engine.document.create import from_example
 from ...engine.document.document import Document
 from ...engine.document.lesson import Lesson
 from ...engine.formats.documents import is_document
-from ...engine.formats.importing import Import, Source, opening
-from ...engine.runtime.work import finish
-from ...engine.runtime.worker_process import Remote
+from ...engine.formats.importing import ImportResult, ImportSource, open_source
+from ...engine.runtime.work import run_to_completion
+from ...engine.runtime.worker_process import WorkerProcess
 from ...engine.svm.model import Model
 from ...estimators import SVC, SVR, _estimator_for
 from ..canvas.canvas import Canvas
@@ -34,18 +34,18 @@ from ..lessons.menu import lessons_menu
 from ..lessons.player import Player
 from ..panels.classes import ClassBar, mnemonic_free
 from ..panels.layers import LayerBar
-from ..panels.model_form import MachineForm
-from ..panels.navigator import Navigator
+from ..panels.model_form import ModelForm
+from ..panels.navigator import LabList
 from ..panels.sidebar import Sidebar
 from ..panels.status import StatusBar
 from ..panels.table_switch import TableSwitch
-from ..runtime.garbage import Collector
+from ..runtime.garbage import GarbageCollector
 from ..store import Store
 from ..theme import Theme, apply_palette, style_sheet, theme_for
 from ..workbench import Workbench
 from . import help as help_pages
 from .actions import Actions
-from .layout import Arrangement
+from .layout import MainLayout
 from .menus import menus
 from .presenter import Presenter
 from .signals import call_before_termination, forget_callback
@@ -66,11 +66,11 @@ class Window(QMainWindow):
         first = None if path is None else _read_first(Path(path))
         super().__init__()
         Window._open.add(self)
-        self._closed, self._collector = False, Collector(self)
+        self._closed, self._collector = False, GarbageCollector(self)
         self.theme_choice = str(preferences().value("theme", "system"))
         self.store = Store(from_example("moons"), self)
         self.set_theme(self.theme_choice)
-        self._compiler, self._lab_process = Remote(), Remote()
+        self._compiler, self._lab_process = WorkerProcess(), WorkerProcess()
         self.workbench = Workbench(self.store, self._compiler, self)
         self.canvas = Canvas(self.store, self.workbench)
         self.labs = LabPane(self.store, self.canvas, self._lab_process)
@@ -83,7 +83,7 @@ class Window(QMainWindow):
         self.comparison = Comparison(self.store, self.workbench, self.canvas, self)
         self.exporter, self.table = Exporter(self), TableSwitch(self)
         self.commands = Actions(self, self.store, menus(self, lessons_menu(self)), self.class_bar)
-        self.arrangement = Arrangement(self)
+        self.arrangement = MainLayout(self)
         self.setCentralWidget(self.arrangement)
         self.arrangement.arrange()
         self._connect()
@@ -175,8 +175,8 @@ class Window(QMainWindow):
 
     def _make_panels(self) -> None:
         store = self.store
-        self.class_bar, self.navigator, self.sidebar = ClassBar(store), Navigator(store), Sidebar(store, self.workbench)
-        self.layer_bar, self.brief_form = LayerBar(store), MachineForm(store, brief=True)
+        self.class_bar, self.navigator, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, self.workbench)
+        self.layer_bar, self.brief_form = LayerBar(store), ModelForm(store, brief=True)
         self.status = StatusBar(store, self.workbench)
         self.setStatusBar(self.status)
 
@@ -217,7 +217,7 @@ class Window(QMainWindow):
             if isinstance(geometry := preferences().value("geometry"), QByteArray):
                 self.restoreGeometry(geometry)
 
-    def _start_with(self, path: PathLike | None, first: Document | Lesson | Import | None) -> None:
+    def _start_with(self, path: PathLike | None, first: Document | Lesson | ImportResult | None) -> None:
         if path is None or first is None:
             return
         if isinstance(first, Lesson):
@@ -227,7 +227,7 @@ class Window(QMainWindow):
         elif first.document is not None:
             self.opener.adopt(first.document, Path(path), first.notes)
         else:
-            QTimer.singleShot(0, self, partial(self.opener.arrived, Source(Path(path)), first))
+            QTimer.singleShot(0, self, partial(self.opener.arrived, ImportSource(Path(path)), first))
 
     def _offer_recovery(self) -> None:
         if self.recovery.has_orphan():
@@ -261,9 +261,9 @@ class Window(QMainWindow):
             menu.addAction("No recent files").setEnabled(False)
 
 
-def _read_first(path: Path) -> Document | Lesson | Import:
+def _read_first(path: Path) -> Document | Lesson | ImportResult:
     """Before there is a window, so that a bad file is an error to whoever named it."""
-    first = finish(opening(Source(path)))
-    if isinstance(first, Import) and first.document is None and not first.can_be_mended:
+    first = run_to_completion(open_source(ImportSource(path)))
+    if isinstance(first, ImportResult) and first.document is None and not first.can_be_mended:
         raise SvmLabError(first.problem)
     return first

@@ -6,7 +6,7 @@ import pytest
 from svmlab import SvmLabError
 from svmlab.engine.data import subprocess_reader
 from svmlab.engine.data.readers import read_table
-from svmlab.engine.runtime.work import finish
+from svmlab.engine.runtime.work import run_to_completion
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,7 @@ def path(tmp_path):
 
 
 def test_the_table_is_the_same_as_when_read_here(path):
-    there, here = finish(subprocess_reader.reading_table(path)), read_table(path)
+    there, here = run_to_completion(subprocess_reader.read_in_subprocess(path)), read_table(path)
     assert there.notes == here.notes != () and len(there.columns) == 5
     for first, second in zip(there.columns, here.columns, strict=True):
         assert (first.name, first.levels) == (second.name, second.levels)
@@ -32,11 +32,11 @@ def test_the_table_is_the_same_as_when_read_here(path):
 
 def test_an_error_keeps_its_words(path):
     with pytest.raises(SvmLabError, match="has no sheets"):
-        finish(subprocess_reader.reading_table(path, sheet="one"))
+        run_to_completion(subprocess_reader.read_in_subprocess(path, sheet="one"))
 
 
 def test_cancelling_ends_the_process(path):
-    others, work = set(multiprocessing.active_children()), subprocess_reader.reading_table(path)
+    others, work = set(multiprocessing.active_children()), subprocess_reader.read_in_subprocess(path)
     next(work)
     assert set(multiprocessing.active_children()) - others
     work.close()

@@ -13,9 +13,9 @@ from svmlab.engine.data.readers import parse_table
 from svmlab.engine.document.columns import TextTarget, target_choices, with_drawn_columns, with_target, with_task
 from svmlab.engine.document.create import from_example, with_automatic_gamma, with_test_set
 from svmlab.engine.formats.documents import load_document, save_document
-from svmlab.engine.formats.importing import ImportChoices, Source, importing
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.svm.train import training
+from svmlab.engine.formats.importing import ImportChoices, ImportSource, import_table
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.svm.train import train_stepwise
 
 FLOWERS = "a,b,c,kind\n1,5,0.11,x\n2,3,0.52,x\n3,9,0.23,y\n4,1,0.94,y\n6,2,0.35,z\n"
 
@@ -25,11 +25,11 @@ def as_text(names, *columns):
 
 
 def imported(content, **choices):
-    return finish(importing(Source(content), ImportChoices(**choices))).document
+    return run_to_completion(import_table(ImportSource(content), ImportChoices(**choices))).document
 
 
 def model_of(document):
-    return finish(training(document.sample, document.settings.changed(tol=1e-8))).model
+    return run_to_completion(train_stepwise(document.sample, document.settings.changed(tol=1e-8))).model
 
 
 @pytest.fixture(scope="module")

@@ -10,13 +10,13 @@ from scipy import stats
 import svmlab
 from support import TESTS
 from svmlab.engine.data.column_roles import assign_roles
-from svmlab.engine.data.generators import GENERATORS, Origin
+from svmlab.engine.data.generators import GENERATORS, ExampleOrigin
 from svmlab.engine.data.readers import parse_table
 from svmlab.engine.document.create import from_dataset, from_example, from_model, from_points, with_test_set
-from svmlab.engine.formats.documents import load_document, save_document, stored_form
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.builder import Director, Request
-from svmlab.engine.scene.field import View
+from svmlab.engine.formats.documents import load_document, save_document, to_stored_document
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.field import Viewport
 from svmlab.engine.svm.train import train
 
 TABLE = 'size,colour,mass,label\n1.5,red,900,"=1+1"\n2.5,blue,NA,b\n0.5,red,700,"=1+1"\n3.5,,1500,b\n2.25,blue,1200,c\n'
@@ -35,7 +35,7 @@ def rich_document():
 def test_a_document_comes_back_to_the_last_digit(document, tmp_path):
     save_document(document, tmp_path / "a.svmlab")
     again = load_document(tmp_path / "a.svmlab")
-    assert msgspec.json.encode(stored_form(again)) == msgspec.json.encode(stored_form(document))
+    assert msgspec.json.encode(to_stored_document(again)) == msgspec.json.encode(to_stored_document(document))
     np.testing.assert_array_equal(again.values, document.values)
     assert again.settings == document.settings
 
@@ -65,7 +65,9 @@ def test_a_mutated_document_opens_and_draws_or_is_refused(tmp_path):
             document = load_document(path)
         except svmlab.SvmLabError:
             continue
-        scene = finish(Director().completing(Request(document, View(width=40, height=30))))
+        scene = run_to_completion(
+            SceneBuilder().build_calibrated(SceneRequest(document, Viewport(width=40, height=30)))
+        )
         assert scene.fit is not None or scene.message
         opened += 1
     assert 20 < opened < 300
@@ -91,11 +93,11 @@ def test_a_saved_model_s_vectors_get_their_true_classes(strategy):
 
 @pytest.mark.parametrize("name", GENERATORS)
 def test_generators_are_seeded_and_their_posteriors_come_true(name):
-    origin = Origin(name, 50, GENERATORS[name].noise, 3)
+    origin = ExampleOrigin(name, 50, GENERATORS[name].noise, 3)
     np.testing.assert_array_equal(origin.points()[0], origin.points()[0])
     assert not np.array_equal(origin.points()[0], origin.fresh(50)[0])
-    X, labels = Origin(name, 4, 0.7).fresh(4000)
-    if (chances := Origin(name, 4, 0.7).posterior(X)) is not None:
+    X, labels = ExampleOrigin(name, 4, 0.7).fresh(4000)
+    if (chances := ExampleOrigin(name, 4, 0.7).posterior(X)) is not None:
         likeliest = chances.max(axis=1)
         surprise = (chances.argmax(axis=1) == labels).sum() - likeliest.sum()
         assert abs(surprise) < 4 * np.sqrt((likeliest * (1 - likeliest)).sum())
@@ -104,7 +106,7 @@ def test_generators_are_seeded_and_their_posteriors_come_true(name):
 def test_the_posterior_of_two_blobs_is_bayes_rule():
     X = np.random.default_rng(0).normal(size=(20, 2))
     a, b = (stats.multivariate_normal(centre, 0.25).pdf(X) for centre in ((-0.7, -0.3), (0.9, 0.5)))
-    np.testing.assert_allclose(Origin("imbalanced", 9, 0.5).posterior(X)[:, 1], 0.1 * b / (0.9 * a + 0.1 * b))
+    np.testing.assert_allclose(ExampleOrigin("imbalanced", 9, 0.5).posterior(X)[:, 1], 0.1 * b / (0.9 * a + 0.1 * b))
 
 
 @pytest.mark.parametrize("example", ["overlap", "sinc"])

@@ -10,7 +10,7 @@ from support import TESTS
 from svmlab import SvmLabError
 from svmlab.engine.document.create import from_points
 from svmlab.engine.document.lesson import Lesson, Step
-from svmlab.engine.formats.documents import load_document, stored_form
+from svmlab.engine.formats.documents import load_document, to_stored_document
 from svmlab.engine.formats.lessons import is_lesson, load_lesson, save_lesson
 
 FROZEN = TESTS / "frozen" / "lessons" / "three-points-1.svmlesson"
@@ -37,7 +37,9 @@ def test_a_saved_lesson_comes_back_whole(tmp_path):
     assert lesson.title == "Ωmega" and is_lesson(path) and is_lesson("a.SVMLESSON") and not is_lesson(TABLE)
     for step, loaded in zip(steps, lesson.steps, strict=True):
         assert replace(loaded, document=step.document) == step
-        assert msgspec.json.encode(stored_form(loaded.document)) == msgspec.json.encode(stored_form(step.document))
+        assert msgspec.json.encode(to_stored_document(loaded.document)) == msgspec.json.encode(
+            to_stored_document(step.document)
+        )
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import pytest
 from svmlab import SvmLabError
 from svmlab.cli import main
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.labs import GROUPS, LABS, computing
-from svmlab.engine.labs.lab import plain
-from svmlab.engine.scene.field import View
+from svmlab.engine.labs import GROUPS, LABS, run_lab
+from svmlab.engine.labs.lab import to_builtins
+from svmlab.engine.scene.field import Viewport
 
 ON_THE_CANVAS = [name for name, lab in LABS.items() if lab.example is not None]
 DOCS = "".join(page.read_text() for page in (Path(__file__).parents[3] / "docs").glob("labs/*.md"))
@@ -35,7 +35,7 @@ AWKWARD = {
 def outcome(name, document, most_steps):
     """The result, the refusal, or None for work that is still going on, and so can be cancelled."""
     try:
-        work = computing(name, document, LABS[name].options({}), View.around(document.points, 120, 90))
+        work = run_lab(name, document, LABS[name].options({}), Viewport.around(document.points, 120, 90))
         for _ in range(most_steps):
             next(work)
     except StopIteration as stop:
@@ -55,7 +55,7 @@ def test_it_works_or_says_why_not(name):
         elif result is not None:
             result = pickle.loads(pickle.dumps(result))
             words = " ".join([result.conclusion(), *(reading.value for reading in result.readings())])
-            assert "nan" not in words.split() and json.dumps(plain(result.numbers())), title
+            assert "nan" not in words.split() and json.dumps(to_builtins(result.numbers())), title
 
 
 @pytest.mark.parametrize("name", LABS)

@@ -17,12 +17,12 @@ import svmlab
 from support import case
 from svmlab import SVC, SVR, SvmLabError
 from svmlab.cli import main
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.losses import LOSSES
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.svm.calibration import calibrating
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.svm.calibration import calibrate
 from svmlab.engine.svm.settings import Settings
-from svmlab.engine.svm.train import train, training
+from svmlab.engine.svm.train import train, train_stepwise
 
 FORMULAS = {
     "deviance": lambda y, f: np.log(1 + np.exp(-2 * y * f)),
@@ -113,8 +113,8 @@ def test_the_deviance_is_logistic_regression_with_its_own_probabilities(rows, pr
 def test_platt_takes_over_where_no_machine_gives_the_odds_of_a_pair():
     assert fit_of(*blobs(3), loss="deviance").model.sigmoids.tolist() == [[-2, 0]] * 3
     rest = fit_of(*blobs(3), loss="deviance", multiclass="ovr")
-    assert rest.model.sigmoids is None and finish(calibrating(rest)).held_out.shape == (60, 3)
-    assert finish(calibrating(fit_of(*blobs(2), loss="deviance"), platt=True)).model.sigmoids[0, 0] != -2
+    assert rest.model.sigmoids is None and run_to_completion(calibrate(rest)).held_out.shape == (60, 3)
+    assert run_to_completion(calibrate(fit_of(*blobs(2), loss="deviance"), platt=True)).model.sigmoids[0, 0] != -2
 
 
 def test_the_perceptron_takes_the_textbook_steps():
@@ -159,7 +159,7 @@ def test_each_machine_of_several_is_the_two_class_one(name, strategy):
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_a_warm_start_saves_steps_and_changes_nothing(kernel):
     X, y = blobs(2, 80)
-    before, sample = fit_of(X, y, loss="deviance", kernel=kernel, C=50), Sample.of(X[1:], y[1:], False)
+    before, sample = fit_of(X, y, loss="deviance", kernel=kernel, C=50), TrainingSet.of(X[1:], y[1:], False)
     for loss in LOSSES:
         settings = before.model.settings.changed(loss=loss, tol=1e-8)
         warm, cold = train(sample, settings, before), train(sample, settings)
@@ -177,7 +177,7 @@ def test_hard_cases_are_proved_or_said_not_to_be(name):
 
 
 def test_a_large_fit_yields_before_its_first_step_ends():
-    work = training(Sample.of(*blobs(2, 3000), False), Settings(loss="deviance"))
+    work = train_stepwise(TrainingSet.of(*blobs(2, 3000), False), Settings(loss="deviance"))
     assert [next(work).preview().machines[0].solution.iterations for _ in range(15)] == [0] * 15
 
 

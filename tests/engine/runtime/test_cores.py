@@ -5,11 +5,11 @@ import pytest
 from sklearn.datasets import make_blobs
 
 import svmlab
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.runtime import cores
-from svmlab.engine.runtime.work import Progress, finish
+from svmlab.engine.runtime.work import Progress, run_to_completion
 from svmlab.engine.svm.settings import Settings
-from svmlab.engine.svm.validation import cross_validating
+from svmlab.engine.svm.validation import cross_validate
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def test_more_cores_change_no_digit(with_cores, multiclass):
     for count in (1, 3):
         with_cores(count)
         model = svmlab.SVC(multiclass=multiclass, probability=True).fit(X, y)
-        errors = finish(cross_validating(Sample.of(X, y, False), Settings(), 3))
+        errors = run_to_completion(cross_validate(TrainingSet.of(X, y, False), Settings(), 3))
         found.append((model.dual_coef_, model.intercept_, model.predict_proba(X[:50]), errors))
     assert all(map(np.array_equal, *found))
 
@@ -44,7 +44,7 @@ def test_they_run_at_once_and_the_first_error_in_their_order_counts(with_cores):
         raise svmlab.SvmLabError("second")
 
     with pytest.raises(svmlab.SvmLabError, match="first"):
-        finish(cores.each_of([first(), second()], True))
+        run_to_completion(cores.run_all([first(), second()], True))
 
 
 def test_cancelling_ends_every_thread(with_cores):
@@ -54,7 +54,7 @@ def test_cancelling_ends_every_thread(with_cores):
         while True:
             yield Progress(0.5)
 
-    work = cores.each_of([endless() for _ in range(4)], True)
+    work = cores.run_all([endless() for _ in range(4)], True)
     assert 0 <= next(work).fraction <= 0.25
     work.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("svmlab core")]
@@ -62,5 +62,5 @@ def test_cancelling_ends_every_thread(with_cores):
 
 def test_a_window_keeps_a_core():
     every = cores.usable_cores()
-    with cores.one_core_spared():
+    with cores.reserve_one_core():
         assert cores.usable_cores() == every - 1

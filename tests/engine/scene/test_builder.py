@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
 
-from svmlab.engine.base.formatting import figure
+from svmlab.engine.base.formatting import format_number
 from svmlab.engine.document.create import from_example
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.builder import Director, Request
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.field import Viewport
 
 
 def staged(document, *layers):
-    return finish(Director().completing(Request(document, View.around(document.points), frozenset(layers))))
+    return run_to_completion(
+        SceneBuilder().build_calibrated(SceneRequest(document, Viewport.around(document.points), frozenset(layers)))
+    )
 
 
 def on(lines):
@@ -61,8 +63,8 @@ def test_the_readout_adds_up():
         scene.fit.sample,
     )
     w, margins = model.user_weights[0], (2 * sample.y - 1) * (sample.X @ model.user_weights[0] + model.user_bias[0])
-    assert shown["Margin width"] == figure(2 / np.linalg.norm(w))
-    assert shown["Penalty ½‖w‖²"] == figure(w @ w / 2)
-    assert shown["Loss C Σ ξ"] == figure(2 * np.maximum(0, 1 - margins).sum())
+    assert shown["Margin width"] == format_number(2 / np.linalg.norm(w))
+    assert shown["Penalty ½‖w‖²"] == format_number(w @ w / 2)
+    assert shown["Loss C Σ ξ"] == format_number(2 * np.maximum(0, 1 - margins).sum())
     assert shown["Training error"] == f"{(margins < 0).mean():.1%}"
     assert 0.11 < float(shown["Test error"].rstrip("%")) / 100 < 0.17  # the Bayes error is 0.132

@@ -13,16 +13,20 @@ from svmlab.engine.data.readers import parse_table
 from svmlab.engine.document.create import from_example, from_model, from_points, with_test_set
 from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.models import load_model
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.builder import Director, Request
-from svmlab.engine.scene.field import View
-from svmlab.engine.scene.pinned import Pinned
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.field import Viewport
+from svmlab.engine.scene.pinned import PinnedModel
 from svmlab.engine.scene.readout import describe_place, describe_point
 from worked_examples import FOUR_POINTS, WORKED_EXAMPLES, random_change_of_coordinates, shifted_and_scaled
 
 
 def staged(document, machine=None):
-    return finish(Director().completing(Request(document, View.around(document.points, 80, 60), machine=machine)))
+    return run_to_completion(
+        SceneBuilder().build_calibrated(
+            SceneRequest(document, Viewport.around(document.points, 80, 60), machine=machine)
+        )
+    )
 
 
 def number(text):
@@ -150,7 +154,7 @@ def test_a_loaded_libsvm_model_counts_the_features_that_only_its_test_set_has(tm
 def test_a_pinned_score_on_other_test_rows_is_not_compared():
     document = from_example("moons", 20)
     scene = staged(document)
-    pinned = Pinned(document, scene.fit.model, scene.readings)
+    pinned = PinnedModel(document, scene.fit.model, scene.readings)
     tested = with_test_set(document, parse_table("x1,x2,label\n0,1,A\n1,-1,B\n", None), "test")[0]
     for each, known in ((document, True), (tested, False)):
         pairs = {pair.name: pair for pair in pinned.beside(each, staged(each).readings)}

@@ -3,17 +3,17 @@ import pytest
 from pytest import approx
 
 from svmlab.engine.document.create import from_points
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.builder import Director, Request
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.field import Viewport
 from worked_examples import WORKED_EXAMPLES, shifted_and_scaled
 
 LINEAR = [example for example in WORKED_EXAMPLES if example.w is not None]
 
 
 def arrow_of(document, scale=1.0, shift=0.0):
-    view = View(*(scale * np.array([-2, 6, -1, 7]) + shift), 600, 600)
-    return finish(Director().staging(Request(document, view, frozenset({"weights"})))).arrow
+    view = Viewport(*(scale * np.array([-2, 6, -1, 7]) + shift), 600, 600)
+    return run_to_completion(SceneBuilder().build(SceneRequest(document, view, frozenset({"weights"})))).arrow
 
 
 def two_points(distance, **settings):

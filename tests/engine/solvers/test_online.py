@@ -8,12 +8,12 @@ from svmlab import SVC, SvmLabError
 from svmlab.engine.solvers import SOLVERS, Budget
 from svmlab.engine.solvers.ogd import radius_of
 from svmlab.engine.solvers.online import best_bias
-from svmlab.engine.solvers.stepping import Paced
-from svmlab.engine.svm.train import Setup
+from svmlab.engine.solvers.stepping import SteppingBudget
+from svmlab.engine.svm.train import TrainingSetup
 
 
 def problem_of(X, y, **values):
-    return Setup(*posed(X, y, **values)).problem(0)[1]
+    return TrainingSetup(*posed(X, y, **values)).problem(0)[1]
 
 
 def textbook(solver, X, y, regularisation, batches):
@@ -94,7 +94,7 @@ def test_ogd_declines_a_hard_margin():
 
 
 def test_a_stream_is_taken_in_order():
-    budget = Paced(max_iter=60, growth=0, explained=True, in_order=True)
+    budget = SteppingBudget(max_iter=60, growth=0, explained=True, in_order=True)
     run = list(SOLVERS["pegasos"].solve(problem_of(*blobs(0)), None, budget))
     assert [each.step.rows.tolist() for each in run[:-1]] == [[row] for row in range(60)]
 

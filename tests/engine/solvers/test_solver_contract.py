@@ -8,7 +8,7 @@ import pytest
 from problems import blobs, fitted, notices, posed, wave
 from svmlab import SvmLabError
 from svmlab.engine.solvers import SOLVERS, Budget
-from svmlab.engine.svm.train import Setup, training
+from svmlab.engine.svm.train import TrainingSetup, train_stepwise
 from svmlab.engine.svm.validation import error_of
 
 pytestmark = pytest.mark.parametrize("solver", SOLVERS)
@@ -37,7 +37,7 @@ def test_it_stops_at_max_iter(solver):
 
 
 def test_its_iterates_are_snapshots(solver):
-    _, problem = Setup(*posed(*blobs(0), solver=solver)).problem(0)
+    _, problem = TrainingSetup(*posed(*blobs(0), solver=solver)).problem(0)
     steps = SOLVERS[solver].solve(problem, None, Budget(max_iter=200, stride=1))
     seen = [(iterate, iterate.coef.copy()) for iterate in steps]
     assert len(seen) > 1 and all(np.array_equal(iterate.coef, coef) for iterate, coef in seen)
@@ -47,7 +47,7 @@ def test_its_iterates_are_snapshots(solver):
 
 def test_it_can_be_previewed_and_cancelled_part_way(solver):
     X, y = blobs(0, 700)
-    work = training(*posed(X, y, solver=solver, C=1e5, gamma=3))
+    work = train_stepwise(*posed(X, y, solver=solver, C=1e5, gamma=3))
     previews = [progress.preview() for progress in itertools.islice(work, 3)]
     work.close()
     assert len(previews) == 3

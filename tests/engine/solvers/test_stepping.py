@@ -7,8 +7,8 @@ import pytest
 
 from problems import blobs, fitted, posed, wave
 from svmlab.engine.solvers import SOLVERS, Budget
-from svmlab.engine.solvers.stepping import Paced
-from svmlab.engine.svm.train import Machine, Setup
+from svmlab.engine.solvers.stepping import SteppingBudget
+from svmlab.engine.svm.train import BinaryFit, TrainingSetup
 
 CASES = [
     (blobs, {"kernel": "linear", "C": 10}),
@@ -19,10 +19,10 @@ CASES = [
 
 
 def stepped(solver, data, budget=None, **values):
-    setup = Setup(*posed(*data, solver=solver, **values))
+    setup = TrainingSetup(*posed(*data, solver=solver, **values))
     rows, problem = setup.problem(0)
     run = list(SOLVERS[solver].solve(problem, None, budget or setup.budget(stride=1)))
-    return problem, run, setup.assemble([Machine(rows, problem, run[-1])]).model
+    return problem, run, setup.assemble([BinaryFit(rows, problem, run[-1])]).model
 
 
 @pytest.mark.parametrize("solver", ["smo", "qp", "pegasos", "ogd"])
@@ -39,7 +39,7 @@ def test_stepping_to_the_end_gives_the_model_of_a_fit(solver, data, values):
 @pytest.mark.parametrize("solver", ["smo", "pegasos", "ogd"])
 def test_pauses_that_thin_out_retrace_a_long_run(solver):
     values = {"kernel": "linear", "C": 100, "max_iter": 70_000}
-    _, run, model = stepped(solver, blobs(1), Paced(max_iter=70_000, growth=0.1, explained=True), **values)
+    _, run, model = stepped(solver, blobs(1), SteppingBudget(max_iter=70_000, growth=0.1, explained=True), **values)
     assert run[-1].iterations > 2000 and len(run) < 200
     assert np.array_equal(model.coef, fitted(*blobs(1), solver=solver, **values).model.coef)
 

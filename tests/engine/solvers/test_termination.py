@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from support import TESTS
 from svmlab import SvmLabError
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.solvers import auto
 from svmlab.engine.svm.settings import Settings
 from svmlab.engine.svm.train import train
@@ -42,7 +42,7 @@ def endless_fits_fail(monkeypatch):
 
 def test_the_timestamps_end_with_remedies_that_work():
     X = np.loadtxt(TESTS / "cases" / "faults" / "timestamps_no_bias.csv", delimiter=",", skiprows=1, usecols=(0, 1))
-    sample = Sample(X, np.array([0, 1, 0, 1]), ("a", "b"))
+    sample = TrainingSet(X, np.array([0, 1, 0, 1]), ("a", "b"))
     outcome = train(sample, NO_BIAS).model.outcome
     assert not outcome.converged and "scale the features, or turn the bias on" in outcome.notices[0].text
     assert train(sample, NO_BIAS.changed(scale="standard")).model.outcome.converged
@@ -61,7 +61,7 @@ def test_fits_far_from_the_origin_end_solved_or_with_a_remedy_that_works(variant
         labels = np.arange(len(X)) % 2
         X[:, 1] = X[:, 1] / 4 + 2 * labels if settings.hard else X[:, 1]
         X[:, 1] -= X[:, 1].mean()
-        sample = Sample(X + np.array([1.7e9, 0]), labels, (0, 1))
+        sample = TrainingSet(X + np.array([1.7e9, 0]), labels, (0, 1))
         if settings.regression:
             sample = replace(sample, y=X.sum(axis=1), classes=None)
         try:

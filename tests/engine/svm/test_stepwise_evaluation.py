@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics.pairwise import rbf_kernel
 
 from svmlab.engine.data.readers import base
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.svm import model as model_module
 from svmlab.engine.svm.settings import Settings
 from svmlab.engine.svm.train import train
@@ -18,8 +18,8 @@ from svmlab.engine.svm.train import train
 def test_the_values_of_many_machines_come_in_pieces(monkeypatch, classes):
     monkeypatch.setattr(model_module, "_PIECE_VALUES", 1e4)
     X, y = make_blobs(600, centers=classes, cluster_std=3, random_state=0)
-    fit = train(Sample.of(X, y, False), Settings(gamma=0.5))
-    assert len(list(fit.evaluating())) > 5 and not list(fit.evaluating())
+    fit = train(TrainingSet.of(X, y, False), Settings(gamma=0.5))
+    assert len(list(fit.evaluate_stepwise())) > 5 and not list(fit.evaluate_stepwise())
     model = fit.model
     np.testing.assert_allclose(
         fit.values, rbf_kernel(X, model.vectors, gamma=0.5) @ model.coef.T + model.bias, atol=1e-9
@@ -32,4 +32,4 @@ def test_lines_are_the_same_wherever_the_text_is_cut(monkeypatch, piece):
     random = np.random.default_rng(piece)
     for _ in range(200):
         text = "".join(random.choice(list("ab\r\n\n\x0c\u2028"), random.integers(30)))
-        assert list(base.Source(text=text).lines()) == re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+        assert list(base.FileContent(text=text).lines()) == re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)

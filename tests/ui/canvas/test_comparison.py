@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from sklearn.svm import SVC, SVR
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.scene.pinned import Pinned
+from svmlab.engine.scene.pinned import PinnedModel
 
 
 def ghost(user):
-    line = user.canvas.ghost_line
+    line = user.canvas.pinned_line
     return line[np.isfinite(line[:, 0])]
 
 
@@ -24,8 +24,10 @@ def violet_pixels(user):
 
 
 def test_the_ghost_is_the_old_boundary_in_every_view(user, monkeypatch):
-    threads, tracing = set(), Pinned.tracing
-    monkeypatch.setattr(Pinned, "tracing", lambda *given: threads.add(threading.current_thread()) or tracing(*given))
+    threads, tracing = set(), PinnedModel.tracing
+    monkeypatch.setattr(
+        PinnedModel, "tracing", lambda *given: threads.add(threading.current_thread()) or tracing(*given)
+    )
     user.show(from_example("moons", C=10.0, gamma=0.5))
     reference = SVC(C=10, gamma=0.5, tol=1e-8).fit(user.document.points, user.document.labels)
     before = user.readout

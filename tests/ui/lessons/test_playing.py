@@ -11,7 +11,7 @@ from svmlab.engine.document.lesson import Lesson, Step
 from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.lessons import bundled_lessons, save_lesson
 from svmlab.engine.labs import LABS
-from svmlab.ui.check_lessons import main, rehearse
+from svmlab.ui.check_lessons import check_lesson, main
 from svmlab.ui.files.preferences import home, recent_files
 from svmlab.ui.panels.controls import Control
 
@@ -174,7 +174,7 @@ def test_every_bundled_step_plays_on_a_projector(user):
     window = user.window
     for _, load in bundled_lessons():
         lesson = load()
-        for step, faults in zip(lesson.steps, rehearse(window, lesson, previews=True), strict=True):
+        for step, faults in zip(lesson.steps, check_lesson(window, lesson, previews=True), strict=True):
             assert faults == [], step.title
             assert window.isActiveWindow(), step.title  # or the clicker would be dead
             assert window.size().toTuple() == (1280, 720) and user.document is step.document

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 from support import TESTS
 from svmlab.engine.document.lesson import Lesson, Step
 from svmlab.engine.formats.lessons import load_lesson
-from svmlab.ui.export.figure_dialog import Order
+from svmlab.ui.export.figure_dialog import FigureRequest
 from svmlab.ui.formulas.formula import Formula
 from svmlab.ui.theme import LIGHT
 from worked_examples import FOUR_POINTS
@@ -20,7 +20,7 @@ Button = QMessageBox.StandardButton
 
 def assert_pins_the_four_points(user):
     """Their boundary is x1 - x2 = 1."""
-    x1, x2 = user.canvas.ghost_line[:2].T
+    x1, x2 = user.canvas.pinned_line[:2].T
     assert FOUR_POINTS.f(x1, x2) == pytest.approx(0, abs=0.01) and "C = ∞" in " ".join(user.canvas.legend.texts)
 
 
@@ -61,7 +61,7 @@ def test_exports_hide_the_answer_while_the_window_does(user, tmp_path):
         user.will_name(path := tmp_path / "a.svg")
         user.window.exporter.ask(False)
         user.window.exporter.dialog.hide()
-        user.window.exporter.dialog.ordered.emit(Order(True, ".svg", (1000, 600), 1, 1))
+        user.window.exporter.dialog.ordered.emit(FigureRequest(True, ".svg", (1000, 600), 1, 1))
         user.wait()
         return opening in "".join("".join(ElementTree.parse(path).getroot().itertext()).split())
 

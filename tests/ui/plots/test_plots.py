@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
-from svmlab.engine.scene.field import View
+from svmlab.engine.scene.field import Viewport
 from svmlab.ui.plots.plot import Plot
 from svmlab.ui.theme import LIGHT
 
@@ -54,7 +54,7 @@ def test_crowded_ticks_of_its_own_are_thinned_evenly(qtbot):
 
 def test_a_cropped_view_stays_cropped_through_a_resize(qtbot):
     plot = shown(qtbot, (400, 200), bare=True)
-    plot.show_view(View(-1, 1, -1, 1), crop=True)
+    plot.show_view(Viewport(-1, 1, -1, 1), crop=True)
     plot.resize(200, 400)
     QApplication.processEvents()
     view = plot.visible()

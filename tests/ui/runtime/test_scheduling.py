@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from svmlab.engine.document.create import from_points
 from svmlab.engine.labs import LABS
 from svmlab.ui.labs import VIEWS
-from svmlab.ui.labs.sheet import Sheet
+from svmlab.ui.labs.sheet import LabFrame
 from svmlab.ui.plots.plot import Plot
 
 
@@ -61,7 +61,7 @@ def test_a_lab_can_be_left_at_any_step_of_its_opening(user):
             labs.opening._step()
         user.store.choose(lab="margin" if steps % 2 else None)
         user.wait()
-        sheets = [sheet for sheet in labs.findChildren(Sheet) if sheet.isVisible()]
+        sheets = [sheet for sheet in labs.findChildren(LabFrame) if sheet.isVisible()]
         assert sheets == ([labs.sheet] if steps % 2 else []) and stale_pixels(user) == 0
 
 

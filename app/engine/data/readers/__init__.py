@@ -11,7 +11,7 @@ from ...base.versioned_json import declared_format
 from ..class_names import with_class_names
 from ..table import Table
 from . import workbook
-from .base import Reader, Source
+from .base import FileContent, Reader
 
 READERS: Registry[Reader] = Registry("data format", __name__, "READER")
 
@@ -21,7 +21,7 @@ def read_table(path: PathLike, sheet: str | None = None, decimal: str | None = N
         raise SvmLabError(f"{path} is an SVM Lab {kind}, and no table. Give a data file, or open it in the window.")
     content = read_bytes(path)
     if workbook.is_workbook(content):
-        return _read(Source(content=content, sheet=sheet, decimal=decimal))
+        return _read(FileContent(content=content, sheet=sheet, decimal=decimal))
     if sheet is not None:
         raise SvmLabError(f"{path} is no workbook, so it has no sheets. Leave the sheet out.")
     text, notes = _decoded(content)
@@ -35,7 +35,7 @@ def parse_table(text: str, decimal: str | None = None) -> Table:
     """Read text in any format, such as cells pasted from a spreadsheet."""
     if "\0" in text:
         raise SvmLabError("The file is not text or a workbook, or it is damaged. Save it again as CSV.")
-    return _read(Source(text=text.lstrip("\ufeff").removesuffix("\x1a"), decimal=decimal))
+    return _read(FileContent(text=text.lstrip("\ufeff").removesuffix("\x1a"), decimal=decimal))
 
 
 def sheet_names(path: PathLike) -> list[str]:
@@ -43,7 +43,7 @@ def sheet_names(path: PathLike) -> list[str]:
     return workbook.sheet_names(content) if workbook.is_workbook(content) else []
 
 
-def _read(source: Source) -> Table:
+def _read(source: FileContent) -> Table:
     if source.decimal not in (None, ".", ","):
         raise SvmLabError(f"The decimal mark cannot be {source.decimal!r}. Choose '.' or ','.")
     try:

@@ -6,9 +6,9 @@ from itertools import dropwhile
 
 from ...base import limits
 from ...base.errors import SvmLabError
-from ...base.wording import quoted
+from ...base.wording import quote
 from ..table import Table
-from .base import Reader, Source
+from .base import FileContent, Reader
 from .columns import EmptyRows, Row, gather, number_column, text_column
 from .grid import unique_names
 
@@ -16,7 +16,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+")
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: FileContent) -> bool:
     return any(re.match(r"(?i)\s*@(relation|attribute)\s", line) for line in source.head("%", 2))
 
 
@@ -58,7 +58,7 @@ def _rows(lines: Iterator[Row], zeros: list[str], notes: list[str]) -> Iterator[
         yield line, cells
 
 
-def _read(source: Source) -> Table:
+def _read(source: FileContent) -> Table:
     lines = (
         (line, [token for token in _TOKEN.findall(text) if token[0] != "%"])
         for line, text in enumerate(source.lines(), 1)
@@ -90,7 +90,7 @@ def _read(source: Source) -> Table:
         allowed = {*levels, "?", ""}
         for line, cell in zip(numbers, cells, strict=True) if levels else ():
             if cell not in allowed:
-                raise SvmLabError(f"Line {line} has {quoted(cell)}, unknown to {quoted(name)}. Declare it.")
+                raise SvmLabError(f"Line {line} has {quote(cell)}, unknown to {quote(name)}. Declare it.")
         is_text = kind in ("{", "string", "date")
         column = None if is_text else number_column(name, cells, numbers, ".", sure=True)
         columns.append(column or text_column(name, cells, ("?", "")))

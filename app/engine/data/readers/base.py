@@ -13,7 +13,7 @@ _PIECE = 2**15  # characters
 
 
 @dataclass(frozen=True)
-class Source:
+class FileContent:
     content: bytes = b""  # of a workbook
     text: str = ""  # of any other file
     sheet: str | None = None
@@ -41,5 +41,5 @@ class Source:
 class Reader:
     name: str
     order: int  # the first reader that recognises a file reads it
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source], Table]
+    recognises: Callable[[FileContent], bool]
+    read: Callable[[FileContent], Table]

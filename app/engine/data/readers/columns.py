@@ -10,7 +10,7 @@ import numpy as np
 from ...base import limits
 from ...base.arrays import Floats, Ints
 from ...base.errors import SvmLabError
-from ...base.wording import quoted
+from ...base.wording import quote
 from ..cells import MISSING, MISSING_NUMBER, read_number, unguarded
 from ..table import Column
 
@@ -109,7 +109,7 @@ def decimal_mark(columns: Sequence[ColumnCells], lines: list[int], likely: str |
         return likely or "."
     line, cell = doubts.get(",") or doubts["."]
     raise SvmLabError(
-        f"Line {line} has {quoted(cell)}, where the mark could set off decimals or thousands. Say whether "
+        f"Line {line} has {quote(cell)}, where the mark could set off decimals or thousands. Say whether "
         "the decimal mark is '.' or ',': in the import dialog, with --decimal, or with decimal= in read_data."
     )
 
@@ -154,6 +154,6 @@ def _either(cell: str) -> float:
 
 def _no_number(name: str, line: int, cell: str, decimal: str) -> SvmLabError:
     return SvmLabError(
-        f"Line {line} has {quoted(cell)} in {quoted(name)}, a column of finite numbers with the decimal "
+        f"Line {line} has {quote(cell)} in {quote(name)}, a column of finite numbers with the decimal "
         f"mark {decimal!r}. Correct it, or mark it as missing with ?."
     )

@@ -9,7 +9,7 @@ from itertools import islice
 from ...base.errors import SvmLabError
 from ..cells import is_number
 from ..table import Table
-from .base import Reader, Source
+from .base import FileContent, Reader
 from .columns import Row
 from .grid import grid_table
 
@@ -42,7 +42,7 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, float, float]:
     return width > 1 and not mixed, (width > 1) * (count / len(rows) + numbers / 2), count
 
 
-def _read(source: Source) -> Table:
+def _read(source: FileContent) -> Table:
     hint = re.match(r'"?sep=([^\r\n"])"?[\r\n]', source.text)  # Excel's own way to name the separator
     sample = list(islice((line for line in source.lines() if line.strip()), 60))
     merits = {mark: _merit(sample, mark) for mark in "\t;,| "}

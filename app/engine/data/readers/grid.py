@@ -7,7 +7,7 @@ from itertools import chain, islice
 import numpy as np
 
 from ...base.errors import SvmLabError
-from ...base.wording import counted, quoted
+from ...base.wording import format_count, quote
 from ..cells import MISSING, MISSING_NUMBER, is_number, unguarded
 from ..table import DEFAULT_TARGET, Column, Table, default_name, name_key
 from .columns import EmptyRows, Row, decimal_mark, gather, number_column, text_column
@@ -23,7 +23,7 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
     width = Counter(len(cells) for _, cells in reversed(head)).most_common(1)[0][0]
     while len(head) > 1 and _is_title(head, width):
         line, cells = head.pop(0)
-        notes.append(f"Left out line {line}, {quoted(' '.join(cells).strip())}, as a title.")
+        notes.append(f"Left out line {line}, {quote(' '.join(cells).strip())}, as a title.")
     header, header_line = None, None
     if _has_header(head):
         header_line = head[0][0]
@@ -37,12 +37,12 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
     else:
         notes.append("Found no header, so the columns are named by position.")
         if above := empty.above(head[0][0]):
-            notes.append(f"Left out {counted(above, 'empty row')} above the data.")
+            notes.append(f"Left out {format_count(above, 'empty row')} above the data.")
 
     lines, gathered = gather((_fitted(row, width, header) for row in chain(head, rows)), width)
     kept = [(name, c) for name, c in zip(header or [""] * width, gathered, strict=True) if name or any(c)]
     if len(kept) < width:
-        notes.append(f"Left out {counted(width - len(kept), 'empty column')}.")
+        notes.append(f"Left out {format_count(width - len(kept), 'empty column')}.")
     decimal = decimal or decimal_mark(gathered, lines, likely)
     if decimal == ",":
         notes.append("Read the comma as the decimal mark.")
@@ -68,7 +68,7 @@ def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
         while name in taken:
             name = f"{name} ({place + 1})"
         if given and name != given:
-            notes.append(f"Renamed the repeated column {quoted(given)} to {quoted(name)}.")
+            notes.append(f"Renamed the repeated column {quote(given)} to {quote(name)}.")
         taken[name] = None
     return list(taken)
 
@@ -78,7 +78,7 @@ def _spelling_notes(columns: Sequence[Column]) -> Iterator[str]:
         spellings: dict[str, str] = {}
         for level in column.levels or ():
             if (other := spellings.setdefault(name_key(level), level)) != level:
-                yield f"Kept {quoted(other)} and {quoted(level)} in {quoted(column.name)} as different values."
+                yield f"Kept {quote(other)} and {quote(level)} in {quote(column.name)} as different values."
                 break
 
 

@@ -7,20 +7,20 @@ from array import array
 import numpy as np
 
 from ...base.errors import SvmLabError
-from ...base.wording import quoted
+from ...base.wording import quote
 from ..table import DEFAULT_TARGET, Column, Table, default_name
-from .base import Reader, Source
+from .base import FileContent, Reader
 from .columns import EmptyRows, check_growth, gather, number_column, text_column
 
 _START = re.compile(r"\s*(?:[^\s,;]+|[\d,.+-]+)\s+(?:qid:\S+\s+)?\d+:[^\s:]+(?:\s+[^\s:]+:\S*|\s*$|\s*#)")
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: FileContent) -> bool:
     lines = [line for line in source.head("#", 2000) if len(line.partition("#")[0].split()) > 1]
     return 2 * sum(bool(_START.match(line)) for line in lines) >= len(lines) > 0 and ":" in lines[0]
 
 
-def _read(source: Source) -> Table:
+def _read(source: FileContent) -> Table:
     labels, notes = [], set()
     rows: list[tuple[array[int], array[float]]] = []
     lowest, highest = 1, 0
@@ -32,7 +32,7 @@ def _read(source: Source) -> Table:
     )
     for line, (label, *pairs) in empty.skip(uncommented):
         if ":" in label or "," in label:
-            raise SvmLabError(f"Line {line} starts with {quoted(label)}. Start it with a single label.")
+            raise SvmLabError(f"Line {line} starts with {quote(label)}. Start it with a single label.")
         if pairs and pairs[0].startswith("qid:"):
             notes.add("Left out the query ids (qid).")
             del pairs[0]
@@ -67,7 +67,7 @@ def _pairs(pairs: list[str], line: int) -> dict[int, float]:
             index, value = -1, 0.0
         if index < 0 or math.isinf(value) or "_" in pair:
             raise SvmLabError(
-                f"Line {line} has {quoted(pair)}. Write index:value, with a finite value and a decimal point."
+                f"Line {line} has {quote(pair)}. Write index:value, with a finite value and a decimal point."
             )
         if index in row:
             raise SvmLabError(f"Line {line} has the index {index} twice. Keep one of the two values.")

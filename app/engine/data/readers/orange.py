@@ -7,7 +7,7 @@ from itertools import islice
 from ...base.errors import SvmLabError
 from ..cells import is_number
 from ..table import Table
-from .base import Reader, Source
+from .base import FileContent, Reader
 from .columns import EmptyRows, Row, decimal_mark, gather, number_column, text_column
 from .delimited import split
 from .grid import unique_names
@@ -18,7 +18,7 @@ _TYPES = (*_NUMBERS, *_STRINGS, "d", "discrete")
 _FLAGS = re.compile(r"(?:\s*(?:class|meta|weight|ignore|[cmwi]|[^\s=]+=(?:\\ |\S)*+)(?!\S))*+\s*")
 
 
-def _header(source: Source) -> tuple[str, list[Row]] | None:
+def _header(source: FileContent) -> tuple[str, list[Row]] | None:
     """The separator, and the rows down to the roles, if the first lines hold Orange's header."""
     lines = list(islice(source.lines(), 12))
     for separator in "\t,;":
@@ -48,7 +48,7 @@ def _are_roles(cells: list[str]) -> bool:
     return sum(not _FLAGS.fullmatch(cell) for cell in cells) <= len(cells) // 8
 
 
-def _read(source: Source) -> Table:
+def _read(source: FileContent) -> Table:
     found = _header(source)
     assert found is not None
     separator, (*titles, (_, names), (_, kinds), (last, flags)) = found

@@ -10,10 +10,10 @@ from typing import IO, TYPE_CHECKING
 from ...base import limits
 from ...base.errors import SvmLabError
 from ...base.formatting import number_text
-from ...base.wording import listed, quoted
+from ...base.wording import format_list, quote
 from ..cells import is_number
 from ..table import Table, name_key
-from .base import Reader, Source
+from .base import FileContent, Reader
 from .grid import grid_table
 
 if TYPE_CHECKING:
@@ -106,12 +106,12 @@ def _text(cell: object, decimal: str) -> str:
     return str(cell).upper() if isinstance(cell, bool) else str(cell).replace("\0", "")
 
 
-def _read(source: Source) -> Table:
+def _read(source: FileContent) -> Table:
     with _opened(source.content) as book:
         names = book.sheet_names
         wanted = [n for n in names if source.sheet is None or name_key(n) == name_key(str(source.sheet))]
         if not wanted:
-            raise SvmLabError(f"There is no sheet {quoted(str(source.sheet))}. Choose from {listed(names)}.")
+            raise SvmLabError(f"There is no sheet {quote(str(source.sheet))}. Choose from {format_list(names)}.")
         sheet = None
         for candidate in map(book.get_sheet_by_name, wanted):
             if candidate.height > 1 and candidate.width > 1:  # so not a cover sheet
@@ -120,7 +120,7 @@ def _read(source: Source) -> Table:
             if sheet is None and candidate.height:
                 sheet = candidate
         if sheet is None:
-            raise SvmLabError(f"There are no cells in {listed(wanted)}. Choose a sheet that has data.")
+            raise SvmLabError(f"There are no cells in {format_list(wanted)}. Choose a sheet that has data.")
         # Numbers stored as text have a decimal mark of their own.
         texts = (c for row in sheet.iter_rows() for c in row if isinstance(c, str) and "," in c)
         comma = any(is_number(c) and not re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", c) for c in texts)
@@ -128,7 +128,7 @@ def _read(source: Source) -> Table:
         rows = ([_text(cell, mark) for cell in row] for row in sheet.iter_rows())
         table = grid_table(enumerate(rows, 1), source.decimal, likely=".")
     if source.sheet is None and len(names) > 1:
-        return replace(table, notes=(f"Read the sheet {quoted(sheet.name)} of {listed(names)}.", *table.notes))
+        return replace(table, notes=(f"Read the sheet {quote(sheet.name)} of {format_list(names)}.", *table.notes))
     return table
 
 

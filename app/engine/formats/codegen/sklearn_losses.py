@@ -67,7 +67,7 @@ _EXPONENTIAL = '''class ExponentialLoss(BaseEstimator):
 
 
 @dataclass
-class Source:
+class EstimatorCode:
     """A call that makes the estimator, and what the script needs before it."""
 
     name: str
@@ -80,11 +80,11 @@ class Source:
         return f"{self.name}({', '.join([*self.arguments, *more])})"
 
 
-def _linear(model: Model, name: str, *arguments: str) -> Source:
-    return Source(name, [*arguments, f"fit_intercept={model.settings.fit_intercept}"], [("linear_model", name)])
+def _linear(model: Model, name: str, *arguments: str) -> EstimatorCode:
+    return EstimatorCode(name, [*arguments, f"fit_intercept={model.settings.fit_intercept}"], [("linear_model", name)])
 
 
-def _on_features(model: Model, linear: Source, unit: float = 1.0, bare: bool = True) -> Source:
+def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: bool = True) -> EstimatorCode:
     """`linear` under the model's kernel. With `bare`, it can stand alone where the kernel is linear."""
     if model.weights is not None and bare:
         return linear
@@ -97,23 +97,23 @@ def _on_features(model: Model, linear: Source, unit: float = 1.0, bare: bool = T
         features = "FunctionTransformer()"
         imports.append(("preprocessing", "FunctionTransformer"))
     if not model.classes:
-        return Source(
+        return EstimatorCode(
             "make_pipeline", [features, linear.call()], [*imports, ("pipeline", "make_pipeline")], definitions
         )
     imports += [("base", "ClassifierMixin"), ("base", "clone")]
     arguments = [features, linear.call(), *[f"unit={unit}"] * (unit != 1)]
-    return Source("Machine", arguments, imports, [*definitions, _CLASSIFIER], linear.caveats)
+    return EstimatorCode("Machine", arguments, imports, [*definitions, _CLASSIFIER], linear.caveats)
 
 
-def _squared(model: Model) -> Source:
+def _squared(model: Model) -> EstimatorCode:
     alpha = f"alpha={1 / (2 * model.settings.C)!r}"
     if not model.classes and model.weights is None and not model.settings.fit_intercept:
         arguments = [alpha, "kernel=lambda a, b: kernel(a[None], b[None]).item()"]
-        return Source("KernelRidge", arguments, [("kernel_ridge", "KernelRidge")], [kernel_source(model.kernel)])
+        return EstimatorCode("KernelRidge", arguments, [("kernel_ridge", "KernelRidge")], [kernel_source(model.kernel)])
     return _on_features(model, _linear(model, "RidgeClassifier" if model.classes else "Ridge", alpha))
 
 
-def _deviance(model: Model) -> Source:
+def _deviance(model: Model) -> EstimatorCode:
     """Its w is twice ours, so its C is four times ours."""
     arguments = f"C={4 * model.settings.C!r}", 'solver="newton-cholesky"', "tol=1e-10", "max_iter=1000"
     linear = _linear(model, "LogisticRegression", *arguments)
@@ -121,12 +121,12 @@ def _deviance(model: Model) -> Source:
     return _on_features(model, linear, 0.5, bare=len(model.classes) == 2)
 
 
-def _exponential(model: Model) -> Source:
+def _exponential(model: Model) -> EstimatorCode:
     arguments = [f"C={model.settings.C!r}", f"fit_intercept={model.settings.fit_intercept}"]
-    return _on_features(model, Source("ExponentialLoss", arguments, [], [_EXPONENTIAL]), bare=False)
+    return _on_features(model, EstimatorCode("ExponentialLoss", arguments, [], [_EXPONENTIAL]), bare=False)
 
 
-def _perceptron(model: Model) -> Source:
+def _perceptron(model: Model) -> EstimatorCode:
     linear = _linear(model, "Perceptron", "tol=None", "random_state=0")
     linear.caveats.append(
         "scikit-learn's perceptron visits the points in another order, moves the bias by another step, and keeps its "
@@ -135,7 +135,7 @@ def _perceptron(model: Model) -> Source:
     return _on_features(model, linear)
 
 
-OWN_MACHINES: dict[str, Callable[[Model], Source]] = {
+OWN_MACHINES: dict[str, Callable[[Model], EstimatorCode]] = {
     "perceptron": _perceptron,
     "deviance": _deviance,
     "exponential": _exponential,

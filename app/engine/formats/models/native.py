@@ -9,11 +9,11 @@ import numpy as np
 from ...base import limits
 from ...base.arrays import Ints, Label
 from ...base.files import read_bytes
-from ...base.versioned_json import damaged, decode_stored, matrix, write_stored
+from ...base.versioned_json import checked_array, damaged_file_error, decode_versioned, write_versioned
 from ...data.encoding import Feature, check_features, encoded_names
 from ...data.scaling import Scaling
 from ...kernels.linear import Linear
-from ...svm.model import Model, Notice, Outcome
+from ...svm.model import Model, Notice, TrainingOutcome
 from ...svm.multiclass import code_distance, code_matrix
 from ...svm.settings import Settings
 from ...svm.train import kernel_of
@@ -59,7 +59,7 @@ class StoredModel(msgspec.Struct):
 
 
 def save(model: Model, path: Path) -> None:
-    write_stored(path, stored_model(model))
+    write_versioned(path, stored_model(model))
 
 
 def stored_model(model: Model) -> StoredModel:
@@ -84,11 +84,11 @@ def stored_model(model: Model) -> StoredModel:
 
 
 def load(path: Path) -> Model:
-    stored = decode_stored(read_bytes(path), StoredModel, "model", VERSION, path.name)
+    stored = decode_versioned(read_bytes(path), StoredModel, "model", VERSION, path.name)
     try:
         return restored_model(stored)
     except (ValueError, OverflowError) as error:
-        raise damaged(path.name, "model", str(error)) from error
+        raise damaged_file_error(path.name, "model", str(error)) from error
 
 
 def restored_model(stored: StoredModel) -> Model:
@@ -102,28 +102,30 @@ def restored_model(stored: StoredModel) -> Model:
         raise ValueError(f"it has more classes or machines than the limit of {limits.CLASSES} classes allows")
     with np.errstate(all="ignore"):
         kernel.diagonal(np.ones((1, width)))  # refuses an expression that names a feature past the last
-    sides = matrix([machine.code for machine in machines], (len(machines), classes), "code")
+    sides = checked_array([machine.code for machine in machines], (len(machines), classes), "code")
     code = np.clip(sides, -2, 2).astype(np.int64)
     _check_code(code, settings, len(set(stored.classes)))
-    scaling = Scaling(matrix(stored.offset, (width,), "offset"), matrix(stored.spread, (width,), "spread"))
-    origin, weights, sigmoids = matrix(stored.origin, (width,), "origin"), None, None
+    scaling = Scaling(
+        checked_array(stored.offset, (width,), "offset"), checked_array(stored.spread, (width,), "spread")
+    )
+    origin, weights, sigmoids = checked_array(stored.origin, (width,), "origin"), None, None
     if not scaling.spread.all():
         raise ValueError("a spread is zero")
     if isinstance(kernel, Linear):
-        weights = matrix([machine.weights or [] for machine in machines], (len(machines), width), "weights")
+        weights = checked_array([machine.weights or [] for machine in machines], (len(machines), width), "weights")
     elif origin.any():
         raise ValueError("only the linear kernel has an origin")
     if stored.sigmoids is not None and classes:
-        sigmoids = matrix(stored.sigmoids, (classes * (classes - 1) // 2, 2), "sigmoids")
+        sigmoids = checked_array(stored.sigmoids, (classes * (classes - 1) // 2, 2), "sigmoids")
     figures = (training.duality_gap, training.penalty, training.loss, training.dual_objective)
     gap, penalty, loss, dual = (math.nan if figure is None else figure for figure in figures)
     return Model(
         settings, kernel, tuple(stored.features), stored.target, tuple(stored.classes), scaling, origin,
         np.array(stored.support, dtype=np.int64),
-        matrix(stored.support_vectors, (vectors, width), "support_vectors"),
-        matrix([machine.coef for machine in machines], (len(machines), vectors), "coef"),
+        checked_array(stored.support_vectors, (vectors, width), "support_vectors"),
+        checked_array([machine.coef for machine in machines], (len(machines), vectors), "coef"),
         np.array([machine.bias for machine in machines]), weights, code,
-        Outcome(training.converged, gap, penalty, loss, dual, training.iterations, tuple(training.notices)),
+        TrainingOutcome(training.converged, gap, penalty, loss, dual, training.iterations, tuple(training.notices)),
         sigmoids, _tie_order(stored), stored.open_ended,
     )  # fmt: skip
 

@@ -8,15 +8,15 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.errors import SvmLabError
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...kernels import Kernel
-from ...runtime.work import Progress, Work, part
+from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import margin_width
 from ...solvers import Budget, Iterate, Problem, auto
-from ...solvers.warm_start import rebalanced
-from ...svm.model import defined
+from ...solvers.warm_start import rebalance
+from ...svm.model import require_finite
 from ...svm.settings import Settings
-from ...svm.train import Fit, training
+from ...svm.train import Fit, train_stepwise
 from ...svm.validation import assign_folds, error_of
 from ..lab import UnsuitablePoints
 from .vc_theory import DEFAULT_ETA, confidence, enclosing, feature_dimension, gap_tolerant_vc
@@ -122,22 +122,22 @@ def leaving_one_out(fit: Fit) -> Work[Ints | None]:
     for row in np.flatnonzero((coef != 0) & (problem.y * f > -1e-6)).tolist():
         kept = np.arange(len(f)) != row
         rest = replace(problem, X=problem.X[kept], y=problem.y[kept], cost=problem.cost[kept])
-        refit = yield from _solving(rest, Iterate(rebalanced(coef[kept], rest), 0.0, 0))
+        refit = yield from _solving(rest, Iterate(rebalance(coef[kept], rest), 0.0, 0))
         if not refit.converged:
             return None
         f[row] = problem.kernel.expand(problem.X[[row]], rest.X, refit.coef)[0] + refit.bias
     return _wrong(problem, f)
 
 
-def converging(sample: Sample, settings: Settings, previous: Fit | None) -> Work[Fit]:
-    """`training`, for which anything short of the optimum is an error."""
-    fit = yield from part(training(sample, settings, previous), 0, 1)
+def converging(sample: TrainingSet, settings: Settings, previous: Fit | None) -> Work[Fit]:
+    """`train_stepwise`, for which anything short of the optimum is an error."""
+    fit = yield from run_as_part(train_stepwise(sample, settings, previous), 0, 1)
     if notice := fit.model.outcome.notice("unconverged"):
         raise SvmLabError(notice.text)
     return fit
 
 
-def require_pairs(sample: Sample) -> None:
+def require_pairs(sample: TrainingSet) -> None:
     """Then no fold leaves a single class to train on."""
     if np.count_nonzero(sample.counts() >= 2) < 2:
         raise UnsuitablePoints("Holding points out needs at least two points in each of two classes. Add some.")
@@ -146,7 +146,7 @@ def require_pairs(sample: Sample) -> None:
 class Folds:
     """Cross-validation of one setting after another. Each fold starts from its own last solution."""
 
-    def __init__(self, sample: Sample, count: int, seed: int) -> None:
+    def __init__(self, sample: TrainingSet, count: int, seed: int) -> None:
         count = min(count, len(sample.y))
         assigned = assign_folds(sample, count, seed)
         # Without the document's frozen scaling, each fit learns its own from the rows that it sees.
@@ -164,5 +164,5 @@ class Folds:
         errors = np.empty(len(self))
         for fold, (rest, held) in enumerate(self._parts):
             fit = self._last[fold] = yield from converging(rest, settings, self._last[fold])
-            errors[fold] = error_of(fit.model, held, defined(fit.model.values(held.X)))
+            errors[fold] = error_of(fit.model, held, require_finite(fit.model.values(held.X)))
         return errors

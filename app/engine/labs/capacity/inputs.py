@@ -7,10 +7,10 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...data.scaling import Scaling
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ...runtime.work import Work
-from ...scene.field import Regions, View, grid_values, regions_of
+from ...scene.field import Regions, Viewport, grid_values, regions_of
 from ...svm.model import Model
 from ...svm.settings import Settings
 from ..lab import LabInput
@@ -27,7 +27,7 @@ def unscaled(scaling: Scaling, places: Floats) -> Floats:
     return places * scaling.spread + scaling.offset
 
 
-def mixed_order(sample: Sample, seed: int) -> Ints:
+def mixed_order(sample: TrainingSet, seed: int) -> Ints:
     """The rows shuffled so that any leading part has the classes in proportion, and two of each come first."""
     order = np.random.default_rng(seed).permutation(len(sample.y))
     turn = np.empty(len(order))
@@ -38,7 +38,7 @@ def mixed_order(sample: Sample, seed: int) -> Ints:
     return order[np.argsort(turn, kind="stable")]
 
 
-def at_most(sample: Sample, size: int, seed: int) -> Sample:
+def at_most(sample: TrainingSet, size: int, seed: int) -> TrainingSet:
     return sample if len(sample.y) <= size else sample.rows(np.sort(mixed_order(sample, seed)[:size]))
 
 
@@ -71,7 +71,7 @@ def half_decades(first: int, last: int) -> list[float]:
     return [float(f"{digit}e{power}") for power in range(first, last + 1) for digit in (1, 3)][:-1]
 
 
-def gamma_range(sample: Sample) -> list[float]:
+def gamma_range(sample: TrainingSet) -> list[float]:
     """Four decades about 1 / (the points' total variance)."""
     assert sample.scaling is not None
     variance = float(sample.scaling.apply(sample.X).var(axis=0).sum())
@@ -79,6 +79,6 @@ def gamma_range(sample: Sample) -> list[float]:
     return half_decades(middle - 2, middle + 2)
 
 
-def painting(model: Model, document: Document, view: View, margins: bool = False) -> Work[Regions]:
+def render_regions(model: Model, document: Document, view: Viewport, margins: bool = False) -> Work[Regions]:
     values = yield from grid_values(model, document, *view.grid(5.0))
     return regions_of(model, document, view, values, margins=margins)

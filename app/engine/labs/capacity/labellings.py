@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Bools, Floats, Ints, dense
+from ...base.arrays import EPSILON, Bools, Floats, Ints, as_float_array
 from ...base.errors import SvmLabError
 from ...data.scaling import Scaling
 from ...kernels import Kernel
@@ -102,9 +102,9 @@ class FeatureSpace:
         """Any places in the plane, projected onto these coordinates. Lengths are in units of `unit`."""
         scaled = self._family.scaling.apply(points)
         if self._linear:
-            return dense((scaled - self._points[0]) / self.unit)
+            return as_float_array((scaled - self._points[0]) / self.unit)
         with np.errstate(all="ignore"):
-            return dense(self._family.kernel.gram(scaled, self._points) @ self._projection)
+            return as_float_array(self._family.kernel.gram(scaled, self._points) @ self._projection)
 
 
 def widest_gap(places: Floats, positive: Bools) -> tuple[float, Floats | None]:

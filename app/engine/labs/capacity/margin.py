@@ -8,11 +8,11 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.errors import NotSeparableError
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
-from ...base.wording import counted
+from ...base.wording import format_count
 from ...data.scaling import Scaling
-from ...data.training_set import LARGEST, Sample
+from ...data.training_set import LARGEST_VALUE, TrainingSet
 from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.work import Work
@@ -102,14 +102,16 @@ class MarginResult(LabResult):
         own, best = self.own, self.optimum
         width, w = "none", "none"
         if best is not None:
-            width = figure(best.width, 3) if self.slack else _sum(best.street)
-            w = f"({figure(best.w[0], 3)}, {figure(best.w[1], 3)})" if self.revealed else "hidden"
+            width = format_number(best.width, 3) if self.slack else _sum(best.street)
+            w = f"({format_number(best.w[0], 3)}, {format_number(best.w[1], 3)})" if self.revealed else "hidden"
         # After scaling, the w that is shown is not the one in 2/‖w‖.
         units, formula = (" (scaled)", "") if self.scaled else ("", " = 2/‖w‖")
         rows = [
             Reading(
                 f"Yours: d₊ + d₋{units}",
-                _sum(own) if own.separates else f"none: d₊ = {figure(own.d_plus, 2)}, d₋ = {figure(own.d_minus, 2)}",
+                _sum(own)
+                if own.separates
+                else f"none: d₊ = {format_number(own.d_plus, 2)}, d₋ = {format_number(own.d_minus, 2)}",
                 "From your line to the nearest point of each class. A negative distance is on the wrong side.",
             ),
             Reading(
@@ -124,7 +126,9 @@ class MarginResult(LabResult):
             ),
         ]
         if self.slack and best is not None:
-            rows.append(Reading("Slack Σξ", figure(best.total_slack, 3), "How far points fall short of y f = 1."))
+            rows.append(
+                Reading("Slack Σξ", format_number(best.total_slack, 3), "How far points fall short of y f = 1.")
+            )
         return rows
 
     def conclusion(self) -> str:
@@ -137,12 +141,12 @@ class MarginResult(LabResult):
         if self.slack:
             return (
                 "Slack lets points enter the margin or cross the line, at a price of C. "
-                f"The optimum has {counted(best.street.errors, 'training error')}, and your line {own.errors:,}."
+                f"The optimum has {format_count(best.street.errors, 'training error')}, and your line {own.errors:,}."
                 + " Reveal it to see the slack."
                 * (not self.revealed)
             )
         if own.margin is None:
-            return f"Your line fails on {counted(own.errors, 'point')}, so it has no margin. Move it between the hulls."
+            return f"Your line fails on {format_count(own.errors, 'point')}, so it has no margin. Move it between the hulls."
         share = own.margin / best.width
         if share < 0.995:
             return f"Your margin is {share:.0%} of the widest, which is the distance between the two hulls. Turn it."
@@ -152,7 +156,7 @@ class MarginResult(LabResult):
 
 
 def _sum(street: Street) -> str:
-    return f"{figure(street.d_plus, 3)} + {figure(street.d_minus, 3)} = {figure(street.d_plus + street.d_minus, 3)}"
+    return f"{format_number(street.d_plus, 3)} + {format_number(street.d_minus, 3)} = {format_number(street.d_plus + street.d_minus, 3)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,7 +228,7 @@ def _solving(given: LabInput, plane: _Plane) -> Work[Fit | NotSeparableError]:
     document = given.document
     settings = exact_settings(document.settings).changed(kernel="linear", scale="none")
     try:
-        return (yield from converging(Sample(plane.points, document.labels, document.classes), settings, None))
+        return (yield from converging(TrainingSet(plane.points, document.labels, document.classes), settings, None))
     except NotSeparableError as error:
         return error.with_traceback(None)
 
@@ -302,7 +306,9 @@ LAB = Lab(
         Parameter("reveal", "Reveal the optimum", "Draw the line with the widest margin, and w.", "switch", False),
         Parameter("hulls", "Convex hulls", "Shade the convex hull of each class.", "switch", True),
         *(
-            Parameter(name, name, "A coordinate of a handle of your line.", "number", None, -LARGEST, LARGEST)
+            Parameter(
+                name, name, "A coordinate of a handle of your line.", "number", None, -LARGEST_VALUE, LARGEST_VALUE
+            )
             for pair in HANDLES
             for name in pair
         ),

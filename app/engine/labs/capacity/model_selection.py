@@ -9,22 +9,31 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import SvmLabError
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...document.document import Document
 from ...kernels.base import KERNEL_PARAMETERS
 from ...kernels.parser import free_parameters
-from ...runtime.work import Work, finish, part
-from ...scene.field import Regions, View
+from ...runtime.work import Work, run_as_part, run_to_completion
+from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.settings import Settings
 from ...svm.train import Fit
 from ..lab import Lab, LabInput, LabResult
 from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, require_pairs
-from .inputs import at_most, exact_settings, gamma_range, half_decades, is_standard_svm, key_without, notebook, painting
+from .inputs import (
+    at_most,
+    exact_settings,
+    gamma_range,
+    half_decades,
+    is_standard_svm,
+    key_without,
+    notebook,
+    render_regions,
+)
 
 MOST_POINTS = 600
 COSTS = half_decades(-2, 4)
@@ -54,7 +63,7 @@ class Cell:
 @dataclass(frozen=True, eq=False)
 class SelectionResult(LabResult):
     document: Document  # for its columns and classes: it has no rows
-    sample: Sample
+    sample: TrainingSet
     parameter: str | None
     values: list[float]
     folds: int
@@ -102,13 +111,15 @@ class SelectionResult(LabResult):
         return {"hard_margin": False, "loss": "hinge", "fit_intercept": True, **self.settings_at(place)}
 
     def describe(self, place: Place) -> str:
-        other = f", {self.parameter_title.lower()} = {figure(self.values[place[0]])}" if self.parameter else ""
-        return f"C = {figure(COSTS[place[1]])}{other}"
+        other = f", {self.parameter_title.lower()} = {format_number(self.values[place[0]])}" if self.parameter else ""
+        return f"C = {format_number(COSTS[place[1]])}{other}"
 
-    def regions(self, place: Place, view: View) -> Regions | None:
+    def regions(self, place: Place, view: Viewport) -> Regions | None:
         if (cell := self.cells.get(place)) is None:
             return None
-        return finish(painting(replace(cell.model, vectors=self.sample.X[cell.model.support]), self.document, view))
+        return run_to_completion(
+            render_regions(replace(cell.model, vectors=self.sample.X[cell.model.support]), self.document, view)
+        )
 
     def numbers(self) -> dict[str, Any]:
         places = {criterion: self.choice(criterion) for criterion in CRITERIA}
@@ -129,7 +140,7 @@ class SelectionResult(LabResult):
         return [
             Reading(
                 f"{title}'s pick",
-                f"CV error {percent(self.scores()[place])}",
+                f"CV error {format_percent(self.scores()[place])}",
                 f"It picks {self.describe(place)}. This is the cross-validation (CV) error there, not a bound.",
             )
             for criterion, title in CRITERIA.items()
@@ -156,14 +167,14 @@ def varied_parameters(settings: Settings) -> list[str]:
     return [name for name in ("degree", "gamma") if name in free_parameters(settings.kernel)]
 
 
-def _scoring(sample: Sample, settings: Settings, folds: Folds, previous: Fit | None) -> Work[tuple[Cell, Fit]]:
+def _scoring(sample: TrainingSet, settings: Settings, folds: Folds, previous: Fit | None) -> Work[tuple[Cell, Fit]]:
     errors, fit = (yield from folds.scoring(settings)), (yield from converging(sample, settings, previous))
     bounded = len(fit.model.classes) == 2 and fit.machines[0].problem.definiteness == "definite"
     bounds = (yield from bounding(fit)) if bounded else None
     return Cell(errors, replace(fit.model, vectors=sample.X[:0]), bounds), fit
 
 
-def _caveat(document: Document, sample: Sample, cells: dict[Place, Cell | None]) -> str:
+def _caveat(document: Document, sample: TrainingSet, cells: dict[Place, Cell | None]) -> str:
     notes = []
     if len(sample.y) < len(document):
         notes.append(f"It uses a sample of {len(sample.y)} of the points.")
@@ -209,7 +220,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         row, column = places[index]
         work = _scoring(sample, settings.changed(C=COSTS[column], **varied(values[row])), folds, fit)
         try:
-            cells[row, column], fit = yield from part(work, index, len(places), result)
+            cells[row, column], fit = yield from run_as_part(work, index, len(places), result)
         except SvmLabError:
             cells[row, column] = None
     return result()

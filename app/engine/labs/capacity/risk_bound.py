@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.create import from_example
-from ...runtime.work import Progress, Work, part
+from ...runtime.work import Progress, Work, run_as_part
 from ...scene.field import Regions
 from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.settings import Settings
-from ...svm.train import training
+from ...svm.train import train_stepwise
 from ...svm.validation import error_of
 from ..lab import Lab, LabInput, LabResult
-from .inputs import key_without, notebook, painting
-from .risk_samples import MOST_POINTS, Source
+from .inputs import key_without, notebook, render_regions
+from .risk_samples import MOST_POINTS, RiskSampler
 from .vc_theory import DEFAULT_ETA, confidence, polynomial_vc
 
 DEGREES = np.arange(1, 11)
@@ -123,7 +123,9 @@ class RiskResult(LabResult):
         rows = [
             Reading("N", f"{self.size:,}", "The number of training points."),
             Reading(
-                f"Bound: degree {self.degree}, h = {figure(self.vc[at])}", terms, "Empirical risk + confidence term."
+                f"Bound: degree {self.degree}, h = {format_number(self.vc[at])}",
+                terms,
+                "Empirical risk + confidence term.",
             ),
             Reading(self.risk_name, error, f"The error of degree {self.degree} on {self.judged_on}."),
         ]
@@ -159,7 +161,7 @@ class RiskResult(LabResult):
         else:
             least = self.bound[self.choice - 1]
             verdict = (
-                f"Each bound holds with probability at least {figure(1 - self.eta)}. The least is {least:.2f}"
+                f"Each bound holds with probability at least {format_number(1 - self.eta)}. The least is {least:.2f}"
                 f"{', no better than guessing' * bool(least >= 0.5)}."
             )
         estimate = f"The true risk is estimated on {self.judged_on}."
@@ -169,24 +171,28 @@ class RiskResult(LabResult):
         return f"{verdict} {estimate} {self.caveat}".strip()
 
     def _scatter(self, fixed: float, empirical: float, tested: float) -> str:
-        refits = f"A model fitted to each sample averages {percent(empirical)} on it and {percent(tested)} on"
+        refits = (
+            f"A model fitted to each sample averages {format_percent(empirical)} on it and {format_percent(tested)} on"
+        )
         if not self.generated:
             return (
                 f"{refits} {self.judged_on}. Samples are drawn from your points with replacement, so they only "
                 "imitate new samples and do not test the bound."
             )
         optimism = " The bound allows for that optimism." * (empirical < tested)
-        return f"One fixed model's error averages {percent(fixed)} on new samples. {refits} test points.{optimism}"
+        return (
+            f"One fixed model's error averages {format_percent(fixed)} on new samples. {refits} test points.{optimism}"
+        )
 
 
-def _fitting(sample: Sample, degree: int) -> Work[Model]:
+def _fitting(sample: TrainingSet, degree: int) -> Work[Model]:
     """A large C stands in for the least empirical risk. The bound holds for whichever polynomial comes out."""
     settings = Settings(kernel="poly", degree=degree, gamma=2 / sample.X.shape[1], coef0=1.0, C=_C, scale="minmax")
-    fit = yield from part(training(replace(sample, scaling=None), settings), 0, 1)
+    fit = yield from run_as_part(train_stepwise(replace(sample, scaling=None), settings), 0, 1)
     return fit.model
 
 
-def _risk(model: Model, sample: Sample) -> Work[float]:
+def _risk(model: Model, sample: TrainingSet) -> Work[float]:
     values = []
     for first in range(0, len(sample.y), _CHUNK):
         values.append(model.values(sample.X[first : first + _CHUNK]))
@@ -194,12 +200,12 @@ def _risk(model: Model, sample: Sample) -> Work[float]:
     return error_of(model, sample, np.concatenate(values))
 
 
-def _trying(source: Source, sample: Sample, degree: int) -> Work[tuple[Model, float, float]]:
+def _trying(source: RiskSampler, sample: TrainingSet, degree: int) -> Work[tuple[Model, float, float]]:
     model = yield from _fitting(sample, degree)
     return model, (yield from _risk(model, sample)), (yield from _risk(model, source.judges))
 
 
-def _resampling(source: Source, model: Model, size: int, draw: int) -> Work[tuple[float, float, float]]:
+def _resampling(source: RiskSampler, model: Model, size: int, draw: int) -> Work[tuple[float, float, float]]:
     again, unseen = source.resampled(size, draw)
     if np.ptp(again.y) == 0:  # the fit is a constant
         empirical, true = 0.0, float(np.mean(source.judges.y != again.y[0]))
@@ -218,7 +224,7 @@ def _intervals(errors: Floats, size: int) -> Floats:
     return np.column_stack([low, high])
 
 
-def _caveat(given: LabInput, source: Source, size: int) -> str:
+def _caveat(given: LabInput, source: RiskSampler, size: int) -> str:
     if given["N"] is not None and size < given["N"]:
         return f"There are only {size:,} points to train on."
     if size > len(source.pool.y):
@@ -231,8 +237,8 @@ def compute(given: LabInput) -> Work[LabResult]:
     document = given.document
     kept = notebook(given, "risks", (key_without(given), given["N"]))
     if not kept:
-        kept["source"] = Source(document)
-    source: Source = kept["source"]
+        kept["source"] = RiskSampler(document)
+    source: RiskSampler = kept["source"]
     sample = source.training(given["N"])
     size, resamples = len(sample.y), given["page"] == "resample"
     vc = [polynomial_vc(degree, sample.X.shape[1]) for degree in DEGREES.tolist()]
@@ -260,11 +266,11 @@ def compute(given: LabInput) -> Work[LabResult]:
     for degree in DEGREES.tolist():
         if degree not in kept:
             work = _trying(source, sample, degree)
-            kept[degree] = yield from part(work, degree - 1, len(DEGREES), None if resamples else so_far)
+            kept[degree] = yield from run_as_part(work, degree - 1, len(DEGREES), None if resamples else so_far)
     result = so_far()
     assert result is not None
     model = kept[result.degree][0]
-    result = replace(result, regions=(yield from painting(model, document, given.view)))
+    result = replace(result, regions=(yield from render_regions(model, document, given.view)))
     if size != len(document):
         places = sample.X[:, [document.input_column(0), document.input_column(1)]]
         result = replace(result, points=places, labels=sample.y)
@@ -277,7 +283,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         return replace(result, draws=np.array(draws[: given["draws"]]).reshape(-1, 3))
 
     for draw in range(len(draws), given["draws"]):
-        draws.append((yield from part(_resampling(source, model, size, draw), draw, given["draws"], drawn)))
+        draws.append((yield from run_as_part(_resampling(source, model, size, draw), draw, given["draws"], drawn)))
     return drawn()
 
 

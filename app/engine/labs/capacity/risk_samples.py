@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ..lab import UnsuitablePoints
 from .inputs import at_most, mixed_order
@@ -13,7 +13,7 @@ MOST_POINTS = 5000
 _JUDGES = 10_000
 
 
-class Source:
+class RiskSampler:
     """The example's generator if there is one; else the test set; else a third of the points, held out."""
 
     def __init__(self, document: Document) -> None:
@@ -43,16 +43,16 @@ class Source:
         # A lesson stores its points to three decimals.
         return not (np.array_equal(labels, document.labels) and np.allclose(points, document.values, atol=1e-3))
 
-    def training(self, size: int | None) -> Sample:
+    def training(self, size: int | None) -> TrainingSet:
         """The canvas's own points come first, so that a larger sample holds a smaller one."""
         pool = self.pool
         size = min(size or len(pool.y), MOST_POINTS)
         if size <= len(pool.y) or not self.generated:
             return pool.rows(np.arange(min(size, len(pool.y))))
         more = self._fresh(MOST_POINTS, 1).rows(np.arange(size - len(pool.y)))
-        return Sample(np.vstack([pool.X, more.X]), np.append(pool.y, more.y), pool.classes)
+        return TrainingSet(np.vstack([pool.X, more.X]), np.append(pool.y, more.y), pool.classes)
 
-    def resampled(self, size: int, draw: int) -> tuple[Sample, Sample]:
+    def resampled(self, size: int, draw: int) -> tuple[TrainingSet, TrainingSet]:
         """Another training sample, and as many points that the first model has never seen.
 
         Without a generator they are drawn with replacement from the training and the held-out points.
@@ -64,7 +64,7 @@ class Source:
         again, unseen = (rows.rows(random.integers(len(rows.y), size=size)) for rows in (self.pool, self.judges))
         return again, unseen
 
-    def _fresh(self, size: int, draw: int) -> Sample:
+    def _fresh(self, size: int, draw: int) -> TrainingSet:
         """Of the classes on the canvas. A generator deals its classes in fixed shares, so take from a larger deal."""
         sample = self._document.fresh_sample(min(max(16 * size, 400), 8 * size + 4000), draw)
         assert sample is not None

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Bools, Floats, Ints
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
-from ...base.wording import counted
+from ...base.wording import format_count
 from ...data.scaling import Scaling
 from ...document.create import from_points, has_like_axes
 from ...document.document import Document
@@ -20,8 +20,8 @@ from ...kernels.base import KERNEL_PARAMETERS
 from ...kernels.gaussian import Gaussian
 from ...kernels.linear import Linear
 from ...kernels.polynomial import Polynomial
-from ...runtime.work import Work, part
-from ...scene.field import NO_LINES, Regions, View, contour, two_sided
+from ...runtime.work import Work, run_as_part
+from ...scene.field import NO_LINES, Regions, Viewport, contour, two_sided
 from ...scene.readout import Reading
 from ...svm.train import kernel_of
 from ..common.hulls import hull
@@ -143,7 +143,7 @@ class ShatteringResult(LabResult):
         test = f"{self.rank} = n − 1: independent" if self.rank == needed else f"{self.rank} < {needed}: dependent"
         if self.vc is None and self.rank < needed:
             test = f"about {self.rank}, of {needed} needed"
-        margin = f"margin {figure(chosen.margin, 3)}{' (scaled)' * self.scaled}"
+        margin = f"margin {format_number(chosen.margin, 3)}{' (scaled)' * self.scaled}"
         state = {
             Verdict.PENDING: "…",
             Verdict.SEPARABLE: margin,
@@ -158,8 +158,8 @@ class ShatteringResult(LabResult):
             "the other n − 1 are linearly independent.",
         )  # fmt: skip
         if self.margin_vc is not None:  # the rank test knows nothing of margins
-            name, reason = f"With margin ≥ {figure(self.least_margin, 3)}", Reading(
-                "Margin bound", f"h ≤ {figure(self.margin_vc)}",
+            name, reason = f"With margin ≥ {format_number(self.least_margin, 3)}", Reading(
+                "Margin bound", f"h ≤ {format_number(self.margin_vc)}",
                 "min(⌈D²/M²⌉, d) + 1, for margins of at least M in a sphere of diameter D in d dimensions.",
             )  # fmt: skip
         return [
@@ -179,39 +179,41 @@ class ShatteringResult(LabResult):
         return f"{self._proof()} {self.caveat}".strip()
 
     def _margin_effect(self, diameter: float) -> str:
-        lengths = f"M = {figure(self.least_margin, 3)} and the sphere's diameter D = {figure(diameter, 3)}"
-        bound = f"h ≤ min(⌈D²/M²⌉, d) + 1 = {figure(self.margin_vc or math.inf)}"
+        lengths = (
+            f"M = {format_number(self.least_margin, 3)} and the sphere's diameter D = {format_number(diameter, 3)}"
+        )
+        bound = f"h ≤ min(⌈D²/M²⌉, d) + 1 = {format_number(self.margin_vc or math.inf)}"
         effect = ""
         if self.vc is not None:
-            without = f"h = {figure(self.vc)}"
+            without = f"h = {format_number(self.vc)}"
             effect = f", down from {without}" if self.margin_lowers_vc else ", which holds without a margin too"
         failed = self.count(Verdict.NARROW)
-        narrow = f" The margin rules out {counted(failed, 'separable labelling')}." * bool(failed)
+        narrow = f" The margin rules out {format_count(failed, 'separable labelling')}." * bool(failed)
         return f"With {lengths}{' (both after scaling)' * self.scaled}, {bound}{effect}.{narrow}"
 
     def _proof(self) -> str:
         n, h, family = len(self.points), self.vc, self.family
         if self.shattered is None:
-            return f"{counted(self.count(Verdict.UNDECIDED), 'labelling')} could not be decided, so nothing is proved."
+            return f"{format_count(self.count(Verdict.UNDECIDED), 'labelling')} could not be decided, so nothing is proved."
         if self.diameter is not None:
             return self._margin_effect(self.diameter)
         if self.shattered:
             proved = f"Shattered, so {family} have VC dimension h ≥ {n}: one such set is enough."
             if n == h:
                 return f"{proved} This cannot show that {n + 1} points always fail. The rank test does, so h = {n}."
-            return f"{proved} It sets no upper limit" + ("." if h is None else f", and in fact h = {figure(h)}.")
+            return f"{proved} It sets no upper limit" + ("." if h is None else f", and in fact h = {format_number(h)}.")
         if h is None:
             return f"Not shattered. That proves nothing about the VC dimension: some other {n} points might be."
         if n <= h:
             example = "any distinct points are" if math.isinf(h) else "points in general position are"
             example = "a triangle is" if (n, family) == (3, "lines") else example
             return (
-                f"Not shattered, yet {family} still have VC dimension {figure(h)}. It asks only that some set of "
+                f"Not shattered, yet {family} still have VC dimension {format_number(h)}. It asks only that some set of "
                 f"{n} points be shattered, not every set, and {example}."
             )
         return (
             f"Not shattered, though one failing set proves nothing. The rank test does: any {n} points need rank "
-            f"{n - 1}, and {family} allow at most {figure(h - 1)}. So all such sets fail: h ≤ {figure(h)}."
+            f"{n - 1}, and {family} allow at most {format_number(h - 1)}. So all such sets fail: h ≤ {format_number(h)}."
         )
 
 
@@ -226,7 +228,7 @@ def _family(given: LabInput) -> Family:
     return Family(Linear() if name == "lines" else Gaussian(given["gamma"]), plane_scaling(given.document))
 
 
-def _fields(census: Census, view: View, cell: float, labellings: list[int]) -> Floats:
+def _fields(census: Census, view: Viewport, cell: float, labellings: list[int]) -> Floats:
     """Each labelling's f on a grid of the view."""
     xs, ys = view.grid(cell)
     planes = census.planes[labellings]
@@ -259,7 +261,7 @@ def _enlarged(given: LabInput, census: Census, verdicts: Ints, labelling: int) -
 
 def _caveat(document: Document, census: Census, verdicts: Ints) -> str:
     if thin := np.count_nonzero(verdicts == Verdict.THIN):
-        return f"For {counted(int(thin), 'separable labelling')} the margin is too small to draw."
+        return f"For {format_count(int(thin), 'separable labelling')} the margin is too small to draw."
     if census.found.rounded:
         return "Points within rounding of a line or curve count as on it."
     return "Only the two drawn columns are used." if document.is_slice else ""
@@ -276,7 +278,7 @@ def _result(given: LabInput, census: Census, diameter: float | None) -> Shatteri
         page = listed[place - place % size :][:size]
 
     roomy = points + 0.2 * (points - (points.min(axis=0) + points.max(axis=0)) / 2)
-    frame = View.around(roomy, 100, 100, has_like_axes(given.document))
+    frame = Viewport.around(roomy, 100, 100, has_like_axes(given.document))
     inside = (points - (frame.left, frame.bottom)) / (100 * frame.pixel)
     fields, tiles = _fields(census, frame, 2.5 if len(page) > 16 else 1.5, page.tolist()), []
     for labelling, f in zip(page.tolist(), fields, strict=True):
@@ -319,7 +321,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         space = census.space
         diameter = 2 * space.unit * (yield from enclosing(space.places @ space.places.T)).radius
     result = partial(_result, given, census, diameter)
-    yield from part(census.taking(), 0, 1, result)
+    yield from run_as_part(census.taking(), 0, 1, result)
     return result()
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import SvmLabError
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...document.document import Document
 from ...kernels.parser import free_parameters
-from ...runtime.work import Work, part
+from ...runtime.work import Work, run_as_part
 from ...scene.field import Regions
 from ...scene.readout import Reading
 from ...solvers import SOLVERS
@@ -31,7 +31,7 @@ from .inputs import (
     is_standard_svm,
     key_without,
     notebook,
-    painting,
+    render_regions,
     unscaled,
 )
 from .vc_theory import enclosing, squared_ratio
@@ -104,26 +104,28 @@ class BoundsResult(LabResult):
                 "Leave-one-out errors", "–" if missed is None else f"{len(missed)} of {size}",
                 "The points that are misclassified when each in turn is left out of training.",
             ),
-            Reading("CV error", percent(self.now.cross_validation), "The mean cross-validation error over the folds."),
+            Reading("CV error", format_percent(self.now.cross_validation), "The mean cross-validation error over the folds."),
             Reading(
                 "SV bound", f"{bounds.support_vectors} of {size}",
                 "Only a support vector can be a leave-one-out error. Its expectation bounds the expected error.",
             ),
             Reading(
                 "Radius–margin bound",
-                f"{figure(most, 3)}, vacuous" if most >= size else f"{figure(most, 3)} of {size}",
+                f"{format_number(most, 3)}, vacuous" if most >= size else f"{format_number(most, 3)} of {size}",
                 "4R²Σα bounds the leave-one-out errors of the hard margin on K + I/C, which squares its slack. "
                 "R is the radius of the smallest sphere under that kernel.",
             ),
             Reading(
-                "h (heuristic)", figure(bounds.vc_estimate),
+                "h (heuristic)", format_number(bounds.vc_estimate),
                 "min(⌈D²/M²⌉, d) + 1. It is proved for gap-tolerant classifiers, and only suggestive for SVMs.",
             ),
         ]  # fmt: skip
 
     def conclusion(self) -> str:
         bounds = self.now.bounds
-        lengths = f"diameter is D = {figure(bounds.diameter, 3)} and the margin M = {figure(bounds.margin, 3)}"
+        lengths = (
+            f"diameter is D = {format_number(bounds.diameter, 3)} and the margin M = {format_number(bounds.margin, 3)}"
+        )
         related = "" if self.hard else " The radius–margin bound is for a related model, with squared slack."
         return f"{'After scaling, the' if self.scaled else 'The'} sphere's {lengths}.{related} {self.caveat}".strip()
 
@@ -146,7 +148,7 @@ def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
     return Assessment(bounds, missed, error)
 
 
-def _present(given: LabInput, sample: Sample, settings: Settings) -> Work[tuple[Assessment, Ball, Floats, Model]]:
+def _present(given: LabInput, sample: TrainingSet, settings: Settings) -> Work[tuple[Assessment, Ball, Floats, Model]]:
     document, fit = given.document, (yield from converging(sample, settings, None))
     now = yield from _assessing(fit, Folds(sample, given["folds"], settings.random_state), settings)
     problem, places = fit.machines[0].problem, sample.X[:, [document.input_column(0), document.input_column(1)]]
@@ -160,7 +162,7 @@ def _present(given: LabInput, sample: Sample, settings: Settings) -> Work[tuple[
     return now, ball, places[:0] if now.missed is None else places[now.missed], fit.model
 
 
-def _caveat(given: LabInput, sample: Sample, swept: str) -> str:
+def _caveat(given: LabInput, sample: TrainingSet, swept: str) -> str:
     settings, notes = given.document.settings, []
     if len(sample.y) < len(given.document):
         notes.append(f"All this is for a sample of {len(sample.y)} of the points.")
@@ -181,11 +183,11 @@ def compute(given: LabInput) -> Work[LabResult]:
     fixed: dict[str, Any] = {"hard_margin": False} if swept == "C" else {}
     key, steps = (given.fingerprint(), given["folds"]), len(values) + 1
     now, ball, missed, model = yield from given.remembered(
-        "now", key, lambda: part(_present(given, sample, settings), 0, steps)
+        "now", key, lambda: run_as_part(_present(given, sample, settings), 0, steps)
     )
     regions = None
     if not assesses_workbench(given.document):
-        regions = yield from painting(model, given.document, given.view, margins=True)
+        regions = yield from render_regions(model, given.document, given.view, margins=True)
     done = notebook(given, "sweep", (key_without(given, **fixed, **{swept: 1.0}), swept, given["folds"]))
     current = math.inf if swept == "C" and settings.hard else float(getattr(settings, swept))
 
@@ -208,8 +210,8 @@ def compute(given: LabInput) -> Work[LabResult]:
     for index in range(len(done), len(values)):
         changed = settings.changed(**fixed, **{swept: values[index]})
         try:
-            fit = yield from part(converging(sample, changed, fit), index + 1, steps, result)
-            done[index] = yield from part(_assessing(fit, folds, changed), index + 1, steps, result)
+            fit = yield from run_as_part(converging(sample, changed, fit), index + 1, steps, result)
+            done[index] = yield from run_as_part(_assessing(fit, folds, changed), index + 1, steps, result)
         except SvmLabError:
             done[index] = None
     return result()

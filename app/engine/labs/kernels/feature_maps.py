@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
 from ...kernels.linear import Linear
@@ -29,7 +29,9 @@ class _Term(NamedTuple):
     @property
     def name(self) -> str:
         root = math.sqrt(self.weight)
-        number = "" if math.isclose(root, 1) else "√2 " if math.isclose(root, math.sqrt(2)) else f"{figure(root, 3)} "
+        number = (
+            "" if math.isclose(root, 1) else "√2 " if math.isclose(root, math.sqrt(2)) else f"{format_number(root, 3)} "
+        )
         alone = not number and len(self.factors) == 1
         powers = (
             (text if alone or re.fullmatch(r"\w+", text) else f"({text})") + (f"^{power}" if power > 1 else "")
@@ -96,7 +98,9 @@ def _terms(kernel: Kernel, points: Floats, names: list[str]) -> list[_Term] | No
 
 def _combination(direction: Floats, names: list[str]) -> str:
     parts = [
-        name if size == 1 else f"{figure(size, 6)} {name}" for size, name in zip(direction, names, strict=True) if size
+        name if size == 1 else f"{format_number(size, 6)} {name}"
+        for size, name in zip(direction, names, strict=True)
+        if size
     ]
     return " + ".join(parts).replace("+ −", "− ")
 

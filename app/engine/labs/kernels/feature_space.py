@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
-from ...base.wording import quoted
+from ...base.wording import quote
 from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.work import Progress, Work
-from ...scene.field import View, contour, grid_values, joined
+from ...scene.field import Viewport, contour, grid_values, joined
 from ...scene.point_roles import roles_of
 from ...scene.readout import Reading
 from ...svm.settings import Settings
@@ -94,13 +94,13 @@ class FeatureSpaceResult(LabResult):
 
     def readings(self) -> list[Reading]:
         share = self.space.share
-        shown = "Exact map" if share is None else f"Projection, {percent(share)} of the variance"
+        shown = "Exact map" if share is None else f"Projection, {format_percent(share)} of the variance"
         width = "Margin 2/‖w‖" if self.settings.loss == "hinge" else "2/‖w‖"
         return [
             Reading("Picture", shown, "A projection leaves out the other directions of feature space."),
             Reading(
                 width + ("" if self.settings.scale == "none" else ", after scaling"),
-                figure(self.margin, 3),
+                format_number(self.margin, 3),
                 "The distance in feature space between the planes f = −1 and f = +1.",
             ),
             Reading("Training errors", f"{self.errors:,} of {self.total:,}", "The points on the wrong side."),
@@ -123,7 +123,7 @@ class FeatureSpaceResult(LabResult):
         """A kernel numbers its inputs, and the user's columns may have other names, or these in another order."""
         used = set(re.findall(r"x\d+", formula))
         renamed = [
-            f"{symbol} is {quoted(name)}"
+            f"{symbol} is {quote(name)}"
             for index, name in enumerate(self.inputs, 1)
             if (symbol := f"x{index}") in used and symbol != name
         ]
@@ -208,7 +208,7 @@ def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
 
     norm, boundary, disc = _weight_norm(fit), np.empty((0, 2)), _disc()
     if norm:
-        xs, ys = View(-1, 1, -1, 1, 80, 80).grid(1)
+        xs, ys = Viewport(-1, 1, -1, 1, 80, 80).grid(1)
         f = yield from grid_values(fit.model, document, centre[0] + half[0] * xs, centre[1] + half[1] * ys)
         boundary = contour(xs, ys, f[..., 0], 0.0)
         boundary[np.hypot(*boundary.T) > 1] = np.nan

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import EPSILON, Floats, Ints, dense
+from ...base.arrays import EPSILON, Floats, Ints, as_float_array
 from ...base.errors import SvmLabError
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
-from ...base.wording import counted
-from ...data.training_set import LARGEST
+from ...base.wording import format_count
+from ...data.training_set import LARGEST_VALUE
 from ...document.create import from_example
 from ...document.document import Document
 from ...kernels import Kernel
-from ...runtime.work import Progress, Work, at_once
-from ...scene.field import NO_LINES, View, contour
+from ...runtime.work import Progress, Work, as_work
+from ...scene.field import NO_LINES, Viewport, contour
 from ...scene.readout import Reading
 from ...svm.settings import Settings
 from ...svm.train import kernel_of
@@ -52,7 +52,7 @@ class Spectrum:
         rows = rows[np.lexsort((document.points[rows, 0], document.labels[rows]))]
         points = scaled(document, document.sample.X[rows])
         gram, rounding = finite_gram(kernel, points), rounding_of(finite_gram(without_minus(kernel), points))
-        values = dense(np.linalg.eigvalsh(gram)[::-1])
+        values = as_float_array(np.linalg.eigvalsh(gram)[::-1])
         values[np.abs(values) <= rounding] = 0.0
         return cls(rows, gram, values, find_witness(gram, rounding) if values[-1] < 0 and not kernel.mercer else None)
 
@@ -64,7 +64,7 @@ class Spectrum:
             bottom = min(bottom, math.floor(math.log10(-self.eigenvalues[-1])) - 1)
         unit, powers = 10.0 ** max(bottom, -300), range(top, bottom, -math.ceil((top - bottom) / 5))
         ticks = [0.0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
-        return np.arcsinh(self.eigenvalues / unit), [(math.asinh(tick / unit), figure(tick)) for tick in ticks]
+        return np.arcsinh(self.eigenvalues / unit), [(math.asinh(tick / unit), format_number(tick)) for tick in ticks]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class BuilderResult(LabResult):
     rounding: float  # of the squared distance
     plain_distance: float
     settings: Settings
-    view: View
+    view: Viewport
     field: Floats  # K(a, .) over the view, from the bottom row up
     circle: Floats  # the places that are as far from a as b is
 
@@ -103,25 +103,29 @@ class BuilderResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
-        (aa, ab), (_, bb) = ([figure(value, 3) for value in row] for row in self.block.tolist())
+        (aa, ab), (_, bb) = ([format_number(value, 3) for value in row] for row in self.block.tolist())
         units = "" if self.settings.scale == "none" else " (scaled)"
         return [
             Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}"),
             Reading("Kernel distance", self._distance(), "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
-            Reading(f"‖a − b‖{units}", figure(self.plain_distance, 3), "The Euclidean distance, after any scaling."),
-            Reading("Least eigenvalue", figure(self.spectrum.eigenvalues[-1], 3), "Rounding error is shown as 0."),
+            Reading(
+                f"‖a − b‖{units}", format_number(self.plain_distance, 3), "The Euclidean distance, after any scaling."
+            ),
+            Reading(
+                "Least eigenvalue", format_number(self.spectrum.eigenvalues[-1], 3), "Rounding error is shown as 0."
+            ),
         ]
 
     def _distance(self) -> str:
         square = self.squared_distance
         if square < 0 or self.spectrum.witness is not None:  # without a feature space, d measures nothing
-            return f"none: d² = {figure(square, 3)}"
+            return f"none: d² = {format_number(square, 3)}"
         if self.plain_distance > 0 and square < 100 * self.rounding:
             # The three terms nearly cancel, so few digits or none are left.
             if square == 0:
-                return f"under {figure(2 * math.sqrt(self.rounding), 1)}"
-            return f"about {figure(math.sqrt(square), 1)}"
-        return figure(math.sqrt(square), 3)
+                return f"under {format_number(2 * math.sqrt(self.rounding), 1)}"
+            return f"about {format_number(math.sqrt(square), 1)}"
+        return format_number(math.sqrt(square), 3)
 
     def conclusion(self) -> str:
         witness, rules = self.spectrum.witness, rules_in(self.kernel)
@@ -131,12 +135,12 @@ class BuilderResult(LabResult):
         elif witness is None:
             text = "The rules do not cover this one. These points give no negative eigenvalue, which proves nothing."
         elif len(witness.rows) == 1:
-            value = figure(witness.value, 3)
+            value = format_number(witness.value, 3)
             text = f"Not a kernel: the ringed point has K(x, x) = {value}, a negative squared length."
         else:
             text = (
-                f"Not a kernel: weights g on the {counted(len(witness.rows), 'ringed point')} give "
-                f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {figure(witness.value, 3)}, which would be a negative squared length."
+                f"Not a kernel: weights g on the {format_count(len(witness.rows), 'ringed point')} give "
+                f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {format_number(witness.value, 3)}, which would be a negative squared length."
             )
         text += scaling_note(self.settings, "Kernel values and distances")
         return text + subsample_note("The matrix is of", len(self.labels), self.total)
@@ -153,7 +157,7 @@ def _building(given: LabInput) -> Work[LabResult]:
     document = given.document
     kernel = kernel_of(document.settings.changed(kernel=given["kernel"]))
     key = given.fingerprint(), document.ids.tobytes(), kernel
-    spectrum: Spectrum = yield from given.remembered("spectrum", key, lambda: at_once(Spectrum.of, kernel, document))
+    spectrum: Spectrum = yield from given.remembered("spectrum", key, lambda: as_work(Spectrum.of, kernel, document))
     yield Progress()
     ends = _ends(given)
     xs, ys, places = grid_over(document, given.view, max(4.0, given.view.width / 160))
@@ -199,7 +203,7 @@ _KERNEL = Parameter(
     "kernel", "Kernel", "An expression. Parameters that it leaves out are the workbench's.",
     "text", RULES["product"].example,
 )  # fmt: skip
-_COORDINATE = Parameter("", "Position", "Drag the point on the canvas.", "number", None, -LARGEST, LARGEST)
+_COORDINATE = Parameter("", "Position", "Drag the point on the canvas.", "number", None, -LARGEST_VALUE, LARGEST_VALUE)
 
 LAB = Lab(
     "kernel-builder",

@@ -11,7 +11,7 @@ from ...kernels import Kernel
 from ...kernels.definiteness import definiteness
 from ...kernels.linear import Linear
 from ...runtime.work import Progress, Work
-from ...scene.field import Regions, View, contour, joined
+from ...scene.field import Regions, Viewport, contour, joined
 from ...svm.settings import Settings
 from ...svm.train import kernel_of
 from ..lab import UnsuitablePoints
@@ -55,8 +55,8 @@ class Scatter:
     places: Floats
     labels: Ints
     total: int
-    frame: View  # round the points
-    view: View  # of the grid
+    frame: Viewport  # round the points
+    view: Viewport  # of the grid
     xs: Floats
     ys: Floats
     settings: Settings
@@ -91,10 +91,10 @@ class Sides:
 def sides_of(document: Document) -> Work[Sides]:
     rows = chosen_rows(document, _MOST_POINTS)
     inputs, kernel = scaled(document, document.sample.X[rows]), kernel_of(document.settings)
-    frame = View.around(document.points[rows], 1, 1, equal=False)
+    frame = Viewport.around(document.points[rows], 1, 1, equal=False)
     sizes = np.full(2, frame.pixel.max()) if has_like_axes(document) else frame.pixel
     across, up = (sizes * _SURROUND - frame.pixel) / 2
-    view = View(frame.left - across, frame.right + across, frame.bottom - up, frame.top + up, *_GRID)
+    view = Viewport(frame.left - across, frame.right + across, frame.bottom - up, frame.top + up, *_GRID)
     xs, ys, places = grid_over(document, view, 1.0)
     grid_inputs, both = seen_at(document, places), []
     for each in (Linear(), kernel):

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
-from ...data.training_set import LARGEST
+from ...data.training_set import LARGEST_VALUE
 from ...document.create import from_points
 from ...document.document import Document
-from ...runtime.work import Progress, Work, at_once
+from ...runtime.work import Progress, Work, as_work
 from ...scene.field import NO_LINES, Regions, contour
 from ...scene.readout import Reading
 from ..lab import Lab, LabInput, LabResult
@@ -48,7 +48,7 @@ class PcaResult(LabResult):
         return [
             Reading(
                 f"{form.capitalize()}: variance in component {self.component}",
-                percent(side.components.shares[self.component - 1]),
+                format_percent(side.components.shares[self.component - 1]),
                 "Its share of the variance in that form's own feature space.",
             )
             for form, side in zip(FORMS, self.sides, strict=True)
@@ -92,13 +92,15 @@ class NeighbourResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
-        errors = ", ".join(percent(side.errors[self.count - 1]) for side in self.sides)
+        errors = ", ".join(format_percent(side.errors[self.count - 1]) for side in self.sides)
         return [
             Reading("Query: linear, kernel", ", ".join(verdict or "–" for verdict in self.verdicts), "The votes."),
             Reading(
                 "Leave-one-out error: linear, kernel", errors, "The error when each point is classified by the others."
             ),
-            Reading("Same neighbours", percent(self.agreement), "The share of points for which both pick the same."),
+            Reading(
+                "Same neighbours", format_percent(self.agreement), "The share of points for which both pick the same."
+            ),
         ]
 
     def conclusion(self) -> str:
@@ -141,11 +143,11 @@ class MeansResult(LabResult):
     def readings(self) -> list[Reading]:
         about = "The share of points that are of their cluster's commonest class. The algorithm never sees classes."
         states = ", ".join("settled" if side.settled else "moving" for side in self.sides)
-        sums = ", ".join(figure(side.objectives[: self.step + 1][-1], 3) for side in self.sides)
+        sums = ", ".join(format_number(side.objectives[: self.step + 1][-1], 3) for side in self.sides)
         return [
             Reading(f"Step {self.step}: linear, kernel", states, "Settled: no point changed its cluster."),
             Reading("Sum of squares", sums, "Each is measured in its own space, so the two don't compare."),
-            Reading("Purity", ", ".join(percent(side.purity) for side in self.sides), about),
+            Reading("Purity", ", ".join(format_percent(side.purity) for side in self.sides), about),
         ]
 
     def conclusion(self) -> str:
@@ -159,7 +161,7 @@ def _pca(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
     scatter, index, found = sides.scatter, given["component"] - 1, []
     for form, side in zip(FORMS, sides.both, strict=True):
         components = yield from given.remembered(
-            f"components {form}", key, partial(at_once, Components.of, side.gram, _COMPONENTS)
+            f"components {form}", key, partial(as_work, Components.of, side.gram, _COMPONENTS)
         )
         embedding, field = components.project(side.gram), scatter.on_grid(components.project(side.grid)[:, index])
         levels = np.linspace(embedding[:, index].min(), embedding[:, index].max(), 9)[1:-1]
@@ -275,7 +277,7 @@ LAB = Lab(
         Parameter("clusters", "Clusters", "How many centres there are.", "integer", 2, 2, 8, slider=(2, 8)),
         Parameter("seed", "Seed", "It picks the starting centres.", "integer", 0, 0, 2**32 - 1),
         Parameter("step", "Step", "The step of k-means that is shown. By default, the last.", "integer", None, 0, 1e6),
-        *(Parameter(name, name, "Where the query lies.", "number", None, -LARGEST, LARGEST) for name in "xy"),
+        *(Parameter(name, name, "Where the query lies.", "number", None, -LARGEST_VALUE, LARGEST_VALUE) for name in "xy"),
     ),
     played="step",
     speed=2,

@@ -9,7 +9,7 @@ from ...base.arrays import EPSILON, Floats, Ints
 from ...base.errors import SvmLabError
 from ...document.document import Document
 from ...kernels import Kernel
-from ...scene.field import View
+from ...scene.field import Viewport
 from ...scene.readout import Reading
 from ...svm.settings import Settings
 from ..lab import LabResult, UnsuitablePoints
@@ -67,7 +67,7 @@ def seen_at(document: Document, places: Floats) -> Floats:
     return scaled(document, document.inputs_at(places))
 
 
-def grid_over(document: Document, view: View, cell: float) -> tuple[Floats, Floats, Floats]:
+def grid_over(document: Document, view: Viewport, cell: float) -> tuple[Floats, Floats, Floats]:
     """The xs and ys of a grid, and its places row by row. It is coarser where the document has many columns."""
     least = np.sqrt(view.width * view.height * document.sample.X.shape[1] / _MOST_GRID_CELLS)
     xs, ys = view.grid(max(cell, float(least)))

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints, dense
+from ...base.arrays import Floats, Ints, as_float_array
 from ...base.errors import SvmLabError
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
-from ...base.wording import counted, listed, quoted
+from ...base.wording import format_count, format_list, quote
 from ...kernels import Kernel
 from ...runtime.work import Progress, Work
 from ...scene.readout import Reading
@@ -35,10 +35,10 @@ class Tabulated(Kernel):
     table: Floats
 
     def gram(self, A: Floats, B: Floats) -> Floats:
-        return dense(self.table[np.ix_(A[:, 0].astype(np.int64), B[:, 0].astype(np.int64))])
+        return as_float_array(self.table[np.ix_(A[:, 0].astype(np.int64), B[:, 0].astype(np.int64))])
 
     def diagonal(self, A: Floats) -> Floats:
-        return dense(self.table.diagonal()[A[:, 0].astype(np.int64)])
+        return as_float_array(self.table.diagonal()[A[:, 0].astype(np.int64)])
 
     def text(self) -> str:
         raise SvmLabError("A table of kernel values has no expression.")
@@ -79,12 +79,12 @@ def read_list(options: Mapping[str, Any]) -> tuple[list[Item], Ints, list[str]]:
     for number, line in lines:
         label, _, text = (piece.strip() for piece in line.partition(":"))
         if not label or not text:
-            raise SvmLabError(f"Line {number}, {quoted(line)}, needs a class, a colon and then an item.")
+            raise SvmLabError(f"Line {number}, {quote(line)}, needs a class, a colon and then an item.")
         items.append(Item.read(text, options, f"Line {number}"))
         labels.append(label)
     classes = list(dict.fromkeys(labels))
     if len(classes) != 2:
-        found = f"{len(classes)}: {listed(classes)}" if classes else "none"
+        found = f"{len(classes)}: {format_list(classes)}" if classes else "none"
         raise SvmLabError(f"The list needs items of exactly two classes, and it has {found}.")
     return items, np.array([classes.index(label) for label in labels]), classes
 
@@ -136,10 +136,10 @@ class StructuredResult(LabResult):
 
     def readings(self) -> list[Reading]:
         wrong, size = np.count_nonzero((self.embedding[:-1, 0] >= 0) != self.labels), len(self.labels)
-        gap = f"relative duality gap {figure(self.gap, 1)}"
+        gap = f"relative duality gap {format_number(self.gap, 1)}"
         proved = "Optimal" if self.gap <= OPTIMAL_GAP else f"Not converged ({gap})"
         return [
-            Reading("Prediction for the new item", f"{self.prediction} (f = {figure(self.value, 3)})"),
+            Reading("Prediction for the new item", f"{self.prediction} (f = {format_number(self.value, 3)})"),
             Reading("Support vectors", f"{np.count_nonzero(self.coef)} of {size}", "The items with α > 0."),
             Reading("Training errors", f"{wrong} of {size}"),
             Reading("Solution", proved, "The duality gap proves it."),
@@ -149,10 +149,10 @@ class StructuredResult(LabResult):
         if not self.parts:
             return f"The new item shares no {self.part} with a support vector, so the bias alone decides."
         top = self.parts[0]
-        holders = counted(len(top.holders), "support vector")
+        holders = format_count(len(top.holders), "support vector")
         return (
-            f"The new item shares {counted(len(self.parts), self.part)} with the support vectors. Their "
-            f"contributions and the bias add up to f. The largest is {quoted(top.name)}, found in {holders}."
+            f"The new item shares {format_count(len(self.parts), self.part)} with the support vectors. Their "
+            f"contributions and the bias add up to f. The largest is {quote(top.name)}, found in {holders}."
         )
 
 
@@ -192,7 +192,9 @@ def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[st
     yield Progress()
     rows = np.array([[first.kernel(second) for second in items] for first in (*items, query)])
     gram, size = rows[:-1], len(items)
-    problem = Problem(Tabulated(gram), dense(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, given["C"]))
+    problem = Problem(
+        Tabulated(gram), as_float_array(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, given["C"])
+    )
     for solution in SOLVERS["auto"].solve(problem, None, Budget()):
         yield Progress(solution.fraction)
     scores = rows @ solution.coef

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import SvmLabError
-from ...base.wording import quoted
+from ...base.wording import quote
 
 _ROW_CHARACTERS = 30
 _MOST_NODES = 40
@@ -76,7 +76,7 @@ def subtrees(text: str) -> Structure:
 
     read(0)
     if tokens:
-        raise SvmLabError(f"{quoted(tokens[-1])} follows the end of the tree. Check the brackets.")
+        raise SvmLabError(f"{quote(tokens[-1])} follows the end of the tree. Check the brackets.")
     return Structure(nodes, parts, edges, np.array(places, dtype=np.float64))
 
 
@@ -89,7 +89,7 @@ def weisfeiler_lehman(text: str, rounds: int) -> Structure:
     edges: set[tuple[int, int]] = set()
     for path in re.sub(r"\s*-\s*", "-", text).replace(",", " ").split():
         if not re.fullmatch(r"\w+(-\w+)*", path):
-            raise SvmLabError(f"{quoted(path)} is no edge. Join names with hyphens, as in C1-C2 C2-O.")
+            raise SvmLabError(f"{quote(path)} is no edge. Join names with hyphens, as in C1-C2 C2-O.")
         stops = [index.setdefault(name, len(index)) for name in path.split("-")]
         edges.update((min(pair), max(pair)) for pair in pairwise(stops))
     if any(first == second for first, second in edges):

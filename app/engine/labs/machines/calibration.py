@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...losses import LOSSES
-from ...runtime.work import Work, part
+from ...runtime.work import Work, run_as_part
 from ...scene.readout import Reading
-from ...svm.calibration import FOLDS, calibrating
+from ...svm.calibration import FOLDS, calibrate
 from ...svm.multiclass import pair_contrasts
 from ...svm.probability import sigmoid
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
@@ -100,7 +100,9 @@ class CalibrationResult(LabResult):
             return f"{value:.3f}" + ("" if truth is None else f" (true posterior {truth:.3f})")
 
         rows = "Test" if self.tested else "Held-out"
-        exponent = f"{figure(self.slope, 3)} f {'−' if self.offset < 0 else '+'} {figure(abs(self.offset), 2)}"
+        exponent = (
+            f"{format_number(self.slope, 3)} f {'−' if self.offset < 0 else '+'} {format_number(abs(self.offset), 2)}"
+        )
         return [
             Reading("Sigmoid", f"1 / (1 + exp({exponent}))", "Platt's probability, as a function of f."),
             Reading(
@@ -126,7 +128,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     fit = yield from given.fitting()
     previous = given.memory.get("calibration", (None, None))[1]
     calibration = yield from given.remembered(
-        "calibration", given.fingerprint(), lambda: part(calibrating(fit, previous, platt=True), 0, 1)
+        "calibration", given.fingerprint(), lambda: run_as_part(calibrate(fit, previous, platt=True), 0, 1)
     )
     model = calibration.model
     if model.sigmoids is None:
@@ -145,7 +147,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     low, high = (float(scores.min()), float(scores.max())) if zoomed else (-_REACH, _REACH)
     along = np.linspace(low, high, 400)
 
-    def posterior(sample: Sample) -> Floats | None:
+    def posterior(sample: TrainingSet) -> Floats | None:
         known = document.origin is not None and document.test is None and document.axes == (0, 1)
         truth = document.origin.posterior(sample.X) if known and document.origin else None
         return truth if truth is not None and in_document == list(range(truth.shape[1])) else None

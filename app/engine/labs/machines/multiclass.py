@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.formatting import percent
+from ...base.formatting import format_percent
 from ...base.parameters import Parameter
 from ...document.create import from_points
 from ...document.document import Document
@@ -89,10 +89,10 @@ class MulticlassResult(LabResult):
         distance = multiclass.code_distance(self.model.code)
         return [
             Reading("Classifiers", str(len(self.names))),
-            Reading("Training error", percent(1 - np.trace(self.confusion) / self.confusion.sum())),
+            Reading("Training error", format_percent(1 - np.trace(self.confusion) / self.confusion.sum())),
             Reading(
                 "Undecided area",
-                f"{percent(self.undecided_share)} of the bounding box",
+                f"{format_percent(self.undecided_share)} of the bounding box",
                 "The hatched share of the smallest rectangle that holds all the training points.",
             ),
             Reading("Code distance", str(distance), "The fewest classifiers that tell any two classes apart."),

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.parameters import Parameter
-from ...runtime.work import Progress, Work, part
+from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import Reading
 from ...solvers import Budget
 from ..lab import Lab, LabInput, LabResult
@@ -189,7 +189,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         for name, grid in grids.items():
             for index, value in enumerate(grid):
                 work = _losses(given, draw, chosen | {name: value})
-                losses[name][draw, index] = yield from part(work, draw, count, preview)
+                losses[name][draw, index] = yield from run_as_part(work, draw, count, preview)
     return result(count)
 
 

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
-from ...runtime.work import Progress, Work, part
+from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import Reading
-from ...solvers.stepping import Paced, next_pause
+from ...solvers.stepping import SteppingBudget, next_pause
 from ..lab import Lab, LabInput, LabResult
 from .objective import iterates, linear_problem, optimum_of, weights_of
 
@@ -42,7 +42,7 @@ def draw_sample(size: int, dimension: int, noise: float, seed: int, draw: int) -
 
 
 def checkpoints() -> list[int]:
-    pauses, pace = [1], Paced(growth=_GROWTH)
+    pauses, pace = [1], SteppingBudget(growth=_GROWTH)
     while pauses[-1] < HORIZON:
         pauses.append(min(next_pause(pace, pauses[-1]), HORIZON))
     return pauses
@@ -54,7 +54,7 @@ def learning(size: int, dimension: int, noise: float, seed: int) -> Work[Floats]
     errors = np.zeros((len(LAMBDAS), len(pauses)))
     for draw in range(DRAWS):
         X, y = draw_sample(size, dimension, noise, seed, draw)
-        budget = Paced(max_iter=HORIZON, seed=seed * DRAWS + draw, growth=_GROWTH, averaged=False)
+        budget = SteppingBudget(max_iter=HORIZON, seed=seed * DRAWS + draw, growth=_GROWTH, averaged=False)
         for row, regularisation in zip(errors, LAMBDAS, strict=True):
             problem = linear_problem(X, y, regularisation / 2)
             path = {each.iterations: weights_of(problem, each) for each in iterates("pegasos", problem, budget)}
@@ -70,7 +70,7 @@ def limiting_error(size: int, dimension: int, noise: float, seed: int) -> Work[f
         X, y = draw_sample(size, dimension, noise, seed, draw)
         for index, regularisation in enumerate(LAMBDAS):
             problem = linear_problem(X, y, regularisation / 2)
-            optimum = yield from part(optimum_of(problem, 1e-3), draw, DRAWS)
+            optimum = yield from run_as_part(optimum_of(problem, 1e-3), draw, DRAWS)
             errors[index] += true_error(weights_of(problem, optimum), noise) / DRAWS
     return float(errors.min())
 
@@ -163,7 +163,7 @@ class MoreDataResult(LabResult):
         if self.finished:
             readings.append(Reading("Data-bounded", limit, "There, even the exact optimum misses the target."))
         if self.shape is not None:
-            floor, wall = (figure(float(f"{value:.2g}")) for value in self.shape)
+            floor, wall = (format_number(float(f"{value:.2g}")) for value in self.shape)
             readings.append(Reading("Fitted", f"T = {floor} / (1 − √({wall}/m))²", "Theory gives only the shape."))
         return readings
 
@@ -171,9 +171,7 @@ class MoreDataResult(LabResult):
         reached = np.flatnonzero(np.isfinite(self.iterations))
         method = f"The true error is averaged over {DRAWS} samples, at the best of {len(LAMBDAS)} values of λ."
         if self.target <= self.noise:
-            return (
-                f"No classifier can get under the noise, {percent(self.noise)}. Raise the target, or lower the noise."
-            )
+            return f"No classifier can get under the noise, {format_percent(self.noise)}. Raise the target, or lower the noise."
         if not self.finished:
             doing = "Measuring, from the largest set down" if len(self.sizes) < len(SIZES) else "Solving exactly"
             return f"{doing}… {method}"
@@ -186,7 +184,7 @@ class MoreDataResult(LabResult):
         if saving < 1.5:
             return f"At these settings more data saves little or no work. {method}"
         return (
-            f"With {figure(self.sizes[last] / self.sizes[first], 2)} times the data, PEGASOS needs {figure(saving, 2)} "
+            f"With {format_number(self.sizes[last] / self.sizes[first], 2)} times the data, PEGASOS needs {format_number(saving, 2)} "
             "times fewer steps, and a step costs the same: less estimation error allows more optimisation error. "
             f"{method}"
         )
@@ -202,14 +200,17 @@ def compute(given: LabInput) -> Work[LabResult]:
 
     for index, size in enumerate(reversed(SIZES)):
         work = given.remembered(f"size {size}", experiment, partial(learning, size, *experiment))
-        measured.insert(0, (yield from part(work, index, len(SIZES) + 1, result if measured else None)))
+        measured.insert(0, (yield from run_as_part(work, index, len(SIZES) + 1, result if measured else None)))
 
     # A size that missed the target may only have run out of iterations.
     curve = result()
     # The regime takes in all smaller sizes, so it ends before the first one that reached the target.
     for size in map(int, curve.sizes[np.logical_and.accumulate(np.isinf(curve.iterations))][::-1]):
         work = given.remembered(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
-        if curve.target <= curve.noise or (yield from part(work, len(SIZES), len(SIZES) + 1, result)) >= curve.target:
+        if (
+            curve.target <= curve.noise
+            or (yield from run_as_part(work, len(SIZES), len(SIZES) + 1, result)) >= curve.target
+        ):
             return replace(curve, bounded_up_to=size, finished=True)
     return replace(curve, finished=True)
 

@@ -8,18 +8,18 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import SvmLabError
-from ...base.formatting import figure
-from ...data.training_set import Sample
+from ...base.formatting import format_number
+from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ...kernels.linear import Linear
-from ...runtime.work import Progress, Work, part
-from ...scene.field import NO_LINES, Regions, View, grid_values, regions_of
+from ...runtime.work import Progress, Work, run_as_part
+from ...scene.field import NO_LINES, Regions, Viewport, grid_values, regions_of
 from ...solvers import SOLVERS, Budget, Iterate, Problem
 from ...solvers.certificate import OPTIMAL_GAP, certify
-from ...solvers.warm_start import rebalanced
+from ...solvers.warm_start import rebalance
 from ...svm.model import Model
 from ...svm.settings import CONVENTIONS
-from ...svm.train import Machine, Setup
+from ...svm.train import BinaryFit, TrainingSetup
 from ..lab import LabInput, UnsuitablePoints
 
 SOLVER_TITLES = {"smo": "SMO", "qp": "Interior point", "pegasos": "PEGASOS", "ogd": "OGD"}
@@ -67,13 +67,13 @@ class Objective:
     """The document's soft-margin hinge problem on `setup`'s sample, at the document's lambda."""
 
     document: Document
-    setup: Setup
+    setup: TrainingSetup
 
     @classmethod
-    def on(cls, document: Document, sample: Sample) -> "Objective":
+    def on(cls, document: Document, sample: TrainingSet) -> "Objective":
         C = document.settings.C * (len(document) / len(sample.y))
         settings = document.settings.changed(loss="hinge", hard_margin=False, probability=False, C=min(C, _LARGEST))
-        setup = Setup(sample, settings)
+        setup = TrainingSetup(sample, settings)
         if setup.definiteness != "definite":
             raise UnsuitablePoints("The solvers share an optimum only if the kernel is positive semi-definite.")
         return cls(document, setup)
@@ -140,15 +140,15 @@ class Objective:
     def dual(self, iterate: Iterate) -> float:
         """A lower bound on the optimum from any iterate: its alphas are first brought within the constraints."""
         problem = self.problem
-        coef = rebalanced(problem.y * np.clip(problem.y * iterate.coef, 0, problem.cost), problem)
+        coef = rebalance(problem.y * np.clip(problem.y * iterate.coef, 0, problem.cost), problem)
         return float(problem.y @ coef - coef @ self.scores(Iterate(coef, 0.0, 0)) / 2)
 
     def model(self, iterate: Iterate) -> Model:
-        return self.setup.assemble([Machine(np.arange(len(self.problem.y)), self.problem, iterate)]).model
+        return self.setup.assemble([BinaryFit(np.arange(len(self.problem.y)), self.problem, iterate)]).model
 
-    def regions(self, iterate: Iterate, view: View, cell: float = 5.0) -> Work[Regions]:
+    def regions(self, iterate: Iterate, view: Viewport, cell: float = 5.0) -> Work[Regions]:
         model = self.model(iterate)
-        values = yield from part(grid_values(model, self.document, *view.grid(cell)), 0, 1)
+        values = yield from run_as_part(grid_values(model, self.document, *view.grid(cell)), 0, 1)
         regions = regions_of(model, self.document, view, values)
         # The contours of a constant would be noise.
         return regions if iterate.coef.any() else replace(regions, boundary=NO_LINES, margins=NO_LINES)
@@ -170,7 +170,7 @@ def posed(given: LabInput, most: int) -> tuple[Objective, Ints, str]:
 
 def departures(objective: Objective, points: str | None = None) -> str:
     """A sentence on how the objective differs from the document's. `points` names them, if they are other ones."""
-    document, cost, notes = objective.document, figure(objective.setup.settings.C), []
+    document, cost, notes = objective.document, format_number(objective.setup.settings.C), []
     if points is not None:
         notes.append(f"{points}, with C = {cost} so that C m is unchanged")
     if objective.scaled:
@@ -196,7 +196,7 @@ def source_of_points(document: Document) -> str:
     )
 
 
-def more_points(document: Document, size: int, draw: int) -> Sample:
+def more_points(document: Document, size: int, draw: int) -> TrainingSet:
     """From the document's distribution, or else from a kernel density estimate of each class, by Scott's rule."""
     if knows_distribution(document):
         fresh = document.fresh_sample(size, draw)

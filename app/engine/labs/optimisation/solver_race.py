@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import duration, figure
+from ...base.formatting import format_duration, format_number
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.create import from_example, has_like_axes
 from ...document.document import Document
-from ...runtime.work import Progress, Work, part
-from ...scene.field import Regions, View
+from ...runtime.work import Progress, Work, run_as_part
+from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
 from ...solvers import SOLVERS, Iterate
 from ...svm.validation import error_of
@@ -31,7 +31,7 @@ _TEST_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Lane:
+class SolverRun:
     """One solver's race."""
 
     iterations: Floats
@@ -50,7 +50,7 @@ class Snapshot:
     reached: dict[str, int]  # each lane's last checkpoint by then, or -1
     regions: dict[str, Regions | None]
     best: Floats  # the optimum's boundary
-    view: View
+    view: Viewport
     equal_axes: bool
     places: Floats
     labels: Ints
@@ -58,7 +58,7 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class RaceResult(LabResult):
-    lanes: dict[str, Lane]
+    lanes: dict[str, SolverRun]
     accuracy: float
     error_name: str
     best_error: float
@@ -96,13 +96,13 @@ class RaceResult(LabResult):
                 "Time ∝ m to this power, over the last three or four sizes that it finished.",
             )
             return [
-                Reading(title, f"slope {figure(round(lines[name][0], 2))}" if name in lines else "–", help_text)
+                Reading(title, f"slope {format_number(round(lines[name][0], 2))}" if name in lines else "–", help_text)
                 for name, title in SOLVER_TITLES.items()
             ]
         times = {name: lane.time_to_accuracy for name, lane in self.lanes.items()}
         help_text = f"The time to come within {self._share} of the optimum, and stay there."
         return [
-            Reading(SOLVER_TITLES[name], "not reached" if math.isnan(time) else duration(time), help_text)
+            Reading(SOLVER_TITLES[name], "not reached" if math.isnan(time) else format_duration(time), help_text)
             for name, time in times.items()
         ]
 
@@ -118,7 +118,7 @@ class RaceResult(LabResult):
 
     @property
     def _share(self) -> str:
-        return f"{figure(100 * self.accuracy, 2)}%"
+        return f"{format_number(100 * self.accuracy, 2)}%"
 
 
 def verdict(sweep: Sweep, accuracy: str) -> str:
@@ -126,7 +126,7 @@ def verdict(sweep: Sweep, accuracy: str) -> str:
     if not sweep.finished:
         return "Measuring…"
     offline, online = (sweep.sizes[sweep.wins(kind)] for kind in (False, True))
-    limit = duration(sweep.time_limit)
+    limit = format_duration(sweep.time_limit)
     if not len(offline) and not len(online):
         return f"No solver came within {accuracy} of the optimum in {limit}, at any size. Ask for less accuracy."
     size, measured = sweep.break_even or (None, False)
@@ -187,7 +187,7 @@ def races_to_workbench_model(document: Document) -> bool:
     return exact and settings.loss == "hinge" and not settings.hard and len(document) <= MOST_POINTS
 
 
-def _judges(given: LabInput, objective: Objective) -> tuple[Sample, str]:
+def _judges(given: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
     document = given.document
     test = document.test_sample() if document.test is not None or knows_distribution(document) else None
     if test is None:
@@ -201,14 +201,16 @@ def _racing(given: LabInput) -> Work[_Race]:
     judges, error_name = _judges(given, objective)
     traces, lanes = {}, {}
     for index, name in enumerate(SOLVER_TITLES):
-        traces[name] = trace = yield from part(tracing(name, objective, least, _SECONDS), index, len(SOLVER_TITLES))
+        traces[name] = trace = yield from run_as_part(
+            tracing(name, objective, least, _SECONDS), index, len(SOLVER_TITLES)
+        )
         errors = []
         for iterate in trace.iterates:
             yield Progress((index + 1) / len(SOLVER_TITLES))
             errors.append(error_of(objective.model(iterate), judges))
         guide = rate_guide(name, trace.iterations, trace.suboptimality)
         excess = np.maximum(trace.suboptimality, FLOOR)
-        lanes[name] = Lane(trace.iterations, trace.seconds, excess, np.array(errors), guide, math.nan)
+        lanes[name] = SolverRun(trace.iterations, trace.seconds, excess, np.array(errors), guide, math.nan)
     result = RaceResult(
         lanes=lanes,
         accuracy=math.nan,
@@ -244,9 +246,11 @@ def _snapshot(given: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]:
     reached = {name: int(np.searchsorted(clock, now * (1 + 1e-9))) - 1 for name, clock in clocks.items()}
     document, regions = given.document, dict[str, Regions | None](dict.fromkeys(clocks))
     places, equal = document.points[race.rows], has_like_axes(document)
-    view = View.around(places, 240, 160, equal)
+    view = Viewport.around(places, 240, 160, equal)
     across, up = (view.right - view.left) / 2, (view.top - view.bottom) / 2
-    ground = View(view.left - across, view.right + across, view.bottom - up, view.top + up, 360, 240)  # fills any frame
+    ground = Viewport(
+        view.left - across, view.right + across, view.bottom - up, view.top + up, 360, 240
+    )  # fills any frame
     for name, index in reached.items():
         if index >= 0:
             regions[name] = yield from race.objective.regions(race.traces[name].iterates[index], ground, 3)

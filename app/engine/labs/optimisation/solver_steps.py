@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints, Label
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...document.create import from_example
 from ...runtime.work import Progress, Work
 from ...scene.field import NO_LINES, Regions
 from ...scene.readout import Reading
 from ...solvers import SOLVERS, Iterate
-from ...solvers.stepping import NewtonStep, OnlineStep, Paced, PairStep
+from ...solvers.stepping import NewtonStep, OnlineStep, PairStep, SteppingBudget
 from ..lab import Lab, LabInput, LabResult
 from .objective import SOLVER_TITLES, Objective, departures, iterates, more_points, posed, source_of_points
 from .step_explanations import Box, Move, box_of, move_of, newton_sentence, violators
@@ -111,9 +111,11 @@ class StepsResult(LabResult):
         whose = " of the average" if SOLVERS[self.solver].online else ""
         readings = [
             Reading("Iteration", f"{self.iteration:,} of {self.steps[-1] - 1:,}", "After 200, frames are 1% apart."),
-            Reading(f"Primal{whose}", figure(primal), "½‖w‖² + C Σ ξ. It is never below the optimum."),
-            Reading("Dual", figure(dual), "Of the α's, brought within their constraints. Never above the optimum."),
-            Reading("Relative duality gap", figure(abs(primal - dual) / primal, 2), "(Primal − dual) / primal."),
+            Reading(f"Primal{whose}", format_number(primal), "½‖w‖² + C Σ ξ. It is never below the optimum."),
+            Reading(
+                "Dual", format_number(dual), "Of the α's, brought within their constraints. Never above the optimum."
+            ),
+            Reading("Relative duality gap", format_number(abs(primal - dual) / primal, 2), "(Primal − dual) / primal."),
         ]
         if self.violators is not None:
             readings.append(Reading("KKT violators", f"{len(self.violators):,}", "After this step, at its bias."))
@@ -128,7 +130,7 @@ class StepsResult(LabResult):
 
 def recording(given: LabInput, solver: str, streaming: bool) -> Work[Run]:
     objective, rows, note = posed(given, len(given.document) if streaming else MOST_POINTS)
-    budget = Paced(**asdict(objective.setup.budget()), growth=_GROWTH, explained=True)
+    budget = SteppingBudget(**asdict(objective.setup.budget()), growth=_GROWTH, explained=True)
     if streaming:
         objective = Objective.on(given.document, more_points(given.document, STREAM_POINTS, draw=1))
         rows, note = np.arange(STREAM_POINTS), departures(objective, f"the {STREAM_POINTS} streamed points")
@@ -152,7 +154,7 @@ def recording(given: LabInput, solver: str, streaming: bool) -> Work[Run]:
 
 
 def _ending(solver: str, answer: Iterate, run: Run) -> str:
-    excess = f"{figure(100 * max(run.primal[-1] / run.least - 1, 0.0), 2)}% above the optimum"
+    excess = f"{format_number(100 * max(run.primal[-1] / run.least - 1, 0.0), 2)}% above the optimum"
     if SOLVERS[solver].online:
         bias = ", with the best bias for it" if run.objective.problem.fit_intercept else ""
         return f"The steps are used up. The answer is the weighted average of all the w's{bias}: {excess}."
@@ -160,7 +162,7 @@ def _ending(solver: str, answer: Iterate, run: Run) -> str:
         return "Rounding defeated the interior point method here, so the automatic solver found this answer."
     if not answer.converged:
         return f"The solver stopped before the KKT conditions held, {excess}."
-    tol, support = figure(run.objective.setup.settings.tol), np.count_nonzero(answer.coef)
+    tol, support = format_number(run.objective.setup.settings.tol), np.count_nonzero(answer.coef)
     cleaned = "Each α that was nearly at a bound is put on it. " if solver == "qp" else ""
     return f"{cleaned}The KKT conditions hold to {tol}, so the solver stops, with {support:,} support vectors."
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...scene.field import NO_LINES, contour
 from ...solvers import Iterate, Problem
 from ...solvers.ogd import radius_of
@@ -18,7 +18,7 @@ _NEAR_BOUND = 0.01
 
 
 def _short(value: float) -> str:
-    return figure(value, 3)
+    return format_number(value, 3)
 
 
 def violators(problem: Problem, iterate: Iterate, scores: Floats, tol: float) -> Bools:

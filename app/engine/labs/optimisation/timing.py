@@ -12,9 +12,9 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...document.document import Document
-from ...runtime.work import Progress, Work, part
+from ...runtime.work import Progress, Work, run_as_part
 from ...solvers import SOLVERS, Iterate, Problem
-from ...solvers.stepping import Paced
+from ...solvers.stepping import SteppingBudget
 from .objective import SOLVER_TITLES, Objective, iterates, more_points
 
 _GROWTH = 0.5
@@ -55,7 +55,7 @@ def _compile(solver: str, problem: Problem) -> None:
     """Run the solver's loops and imports once, on a few points of each class."""
     rows = np.concatenate([np.flatnonzero(problem.y == side)[:4] for side in (-1, 1)])
     small = replace(problem, X=problem.X[rows], y=problem.y[rows], cost=problem.cost[rows])
-    list(iterates(solver, small, Paced(max_iter=30)))
+    list(iterates(solver, small, SteppingBudget(max_iter=30)))
 
 
 def tracing(solver: str, objective: Objective, least: float, allowed: float, goal: float | None = None) -> Work[Trace]:
@@ -66,7 +66,7 @@ def tracing(solver: str, objective: Objective, least: float, allowed: float, goa
     _compile(solver, objective.problem)
     settings = objective.setup.settings
     last = None if goal is None or solver == "qp" else _SWEEP_ITERATIONS
-    budget = Paced(_TOLERANCE, last, settings.batch_size, settings.random_state, growth=_GROWTH)
+    budget = SteppingBudget(_TOLERANCE, last, settings.batch_size, settings.random_state, growth=_GROWTH)
     kept, excess, ends, stretches = list[Iterate](), list[float](), list[int](), list[float]()
 
     def note(iterate: Iterate) -> Work[None]:
@@ -102,7 +102,9 @@ def tracing(solver: str, objective: Objective, least: float, allowed: float, goa
     return Trace(kept, seconds, np.array(excess))
 
 
-def _without_pauses(solver: str, problem: Problem, budget: Paced, kept: list[Iterate], paused: Floats) -> Work[Floats]:
+def _without_pauses(
+    solver: str, problem: Problem, budget: SteppingBudget, kept: list[Iterate], paused: Floats
+) -> Work[Floats]:
     """A pause costs as much as a thousand online steps, so each early checkpoint is timed by a run of its own."""
     seconds = paused.copy()
     for index in np.flatnonzero(paused[:-1] < _PAUSES_MATTER_SECONDS):
@@ -210,12 +212,12 @@ def sweeping(document: Document, sizes: Floats, accuracy: float, show: Callable[
     for index, size in enumerate(sizes):
         preview = partial(show, so_far(finished=False))
         objective = Objective.on(document, more_points(document, int(size), draw=2 + index))
-        _, least = yield from part(objective.solving(), index, len(sizes), preview)
+        _, least = yield from run_as_part(objective.solving(), index, len(sizes), preview)
         for name, failed in timed_out.items():
             dropped = not SOLVERS[name].online and (failed[:-1] & failed[1:]).any()
             if dropped or SOLVERS[name].declines(objective.problem):
                 continue
-            trace = yield from part(
+            trace = yield from run_as_part(
                 tracing(name, objective, least, _SWEEP_SECONDS, accuracy), index, len(sizes), preview
             )
             taken = trace.time_to(accuracy)

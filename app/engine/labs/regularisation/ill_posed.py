@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import EPSILON, Floats
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...document.create import from_points
 from ...document.document import Document
@@ -20,7 +20,7 @@ from ...runtime.work import Progress, Work
 from ...scene.field import joined
 from ...scene.readout import Reading
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
-from .problem import FACTOR, LAMBDA_FORM, Study, inputs_along, lambda_grid, nearest_factor, without_price
+from .problem import FACTOR, LAMBDA_FORM, RegularisedProblem, inputs_along, lambda_grid, nearest_factor, without_price
 
 _MOST_POINTS, _MOST_FEATURES = 2000, 100
 _DRAWN_FITS = 40
@@ -123,11 +123,11 @@ class IllPosedResult(LabResult):
 
     def readings(self) -> list[Reading]:
         def change(pair: tuple[float, float]) -> str:
-            return " → ".join(figure(float(f"{value:.3g}"), 3) for value in (pair if self.lam else pair[:1]))
+            return " → ".join(format_number(float(f"{value:.3g}"), 3) for value in (pair if self.lam else pair[:1]))
 
         both = "at λ = 0, and then at the λ shown."
         return [
-            Reading(f"λ in {LAMBDA_FORM}", figure(self.lam, 3), "The loss is the squared error."),
+            Reading(f"λ in {LAMBDA_FORM}", format_number(self.lam, 3), "The loss is the squared error."),
             Reading("Condition number", change(self.condition), f"Of XᵀX + mλI, for m points: {both}"),
             Reading(
                 "Spread of scaled w" if self.scaled else "Spread of w",
@@ -146,7 +146,7 @@ class IllPosedResult(LabResult):
         return f"{self.subject} XᵀX is {state}.{self.note}"
 
 
-def _features(study: Study, degree: int) -> Callable[[Floats], Floats]:
+def _features(study: RegularisedProblem, degree: int) -> Callable[[Floats], Floats]:
     """The scaled columns; or where there is only one, its powers, with the points' span mapped to [-1, 1]."""
     X, scaling = study.sample.X, study.sample.scaling
     assert scaling is not None
@@ -158,7 +158,7 @@ def _features(study: Study, degree: int) -> Callable[[Floats], Floats]:
     return lambda inputs: np.clip((inputs - middle) / half, -1e6, 1e6) ** np.arange(1, degree + 1)
 
 
-def _resampling(X: Floats, y: Floats, study: Study, count: int) -> Work[list[Ridge]]:
+def _resampling(X: Floats, y: Floats, study: RegularisedProblem, count: int) -> Work[list[Ridge]]:
     """The whole sample's fits, and then those of each bootstrap sample."""
     random, biased = np.random.default_rng(study.settings.random_state), study.settings.fit_intercept
     ridges = [Ridge.of(X, y, biased)]
@@ -170,7 +170,7 @@ def _resampling(X: Floats, y: Floats, study: Study, count: int) -> Work[list[Rid
     return ridges
 
 
-def _sweeping(X: Floats, y: Floats, study: Study, count: int) -> Work[tuple[list[Ridge], Floats, Floats]]:
+def _sweeping(X: Floats, y: Floats, study: RegularisedProblem, count: int) -> Work[tuple[list[Ridge], Floats, Floats]]:
     ridges = yield from _resampling(X, y, study, count)
     found = ridges[0].eigenvalues[ridges[0].eigenvalues > 0]
     if not len(found):
@@ -202,7 +202,7 @@ def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Clo
 
 
 def compute(given: LabInput) -> Work[LabResult]:
-    study = Study.of(given, _MOST_POINTS)
+    study = RegularisedProblem.of(given, _MOST_POINTS)
     features, sample = _features(study, given["degree"]), study.sample
     X, y = features(sample.X), sample.y if study.regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
     key = without_price(given), given["degree"], given["resamples"]

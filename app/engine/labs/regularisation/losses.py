@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...document.create import from_example, has_like_axes
 from ...document.document import Document
 from ...losses import LOSSES, Loss, losses_for
-from ...runtime.work import Work, part
-from ...scene.field import View, segments
+from ...runtime.work import Work, run_as_part
+from ...scene.field import Viewport, segments
 from ...scene.readout import Reading
 from ...svm.train import Fit
 from ...svm.validation import error_of
 from ..lab import Lab, LabInput, LabResult
-from .problem import LAMBDA_FORM, Sketch, Study, sketching
+from .problem import LAMBDA_FORM, ModelPicture, RegularisedProblem, render_model
 
 _MOST_POINTS = 400
 
@@ -29,7 +29,7 @@ class Rival:
     name: str
     title: str
     machine: str
-    sketch: Sketch
+    sketch: ModelPicture
     places: Floats
     losses: Floats
     curve: Floats  # rows of (place, loss), across the points' places
@@ -65,7 +65,7 @@ class Rival:
 class LossesResult(LabResult):
     regression: bool
     lam: float
-    view: View
+    view: Viewport
     equal_axes: bool
     points: Floats
     labels: Ints
@@ -113,7 +113,7 @@ class LossesResult(LabResult):
 
         def reading(rival: Rival) -> Reading:
             error = rival.training_error if rival.test_error is None else rival.test_error
-            text = figure(error, 3) if self.regression else percent(error)
+            text = format_number(error, 3) if self.regression else format_percent(error)
             return Reading(rival.title, text, f"{score} under this loss ({rival.machine}).")
 
         return [Reading("Loss", score), *map(reading, self.shown)]
@@ -123,7 +123,7 @@ class LossesResult(LabResult):
         swayed = max(penalised, key=lambda rival: rival.shares[self.worst])
         densest = max(penalised[1:], key=lambda rival: rival.nonzero)
         text = (
-            f"At λ = {figure(self.lam)} in {LAMBDA_FORM}, the {svm.title.lower()} loss uses {svm.nonzero} of {count} "
+            f"At λ = {format_number(self.lam)} in {LAMBDA_FORM}, the {svm.title.lower()} loss uses {svm.nonzero} of {count} "
             f"points, and the {densest.title.lower()} loss {densest.nonzero}. The marked point holds "
             f"{svm.shares[self.worst]:.0%} of Σ|α| in the {svm.machine}"
         )
@@ -148,9 +148,9 @@ def _places(fit: Fit) -> Floats:
     return problem.y * f if problem.epsilon is None else problem.y - f
 
 
-def _rival(given: LabInput, study: Study, loss: Loss, view: View, reach: float) -> Work[Rival]:
+def _rival(given: LabInput, study: RegularisedProblem, loss: Loss, view: Viewport, reach: float) -> Work[Rival]:
     fit = yield from study.fitting(given, loss.name, loss=loss.name)
-    sketch = yield from sketching(fit.model, study.document, view)
+    sketch = yield from render_model(fit.model, study.document, view)
     problem, coef, places = fit.machines[0].problem, fit.machines[0].solution.coef, _places(fit)
     form, test = loss.form(study.regression), study.document.test_sample()
     low, high = (-reach, reach) if study.regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
@@ -174,15 +174,15 @@ def _rival(given: LabInput, study: Study, loss: Loss, view: View, reach: float) 
 
 
 def _comparing(given: LabInput) -> Work[LossesResult]:
-    study = Study.of(given, _MOST_POINTS)
+    study = RegularisedProblem.of(given, _MOST_POINTS)
     study.definite_setup()
     places = _places((yield from study.fitting(given, "hinge", loss="hinge")))
     worst = int(np.abs(places).argmax() if study.regression else places.argmin())
     reach = max(float(np.abs(places).max()), 2 * study.settings.epsilon) or 1.0
     equal, losses = has_like_axes(study.document), losses_for(study.regression)
-    view, rivals = View.around(study.points, 280, 260, equal), []
+    view, rivals = Viewport.around(study.points, 280, 260, equal), []
     for index, loss in enumerate(losses):
-        rivals.append((yield from part(_rival(given, study, loss, view, reach), index, len(losses))))
+        rivals.append((yield from run_as_part(_rival(given, study, loss, view, reach), index, len(losses))))
     return LossesResult(
         regression=study.regression,
         lam=study.lam,

@@ -9,7 +9,7 @@ from ...runtime.work import Progress, Work
 from ...svm.train import Fit
 from ...svm.validation import rmse
 from ..lab import LabInput, UnsuitablePoints
-from .problem import Sketch, Study, inputs_along, sketching, uncentred
+from .problem import ModelPicture, RegularisedProblem, inputs_along, render_model, uncentred
 
 _LEAST_WEIGHT = 1e-11  # on inputs of unit span; below it the cubes cancel all their digits
 
@@ -62,22 +62,24 @@ class Network:
     name: str
     title: str
     green_title: str
-    sketch: Sketch
+    sketch: ModelPicture
     green: Floats  # rows of (x, G(x, centre))
     used: Bools  # the points that have a term
     rmse: float
 
 
-def _of_machine(names: tuple[str, str, str], fit: Fit, study: Study, given: LabInput, centre: float) -> Work[Network]:
+def _of_machine(
+    names: tuple[str, str, str], fit: Fit, study: RegularisedProblem, given: LabInput, centre: float
+) -> Work[Network]:
     model, document, xs = fit.model, study.document, np.union1d(given.view.grid(3.0)[0], [centre])
     along, at = (uncentred(model).embed(inputs_along(document, places)) for places in (xs, np.array([centre])))
-    sketch = yield from sketching(model, document, given.view)
+    sketch = yield from render_model(model, document, given.view)
     with np.errstate(all="ignore"):
         bump = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])
     return Network(*names, sketch, bump, fit.machines[0].solution.coef != 0, rmse(fit.sample.y, fit.values[:, 0]))
 
 
-def comparing(given: LabInput, study: Study) -> Work[tuple[tuple[Network, ...], Spline, float]]:
+def comparing(given: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Network, ...], Spline, float]]:
     """The networks, the spline itself, and the x about which their Green's functions are drawn."""
     x, y = study.points.T
     if not np.ptp(x) > 1e-80:
@@ -95,7 +97,7 @@ def comparing(given: LabInput, study: Study) -> Work[tuple[tuple[Network, ...], 
     weight = len(x) * study.lam * given["stiffness"] * float(np.clip(study.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
     spline, xs = Spline.fitted(x, y, weight), given.view.grid(2.0)[0]
     networks.append(Network(
-        "spline", "Cubic spline", "G = |x − xᵢ|³ / 12", Sketch(curve=np.column_stack([xs, spline(xs)])),
+        "spline", "Cubic spline", "G = |x − xᵢ|³ / 12", ModelPicture(curve=np.column_stack([xs, spline(xs)])),
         np.column_stack([xs, green(xs - centre)]), spline.coef != 0, rmse(y, spline(x)),
     ))  # fmt: skip
     return tuple(networks), spline, centre

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...data.scaling import Scaling
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...losses import LOSSES
-from ...runtime.work import Work, part
+from ...runtime.work import Work, run_as_part
 from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.train import Fit
@@ -22,12 +22,12 @@ from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .problem import (
     FACTOR,
     LAMBDA_FORM,
-    Sketch,
-    Study,
+    ModelPicture,
+    RegularisedProblem,
+    c_to_lambda,
     lambda_grid,
     nearest_factor,
-    other_form,
-    sketching,
+    render_model,
     without_price,
 )
 from .sweeps import Fitter, Path, Trial, l1_fitting, l2_fitting
@@ -48,7 +48,7 @@ class PathResult(LabResult):
     labels: Ints
     price: Floats  # C at each λ
     real: int  # on the noise page, how many features come before the noise
-    sketches: tuple[Sketch, ...]
+    sketches: tuple[ModelPicture, ...]
     note: str
     base: float  # the workbench's λ
     C: float  # that gives the workbench the λ on show
@@ -120,23 +120,29 @@ class PathResult(LabResult):
         return "J = ‖w‖² (scaled features)" if self.scaled else "Penalty J = ‖w‖²"
 
     def _error(self, value: float) -> str:
-        return figure(value, 3) if self.regression else percent(value)
+        return format_number(value, 3) if self.regression else format_percent(value)
 
     def readings(self) -> list[Reading]:
         first, now, kind = self.paths[0], self.now, "RMSE" if self.regression else "error"
         lam = [
-            Reading(f"λ in {LAMBDA_FORM}", figure(self.lam, 3), "The λ of the model on the canvas."),
-            Reading("C", figure(self.C, 3), "The C that gives the workbench this λ: 1/(2λm), for m points."),
+            Reading(f"λ in {LAMBDA_FORM}", format_number(self.lam, 3), "The λ of the model on the canvas."),
+            Reading("C", format_number(self.C, 3), "The C that gives the workbench this λ: 1/(2λm), for m points."),
         ]
         if len(self.paths) > 1:
-            lam = [Reading("λ in λJ + mean loss", figure(self.lam, 3), "J is the L2 penalty ‖w‖², or the L1 penalty.")]
+            lam = [
+                Reading(
+                    "λ in λJ + mean loss", format_number(self.lam, 3), "J is the L2 penalty ‖w‖², or the L1 penalty."
+                )
+            ]
         if self.page == "frontier":
             penalty, loss = self.corner
             return [
                 *lam,
-                Reading(self.penalty_name, figure(penalty), "The budget on J that selects this model."),
-                Reading("Training loss L", figure(loss), "The mean loss: the budget on L that selects this model."),
-                Reading("L + λJ", figure(loss + self.lam * penalty), "The minimum of the penalised objective."),
+                Reading(self.penalty_name, format_number(penalty), "The budget on J that selects this model."),
+                Reading(
+                    "Training loss L", format_number(loss), "The mean loss: the budget on L that selects this model."
+                ),
+                Reading("L + λJ", format_number(loss + self.lam * penalty), "The minimum of the penalised objective."),
             ]
         both = "" if len(self.paths) == 1 else ", L2 and L1"
         counts = " and ".join(f"{path.nonzero[now]:.0f}" for path in self.paths)
@@ -164,7 +170,7 @@ class PathResult(LabResult):
         score = f"{self.judged_by.replace('Test', 'test')} {'RMSE' if self.regression else 'error'}"
         if self.page == "path":
             return (
-                f"The lowest {score} on this path is {least}, at λ = {figure(l2.lambdas[at_l2], 3)}, with "
+                f"The lowest {score} on this path is {least}, at λ = {format_number(l2.lambdas[at_l2], 3)}, with "
                 f"{l2.nonzero[at_l2]:.0f} support vectors. As a minimum over many λ, it is optimistically biased."
             )
         first, noun = (self.real, "noise features") if self.page == "noise" else (0, "points")
@@ -175,13 +181,13 @@ class PathResult(LabResult):
         )
 
 
-def _with_noise(sample: Sample, scaling: Scaling, count: int, seed: list[int]) -> Sample:
+def _with_noise(sample: TrainingSet, scaling: Scaling, count: int, seed: list[int]) -> TrainingSet:
     """Standardised, and widened by columns of standard normal noise. More columns leave the first ones as they are."""
     noise = np.random.default_rng(seed).standard_normal((count, len(sample.y))).T
     return replace(sample, X=np.column_stack([scaling.apply(sample.X), noise]), features=(), scaling=None)
 
 
-def _without_noise(model: Model, study: Study) -> Model:
+def _without_noise(model: Model, study: RegularisedProblem) -> Model:
     """A linear model of the widened points, where every noise feature is 0, as a model of the document's."""
     assert model.weights is not None
     real, scaling = study.sample.X.shape[1], Scaling.learn("standard", study.sample.X)
@@ -189,7 +195,7 @@ def _without_noise(model: Model, study: Study) -> Model:
     return replace(model, scaling=scaling, origin=model.origin[:real], weights=model.weights[:, :real], bias=bias)
 
 
-def _plan(study: Study, page: str, noise: int) -> tuple[Trial, list[Fitter], Floats]:
+def _plan(study: RegularisedProblem, page: str, noise: int) -> tuple[Trial, list[Fitter], Floats]:
     """The points, the machines and the falling λ of a page."""
     sample, test, settings = study.sample, study.document.test_sample(), study.settings.changed(loss="hinge")
     if test is not None and len(test.y) > _MOST_TEST_POINTS:
@@ -218,13 +224,13 @@ def _plan(study: Study, page: str, noise: int) -> tuple[Trial, list[Fitter], Flo
 def _sweeping(trial: Trial, fitters: list[Fitter], lambdas: Floats) -> Work[list[tuple[Path, Fit]]]:
     swept = []
     for index, fitter in enumerate(fitters):
-        swept.append((yield from part(trial.sweeping(fitter, lambdas), index, len(fitters))))
+        swept.append((yield from run_as_part(trial.sweeping(fitter, lambdas), index, len(fitters))))
     return swept
 
 
 def compute(given: LabInput) -> Work[LabResult]:
     page = given["page"]
-    study = Study.of(given, _MOST_POINTS[page])
+    study = RegularisedProblem.of(given, _MOST_POINTS[page])
     trial, fitters, lambdas = _plan(study, page, given["noise"])
     slot, key = page.replace("frontier", "path"), (without_price(given), given["noise"] * (page == "noise"))
     swept = yield from given.remembered(slot, key, lambda: _sweeping(trial, fitters, lambdas))
@@ -234,7 +240,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     sketches = []
     for _, fit in shown:
         model = _without_noise(fit.model, study) if page == "noise" else fit.model
-        sketches.append((yield from sketching(model, study.document, given.view)))
+        sketches.append((yield from render_model(model, study.document, given.view)))
     paths = tuple(path for path, _ in merged)
     return PathResult(
         page=page,
@@ -245,17 +251,17 @@ def compute(given: LabInput) -> Work[LabResult]:
         judged_by=trial.judged_by,
         points=study.points,
         labels=study.labels,
-        price=np.array([other_form(at, len(study.rows)) for at in paths[0].lambdas.tolist()]),
+        price=np.array([c_to_lambda(at, len(study.rows)) for at in paths[0].lambdas.tolist()]),
         real=study.sample.X.shape[1],
         sketches=tuple(sketches),
         note=_note(study, page),
         base=study.lam,
-        C=other_form(lam, len(study.document)),
+        C=c_to_lambda(lam, len(study.document)),
         scaled=study.scaled or page == "noise",
     )
 
 
-def _note(study: Study, page: str) -> str:
+def _note(study: RegularisedProblem, page: str) -> str:
     """How the lab's models differ from what the user might assume."""
     settings = study.document.settings
     note = " λ and the penalty refer to the scaled features." * study.scaled

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import figure
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
-from ...data.training_set import Sample
+from ...data.training_set import TrainingSet
 from ...document.document import Document
-from ...runtime.work import Work, part
-from ...scene.field import Regions, View, cost_per_point, grid_values, regions_of
+from ...runtime.work import Work, run_as_part
+from ...scene.field import Regions, Viewport, cost_per_point, grid_values, regions_of
 from ...svm.model import Model
 from ...svm.settings import CONVENTIONS, Settings
-from ...svm.train import Fit, Setup, training
+from ...svm.train import Fit, TrainingSetup, train_stepwise
 from ..lab import LabInput, UnsuitablePoints
 
 FACTOR = Parameter(
@@ -26,22 +26,22 @@ LAMBDA_FORM = CONVENTIONS["mean"].title
 _GRID_VALUES = 8e6
 
 
-def other_form(value: float, rows: int) -> float:
+def c_to_lambda(value: float, rows: int) -> float:
     """C for a λ, or λ for a C, where the objective is λ |w|^2 + mean loss."""
     return CONVENTIONS["mean"].convert(value, rows)
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class RegularisedProblem:
     """Some or all of the document's rows, with settings that keep its λ and ask for the exact, soft solution."""
 
     document: Document
     rows: Ints
-    sample: Sample
+    sample: TrainingSet
     settings: Settings
 
     @classmethod
-    def of(cls, given: LabInput, most: int) -> "Study":
+    def of(cls, given: LabInput, most: int) -> "RegularisedProblem":
         document = given.document
         if not document.settings.regression:
             given.require_classes(2, 2)
@@ -56,7 +56,7 @@ class Study:
 
     @property
     def lam(self) -> float:
-        return other_form(self.settings.C, len(self.rows))
+        return c_to_lambda(self.settings.C, len(self.rows))
 
     @property
     def regression(self) -> bool:
@@ -87,11 +87,11 @@ class Study:
     def note(self) -> str:
         """How the lab's problem differs from the workbench's, to end a conclusion."""
         settings = self.document.settings
-        note = f" The hard margin is replaced by C = {figure(settings.C)}." * settings.hard + self.sample_note
-        return note + f" To keep λ, it takes C = {figure(self.settings.C)}." * bool(self.sample_note)
+        note = f" The hard margin is replaced by C = {format_number(settings.C)}." * settings.hard + self.sample_note
+        return note + f" To keep λ, it takes C = {format_number(self.settings.C)}." * bool(self.sample_note)
 
-    def definite_setup(self) -> Setup:
-        setup = Setup(self.sample, self.settings)
+    def definite_setup(self) -> TrainingSetup:
+        setup = TrainingSetup(self.sample, self.settings)
         if setup.definiteness == "indefinite":
             raise UnsuitablePoints("The kernel is indefinite on these points, so ‖w‖² is not a norm. Choose another.")
         return setup
@@ -100,12 +100,14 @@ class Study:
         """Remembered under `slot`, and started from the last fit there."""
         settings, previous = self.settings.changed(**changes), given.memory.get(slot, (None, None))[1]
         key = given.fingerprint(), settings, len(self.rows)
-        fit: Fit = yield from given.remembered(slot, key, lambda: part(training(self.sample, settings, previous), 0, 1))
+        fit: Fit = yield from given.remembered(
+            slot, key, lambda: run_as_part(train_stepwise(self.sample, settings, previous), 0, 1)
+        )
         return fit
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch:
+class ModelPicture:
     """A model over a view: its regions, or in regression its curve and the edges of any tube."""
 
     regions: Regions | None = None
@@ -117,15 +119,15 @@ class Sketch:
         return np.column_stack([self.curve[:, 0], self.curve[:, 1] + side * self.epsilon])
 
 
-def sketching(model: Model, document: Document, view: View, cell: float = 4.0) -> Work[Sketch]:
+def render_model(model: Model, document: Document, view: Viewport, cell: float = 4.0) -> Work[ModelPicture]:
     hinge = model.settings.loss == "hinge"
     if not model.classes:
         xs = view.grid(cell / 2)[0]
         curve = np.column_stack([xs, model.values(inputs_along(document, xs))[:, 0]])
-        return Sketch(curve=curve, epsilon=model.settings.epsilon if hinge else None)
+        return ModelPicture(curve=curve, epsilon=model.settings.epsilon if hinge else None)
     cell = max(cell, math.sqrt(view.width * view.height * cost_per_point(model) / _GRID_VALUES))
     values = yield from grid_values(model, document, *view.grid(cell))
-    return Sketch(regions_of(model, document, view, values, hinge))
+    return ModelPicture(regions_of(model, document, view, values, hinge))
 
 
 def uncentred(model: Model) -> Model:

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import figure, percent
+from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.work import Work
-from ...scene.field import Regions, View, joined, two_sided
+from ...scene.field import Regions, Viewport, joined, two_sided
 from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.validation import error_of
 from ..lab import Lab, LabInput, LabResult
 from .networks import Network, comparing
-from .problem import Sketch, Study, inputs_along, sketching, uncentred
+from .problem import ModelPicture, RegularisedProblem, inputs_along, render_model, uncentred
 
 _MOST_POINTS, _MOST_DRAWN_BUMPS = 400, 120
 _REACH = 14  # pixels
@@ -46,7 +46,7 @@ class BumpsResult(LabResult):
 
     model: Model
     plane: Document  # without its rows: it turns places on the canvas into inputs
-    view: View
+    view: Viewport
     rows: Ints
     places: Floats
     labels: Ints
@@ -57,8 +57,8 @@ class BumpsResult(LabResult):
     values: Floats  # f at each term's point
     count: int  # of the terms added so far
     points: int
-    sketch: Sketch
-    final: Sketch
+    sketch: ModelPicture
+    final: ModelPicture
     errors: tuple[float, float]  # of the partial sum and of f, on the training points
     note: str
 
@@ -74,8 +74,8 @@ class BumpsResult(LabResult):
             bumps = model.kernel.gram(model.scaling.apply(inputs), self.centres) * self.coef
             own_value = float(model.kernel.gram(centre, centre)[0, 0] * coef)
         caption = (
-            f"a = {figure(coef, 3)}, {percent(abs(coef) / np.abs(self.coef).sum())} of Σ|a|. "
-            f"At its own point it adds {figure(own_value, 3)}, and f = {figure(self.values[index], 3)}"
+            f"a = {format_number(coef, 3)}, {format_percent(abs(coef) / np.abs(self.coef).sum())} of Σ|a|. "
+            f"At its own point it adds {format_number(own_value, 3)}, and f = {format_number(self.values[index], 3)}"
         )
         others = joined([np.column_stack([xs, bump]) for bump in bumps.T[: min(self.count, _MOST_DRAWN_BUMPS)]])
         # Far from the origin the terms of a linear kernel cancel, so the full sum comes from the model.
@@ -120,10 +120,16 @@ class BumpsResult(LabResult):
 
     def readings(self) -> list[Reading]:
         name = "Training error" if self.model.classes else "Training RMSE"
-        so_far, whole = (percent(error) if self.model.classes else figure(error, 3) for error in self.errors)
+        so_far, whole = (
+            format_percent(error) if self.model.classes else format_number(error, 3) for error in self.errors
+        )
         return [
             Reading("Terms", f"{self.count} of {len(self.coef)}", "Each brings the sum nearest to f in feature space."),
-            Reading("b (scaled features)" if self.scaled else "Bias b", figure(self.bias, 3), "The sum starts from b."),
+            Reading(
+                "b (scaled features)" if self.scaled else "Bias b",
+                format_number(self.bias, 3),
+                "The sum starts from b.",
+            ),
             Reading(f"{name} so far", so_far, "Of b plus the terms added so far."),
             Reading(f"{name} of f", whole, "With all of the terms."),
         ]
@@ -144,7 +150,7 @@ class BumpsResult(LabResult):
 class NetworksResult(LabResult):
     networks: tuple[Network, ...]
     points: Floats
-    view: View
+    view: Viewport
     centre: float
     lam: float
     spline_weight: float
@@ -162,7 +168,7 @@ class NetworksResult(LabResult):
         return [
             Reading(
                 f"{network.title}, {np.count_nonzero(network.used)} terms",
-                f"Training RMSE {figure(network.rmse, 2)}",
+                f"Training RMSE {format_number(network.rmse, 2)}",
                 "The root mean squared error on the training points.",
             )
             for network in self.networks
@@ -190,7 +196,7 @@ def _greedy_order(model: Model) -> Ints:
 
 
 def _building(given: LabInput) -> Work[BumpsResult]:
-    study, document, view = Study.of(given, _MOST_POINTS), given.document, given.view
+    study, document, view = RegularisedProblem.of(given, _MOST_POINTS), given.document, given.view
     hard = document.settings.hard and len(study.rows) == len(document)
     fit = yield from study.fitting(given, "fit", hard_margin=hard)
     model = fit.model
@@ -203,8 +209,8 @@ def _building(given: LabInput) -> Work[BumpsResult]:
         weights = None if model.weights is None else coef @ expansion.centres
         partial = replace(expansion, coef=coef, weights=weights, outcome=replace(model.outcome, notices=()))
     key = given.fingerprint(), view
-    final = yield from given.remembered("final", key, lambda: sketching(model, document, view))
-    sketch = final if partial is model else (yield from sketching(partial, document, view))
+    final = yield from given.remembered("final", key, lambda: render_model(model, document, view))
+    sketch = final if partial is model else (yield from render_model(partial, document, view))
     used, plane = model.support[order], replace(document.removed(np.arange(len(document))), test=None)
     return BumpsResult(
         model=model,
@@ -232,7 +238,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         return (yield from _building(given))
     note = " All three are fitted to the drawn column alone." * given.document.is_slice
     given = replace(given, document=replace(given.document, all_columns=False))
-    study = Study.of(given, _MOST_POINTS)
+    study = RegularisedProblem.of(given, _MOST_POINTS)
     networks, spline, centre = yield from comparing(given, study)
     return NetworksResult(
         networks=networks,

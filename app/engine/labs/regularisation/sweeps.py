@@ -7,13 +7,13 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import SvmLabError
-from ...data.training_set import Sample
-from ...runtime.work import Progress, Work, part
+from ...data.training_set import TrainingSet
+from ...runtime.work import Progress, Work, run_as_part
 from ...solvers import Iterate, Problem
 from ...svm.settings import Settings
-from ...svm.train import Fit, Machine, Setup, training
+from ...svm.train import BinaryFit, Fit, TrainingSetup, train_stepwise
 from ...svm.validation import assign_folds, error_of
-from .problem import other_form
+from .problem import c_to_lambda
 
 _LP_SECONDS = 5.0
 _LP_GAP = 1e-3  # relative
@@ -30,7 +30,7 @@ class Stop:
     converged: bool = True
 
 
-Fitter = Callable[[Sample, float, Stop | None], Work[Stop]]
+Fitter = Callable[[TrainingSet, float, Stop | None], Work[Stop]]
 
 
 def _mean_loss(fit: Fit) -> float:
@@ -38,18 +38,18 @@ def _mean_loss(fit: Fit) -> float:
     return float(np.mean(problem.cost / fit.model.settings.C * problem.losses(fit.values[:, 0])))
 
 
-def l2_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float, last: Stop | None) -> Work[Stop]:
-    priced = settings.changed(C=min(other_form(lam, len(sample.y)), 1e100), tol=min(settings.tol, 1e-5))
-    fit = yield from part(training(sample, priced, last.fit if last else None), 0, 1)
+def l2_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: Stop | None) -> Work[Stop]:
+    priced = settings.changed(C=min(c_to_lambda(lam, len(sample.y)), 1e100), tol=min(settings.tol, 1e-5))
+    fit = yield from run_as_part(train_stepwise(sample, priced, last.fit if last else None), 0, 1)
     weights, outcome = fit.model.weights, fit.model.outcome
     coef = weights[0] if on_weights and weights is not None else fit.machines[0].solution.coef
     return Stop(fit, coef, 2 * outcome.penalty, _mean_loss(fit), outcome.converged)
 
 
-def l1_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float, last: Stop | None) -> Work[Stop]:
+def l1_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: Stop | None) -> Work[Stop]:
     """The penalty is |w|_1, for the linear kernel, or else |a|_1 in f = K a + b."""
     yield Progress()
-    setup = Setup(sample, settings.changed(C=1.0))
+    setup = TrainingSetup(sample, settings.changed(C=1.0))
     rows, problem = setup.problem(0)
     weights: Floats | None
     if on_weights:
@@ -63,7 +63,7 @@ def l1_fitting(settings: Settings, on_weights: bool, sample: Sample, lam: float,
         design = problem.kernel.gram(problem.X, vectors)
         coef, bias, solved = sparse_fit(design, problem, lam)
         expansion, weights = coef, coef @ vectors if problem.linear else None
-    fit = setup.assemble([Machine(rows, problem, Iterate(expansion, bias, 0, True, design @ coef, weights))])
+    fit = setup.assemble([BinaryFit(rows, problem, Iterate(expansion, bias, 0, True, design @ coef, weights))])
     return Stop(fit, coef, float(np.abs(coef).sum()), _mean_loss(fit), solved)
 
 
@@ -148,8 +148,8 @@ class Path:
 class Trial:
     """Points to train on, and the way to judge a fit: by test points, or else by cross-validation."""
 
-    sample: Sample
-    test: Sample | None
+    sample: TrainingSet
+    test: TrainingSet | None
     folds: int
 
     @property
@@ -164,13 +164,13 @@ class Trial:
     def sweeping(self, fitter: Fitter, falling: Floats) -> Work[tuple[Path, Fit]]:
         """The path, and the fit at the last λ."""
         folds = self.folds if self.test is None and self.can_fold else 0
-        stops, errors = yield from part(_stops(fitter, self.sample, self.test, falling), 0, 1 + folds)
+        stops, errors = yield from run_as_part(_stops(fitter, self.sample, self.test, falling), 0, 1 + folds)
         if folds:
             assigned, sums = assign_folds(self.sample, folds, 0), np.zeros(len(falling))
             power = 2 if self.sample.classes is None else 1
             for fold in range(folds):
                 rest, held = self.sample.rows(assigned != fold), self.sample.rows(assigned == fold)
-                _, held_errors = yield from part(_stops(fitter, rest, held, falling), 1 + fold, 1 + folds)
+                _, held_errors = yield from run_as_part(_stops(fitter, rest, held, falling), 1 + fold, 1 + folds)
                 sums += len(held.y) * held_errors**power
             errors = (sums / len(assigned)) ** (1 / power)
         rising = stops[::-1]
@@ -186,11 +186,13 @@ class Trial:
         return path, stops[-1].fit
 
 
-def _stops(fitter: Fitter, sample: Sample, test: Sample | None, lambdas: Floats) -> Work[tuple[list[Stop], Floats]]:
+def _stops(
+    fitter: Fitter, sample: TrainingSet, test: TrainingSet | None, lambdas: Floats
+) -> Work[tuple[list[Stop], Floats]]:
     stops: list[Stop] = []
     errors = np.full(len(lambdas), np.nan)
     for index, lam in enumerate(lambdas.tolist()):
-        stops.append((yield from part(fitter(sample, lam, stops[-1] if stops else None), index, len(lambdas))))
+        stops.append((yield from run_as_part(fitter(sample, lam, stops[-1] if stops else None), index, len(lambdas))))
         if test is not None:
             errors[index] = error_of(stops[-1].fit.model, test)
     return stops, errors

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor
 from ....engine.base.arrays import Floats
 from ....engine.labs.capacity.labellings import FAILED, Verdict
 from ....engine.labs.capacity.shattering import ShatteringResult, Tile
-from ....engine.scene.field import View, segments
-from ...plots.legend import Key
+from ....engine.scene.field import Viewport, segments
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...theme import Theme, mixed
@@ -30,16 +30,16 @@ class Gallery(Plot):
 
     def show_result(self, result: ShatteringResult) -> None:
         self._result, theme = result, self.theme
-        keys = [Key("Boundary", line=theme.ink)]
+        keys = [LegendEntry("Boundary", line=theme.ink)]
         if result.count(Verdict.IMPOSSIBLE):
-            keys.append(Key("Impossible", Marker("cross", 9, None, theme.warning, 2.2)))
-        keys += [Key(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)]
+            keys.append(LegendEntry("Impossible", Marker("cross", 9, None, theme.warning, 2.2)))
+        keys += [LegendEntry(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)]
         listed = result.listed.tolist()
         title = "Labellings" if listed else "There are none of these"
         if len(result.tiles) < len(listed):
             first = listed.index(result.tiles[0].number)
             title = f"{first + 1:,}–{first + len(result.tiles):,} of {len(listed):,}"
-        self.set_keys(keys, title)
+        self.set_legend(keys, title)
         self._lay_tiles()
 
     def middle_of(self, index: int) -> tuple[float, float]:
@@ -66,7 +66,7 @@ class Gallery(Plot):
         for index, tile in enumerate(self._result.tiles):
             self._draw_tile(self._result, tile, np.array(self.middle_of(index)) - 0.5 + _GAP, pixels / self.theme.zoom)
         spare = (width / pixels - self._columns) / 2
-        self.show_view(View(-spare, self._columns + spare, -height / pixels, 0), equal=False)
+        self.show_view(Viewport(-spare, self._columns + spare, -height / pixels, 0), equal=False)
 
     def _draw_tile(self, result: ShatteringResult, tile: Tile, corner: Floats, pixels: float) -> None:
         theme, drawing, size = self.theme, self.drawing, 1 - 2 * _GAP
@@ -109,7 +109,10 @@ class Overview(Plot):
         self.drawing.image(shades[result.verdicts].reshape(-1, rows).T[::-1], 0, total // rows, -rows, 0)
         column, row = divmod(result.enlarged.number - 1, rows)
         self.drawing.markers([(column + 0.5, -row - 0.5)], Marker("circle", 9, theme.paper, theme.ink, 2.0))
-        self.set_keys([Key("Separable", patch=pale), Key("Not", patch=theme.warning)], f"All {total:,}: click to go")
+        self.set_legend(
+            [LegendEntry("Separable", patch=pale), LegendEntry("Not", patch=theme.warning)],
+            f"All {total:,}: click to go",
+        )
         self.fit((0, total // rows), (-rows, 0))
 
     def labelling_at(self, x: float, y: float) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from ....engine.labs.capacity.margin import HANDLES, MarginResult, Optimum, Street
 from ....engine.scene.field import joined
 from ...plots.drawing import point_size
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ...widgets import SHORTCUT, small_button
@@ -43,13 +43,13 @@ class MarginView(LabView):
             for outline, label in zip(result.hulls, result.classes, strict=True):
                 self.underlay.fill(outline, theme.colour(label), 0.16)
                 self.underlay.line(outline, theme.colour(label), 1.2)
-            self.add_canvas_key(Key("Convex hulls", patch=theme.line))
+            self.add_canvas_legend_entry(LegendEntry("Convex hulls", patch=theme.line))
         self._draw_own(result, faint=best is not None)
         if best is not None:
             self._draw_optimum(best)
         if len(result.culprits):
             self.overlay.markers(result.culprits, Marker("circle", 24, None, theme.warning, 2.5))
-            self.add_canvas_key(Key("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
+            self.add_canvas_legend_entry(LegendEntry("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
         units = ", after scaling" * result.scaled
         self.distances.set_labels(_DISTANCE + units, "Line")
         self.directions.set_labels(_DIRECTION + units, "d₊ + d₋")
@@ -71,10 +71,12 @@ class MarginView(LabView):
         own, colour = result.own, self.theme.colour(2)
         handle = Marker("square", 13, self.theme.paper, colour, 3.0)
         self.underlay.line(own.centre, colour, 2.6)
-        self.add_canvas_key(Key("Your line", Marker("square", 8, self.theme.paper, colour, 2.0), colour))
+        self.add_canvas_legend_entry(
+            LegendEntry("Your line", Marker("square", 8, self.theme.paper, colour, 2.0), colour)
+        )
         if own.separates:
             self._draw_edges(own, colour, "dotted", 0.0 if faint else 0.12)
-            self.add_canvas_key(Key("Your margin", line=colour, dash="dotted", width=1.4))
+            self.add_canvas_legend_entry(LegendEntry("Your margin", line=colour, dash="dotted", width=1.4))
         for ruler, text in zip(result.rulers, ("d₋", "d₊"), strict=True):
             if not faint:
                 self.underlay.arrow(ruler[0], ruler[1], colour, 2.0)
@@ -89,13 +91,13 @@ class MarginView(LabView):
         self.underlay.line(best.street.centre, theme.ink, 2.6)
         self.overlay.labelled_arrow(*best.arrow)
         self.overlay.markers(best.support, Marker("circle", 1.9 * point_size(len(self.document)), None, theme.ink, 1.5))
-        self.add_canvas_key(Key("Optimum", line=theme.ink, width=2.6))
-        self.add_canvas_key(Key("f = ±1", line=theme.ink, dash="dashed", width=1.4))
-        self.add_canvas_key(Key("Support vector", Marker("circle", 13, None, theme.ink, 1.5)))
+        self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.ink, width=2.6))
+        self.add_canvas_legend_entry(LegendEntry("f = ±1", line=theme.ink, dash="dashed", width=1.4))
+        self.add_canvas_legend_entry(LegendEntry("Support vector", Marker("circle", 13, None, theme.ink, 1.5)))
         for lines, text in ((best.slacks, "Slack"), (best.bridge, "Distance between the hulls")):
             if len(lines):
                 self.underlay.line(lines, theme.colour(3), 2.4)
-                self.add_canvas_key(Key(text, line=theme.colour(3), width=2.4))
+                self.add_canvas_legend_entry(LegendEntry(text, line=theme.colour(3), width=2.4))
 
     def _plot_distances(self, result: MarginResult, best: Optimum | None) -> None:
         theme, drawing, own = self.theme, self.distances.drawing, result.own
@@ -113,7 +115,9 @@ class MarginView(LabView):
                 np.column_stack([street.distances, spread - index]), labels, min(8, point_size(len(labels)))
             )
         self.distances.set_ticks("left", [(-index, row[0]) for index, row in enumerate(rows)])
-        self.distances.set_keys([], f"{result.names[0]} is the − class and {result.names[1]} the +. Margins are shaded")
+        self.distances.set_legend(
+            [], f"{result.names[0]} is the − class and {result.names[1]} the +. Margins are shaded"
+        )
         self.distances.fit(y=(0.5 - len(rows), 0.5))
 
     def _plot_directions(self, result: MarginResult, best: Optimum | None) -> None:
@@ -123,14 +127,14 @@ class MarginView(LabView):
         drawing.rule(theme.muted, y=0.0)
         drawing.line(result.gaps, theme.accent, 2.2)
         mine = Marker("square", 10, theme.paper, theme.colour(2), 2.5)
-        keys = [Key("Separable above 0", line=theme.accent), Key("Yours", mine)]
+        keys = [LegendEntry("Separable above 0", line=theme.accent), LegendEntry("Yours", mine)]
         height = own.d_plus + own.d_minus
         drawing.markers([(own.angle, height)], mine)
         if best is not None:
             star = Marker("star", 13, theme.ink)
             drawing.markers([(best.street.angle, best.street.d_plus + best.street.d_minus)], star)
-            keys.append(Key("Optimum", star))
-        self.directions.set_keys(keys, "Margin by direction")
+            keys.append(LegendEntry("Optimum", star))
+        self.directions.set_legend(keys, "Margin by direction")
         self.directions.set_ticks("bottom", [(angle, f"{angle}".replace("-", "−")) for angle in range(-180, 181, 45)])
         reach = max(abs(room.max()), 0.15 * float(np.ptp(room))) or 1.0
         self.directions.fit(

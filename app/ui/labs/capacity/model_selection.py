@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtGui import QColor
 
-from ....engine.base.formatting import figure, percent
+from ....engine.base.formatting import format_number, format_percent
 from ....engine.labs.capacity.model_selection import COSTS, CRITERIA, Place, SelectionResult, varied_parameters
 from ...plots.drawing import ramp
-from ...plots.legend import Key, readable_on
+from ...plots.legend import LegendEntry, readable_on
 from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ...theme import mixed
@@ -40,27 +40,27 @@ class ModelSelectionView(LabView):
             if (place := result.choice(criterion)) is not None:
                 marker = Marker(shape, 10 if shape == "star" else 7.5, theme.colour(colour), theme.ink, 1.2)
                 drawing.markers([np.add(place[::-1], corner)], marker)
-                keys.append(Key(f"{title} picks", marker))
+                keys.append(LegendEntry(f"{title} picks", marker))
         if failed := [place[::-1] for place, cell in result.cells.items() if cell is None]:
             cross = Marker("cross", 9, None, theme.muted, 1.5)
             drawing.markers(failed, cross)
-            keys.append(Key("No optimum reached", cross))
+            keys.append(LegendEntry("No optimum reached", cross))
         for place in result.cells:
             if all(getattr(self.document.settings, k) == v for k, v in result.settings_to_adopt(place).items()):
                 drawing.line(_SQUARE + place[::-1], theme.ink, 2.6)
-                keys.append(Key("In use", Marker("square", 11, None, theme.ink, 2.0)))
+                keys.append(LegendEntry("In use", Marker("square", 11, None, theme.ink, 2.0)))
         if (place := self._pointed) is not None and (regions := result.regions(place, self.pane.canvas.visible())):
             drawing.line(_SQUARE + place[::-1], theme.warning, 2.6)
             self.underlay.regions(regions, 2.4)
-            text = f"{result.describe(place)}: CV error {percent(errors[place])}"
-            self.add_canvas_key(Key(text, line=theme.ink, width=2.4))
-        self.map.set_keys(keys)
+            text = f"{result.describe(place)}: CV error {format_percent(errors[place])}"
+            self.add_canvas_legend_entry(LegendEntry(text, line=theme.ink, width=2.4))
+        self.map.set_legend(keys)
         self.map.set_labels("C", result.parameter_title or "This kernel has no parameter to vary")
-        self.map.set_ticks("bottom", [(column, figure(cost)) for column, cost in enumerate(COSTS)])
-        self.map.set_ticks("left", [(row, figure(v)) for row, v in enumerate(result.values) if result.parameter])
+        self.map.set_ticks("bottom", [(column, format_number(cost)) for column, cost in enumerate(COSTS)])
+        self.map.set_ticks("left", [(row, format_number(v)) for row, v in enumerate(result.values) if result.parameter])
         self.map.fit((-0.5, len(COSTS) - 0.5), (-0.5, len(result.values) - 0.5))
 
-    def _draw_cells(self, result: SelectionResult) -> list[Key]:
+    def _draw_cells(self, result: SelectionResult) -> list[LegendEntry]:
         theme, drawing, errors = self.theme, self.map.drawing, result.scores()
         known, pale = np.isfinite(errors), mixed(theme.paper, theme.accent, 0.06)
         if not known.any():
@@ -82,7 +82,9 @@ class ModelSelectionView(LabView):
             drawing.text((column, row), written(errors[row, column]), ink)
         ticks = tuple(written(low + share * (high - low)) for share in (0, 0.25, 1))
         return [
-            Key("Cross-validation (CV) error, %", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks)
+            LegendEntry(
+                "Cross-validation (CV) error, %", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks
+            )
         ]
 
     def _ready(self, place: Place | None) -> bool:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ....engine.base.arrays import Floats
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.capacity.risk_bound import DEGREES, RiskResult
 from ...plots.drawing import point_size
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ...theme import mixed
@@ -55,16 +55,16 @@ class RiskBoundView(LabView):
         theme = self.theme
         if result.regions is not None:
             self.underlay.regions(result.regions, 2.4)
-            self.add_canvas_key(Key(f"Degree {result.degree}", line=theme.ink, width=2.4))
+            self.add_canvas_legend_entry(LegendEntry(f"Degree {result.degree}", line=theme.ink, width=2.4))
         if result.points is None or result.labels is None:
             return
         if result.size < len(self.document):
             ring = Marker("circle", 1.5 * point_size(len(self.document)), None, theme.muted, 1.0)
             self.overlay.markers(result.points, ring)
-            self.add_canvas_key(Key("Trained on", Marker("circle", 12, None, theme.muted, 1.0)))
+            self.add_canvas_legend_entry(LegendEntry("Trained on", Marker("circle", 12, None, theme.muted, 1.0)))
         else:
             self.underlay.classes(result.points, result.labels, 4)
-            self.add_canvas_key(Key("Generated", Marker("circle", 4, theme.muted)))
+            self.add_canvas_legend_entry(LegendEntry("Generated", Marker("circle", 4, theme.muted)))
 
     def _plot_risks(self, result: RiskResult) -> None:
         theme, drawing, degrees = self.theme, self.risks.drawing, result.degrees
@@ -80,7 +80,7 @@ class RiskBoundView(LabView):
             draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
             draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
             draw_series(drawing, degrees, result.true, result.risk_name, theme.colour(2), "diamond"),
-            *[Key("Its 95% interval", patch=mixed(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
+            *[LegendEntry("Its 95% interval", patch=mixed(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
             vacuous,
         ]
         cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
@@ -100,9 +100,9 @@ class RiskBoundView(LabView):
                 drawing.text(places[0], text, colour, anchor, 1.1, bold=True, plate=True)
         if len(beyond := degrees[np.isinf(result.bound)]):
             drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, plate=True)
-        self.risks.set_keys(keys)
+        self.risks.set_legend(keys)
         ticks = zip(DEGREES.tolist(), result.vc, strict=True)
-        self.risks.set_ticks("bottom", [(p, f"{p} ({figure(h, 3)})" if h < 1e4 else str(p)) for p, h in ticks])
+        self.risks.set_ticks("bottom", [(p, f"{p} ({format_number(h, 3)})" if h < 1e4 else str(p)) for p, h in ticks])
         self.risks.fit((left, right), (-0.03, top))
 
     def _plot_fixed(self, result: RiskResult, risks: Floats) -> None:
@@ -114,7 +114,7 @@ class RiskBoundView(LabView):
         shade = mixed(theme.paper, theme.colour(0), 0.7)
         drawing.bars((bars * width + (width - 1) / 2) / result.size, counts, 0.9 * width / result.size, shade)
         drawing.line([(truth, 0), (truth, 1.1 * counts.max())], theme.ink, 2.6)
-        self.fixed.set_keys([Key(result.risk_name, line=theme.ink, width=2.6)])
+        self.fixed.set_legend([LegendEntry(result.risk_name, line=theme.ink, width=2.6)])
         self.fixed.set_labels("Error on a new sample" if result.generated else "Error on a resample", "Samples")
         self.fixed.fit(y=(0, 1.1 * counts.max()))
 
@@ -122,14 +122,14 @@ class RiskBoundView(LabView):
         theme, drawing, term = self.theme, self.refitted.drawing, result.confidence[result.degree - 1]
         dot, reach = Marker("circle", 6, theme.colour(0), theme.paper, 0.6), max(1.15 * float(risks.max()), 0.02)
         drawing.line([(0, 0), (1, 1)], theme.muted, 1.5, "dashed")
-        keys = [Key("A sample", dot), Key("Equal", line=theme.muted, dash="dashed", width=1.5)]
+        keys = [LegendEntry("A sample", dot), LegendEntry("Equal", line=theme.muted, dash="dashed", width=1.5)]
         if term < reach:
             drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
-            keys.append(Key("Bound", line=theme.ink))
+            keys.append(LegendEntry("Bound", line=theme.ink))
         elif np.isfinite(term):
             drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), plate=True)
         drawing.markers(risks, dot)
-        self.refitted.set_keys(keys)
+        self.refitted.set_legend(keys)
         self.refitted.set_labels("Empirical risk", result.risk_name)
         self.refitted.fit((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout
 from ....engine.base import limits
 from ....engine.labs.capacity.labellings import SEPARATED, Verdict
 from ....engine.labs.capacity.shattering import PRESETS, Preset, ShatteringResult
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
 from ...widgets import SHORTCUT, small_button
@@ -67,42 +67,47 @@ class ShatteringView(LabView):
 
     def _draw_enlarged(self, result: ShatteringResult) -> None:
         theme, chosen = self.theme, result.enlarged
-        keys = [Key(text, class_marker(theme, label)) for label, text in enumerate(("Label −", "Label +"))]
+        keys = [LegendEntry(text, class_marker(theme, label)) for label, text in enumerate(("Label −", "Label +"))]
         if chosen.regions is not None:
             self.underlay.regions(chosen.regions, 2.4)
-            keys += [Key("Boundary", line=theme.ink), Key("Margins", line=theme.muted, dash="dashed", width=1.4)]
+            keys += [
+                LegendEntry("Boundary", line=theme.ink),
+                LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4),
+            ]
         for label, outline in enumerate(chosen.hulls):
             self.underlay.fill(outline, theme.colour(label), 0.2)
             self.underlay.line(outline, theme.colour(label), 3.0)
         if chosen.meeting is not None:
             self.overlay.markers([chosen.meeting], Marker("circle", 36, None, theme.warning, 2.5))
             self.overlay.text(chosen.meeting, "The hulls meet here", theme.warning, (0.5, -1.1), 1.25, True, True)
-            keys.append(Key("Convex hulls", line=theme.muted, width=3.0))
+            keys.append(LegendEntry("Convex hulls", line=theme.muted, width=3.0))
         elif len(chosen.culprits):
             self.overlay.markers(result.points[chosen.culprits], Marker("circle", 30, None, theme.warning, 2.5))
-            keys.append(Key("This family cannot separate these", Marker("circle", 13, None, theme.warning, 2.0)))
+            keys.append(
+                LegendEntry("This family cannot separate these", Marker("circle", 13, None, theme.warning, 2.0))
+            )
         self.overlay.classes(result.points, chosen.positive * 1, 17)
         for key in keys:
-            self.add_canvas_key(key)
+            self.add_canvas_legend_entry(key)
 
     def _plot_counts(self, result: ShatteringResult) -> None:
         theme, drawing, count = self.theme, self.counts.drawing, len(result.points)
         sizes = np.arange(1, min(max(count + 2, 6), limits.SHATTER_POINTS) + 1)
         drawing.curve(sizes, 2.0**sizes, theme.muted, 1.8, "dashed")
         here = Marker("diamond", 11, theme.ink, theme.paper)
-        keys = [Key("2ⁿ", line=theme.muted, dash="dashed", width=1.8), Key("These points", here)]
+        keys = [LegendEntry("2ⁿ", line=theme.muted, dash="dashed", width=1.8), LegendEntry("These points", here)]
         if result.vc is not None:
             most = [(size, result.growth(size)) for size in sizes.tolist()]
             drawing.line(most, theme.accent, 2.2)
             drawing.markers(most, Marker("circle", 5, theme.accent))
-            keys.append(Key("Any margin" if result.least_margin else "Growth function", line=theme.accent))
+            keys.append(LegendEntry("Any margin" if result.least_margin else "Growth function", line=theme.accent))
         h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
         if h is not None and h <= sizes[-1]:
             drawing.rule(theme.muted, x=h)
             drawing.text((h, 1.5), f"h {relation} {h:g}", anchor=(0.5, 1), bold=True, plate=True)
         if not result.count(Verdict.PENDING):
             drawing.markers([(count, result.count(*SEPARATED))], here)
-        self.counts.set_keys(keys)
+        self.counts.set_legend(keys)
         step = 1 + len(sizes) // 8
         self.counts.set_ticks("bottom", [(size, str(size)) for size in sizes[step - 1 :: step].tolist()])
         self.counts.set_ticks(

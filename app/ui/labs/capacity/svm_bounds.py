@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.capacity.svm_bounds import BoundsResult, assesses_workbench
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ..common.series import draw_series, shade_vacuous
@@ -36,19 +36,19 @@ class SvmBoundsView(LabView):
     def show_result(self, result: BoundsResult) -> None:
         if result.regions is not None:
             self.underlay.regions(result.regions, 2.4)
-            self.add_canvas_key(Key("Boundary", line=self.theme.ink, width=2.4))
-            self.add_canvas_key(Key("Margins", line=self.theme.muted, dash="dashed", width=1.4))
+            self.add_canvas_legend_entry(LegendEntry("Boundary", line=self.theme.ink, width=2.4))
+            self.add_canvas_legend_entry(LegendEntry("Margins", line=self.theme.muted, dash="dashed", width=1.4))
         self._draw_ball(result)
         theme, xs = self.theme, result.values
         ends = xs[0] / 2.2, xs[-1] * 2.2
         self._plot_errors(result, ends)
         diameter, margin, drawing = result.series("diameter"), result.series("margin"), self.lengths.drawing
-        self.lengths.set_keys([
+        self.lengths.set_legend([
             draw_series(drawing, xs, diameter, "Diameter D", theme.colour(2), "circle"),
             draw_series(drawing, xs, margin, "Margin M", theme.ink, "square", "dashed"),
         ])  # fmt: skip
         drawing = self.capacity.drawing
-        self.capacity.set_keys([
+        self.capacity.set_legend([
             draw_series(drawing, xs, result.series("squared_ratio"), "D²/M²", theme.colour(2), "circle", "dashed"),
             draw_series(drawing, xs, result.series("vc_estimate"), "h (heuristic)", theme.ink, "square"),
         ])  # fmt: skip
@@ -58,7 +58,7 @@ class SvmBoundsView(LabView):
             if math.isfinite(result.current):
                 plot.drawing.rule(theme.accent, x=result.current, dash="solid")
             ticks = xs[::2] if plot is self.errors else xs[2::4]
-            plot.set_ticks("bottom", [(math.log10(x), figure(x)) for x in ticks])
+            plot.set_ticks("bottom", [(math.log10(x), format_number(x)) for x in ticks])
             plot.fit(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
 
     def _adopt(self, x: float, _: float) -> None:
@@ -78,12 +78,12 @@ class SvmBoundsView(LabView):
             vacuous,
         ]
         if ends[0] <= result.current <= ends[1]:
-            keys.append(Key("In use", line=theme.accent, width=1.4))
+            keys.append(LegendEntry("In use", line=theme.accent, width=1.4))
         if (above := xs[most > _TOP]).size:
             arrow = Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
             drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.035)]), arrow)
-            keys.insert(4, Key("Off the scale", arrow))
-        self.errors.set_keys(keys)
+            keys.insert(4, LegendEntry("Off the scale", arrow))
+        self.errors.set_legend(keys)
 
     def _draw_ball(self, result: BoundsResult) -> None:
         theme, ball = self.theme, result.ball
@@ -93,14 +93,14 @@ class SvmBoundsView(LabView):
             self.underlay.line([ball.centre, ball.touching[0]], colour, 1.4, "dotted")
             self.underlay.markers([ball.centre], Marker("plus", 9, colour))
             self.overlay.text((ball.centre + ball.touching[0]) / 2, "R", colour, scale=1.3, bold=True, plate=True)
-            self.add_canvas_key(Key("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
+            self.add_canvas_legend_entry(LegendEntry("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
         for places, shape, edge, text in (
             (ball.touching, "square", colour, "On the sphere"),
             (result.missed, "diamond", theme.warning, "Leave-one-out error"),
         ):
             if len(places):
                 self.overlay.markers(places, Marker(shape, 18 if shape == "diamond" else 14, None, edge, 1.6))
-                self.add_canvas_key(Key(text, Marker(shape, 10, None, edge, 1.6)))
+                self.add_canvas_legend_entry(LegendEntry(text, Marker(shape, 10, None, edge, 1.6)))
 
 
 VIEW = SvmBoundsView

@@ -5,22 +5,24 @@ from typing import Any
 import numpy as np
 
 from ...plots.drawing import Drawing
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...theme import mixed
 
 
-def draw_series(drawing: Drawing, xs: Any, ys: Any, text: str, colour: str, shape: str, dash: str = "solid") -> Key:
+def draw_series(
+    drawing: Drawing, xs: Any, ys: Any, text: str, colour: str, shape: str, dash: str = "solid"
+) -> LegendEntry:
     """Values that are not finite leave a gap."""
     places, marker = np.column_stack([xs, np.where(np.isfinite(ys), ys, np.nan)]), Marker(shape, 6.5, colour)
     drawing.line(places, colour, 2.0, dash)
     drawing.markers(places, marker)
-    return Key(text, marker, colour, dash)
+    return LegendEntry(text, marker, colour, dash)
 
 
-def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> Key:
+def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> LegendEntry:
     """Hatch the risks above 1."""
     theme = drawing.theme
     drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.45, hatched=True, fit=False)
     drawing.rule(theme.muted, y=1.0)
-    return Key("Vacuous", patch=mixed(theme.paper, theme.muted, 0.8), hatched=True)
+    return LegendEntry("Vacuous", patch=mixed(theme.paper, theme.muted, 0.8), hatched=True)

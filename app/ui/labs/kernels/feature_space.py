@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from ....engine.base.arrays import Floats
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.kernels.feature_space import PARABOLOID, QUADRATIC, FeatureSpaceResult
-from ....engine.scene.field import View, segments
+from ....engine.scene.field import Viewport, segments
 from ...plots.drawing import point_size
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...theme import mixed
 from ...widgets import plain_label, small_button
 from ..view import LabView
@@ -57,9 +57,9 @@ class FeatureSpaceView(LabView):
         theme, drawing = self.theme, self.space.drawing
         camera = Camera(self.options["turn"], self.options["tilt"])
         self._draw_floor(result, camera)
-        keys = [Key("The canvas", line=self._wire, width=1.0)]
+        keys = [LegendEntry("The canvas", line=self._wire, width=1.0)]
         if len(result.boundary.flat):
-            keys.append(Key("Boundary", line=theme.ink, width=2.4))
+            keys.append(LegendEntry("Boundary", line=theme.ink, width=2.4))
         # On the way up the points are not yet in feature space, so no plane belongs among them.
         plane = result.plane if result.lift == 1 else None
         if plane is not None:
@@ -71,18 +71,18 @@ class FeatureSpaceView(LabView):
             outline = camera.screen(cross_section(*plane))
             drawing.fill(outline, theme.colour(2), 0.27)
             drawing.line(outline, theme.colour(2), 1.6)
-            keys.append(Key("Plane f = 0", patch=mixed(theme.paper, theme.colour(2), 0.35)))
+            keys.append(LegendEntry("Plane f = 0", patch=mixed(theme.paper, theme.colour(2), 0.35)))
             if levels:
-                keys.append(Key("f = ±1", line=theme.muted, dash="dashed", width=1.1))
+                keys.append(LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.1))
         drawing.line(camera.screen(result.boundary.at(result.lift)), theme.ink, 2.4)
         self._draw_side(result, camera, plane, False)
         if 0 < result.support.sum() <= _MOST_RINGS:
-            keys.append(Key("Support vector", ring(theme)))
+            keys.append(LegendEntry("Support vector", ring(theme)))
         self._draw_names(result, camera)
         self._draw_pointed(result, camera)
-        self.space.set_keys(keys, "Exact" if result.space.share is None else "Projection")
+        self.space.set_legend(keys, "Exact" if result.space.share is None else "Projection")
         across, up = camera.reach
-        self.space.show_view(View(-across, across, -up, up))
+        self.space.show_view(Viewport(-across, across, -up, up))
 
     @property
     def _wire(self) -> str:
@@ -160,7 +160,7 @@ class FeatureSpaceView(LabView):
             drawing.markers(ends[1], ring(self.theme, 24))
             if result.lift == 1:
                 named = zip(result.space.names, result.space.coordinates[index], strict=True)
-                numbers = ", ".join(figure(value, 3) for name, value in named if name)
+                numbers = ", ".join(format_number(value, 3) for name, value in named if name)
                 units = "" if result.settings.scale == "none" else " after scaling"
                 drawing.text(ends[1], f"({numbers}){units}", anchor=(0.5, 1.8), plate=True)
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....engine.base.errors import SvmLabError
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.kernels.parser import free_parameters, parse_kernel
 from ....engine.labs.kernels.kernel_builder import LAB, BuilderResult
 from ....engine.labs.kernels.kernel_rules import RULES
@@ -14,10 +14,10 @@ from ....engine.labs.kernels.kernel_space import Objection
 from ....engine.scene.field import segments
 from ...formulas.formula import Formula
 from ...panels.controls import TextControl
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
-from ...widgets import Choice, explain, plain_label, small_button
+from ...widgets import ComboBox, plain_label, set_help, small_button
 from ..view import LabView
 from .shared import draw_field, draw_gram, in_figure, row_of
 
@@ -35,14 +35,14 @@ class BuilderView(LabView):
     name = "kernel-builder"
 
     def build(self) -> None:
-        self.examples, self.steps = Choice(), Choice()
+        self.examples, self.steps = ComboBox(), ComboBox()
         for box, rules, title, about in (
             (self.examples, _EXAMPLES, "Examples", "An example of each rule, and two that are not kernels."),
             (self.steps, _STEPS, "Build on it by a rule", "Apply a rule to the kernel below, then edit the result."),
         ):
             box.setPlaceholderText(title)
             box.addItems([rule.title for rule in rules])
-            explain(box, title, about)
+            set_help(box, title, about)
         self.examples.activated.connect(lambda index: self._write(_EXAMPLES[index].example))
         self.steps.activated.connect(self._build_on)
         self.adopt = small_button("Use in the workbench", "Train the workbench's model with it.", self._adopt)
@@ -115,17 +115,19 @@ class BuilderView(LabView):
 
     def _draw_canvas(self, result: BuilderResult) -> None:
         theme, witness = self.theme, result.spectrum.witness
-        self.add_canvas_key(draw_field(self.underlay, result.view, result.field, "K(a, ·)"))
+        self.add_canvas_legend_entry(draw_field(self.underlay, result.view, result.field, "K(a, ·)"))
         if len(result.circle):
             self.underlay.line(result.circle, theme.ink, 1.5, "dashed")
-            self.add_canvas_key(Key("As far from a as b", line=theme.ink, dash="dashed", width=1.5))
+            self.add_canvas_legend_entry(LegendEntry("As far from a as b", line=theme.ink, dash="dashed", width=1.5))
         if witness is not None:
             places = result.places[witness.rows]
             self.overlay.markers(places, self._alarm(22))
-            self.add_canvas_key(Key("Witness", self._alarm(13)))
+            self.add_canvas_legend_entry(LegendEntry("Witness", self._alarm(13)))
             if 1 < len(places) <= _MOST_WEIGHTS:
                 for place, weight in zip(places, witness.weights, strict=True):
-                    self.overlay.text(place, f"g = {figure(weight, 2)}", theme.warning, (0.5, -0.8), 1, True, True)
+                    self.overlay.text(
+                        place, f"g = {format_number(weight, 2)}", theme.warning, (0.5, -0.8), 1, True, True
+                    )
         for name, (x, y) in zip("ab", result.ends.tolist(), strict=True):
             self.overlay.markers((x, y), Marker("square", 20, theme.paper, theme.ink, 1.8))
             self.overlay.text((x, y), name, scale=1.15, bold=True)
@@ -136,7 +138,7 @@ class BuilderView(LabView):
 
     def _draw_matrix(self, result: BuilderResult) -> None:
         witness, size = result.spectrum.witness, len(result.labels)
-        self.gram.set_keys([draw_gram(self.gram, result.spectrum.gram, result.labels)])
+        self.gram.set_legend([draw_gram(self.gram, result.spectrum.gram, result.labels)])
         if witness is not None and len(witness.rows) <= _MOST_WEIGHTS:
             self.gram.drawing.markers([(j + 1, -i - 1) for i in witness.rows for j in witness.rows], self._alarm(11))
         ticks = sorted({1, *range(0, size, 10 * math.ceil(size / 50) if size > 12 else 2)} - {0})
@@ -157,8 +159,8 @@ class BuilderView(LabView):
             if chosen.any():
                 drawing.line(segments(tips[chosen] * (1, 0), tips[chosen]), marker.fill or theme.ink, 1.0)
                 drawing.markers(tips[chosen], marker)
-                keys.append(Key(f"{name}: {chosen.sum()}", marker))
-        self.spectrum.set_keys(keys)
+                keys.append(LegendEntry(f"{name}: {chosen.sum()}", marker))
+        self.spectrum.set_legend(keys)
         self.spectrum.set_ticks("left", ticks)
         self.spectrum.fit(y=(min(heights.min(), -2.5) - 0.8, max(heights.max(), 2.5) + 0.8))
 

@@ -10,7 +10,7 @@ from ....engine.labs.kernels.kernel_comparison import Scatter
 from ....engine.labs.kernels.kernel_methods import MeansResult, NeighbourResult, PcaResult
 from ....engine.scene.field import segments
 from ...plots.drawing import point_size
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
@@ -65,38 +65,41 @@ class MethodsView(LabView):
             shading = draw_field(plot.drawing, scatter.view, side.field, f"PC {chosen}")
             plot.drawing.line(side.lines, theme.muted, 1.0)
             plot.drawing.classes(scatter.places, scatter.labels, self._size(scatter))
-            plot.set_keys([shading] if exists else [Key(f"has no component {chosen}")])
+            plot.set_legend([shading] if exists else [LegendEntry(f"has no component {chosen}")])
             chart.drawing.classes(side.embedding[:, [chosen - 1, other - 1]], scatter.labels, self._size(scatter))
             chart.set_labels(f"Component {chosen}", f"Component {other}")
-            chart.set_keys([], "Embedding")
+            chart.set_legend([], "Embedding")
             chart.fit()
         kernel = result.sides[1]
         draw_field(self.underlay, scatter.view, kernel.field, "")
         self.underlay.line(kernel.lines, theme.muted, 1.2)
-        self.add_canvas_key(Key(f"Contours of kernel PC {chosen}", line=theme.muted, width=1.2))
+        self.add_canvas_legend_entry(LegendEntry(f"Contours of kernel PC {chosen}", line=theme.muted, width=1.2))
 
     def _draw_neighbours(self, result: NeighbourResult) -> None:
         theme, scatter = self.theme, result.scatter
-        query, edge = Marker("star", 15, theme.paper, theme.ink, 1.5), Key("Boundary", line=theme.ink, width=1.4)
+        query, edge = (
+            Marker("star", 15, theme.paper, theme.ink, 1.5),
+            LegendEntry("Boundary", line=theme.ink, width=1.4),
+        )
         highest = max(float(side.errors.max()) for side in result.sides)
         for plot, chart, side, near in zip(self.maps, self.charts, result.sides, result.neighbours, strict=True):
             plot.drawing.regions(side.regions, 1.4)
             plot.drawing.classes(scatter.places, scatter.labels, self._size(scatter))
             plot.drawing.markers(scatter.places[near], ring(theme, 11))
             plot.drawing.markers(result.query, query)
-            plot.set_keys([edge, Key("Neighbour", ring(theme, 11))])
+            plot.set_legend([edge, LegendEntry("Neighbour", ring(theme, 11))])
             counts = np.arange(len(side.errors)) + 1
             self._draw_course(chart, np.column_stack([counts, 100 * side.errors]), result.count - 1)
             chart.set_labels("Neighbours k", "LOO error, %")
             chart.fit(y=(-0.05 * max(100 * highest, 5), max(110 * highest, 5)))
         self.underlay.regions(result.sides[1].regions, 1.4)
-        self.add_canvas_key(Key("Kernel k-NN", line=theme.ink, width=1.4))
+        self.add_canvas_legend_entry(LegendEntry("Kernel k-NN", line=theme.ink, width=1.4))
         ends = scatter.places[result.neighbours[1]]
         self.underlay.line(segments(ends, np.broadcast_to(result.query, ends.shape)), theme.accent, 1.6)
         self.overlay.markers(ends, ring(theme, 17))
         self.overlay.markers(result.query, query.zoomed(1.3))
-        self.add_canvas_key(Key("Query (drag it)", query.zoomed(0.75)))
-        self.add_canvas_key(Key("Its neighbours", line=theme.accent, width=1.6))
+        self.add_canvas_legend_entry(LegendEntry("Query (drag it)", query.zoomed(0.75)))
+        self.add_canvas_legend_entry(LegendEntry("Its neighbours", line=theme.accent, width=1.6))
         self.add_handle((result.query[0], result.query[1]), lambda x, y: self.pane.set_options(x=x, y=y))
 
     def _draw_means(self, result: MeansResult) -> None:
@@ -106,20 +109,20 @@ class MethodsView(LabView):
             plot.drawing.regions(side.regions, 1.4)
             plot.drawing.classes(scatter.places, result.first_colour + side.members, self._size(scatter))
             plot.drawing.markers(side.centres, centre)
-            keys = [Key("Cluster edge", line=theme.ink, width=1.4), Key("Centre", centre)]
-            plot.set_keys(keys[: 1 + bool(len(side.centres))])
+            keys = [LegendEntry("Cluster edge", line=theme.ink, width=1.4), LegendEntry("Centre", centre)]
+            plot.set_legend(keys[: 1 + bool(len(side.centres))])
             course = np.column_stack([np.arange(len(side.objectives)), side.objectives])
             self._draw_course(chart, course, min(result.step, len(course) - 1))
             chart.set_labels("Step", "Σ distance²")
             chart.fit()
         self.underlay.regions(result.sides[1].regions, 1.4)
-        self.add_canvas_key(Key("Edge of the kernel clusters", line=theme.ink, width=1.4))
+        self.add_canvas_legend_entry(LegendEntry("Edge of the kernel clusters", line=theme.ink, width=1.4))
 
     def _draw_course(self, chart: Plot, course: Floats, now: int) -> None:
         chart.drawing.line(course, self.theme.accent, 1.8)
         chart.drawing.markers(course[now], Marker("circle", 10, self.theme.accent, self.theme.paper))
         chart.set_ticks("bottom", [(x, f"{x:g}") for x in course[:: 1 + len(course) // 8, 0]])
-        chart.set_keys([], "")
+        chart.set_legend([], "")
 
 
 VIEW = MethodsView

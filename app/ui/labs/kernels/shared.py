@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ....engine.base.arrays import AnyArray, Floats, Ints
-from ....engine.base.formatting import figure
-from ....engine.scene.field import View
+from ....engine.base.formatting import format_number
+from ....engine.scene.field import Viewport
 from ...plots.drawing import Drawing, ramp
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...theme import Theme, mixed
@@ -36,7 +36,7 @@ def ring(theme: Theme, size: float = 13) -> Marker:
     return Marker("circle", size, None, theme.ink, 1.4)
 
 
-def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple[AnyArray, Key]:
+def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple[AnyArray, LegendEntry]:
     """Colours for signed values, with paper for zero and for no value; and their key."""
     values = np.where(np.isfinite(values), values, 0.0)
     reach = float(np.abs(values).max()) or 1.0
@@ -44,11 +44,13 @@ def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple
     table = np.concatenate([ramp(low, theme.paper, 128), ramp(theme.paper, high, 128)[1:]])
     colours = table[np.round(127 + 127 * (values / reach)).astype(np.int64)]
     if values.min() >= 0:
-        return colours, Key(name, bar=(theme.paper, high), ticks=("0", figure(reach, 2)))
-    return colours, Key(name, bar=(low, theme.paper, high), ticks=(figure(-reach, 2), "0", figure(reach, 2)))
+        return colours, LegendEntry(name, bar=(theme.paper, high), ticks=("0", format_number(reach, 2)))
+    return colours, LegendEntry(
+        name, bar=(low, theme.paper, high), ticks=(format_number(-reach, 2), "0", format_number(reach, 2))
+    )
 
 
-def draw_field(drawing: Drawing, view: View, values: Floats, name: str, depth: float = 0.55) -> Key:
+def draw_field(drawing: Drawing, view: Viewport, values: Floats, name: str, depth: float = 0.55) -> LegendEntry:
     """Shade by a function on a grid that runs from edge to edge of `view`."""
     colours, key = shades(drawing.theme, values, name, depth)
     across, up = (view.right - view.left) / (values.shape[1] - 1) / 2, (view.top - view.bottom) / (len(values) - 1) / 2
@@ -56,7 +58,7 @@ def draw_field(drawing: Drawing, view: View, values: Floats, name: str, depth: f
     return key
 
 
-def draw_gram(plot: Plot, gram: Floats, labels: Ints) -> Key:
+def draw_gram(plot: Plot, gram: Floats, labels: Ints) -> LegendEntry:
     """Cell (i, j), counted from 1, lies at (j, -i). Strips along two edges give the classes."""
     size, (colours, key) = len(gram), shades(plot.theme, gram, "K")
     strip, end = 0.035 * size, size + 0.5

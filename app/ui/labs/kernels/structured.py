@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.kernels.kernel_space import Objection
 from ....engine.labs.kernels.structure_kinds import KINDS
 from ....engine.labs.kernels.structured import LAB, StructuredResult
 from ....engine.scene.field import segments
 from ...panels.controls import Form, control_for
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
 from ...theme import mixed
-from ...widgets import explain, plain_label, small_button
+from ...widgets import plain_label, set_help, small_button
 from ..view import LabView
 from .shared import draw_gram, in_figure, ring, row_of
 
@@ -42,7 +42,7 @@ class StructuredView(LabView):
         self.items.setTabChangesFocus(True)
         self.items.textChanged.connect(self._typed)
         self.query.textEdited.connect(partial(self._set, "query"))
-        explain(self.query, "New item", _PARAMETERS["query"].help)
+        set_help(self.query, "New item", _PARAMETERS["query"].help)
         self.restore = small_button(
             "Example list", "Put the example back. Undo in the list reverses it.", self._restore
         )
@@ -101,7 +101,7 @@ class StructuredView(LabView):
         for name, control in self.form.controls.items():
             control.show_value(options[name])
         self.form.show_rows({name for name, owner in (("length", "strings"), ("rounds", "graphs")) if owner != kind})
-        explain(self.items, "Items", _PARAMETERS[kind].help)
+        set_help(self.items, "Items", _PARAMETERS[kind].help)
         if self.items.toPlainText() != options[kind]:
             self._loading = True
             self.items.setPlainText(options[kind])
@@ -136,7 +136,7 @@ class StructuredView(LabView):
     def _draw_gram(self, result: StructuredResult) -> None:
         size = len(result.texts)
         title = "Normalised Gram matrix" if result.normalised else "Gram matrix"
-        self.gram.set_keys([draw_gram(self.gram, result.gram, result.labels)], title)
+        self.gram.set_legend([draw_gram(self.gram, result.gram, result.labels)], title)
         numbers = range(1, size + 1, 1 + (size - 1) // _MOST_NAMED)
         if self.theme.zoom == 1:
             ticks = [(-float(n), f"{_short(result.texts[n - 1], 18)}  {n}") for n in numbers]
@@ -159,13 +159,13 @@ class StructuredView(LabView):
         if self._pointed is not None and self._pointed < len(places):
             words = f"{self._pointed + 1}  {_short(result.texts[self._pointed], 40)}"
             drawing.text(places[self._pointed], words, anchor=(0.5, 1.6), bold=True, plate=True)
-        keys = [Key(_short(name, 14), class_marker(theme, index)) for index, name in enumerate(result.classes)]
+        keys = [LegendEntry(_short(name, 14), class_marker(theme, index)) for index, name in enumerate(result.classes)]
         keys += [
-            Key("New", star.zoomed(0.7)),
-            Key("Support vector", ring(theme)),
-            Key("Boundary", line=theme.ink, width=1.4),
+            LegendEntry("New", star.zoomed(0.7)),
+            LegendEntry("Support vector", ring(theme)),
+            LegendEntry("Boundary", line=theme.ink, width=1.4),
         ]
-        self.embedding.set_keys([*keys, Key("Margins", line=theme.muted, dash="dashed", width=1.4)])
+        self.embedding.set_legend([*keys, LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4)])
         reach = 1.15 * max(float(np.abs(result.embedding[:, 0]).max()), 1.1)
         low, high = result.embedding[:, 1].min(), result.embedding[:, 1].max()
         room = 0.1 * (high - low) or 1.0
@@ -185,8 +185,8 @@ class StructuredView(LabView):
             else:
                 drawing.markers(place, Marker("circle", 14 if small else 25, shade, theme.muted))
             drawing.text(place, name, scale=0.85 if small else 1.2, bold=not small)
-        self.picture.set_keys([
-            Key(f"Pulls to {_short(name, 10)}", patch=mixed(theme.paper, theme.colour(index), 0.6))
+        self.picture.set_legend([
+            LegendEntry(f"Pulls to {_short(name, 10)}", patch=mixed(theme.paper, theme.colour(index), 0.6))
             for index, name in enumerate(result.classes)
         ])  # fmt: skip
         if len(places):
@@ -207,7 +207,7 @@ class StructuredView(LabView):
         for row, (_, size) in enumerate(bars):
             corners = [(0, -row - 0.36), (size, -row - 0.36), (size, -row + 0.36), (0, -row + 0.36)]
             drawing.fill(corners, theme.colour(int(size > 0)), 1.0)
-            drawing.text((0, -row), figure(round(size, 9), 2), anchor=(float(size > 0), 0.5), scale=0.92)
+            drawing.text((0, -row), format_number(round(size, 9), 2), anchor=(float(size > 0), 0.5), scale=0.92)
         reach = 1.1 * max(abs(size) for _, size in bars) or 1.0
         self.bars.set_ticks("left", [(-row, name) for row, (name, _) in enumerate(bars)])
         self.bars.set_labels(f"Contribution to f (positive: {_short(result.classes[1], 10)})", "")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....engine.labs.machines.calibration import CalibrationResult
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ..view import LabView
 
@@ -29,21 +29,23 @@ class CalibrationView(LabView):
         # Points are spread out a little above 1 and below 0, so that they can be counted.
         spread = 0.03 + 0.08 * (np.arange(len(result.scores)) * 0.618 % 1)
         heights = np.where(result.positive, 1 + spread, -spread)
-        keys = [Key("Sigmoid", line=theme.ink, width=2.4)]
+        keys = [LegendEntry("Sigmoid", line=theme.ink, width=2.4)]
         for level in (0.0, 1.0):
             drawing.rule(theme.line, y=level, dash="solid")
         drawing.rule(theme.muted, x=0.0)
         if result.true_chances is not None:
             truth = Marker("diamond", 5, None, theme.colour(2))
             drawing.markers(np.column_stack([scores, result.true_chances])[inside], truth)
-            keys.append(Key("True posterior", truth))
+            keys.append(LegendEntry("True posterior", truth))
         drawing.line(result.curve, theme.ink, 2.4)
         drawing.classes(np.column_stack([scores, heights]), np.array(result.pair)[result.positive * 1], 6)
-        keys += [Key(name, class_marker(theme, label)) for name, label in zip(result.names, result.pair, strict=True)]
+        keys += [
+            LegendEntry(name, class_marker(theme, label)) for name, label in zip(result.names, result.pair, strict=True)
+        ]
         given = f" | {result.names[0]} or {result.names[1]}" if result.several else ""
         note = " (zoomed in)" if result.zoomed else "" if inside.all() else f" ({np.count_nonzero(~inside):,} clipped)"
         self.sigmoid.set_labels(f"Held-out f{note}", f"P({result.names[1]}{given})")
-        self.sigmoid.set_keys(keys, "Platt's fit")
+        self.sigmoid.set_legend(keys, "Platt's fit")
         self.sigmoid.set_ticks("left", [(tick / 5, f"{tick / 5:g}") for tick in range(6)])
         room = 0.04 * (high - low)
         self.sigmoid.fit((low - room, high + room), (-0.14, 1.14))
@@ -56,8 +58,11 @@ class CalibrationView(LabView):
         drawing.curve(bins.predicted, bins.observed, theme.accent, 1.8)
         marker = Marker("circle", 8, theme.accent, theme.paper)
         drawing.markers(np.column_stack([bins.predicted, bins.observed]), marker)
-        keys = [Key("Perfect", line=theme.muted, dash="dashed", width=1.3), Key("Bins ± 2 standard errors", marker)]
-        self.reliability.set_keys(keys, "Test reliability" if result.tested else "Held-out reliability")
+        keys = [
+            LegendEntry("Perfect", line=theme.muted, dash="dashed", width=1.3),
+            LegendEntry("Bins ± 2 standard errors", marker),
+        ]
+        self.reliability.set_legend(keys, "Test reliability" if result.tested else "Held-out reliability")
         self.reliability.fit((-0.03, 1.03), (-0.03, 1.03))
 
 

@@ -5,16 +5,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.machines.multiclass import Ballot, MulticlassResult
 from ...plots.drawing import ramp
-from ...plots.legend import Key, readable_on
+from ...plots.legend import LegendEntry, readable_on
 from ...plots.markers import Marker, class_marker, sprite
 from ...plots.plot import Plot
-from ...plots.table import Cell, Cells
+from ...plots.table import Cell, ReadOnlyTable
 from ...store import CanvasStyle
 from ...theme import mixed
-from ...widgets import explain
+from ...widgets import set_help
 from ..view import LabView
 
 _MOST_LABELS = 12
@@ -31,7 +31,7 @@ class MulticlassView(LabView):
 
     def build(self) -> None:
         self._place: tuple[float, float] | None = None
-        self._cells, self.table = Cells(self), QTableView()
+        self._cells, self.table = ReadOnlyTable(self), QTableView()
         self.table.setModel(self._cells)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.verticalHeader().hide()
@@ -39,7 +39,7 @@ class MulticlassView(LabView):
         self.table.horizontalHeader().setMinimumSectionSize(round(30 * self.theme.zoom))
         self.table.setTabKeyNavigation(False)
         about = "Each row is a binary classifier: + and − are its two sides. Click one to see it alone."
-        explain(self.table, "Code matrix", about)
+        set_help(self.table, "Code matrix", about)
         self.table.pressed.connect(lambda index: self._pick(index.row()))
         self.table.activated.connect(lambda index: self._pick(index.row()) if not self.table.underMouse() else None)
         self.grid.addWidget(self.table, 0, 0, 1, 2)
@@ -65,7 +65,7 @@ class MulticlassView(LabView):
         names = [str(label) for label in result.model.classes]
         probe = Marker("plus", 13, self.theme.paper, self.theme.ink, 1.5)
         self.overlay.markers(ballot.place, probe)
-        self.add_canvas_key(Key("Probe", probe))
+        self.add_canvas_legend_entry(LegendEntry("Probe", probe))
         self._fill_table(result, ballot, labels, names)
         ticks = [
             (k, name if len(name) <= 40 // len(names) else name[: max(1, 40 // len(names) - 1)] + "…")
@@ -90,7 +90,7 @@ class MulticlassView(LabView):
                 return Cell(result.names[machine], back, Qt.AlignmentFlag.AlignLeft, row == chosen)
             if column > count:
                 figures = (result.support_vectors[machine], result.margins[machine], ballot.values[machine])
-                return Cell(figure(figures[column - count - 1], 3), back, Qt.AlignmentFlag.AlignRight)
+                return Cell(format_number(figures[column - count - 1], 3), back, Qt.AlignmentFlag.AlignRight)
             side = int(code[machine, column - 1])
             backed = bool(ballot.backing[machine, column - 1])
             shade = mixed(theme.paper, theme.colour(labels[column - 1]), 0.45) if backed else back
@@ -124,7 +124,7 @@ class MulticlassView(LabView):
             title = "The kernel has no value here"
         else:
             plot.drawing.text((winner, max(scores[winner], 0.0)), verdict, anchor=(0.5, 1), bold=True)
-        plot.set_keys([], title)
+        plot.set_legend([], title)
         plot.set_labels("Class", quantity)
         plot.set_ticks("bottom", ticks)
         plot.set_ticks("left", steps)

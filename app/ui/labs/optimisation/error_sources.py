@@ -7,7 +7,7 @@ import numpy as np
 
 from ....engine.labs.optimisation.error_sources import GRIDS, SOURCES, Curve, ErrorSourcesResult
 from ....engine.scene.field import segments
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
@@ -47,22 +47,22 @@ class ErrorSourcesView(LabView):
         for index, (name, plot) in enumerate(self.plots.items()):
             negative = self._draw_bands(plot, result.curves[name])
             self._draw_levels(plot, result.curves[name], result.chosen[name], result.least, top)
-            hatched = Key("Negative error", patch=self.theme.warning, hatched=True)
-            plot.set_keys([*self._keys(index), *([hatched] if negative else [])])
+            hatched = LegendEntry("Negative error", patch=self.theme.warning, hatched=True)
+            plot.set_legend([*self._keys(index), *([hatched] if negative else [])])
         self._draw_draws(result)
 
     def _choose(self, name: str, x: float, y: float) -> None:
         value = float(f"{np.clip(x, GRIDS[name][0], GRIDS[name][-1]):.2g}")
         self.pane.set_option(name, value if name == "lambda" else round(value))
 
-    def _keys(self, index: int) -> list[Key]:
+    def _keys(self, index: int) -> list[LegendEntry]:
         """The three plots share one legend, a part of it over each."""
         theme = self.theme
         patch = mixed(theme.paper, theme.colour(_COLOURS[index]), _OPACITIES[index])
-        line = Key(
+        line = LegendEntry(
             ("Ideal w", "Sample's optimum", "Iterate ± 1 s.d.")[index], line=theme.ink, dash=_DASHES[index], width=1.6
         )
-        return [Key(SOURCES[index].capitalize(), patch=patch), line]
+        return [LegendEntry(SOURCES[index].capitalize(), patch=patch), line]
 
     def _draw_bands(self, plot: Plot, curve: Curve) -> bool:
         """A negative error is hatched, and never has its source's colour. Returns whether there is one to see."""
@@ -105,7 +105,9 @@ class ErrorSourcesView(LabView):
             drawing.markers(np.column_stack([draws[:, k], row + scatter]), dot)
         drawing.rule(theme.muted, x=0.0, dash="solid")
         self.draws.set_ticks("left", [(3 - k, name.capitalize()) for k, name in enumerate((*SOURCES, "total"))])
-        self.draws.set_keys([Key("Mean", patch=mixed(theme.paper, theme.muted, _OPACITIES[-1])), Key("One draw", dot)])
+        self.draws.set_legend(
+            [LegendEntry("Mean", patch=mixed(theme.paper, theme.muted, _OPACITIES[-1])), LegendEntry("One draw", dot)]
+        )
         self.draws.fit(y=(-0.6, 3.6))
 
 

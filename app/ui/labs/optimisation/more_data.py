@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....engine.labs.optimisation.more_data import HORIZON, SIZES, MoreDataResult
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ..view import LabView
@@ -36,7 +36,10 @@ class MoreDataView(LabView):
         theme, drawing, reached = self.theme, self.work.drawing, np.isfinite(result.iterations)
         bottom = float(result.iterations[reached].min(initial=2000)) / 2.5
         measured, missed = Marker("circle", 10, theme.accent, theme.paper), Marker("cross", 9, None, theme.warning, 2)
-        keys = [Key("Measured", measured), Key("Theory's shape, fitted", line=theme.ink, dash="dashed", width=1.6)]
+        keys = [
+            LegendEntry("Measured", measured),
+            LegendEntry("Theory's shape, fitted", line=theme.ink, dash="dashed", width=1.6),
+        ]
         if (edge := result.bounded_up_to) is not None:
             corners = [(_LEFT, bottom), (edge, bottom), (edge, _TOP), (_LEFT, _TOP)]
             drawing.fill(corners, theme.warning, 0.1)
@@ -45,12 +48,12 @@ class MoreDataView(LabView):
             drawing.text(middle, "Data-bounded\nregime", theme.warning, scale=1.15, bold=True, plate=True)
         if not reached.all():
             drawing.markers(np.column_stack([result.sizes, np.full(len(reached), HORIZON)])[~reached], missed)
-            keys.append(Key(f"Not in {HORIZON:,}", missed))
+            keys.append(LegendEntry(f"Not in {HORIZON:,}", missed))
         drawing.line(result.fitted_curve(), theme.ink, 1.6, "dashed")
         points = np.column_stack([result.sizes, result.iterations])[reached]
         drawing.line(points, theme.accent, 2.2)
         drawing.markers(points, measured)
-        self.work.set_keys(keys)
+        self.work.set_legend(keys)
         self.work.fit((_LEFT, _RIGHT), (bottom, _TOP))
 
     def _draw_learning(self, result: MoreDataResult) -> None:
@@ -63,12 +66,12 @@ class MoreDataView(LabView):
                 drawing.markers(np.column_stack([result.pauses, curve])[::-12], marker)
                 if np.isfinite(arrival):
                     drawing.markers((arrival, result.target), Marker("circle", 11, None, theme.ink, 1.6))
-                keys.append(Key(f"{size:,.0f}", marker))
+                keys.append(LegendEntry(f"{size:,.0f}", marker))
         drawing.rule(theme.ink, y=result.target, dash="dashed")
         drawing.text((10, result.target), "Target", anchor=(0, 1), bold=True)
         drawing.rule(theme.muted, y=result.noise)
         drawing.text((10, result.noise), "Noise: no w does better", theme.muted, (0, 1))
-        self.learning.set_keys([*keys, Key("Arrival", Marker("circle", 11, None, theme.ink, 1.6))], "Points")
+        self.learning.set_legend([*keys, LegendEntry("Arrival", Marker("circle", 11, None, theme.ink, 1.6))], "Points")
         self.learning.fit((10, 1.2 * HORIZON), (0, 0.5 if max(result.target, result.noise + 0.1) > 0.33 else 0.36))
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from ....engine.base.formatting import duration
+from ....engine.base.formatting import format_duration
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS, SOLVER_TITLES
 from ....engine.labs.optimisation.solver_race import RATES, RaceResult, races_to_workbench_model
 from ....engine.labs.optimisation.timing import Sweep
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
@@ -74,7 +74,7 @@ class SolverRaceView(LabView):
                 plot.drawing.line(regions.boundary, self.theme.ink, 2.0)
             plot.drawing.line(snapshot.best, self.theme.ink, 1.3, "dotted")
             view = snapshot.view
-            plot.set_keys([Key(SOLVER_TITLES[name], self._marker(name, 10))], "")
+            plot.set_legend([LegendEntry(SOLVER_TITLES[name], self._marker(name, 10))], "")
             plot.show_view(view, snapshot.equal_axes)
             plot.drawing.text(
                 ((view.left + view.right) / 2, view.bottom),
@@ -98,11 +98,11 @@ class SolverRaceView(LabView):
                 plot.drawing.markers(points[-1:], self._marker(name, 9))
         self.excess.drawing.rule(theme.ink, y=result.accuracy)
         self.error.drawing.rule(theme.ink, y=result.best_error)
-        rates = [Key(RATES[name], line=self._colour(name), dash="dashed", width=1.4) for name in result.lanes]
-        self.excess.set_keys(rates, "Rates")
-        names = [Key(SOLVER_TITLES[name], self._marker(name)) for name in result.lanes]
-        self.error.set_keys([*names, Key("Optimum", line=theme.ink, dash="dotted", width=1.4)])
-        label = f"Seconds (now {duration(snapshot.now)})" if by_time else "Iterations t"
+        rates = [LegendEntry(RATES[name], line=self._colour(name), dash="dashed", width=1.4) for name in result.lanes]
+        self.excess.set_legend(rates, "Rates")
+        names = [LegendEntry(SOLVER_TITLES[name], self._marker(name)) for name in result.lanes]
+        self.error.set_legend([*names, LegendEntry("Optimum", line=theme.ink, dash="dotted", width=1.4)])
+        label = f"Seconds (now {format_duration(snapshot.now)})" if by_time else "Iterations t"
         self.excess.set_labels(label, "Suboptimality")
         self.error.set_labels(label, result.error_name)
 
@@ -129,21 +129,25 @@ class SolverRaceView(LabView):
                 drawing.curve(along, sweep.fitted(name, along), self._colour(name), 1.4, "dashed")
             drawing.curve(sweep.sizes, seconds, self._colour(name), 2.0)
             drawing.markers(np.column_stack([sweep.sizes, seconds]), self._marker(name, 9))
-            keys.append(Key(SOLVER_TITLES[name], self._marker(name, 9)))
-        keys.append(Key("Fitted", line=theme.muted, dash="dashed", width=1.4))
+            keys.append(LegendEntry(SOLVER_TITLES[name], self._marker(name, 9)))
+        keys.append(LegendEntry("Fitted", line=theme.muted, dash="dashed", width=1.4))
         if any(failed.any() for failed in sweep.timed_out.values()):
             for level, (name, failed) in enumerate(sweep.timed_out.items(), start=1):
                 # Each solver has a row of its own just over the limit, so that none hides another.
                 heights = np.full(np.count_nonzero(failed), sweep.time_limit * 1.35**level)
                 cross = Marker("cross", 8, None, self._colour(name), 2)
                 drawing.markers(np.column_stack([sweep.sizes[failed], heights]), cross)
-            keys.append(Key(f"Not in {duration(sweep.time_limit)}", Marker("cross", 8, None, theme.muted, 2)))
+            keys.append(
+                LegendEntry(f"Not in {format_duration(sweep.time_limit)}", Marker("cross", 8, None, theme.muted, 2))
+            )
         if size is not None:
             drawing.rule(theme.ink, x=size)
             keys.append(
-                Key("Break-even" if measured else "Break-even, extrapolated", line=theme.ink, dash="dotted", width=1.4)
+                LegendEntry(
+                    "Break-even" if measured else "Break-even, extrapolated", line=theme.ink, dash="dotted", width=1.4
+                )
             )
-        self.sweep.set_keys(keys)
+        self.sweep.set_legend(keys)
         self.sweep.fit(
             (float(sweep.sizes[0]) / 1.5, end),
             (None, None) if np.isfinite(list(sweep.seconds.values())).any() else (1e-4, 1),

@@ -6,7 +6,7 @@ from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
 from ....engine.labs.optimisation.solver_steps import StepsResult
 from ....engine.solvers import SOLVERS
 from ...plots.drawing import point_size
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
 from ...theme import mixed
@@ -63,13 +63,13 @@ class SolverStepsView(LabView):
     def _draw_boundaries(self, result: StepsResult) -> None:
         theme = self.theme
         self.underlay.regions(result.regions, 2.4)
-        self.add_canvas_key(Key("Answer" if result.finished else "Now", line=theme.ink, width=2.4))
-        self.add_canvas_key(Key("Margins", line=theme.muted, dash="dashed", width=1.4))
+        self.add_canvas_legend_entry(LegendEntry("Answer" if result.finished else "Now", line=theme.ink, width=2.4))
+        self.add_canvas_legend_entry(LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4))
         self.underlay.line(result.best, theme.colour(2), 2.4, "dotted")
-        self.add_canvas_key(Key("Optimum", line=theme.colour(2), dash="dotted", width=2.4))
+        self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=2.4))
         if result.move is not None:
             self.underlay.line(result.average, theme.colour(3), 2.4, "dashed")
-            self.add_canvas_key(Key("Average", line=theme.colour(3), dash="dashed", width=2.4))
+            self.add_canvas_legend_entry(LegendEntry("Average", line=theme.colour(3), dash="dashed", width=2.4))
 
     def _mark_points(self, result: StepsResult) -> None:
         theme, size = self.theme, point_size(len(result.places))
@@ -79,24 +79,26 @@ class SolverStepsView(LabView):
             self.overlay.markers(self.document.points, veil)
             self.overlay.classes(result.places, result.labels)
             for label in np.unique(result.labels).tolist():
-                self.add_canvas_key(Key(f"{result.classes[label]}, streamed", class_marker(theme, label)))
+                self.add_canvas_legend_entry(
+                    LegendEntry(f"{result.classes[label]}, streamed", class_marker(theme, label))
+                )
         if result.violators is not None:
             halo = mixed(theme.paper, theme.colour(6), 0.65)
             self.underlay.markers(result.violators, Marker("circle", 2.1 * size, halo))
-            self.add_canvas_key(Key("Violates KKT", Marker("circle", 13, halo)))
+            self.add_canvas_legend_entry(LegendEntry("Violates KKT", Marker("circle", 13, halo)))
         if result.shares is not None and len(result.shares):
             shares = result.shares[-1]
             grades = np.round(_RING_SIZES * np.sqrt(shares / (shares.max() or 1.0)))
             for grade in range(1, _RING_SIZES + 1):
                 ring = Marker("circle", size * (1.2 + 0.25 * grade), None, theme.ink, 0.4 + 0.2 * grade)
                 self.overlay.markers(result.places[grades == grade], ring)
-            self.add_canvas_key(Key("Size of α", Marker("circle", 13, None, theme.ink, 1.3)))
+            self.add_canvas_legend_entry(LegendEntry("Size of α", Marker("circle", 13, None, theme.ink, 1.3)))
         if len(result.chosen):
             if result.box is not None:
                 self.overlay.line(result.chosen, theme.accent, 1.6)
             self.overlay.markers(result.chosen, Marker("circle", 25, None, theme.accent, 3))
             title = "Drawn" if result.box is None else "The pair" if len(result.chosen) == 2 else "Moved"
-            self.add_canvas_key(Key(title, Marker("circle", 13, None, theme.accent, 2.4)))
+            self.add_canvas_legend_entry(LegendEntry(title, Marker("circle", 13, None, theme.accent, 2.4)))
         if len(result.chosen) <= _MOST_NAMED:
             for place, row in zip(result.chosen, result.chosen_rows, strict=True):
                 self.overlay.text(place, str(row + 1), theme.accent, (0.5, 1.8), 1.1, bold=True, plate=True)
@@ -123,9 +125,9 @@ class SolverStepsView(LabView):
             plot.drawing.curve(along, values, colour, 2.2, dash)
             shape = "triangle" if values[-1] > top else "down" if values[-1] < bottom else "circle"
             plot.drawing.markers((along[-1], np.clip(values[-1], bottom, top)), Marker(shape, 8, colour, theme.paper))
-            keys.append(Key(name, line=colour, dash=dash))
-        keys.append(Key("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
-        plot.set_keys(keys)
+            keys.append(LegendEntry(name, line=colour, dash=dash))
+        keys.append(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
+        plot.set_legend(keys)
         plot.set_labels("Iteration", "Objective of the average" if SOLVERS[result.solver].online else "Objective")
         last = float(steps[-1])
         if logarithmic:

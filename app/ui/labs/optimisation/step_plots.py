@@ -4,8 +4,8 @@ import numpy as np
 
 from ....engine.labs.optimisation.solver_steps import StepsResult
 from ....engine.labs.optimisation.step_explanations import Box, Move
-from ....engine.scene.field import View, joined
-from ...plots.legend import Key
+from ....engine.scene.field import Viewport, joined
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...plots.plot import Plot
 from ...theme import mixed
@@ -22,9 +22,9 @@ def draw_box(plot: Plot, box: Box) -> None:
     drawing.line(corners, theme.ink, 1.4)
     drawing.line(box.line, theme.muted, 1.6, "dashed")
     start, ideal = Marker("circle", 8, theme.ink), Marker("star", 11, theme.paper, theme.ink, 1.3)
-    keys = [Key("Σyα = 0" if paired else "Dual", line=theme.muted, dash="dashed", width=1.6)]
-    keys += [Key("Dual", line=faint, width=1.0)] if paired else []
-    keys.append(Key("Step", line=theme.accent, width=3))
+    keys = [LegendEntry("Σyα = 0" if paired else "Dual", line=theme.muted, dash="dashed", width=1.6)]
+    keys += [LegendEntry("Dual", line=faint, width=1.0)] if paired else []
+    keys.append(LegendEntry("Step", line=theme.accent, width=3))
     if box.clipped and np.isfinite(box.unclipped).all():
         drawing.line([box.after, box.unclipped], theme.warning, 2.4, "dotted")
     if box.clipped:
@@ -32,7 +32,7 @@ def draw_box(plot: Plot, box: Box) -> None:
     drawing.markers(box.unclipped, ideal)
     drawing.markers(box.before, start)
     drawing.arrow(box.before, box.after, theme.accent, 3)
-    plot.set_keys([*keys, Key("Unclipped best", ideal)], "")
+    plot.set_legend([*keys, LegendEntry("Unclipped best", ideal)], "")
     plot.set_labels(box.names[0], box.names[1] if paired else "Gain of the dual")
 
     # An alpha far under C gets a closer view, or its step would not show.
@@ -55,8 +55,8 @@ def draw_alphas(plot: Plot, result: StepsResult, names: list[str]) -> None:
     for bound in (0.0, 1.0):
         drawing.rule(theme.ink, y=bound, dash="dashed")
     drawing.classes(np.column_stack([np.full(len(result.labels), len(shares)), shares[-1]]), result.labels, 8)
-    keys = [Key(names[label], class_marker(theme, label)) for label in classes]
-    plot.set_keys([*keys, Key("Bounds", line=theme.ink, dash="dashed", width=1.4)], "Each point's α")
+    keys = [LegendEntry(names[label], class_marker(theme, label)) for label in classes]
+    plot.set_legend([*keys, LegendEntry("Bounds", line=theme.ink, dash="dashed", width=1.4)], "Each point's α")
     plot.set_labels("Iteration", "α / C")
     height = float(shares[-1].max())
     height = 1.0 if height > 0.1 else 2 * height or 1.0
@@ -66,15 +66,15 @@ def draw_alphas(plot: Plot, result: StepsResult, names: list[str]) -> None:
 def draw_move(plot: Plot, move: Move, result: StepsResult) -> None:
     theme, drawing = plot.theme, plot.drawing
     shrink, push, faint = theme.colour(3), theme.accent, mixed(theme.paper, theme.muted, 0.4)
-    keys = [Key("New w", line=theme.ink), Key("Old w", line=theme.muted, dash="dashed", width=1.4)]
-    keys += [Key("Shrink", line=shrink, width=4.5), Key("Push", line=push, width=2.6)]
+    keys = [LegendEntry("New w", line=theme.ink), LegendEntry("Old w", line=theme.muted, dash="dashed", width=1.4)]
+    keys += [LegendEntry("Shrink", line=shrink, width=4.5), LegendEntry("Push", line=push, width=2.6)]
     if move.own_axes:
         drawing.line(result.trail, faint, 1.0)
-        keys.append(Key("Path", line=faint, width=1.0))
+        keys.append(LegendEntry("Path", line=faint, width=1.0))
     if move.ball is not None:
         drawing.line(move.ball, theme.warning, 1.4, "dotted")
         drawing.arrow(move.pushed, move.after, theme.warning, 2.0)
-        keys.append(Key("Ball", line=theme.warning, dash="dotted", width=1.4))
+        keys.append(LegendEntry("Ball", line=theme.warning, dash="dotted", width=1.4))
     drawing.line([(0, 0), move.before], theme.muted, 1.4, "dashed")
     drawing.line([(0, 0), move.after], theme.ink, 1.8)
     drawing.markers(move.after, Marker("circle", 7, theme.ink))
@@ -84,14 +84,14 @@ def draw_move(plot: Plot, move: Move, result: StepsResult) -> None:
     if move.optimum is not None:
         star = Marker("star", 12, theme.colour(2), theme.paper)
         drawing.markers(move.optimum, star)
-        keys.append(Key("Optimum", star))
-    plot.set_keys(keys, "")
+        keys.append(LegendEntry("Optimum", star))
+    plot.set_legend(keys, "")
     if move.own_axes:
         plot.set_labels(*(f"{name} (scaled features)" if move.scaled else name for name in ("w₁", "w₂")))
     else:
         plot.set_labels("Along the old w", "Perpendicular to it, in feature space")
     x, y = ((move.before + move.pushed) / 2).tolist()
-    plot.show_view(View(x - move.reach, x + move.reach, y - move.reach, y + move.reach))
+    plot.show_view(Viewport(x - move.reach, x + move.reach, y - move.reach, y + move.reach))
 
 
 def draw_conditions(plot: Plot, result: StepsResult) -> None:
@@ -101,6 +101,6 @@ def draw_conditions(plot: Plot, result: StepsResult) -> None:
     left, right = float(margins.min(initial=0)) - 0.3, float(margins.max(initial=2)) + 0.3
     drawing.line([(left, 1), (1, 1), (1, 0), (right, 0)], theme.muted, 1.6, "dashed")
     drawing.classes(result.conditions, result.labels, 8)
-    plot.set_keys([Key("Where the KKT conditions hold", line=theme.muted, dash="dashed", width=1.6)], "")
+    plot.set_legend([LegendEntry("Where the KKT conditions hold", line=theme.muted, dash="dashed", width=1.6)], "")
     plot.set_labels("Margin y f", "α / C")
     plot.fit((left, right), (-0.06, 1.06 * float(shares.max(initial=1))))

@@ -1,9 +1,9 @@
 """The cloud of resampled weights, and the condition number and the cloud's size along λ."""
 
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.regularisation.ill_posed import IllPosedResult
-from ....engine.scene.field import View
-from ...plots.legend import Key
+from ....engine.scene.field import Viewport
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ...theme import mixed
@@ -38,18 +38,18 @@ class IllPosedView(LabView):
         own = Marker("diamond", 11, None, theme.ink, 1.6)
         drawing.rule(theme.line, x=0.0, dash="solid")
         drawing.rule(theme.line, y=0.0, dash="solid")
-        ridge = f"λ = {figure(result.lam, 3)}"
+        ridge = f"λ = {format_number(result.lam, 3)}"
         clouds = [(result.clouds[0], "λ = 0", loose), *[(result.clouds[1], ridge, tight)] * bool(result.lam)]
         clouds.append((result.centre, "All points", own))
         for points, _, marker in clouds:
             drawing.markers(points, marker)
         self.cloud.set_labels(*result.axis_names)
-        self.cloud.set_keys([Key(text, marker) for _, text, marker in clouds], "")
+        self.cloud.set_legend([LegendEntry(text, marker) for _, text, marker in clouds], "")
         self.spread.set_labels("λ", "Spread of scaled w" if result.scaled else "Spread of w")
         self.cloud.settle()
         shape = self.cloud.visible()
         if result.true_plane:
-            self.cloud.show_view(View.around(result.extent, shape.width, shape.height))
+            self.cloud.show_view(Viewport.around(result.extent, shape.width, shape.height))
         else:
             self.cloud.box.setAspectLocked(False)
             self.cloud.fit()
@@ -58,14 +58,14 @@ class IllPosedView(LabView):
             (self.condition, result.conditions, result.condition, "XᵀX + mλI"),
             (self.spread, result.spreads, result.spread, "Ridge"),
         ):
-            keys = [Key(name, line=theme.colour(2))]
+            keys = [LegendEntry(name, line=theme.colour(2))]
             if 0 < bare < float("inf"):
                 plot.drawing.curve(result.lambdas[[0, -1]], [bare, bare], theme.muted, 1.4, "dashed")
-                keys.append(Key("λ = 0", line=theme.muted, dash="dashed", width=1.4))
+                keys.append(LegendEntry("λ = 0", line=theme.muted, dash="dashed", width=1.4))
             plot.drawing.curve(result.lambdas, curve, theme.colour(2), 2.2)
             if result.lam:
                 plot.drawing.markers([(result.lam, now)], Marker("circle", 10, theme.ink, theme.paper))
-            plot.set_keys(keys)
+            plot.set_legend(keys)
             plot.fit()
 
         faint = mixed(theme.paper, theme.muted, 0.5 if result.lam else 0.9)
@@ -74,7 +74,7 @@ class IllPosedView(LabView):
             fits.append((result.fans[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
         for lines, text, colour, width, dash in (*fits, (result.line, f"All points, {ridge}", theme.ink, 2.4, "solid")):
             self.underlay.line(lines, colour, width, dash)
-            self.add_canvas_key(Key(text, line=colour, dash=dash, width=max(width, 1.5)))
+            self.add_canvas_legend_entry(LegendEntry(text, line=colour, dash=dash, width=max(width, 1.5)))
 
     def _pick(self, lam: float, _: float) -> None:
         if isinstance(result := self.pane.result, IllPosedResult):

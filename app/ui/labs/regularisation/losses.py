@@ -9,7 +9,7 @@ from ....engine.base.arrays import Floats
 from ....engine.labs.regularisation.losses import LossesResult, Rival
 from ....engine.losses import LOSSES
 from ...canvas.layers import draw_pulls
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ..common.model_drawing import draw_ground, draw_outline
@@ -44,7 +44,7 @@ class LossesView(LabView):
             draw(plot, rival, result)
         (self._draw_shares if page == "coefficients" else self._draw_all_curves)(result)
         self.overlay.markers(result.points[result.worst], self._mark(19))
-        self.add_canvas_key(Key(f"Worst fitted by the {result.rivals[0].machine}", self._mark(11)))
+        self.add_canvas_legend_entry(LegendEntry(f"Worst fitted by the {result.rivals[0].machine}", self._mark(11)))
 
     def _choose(self, name: str, *_: float) -> None:
         self.pane.store.set("Change Loss", loss=name)
@@ -82,7 +82,7 @@ class LossesView(LabView):
         key = draw_outline(plot.drawing, rival.sketch, _usage(rival), colour, dash)
         draw_pulls(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
         self._draw_points(plot, result.points, result)
-        plot.set_keys([key], rival.title)
+        plot.set_legend([key], rival.title)
         plot.show_view(result.view, result.equal_axes, crop=True)
 
     def _draw_curve(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
@@ -91,7 +91,7 @@ class LossesView(LabView):
         plot.drawing.line(rival.curve, colour, width, dash)
         self._draw_points(plot, np.column_stack([rival.places, rival.losses]), result)
         plot.set_labels(_place(result), "Loss")
-        plot.set_keys([Key("", line=colour, dash=dash)], rival.title)
+        plot.set_legend([LegendEntry("", line=colour, dash=dash)], rival.title)
         plot.fit()
 
     def _draw_coefficients(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
@@ -99,7 +99,7 @@ class LossesView(LabView):
         plot.drawing.line(rival.stems, self.theme.line, 1.2)
         self._draw_points(plot, np.column_stack([rival.places, rival.alphas]), result)
         plot.set_labels(_place(result), "α")
-        plot.set_keys([Key(_usage(rival))], rival.title)
+        plot.set_legend([LegendEntry(_usage(rival))], rival.title)
         plot.fit()
 
     def _draw_all_curves(self, result: LossesResult) -> None:
@@ -109,7 +109,7 @@ class LossesView(LabView):
             plot.drawing.line(rival.overview, *self._style(rival))
         plot.set_labels(_place(result), "Loss")
         plot.set_ticks("left", None)
-        plot.set_keys([], "All the losses")
+        plot.set_legend([], "All the losses")
         plot.fit(y=(None, None) if result.regression else (-0.15, 4.0))
 
     def _draw_shares(self, result: LossesResult) -> None:
@@ -121,7 +121,7 @@ class LossesView(LabView):
             plot.drawing.text((0, height), f"{rival.title} {share:.0f}%", anchor=(0, 0.5))
         plot.set_labels("% of Σ|α|", "")
         plot.set_ticks("left", [])
-        plot.set_keys([], "The marked point's share")
+        plot.set_legend([], "The marked point's share")
         plot.fit(x=(0, None))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....engine.base.arrays import Floats
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.regularisation.path import PathResult
 from ....engine.scene.field import joined
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
@@ -67,16 +67,18 @@ class PathView(LabView):
 
     def _draw_canvas(self, result: PathResult) -> None:
         compared = len(result.sketches) > 1
-        keys = draw_sketch(self.underlay, result.sketches[0], "L2" if compared else f"λ = {figure(result.lam, 3)}")
+        keys = draw_sketch(
+            self.underlay, result.sketches[0], "L2" if compared else f"λ = {format_number(result.lam, 3)}"
+        )
         ring = Marker("circle", 16, None, self.theme.ink, 1.2)
         if compared:
             keys.append(draw_outline(self.underlay, result.sketches[1], "L1", self.theme.colour(2), "dashed"))
             ring = Marker("circle", 18, None, self.theme.colour(2), 2.2)
         self.overlay.markers(result.used, ring)
         if result.page != "noise":
-            keys.append(Key("Used by L1" if compared else "Support vector", ring.zoomed(0.75)))
+            keys.append(LegendEntry("Used by L1" if compared else "Support vector", ring.zoomed(0.75)))
         for key in keys:
-            self.add_canvas_key(key)
+            self.add_canvas_legend_entry(key)
 
     def _draw_alphas(self, result: PathResult) -> None:
         path, theme = result.paths[0], self.theme
@@ -84,16 +86,16 @@ class PathView(LabView):
             colour = mixed(theme.paper, theme.colour(label), 0.75)
             self.first.drawing.line(_strands(path.lambdas, result.alphas[:, result.labels == label]), colour, 1.0)
         self.first.set_labels("λ", "α / C")
-        self.first.set_keys([], "Each point's α")
+        self.first.set_legend([], "Each point's α")
         keys = []
         for values, text, colour, dash in (
             (path.loss, "Training loss", theme.ink, "solid"),
             (path.lambdas * path.penalty, "λ‖w‖²", theme.colour(3), "dashed"),
         ):
             self.second.drawing.curve(path.lambdas, values, colour, 2.0, dash)
-            keys.append(Key(text, line=colour, dash=dash))
+            keys.append(LegendEntry(text, line=colour, dash=dash))
         self.second.set_labels("λ", "Value")
-        self.second.set_keys(keys, "")
+        self.second.set_legend(keys, "")
 
     def _draw_shrinkage(self, result: PathResult) -> None:
         theme, noisy = self.theme, result.page == "noise"
@@ -102,8 +104,8 @@ class PathView(LabView):
             values = path.coef if noisy else path.relative
             plot.drawing.line(_strands(path.lambdas, values[:, real:]), faint, 1.0)
             plot.drawing.line(_strands(path.lambdas, values[:, :real]), theme.colour(3), 2.6)
-            keys = [Key("Real", line=theme.colour(3), width=2.6)] * noisy
-            plot.set_keys([*keys, Key("Noise" if noisy else "A point", line=faint, width=1.0)], title)
+            keys = [LegendEntry("Real", line=theme.colour(3), width=2.6)] * noisy
+            plot.set_legend([*keys, LegendEntry("Noise" if noisy else "A point", line=faint, width=1.0)], title)
             plot.set_labels("λ", "Standardised weight" if noisy else "a / max |a|")
 
     def _draw_counts_and_errors(self, result: PathResult) -> None:
@@ -125,8 +127,8 @@ class PathView(LabView):
             for (name, values), (colour, dash) in zip(curves.items(), styles, strict=False):
                 plot.drawing.curve(first.lambdas, factor * values, colour, 2.0, dash)
                 plot.drawing.markers([(result.lam, factor * values[result.now])], Marker("circle", 7, colour))
-                keys += [Key(name, line=colour, dash=dash)] * bool(name)
-            plot.set_keys(keys + [Key("λ on show", line=theme.accent, width=1.4)] * (plot is self.count), "")
+                keys += [LegendEntry(name, line=colour, dash=dash)] * bool(name)
+            plot.set_legend(keys + [LegendEntry("λ on show", line=theme.accent, width=1.4)] * (plot is self.count), "")
         self.count.set_labels("λ", result.counted)
         judge = f"{result.judged_by or 'Training'} " if len(counts) > 1 else ""
         self.error.set_labels("λ", judge + kind if judge else kind[0].upper() + kind[1:])
@@ -134,21 +136,21 @@ class PathView(LabView):
     def _draw_frontier(self, result: PathResult) -> None:
         theme, plot, path = self.theme, self.frontier, result.paths[0]
         (penalty, loss), (right, top), drawing = result.corner, result.frontier_span, plot.drawing
-        keys = [Key("Frontier", line=theme.ink, width=2.6)]
+        keys = [LegendEntry("Frontier", line=theme.ink, width=2.6)]
         for edge, corner, text, colour, dash in (
             ([(penalty, 0), (penalty, top)], [(0, top), (0, 0)], "Budget on J", theme.colour(0), "dashed"),
             ([(0, loss), (right, loss)], [(right, 0), (0, 0)], "Budget on L", theme.colour(1), "dotted"),
         ):
             drawing.fill([*edge, *corner], colour, 0.1)
             drawing.line(edge, colour, 2.0, dash)
-            keys.append(Key(text, line=colour, dash=dash))
+            keys.append(LegendEntry(text, line=colour, dash=dash))
         drawing.line(result.tangent, theme.colour(2), 2.0)
         drawing.curve(path.penalty, path.loss, theme.ink, 2.6)
         drawing.markers(np.column_stack([path.penalty, path.loss]), Marker("circle", 6, theme.ink))
         drawing.markers([result.corner], Marker("circle", 14, theme.paper, theme.ink, 2.5))
         drawing.text((0.7 * right, 0.88 * top), "Models lie on or above the frontier", theme.muted)
         plot.set_labels(result.penalty_name, "Mean training loss L")
-        plot.set_keys([*keys, Key("Least L + λJ", line=theme.colour(2))])
+        plot.set_legend([*keys, LegendEntry("Least L + λJ", line=theme.colour(2))])
         plot.fit((0, right), (0, top))
 
 

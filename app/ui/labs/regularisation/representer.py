@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....engine.base.formatting import figure
+from ....engine.base.formatting import format_number
 from ....engine.labs.regularisation.representer import BumpsResult, NetworksResult, Term
-from ...plots.legend import Key
+from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
@@ -66,7 +66,7 @@ class RepresenterView(LabView):
         if term is not None:
             self._draw_section(result, term)
         else:
-            self.section.set_keys([], "f is the constant b")
+            self.section.set_legend([], "f is the constant b")
 
     def _leave(self) -> None:
         self._hover(None)
@@ -89,19 +89,21 @@ class RepresenterView(LabView):
         self.overlay.markers(result.places[: result.count], ring)
         waiting = Marker("square", 14, None, theme.muted, 1.0)
         self.overlay.markers(result.places[result.count :], waiting)
-        keys.append(Key("Added", ring.zoomed(0.75)))
-        keys += [Key("To come", waiting.zoomed(0.75))] * (result.count < len(result.coef))
+        keys.append(LegendEntry("Added", ring.zoomed(0.75)))
+        keys += [LegendEntry("To come", waiting.zoomed(0.75))] * (result.count < len(result.coef))
         if term is not None:
             self.overlay.markers(term.place, Marker("circle", 22, None, accent, 3.0))
             if term.regions is None:
                 self.underlay.curve(term.xs, term.own, accent, 2.0, "dashed")
-                keys.append(Key(f"Term {term.index + 1}", line=accent, dash="dashed"))
+                keys.append(LegendEntry(f"Term {term.index + 1}", line=accent, dash="dashed"))
             else:
                 self.underlay.line(term.regions.margins, accent, 2.0, "dashed")
                 self.underlay.rule(theme.line, y=float(term.place[1]), dash="solid")
-                keys.append(Key(f"|Term {term.index + 1}| = {figure(term.level, 3)}", line=accent, dash="dashed"))
+                keys.append(
+                    LegendEntry(f"|Term {term.index + 1}| = {format_number(term.level, 3)}", line=accent, dash="dashed")
+                )
         for key in keys:
-            self.add_canvas_key(key)
+            self.add_canvas_legend_entry(key)
 
     def _draw_section(self, result: BumpsResult, term: Term) -> None:
         theme, plot, faint = self.theme, self.section, mixed(self.theme.paper, self.theme.muted, 0.55)
@@ -112,13 +114,13 @@ class RepresenterView(LabView):
         plot.drawing.curve(term.xs, term.whole, theme.muted, 2.0, "dotted")
         plot.drawing.curve(term.xs, term.partial, theme.ink, 2.6)
         across, up = (self.document.features[axis].name for axis in self.document.axes)
-        section = f"{across}, along the line {up} = {figure(term.place[1], 3)}"
+        section = f"{across}, along the line {up} = {format_number(term.place[1], 3)}"
         plot.set_labels(across if term.regions is None else section, "f")
-        plot.set_keys([
-            Key(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
-            Key("Terms added", line=faint, width=1.0),
-            Key("Sum so far", line=theme.ink, width=2.6),
-            Key("All terms", line=theme.muted, dash="dotted"),
+        plot.set_legend([
+            LegendEntry(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
+            LegendEntry("Terms added", line=faint, width=1.0),
+            LegendEntry("Sum so far", line=theme.ink, width=2.6),
+            LegendEntry("All terms", line=theme.muted, dash="dotted"),
         ], "")  # fmt: skip
         plot.fit((result.view.left, result.view.right))
 
@@ -133,7 +135,7 @@ class RepresenterView(LabView):
                 colour = mixed(theme.paper, theme.colour(label), share)
                 plot.drawing.bars(numbers[chosen], result.coef[chosen], 0.6, colour)
         plot.drawing.rule(theme.muted, y=0.0, dash="solid")
-        plot.set_keys([], term.caption if term else "")
+        plot.set_legend([], term.caption if term else "")
         plot.set_ticks("bottom", [(n, str(n)) for n in numbers[:: 1 + len(numbers) // 12].tolist()])
         plot.fit((0.3, len(numbers) + 0.7))
 
@@ -142,20 +144,24 @@ class RepresenterView(LabView):
         names = [self.document.features[axis].name for axis in self.document.axes]
         for index, (network, fit, green) in enumerate(zip(result.networks, self.fits, self.greens, strict=True)):
             colour = (theme.ink, theme.colour(1), theme.colour(2))[index]
-            self.add_canvas_key(draw_outline(self.underlay, network.sketch, network.title, colour, _DASHES[index]))
+            self.add_canvas_legend_entry(
+                draw_outline(self.underlay, network.sketch, network.title, colour, _DASHES[index])
+            )
             used = Marker("circle", 5, theme.colour(0))
             fit.drawing.markers(result.points[~network.used], Marker("circle", 4, None, theme.muted))
             fit.drawing.markers(result.points[network.used], used)
             draw_ground(fit.drawing, network.sketch)
             draw_outline(fit.drawing, network.sketch, network.title, colour, "solid")
             fit.set_labels(*names)
-            fit.set_keys([], network.title)
+            fit.set_legend([], network.title)
             fit.fit((view.left, view.right), (view.bottom, view.top))
             green.drawing.rule(theme.muted, x=result.centre)
             green.drawing.line(network.green, colour, 2.2)
             green.set_labels(names[0], "G(x, xᵢ)")
-            green.set_keys([], network.green_title)
-            green.set_ticks("left", [(height, figure(height, 2)) for height in (0.0, np.nanmax(network.green[:, 1]))])
+            green.set_legend([], network.green_title)
+            green.set_ticks(
+                "left", [(height, format_number(height, 2)) for height in (0.0, np.nanmax(network.green[:, 1]))]
+            )
             green.fit((view.left, view.right))
 
 

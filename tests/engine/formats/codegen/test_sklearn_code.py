@@ -10,18 +10,18 @@ from consumers import AWKWARD, around, blobs, fit_of, live, with_text
 from support import case
 from svmlab.engine.data.scaling import Scaling
 from svmlab.engine.data.table import Column
-from svmlab.engine.data.training_set import Sample
+from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.formats.codegen.sklearn_code import sklearn_code
 from svmlab.engine.formats.points import write_points
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.svm.calibration import calibrating
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.svm.calibration import calibrate
 
 FROZEN = Scaling(np.array([3.0, -1.0]), np.array([2.0, 0.3]))
 EXACT = {
     **{kernel: (blobs(2), {"kernel": kernel, "coef0": 1}) for kernel in ("linear", "poly", "rbf", "laplacian")},
     "expression": (blobs(2), {"kernel": "0.5*rbf(gamma=2) + warp(linear, x1^2, sin(x2))", "scale": "standard"}),
     "regression": (blobs(0), {"task": "regress", "epsilon": 0.2, "C": 5, "scale": "minmax"}),
-    "frozen scaling": ((replace(Sample.of(*blobs(2), False), scaling=FROZEN),), {"scale": "standard"}),
+    "frozen scaling": ((replace(TrainingSet.of(*blobs(2), False), scaling=FROZEN),), {"scale": "standard"}),
     "constant feature": ((np.c_[blobs(2)[0], np.ones(60)], blobs(2)[1]), {"scale": "minmax", "kernel": "poly"}),
     "balanced": (blobs(3, rows=61), {"class_weight": "balanced"}),
     "weights": (blobs(2), {"class_weight": {0: 5}}),
@@ -33,7 +33,7 @@ EXACT = {
     "no bias, ovo": (blobs(3), {"kernel": "linear", "fit_intercept": False, "class_weight": {1: 4}}),
     "no bias, regression": (blobs(0), {"kernel": "linear", "fit_intercept": False, "task": "regress"}),
     "text": ((with_text(AWKWARD, AWKWARD, AWKWARD[1:]),), {"class_weight": {'"""': 2}}),
-    "unsorted classes": ((Sample(*blobs(4), ("d", "b", "a", "c")),), {"kernel": "linear"}),
+    "unsorted classes": ((TrainingSet(*blobs(4), ("d", "b", "a", "c")),), {"kernel": "linear"}),
     "offset_linear": (case("offset_linear"), {"kernel": "linear", "C": 10}),
     "offset_linear, rbf": (case("offset_linear"), {"gamma": 0.5, "C": 10}),
     "onnx_offset": (case("onnx_offset"), {"gamma": 1, "C": 10}),
@@ -84,7 +84,7 @@ def test_it_says_where_it_only_approximates(data, settings, reason, tmp_path):
 @pytest.mark.parametrize("strategy", ["ovo", "ecoc"])
 def test_probabilities_are_close_and_said_to_be(strategy, tmp_path):
     fit = fit_of(*blobs(3, rows=150), multiclass=strategy)
-    fit = replace(fit, model=finish(calibrating(fit)).model)
+    fit = replace(fit, model=run_to_completion(calibrate(fit)).model)
     code = sklearn_code(fit)
     assert "# Approximate: calibrated.predict_proba" in code
     theirs = run(code, tmp_path)["calibrated"].predict_proba(fit.sample.X)

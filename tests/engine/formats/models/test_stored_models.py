@@ -18,7 +18,7 @@ from support import TESTS
 from svmlab import SvmLabError
 from svmlab.engine.formats.models import load_model
 from svmlab.engine.formats.models.libsvm.sidecars import digest
-from svmlab.engine.svm.model import defined
+from svmlab.engine.svm.model import require_finite
 
 FROZEN = TESTS / "frozen" / "models"
 EXPECTED = json.loads((FROZEN / "expected.json").read_bytes())
@@ -75,7 +75,7 @@ def predicts_or_refuses(path):
     try:
         model = load_model(path)
         X = np.linspace(-1, 1, 3 * len(model.origin)).reshape(3, -1)
-        defined(model.values(X))
+        require_finite(model.values(X))
     except SvmLabError:
         return
     with np.errstate(all="ignore"):

@@ -17,10 +17,10 @@ from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
 from svmlab.engine.labs.capacity.error_bounds import bounding, leaving_one_out, slacks_of
 from svmlab.engine.labs.capacity.model_selection import COSTS
-from svmlab.engine.labs.capacity.risk_samples import Source
+from svmlab.engine.labs.capacity.risk_samples import RiskSampler
 from svmlab.engine.labs.capacity.vc_theory import confidence, enclosing, gap_tolerant_vc, polynomial_vc
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
 from svmlab.engine.svm.train import train
 from svmlab.engine.svm.validation import assign_folds
 from worked_examples import SEVEN_POINTS_HARD
@@ -35,12 +35,12 @@ def working(name, document, memory=None, **options):
 
 
 def run(name, document, memory=None, **options):
-    return finish(working(name, document, memory, **options))
+    return run_to_completion(working(name, document, memory, **options))
 
 
 def assess(document):
     fit = train(document.sample, document.settings)
-    return finish(bounding(fit)), finish(leaving_one_out(fit))
+    return run_to_completion(bounding(fit)), run_to_completion(leaving_one_out(fit))
 
 
 @pytest.mark.parametrize("name", CAPACITY)
@@ -71,7 +71,7 @@ def test_the_sphere_is_the_one_that_slsqp_finds(seed):
     points = np.random.default_rng(seed).normal(size=(30, 2 + seed)).round(seed)
     holds_all = {"type": "ineq", "fun": lambda v: v[0] - np.square(points - v[1:]).sum(axis=1)}
     reference = minimize(lambda v: v[0], [50, *points[0]], constraints=holds_all, tol=1e-10)
-    sphere = finish(enclosing(points @ points.T))
+    sphere = run_to_completion(enclosing(points @ points.T))
     assert sphere.radius**2 == pytest.approx(reference.x[0], rel=1e-6)
     assert sphere.weights @ points == pytest.approx(reference.x[1:], abs=1e-4)
 
@@ -126,7 +126,7 @@ def test_resampled_risks_scatter_binomially_and_refits_are_optimistic():
 
 def test_without_a_generator_the_judges_are_never_trained_on():
     document = replace(from_example("moons", 60), origin=None)
-    source = Source(document)
+    source = RiskSampler(document)
     assert len(np.unique(np.vstack([source.training(500).X, source.judges.X]), axis=0)) == 60
     result = run("risk-bound", document, N=500)
     assert (result.size, result.judged_on) == (40, "20 held-out points")
@@ -149,7 +149,7 @@ def test_the_radius_margin_bound_holds_for_its_machine(C):
     ridged, labels = document.points @ document.points.T + np.eye(40) / C, document.labels
     reference, bound = SVC(kernel="precomputed", C=1e9, tol=1e-8), assess(document)[0].radius_margin
     alphas = np.abs(reference.fit(ridged, labels).dual_coef_).sum()
-    assert bound == pytest.approx(4 * finish(enclosing(ridged)).radius ** 2 * alphas, rel=1e-4)
+    assert bound == pytest.approx(4 * run_to_completion(enclosing(ridged)).radius ** 2 * alphas, rel=1e-4)
     assert np.count_nonzero(cross_val_predict(reference, ridged, labels, cv=LeaveOneOut()) != labels) <= bound
 
 
@@ -214,8 +214,8 @@ def readings(result):
 def test_the_arrow_w_grows_as_the_margin_narrows():
     for gap in (4, 2, 1):
         document = from_points([(0, 0), (0, 2), (gap, 0), (gap, 2)], [0, 0, 1, 1], hard_margin=True)
-        given = LabInput(document, LABS["margin"].options({}), View(-2, 6, -2, 4))
-        tail, head, label = finish(LABS["margin"].compute(given)).optimum.arrow
+        given = LabInput(document, LABS["margin"].options({}), Viewport(-2, 6, -2, 4))
+        tail, head, label = run_to_completion(LABS["margin"].compute(given)).optimum.arrow
         assert (tail[0], label) == (pytest.approx(gap / 2), "w")
         assert head - tail == pytest.approx([2 / gap, 0])
 

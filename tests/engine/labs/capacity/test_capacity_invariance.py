@@ -11,10 +11,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.labs import LABS, computing
+from svmlab.engine.labs import LABS, run_lab
 from svmlab.engine.labs.capacity.model_selection import COSTS
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
 from worked_examples import WORKED_EXAMPLES, random_change_of_coordinates, shifted_and_scaled
 
 SEEDS = range(2)
@@ -22,11 +22,11 @@ COUNTS = ("vc_estimate", "training_errors", "support_vectors", "leave_one_out_er
 
 
 def view_of(document):
-    return View.around(document.points, 200, 200)
+    return Viewport.around(document.points, 200, 200)
 
 
 def run(name, document, **options):
-    return finish(computing(name, document, LABS[name].options(options), view_of(document)))
+    return run_to_completion(run_lab(name, document, LABS[name].options(options), view_of(document)))
 
 
 def example(name, size, noise, seed, **settings):

@@ -13,14 +13,14 @@ from svmlab.engine.document.create import from_points
 from svmlab.engine.labs import LabInput, UnsuitablePoints
 from svmlab.engine.labs.capacity.labellings import Verdict
 from svmlab.engine.labs.capacity.shattering import LAB, PRESETS
-from svmlab.engine.runtime.work import finish
+from svmlab.engine.runtime.work import run_to_completion
 
 TRIANGLE = np.array([(0, 0), (1, 0), (0, 1)])
 
 
 def shatter(points, settings=None, **options):
     document = from_points(points, np.zeros(len(points)), **(settings or {"kernel": "linear"}))
-    return finish(LAB.compute(LabInput(document, LAB.options(options))))
+    return run_to_completion(LAB.compute(LabInput(document, LAB.options(options))))
 
 
 def separable(points, settings=None, **options):

@@ -5,20 +5,20 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.labs import LABS, computing
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.field import View
-from svmlab.engine.svm.calibration import calibrating
+from svmlab.engine.labs import LABS, run_lab
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
+from svmlab.engine.svm.calibration import calibrate
 from svmlab.engine.svm.train import train
 
 
 def run(name, document, view=None):
-    return finish(computing(name, document, LABS[name].options({}), view or View()))
+    return run_to_completion(run_lab(name, document, LABS[name].options({}), view or Viewport()))
 
 
 def test_calibration_scores_agree_with_scikit_learn():
     document = from_example("overlap", 200)
-    model = finish(calibrating(train(document.sample, document.settings))).model
+    model = run_to_completion(calibrate(train(document.sample, document.settings))).model
     test = document.test_sample()
     chances, result = model.probabilities(model.values(test.X))[:, 1], run("calibration", document)
     assert result.brier == pytest.approx(metrics.brier_score_loss(test.y, chances), rel=1e-5)
@@ -47,7 +47,7 @@ def test_the_example_has_a_triangle_of_ties_whose_area_ignores_the_zoom():
     triangle = abs(np.linalg.det(corners / corners[:, 2:])) / 2
     share = triangle / np.ptp(document.points, axis=0).prod()
     assert share > 0.05
-    for view in (View(), View(-0.1, 0.1, -0.1, 0.1), View(-90, 90, -90, 90)):
+    for view in (Viewport(), Viewport(-0.1, 0.1, -0.1, 0.1), Viewport(-90, 90, -90, 90)):
         assert run("multiclass", document, view).undecided_share == pytest.approx(share, abs=5e-4)
 
 

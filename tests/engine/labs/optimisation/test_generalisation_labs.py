@@ -11,12 +11,14 @@ from svmlab.engine.labs import LABS, LabInput
 from svmlab.engine.labs.optimisation import error_sources, more_data
 from svmlab.engine.labs.optimisation.error_sources import SOURCES, expected_loss
 from svmlab.engine.labs.optimisation.more_data import MoreDataResult, fit_shape, settling_time
-from svmlab.engine.runtime.work import finish
+from svmlab.engine.runtime.work import run_to_completion
 
 
 def run(name, memory=None, **options):
     lab = LABS[name]
-    return finish(lab.compute(LabInput(from_points(), lab.options(options), memory={} if memory is None else memory)))
+    return run_to_completion(
+        lab.compute(LabInput(from_points(), lab.options(options), memory={} if memory is None else memory))
+    )
 
 
 @pytest.fixture(scope="module")
@@ -67,9 +69,9 @@ def test_each_error_answers_to_its_own_setting(errors):
 @pytest.mark.parametrize("seed", [5, 6])
 def test_more_data_takes_fewer_iterations(seed):
     sizes, pauses = np.array([100, 300, 1000, 10_000]), np.array(more_data.checkpoints(), dtype=float)
-    measured = np.array([finish(more_data.learning(size, 20, 0.05, seed)) for size in sizes])
+    measured = np.array([run_to_completion(more_data.learning(size, 20, 0.05, seed)) for size in sizes])
     never, few, some, many = MoreDataResult(sizes, pauses, measured, 0.12, 0.05).iterations
-    assert never == np.inf and finish(more_data.limiting_error(100, 20, 0.05, seed)) > 0.12
+    assert never == np.inf and run_to_completion(more_data.limiting_error(100, 20, 0.05, seed)) > 0.12
     assert 3000 < few < 12_000 and 700 < some < 1500 and 400 < many < 750
 
 

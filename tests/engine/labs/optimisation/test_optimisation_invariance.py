@@ -12,11 +12,11 @@ from pytest import approx
 from svmlab import SvmLabError
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, LabInput
-from svmlab.engine.labs.lab import plain
+from svmlab.engine.labs.lab import to_builtins
 from svmlab.engine.labs.optimisation import more_data, solver_race, timing
 from svmlab.engine.labs.optimisation.error_sources import Curve
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
 from worked_examples import (
     SEVEN_POINTS_SOFT,
     WORKED_EXAMPLES,
@@ -29,7 +29,7 @@ worked = pytest.mark.parametrize("example", WORKED_EXAMPLES, ids=lambda example:
 
 def run(name, document, **options):
     lab = LABS[name]
-    return finish(lab.compute(LabInput(document, lab.options(options), View.around(document.points))))
+    return run_to_completion(lab.compute(LabInput(document, lab.options(options), Viewport.around(document.points))))
 
 
 def soft(example, **changes):
@@ -167,7 +167,7 @@ def test_labs_with_their_own_points_ignore_the_canvas(monkeypatch):
         monkeypatch.setattr(more_data, name, value)
     documents = pair_of_documents("linear", 5)[:2]
     for lab, options in (("error-sources", {"draws": 2, "dimension": 2}), ("more-data", {})):
-        before, after = (plain(run(lab, document, **options).numbers()) for document in documents)
+        before, after = (to_builtins(run(lab, document, **options).numbers()) for document in documents)
         assert before == after
 
 

@@ -13,7 +13,7 @@ from svmlab.engine.labs.optimisation import timing
 from svmlab.engine.labs.optimisation.objective import Objective, more_points
 from svmlab.engine.labs.optimisation.solver_race import rate_guide, verdict
 from svmlab.engine.labs.optimisation.timing import Sweep, Trace, sweeping, tracing
-from svmlab.engine.runtime.work import finish
+from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.solvers import SOLVERS
 from svmlab.engine.svm.train import train
 
@@ -22,7 +22,9 @@ NAMES = ["smo", "qp", "pegasos", "ogd"]
 
 def run(name, document, memory=None, **options):
     lab = LABS[name]
-    return finish(lab.compute(LabInput(document, lab.options(options), memory={} if memory is None else memory)))
+    return run_to_completion(
+        lab.compute(LabInput(document, lab.options(options), memory={} if memory is None else memory))
+    )
 
 
 def least_objective(document):
@@ -131,7 +133,7 @@ def test_the_clock_stands_still_while_an_iterate_is_judged(monkeypatch):
     objective = Objective.on(document, document.sample)
     monkeypatch.setattr(time, "perf_counter", tick)
     monkeypatch.setattr(Objective, "primal", slowly)
-    trace = finish(tracing("smo", objective, least_objective(document), 1.0))
+    trace = run_to_completion(tracing("smo", objective, least_objective(document), 1.0))
     assert clock[0] > 5000 and 0 < trace.seconds[-1] < 1e-3
 
 
@@ -187,7 +189,7 @@ def test_online_solvers_that_fail_on_small_samples_still_run_on_large_ones(monke
 
     monkeypatch.setattr(timing, "tracing", scripted)
     document = from_example("overlap", 200, kernel="linear", C=0.3)
-    sweep = finish(sweeping(document, 25.0 * 2 ** np.arange(6), 1e-5, lambda partial: partial))
+    sweep = run_to_completion(sweeping(document, 25.0 * 2 ** np.arange(6), 1e-5, lambda partial: partial))
     assert sweep.break_even == (200, True)
     assert sweep.timed_out["pegasos"].tolist() == [True] * 3 + [False] * 3
     assert sweep.timed_out["qp"].tolist() == [True] * 2 + [False] * 4 and np.isnan(sweep.seconds["qp"]).all()
@@ -197,7 +199,7 @@ def test_a_sweep_holds_lambda_and_times_every_solver(monkeypatch):
     monkeypatch.setattr(timing, "_SWEEP_SECONDS", 100)
     document = from_example("overlap", 200, kernel="linear", C=0.3)
     assert Objective.on(document, more_points(document, 25, 0)).regularisation == pytest.approx(1 / (2 * 0.3 * 200))
-    sweep = finish(sweeping(document, np.array([25.0, 50, 100]), 0.05, lambda partial: partial))
+    sweep = run_to_completion(sweeping(document, np.array([25.0, 50, 100]), 0.05, lambda partial: partial))
     assert list(sweep.lines) == NAMES and all((seconds > 0).all() for seconds in sweep.seconds.values())
 
 

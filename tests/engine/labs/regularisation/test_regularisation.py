@@ -17,11 +17,11 @@ from svmlab.cli import main
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.kernels.linear import Linear
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
-from svmlab.engine.labs.lab import plain
+from svmlab.engine.labs.lab import to_builtins
 from svmlab.engine.labs.regularisation.networks import Spline
 from svmlab.engine.labs.regularisation.sweeps import sparse_fit
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
 from svmlab.engine.solvers import Problem
 from svmlab.engine.svm.validation import assign_folds
 
@@ -31,8 +31,8 @@ NAMES = ("losses", "ill-posed", "path", "representer")
 def run(name, document=None, memory=None, **options):
     lab = LABS[name]
     document = lab.example() if document is None else document
-    given = LabInput(document, lab.options(options), View.around(document.points), {} if memory is None else memory)
-    return finish(lab.compute(given))
+    given = LabInput(document, lab.options(options), Viewport.around(document.points), {} if memory is None else memory)
+    return run_to_completion(lab.compute(given))
 
 
 def test_losses_share_one_lambda_and_differ_in_sparsity():
@@ -236,7 +236,7 @@ def test_large_and_unsuitable_documents(name):
     if name in ("losses", "representer"):  # they show coefficients, which this C caps
         assert "C = 125." in result.conclusion()
     assert result.numbers().get("lambda", 1e-5) == pytest.approx(1e-5)
-    json.dumps(plain(result.numbers()))
+    json.dumps(to_builtins(result.numbers()))
     for document in (from_points(), from_points(task="regress"), from_example("three")):
         with pytest.raises(UnsuitablePoints, match="This lab needs"):
             run(name, document)

@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 
 from svmlab.engine.document.create import from_example
 from svmlab.engine.labs import LABS, LabInput
-from svmlab.engine.runtime.work import finish
-from svmlab.engine.scene.field import View
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
 from worked_examples import SEVEN_POINTS_HARD, WORKED_EXAMPLES, random_change_of_coordinates, shifted_and_scaled
 
 worked = pytest.mark.parametrize("example", WORKED_EXAMPLES, ids=lambda example: example.name)
@@ -22,8 +22,8 @@ moves = pytest.mark.parametrize(("kernel", "seed"), [("linear", 0), ("linear", 1
 
 def run(name, document, view=None, **options):
     lab = LABS[name]
-    view = view or View.around(document.points, 120, 90)
-    return finish(lab.compute(LabInput(document, lab.options(options), view)))
+    view = view or Viewport.around(document.points, 120, 90)
+    return run_to_completion(lab.compute(LabInput(document, lab.options(options), view)))
 
 
 def gram(example, A, B):
@@ -85,7 +85,7 @@ def test_the_path_on_a_worked_example(example):
 
 def test_the_contour_of_a_term_does_not_depend_on_the_view():
     document = SEVEN_POINTS_HARD.document()
-    for view in (View.around(document.points), View.around(3 * document.points - 5)):
+    for view in (Viewport.around(document.points), Viewport.around(3 * document.points - 5)):
         result = run("representer", document, view)
         term = result.term(0)
         contour = term.regions.margins[np.isfinite(term.regions.margins[:, 0])]
@@ -97,7 +97,7 @@ def pair(kernel, seed, generator="overlap", size=20):
     document = replace(from_example(generator, size, kernel=kernel, gamma=0.5, C=1.0, tol=1e-8), origin=None)
     shift, scale = random_change_of_coordinates(seed)
     moved = shifted_and_scaled(document, shift, scale)
-    return [(each, View.around(each.points, 120, 90)) for each in (document, moved)], shift, scale
+    return [(each, Viewport.around(each.points, 120, 90)) for each in (document, moved)], shift, scale
 
 
 def check_moved_line(before, after, shift, scale):

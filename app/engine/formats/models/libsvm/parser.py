@@ -13,7 +13,7 @@ from ....base import limits
 from ....base.arrays import Floats, Ints
 from ....base.errors import SvmLabError
 from ....base.formatting import plain_number
-from ....base.wording import counted, quoted
+from ....base.wording import format_count, quote
 
 _KEYS = (
     "svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv",
@@ -57,7 +57,7 @@ class Parser:
         self.header: dict[str, list[str]] = {}
         while (words := self._next_words())[0] != "SV":
             if words[0] not in _KEYS or words[0] in self.header:
-                raise ValueError(f"line {self._line} should not start with {quoted(words[0])}")
+                raise ValueError(f"line {self._line} should not start with {quote(words[0])}")
             self.header[words[0]] = words[1:]
         if words[1:] and (words[1:3] != ["#", "needs"] or not words[3:]):
             raise ValueError(f"line {self._line} should be SV alone")
@@ -81,19 +81,19 @@ class Parser:
             words = self._next_words()
             place, previous = f"on line {self._line}", -1
             if len(words) < coefficients:
-                raise ValueError(f"there should be {counted(coefficients, 'coefficient')} {place}")
+                raise ValueError(f"there should be {format_count(coefficients, 'coefficient')} {place}")
             coef.extend(_number(word, place) for word in words[:coefficients])
             for word in words[coefficients:]:
                 index, _colon, value = word.partition(":")
                 if not index.isdecimal() or len(index) > 18 or int(index) <= previous:
-                    raise ValueError(f"{quoted(word)} {place} should be index:value, with rising indices")
+                    raise ValueError(f"{quote(word)} {place} should be index:value, with rising indices")
                 indices.append(previous := int(index))
                 values.append(_number(value, place))
             lengths.append(len(words) - coefficients)
             if previous > widest:
                 limits.check_shape(count, widest := previous)
         if self._file.read().strip():
-            raise ValueError(f"it has more than the {counted(count, 'support vector')} that total_sv declares")
+            raise ValueError(f"it has more than the {format_count(count, 'support vector')} that total_sv declares")
         rows = np.repeat(np.arange(count), np.array(lengths, dtype=np.int64))
         return Entries(
             coef=np.array(coef).reshape(count, coefficients),
@@ -104,7 +104,7 @@ class Parser:
 
     def _words(self, key: str, count: int) -> list[str]:
         if len(self.header.get(key, ())) != count:
-            raise ValueError(f"it should have a line {key} with {counted(count, 'value')}")
+            raise ValueError(f"it should have a line {key} with {format_count(count, 'value')}")
         return self.header[key]
 
     def _next_words(self) -> list[str]:
@@ -122,5 +122,5 @@ class Parser:
 def _number(word: str, place: str) -> float:
     number = plain_number(word)
     if not math.isfinite(number):
-        raise ValueError(f"{quoted(word)} {place} should be a finite number")
+        raise ValueError(f"{quote(word)} {place} should be a finite number")
     return number

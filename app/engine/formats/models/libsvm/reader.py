@@ -11,7 +11,7 @@ from ....base import limits
 from ....base.arrays import Floats, Ints, Label
 from ....base.errors import SvmLabError
 from ....base.files import read_bytes
-from ....base.wording import quoted
+from ....base.wording import quote
 from ....data.encoding import Feature, check_features, libsvm_indices
 from ....data.scaling import Scaling
 from ....data.table import DEFAULT_TARGET, default_name
@@ -91,7 +91,7 @@ def _settings(parser: Parser, known: Settings) -> Settings:
         raise SvmLabError("Its kernel is precomputed, so it holds no points to predict from. Use svm-predict.")
     kernel = next((ours for ours, theirs in KERNEL_TYPES.items() if theirs == kernel_type), None)
     if kind not in _TASKS or kernel is None:
-        raise ValueError(f"LIBSVM has no type {quoted(kernel_type if kind in _TASKS else kind)}")
+        raise ValueError(f"LIBSVM has no type {quote(kernel_type if kind in _TASKS else kind)}")
     parameters = {name: float(parser.numbers(name, 1)[0]) for name in KERNELS[kernel].parameter_names()}
     return known.changed(task=_TASKS[kind], kernel=kernel, multiclass="ovo", **parameters)
 

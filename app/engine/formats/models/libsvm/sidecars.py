@@ -16,7 +16,7 @@ import msgspec
 
 from ....base.errors import SvmLabError
 from ....base.files import check_writable, read_bytes, write_atomically
-from ....base.versioned_json import beside, decode_stored, digest, is_file
+from ....base.versioned_json import beside, decode_versioned, digest, is_file
 from ....data.encoding import Feature
 from ....svm.settings import Settings
 
@@ -61,7 +61,7 @@ def read_info(path: Path, content: bytes) -> Info | None:
     side = beside(path, "info")
     if not is_file(side) or (expected := digest(content)).encode() not in (stored := read_bytes(side)):
         return None
-    info = decode_stored(stored, Info, "model-info", INFO_VERSION, side.name)
+    info = decode_versioned(stored, Info, "model-info", INFO_VERSION, side.name)
     return info if info.model == expected else None
 
 
