@@ -68,13 +68,29 @@ def _font(pixels: int, bold: bool) -> QFont:
 
 
 LIGHT = Theme(
-    "light", "#ffffff", "#f4f5f7", "#1b1f27", "#5d6675", "#d9dde4", "#1f63c6", "#b3400b",
-    ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#c9bb12", "#444444"), 0.26,
-)  # fmt: skip
+    name="light",
+    paper="#ffffff",
+    panel="#f4f5f7",
+    ink="#1b1f27",
+    muted="#5d6675",
+    line="#d9dde4",
+    accent="#1f63c6",
+    warning="#b3400b",
+    colours=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#c9bb12", "#444444"),
+    tint=0.26,
+)
 DARK = Theme(
-    "dark", "#14171d", "#1e222a", "#e9ecf2", "#9aa4b4", "#39404d", "#6aa9ff", "#ffab70",
-    ("#56b4e9", "#f0802e", "#1fc295", "#e08fbc", "#f2b63c", "#3a82e0", "#f0e442", "#c8c8c8"), 0.30,
-)  # fmt: skip
+    name="dark",
+    paper="#14171d",
+    panel="#1e222a",
+    ink="#e9ecf2",
+    muted="#9aa4b4",
+    line="#39404d",
+    accent="#6aa9ff",
+    warning="#ffab70",
+    colours=("#56b4e9", "#f0802e", "#1fc295", "#e08fbc", "#f2b63c", "#3a82e0", "#f0e442", "#c8c8c8"),
+    tint=0.30,
+)
 
 
 def theme_for(choice: str, zoom: float = 1.0) -> Theme:

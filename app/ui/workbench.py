@@ -176,7 +176,7 @@ class Workbench(QObject):
     def _failed(self, error: SvmLabError) -> None:
         self._lane.cancel()
         self.compiling = False
-        self._show(Scene(SceneRequest(self._store.document, self._view or Viewport()), message=str(error)))
+        self._show(Scene(request=SceneRequest(self._store.document, self._view or Viewport()), message=str(error)))
 
     def _show(self, scene: Scene) -> None:
         if not _comparable(scene.request.document, self._store.document):

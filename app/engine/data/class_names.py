@@ -44,7 +44,7 @@ def with_class_names(table: Table, path: Path, points: bytes) -> Table:
     classes = np.array([stored.labels[number] for number in numbers.tolist()])
     if classes.dtype.kind == "U":
         levels, codes = np.unique(classes, return_inverse=True)
-        target = Column(numbered.name, codes[rows].astype(np.float64), tuple(levels.tolist()))
+        target = Column(name=numbered.name, values=codes[rows].astype(np.float64), levels=tuple(levels.tolist()))
     else:
-        target = Column(numbered.name, classes[rows].astype(np.float64))
+        target = Column(name=numbered.name, values=classes[rows].astype(np.float64))
     return replace(table, columns=(*columns, target), notes=(*table.notes, f"Took the classes from {side.name}."))

@@ -72,7 +72,7 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
     _check_encoded_size(inputs, len(rows))
     task = _settle_task(chosen, task, notes)
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
-    return Dataset(table, inputs, chosen.as_target(), rows, notes, task)
+    return Dataset(table=table, inputs=inputs, target=chosen.as_target(), rows=rows, notes=notes, task=task)
 
 
 def _find(table: Table, target: str | int) -> Column:

@@ -10,7 +10,7 @@ from .encoding import Feature, encode, encoded_names
 from .table import Column, Table
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
     """`X` holds the imputed, encoded features and `y` the target. `notes` says what was assumed."""
 

@@ -19,7 +19,7 @@ NOISE = Parameter(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ExampleDistribution:
     """`draw(random, size, noise)` gives points in the plane and their classes."""
 
@@ -98,7 +98,16 @@ def _mixture(
         odds = np.exp(logs - logs.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float64)
 
-    return ExampleDistribution(name, title, size, noise, draw, len(centres), posterior=posterior, outlier=outlier)
+    return ExampleDistribution(
+        name=name,
+        title=title,
+        size=size,
+        noise=noise,
+        draw=draw,
+        classes=len(centres),
+        posterior=posterior,
+        outlier=outlier,
+    )
 
 
 def _curve(
@@ -112,7 +121,7 @@ def _curve(
         y -= ((random.random(size) < 3 * wild) & (x > 1)) * random.uniform(2, 3.5, size)
         return np.column_stack([x, y]), np.zeros(size, dtype=np.int64)
 
-    return ExampleDistribution(name, title, 60, noise, draw, 1, "regress")
+    return ExampleDistribution(name=name, title=title, size=60, noise=noise, draw=draw, classes=1, task="regress")
 
 
 def _checkerboard(random: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
@@ -147,7 +156,7 @@ GENERATORS = {
         _mixture("circles", "Circles", 140, 0.18, [_polar(r, 2 * np.pi * _ALONG) for r in (0.7, 1.7)]),
         _mixture("xor", "XOR", 120, 0.4, [_at((-1, 1), (1, -1)), _at((1, 1), (-1, -1))]),
         _mixture("spirals", "Spirals", 240, 0.1, [_SPIRAL, -_SPIRAL]),
-        ExampleDistribution("checkerboard", "Checkerboard", 400, 0.05, _checkerboard),
+        ExampleDistribution(name="checkerboard", title="Checkerboard", size=400, noise=0.05, draw=_checkerboard),
         _mixture("imbalanced", "Imbalanced", 160, 0.75, [_at((-0.7, -0.3)), _at((0.9, 0.5))], (0.9, 0.1)),
         _mixture("outlier", "One outlier", 50, 0.35, _APART, outlier=(0.55, -0.55)),
         _mixture("three", "Three classes", 90, 0.55, _ring_of_blobs(3, 1.3)),

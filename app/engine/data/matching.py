@@ -104,7 +104,7 @@ def _by_index(features: Sequence[Feature], table: Table, target: str | None) -> 
     assert label is not None, "a LIBSVM file has labels"
 
     def at(index: int | None, name: str) -> Column:
-        return label if index is None else table.indexed.get(index) or Column(name, zeros)
+        return label if index is None else table.indexed.get(index) or Column(name=name, values=zeros)
 
     columns = [at(feature.index, feature.name) for feature in features]
     first = next((feature.file_indices[0] for feature in features if feature.file_indices), 1)
@@ -129,7 +129,7 @@ def _by_index_order(features: Sequence[Feature], table: Table, notes: list[str])
             "If the file counts from 0, add 0:0 after the label on its first line."
         )
     zeros = np.zeros(table.rows)
-    columns += [Column(default_name(j), zeros) for j in range(len(columns), count)]
+    columns += [Column(name=default_name(j), values=zeros) for j in range(len(columns), count)]
     return columns[:count], table.column(table.target or "")
 
 
@@ -214,7 +214,7 @@ def _codes(levels: Sequence[str], column: Column, notes: list[str]) -> Floats:
     if column.levels is None:
         numbers = np.unique(column.known())
         places = np.where(np.isnan(column.values), np.nan, np.searchsorted(numbers, column.values))
-        column = Column(column.name, places, tuple(map(number_text, numbers)))
+        column = Column(name=column.name, values=places, levels=tuple(map(number_text, numbers)))
 
     codes, unseen = [], []
     for value in column.levels or ():

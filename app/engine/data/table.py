@@ -14,7 +14,7 @@ from ..base.formatting import number_text, plain_number
 DEFAULT_TARGET = "label"  # in a file that names no columns; the others are x1, x2, ... by position
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Column:
     """`values` holds numbers, or indices into the sorted `levels` of a text column. NaN is missing."""
 
@@ -38,7 +38,7 @@ class Column:
         numbers = [plain_number(level) for level in self.levels or ()]
         if not numbers or tuple(map(number_text, numbers)) != self.levels or not np.isfinite(numbers).all():
             return self
-        return Column(self.name, self.recoded(numbers))
+        return Column(name=self.name, values=self.recoded(numbers))
 
     def recoded(self, codes: Sequence[float]) -> Floats:
         """A text column's values, with `codes[i]` for level i."""

@@ -54,7 +54,7 @@ def with_target(document: Document, name: str, task: str | None = None) -> Docum
         return document
     features, values = _whole_table(document, document.values, document.labels)
     index = target_choices(document).index(name)
-    column = Column(name, values[:, index], features[index].levels)
+    column = Column(name=name, values=values[:, index], levels=features[index].levels)
     regression = _is_regression(document, column, task)
     kept = [j for j in range(len(features)) if regression or j != index]
     axes = _axes(document, features, index, regression)
@@ -69,7 +69,9 @@ def with_target(document: Document, name: str, task: str | None = None) -> Docum
     if document.test is not None:
         rows = _whole_table(document, document.test.values, document.test.labels)[1]
         rows = rows[~np.isnan(rows[:, index])]
-        test_labels = _test_labels(Column(name, rows[:, index], column.levels), () if regression else classes)
+        test_labels = _test_labels(
+            Column(name=name, values=rows[:, index], levels=column.levels), () if regression else classes
+        )
         test = (
             TestSet(name=document.test.name, values=as_float_array(rows[:, kept]), labels=test_labels)
             if len(rows)
@@ -125,7 +127,7 @@ def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tupl
     text = any(isinstance(label, str | bool) for label in document.classes)
     codes = np.append(np.arange(len(document.classes)) if text else as_float_array(document.classes), np.nan)
     levels = tuple(map(str, document.classes)) if text else None
-    feature = Feature.learn(Column(document.target, codes[document.labels], levels))
+    feature = Feature.learn(Column(name=document.target, values=codes[document.labels], levels=levels))
     return (*document.features, feature), np.column_stack([values, codes[labels]])
 
 

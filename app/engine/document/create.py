@@ -31,13 +31,13 @@ def from_points(points: Any = (), labels: Any = (), **settings: Any) -> Document
     values, indices = as_float_array(points).reshape(-1, 2), np.asarray(labels, dtype=np.int64)
     classes = tuple(itertools.islice(class_names(), max(2, int(indices.max(initial=0)) + 1)))
     document = Document(
-        PLANE,
-        values,
-        indices,
-        np.arange(len(values)),
-        classes,
-        _WINDOW_SETTINGS,
-        Scaling.learn("none", values),
+        features=PLANE,
+        values=values,
+        labels=indices,
+        ids=np.arange(len(values)),
+        classes=classes,
+        settings=_WINDOW_SETTINGS,
+        scaling=Scaling.learn("none", values),
     )
     return document.with_settings(**settings)
 
@@ -96,16 +96,16 @@ def from_dataset(
         axes, labels, target = (names.index(drawn[0]), names.index(drawn[1])), sample.y, data.target.name
     encoded = encode(features, values)
     document = Document(
-        features,
-        values,
-        labels,
-        np.arange(len(values)),
-        classes if regression else sample.classes or (),
-        Settings(task="regress" if regression else "classify", gamma=1.0, coef0=1.0),
-        Scaling.learn("none", encoded),
-        target,
-        axes,
-        all_columns,
+        features=features,
+        values=values,
+        labels=labels,
+        ids=np.arange(len(values)),
+        classes=classes if regression else sample.classes or (),
+        settings=Settings(task="regress" if regression else "classify", gamma=1.0, coef0=1.0),
+        scaling=Scaling.learn("none", encoded),
+        target=target,
+        axes=axes,
+        all_columns=all_columns,
     )
     if len(document.classes) < 2:
         document = document.with_new_class()
@@ -186,16 +186,16 @@ def from_model(model: Model) -> Document:
         sides = np.sign(np.where(sides == 0, f * model.code.all(axis=1), sides))
         axes, labels = (numeric[0], numeric[1]), (sides @ model.code).argmax(axis=1)
     document = Document(
-        features,
-        feature_matrix(values),
-        labels,
-        np.arange(len(values)),
-        model.classes or ("A", "B"),
-        settings.changed(class_weight=None),
-        scaling,
-        model.target if model.classes else "label",
-        axes,
-        len(features) > 2,
+        features=features,
+        values=feature_matrix(values),
+        labels=labels,
+        ids=np.arange(len(values)),
+        classes=model.classes or ("A", "B"),
+        settings=settings.changed(class_weight=None),
+        scaling=scaling,
+        target=model.target if model.classes else "label",
+        axes=axes,
+        all_columns=len(features) > 2,
         typed=MEASURED,
     )
     if isinstance(settings.class_weight, tuple):
@@ -225,7 +225,9 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
     if regression:
         values[:, up] = matched.target.values[kept]
     else:
-        labels = _class_indices(document, Column(target, matched.target.values[kept], matched.target.levels))
+        labels = _class_indices(
+            document, Column(name=target, values=matched.target.values[kept], levels=matched.target.levels)
+        )
         if unknown := np.count_nonzero(labels < 0):
             notes.append(f"{unknown:,} test rows are of classes that the document lacks, and count as errors.")
     test = TestSet(name=name, values=values, labels=labels, extra=np.nan_to_num(extra) if extra.size else None)

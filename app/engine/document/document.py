@@ -26,7 +26,7 @@ _FRESH_POINTS = 2000
 MEASURED = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TestSet:
     """Points that are never trained on, with the document's columns. Label -1 is a class that it lacks."""
 
@@ -36,7 +36,7 @@ class TestSet:
     extra: Floats | None = None  # further columns, in which every support vector of a loaded model is zero
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Document:
     """Edits of the points leave the settings alone: gamma, the scaling and the class weights stay as they are.
 
@@ -138,8 +138,10 @@ class Document:
             target = columns.pop(self.axes[1])
             return columns, target
         if any(isinstance(label, str | bool) for label in self.classes):
-            return columns, Column(self.target, as_float_array(self.labels), tuple(map(str, self.classes)))
-        return columns, Column(self.target, as_float_array(self.classes)[self.labels])
+            return columns, Column(
+                name=self.target, values=as_float_array(self.labels), levels=tuple(map(str, self.classes))
+            )
+        return columns, Column(name=self.target, values=as_float_array(self.classes)[self.labels])
 
     def rows_of(self, ids: Ints) -> Ints:
         """The row of each id, or -1 where it is gone."""

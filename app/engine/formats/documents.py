@@ -64,13 +64,24 @@ def load_document(path: PathLike) -> Document:
 
 def to_stored_document(document: Document) -> StoredDocument:
     return StoredDocument(
-        "svmlab-document", VERSION, document.settings, list(document.features), document.target,
-        list(document.classes), document.axes, document.all_columns, document.scaling.offset.tolist(),
-        document.scaling.spread.tolist(), document.origin, document.ids.tolist(), document.labels.tolist(),
-        _coded(document.values),
-        None if document.test is None else _stored_test(document.test),
-        typed=sorted(document.typed), model=None if document.loaded is None else stored_model(document.loaded),
-    )  # fmt: skip
+        format="svmlab-document",
+        version=VERSION,
+        settings=document.settings,
+        features=list(document.features),
+        target=document.target,
+        classes=list(document.classes),
+        axes=document.axes,
+        all_columns=document.all_columns,
+        offset=document.scaling.offset.tolist(),
+        spread=document.scaling.spread.tolist(),
+        origin=document.origin,
+        ids=document.ids.tolist(),
+        labels=document.labels.tolist(),
+        columns=_coded(document.values),
+        test=None if document.test is None else _stored_test(document.test),
+        typed=sorted(document.typed),
+        model=None if document.loaded is None else stored_model(document.loaded),
+    )
 
 
 def _stored_test(test: TestSet) -> _StoredTest:
@@ -115,9 +126,18 @@ def _checked(stored: StoredDocument) -> Document:
         if not (plain and origin.generator in GENERATORS and GENERATORS[origin.generator].classes <= len(classes)):
             raise ValueError(f"its points cannot have come from the example {origin.generator!r}")
     document = Document(
-        features, values, labels, ids, classes, stored.settings.checked(), scaling, stored.target,
-        origin=origin, test=test, typed=frozenset(stored.typed),
-    )  # fmt: skip
+        features=features,
+        values=values,
+        labels=labels,
+        ids=ids,
+        classes=classes,
+        settings=stored.settings.checked(),
+        scaling=scaling,
+        target=stored.target,
+        origin=origin,
+        test=test,
+        typed=frozenset(stored.typed),
+    )
     document = document.with_columns(stored.axes, stored.all_columns).with_settings()
     return document if stored.model is None else document.with_loaded(restored_model(stored.model))
 

@@ -55,7 +55,7 @@ class ImportSource:
         return self._last[1]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ImportResult:
     """As far as it got. Without a document, `problem` says why."""
 
@@ -100,11 +100,11 @@ def is_model(path: Path) -> bool:
 
 
 def import_table(source: ImportSource, choices: ImportChoices) -> Work[ImportResult]:
-    outcome = ImportResult(choices)
+    outcome = ImportResult(choices=choices)
     try:
         sheets = source.sheets()
         choices = replace(choices, sheet=choices.sheet or next(iter(sheets), None))
-        outcome = ImportResult(choices, sheets)
+        outcome = ImportResult(choices=choices, sheets=sheets)
         table = yield from source.table(choices.sheet, choices.decimal)
         outcome = replace(outcome, table=table)
         yield Progress()

@@ -98,7 +98,7 @@ class LabInput:
             raise UnsuitablePoints(f"This lab needs points of {wanted} {count} classes, and the canvas has {present}.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Lab:
     """`compute` yields often, since that is when it can be cancelled. A preview is a partial `LabResult`."""
 

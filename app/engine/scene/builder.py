@@ -41,7 +41,7 @@ class SceneRequest:
     leisurely: bool = False  # no hand is waiting: the grid may be finer, and an online solver may show its steps
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
     request: SceneRequest
     fit: Fit | None = None
@@ -87,7 +87,7 @@ class SceneBuilder:
         """A preview is an unfinished `Scene`."""
         document = request.document
         if document.loaded is not None:
-            fit = Fit(document.loaded, document.sample, ())
+            fit = Fit(model=document.loaded, sample=document.sample, machines=())
             scene = yield from scene_of(fit, replace(request, sigmoids=document.loaded.sigmoids))
             if document is not self._fitted:
                 self._readings = yield from saved_readings(fit.model, document)
@@ -98,7 +98,7 @@ class SceneBuilder:
                 self._fit = yield from self._training(request)
             except SvmLabError as error:
                 rows = error.rows if isinstance(error, NotSeparableError) else ()
-                return Scene(request, message=str(error), culprits=np.array(rows, dtype=np.int64))
+                return Scene(request=request, message=str(error), culprits=np.array(rows, dtype=np.int64))
             self._fitted, self._readings = document, ()
         scene = yield from scene_of(self._fit, request)
         assert scene.roles is not None
@@ -152,7 +152,7 @@ def scene_of(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[
     if fit.machines and not unfinished:
         yield from fit.evaluate_stepwise()
     roles = None if unfinished or not fit.machines else roles_of(fit, machine)
-    scene = Scene(request, fit, unfinished=unfinished, machine=machine, roles=roles)
+    scene = Scene(request=request, fit=fit, unfinished=unfinished, machine=machine, roles=roles)
     yield Progress()
     # On a slice, a point does not lie where it is drawn, so no line leads from it to the margin.
     shows_slack = "slack" in layers and not document.is_slice

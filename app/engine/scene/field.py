@@ -52,7 +52,7 @@ class Viewport:
         return np.linspace(self.left, self.right, across), np.linspace(self.bottom, self.top, up)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Regions:
     """A classifier over a view. Lines are rows of (x, y), with a row of NaN between two lines."""
 
@@ -126,7 +126,7 @@ def two_sided(view: Viewport, f: Floats, sides: tuple[int, int] = (0, 1), margin
     strength = np.fmax(1 - 1 / (1 + 1.5 * np.minimum(np.abs(f), 1e6).astype(np.float32)), 0)
     boundary, *others = contours(xs, ys, f, 0.0, *((-1.0, 1.0) if margins else ()))
     classes = (f >= 0) * np.int8(sides[1] - sides[0]) + np.int8(sides[0])
-    return Regions(view, classes, strength, boundary, joined(others))
+    return Regions(view=view, classes=classes, strength=strength, boundary=boundary, margins=joined(others))
 
 
 def regions_of(model: Model, document: Document, view: Viewport, values: Floats, margins: bool = True) -> Regions:
@@ -140,7 +140,13 @@ def regions_of(model: Model, document: Document, view: Viewport, values: Floats,
     xs, ys = np.linspace(view.left, view.right, values.shape[1]), np.linspace(view.bottom, view.top, values.shape[0])
     winners = model.winners(values)
     classes = np.where(np.isfinite(values[..., 0]), in_document[winners], -1)
-    return Regions(view, classes, np.full(winners.shape, 0.65), _edges(model, xs, ys, values, winners), NO_LINES)
+    return Regions(
+        view=view,
+        classes=classes,
+        strength=np.full(winners.shape, 0.65),
+        boundary=_edges(model, xs, ys, values, winners),
+        margins=NO_LINES,
+    )
 
 
 def _edges(model: Model, xs: Floats, ys: Floats, values: Floats, winners: Ints) -> Floats:

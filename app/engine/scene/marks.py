@@ -27,7 +27,7 @@ class WeightArrow(NamedTuple):
     label: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Curves:
     xs: Floats
     f: Floats
@@ -52,7 +52,15 @@ def curves_of(fit: Fit, document: Document, view: Viewport, least_squares: bool)
     X = document.inputs_at(np.column_stack([xs, np.zeros(len(xs))]))
     f, epsilon = fit.model.values(X)[:, 0], fit.model.settings.epsilon
     rival, title = _least_squares(fit, X) if least_squares else (None, "")
-    return Curves(xs, f, f - epsilon, f + epsilon, rival, title, fit.model.settings.loss == "hinge")
+    return Curves(
+        xs=xs,
+        f=f,
+        lower=f - epsilon,
+        upper=f + epsilon,
+        least_squares=rival,
+        least_squares_title=title,
+        has_tube=fit.model.settings.loss == "hinge",
+    )
 
 
 def _least_squares(fit: Fit, X: Floats) -> tuple[Floats | None, str]:

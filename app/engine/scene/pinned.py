@@ -50,7 +50,9 @@ class PinnedModel:
 
     def tracing(self, view: Viewport) -> Work[Floats]:
         """Its boundary, or its regression curve."""
-        scene = yield from scene_of(Fit(self.model, self.document.sample, ()), SceneRequest(self.document, view))
+        scene = yield from scene_of(
+            Fit(model=self.model, sample=self.document.sample, machines=()), SceneRequest(self.document, view)
+        )
         if scene.curves is not None:
             return np.column_stack([scene.curves.xs, scene.curves.f])
         assert scene.regions is not None

@@ -9,7 +9,7 @@ from ..solvers import SOLVERS
 from ..svm.train import Fit
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PointRoles:
     """With several machines, a point has its largest alpha and slack among them.
 

@@ -166,4 +166,10 @@ def _solve_round(
     return change, gradient, stalled
 
 
-SOLVER = Solver("auto", "Automatic (exact)", "SMO, handing over to an active-set method. Exact at any C.", 0, solve)
+SOLVER = Solver(
+    name="auto",
+    title="Automatic (exact)",
+    summary="SMO, handing over to an active-set method. Exact at any C.",
+    order=0,
+    solve=solve,
+)

@@ -14,7 +14,7 @@ OPTIMAL_GAP = 1e-4
 _MOST_BLUR = 0.01
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Certificate:
     penalty: float  # 1/2 |w|^2
     loss: float  # the points' losses, each times its cost
@@ -39,19 +39,22 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
     slack = problem.losses(f)
     loss = 0.0 if problem.hard else float(problem.cost @ slack)
     if online:
-        return Certificate(penalty, loss)
+        return Certificate(penalty=penalty, loss=loss)
     if problem.loss != "hinge":
         smooth = LOSSES[problem.loss].smooth
         if smooth is None or problem.definiteness != "definite":
-            return Certificate(penalty, loss)
+            return Certificate(penalty=penalty, loss=loss)
         dual = _fenchel_dual(problem, smooth, coef)
         gap = abs(penalty + loss - dual) / max(penalty + loss, abs(dual), 1e-300)
         return Certificate(
-            penalty, loss, -dual, max(gap if math.isfinite(gap) else 1.0, rounding_error(problem, solution))
+            penalty=penalty,
+            loss=loss,
+            dual=-dual,
+            gap=max(gap if math.isfinite(gap) else 1.0, rounding_error(problem, solution)),
         )
     dual = float(problem.y @ coef - (problem.epsilon * np.abs(coef).sum() if problem.epsilon else 0.0)) - dual_penalty
     if problem.definiteness != "definite":
-        return Certificate(penalty, loss, -dual)
+        return Certificate(penalty=penalty, loss=loss, dual=-dual)
 
     primal = math.inf if problem.hard else penalty + loss
     least = float((problem.y * f).min())
@@ -66,7 +69,7 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
         loss = 0.0
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
-    return Certificate(penalty, loss, -dual, max(gap, rounding_error(problem, solution)))
+    return Certificate(penalty=penalty, loss=loss, dual=-dual, gap=max(gap, rounding_error(problem, solution)))
 
 
 def _fenchel_dual(problem: Problem, smooth: SmoothLoss, coef: Floats) -> float:

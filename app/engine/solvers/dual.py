@@ -128,7 +128,7 @@ class Dual:
         size = max(1, int(_CHUNK_OPERATIONS / (len(X) * (2 + X.shape[1] / 4))))
         for first in range(0, len(rows), size):
             if first:
-                yield Iterate(self.per_point(self.beta), 0.0, self.iterations)
+                yield Iterate(coef=self.per_point(self.beta), bias=0.0, iterations=self.iterations)
             chunk = slice(first, first + size)
             self.scores += self.problem.kernel.expand(X, X.take(rows[chunk], axis=0), change[chunk])
 
@@ -136,7 +136,16 @@ class Dual:
         if bias is None:
             bias = self.optimality(self.gradient())[1]
         coef, scores = self.per_point(self.beta), self.scores.copy()
-        return Iterate(coef, bias, self.iterations, converged, scores, self.weights, self.drift, step=step)
+        return Iterate(
+            coef=coef,
+            bias=bias,
+            iterations=self.iterations,
+            converged=converged,
+            scores=scores,
+            weights=self.weights,
+            drift=self.drift,
+            step=step,
+        )
 
 
 @compiled

@@ -102,7 +102,7 @@ class _Weights(_Space):
         return self.point(change, -float(slopes.sum() / total + mean @ change) if biased else 0.0)
 
     def answer(self, at: _Point, slopes: Floats, steps: int) -> Iterate:
-        return Iterate(-slopes, at.bias, steps, scores=at.scores, weights=at.theta)
+        return Iterate(coef=-slopes, bias=at.bias, iterations=steps, scores=at.scores, weights=at.theta)
 
 
 class _Expansion(_Space):
@@ -137,7 +137,9 @@ class _Expansion(_Space):
         # A coefficient too small to move f takes its exact value, and so the right sign.
         faint = np.maximum(np.abs(at.theta), np.abs(slopes)) < 1e-13 * np.abs(at.theta).max()
         coef = np.where(faint, -slopes, at.theta)
-        return Iterate(coef, at.bias, steps, scores=self.scores(coef) if faint.any() else at.scores)
+        return Iterate(
+            coef=coef, bias=at.bias, iterations=steps, scores=self.scores(coef) if faint.any() else at.scores
+        )
 
 
 class _Descent:
@@ -145,7 +147,7 @@ class _Descent:
         smooth = LOSSES[problem.loss].smooth
         assert smooth is not None
         self._problem, self._smooth = problem, smooth
-        self.latest = Iterate(np.zeros(len(problem.y)), 0.0, 0)
+        self.latest = Iterate(coef=np.zeros(len(problem.y)), bias=0.0, iterations=0)
 
     def run(self, start: Iterate | None, most: int | None) -> Pieces[None]:
         most = most or (_MOST_REFINEMENTS if self._smooth.quadratic else _MOST_STEPS)
@@ -234,11 +236,18 @@ def newton_warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate 
             return None
         else:
             scores = old.kernel.expand(new.X, old.X, solution.coef)
-    return Iterate(np.zeros(len(scores)), solution.bias, 0, scores=scores)
+    return Iterate(coef=np.zeros(len(scores)), bias=solution.bias, iterations=0, scores=scores)
 
 
 def _declines(problem: Problem) -> str | None:
     return too_many_points(problem) or (_INDEFINITE if problem.definiteness == "indefinite" else None)
 
 
-NEWTON = Solver("newton", "Newton's method", "Iteratively reweighted ridge regression.", 0, solve, _declines)
+NEWTON = Solver(
+    name="newton",
+    title="Newton's method",
+    summary="Iteratively reweighted ridge regression.",
+    order=0,
+    solve=solve,
+    declines=_declines,
+)

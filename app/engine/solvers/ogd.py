@@ -30,6 +30,11 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 
 
 SOLVER = Solver(
-    "ogd", "OGD (online gradient)", "Projected stochastic steps of 1/√t: approximate, and without a certificate.",
-    4, solve, declines, online=True,
-)  # fmt: skip
+    name="ogd",
+    title="OGD (online gradient)",
+    summary="Projected stochastic steps of 1/√t: approximate, and without a certificate.",
+    order=4,
+    solve=solve,
+    declines=declines,
+    online=True,
+)

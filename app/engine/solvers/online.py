@@ -117,11 +117,19 @@ class _Descent:
         self.advance(self.t + 1)
         rate, projection = self._tally[[RATE, PROJECTION]].tolist()
         pushes = rate * self._signs * self._force[rows]
-        return OnlineStep(rows.copy(), self._values.copy(), pushes, rate, projection, before, self._snapshot())
+        return OnlineStep(
+            rows=rows.copy(),
+            values=self._values.copy(),
+            pushes=pushes,
+            rate=rate,
+            projection=projection,
+            before=before,
+            after=self._snapshot(),
+        )
 
     def _snapshot(self) -> Iterate:
         coef, bias, weights = self.latest()
-        return Iterate(coef, bias, self.t, weights=weights)
+        return Iterate(coef=coef, bias=bias, iterations=self.t, weights=weights)
 
     def latest(self) -> _Function:
         divisor = self._tally[DIVISOR]
@@ -160,7 +168,7 @@ def descend(problem: Problem, budget: Budget, first_rate: float = 1.0, radius: f
             if until == pause:
                 pause = next_pause(watch, pause)
             coef, bias, weights = descent.averaged() if pace.averaged else descent.latest()
-            iterate = Iterate(coef, bias, until, weights=weights, fraction=until / last, step=step)
+            iterate = Iterate(coef=coef, bias=bias, iterations=until, weights=weights, fraction=until / last, step=step)
             yield iterate
     yield from _finish(problem, replace(iterate, step=None))
 

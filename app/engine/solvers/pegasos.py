@@ -15,6 +15,11 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 
 
 SOLVER = Solver(
-    "pegasos", "PEGASOS", "Stochastic steps on the primal: cheap, approximate, and without a certificate.",
-    3, solve, declines, online=True,
-)  # fmt: skip
+    name="pegasos",
+    title="PEGASOS",
+    summary="Stochastic steps on the primal: cheap, approximate, and without a certificate.",
+    order=3,
+    solve=solve,
+    declines=declines,
+    online=True,
+)

@@ -80,7 +80,7 @@ class Budget:
     stride: int | None = None  # yield at least every so many iterations; 1 is stepping
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Iterate:
     """The function f = sum_i coef_i K(x_i, .) + bias at some moment of a solver's work."""
 
@@ -101,7 +101,7 @@ def _accepts_all(problem: Problem) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Solver:
     """`solve` yields after each bounded chunk of work, and its last iterate is its answer.
 

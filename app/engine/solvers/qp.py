@@ -174,10 +174,10 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
             return
 
     iterations, reached = dual.iterations, dual.objective()
-    yield from dual.adopt(None if result is None else Iterate(programme.cleaned(result), 0.0, 0))
+    yield from dual.adopt(None if result is None else Iterate(coef=programme.cleaned(result), bias=0.0, iterations=0))
     for checked in improve(dual, Budget(budget.tol)):
         if not is_explained(budget):
-            yield Iterate(checked.coef, checked.bias, iterations)
+            yield Iterate(coef=checked.coef, bias=checked.bias, iterations=iterations)
     dual.iterations = iterations
     near = result is not None and abs(dual.objective() - reached) <= _NEAR * (abs(reached) + programme.objective_unit)
     yield replace(dual.iterate(checked.bias, checked.converged), rescued=not near)
@@ -196,5 +196,10 @@ def declines(problem: Problem) -> str | None:
 
 
 SOLVER = Solver(
-    "qp", "QP (interior point)", "Moves all alphas at once, in a few costly Newton steps.", 2, solve, declines
+    name="qp",
+    title="QP (interior point)",
+    summary="Moves all alphas at once, in a few costly Newton steps.",
+    order=2,
+    solve=solve,
+    declines=declines,
 )

@@ -69,7 +69,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
         try:
             while True:
                 next(pieces)
-                yield Iterate(np.zeros(size), 0.0, 0)
+                yield Iterate(coef=np.zeros(size), bias=0.0, iterations=0)
         except StopIteration as stop:
             rows = stop.value
     steps, places = (problem.y * problem.cost / problem.cost.max())[order], np.argsort(order)
@@ -83,11 +83,18 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
         count = min(chunk, most - done)
         left = _passes(rows, problem.linear, steps, reach, count, frugal, vector, coef, pocket, record)
         done += count - max(left, 0)
-        yield Iterate(pocket[places], float(record[1]), done, fraction=done / most)
+        yield Iterate(coef=pocket[places], bias=float(record[1]), iterations=done, fraction=done / most)
     best, bias = (coef, record[0]) if left >= 0 else (pocket, record[1])
     scores = (rows @ (best @ rows) if problem.linear else rows @ best)[places]
     separated = bool((problem.y * (scores + bias) > 0).all())
-    yield Iterate(best[places], float(bias), done, separated, scores)
+    yield Iterate(coef=best[places], bias=float(bias), iterations=done, converged=separated, scores=scores)
 
 
-PERCEPTRON = Solver("perceptron", "Perceptron algorithm", "A step at each mistake.", 0, solve, too_many_points)
+PERCEPTRON = Solver(
+    name="perceptron",
+    title="Perceptron algorithm",
+    summary="A step at each mistake.",
+    order=0,
+    solve=solve,
+    declines=too_many_points,
+)

@@ -95,7 +95,9 @@ class _Stepper:
             return status, None
         pair = np.array([variable for variable in self._pair if variable >= 0])
         gram = cache.rows[np.ix_(cache.slots[pair], pair)]
-        return status, PairStep(pair, beta[pair], dual.beta[pair], gradient[pair], gram)
+        return status, PairStep(
+            variables=pair, before=beta[pair], after=dual.beta[pair], gradient=gradient[pair], gram=gram
+        )
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
@@ -124,5 +126,9 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 
 
 SOLVER = Solver(
-    "smo", "SMO", "Sequential minimal optimisation: improves two alphas at a time. Slow at a large C.", 1, solve
+    name="smo",
+    title="SMO",
+    summary="Sequential minimal optimisation: improves two alphas at a time. Slow at a large C.",
+    order=1,
+    solve=solve,
 )

@@ -31,7 +31,7 @@ def is_explained(budget: Budget) -> bool:
     return budget.explained if isinstance(budget, SteppingBudget) else budget.stride is not None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PairStep:
     """SMO's step on the variables of `dual.py`: two of them, or one where there is no bias."""
 
@@ -50,7 +50,7 @@ class NewtonStep:
     previous_barrier: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class OnlineStep:
     """w <- projection ((1 - rate) w + sum_k pushes_k phi(x_k)), over the batch of `rows`."""
 

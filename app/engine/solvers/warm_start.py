@@ -35,7 +35,7 @@ def warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
         coef[coef * new.y < 0] = 0.0
     coef = rebalance(coef, new)
     if solution.scores is None or old.kernel != new.kernel or new.linear:
-        return Iterate(coef, 0.0, 0)
+        return Iterate(coef=coef, bias=0.0, iterations=0)
 
     kept = known.copy()
     for column in range(new.X.shape[1]):
@@ -48,30 +48,30 @@ def warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     updates = len(changed) + np.count_nonzero(gone)
     values = updates * len(coef) + len(fresh) * len(support)
     if values > min(_MOST_UPDATES, len(support) * len(coef)):
-        return Iterate(coef, 0.0, 0)
+        return Iterate(coef=coef, bias=0.0, iterations=0)
     weights = np.concatenate([change[changed], -ratio * solution.coef[gone]])
     scores = ratio * solution.scores[source]
     scores += new.kernel.expand(new.X, np.concatenate([new.X[changed], old.X[gone]]), weights)
     scores[fresh] = new.kernel.gram(new.X[fresh], new.X[support]) @ coef[support]
     rounding = 4 * EPSILON * max(new.kernel_size, old.kernel_size) * float(np.sqrt(weights @ weights))
-    return Iterate(coef, 0.0, 0, scores=scores, drift=ratio * solution.drift + rounding)
+    return Iterate(coef=coef, bias=0.0, iterations=0, scores=scores, drift=ratio * solution.drift + rounding)
 
 
 def _after_moves(old: Problem, solution: Iterate, new: Problem) -> Iterate:
     """A drag: the coefficients are still feasible, and only the moved points' kernel values are new."""
     coef = solution.coef
     if solution.scores is None or old.kernel != new.kernel or new.linear:
-        return Iterate(coef, 0.0, 0)
+        return Iterate(coef=coef, bias=0.0, iterations=0)
     moved = np.bincount((old.X != new.X).ravel().nonzero()[0] // new.X.shape[1]).nonzero()[0]
     if 3 * len(moved) * len(coef) > min(_MOST_UPDATES, int(np.count_nonzero(coef)) * len(coef)):
-        return Iterate(coef, 0.0, 0)
+        return Iterate(coef=coef, bias=0.0, iterations=0)
     rows, weights = new.kernel.gram(new.X[moved], new.X), coef[moved]
     scores = solution.scores + weights @ (rows - new.kernel.gram(old.X[moved], new.X))
     scores[moved] = rows @ coef
     rounding = 8 * EPSILON * max(new.kernel_size, old.kernel_size) * float(np.sqrt(weights @ weights))
     earlier = solution.scores + solution.bias
     earlier[moved] = new.y[moved]  # as if on the margin
-    return Iterate(coef, 0.0, 0, scores=scores, drift=solution.drift + rounding, earlier=earlier)
+    return Iterate(coef=coef, bias=0.0, iterations=0, scores=scores, drift=solution.drift + rounding, earlier=earlier)
 
 
 def rebalance(coef: Floats, problem: Problem) -> Floats:

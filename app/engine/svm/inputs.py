@@ -82,7 +82,7 @@ def to_true_targets(model: Model, X: Any, y: Any, rows: int) -> AnyArray:
         _, matched = matched_rows(model, X.table)
         if matched.target is None or np.isnan(values := matched.target.values[_rows(X, matched)]).any():
             raise SvmLabError(f"The file lacks values of {model.target!r} to score against. Pass y.")
-        y = Column(model.target, values, matched.target.levels).cells()
+        y = Column(name=model.target, values=values, levels=matched.target.levels).cells()
     truth = target_vector(y, rows)
     kinds = {truth.dtype.kind, model.labels.dtype.kind}
     if model.classes and "U" in kinds and kinds & set("iuf"):

@@ -31,7 +31,7 @@ class Notice:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainingOutcome:
     """How training went. Objectives and iterations are summed over the machines; the gap is their worst."""
 
@@ -51,7 +51,7 @@ class TrainingOutcome:
         return next((notice for notice in self.notices if notice.kind == kind), None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
     """Machine m is f_m(x) = sum_i coef[m, i] K(z(x), z(vectors[i])) + bias[m], with z(x) = scaled x - origin.
 

@@ -37,7 +37,7 @@ _FEWEST_THREADED_POINTS = 700  # smaller fits are mostly Python, and would only 
 _OVERFLOW = "Scale the features, or lower gamma, the degree or C."
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BinaryFit:
     """One two-class or regression problem, and its solution."""
 
@@ -47,7 +47,7 @@ class BinaryFit:
     certificate: Certificate | None = None  # none while it is being solved
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Fit:
     model: Model
     sample: TrainingSet
@@ -155,7 +155,15 @@ class TrainingSetup:
         settings = self.settings
         epsilon = settings.epsilon if regression else None
         return rows, Problem(
-            self.kernel, points, y, cost, epsilon, settings.fit_intercept, self.definiteness, settings.loss, gram
+            kernel=self.kernel,
+            X=points,
+            y=y,
+            cost=cost,
+            epsilon=epsilon,
+            fit_intercept=settings.fit_intercept,
+            definiteness=self.definiteness,
+            loss=settings.loss,
+            shared_gram=gram,
         )
 
     @property
@@ -190,10 +198,26 @@ class TrainingSetup:
         bias = np.array([machine.solution.bias for machine in machines])
         features = sample.features or tuple(Feature(f"x{j + 1}") for j in range(sample.X.shape[1]))
         model = Model(
-            self.settings, self.kernel, features, sample.target, sample.classes or (), self.scaling, self.origin,
-            support, sample.X.take(support, axis=0), coef, bias, weights, self.code, outcome or TrainingOutcome(),
-        )  # fmt: skip
-        return Fit(model if self.settings.loss == "hinge" else _with_own_probabilities(model), sample, tuple(machines))
+            settings=self.settings,
+            kernel=self.kernel,
+            features=features,
+            target=sample.target,
+            classes=sample.classes or (),
+            scaling=self.scaling,
+            origin=self.origin,
+            support=support,
+            vectors=sample.X.take(support, axis=0),
+            coef=coef,
+            bias=bias,
+            weights=weights,
+            code=self.code,
+            outcome=outcome or TrainingOutcome(),
+        )
+        return Fit(
+            model=model if self.settings.loss == "hinge" else _with_own_probabilities(model),
+            sample=sample,
+            machines=tuple(machines),
+        )
 
 
 def train_stepwise(sample: TrainingSet, settings: Settings, previous: Fit | None = None) -> Work[Fit]:
@@ -234,9 +258,9 @@ def _solving(setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: 
         start = exact if solver.name == "auto" and settings.max_iter is None else start
     for solution in _quietly(solver.solve(problem, start, setup.budget())):
         fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
-        preview = partial(_preview, setup, done, BinaryFit(rows, problem, solution))
+        preview = partial(_preview, setup, done, BinaryFit(rows=rows, problem=problem, solution=solution))
         yield Progress(None if fraction is None else (len(done) + fraction) / count, preview)
-    return _certified(BinaryFit(rows, problem, solution), solver.online)
+    return _certified(BinaryFit(rows=rows, problem=problem, solution=solution), solver.online)
 
 
 def _quietly(iterates: Iterator[Iterate]) -> Iterator[Iterate]:

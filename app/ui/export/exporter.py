@@ -222,5 +222,5 @@ class Exporter(QObject):
 def _restaging(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> Work[Scene]:
     """The very model that is on screen, over the figure's own view."""
     if scene is None or scene.fit is None:
-        return scene or Scene(request)
+        return scene or Scene(request=request)
     return (yield from scene_of(scene.fit, replace(request, sigmoids=sigmoids)))

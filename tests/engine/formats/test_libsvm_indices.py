@@ -231,7 +231,7 @@ def test_saved_points_keep_their_indices():
 
 
 def test_fractional_classes_are_numbered_but_a_regression_target_is_not():
-    columns, target = [Column("x1", np.arange(3.0))], Column("label", np.array([0.7, 0.2, 0.7]))
+    columns, target = [Column(name="x1", values=np.arange(3.0))], Column(name="label", values=np.array([0.7, 0.2, 0.7]))
     for classify, expected in ((True, [1, 0, 1]), (False, [0.7, 0.2, 0.7])):
         write_points("p.libsvm", columns, target, classify=classify)
         assert load_svmlight_file("p.libsvm")[1].tolist() == expected
@@ -254,7 +254,9 @@ def test_class_names_are_not_applied_to_changed_points(tmp_path):
 
 def test_points_with_a_missing_value_are_refused():
     with pytest.raises(SvmLabError, match="missing"):
-        write_points("p.libsvm", [Column("x1", np.array([1, np.nan]))], Column("label", np.arange(2.0)))
+        write_points(
+            "p.libsvm", [Column(name="x1", values=np.array([1, np.nan]))], Column(name="label", values=np.arange(2.0))
+        )
 
 
 @pytest.mark.parametrize("protected", ["m.model", "m.model.info", "m.model.range"])

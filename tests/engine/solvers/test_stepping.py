@@ -22,7 +22,7 @@ def stepped(solver, data, budget=None, **values):
     setup = TrainingSetup(*posed(*data, solver=solver, **values))
     rows, problem = setup.problem(0)
     run = list(SOLVERS[solver].solve(problem, None, budget or setup.budget(stride=1)))
-    return problem, run, setup.assemble([BinaryFit(rows, problem, run[-1])]).model
+    return problem, run, setup.assemble([BinaryFit(rows=rows, problem=problem, solution=run[-1])]).model
 
 
 @pytest.mark.parametrize("solver", ["smo", "qp", "pegasos", "ogd"])

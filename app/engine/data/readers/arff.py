@@ -97,4 +97,4 @@ def _read(source: FileContent) -> Table:
     return Table(tuple(columns), tuple(notes), positions=empty.positions(numbers, header=0))
 
 
-READER = Reader("arff", 10, _recognises, _read)
+READER = Reader(name="arff", order=10, recognises=_recognises, read=_read)

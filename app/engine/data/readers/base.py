@@ -37,7 +37,7 @@ class FileContent:
         return list(islice(lines, count))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Reader:
     name: str
     order: int  # the first reader that recognises a file reads it

@@ -135,7 +135,7 @@ def number_column(name: str, cells: ColumnCells, lines: list[int], decimal: str,
     if np.isinf(values).any():
         row = int(np.isinf(values).argmax())
         raise _no_number(name, lines[row], next(islice(cells, row, None)), decimal)
-    return Column(name, values)
+    return Column(name=name, values=values)
 
 
 def text_column(name: str, cells: Iterable[str], missing: Collection[str] = MISSING) -> Column:
@@ -145,7 +145,7 @@ def text_column(name: str, cells: Iterable[str], missing: Collection[str] = MISS
     levels = sorted({text for text in texts if text is not None})
     places: dict[str | None, int] = {level: place for place, level in enumerate(levels)}
     values = np.array([places.get(text, np.nan) for text in texts], dtype=np.float64)[codes]
-    return Column(name, values, tuple(levels) or None)
+    return Column(name=name, values=values, levels=tuple(levels) or None)
 
 
 def _either(cell: str) -> float:

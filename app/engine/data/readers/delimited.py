@@ -55,4 +55,4 @@ def _read(source: FileContent) -> Table:
     return grid_table(rows, source.decimal, likely=None if separator == ";" else ".")
 
 
-READER = Reader("delimited", 100, lambda source: True, _read)
+READER = Reader(name="delimited", order=100, recognises=lambda source: True, read=_read)

@@ -55,9 +55,9 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
     if header is None:
         label_first = columns[0].levels and columns[0].looks_like_classes() and not columns[-1].levels
         place = 0 if label_first and not columns[-1].looks_like_classes() else -1
-        columns[place] = Column(DEFAULT_TARGET, columns[place].values, columns[place].levels)
+        columns[place] = Column(name=DEFAULT_TARGET, values=columns[place].values, levels=columns[place].levels)
     elif not kept[0][0] and len(np.unique(columns[0].known())) == len(lines) and "row names" not in names:
-        columns[0] = Column("row names", columns[0].values, columns[0].levels)
+        columns[0] = Column(name="row names", values=columns[0].values, levels=columns[0].levels)
     return Table(tuple(columns), tuple(notes), named=header is not None, positions=empty.positions(lines, header_line))
 
 

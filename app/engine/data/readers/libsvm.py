@@ -75,4 +75,4 @@ def _pairs(pairs: list[str], line: int) -> dict[int, float]:
     return row
 
 
-READER = Reader("libsvm", 30, _recognises, _read)
+READER = Reader(name="libsvm", order=30, recognises=_recognises, read=_read)

@@ -78,4 +78,4 @@ def _read(source: FileContent) -> Table:
     )
 
 
-READER = Reader("orange", 20, lambda source: _header(source) is not None, _read)
+READER = Reader(name="orange", order=20, recognises=lambda source: _header(source) is not None, read=_read)

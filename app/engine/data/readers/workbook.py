@@ -132,4 +132,4 @@ def _read(source: FileContent) -> Table:
     return table
 
 
-READER = Reader("workbook", 0, lambda source: bool(source.content), _read)
+READER = Reader(name="workbook", order=0, recognises=lambda source: bool(source.content), read=_read)

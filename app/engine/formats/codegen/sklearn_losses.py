@@ -66,7 +66,7 @@ _EXPONENTIAL = '''class ExponentialLoss(BaseEstimator):
         return X @ self.coef_ + self.intercept_'''
 
 
-@dataclass
+@dataclass(kw_only=True)
 class EstimatorCode:
     """A call that makes the estimator, and what the script needs before it."""
 
@@ -81,7 +81,11 @@ class EstimatorCode:
 
 
 def _linear(model: Model, name: str, *arguments: str) -> EstimatorCode:
-    return EstimatorCode(name, [*arguments, f"fit_intercept={model.settings.fit_intercept}"], [("linear_model", name)])
+    return EstimatorCode(
+        name=name,
+        arguments=[*arguments, f"fit_intercept={model.settings.fit_intercept}"],
+        imports=[("linear_model", name)],
+    )
 
 
 def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: bool = True) -> EstimatorCode:
@@ -98,18 +102,32 @@ def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: b
         imports.append(("preprocessing", "FunctionTransformer"))
     if not model.classes:
         return EstimatorCode(
-            "make_pipeline", [features, linear.call()], [*imports, ("pipeline", "make_pipeline")], definitions
+            name="make_pipeline",
+            arguments=[features, linear.call()],
+            imports=[*imports, ("pipeline", "make_pipeline")],
+            definitions=definitions,
         )
     imports += [("base", "ClassifierMixin"), ("base", "clone")]
     arguments = [features, linear.call(), *[f"unit={unit}"] * (unit != 1)]
-    return EstimatorCode("Machine", arguments, imports, [*definitions, _CLASSIFIER], linear.caveats)
+    return EstimatorCode(
+        name="Machine",
+        arguments=arguments,
+        imports=imports,
+        definitions=[*definitions, _CLASSIFIER],
+        caveats=linear.caveats,
+    )
 
 
 def _squared(model: Model) -> EstimatorCode:
     alpha = f"alpha={1 / (2 * model.settings.C)!r}"
     if not model.classes and model.weights is None and not model.settings.fit_intercept:
         arguments = [alpha, "kernel=lambda a, b: kernel(a[None], b[None]).item()"]
-        return EstimatorCode("KernelRidge", arguments, [("kernel_ridge", "KernelRidge")], [kernel_source(model.kernel)])
+        return EstimatorCode(
+            name="KernelRidge",
+            arguments=arguments,
+            imports=[("kernel_ridge", "KernelRidge")],
+            definitions=[kernel_source(model.kernel)],
+        )
     return _on_features(model, _linear(model, "RidgeClassifier" if model.classes else "Ridge", alpha))
 
 
@@ -123,7 +141,11 @@ def _deviance(model: Model) -> EstimatorCode:
 
 def _exponential(model: Model) -> EstimatorCode:
     arguments = [f"C={model.settings.C!r}", f"fit_intercept={model.settings.fit_intercept}"]
-    return _on_features(model, EstimatorCode("ExponentialLoss", arguments, [], [_EXPONENTIAL]), bare=False)
+    return _on_features(
+        model,
+        EstimatorCode(name="ExponentialLoss", arguments=arguments, imports=[], definitions=[_EXPONENTIAL]),
+        bare=False,
+    )
 
 
 def _perceptron(model: Model) -> EstimatorCode:

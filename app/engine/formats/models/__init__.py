@@ -10,7 +10,7 @@ from ...base.registry import Registry
 from ...svm.model import Model
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelFormat:
     name: str  # the file's suffix
     title: str

@@ -75,12 +75,23 @@ def stored_model(model: Model) -> StoredModel:
         list(outcome.notices),
     )  # fmt: skip
     return StoredModel(
-        "svmlab-model", VERSION, model.settings, list(model.features), model.target, list(model.classes),
-        model.scaling.offset.tolist(), model.scaling.spread.tolist(), model.origin.tolist(),
-        model.support.tolist(), model.vectors.tolist(), machines,
-        None if model.sigmoids is None else model.sigmoids.tolist(), training,
-        None if model.tie_order is None else model.tie_order.tolist(), model.open_ended,
-    )  # fmt: skip
+        format="svmlab-model",
+        version=VERSION,
+        settings=model.settings,
+        features=list(model.features),
+        target=model.target,
+        classes=list(model.classes),
+        offset=model.scaling.offset.tolist(),
+        spread=model.scaling.spread.tolist(),
+        origin=model.origin.tolist(),
+        support=model.support.tolist(),
+        support_vectors=model.vectors.tolist(),
+        machines=machines,
+        sigmoids=None if model.sigmoids is None else model.sigmoids.tolist(),
+        training=training,
+        tie_order=None if model.tie_order is None else model.tie_order.tolist(),
+        open_ended=model.open_ended,
+    )
 
 
 def load(path: Path) -> Model:
@@ -120,14 +131,32 @@ def restored_model(stored: StoredModel) -> Model:
     figures = (training.duality_gap, training.penalty, training.loss, training.dual_objective)
     gap, penalty, loss, dual = (math.nan if figure is None else figure for figure in figures)
     return Model(
-        settings, kernel, tuple(stored.features), stored.target, tuple(stored.classes), scaling, origin,
-        np.array(stored.support, dtype=np.int64),
-        checked_array(stored.support_vectors, (vectors, width), "support_vectors"),
-        checked_array([machine.coef for machine in machines], (len(machines), vectors), "coef"),
-        np.array([machine.bias for machine in machines]), weights, code,
-        TrainingOutcome(training.converged, gap, penalty, loss, dual, training.iterations, tuple(training.notices)),
-        sigmoids, _tie_order(stored), stored.open_ended,
-    )  # fmt: skip
+        settings=settings,
+        kernel=kernel,
+        features=tuple(stored.features),
+        target=stored.target,
+        classes=tuple(stored.classes),
+        scaling=scaling,
+        origin=origin,
+        support=np.array(stored.support, dtype=np.int64),
+        vectors=checked_array(stored.support_vectors, (vectors, width), "support_vectors"),
+        coef=checked_array([machine.coef for machine in machines], (len(machines), vectors), "coef"),
+        bias=np.array([machine.bias for machine in machines]),
+        weights=weights,
+        code=code,
+        outcome=TrainingOutcome(
+            converged=training.converged,
+            gap=gap,
+            penalty=penalty,
+            loss=loss,
+            dual=dual,
+            iterations=training.iterations,
+            notices=tuple(training.notices),
+        ),
+        sigmoids=sigmoids,
+        tie_order=_tie_order(stored),
+        open_ended=stored.open_ended,
+    )
 
 
 def _tie_order(stored: StoredModel) -> Ints | None:
@@ -152,4 +181,4 @@ def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:
         raise ValueError("its machines do not fit its classes")
 
 
-FORMAT = ModelFormat(".json", "SVM Lab model", 0, save, load)
+FORMAT = ModelFormat(name=".json", title="SVM Lab model", order=0, save=save, load=load)

@@ -182,4 +182,4 @@ def save(model: Model, path: Path) -> None:
     write_atomically(path, source(model).encode())
 
 
-FORMAT = ModelFormat(".py", "Python module", 3, save)
+FORMAT = ModelFormat(name=".py", title="Python module", order=3, save=save)

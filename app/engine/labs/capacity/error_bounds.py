@@ -43,7 +43,7 @@ class _Tabulated(Kernel):
         return "K_{ab}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Bounds:
     """Of a two-class machine. What could not be computed is NaN."""
 
@@ -122,7 +122,7 @@ def leaving_one_out(fit: Fit) -> Work[Ints | None]:
     for row in np.flatnonzero((coef != 0) & (problem.y * f > -1e-6)).tolist():
         kept = np.arange(len(f)) != row
         rest = replace(problem, X=problem.X[kept], y=problem.y[kept], cost=problem.cost[kept])
-        refit = yield from _solving(rest, Iterate(rebalance(coef[kept], rest), 0.0, 0))
+        refit = yield from _solving(rest, Iterate(coef=rebalance(coef[kept], rest), bias=0.0, iterations=0))
         if not refit.converged:
             return None
         f[row] = problem.kernel.expand(problem.X[[row]], rest.X, refit.coef)[0] + refit.bias

@@ -29,7 +29,7 @@ HANDLES = (("x1", "y1"), ("x2", "y2"))
 _MOST_SLACKS = 300
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Street:
     """A line with the edges of its margin. Lengths are measured after scaling, and places are on the canvas."""
 
@@ -50,7 +50,7 @@ class Street:
         return self.d_plus + self.d_minus if self.separates else None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Optimum:
     street: Street  # its edges are f = -1 and f = +1
     w: Floats  # in the canvas's units
@@ -63,7 +63,7 @@ class Optimum:
     bridge: Floats  # for the hard margin, the shortest way from one hull to the other
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MarginResult(LabResult):
     classes: tuple[int, int]  # the document's, on the - and + side
     names: tuple[str, str]
@@ -159,7 +159,7 @@ def _sum(street: Street) -> str:
     return f"{format_number(street.d_plus, 3)} + {format_number(street.d_minus, 3)} = {format_number(street.d_plus + street.d_minus, 3)}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Plane:
     """The points and the view's corners, scaled and centred."""
 
@@ -175,7 +175,15 @@ class _Plane:
         offsets = (0.0, -(half_width or d_minus), half_width or d_plus)
         lines = [unscaled(self.scaling, line_across(through + o * normal, normal, self.corners)) for o in offsets]
         angle = math.degrees(math.atan2(normal[1], normal[0]))
-        return Street(distances, d_plus, d_minus, errors, angle, lines[0], np.concatenate(lines[1:]))
+        return Street(
+            distances=distances,
+            d_plus=d_plus,
+            d_minus=d_minus,
+            errors=errors,
+            angle=angle,
+            centre=lines[0],
+            edges=np.concatenate(lines[1:]),
+        )
 
     def optimum(self, fit: Fit) -> Optimum | None:
         width, w = margin_width(fit), fit.model.user_weights
@@ -261,7 +269,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     minus, plus = np.unique(document.labels).tolist()
     positive, scaling = document.labels == plus, Scaling(document.points.mean(axis=0), plane_scaling(document).spread)
     corners = scaling.apply(np.array([[view.left, view.bottom], [view.right, view.top]]))
-    plane = _Plane(scaling, scaling.apply(document.points), positive, corners)
+    plane = _Plane(scaling=scaling, points=scaling.apply(document.points), positive=positive, corners=corners)
     outcome = yield from given.remembered("optimum", given.fingerprint(), lambda: _solving(given, plane))
     optimum = plane.optimum(outcome) if isinstance(outcome, Fit) else None
     obstacle, culprits = _obstacle(outcome) if optimum is None else ("", np.arange(0))
@@ -294,15 +302,15 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "margin",
-    "Margin",
-    "Capacity",
-    20,
-    "Many lines separate the classes. The SVM takes the one with the widest margin.",
-    "Drag the squares to widen your margin. Then drag a point into the other hull.",
-    compute,
-    lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
-    (
+    name="margin",
+    title="Margin",
+    group="Capacity",
+    order=20,
+    summary="Many lines separate the classes. The SVM takes the one with the widest margin.",
+    prompt="Drag the squares to widen your margin. Then drag a point into the other hull.",
+    compute=compute,
+    example=lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
+    parameters=(
         Parameter("reveal", "Reveal the optimum", "Draw the line with the widest margin, and w.", "switch", False),
         Parameter("hulls", "Convex hulls", "Shade the convex hull of each class.", "switch", True),
         *(

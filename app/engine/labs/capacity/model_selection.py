@@ -60,7 +60,7 @@ class Cell:
         return math.nan if self.bounds is None else float(getattr(self.bounds, criterion))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class SelectionResult(LabResult):
     document: Document  # for its columns and classes: it has no rows
     sample: TrainingSet
@@ -227,19 +227,23 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "model-selection",
-    "Model selection",
-    "Capacity",
-    24,
-    "Cross-validation scores each setting on points that it was not trained on.",
-    "Point at the lower left (underfit) and upper right (overfit). Click a cell to adopt it.",
-    compute,
-    lambda: from_example("moons", 120, 0.4, gamma=1.0, C=1.0),
-    (
+    name="model-selection",
+    title="Model selection",
+    group="Capacity",
+    order=24,
+    summary="Cross-validation scores each setting on points that it was not trained on.",
+    prompt="Point at the lower left (underfit) and upper right (overfit). Click a cell to adopt it.",
+    compute=compute,
+    example=lambda: from_example("moons", 120, 0.4, gamma=1.0, C=1.0),
+    parameters=(
         FOLDS,
         Parameter(
-            "parameter", "Vary", "The kernel's parameter on the vertical axis, where it has both.",
-            "choice", "degree", choices={"degree": "Degree", "gamma": "γ"},
+            "parameter",
+            "Vary",
+            "The kernel's parameter on the vertical axis, where it has both.",
+            "choice",
+            "degree",
+            choices={"degree": "Degree", "gamma": "γ"},
         ),
     ),
-)  # fmt: skip
+)

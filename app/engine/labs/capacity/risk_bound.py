@@ -27,7 +27,7 @@ _C = 1000.0
 _CHUNK = 2000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class RiskResult(LabResult):
     size: int
     eta: float
@@ -288,35 +288,66 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "risk-bound",
-    "Risk bound",
-    "Capacity",
-    22,
-    "More capacity tends to lower the training error, but raises the confidence term.",
-    "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall.",
-    compute,
-    lambda: from_example("circles", 140, 0.32),
-    (
+    name="risk-bound",
+    title="Risk bound",
+    group="Capacity",
+    order=22,
+    summary="More capacity tends to lower the training error, but raises the confidence term.",
+    prompt="Lower N until every bound is vacuous. Then raise it, and watch the bounds fall.",
+    compute=compute,
+    example=lambda: from_example("circles", 140, 0.32),
+    parameters=(
         Parameter(
-            "N", "N", "The number of training points. Left empty, it is the canvas's, less any that are held out.",
-            "integer", None, 4, MOST_POINTS, slider=(10, 2000), logarithmic=True,
+            "N",
+            "N",
+            "The number of training points. Left empty, it is the canvas's, less any that are held out.",
+            "integer",
+            None,
+            4,
+            MOST_POINTS,
+            slider=(10, 2000),
+            logarithmic=True,
         ),
         Parameter(
-            "eta", "η", "The bound holds with probability at least 1 − η.",
-            "number", DEFAULT_ETA, high=1, positive=True, slider=(1e-4, 1), logarithmic=True,
+            "eta",
+            "η",
+            "The bound holds with probability at least 1 − η.",
+            "number",
+            DEFAULT_ETA,
+            high=1,
+            positive=True,
+            slider=(1e-4, 1),
+            logarithmic=True,
         ),
         Parameter(
-            "page", "Show", "Compare the degrees, or repeat the experiment at one of them.", "choice", "degrees",
+            "page",
+            "Show",
+            "Compare the degrees, or repeat the experiment at one of them.",
+            "choice",
+            "degrees",
             choices={"degrees": "Risk by degree", "resample": "Many samples"},
         ),
         Parameter(
-            "degree", "Degree", "The one to draw and to resample. Left empty, it is the bound's choice.",
-            "integer", None, 1, len(DEGREES), slider=(1, len(DEGREES)),
+            "degree",
+            "Degree",
+            "The one to draw and to resample. Left empty, it is the bound's choice.",
+            "integer",
+            None,
+            1,
+            len(DEGREES),
+            slider=(1, len(DEGREES)),
         ),
         Parameter(
-            "draws", "Samples", "How many samples of N points to draw.",
-            "integer", 100, 2, 2000, slider=(10, 1000), logarithmic=True,
+            "draws",
+            "Samples",
+            "How many samples of N points to draw.",
+            "integer",
+            100,
+            2,
+            2000,
+            slider=(10, 1000),
+            logarithmic=True,
         ),
     ),
     follows_view=True,
-)  # fmt: skip
+)

@@ -58,7 +58,7 @@ PRESETS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Tile:
     number: int  # from 1
     positive: Bools
@@ -67,7 +67,7 @@ class Tile:
     hulls: tuple[Floats, ...]  # of the - and + points, where they meet
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Enlarged:
     number: int
     positive: Bools
@@ -79,7 +79,7 @@ class Enlarged:
     meeting: Floats | None  # a place in both hulls
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ShatteringResult(LabResult):
     points: Floats
     family: str
@@ -254,9 +254,15 @@ def _enlarged(given: LabInput, census: Census, verdicts: Ints, labelling: int) -
         culprits = np.flatnonzero(weights)
         meeting = np.average(points, axis=0, weights=np.abs(weights)) if census.family.straight else None
     return Enlarged(
-        labelling + 1, census.positive(labelling), Verdict(verdicts[labelling]), float(census.margins[labelling]),
-        regions, _hulls(census, points, labelling), culprits, meeting,
-    )  # fmt: skip
+        number=labelling + 1,
+        positive=census.positive(labelling),
+        verdict=Verdict(verdicts[labelling]),
+        margin=float(census.margins[labelling]),
+        regions=regions,
+        hulls=_hulls(census, points, labelling),
+        culprits=culprits,
+        meeting=meeting,
+    )
 
 
 def _caveat(document: Document, census: Census, verdicts: Ints) -> str:
@@ -285,7 +291,15 @@ def _result(given: LabInput, census: Census, diameter: float | None) -> Shatteri
         along = np.linspace(0, 1, len(f))
         boundary = contour(along, along, f, 0.0) if census.planes[labelling, :-1].any() else NO_LINES
         positive, verdict = census.positive(labelling), Verdict(verdicts[labelling])
-        tiles.append(Tile(labelling + 1, positive, verdict, boundary, _hulls(census, inside, labelling)))
+        tiles.append(
+            Tile(
+                number=labelling + 1,
+                positive=positive,
+                verdict=verdict,
+                boundary=boundary,
+                hulls=_hulls(census, inside, labelling),
+            )
+        )
     return ShatteringResult(
         points=points,
         family=census.family.title,
@@ -326,28 +340,43 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "shattering",
-    "Shattering",
-    "Capacity",
-    21,
-    "Points are shattered if every one of their 2ⁿ labellings can be separated.",
-    "Press Collinear: two labellings fail. Why is a line's VC dimension still 3?",
-    compute,
-    PRESETS[0].document,
-    (
+    name="shattering",
+    title="Shattering",
+    group="Capacity",
+    order=21,
+    summary="Points are shattered if every one of their 2ⁿ labellings can be separated.",
+    prompt="Press Collinear: two labellings fail. Why is a line's VC dimension still 3?",
+    compute=compute,
+    example=PRESETS[0].document,
+    parameters=(
         Parameter(
-            "family", "Family", "The classifiers that may be used.", "choice", "workbench",
+            "family",
+            "Family",
+            "The classifiers that may be used.",
+            "choice",
+            "workbench",
             choices={
-                "workbench": "Workbench's kernel", "lines": "Lines", "polynomial": "Polynomials",
+                "workbench": "Workbench's kernel",
+                "lines": "Lines",
+                "polynomial": "Polynomials",
                 "gaussian": "Gaussian kernel",
             },
         ),
         Parameter(
-            "least_margin", "Least margin", "M. A labelling counts only if its margin in feature space is this wide.",
-            "number", 0.0, low=0, slider=(0, 3),
+            "least_margin",
+            "Least margin",
+            "M. A labelling counts only if its margin in feature space is this wide.",
+            "number",
+            0.0,
+            low=0,
+            slider=(0, 3),
         ),
         Parameter(
-            "show", "Gallery", "The labellings that the gallery lists and Play goes through.", "choice", "all",
+            "show",
+            "Gallery",
+            "The labellings that the gallery lists and Play goes through.",
+            "choice",
+            "all",
             choices={"all": "All labellings", "separable": "The separable", "impossible": "The impossible"},
         ),
         replace(KERNEL_PARAMETERS["degree"], default=2),
@@ -358,4 +387,4 @@ LAB = Lab(
     speed=2,
     ignores_labels=True,
     follows_view=True,
-)  # fmt: skip
+)

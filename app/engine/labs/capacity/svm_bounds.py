@@ -69,7 +69,7 @@ class Ball:
     centre: Floats | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BoundsResult(LabResult):
     now: Assessment  # at the workbench's settings
     ball: Ball
@@ -218,20 +218,24 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "svm-bounds",
-    "SVM bounds",
-    "Capacity",
-    23,
-    "Few support vectors, or a wide margin in a small sphere, promise few errors.",
-    "Drag one point far out. Which bound notices, and does the error change?",
-    compute,
-    lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.1),
-    (
+    name="svm-bounds",
+    title="SVM bounds",
+    group="Capacity",
+    order=23,
+    summary="Few support vectors, or a wide margin in a small sphere, promise few errors.",
+    prompt="Drag one point far out. Which bound notices, and does the error change?",
+    compute=compute,
+    example=lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.1),
+    parameters=(
         Parameter(
-            "sweep", "Sweep", "The setting along the horizontal axis. Click a plot to adopt a value.",
-            "choice", "C", choices={"C": "C", "gamma": "γ, if the kernel has one"},
+            "sweep",
+            "Sweep",
+            "The setting along the horizontal axis. Click a plot to adopt a value.",
+            "choice",
+            "C",
+            choices={"C": "C", "gamma": "γ, if the kernel has one"},
         ),
         FOLDS,
     ),
     follows_view=True,
-)  # fmt: skip
+)

@@ -41,7 +41,7 @@ class Lifted:
         return (1 - lift) * self.flat + lift * self.high
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Space:
     """Coordinates in feature space, in which f = normal . p + offset."""
 
@@ -52,7 +52,7 @@ class Space:
     share: float | None  # of the variance that a projection keeps; None for an exact map
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class FeatureSpaceResult(LabResult):
     space: Space  # of the drawn points
     rows: Ints
@@ -148,7 +148,13 @@ def _exact_space(fit: Fit, inputs: Floats) -> Space | None:
     normal = model.coef[0] @ vectors if model.weights is None else model.weights[0]
     offset = float(model.values(inputs[:1])[0, 0] - features[0] @ normal)
     missing = (0, 3 - len(names))
-    return Space(names + [""] * missing[1], np.pad(features, ((0, 0), missing)), np.pad(normal, missing), offset, None)
+    return Space(
+        names=names + [""] * missing[1],
+        coordinates=np.pad(features, ((0, 0), missing)),
+        normal=np.pad(normal, missing),
+        offset=offset,
+        share=None,
+    )
 
 
 def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
@@ -260,15 +266,15 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "feature-space",
-    "Feature space",
-    "Kernels",
-    40,
-    "The boundary on the canvas is a flat plane among the lifted points.",
-    "Press Play to lift the points. Drag the picture to turn it, or drag a point.",
-    compute,
-    lambda: from_example("circles", 110, 0.14, kernel=PARABOLOID),
-    (
+    name="feature-space",
+    title="Feature space",
+    group="Kernels",
+    order=40,
+    summary="The boundary on the canvas is a flat plane among the lifted points.",
+    prompt="Press Play to lift the points. Drag the picture to turn it, or drag a point.",
+    compute=compute,
+    example=lambda: from_example("circles", 110, 0.14, kernel=PARABOLOID),
+    parameters=(
         Parameter("turn", "Turn", "Degrees about the vertical.", "number", -32.0, -180, 180, slider=(-180, 180)),
         Parameter("tilt", "Tilt", "Degrees above the floor.", "number", 12.0, -90, 90, slider=(-90, 90)),
         Parameter("lift", "Lift", "From 0, flat on the floor, to 1, in feature space.", "number", 1.0, 0, 1),

@@ -39,7 +39,7 @@ _MOST_POINTS = 300
 _DECADES = 4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Spectrum:
     rows: Ints  # of the document, class by class
     gram: Floats
@@ -54,7 +54,12 @@ class Spectrum:
         gram, rounding = finite_gram(kernel, points), rounding_of(finite_gram(without_minus(kernel), points))
         values = as_float_array(np.linalg.eigvalsh(gram)[::-1])
         values[np.abs(values) <= rounding] = 0.0
-        return cls(rows, gram, values, find_witness(gram, rounding) if values[-1] < 0 and not kernel.mercer else None)
+        return cls(
+            rows=rows,
+            gram=gram,
+            eigenvalues=values,
+            witness=find_witness(gram, rounding) if values[-1] < 0 and not kernel.mercer else None,
+        )
 
     def stretched(self) -> tuple[Floats, list[tuple[float, str]]]:
         """The eigenvalues on an axis that is logarithmic on both sides of a linear middle, and its ticks."""
@@ -67,7 +72,7 @@ class Spectrum:
         return np.arcsinh(self.eigenvalues / unit), [(math.asinh(tick / unit), format_number(tick)) for tick in ticks]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BuilderResult(LabResult):
     kernel: Kernel
     spectrum: Spectrum
@@ -196,7 +201,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     except SvmLabError as error:
         if given["kernel"] == _KERNEL.default:
             raise
-        return Objection(str(error))
+        return Objection(text=str(error))
 
 
 _KERNEL = Parameter(
@@ -206,15 +211,15 @@ _KERNEL = Parameter(
 _COORDINATE = Parameter("", "Position", "Drag the point on the canvas.", "number", None, -LARGEST_VALUE, LARGEST_VALUE)
 
 LAB = Lab(
-    "kernel-builder",
-    "Kernel builder",
-    "Kernels",
-    41,
-    "Six rules build new kernels from old. Outside them, an eigenvalue can be negative.",
-    "Drag a and b on the canvas. Then pick an example that is not a kernel.",
-    compute,
-    lambda: from_example("xor", 40, 0.45),
-    (_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),
+    name="kernel-builder",
+    title="Kernel builder",
+    group="Kernels",
+    order=41,
+    summary="Six rules build new kernels from old. Outside them, an eigenvalue can be negative.",
+    prompt="Drag a and b on the canvas. Then pick an example that is not a kernel.",
+    compute=compute,
+    example=lambda: from_example("xor", 40, 0.45),
+    parameters=(_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),
     ignores_labels=True,
     follows_view=True,
 )

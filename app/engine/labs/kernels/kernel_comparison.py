@@ -33,7 +33,7 @@ _SURROUND = 1.9, 1.45  # the grid runs past the points, to fill plots of any sha
 _BLOCK = 1000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Side:
     kernel: Kernel
     origin: Floats  # the linear kernel's points are centred, which keeps their digits and changes no distance
@@ -47,7 +47,7 @@ class Side:
         return np.where(np.abs(rows) < 1e200, rows, np.nan)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Scatter:
     """The points that the methods see, as the canvas shows them."""
 
@@ -77,10 +77,16 @@ class Scatter:
         for column in np.unique(winners[known])[:-1]:
             lines.append(contour(self.xs, self.ys, self.on_grid(np.where(winners == column, lead, -lead)), 0.0))
         classes = np.where(known, names[winners], -1).reshape(len(self.ys), -1)
-        return Regions(self.view, classes, self.on_grid(np.where(known, 0.7, 0.0)), joined(lines), joined([]))
+        return Regions(
+            view=self.view,
+            classes=classes,
+            strength=self.on_grid(np.where(known, 0.7, 0.0)),
+            boundary=joined(lines),
+            margins=joined([]),
+        )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Sides:
     scatter: Scatter
     inputs: Floats
@@ -100,7 +106,13 @@ def sides_of(document: Document) -> Work[Sides]:
     for each in (Linear(), kernel):
         origin = inputs.mean(axis=0) * isinstance(each, Linear)
         points = inputs - origin
-        side = Side(each, origin, points, finite_gram(each, points), np.empty((len(places), len(rows))))
+        side = Side(
+            kernel=each,
+            origin=origin,
+            points=points,
+            gram=finite_gram(each, points),
+            grid=np.empty((len(places), len(rows))),
+        )
         if definiteness(each, points) != "definite":
             raise UnsuitablePoints(NO_SPACE)
         squares = side.gram.diagonal() - 2 * side.gram[0] + side.gram[0, 0]
@@ -123,4 +135,4 @@ def sides_of(document: Document) -> Work[Sides]:
         ys=ys,
         settings=document.settings,
     )
-    return Sides(scatter, inputs, grid_inputs, tuple(both))
+    return Sides(scatter=scatter, inputs=inputs, grid_inputs=grid_inputs, both=tuple(both))

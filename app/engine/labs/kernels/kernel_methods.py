@@ -24,7 +24,7 @@ FORMS = ("linear", "kernel")
 _COMPONENTS, _MOST_NEIGHBOURS, _COLOURS, _BLOCK = 8, 25, 8, 1000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PcaSide:
     components: Components
     embedding: Floats
@@ -32,7 +32,7 @@ class PcaSide:
     lines: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PcaResult(LabResult):
     scatter: Scatter
     sides: tuple[PcaSide, ...]
@@ -68,7 +68,7 @@ class NeighbourSide:
     reaches: Floats  # the plain distances of each point's k neighbours among the others, rising
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NeighbourResult(LabResult):
     scatter: Scatter
     sides: tuple[NeighbourSide, ...]
@@ -114,7 +114,7 @@ class NeighbourResult(LabResult):
         return text + self.scatter.note
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MeansSide:
     regions: Regions
     members: Ints
@@ -124,7 +124,7 @@ class MeansSide:
     purity: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MeansResult(LabResult):
     scatter: Scatter
     sides: tuple[MeansSide, ...]
@@ -166,8 +166,8 @@ def _pca(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
         embedding, field = components.project(side.gram), scatter.on_grid(components.project(side.grid)[:, index])
         levels = np.linspace(embedding[:, index].min(), embedding[:, index].max(), 9)[1:-1]
         lines = contour(scatter.xs, scatter.ys, field, *levels) if components.eigenvalues[index] else NO_LINES
-        found.append(PcaSide(components, embedding, field, lines))
-    return PcaResult(scatter, tuple(found), index + 1)
+        found.append(PcaSide(components=components, embedding=embedding, field=field, lines=lines))
+    return PcaResult(scatter=scatter, sides=tuple(found), component=index + 1)
 
 
 def _ranked(sides: Sides, side: Side, inputs: Floats, rows: Floats, count: int) -> Ints:
@@ -213,7 +213,9 @@ def _neighbours(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
         near = _ranked(sides, side, inputs, rows, count)[0, : count * bool(np.isfinite(rows).all())]
         neighbours.append(near)
         verdicts.append(str(document.classes[majorities(scatter.labels[near][None])[0, -1]]) if len(near) else None)
-    return NeighbourResult(scatter, found, count, query, tuple(neighbours), tuple(verdicts))
+    return NeighbourResult(
+        scatter=scatter, sides=found, count=count, query=query, neighbours=tuple(neighbours), verdicts=tuple(verdicts)
+    )
 
 
 def _means(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
@@ -230,12 +232,17 @@ def _means(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
         now = run[: step + 1][-1]
         placed = step == 0 or side.kernel == sides.both[0].kernel
         pure = sum(int(np.bincount(scatter.labels[now.members == each]).max()) for each in np.unique(now.members))
-        found.append(MeansSide(
-            scatter.regions(-now.gaps(side.grid), first + np.arange(count)), now.members,
-            now.weights.T @ scatter.places if placed else NO_LINES, np.array([each.objective for each in run]),
-            settled(run[: step + 1]), pure / len(scatter.rows),
-        ))  # fmt: skip
-    return MeansResult(scatter, tuple(found), step, first)
+        found.append(
+            MeansSide(
+                regions=scatter.regions(-now.gaps(side.grid), first + np.arange(count)),
+                members=now.members,
+                centres=now.weights.T @ scatter.places if placed else NO_LINES,
+                objectives=np.array([each.objective for each in run]),
+                settled=settled(run[: step + 1]),
+                purity=pure / len(scatter.rows),
+            )
+        )
+    return MeansResult(scatter=scatter, sides=tuple(found), step=step, first_colour=first)
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -253,33 +260,52 @@ def _core_and_ring() -> Document:
 
 
 LAB = Lab(
-    "kernel-methods",
-    "Kernel methods",
-    "Kernels",
-    42,
-    "Any method that needs only dot products can take a kernel in their place.",
-    "Move γ, and watch the right side. Then choose k-means and press Play.",
-    compute,
-    _core_and_ring,
-    (
+    name="kernel-methods",
+    title="Kernel methods",
+    group="Kernels",
+    order=42,
+    summary="Any method that needs only dot products can take a kernel in their place.",
+    prompt="Move γ, and watch the right side. Then choose k-means and press Play.",
+    compute=compute,
+    example=_core_and_ring,
+    parameters=(
         Parameter(
-            "method", "Method", "The algorithm, shown in both forms.",
-            "choice", "pca", choices={"pca": "Principal components", "knn": "Nearest neighbours", "kmeans": "k-means"},
+            "method",
+            "Method",
+            "The algorithm, shown in both forms.",
+            "choice",
+            "pca",
+            choices={"pca": "Principal components", "knn": "Nearest neighbours", "kmeans": "k-means"},
         ),
         Parameter(
-            "component", "Component", "The component whose contours are drawn.",
-            "integer", 1, 1, _COMPONENTS, slider=(1, _COMPONENTS),
+            "component",
+            "Component",
+            "The component whose contours are drawn.",
+            "integer",
+            1,
+            1,
+            _COMPONENTS,
+            slider=(1, _COMPONENTS),
         ),
         Parameter(
-            "neighbours", "Neighbours", "How many neighbours vote.",
-            "integer", 5, 1, _MOST_NEIGHBOURS, slider=(1, _MOST_NEIGHBOURS),
+            "neighbours",
+            "Neighbours",
+            "How many neighbours vote.",
+            "integer",
+            5,
+            1,
+            _MOST_NEIGHBOURS,
+            slider=(1, _MOST_NEIGHBOURS),
         ),
         Parameter("clusters", "Clusters", "How many centres there are.", "integer", 2, 2, 8, slider=(2, 8)),
         Parameter("seed", "Seed", "It picks the starting centres.", "integer", 0, 0, 2**32 - 1),
         Parameter("step", "Step", "The step of k-means that is shown. By default, the last.", "integer", None, 0, 1e6),
-        *(Parameter(name, name, "Where the query lies.", "number", None, -LARGEST_VALUE, LARGEST_VALUE) for name in "xy"),
+        *(
+            Parameter(name, name, "Where the query lies.", "number", None, -LARGEST_VALUE, LARGEST_VALUE)
+            for name in "xy"
+        ),
     ),
     played="step",
     speed=2,
     ignores_labels=True,
-)  # fmt: skip
+)

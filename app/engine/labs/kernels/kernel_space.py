@@ -21,7 +21,7 @@ NO_SPACE = (
 _MOST_GRID_CELLS = 4e6  # grid points times columns
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Objection(LabResult):
     """Typed text that cannot be used. As a result, not an error, it leaves the lab's editors on screen."""
 
@@ -90,7 +90,7 @@ def rounding_of(gram: Floats) -> float:
     return 64 * len(gram) * EPSILON * float(np.abs(gram).max(initial=0.0))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Components:
     """Kernel PCA: the eigenvectors of the Gram matrix of the centred points, as directions in feature space."""
 
@@ -111,7 +111,9 @@ class Components:
         # A sign is arbitrary. This one depends on all points, so it seldom flips while one is dragged.
         weights *= np.where(np.cos(np.arange(len(gram)) ** 2.0) @ weights < 0, -1.0, 1.0)
         total = float(values[values > rounding].sum())
-        return cls(np.pad(values[:kept], (0, count - kept)), total, weights, means @ weights)
+        return cls(
+            eigenvalues=np.pad(values[:kept], (0, count - kept)), total=total, weights=weights, offsets=means @ weights
+        )
 
     @property
     def shares(self) -> Floats:

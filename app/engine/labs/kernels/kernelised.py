@@ -37,7 +37,7 @@ def majorities(labels: Ints) -> Ints:
     return winners
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Clustering:
     """Centre c is sum_i weights[i, c] phi(x_i), and each point belongs to its nearest centre."""
 
@@ -51,7 +51,12 @@ class Clustering:
         products = gram @ weights
         norms = (weights * products).sum(axis=0)
         gaps = norms - 2 * products
-        return cls(weights, norms, gaps.argmin(axis=1), max(float((gram.diagonal() + gaps.min(axis=1)).sum()), 0.0))
+        return cls(
+            weights=weights,
+            norms=norms,
+            members=gaps.argmin(axis=1),
+            objective=max(float((gram.diagonal() + gaps.min(axis=1)).sum()), 0.0),
+        )
 
     def gaps(self, rows: Floats) -> Floats:
         """The squared distance of any x from each centre, less K(x, x)."""

@@ -7,7 +7,7 @@ from typing import Any
 from .structures import Structure, bag_of_words, spectrum, subtrees, weisfeiler_lehman
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Kind:
     title: str
     part: str  # what its kernel counts
@@ -23,60 +23,96 @@ class Kind:
 
 KINDS = {
     "strings": Kind(
-        "Strings (spectrum)", "substring", "any characters",
-        lambda text, options: spectrum(text, options["length"]),
-        "tortellini",
-        {
+        title="Strings (spectrum)",
+        part="substring",
+        form="any characters",
+        read=lambda text, options: spectrum(text, options["length"]),
+        query="tortellini",
+        examples={
             "English": ("thinking", "nothing", "thing", "weather", "brother", "other", "night", "lightning"),
             "Italian": ("fratello", "cappello", "bello", "torta", "bambini", "gattini", "tetto", "stella"),
         },
     ),
     "texts": Kind(
-        "Texts (bag of words)", "word", "a sentence",
-        lambda text, options: bag_of_words(text),
-        "Stir cold butter into hot sauce",
-        {
+        title="Texts (bag of words)",
+        part="word",
+        form="a sentence",
+        read=lambda text, options: bag_of_words(text),
+        query="Stir cold butter into hot sauce",
+        examples={
             "cooking": (
-                "Melt the butter in a pan", "Stir the sauce and add salt", "Add butter and stir",
-                "Fry the onions in hot oil", "Add salt and oil to the pan", "Stir butter and salt into the sauce",
+                "Melt the butter in a pan",
+                "Stir the sauce and add salt",
+                "Add butter and stir",
+                "Fry the onions in hot oil",
+                "Add salt and oil to the pan",
+                "Stir butter and salt into the sauce",
                 "Serve the soup cold",
             ),
             "weather": (
-                "Cold wind and rain tonight", "Heavy rain in the north", "Snow and cold wind tomorrow",
-                "A hot and dry day", "Rain and wind tomorrow", "The snow will melt tomorrow",
+                "Cold wind and rain tonight",
+                "Heavy rain in the north",
+                "Snow and cold wind tomorrow",
+                "A hot and dry day",
+                "Rain and wind tomorrow",
+                "The snow will melt tomorrow",
                 "Heavy snow in the hills tonight",
             ),
         },
     ),
     "trees": Kind(
-        "Trees (subtrees)", "subtree", "a tree such as (+ x (* 2 y))",
-        lambda text, options: subtrees(text),
-        "(- (* x x) (+ y 3))",
-        {
+        title="Trees (subtrees)",
+        part="subtree",
+        form="a tree such as (+ x (* 2 y))",
+        read=lambda text, options: subtrees(text),
+        query="(- (* x x) (+ y 3))",
+        examples={
             "linear": (
-                "(+ x y)", "(+ (* 2 x) 1)", "(- (* 2 x) y)", "(+ (* 3 y) x)", "(- (+ x y) 3)",
-                "(+ (* 2 x) (* 3 y))", "(- x (+ y 3))",
+                "(+ x y)",
+                "(+ (* 2 x) 1)",
+                "(- (* 2 x) y)",
+                "(+ (* 3 y) x)",
+                "(- (+ x y) 3)",
+                "(+ (* 2 x) (* 3 y))",
+                "(- x (+ y 3))",
             ),
             "quadratic": (
-                "(* x x)", "(+ (* x x) 1)", "(- (* x x) y)", "(+ (* y y) x)", "(+ (* x x) (* y y))",
-                "(- (* y y) 3)", "(+ (* x x) (* 2 x))",
+                "(* x x)",
+                "(+ (* x x) 1)",
+                "(- (* x x) y)",
+                "(+ (* y y) x)",
+                "(+ (* x x) (* y y))",
+                "(- (* y y) 3)",
+                "(+ (* x x) (* 2 x))",
             ),
         },
     ),
     # Molecules without their hydrogens. An alcohol's oxygen has one carbon beside it, and an ether's has two.
     "graphs": Kind(
-        "Graphs (Weisfeiler-Lehman)", "neighbourhood", "edges such as C1-C2 C2-O",
-        lambda text, options: weisfeiler_lehman(text, options["rounds"]),
-        "C1-C2-C3-O-C4-C5 C2-C6",
-        {
+        title="Graphs (Weisfeiler-Lehman)",
+        part="neighbourhood",
+        form="edges such as C1-C2 C2-O",
+        read=lambda text, options: weisfeiler_lehman(text, options["rounds"]),
+        query="C1-C2-C3-O-C4-C5 C2-C6",
+        examples={
             "alcohol": (
-                "C1-C2-O", "C1-C2-C3-O", "C1-C2-C3 C2-O", "C1-C2-C3-C4-O", "C1-C2-C3-C4 C2-O",
-                "C1-C2-C3-O C2-C4", "C1-C2-C3-C4-C5-C1 C1-O",
+                "C1-C2-O",
+                "C1-C2-C3-O",
+                "C1-C2-C3 C2-O",
+                "C1-C2-C3-C4-O",
+                "C1-C2-C3-C4 C2-O",
+                "C1-C2-C3-O C2-C4",
+                "C1-C2-C3-C4-C5-C1 C1-O",
             ),
             "ether": (
-                "C1-O-C2", "C1-C2-O-C3", "C1-C2-O-C3-C4", "C1-C2-C3-O-C4", "C1-C2-O-C3 C2-C4",
-                "C1-C2-C3-C4-O-C1", "C1-C2-C3-O-C4-C5",
+                "C1-O-C2",
+                "C1-C2-O-C3",
+                "C1-C2-O-C3-C4",
+                "C1-C2-C3-O-C4",
+                "C1-C2-O-C3 C2-C4",
+                "C1-C2-C3-C4-O-C1",
+                "C1-C2-C3-O-C4-C5",
             ),
         },
     ),
-}  # fmt: skip
+}

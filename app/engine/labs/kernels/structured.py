@@ -96,7 +96,7 @@ class SharedPart:
     holders: tuple[int, ...]  # the support vectors that have it too
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StructuredResult(LabResult):
     part: str  # what the kernel counts
     normalised: bool
@@ -179,11 +179,13 @@ def compute(given: LabInput) -> Work[LabResult]:
     try:
         listing = read_list(given.options)
     except SvmLabError as error:
-        return Objection(str(error))
+        return Objection(text=str(error))
     try:
         query = Item.read(given["query"].strip() or example, given.options, "The new item")
     except SvmLabError as error:
-        return Objection(str(error), (yield from _training(given, *listing, Item.read(example, given.options, ""))))
+        return Objection(
+            text=str(error), rest=(yield from _training(given, *listing, Item.read(example, given.options, "")))
+        )
     return (yield from _training(given, *listing, query))
 
 
@@ -221,18 +223,22 @@ def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[st
 
 
 LAB = Lab(
-    "structured",
-    "Structured data",
-    "Kernels",
-    43,
-    "An SVM needs no vectors, only a kernel. These kernels count the parts that two items share.",
-    "Type a new item, and see which of its parts decide. Then edit the list, or choose another kind of data.",
-    compute,
-    None,
-    (
+    name="structured",
+    title="Structured data",
+    group="Kernels",
+    order=43,
+    summary="An SVM needs no vectors, only a kernel. These kernels count the parts that two items share.",
+    prompt="Type a new item, and see which of its parts decide. Then edit the list, or choose another kind of data.",
+    compute=compute,
+    example=None,
+    parameters=(
         Parameter(
-            "kind", "Data", "The kind of item, and its kernel.",
-            "choice", "strings", choices={name: kind.title for name, kind in KINDS.items()},
+            "kind",
+            "Data",
+            "The kind of item, and its kernel.",
+            "choice",
+            "strings",
+            choices={name: kind.title for name, kind in KINDS.items()},
         ),
         Parameter("length", "Length", "The length of the substrings.", "integer", 2, 1, 10, slider=(1, 6)),
         Parameter("rounds", "Rounds", "How many edges a neighbourhood reaches.", "integer", 1, 0, 3, slider=(0, 3)),
@@ -244,4 +250,4 @@ LAB = Lab(
             for name, kind in KINDS.items()
         ),
     ),
-)  # fmt: skip
+)

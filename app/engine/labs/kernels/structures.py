@@ -16,7 +16,7 @@ _ROW_CHARACTERS = 30
 _MOST_NODES = 40
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Structure:
     nodes: list[str]
     parts: list[tuple[str, frozenset[int]]]  # each occurrence of a part, with the nodes that it covers
@@ -31,7 +31,7 @@ def spectrum(text: str, length: int) -> Structure:
     """Every run of `length` characters."""
     starts = range(len(text) - length + 1)
     parts = [(text[first : first + length], frozenset(range(first, first + length))) for first in starts]
-    return Structure(list(text), parts, [], _in_rows(list(text)))
+    return Structure(nodes=list(text), parts=parts, edges=[], places=_in_rows(list(text)))
 
 
 def bag_of_words(text: str) -> Structure:
@@ -39,7 +39,12 @@ def bag_of_words(text: str) -> Structure:
     # The re module's \w leaves out combining marks, and so would cut up the words of many scripts.
     runs = groupby(text.casefold(), lambda character: unicodedata.category(character)[0] in "LMN")
     words = ["".join(run) for is_word, run in runs if is_word]
-    return Structure(words, [(word, frozenset([index])) for index, word in enumerate(words)], [], _in_rows(words))
+    return Structure(
+        nodes=words,
+        parts=[(word, frozenset([index])) for index, word in enumerate(words)],
+        edges=[],
+        places=_in_rows(words),
+    )
 
 
 def subtrees(text: str) -> Structure:
@@ -77,7 +82,7 @@ def subtrees(text: str) -> Structure:
     read(0)
     if tokens:
         raise SvmLabError(f"{quote(tokens[-1])} follows the end of the tree. Check the brackets.")
-    return Structure(nodes, parts, edges, np.array(places, dtype=np.float64))
+    return Structure(nodes=nodes, parts=parts, edges=edges, places=np.array(places, dtype=np.float64))
 
 
 def weisfeiler_lehman(text: str, rounds: int) -> Structure:
@@ -111,7 +116,7 @@ def weisfeiler_lehman(text: str, rounds: int) -> Structure:
             for node, others in enumerate(around)
         ]
         parts += latest
-    return Structure(labels, parts, sorted(edges))
+    return Structure(nodes=labels, parts=parts, edges=sorted(edges))
 
 
 def _in_rows(words: list[str]) -> Floats:

@@ -54,7 +54,7 @@ def log_loss(chances: Floats, labels: Ints) -> float:
     return float(-np.log(np.maximum(chances[np.arange(len(labels)), labels], 1e-15)).mean())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class CalibrationResult(LabResult):
     pair: tuple[int, int]  # the document's classes on the - and + side
     names: tuple[str, str]
@@ -191,15 +191,15 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "calibration",
-    "Calibration",
-    "Machines",
-    11,
-    "A decision value is not a probability. Platt's sigmoid makes it one, and the diagram checks it.",
-    "Raise C to 10,000 so that the model overfits, and watch the sigmoid flatten.",
-    compute,
-    lambda: from_example("overlap", 200, gamma=0.3, C=1.0),
-    (
+    name="calibration",
+    title="Calibration",
+    group="Machines",
+    order=11,
+    summary="A decision value is not a probability. Platt's sigmoid makes it one, and the diagram checks it.",
+    prompt="Raise C to 10,000 so that the model overfits, and watch the sigmoid flatten.",
+    compute=compute,
+    example=lambda: from_example("overlap", 200, gamma=0.3, C=1.0),
+    parameters=(
         Parameter("bins", "Bins", "The bins of the reliability diagram.", "integer", 10, 2, 50, slider=(2, 20)),
         Parameter("pair", "Pair", "The pair of classes whose sigmoid is shown, from 1.", "integer", 1, 1, 2016),
     ),

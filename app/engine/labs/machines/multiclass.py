@@ -29,7 +29,7 @@ _RULES = {
 _AREA_CELLS = 480  # along a side, times the number of classes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Ballot:
     place: tuple[float, float]
     values: Floats  # each binary classifier's f
@@ -39,7 +39,7 @@ class Ballot:
     undecided: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MulticlassResult(LabResult):
     model: Model
     document: Document
@@ -54,7 +54,14 @@ class MulticlassResult(LabResult):
         code, values = model.code, model.values(self.document.inputs_at(np.array([[x, y]])))[0]
         if not np.isfinite(values).all():
             nothing = np.zeros(code.shape, dtype=bool)
-            return Ballot((x, y), values, np.zeros(code.shape[1]), nothing, winner=None, undecided=False)
+            return Ballot(
+                place=(x, y),
+                values=values,
+                scores=np.zeros(code.shape[1]),
+                backing=nothing,
+                winner=None,
+                undecided=False,
+            )
         winner = int(model.winners(values))
         if strategy == "ovr":
             scores, backing = values, (code > 0) & (np.arange(code.shape[1]) == winner)
@@ -137,15 +144,15 @@ def _pinwheel() -> Document:
 
 
 LAB = Lab(
-    "multiclass",
-    "Several classes",
-    "Machines",
-    10,
-    "Binary classifiers are combined. Hatching marks where their signs do not decide.",
-    "Click a row to see that classifier alone. Then choose one against the rest.",
-    compute,
-    _pinwheel,
-    (
+    name="multiclass",
+    title="Several classes",
+    group="Machines",
+    order=10,
+    summary="Binary classifiers are combined. Hatching marks where their signs do not decide.",
+    prompt="Click a row to see that classifier alone. Then choose one against the rest.",
+    compute=compute,
+    example=_pinwheel,
+    parameters=(
         Parameter(
             "machine", "Classifier", "The binary classifier to show alone, from 1; 0 shows all.", "integer", 0, 0, 2016
         ),

@@ -101,7 +101,7 @@ class Curve:
         return np.asarray(self.losses.std(axis=0))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ErrorSourcesResult(LabResult):
     chosen: dict[str, float]
     curves: dict[str, Curve]
@@ -182,7 +182,7 @@ def compute(given: LabInput) -> Work[LabResult]:
 
     def result(draws: int) -> ErrorSourcesResult:
         curves = {name: Curve(np.array(grid, dtype=np.float64), losses[name][:draws]) for name, grid in grids.items()}
-        return ErrorSourcesResult(chosen, curves, least, count)
+        return ErrorSourcesResult(chosen=chosen, curves=curves, least=least, wanted_draws=count)
 
     for draw in range(count):
         preview = partial(result, draw) if draw > 1 else None
@@ -194,32 +194,59 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "error-sources",
-    "Error sources",
-    "Optimisation",
-    52,
-    "The expected loss has three sources: the regulariser, the finite sample, and stopping the solver early.",
-    "Drag along the plots. Allow 10,000 iterations, then find the best λ for 20 points and for 1,000.",
-    compute,
-    None,
-    (
+    name="error-sources",
+    title="Error sources",
+    group="Optimisation",
+    order=52,
+    summary="The expected loss has three sources: the regulariser, the finite sample, and stopping the solver early.",
+    prompt="Drag along the plots. Allow 10,000 iterations, then find the best λ for 20 points and for 1,000.",
+    compute=compute,
+    example=None,
+    parameters=(
         Parameter(
-            "lambda", "λ", "The objective is λ‖w‖² + mean hinge loss.",
-            "number", 0.03, 1e-4, 100, slider=(1e-3, 3), logarithmic=True,
+            "lambda",
+            "λ",
+            "The objective is λ‖w‖² + mean hinge loss.",
+            "number",
+            0.03,
+            1e-4,
+            100,
+            slider=(1e-3, 3),
+            logarithmic=True,
         ),
         Parameter(
-            "size", "Points", "The size of a training sample.",
-            "integer", 40, 2, 5000, slider=(10, 1000), logarithmic=True,
+            "size",
+            "Points",
+            "The size of a training sample.",
+            "integer",
+            40,
+            2,
+            5000,
+            slider=(10, 1000),
+            logarithmic=True,
         ),
         Parameter(
-            "iterations", "Iterations", "The steps that PEGASOS may take.",
-            "integer", 50, 1, 10**6, slider=(10, 10**5), logarithmic=True,
+            "iterations",
+            "Iterations",
+            "The steps that PEGASOS may take.",
+            "integer",
+            50,
+            1,
+            10**6,
+            slider=(10, 10**5),
+            logarithmic=True,
         ),
         Parameter(
-            "dimension", "Dimension", "Only the first feature tells the classes apart. The others are noise.",
-            "integer", 10, 1, 100, slider=(1, 50),
+            "dimension",
+            "Dimension",
+            "Only the first feature tells the classes apart. The others are noise.",
+            "integer",
+            10,
+            1,
+            100,
+            slider=(1, 50),
         ),
         Parameter("draws", "Draws", "How many samples to average over.", "integer", 20, 2, 200, slider=(5, 50)),
         Parameter("seed", "Seed", "Another seed gives other samples.", "integer", 0, 0, 2**32 - 1, slider=(0, 20)),
     ),
-)  # fmt: skip
+)

@@ -102,7 +102,7 @@ def fit_shape(sizes: Floats, iterations: Floats) -> tuple[float, float] | None:
     return math.exp(residuals[best].mean()), float(walls[best, 0])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MoreDataResult(LabResult):
     sizes: Floats  # those measured so far, rising
     pauses: Floats
@@ -196,7 +196,9 @@ def compute(given: LabInput) -> Work[LabResult]:
 
     def result() -> MoreDataResult:
         sizes = np.array(SIZES[-len(measured) :], dtype=np.float64)
-        return MoreDataResult(sizes, pauses, np.array(measured), given["target"], given["noise"])
+        return MoreDataResult(
+            sizes=sizes, pauses=pauses, errors=np.array(measured), target=given["target"], noise=given["noise"]
+        )
 
     for index, size in enumerate(reversed(SIZES)):
         work = given.remembered(f"size {size}", experiment, partial(learning, size, *experiment))
@@ -216,23 +218,30 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "more-data",
-    "More data",
-    "Optimisation",
-    53,
-    "For a fixed test error, a larger training set takes less work. With too small a set, no amount of work will do.",
-    "Lower the target error, and watch the data-bounded regime grow.",
-    compute,
-    None,
-    (
+    name="more-data",
+    title="More data",
+    group="Optimisation",
+    order=53,
+    summary="For a fixed test error, a larger training set takes less work. With too small a set, no amount of work will do.",
+    prompt="Lower the target error, and watch the data-bounded regime grow.",
+    compute=compute,
+    example=None,
+    parameters=(
         Parameter(
             "target", "Target error", "The test error to get under.", "number", 0.12, 0.001, 0.49, slider=(0.02, 0.3)
         ),
         Parameter("noise", "Noise", "The chance that a label is flipped.", "number", 0.05, 0, 0.4, slider=(0, 0.2)),
         Parameter(
-            "dimension", "Dimension", "The number of features.",
-            "integer", 20, 2, 200, slider=(2, 100), logarithmic=True,
+            "dimension",
+            "Dimension",
+            "The number of features.",
+            "integer",
+            20,
+            2,
+            200,
+            slider=(2, 100),
+            logarithmic=True,
         ),
         Parameter("seed", "Seed", "Another seed gives other samples.", "integer", 1, 0, 2**32 - 1, slider=(0, 20)),
     ),
-)  # fmt: skip
+)

@@ -141,10 +141,12 @@ class Objective:
         """A lower bound on the optimum from any iterate: its alphas are first brought within the constraints."""
         problem = self.problem
         coef = rebalance(problem.y * np.clip(problem.y * iterate.coef, 0, problem.cost), problem)
-        return float(problem.y @ coef - coef @ self.scores(Iterate(coef, 0.0, 0)) / 2)
+        return float(problem.y @ coef - coef @ self.scores(Iterate(coef=coef, bias=0.0, iterations=0)) / 2)
 
     def model(self, iterate: Iterate) -> Model:
-        return self.setup.assemble([BinaryFit(np.arange(len(self.problem.y)), self.problem, iterate)]).model
+        return self.setup.assemble(
+            [BinaryFit(rows=np.arange(len(self.problem.y)), problem=self.problem, solution=iterate)]
+        ).model
 
     def regions(self, iterate: Iterate, view: Viewport, cell: float = 5.0) -> Work[Regions]:
         model = self.model(iterate)

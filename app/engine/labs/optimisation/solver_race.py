@@ -30,7 +30,7 @@ _MOMENTS = 40
 _TEST_POINTS = 2000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class SolverRun:
     """One solver's race."""
 
@@ -42,7 +42,7 @@ class SolverRun:
     time_to_accuracy: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:
     """The race at one moment."""
 
@@ -56,7 +56,7 @@ class Snapshot:
     labels: Ints
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class RaceResult(LabResult):
     lanes: dict[str, SolverRun]
     accuracy: float
@@ -171,7 +171,7 @@ def rate_guide(solver: str, iterations: Floats, suboptimality: Floats) -> Floats
     return guide
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Race:
     objective: Objective
     rows: Ints
@@ -210,7 +210,14 @@ def _racing(given: LabInput) -> Work[_Race]:
             errors.append(error_of(objective.model(iterate), judges))
         guide = rate_guide(name, trace.iterations, trace.suboptimality)
         excess = np.maximum(trace.suboptimality, FLOOR)
-        lanes[name] = SolverRun(trace.iterations, trace.seconds, excess, np.array(errors), guide, math.nan)
+        lanes[name] = SolverRun(
+            iterations=trace.iterations,
+            seconds=trace.seconds,
+            suboptimality=excess,
+            error=np.array(errors),
+            guide=guide,
+            time_to_accuracy=math.nan,
+        )
     result = RaceResult(
         lanes=lanes,
         accuracy=math.nan,
@@ -219,7 +226,7 @@ def _racing(given: LabInput) -> Work[_Race]:
         note=note,
         linear=objective.problem.linear,
     )
-    return _Race(objective, rows, traces, optimum, result)
+    return _Race(objective=objective, rows=rows, traces=traces, optimum=optimum, result=result)
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -255,7 +262,16 @@ def _snapshot(given: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]:
         if index >= 0:
             regions[name] = yield from race.objective.regions(race.traces[name].iterates[index], ground, 3)
     best = yield from race.objective.regions(race.optimum, ground, 3)
-    return Snapshot(now, reached, regions, best.boundary, view, equal, places, document.labels[race.rows])
+    return Snapshot(
+        now=now,
+        reached=reached,
+        regions=regions,
+        best=best.boundary,
+        view=view,
+        equal_axes=equal,
+        places=places,
+        labels=document.labels[race.rows],
+    )
 
 
 def _with_sweep(result: RaceResult, sweep: Sweep) -> RaceResult:
@@ -263,26 +279,37 @@ def _with_sweep(result: RaceResult, sweep: Sweep) -> RaceResult:
 
 
 LAB = Lab(
-    "solver-race",
-    "Solver race",
-    "Optimisation",
-    51,
-    "Online solvers take many cheap, noisy steps. Offline solvers end at the optimum.",
-    "Play the race against time. Then sweep the points to find the break-even.",
-    compute,
-    lambda: from_example("overlap", 200, kernel="linear", C=0.3),
-    (
+    name="solver-race",
+    title="Solver race",
+    group="Optimisation",
+    order=51,
+    summary="Online solvers take many cheap, noisy steps. Offline solvers end at the optimum.",
+    prompt="Play the race against time. Then sweep the points to find the break-even.",
+    compute=compute,
+    example=lambda: from_example("overlap", 200, kernel="linear", C=0.3),
+    parameters=(
         Parameter(
-            "page", "Against", "What lies along the horizontal axis.", "choice", "time",
+            "page",
+            "Against",
+            "What lies along the horizontal axis.",
+            "choice",
+            "time",
             choices={"time": "Measured time", "iterations": "Iterations", "sweep": "Number of points"},
         ),
         Parameter(
-            "accuracy", "Accuracy", "The suboptimality to reach, as a share of the optimum.",
-            "number", 0.001, 1e-6, 0.5, slider=(1e-4, 0.1), logarithmic=True,
+            "accuracy",
+            "Accuracy",
+            "The suboptimality to reach, as a share of the optimum.",
+            "number",
+            0.001,
+            1e-6,
+            0.5,
+            slider=(1e-4, 0.1),
+            logarithmic=True,
         ),
         Parameter(
             "moment", "Moment", "How far the race has run, on a logarithmic clock.", "integer", _MOMENTS, 0, _MOMENTS
         ),
     ),
     played="moment",
-)  # fmt: skip
+)

@@ -27,7 +27,7 @@ _TRAIL = 30
 _MOST_PATHS = 150
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
     """Frame 0 is the start. The last is the solver's answer, and is numbered one past its last iteration."""
 
@@ -42,7 +42,7 @@ class Run:
     dual: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Stream:
     places: Floats  # of the points so far
     labels: Ints
@@ -50,7 +50,7 @@ class Stream:
     source: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StepsResult(LabResult):
     solver: str
     steps: list[int]
@@ -143,14 +143,24 @@ def recording(given: LabInput, solver: str, streaming: bool) -> Work[Run]:
         primal.append(objective.primal(iterate, objective.scores(iterate)))
         dual.append(objective.dual(iterate))
 
-    keep(Iterate(np.zeros(len(rows)), 0.0, 0))
+    keep(Iterate(coef=np.zeros(len(rows)), bias=0.0, iterations=0))
     for iterate in iterates(solver, objective.problem, budget):
         yield Progress(iterate.fraction)
         if iterate.step is not None:
             keep(iterate)
     steps = [*(each.iterations for each in kept), iterate.iterations + 1]
     keep(iterate)
-    return Run(objective, rows, note, optimum, least, steps, kept, np.array(primal), np.array(dual))
+    return Run(
+        objective=objective,
+        rows=rows,
+        note=note,
+        optimum=optimum,
+        least=least,
+        steps=steps,
+        iterates=kept,
+        primal=np.array(primal),
+        dual=np.array(dual),
+    )
 
 
 def _ending(solver: str, answer: Iterate, run: Run) -> str:
@@ -182,7 +192,9 @@ def _stream(given: LabInput, run: Run, index: int) -> Stream:
     in_document = np.array([document.classes.index(label) for label in sample.classes or ()])
     places = sample.X[:seen, [document.input_column(0), document.input_column(1)]]
     mistakes = int(np.count_nonzero((values >= 0) != (y[:seen] > 0)))
-    return Stream(places, in_document[sample.y[:seen]], mistakes, source_of_points(document))
+    return Stream(
+        places=places, labels=in_document[sample.y[:seen]], mistakes=mistakes, source=source_of_points(document)
+    )
 
 
 def compute(given: LabInput) -> Work[LabResult]:
@@ -247,15 +259,15 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "solver-steps",
-    "Solver steps",
-    "Optimisation",
-    50,
-    "Each step has a reason, and the primal and the dual close on the optimum.",
-    "Press Play. Then choose PEGASOS, and turn on its stream of new points.",
-    compute,
-    lambda: from_example("overlap", 40, 0.6, kernel="linear", C=0.5),
-    (
+    name="solver-steps",
+    title="Solver steps",
+    group="Optimisation",
+    order=50,
+    summary="Each step has a reason, and the primal and the dual close on the optimum.",
+    prompt="Press Play. Then choose PEGASOS, and turn on its stream of new points.",
+    compute=compute,
+    example=lambda: from_example("overlap", 40, 0.6, kernel="linear", C=0.5),
+    parameters=(
         Parameter("solver", "Watch", "The solver to step through.", "choice", "smo", choices=SOLVER_TITLES),
         Parameter("stream", "Stream", "Give an online solver a new point at each step.", "switch", False),
         Parameter("step", "Step", "The iteration to show. Past the last comes the answer.", "integer", 3, 0, 1e16),

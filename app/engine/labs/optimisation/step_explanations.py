@@ -27,7 +27,7 @@ def violators(problem: Problem, iterate: Iterate, scores: Floats, tol: float) ->
     return np.asarray(((alpha < problem.cost) & (shortfall > tol)) | ((alpha > 0) & (shortfall < -tol)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Box:
     """SMO's subproblem. With two variables the plane is theirs; with one it is that alpha and the dual's gain."""
 
@@ -64,13 +64,33 @@ def box_of(problem: Problem, step: PairStep, numbers: Ints) -> Box:
         curve = np.column_stack([along, change * (slope - curvature * change / 2)])
         sentence = f"Point {rows[0]} breaks its KKT condition the most, by {_short(abs(slope))}, so SMO moves {ending}"
         top = np.append(unclipped, slope * ideal / 2)
-        return Box(names, limits, np.append(before, 0), np.append(after, gain), top, curve, NO_LINES, clipped, sentence)
+        return Box(
+            names=names,
+            limits=limits,
+            before=np.append(before, 0),
+            after=np.append(after, gain),
+            unclipped=top,
+            line=curve,
+            contours=NO_LINES,
+            clipped=clipped,
+            sentence=sentence,
+        )
     line = before + np.outer([-3, 3], signs * way) * limits.max()
     sentence = (
         f"Points {rows[0]} and {rows[1]} break the KKT conditions by {_short(slope)}, so SMO moves them along "
         f"the line that keeps Σyα = 0: {ending}"
     )
-    return Box(names, limits, before, after, unclipped, line, _contours(step, signs, limits, gain), clipped, sentence)
+    return Box(
+        names=names,
+        limits=limits,
+        before=before,
+        after=after,
+        unclipped=unclipped,
+        line=line,
+        contours=_contours(step, signs, limits, gain),
+        clipped=clipped,
+        sentence=sentence,
+    )
 
 
 def _contours(step: PairStep, signs: Floats, limits: Floats, gain: float) -> Floats:
@@ -96,7 +116,7 @@ def newton_sentence(step: NewtonStep, shares: Floats) -> str:
     )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Move:
     """An online step in a plane: that of w itself, or the one in feature space that holds the old w and the push."""
 
@@ -121,7 +141,7 @@ def move_of(objective: Objective, step: OnlineStep, optimum: Iterate, solver: st
         scores = objective.scores(step.before)
         length = math.sqrt(max(float(step.before.coef @ scores), 0.0))
         coef = np.bincount(step.rows, step.pushes, len(scores)).astype(np.float64)
-        square = max(float(coef @ objective.scores(Iterate(coef, 0.0, 0))), 0.0)
+        square = max(float(coef @ objective.scores(Iterate(coef=coef, bias=0.0, iterations=0))), 0.0)
         along = float(coef @ scores) / length if length else math.sqrt(square)
         before, push = np.array([length, 0.0]), np.array([along, math.sqrt(max(square - along * along, 0.0))])
     shrunk = (1 - step.rate) * before

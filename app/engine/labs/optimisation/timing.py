@@ -119,7 +119,7 @@ def _without_pauses(
     return np.minimum.accumulate(seconds[::-1])[::-1]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Sweep:
     sizes: Floats
     seconds: dict[str, Floats]  # to the accuracy; NaN where the solver was not run, or ran out of time

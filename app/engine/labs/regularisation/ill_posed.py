@@ -27,7 +27,7 @@ _DRAWN_FITS = 40
 _STEPS = 41
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Ridge:
     """The ridge fits of one sample."""
 
@@ -42,7 +42,13 @@ class Ridge:
         middle, level = X.mean(axis=0) * biased, float(y.mean()) * biased
         left, singular, directions = np.linalg.svd((X - middle) / math.sqrt(len(y)), full_matrices=False)
         singular[singular <= 8 * EPSILON * max(singular[0] * max(X.shape), float(np.abs(middle).max()))] = 0.0
-        return cls(middle, level, directions, singular**2, singular * ((y - level) @ left) / math.sqrt(len(y)))
+        return cls(
+            middle=middle,
+            level=level,
+            directions=directions,
+            eigenvalues=singular**2,
+            moments=singular * ((y - level) @ left) / math.sqrt(len(y)),
+        )
 
     def weights(self, lam: float) -> Floats:
         """At λ = 0, the shortest of the least-squares solutions."""
@@ -73,7 +79,7 @@ class Cloud:
         return math.sqrt(float(self.weights.var(axis=0).sum()))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class IllPosedResult(LabResult):
     lam: float
     factors: tuple[float, ...]  # 0, and then one for each of `lambdas`
@@ -259,15 +265,15 @@ def _example() -> Document:
 
 
 LAB = Lab(
-    "ill-posed",
-    "Ill-posed fits",
-    "Regularisation",
-    31,
-    "Nearly collinear features make least squares unstable. A ridge penalty stabilises it.",
-    "Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line.",
-    compute,
-    _example,
-    (
+    name="ill-posed",
+    title="Ill-posed fits",
+    group="Regularisation",
+    order=31,
+    summary="Nearly collinear features make least squares unstable. A ridge penalty stabilises it.",
+    prompt="Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line.",
+    compute=compute,
+    example=_example,
+    parameters=(
         replace(FACTOR, positive=False, low=0),
         Parameter("resamples", "Resamples", "How many bootstrap samples.", "integer", 100, 10, 500, slider=(10, 300)),
         Parameter(

@@ -22,7 +22,7 @@ from .problem import LAMBDA_FORM, ModelPicture, RegularisedProblem, render_model
 _MOST_POINTS = 400
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Rival:
     """The machine of one loss. A point's place is its margin y f, or in regression its residual y - f."""
 
@@ -61,7 +61,7 @@ class Rival:
         return segments(*(np.column_stack([self.places, height]) for height in (0 * self.alphas, self.alphas)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LossesResult(LabResult):
     regression: bool
     lam: float
@@ -210,17 +210,21 @@ def _example() -> Document:
 
 
 LAB = Lab(
-    "losses",
-    "Losses",
-    "Regularisation",
-    30,
-    "With one kernel and one λ, the loss decides each point's coefficient α.",
-    "Drag the marked point, and compare the fits. Click a plot to train with its loss.",
-    compute,
-    _example,
-    (
+    name="losses",
+    title="Losses",
+    group="Regularisation",
+    order=30,
+    summary="With one kernel and one λ, the loss decides each point's coefficient α.",
+    prompt="Drag the marked point, and compare the fits. Click a plot to train with its loss.",
+    compute=compute,
+    example=_example,
+    parameters=(
         Parameter(
-            "page", "Show", "What to compare.", "choice", "fits",
+            "page",
+            "Show",
+            "What to compare.",
+            "choice",
+            "fits",
             choices={
                 "fits": "The fits, with rings for |α|",
                 "curves": "The points on each loss",
@@ -228,4 +232,4 @@ LAB = Lab(
             },
         ),
     ),
-)  # fmt: skip
+)

@@ -14,7 +14,7 @@ from .problem import ModelPicture, RegularisedProblem, inputs_along, render_mode
 _LEAST_WEIGHT = 1e-11  # on inputs of unit span; below it the cubes cancel all their digits
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Spline:
     """The minimum of sum (y - f)^2 + weight * integral f''^2: f = sum a_i |x - x_i|^3 / 12 + a line.
 
@@ -40,7 +40,15 @@ class Spline:
         bends, modes = np.maximum(bends, 0.0), basis @ modes
         coef = modes @ ((y - y.mean()) @ modes / (bends + ridge))
         line = np.linalg.lstsq(lines, y - gram @ coef, rcond=None)[0]
-        return cls(low, span, knots, coef, line, ridge * span * span * span, 2 + float((bends / (bends + ridge)).sum()))
+        return cls(
+            low=low,
+            span=span,
+            knots=knots,
+            coef=coef,
+            line=line,
+            weight=ridge * span * span * span,
+            freedom=2 + float((bends / (bends + ridge)).sum()),
+        )
 
     def __call__(self, x: Floats) -> Floats:
         def within(t: Floats) -> Floats:
@@ -57,7 +65,7 @@ def green(distances: Floats) -> Floats:
     return np.asarray(np.abs(distances) ** 3 / 12, dtype=np.float64)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Network:
     name: str
     title: str
@@ -96,8 +104,15 @@ def comparing(given: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Ne
     # The machines' own λ, on the scaled input that they see.
     weight = len(x) * study.lam * given["stiffness"] * float(np.clip(study.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
     spline, xs = Spline.fitted(x, y, weight), given.view.grid(2.0)[0]
-    networks.append(Network(
-        "spline", "Cubic spline", "G = |x − xᵢ|³ / 12", ModelPicture(curve=np.column_stack([xs, spline(xs)])),
-        np.column_stack([xs, green(xs - centre)]), spline.coef != 0, rmse(y, spline(x)),
-    ))  # fmt: skip
+    networks.append(
+        Network(
+            name="spline",
+            title="Cubic spline",
+            green_title="G = |x − xᵢ|³ / 12",
+            sketch=ModelPicture(curve=np.column_stack([xs, spline(xs)])),
+            green=np.column_stack([xs, green(xs - centre)]),
+            used=spline.coef != 0,
+            rmse=rmse(y, spline(x)),
+        )
+    )
     return tuple(networks), spline, centre

@@ -36,7 +36,7 @@ _MOST_POINTS = {"path": 300, "frontier": 300, "noise": 200, "expansion": 100}
 _MOST_TEST_POINTS, _MOST_FEATURES = 2000, 200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PathResult(LabResult):
     page: str
     regression: bool
@@ -275,18 +275,22 @@ def _note(study: RegularisedProblem, page: str) -> str:
 
 
 LAB = Lab(
-    "path",
-    "The λ path",
-    "Regularisation",
-    32,
-    "λ trades the loss against the penalty. Each λ gives a different model.",
-    "Move the slider from left to right, to go from overfitting to underfitting.",
-    compute,
-    lambda: from_example("moons", 60, 0.45, gamma=0.5, C=0.5),
-    (
+    name="path",
+    title="The λ path",
+    group="Regularisation",
+    order=32,
+    summary="λ trades the loss against the penalty. Each λ gives a different model.",
+    prompt="Move the slider from left to right, to go from overfitting to underfitting.",
+    compute=compute,
+    example=lambda: from_example("moons", 60, 0.45, gamma=0.5, C=0.5),
+    parameters=(
         FACTOR,
         Parameter(
-            "page", "Show", "What to follow along λ.", "choice", "path",
+            "page",
+            "Show",
+            "What to follow along λ.",
+            "choice",
+            "path",
             choices={
                 "path": "Coefficients and errors",
                 "frontier": "Loss against penalty",
@@ -298,4 +302,4 @@ LAB = Lab(
     ),
     played="factor",
     follows_view=True,
-)  # fmt: skip
+)

@@ -31,7 +31,7 @@ def c_to_lambda(value: float, rows: int) -> float:
     return CONVENTIONS["mean"].convert(value, rows)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class RegularisedProblem:
     """Some or all of the document's rows, with settings that keep its λ and ask for the exact, soft solution."""
 
@@ -52,7 +52,7 @@ class RegularisedProblem:
             C=min(document.settings.C * (len(document) / len(rows)), 1e100),
             solver="auto", max_iter=None, hard_margin=False, probability=False, loss=document.settings.loss,
         )  # fmt: skip
-        return cls(document, rows, document.sample.rows(rows), settings)
+        return cls(document=document, rows=rows, sample=document.sample.rows(rows), settings=settings)
 
     @property
     def lam(self) -> float:

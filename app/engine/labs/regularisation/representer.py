@@ -24,7 +24,7 @@ _MOST_POINTS, _MOST_DRAWN_BUMPS = 400, 120
 _REACH = 14  # pixels
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Term:
     """One bump, seen on the horizontal line through its point."""
 
@@ -40,7 +40,7 @@ class Term:
     level: float  # |term| on the contour that is drawn
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BumpsResult(LabResult):
     """Terms are in the order in which they are added."""
 
@@ -146,7 +146,7 @@ class BumpsResult(LabResult):
         return text + " Training did not converge." * (not self.model.outcome.converged) + self.note
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NetworksResult(LabResult):
     networks: tuple[Network, ...]
     points: Floats
@@ -253,26 +253,37 @@ def compute(given: LabInput) -> Work[LabResult]:
 
 
 LAB = Lab(
-    "representer",
-    "Representer",
-    "Regularisation",
-    33,
-    "The optimal f has one term for each training point: f = Σ aᵢ K(x, xᵢ) + b.",
-    "Press Play to add the terms. A regression example compares three networks.",
-    compute,
-    lambda: from_example("moons", 50, 0.22, gamma=2.0, C=2.0),
-    (
+    name="representer",
+    title="Representer",
+    group="Regularisation",
+    order=33,
+    summary="The optimal f has one term for each training point: f = Σ aᵢ K(x, xᵢ) + b.",
+    prompt="Press Play to add the terms. A regression example compares three networks.",
+    compute=compute,
+    example=lambda: from_example("moons", 50, 0.22, gamma=2.0, C=2.0),
+    parameters=(
         Parameter("terms", "Terms", "How many terms to add.", "integer", None, 0, 1e9),
         Parameter(
-            "page", "Show", "For regression, what to show.", "choice", "networks",
+            "page",
+            "Show",
+            "For regression, what to show.",
+            "choice",
+            "networks",
             choices={"networks": "Three networks", "bumps": "Term by term"},
         ),
         Parameter(
-            "stiffness", "Stiffness", "The spline's λ, as a multiple of the other two's.",
-            "number", 1.0, high=1e30, positive=True, slider=(1e-4, 1e4), logarithmic=True,
+            "stiffness",
+            "Stiffness",
+            "The spline's λ, as a multiple of the other two's.",
+            "number",
+            1.0,
+            high=1e30,
+            positive=True,
+            slider=(1e-4, 1e4),
+            logarithmic=True,
         ),
     ),
     played="terms",
     speed=2,
     follows_view=True,
-)  # fmt: skip
+)

@@ -19,7 +19,7 @@ _LP_SECONDS = 5.0
 _LP_GAP = 1e-3  # relative
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Stop:
     """The minimum of λ penalty + loss, where the loss is a mean with the class weights in it."""
 
@@ -43,7 +43,7 @@ def l2_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: f
     fit = yield from run_as_part(train_stepwise(sample, priced, last.fit if last else None), 0, 1)
     weights, outcome = fit.model.weights, fit.model.outcome
     coef = weights[0] if on_weights and weights is not None else fit.machines[0].solution.coef
-    return Stop(fit, coef, 2 * outcome.penalty, _mean_loss(fit), outcome.converged)
+    return Stop(fit=fit, coef=coef, penalty=2 * outcome.penalty, loss=_mean_loss(fit), converged=outcome.converged)
 
 
 def l1_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: Stop | None) -> Work[Stop]:
@@ -63,8 +63,18 @@ def l1_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: f
         design = problem.kernel.gram(problem.X, vectors)
         coef, bias, solved = sparse_fit(design, problem, lam)
         expansion, weights = coef, coef @ vectors if problem.linear else None
-    fit = setup.assemble([BinaryFit(rows, problem, Iterate(expansion, bias, 0, True, design @ coef, weights))])
-    return Stop(fit, coef, float(np.abs(coef).sum()), _mean_loss(fit), solved)
+    fit = setup.assemble(
+        [
+            BinaryFit(
+                rows=rows,
+                problem=problem,
+                solution=Iterate(
+                    coef=expansion, bias=bias, iterations=0, converged=True, scores=design @ coef, weights=weights
+                ),
+            )
+        ]
+    )
+    return Stop(fit=fit, coef=coef, penalty=float(np.abs(coef).sum()), loss=_mean_loss(fit), converged=solved)
 
 
 def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, float, bool]:
@@ -107,7 +117,7 @@ def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, fl
     return coef, bias, bool(primal - dual <= _LP_GAP * primal + 1e-9 * count * unit)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Path:
     """Each array has a row for each λ, from the smallest up."""
 
@@ -175,13 +185,13 @@ class Trial:
             errors = (sums / len(assigned)) ** (1 / power)
         rising = stops[::-1]
         path = Path(
-            falling[::-1],
-            np.array([stop.coef for stop in rising]),
-            np.array([stop.penalty for stop in rising]),
-            np.array([stop.loss for stop in rising]),
-            np.array([error_of(stop.fit.model, stop.fit.sample, stop.fit.values) for stop in rising]),
-            errors[::-1],
-            all(stop.converged for stop in stops),
+            lambdas=falling[::-1],
+            coef=np.array([stop.coef for stop in rising]),
+            penalty=np.array([stop.penalty for stop in rising]),
+            loss=np.array([stop.loss for stop in rising]),
+            training_error=np.array([error_of(stop.fit.model, stop.fit.sample, stop.fit.values) for stop in rising]),
+            test_error=errors[::-1],
+            converged=all(stop.converged for stop in stops),
         )
         return path, stops[-1].fit
 

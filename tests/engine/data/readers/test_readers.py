@@ -120,8 +120,10 @@ def test_a_sheet_with_a_far_cell_is_refused(tmp_path):
 )
 def test_points_round_trip(suffix, levels, tmp_path):
     X = np.random.default_rng(0).normal(size=(5, 2))
-    target = Column("label", np.arange(5.0), levels)
-    write_points(tmp_path / f"p.{suffix}", [Column("x1", X[:, 0]), Column("x2", X[:, 1])], target)
+    target = Column(name="label", values=np.arange(5.0), levels=levels)
+    write_points(
+        tmp_path / f"p.{suffix}", [Column(name="x1", values=X[:, 0]), Column(name="x2", values=X[:, 1])], target
+    )
     data = read_data(tmp_path / f"p.{suffix}")
     assert np.array_equal(data.X, X) and tuple(data.y) == levels
 

@@ -98,11 +98,13 @@ def test_large_data_is_read_from_a_csv_file(labels, tmp_path, monkeypatch):
     sample = with_text(labels, AWKWARD[:3])
     fit = fit_of(sample, tol=1e-8)
     X, padded = sample.X, lambda values, last=0.0: np.append(values, last)
-    colour = Column("colour", padded(X[:, 1:4].argmax(axis=1)), tuple(AWKWARD[:3]))
-    columns = [Column("weight", padded(X[:, 4])), colour, Column("size", padded(X[:, 0]))]
+    colour = Column(name="colour", values=padded(X[:, 1:4].argmax(axis=1)), levels=tuple(AWKWARD[:3]))
+    columns = [Column(name="weight", values=padded(X[:, 4])), colour, Column(name="size", values=padded(X[:, 0]))]
     textual = labels is AWKWARD
     y = padded(sample.y if textual else fit.model.labels[sample.y], np.nan)
-    write_points("points.csv", columns, Column(sample.target, y, sample.classes if textual else None))
+    write_points(
+        "points.csv", columns, Column(name=sample.target, values=y, levels=sample.classes if textual else None)
+    )
     code = sklearn_code(fit)
     assert "read from a CSV file" in code
     assert repr(float(sample.X[0, 0])) not in code

@@ -70,7 +70,9 @@ def test_each_error_answers_to_its_own_setting(errors):
 def test_more_data_takes_fewer_iterations(seed):
     sizes, pauses = np.array([100, 300, 1000, 10_000]), np.array(more_data.checkpoints(), dtype=float)
     measured = np.array([run_to_completion(more_data.learning(size, 20, 0.05, seed)) for size in sizes])
-    never, few, some, many = MoreDataResult(sizes, pauses, measured, 0.12, 0.05).iterations
+    never, few, some, many = MoreDataResult(
+        sizes=sizes, pauses=pauses, errors=measured, target=0.12, noise=0.05
+    ).iterations
     assert never == np.inf and run_to_completion(more_data.limiting_error(100, 20, 0.05, seed)) > 0.12
     assert 3000 < few < 12_000 and 700 < some < 1500 and 400 < many < 750
 

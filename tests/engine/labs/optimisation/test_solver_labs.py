@@ -146,7 +146,7 @@ def test_the_time_to_an_accuracy_counts_from_the_last_excursion():
 def test_slopes_and_break_even_of_known_power_laws(online, size, measured):
     m = 25.0 * 2 ** np.arange(8)
     seconds = {"smo": m**2, "qp": np.where(m < 500, m**3, np.nan), "pegasos": online + 0 * m, "ogd": m * np.nan}
-    sweep = Sweep(m, seconds)
+    sweep = Sweep(sizes=m, seconds=seconds)
     assert {name: round(line[0], 6) for name, line in sweep.lines.items()} == {"smo": 2, "qp": 3, "pegasos": 0}
     assert sweep.break_even == (size and (pytest.approx(size, rel=0.04), measured))
 
@@ -155,7 +155,7 @@ def measured(smo, pegasos):
     """A sweep on 25, 50, 100, ... points. None is a run that did not arrive."""
     smo, pegasos = np.array(smo, dtype=float), np.array(pegasos, dtype=float)
     seconds = {"smo": smo, "qp": smo * np.nan, "pegasos": pegasos, "ogd": smo * np.nan}
-    return Sweep(25.0 * 2 ** np.arange(len(smo)), seconds)
+    return Sweep(sizes=25.0 * 2 ** np.arange(len(smo)), seconds=seconds)
 
 
 @pytest.mark.parametrize(

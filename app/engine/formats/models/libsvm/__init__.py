@@ -4,4 +4,4 @@ from .. import ModelFormat
 from .reader import load
 from .writer import save
 
-FORMAT = ModelFormat(".model", "LIBSVM model", 1, save, load)
+FORMAT = ModelFormat(name=".model", title="LIBSVM model", order=1, save=save, load=load)

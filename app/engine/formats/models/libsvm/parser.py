@@ -22,7 +22,7 @@ _KEYS = (
 _LINE_BYTES = 2**20  # more than a line with the most features, or with the most classes' pairs, can need
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Entries:
     """The support vectors' lines: their coefficients, and the values that they list."""
 

@@ -28,7 +28,7 @@ from .ranges import read_range
 _TASKS = {"c_svc": "classify", "nu_svc": "classify", "epsilon_svr": "regress", "nu_svr": "regress"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Machines:
     entries: Entries
     coef: Floats
@@ -76,11 +76,23 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
     if not np.isfinite(vectors).all() or (weights is not None and not np.isfinite(weights).all()):
         raise ValueError("its numbers overflow")
     return Model(
-        settings, kernel_of(settings), tuple(features), info.target if info else DEFAULT_TARGET, machines.classes,
-        scaling, np.zeros(width), np.arange(len(vectors)), vectors, machines.coef, machines.bias, weights,
-        machines.code, sigmoids=machines.sigmoids, tie_order=machines.tie_order,
+        settings=settings,
+        kernel=kernel_of(settings),
+        features=tuple(features),
+        target=info.target if info else DEFAULT_TARGET,
+        classes=machines.classes,
+        scaling=scaling,
+        origin=np.zeros(width),
+        support=np.arange(len(vectors)),
+        vectors=vectors,
+        coef=machines.coef,
+        bias=machines.bias,
+        weights=weights,
+        code=machines.code,
+        sigmoids=machines.sigmoids,
+        tie_order=machines.tie_order,
         open_ended=info.open_ended if info else "range" not in needed,
-    )  # fmt: skip
+    )
 
 
 def _settings(parser: Parser, known: Settings) -> Settings:
@@ -108,7 +120,12 @@ def _regressor(parser: Parser) -> _Machines:
     if parser.integers("nr_class", 1) != [2]:
         raise ValueError("nr_class should be 2 for regression")
     entries = parser.entries(_count(parser, 1), 1)
-    return _Machines(entries, entries.coef.T.copy(), -parser.numbers("rho", 1), np.zeros((1, 0), dtype=np.int64))
+    return _Machines(
+        entries=entries,
+        coef=entries.coef.T.copy(),
+        bias=-parser.numbers("rho", 1),
+        code=np.zeros((1, 0), dtype=np.int64),
+    )
 
 
 def _classifier(parser: Parser, label_map: bytes | None) -> _Machines:
@@ -138,9 +155,14 @@ def _classifier(parser: Parser, label_map: bytes | None) -> _Machines:
         slopes, offsets = (parser.numbers(key, pairs)[listed] for key in ("probA", "probB"))
         sigmoids = np.column_stack([slopes, -signs * offsets])
     return _Machines(
-        entries, coef, signs * parser.numbers("rho", pairs)[listed], code, _classes(sorted(numbers), label_map),
-        None if numbers == sorted(numbers) else order, sigmoids,
-    )  # fmt: skip
+        entries=entries,
+        coef=coef,
+        bias=signs * parser.numbers("rho", pairs)[listed],
+        code=code,
+        classes=_classes(sorted(numbers), label_map),
+        tie_order=None if numbers == sorted(numbers) else order,
+        sigmoids=sigmoids,
+    )
 
 
 def _classes(numbers: list[int], label_map: bytes | None) -> tuple[Label, ...]:

@@ -13,4 +13,4 @@ def save(model: Model, path: Path) -> None:
     write_atomically(path, network(model).SerializeToString())
 
 
-FORMAT = ModelFormat(".onnx", "ONNX model", 2, save)
+FORMAT = ModelFormat(name=".onnx", title="ONNX model", order=2, save=save)
