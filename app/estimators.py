@@ -13,6 +13,7 @@ import numpy as np
 from .engine.base.arrays import AnyArray, Floats, Ints
 from .engine.base.errors import SvmLabError, SvmLabWarning
 from .engine.base.files import PathLike
+from .engine.base.task import Task
 from .engine.data.training_set import feature_matrix
 from .engine.formats.models import load_model, save_model
 from .engine.kernels import Plane
@@ -22,7 +23,7 @@ from .engine.svm.calibration import calibrate
 from .engine.svm.inputs import to_feature_rows, to_training_set, to_true_targets
 from .engine.svm.model import Model, require_finite
 from .engine.svm.settings import Settings
-from .engine.svm.train import Fit, train
+from .engine.svm.train import Fit, solver_of, train
 from .engine.svm.validation import r_squared
 
 
@@ -31,7 +32,7 @@ class _Unavailable(SvmLabError, AttributeError):
 
 
 class _Estimator:
-    _task: ClassVar[str]
+    _task: ClassVar[Task]
     _model: Model | None = None
     _fit: Fit | None = None  # kept only for a warm start
     warm_start: bool
@@ -39,8 +40,8 @@ class _Estimator:
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train on an array, a list of rows or a data frame with `y`, or on the result of `read_data`."""
         settings = self._settings()
-        sample = to_training_set(X, y, settings.regression, copy=self.warm_start)
-        small_products = settings.solver != "qp" and settings.loss == "hinge" and sample.X.size < 1_000_000
+        sample = to_training_set(X, y, settings.task, copy=self.warm_start)
+        small_products = not solver_of(settings).needs_gram_matrix and sample.X.size < 1_000_000
         with one_blas_thread(small_products):
             fit = train(sample, settings, self._fit if self.warm_start else None)
             self._model = run_to_completion(calibrate(fit)).model if settings.probability else fit.model
@@ -141,7 +142,7 @@ class _Estimator:
         from sklearn import utils
 
         tags = utils.Tags(None, utils.TargetTags(required=True), input_tags=utils.InputTags(sparse=True))
-        if self._task == "regress":
+        if self._task.is_regression:
             tags.estimator_type, tags.regressor_tags = "regressor", utils.RegressorTags()
         else:
             tags.estimator_type, tags.classifier_tags = "classifier", utils.ClassifierTags()
@@ -160,7 +161,7 @@ class _Estimator:
         values = self.get_params()
         del values["warm_start"]
         if isinstance(values["C"], float | np.floating) and values["C"] == math.inf:
-            if self._task == "regress":
+            if self._task.is_regression:
                 raise SvmLabError("C must be finite for regression. A large one, such as 1e6, comes close.")
             values |= {"C": 1.0, "hard_margin": True}
         if values["random_state"] is None:
@@ -180,7 +181,7 @@ _defaults: Callable[[type], dict[str, Any]] = functools.cache(_read_defaults)
 class SVC(_Estimator):
     """A support vector classifier. `C=float("inf")` is the hard margin, and `kernel` may be an expression."""
 
-    _task = "classify"
+    _task = Task.CLASSIFY
     _estimator_type = "classifier"  # scikit-learn before 1.6
 
     def __init__(
@@ -231,7 +232,7 @@ class SVC(_Estimator):
 class SVR(_Estimator):
     """Support vector regression: errors of up to `epsilon` cost nothing."""
 
-    _task = "regress"
+    _task = Task.REGRESS
     _estimator_type = "regressor"  # scikit-learn before 1.6
 
     def __init__(
@@ -278,7 +279,7 @@ def _estimator_for(model: Model) -> SVC | SVR:
         values["C"] = math.inf
     if isinstance(settings.class_weight, tuple):
         values["class_weight"] = dict(settings.class_weight)
-    kind = SVR if settings.regression else SVC
+    kind = SVR if settings.task.is_regression else SVC
     estimator = kind(**{name: value for name, value in values.items() if name in _defaults(kind)})
     estimator._model = model
     return estimator

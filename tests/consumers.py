@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.encoding import Feature, encode
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.formats.models import load_model
@@ -40,7 +41,7 @@ def blobs(classes, rows=60, width=2, seed=0):
 def fit_of(X, y=None, **settings):
     """X may be a whole sample."""
     settings = Settings().changed(**settings)
-    return train(X if y is None else TrainingSet.of(X, y, settings.regression), settings)
+    return train(X if y is None else TrainingSet.of(X, y, settings.task), settings)
 
 
 def model_of(X, y=None, **settings):
@@ -53,7 +54,9 @@ def with_text(labels=("no", "maybe", "yes"), levels=("blue", "green", "red"), na
     X, y = blobs(len(labels))
     features = (Feature(names[0], 0.25), Feature(names[1], 1.0, tuple(levels)), Feature(names[2], 1.5))
     raw = np.column_stack([X[:, 0], (y + (np.arange(len(y)) % 7 == 0)) % len(levels), X[:, 1]])
-    return TrainingSet.of(encode(features, raw), np.array(labels)[y], False, features=features, target=names[0] + "?")
+    return TrainingSet.of(
+        encode(features, raw), np.array(labels)[y], Task.CLASSIFY, features=features, target=names[0] + "?"
+    )
 
 
 def around(X, count=40):

@@ -6,6 +6,7 @@ import numpy as np
 
 from support import shared
 from svmlab.engine.base.errors import SvmLabWarning
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.svm.settings import Settings
 from svmlab.engine.svm.train import train
@@ -34,7 +35,7 @@ def iris():
 
 def posed(X, y, **values):
     settings = Settings().changed(**values)
-    return TrainingSet.of(X, y, settings.regression), settings
+    return TrainingSet.of(X, y, settings.task), settings
 
 
 def fitted(X, y, previous=None, **values):
@@ -57,7 +58,7 @@ def kkt_violation(fit):
     coef = np.zeros(len(problem.y))
     coef[model.support] = model.coef[0]
     low, high, tube = -problem.cost, problem.cost, problem.epsilon or 0.0
-    if problem.epsilon is None:
+    if problem.task.is_classification:
         low, high = np.where(problem.y > 0, 0, low), np.where(problem.y > 0, high, 0)
     assert (low <= coef).all() and (coef <= high).all()
     assert abs(coef.sum()) <= 1e-9 * np.abs(coef).sum() if problem.fit_intercept else model.bias[0] == 0
@@ -65,3 +66,8 @@ def kkt_violation(fit):
     would_rise = np.where(coef < high, residual - np.where(coef >= 0, tube, -tube), 0)
     would_fall = np.where(coef > low, np.where(coef > 0, tube, -tube) - residual, 0)
     return max(would_rise.max(), would_fall.max(), 0)
+
+
+def tube(epsilon):
+    """The keywords that make a `Problem` a regression, or none where `epsilon` is None."""
+    return {} if epsilon is None else {"task": Task.REGRESS, "epsilon": epsilon}

@@ -113,7 +113,7 @@ def shifted_and_scaled(document, shift, scale):
     In regression the target, on the vertical axis, stays as it is.
     """
     values, settings = scale * document.values + np.asarray(shift), document.settings
-    if settings.regression:
+    if settings.task.is_regression:
         values[:, document.axes[1]] = document.values[:, document.axes[1]]
     moved = replace(document, values=values, origin=None)
     if settings.kernel == "linear":

@@ -10,6 +10,7 @@ from ..engine.base.arrays import Label
 from ..engine.base.errors import SvmLabError
 from ..engine.base.formatting import plain_number
 from ..engine.base.parameters import Parameter
+from ..engine.base.task import Task
 from ..engine.base.wording import quote
 from ..engine.data.column_roles import assign_roles
 from ..engine.data.dataset import Dataset
@@ -72,7 +73,7 @@ def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label] = (
             del given["C"]
     if "class_weight" in flags:
         given["class_weight"] = _class_weight(flags["class_weight"], classes)
-    if given.get("task") == "regress" and (name := _flag_for_classes(arguments)):
+    if given.get("task") == Task.REGRESS and (name := _flag_for_classes(arguments)):
         raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
     return given
 
@@ -81,9 +82,9 @@ def under_flags(document: Document, arguments: Namespace) -> tuple[Document, lis
     """A document keeps its own settings, but for the flags. The notes say where a flag does not do the obvious."""
     given = given_settings(arguments, len(document), document.classes)
     changed, notes = document.with_settings(**given) if given else document, []
-    if changed.settings.regression and (name := _flag_for_classes(arguments)):
+    if changed.settings.task.is_regression and (name := _flag_for_classes(arguments)):
         notes.append(f"Ignored {name}, because the document's task is regression, which has no classes.")
-    if not changed.settings.regression and "epsilon" in given:
+    if changed.settings.task.is_classification and "epsilon" in given:
         notes.append("Ignored --epsilon, because the document's task is classification.")
     if changed.target_name != document.target_name:
         notes.append(f"With --task {changed.settings.task}, the target is {quote(changed.target_name)}.")
@@ -100,9 +101,9 @@ def ignored_data_flags(arguments: Namespace) -> list[str]:
 
 def read_dataset(path: str, arguments: Namespace) -> Dataset:
     """The file, read as the data flags say. Where no flag settles the task, the target's values do."""
-    task = getattr(arguments, "task", "classify" if _flag_for_classes(arguments) else None)
+    task = getattr(arguments, "task", Task.CLASSIFY if _flag_for_classes(arguments) else None)
     if task is None and "epsilon" in arguments:
-        task = "regress"
+        task = Task.REGRESS
     return assign_roles(read_table(path, arguments.sheet, decimal=arguments.decimal), arguments.target, task)
 
 

@@ -12,7 +12,7 @@ from ..engine.data.readers import read_table
 from ..engine.formats.models import load_model
 from ..engine.formats.points import csv_text
 from ..engine.svm.inputs import matched_rows
-from ..engine.svm.model import Model, require_finite
+from ..engine.svm.model import Model, NoticeKind, require_finite
 from . import Subcommand
 from .flags import add_data_flags
 from .terminal import stopping_at_once, tell, tell_all, write_output
@@ -31,8 +31,12 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     model = load_model(arguments.model)
     if arguments.probability and model.sigmoids is None:
-        withheld = model.outcome.notice("probability")
-        remedy = "Train it with --probability." if model.classes else "Regression has none: leave --probability out."
+        withheld = model.outcome.notice(NoticeKind.PROBABILITY)
+        remedy = (
+            "Train it with --probability."
+            if model.task.is_classification
+            else "Regression has none: leave --probability out."
+        )
         raise SvmLabError(withheld.text if withheld else f"The model has no probabilities. {remedy}")
     table = read_table(arguments.data, arguments.sheet, decimal=arguments.decimal)
     X, matched = matched_rows(model, table, arguments.target)
@@ -61,7 +65,7 @@ def _in_place(rows: list[tuple[Any, ...]], positions: Ints | None) -> str:
 
 
 def _columns(model: Model, values: Floats, arguments: Namespace) -> list[tuple[str, list[Any]]]:
-    if model.classes:
+    if model.task.is_classification:
         columns = [("prediction", [model.classes[winner] for winner in model.winners(values).tolist()])]
     else:
         columns = [("prediction", model.predictions(values).tolist())]

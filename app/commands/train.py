@@ -83,8 +83,8 @@ def _posed(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str]]:
             notes.append(RETRAINED)
         return document.sample, document.settings, ignored_data_flags(arguments) + notes
     data = read_dataset(arguments.data, arguments)
-    sample = to_training_set(data, None, data.task == "regress")
-    given = given_settings(arguments, len(sample.y), sample.classes or ())
+    sample = to_training_set(data, None, data.task)
+    given = given_settings(arguments, len(sample.y), sample.classes)
     return sample, Settings(task=data.task).changed(**given), data.notes
 
 
@@ -105,7 +105,7 @@ def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
     sample, settings, outcome = fit.sample, model.settings, model.outcome
     error, rows = error_of(model, sample, fit.values), len(sample.y)
     scores = {"accuracy": 1 - error}
-    if settings.regression:
+    if settings.task.is_regression:
         scores = {"rmse": error, "r2": r_squared(sample.y, fit.values[:, 0])}
     weights = model.user_weights
     return {
@@ -137,7 +137,7 @@ def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
 
 def _cross_validated(sample: TrainingSet, settings: Settings, folds: int) -> dict[str, Any]:
     errors = watched(cross_validate(sample, settings.changed(probability=False), folds), "Cross-validating")
-    metric, scores = ("rmse", errors) if settings.regression else ("accuracy", 1 - errors)
+    metric, scores = ("rmse", errors) if settings.task.is_regression else ("accuracy", 1 - errors)
     return {"folds": folds, "metric": metric, "mean": float(scores.mean()), "scores": scores.tolist()}
 
 
@@ -147,7 +147,7 @@ def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]
     classes = f", classes {format_list(map(str, report['classes']))}" if report["classes"] else ""
     price = "hard margin" if math.isinf(report["C"]) else f"C = {report['C']:g} (lambda = {report['lambda']:g})"
     dual = "" if math.isnan(report["dual_objective"]) else f" (dual, minimised: {report['dual_objective']:.8g})"
-    machine, svm = f"{price}, solver {report['solver']}", report["loss"] == "hinge"
+    machine, svm = f"{price}, solver {report['solver']}", LOSSES[report["loss"]].has_support_vectors
     if not svm:
         machine = f"{report['loss']} loss" + f", {price}" * LOSSES[report["loss"]].penalised
     objective = f"{report['objective']:.8g}{dual}"

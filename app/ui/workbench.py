@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ..engine.base.errors import SvmLabError
+from ..engine.base.errors import Remedy, SvmLabError
 from ..engine.document.document import Document
 from ..engine.runtime.blas_threads import one_blas_thread
 from ..engine.runtime.cores import reserve_one_core
@@ -28,7 +28,6 @@ _PAUSE_MILLISECONDS = 150  # of a drag, before the fine grid and the calibration
 _SWITCH_SECONDS = 0.0002
 _FRAME_SECONDS = 0.016
 _WORDS_MILLISECONDS = 90  # figures that change faster than this cannot be read, and cost a repaint each
-CANCELLED = "Training was cancelled, so there is no model."
 
 
 class Workbench(QObject):
@@ -111,7 +110,7 @@ class Workbench(QObject):
         if self.calibrating:
             self._store.set("Cancel probabilities", probability=False)
         elif not self.current:
-            self._failed(SvmLabError(CANCELLED))
+            self._failed(SvmLabError("Training was cancelled, so there is no model.", Remedy.TRAIN_AGAIN))
         else:
             self._lane.cancel()
             self._report()
@@ -176,7 +175,13 @@ class Workbench(QObject):
     def _failed(self, error: SvmLabError) -> None:
         self._lane.cancel()
         self.compiling = False
-        self._show(Scene(request=SceneRequest(self._store.document, self._view or Viewport()), message=str(error)))
+        self._show(
+            Scene(
+                request=SceneRequest(self._store.document, self._view or Viewport()),
+                message=str(error),
+                remedy=error.remedy,
+            )
+        )
 
     def _show(self, scene: Scene) -> None:
         if not _comparable(scene.request.document, self._store.document):

@@ -1,15 +1,48 @@
-"""What can go wrong, in words that a user can act on."""
+"""Errors and warnings. A message is for the user; code decides by an error's type and its `Remedy`."""
+
+from enum import Enum, auto
+
+
+class Remedy(Enum):
+    """A change that would probably resolve an error or a notice, and that a caller can offer to make."""
+
+    ALLOW_SLACK = auto()
+    CHOOSE_DECIMAL_MARK = auto()
+    SCALE_FEATURES = auto()
+    TRAIN_AGAIN = auto()
+    USE_AUTO_SOLVER = auto()
 
 
 class SvmLabError(ValueError):
-    """Bad input or an impossible request. The message names the cause and the remedy."""
+    """Bad input or an impossible request. The message names the cause, and says what to do about it.
+
+    Parameters
+    ----------
+    message : str
+        One or two sentences for the user.
+    remedy : optional
+        Private: it tells the window which button to offer.
+
+    Examples
+    --------
+    >>> import svmlab
+    >>> try:
+    ...     svmlab.SVC().fit([[0], [1]], ["a", "a"])
+    ... except svmlab.SvmLabError as error:
+    ...     print(error)
+    All points are of one class, a. Add points of a second class.
+    """
+
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
 
 
 class NotSeparableError(SvmLabError):
     """No hard margin exists. `rows` are training rows that show it, where some are known."""
 
     def __init__(self, message: str, rows: tuple[int, ...] = ()) -> None:
-        super().__init__(message)
+        super().__init__(message, Remedy.ALLOW_SLACK)
         self.rows = rows
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..base import limits
 from ..base.errors import SvmLabError
 from ..base.files import PathLike
+from ..base.task import Task
 from ..base.wording import format_count, format_list, quote
 from .dataset import Dataset
 from .readers import read_table
@@ -33,7 +34,7 @@ def read_data(
 
 def assign_roles(table: Table, target: str | int | None = None, task: str | None = None) -> Dataset:
     """Split `table` into features and a target, guessing `target` and `task` where they are None."""
-    if task not in (None, "classify", "regress"):
+    if task not in (None, *Task):
         raise SvmLabError(f"There is no task called {task!r}. Choose classify or regress.")
     if len(table.columns) < 2:
         raise SvmLabError(
@@ -70,7 +71,7 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
         )
     notes += [f"Left out the column {quote(c.name)}: {unfit[c]}." for c in others if c in unfit]
     _check_encoded_size(inputs, len(rows))
-    task = _settle_task(chosen, task, notes)
+    task = _settle_task(chosen, None if task is None else Task(task), notes)
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
     return Dataset(table=table, inputs=inputs, target=chosen.as_target(), rows=rows, notes=notes, task=task)
 
@@ -143,16 +144,16 @@ def _check_encoded_size(inputs: Sequence[Column], rows: int) -> None:
     limits.check_shape(rows, width)
 
 
-def _settle_task(target: Column, task: str | None, notes: list[str]) -> str:
+def _settle_task(target: Column, task: Task | None, notes: list[str]) -> Task:
     name, distinct = quote(target.name), len(np.unique(target.known()))
     is_text = target.as_target().levels is not None
     if task is None:
-        task = "classify" if is_text or target.looks_like_classes() else "regress"
-        if task == "regress":
+        task = Task.CLASSIFY if is_text or target.looks_like_classes() else Task.REGRESS
+        if task is Task.REGRESS:
             notes.append(f"The target {name} has {distinct:,} different numbers, which suggests regression.")
-    if task == "regress" and is_text:
+    if task is Task.REGRESS and is_text:
         raise SvmLabError(f"The target {name} is text, and regression needs numbers. Classify it instead.")
-    if task == "classify" and distinct > limits.CLASSES:
+    if task is Task.CLASSIFY and distinct > limits.CLASSES:
         raise SvmLabError(
             f"The target {name} has {distinct:,} classes, and the limit is {limits.CLASSES}. "
             f"Choose another target{'' if is_text else ', or regression'}."

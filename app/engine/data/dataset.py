@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import AnyArray, Floats, Ints
+from ..base.task import Task
 from .encoding import Feature, encode, encoded_names
 from .table import Column, Table
 
@@ -19,7 +20,7 @@ class Dataset:
     target: Column
     rows: Ints  # the rows of the table that have a target
     notes: list[str]
-    task: str  # the likelier of "classify" and "regress"
+    task: Task  # as given, or else the likelier one
 
     @cached_property
     def raw(self) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.parameters import Parameter
+from ..base.task import Task
 
 SIZE = Parameter(
     "size", "Points", "How many points the example has.",
@@ -29,7 +30,7 @@ class ExampleDistribution:
     noise: float
     draw: Callable[[np.random.Generator, int, float], tuple[Floats, Ints]]
     classes: int = 2
-    task: str = "classify"
+    task: Task = Task.CLASSIFY
     posterior: Callable[[Floats, float], Floats] | None = None  # P(class | x) at a noise above 0
     outlier: tuple[float, float] | None = None  # where one training point of the first class is put
 
@@ -121,7 +122,7 @@ def _curve(
         y -= ((random.random(size) < 3 * wild) & (x > 1)) * random.uniform(2, 3.5, size)
         return np.column_stack([x, y]), np.zeros(size, dtype=np.int64)
 
-    return ExampleDistribution(name=name, title=title, size=60, noise=noise, draw=draw, classes=1, task="regress")
+    return ExampleDistribution(name=name, title=title, size=60, noise=noise, draw=draw, classes=1, task=Task.REGRESS)
 
 
 def _checkerboard(random: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:

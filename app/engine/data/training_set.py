@@ -8,6 +8,7 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import AnyArray, Bools, Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
+from ..base.task import Task
 from .encoding import Feature
 from .scaling import Scaling
 
@@ -16,22 +17,23 @@ LARGEST_VALUE = 1e100  # squares and sums of larger numbers overflow
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`y` holds indices into `classes`, or for regression, where `classes` is None, the targets."""
+    """`y` holds indices into `classes`, or for regression, where there are no classes, the targets."""
 
     X: Floats
     y: AnyArray
-    classes: tuple[Label, ...] | None
+    classes: tuple[Label, ...]
     features: tuple[Feature, ...] = ()  # how X was encoded; none means plain columns x1, x2, ...
     target: str = "label"
     scaling: Scaling | None = None  # frozen by a document; otherwise it is learnt from X
+    task: Task = Task.CLASSIFY
 
     @classmethod
-    def of(cls, X: Any, y: Any, regression: bool, **details: Any) -> "TrainingSet":
+    def of(cls, X: Any, y: Any, task: Task, **details: Any) -> "TrainingSet":
         """Check what a user passed."""
         X = feature_matrix(X)
         y = target_vector(y, len(X))
-        if regression:
-            return cls(X, _finite(_numbers(y, "The target of a regression"), "y"), None, **details)
+        if task.is_regression:
+            return cls(X, _finite(_numbers(y, "The target of a regression"), "y"), (), task=task, **details)
         try:
             classes, indices = _classes_in(y)
         except TypeError as error:
@@ -52,10 +54,10 @@ class TrainingSet:
         return replace(self, X=self.X[chosen], y=self.y[chosen])
 
     def counts(self) -> Ints:
-        return np.bincount(self.y, minlength=len(self.classes or ()))
+        return np.bincount(self.y, minlength=len(self.classes))
 
     def without_empty_classes(self) -> "TrainingSet":
-        if self.classes is None or (present := self.counts() > 0).all():
+        if self.task.is_regression or (present := self.counts() > 0).all():
             return self
         classes = tuple(label for label, kept in zip(self.classes, present, strict=True) if kept)
         return replace(self, y=(np.cumsum(present) - 1)[self.y], classes=classes)

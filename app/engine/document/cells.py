@@ -15,7 +15,7 @@ from .document import Document
 
 def headings(document: Document) -> list[str]:
     names = [feature.name for feature in document.features]
-    return names if document.settings.regression else [*names, document.target]
+    return names if document.settings.task.is_regression else [*names, document.target]
 
 
 def choices_in(document: Document, column: int) -> tuple[str, ...] | None:

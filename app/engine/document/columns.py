@@ -8,6 +8,7 @@ from ..base import limits
 from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
 from ..base.formatting import format_number, number_text
+from ..base.task import Task
 from ..base.wording import format_count, quote
 from ..data.encoding import Feature, encoded_names
 from ..data.scaling import Scaling
@@ -25,13 +26,13 @@ class TextTarget(SvmLabError):
 
 
 def with_drawn_columns(document: Document, axes: tuple[int, int], all_columns: bool) -> Document:
-    if document.settings.regression and axes[1] != document.axes[1]:
+    if document.settings.task.is_regression and axes[1] != document.axes[1]:
         raise SvmLabError("In regression the vertical axis shows the target. Choose another Target to change it.")
     changed = document.with_columns(axes, all_columns)
     return changed if set(changed.inputs) == set(document.inputs) else measured(changed)
 
 
-def with_task(document: Document, task: str) -> Document:
+def with_task(document: Document, task: Task) -> Document:
     """A table keeps its target. For points that were drawn, a regression predicts the vertical position."""
     if task == document.settings.task:
         return document
@@ -45,7 +46,7 @@ def target_choices(document: Document) -> list[str]:
     return [*names, document.target] if _has_labels(document) else names
 
 
-def with_target(document: Document, name: str, task: str | None = None) -> Document:
+def with_target(document: Document, name: str, task: Task | None = None) -> Document:
     """As if the table had been imported with this target: the old target becomes a feature.
 
     Without a task, the present one stays if the column suits it.
@@ -55,16 +56,17 @@ def with_target(document: Document, name: str, task: str | None = None) -> Docum
     features, values = _whole_table(document, document.values, document.labels)
     index = target_choices(document).index(name)
     column = Column(name=name, values=values[:, index], levels=features[index].levels)
-    regression = _is_regression(document, column, task)
+    task = _task_for(document, column, task)
+    regression = task.is_regression
     kept = [j for j in range(len(features)) if regression or j != index]
-    axes = _axes(document, features, index, regression)
+    axes = _axes(document, features, index, task)
     limits.check_shape(len(document), len(encoded_names([features[j] for j in kept])))
 
     classes: tuple[Label, ...] = ("A", "B")
     labels = np.zeros(len(document), dtype=np.int64)
     if not regression:
-        sample = TrainingSet.of(np.zeros((len(document), 1)), column.cells(), regression=False)
-        classes, labels = sample.classes or (), sample.y
+        sample = TrainingSet.of(np.zeros((len(document), 1)), column.cells(), task)
+        classes, labels = sample.classes, sample.y
     test = None
     if document.test is not None:
         rows = _whole_table(document, document.test.values, document.test.labels)[1]
@@ -84,7 +86,7 @@ def with_target(document: Document, name: str, task: str | None = None) -> Docum
         values=as_float_array(values[:, kept]),
         labels=labels,
         classes=classes,
-        settings=document.settings.changed(task="regress" if regression else "classify", class_weight=None),
+        settings=document.settings.changed(task=task, class_weight=None),
         scaling=Scaling.learn("none", np.empty((0, len(encoded_names(new_features))))),
         target="label" if regression else name,
         axes=(kept.index(axes[0]), kept.index(axes[1])),
@@ -97,10 +99,12 @@ def describe_changes(before: Document, after: Document) -> list[str]:
     """Sentences on what a change of the task, the target or the columns did besides."""
     notes, old, new = [], before.settings, after.settings
     if after.is_table and (before.target_name, old.task) != (after.target_name, new.task):
-        notes.append(f"The target is {quote(after.target_name)}, as {'a number' if new.regression else 'classes'}.")
+        notes.append(
+            f"The target is {quote(after.target_name)}, as {'a number' if new.task.is_regression else 'classes'}."
+        )
     if old.scale != new.scale:
         notes.append("The columns are now standardised." if new.scale != "none" else "The columns need no scaling.")
-    names = ("gamma", "C", "epsilon") if new.regression else ("gamma", "C")
+    names = ("gamma", "C", "epsilon") if new.task.is_regression else ("gamma", "C")
     if changed := [name for name in names if getattr(old, name) != getattr(new, name)]:
         values = ", ".join(f"{PARAMETERS[name].title} = {format_number(getattr(new, name))}" for name in changed)
         notes.append(f"Chosen for the new problem: {values}.")
@@ -116,7 +120,7 @@ def describe_changes(before: Document, after: Document) -> list[str]:
 
 def _has_labels(document: Document) -> bool:
     """A table that was imported for regression has no column of classes."""
-    unused = document.settings.regression and not document.labels.any()
+    unused = document.settings.task.is_regression and not document.labels.any()
     return not unused and all(feature.name != document.target for feature in document.features)
 
 
@@ -131,8 +135,8 @@ def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tupl
     return (*document.features, feature), np.column_stack([values, codes[labels]])
 
 
-def _is_regression(document: Document, column: Column, task: str | None) -> bool:
-    """Raises where the column cannot be the target of the task."""
+def _task_for(document: Document, column: Column, task: Task | None) -> Task:
+    """The task to use with this target. Raises where the column cannot be the target of the task that was asked for."""
     name, values = quote(column.name), column.values
     if not len(values):
         raise SvmLabError("The table has no rows. Add points, or choose File > New.")
@@ -142,21 +146,22 @@ def _is_regression(document: Document, column: Column, task: str | None) -> bool
             "Fill them in, or import the file again with this target, which leaves those rows out."
         )
     if column.levels is not None:
-        if task == "regress":
+        if task is Task.REGRESS:
             raise TextTarget(f"The target {name} holds text, and regression needs a target of numbers.")
-        return False
+        return Task.CLASSIFY
     distinct = np.unique(values)
     discrete = len(distinct) <= (limits.CLASSES if (distinct == np.rint(distinct)).all() else _FEW_VALUES)
-    if task == "classify" and not discrete:
+    if task is Task.CLASSIFY and not discrete:
         raise SvmLabError(
             f"The target {name} is continuous, with {len(distinct):,} different values, so it has no classes. "
             "Choose another Target first."
         )
-    return (task or document.settings.task) == "regress" or not discrete
+    return (task or document.settings.task) if discrete else Task.REGRESS
 
 
-def _axes(document: Document, features: tuple[Feature, ...], target: int, regression: bool) -> tuple[int, int]:
+def _axes(document: Document, features: tuple[Feature, ...], target: int, task: Task) -> tuple[int, int]:
     """The columns that are drawn stay so where they can."""
+    regression = task.is_regression
     preferred = dict.fromkeys([*document.axes, *range(len(features))])
     drawable = [j for j in preferred if j != target and features[j].levels is None]
     if len(drawable) < (1 if regression else 2):

@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints, as_float_array
 from ..base.errors import SvmLabError
 from ..base.formatting import number_text
+from ..base.task import Task
 from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, decode, encode
@@ -59,7 +60,7 @@ def with_example(document: Document, name: str, size: int | None, noise: float |
     settings, typed = document.settings, document.typed
     if document.origin is None and (settings.scale != "none" or document.features != PLANE):
         settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
-    if document.is_table and settings.regression and "C" not in typed:  # it was chosen in the target's units
+    if document.is_table and settings.task.is_regression and "C" not in typed:  # it was chosen in the target's units
         settings = settings.changed(C=_WINDOW_SETTINGS.C)
     settings = settings.changed(task=GENERATORS[name].task, class_weight=None)
     return rescaled(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
@@ -77,7 +78,8 @@ def from_dataset(
     data: Dataset, drawn: tuple[str, ...] = (), all_columns: bool = False, **settings: Any
 ) -> tuple[Document, list[str]]:
     """The document, and notes on what was assumed. `drawn` names the features on the axes."""
-    regression = settings.get("task", data.task) == "regress"
+    task = Task(settings.get("task", data.task))
+    regression = task.is_regression
     features, values = data.features, feature_matrix_with_gaps(data.raw)
     numeric, needed = drawable_columns(data), 1 if regression else 2
     drawn = drawn or tuple(numeric[:needed])
@@ -87,7 +89,7 @@ def from_dataset(
             f"has {len(numeric)}. Choose another target or task, or train on it with `svmlab train`."
         )
     names = [feature.name for feature in features]
-    sample = TrainingSet.of(data.X, data.y, regression)
+    sample = TrainingSet.of(data.X, data.y, task)
     if regression:
         features += (Feature(data.target.name, float(np.median(sample.y))),)
         values, labels = np.column_stack([values, sample.y]), np.zeros(len(values), dtype=np.int64)
@@ -100,8 +102,8 @@ def from_dataset(
         values=values,
         labels=labels,
         ids=np.arange(len(values)),
-        classes=classes if regression else sample.classes or (),
-        settings=Settings(task="regress" if regression else "classify", gamma=1.0, coef0=1.0),
+        classes=classes if regression else sample.classes,
+        settings=Settings(task=task, gamma=1.0, coef0=1.0),
         scaling=Scaling.learn("none", encoded),
         target=target,
         axes=axes,
@@ -129,7 +131,7 @@ def measured(document: Document, new_target: bool = False) -> Document:
         return document
     typed, chosen = document.typed, dict[str, Any](scale="standard" if _needs_scaling(document) else "none")
     if new_target:
-        spread = float(document.sample.y.std()) if document.settings.regression else 0.0
+        spread = float(document.sample.y.std()) if document.settings.task.is_regression else 0.0
         chosen |= {"epsilon": float(f"{spread / 10:.1g}") or 0.1, "C": float(f"{spread:.1g}") or 1.0}
     settings = document.settings.changed(**{name: value for name, value in chosen.items() if name not in typed})
     document = rescaled(replace(document, settings=settings))
@@ -170,13 +172,13 @@ def from_model(model: Model) -> Document:
         model.scaling,
     )
     numeric = [j for j, feature in enumerate(features) if feature.levels is None]
-    if len(numeric) < (1 if settings.regression else 2):
+    if len(numeric) < (1 if settings.task.is_regression else 2):
         raise SvmLabError("This model has too few features of numbers to draw. Use it with `svmlab predict`.")
     values, f, sides = decode(features, model.vectors), model.values(model.vectors), np.sign(model.coef.T)
-    if settings.loss == "squared":  # its coefficient is 2 C (y - f)
-        sides = np.where(sides == 0, 0.0, f + model.coef.T / (2 * settings.C))
-    if settings.regression:
-        targets = sides if settings.loss == "squared" else f + sides * settings.epsilon
+    if (residual := settings.loss_function.residual) is not None:
+        sides = np.where(sides == 0, 0.0, f + residual(model.coef.T / settings.C))
+    if settings.task.is_regression:
+        targets = f + sides * settings.epsilon if residual is None else sides
         values = np.column_stack([values, targets])
         features += (Feature(model.target),)
         scaling = Scaling(np.append(scaling.offset, 0.0), np.append(scaling.spread, 1.0))
@@ -193,7 +195,7 @@ def from_model(model: Model) -> Document:
         classes=model.classes or ("A", "B"),
         settings=settings.changed(class_weight=None),
         scaling=scaling,
-        target=model.target if model.classes else "label",
+        target=model.target if model.task.is_classification else "label",
         axes=axes,
         all_columns=len(features) > 2,
         typed=MEASURED,
@@ -205,7 +207,7 @@ def from_model(model: Model) -> Document:
 
 def with_test_set(document: Document, table: Table, name: str) -> tuple[Document, list[str]]:
     """Match a second file's columns to the document's. Rows without a target are left out, with a note."""
-    regression, up = document.settings.regression, document.axes[1]
+    regression, up = document.settings.task.is_regression, document.axes[1]
     wanted = [j for j in range(len(document.features)) if not (regression and j == up)]
     target = document.target_name
     if document.loaded is None:
@@ -251,7 +253,7 @@ def feature_matrix_with_gaps(raw: Floats) -> Floats:
 
 def has_like_axes(document: Document) -> bool:
     """Whether equal axes suit the drawn columns."""
-    if document.settings.regression:
+    if document.settings.task.is_regression:
         return False
     if not len(document):
         return True

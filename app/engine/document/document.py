@@ -12,6 +12,7 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
+from ..base.task import Task
 from ..data.encoding import Feature, encode
 from ..data.generators import GENERATORS, ExampleOrigin
 from ..data.scaling import Scaling
@@ -85,7 +86,7 @@ class Document:
     def inputs(self) -> tuple[int, ...]:
         """The features that the machine sees."""
         chosen = range(len(self.features)) if self.all_columns else self.axes
-        return tuple(j for j in chosen if not (self.settings.regression and j == self.axes[1]))
+        return tuple(j for j in chosen if not (self.settings.task.is_regression and j == self.axes[1]))
 
     @cached_property
     def sample(self) -> TrainingSet:
@@ -97,7 +98,7 @@ class Document:
 
     @property
     def target_name(self) -> str:
-        return self.features[self.axes[1]].name if self.settings.regression else self.target
+        return self.features[self.axes[1]].name if self.settings.task.is_regression else self.target
 
     @property
     def is_table(self) -> bool:
@@ -117,7 +118,7 @@ class Document:
 
     def fresh_sample(self, size: int, draw: int = 0) -> TrainingSet | None:
         if self.origin is None or (
-            GENERATORS[self.origin.generator].task == "regress" and not self.settings.regression
+            GENERATORS[self.origin.generator].task.is_regression and self.settings.task.is_classification
         ):
             return None
         return self._sample_of(*self.origin.fresh(size, draw))
@@ -134,7 +135,7 @@ class Document:
     def columns(self) -> tuple[list[Column], Column]:
         """The features and the target, as a data file holds them."""
         columns = [feature.column(self.values[:, j]) for j, feature in enumerate(self.features)]
-        if self.settings.regression:
+        if self.settings.task.is_regression:
             target = columns.pop(self.axes[1])
             return columns, target
         if any(isinstance(label, str | bool) for label in self.classes):
@@ -157,7 +158,7 @@ class Document:
     def added(self, points: Floats, label: int) -> "Document":
         limits.check_shape(len(self) + len(points), len(self.features))
         first = int(self.ids[-1]) + 1 if len(self) else 0
-        if self.settings.regression and self.is_table:  # a right click must not give it a column of classes
+        if self.settings.task.is_regression and self.is_table:  # a right click must not give it a column of classes
             label = 0
         return replace(
             self,
@@ -248,7 +249,7 @@ class Document:
         """With a saved model to show, or with None to be trained on its points."""
         if model is not None and (
             tuple(self.features[j] for j in self.inputs) != model.features
-            or model.classes != (() if self.settings.regression else self.classes)
+            or model.classes != (() if self.settings.task.is_regression else self.classes)
         ):
             raise ValueError("its model does not fit its columns and classes")
         document = replace(self)
@@ -272,10 +273,10 @@ class Document:
         columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
         scaling = Scaling(self.scaling.offset[columns], self.scaling.spread[columns])
         X = self._encoded(values, self.inputs)
-        if not self.settings.regression:
+        if self.settings.task.is_classification:
             return TrainingSet(X, labels, self.classes, features, self.target, scaling)
         y = self._encoded(values, self.axes[1:]).ravel()
-        return TrainingSet(X, y, None, features, self.target_name, scaling)
+        return TrainingSet(X, y, (), features, self.target_name, scaling, Task.REGRESS)
 
 
 def class_names() -> Iterator[str]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..base.errors import SvmLabError
+from ..base.errors import Remedy, SvmLabError
+from ..base.task import Task
 from ..base.versioned_json import declared_format
 from ..data.column_roles import assign_roles
 from ..data.readers import parse_table, sheet_names
@@ -66,6 +67,7 @@ class ImportResult:
     document: Document | None = None
     notes: list[str] = field(default_factory=list)
     problem: str = ""
+    remedy: Remedy | None = None
 
     @property
     def is_plain(self) -> bool:
@@ -80,7 +82,7 @@ class ImportResult:
     @property
     def can_be_mended(self) -> bool:
         """Whether another choice might give a document."""
-        return self.table is not None or len(self.sheets) > 1 or "decimal" in self.problem
+        return self.table is not None or len(self.sheets) > 1 or self.remedy is Remedy.CHOOSE_DECIMAL_MARK
 
 
 def open_source(source: ImportSource) -> Work[Document | Lesson | ImportResult]:
@@ -111,13 +113,13 @@ def import_table(source: ImportSource, choices: ImportChoices) -> Work[ImportRes
         data = assign_roles(table, choices.target, choices.task)
         drawable = drawable_columns(data)
         chosen = [name for name in (choices.across, choices.up) if name in drawable]
-        drawn = tuple(dict.fromkeys([*chosen, *drawable]))[: 1 if data.task == "regress" else 2]
+        drawn = tuple(dict.fromkeys([*chosen, *drawable]))[: 1 if data.task is Task.REGRESS else 2]
         across, up = (*drawn, None, None)[:2]
         choices = replace(choices, target=data.target.name, task=data.task, across=across, up=up)
         outcome = replace(outcome, choices=choices, drawable=drawable)
         yield Progress()
         document, notes = from_dataset(data, drawn, choices.all_columns)
     except SvmLabError as error:
-        return replace(outcome, problem=str(error))
+        return replace(outcome, problem=str(error), remedy=error.remedy)
     _ = document.corners  # worked out here, or the window would pause for it
     return replace(outcome, document=document, notes=notes)

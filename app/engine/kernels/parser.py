@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, NoReturn, TypeVar
 
@@ -125,9 +126,9 @@ class _Parser:
             self._require("=")
             start, value = self._next, self._number()
             try:
-                given[keyword.text] = KERNEL_PARAMETERS[keyword.text].check(value)
+                given[keyword.text] = replace(KERNEL_PARAMETERS[keyword.text], choices={}).check(value)
             except SvmLabError as error:
-                self._fail(re.sub(r" or '\w+'", "", str(error)), start)
+                self._fail(str(error), start)
 
         if self._accept("(") and not self._accept(")"):
             self._listed(argument)

@@ -89,7 +89,7 @@ class LabInput:
 
     def require_classes(self, least: int = 2, most: int | None = None) -> None:
         """Raise `UnsuitablePoints` unless the task is to classify, with so many classes on the canvas."""
-        if self.document.settings.regression:
+        if self.document.settings.task.is_regression:
             raise UnsuitablePoints("This lab is about classification. Switch the task to Classify.")
         present = len(np.unique(self.document.labels))
         if present < least or present > (most or present):

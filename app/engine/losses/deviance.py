@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Loss, LossNotation, SmoothLoss
+from ..base.task import Task
+from .base import Loss, LossForm, SklearnForm, SmoothLoss
 
 
-def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
+def value(y: Floats, f: Floats, epsilon: float) -> Floats:
     return np.logaddexp(0.0, -2 * y * f)
 
 
@@ -22,6 +23,14 @@ def dual(y: Floats, u: Floats) -> Floats:
 
 
 LOSS = Loss(
-    "deviance", 2, value, LossNotation("Deviance", "logistic regression", r"\ln(1 + e^{-2 y_i f(x_i)})"),
-    smooth=SmoothLoss(derivatives, dual, 2.0), log_odds=2.0,
-)  # fmt: skip
+    name="deviance",
+    order=2,
+    forms={
+        Task.CLASSIFY: LossForm(
+            title="Deviance", method="logistic regression", latex=r"\ln(1 + e^{-2 y_i f(x_i)})", value=value
+        )
+    },
+    smooth=SmoothLoss(derivatives=derivatives, dual=dual, dual_limit=2.0),
+    log_odds=2.0,
+    sklearn_form=SklearnForm.LOGISTIC,
+)

@@ -5,16 +5,17 @@ import math
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Loss, LossNotation, SmoothLoss
+from ..base.task import Task
+from .base import Loss, LossForm, SklearnForm, SmoothLoss
 
 
-def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
+def value(y: Floats, f: Floats, epsilon: float) -> Floats:
     with np.errstate(over="ignore"):
         return np.exp(-y * f)
 
 
 def derivatives(y: Floats, f: Floats) -> tuple[Floats, Floats]:
-    loss = value(y, f, None)
+    loss = value(y, f, 0.0)
     return -y * loss, loss
 
 
@@ -24,6 +25,9 @@ def dual(y: Floats, u: Floats) -> Floats:
 
 
 LOSS = Loss(
-    "exponential", 3, value, LossNotation("Exponential", "boosting", r"e^{-y_i f(x_i)}"),
-    smooth=SmoothLoss(derivatives, dual, math.inf),
-)  # fmt: skip
+    name="exponential",
+    order=3,
+    forms={Task.CLASSIFY: LossForm(title="Exponential", method="boosting", latex=r"e^{-y_i f(x_i)}", value=value)},
+    smooth=SmoothLoss(derivatives=derivatives, dual=dual, dual_limit=math.inf),
+    sklearn_form=SklearnForm.EXPONENTIAL,
+)

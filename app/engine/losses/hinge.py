@@ -3,17 +3,28 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Loss, LossNotation
+from ..base.task import Task
+from .base import Loss, LossForm, SklearnForm
 
 
-def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
-    if epsilon is None:
-        return np.maximum(0.0, 1.0 - y * f)
+def hinge(y: Floats, f: Floats, epsilon: float) -> Floats:
+    return np.maximum(0.0, 1.0 - y * f)
+
+
+def epsilon_insensitive(y: Floats, f: Floats, epsilon: float) -> Floats:
     return np.maximum(0.0, np.abs(y - f) - epsilon)
 
 
-LOSS = Loss(
-    "hinge", 0, value,
-    LossNotation("Hinge", "SVM", r"(1 - y_i f(x_i))_+"),
-    LossNotation("ε-insensitive", "SVR", r"(|y_i - f(x_i)| - \varepsilon)_+"),
-)  # fmt: skip
+LOSS = HINGE = Loss(
+    name="hinge",
+    order=0,
+    forms={
+        Task.CLASSIFY: LossForm(title="Hinge", method="SVM", latex=r"(1 - y_i f(x_i))_+", value=hinge),
+        Task.REGRESS: LossForm(
+            title="ε-insensitive", method="SVR", latex=r"(|y_i - f(x_i)| - \varepsilon)_+", value=epsilon_insensitive
+        ),
+    },
+    has_svm_dual=True,
+    has_support_vectors=True,
+    sklearn_form=SklearnForm.SVM,
+)

@@ -3,11 +3,18 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Loss, LossNotation
+from ..base.task import Task
+from .base import Loss, LossForm, SklearnForm
 
 
-def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
+def value(y: Floats, f: Floats, epsilon: float) -> Floats:
     return np.maximum(0.0, -y * f)
 
 
-LOSS = Loss("perceptron", 1, value, LossNotation("Perceptron", "no penalty", r"(-y_i f(x_i))_+"), penalised=False)
+LOSS = Loss(
+    name="perceptron",
+    order=1,
+    forms={Task.CLASSIFY: LossForm(title="Perceptron", method="no penalty", latex=r"(-y_i f(x_i))_+", value=value)},
+    penalised=False,
+    sklearn_form=SklearnForm.PERCEPTRON,
+)

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import Loss, LossNotation, SmoothLoss
+from ..base.task import Task
+from .base import Loss, LossForm, SklearnForm, SmoothLoss
 
 _LATEX = r"(y_i - f(x_i))^2"
 
 
-def value(y: Floats, f: Floats, epsilon: float | None) -> Floats:
+def value(y: Floats, f: Floats, epsilon: float) -> Floats:
     return np.square(y - f)
 
 
@@ -20,7 +21,19 @@ def dual(y: Floats, u: Floats) -> Floats:
     return u * (y - u / 4)
 
 
-LOSS = Loss(
-    "squared", 4, value, LossNotation("Squared", "LS-SVM", _LATEX), LossNotation("Squared", "kernel ridge", _LATEX),
-    SmoothLoss(derivatives, dual, quadratic=True),
-)  # fmt: skip
+def residual(u: Floats) -> Floats:
+    """A coefficient is 2 C (y - f)."""
+    return u / 2
+
+
+LOSS = SQUARED = Loss(
+    name="squared",
+    order=4,
+    forms={
+        Task.CLASSIFY: LossForm(title="Squared", method="LS-SVM", latex=_LATEX, value=value),
+        Task.REGRESS: LossForm(title="Squared", method="kernel ridge", latex=_LATEX, value=value),
+    },
+    smooth=SmoothLoss(derivatives=derivatives, dual=dual, quadratic=True),
+    residual=residual,
+    sklearn_form=SklearnForm.RIDGE,
+)

@@ -1,9 +1,10 @@
 """Long work is a generator of `Progress` that returns its result. To cancel it, stop iterating."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
+P = TypeVar("P")
 T = TypeVar("T")
 
 
@@ -17,16 +18,25 @@ class Progress:
 Work: TypeAlias = Generator[Progress, None, T]
 
 
+class WorkRunner(Generic[P, T]):
+    """Iterates over what a generator yields, and keeps what it returns as `result`."""
+
+    result: T  # set once the iteration has ended
+
+    def __init__(self, work: Generator[P, None, T]) -> None:
+        self._work = work
+
+    def __iter__(self) -> Iterator[P]:
+        self.result = yield from self._work
+
+
 def run_to_completion(work: Work[T], watch: Callable[[Progress], None] | None = None) -> T:
-    """Run `work` to its end."""
-    while True:
-        try:
-            progress = next(work)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
+    """Run `work` on this thread, passing each `Progress` to `watch`, and return its result."""
+    runner = WorkRunner(work)
+    for progress in runner:
         if watch is not None:
             watch(progress)
+    return runner.result
 
 
 def as_work(function: Callable[..., T], *arguments: Any) -> Work[T]:
@@ -37,10 +47,7 @@ def as_work(function: Callable[..., T], *arguments: Any) -> Work[T]:
 
 def run_as_part(work: Work[T], index: int, count: int, preview: Callable[[], Any] | None = None) -> Work[T]:
     """Run `work` as part `index` of `count` equal parts of a larger job, whose preview is `preview`."""
-    while True:
-        try:
-            progress = next(work)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
+    runner = WorkRunner(work)
+    for progress in runner:
         yield Progress((index + (progress.fraction or 0.0)) / count, preview)
+    return runner.result

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
-from ..base.errors import NotSeparableError, SvmLabError
+from ..base.errors import NotSeparableError, Remedy, SvmLabError
 from ..document.document import Document
 from ..runtime.work import Progress, Work, run_to_completion
 from ..solvers import SOLVERS
@@ -46,6 +46,7 @@ class Scene:
     request: SceneRequest
     fit: Fit | None = None
     message: str = ""  # why there is no fit
+    remedy: Remedy | None = None
     culprits: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # rows that show why
     unfinished: bool = False  # the solver is still at work
     coarse: bool = False
@@ -68,7 +69,7 @@ class Scene:
     @property
     def wants_calibration(self) -> bool:
         document = self.request.document
-        return document.settings.probability and not document.settings.regression and document.loaded is None
+        return document.settings.probability and document.settings.task.is_classification and document.loaded is None
 
     @property
     def has_alphas(self) -> bool:
@@ -98,7 +99,9 @@ class SceneBuilder:
                 self._fit = yield from self._training(request)
             except SvmLabError as error:
                 rows = error.rows if isinstance(error, NotSeparableError) else ()
-                return Scene(request=request, message=str(error), culprits=np.array(rows, dtype=np.int64))
+                return Scene(
+                    request=request, message=str(error), remedy=error.remedy, culprits=np.array(rows, dtype=np.int64)
+                )
             self._fitted, self._readings = document, ()
         scene = yield from scene_of(self._fit, request)
         assert scene.roles is not None
@@ -156,7 +159,7 @@ def scene_of(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[
     yield Progress()
     # On a slice, a point does not lie where it is drawn, so no line leads from it to the margin.
     shows_slack = "slack" in layers and not document.is_slice
-    if not model.classes:
+    if model.task.is_regression:
         curves = curves_of(fit, document, view, "least_squares" in layers and roles is not None)
         slacks = residual_lines(fit, document, roles) if roles and shows_slack else NO_LINES
         return replace(scene, curves=curves, slacks=slacks)

@@ -11,7 +11,7 @@ from ..base.arrays import AnyArray, Floats, Ints, as_float_array
 from ..document.document import Document
 from ..kernels import Plane
 from ..runtime.work import Progress, Work
-from ..svm.model import Model
+from ..svm.model import Model, NoticeKind
 
 NO_LINES = np.empty((0, 2))
 _CHUNK_VALUES = 4_000_000
@@ -134,7 +134,7 @@ def regions_of(model: Model, document: Document, view: Viewport, values: Floats,
     in_document = np.array([document.classes.index(label) for label in model.classes])
     if len(model.code) == 1:
         f = values[..., 0]
-        if model.outcome.notice("flat"):  # its contours would trace rounding noise
+        if model.outcome.notice(NoticeKind.FLAT):  # its contours would trace rounding noise
             f = np.full_like(f, f.mean())
         return two_sided(view, f, (in_document[0], in_document[1]), margins)
     xs, ys = np.linspace(view.left, view.right, values.shape[1]), np.linspace(view.bottom, view.top, values.shape[0])

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.formatting import format_number
 from ..document.document import Document
-from ..svm.model import Model
+from ..svm.model import Model, NoticeKind
 from ..svm.train import Fit
 from .field import NO_LINES, Regions, Viewport, joined, segments
 from .point_roles import PointRoles
@@ -59,7 +59,7 @@ def curves_of(fit: Fit, document: Document, view: Viewport, least_squares: bool)
         upper=f + epsilon,
         least_squares=rival,
         least_squares_title=title,
-        has_tube=fit.model.settings.loss == "hinge",
+        has_tube=fit.model.settings.loss_function.has_support_vectors,
     )
 
 
@@ -114,7 +114,7 @@ def slack_lines(starts: Floats, margin: Floats, view: Viewport) -> Floats:
 
 def weight_arrow(model: Model, machine: int, view: Viewport) -> WeightArrow | None:
     """The vector w, starting on the boundary near the middle of the view."""
-    if model.weights is None or model.outcome.notice("flat") or not model.weights[machine].any():
+    if model.weights is None or model.outcome.notice(NoticeKind.FLAT) or not model.weights[machine].any():
         return None
     middle = np.array([(view.left + view.right) / 2, (view.bottom + view.top) / 2])
     w, spread = model.weights[machine], model.scaling.spread

@@ -1,10 +1,12 @@
 """The problem that the settings pose, as formulas, and which solvers can take it."""
 
 from ..base import limits
+from ..base.task import Task
 from ..document.document import Document
 from ..kernels import KERNELS
 from ..losses import LOSSES
 from ..solvers import SOLVERS
+from ..solvers.auto import AUTO
 from ..svm.settings import LambdaConvention, Settings
 from ..svm.train import kernel_of, solver_of
 
@@ -18,43 +20,46 @@ def objective_latex(settings: Settings, convention: LambdaConvention | None = No
     """In terms of C, or of a convention's lambda."""
     if settings.hard:
         return r"\min \, \frac{1}{2} \Vert w \Vert^2 \quad \text{with all} \;\; y_i f(x_i) \geq 1"
-    loss = LOSSES[settings.loss].form(settings.regression).latex
-    if not LOSSES[settings.loss].penalised:
+    loss = settings.loss_function.form(settings.task).latex
+    if not settings.loss_function.penalised:
         return rf"\sum {loss} \quad \text{{by}} \;\; w \leftarrow w + y_i \phi(x_i)"
     objective = convention.latex if convention else r"\frac{1}{2} \Vert w \Vert^2 + C \sum <loss>"
     return r"\min \, " + objective.replace("<loss>", loss)
 
 
 def loss_titles(settings: Settings) -> dict[str, str]:
-    return {name: loss.form(settings.regression).full_title for name, loss in LOSSES.items()}
+    return {name: loss.form(settings.task).full_title for name, loss in LOSSES.items()}
 
 
 def solver_titles(settings: Settings) -> dict[str, str]:
     """Under another loss, "auto" goes by the name of the method that it stands for."""
     titles = {name: solver.title for name, solver in SOLVERS.items()}
-    return titles if settings.loss == "hinge" else titles | {"auto": solver_of(settings).title}
+    return titles if settings.loss_function.has_svm_dual else titles | {AUTO.name: solver_of(settings).title}
 
 
 def loss_objections(document: Document) -> dict[str, str]:
     """The losses that plainly cannot be used, each with its reason."""
     settings, objections = document.settings, dict[str, str]()
-    one_machine = settings.regression or len(document.classes) == 2 or settings.multiclass != "ovo"
+    one_machine = settings.task.is_regression or len(document.classes) == 2 or settings.multiclass != "ovo"
     if len(document) > limits.GRAM_POINTS and one_machine and settings.kernel != "linear":
         reason = f"Unless the kernel is linear, it takes at most {limits.GRAM_POINTS:,} points."
-        objections |= {name: reason for name in LOSSES if name != "hinge"}
-    if settings.regression:
-        objections |= {name: "It is a loss for classes." for name, loss in LOSSES.items() if not loss.regressing}
+        objections |= {name: reason for name, loss in LOSSES.items() if not loss.has_svm_dual}
+    if settings.task.is_regression:
+        objections |= {
+            name: "It is a loss for classes." for name, loss in LOSSES.items() if Task.REGRESS not in loss.forms
+        }
     return objections
 
 
 def solver_objections(document: Document) -> dict[str, str]:
     """The solvers that plainly cannot be used, each with its reason."""
     objections: dict[str, str] = {}
-    if document.settings.loss != "hinge":
-        return {name: "It takes only the SVM's loss. Choose that first." for name in SOLVERS if name != "auto"}
+    if not document.settings.loss_function.has_svm_dual:
+        return {name: "It takes only the SVM's loss. Choose that first." for name in SOLVERS if name != AUTO.name}
     if document.settings.hard:
         reason = "It minimises λ‖w‖² + mean loss, and a hard margin has λ = 0."
         objections |= {name: reason for name, solver in SOLVERS.items() if solver.online}
     if len(document) > limits.GRAM_POINTS and len(document.classes) == 2:
-        objections["qp"] = f"It needs the whole Gram matrix, and takes at most {limits.GRAM_POINTS:,} points."
+        reason = f"It needs the whole Gram matrix, and takes at most {limits.GRAM_POINTS:,} points."
+        objections |= {name: reason for name, solver in SOLVERS.items() if solver.needs_gram_matrix}
     return objections

@@ -96,11 +96,11 @@ def _brief(reading: Reading) -> Reading:
 def _settings_in_use(document: Document) -> dict[str, str]:
     settings = document.settings
     names = ["kernel", *sorted(free_parameters(settings.kernel)), "C", "loss", "solver", "fit_intercept", "scale"]
-    names += ["epsilon"] * (settings.regression and settings.loss == "hinge")
-    names += ["multiclass"] * (not settings.regression and len(document.classes) > 2)
+    names += ["epsilon"] * (settings.task.is_regression and settings.loss_function.has_support_vectors)
+    names += ["multiclass"] * (settings.task.is_classification and len(document.classes) > 2)
     names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
     shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
-    if not settings.regression:
+    if settings.task.is_classification:
         weights = settings.class_weight if isinstance(settings.class_weight, tuple) else ()
         shown["Class weights"] = " : ".join(format_number(weight, 3) for _, weight in weights) or "Equal"
     if document.loaded is None:

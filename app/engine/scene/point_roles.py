@@ -42,17 +42,17 @@ def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
         losses = problem.losses(f)
         if online:
             # Every point that was ever pushed keeps a small coefficient, so the margin decides.
-            unit = 1.0 if problem.epsilon is None else float(problem.y.std())
-            past = 1 - problem.y * f if problem.epsilon is None else np.abs(problem.y - f) - problem.epsilon
+            unit = 1.0 if problem.task.is_classification else float(problem.y.std())
+            past = 1 - problem.y * f if problem.task.is_classification else np.abs(problem.y - f) - problem.epsilon
             support[rows] |= (past > -0.02 * unit) & (size > 0)
             bound[rows] |= (past > 0.02 * unit) & (size > 0)
-        elif problem.loss == "hinge":
+        elif problem.loss.has_support_vectors:
             support[rows] |= size > 0
             bound[rows] |= size >= problem.cost
         alpha[rows], slack[rows], seen[rows] = np.maximum(alpha[rows], size), np.maximum(slack[rows], losses), True
         if only is not None:
             wrong[rows] = (f >= 0) != (problem.y > 0)
-    if only is None and fit.model.classes:
+    if only is None and fit.model.task.is_classification:
         wrong = fit.model.winners(fit.values) != fit.sample.y
     return PointRoles(
         alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, machine=only

@@ -9,11 +9,10 @@ from ..base.arrays import Floats, Label
 from ..base.formatting import format_duration, format_number, format_percent
 from ..base.wording import format_count
 from ..document.document import Document
-from ..losses import LOSSES
 from ..runtime.work import Work
 from ..solvers import SOLVERS
 from ..solvers.certificate import OPTIMAL_GAP
-from ..svm.model import Model
+from ..svm.model import Model, NoticeKind
 from ..svm.train import Fit
 from ..svm.validation import error_of, r_squared, rmse
 from .point_roles import PointRoles
@@ -32,9 +31,13 @@ class Reading(NamedTuple):
 def margin_width(fit: Fit, machine: int = 0) -> float:
     """2 / |w| in feature space: infinite where w = 0, and NaN for an indefinite kernel or another loss."""
     solved = fit.machines[machine]
-    if solved.certificate is None or solved.problem.definiteness != "definite" or solved.problem.loss != "hinge":
+    if (
+        solved.certificate is None
+        or solved.problem.definiteness != "definite"
+        or not solved.problem.loss.has_support_vectors
+    ):
         return math.nan
-    flat = solved.certificate.penalty <= 0 or fit.model.outcome.notice("flat")
+    flat = solved.certificate.penalty <= 0 or fit.model.outcome.notice(NoticeKind.FLAT)
     return math.inf if flat else math.sqrt(2 / solved.certificate.penalty)
 
 
@@ -44,7 +47,7 @@ def verdict(fit: Fit) -> str:
     gap = f"relative gap {'under 1e−12' if outcome.gap < 1e-12 else format_number(outcome.gap, 1)}"
     if SOLVERS[fit.model.settings.solver].online:
         return f"Approximate, after {outcome.iterations:,} steps"
-    if not LOSSES[fit.model.settings.loss].penalised:
+    if not fit.model.settings.loss_function.penalised:
         return (
             f"{'Separated' if outcome.converged else 'Not separated'} after {format_count(outcome.iterations, 'round')}"
         )
@@ -57,7 +60,7 @@ def verdict(fit: Fit) -> str:
 
 def status_line(fit: Fit, roles: PointRoles) -> str:
     support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
-    if fit.model.settings.loss != "hinge":
+    if not fit.model.settings.loss_function.has_support_vectors:
         support, noun = np.count_nonzero(roles.alpha), "points have a coefficient"
     return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {format_duration(fit.seconds)}"
 
@@ -65,7 +68,7 @@ def status_line(fit: Fit, roles: PointRoles) -> str:
 def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tuple[Reading, ...]]:
     model, outcome = fit.model, fit.model.outcome
     free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
-    hinge, scaled = model.settings.loss == "hinge", "" if model.scaling.is_identity else " (scaled)"
+    hinge, scaled = model.settings.loss_function.has_support_vectors, "" if model.scaling.is_identity else " (scaled)"
     units = " It is measured on the scaled columns, and not in the units of the axes." if scaled else ""
     kinds = "Free: 0 < α < C. Bound: α = C." + " C is multiplied by the class's weight." * _is_weighted(model)
     if SOLVERS[model.settings.solver].online:
@@ -74,20 +77,20 @@ def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tu
     if not hinge:
         used = f"{np.count_nonzero(roles.alpha):,} of {len(roles.alpha):,}"
         rows = [Reading("Points used", used, "Those with a coefficient in f = Σ a K(x, ·) + b.")]
-    if model.classes and hinge:
+    if model.task.is_classification and hinge:
         narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.machines))]))
         name = "Margin width" if len(fit.machines) == 1 else "Narrowest margin"
         rows.insert(
             0, Reading(name + scaled, format_number(narrowest), f"2/‖w‖, in the kernel's feature space.{units}")
         )
-    if model.classes:
+    if model.task.is_classification:
         wrong = f"{np.count_nonzero(roles.wrong):,} of {len(document):,} training points are misclassified."
         rows.append(Reading("Training error", format_percent(float(roles.wrong.mean())), wrong))
     else:
         rows += _regression_scores("Training", fit.sample.y, fit.values, f"the {len(document):,} training points")
     rows += yield from _testing(model, document)
     time = Reading("Time", format_duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
-    if not LOSSES[model.settings.loss].penalised:
+    if not model.settings.loss_function.penalised:
         return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
     summed = " Summed over the binary classifiers." if len(fit.machines) > 1 else ""
     return (
@@ -128,7 +131,12 @@ def _regression_scores(kind: str, targets: Floats, values: Floats, rows: str) ->
 
 def saved_readings(model: Model, document: Document) -> Work[tuple[Reading, ...]]:
     """What a model's file tells of its training, and its test score. Its own vectors can give no training score."""
-    rows = [Reading("Support vectors" if model.settings.loss == "hinge" else "Points used", f"{len(model.support):,}")]
+    rows = [
+        Reading(
+            "Support vectors" if model.settings.loss_function.has_support_vectors else "Points used",
+            f"{len(model.support):,}",
+        )
+    ]
     rows += yield from _testing(model, document)
     if not math.isnan(model.outcome.primal):
         rows.append(Reading("Objective", format_number(model.outcome.primal), "As it was when the model was trained."))
@@ -149,9 +157,9 @@ def _testing(model: Model, document: Document) -> Work[list[Reading]]:
         X = np.hstack([X, extra])
     values, rows = (yield from model.evaluate_stepwise(X)), f"{len(test.y):,} {source}"
     if not np.isfinite(values).all():
-        name = "Test error" if model.classes else "Test RMSE"
+        name = "Test error" if model.task.is_classification else "Test RMSE"
         return [Reading(name, format_number(math.nan), f"The kernel has no finite value at some of the {rows}.")]
-    if model.classes:
+    if model.task.is_classification:
         return [Reading("Test error", format_percent(error_of(model, test, values)), f"On {rows}.")]
     scores = _regression_scores("Test", test.y, values, rows)
     return scores if document.test else scores[:1]
@@ -160,15 +168,15 @@ def _testing(model: Model, document: Document) -> Work[list[Reading]]:
 def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRoles | None) -> str:
     """A few lines on one training point."""
     x, y = document.points[row].tolist()
-    kind = "Point" if document.settings.regression else f"Class {document.classes[document.labels[row]]}"
+    kind = "Point" if document.settings.task.is_regression else f"Class {document.classes[document.labels[row]]}"
     heading = f"{kind} at ({format_number(x)}, {format_number(y)}), row {row + 1}"
     if fit is None or roles is None:
         return heading
-    model, regression = fit.model, not fit.model.classes
+    model, regression = fit.model, fit.model.task.is_regression
     online = SOLVERS[model.settings.solver].online
     if not roles.seen[row]:
         return f"{heading}\nThis binary classifier is not trained on its class."
-    if model.settings.loss != "hinge":
+    if not model.settings.loss_function.has_support_vectors:
         role = _pull(model, roles, row)
     elif online:
         edge = "edge of the tube" if regression else "margin"
@@ -186,7 +194,7 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
         role = f"Bound support vector: it is {'misclassified' if roles.wrong[row] else 'inside the margin'}."
     slack = 0.0 if roles.slack[row] < 1e-9 else float(roles.slack[row])
     numbers = f"α = {format_number(roles.alpha[row])}    slack ξ = {format_number(slack)}"
-    if model.settings.loss != "hinge":
+    if not model.settings.loss_function.has_support_vectors:
         numbers = f"|α| = {format_number(roles.alpha[row])}    loss = {format_number(roles.slack[row])}"
     elif online:
         numbers = f"slack ξ = {format_number(slack)}"
@@ -201,7 +209,7 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
 def _place_without_alpha(fit: Fit, roles: PointRoles, row: int) -> str:
     """Where the alphas are not unique, a point can lie on the margin and still have none."""
     model, f = fit.model, fit.values[row]
-    if not model.classes:
+    if model.task.is_regression:
         clearance = model.settings.epsilon - abs(fit.sample.y[row] - f[0])
         return "on the edge of the tube" if clearance <= _ON_THE_MARGIN * model.settings.epsilon else "inside the tube"
     sides = model.code[:, fit.sample.y[row]]
@@ -210,7 +218,7 @@ def _place_without_alpha(fit: Fit, roles: PointRoles, row: int) -> str:
 
 
 def _pull(model: Model, roles: PointRoles, row: int) -> str:
-    if not LOSSES[model.settings.loss].penalised:
+    if not model.settings.loss_function.penalised:
         return "The perceptron learnt from mistakes on it." if roles.alpha[row] else "It has no part in f."
     share = float(roles.alpha[row] / (roles.alpha.sum() or 1.0))
     return f"Its coefficient follows the slope of its loss, and is {format_percent(share)} of Σ|α|."
@@ -221,7 +229,7 @@ def describe_place(model: Model, document: Document, x: float, y: float) -> str:
     values = model.values(document.inputs_at(np.array([[x, y]])))
     if not np.isfinite(values).all():
         return "The kernel has no value here."
-    if not model.classes:
+    if model.task.is_regression:
         return f"f({format_number(x)}) = {format_number(values[0, 0])}"
     chosen = int(model.winners(values)[0])
     winner = model.classes[chosen]

@@ -17,6 +17,7 @@ from .certificate import OPTIMAL_GAP, certify
 from .dual import HARD_REACH, Dual
 from .pair_steps import OPTIMAL, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
+from .warm_start import warm_start
 from .working_set import WorkingSets
 
 _EXACT_FREE = 48  # up to so many free variables, the last digits cost next to nothing
@@ -166,10 +167,13 @@ def _solve_round(
     return change, gradient, stalled
 
 
-SOLVER = Solver(
+SOLVER = AUTO = Solver(
     name="auto",
     title="Automatic (exact)",
     summary="SMO, handing over to an active-set method. Exact at any C.",
     order=0,
     solve=solve,
+    warm_start=warm_start,
+    exact_at_any_cost=True,
+    suits_threads=True,
 )

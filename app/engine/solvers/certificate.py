@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
-from ..losses import LOSSES
 from ..losses.base import SmoothLoss
 from .problem import Iterate, Problem
 
@@ -40,8 +39,8 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
     loss = 0.0 if problem.hard else float(problem.cost @ slack)
     if online:
         return Certificate(penalty=penalty, loss=loss)
-    if problem.loss != "hinge":
-        smooth = LOSSES[problem.loss].smooth
+    if not problem.loss.has_svm_dual:
+        smooth = problem.loss.smooth
         if smooth is None or problem.definiteness != "definite":
             return Certificate(penalty=penalty, loss=loss)
         dual = _fenchel_dual(problem, smooth, coef)
@@ -58,14 +57,14 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
 
     primal = math.inf if problem.hard else penalty + loss
     least = float((problem.y * f).min())
-    if problem.epsilon is None and least > 0:
+    if problem.task.is_classification and least > 0:
         # (w, b) / min(y f) has no slack, so that a huge C cannot magnify a rounding error.
         if penalty / least / least < primal:
             primal = penalty = penalty / least / least
             loss = 0.0
-    elif problem.epsilon is not None and slack.max() <= 1e-12 * np.abs(problem.y).max():
+    elif problem.task.is_regression and slack.max() <= 1e-12 * np.abs(problem.y).max():
         primal, loss = penalty, 0.0
-    if problem.epsilon is None and least >= 1 - 1e-9:
+    if problem.task.is_classification and least >= 1 - 1e-9:
         loss = 0.0
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
@@ -78,12 +77,12 @@ def _fenchel_dual(problem: Problem, smooth: SmoothLoss, coef: Floats) -> float:
     It bounds the objective from below for any a where it is finite, and whose sum is 0 if there is a bias.
     """
     y, cost = problem.y, problem.cost
-    if smooth.most_pull is not None:
-        coef = y * np.clip(y * coef, 0.0, smooth.most_pull * cost)
+    if smooth.dual_limit is not None:
+        coef = y * np.clip(y * coef, 0.0, smooth.dual_limit * cost)
     if problem.fit_intercept:
         up, down = float(coef[coef > 0].sum()), -float(coef[coef < 0].sum())
         coef = coef * (min(up, down) / np.maximum(np.where(coef > 0, up, down), 1e-300))
-        if problem.epsilon is not None:
+        if problem.task.is_regression:
             y = y - y.mean()  # the bias takes it up, and a far offset would cancel the digits
     if problem.linear:
         square = float(np.square(coef @ problem.X).sum())

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import Floats
+from ..base.errors import SvmLabError
 from .problem import Problem
 
 T = TypeVar("T")
@@ -15,11 +16,11 @@ Pieces: TypeAlias = Generator[None, None, T]
 _BLOCK = 256
 
 
-def too_many_points(problem: Problem) -> str | None:
+def too_many_points(problem: Problem) -> SvmLabError | None:
     if problem.linear or len(problem.y) <= limits.GRAM_POINTS:
         return None
-    return (
-        f"The {problem.loss} loss needs the whole Gram matrix, so it takes at most {limits.GRAM_POINTS:,} points, "
+    return SvmLabError(
+        f"The {problem.loss.name} loss needs the whole Gram matrix, so it takes at most {limits.GRAM_POINTS:,} points, "
         f"and here are {len(problem.y):,}. Use the hinge loss, the linear kernel or fewer points."
     )
 

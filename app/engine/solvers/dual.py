@@ -33,7 +33,7 @@ class Dual:
         self.problem = problem
         self.points = len(problem.y)
         cost = finite_cost(problem)
-        if problem.epsilon is None:
+        if problem.task.is_classification:
             self.target = problem.y
             self.high = np.where(problem.y > 0, cost, 0.0)
             self.low = self.high - cost
@@ -71,10 +71,10 @@ class Dual:
         _settle(self.beta, self.low, self.high, hair)
 
     def per_variable(self, per_point: Floats) -> Floats:
-        return per_point if self.problem.epsilon is None else np.concatenate([per_point, per_point])
+        return per_point if self.problem.task.is_classification else np.concatenate([per_point, per_point])
 
     def per_point(self, per_variable: Floats) -> Floats:
-        if self.problem.epsilon is None:
+        if self.problem.task.is_classification:
             return per_variable.copy()
         return per_variable[: self.points] + per_variable[self.points :]
 

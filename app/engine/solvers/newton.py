@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
-from ..base.errors import SvmLabError
-from ..losses import LOSSES
+from ..base.errors import Remedy, SvmLabError
 from .certificate import OPTIMAL_GAP, certify
 from .dense import Pieces, factorised, gram_matrix, solved, too_many_points
 from .problem import Budget, Iterate, Problem, Solver
@@ -74,7 +73,10 @@ class _Space(ABC):
             return self._factor[1]
         if self.problem.definiteness != "definite":
             raise SvmLabError(_INDEFINITE)
-        raise SvmLabError("C times the kernel's values is too large for 16 digits. Scale the features, or lower C.")
+        raise SvmLabError(
+            "C times the kernel's values is too large for 16 digits. Scale the features, or lower C.",
+            Remedy.SCALE_FEATURES,
+        )
 
 
 class _Weights(_Space):
@@ -144,7 +146,7 @@ class _Expansion(_Space):
 
 class _Descent:
     def __init__(self, problem: Problem) -> None:
-        smooth = LOSSES[problem.loss].smooth
+        smooth = problem.loss.smooth
         assert smooth is not None
         self._problem, self._smooth = problem, smooth
         self.latest = Iterate(coef=np.zeros(len(problem.y)), bias=0.0, iterations=0)
@@ -179,7 +181,7 @@ class _Descent:
     def _first(self, space: _Space, start: Iterate | None) -> Pieces[_Point]:
         """A constant, or if it is better the minimum of the losses' quadratic models about the guessed f."""
         problem, zeros = self._problem, np.zeros(space.size)
-        centred = problem.fit_intercept and problem.epsilon is not None
+        centred = problem.fit_intercept and problem.task.is_regression
         constant = space.point(zeros, float(problem.y.mean()) if centred else 0.0)
         if start is None or start.scores is None:
             return constant
@@ -226,7 +228,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 
 def newton_warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     """The old function at the new points."""
-    smooth = LOSSES[new.loss].smooth
+    smooth = new.loss.smooth
     if smooth is None or smooth.quadratic or old.X.shape[1] != new.X.shape[1]:
         return None
     with np.errstate(all="ignore"):
@@ -239,8 +241,8 @@ def newton_warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate 
     return Iterate(coef=np.zeros(len(scores)), bias=solution.bias, iterations=0, scores=scores)
 
 
-def _declines(problem: Problem) -> str | None:
-    return too_many_points(problem) or (_INDEFINITE if problem.definiteness == "indefinite" else None)
+def _declines(problem: Problem) -> SvmLabError | None:
+    return too_many_points(problem) or (SvmLabError(_INDEFINITE) if problem.definiteness == "indefinite" else None)
 
 
 NEWTON = Solver(
@@ -250,4 +252,6 @@ NEWTON = Solver(
     order=0,
     solve=solve,
     declines=_declines,
+    warm_start=newton_warm_start,
+    needs_gram_matrix=True,
 )

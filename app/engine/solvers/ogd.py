@@ -20,7 +20,7 @@ def radius_of(problem: Problem) -> float:
 
 def first_rate(problem: Problem) -> float:
     """2 lambda times the first step. It is at most 1, or shrinking would turn w round."""
-    spread = 1.0 if problem.epsilon is None else float(np.abs(problem.y - first_bias(problem)).mean())
+    spread = 1.0 if problem.task.is_classification else float(np.abs(problem.y - first_bias(problem)).mean())
     stiffness = typical_square(problem) * float(problem.cost.sum())
     return spread / stiffness if stiffness > spread else 1.0
 

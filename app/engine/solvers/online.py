@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.errors import Remedy, SvmLabError
 from .online_steps import BIAS, BIAS_SUM, CLOCK, DIVISOR, FETCHED, PROJECTION, RATE, average, online_steps
 from .problem import Budget, Iterate, Problem
 from .stepping import OnlineStep, SteppingBudget, is_explained, next_pause
@@ -24,9 +25,12 @@ _CHUNK_CELLS = 4_000_000
 _Function = tuple[Floats, float, Floats | None]  # coef, bias and weights
 
 
-def declines(problem: Problem) -> str | None:
+def declines(problem: Problem) -> SvmLabError | None:
     if problem.hard:
-        return "An online solver needs λ above 0, and a hard margin has λ = 0. Give a finite C, or use the solver auto."
+        return SvmLabError(
+            "An online solver needs λ above 0, and a hard margin has λ = 0. Give a finite C, or use the solver auto.",
+            Remedy.ALLOW_SLACK,
+        )
     return None
 
 
@@ -44,7 +48,7 @@ def best_bias(problem: Problem, scores: Floats) -> float:
     if not problem.fit_intercept:
         return 0.0
     corners, costs, descending = problem.y - scores, problem.cost, problem.y > 0
-    if problem.epsilon is not None:
+    if problem.task.is_regression:
         corners = np.concatenate([corners - problem.epsilon, corners + problem.epsilon])
         costs, descending = np.concatenate([costs, costs]), np.arange(len(corners)) < len(costs)
     rank = int(np.count_nonzero(descending))
@@ -58,7 +62,7 @@ def best_bias(problem: Problem, scores: Floats) -> float:
 
 
 def first_bias(problem: Problem) -> float:
-    return 0.0 if problem.epsilon is None else best_bias(problem, np.zeros(len(problem.y)))
+    return 0.0 if problem.task.is_classification else best_bias(problem, np.zeros(len(problem.y)))
 
 
 def typical_square(problem: Problem) -> float:
@@ -75,7 +79,7 @@ class _Descent:
         self._force = problem.cost * points / batch
         # The bias moves as the weight of a constant feature of typical size would.
         bias_gain = typical_square(problem) if problem.fit_intercept else 0.0
-        self._rule = -1.0 if problem.epsilon is None else problem.epsilon, bias_gain, first_rate, radius
+        self._rule = -1.0 if problem.task.is_classification else problem.epsilon, bias_gain, first_rate, radius
         self._tally = np.zeros(FETCHED + 1)
         self._tally[[BIAS, DIVISOR]] = first_bias(problem), 1.0
         self._pushes, self._values, self._signs = np.zeros((points, 2)), np.empty(batch), np.empty(batch)

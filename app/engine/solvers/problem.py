@@ -1,17 +1,20 @@
 """What a solver is given, and what it gives back."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.errors import SvmLabError
+from ..base.task import Task
 from ..kernels import Kernel
 from ..kernels.definiteness import Definiteness
 from ..kernels.linear import Linear
-from ..losses import LOSSES
+from ..losses import Loss
+from ..losses.hinge import HINGE
 
 _FAR = 1e3  # an offset, in units of a feature's range
 
@@ -20,7 +23,7 @@ _FAR = 1e3  # an offset, in units of a feature's range
 class Problem:
     """Minimise 1/2 |w|^2 + sum_i cost_i loss(y_i, f(x_i)), where f = w . phi + b and b is unpenalised.
 
-    y is -1 or +1, unless `epsilon` is given: that marks regression, where the hinge is the epsilon-insensitive loss.
+    For classes, y is -1 or +1. In regression it is the target, and the hinge is the epsilon-insensitive loss.
     An infinite cost asks for the hard margin. The solvers of the registry take the hinge alone.
     """
 
@@ -28,10 +31,12 @@ class Problem:
     X: Floats
     y: Floats
     cost: Floats
-    epsilon: float | None = None
+    _: KW_ONLY
+    task: Task = Task.CLASSIFY
+    epsilon: float = 0.0  # the half-width of the tube in regression
     fit_intercept: bool = True
     definiteness: Definiteness = "definite"
-    loss: str = "hinge"
+    loss: Loss = HINGE
     shared_gram: Callable[[], Floats] | None = None  # a cheaper way to the kernel matrix of X
 
     @property
@@ -49,7 +54,7 @@ class Problem:
     @cached_property
     def half_span(self) -> float:
         """Of the targets: the unit in which f is measured."""
-        return 1.0 if self.epsilon is None else float(np.ptp(self.y)) / 2
+        return 1.0 if self.task.is_classification else float(np.ptp(self.y)) / 2
 
     @cached_property
     def kernel_size(self) -> float:
@@ -68,7 +73,7 @@ class Problem:
 
     def losses(self, f: Floats) -> Floats:
         """Each point's loss, given the decision values. The hinge's is the slack."""
-        return LOSSES[self.loss].value(self.y, f, self.epsilon)
+        return self.loss.forms[self.task].value(self.y, f, self.epsilon)
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,7 @@ class Iterate:
     rescued: bool = False  # the solver's own method failed, and that of `auto` found this answer
 
 
-def _accepts_all(problem: Problem) -> str | None:
+def _accepts_all(problem: Problem) -> SvmLabError | None:
     return None
 
 
@@ -113,5 +118,12 @@ class Solver:
     summary: str
     order: int
     solve: Callable[[Problem, Iterate | None, Budget], Iterator[Iterate]]
-    declines: Callable[[Problem], str | None] = _accepts_all  # the reason, and what to use instead
+    declines: Callable[[Problem], SvmLabError | None] = _accepts_all  # the reason, with its remedy
     online: bool = False  # it has no dual variables, and so no certificate
+    warm_start: Callable[[Problem, Iterate, Problem], Iterate | None] | None = (
+        None  # adapts a solution to a new problem
+    )
+    exact_at_any_cost: bool = False  # it reaches the optimum however large C is, and whatever the order of the rows
+    needs_gram_matrix: bool = False  # it works on the whole matrix, which limits the points and keeps BLAS busy
+    suits_threads: bool = False  # it runs in compiled loops and in little memory, so several fits may run at once
+    iteration_budget: int | None = None  # without `max_iter`, it gives up after no fewer iterations than this

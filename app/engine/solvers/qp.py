@@ -13,11 +13,12 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import EPSILON, Floats, as_float_array
+from ..base.errors import Remedy, SvmLabError
 from .auto import improve
 from .dual import Dual
 from .problem import Budget, Iterate, Problem, Solver
 from .stepping import NewtonStep, is_explained
-from .warm_start import rebalance
+from .warm_start import rebalance, warm_start
 
 _MOST_ITERATIONS = 100
 _GAP = 1e-10
@@ -183,15 +184,19 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     yield replace(dual.iterate(checked.bias, checked.converged), rescued=not near)
 
 
-def declines(problem: Problem) -> str | None:
+def declines(problem: Problem) -> SvmLabError | None:
     if len(problem.y) > limits.GRAM_POINTS:
-        return (
+        return SvmLabError(
             f"QP needs the whole Gram matrix, and its limit is {limits.GRAM_POINTS:,} points. "
-            f"There are {len(problem.y):,}: use the solver auto."
+            f"There are {len(problem.y):,}: use the solver auto.",
+            Remedy.USE_AUTO_SOLVER,
         )
     if problem.definiteness != "definite":
         verdict = "is indefinite" if problem.definiteness == "indefinite" else "may be indefinite"
-        return f"QP needs a convex problem, and this kernel {verdict} on these points. Use the solver auto or smo."
+        return SvmLabError(
+            f"QP needs a convex problem, and this kernel {verdict} on these points. Use the solver auto or smo.",
+            Remedy.USE_AUTO_SOLVER,
+        )
     return None
 
 
@@ -202,4 +207,6 @@ SOLVER = Solver(
     order=2,
     solve=solve,
     declines=declines,
+    warm_start=warm_start,
+    needs_gram_matrix=True,
 )

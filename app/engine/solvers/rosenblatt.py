@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base.arrays import Floats, as_float_array
 from ..runtime.compiled import compiled
+from ..runtime.work import WorkRunner
 from .dense import gram_matrix, too_many_points
 from .problem import Budget, Iterate, Problem, Solver
 
@@ -65,13 +66,10 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     order = np.random.default_rng(budget.seed).permutation(size)
     rows, coef, pocket = as_float_array(problem.X[order]), np.zeros(size), np.zeros(size)
     if not problem.linear:
-        pieces = gram_matrix(problem, rows)
-        try:
-            while True:
-                next(pieces)
-                yield Iterate(coef=np.zeros(size), bias=0.0, iterations=0)
-        except StopIteration as stop:
-            rows = stop.value
+        pieces = WorkRunner(gram_matrix(problem, rows))
+        for _ in pieces:
+            yield Iterate(coef=np.zeros(size), bias=0.0, iterations=0)
+        rows = pieces.result
     steps, places = (problem.y * problem.cost / problem.cost.max())[order], np.argsort(order)
     vector, record = np.zeros(rows.shape[1]), np.array([0.0, 0.0, np.inf, 0.0])
     cells, frugal = rows.size + 8 * size, problem.linear and rows.size > _ALWAYS_COUNT
@@ -97,4 +95,5 @@ PERCEPTRON = Solver(
     order=0,
     solve=solve,
     declines=too_many_points,
+    needs_gram_matrix=True,
 )

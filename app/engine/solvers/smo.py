@@ -13,6 +13,7 @@ from .dual import Dual
 from .pair_steps import NEEDS_ROW, OPTIMAL, OUT_OF_STEPS, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
 from .stepping import PairStep, is_explained, next_pause
+from .warm_start import warm_start
 
 CACHE_BYTES = 200 * 2**20
 FEWEST_ITERATIONS = 1_000_000  # in the default budget
@@ -131,4 +132,6 @@ SOLVER = Solver(
     summary="Sequential minimal optimisation: improves two alphas at a time. Slow at a large C.",
     order=1,
     solve=solve,
+    warm_start=warm_start,
+    iteration_budget=FEWEST_ITERATIONS,
 )

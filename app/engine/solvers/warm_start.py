@@ -11,10 +11,10 @@ _MOST_UPDATES = 2e7  # kernel values; past it the solver computes the scores its
 
 def warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     """A feasible start for `new`, with its scores where they follow cheaply from the old ones."""
-    if old.X.shape[1] != new.X.shape[1] or (old.epsilon is None) != (new.epsilon is None):
+    if old.X.shape[1] != new.X.shape[1] or old.task is not new.task:
         return None
     if len(old.y) == len(new.y) and (old.cost == new.cost).all() and not new.hard:
-        same_signs = new.epsilon is not None or (old.y == new.y).all()
+        same_signs = new.task.is_regression or (old.y == new.y).all()
         if same_signs and old.fit_intercept == new.fit_intercept:
             return _after_moves(old, solution, new)
     source = _matching_rows(old.X, new.X)
@@ -31,7 +31,7 @@ def warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     elif ratio > 8:
         return None
     coef = np.where(at_bound, np.sign(coef) * cost, np.clip(coef * ratio, -cost, cost))
-    if new.epsilon is None:
+    if new.task.is_classification:
         coef[coef * new.y < 0] = 0.0
     coef = rebalance(coef, new)
     if solution.scores is None or old.kernel != new.kernel or new.linear:

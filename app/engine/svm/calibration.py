@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work
-from .model import Model, Notice
+from .model import Model, Notice, NoticeKind
 from .multiclass import pair_contrasts
 from .probability import fit_sigmoid
 from .train import Fit, suits_threads, train_stepwise
@@ -25,9 +25,9 @@ class Calibration:
 
 def calibrate(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
     """Logistic regression keeps its own probabilities, and has no held-out scores, unless `platt` insists."""
-    if not fit.model.classes:  # a document keeps its `probability` setting while its task is regression
+    if fit.model.task.is_regression:  # a document keeps its `probability` setting while its task is regression
         return Calibration(fit.model)
-    if fit.model.sigmoids is not None and fit.model.settings.loss != "hinge" and not platt:
+    if fit.model.sigmoids is not None and not fit.model.settings.loss_function.has_svm_dual and not platt:
         return Calibration(fit.model)
     sample = replace(fit.sample, scaling=fit.model.scaling)
     model = replace(fit.model, settings=fit.model.settings.changed(probability=True), sigmoids=None)
@@ -63,5 +63,5 @@ def calibrate(fit: Fit, previous: Calibration | None = None, platt: bool = False
 
 
 def _withheld(model: Model, reason: str) -> Model:
-    notices = (*model.outcome.notices, Notice("probability", f"Probabilities are withheld: {reason}"))
+    notices = (*model.outcome.notices, Notice(NoticeKind.PROBABILITY, f"Probabilities are withheld: {reason}"))
     return replace(model, outcome=replace(model.outcome, notices=notices))

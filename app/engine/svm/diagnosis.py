@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
+from ..base.errors import Remedy
 from ..base.wording import format_count
-from ..losses import LOSSES
 from ..solvers import SOLVERS, Iterate, Problem
-from ..solvers.smo import FEWEST_ITERATIONS
-from .model import Notice, TrainingOutcome
+from .model import Notice, NoticeKind, TrainingOutcome
 from .settings import Settings
 
 
@@ -18,23 +17,23 @@ def diagnose(
 ) -> tuple[Notice, ...]:
     notices = []
     problem, solution = solved[0]
-    if not LOSSES[settings.loss].penalised:
-        return () if outcome.converged else (Notice("unconverged", _why_unsettled(outcome)),)
+    if not settings.loss_function.penalised:
+        return () if outcome.converged else (Notice(NoticeKind.UNCONVERGED, _why_unsettled(outcome)),)
     if problem.definiteness != "definite":
         verdict = "is" if problem.definiteness == "indefinite" else "may be"
         text = (
             f"The kernel {verdict} indefinite on these points, so it is not a dot product in any space. "
             "The fit may be only a local optimum, and has no margin or duality gap."
         )
-        notices.append(Notice("indefinite", text))
+        notices.append(Notice(NoticeKind.INDEFINITE, text))
     if not outcome.converged and not SOLVERS[settings.solver].online:
-        notices.append(Notice("unconverged", _why_unconverged(settings, problem, outcome)))
+        notices.append(Notice(NoticeKind.UNCONVERGED, *_why_unconverged(settings, problem, outcome)))
     if outcome.converged and any(answer.rescued for _, answer in solved):
         text = (
             "The interior point method stopped short of the optimum, as the problem is too badly scaled for it. "
             f"Active-set steps found this answer. To see QP do the work, {_scale_or(settings)}lower C."
         )
-        notices.append(Notice("crossover", text))
+        notices.append(Notice(NoticeKind.CROSSOVER, text, Remedy.SCALE_FEATURES))
     if len(solved) == 1 and solution.scores is not None and outcome.converged:
         notices += _degenerate(problem, solution, solution.scores, settings, points)
     return tuple(notices)
@@ -46,31 +45,37 @@ def _scale_or(settings: Settings) -> str:
 
 def _why_unsettled(outcome: TrainingOutcome) -> str:
     return (
-        f"The perceptron still makes mistakes after {format_count(outcome.iterations, 'round')} of the points, so this is "
-        "its best try. It settles only if the classes are separable, and slowly if the margin is thin. "
+        f"The perceptron still makes mistakes after {format_count(outcome.iterations, 'round')} of the points, "
+        "so this is its best try. It settles only if the classes are separable, and slowly if the margin is thin. "
         "Try another kernel or loss."
     )
 
 
-def _why_unconverged(settings: Settings, problem: Problem, outcome: TrainingOutcome) -> str:
+def _why_unconverged(settings: Settings, problem: Problem, outcome: TrainingOutcome) -> tuple[str, Remedy | None]:
     gap = "" if np.isnan(outcome.gap) else f" (relative duality gap {outcome.gap:.1g})"
     if settings.max_iter is not None and outcome.iterations >= settings.max_iter:
-        return f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit."
-    scale = _scale_or(settings)
-    if settings.solver == "smo" and outcome.iterations >= FEWEST_ITERATIONS:
         return (
-            f"Not converged{gap}: SMO stopped at its budget of {outcome.iterations:,} iterations. "
+            f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit.",
+            None,
+        )
+    scale, solver = _scale_or(settings), SOLVERS[settings.solver]
+    if solver.iteration_budget is not None and outcome.iterations >= solver.iteration_budget:
+        text = (
+            f"Not converged{gap}: {solver.title} stopped at its budget of {outcome.iterations:,} iterations. "
             f"Use the solver auto, or {scale}lower C."
         )
+        return text, Remedy.USE_AUTO_SOLVER
     if scale and problem.far_from_origin:
         bias = ", or turn the bias on" if problem.linear else ""
-        return (
+        text = (
             f"Not converged{gap}: the points lie so far from the origin that the kernel's values hardly tell them "
             f"apart. Please scale the features{bias}."
         )
-    if problem.definiteness != "definite":
-        return f"Not converged: the solver made too little progress with this kernel. Please {scale}lower C."
-    return f"Not converged{gap}: C times the kernel's values is too large for 16 digits. Please {scale}lower C."
+    elif problem.definiteness != "definite":
+        text = f"Not converged: the solver made too little progress with this kernel. Please {scale}lower C."
+    else:
+        text = f"Not converged{gap}: C times the kernel's values is too large for 16 digits. Please {scale}lower C."
+    return text, Remedy.SCALE_FEATURES
 
 
 def _degenerate(
@@ -78,18 +83,18 @@ def _degenerate(
 ) -> list[Notice]:
     swing = float(np.ptp(scores))
     reach = problem.kernel_size * float(np.abs(solution.coef).sum())
-    if problem.epsilon is not None:
-        if solution.coef.any() or problem.loss != "hinge":
+    if problem.task.is_regression:
+        if solution.coef.any() or not problem.loss.has_svm_dual:
             return []
-        return [Notice("flat", "The function is flat: a constant keeps every point inside the tube. Lower ε.")]
+        return [Notice(NoticeKind.FLAT, "The function is flat: a constant keeps every point inside the tube. Lower ε.")]
     if swing <= 1e-9 * min(1.0, reach) + (0.0 if problem.linear else 4 * EPSILON * reach):
         text = "There is no boundary: w = 0 is the optimum, so f is the same everywhere. Try another kernel."
-        return [Notice("flat", text)]
+        return [Notice(NoticeKind.FLAT, text)]
     if swing < 0.01 and settings.scale == "none" and np.ptp(points, axis=0).max() < 0.05:
-        effect = "every point is deep inside the margin" if problem.loss == "hinge" else "f hardly varies"
+        effect = "every point is deep inside the margin" if problem.loss.has_svm_dual else "f hardly varies"
         text = f"The features are so small that {effect}. Scale them, or raise C."
-        return [Notice("scaling", text)]
+        return [Notice(NoticeKind.SCALING, text, Remedy.SCALE_FEATURES)]
     if np.ptp(np.sign(scores + solution.bias)) == 0:
         text = "Every point is given the same class. Raise C, balance the classes, or try another kernel."
-        return [Notice("one-sided", text)]
+        return [Notice(NoticeKind.ONE_SIDED, text)]
     return []

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import AnyArray, Floats
 from ..base.errors import SvmLabError, SvmLabWarning
+from ..base.task import Task
 from ..base.wording import format_count
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, encode, encoded_names
@@ -17,12 +18,12 @@ from ..data.training_set import TrainingSet, feature_matrix, target_vector
 from .model import Model
 
 
-def to_training_set(X: Any, y: Any, regression: bool, copy: bool = False) -> TrainingSet:
+def to_training_set(X: Any, y: Any, task: Task, copy: bool = False) -> TrainingSet:
     """With `copy`, the sample is safe from later changes to the caller's arrays."""
     if isinstance(X, Dataset):
-        return TrainingSet.of(X.X, X.y if y is None else y, regression, features=X.features, target=X.target.name)
+        return TrainingSet.of(X.X, X.y if y is None else y, task, features=X.features, target=X.target.name)
     target = y.name if isinstance(getattr(y, "name", None), str) else "label"
-    sample = TrainingSet.of(X, y, regression, target=target)
+    sample = TrainingSet.of(X, y, task, target=target)
     # The median stands in for a missing value in a file that the model is later given.
     names = _column_names(X) or [default_name(j) for j in range(sample.X.shape[1])]
     thinned = np.sort(sample.X[:: 1 + len(sample.X) // 256], axis=0)
@@ -85,12 +86,12 @@ def to_true_targets(model: Model, X: Any, y: Any, rows: int) -> AnyArray:
         y = Column(name=model.target, values=values, levels=matched.target.levels).cells()
     truth = target_vector(y, rows)
     kinds = {truth.dtype.kind, model.labels.dtype.kind}
-    if model.classes and "U" in kinds and kinds & set("iuf"):
+    if model.task.is_classification and "U" in kinds and kinds & set("iuf"):
         raise SvmLabError(
             f"The model has classes such as {model.classes[0]!r}, and the labels are such as {truth[0].item()!r}. "
             "Use text for both, or numbers for both."
         )
-    return truth if model.classes else TrainingSet.of(np.zeros((rows, 1)), truth, regression=True).y
+    return truth if model.task.is_classification else TrainingSet.of(np.zeros((rows, 1)), truth, Task.REGRESS).y
 
 
 def _rows(data: Dataset, matched: MatchedColumns) -> AnyArray:

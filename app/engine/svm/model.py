@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import AnyArray, Floats, Ints, Label
-from ..base.errors import SvmLabError
+from ..base.errors import Remedy, SvmLabError
+from ..base.task import Task
 from ..data.encoding import Feature, libsvm_indices, unused_indices
 from ..data.scaling import Scaling
 from ..data.table import default_name
@@ -23,12 +25,25 @@ _PIECE_VALUES = 1e7  # kernel values' worth of work
 _FEW_MACHINES, _RUN = 45, 256
 
 
+class NoticeKind(StrEnum):
+    """What is odd about a fit. The values are stored in model files."""
+
+    INDEFINITE = "indefinite"
+    UNCONVERGED = "unconverged"
+    FLAT = "flat"
+    ONE_SIDED = "one-sided"
+    SCALING = "scaling"
+    CROSSOVER = "crossover"
+    PROBABILITY = "probability"
+
+
 @dataclass(frozen=True)
 class Notice:
-    """Something to know about a fit. `kind` lets a caller offer the remedy."""
+    """Something that the user should know about a fit."""
 
-    kind: str  # "indefinite", "unconverged", "flat", "one-sided", "scaling", "crossover" or "probability"
+    kind: NoticeKind
     text: str
+    remedy: Remedy | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +62,7 @@ class TrainingOutcome:
     def primal(self) -> float:
         return self.penalty + self.loss
 
-    def notice(self, kind: str) -> Notice | None:
+    def notice(self, kind: NoticeKind) -> Notice | None:
         return next((notice for notice in self.notices if notice.kind == kind), None)
 
 
@@ -80,6 +95,10 @@ class Model:
 
     def __getstate__(self) -> dict[str, Any]:
         return dict(vars(self))  # a snapshot, for the reason in `Document`
+
+    @property
+    def task(self) -> Task:
+        return self.settings.task
 
     def embed(self, X: Floats) -> Floats:
         scaled = self.scaling.apply(X)
@@ -208,11 +227,11 @@ class Model:
         return self.tie_order, signs, (self.code * signs[:, None])[:, self.tie_order]
 
     def predictions(self, values: Floats) -> AnyArray:
-        return self.labels[self.winners(values)] if self.classes else values[..., 0]
+        return self.labels[self.winners(values)] if self.task.is_classification else values[..., 0]
 
     def probabilities(self, values: Floats) -> Floats:
         if self.sigmoids is None:
-            withheld = self.outcome.notice("probability")
+            withheld = self.outcome.notice(NoticeKind.PROBABILITY)
             raise SvmLabError(withheld.text if withheld else "This model was trained without probabilities.")
         scores = values.reshape(-1, len(self.code)) @ multiclass.pair_contrasts(self.code)
         pairwise = probability.sigmoid(scores, self.sigmoids[:, 0], self.sigmoids[:, 1])

@@ -10,17 +10,20 @@ import msgspec
 from ..base.arrays import Label
 from ..base.errors import SvmLabError
 from ..base.parameters import Parameter
+from ..base.task import Task
 from ..kernels.base import KERNEL_PARAMETERS
 from ..kernels.parser import free_parameters
-from ..losses import LOSSES
+from ..losses import LOSSES, Loss, losses_for
+from ..losses.hinge import HINGE
 from ..solvers import SOLVERS
+from ..solvers.auto import AUTO
 
 PARAMETERS = {
     parameter.name: parameter
     for parameter in (
         Parameter(
             "task", "Task", "Predict a class, or a number.",
-            "choice", "classify", choices={"classify": "Classify", "regress": "Regress"},
+            "choice", Task.CLASSIFY.value, choices={task.value: task.title() for task in Task},
         ),
         Parameter(
             "kernel", "Kernel",
@@ -41,11 +44,11 @@ PARAMETERS = {
         ),
         Parameter(
             "loss", "Loss", "What a point costs, given how well it is fitted. The hinge makes an SVM.",
-            "choice", "hinge", choices={name: loss.classifying.full_title for name, loss in LOSSES.items()},
+            "choice", HINGE.name, choices={name: loss.form(Task.CLASSIFY).full_title for name, loss in LOSSES.items()},
         ),
         Parameter(
             "solver", "Solver", "The method that minimises the objective.",
-            "choice", "auto", choices={name: solver.title for name, solver in SOLVERS.items()},
+            "choice", AUTO.name, choices={name: solver.title for name, solver in SOLVERS.items()},
         ),
         Parameter("fit_intercept", "Bias b", "Add an unpenalised constant b to f.", "switch", True),
         Parameter(
@@ -73,7 +76,7 @@ PARAMETERS = {
     )
 }  # fmt: skip
 
-_REGRESSION_LOSSES = " or ".join(name for name, loss in LOSSES.items() if loss.regressing)
+_REGRESSION_LOSSES = " or ".join(loss.name for loss in losses_for(Task.REGRESS))
 
 CLASS_WEIGHT = Parameter("a class weight", "Weight", "Multiplies C for one class.", "number", 1.0, positive=True)
 
@@ -81,7 +84,7 @@ CLASS_WEIGHT = Parameter("a class weight", "Weight", "Multiplies C for one class
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Stored in documents and models: a new field needs a default that keeps the old meaning."""
 
-    task: str = "classify"
+    task: Task = Task.CLASSIFY
     kernel: str = "rbf"
     gamma: float | str = "scale"
     degree: int = 3
@@ -89,8 +92,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     C: float = 1.0
     hard_margin: bool = False
     epsilon: float = 0.1
-    loss: str = "hinge"
-    solver: str = "auto"
+    loss: str = HINGE.name
+    solver: str = AUTO.name
     fit_intercept: bool = True
     max_iter: int | None = None
     batch_size: int = 1
@@ -102,12 +105,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     random_state: int = 0
 
     @property
-    def regression(self) -> bool:
-        return self.task == "regress"
+    def loss_function(self) -> Loss:
+        return LOSSES[self.loss]
 
     @property
     def hard(self) -> bool:
-        return self.hard_margin and not self.regression
+        return self.hard_margin and self.task.is_classification
 
     def changed(self, **values: Any) -> "Settings":
         """A copy with these values, each of them checked.
@@ -116,25 +119,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         """
         for name, value in values.items():
             values[name] = _checked_weights(value) if name == "class_weight" else PARAMETERS[name].check(value)
+        if "task" in values:
+            values["task"] = Task(values["task"])
         if "kernel" in values:
             free_parameters(values["kernel"])
         changed = msgspec.structs.replace(self, **values)
-        if changed.loss == "hinge" or not values.keys() & {"loss", "task", "solver", "hard_margin"}:
+        if changed.loss_function.has_svm_dual or not values.keys() & {"loss", "task", "solver", "hard_margin"}:
             return changed
         if "loss" in values:
-            return msgspec.structs.replace(self, **{"solver": "auto", "hard_margin": False, **values})
-        return msgspec.structs.replace(changed, loss="hinge") if changed.clash else changed
+            return msgspec.structs.replace(self, **{"solver": AUTO.name, "hard_margin": False, **values})
+        return msgspec.structs.replace(changed, loss=HINGE.name) if changed.clash else changed
 
     @property
     def clash(self) -> str | None:
         """Why the loss cannot go with the other settings, if it cannot."""
-        if self.loss == "hinge":
+        if self.loss_function.has_svm_dual:
             return None
-        if self.regression and LOSSES[self.loss].regressing is None:
+        if self.task not in self.loss_function.forms:
             return f"The {self.loss} loss is for classes. For regression use the loss {_REGRESSION_LOSSES}."
         if self.hard:
             return f"A hard margin belongs to the hinge loss. Give the {self.loss} loss a finite C."
-        if self.solver != "auto":
+        if self.solver != AUTO.name:
             return f"The solver {self.solver} takes only the hinge loss. For the {self.loss} loss use the solver auto."
         return None
 

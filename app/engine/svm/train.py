@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import Floats, Ints
-from ..base.errors import NotSeparableError, SvmLabError
+from ..base.errors import NotSeparableError, Remedy, SvmLabError
 from ..data.encoding import Feature
 from ..data.scaling import Scaling
 from ..data.training_set import TrainingSet
@@ -18,15 +18,13 @@ from ..kernels import Kernel
 from ..kernels.definiteness import definiteness
 from ..kernels.linear import Linear
 from ..kernels.parser import parse_kernel
-from ..losses import LOSSES
 from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work, run_to_completion
 from ..solvers import SOLVERS, Budget, Iterate, Problem, Solver
 from ..solvers.certificate import Certificate, certify
-from ..solvers.newton import NEWTON, newton_warm_start
+from ..solvers.newton import NEWTON
 from ..solvers.rosenblatt import PERCEPTRON
 from ..solvers.separability import hard_margin
-from ..solvers.warm_start import warm_start
 from . import multiclass
 from .class_blocks import ClassBlocks
 from .diagnosis import diagnose
@@ -89,13 +87,13 @@ def kernel_of(settings: Settings) -> Kernel:
 
 def solver_of(settings: Settings) -> Solver:
     """For any loss but the hinge, "auto" stands for the one method that takes it."""
-    if settings.loss == "hinge":
+    if settings.loss_function.has_svm_dual:
         return SOLVERS[settings.solver]
-    return PERCEPTRON if LOSSES[settings.loss].smooth is None else NEWTON
+    return PERCEPTRON if settings.loss_function.smooth is None else NEWTON
 
 
 def class_weights(sample: TrainingSet, settings: Settings) -> Floats:
-    classes = sample.classes or ()
+    classes = sample.classes
     if isinstance(settings.class_weight, str):
         counts = sample.counts()
         return np.where(counts > 0, len(sample.y) / np.maximum(np.count_nonzero(counts) * counts, 1), 1.0)
@@ -115,7 +113,7 @@ class TrainingSetup:
         if clash := settings.clash:
             raise SvmLabError(clash)
         _check_sample(sample)
-        weighted = sample.classes is not None and settings.class_weight is not None
+        weighted = sample.task.is_classification and settings.class_weight is not None
         weights = class_weights(sample, settings)[sample.y] if weighted else 1.0
         self.sample = sample = sample.without_empty_classes()
         self.scaling = sample.scaling or Scaling.learn(settings.scale, sample.X)
@@ -132,18 +130,18 @@ class TrainingSetup:
         with np.errstate(all="ignore"):
             _check_diagonal(self.kernel.diagonal(points))
             self.definiteness = definiteness(self.kernel, points)
-        if sample.classes is None:
+        if sample.task.is_regression:
             self.code = np.zeros((1, 0), dtype=np.int64)
         else:
             self.code = multiclass.code_matrix(settings.multiclass, len(sample.classes), settings.random_state)
 
     def problem(self, machine: int) -> tuple[Ints, Problem]:
         """The rows that a machine sees, and its problem."""
-        regression = self.sample.classes is None
+        regression = self.sample.task.is_regression
         rows, points, cost, gram = self._all_rows, self.points, self._cost, None
         if regression or self.code[machine].all():
             y = self.sample.y if regression else self.code[machine].astype(np.float64)[self.sample.y]
-        elif self.settings.solver != "auto" or self.settings.loss != "hinge":  # the order of the rows may matter
+        elif not solver_of(self.settings).exact_at_any_cost:  # the order of the rows may matter
             y = self.code[machine].astype(np.float64)[self.sample.y]
             rows = np.flatnonzero(y)
             points, y, cost = points[rows], y[rows], cost[rows]
@@ -153,16 +151,16 @@ class TrainingSetup:
             y, cost = np.array([-1.0, 1.0]).repeat([len(blocks.rows[k]) for k in pair]), cost.take(rows)
             gram = partial(blocks.gram, *pair)
         settings = self.settings
-        epsilon = settings.epsilon if regression else None
         return rows, Problem(
             kernel=self.kernel,
             X=points,
             y=y,
             cost=cost,
-            epsilon=epsilon,
+            task=settings.task,
+            epsilon=settings.epsilon if regression else 0.0,
             fit_intercept=settings.fit_intercept,
             definiteness=self.definiteness,
-            loss=settings.loss,
+            loss=settings.loss_function,
             shared_gram=gram,
         )
 
@@ -185,7 +183,7 @@ class TrainingSetup:
         for machine in machines:
             used[machine.rows[machine.solution.coef != 0]] = True
         support = np.flatnonzero(used)
-        if sample.classes is not None:  # grouped by class, as in LIBSVM and scikit-learn
+        if sample.task.is_classification:  # grouped by class, as in LIBSVM and scikit-learn
             support = support[np.argsort(sample.y[support].astype(np.int8), kind="stable")]
         coef, places = np.zeros((len(machines), len(support))), np.empty(len(used), dtype=np.int64)
         places[support] = np.arange(len(support))
@@ -202,7 +200,7 @@ class TrainingSetup:
             kernel=self.kernel,
             features=features,
             target=sample.target,
-            classes=sample.classes or (),
+            classes=sample.classes,
             scaling=self.scaling,
             origin=self.origin,
             support=support,
@@ -214,7 +212,7 @@ class TrainingSetup:
             outcome=outcome or TrainingOutcome(),
         )
         return Fit(
-            model=model if self.settings.loss == "hinge" else _with_own_probabilities(model),
+            model=model if self.settings.loss_function.has_svm_dual else _with_own_probabilities(model),
             sample=sample,
             machines=tuple(machines),
         )
@@ -247,15 +245,13 @@ def _solving(setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: 
     """One machine. Where all the others are `done`, it has previews."""
     settings, count, (rows, problem) = setup.settings, len(setup.code), setup.problem(index)
     solver, start = solver_of(settings), None
-    if reason := solver.declines(problem):
-        raise SvmLabError(reason)
-    if earlier is not None and earlier.solution.converged:
-        start = (warm_start if settings.loss == "hinge" else newton_warm_start)(
-            earlier.problem, earlier.solution, problem
-        )
+    if error := solver.declines(problem):
+        raise error
+    if earlier is not None and earlier.solution.converged and solver.warm_start is not None:
+        start = solver.warm_start(earlier.problem, earlier.solution, problem)
     if problem.hard:
         exact = yield from _hard_margin(setup, index, rows, problem, start)
-        start = exact if solver.name == "auto" and settings.max_iter is None else start
+        start = exact if solver.exact_at_any_cost and settings.max_iter is None else start
     for solution in _quietly(solver.solve(problem, start, setup.budget())):
         fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
         preview = partial(_preview, setup, done, BinaryFit(rows=rows, problem=problem, solution=solution))
@@ -277,13 +273,15 @@ def _hard_margin(
     setup: TrainingSetup, index: int, rows: Ints, problem: Problem, start: Iterate | None
 ) -> Work[Iterate]:
     if problem.definiteness != "definite":
-        raise SvmLabError("An indefinite kernel has no margin to maximise. Give a finite C, or another kernel.")
+        raise SvmLabError(
+            "An indefinite kernel has no margin to maximise. Give a finite C, or another kernel.", Remedy.ALLOW_SLACK
+        )
     try:
         return (yield from hard_margin(problem, start, setup.settings.tol))
     except NotSeparableError as error:
         culprits, message = rows[list(error.rows)].tolist(), str(error)
         if len(setup.code) > 1:
-            message = f"{multiclass.machine_name(setup.code[index], setup.sample.classes or ())}: {message}"
+            message = f"{multiclass.machine_name(setup.code[index], setup.sample.classes)}: {message}"
         if 0 < len(culprits) <= 4:
             message += f" See rows {', '.join(str(row + 1) for row in culprits)}."
         raise NotSeparableError(message, tuple(culprits)) from None
@@ -295,7 +293,7 @@ def _preview(setup: TrainingSetup, done: list[BinaryFit], current: BinaryFit) ->
 
 def _with_own_probabilities(model: Model) -> Model:
     """Where each machine is a logistic regression between two classes, its f gives their odds."""
-    log_odds = LOSSES[model.settings.loss].log_odds
+    log_odds = model.settings.loss_function.log_odds
     if log_odds is None or (len(model.code) > 1 and model.settings.multiclass != "ovo"):
         return model
     sigmoids = np.tile([-log_odds, 0.0], (len(model.code), 1))
@@ -313,7 +311,7 @@ def _certified(machine: BinaryFit, online: bool) -> BinaryFit:
     with np.errstate(all="ignore"):
         certificate = certify(machine.problem, solution, solution.scores, online)
     if not math.isfinite(certificate.primal + solution.bias + float(solution.scores.sum())):
-        raise SvmLabError(f"The numbers overflowed in training. {_OVERFLOW}")
+        raise SvmLabError(f"The numbers overflowed in training. {_OVERFLOW}", Remedy.SCALE_FEATURES)
     return replace(machine, certificate=certificate)
 
 
@@ -335,7 +333,7 @@ def _check_sample(sample: TrainingSet) -> None:
     limits.check_shape(*sample.X.shape)
     if not len(sample.y):
         raise SvmLabError("There are no points to train on. Add some.")
-    if sample.classes is not None and np.count_nonzero(sample.counts()) < 2:
+    if sample.task.is_classification and np.count_nonzero(sample.counts()) < 2:
         raise SvmLabError(f"All points are of one class, {sample.classes[sample.y[0]]}. Add points of a second class.")
 
 
@@ -344,9 +342,9 @@ def _check_diagonal(diagonal: Floats) -> None:
         row = int(np.flatnonzero(~(np.abs(diagonal) < 1e150))[0])
         if np.isnan(diagonal[row]):
             raise SvmLabError(f"The kernel is undefined at row {row + 1}. Check the functions in it.")
-        raise SvmLabError(f"The kernel overflows at row {row + 1}. {_OVERFLOW}")
+        raise SvmLabError(f"The kernel overflows at row {row + 1}. {_OVERFLOW}", Remedy.SCALE_FEATURES)
 
 
 def suits_threads(settings: Settings, points: float) -> bool:
-    """For fits of so many points. The other solvers keep a large cache or matrix each."""
-    return settings.solver == "auto" and settings.loss == "hinge" and points >= _FEWEST_THREADED_POINTS
+    """Whether several fits of so many points each are worth running on threads."""
+    return solver_of(settings).suits_threads and points >= _FEWEST_THREADED_POINTS

@@ -18,7 +18,7 @@ from .train import suits_threads, train_stepwise
 def assign_folds(sample: TrainingSet, folds: int, seed: int) -> Ints:
     """Each row's fold: seeded, and stratified where there are classes."""
     order = np.random.default_rng(seed).permutation(len(sample.y))
-    if sample.classes is not None:
+    if sample.task.is_classification:
         order = order[np.argsort(sample.y[order], kind="stable")]
     assigned = np.empty(len(order), dtype=np.int64)
     assigned[order] = np.arange(len(order)) % folds
@@ -27,7 +27,7 @@ def assign_folds(sample: TrainingSet, folds: int, seed: int) -> Ints:
 
 def class_indices(model: Model, sample: TrainingSet, values: Floats) -> Ints:
     """The model's predictions as indices into the sample's classes, or -1 for a class that it lacks."""
-    classes = sample.classes or ()
+    classes = sample.classes
     lookup = np.array([classes.index(label) if label in classes else -1 for label in model.classes])
     return np.asarray(lookup[model.winners(values)], dtype=np.int64)
 
@@ -35,7 +35,7 @@ def class_indices(model: Model, sample: TrainingSet, values: Floats) -> Ints:
 def error_of(model: Model, sample: TrainingSet, values: Floats | None = None) -> float:
     """The share of points misclassified, or for regression the root mean squared error."""
     values = model.values(sample.X) if values is None else values
-    if sample.classes is None:
+    if sample.task.is_regression:
         return rmse(sample.y, values[:, 0])
     return float(np.mean(class_indices(model, sample, values) != sample.y))
 

@@ -18,11 +18,11 @@ _RING_SIZES = 5
 
 
 def _classifies(document: Document) -> bool:
-    return not document.settings.regression
+    return document.settings.task.is_classification
 
 
 def _is_svm(document: Document) -> bool:
-    return document.settings.loss == "hinge"
+    return document.settings.loss_function.has_support_vectors
 
 
 def _differs_from_least_squares(document: Document) -> bool:

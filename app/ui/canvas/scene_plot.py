@@ -106,7 +106,7 @@ class ScenePlot(Plot, pg.PlotWidget):
             self._model_keys = [] if scene is None else draw_model(self.drawing, scene, layers)
             self._region_names = _region_names(scene, theme) if style.labels and "shading" in layers else []
 
-        by_class = style.labels and not document.settings.regression
+        by_class = style.labels and document.settings.task.is_classification
         labels = document.labels if by_class else np.full(len(document), 0 if style.labels else -1)
         rows, dimmed = _NO_ROWS, np.zeros(len(document), dtype=bool)
         if scene is not None:

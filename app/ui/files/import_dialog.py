@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableV
 
 from ...engine.base.formatting import number_text
 from ...engine.base.parameters import Parameter
+from ...engine.base.task import Task
 from ...engine.formats.importing import ImportChoices, ImportResult, ImportSource, import_table
 from ...engine.svm.settings import PARAMETERS
 from ..panels.activity import ProgressIndicator
@@ -105,7 +106,7 @@ class ImportDialog(QDialog):
         for name, control in self.form.controls.items():
             control.show_value(getattr(choices, name))
         self.form.show_rows(
-            {name for name, names in offers.items() if not names} | ({"up"} if choices.task == "regress" else set())
+            {name for name, names in offers.items() if not names} | ({"up"} if choices.task is Task.REGRESS else set())
         )
         self.notes.setPlainText("\n".join(outcome.notes) or "Nothing was assumed, changed or left out.")
         self.notes.setVisible(outcome.document is not None)

@@ -66,7 +66,8 @@ class Saver(QObject):
         if path := self._ask("Save points", _POINT_FORMATS, "-points"):
             document = self._store.document
             self.write(
-                path, partial(write_points, path, *document.columns(), classify=not document.settings.regression)
+                path,
+                partial(write_points, path, *document.columns(), classify=document.settings.task.is_classification),
             )
 
     def export_model(self) -> None:

@@ -35,7 +35,7 @@ class ClassBar(QWidget):
     def choose(self, label: int) -> None:
         """Make a class the current one, and give it to the selected points."""
         store, rows = self._store, self._store.selected_rows
-        if label < len(store.document.classes) and not store.document.settings.regression:
+        if label < len(store.document.classes) and store.document.settings.task.is_classification:
             if (store.document.labels[rows] != label).any():
                 store.edit("Relabel", lambda document: document.relabelled(rows, label))
             store.choose(current_class=label)
@@ -61,7 +61,7 @@ class ClassBar(QWidget):
             self._rebuild(shown)
         for label, button in self.buttons.items():
             button.setChecked(label == choices.current_class)
-        self.setEnabled(not document.settings.regression)
+        self.setEnabled(document.settings.task.is_classification)
         self.setToolTip("" if self.isEnabled() else "Regression has no classes.")
 
     def _rebuild(self, shown: list[int]) -> None:

@@ -66,7 +66,7 @@ class DataForm(StoreForm):
 
     def _refresh(self) -> None:
         document = self.store.document
-        regression = document.settings.regression
+        regression = document.settings.task.is_regression
         state = document.origin, document.features, document.axes, document.all_columns, regression, document.loaded
         if state == self._shown_state:
             return

@@ -8,7 +8,6 @@ from ...engine.base.parameters import Parameter
 from ...engine.document.create import rescaled, with_automatic_gamma
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters
-from ...engine.losses import LOSSES
 from ...engine.scene.objective import (
     kernel_latex,
     loss_objections,
@@ -173,7 +172,7 @@ class ModelForm(StoreForm):
         for name in ("C", "lambda", "convention"):
             self.controls[name].setEnabled(not settings.hard)
             self.controls[name].setToolTip("A hard margin has C = ∞ and λ = 0." if settings.hard else "")
-        svm = settings.loss == "hinge"
+        svm = settings.loss_function.has_support_vectors
         self.controls["hard_margin"].setEnabled(svm)
         self.controls["hard_margin"].setToolTip("" if svm else "Only the hinge loss has a margin.")
         self._rescale.setVisible(settings.scale != "none")
@@ -192,7 +191,7 @@ class ModelForm(StoreForm):
     def _hidden_rows(self, settings: Settings) -> set[str]:
         document, needed, style = self.store.document, self.store.choices.needed, self.store.choices.style
         online, used = SOLVERS[settings.solver].online, free_parameters(settings.kernel)
-        svm, penalised = settings.loss == "hinge", LOSSES[settings.loss].penalised
+        svm, penalised = settings.loss_function.has_support_vectors, settings.loss_function.penalised
         applies = {
             **dict.fromkeys(("C", "lambda", "convention"), penalised),
             # A lab with a kernel of its own names the parameters that it takes from the workbench.
@@ -200,10 +199,10 @@ class ModelForm(StoreForm):
             _EXPRESSION: settings.kernel not in KERNELS,
             "loss": not (svm and self._brief and needed is None),
             "lambda formula": penalised and not settings.hard,
-            "epsilon": settings.regression and svm,
-            "hard_margin": not settings.regression,
-            "class_weight": not settings.regression,
-            "multiclass": not settings.regression and len(document.classes) > 2,
+            "epsilon": settings.task.is_regression and svm,
+            "hard_margin": settings.task.is_classification,
+            "class_weight": settings.task.is_classification,
+            "multiclass": settings.task.is_classification and len(document.classes) > 2,
             "max_iter": online or settings.max_iter is not None,
             "batch_size": online,
         }

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ...engine.base.parameters import Parameter
+from ...engine.base.task import Task
 from ...engine.base.wording import quote
 from ...engine.document.columns import TextTarget, target_choices, with_target, with_task
 from ...engine.document.document import Document
@@ -15,8 +16,8 @@ from .controls import ChoiceControl, Form
 from .model_form import LOADED_HELP
 
 _TASK_HELP = {
-    "classify": "Separate the classes.",
-    "regress": "Predict a number: a table's target, or the vertical position of points that were drawn.",
+    Task.CLASSIFY: "Separate the classes.",
+    Task.REGRESS: "Predict a number: a table's target, or the vertical position of points that were drawn.",
 }
 _TARGET = Parameter("target", "Target", "The column to predict.", "choice", None)
 
@@ -25,22 +26,23 @@ class TaskPanel(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self.buttons: dict[str, QToolButton] = {}
+        self.buttons: dict[Task, QToolButton] = {}
         self.form, self._target = Form(), ChoiceControl(_TARGET)
         self.form.add(self._target, self._choose_target)
         self.form.show_rows()
         row = QHBoxLayout()
         row.setSpacing(4)
-        for name, title in PARAMETERS["task"].choices.items():
-            button = self.buttons[name] = QToolButton()
+        for task in Task:
+            title = PARAMETERS["task"].choices[task]
+            button = self.buttons[task] = QToolButton()
             button.setText(title)
             button.setCheckable(True)
             button.setAutoExclusive(True)
             button.setProperty("role", "segment")
             button.setStyleSheet("padding: 2px;")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            set_help(button, title, _TASK_HELP[name])
-            button.clicked.connect(partial(self._choose_task, name))
+            set_help(button, title, _TASK_HELP[task])
+            button.clicked.connect(partial(self._choose_task, task))
             row.addWidget(button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -50,11 +52,11 @@ class TaskPanel(QWidget):
         store.document_changed.connect(self._refresh)
         self._refresh()
 
-    def _choose_task(self, task: str) -> None:
+    def _choose_task(self, task: Task) -> None:
         self._store.pose("Change task", partial(self._with_task, task))
         self._refresh()  # a refused choice must not stay on show
 
-    def _with_task(self, task: str, document: Document) -> Document:
+    def _with_task(self, task: Task, document: Document) -> Document:
         try:
             return with_task(document, task)
         except TextTarget as error:
@@ -63,7 +65,7 @@ class TaskPanel(QWidget):
             self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quote(vertical)}", remedy)
             return document
 
-    def _choose_target(self, name: str, task: str | None = None) -> None:
+    def _choose_target(self, name: str, task: Task | None = None) -> None:
         self._store.pose("Change target", lambda document: with_target(document, name, task))
         self._refresh()
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...engine.base.task import Task
 from ...engine.data.generators import GENERATORS
 from ...engine.document.create import with_example
 from ...engine.formats.documents import SUFFIX, save_document
@@ -76,7 +77,7 @@ def _edit(window: "Window") -> Menu:
         store.edit(title, lambda document: document.removed(rows))
 
     def classifies() -> bool:
-        return store.choices.has_canvas and not store.document.settings.regression
+        return store.choices.has_canvas and store.document.settings.task.is_classification
 
     def has_selection() -> bool:
         return store.choices.has_canvas and bool(store.choices.selection)
@@ -166,14 +167,14 @@ def _data(window: "Window") -> Menu:
     def show(name: str) -> None:
         store.edit("Example", lambda document: with_example(document, name, None, None, 0), replaces=True)
 
-    def examples(task: str) -> list[Command]:
+    def examples(task: Task) -> list[Command]:
         return [Command(f"example_{n}", g.title, partial(show, n)) for n, g in GENERATORS.items() if g.task == task]
 
     iris = Command("example_iris", "Iris flowers", opener.open_iris)
     return Menu(
         "&Data",
         (
-            Menu("&Examples", (*examples("classify"), iris, None, *examples("regress"))),
+            Menu("&Examples", (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS))),
             window.table.command(),
             None,
             Command("load_test_set", "Load &test set…", opener.choose_test_set),

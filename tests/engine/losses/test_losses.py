@@ -17,10 +17,12 @@ import svmlab
 from support import case
 from svmlab import SVC, SVR, SvmLabError
 from svmlab.cli import main
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.losses import LOSSES
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.svm.calibration import calibrate
+from svmlab.engine.svm.model import NoticeKind
 from svmlab.engine.svm.settings import Settings
 from svmlab.engine.svm.train import train, train_stepwise
 
@@ -38,7 +40,7 @@ def test_a_smooth_loss_has_its_derivatives_and_its_conjugate(name):
     loss, formula = LOSSES[name], FORMULAS[name]
     y, f, h = np.array([1.0, -1, 1, -1]), np.array([-1.5, 0.3, 2.0, -0.7]), 1e-4
     first, second = loss.smooth.derivatives(y, f)
-    np.testing.assert_allclose(loss.value(y, f, None), formula(y, f))
+    np.testing.assert_allclose(loss.forms[Task.CLASSIFY].value(y, f, 0.0), formula(y, f))
     np.testing.assert_allclose(first, (formula(y, f + h) - formula(y, f - h)) / (2 * h), rtol=1e-6)
     np.testing.assert_allclose(second, (formula(y, f + h) - 2 * formula(y, f) + formula(y, f - h)) / h**2, rtol=1e-5)
     least = [minimize_scalar(lambda v, s=s, u=u: formula(s, v) + u * v).fun for s, u in zip(y, -first, strict=True)]
@@ -159,7 +161,7 @@ def test_each_machine_of_several_is_the_two_class_one(name, strategy):
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_a_warm_start_saves_steps_and_changes_nothing(kernel):
     X, y = blobs(2, 80)
-    before, sample = fit_of(X, y, loss="deviance", kernel=kernel, C=50), TrainingSet.of(X[1:], y[1:], False)
+    before, sample = fit_of(X, y, loss="deviance", kernel=kernel, C=50), TrainingSet.of(X[1:], y[1:], Task.CLASSIFY)
     for loss in LOSSES:
         settings = before.model.settings.changed(loss=loss, tol=1e-8)
         warm, cold = train(sample, settings, before), train(sample, settings)
@@ -173,11 +175,11 @@ def test_hard_cases_are_proved_or_said_not_to_be(name):
         for kernel in ("linear", "rbf"):
             assert fit_of(*case(data), loss=name, kernel=kernel, C=1e6).model.outcome.gap < 1e-6
     outcome = fit_of(*case("overlap40"), loss=name, kernel="poly", C=1e30).model.outcome
-    assert not outcome.converged and "lower C" in outcome.notice("unconverged").text
+    assert not outcome.converged and "lower C" in outcome.notice(NoticeKind.UNCONVERGED).text
 
 
 def test_a_large_fit_yields_before_its_first_step_ends():
-    work = train_stepwise(TrainingSet.of(*blobs(2, 3000), False), Settings(loss="deviance"))
+    work = train_stepwise(TrainingSet.of(*blobs(2, 3000), Task.CLASSIFY), Settings(loss="deviance"))
     assert [next(work).preview().machines[0].solution.iterations for _ in range(15)] == [0] * 15
 
 
@@ -204,7 +206,7 @@ def test_the_setting_that_is_not_named_gives_way():
     assert logistic == Settings(loss="deviance")
     for change in ({"task": "regress"}, {"solver": "qp"}, {"hard_margin": True}):
         assert logistic.changed(**change) == Settings(**change)
-    assert Settings(loss="squared").changed(task="regress", solver="auto").loss == "squared"
+    assert Settings(loss="squared").changed(task=Task.REGRESS, solver="auto").loss == "squared"
 
 
 @unsettled

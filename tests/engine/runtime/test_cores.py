@@ -5,6 +5,7 @@ import pytest
 from sklearn.datasets import make_blobs
 
 import svmlab
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.runtime import cores
 from svmlab.engine.runtime.work import Progress, run_to_completion
@@ -24,7 +25,7 @@ def test_more_cores_change_no_digit(with_cores, multiclass):
     for count in (1, 3):
         with_cores(count)
         model = svmlab.SVC(multiclass=multiclass, probability=True).fit(X, y)
-        errors = run_to_completion(cross_validate(TrainingSet.of(X, y, False), Settings(), 3))
+        errors = run_to_completion(cross_validate(TrainingSet.of(X, y, Task.CLASSIFY), Settings(), 3))
         found.append((model.dual_coef_, model.intercept_, model.predict_proba(X[:50]), errors))
     assert all(map(np.array_equal, *found))
 

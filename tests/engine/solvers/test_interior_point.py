@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from cvxopt import matrix, solvers
 
+from problems import tube
 from svmlab.engine.kernels.linear import Linear
 from svmlab.engine.solvers import SOLVERS, Budget, Problem
 
@@ -30,7 +31,7 @@ def test_every_iterate_has_the_alphas_and_the_bias_of_plain_cvxopt(epsilon):
     X = random.standard_normal((30, 2))
     noisy = X @ (1.0, 0.5) + 0.6 * random.standard_normal(30)
     y = np.where(noisy > 0.4, 1.0, -1.0) if epsilon is None else 3 * noisy + 20
-    problem = Problem(Linear(), X, y, np.full(30, C), epsilon)
+    problem = Problem(Linear(), X, y, np.full(30, C), **tube(epsilon))
     points, signs, target = X, y, y
     if epsilon is not None:
         points, signs, target = np.tile(X, (2, 1)), np.repeat([1.0, -1.0], 30), np.append(y - epsilon, y + epsilon)

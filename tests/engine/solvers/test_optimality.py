@@ -10,6 +10,7 @@ from problems import EXACT_SOLVERS, blobs, fitted, kkt_violation, notices, wave
 from support import case
 from svmlab.engine.base.errors import NotSeparableError
 from svmlab.engine.solvers import smo
+from svmlab.engine.svm.model import NoticeKind
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 every_solver = pytest.mark.parametrize("solver", EXACT_SOLVERS)
@@ -107,7 +108,7 @@ def test_smo_finds_the_same_answer_with_the_smallest_cache(monkeypatch, task, da
 def test_smo_stops_at_its_budget_and_says_so():
     outcome = fitted(*case("overlap40"), solver="smo", kernel="linear", C=1e9).model.outcome
     assert not outcome.converged
-    assert "Use the solver auto" in outcome.notice("unconverged").text
+    assert "Use the solver auto" in outcome.notice(NoticeKind.UNCONVERGED).text
 
 
 @every_solver
@@ -115,7 +116,7 @@ def test_scores_that_are_all_rounding_prove_nothing(solver):
     X, y = np.full((3, 2), [9.98722123, 10.3]), [1, 0, 0]
     fit = fitted(X, y, solver=solver, kernel="poly", degree=2, gamma=1e4, C=1e6, class_weight="balanced")
     assert not fit.model.outcome.converged and fit.model.outcome.gap > 1e-4
-    assert "16 digits" in fit.model.outcome.notice("unconverged").text
+    assert "16 digits" in fit.model.outcome.notice(NoticeKind.UNCONVERGED).text
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_fits_far_from_the_origin_end_solved_or_with_a_remedy_that_works(variant
         X[:, 1] = X[:, 1] / 4 + 2 * labels if settings.hard else X[:, 1]
         X[:, 1] -= X[:, 1].mean()
         sample = TrainingSet(X + np.array([1.7e9, 0]), labels, (0, 1))
-        if settings.regression:
+        if settings.task.is_regression:
             sample = replace(sample, y=X.sum(axis=1), classes=None)
         try:
             outcome = train(sample, settings).model.outcome

@@ -8,6 +8,7 @@ from support import case
 from svmlab import SvmLabError
 from svmlab.engine.base.errors import NotSeparableError
 from svmlab.engine.formats.models import load_model, save_model
+from svmlab.engine.svm.model import NoticeKind
 from svmlab.engine.svm.multiclass import undecided, votes
 
 pytestmark = pytest.mark.parametrize("solver", EXACT_SOLVERS)
@@ -71,7 +72,7 @@ def test_xor(solver):
     probes = np.random.default_rng(0).normal(size=(9, 2))
     np.testing.assert_allclose(model.values(probes)[:, 0], probes.prod(axis=1), atol=1e-6)
     np.testing.assert_allclose(np.abs(model.coef), [[1 / 8] * 4], atol=1e-7)
-    assert "no boundary" in solved("xor", solver).model.outcome.notice("flat").text
+    assert "no boundary" in solved("xor", solver).model.outcome.notice(NoticeKind.FLAT).text
 
 
 @pytest.mark.parametrize("name", ["xor", "sandwich"])
@@ -95,7 +96,7 @@ def test_a_far_offset_keeps_its_digits_in_the_file(solver, tmp_path):
 
 
 def test_tiny_features_suggest_scaling(solver):
-    assert "Scale them" in solved("tiny_scale", solver).model.outcome.notice("scaling").text
+    assert "Scale them" in solved("tiny_scale", solver).model.outcome.notice(NoticeKind.SCALING).text
 
 
 def test_one_class_asks_for_a_second(solver):
@@ -126,7 +127,11 @@ def test_support_vectors_of_overlap40(solver):
 
 def test_a_cubic_on_pixels_is_solved_or_offers_scaling(solver):
     outcome = solved("overlap40_pixels", solver, "poly", degree=3, gamma=0.5).model.outcome
-    assert outcome.gap <= 1e-4 if outcome.converged else "scale the features" in outcome.notice("unconverged").text
+    assert (
+        outcome.gap <= 1e-4
+        if outcome.converged
+        else "scale the features" in outcome.notice(NoticeKind.UNCONVERGED).text
+    )
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -7,6 +7,7 @@ import pytest
 from sklearn.datasets import make_blobs
 from sklearn.metrics.pairwise import rbf_kernel
 
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.readers import base
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.svm import model as model_module
@@ -18,7 +19,7 @@ from svmlab.engine.svm.train import train
 def test_the_values_of_many_machines_come_in_pieces(monkeypatch, classes):
     monkeypatch.setattr(model_module, "_PIECE_VALUES", 1e4)
     X, y = make_blobs(600, centers=classes, cluster_std=3, random_state=0)
-    fit = train(TrainingSet.of(X, y, False), Settings(gamma=0.5))
+    fit = train(TrainingSet.of(X, y, Task.CLASSIFY), Settings(gamma=0.5))
     assert len(list(fit.evaluate_stepwise())) > 5 and not list(fit.evaluate_stepwise())
     model = fit.model
     np.testing.assert_allclose(

@@ -158,7 +158,7 @@ def test_the_import_dialog_and_a_slice_through_all_columns(user, wide_file, tmp_
     open_file(user, wide_file)
     choose_in_dialog(user, "target", "weight")
     finish_import(user)
-    assert user.document.settings.regression and user.window.workbench.model.target == "weight"
+    assert user.document.settings.task.is_regression and user.window.workbench.model.target == "weight"
 
 
 def test_paste_drop_and_recent_files(user):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.arrays import Floats, Ints
-from ...base.errors import SvmLabError
+from ...base.errors import Remedy, SvmLabError
 from ...base.wording import quote
 from ..cells import MISSING, MISSING_NUMBER, read_number, unguarded
 from ..table import Column
@@ -110,7 +110,8 @@ def decimal_mark(columns: Sequence[ColumnCells], lines: list[int], likely: str |
     line, cell = doubts.get(",") or doubts["."]
     raise SvmLabError(
         f"Line {line} has {quote(cell)}, where the mark could set off decimals or thousands. Say whether "
-        "the decimal mark is '.' or ',': in the import dialog, with --decimal, or with decimal= in read_data."
+        "the decimal mark is '.' or ',': in the import dialog, with --decimal, or with decimal= in read_data.",
+        Remedy.CHOOSE_DECIMAL_MARK,
     )
 
 

@@ -5,13 +5,15 @@ import textwrap
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.errors import SvmLabError
 from ...data.cells import needs_guard
 from ...data.encoding import encoded_names
 from ...data.scaling import Scaling
 from ...kernels import NamedKernel
 from ...kernels.gaussian import Gaussian
-from ...losses import LOSSES
+from ...losses.base import SklearnForm
 from ...solvers import SOLVERS
+from ...svm.model import NoticeKind
 from ...svm.train import Fit, class_weights
 from .numpy_source import (
     array_source,
@@ -22,7 +24,7 @@ from .numpy_source import (
     list_source,
     script,
 )
-from .sklearn_losses import OWN_MACHINES
+from .sklearn_losses import ESTIMATORS
 
 INLINE_CELLS = 50_000  # about a megabyte of text
 _BUILT_IN = ("linear", "poly", "rbf", "sigmoid")
@@ -83,7 +85,7 @@ class _Script:
         if labels.dtype.kind == "f" and (labels % 1).any():
             self._labels = np.arange(len(labels))
         self._weights = np.ones(len(self._model.classes))
-        if self._model.classes and self._settings.class_weight and not self._settings.hard:
+        if self._model.task.is_classification and self._settings.class_weight and not self._settings.hard:
             self._weights = _present_weights(fit)
 
     def text(self) -> str:
@@ -91,7 +93,7 @@ class _Script:
         pipeline = f"{self._name('pipeline', 'make_pipeline')}(\n" + "".join(f"    {s},\n" for s in steps) + ")"
         lines = [f"model = {steps[0] if len(steps) == 1 else pipeline}", "model.fit(X, y)"]
         lines.append(
-            f'print("{"Accuracy" if self._model.classes else "R^2"} on the training data:", model.score(X, y))'
+            f'print("{"Accuracy" if self._model.task.is_classification else "R^2"} on the training data:", model.score(X, y))'
         )
         if self._model.sigmoids is not None and not self._own_probabilities:
             self._caveats.append("calibrated.predict_proba uses other folds, and no pairwise coupling of classes.")
@@ -103,7 +105,7 @@ class _Script:
     @property
     def _own_probabilities(self) -> bool:
         pairwise = len(self._model.classes) == 2 or self._settings.multiclass == "ovo"
-        return pairwise and LOSSES[self._settings.loss].log_odds is not None
+        return pairwise and self._settings.loss_function.log_odds is not None
 
     def _name(self, module: str, name: str) -> str:
         self._imports.setdefault(module, set()).add(name)
@@ -127,7 +129,7 @@ class _Script:
             )
             lines.append(f"CLASSES = np.array({list_source(model.labels.tolist())})")
         if self._inline:
-            y = self._labels[sample.y] if model.classes else sample.y
+            y = self._labels[sample.y] if model.task.is_classification else sample.y
             lines.append(f"feature_names = {list_source(map(str, encoded_names(model.features)))}")
             return "\n".join([*lines, f"X = {array_source(sample.X)}", f"y = np.array({list_source(y.tolist())})"])
         texts = [model.target, *(text for f in model.features for text in (f.name, *(f.levels or ())))]
@@ -136,7 +138,7 @@ class _Script:
         lines += [features_source(model.features), f"TARGET = {str(model.target)!r}", f"GUARDED = {guarded}"]
         textual = model.labels.dtype.kind in "Ub"
         label = "unguarded(row[target])" if textual else "float(row[target])"
-        if model.classes:
+        if model.task.is_classification:
             keys = model.labels.astype(str) if textual else model.labels
             lines.append(f"LABELS = {dict(zip(keys.tolist(), self._labels.tolist(), strict=True))}")
             label = f"LABELS[{label}]"
@@ -167,17 +169,17 @@ class _Script:
 
     def _estimator(self) -> str:
         model, settings = self._model, self._settings
-        if settings.loss != "hinge":
+        if settings.loss_function.sklearn_form is not SklearnForm.SVM:
             return self._other_loss()
         unbiased = not settings.fit_intercept and model.weights is not None
-        kind = f"{'Linear' * unbiased}{'SVC' if model.classes else 'SVR'}"
+        kind = f"{'Linear' * unbiased}{'SVC' if model.task.is_classification else 'SVR'}"
         if unbiased:
-            loss = "hinge" if model.classes else "epsilon_insensitive"
+            loss = "hinge" if model.task.is_classification else "epsilon_insensitive"
             arguments = [f"loss={loss!r}", "fit_intercept=False", "dual=True", "random_state=0"]
         else:
             arguments = self._kernel_arguments()
         arguments.append(f"C={self._cost()!r}")
-        if not model.classes:
+        if model.task.is_regression:
             arguments.append(f"epsilon={settings.epsilon!r}")
         arguments.append(f"tol={min(settings.tol, _TOLERANCE)!r}")
         if unbiased or self._ill_conditioned():
@@ -199,14 +201,18 @@ class _Script:
 
     def _other_loss(self) -> str:
         model, settings = self._model, self._settings
-        own = OWN_MACHINES[settings.loss](model)
+        if (form := settings.loss_function.sklearn_form) is None:
+            raise SvmLabError(
+                f"There is no scikit-learn code for the {settings.loss} loss. Export the model to .py instead."
+            )
+        own = ESTIMATORS[form](model)
         for module, name in own.imports:
             self._name(module, name)
         self._definitions += own.definitions
         self._caveats += own.caveats
         if len(model.classes) > 2:
             return self._wrapped(own.call())
-        if model.classes and not self._sorted():
+        if model.task.is_classification and not self._sorted():
             self._definitions.append("# scikit-learn sorts the classes, so its f has the opposite sign.")
         if (self._weights == 1).all():
             return own.call()
@@ -256,15 +262,19 @@ class _Script:
 
     def _note_differences(self) -> None:
         model, settings = self._model, self._settings
-        if not LOSSES[settings.loss].penalised:
+        if not settings.loss_function.penalised:
             return
-        if not settings.fit_intercept and model.weights is None and settings.loss == "hinge":
+        if (
+            not settings.fit_intercept
+            and model.weights is None
+            and settings.loss_function.sklearn_form is SklearnForm.SVM
+        ):
             self._caveats.append("SVM Lab fitted no bias, and scikit-learn's kernel machines always fit one.")
         if SOLVERS[settings.solver].online or not model.outcome.converged:
             self._caveats.append(
                 f"the solver {settings.solver!r} stopped near the optimum at best, and scikit-learn goes on to it."
             )
-        if model.outcome.notice("indefinite"):
+        if model.outcome.notice(NoticeKind.INDEFINITE):
             self._caveats.append("the kernel is indefinite, so each solver may stop at another local optimum.")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ...losses.base import SklearnForm
 from ...svm.model import Model
 from .numpy_source import kernel_source
 
@@ -100,7 +101,7 @@ def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: b
     else:
         features = "FunctionTransformer()"
         imports.append(("preprocessing", "FunctionTransformer"))
-    if not model.classes:
+    if model.task.is_regression:
         return EstimatorCode(
             name="make_pipeline",
             arguments=[features, linear.call()],
@@ -120,7 +121,7 @@ def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: b
 
 def _squared(model: Model) -> EstimatorCode:
     alpha = f"alpha={1 / (2 * model.settings.C)!r}"
-    if not model.classes and model.weights is None and not model.settings.fit_intercept:
+    if model.task.is_regression and model.weights is None and not model.settings.fit_intercept:
         arguments = [alpha, "kernel=lambda a, b: kernel(a[None], b[None]).item()"]
         return EstimatorCode(
             name="KernelRidge",
@@ -128,7 +129,7 @@ def _squared(model: Model) -> EstimatorCode:
             imports=[("kernel_ridge", "KernelRidge")],
             definitions=[kernel_source(model.kernel)],
         )
-    return _on_features(model, _linear(model, "RidgeClassifier" if model.classes else "Ridge", alpha))
+    return _on_features(model, _linear(model, "RidgeClassifier" if model.task.is_classification else "Ridge", alpha))
 
 
 def _deviance(model: Model) -> EstimatorCode:
@@ -157,9 +158,9 @@ def _perceptron(model: Model) -> EstimatorCode:
     return _on_features(model, linear)
 
 
-OWN_MACHINES: dict[str, Callable[[Model], EstimatorCode]] = {
-    "perceptron": _perceptron,
-    "deviance": _deviance,
-    "exponential": _exponential,
-    "squared": _squared,
+ESTIMATORS: dict[SklearnForm, Callable[[Model], EstimatorCode]] = {
+    SklearnForm.PERCEPTRON: _perceptron,
+    SklearnForm.LOGISTIC: _deviance,
+    SklearnForm.EXPONENTIAL: _exponential,
+    SklearnForm.RIDGE: _squared,
 }

@@ -13,7 +13,7 @@ from ...base.versioned_json import checked_array, damaged_file_error, decode_ver
 from ...data.encoding import Feature, check_features, encoded_names
 from ...data.scaling import Scaling
 from ...kernels.linear import Linear
-from ...svm.model import Model, Notice, TrainingOutcome
+from ...svm.model import Model, Notice, NoticeKind, TrainingOutcome
 from ...svm.multiclass import code_distance, code_matrix
 from ...svm.settings import Settings
 from ...svm.train import kernel_of
@@ -29,6 +29,11 @@ class _Machine(msgspec.Struct, omit_defaults=True):
     weights: list[float] | None = None
 
 
+class _Notice(msgspec.Struct):
+    kind: NoticeKind
+    text: str
+
+
 class _Training(msgspec.Struct):
     converged: bool
     duality_gap: float | None
@@ -36,7 +41,7 @@ class _Training(msgspec.Struct):
     loss: float | None
     dual_objective: float | None
     iterations: int
-    notices: list[Notice]
+    notices: list[_Notice]
 
 
 class StoredModel(msgspec.Struct):
@@ -72,7 +77,7 @@ def stored_model(model: Model) -> StoredModel:
             machine.weights = weights
     training = _Training(
         outcome.converged, outcome.gap, outcome.penalty, outcome.loss, outcome.dual, outcome.iterations,
-        list(outcome.notices),
+        [_Notice(notice.kind, notice.text) for notice in outcome.notices],
     )  # fmt: skip
     return StoredModel(
         format="svmlab-model",
@@ -151,7 +156,7 @@ def restored_model(stored: StoredModel) -> Model:
             loss=loss,
             dual=dual,
             iterations=training.iterations,
-            notices=tuple(training.notices),
+            notices=tuple(Notice(notice.kind, notice.text) for notice in training.notices),
         ),
         sigmoids=sigmoids,
         tie_order=_tie_order(stored),
@@ -169,7 +174,7 @@ def _tie_order(stored: StoredModel) -> Ints | None:
 
 def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:
     classes = code.shape[1]
-    if settings.regression:
+    if settings.task.is_regression:
         fits = code.shape == (1, 0)
     elif not 2 <= classes == distinct_classes <= limits.CLASSES:
         fits = False

@@ -145,7 +145,7 @@ def source(model: Model) -> str:
 
 def _answers(model: Model) -> list[str]:
     calibrated = model.sigmoids is not None
-    if not model.classes:
+    if model.task.is_regression:
         return [_REGRESSION]
     if len(model.classes) == 2:
         _, signs, _ = model.ballot
@@ -159,7 +159,7 @@ def _numbers(model: Model) -> str:
     several = len(model.classes) > 2
     signs = signs if several else np.ones_like(signs)
     lines = [features_source(model.features)]
-    if model.classes:
+    if model.task.is_classification:
         lines.append(f"CLASSES = np.array({list_source(model.labels.tolist())})")
     if several:
         lines.append("# A row for each machine: the classes on its + and - sides.")

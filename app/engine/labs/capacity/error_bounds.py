@@ -14,7 +14,7 @@ from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import margin_width
 from ...solvers import Budget, Iterate, Problem, auto
 from ...solvers.warm_start import rebalance
-from ...svm.model import require_finite
+from ...svm.model import NoticeKind, require_finite
 from ...svm.settings import Settings
 from ...svm.train import Fit, train_stepwise
 from ...svm.validation import assign_folds, error_of
@@ -132,7 +132,7 @@ def leaving_one_out(fit: Fit) -> Work[Ints | None]:
 def converging(sample: TrainingSet, settings: Settings, previous: Fit | None) -> Work[Fit]:
     """`train_stepwise`, for which anything short of the optimum is an error."""
     fit = yield from run_as_part(train_stepwise(sample, settings, previous), 0, 1)
-    if notice := fit.model.outcome.notice("unconverged"):
+    if notice := fit.model.outcome.notice(NoticeKind.UNCONVERGED):
         raise SvmLabError(notice.text)
     return fit
 

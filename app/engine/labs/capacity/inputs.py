@@ -9,8 +9,10 @@ from ...base.arrays import Floats, Ints
 from ...data.scaling import Scaling
 from ...data.training_set import TrainingSet
 from ...document.document import Document
+from ...losses.hinge import HINGE
 from ...runtime.work import Work
 from ...scene.field import Regions, Viewport, grid_values, regions_of
+from ...solvers.auto import AUTO
 from ...svm.model import Model
 from ...svm.settings import Settings
 from ..lab import LabInput
@@ -44,12 +46,12 @@ def at_most(sample: TrainingSet, size: int, seed: int) -> TrainingSet:
 
 def exact_settings(settings: Settings) -> Settings:
     """The bounds are about the optimum of the hinge loss with a bias, whatever the workbench runs."""
-    return settings.changed(solver="auto", loss="hinge", fit_intercept=True, max_iter=None, probability=False)
+    return settings.changed(solver=AUTO.name, loss=HINGE.name, fit_intercept=True, max_iter=None, probability=False)
 
 
 def is_standard_svm(settings: Settings) -> bool:
     """Whether the workbench poses the same problem as `exact_settings`."""
-    return settings.loss == "hinge" and settings.fit_intercept
+    return settings.loss_function.has_svm_dual and settings.fit_intercept
 
 
 def key_without(given: LabInput, **neutral: Any) -> tuple[Any, ...]:

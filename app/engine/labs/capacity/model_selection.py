@@ -16,6 +16,7 @@ from ...document.create import from_example
 from ...document.document import Document
 from ...kernels.base import KERNEL_PARAMETERS
 from ...kernels.parser import free_parameters
+from ...losses.hinge import HINGE
 from ...runtime.work import Work, run_as_part, run_to_completion
 from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
@@ -108,7 +109,7 @@ class SelectionResult(LabResult):
 
     def settings_to_adopt(self, place: Place) -> dict[str, Any]:
         """All that the workbench needs in order to pose this cell's problem."""
-        return {"hard_margin": False, "loss": "hinge", "fit_intercept": True, **self.settings_at(place)}
+        return {"hard_margin": False, "loss": HINGE.name, "fit_intercept": True, **self.settings_at(place)}
 
     def describe(self, place: Place) -> str:
         other = f", {self.parameter_title.lower()} = {format_number(self.values[place[0]])}" if self.parameter else ""

@@ -17,6 +17,7 @@ from ...runtime.work import Progress, Work
 from ...scene.field import Viewport, contour, grid_values, joined
 from ...scene.point_roles import roles_of
 from ...scene.readout import Reading
+from ...svm.model import NoticeKind
 from ...svm.settings import Settings
 from ...svm.train import Fit
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
@@ -95,7 +96,7 @@ class FeatureSpaceResult(LabResult):
     def readings(self) -> list[Reading]:
         share = self.space.share
         shown = "Exact map" if share is None else f"Projection, {format_percent(share)} of the variance"
-        width = "Margin 2/‖w‖" if self.settings.loss == "hinge" else "2/‖w‖"
+        width = "Margin 2/‖w‖" if self.settings.loss_function.has_svm_dual else "2/‖w‖"
         return [
             Reading("Picture", shown, "A projection leaves out the other directions of feature space."),
             Reading(
@@ -132,7 +133,7 @@ class FeatureSpaceResult(LabResult):
 
 def _weight_norm(fit: Fit) -> float:
     model = fit.model
-    if model.outcome.notice("flat"):
+    if model.outcome.notice(NoticeKind.FLAT):
         return 0.0
     if model.weights is not None:
         return float(np.linalg.norm(model.weights))

@@ -36,7 +36,7 @@ class Objection(LabResult):
 
 
 def require_plane(document: Document) -> None:
-    if document.settings.regression:
+    if document.settings.task.is_regression:
         raise UnsuitablePoints("This lab needs both axes of the canvas as inputs. Switch the task to Classify.")
     if len(document) < 2:
         raise UnsuitablePoints(f"This lab needs at least 2 points, and the canvas has {len(document)}.")

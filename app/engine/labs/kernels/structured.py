@@ -17,7 +17,8 @@ from ...base.wording import format_count, format_list, quote
 from ...kernels import Kernel
 from ...runtime.work import Progress, Work
 from ...scene.readout import Reading
-from ...solvers import SOLVERS, Budget, Problem
+from ...solvers import Budget, Problem
+from ...solvers.auto import AUTO
 from ...solvers.certificate import OPTIMAL_GAP, certify
 from ...svm.settings import PARAMETERS
 from ..lab import Lab, LabInput, LabResult
@@ -197,7 +198,7 @@ def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[st
     problem = Problem(
         Tabulated(gram), as_float_array(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, given["C"])
     )
-    for solution in SOLVERS["auto"].solve(problem, None, Budget()):
+    for solution in AUTO.solve(problem, None, Budget()):
         yield Progress(solution.fraction)
     scores = rows @ solution.coef
     certificate = certify(problem, solution, scores[:-1])

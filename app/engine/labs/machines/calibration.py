@@ -10,10 +10,10 @@ from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...data.training_set import TrainingSet
 from ...document.create import from_example
-from ...losses import LOSSES
 from ...runtime.work import Work, run_as_part
 from ...scene.readout import Reading
 from ...svm.calibration import FOLDS, calibrate
+from ...svm.model import NoticeKind
 from ...svm.multiclass import pair_contrasts
 from ...svm.probability import sigmoid
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
@@ -132,7 +132,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     )
     model = calibration.model
     if model.sigmoids is None:
-        raise UnsuitablePoints(model.outcome.notice("probability").text)
+        raise UnsuitablePoints(model.outcome.notice(NoticeKind.PROBABILITY).text)
 
     count, in_document = len(model.classes), [document.classes.index(label) for label in model.classes]
     index = min(given["pair"], len(model.sigmoids)) - 1
@@ -143,7 +143,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     # On an axis that followed the scores, a flatter sigmoid would look the same. Only scores that the fixed axis
     # would bunch together get their own, and the perceptron's, which have no unit.
     spread = float(np.ptp(scores))
-    zoomed = spread > 0 and (spread < _LEAST_SPREAD or not LOSSES[model.settings.loss].penalised)
+    zoomed = spread > 0 and (spread < _LEAST_SPREAD or not model.settings.loss_function.penalised)
     low, high = (float(scores.min()), float(scores.max())) if zoomed else (-_REACH, _REACH)
     along = np.linspace(low, high, 400)
 

@@ -12,6 +12,7 @@ from ...base.formatting import format_number
 from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ...kernels.linear import Linear
+from ...losses.hinge import HINGE
 from ...runtime.work import Progress, Work, run_as_part
 from ...scene.field import NO_LINES, Regions, Viewport, grid_values, regions_of
 from ...solvers import SOLVERS, Budget, Iterate, Problem
@@ -34,8 +35,8 @@ _LARGEST = 1e100
 
 def iterates(solver: str, problem: Problem, budget: Budget) -> Iterator[Iterate]:
     """A solver's run, which overflows quietly: `Objective.primal` says so."""
-    if reason := SOLVERS[solver].declines(problem):
-        raise SvmLabError(reason)
+    if error := SOLVERS[solver].declines(problem):
+        raise error
     run = SOLVERS[solver].solve(problem, None, budget)
     while True:
         with np.errstate(all="ignore"):
@@ -72,7 +73,7 @@ class Objective:
     @classmethod
     def on(cls, document: Document, sample: TrainingSet) -> "Objective":
         C = document.settings.C * (len(document) / len(sample.y))
-        settings = document.settings.changed(loss="hinge", hard_margin=False, probability=False, C=min(C, _LARGEST))
+        settings = document.settings.changed(loss=HINGE.name, hard_margin=False, probability=False, C=min(C, _LARGEST))
         setup = TrainingSetup(sample, settings)
         if setup.definiteness != "definite":
             raise UnsuitablePoints("The solvers share an optimum only if the kernel is positive semi-definite.")
@@ -177,7 +178,7 @@ def departures(objective: Objective, points: str | None = None) -> str:
         notes.append(f"{points}, with C = {cost} so that C m is unchanged")
     if objective.scaled:
         notes.append("the scaled features")
-    if document.settings.loss != "hinge":
+    if not document.settings.loss_function.has_svm_dual:
         notes.append("the hinge loss")
     if document.settings.hard:
         notes.append("a soft margin" if points else f"a soft margin, C = {cost}")

@@ -184,7 +184,7 @@ def races_to_workbench_model(document: Document) -> bool:
     """Whether the workbench's model is the optimum that the solvers race to."""
     settings = document.settings
     exact = not SOLVERS[settings.solver].online and settings.max_iter is None
-    return exact and settings.loss == "hinge" and not settings.hard and len(document) <= MOST_POINTS
+    return exact and settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MOST_POINTS
 
 
 def _judges(given: LabInput, objective: Objective) -> tuple[TrainingSet, str]:

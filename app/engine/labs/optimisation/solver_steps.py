@@ -189,7 +189,7 @@ def _stream(given: LabInput, run: Run, index: int) -> Stream:
     document, sample, y = given.document, run.objective.setup.sample, run.objective.problem.y
     seen = min(index, len(y))
     values = np.array([iterate.step.values[0] for iterate in run.iterates[1 : seen + 1]])
-    in_document = np.array([document.classes.index(label) for label in sample.classes or ()])
+    in_document = np.array([document.classes.index(label) for label in sample.classes])
     places = sample.X[:seen, [document.input_column(0), document.input_column(1)]]
     mistakes = int(np.count_nonzero((values >= 0) != (y[:seen] > 0)))
     return Stream(

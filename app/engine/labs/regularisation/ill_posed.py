@@ -16,6 +16,7 @@ from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...document.create import from_points
 from ...document.document import Document
+from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
 from ...scene.field import joined
 from ...scene.readout import Reading
@@ -193,7 +194,7 @@ def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Clo
     """Each fit's curve, or its boundary."""
     document, view = given.document, given.view
     weights, biases = cloud.weights[:_DRAWN_FITS], cloud.biases[:_DRAWN_FITS]
-    if document.settings.regression:
+    if document.settings.task.is_regression:
         xs, room = view.grid(5.0)[0], view.top - view.bottom
         heights = features(inputs_along(document, xs)) @ weights.T + biases
         return joined([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - room, view.top + room)])
@@ -210,7 +211,7 @@ def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Clo
 def compute(given: LabInput) -> Work[LabResult]:
     study = RegularisedProblem.of(given, _MOST_POINTS)
     features, sample = _features(study, given["degree"]), study.sample
-    X, y = features(sample.X), sample.y if study.regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
+    X, y = features(sample.X), sample.y if study.task.is_regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
     key = without_price(given), given["degree"], given["resamples"]
     ridges, lambdas, spreads = yield from given.remembered(
         "ridges", key, lambda: _sweeping(X, y, study, given["resamples"])
@@ -230,7 +231,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     def rmse(at: float) -> float:
         return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.level - y))))
 
-    subject = "f is linear." if study.regression else "A linear f is fitted to the labels ±1."
+    subject = "f is linear." if study.task.is_regression else "A linear f is fitted to the labels ±1."
     if powers:
         subject = f"The input is scaled to [−1, 1], and its first {given['degree']} powers are the features."
     centred = study.settings.fit_intercept
@@ -261,7 +262,7 @@ def _example() -> Document:
     random, labels = np.random.default_rng(3), np.arange(40) % 2
     along = 1.6 * labels - 0.8 + 0.55 * random.standard_normal(40)
     points = along[:, None] + 0.05 * random.standard_normal((40, 2))
-    return from_points(points, labels, kernel="linear", loss="squared", C=0.25)
+    return from_points(points, labels, kernel="linear", loss=SQUARED.name, C=0.25)
 
 
 LAB = Lab(

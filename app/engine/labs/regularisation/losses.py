@@ -8,12 +8,15 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
+from ...base.task import Task
 from ...document.create import from_example, has_like_axes
 from ...document.document import Document
 from ...losses import LOSSES, Loss, losses_for
+from ...losses.hinge import HINGE
 from ...runtime.work import Work, run_as_part
 from ...scene.field import Viewport, segments
 from ...scene.readout import Reading
+from ...solvers import Problem
 from ...svm.train import Fit
 from ...svm.validation import error_of
 from ..lab import Lab, LabInput, LabResult
@@ -63,7 +66,7 @@ class Rival:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LossesResult(LabResult):
-    regression: bool
+    task: Task
     lam: float
     view: Viewport
     equal_axes: bool
@@ -109,11 +112,11 @@ class LossesResult(LabResult):
 
     def readings(self) -> list[Reading]:
         rows = "Training" if self.rivals[0].test_error is None else "Test"
-        score = f"{rows} {'RMSE' if self.regression else 'error'}"
+        score = f"{rows} {'RMSE' if self.task.is_regression else 'error'}"
 
         def reading(rival: Rival) -> Reading:
             error = rival.training_error if rival.test_error is None else rival.test_error
-            text = format_number(error, 3) if self.regression else format_percent(error)
+            text = format_number(error, 3) if self.task.is_regression else format_percent(error)
             return Reading(rival.title, text, f"{score} under this loss ({rival.machine}).")
 
         return [Reading("Loss", score), *map(reading, self.shown)]
@@ -136,35 +139,36 @@ class LossesResult(LabResult):
         return text + " λ and α refer to the scaled features." * self.scaled + self.note
 
 
-def _curve(loss: Loss, low: float, high: float, epsilon: float | None) -> Floats:
-    kinks = [0.0, 1.0] if epsilon is None else [-epsilon, epsilon]
+def _curve(loss: Loss, low: float, high: float, problem: Problem) -> Floats:
+    epsilon = problem.epsilon
+    kinks = [0.0, 1.0] if problem.task.is_classification else [-epsilon, epsilon]
     places = np.union1d(np.linspace(low, high, 160), np.clip(kinks, low, high))
-    y, f = (np.ones(len(places)), places) if epsilon is None else (places, np.zeros(len(places)))
-    return np.column_stack([places, loss.value(y, f, epsilon)])
+    y, f = (np.ones(len(places)), places) if problem.task.is_classification else (places, np.zeros(len(places)))
+    return np.column_stack([places, loss.form(problem.task).value(y, f, epsilon)])
 
 
 def _places(fit: Fit) -> Floats:
     problem, f = fit.machines[0].problem, fit.values[:, 0]
-    return problem.y * f if problem.epsilon is None else problem.y - f
+    return problem.y * f if problem.task.is_classification else problem.y - f
 
 
 def _rival(given: LabInput, study: RegularisedProblem, loss: Loss, view: Viewport, reach: float) -> Work[Rival]:
     fit = yield from study.fitting(given, loss.name, loss=loss.name)
     sketch = yield from render_model(fit.model, study.document, view)
     problem, coef, places = fit.machines[0].problem, fit.machines[0].solution.coef, _places(fit)
-    form, test = loss.form(study.regression), study.document.test_sample()
-    low, high = (-reach, reach) if study.regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
+    form, test = loss.form(study.task), study.document.test_sample()
+    low, high = (-reach, reach) if study.task.is_regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
     return Rival(
         name=loss.name,
         title=form.title,
-        machine=form.machine,
+        machine=form.method,
         sketch=sketch,
         places=places,
         losses=problem.losses(fit.values[:, 0]),
-        curve=_curve(loss, min(low, float(places.min())), max(high, float(places.max())), problem.epsilon),
-        overview=_curve(loss, *((-reach, reach) if study.regression else (-2.0, 2.5)), problem.epsilon),
+        curve=_curve(loss, min(low, float(places.min())), max(high, float(places.max())), problem),
+        overview=_curve(loss, *((-reach, reach) if study.task.is_regression else (-2.0, 2.5)), problem),
         coef=coef,
-        alphas=coef if study.regression else coef * problem.y,
+        alphas=coef if study.task.is_regression else coef * problem.y,
         bias=float(fit.model.user_bias[0]),
         converged=fit.model.outcome.converged,
         gap=fit.model.outcome.gap,
@@ -176,15 +180,15 @@ def _rival(given: LabInput, study: RegularisedProblem, loss: Loss, view: Viewpor
 def _comparing(given: LabInput) -> Work[LossesResult]:
     study = RegularisedProblem.of(given, _MOST_POINTS)
     study.definite_setup()
-    places = _places((yield from study.fitting(given, "hinge", loss="hinge")))
-    worst = int(np.abs(places).argmax() if study.regression else places.argmin())
+    places = _places((yield from study.fitting(given, HINGE.name, loss=HINGE.name)))
+    worst = int(np.abs(places).argmax() if study.task.is_regression else places.argmin())
     reach = max(float(np.abs(places).max()), 2 * study.settings.epsilon) or 1.0
-    equal, losses = has_like_axes(study.document), losses_for(study.regression)
+    equal, losses = has_like_axes(study.document), losses_for(study.task)
     view, rivals = Viewport.around(study.points, 280, 260, equal), []
     for index, loss in enumerate(losses):
         rivals.append((yield from run_as_part(_rival(given, study, loss, view, reach), index, len(losses))))
     return LossesResult(
-        regression=study.regression,
+        task=study.task,
         lam=study.lam,
         view=view,
         equal_axes=equal,

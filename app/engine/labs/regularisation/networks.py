@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...losses.hinge import HINGE
+from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
 from ...svm.train import Fit
 from ...svm.validation import rmse
@@ -84,7 +86,16 @@ def _of_machine(
     sketch = yield from render_model(model, document, given.view)
     with np.errstate(all="ignore"):
         bump = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])
-    return Network(*names, sketch, bump, fit.machines[0].solution.coef != 0, rmse(fit.sample.y, fit.values[:, 0]))
+    name, title, green_title = names
+    return Network(
+        name=name,
+        title=title,
+        green_title=green_title,
+        sketch=sketch,
+        green=bump,
+        used=fit.machines[0].solution.coef != 0,
+        rmse=rmse(fit.sample.y, fit.values[:, 0]),
+    )
 
 
 def comparing(given: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Network, ...], Spline, float]]:
@@ -93,8 +104,8 @@ def comparing(given: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Ne
     if not np.ptp(x) > 1e-80:
         raise UnsuitablePoints("A spline needs points at two different x. Add or move some.")
     centre = float(np.sort(x)[2 * len(x) // 3])
-    svr = yield from study.fitting(given, "svr", loss="hinge")
-    gaussian = yield from study.fitting(given, "gaussian", loss="squared", kernel="rbf")
+    svr = yield from study.fitting(given, "svr", loss=HINGE.name)
+    gaussian = yield from study.fitting(given, "gaussian", loss=SQUARED.name, kernel="rbf")
     networks = [
         (yield from _of_machine(("svr", "SVR", "G = the kernel"), svr, study, given, centre)),
         (yield from _of_machine(("rbf", "RBF network", "G = a Gaussian"), gaussian, study, given, centre)),

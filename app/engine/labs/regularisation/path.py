@@ -10,10 +10,12 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
+from ...base.task import Task
 from ...data.scaling import Scaling
 from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...losses import LOSSES
+from ...losses.hinge import HINGE
 from ...runtime.work import Work, run_as_part
 from ...scene.readout import Reading
 from ...svm.model import Model
@@ -39,7 +41,7 @@ _MOST_TEST_POINTS, _MOST_FEATURES = 2000, 200
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PathResult(LabResult):
     page: str
-    regression: bool
+    task: Task
     factors: tuple[float, ...]
     paths: tuple[Path, ...]  # under L2, and on the pages that compare them under L1
     now: int  # the row of the λ on show
@@ -120,10 +122,10 @@ class PathResult(LabResult):
         return "J = ‖w‖² (scaled features)" if self.scaled else "Penalty J = ‖w‖²"
 
     def _error(self, value: float) -> str:
-        return format_number(value, 3) if self.regression else format_percent(value)
+        return format_number(value, 3) if self.task.is_regression else format_percent(value)
 
     def readings(self) -> list[Reading]:
-        first, now, kind = self.paths[0], self.now, "RMSE" if self.regression else "error"
+        first, now, kind = self.paths[0], self.now, "RMSE" if self.task.is_regression else "error"
         lam = [
             Reading(f"λ in {LAMBDA_FORM}", format_number(self.lam, 3), "The λ of the model on the canvas."),
             Reading("C", format_number(self.C, 3), "The C that gives the workbench this λ: 1/(2λm), for m points."),
@@ -167,7 +169,7 @@ class PathResult(LabResult):
             return "There are too few points to hold any out, so the best λ cannot be estimated."
         l2, l1, (at_l2, at_l1) = self.paths[0], self.paths[-1], (bests[0], bests[-1])
         least = self._error(l2.test_error[at_l2])
-        score = f"{self.judged_by.replace('Test', 'test')} {'RMSE' if self.regression else 'error'}"
+        score = f"{self.judged_by.replace('Test', 'test')} {'RMSE' if self.task.is_regression else 'error'}"
         if self.page == "path":
             return (
                 f"The lowest {score} on this path is {least}, at λ = {format_number(l2.lambdas[at_l2], 3)}, with "
@@ -197,10 +199,10 @@ def _without_noise(model: Model, study: RegularisedProblem) -> Model:
 
 def _plan(study: RegularisedProblem, page: str, noise: int) -> tuple[Trial, list[Fitter], Floats]:
     """The points, the machines and the falling λ of a page."""
-    sample, test, settings = study.sample, study.document.test_sample(), study.settings.changed(loss="hinge")
+    sample, test, settings = study.sample, study.document.test_sample(), study.settings.changed(loss=HINGE.name)
     if test is not None and len(test.y) > _MOST_TEST_POINTS:
         test = test.rows(np.linspace(0, len(test.y) - 1, _MOST_TEST_POINTS).astype(np.int64))
-    unit = (float(sample.y.std()) or 1.0) if study.regression else 1.0
+    unit = (float(sample.y.std()) or 1.0) if study.task.is_regression else 1.0
     if page == "noise":
         if sample.X.shape[1] > _MOST_FEATURES:
             raise UnsuitablePoints(f"This page takes at most {_MOST_FEATURES} features. Train on the drawn columns.")
@@ -244,7 +246,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     paths = tuple(path for path, _ in merged)
     return PathResult(
         page=page,
-        regression=study.regression,
+        task=study.task,
         factors=tuple((lambdas[::-1] / study.lam).tolist()),
         paths=paths,
         now=merged[0][1],
@@ -267,10 +269,12 @@ def _note(study: RegularisedProblem, page: str) -> str:
     note = " λ and the penalty refer to the scaled features." * study.scaled
     if page == "noise":
         note = " Both are linear in the standardised features, and are drawn where the noise is 0."
-    if settings.loss != "hinge":
-        note += f" This lab always uses the {LOSSES['hinge'].form(study.regression).title.lower()} loss."
+    if not settings.loss_function.has_svm_dual:
+        note += f" This lab always uses the {LOSSES['hinge'].form(study.task).title.lower()} loss."
     note += " This lab always uses a soft margin." * settings.hard
-    note += " The loss includes the class weights." * (settings.class_weight is not None and not study.regression)
+    note += " The loss includes the class weights." * (
+        settings.class_weight is not None and study.task.is_classification
+    )
     return note + study.sample_note
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.formatting import format_number
 from ...base.parameters import Parameter
+from ...base.task import Task
 from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ...runtime.work import Work, run_as_part
 from ...scene.field import Regions, Viewport, cost_per_point, grid_values, regions_of
+from ...solvers.auto import AUTO
 from ...svm.model import Model
 from ...svm.settings import CONVENTIONS, Settings
 from ...svm.train import Fit, TrainingSetup, train_stepwise
@@ -43,14 +45,14 @@ class RegularisedProblem:
     @classmethod
     def of(cls, given: LabInput, most: int) -> "RegularisedProblem":
         document = given.document
-        if not document.settings.regression:
+        if document.settings.task.is_classification:
             given.require_classes(2, 2)
         elif len(document) < 2:
             raise UnsuitablePoints(f"This lab needs at least 2 points, and the canvas has {len(document)}.")
         rows = _thinned(document, most)
         settings = document.settings.changed(
             C=min(document.settings.C * (len(document) / len(rows)), 1e100),
-            solver="auto", max_iter=None, hard_margin=False, probability=False, loss=document.settings.loss,
+            solver=AUTO.name, max_iter=None, hard_margin=False, probability=False, loss=document.settings.loss,
         )  # fmt: skip
         return cls(document=document, rows=rows, sample=document.sample.rows(rows), settings=settings)
 
@@ -59,8 +61,8 @@ class RegularisedProblem:
         return c_to_lambda(self.settings.C, len(self.rows))
 
     @property
-    def regression(self) -> bool:
-        return self.settings.regression
+    def task(self) -> Task:
+        return self.settings.task
 
     @property
     def points(self) -> Floats:
@@ -69,7 +71,7 @@ class RegularisedProblem:
     @property
     def labels(self) -> Ints:
         """For drawing: the document's classes, or 0 in regression."""
-        return self.document.labels[self.rows] * (not self.regression)
+        return self.document.labels[self.rows] * (self.task.is_classification)
 
     @property
     def scaled(self) -> bool:
@@ -120,8 +122,8 @@ class ModelPicture:
 
 
 def render_model(model: Model, document: Document, view: Viewport, cell: float = 4.0) -> Work[ModelPicture]:
-    hinge = model.settings.loss == "hinge"
-    if not model.classes:
+    hinge = model.settings.loss_function.has_svm_dual
+    if model.task.is_regression:
         xs = view.grid(cell / 2)[0]
         curve = np.column_stack([xs, model.values(inputs_along(document, xs))[:, 0]])
         return ModelPicture(curve=curve, epsilon=model.settings.epsilon if hinge else None)
@@ -165,6 +167,6 @@ def _thinned(document: Document, most: int) -> Ints:
     if len(document) <= most:
         return np.arange(len(document))
     order = np.random.default_rng(0).permutation(len(document))
-    if not document.settings.regression:
+    if document.settings.task.is_classification:
         order = order[np.argsort(document.labels[order], kind="stable")]
     return np.sort(order[np.linspace(0, len(order) - 1, most).round().astype(np.int64)])

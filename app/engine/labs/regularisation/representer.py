@@ -91,7 +91,7 @@ class BumpsResult(LabResult):
             others=others,
             partial=partial,
             whole=whole,
-            regions=self._map(index, level) if model.classes else None,
+            regions=self._map(index, level) if model.task.is_classification else None,
             level=level,
         )
 
@@ -119,9 +119,10 @@ class BumpsResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
-        name = "Training error" if self.model.classes else "Training RMSE"
+        name = "Training error" if self.model.task.is_classification else "Training RMSE"
         so_far, whole = (
-            format_percent(error) if self.model.classes else format_number(error, 3) for error in self.errors
+            format_percent(error) if self.model.task.is_classification else format_number(error, 3)
+            for error in self.errors
         )
         return [
             Reading("Terms", f"{self.count} of {len(self.coef)}", "Each brings the sum nearest to f in feature space."),
@@ -139,7 +140,7 @@ class BumpsResult(LabResult):
         text = f"Only {terms} of the {self.points} points have a term, and the others have zero loss."
         if terms == self.points:
             text = f"All {terms} points have a term."
-        elif self.model.settings.loss != "hinge":
+        elif not self.model.settings.loss_function.has_svm_dual:
             text = f"{terms} of the {self.points} points have a term."
         text += " The kernel gives each term its shape, and training sets its coefficient."
         text += " K is applied to the scaled features, and a and b refer to them." * self.scaled
@@ -234,7 +235,7 @@ def _building(given: LabInput) -> Work[BumpsResult]:
 
 
 def compute(given: LabInput) -> Work[LabResult]:
-    if not given.document.settings.regression or given["page"] == "bumps":
+    if given.document.settings.task.is_classification or given["page"] == "bumps":
         return (yield from _building(given))
     note = " All three are fitted to the drawn column alone." * given.document.is_slice
     given = replace(given, document=replace(given.document, all_columns=False))

@@ -90,7 +90,7 @@ def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, fl
     y, count, biased = problem.y, len(problem.y), problem.fit_intercept
     middle = design.mean(axis=0) * biased
     size = float(np.abs(design - middle).max()) or 1.0
-    if problem.epsilon is None:
+    if problem.task.is_classification:
         level, unit = 0.0, 1.0
         signs, rows, gains = y, np.arange(count), np.ones(count)
     else:
@@ -164,7 +164,7 @@ class Trial:
 
     @property
     def can_fold(self) -> bool:
-        counts = np.array([len(self.sample.y)]) if self.sample.classes is None else self.sample.counts()
+        counts = np.array([len(self.sample.y)]) if self.sample.task.is_regression else self.sample.counts()
         return bool(counts[counts > 0].min() >= self.folds)
 
     @property
@@ -177,7 +177,7 @@ class Trial:
         stops, errors = yield from run_as_part(_stops(fitter, self.sample, self.test, falling), 0, 1 + folds)
         if folds:
             assigned, sums = assign_folds(self.sample, folds, 0), np.zeros(len(falling))
-            power = 2 if self.sample.classes is None else 1
+            power = 2 if self.sample.task.is_regression else 1
             for fold in range(folds):
                 rest, held = self.sample.rows(assigned != fold), self.sample.rows(assigned == fold)
                 _, held_errors = yield from run_as_part(_stops(fitter, rest, held, falling), 1 + fold, 1 + folds)

@@ -65,7 +65,7 @@ class FeatureSpaceView(LabView):
         if plane is not None:
             self._draw_side(result, camera, plane, True)
             # As on the canvas, only the hinge loss has margins.
-            levels = (-1, 1) if result.settings.loss == "hinge" else ()
+            levels = (-1, 1) if result.settings.loss_function.has_support_vectors else ()
             for level in levels:
                 drawing.line(camera.screen(cross_section(plane[0], plane[1] - level)), theme.muted, 1.1, "dashed")
             outline = camera.screen(cross_section(*plane))

@@ -97,7 +97,7 @@ class MulticlassView(LabView):
             return Cell("·+−"[side], shade, bold=backed)
 
         icons = [QIcon(sprite(class_marker(theme, label, 11), 3.0)) for label in labels]
-        used = "SVs" if result.model.settings.loss == "hinge" else "Terms"
+        used = "SVs" if result.model.settings.loss_function.has_support_vectors else "Terms"
         headings = ["Classifier", *(names if count <= 4 else [""] * count), used, "Margin", "f at probe"]
         if self._cells.show_cells(len(code) + 1, headings, cell, [None, *icons]):
             header = self.table.horizontalHeader()

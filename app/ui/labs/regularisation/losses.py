@@ -110,7 +110,7 @@ class LossesView(LabView):
         plot.set_labels(_place(result), "Loss")
         plot.set_ticks("left", None)
         plot.set_legend([], "All the losses")
-        plot.fit(y=(None, None) if result.regression else (-0.15, 4.0))
+        plot.fit(y=(None, None) if result.task.is_regression else (-0.15, 4.0))
 
     def _draw_shares(self, result: LossesResult) -> None:
         plot, heights = self.overview, range(len(result.shown), 0, -1)
@@ -130,7 +130,7 @@ def _usage(rival: Rival) -> str:
 
 
 def _place(result: LossesResult) -> str:
-    return "Residual y − f" if result.regression else "Margin y f"
+    return "Residual y − f" if result.task.is_regression else "Margin y f"
 
 
 VIEW = LossesView

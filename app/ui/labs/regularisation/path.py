@@ -121,7 +121,7 @@ class PathView(LabView):
                 name: path.test_error if result.judged_by else path.training_error
                 for name, path in zip(counts, result.paths, strict=True)
             }
-        scale, kind = (1, "RMSE") if result.regression else (100, "error, %")
+        scale, kind = (1, "RMSE") if result.task.is_regression else (100, "error, %")
         for plot, curves, factor in ((self.count, counts, 1), (self.error, errors, scale)):
             keys = []
             for (name, values), (colour, dash) in zip(curves.items(), styles, strict=False):

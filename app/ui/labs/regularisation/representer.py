@@ -39,11 +39,11 @@ class RepresenterView(LabView):
         self.pane.canvas.left.connect(self._leave)
 
     def canvas_style(self) -> CanvasStyle:
-        networks = self.document.settings.regression and self.options["page"] == "networks"
+        networks = self.document.settings.task.is_regression and self.options["page"] == "networks"
         return CanvasStyle(model=False, settings=_NETWORK_SETTINGS if networks else _TERM_SETTINGS)
 
     def hidden_options(self) -> set[str]:
-        if not self.document.settings.regression:
+        if self.document.settings.task.is_classification:
             return {"page", "stiffness"}
         return {"stiffness"} if self.options["page"] == "bumps" else set()
 

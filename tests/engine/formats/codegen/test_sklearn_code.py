@@ -8,6 +8,7 @@ import pytest
 from consumers import AWKWARD, around, blobs, fit_of, live, with_text
 
 from support import case
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.scaling import Scaling
 from svmlab.engine.data.table import Column
 from svmlab.engine.data.training_set import TrainingSet
@@ -21,7 +22,7 @@ EXACT = {
     **{kernel: (blobs(2), {"kernel": kernel, "coef0": 1}) for kernel in ("linear", "poly", "rbf", "laplacian")},
     "expression": (blobs(2), {"kernel": "0.5*rbf(gamma=2) + warp(linear, x1^2, sin(x2))", "scale": "standard"}),
     "regression": (blobs(0), {"task": "regress", "epsilon": 0.2, "C": 5, "scale": "minmax"}),
-    "frozen scaling": ((replace(TrainingSet.of(*blobs(2), False), scaling=FROZEN),), {"scale": "standard"}),
+    "frozen scaling": ((replace(TrainingSet.of(*blobs(2), Task.CLASSIFY), scaling=FROZEN),), {"scale": "standard"}),
     "constant feature": ((np.c_[blobs(2)[0], np.ones(60)], blobs(2)[1]), {"scale": "minmax", "kernel": "poly"}),
     "balanced": (blobs(3, rows=61), {"class_weight": "balanced"}),
     "weights": (blobs(2), {"class_weight": {0: 5}}),

@@ -13,6 +13,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC, SVR
 
+from problems import tube
 from svmlab.cli import main
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.kernels.linear import Linear
@@ -148,7 +149,7 @@ def test_the_l1_machine_reaches_the_primal_programmes_minimum(epsilon, bias):
     X, cost = 3 * random.normal(size=(30, 8)) + 2, random.uniform(1, 2, 30)
     y = X[:, 0] + random.normal(size=30)
     y = y if epsilon else np.sign(y - 1)
-    problem = Problem(Linear(), X, y, cost, epsilon, bias)
+    problem = Problem(Linear(), X, y, cost, **tube(epsilon), fit_intercept=bias)
     w, b, solved = sparse_fit(X, problem, 0.4)
     rows, slack = np.column_stack([X, -X, np.full((30, 2), [bias, -1.0 * bias])]), -np.eye(30)
     if epsilon:

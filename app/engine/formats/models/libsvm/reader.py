@@ -11,6 +11,7 @@ from ....base import limits
 from ....base.arrays import Floats, Ints, Label
 from ....base.errors import SvmLabError
 from ....base.files import read_bytes
+from ....base.task import Task
 from ....base.wording import quote
 from ....data.encoding import Feature, check_features, libsvm_indices
 from ....data.scaling import Scaling
@@ -25,7 +26,7 @@ from .layout import KERNEL_TYPES, machines_by_class
 from .parser import Entries, Parser
 from .ranges import read_range
 
-_TASKS = {"c_svc": "classify", "nu_svc": "classify", "epsilon_svr": "regress", "nu_svr": "regress"}
+_TASKS = {"c_svc": Task.CLASSIFY, "nu_svc": Task.CLASSIFY, "epsilon_svr": Task.REGRESS, "nu_svr": Task.REGRESS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +53,7 @@ def load(path: Path) -> Model:
 
 def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None) -> Model:
     settings = _settings(parser, info.settings.checked() if info else Settings(gamma=1.0))
-    machines = _regressor(parser) if settings.regression else _classifier(parser, needed.get("labels"))
+    machines = _regressor(parser) if settings.task.is_regression else _classifier(parser, needed.get("labels"))
     settings = settings.changed(probability=machines.sigmoids is not None)
     span, ranges = read_range(needed["range"]) if "range" in needed else (machines.entries.span, None)
     if info:

@@ -46,7 +46,7 @@ def save(model: Model, path: Path) -> None:
         vectors, coef, bias = model.weights, np.eye(len(model.code)), model.bias - model.weights @ origin
     vectors, indices = vectors[:, np.argsort(indices)], sorted(indices)
 
-    if model.classes:
+    if model.task.is_classification:
         if are_libsvm_labels(model.labels):
             numbers = [int(label) for label in model.labels]
         else:
@@ -56,7 +56,7 @@ def save(model: Model, path: Path) -> None:
     else:
         lines = ["nr_class 2", f"total_sv {len(vectors)}", _line("rho", -bias)]
         rows = _rows(coef.T, vectors, indices)
-    kind = "c_svc" if model.classes else "epsilon_svr"
+    kind = "c_svc" if model.task.is_classification else "epsilon_svr"
     content = "\n".join([f"svm_type {kind}", *header, *lines, "SV" + sidecars.mark(needed), *rows, ""]).encode()
     if len(content) > limits.FILE_BYTES:
         raise SvmLabError(
