@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from . import _released_pickles
 from .engine.base.errors import SvmLabError
 
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ __all__ = ["SVC", "SVR", "SvmLabError", "load", "read_data"]
 
 # Loaded on first use, so that the command line is already answering Ctrl-C while numba is imported.
 _HOMES = {"SVC": ".estimators", "SVR": ".estimators", "load": ".estimators", "read_data": ".engine.data.column_roles"}
+
+_released_pickles.register_modules()
 
 
 def __getattr__(name: str) -> Any:

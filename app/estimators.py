@@ -10,12 +10,14 @@ from typing import Any, ClassVar, Self
 import msgspec
 import numpy as np
 
+from . import _released_pickles
 from .engine.base.arrays import AnyArray, Floats, Ints
 from .engine.base.errors import SvmLabError, SvmLabWarning
 from .engine.base.files import PathLike
 from .engine.base.task import Task
 from .engine.data.training_set import feature_matrix
 from .engine.formats.models import load_model, save_model
+from .engine.formats.models.native import decode_model, stored_model
 from .engine.kernels import Plane
 from .engine.runtime.blas_threads import one_blas_thread
 from .engine.runtime.work import run_to_completion
@@ -134,6 +136,21 @@ class _Estimator:
         changed = [f"{k}={v!r}" for k, v in self.get_params().items() if repr(v) != repr(defaults[k])]
         return f"{type(self).__name__}({', '.join(changed)})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the model as the content of a model file, so that it names nothing private."""
+        state = {name: value for name, value in vars(self).items() if name != "_fit"}
+        if self._model is not None:
+            state["_model"] = _encode(stored_model(self._model))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        model = state.get("_model")
+        if isinstance(model, _released_pickles.Record):
+            model = _encode(_released_pickles.model_version_1(model))
+        restored = {"_model": None if model is None else decode_model(model, "The pickled estimator"), "_fit": None}
+        # A parameter that is newer than the pickle gets its default.
+        vars(self).update(_defaults(SVR if self._task.is_regression else SVC) | state | restored)
+
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None
 
@@ -169,6 +186,10 @@ class _Estimator:
         if isinstance(values["max_iter"], int) and values["max_iter"] == -1:  # scikit-learn's "no limit"
             values["max_iter"] = None
         return Settings(task=self._task).changed(**values)
+
+
+def _encode(model: object) -> bytes:
+    return msgspec.json.encode(model, enc_hook=lambda numpy_value: numpy_value.tolist())
 
 
 def _read_defaults(estimator: type) -> dict[str, Any]:

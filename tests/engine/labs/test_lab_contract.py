@@ -2,11 +2,11 @@
 
 import json
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from support import TESTS
 from svmlab import SvmLabError
 from svmlab.cli import main
 from svmlab.engine.document.create import from_example, from_points
@@ -15,7 +15,7 @@ from svmlab.engine.labs.lab import to_builtins
 from svmlab.engine.scene.field import Viewport
 
 ON_THE_CANVAS = [name for name, lab in LABS.items() if lab.example is not None]
-DOCS = "".join(page.read_text() for page in (Path(__file__).parents[3] / "docs").glob("labs/*.md"))
+DOCS = "".join(page.read_text() for page in (TESTS.parent / "docs").glob("labs/*.md"))
 SIX = [[0, 0], [1, 0], [0, 1], [3, 3], [4, 3], [3, 5]]
 AWKWARD = {
     "empty": from_points(),

@@ -100,11 +100,16 @@ def stored_model(model: Model) -> StoredModel:
 
 
 def load(path: Path) -> Model:
-    stored = decode_versioned(read_bytes(path), StoredModel, "model", VERSION, path.name)
+    return decode_model(read_bytes(path), path.name)
+
+
+def decode_model(content: bytes, name: str) -> Model:
+    """The model in the content of a model file. `name` is for messages."""
+    stored = decode_versioned(content, StoredModel, "model", VERSION, name)
     try:
         return restored_model(stored)
     except (ValueError, OverflowError) as error:
-        raise damaged_file_error(path.name, "model", str(error)) from error
+        raise damaged_file_error(name, "model", str(error)) from error
 
 
 def restored_model(stored: StoredModel) -> Model:
