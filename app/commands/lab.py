@@ -6,7 +6,7 @@ from typing import Any
 
 from ..engine.base.errors import SvmLabError
 from ..engine.data.readers import read_table
-from ..engine.document.create import from_points, from_unlabelled, has_like_axes
+from ..engine.document.create import from_points, from_unlabelled, suits_equal_axes
 from ..engine.document.document import Document
 from ..engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
 from ..engine.formats.lab_numbers import write_numbers
@@ -42,11 +42,11 @@ def run(arguments: Namespace) -> int:
     options = lab.options(dict(text.split("=", 1) for text in arguments.set), typed=True)
     check_figure(arguments, _FORMATS)
     suffix = Path(arguments.output or "").suffix.lower()
-    if suffix in ANIMATION_FORMATS and lab.played is None:
-        playing = ", ".join(each.name for each in LABS.values() if each.played is not None)
+    if suffix in ANIMATION_FORMATS and lab.sequence_option is None:
+        playing = ", ".join(each.name for each in LABS.values() if each.sequence_option is not None)
         raise SvmLabError(f"The lab {lab.name} does not play, so it makes no GIF. Those that play are {playing}.")
     document, notes = _document_for(lab, arguments)
-    view = Viewport.around(document.points, equal=has_like_axes(document))
+    view = Viewport.around(document.points, equal=suits_equal_axes(document))
     result = watched(run_lab(lab.name, document, options, view), lab.title)
     numbers = to_builtins(result.numbers())
     if suffix in NUMBER_FORMATS:

@@ -15,7 +15,7 @@ def _best_lambda(run):
 
 def an_ill_posed_problem(run):
     ridge = run.choose(factor=0.2)
-    assert ridge["lambda"] == approx(0.01) and approx(0.2) in list(run.result.frames())
+    assert ridge["lambda"] == approx(0.01) and approx(0.2) in list(run.result.sequence_values())
     assert run["lambda"] == 0 and run["ridge_spread"] == run["spread"]
     growth = ridge.result.rmse[1] / ridge.result.rmse[0] - 1
     numbers = ridge["ridge_condition"], ridge["spread"], ridge["ridge_spread"]

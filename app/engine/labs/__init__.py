@@ -13,18 +13,18 @@ LABS: Registry[Lab] = Registry("lab", __name__, "LAB", [group.lower() for group 
 
 __all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "run_lab"]
 
-_memories: dict[str, dict[str, Any]] = {}
+_caches: dict[str, dict[str, Any]] = {}
 
 
 def run_lab(name: str, document: Document, options: Mapping[str, Any], view: Viewport) -> Work[LabResult]:
-    """Run a lab by its name. Only the last lab's memory is kept."""
+    """Run a lab by its name. Only the last lab's cache is kept."""
     lab = LABS.named(name)
     if document.loaded is not None and lab.example is not None:
         raise UnsuitablePoints(
             "This lab trains on the points, and a saved model does not hold all of its training points. "
             "Open its training data, or use other points."
         )
-    memory = _memories.get(name, {})
-    _memories.clear()
-    _memories[name] = memory
-    return lab.compute(LabInput(document, options, view, memory))
+    cache = _caches.get(name, {})
+    _caches.clear()
+    _caches[name] = cache
+    return lab.compute(LabInput(document, options, view, cache))

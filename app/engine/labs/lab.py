@@ -9,21 +9,23 @@ import numpy as np
 
 from ..base.errors import SvmLabError
 from ..base.parameters import Parameter
+from ..data.training_set import TrainingSet
 from ..document.document import Document
 from ..runtime.work import Work, run_as_part
 from ..scene.field import Viewport
 from ..scene.readout import Reading
+from ..svm.settings import Settings
 from ..svm.train import Fit, train_stepwise
 
 GROUPS = ("Machines", "Capacity", "Regularisation", "Kernels", "Optimisation")
 
 
 class UnsuitablePoints(SvmLabError):
-    """The lab cannot use these points. The window offers the lab's own example instead."""
+    """The lab cannot use this document. `Lab.example` makes one that it can use."""
 
 
 class LabResult(ABC):
-    """Frozen and picklable. It holds all that the lab's view draws."""
+    """What a lab computed. It is frozen and picklable, and holds all that the lab's view draws."""
 
     @abstractmethod
     def numbers(self) -> dict[str, Any]:
@@ -37,13 +39,13 @@ class LabResult(ABC):
         """A sentence or two on what these numbers show."""
         return ""
 
-    def frames(self) -> Sequence[Any]:
-        """The values of the lab's `played` option, in the order in which Play shows them."""
+    def sequence_values(self) -> Sequence[Any]:
+        """The values that the lab's `sequence_option` can take for this document, in order."""
         return ()
 
 
 def to_builtins(value: Any) -> Any:
-    """A result's numbers, with Python's types for numpy's."""
+    """Convert numpy's arrays and scalars to Python's types, at any depth."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):
@@ -53,39 +55,54 @@ def to_builtins(value: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class LabInput:
+    """What a lab computes from, and a cache that lasts from one run of the lab to the next."""
+
     document: Document
     options: Mapping[str, Any]  # a checked value for each of the lab's parameters
-    view: Viewport = field(default_factory=Viewport)  # the canvas's
-    memory: dict[str, Any] = field(default_factory=dict)  # lasts from run to run, and may only save time
+    view: Viewport = field(default_factory=Viewport)  # the visible part of the plane
+    cache: dict[str, Any] = field(default_factory=dict)  # slot: (key, value); it may save time, never change a result
 
     def __getitem__(self, option: str) -> Any:
         return self.options[option]
 
-    def remembered(self, slot: str, key: Any, work: Callable[[], Work[Any]]) -> Work[Any]:
-        """The result of `work()`, which is done again only when `key` changes."""
-        if slot not in self.memory or self.memory[slot][0] != key:
-            self.memory[slot] = key, (yield from work())
-        return self.memory[slot][1]
+    def cached(self, slot: str, key: Any, work: Callable[[], Work[Any]]) -> Work[Any]:
+        """Return the result of `work()`, which runs again only when `key` changes."""
+        if slot not in self.cache or self.cache[slot][0] != key:
+            self.cache[slot] = key, (yield from work())
+        return self.cache[slot][1]
 
-    def fingerprint(self) -> tuple[Any, ...]:
-        """Equal for documents that pose the same problem: a key for `remembered`."""
+    def cached_dict(self, slot: str, key: Any) -> dict[Any, Any]:
+        """Return a dictionary that lasts until `key` changes, so that cancelled work can go on where it stopped."""
+        if slot not in self.cache or self.cache[slot][0] != key:
+            self.cache[slot] = key, {}
+        entries: dict[Any, Any] = self.cache[slot][1]
+        return entries
+
+    def last_cached(self, slot: str) -> Any:
+        """Return the value in `slot` whatever its key, or None. It serves as a warm start."""
+        return self.cache.get(slot, (None, None))[1]
+
+    def fingerprint(self, **changes: Any) -> tuple[Any, ...]:
+        """Return a cache key that is equal for documents that pose the same problem.
+
+        `changes` override settings. Giving one a fixed value makes the key independent of that setting.
+        """
         document = self.document
-        arrays = (document.values, document.labels, document.scaling.offset, document.scaling.spread)
+        arrays = (document.values, document.labels, document.ids, document.scaling.offset, document.scaling.spread)
         test = None if document.test is None else hash(document.test.values.tobytes())
         shape = (document.features, document.classes, document.axes, document.all_columns, document.origin, test)
-        return (*(hash(array.tobytes()) for array in arrays), document.settings, *shape)
+        settings = document.settings.changed(**changes) if changes else document.settings
+        return (*(hash(array.tobytes()) for array in arrays), settings, *shape)
 
-    def fitting(self, **changes: Any) -> Work[Fit]:
-        """The workbench's machine, or the one with these settings changed, started from the last such fit."""
+    def fit_model(self, **changes: Any) -> Work[Fit]:
+        """Train the document's model, with these settings changed and without probabilities."""
         settings = self.document.settings.changed(probability=False, **changes)
-        slot = f"fit {sorted(changes)}"
-        previous = self.memory.get(slot, (None, None))[1]
-        fit: Fit = yield from self.remembered(
-            slot,
-            (self.fingerprint(), settings),
-            lambda: run_as_part(train_stepwise(self.document.sample, settings, previous), 0, 1),
-        )
-        return fit
+        return self.fit_cached(f"fit {sorted(changes)}", self.document.sample, settings)
+
+    def fit_cached(self, slot: str, sample: TrainingSet, settings: Settings) -> Work[Fit]:
+        """Train on `sample`, which is the document's or its subsample, warm-started from the last fit in `slot`."""
+        key, previous = (self.fingerprint(), settings, len(sample.y)), self.last_cached(slot)
+        return self.cached(slot, key, lambda: run_as_part(train_stepwise(sample, settings, previous), 0, 1))
 
     def require_classes(self, least: int = 2, most: int | None = None) -> None:
         """Raise `UnsuitablePoints` unless the task is to classify, with so many classes on the canvas."""
@@ -100,7 +117,10 @@ class LabInput:
 
 @dataclass(frozen=True, kw_only=True)
 class Lab:
-    """`compute` yields often, since that is when it can be cancelled. A preview is a partial `LabResult`."""
+    """A lab's declaration: its texts, its options and the function that computes it.
+
+    `compute` yields often, since that is when it can be cancelled. Its previews are partial `LabResult`s.
+    """
 
     name: str
     title: str
@@ -111,16 +131,15 @@ class Lab:
     compute: Callable[[LabInput], Work[LabResult]]
     example: Callable[[], Document] | None = None  # points that suit it; None for a lab with data of its own
     parameters: tuple[Parameter, ...] = ()
-    played: str | None = None  # the option that Play advances
-    speed: int = 5  # frames a second, to begin with
+    sequence_option: str | None = None  # the option that picks one of a sequence of results, such as a solver's step
     ignores_labels: bool = False
-    follows_view: bool = False  # it draws over the canvas, and so computes again after a zoom
+    follows_view: bool = False  # its result depends on `LabInput.view`
 
-    def options(self, given: Mapping[str, Any], typed: bool = False) -> dict[str, Any]:
-        """The defaults, overlaid with the checked `given`. With `typed`, those are text."""
+    def options(self, overrides: Mapping[str, Any], typed: bool = False) -> dict[str, Any]:
+        """Return a value for each option: its default, or its checked override. With `typed`, overrides are text."""
         declared = {parameter.name: parameter for parameter in self.parameters}
         options = {name: parameter.default for name, parameter in declared.items()}
-        for name, value in given.items():
+        for name, value in overrides.items():
             if name not in declared:
                 raise SvmLabError(
                     f"The lab {self.name} has no option {name!r}. It has {', '.join(declared) or 'none'}."

@@ -17,7 +17,7 @@ from ...engine.labs import LABS, Lab, LabResult, run_lab
 from ...engine.labs.lab import to_builtins
 from ...engine.runtime.work import Work
 from ...engine.runtime.worker_process import WorkerProcess
-from ...engine.scene.builder import Scene, SceneRequest, scene_of
+from ...engine.scene.builder import Scene, SceneRequest, render_scene
 from ..command import Command
 from ..files.dialogs import Button, ask, file_to_save
 from ..panels.activity import ProgressIndicator
@@ -61,7 +61,7 @@ class Exporter(QObject):
 
     @property
     def _lab(self) -> Lab | None:
-        return None if self._store.choices.lab is None else LABS[self._store.choices.lab]
+        return None if self._store.view_state.lab is None else LABS[self._store.view_state.lab]
 
     def commands(self) -> tuple[Command, ...]:
         return (
@@ -71,7 +71,7 @@ class Exporter(QObject):
                 "export_animation",
                 "Export an&imation…",
                 partial(self.ask, True),
-                enabled=lambda: self._lab is not None and self._lab.played is not None,
+                enabled=lambda: self._lab is not None and self._lab.sequence_option is not None,
             ),
             Command("export_numbers", "Export the la&b's numbers…", self.numbers, enabled=lambda: bool(self._lab)),
         )
@@ -98,7 +98,7 @@ class Exporter(QObject):
         def writing(path: Path, subject: "FigureSubject") -> "Steps[None]":
             result: LabResult | None = subject.result
             if subject.lab is not None and result is None:
-                view = self._window.canvas.visible()
+                view = self._window.canvas.visible_area()
                 result = yield partial(subject.computing, subject.lab.name, subject.document, subject.options, view)
             if result is None:
                 raise SvmLabError("The lab was closed before its numbers were saved.")
@@ -169,8 +169,8 @@ class Exporter(QObject):
         sigmoids = None if window.workbench.model is None else window.workbench.model.sigmoids
         return FigureSubject(
             document=self._store.document,
-            choices=self._store.choices,
-            view=None if window.canvas.fitted else window.canvas.visible(),
+            choices=self._store.view_state,
+            view=None if window.canvas.fitted else window.canvas.visible_area(),
             pinned=window.comparison.pinned,
             lab=self._lab if with_lab or labs.busy or labs.result is not None else None,
             canvas_only=not with_lab,
@@ -178,7 +178,7 @@ class Exporter(QObject):
             options=dict(labs.options),
             result=None if labs.busy else labs.result,
             build_scene=partial(_restaging, window.workbench.scene, sigmoids),
-            computing=partial(remote.running, run_lab),
+            computing=partial(remote.run, run_lab),
         )
 
     def _resume(self, answer: Any, latest: bool = True) -> None:
@@ -223,4 +223,4 @@ def _restaging(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> Wor
     """The very model that is on screen, over the figure's own view."""
     if scene is None or scene.fit is None:
         return scene or Scene(request=request)
-    return (yield from scene_of(scene.fit, replace(request, sigmoids=sigmoids)))
+    return (yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids)))

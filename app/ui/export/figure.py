@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import check_writable, write_atomically
-from ...engine.document.create import has_like_axes
+from ...engine.document.create import suits_equal_axes
 from ...engine.document.document import Document
 from ...engine.labs import Lab, LabResult, run_lab
 from ...engine.runtime.work import Progress, Work, as_work, run_as_part
@@ -62,7 +62,7 @@ class Figure(QWidget):
         self._subject, self._size = subject, QSize(*size)
         lab, theme = subject.lab, subject.choices.theme
         self._store, self._picture = Store(subject.document, self), ScenePlot(theme)
-        self._store.choices = ViewState(theme, layers=subject.choices.layers, convention=subject.choices.convention)
+        self._store.view_state = ViewState(theme, layers=subject.choices.layers, convention=subject.choices.convention)
         self._host = LabHost(self._store, self._picture)
         self._host.open(lab, subject.options)
         self._has_canvas = lab is None or lab.example is not None
@@ -92,51 +92,53 @@ class Figure(QWidget):
         host.show_options()
         # A legend or an axis that grows changes the room that is left for the plot, and so the view.
         for _ in range(_MOST_PASSES):
-            view = self._picture.visible()
+            view = self._picture.visible_area()
             if lab is not None and (result is None or (lab.follows_view and view != computed_for)):
                 result, computed_for = (
                     (yield partial(subject.computing, lab.name, subject.document, options, view)),
                     view,
                 )
             host.show_result(result)
-            if host.sheet is not None:
-                host.sheet.strip_controls()
+            if host.frame is not None:
+                host.frame.strip_controls()
                 if subject.hides_answer:
-                    host.sheet.summary.hide()
-                    host.sheet.conclusion.hide()
+                    host.frame.summary.hide()
+                    host.frame.conclusion.hide()
                 for form in host.findChildren(Form):  # a view may have its own
                     form.hide()
             if self._has_canvas:
                 yield from self._staging(view)
             self._settle()
             self._frame_points()
-            if self._picture.visible() == view:
+            if self._picture.visible_area() == view:
                 break
         return result
 
     def image(self, scale: float) -> QImage:
-        return image_of(self, self._size * scale, self._store.choices.theme.paper)
+        return image_of(self, self._size * scale, self._store.view_state.theme.paper)
 
     def drawing(self, suffix: str) -> bytes:
         title = "SVM Lab" if self._subject.lab is None else self._subject.lab.title
-        return (svg_of if suffix == ".svg" else pdf_of)(self, self._size, self._store.choices.theme.paper, title)
+        return (svg_of if suffix == ".svg" else pdf_of)(self, self._size, self._store.view_state.theme.paper, title)
 
     def _staging(self, view: Viewport) -> Steps[None]:
-        subject, choices = self._subject, self._store.choices
+        subject, view_state = self._subject, self._store.view_state
         if subject.lab is None:  # a lab without a result may still be hiding the workbench's model
-            choices = replace(choices, style=subject.choices.style)
-        request = SceneRequest(subject.document, view, choices.layers | choices.style.layers, choices.style.machine)
-        if request != self._request and choices.style.model:
+            view_state = replace(view_state, style=subject.choices.style)
+        request = SceneRequest(
+            subject.document, view, view_state.layers | view_state.style.forced_layers, view_state.style.classifier
+        )
+        if request != self._request and view_state.style.shows_model:
             self._request, self._scene = request, (yield partial(subject.build_scene, request))
             if subject.pinned is not None:
                 self._picture.show_pinned_line(subject.pinned.title, (yield partial(subject.pinned.tracing, view)))
-        self._picture.draw(subject.document, self._scene, choices)
+        self._picture.draw(subject.document, self._scene, view_state)
 
     def _frame_points(self) -> None:
         if self._subject.view is None:
             self._picture.fit_points(self._subject.document)
         else:
-            self._picture.show_view(self._subject.view, has_like_axes(self._subject.document))
+            self._picture.show_view(self._subject.view, suits_equal_axes(self._subject.document))
 
     def _settle(self) -> None:
         """Only layouts are served, since any other event could start a command in the midst of this one."""
@@ -183,10 +185,10 @@ def _animating(
 ) -> Steps[tuple[bytes, str]]:
     from ...engine.formats.gif import Gif, thinned
 
-    lab, every = subject.lab, () if result is None else result.frames()
-    if lab is None or lab.played is None or len(every) < 2:
+    lab, every = subject.lab, () if result is None else result.sequence_values()
+    if lab is None or lab.sequence_option is None or len(every) < 2:
         raise SvmLabError("With these points and options there is nothing to play. Save a .png, .svg or .pdf.")
-    frames, played = thinned(every), lab.played
+    frames, played = thinned(every), lab.sequence_option
     gif = Gif(size, len(frames), speed)
 
     def drawing(value: Any) -> Steps[None]:

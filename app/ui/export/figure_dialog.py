@@ -91,7 +91,7 @@ class FigureDialog(QDialog):
 
     def _offer_formats(self, wanted: str) -> None:
         with_lab = self.subject.currentData()
-        plays = with_lab and self._lab is not None and self._lab.played is not None
+        plays = with_lab and self._lab is not None and self._lab.sequence_option is not None
         self.format.clear()
         for suffix, title in (FIGURE_FORMATS | (ANIMATION_FORMATS if plays else {})).items():
             self.format.addItem(title, suffix)

@@ -24,7 +24,7 @@ class LabPane(LabHost):
     """Labs compute in another process, so that no lab can hold up a drag."""
 
     result_shown = Signal()
-    half_built = Signal(bool)  # a lab opens in many short steps, which should be seen as one
+    building_changed = Signal(bool)  # a lab opens in many short steps, which should be seen as one
 
     def __init__(self, store: Store, canvas: Canvas, remote: WorkerProcess) -> None:
         super().__init__(store, canvas)
@@ -36,9 +36,9 @@ class LabPane(LabHost):
         self._lane.failed.connect(self._failed)
         self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
         self._lag.timeout.connect(self._fall_behind)
-        self.opening, self._turns = StepRunner(self), canvas.turns
+        self.opening, self._turns = StepRunner(self), canvas.repaint_queue
         self.hide()
-        store.choices_changed.connect(self._choices_changed)
+        store.view_state_changed.connect(self._view_state_changed)
         store.document_changed.connect(self._document_changed)
         canvas.hovered.connect(self._probe)
         canvas.box.sigRangeChanged.connect(self._view_changed)
@@ -52,18 +52,18 @@ class LabPane(LabHost):
             self._submit()
 
     def _submit(self) -> None:
-        if self.sheet is not None:
-            self._send(self.sheet.lab.name, self.store.document, self.options)
-            self.sheet.activity.working()
+        if self.frame is not None:
+            self._send(self.frame.lab.name, self.store.document, self.options)
+            self.frame.activity.working()
             if not self._lag.isActive():
                 self._lag.start()
 
     def _send(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
-        self._lane.submit(partial(self._remote.running, run_lab, name, document, options, self.canvas.visible()))
+        self._lane.submit(partial(self._remote.run, run_lab, name, document, options, self.canvas.visible_area()))
 
     def redraw(self) -> None:
-        if self.sheet is not None and self.result is not None:
-            for plot in self.sheet.view.findChildren(Plot):
+        if self.frame is not None and self.result is not None:
+            for plot in self.frame.view.findChildren(Plot):
                 self._turns.hold(plot)
         super().redraw()
 
@@ -76,30 +76,30 @@ class LabPane(LabHost):
         self._lane.cancel()
         self._show_message("Cancelled.", "Run again", self.compute)
 
-    def close_lane(self) -> None:
+    def shut_down(self) -> None:
         self._lag.stop()
         self.opening.stop()
         self._turns.stop()
-        if self.sheet is not None and self.sheet.transport is not None:
-            self.sheet.transport.set_playing(False)
+        if self.frame is not None and self.frame.playback is not None:
+            self.frame.playback.set_playing(False)
         self._lane.close()
 
-    def put_away(self) -> None:
-        """Close the lab and keep its options. Nothing is painted until `bring_out` has done its work."""
+    def close_lab(self) -> None:
+        """Close the lab and keep its options. Nothing is painted until `open_lab` has done its work."""
         self._lane.cancel()
         self._lag.stop()
         self.opening.stop()
-        self._turns.give_up()
-        self.half_built.emit(True)
+        self._turns.release_all()
+        self.building_changed.emit(True)
         if self.lab is not None:
             self.kept_options[self.lab.name] = self.options
-        if self.sheet is not None and self.sheet.transport is not None:
-            self.sheet.transport.set_playing(False)
+        if self.frame is not None and self.frame.playback is not None:
+            self.frame.playback.set_playing(False)
         self.open(None, {})
 
-    def bring_out(self, with_example: bool = False) -> None:
+    def open_lab(self, with_example: bool = False) -> None:
         """Open the chosen lab or the workbench. With `with_example`, a lab's points replace any that nobody chose."""
-        name = self.store.choices.lab
+        name = self.store.view_state.lab
         if self.lab is None:
             lab = None if name is None else LABS[name]
             self.clear(lab, {} if lab is None else lab.options(self.kept_options.get(lab.name, {})))
@@ -111,42 +111,46 @@ class LabPane(LabHost):
             if lender is not None and lender.example is not None and self.store.is_placeholder:
                 self.store.reset(lender.example(), placeholder=True)
                 yield
-            yield from self.building()
+            yield from self.build_stepwise()
             yield
-            self.canvas.settle()
+            self.canvas.update_layout()
             yield
         except Exception:
-            self.half_built.emit(False)
+            self.building_changed.emit(False)
             raise
-        self.half_built.emit(False)
+        self.building_changed.emit(False)
         yield
         self._submit()
 
-    def _choices_changed(self, previous: ViewState) -> None:
-        choices = self.store.choices
-        if (choices.lab, choices.theme, choices.needed) == (previous.lab, previous.theme, previous.needed):
-            if self.sheet is not None and choices.focus != previous.focus:
-                self.sheet.dress(choices)
+    def _view_state_changed(self, previous: ViewState) -> None:
+        view_state = self.store.view_state
+        if (view_state.lab, view_state.theme, view_state.step_controls) == (
+            previous.lab,
+            previous.theme,
+            previous.step_controls,
+        ):
+            if self.frame is not None and view_state.focus != previous.focus:
+                self.frame.apply_view_state(view_state)
             return
-        self.put_away()
-        self.bring_out(with_example=choices.lab != previous.lab)
+        self.close_lab()
+        self.open_lab(with_example=view_state.lab != previous.lab)
 
     def _document_changed(self) -> None:
-        if self.sheet is not None and self.sheet.lab.example is not None:
+        if self.frame is not None and self.frame.lab.example is not None:
             self.show_options()
             self.compute()
 
     def _view_changed(self) -> None:
-        if self.sheet is not None and self.sheet.lab.follows_view:
+        if self.frame is not None and self.frame.lab.follows_view:
             self.compute()
 
     def _probe(self, x: float, y: float) -> None:
-        if self.sheet is not None and self.result is not None:
-            self.sheet.view.probe(x, y)
+        if self.frame is not None and self.result is not None:
+            self.frame.view.probe(x, y)
 
     def _progressed(self, fraction: float | None, preview: LabResult | None, latest: bool) -> None:
-        if self.sheet is not None and latest and (fraction is not None or preview is not None):
-            self.sheet.activity.working(fraction)
+        if self.frame is not None and latest and (fraction is not None or preview is not None):
+            self.frame.activity.working(fraction)
             if preview is not None:
                 self._turns.draw(partial(self._show, preview))
 
@@ -154,16 +158,16 @@ class LabPane(LabHost):
         self._turns.draw(partial(self._show_finished, result))
 
     def _show_finished(self, result: LabResult) -> None:
-        if self.sheet is None:
+        if self.frame is None:
             return
         self._show(result)
-        self.sheet.activity.done()
+        self.frame.activity.done()
         if self._lane.busy:
-            self.sheet.activity.working()
+            self.frame.activity.working()
             self._lag.start()
             return
-        if self.sheet.transport is not None and self.sheet.lab.played is not None:
-            self.sheet.transport.show_frames(result.frames(), self.options[self.sheet.lab.played])
+        if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
+            self.frame.playback.show_frames(result.sequence_values(), self.options[self.frame.lab.sequence_option])
         self.result_shown.emit()
 
     def _show(self, result: LabResult) -> None:
@@ -178,15 +182,15 @@ class LabPane(LabHost):
     def _set_faded(self, faded: bool) -> None:
         """A result that is out of date must not pass for the current one."""
         drawings = [self.canvas.underlay, self.canvas.overlay]
-        if self.sheet is not None:
-            drawings += [plot.drawing for plot in self.sheet.view.findChildren(Plot)]
-            self.sheet.readout.setEnabled(not faded)
-            self.sheet.conclusion.setEnabled(not faded)
+        if self.frame is not None:
+            drawings += [plot.drawing for plot in self.frame.view.findChildren(Plot)]
+            self.frame.readout.setEnabled(not faded)
+            self.frame.conclusion.setEnabled(not faded)
         for drawing in drawings:
             drawing.setOpacity(0.35 if faded else 1.0)
 
     def _failed(self, error: SvmLabError) -> None:
-        if self.sheet is not None and self.sheet.lab.example is not None:
+        if self.frame is not None and self.frame.lab.example is not None:
             suitable = isinstance(error, UnsuitablePoints)
             self._show_message(str(error), "Use suitable points" if suitable else "Use the example", self.use_example)
         else:
@@ -195,8 +199,8 @@ class LabPane(LabHost):
 
     def _show_message(self, *message: Any) -> None:
         self._lag.stop()
-        self._turns.give_up()
+        self._turns.release_all()
         self.show_result(None)
-        if self.sheet is not None:
-            self.sheet.activity.done()
-            self.sheet.show_message(*message)
+        if self.frame is not None:
+            self.frame.activity.done()
+            self.frame.show_message(*message)

@@ -1,32 +1,50 @@
 """What a lab's view is given, and what it may do."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ...engine.document.document import Document
+from ...engine.labs import LabResult
+from ..canvas.scene_plot import ScenePlot
 from ..plots.drawing import Drawing
 from ..plots.legend import LegendEntry
 from ..plots.plot import Plot
-from ..store import CanvasStyle
+from ..store import CanvasStyle, Store
 
-if TYPE_CHECKING:
-    from .host import LabHost
+
+class LabContext(Protocol):
+    """All that a view may ask of whatever shows it. `LabView` documents each member."""
+
+    store: Store
+    canvas: ScenePlot
+    options: dict[str, Any]
+    result: LabResult | None
+
+    @property
+    def in_figure(self) -> bool: ...
+    def set_options(self, **values: Any) -> None: ...
+    def show_options(self) -> None: ...
+    def show_option_value(self, name: str, value: Any) -> None: ...
+    def set_playback_visible(self, visible: bool) -> None: ...
+    def redraw(self) -> None: ...
 
 
 class LabView(QWidget):
     """The plots of one lab. It is built anew for each theme, and keeps its state in the lab's options.
 
-    The pane round it shows the title, the prompt, a control for each option, Play, the readout and the conclusion.
+    The frame round it shows the title, the prompt, a control for each option, Play, the readout and the conclusion.
     """
 
     name: ClassVar[str]
     order: ClassVar[int] = 0
+    frames_per_second: ClassVar[int] = 5  # of playback and of a GIF, until the user chooses
 
-    def __init__(self, pane: "LabHost") -> None:
-        super().__init__(pane)
-        self.pane, self.theme = pane, pane.store.choices.theme
+    def __init__(self, context: LabContext, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._context = context
+        self.store, self.canvas, self.theme = context.store, context.canvas, context.store.view_state.theme
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setSpacing(4)
@@ -40,7 +58,7 @@ class LabView(QWidget):
         raise NotImplementedError
 
     def probe(self, x: float, y: float) -> None:
-        """The pointer is at this place on the canvas. Call `pane.redraw` to show something for it."""
+        """The pointer is at this place on the canvas. Call `redraw` to show something for it."""
 
     def hidden_options(self) -> set[str]:
         """Those that get no control just now: they don't apply, or the view sets them itself."""
@@ -51,22 +69,54 @@ class LabView(QWidget):
 
     @property
     def options(self) -> Mapping[str, Any]:
-        return self.pane.options
+        return self._context.options
+
+    @property
+    def result(self) -> LabResult | None:
+        """The result on screen."""
+        return self._context.result
+
+    @property
+    def in_figure(self) -> bool:
+        """Whether the controls are hidden, as in an exported figure."""
+        return self._context.in_figure
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._context.set_options(**{name: value})
+
+    def set_options(self, **values: Any) -> None:
+        """Change some of the lab's options, and compute again."""
+        self._context.set_options(**values)
+
+    def refresh_options(self) -> None:
+        """Have `hidden_options` and `canvas_style` asked again."""
+        self._context.show_options()
+
+    def show_option_value(self, name: str, value: Any) -> None:
+        """Show a value in an option's control, without changing the option."""
+        self._context.show_option_value(name, value)
+
+    def set_playback_visible(self, visible: bool) -> None:
+        self._context.set_playback_visible(visible)
+
+    def redraw(self) -> None:
+        """Clear the plots, and call `show_result` again."""
+        self._context.redraw()
 
     @property
     def document(self) -> Document:
         """Today's, which may be newer than the result's."""
-        return self.pane.store.document
+        return self.store.document
 
     @property
     def underlay(self) -> Drawing:
         """On the canvas, under the points."""
-        return self.pane.canvas.underlay
+        return self.canvas.underlay
 
     @property
     def overlay(self) -> Drawing:
         """On the canvas, over the points."""
-        return self.pane.canvas.overlay
+        return self.canvas.overlay
 
     def add_plot(
         self,
@@ -85,8 +135,8 @@ class LabView(QWidget):
 
     def add_handle(self, place: tuple[float, float], pulled: Callable[[float, float], None]) -> None:
         """Let the user drag something that `show_result` drew on the canvas at `place`."""
-        self.pane.canvas.handles.append((place, pulled))
+        self.canvas.handles.append((place, pulled))
 
     def add_canvas_legend_entry(self, key: LegendEntry) -> None:
         """Name in the canvas's legend something that `show_result` drew there."""
-        self.pane.canvas.lab_legend_entries.append(key)
+        self.canvas.lab_legend_entries.append(key)

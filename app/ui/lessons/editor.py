@@ -176,7 +176,10 @@ class LessonEditor(QDialog):
         offered: dict[str, tuple[str, str]] = {}
         if lab is not None:
             for option in lab.parameters:
-                offered[option.name] = "Lab: Play" if option.name == lab.played else f"Lab: {option.title}", option.help
+                offered[option.name] = (
+                    "Lab: Play" if option.name == lab.sequence_option else f"Lab: {option.title}",
+                    option.help,
+                )
         else:
             offered["task"] = "Classify or regress", "The two buttons that choose the task."
         if lab is None or lab.example is not None:

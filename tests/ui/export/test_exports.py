@@ -78,7 +78,7 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
     text = (tmp_path / "canvas.svg").read_text(encoding="utf-8")
     assert all(key in text for key in user.canvas.legend.texts) and "Growth function" not in text
 
-    options, frames = dict(user.window.labs.options), len(user.result.frames())
+    options, frames = dict(user.window.labs.options), len(user.result.sequence_values())
     order(user, "export_animation", tmp_path / "cancelled", size=(640, 360))
     user.qtbot.waitUntil(exporter.activity.isVisible)
     user.press(exporter.activity.button)

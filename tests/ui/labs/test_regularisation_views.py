@@ -9,7 +9,7 @@ from worked_examples import SEVEN_POINTS_HARD
 
 
 def middle(plot):
-    view = plot.visible()
+    view = plot.visible_area()
     return (view.left + view.right) / 2, (view.bottom + view.top) / 2
 
 
@@ -48,7 +48,7 @@ def test_the_workbench_tells_the_truth_about_each_loss_and_never_dead_ends(user)
 
 def test_losses_and_ill_posed_follow_a_drag(user):
     user.open_lab("losses")
-    before, view = user.result, user.sheet.view
+    before, view = user.result, user.frame.view
     user.drag(before.points[before.worst], (-1.5, -1.5))
     assert user.result.rivals[0].nonzero < before.rivals[0].nonzero
     user.click(middle(view.maps["exponential"]), plot=view.maps["exponential"])
@@ -62,7 +62,7 @@ def test_losses_and_ill_posed_follow_a_drag(user):
     user.show(LABS["ill-posed"].example())
     user.open_lab("ill-posed")
     before = user.result
-    user.click((3.0, 30), plot=user.sheet.view.condition)
+    user.click((3.0, 30), plot=user.frame.view.condition)
     assert user.result.lam == pytest.approx(3, rel=0.3) and user.result.spread[1] < before.spread[1] / 3
     user.drag(user.document.points[0], (-1.5, 1.5))
     assert user.result.condition[0] < before.condition[0] / 10
@@ -70,10 +70,10 @@ def test_losses_and_ill_posed_follow_a_drag(user):
 
 def test_path_and_representer_play_and_answer_the_pointer(user):
     user.open_lab("path")
-    view = user.sheet.view
+    view = user.frame.view
     user.click((1e-4, 10), plot=view.count)
     assert user.result.lam == pytest.approx(1e-4)
-    user.press(user.sheet.transport.forward)
+    user.press(user.frame.playback.forward)
     assert user.result.lam == pytest.approx(10 ** (-4 + 1 / 6))
     user.choose("page", "Loss against penalty")
     penalty, loss = user.result.corner
@@ -84,8 +84,8 @@ def test_path_and_representer_play_and_answer_the_pointer(user):
         assert {"L2", "L1"} <= set(user.canvas.legend.texts) and not view.frontier.isVisible()
 
     user.open_lab("representer")
-    view, terms = user.sheet.view, len(user.result.coef)
-    user.press(user.sheet.transport.back)
+    view, terms = user.frame.view, len(user.result.coef)
+    user.press(user.frame.playback.back)
     assert user.result.count == terms - 1 and f"Term {terms - 1}" in view.section.legend.texts
     user.hover(user.result.places[2])
     assert "Term 3" in view.section.legend.texts
@@ -99,7 +99,7 @@ def test_path_and_representer_play_and_answer_the_pointer(user):
 
 
 def readings(user):
-    return {reading.name: reading.value for reading in user.sheet.readout.readings}
+    return {reading.name: reading.value for reading in user.frame.readout.readings}
 
 
 def visible_settings(user):
@@ -109,13 +109,13 @@ def visible_settings(user):
 
 def test_the_panel_and_the_lab_describe_one_model(user):
     user.show(from_example("moons", 20, C=10.0))
-    user.store.choose(convention="sum")
+    user.store.set_view_state(convention="sum")
     user.open_lab("losses")
-    assert "λ = 0.0025 in λ‖w‖² + mean loss" in user.sheet.conclusion.text()
+    assert "λ = 0.0025 in λ‖w‖² + mean loss" in user.frame.conclusion.text()
 
     user.open_lab("path", noise=2)
     assert readings(user)["C"] == "10" and readings(user)["λ in λ‖w‖² + mean loss"] == "0.0025"
-    user.click((1e-2, 10), plot=user.sheet.view.count)
+    user.click((1e-2, 10), plot=user.frame.view.count)
     assert readings(user)["C"] == "2.5"  # 1 / (2 λ m)
     assert {"kernel", "gamma"} <= visible_settings(user) and not {"C", "lambda", "hard_margin"} & visible_settings(user)
     user.choose("page", "L2 and L1 on noise features")
@@ -124,9 +124,9 @@ def test_the_panel_and_the_lab_describe_one_model(user):
     user.open_lab("ill-posed")
     assert not {"kernel", "gamma", "loss", "C", "hard_margin"} & visible_settings(user)
     assert {"Resamples, λ = 0", "Resamples, λ = 0.0025"} <= set(user.canvas.legend.texts)
-    user.window.labs.set_options(factor=user.result.frames()[1])
+    user.window.labs.set_options(factor=user.result.sequence_values()[1])
     user.wait()
-    user.press(user.sheet.transport.back)
+    user.press(user.frame.playback.back)
     assert [text for text in user.canvas.legend.texts if "λ" in text] == ["Resamples, λ = 0", "All points, λ = 0"]
 
     user.show(SEVEN_POINTS_HARD.document())

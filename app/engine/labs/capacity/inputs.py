@@ -54,17 +54,17 @@ def is_standard_svm(settings: Settings) -> bool:
     return settings.loss_function.has_svm_dual and settings.fit_intercept
 
 
-def key_without(given: LabInput, **neutral: Any) -> tuple[Any, ...]:
+def key_without(lab_input: LabInput, **neutral: Any) -> tuple[Any, ...]:
     """A fingerprint that is blind to the named settings."""
-    document = given.document
+    document = lab_input.document
     return LabInput(replace(document, settings=exact_settings(document.settings).changed(**neutral)), {}).fingerprint()
 
 
-def notebook(given: LabInput, slot: str, key: Any) -> dict[Any, Any]:
+def notebook(lab_input: LabInput, slot: str, key: Any) -> dict[Any, Any]:
     """A dictionary that is kept while `key` stays the same, so that interrupted work goes on where it stopped."""
-    if slot not in given.memory or given.memory[slot][0] != key:
-        given.memory[slot] = key, {}
-    pages: dict[Any, Any] = given.memory[slot][1]
+    if slot not in lab_input.cache or lab_input.cache[slot][0] != key:
+        lab_input.cache[slot] = key, {}
+    pages: dict[Any, Any] = lab_input.cache[slot][1]
     return pages
 
 

@@ -189,7 +189,7 @@ class _Plane:
         width, w = margin_width(fit), fit.model.user_weights
         if w is None or math.isinf(width):
             return None
-        w, b, coef = w[0], float(fit.model.user_bias[0]), fit.machines[0].solution.coef
+        w, b, coef = w[0], float(fit.model.user_bias[0]), fit.binary_fits[0].solution.coef
         normal, side = w / np.hypot(*w), np.where(self.positive, 1.0, -1.0)
         slack = slacks_of(fit)
         loose = np.flatnonzero(slack)[:_MOST_SLACKS]
@@ -214,12 +214,12 @@ class _Plane:
         )
 
 
-def _handles(given: LabInput) -> Floats:
+def _handles(lab_input: LabInput) -> Floats:
     """Until it is moved, the line stands upright in the view."""
-    view = given.view
+    view = lab_input.view
     middle, height = (view.left + view.right) / 2, view.top - view.bottom
     first = np.array([[middle, view.bottom + 0.2 * height], [middle, view.top - 0.2 * height]])
-    chosen = np.array([[given[name] for name in pair] for pair in HANDLES], dtype=np.float64)
+    chosen = np.array([[lab_input[name] for name in pair] for pair in HANDLES], dtype=np.float64)
     handles = np.where(np.isnan(chosen), first, chosen)
     if (handles[0] == handles[1]).all():
         handles[1, 1] += height / 100
@@ -232,8 +232,8 @@ def _gaps(minus: Floats, plus: Floats, special: list[float]) -> Floats:
     return np.column_stack([angles, (plus @ normals).min(axis=0) - (minus @ normals).max(axis=0)])
 
 
-def _solving(given: LabInput, plane: _Plane) -> Work[Fit | NotSeparableError]:
-    document = given.document
+def _solving(lab_input: LabInput, plane: _Plane) -> Work[Fit | NotSeparableError]:
+    document = lab_input.document
     settings = exact_settings(document.settings).changed(kernel="linear", scale="none")
     try:
         return (yield from converging(TrainingSet(plane.points, document.labels, document.classes), settings, None))
@@ -263,18 +263,18 @@ def _caveat(document: Document) -> str:
     return " ".join(note for note, applies in notes.items() if applies)
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(2, 2)
-    document, view = given.document, given.view
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(2, 2)
+    document, view = lab_input.document, lab_input.view
     minus, plus = np.unique(document.labels).tolist()
     positive, scaling = document.labels == plus, Scaling(document.points.mean(axis=0), plane_scaling(document).spread)
     corners = scaling.apply(np.array([[view.left, view.bottom], [view.right, view.top]]))
     plane = _Plane(scaling=scaling, points=scaling.apply(document.points), positive=positive, corners=corners)
-    outcome = yield from given.remembered("optimum", given.fingerprint(), lambda: _solving(given, plane))
+    outcome = yield from lab_input.cached("optimum", lab_input.fingerprint(), lambda: _solving(lab_input, plane))
     optimum = plane.optimum(outcome) if isinstance(outcome, Fit) else None
     obstacle, culprits = _obstacle(outcome) if optimum is None else ("", np.arange(0))
 
-    handles = _handles(given)
+    handles = _handles(lab_input)
     along = (handles[1] - handles[0]) / scaling.spread
     normal = np.array([along[1], -along[0]]) / np.hypot(*along)
     sides = [(plane.street(scaling.apply(handles)[0], sign * normal), sign * normal) for sign in (1, -1)]
@@ -295,7 +295,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         optimum=optimum,
         obstacle=obstacle,
         culprits=document.points[culprits],
-        revealed=given["reveal"],
+        revealed=lab_input["reveal"],
         scaled=not plane_scaling(document).is_identity,
         caveat=_caveat(document),
     )

@@ -170,7 +170,7 @@ def varied_parameters(settings: Settings) -> list[str]:
 
 def _scoring(sample: TrainingSet, settings: Settings, folds: Folds, previous: Fit | None) -> Work[tuple[Cell, Fit]]:
     errors, fit = (yield from folds.scoring(settings)), (yield from converging(sample, settings, previous))
-    bounded = len(fit.model.classes) == 2 and fit.machines[0].problem.definiteness == "definite"
+    bounded = len(fit.model.classes) == 2 and fit.binary_fits[0].problem.definiteness == "definite"
     bounds = (yield from bounding(fit)) if bounded else None
     return Cell(errors, replace(fit.model, vectors=sample.X[:0]), bounds), fit
 
@@ -188,21 +188,21 @@ def _caveat(document: Document, sample: TrainingSet, cells: dict[Place, Cell | N
     return " ".join(notes)
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(2)
-    document = given.document
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(2)
+    document = lab_input.document
     settings = exact_settings(document.settings).changed(hard_margin=False)
     sample = at_most(document.sample, MOST_POINTS, settings.random_state)
     require_pairs(sample)
     offered = varied_parameters(settings)
-    parameter = given["parameter"] if given["parameter"] in offered else offered[0] if offered else None
+    parameter = lab_input["parameter"] if lab_input["parameter"] in offered else offered[0] if offered else None
     values: list[float] = gamma_range(sample) if parameter == "gamma" else [*range(1, 7)] if parameter else [1]
 
     def varied(value: float) -> dict[str, float]:
         return {parameter: value} if parameter else {}
 
-    key = key_without(given, C=1.0, hard_margin=False, **varied(1)), parameter, given["folds"]
-    cells, folds = notebook(given, "cells", key), Folds(sample, given["folds"], settings.random_state)
+    key = key_without(lab_input, C=1.0, hard_margin=False, **varied(1)), parameter, lab_input["folds"]
+    cells, folds = notebook(lab_input, "cells", key), Folds(sample, lab_input["folds"], settings.random_state)
     bare = replace(document.removed(np.arange(len(document))), test=None)
 
     def result() -> SelectionResult:

@@ -16,7 +16,7 @@ from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.settings import Settings
 from ...svm.train import train_stepwise
-from ...svm.validation import error_of
+from ...svm.validation import prediction_error
 from ..lab import Lab, LabInput, LabResult
 from .inputs import key_without, notebook, render_regions
 from .risk_samples import MOST_POINTS, RiskSampler
@@ -195,9 +195,9 @@ def _fitting(sample: TrainingSet, degree: int) -> Work[Model]:
 def _risk(model: Model, sample: TrainingSet) -> Work[float]:
     values = []
     for first in range(0, len(sample.y), _CHUNK):
-        values.append(model.values(sample.X[first : first + _CHUNK]))
+        values.append(model.decision_values(sample.X[first : first + _CHUNK]))
         yield Progress()
-    return error_of(model, sample, np.concatenate(values))
+    return prediction_error(model, sample, np.concatenate(values))
 
 
 def _trying(source: RiskSampler, sample: TrainingSet, degree: int) -> Work[tuple[Model, float, float]]:
@@ -224,23 +224,23 @@ def _intervals(errors: Floats, size: int) -> Floats:
     return np.column_stack([low, high])
 
 
-def _caveat(given: LabInput, source: RiskSampler, size: int) -> str:
-    if given["N"] is not None and size < given["N"]:
+def _caveat(lab_input: LabInput, source: RiskSampler, size: int) -> str:
+    if lab_input["N"] is not None and size < lab_input["N"]:
         return f"There are only {size:,} points to train on."
     if size > len(source.pool.y):
         return f"The generator adds {size - len(source.pool.y):,} points to yours."
     return f"It trains on {size:,} of your points." if size < len(source.pool.y) else ""
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(2, 2)
-    document = given.document
-    kept = notebook(given, "risks", (key_without(given), given["N"]))
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(2, 2)
+    document = lab_input.document
+    kept = notebook(lab_input, "risks", (key_without(lab_input), lab_input["N"]))
     if not kept:
         kept["source"] = RiskSampler(document)
     source: RiskSampler = kept["source"]
-    sample = source.training(given["N"])
-    size, resamples = len(sample.y), given["page"] == "resample"
+    sample = source.training(lab_input["N"])
+    size, resamples = len(sample.y), lab_input["page"] == "resample"
     vc = [polynomial_vc(degree, sample.X.shape[1]) for degree in DEGREES.tolist()]
 
     def so_far() -> RiskResult | None:
@@ -249,7 +249,7 @@ def compute(given: LabInput) -> Work[LabResult]:
             return None
         return RiskResult(
             size=size,
-            eta=given["eta"],
+            eta=lab_input["eta"],
             vc=vc,
             empirical=risks[:, 0],
             true=risks[:, 1],
@@ -259,8 +259,8 @@ def compute(given: LabInput) -> Work[LabResult]:
             held_out=source.held_out,
             edited=source.edited,
             intervals=_intervals(risks[:, 1], len(source.judges.y)),
-            caveat=_caveat(given, source, size),
-            asked=given["degree"],
+            caveat=_caveat(lab_input, source, size),
+            asked=lab_input["degree"],
         )
 
     for degree in DEGREES.tolist():
@@ -270,7 +270,7 @@ def compute(given: LabInput) -> Work[LabResult]:
     result = so_far()
     assert result is not None
     model = kept[result.degree][0]
-    result = replace(result, regions=(yield from render_regions(model, document, given.view)))
+    result = replace(result, regions=(yield from render_regions(model, document, lab_input.view)))
     if size != len(document):
         places = sample.X[:, [document.input_column(0), document.input_column(1)]]
         result = replace(result, points=places, labels=sample.y)
@@ -280,10 +280,10 @@ def compute(given: LabInput) -> Work[LabResult]:
     draws = kept.setdefault(("draws", result.degree), [])
 
     def drawn() -> RiskResult:
-        return replace(result, draws=np.array(draws[: given["draws"]]).reshape(-1, 3))
+        return replace(result, draws=np.array(draws[: lab_input["draws"]]).reshape(-1, 3))
 
-    for draw in range(len(draws), given["draws"]):
-        draws.append((yield from run_as_part(_resampling(source, model, size, draw), draw, given["draws"], drawn)))
+    for draw in range(len(draws), lab_input["draws"]):
+        draws.append((yield from run_as_part(_resampling(source, model, size, draw), draw, lab_input["draws"], drawn)))
     return drawn()
 
 

@@ -14,14 +14,14 @@ from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...base.wording import format_count
 from ...data.scaling import Scaling
-from ...document.create import from_points, has_like_axes
+from ...document.create import from_points, suits_equal_axes
 from ...document.document import Document
 from ...kernels.base import KERNEL_PARAMETERS
 from ...kernels.gaussian import Gaussian
 from ...kernels.linear import Linear
 from ...kernels.polynomial import Polynomial
 from ...runtime.work import Work, run_as_part
-from ...scene.field import NO_LINES, Regions, Viewport, contour, two_sided
+from ...scene.field import NO_LINES, Regions, Viewport, binary_regions, contour
 from ...scene.readout import Reading
 from ...svm.train import kernel_of
 from ..common.hulls import hull
@@ -134,7 +134,7 @@ class ShatteringResult(LabResult):
             "lengths_scaled": self.scaled,
         }
 
-    def frames(self) -> Sequence[Any]:
+    def sequence_values(self) -> Sequence[Any]:
         return list(self.listed.tolist())
 
     def readings(self) -> list[Reading]:
@@ -217,15 +217,15 @@ class ShatteringResult(LabResult):
         )
 
 
-def _family(given: LabInput) -> Family:
-    points, name = given.document.points, given["family"]
+def _family(lab_input: LabInput) -> Family:
+    points, name = lab_input.document.points, lab_input["family"]
     if name == "workbench":
-        return Family(kernel_of(given.document.settings), plane_scaling(given.document))
+        return Family(kernel_of(lab_input.document.settings), plane_scaling(lab_input.document))
     if name == "polynomial":
         middle = points.mean(axis=0)
         reach = float(np.hypot(*(points - middle).T).max()) or 1.0
-        return Family(Polynomial(1.0, given["degree"], 1.0), Scaling(middle, np.full(2, reach)))
-    return Family(Linear() if name == "lines" else Gaussian(given["gamma"]), plane_scaling(given.document))
+        return Family(Polynomial(1.0, lab_input["degree"], 1.0), Scaling(middle, np.full(2, reach)))
+    return Family(Linear() if name == "lines" else Gaussian(lab_input["gamma"]), plane_scaling(lab_input.document))
 
 
 def _fields(census: Census, view: Viewport, cell: float, labellings: list[int]) -> Floats:
@@ -243,10 +243,12 @@ def _hulls(census: Census, points: Floats, labelling: int) -> tuple[Floats, ...]
     return (hull(points[~positive]), hull(points[positive])) if meet else ()
 
 
-def _enlarged(given: LabInput, census: Census, verdicts: Ints, labelling: int) -> Enlarged:
-    points, regions, meeting, culprits = given.document.points, None, None, np.zeros(0, dtype=np.int64)
+def _enlarged(lab_input: LabInput, census: Census, verdicts: Ints, labelling: int) -> Enlarged:
+    points, regions, meeting, culprits = lab_input.document.points, None, None, np.zeros(0, dtype=np.int64)
     if census.planes[labelling].any():
-        regions = two_sided(given.view, _fields(census, given.view, 5.0, [labelling])[0].clip(-1e100, 1e100))
+        regions = binary_regions(
+            lab_input.view, _fields(census, lab_input.view, 5.0, [labelling])[0].clip(-1e100, 1e100)
+        )
         if math.isinf(census.margins[labelling]):
             regions = replace(regions, margins=NO_LINES)
     if (witness := census.witnesses[labelling]) >= 0:
@@ -273,18 +275,18 @@ def _caveat(document: Document, census: Census, verdicts: Ints) -> str:
     return "Only the two drawn columns are used." if document.is_slice else ""
 
 
-def _result(given: LabInput, census: Census, diameter: float | None) -> ShatteringResult:
-    points, verdicts = given.document.points, census.verdicts(given["least_margin"])
-    wanted = {"all": tuple(Verdict), "separable": SEPARATED, "impossible": FAILED}[given["show"]]
+def _result(lab_input: LabInput, census: Census, diameter: float | None) -> ShatteringResult:
+    points, verdicts = lab_input.document.points, census.verdicts(lab_input["least_margin"])
+    wanted = {"all": tuple(Verdict), "separable": SEPARATED, "impossible": FAILED}[lab_input["show"]]
     listed = np.flatnonzero(np.isin(verdicts, wanted))
-    chosen, page = min(given["labelling"], len(verdicts)) - 1, listed
+    chosen, page = min(lab_input["labelling"], len(verdicts)) - 1, listed
     if len(listed):
         place = int(np.abs(listed - chosen).argmin())
         chosen, size = int(listed[place]), _WHOLE_GALLERY if len(listed) <= _WHOLE_GALLERY else _PAGE
         page = listed[place - place % size :][:size]
 
     roomy = points + 0.2 * (points - (points.min(axis=0) + points.max(axis=0)) / 2)
-    frame = Viewport.around(roomy, 100, 100, has_like_axes(given.document))
+    frame = Viewport.around(roomy, 100, 100, suits_equal_axes(lab_input.document))
     inside = (points - (frame.left, frame.bottom)) / (100 * frame.pixel)
     fields, tiles = _fields(census, frame, 2.5 if len(page) > 16 else 1.5, page.tolist()), []
     for labelling, f in zip(page.tolist(), fields, strict=True):
@@ -306,35 +308,35 @@ def _result(given: LabInput, census: Census, diameter: float | None) -> Shatteri
         vc=census.family.vc,
         rank=census.rank,
         verdicts=verdicts,
-        least_margin=given["least_margin"],
+        least_margin=lab_input["least_margin"],
         diameter=diameter,
         scaled=not census.family.scaling.is_identity,
-        caveat=_caveat(given.document, census, verdicts),
+        caveat=_caveat(lab_input.document, census, verdicts),
         listed=listed + 1,
         tile_points=inside,
         tiles=tuple(tiles),
-        enlarged=_enlarged(given, census, verdicts, chosen),
+        enlarged=_enlarged(lab_input, census, verdicts, chosen),
     )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(0)
-    points, most = given.document.points, limits.SHATTER_POINTS
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(0)
+    points, most = lab_input.document.points, limits.SHATTER_POINTS
     if not 1 <= len(points) <= most:
         raise UnsuitablePoints(
             f"This lab tries every labelling of 1 to {most} points, and there are {len(points):,}. "
             + ("Remove some." if len(points) else "Click the canvas to add some.")
         )
-    family = _family(given)
-    kept = notebook(given, "census", (given.fingerprint(), given["family"], family.kernel))
+    family = _family(lab_input)
+    kept = notebook(lab_input, "census", (lab_input.fingerprint(), lab_input["family"], family.kernel))
     if not kept:
         kept["census"] = Census(family, points, (yield from family.dependences(points)))
     census: Census = kept["census"]
     diameter = None
-    if given["least_margin"] > 0:
+    if lab_input["least_margin"] > 0:
         space = census.space
         diameter = 2 * space.unit * (yield from enclosing(space.places @ space.places.T)).radius
-    result = partial(_result, given, census, diameter)
+    result = partial(_result, lab_input, census, diameter)
     yield from run_as_part(census.taking(), 0, 1, result)
     return result()
 
@@ -383,8 +385,7 @@ LAB = Lab(
         replace(KERNEL_PARAMETERS["gamma"], default=1.0, choices={}),
         Parameter("labelling", "Labelling", "The one to enlarge, from 1.", "integer", 3, 1, 2**limits.SHATTER_POINTS),
     ),
-    played="labelling",
-    speed=2,
+    sequence_option="labelling",
     ignores_labels=True,
     follows_view=True,
 )

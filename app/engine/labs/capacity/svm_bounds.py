@@ -138,7 +138,7 @@ def assesses_workbench(document: Document) -> bool:
 
 
 def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
-    if fit.machines[0].problem.definiteness != "definite":
+    if fit.binary_fits[0].problem.definiteness != "definite":
         raise UnsuitablePoints("An indefinite kernel has no feature space, sphere or margin. Choose another kernel.")
     bounds, missed = (yield from bounding(fit)), (yield from leaving_one_out(fit))
     try:
@@ -148,10 +148,12 @@ def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
     return Assessment(bounds, missed, error)
 
 
-def _present(given: LabInput, sample: TrainingSet, settings: Settings) -> Work[tuple[Assessment, Ball, Floats, Model]]:
-    document, fit = given.document, (yield from converging(sample, settings, None))
-    now = yield from _assessing(fit, Folds(sample, given["folds"], settings.random_state), settings)
-    problem, places = fit.machines[0].problem, sample.X[:, [document.input_column(0), document.input_column(1)]]
+def _present(
+    lab_input: LabInput, sample: TrainingSet, settings: Settings
+) -> Work[tuple[Assessment, Ball, Floats, Model]]:
+    document, fit = lab_input.document, (yield from converging(sample, settings, None))
+    now = yield from _assessing(fit, Folds(sample, lab_input["folds"], settings.random_state), settings)
+    problem, places = fit.binary_fits[0].problem, sample.X[:, [document.input_column(0), document.input_column(1)]]
     sphere = yield from enclosing(problem.kernel.gram(problem.X, problem.X))
     ball = Ball(places[sphere.weights > 1e-9], None, None)
     if problem.linear and not document.is_slice:
@@ -162,33 +164,33 @@ def _present(given: LabInput, sample: TrainingSet, settings: Settings) -> Work[t
     return now, ball, places[:0] if now.missed is None else places[now.missed], fit.model
 
 
-def _caveat(given: LabInput, sample: TrainingSet, swept: str) -> str:
-    settings, notes = given.document.settings, []
-    if len(sample.y) < len(given.document):
+def _caveat(lab_input: LabInput, sample: TrainingSet, swept: str) -> str:
+    settings, notes = lab_input.document.settings, []
+    if len(sample.y) < len(lab_input.document):
         notes.append(f"All this is for a sample of {len(sample.y)} of the points.")
     if not is_standard_svm(settings):
         notes.append("It uses the hinge loss and a bias, unlike the workbench.")
-    if swept != given["sweep"]:
+    if swept != lab_input["sweep"]:
         notes.append("This kernel has no γ, so C is swept.")
     return " ".join(notes)
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(2, 2)
-    settings = exact_settings(given.document.settings)
-    sample = at_most(given.document.sample, MOST_POINTS, settings.random_state)
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(2, 2)
+    settings = exact_settings(lab_input.document.settings)
+    sample = at_most(lab_input.document.sample, MOST_POINTS, settings.random_state)
     require_pairs(sample)
-    swept = given["sweep"] if "gamma" in free_parameters(settings.kernel) else "C"
+    swept = lab_input["sweep"] if "gamma" in free_parameters(settings.kernel) else "C"
     values = half_decades(-2, 4) if swept == "C" else gamma_range(sample)
     fixed: dict[str, Any] = {"hard_margin": False} if swept == "C" else {}
-    key, steps = (given.fingerprint(), given["folds"]), len(values) + 1
-    now, ball, missed, model = yield from given.remembered(
-        "now", key, lambda: run_as_part(_present(given, sample, settings), 0, steps)
+    key, steps = (lab_input.fingerprint(), lab_input["folds"]), len(values) + 1
+    now, ball, missed, model = yield from lab_input.cached(
+        "now", key, lambda: run_as_part(_present(lab_input, sample, settings), 0, steps)
     )
     regions = None
-    if not assesses_workbench(given.document):
-        regions = yield from render_regions(model, given.document, given.view, margins=True)
-    done = notebook(given, "sweep", (key_without(given, **fixed, **{swept: 1.0}), swept, given["folds"]))
+    if not assesses_workbench(lab_input.document):
+        regions = yield from render_regions(model, lab_input.document, lab_input.view, margins=True)
+    done = notebook(lab_input, "sweep", (key_without(lab_input, **fixed, **{swept: 1.0}), swept, lab_input["folds"]))
     current = math.inf if swept == "C" and settings.hard else float(getattr(settings, swept))
 
     def result() -> BoundsResult:
@@ -203,10 +205,10 @@ def compute(given: LabInput) -> Work[LabResult]:
             regions=regions,
             hard=settings.hard,
             scaled=not model.scaling.is_identity,
-            caveat=_caveat(given, sample, swept),
+            caveat=_caveat(lab_input, sample, swept),
         )
 
-    folds, fit = Folds(sample, given["folds"], settings.random_state), None
+    folds, fit = Folds(sample, lab_input["folds"], settings.random_state), None
     for index in range(len(done), len(values)):
         changed = settings.changed(**fixed, **{swept: values[index]})
         try:

@@ -14,7 +14,7 @@ from ...base.wording import quote
 from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.work import Progress, Work
-from ...scene.field import Viewport, contour, grid_values, joined
+from ...scene.field import Viewport, contour, grid_values, join_lines
 from ...scene.point_roles import roles_of
 from ...scene.readout import Reading
 from ...svm.model import NoticeKind
@@ -77,7 +77,7 @@ class FeatureSpaceResult(LabResult):
         gaps = np.hypot(*((self.places - (x, y)) / (np.ptp(self.places, axis=0) + 1e-300)).T)
         return int(gaps.argmin()) if gaps.min() < 0.04 else None
 
-    def frames(self) -> list[float]:
+    def sequence_values(self) -> list[float]:
         return [frame / _FRAMES for frame in range(_FRAMES + 1)]
 
     def numbers(self) -> dict[str, Any]:
@@ -137,7 +137,7 @@ def _weight_norm(fit: Fit) -> float:
         return 0.0
     if model.weights is not None:
         return float(np.linalg.norm(model.weights))
-    return math.sqrt(max(float(model.coef[0] @ (fit.values[model.support, 0] - model.bias[0])), 0.0))
+    return math.sqrt(max(float(model.coef[0] @ (fit.decision_values[model.support, 0] - model.bias[0])), 0.0))
 
 
 def _exact_space(fit: Fit, inputs: Floats) -> Space | None:
@@ -147,7 +147,7 @@ def _exact_space(fit: Fit, inputs: Floats) -> Space | None:
         return None
     names, (features, vectors) = found[0], np.split(found[1], [len(inputs)])
     normal = model.coef[0] @ vectors if model.weights is None else model.weights[0]
-    offset = float(model.values(inputs[:1])[0, 0] - features[0] @ normal)
+    offset = float(model.decision_values(inputs[:1])[0, 0] - features[0] @ normal)
     missing = (0, 3 - len(names))
     return Space(
         names=names + [""] * missing[1],
@@ -162,13 +162,13 @@ def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
     model, norm = fit.model, _weight_norm(fit)
     basis, bias = model.embed(fit.sample.X[fitted]), float(model.bias[0])
     per_unit = 1 / norm if norm else 0.0
-    along = (fit.values[fitted, 0] - bias) * per_unit
+    along = (fit.decision_values[fitted, 0] - bias) * per_unit
     components = components_beside(finite_gram(model.kernel, basis), along, 2)
     blocks = []
     for first in range(0, len(inputs), _BLOCK):
         yield Progress(first / len(inputs))
         block = inputs[first : first + _BLOCK]
-        height = (model.values(block)[:, 0] - bias) * per_unit
+        height = (model.decision_values(block)[:, 0] - bias) * per_unit
         with np.errstate(all="ignore"):
             rows = model.kernel.gram(model.embed(block), basis) - np.outer(height, along)
             blocks.append(np.column_stack([components.project(rows), height]))
@@ -190,7 +190,7 @@ def _disc() -> Floats:
     """Rings and spokes over the unit disc."""
     turn, along = np.exp(2j * np.pi * np.linspace(0, 1, 65)), np.linspace(0, 1, 25)
     lines = [radius * turn for radius in along[4::4]] + [along * spoke for spoke in turn[:-1:4]]
-    return joined([np.column_stack([line.real, line.imag]) for line in lines])
+    return join_lines([np.column_stack([line.real, line.imag]) for line in lines])
 
 
 def _aligned(coordinates: Floats, flat: Floats) -> Floats:
@@ -205,7 +205,7 @@ def _aligned(coordinates: Floats, flat: Floats) -> Floats:
 
 
 def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
-    if fit.machines[0].problem.definiteness != "definite":
+    if fit.binary_fits[0].problem.definiteness != "definite":
         raise UnsuitablePoints(NO_SPACE)
     rows = chosen_rows(document, _MOST_DRAWN)
     places, count = document.points[rows], len(rows)
@@ -258,12 +258,12 @@ def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
     )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(2, 2)
-    fit = yield from given.fitting()
-    key = given.fingerprint(), given.document.ids.tobytes()
-    result: FeatureSpaceResult = yield from given.remembered("lifted", key, lambda: _lifting(given.document, fit))
-    return replace(result, lift=given["lift"])
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(2, 2)
+    fit = yield from lab_input.fit_model()
+    key = lab_input.fingerprint(), lab_input.document.ids.tobytes()
+    result: FeatureSpaceResult = yield from lab_input.cached("lifted", key, lambda: _lifting(lab_input.document, fit))
+    return replace(result, lift=lab_input["lift"])
 
 
 LAB = Lab(
@@ -280,6 +280,5 @@ LAB = Lab(
         Parameter("tilt", "Tilt", "Degrees above the floor.", "number", 12.0, -90, 90, slider=(-90, 90)),
         Parameter("lift", "Lift", "From 0, flat on the floor, to 1, in feature space.", "number", 1.0, 0, 1),
     ),
-    played="lift",
-    speed=12,
+    sequence_option="lift",
 )

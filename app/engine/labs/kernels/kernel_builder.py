@@ -151,21 +151,21 @@ class BuilderResult(LabResult):
         return text + subsample_note("The matrix is of", len(self.labels), self.total)
 
 
-def _ends(given: LabInput) -> Floats:
-    points = given.document.points
+def _ends(lab_input: LabInput) -> Floats:
+    points = lab_input.document.points
     usual = points.min(axis=0) + np.ptp(points, axis=0) * np.array([[0.7, 0.64], [0.52, 0.8]])
-    chosen = np.array([[given["ax"], given["ay"]], [given["bx"], given["by"]]], dtype=np.float64)
+    chosen = np.array([[lab_input["ax"], lab_input["ay"]], [lab_input["bx"], lab_input["by"]]], dtype=np.float64)
     return np.where(np.isnan(chosen), usual, chosen)
 
 
-def _building(given: LabInput) -> Work[LabResult]:
-    document = given.document
-    kernel = kernel_of(document.settings.changed(kernel=given["kernel"]))
-    key = given.fingerprint(), document.ids.tobytes(), kernel
-    spectrum: Spectrum = yield from given.remembered("spectrum", key, lambda: as_work(Spectrum.of, kernel, document))
+def _building(lab_input: LabInput) -> Work[LabResult]:
+    document = lab_input.document
+    kernel = kernel_of(document.settings.changed(kernel=lab_input["kernel"]))
+    key = lab_input.fingerprint(), document.ids.tobytes(), kernel
+    spectrum: Spectrum = yield from lab_input.cached("spectrum", key, lambda: as_work(Spectrum.of, kernel, document))
     yield Progress()
-    ends = _ends(given)
-    xs, ys, places = grid_over(document, given.view, max(4.0, given.view.width / 160))
+    ends = _ends(lab_input)
+    xs, ys, places = grid_over(document, lab_input.view, max(4.0, lab_input.view.width / 160))
     pair, grid = seen_at(document, ends), seen_at(document, places)
     with np.errstate(all="ignore"):
         block, field = kernel.gram(pair, pair), kernel.gram(pair[:1], grid)[0]
@@ -188,18 +188,18 @@ def _building(given: LabInput) -> Work[LabResult]:
         rounding=rounding,
         plain_distance=float(np.linalg.norm(pair[0] - pair[1])),
         settings=document.settings,
-        view=given.view,
+        view=lab_input.view,
         field=field.reshape(squares.shape),
         circle=contour(xs, ys, squares, square) if has_circle else NO_LINES,
     )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    require_plane(given.document)
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    require_plane(lab_input.document)
     try:
-        return (yield from _building(given))
+        return (yield from _building(lab_input))
     except SvmLabError as error:
-        if given["kernel"] == _KERNEL.default:
+        if lab_input["kernel"] == _KERNEL.default:
             raise
         return Objection(text=str(error))
 

@@ -131,7 +131,7 @@ class MeansResult(LabResult):
     step: int
     first_colour: int
 
-    def frames(self) -> range:
+    def sequence_values(self) -> range:
         return range(max(len(side.objectives) for side in self.sides))
 
     def numbers(self) -> dict[str, Any]:
@@ -157,10 +157,10 @@ class MeansResult(LabResult):
         )
 
 
-def _pca(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
-    scatter, index, found = sides.scatter, given["component"] - 1, []
+def _pca(lab_input: LabInput, sides: Sides, key: object) -> Work[LabResult]:
+    scatter, index, found = sides.scatter, lab_input["component"] - 1, []
     for form, side in zip(FORMS, sides.both, strict=True):
-        components = yield from given.remembered(
+        components = yield from lab_input.cached(
             f"components {form}", key, partial(as_work, Components.of, side.gram, _COMPONENTS)
         )
         embedding, field = components.project(side.gram), scatter.on_grid(components.project(side.grid)[:, index])
@@ -199,13 +199,13 @@ def _voting(sides: Sides, count: int) -> Work[tuple[NeighbourSide, ...]]:
     return tuple(found)
 
 
-def _neighbours(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
-    given.require_classes(2)
-    scatter, document = sides.scatter, given.document
-    count = min(given["neighbours"], len(scatter.rows) - 1)
-    found = yield from given.remembered("votes", (key, count), lambda: _voting(sides, count))
+def _neighbours(lab_input: LabInput, sides: Sides, key: object) -> Work[LabResult]:
+    lab_input.require_classes(2)
+    scatter, document = sides.scatter, lab_input.document
+    count = min(lab_input["neighbours"], len(scatter.rows) - 1)
+    found = yield from lab_input.cached("votes", (key, count), lambda: _voting(sides, count))
     usual = scatter.places.min(axis=0) + np.ptp(scatter.places, axis=0) * (0.72, 0.68)
-    chosen = np.array([given["x"], given["y"]], dtype=np.float64)
+    chosen = np.array([lab_input["x"], lab_input["y"]], dtype=np.float64)
     query = np.where(np.isnan(chosen), usual, chosen)
     inputs, neighbours, verdicts = seen_at(document, query[None]), [], []
     for side in sides.both:
@@ -218,16 +218,16 @@ def _neighbours(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
     )
 
 
-def _means(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
-    scatter, seed = sides.scatter, given["seed"]
-    count = min(given["clusters"], len(scatter.rows))
+def _means(lab_input: LabInput, sides: Sides, key: object) -> Work[LabResult]:
+    scatter, seed = sides.scatter, lab_input["seed"]
+    count = min(lab_input["clusters"], len(scatter.rows))
     runs: list[list[Clustering]] = []
     for form, side in zip(FORMS, sides.both, strict=True):
-        run = yield from given.remembered(f"run {form}", (key, count, seed), partial(best_run, side.gram, count, seed))
+        run = yield from lab_input.cached(f"run {form}", (key, count, seed), partial(best_run, side.gram, count, seed))
         runs.append(run)
-    first = len(given.document.classes) % _COLOURS  # clusters take the colours after the classes'
+    first = len(lab_input.document.classes) % _COLOURS  # clusters take the colours after the classes'
     last = max(map(len, runs)) - 1
-    step, found = last if given["step"] is None else min(given["step"], last), []
+    step, found = last if lab_input["step"] is None else min(lab_input["step"], last), []
     for side, run in zip(sides.both, runs, strict=True):
         now = run[: step + 1][-1]
         placed = step == 0 or side.kernel == sides.both[0].kernel
@@ -245,11 +245,11 @@ def _means(given: LabInput, sides: Sides, key: object) -> Work[LabResult]:
     return MeansResult(scatter=scatter, sides=tuple(found), step=step, first_colour=first)
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    require_plane(given.document)
-    key = given.fingerprint(), given.document.ids.tobytes()
-    sides = yield from given.remembered("sides", key, lambda: sides_of(given.document))
-    return (yield from {"pca": _pca, "knn": _neighbours, "kmeans": _means}[given["method"]](given, sides, key))
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    require_plane(lab_input.document)
+    key = lab_input.fingerprint(), lab_input.document.ids.tobytes()
+    sides = yield from lab_input.cached("sides", key, lambda: sides_of(lab_input.document))
+    return (yield from {"pca": _pca, "knn": _neighbours, "kmeans": _means}[lab_input["method"]](lab_input, sides, key))
 
 
 def _core_and_ring() -> Document:
@@ -305,7 +305,6 @@ LAB = Lab(
             for name in "xy"
         ),
     ),
-    played="step",
-    speed=2,
+    sequence_option="step",
     ignores_labels=True,
 )

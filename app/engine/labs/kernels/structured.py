@@ -175,28 +175,28 @@ def _node_pulls(structure: Structure, parts: list[SharedPart]) -> Floats:
     return pulls
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    example = KINDS[given["kind"]].query
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    example = KINDS[lab_input["kind"]].query
     try:
-        listing = read_list(given.options)
+        listing = read_list(lab_input.options)
     except SvmLabError as error:
         return Objection(text=str(error))
     try:
-        query = Item.read(given["query"].strip() or example, given.options, "The new item")
+        query = Item.read(lab_input["query"].strip() or example, lab_input.options, "The new item")
     except SvmLabError as error:
         return Objection(
-            text=str(error), rest=(yield from _training(given, *listing, Item.read(example, given.options, "")))
+            text=str(error), rest=(yield from _training(lab_input, *listing, Item.read(example, lab_input.options, "")))
         )
-    return (yield from _training(given, *listing, query))
+    return (yield from _training(lab_input, *listing, query))
 
 
-def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[str], query: Item) -> Work[LabResult]:
-    kind = KINDS[given["kind"]]
+def _training(lab_input: LabInput, items: list[Item], labels: Ints, classes: list[str], query: Item) -> Work[LabResult]:
+    kind = KINDS[lab_input["kind"]]
     yield Progress()
     rows = np.array([[first.kernel(second) for second in items] for first in (*items, query)])
     gram, size = rows[:-1], len(items)
     problem = Problem(
-        Tabulated(gram), as_float_array(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, given["C"])
+        Tabulated(gram), as_float_array(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, lab_input["C"])
     )
     for solution in AUTO.solve(problem, None, Budget()):
         yield Progress(solution.fraction)
@@ -207,7 +207,7 @@ def _training(given: LabInput, items: list[Item], labels: Ints, classes: list[st
     parts = _shared_parts(query, items, solution.coef)
     return StructuredResult(
         part=kind.part,
-        normalised=given["normalise"],
+        normalised=lab_input["normalise"],
         texts=[item.text for item in items],
         labels=labels,
         classes=classes,

@@ -122,20 +122,20 @@ class CalibrationResult(LabResult):
         return text
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(2)
-    document = given.document
-    fit = yield from given.fitting()
-    previous = given.memory.get("calibration", (None, None))[1]
-    calibration = yield from given.remembered(
-        "calibration", given.fingerprint(), lambda: run_as_part(calibrate(fit, previous, platt=True), 0, 1)
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(2)
+    document = lab_input.document
+    fit = yield from lab_input.fit_model()
+    previous = lab_input.cache.get("calibration", (None, None))[1]
+    calibration = yield from lab_input.cached(
+        "calibration", lab_input.fingerprint(), lambda: run_as_part(calibrate(fit, previous, platt=True), 0, 1)
     )
     model = calibration.model
     if model.sigmoids is None:
         raise UnsuitablePoints(model.outcome.notice(NoticeKind.PROBABILITY).text)
 
     count, in_document = len(model.classes), [document.classes.index(label) for label in model.classes]
-    index = min(given["pair"], len(model.sigmoids)) - 1
+    index = min(lab_input["pair"], len(model.sigmoids)) - 1
     first, second = (int(side[index]) for side in np.triu_indices(count, 1))
     rows = np.flatnonzero((fit.sample.y == first) | (fit.sample.y == second))
     scores = calibration.held_out[rows] @ pair_contrasts(model.code)[:, index]
@@ -155,16 +155,16 @@ def compute(given: LabInput) -> Work[LabResult]:
     test = document.test_sample()
     tested = test is not None and bool(np.isin(test.y, in_document).all())
     if test is not None and tested:
-        chances = model.probabilities(model.values(test.X))
+        chances = model.probabilities(model.decision_values(test.X))
         labels, truth = np.searchsorted(in_document, test.y), posterior(test)
         judged_on = f"the {len(labels):,} test rows" if document.test else f"{len(labels):,} test points"
     else:
         chances, labels, truth = model.probabilities(calibration.held_out), fit.sample.y, None
         judged_on = "those same scores, which is optimistically biased"
     if count == 2:
-        reliability = Reliability.of(chances[:, 1], labels == 1, given["bins"])
+        reliability = Reliability.of(chances[:, 1], labels == 1, lab_input["bins"])
     else:
-        reliability = Reliability.of(chances.ravel(), (labels[:, None] == np.arange(count)).ravel(), given["bins"])
+        reliability = Reliability.of(chances.ravel(), (labels[:, None] == np.arange(count)).ravel(), lab_input["bins"])
     at_points = posterior(fit.sample.rows(rows))
     return CalibrationResult(
         pair=(in_document[first], in_document[second]),

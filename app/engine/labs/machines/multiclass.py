@@ -51,7 +51,7 @@ class MulticlassResult(LabResult):
 
     def ballot(self, x: float, y: float) -> Ballot:
         model, strategy = self.model, self.model.settings.multiclass
-        code, values = model.code, model.values(self.document.inputs_at(np.array([[x, y]])))[0]
+        code, values = model.code, model.decision_values(self.document.inputs_at(np.array([[x, y]])))[0]
         if not np.isfinite(values).all():
             nothing = np.zeros(code.shape, dtype=bool)
             return Ballot(
@@ -62,7 +62,7 @@ class MulticlassResult(LabResult):
                 winner=None,
                 undecided=False,
             )
-        winner = int(model.winners(values))
+        winner = int(model.predicted_indices(values))
         if strategy == "ovr":
             scores, backing = values, (code > 0) & (np.arange(code.shape[1]) == winner)
         else:
@@ -112,26 +112,28 @@ class MulticlassResult(LabResult):
 def _undecided_share(model: Model, document: Document) -> Work[float]:
     """Measured at the centres of a grid's cells over the points' bounding box, so that the zoom has no effect."""
     cells = max(30, _AREA_CELLS // len(model.classes))
-    low, high = document.corners
+    low, high = document.bounding_box
     xs, ys = (low + (high - low) * (np.arange(cells)[:, None] + 0.5) / cells).T
     values = yield from grid_values(model, document, xs, ys)
     undecided = multiclass.undecided(model.settings.multiclass, model.code, values)
     return float((undecided & np.isfinite(values).all(axis=-1)).mean())
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    given.require_classes(3)
-    fit = yield from given.fitting()
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    lab_input.require_classes(3)
+    fit = yield from lab_input.fit_model()
     model, count = fit.model, len(fit.model.classes)
-    confusion = np.bincount(fit.sample.y * count + model.winners(fit.values), minlength=count**2).reshape(count, count)
+    confusion = np.bincount(
+        fit.sample.y * count + model.predicted_indices(fit.decision_values), minlength=count**2
+    ).reshape(count, count)
     return MulticlassResult(
         model=model,
-        document=given.document,
-        names=[multiclass.machine_name(row, model.classes) for row in model.code],
+        document=lab_input.document,
+        names=[multiclass.classifier_name(row, model.classes) for row in model.code],
         support_vectors=np.count_nonzero(model.coef, axis=1).tolist(),
         margins=[margin_width(fit, machine) for machine in range(len(model.code))],
         confusion=confusion,
-        undecided_share=(yield from _undecided_share(model, given.document)),
+        undecided_share=(yield from _undecided_share(model, lab_input.document)),
     )
 
 

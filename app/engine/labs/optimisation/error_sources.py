@@ -155,12 +155,12 @@ class ErrorSourcesResult(LabResult):
         )
 
 
-def _losses(given: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
+def _losses(lab_input: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
     regularisation, size, iterations = (settings[name] for name in GRIDS)
-    known = given.memory.setdefault("losses", {})
+    known = lab_input.cache.setdefault("losses", {})
     if len(known) > _MOST_REMEMBERED:
         known.clear()
-    sample = size, given["dimension"], given["seed"], draw
+    sample = size, lab_input["dimension"], lab_input["seed"], draw
     ideal, exact, early = keys = regularisation, (regularisation, sample), (regularisation, sample, iterations)
     if ideal not in known:
         known[ideal] = approximation_error(regularisation)
@@ -174,8 +174,8 @@ def _losses(given: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[f
     return [known[key] for key in keys]
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    chosen, count = {name: given[name] for name in GRIDS}, given["draws"]
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    chosen, count = {name: lab_input[name] for name in GRIDS}, lab_input["draws"]
     grids = {name: sorted({*grid, chosen[name]}) for name, grid in GRIDS.items()}
     losses = {name: np.empty((count, len(grid), 3)) for name, grid in grids.items()}
     least = approximation_error(0.0)
@@ -188,7 +188,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         preview = partial(result, draw) if draw > 1 else None
         for name, grid in grids.items():
             for index, value in enumerate(grid):
-                work = _losses(given, draw, chosen | {name: value})
+                work = _losses(lab_input, draw, chosen | {name: value})
                 losses[name][draw, index] = yield from run_as_part(work, draw, count, preview)
     return result(count)
 

@@ -190,25 +190,25 @@ class MoreDataResult(LabResult):
         )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    experiment = given["dimension"], given["noise"], given["seed"]
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    experiment = lab_input["dimension"], lab_input["noise"], lab_input["seed"]
     pauses, measured = np.array(checkpoints(), dtype=np.float64), list[Floats]()
 
     def result() -> MoreDataResult:
         sizes = np.array(SIZES[-len(measured) :], dtype=np.float64)
         return MoreDataResult(
-            sizes=sizes, pauses=pauses, errors=np.array(measured), target=given["target"], noise=given["noise"]
+            sizes=sizes, pauses=pauses, errors=np.array(measured), target=lab_input["target"], noise=lab_input["noise"]
         )
 
     for index, size in enumerate(reversed(SIZES)):
-        work = given.remembered(f"size {size}", experiment, partial(learning, size, *experiment))
+        work = lab_input.cached(f"size {size}", experiment, partial(learning, size, *experiment))
         measured.insert(0, (yield from run_as_part(work, index, len(SIZES) + 1, result if measured else None)))
 
     # A size that missed the target may only have run out of iterations.
     curve = result()
     # The regime takes in all smaller sizes, so it ends before the first one that reached the target.
     for size in map(int, curve.sizes[np.logical_and.accumulate(np.isinf(curve.iterations))][::-1]):
-        work = given.remembered(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
+        work = lab_input.cached(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
         if (
             curve.target <= curve.noise
             or (yield from run_as_part(work, len(SIZES), len(SIZES) + 1, result)) >= curve.target

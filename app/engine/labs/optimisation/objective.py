@@ -157,10 +157,10 @@ class Objective:
         return regions if iterate.coef.any() else replace(regions, boundary=NO_LINES, margins=NO_LINES)
 
 
-def posed(given: LabInput, most: int) -> tuple[Objective, Ints, str]:
+def posed(lab_input: LabInput, most: int) -> tuple[Objective, Ints, str]:
     """The objective on at most `most` of the canvas's points, their rows, and a note on what differs."""
-    given.require_classes(2, 2)
-    document = given.document
+    lab_input.require_classes(2, 2)
+    document = lab_input.document
     rows = np.arange(len(document))
     if len(rows) > most:
         order = np.random.default_rng(0).permutation(len(rows))
@@ -187,7 +187,7 @@ def departures(objective: Objective, points: str | None = None) -> str:
 
 def knows_distribution(document: Document) -> bool:
     """Whether the example that made the document gives just its classes."""
-    fresh = document.fresh_sample(200)
+    fresh = document.generate_test_set(200)
     return fresh is not None and np.array_equal(np.unique(fresh.y), np.unique(document.labels))
 
 
@@ -202,7 +202,7 @@ def source_of_points(document: Document) -> str:
 def more_points(document: Document, size: int, draw: int) -> TrainingSet:
     """From the document's distribution, or else from a kernel density estimate of each class, by Scott's rule."""
     if knows_distribution(document):
-        fresh = document.fresh_sample(size, draw)
+        fresh = document.generate_test_set(size, draw)
         assert fresh is not None
         return fresh
     sample, random = document.sample, np.random.default_rng([draw, size])

@@ -11,13 +11,13 @@ from ...base.arrays import Floats, Ints
 from ...base.formatting import format_duration, format_number
 from ...base.parameters import Parameter
 from ...data.training_set import TrainingSet
-from ...document.create import from_example, has_like_axes
+from ...document.create import from_example, suits_equal_axes
 from ...document.document import Document
 from ...runtime.work import Progress, Work, run_as_part
 from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
 from ...solvers import SOLVERS, Iterate
-from ...svm.validation import error_of
+from ...svm.validation import prediction_error
 from ..lab import Lab, LabInput, LabResult
 from .objective import SOLVER_TITLES, Objective, departures, knows_distribution, posed, source_of_points
 from .timing import Sweep, Trace, sweep_sizes, sweeping, tracing
@@ -69,7 +69,7 @@ class RaceResult(LabResult):
     sweep: Sweep | None = None
     source: str = ""
 
-    def frames(self) -> range:
+    def sequence_values(self) -> range:
         return range(0 if self.sweep else _MOMENTS + 1)
 
     def numbers(self) -> dict[str, Any]:
@@ -187,18 +187,18 @@ def races_to_workbench_model(document: Document) -> bool:
     return exact and settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MOST_POINTS
 
 
-def _judges(given: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
-    document = given.document
+def _judges(lab_input: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
+    document = lab_input.document
     test = document.test_sample() if document.test is not None or knows_distribution(document) else None
     if test is None:
         return objective.setup.sample, "Training error"
     return test.rows(np.random.default_rng(0).permutation(len(test.y))[:_TEST_POINTS]), "Test error"
 
 
-def _racing(given: LabInput) -> Work[_Race]:
-    objective, rows, note = posed(given, MOST_POINTS)
+def _racing(lab_input: LabInput) -> Work[_Race]:
+    objective, rows, note = posed(lab_input, MOST_POINTS)
     optimum, least = yield from objective.solving()
-    judges, error_name = _judges(given, objective)
+    judges, error_name = _judges(lab_input, objective)
     traces, lanes = {}, {}
     for index, name in enumerate(SOLVER_TITLES):
         traces[name] = trace = yield from run_as_part(
@@ -207,7 +207,7 @@ def _racing(given: LabInput) -> Work[_Race]:
         errors = []
         for iterate in trace.iterates:
             yield Progress((index + 1) / len(SOLVER_TITLES))
-            errors.append(error_of(objective.model(iterate), judges))
+            errors.append(prediction_error(objective.model(iterate), judges))
         guide = rate_guide(name, trace.iterations, trace.suboptimality)
         excess = np.maximum(trace.suboptimality, FLOOR)
         lanes[name] = SolverRun(
@@ -222,37 +222,39 @@ def _racing(given: LabInput) -> Work[_Race]:
         lanes=lanes,
         accuracy=math.nan,
         error_name=error_name,
-        best_error=error_of(objective.model(optimum), judges),
+        best_error=prediction_error(objective.model(optimum), judges),
         note=note,
         linear=objective.problem.linear,
     )
     return _Race(objective=objective, rows=rows, traces=traces, optimum=optimum, result=result)
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    key, accuracy = given.fingerprint(), given["accuracy"]
-    race: _Race = yield from given.remembered("race", key, lambda: _racing(given))
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    key, accuracy = lab_input.fingerprint(), lab_input["accuracy"]
+    race: _Race = yield from lab_input.cached("race", key, lambda: _racing(lab_input))
     lanes = {
         name: replace(lane, time_to_accuracy=race.traces[name].time_to(accuracy))
         for name, lane in race.result.lanes.items()
     }
-    result = replace(race.result, lanes=lanes, accuracy=accuracy, source=source_of_points(given.document))
-    if given["page"] == "sweep":
-        result = replace(result, note=departures(Objective.on(given.document, given.document.sample)))
-        work = partial(sweeping, given.document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result))
-        return _with_sweep(result, (yield from given.remembered("sweep", (key, accuracy), work)))
+    result = replace(race.result, lanes=lanes, accuracy=accuracy, source=source_of_points(lab_input.document))
+    if lab_input["page"] == "sweep":
+        result = replace(result, note=departures(Objective.on(lab_input.document, lab_input.document.sample)))
+        work = partial(
+            sweeping, lab_input.document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result)
+        )
+        return _with_sweep(result, (yield from lab_input.cached("sweep", (key, accuracy), work)))
 
-    by_time = given["page"] == "time"
-    return replace(result, by_time=by_time, snapshot=(yield from _snapshot(given, race, by_time)))
+    by_time = lab_input["page"] == "time"
+    return replace(result, by_time=by_time, snapshot=(yield from _snapshot(lab_input, race, by_time)))
 
 
-def _snapshot(given: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]:
+def _snapshot(lab_input: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]:
     clocks = {name: trace.seconds if by_time else trace.iterations for name, trace in race.traces.items()}
     ticks = np.concatenate(list(clocks.values()))
-    now = float(np.geomspace(ticks.min(), ticks.max(), _MOMENTS + 1)[given["moment"]])
+    now = float(np.geomspace(ticks.min(), ticks.max(), _MOMENTS + 1)[lab_input["moment"]])
     reached = {name: int(np.searchsorted(clock, now * (1 + 1e-9))) - 1 for name, clock in clocks.items()}
-    document, regions = given.document, dict[str, Regions | None](dict.fromkeys(clocks))
-    places, equal = document.points[race.rows], has_like_axes(document)
+    document, regions = lab_input.document, dict[str, Regions | None](dict.fromkeys(clocks))
+    places, equal = document.points[race.rows], suits_equal_axes(document)
     view = Viewport.around(places, 240, 160, equal)
     across, up = (view.right - view.left) / 2, (view.top - view.bottom) / 2
     ground = Viewport(
@@ -311,5 +313,5 @@ LAB = Lab(
             "moment", "Moment", "How far the race has run, on a logarithmic clock.", "integer", _MOMENTS, 0, _MOMENTS
         ),
     ),
-    played="moment",
+    sequence_option="moment",
 )

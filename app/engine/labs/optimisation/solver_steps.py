@@ -88,7 +88,7 @@ class StepsResult(LabResult):
         """The points whose alphas are few enough to be drawn as lines."""
         return np.arange(0, len(self.labels), -(-len(self.labels) // _MOST_PATHS))
 
-    def frames(self) -> Sequence[int]:
+    def sequence_values(self) -> Sequence[int]:
         return self.steps
 
     def numbers(self) -> dict[str, Any]:
@@ -128,11 +128,11 @@ class StepsResult(LabResult):
         return self.sentence
 
 
-def recording(given: LabInput, solver: str, streaming: bool) -> Work[Run]:
-    objective, rows, note = posed(given, len(given.document) if streaming else MOST_POINTS)
+def recording(lab_input: LabInput, solver: str, streaming: bool) -> Work[Run]:
+    objective, rows, note = posed(lab_input, len(lab_input.document) if streaming else MOST_POINTS)
     budget = SteppingBudget(**asdict(objective.setup.budget()), growth=_GROWTH, explained=True)
     if streaming:
-        objective = Objective.on(given.document, more_points(given.document, STREAM_POINTS, draw=1))
+        objective = Objective.on(lab_input.document, more_points(lab_input.document, STREAM_POINTS, draw=1))
         rows, note = np.arange(STREAM_POINTS), departures(objective, f"the {STREAM_POINTS} streamed points")
         budget = replace(budget, max_iter=STREAM_POINTS, batch_size=1, growth=0.0, in_order=True)
     optimum, least = yield from objective.solving()
@@ -185,8 +185,8 @@ def _beginning(solver: str, stream: Stream | None) -> str:
     return f"{'Every α is 0' if solver == 'smo' else 'At first w = 0'}, so f = 0 and every point has slack 1."
 
 
-def _stream(given: LabInput, run: Run, index: int) -> Stream:
-    document, sample, y = given.document, run.objective.setup.sample, run.objective.problem.y
+def _stream(lab_input: LabInput, run: Run, index: int) -> Stream:
+    document, sample, y = lab_input.document, run.objective.setup.sample, run.objective.problem.y
     seen = min(index, len(y))
     values = np.array([iterate.step.values[0] for iterate in run.iterates[1 : seen + 1]])
     in_document = np.array([document.classes.index(label) for label in sample.classes])
@@ -197,17 +197,17 @@ def _stream(given: LabInput, run: Run, index: int) -> Stream:
     )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    solver, view = given["solver"], given.view
-    streaming = given["stream"] and SOLVERS[solver].online
-    key = given.fingerprint(), solver, streaming
-    run: Run = yield from given.remembered("run", key, lambda: recording(given, solver, streaming))
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    solver, view = lab_input["solver"], lab_input.view
+    streaming = lab_input["stream"] and SOLVERS[solver].online
+    key = lab_input.fingerprint(), solver, streaming
+    run: Run = yield from lab_input.cached("run", key, lambda: recording(lab_input, solver, streaming))
     objective, problem = run.objective, run.objective.problem
-    best = yield from given.remembered("best", (key, view), lambda: objective.regions(run.optimum, view))
-    index = bisect_right(run.steps, given["step"]) - 1
-    iterate, stream = run.iterates[index], _stream(given, run, index) if streaming else None
-    places = given.document.points[run.rows] if stream is None else stream.places
-    labels = given.document.labels[run.rows] if stream is None else stream.labels
+    best = yield from lab_input.cached("best", (key, view), lambda: objective.regions(run.optimum, view))
+    index = bisect_right(run.steps, lab_input["step"]) - 1
+    iterate, stream = run.iterates[index], _stream(lab_input, run, index) if streaming else None
+    places = lab_input.document.points[run.rows] if stream is None else stream.places
+    labels = lab_input.document.labels[run.rows] if stream is None else stream.labels
 
     step, shown, chosen = iterate.step, iterate, np.zeros(0, dtype=np.int64)
     box = move = shares = broken = conditions = None
@@ -247,7 +247,7 @@ def compute(given: LabInput) -> Work[LabResult]:
         violators=broken,
         places=places,
         labels=labels,
-        classes=given.document.classes,
+        classes=lab_input.document.classes,
         shares=shares,
         conditions=conditions,
         box=box,
@@ -272,7 +272,6 @@ LAB = Lab(
         Parameter("stream", "Stream", "Give an online solver a new point at each step.", "switch", False),
         Parameter("step", "Step", "The iteration to show. Past the last comes the answer.", "integer", 3, 0, 1e16),
     ),
-    played="step",
-    speed=2,
+    sequence_option="step",
     follows_view=True,
 )

@@ -18,7 +18,7 @@ from ...document.create import from_points
 from ...document.document import Document
 from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
-from ...scene.field import joined
+from ...scene.field import join_lines
 from ...scene.readout import Reading
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .problem import FACTOR, LAMBDA_FORM, RegularisedProblem, inputs_along, lambda_grid, nearest_factor, without_price
@@ -113,7 +113,7 @@ class IllPosedResult(LabResult):
     def factor_at(self, lam: float) -> float:
         return nearest_factor(self.factors[1:], lam * self.factors[1] / self.lambdas[0])
 
-    def frames(self) -> Sequence[Any]:
+    def sequence_values(self) -> Sequence[Any]:
         return self.factors
 
     def numbers(self) -> dict[str, Any]:
@@ -190,14 +190,14 @@ def _sweeping(X: Floats, y: Floats, study: RegularisedProblem, count: int) -> Wo
     return ridges, lambdas, spreads
 
 
-def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Cloud) -> Floats:
+def _on_canvas(lab_input: LabInput, features: Callable[[Floats], Floats], cloud: Cloud) -> Floats:
     """Each fit's curve, or its boundary."""
-    document, view = given.document, given.view
+    document, view = lab_input.document, lab_input.view
     weights, biases = cloud.weights[:_DRAWN_FITS], cloud.biases[:_DRAWN_FITS]
     if document.settings.task.is_regression:
         xs, room = view.grid(5.0)[0], view.top - view.bottom
         heights = features(inputs_along(document, xs)) @ weights.T + biases
-        return joined([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - room, view.top + room)])
+        return join_lines([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - room, view.top + room)])
     corner, size = np.array([view.left, view.bottom]), np.array([view.right - view.left, view.top - view.bottom])
     f = features(document.inputs_at(corner + size * np.array([[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]]))) @ weights.T
     lines = []
@@ -205,19 +205,19 @@ def _on_canvas(given: LabInput, features: Callable[[Floats], Floats], cloud: Clo
         if (length := float(np.hypot(*slope))) > abs(middle):  # or else the line is out of view
             foot, along = 0.5 - middle / length * slope / length, np.array([-slope[1], slope[0]]) / length
             lines.append(corner + size * np.array([foot - along, foot + along]))
-    return joined(lines)
+    return join_lines(lines)
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    study = RegularisedProblem.of(given, _MOST_POINTS)
-    features, sample = _features(study, given["degree"]), study.sample
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    study = RegularisedProblem.of(lab_input, _MOST_POINTS)
+    features, sample = _features(study, lab_input["degree"]), study.sample
     X, y = features(sample.X), sample.y if study.task.is_regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
-    key = without_price(given), given["degree"], given["resamples"]
-    ridges, lambdas, spreads = yield from given.remembered(
-        "ridges", key, lambda: _sweeping(X, y, study, given["resamples"])
+    key = without_price(lab_input), lab_input["degree"], lab_input["resamples"]
+    ridges, lambdas, spreads = yield from lab_input.cached(
+        "ridges", key, lambda: _sweeping(X, y, study, lab_input["resamples"])
     )
     whole = ridges[0]
-    lam = float(np.clip(study.lam * given["factor"], 1e-200, 1e200)) if given["factor"] else 0.0
+    lam = float(np.clip(study.lam * lab_input["factor"], 1e-200, 1e200)) if lab_input["factor"] else 0.0
     powers = sample.X.shape[1] == 1
     scaled = powers or study.scaled
     loose, tight, fitted = Cloud.of(ridges[1:], 0.0), Cloud.of(ridges[1:], lam), Cloud.of([whole], lam)
@@ -233,7 +233,7 @@ def compute(given: LabInput) -> Work[LabResult]:
 
     subject = "f is linear." if study.task.is_regression else "A linear f is fitted to the labels ±1."
     if powers:
-        subject = f"The input is scaled to [−1, 1], and its first {given['degree']} powers are the features."
+        subject = f"The input is scaled to [−1, 1], and its first {lab_input['degree']} powers are the features."
     centred = study.settings.fit_intercept
     kinds = " and ".join(["scaled"] * (scaled and not powers) + ["centred"] * centred)
     return IllPosedResult(
@@ -250,8 +250,8 @@ def compute(given: LabInput) -> Work[LabResult]:
         axis_names=names,
         clouds=(loose.weights @ plane, tight.weights @ plane),
         centre=fitted.weights[0] @ plane,
-        fans=(_on_canvas(given, features, loose), _on_canvas(given, features, tight)),
-        line=_on_canvas(given, features, fitted),
+        fans=(_on_canvas(lab_input, features, loose), _on_canvas(lab_input, features, tight)),
+        line=_on_canvas(lab_input, features, fitted),
         scaled=scaled,
         subject=subject + f" X holds the {kinds} features." * bool(kinds),
         note=study.sample_note,
@@ -281,6 +281,6 @@ LAB = Lab(
             "degree", "Powers", "A lone input x gives the features x, x², …", "integer", 12, 2, 20, slider=(2, 20)
         ),
     ),
-    played="factor",
+    sequence_option="factor",
     follows_view=True,
 )

@@ -9,7 +9,7 @@ from ...base.arrays import Floats, Ints
 from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...base.task import Task
-from ...document.create import from_example, has_like_axes
+from ...document.create import from_example, suits_equal_axes
 from ...document.document import Document
 from ...losses import LOSSES, Loss, losses_for
 from ...losses.hinge import HINGE
@@ -18,7 +18,7 @@ from ...scene.field import Viewport, segments
 from ...scene.readout import Reading
 from ...solvers import Problem
 from ...svm.train import Fit
-from ...svm.validation import error_of
+from ...svm.validation import prediction_error
 from ..lab import Lab, LabInput, LabResult
 from .problem import LAMBDA_FORM, ModelPicture, RegularisedProblem, render_model
 
@@ -148,14 +148,14 @@ def _curve(loss: Loss, low: float, high: float, problem: Problem) -> Floats:
 
 
 def _places(fit: Fit) -> Floats:
-    problem, f = fit.machines[0].problem, fit.values[:, 0]
+    problem, f = fit.binary_fits[0].problem, fit.decision_values[:, 0]
     return problem.y * f if problem.task.is_classification else problem.y - f
 
 
-def _rival(given: LabInput, study: RegularisedProblem, loss: Loss, view: Viewport, reach: float) -> Work[Rival]:
-    fit = yield from study.fitting(given, loss.name, loss=loss.name)
+def _rival(lab_input: LabInput, study: RegularisedProblem, loss: Loss, view: Viewport, reach: float) -> Work[Rival]:
+    fit = yield from study.fit_model(lab_input, loss.name, loss=loss.name)
     sketch = yield from render_model(fit.model, study.document, view)
-    problem, coef, places = fit.machines[0].problem, fit.machines[0].solution.coef, _places(fit)
+    problem, coef, places = fit.binary_fits[0].problem, fit.binary_fits[0].solution.coef, _places(fit)
     form, test = loss.form(study.task), study.document.test_sample()
     low, high = (-reach, reach) if study.task.is_regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
     return Rival(
@@ -164,7 +164,7 @@ def _rival(given: LabInput, study: RegularisedProblem, loss: Loss, view: Viewpor
         machine=form.method,
         sketch=sketch,
         places=places,
-        losses=problem.losses(fit.values[:, 0]),
+        losses=problem.losses(fit.decision_values[:, 0]),
         curve=_curve(loss, min(low, float(places.min())), max(high, float(places.max())), problem),
         overview=_curve(loss, *((-reach, reach) if study.task.is_regression else (-2.0, 2.5)), problem),
         coef=coef,
@@ -172,21 +172,21 @@ def _rival(given: LabInput, study: RegularisedProblem, loss: Loss, view: Viewpor
         bias=float(fit.model.user_bias[0]),
         converged=fit.model.outcome.converged,
         gap=fit.model.outcome.gap,
-        training_error=error_of(fit.model, fit.sample, fit.values),
-        test_error=None if test is None else error_of(fit.model, test.rows(np.arange(min(len(test.y), 5000)))),
+        training_error=prediction_error(fit.model, fit.sample, fit.decision_values),
+        test_error=None if test is None else prediction_error(fit.model, test.rows(np.arange(min(len(test.y), 5000)))),
     )
 
 
-def _comparing(given: LabInput) -> Work[LossesResult]:
-    study = RegularisedProblem.of(given, _MOST_POINTS)
+def _comparing(lab_input: LabInput) -> Work[LossesResult]:
+    study = RegularisedProblem.of(lab_input, _MOST_POINTS)
     study.definite_setup()
-    places = _places((yield from study.fitting(given, HINGE.name, loss=HINGE.name)))
+    places = _places((yield from study.fit_model(lab_input, HINGE.name, loss=HINGE.name)))
     worst = int(np.abs(places).argmax() if study.task.is_regression else places.argmin())
     reach = max(float(np.abs(places).max()), 2 * study.settings.epsilon) or 1.0
-    equal, losses = has_like_axes(study.document), losses_for(study.task)
+    equal, losses = suits_equal_axes(study.document), losses_for(study.task)
     view, rivals = Viewport.around(study.points, 280, 260, equal), []
     for index, loss in enumerate(losses):
-        rivals.append((yield from run_as_part(_rival(given, study, loss, view, reach), index, len(losses))))
+        rivals.append((yield from run_as_part(_rival(lab_input, study, loss, view, reach), index, len(losses))))
     return LossesResult(
         task=study.task,
         lam=study.lam,
@@ -202,9 +202,9 @@ def _comparing(given: LabInput) -> Work[LossesResult]:
     )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    result: LossesResult = yield from given.remembered("result", given.fingerprint(), lambda: _comparing(given))
-    return replace(result, page=given["page"])
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    result: LossesResult = yield from lab_input.cached("result", lab_input.fingerprint(), lambda: _comparing(lab_input))
+    return replace(result, page=lab_input["page"])
 
 
 def _example() -> Document:

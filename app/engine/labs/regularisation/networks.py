@@ -79,11 +79,11 @@ class Network:
 
 
 def _of_machine(
-    names: tuple[str, str, str], fit: Fit, study: RegularisedProblem, given: LabInput, centre: float
+    names: tuple[str, str, str], fit: Fit, study: RegularisedProblem, lab_input: LabInput, centre: float
 ) -> Work[Network]:
-    model, document, xs = fit.model, study.document, np.union1d(given.view.grid(3.0)[0], [centre])
+    model, document, xs = fit.model, study.document, np.union1d(lab_input.view.grid(3.0)[0], [centre])
     along, at = (uncentred(model).embed(inputs_along(document, places)) for places in (xs, np.array([centre])))
-    sketch = yield from render_model(model, document, given.view)
+    sketch = yield from render_model(model, document, lab_input.view)
     with np.errstate(all="ignore"):
         bump = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])
     name, title, green_title = names
@@ -93,28 +93,30 @@ def _of_machine(
         green_title=green_title,
         sketch=sketch,
         green=bump,
-        used=fit.machines[0].solution.coef != 0,
-        rmse=rmse(fit.sample.y, fit.values[:, 0]),
+        used=fit.binary_fits[0].solution.coef != 0,
+        rmse=rmse(fit.sample.y, fit.decision_values[:, 0]),
     )
 
 
-def comparing(given: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Network, ...], Spline, float]]:
+def comparing(lab_input: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Network, ...], Spline, float]]:
     """The networks, the spline itself, and the x about which their Green's functions are drawn."""
     x, y = study.points.T
     if not np.ptp(x) > 1e-80:
         raise UnsuitablePoints("A spline needs points at two different x. Add or move some.")
     centre = float(np.sort(x)[2 * len(x) // 3])
-    svr = yield from study.fitting(given, "svr", loss=HINGE.name)
-    gaussian = yield from study.fitting(given, "gaussian", loss=SQUARED.name, kernel="rbf")
+    svr = yield from study.fit_model(lab_input, "svr", loss=HINGE.name)
+    gaussian = yield from study.fit_model(lab_input, "gaussian", loss=SQUARED.name, kernel="rbf")
     networks = [
-        (yield from _of_machine(("svr", "SVR", "G = the kernel"), svr, study, given, centre)),
-        (yield from _of_machine(("rbf", "RBF network", "G = a Gaussian"), gaussian, study, given, centre)),
+        (yield from _of_machine(("svr", "SVR", "G = the kernel"), svr, study, lab_input, centre)),
+        (yield from _of_machine(("rbf", "RBF network", "G = a Gaussian"), gaussian, study, lab_input, centre)),
     ]
     yield Progress()
     assert study.sample.scaling is not None
     # The machines' own λ, on the scaled input that they see.
-    weight = len(x) * study.lam * given["stiffness"] * float(np.clip(study.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
-    spline, xs = Spline.fitted(x, y, weight), given.view.grid(2.0)[0]
+    weight = (
+        len(x) * study.lam * lab_input["stiffness"] * float(np.clip(study.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
+    )
+    spline, xs = Spline.fitted(x, y, weight), lab_input.view.grid(2.0)[0]
     networks.append(
         Network(
             name="spline",

@@ -100,7 +100,7 @@ class PathResult(LabResult):
         path = self.paths[0]
         return self.factor_at(float(path.lambdas[np.abs(path.penalty - penalty).argmin()]))
 
-    def frames(self) -> Sequence[Any]:
+    def sequence_values(self) -> Sequence[Any]:
         return self.factors
 
     def numbers(self) -> dict[str, Any]:
@@ -230,19 +230,19 @@ def _sweeping(trial: Trial, fitters: list[Fitter], lambdas: Floats) -> Work[list
     return swept
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    page = given["page"]
-    study = RegularisedProblem.of(given, _MOST_POINTS[page])
-    trial, fitters, lambdas = _plan(study, page, given["noise"])
-    slot, key = page.replace("frontier", "path"), (without_price(given), given["noise"] * (page == "noise"))
-    swept = yield from given.remembered(slot, key, lambda: _sweeping(trial, fitters, lambdas))
-    lam = float(np.clip(study.lam * given["factor"], lambdas[-1] / 100, lambdas[0] * 100))
-    shown = yield from given.remembered("shown", (slot, key, lam), lambda: _sweeping(trial, fitters, np.array([lam])))
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    page = lab_input["page"]
+    study = RegularisedProblem.of(lab_input, _MOST_POINTS[page])
+    trial, fitters, lambdas = _plan(study, page, lab_input["noise"])
+    slot, key = page.replace("frontier", "path"), (without_price(lab_input), lab_input["noise"] * (page == "noise"))
+    swept = yield from lab_input.cached(slot, key, lambda: _sweeping(trial, fitters, lambdas))
+    lam = float(np.clip(study.lam * lab_input["factor"], lambdas[-1] / 100, lambdas[0] * 100))
+    shown = yield from lab_input.cached("shown", (slot, key, lam), lambda: _sweeping(trial, fitters, np.array([lam])))
     merged = [path.with_stop(single) for (path, _), (single, _) in zip(swept, shown, strict=True)]
     sketches = []
     for _, fit in shown:
         model = _without_noise(fit.model, study) if page == "noise" else fit.model
-        sketches.append((yield from render_model(model, study.document, given.view)))
+        sketches.append((yield from render_model(model, study.document, lab_input.view)))
     paths = tuple(path for path, _ in merged)
     return PathResult(
         page=page,
@@ -304,6 +304,6 @@ LAB = Lab(
         ),
         Parameter("noise", "Noise", "How many features of pure noise to add.", "integer", 30, 1, 200, slider=(1, 100)),
     ),
-    played="factor",
+    sequence_option="factor",
     follows_view=True,
 )

@@ -43,10 +43,10 @@ class RegularisedProblem:
     settings: Settings
 
     @classmethod
-    def of(cls, given: LabInput, most: int) -> "RegularisedProblem":
-        document = given.document
+    def of(cls, lab_input: LabInput, most: int) -> "RegularisedProblem":
+        document = lab_input.document
         if document.settings.task.is_classification:
-            given.require_classes(2, 2)
+            lab_input.require_classes(2, 2)
         elif len(document) < 2:
             raise UnsuitablePoints(f"This lab needs at least 2 points, and the canvas has {len(document)}.")
         rows = _thinned(document, most)
@@ -98,11 +98,11 @@ class RegularisedProblem:
             raise UnsuitablePoints("The kernel is indefinite on these points, so ‖w‖² is not a norm. Choose another.")
         return setup
 
-    def fitting(self, given: LabInput, slot: str, **changes: Any) -> Work[Fit]:
+    def fit_model(self, lab_input: LabInput, slot: str, **changes: Any) -> Work[Fit]:
         """Remembered under `slot`, and started from the last fit there."""
-        settings, previous = self.settings.changed(**changes), given.memory.get(slot, (None, None))[1]
-        key = given.fingerprint(), settings, len(self.rows)
-        fit: Fit = yield from given.remembered(
+        settings, previous = self.settings.changed(**changes), lab_input.cache.get(slot, (None, None))[1]
+        key = lab_input.fingerprint(), settings, len(self.rows)
+        fit: Fit = yield from lab_input.cached(
             slot, key, lambda: run_as_part(train_stepwise(self.sample, settings, previous), 0, 1)
         )
         return fit
@@ -125,7 +125,7 @@ def render_model(model: Model, document: Document, view: Viewport, cell: float =
     hinge = model.settings.loss_function.has_svm_dual
     if model.task.is_regression:
         xs = view.grid(cell / 2)[0]
-        curve = np.column_stack([xs, model.values(inputs_along(document, xs))[:, 0]])
+        curve = np.column_stack([xs, model.decision_values(inputs_along(document, xs))[:, 0]])
         return ModelPicture(curve=curve, epsilon=model.settings.epsilon if hinge else None)
     cell = max(cell, math.sqrt(view.width * view.height * cost_per_point(model) / _GRID_VALUES))
     values = yield from grid_values(model, document, *view.grid(cell))
@@ -157,9 +157,9 @@ def nearest_factor(factors: tuple[float, ...], wanted: float) -> float:
     return factors[int(np.abs(np.log(factors) - math.log(max(wanted, 1e-300))).argmin())]
 
 
-def without_price(given: LabInput) -> tuple[Any, ...]:
+def without_price(lab_input: LabInput) -> tuple[Any, ...]:
     """A key for work that sweeps λ, and so does not depend on C."""
-    return replace(given, document=given.document.with_settings(C=1.0)).fingerprint()
+    return replace(lab_input, document=lab_input.document.with_settings(C=1.0)).fingerprint()
 
 
 def _thinned(document: Document, most: int) -> Ints:

@@ -12,10 +12,10 @@ from ...base.parameters import Parameter
 from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.work import Work
-from ...scene.field import Regions, Viewport, joined, two_sided
+from ...scene.field import Regions, Viewport, binary_regions, join_lines
 from ...scene.readout import Reading
 from ...svm.model import Model
-from ...svm.validation import error_of
+from ...svm.validation import prediction_error
 from ..lab import Lab, LabInput, LabResult
 from .networks import Network, comparing
 from .problem import ModelPicture, RegularisedProblem, inputs_along, render_model, uncentred
@@ -77,9 +77,9 @@ class BumpsResult(LabResult):
             f"a = {format_number(coef, 3)}, {format_percent(abs(coef) / np.abs(self.coef).sum())} of Σ|a|. "
             f"At its own point it adds {format_number(own_value, 3)}, and f = {format_number(self.values[index], 3)}"
         )
-        others = joined([np.column_stack([xs, bump]) for bump in bumps.T[: min(self.count, _MOST_DRAWN_BUMPS)]])
+        others = join_lines([np.column_stack([xs, bump]) for bump in bumps.T[: min(self.count, _MOST_DRAWN_BUMPS)]])
         # Far from the origin the terms of a linear kernel cancel, so the full sum comes from the model.
-        whole = model.values(inputs)[:, 0]
+        whole = model.decision_values(inputs)[:, 0]
         partial = whole if self.count == len(self.coef) else bumps[:, : self.count].sum(axis=1) + self.bias
         level = abs(own_value) / 2 or 1.0  # for a Gaussian, half its height
         return Term(
@@ -102,9 +102,9 @@ class BumpsResult(LabResult):
             bump = self.model.kernel.gram(inputs, self.centres[index : index + 1]).reshape(len(ys), len(xs))
             bump = np.nan_to_num(bump * self.coef[index] / level, posinf=0.0, neginf=0.0)
         first, second = (self.plane.classes.index(label) for label in self.model.classes)
-        return two_sided(self.view, bump, (first, second))
+        return binary_regions(self.view, bump, (first, second))
 
-    def frames(self) -> Sequence[Any]:
+    def sequence_values(self) -> Sequence[Any]:
         return range(len(self.coef) + 1)
 
     def numbers(self) -> dict[str, Any]:
@@ -158,7 +158,7 @@ class NetworksResult(LabResult):
     freedom: float
     note: str
 
-    def frames(self) -> Sequence[Any]:
+    def sequence_values(self) -> Sequence[Any]:
         return (0,)
 
     def numbers(self) -> dict[str, Any]:
@@ -196,21 +196,21 @@ def _greedy_order(model: Model) -> Ints:
     return order
 
 
-def _building(given: LabInput) -> Work[BumpsResult]:
-    study, document, view = RegularisedProblem.of(given, _MOST_POINTS), given.document, given.view
+def _building(lab_input: LabInput) -> Work[BumpsResult]:
+    study, document, view = RegularisedProblem.of(lab_input, _MOST_POINTS), lab_input.document, lab_input.view
     hard = document.settings.hard and len(study.rows) == len(document)
-    fit = yield from study.fitting(given, "fit", hard_margin=hard)
+    fit = yield from study.fit_model(lab_input, "fit", hard_margin=hard)
     model = fit.model
     expansion = uncentred(model)
     order = _greedy_order(expansion)
-    count = len(order) if given["terms"] is None else min(given["terms"], len(order))
+    count = len(order) if lab_input["terms"] is None else min(lab_input["terms"], len(order))
     partial = model
     if count < len(order):
         coef = model.coef * np.isin(np.arange(len(order)), order[:count])
         weights = None if model.weights is None else coef @ expansion.centres
         partial = replace(expansion, coef=coef, weights=weights, outcome=replace(model.outcome, notices=()))
-    key = given.fingerprint(), view
-    final = yield from given.remembered("final", key, lambda: render_model(model, document, view))
+    key = lab_input.fingerprint(), view
+    final = yield from lab_input.cached("final", key, lambda: render_model(model, document, view))
     sketch = final if partial is model else (yield from render_model(partial, document, view))
     used, plane = model.support[order], replace(document.removed(np.arange(len(document))), test=None)
     return BumpsResult(
@@ -224,27 +224,27 @@ def _building(given: LabInput) -> Work[BumpsResult]:
         centres=expansion.centres[order],
         bias=float(expansion.bias[0]),
         scaled=study.scaled,
-        values=fit.values[used, 0],
+        values=fit.decision_values[used, 0],
         count=count,
         points=len(study.rows),
         sketch=sketch,
         final=final,
-        errors=(error_of(partial, fit.sample), error_of(model, fit.sample)),
+        errors=(prediction_error(partial, fit.sample), prediction_error(model, fit.sample)),
         note="" if hard else study.note,
     )
 
 
-def compute(given: LabInput) -> Work[LabResult]:
-    if given.document.settings.task.is_classification or given["page"] == "bumps":
-        return (yield from _building(given))
-    note = " All three are fitted to the drawn column alone." * given.document.is_slice
-    given = replace(given, document=replace(given.document, all_columns=False))
-    study = RegularisedProblem.of(given, _MOST_POINTS)
-    networks, spline, centre = yield from comparing(given, study)
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    if lab_input.document.settings.task.is_classification or lab_input["page"] == "bumps":
+        return (yield from _building(lab_input))
+    note = " All three are fitted to the drawn column alone." * lab_input.document.is_slice
+    lab_input = replace(lab_input, document=replace(lab_input.document, all_columns=False))
+    study = RegularisedProblem.of(lab_input, _MOST_POINTS)
+    networks, spline, centre = yield from comparing(lab_input, study)
     return NetworksResult(
         networks=networks,
         points=study.points,
-        view=given.view,
+        view=lab_input.view,
         centre=centre,
         lam=study.lam,
         spline_weight=spline.weight,
@@ -284,7 +284,6 @@ LAB = Lab(
             logarithmic=True,
         ),
     ),
-    played="terms",
-    speed=2,
+    sequence_option="terms",
     follows_view=True,
 )

@@ -11,7 +11,7 @@ from ....engine.labs.capacity.shattering import PRESETS, Preset, ShatteringResul
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
-from ...widgets import SHORTCUT, small_button
+from ...widgets import HIDDEN_IN_LESSONS, small_button
 from ..view import LabView
 from .gallery import Gallery, Overview
 
@@ -20,13 +20,14 @@ _KERNEL_SETTINGS = frozenset({"kernel", "expression", "gamma", "degree", "coef0"
 
 class ShatteringView(LabView):
     name = "shattering"
+    frames_per_second = 2
 
     def build(self) -> None:
         row, self.presets = QHBoxLayout(), {}
         for preset in PRESETS:
             help_text = f"Put these {len(preset.points)} points on the canvas."
             self.presets[preset.title] = small_button(preset.title, help_text, partial(self._use, preset))
-            self.presets[preset.title].setObjectName(SHORTCUT)
+            self.presets[preset.title].setObjectName(HIDDEN_IN_LESSONS)
             row.addWidget(self.presets[preset.title])
         row.addStretch()
         self.gallery, self.overview = Gallery(self.theme), Overview(self.theme)
@@ -48,7 +49,7 @@ class ShatteringView(LabView):
         heeded = _KERNEL_SETTINGS if self.options["family"] == "workbench" else frozenset()
         if self.options["family"] != "polynomial":  # which scales the points in its own way
             heeded |= {"scale"}
-        return CanvasStyle(model=False, labels=False, settings=heeded | {"task"})
+        return CanvasStyle(shows_model=False, shows_classes=False, used_settings=heeded | {"task"})
 
     def show_result(self, result: ShatteringResult) -> None:
         self.overview.setVisible(len(result.verdicts) > 64)
@@ -58,12 +59,12 @@ class ShatteringView(LabView):
         self._plot_counts(result)
 
     def _use(self, preset: Preset) -> None:
-        self.pane.store.commit(preset.document(), f"Use {preset.title.lower()}", replaces=True)
-        self.pane.set_options(**preset.options())
+        self.store.commit(preset.document(), f"Use {preset.title.lower()}", replaces=True)
+        self.set_options(**preset.options())
 
     def _enlarge(self, plot: Gallery | Overview, x: float, y: float) -> None:
         if (number := plot.labelling_at(x, y)) is not None:
-            self.pane.set_option("labelling", number)
+            self.set_option("labelling", number)
 
     def _draw_enlarged(self, result: ShatteringResult) -> None:
         theme, chosen = self.theme, result.enlarged
@@ -103,8 +104,8 @@ class ShatteringView(LabView):
             keys.append(LegendEntry("Any margin" if result.least_margin else "Growth function", line=theme.accent))
         h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
         if h is not None and h <= sizes[-1]:
-            drawing.rule(theme.muted, x=h)
-            drawing.text((h, 1.5), f"h {relation} {h:g}", anchor=(0.5, 1), bold=True, plate=True)
+            drawing.reference_line(theme.muted, x=h)
+            drawing.text((h, 1.5), f"h {relation} {h:g}", anchor=(0.5, 1), bold=True, background=True)
         if not result.count(Verdict.PENDING):
             drawing.markers([(count, result.count(*SEPARATED))], here)
         self.counts.set_legend(keys)
@@ -113,7 +114,7 @@ class ShatteringView(LabView):
         self.counts.set_ticks(
             "left", [(np.log10(2.0**size), str(2**size)) for size in sizes[step - 1 :: step].tolist()]
         )
-        self.counts.fit(y=(1.4, None))
+        self.counts.fit_view(y=(1.4, None))
 
 
 VIEW = ShatteringView

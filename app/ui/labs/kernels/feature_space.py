@@ -11,7 +11,7 @@ from ....engine.labs.kernels.feature_space import PARABOLOID, QUADRATIC, Feature
 from ....engine.scene.field import Viewport, segments
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
-from ...theme import mixed
+from ...theme import blend
 from ...widgets import plain_label, small_button
 from ..view import LabView
 from .camera import Camera, cross_section
@@ -29,6 +29,7 @@ _CORNERS = np.array([(-1.0, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1), (-1, 
 
 class FeatureSpaceView(LabView):
     name = "feature-space"
+    frames_per_second = 12
 
     def build(self) -> None:
         self._grip: tuple[QPointF, float, float] | None = None
@@ -46,10 +47,10 @@ class FeatureSpaceView(LabView):
         self.space.released.connect(self._drop)
 
     def probe(self, x: float, y: float) -> None:
-        result = self.pane.result
+        result = self.result
         if isinstance(result, FeatureSpaceResult) and (pointed := result.nearest(x, y)) != self._pointed:
             self._pointed = pointed
-            self.pane.redraw()
+            self.redraw()
 
     def show_result(self, result: FeatureSpaceResult) -> None:
         self._buttons.setVisible(not in_figure(self))
@@ -71,7 +72,7 @@ class FeatureSpaceView(LabView):
             outline = camera.screen(cross_section(*plane))
             drawing.fill(outline, theme.colour(2), 0.27)
             drawing.line(outline, theme.colour(2), 1.6)
-            keys.append(LegendEntry("Plane f = 0", patch=mixed(theme.paper, theme.colour(2), 0.35)))
+            keys.append(LegendEntry("Plane f = 0", patch=blend(theme.paper, theme.colour(2), 0.35)))
             if levels:
                 keys.append(LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.1))
         drawing.line(camera.screen(result.boundary.at(result.lift)), theme.ink, 2.4)
@@ -86,10 +87,10 @@ class FeatureSpaceView(LabView):
 
     @property
     def _wire(self) -> str:
-        return mixed(self.theme.paper, self.theme.muted, 0.45)
+        return blend(self.theme.paper, self.theme.muted, 0.45)
 
     def _use(self, kernel: str) -> None:
-        self.pane.store.set("Change the kernel", kernel=kernel)
+        self.store.set("Change the kernel", kernel=kernel)
         self._check_buttons()
 
     def _check_buttons(self) -> None:
@@ -97,7 +98,7 @@ class FeatureSpaceView(LabView):
             button.setChecked(kernel == self.document.settings.kernel)
 
     def _take(self, x: float, y: float) -> None:
-        self._grip = self.space.position_of(x, y), self.options["turn"], self.options["tilt"]
+        self._grip = self.space.map_from_data(x, y), self.options["turn"], self.options["tilt"]
 
     def _drop(self) -> None:
         self._grip = None
@@ -105,9 +106,9 @@ class FeatureSpaceView(LabView):
     def _turn(self, x: float, y: float) -> None:
         if self._grip is not None:
             start, turn, tilt = self._grip
-            moved = (self.space.position_of(x, y) - start) * _DEGREES_PER_PIXEL
+            moved = (self.space.map_from_data(x, y) - start) * _DEGREES_PER_PIXEL
             turn, tilt = turn + moved.x(), tilt + moved.y()
-            self.pane.set_options(turn=round((turn + 180) % 360 - 180), tilt=round(min(max(tilt, -90), 90)))
+            self.set_options(turn=round((turn + 180) % 360 - 180), tilt=round(min(max(tilt, -90), 90)))
 
     def _axes(self, result: FeatureSpaceResult) -> list[tuple[str, Floats, Floats]]:
         """Each name, tail and head. They give directions only: the tail is no origin."""
@@ -134,7 +135,7 @@ class FeatureSpaceView(LabView):
         for name, tail, head in self._axes(result):
             place = camera.screen(head)
             anchor = (0.0 if place[0] >= camera.screen(tail)[0] - 1e-9 else 1.0, 0.5)
-            self.space.drawing.text(place, f" {name[:40]} ", anchor=anchor, bold=True, plate=True)
+            self.space.drawing.text(place, f" {name[:40]} ", anchor=anchor, bold=True, background=True)
 
     def _draw_side(
         self, result: FeatureSpaceResult, camera: Camera, plane: tuple[Floats, float] | None, behind: bool
@@ -162,7 +163,7 @@ class FeatureSpaceView(LabView):
                 named = zip(result.space.names, result.space.coordinates[index], strict=True)
                 numbers = ", ".join(format_number(value, 3) for name, value in named if name)
                 units = "" if result.settings.scale == "none" else " after scaling"
-                drawing.text(ends[1], f"({numbers}){units}", anchor=(0.5, 1.8), plate=True)
+                drawing.text(ends[1], f"({numbers}){units}", anchor=(0.5, 1.8), background=True)
 
 
 VIEW = FeatureSpaceView

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....engine.base.arrays import Floats
-from ....engine.document.create import has_like_axes
+from ....engine.document.create import suits_equal_axes
 from ....engine.labs.kernels.kernel_comparison import Scatter
 from ....engine.labs.kernels.kernel_methods import MeansResult, NeighbourResult, PcaResult
 from ....engine.scene.field import segments
@@ -24,6 +24,7 @@ _OWN_OPTIONS = {"pca": {"component"}, "knn": {"neighbours"}, "kmeans": {"cluster
 
 class MethodsView(LabView):
     name = "kernel-methods"
+    frames_per_second = 2
 
     def build(self) -> Iterator[None]:
         self.maps = [self.add_plot(0, column, "", "", title, bare=True) for column, title in enumerate(_TITLES)]
@@ -36,11 +37,10 @@ class MethodsView(LabView):
         return set(self.options) - {"method"} - _OWN_OPTIONS[self.options["method"]]
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=_HEEDED)
+        return CanvasStyle(shows_model=False, used_settings=_HEEDED)
 
     def show_result(self, result: PcaResult | NeighbourResult | MeansResult) -> None:
-        if self.pane.sheet is not None and self.pane.sheet.transport is not None:
-            self.pane.sheet.transport.setVisible(isinstance(result, MeansResult) and not in_figure(self))
+        self.set_playback_visible(isinstance(result, MeansResult) and not in_figure(self))
         for row, stretch in enumerate((1, 1) if isinstance(result, PcaResult) else (3, 2)):
             self.grid.setRowStretch(row, stretch)
         for plot in self.charts:
@@ -52,7 +52,7 @@ class MethodsView(LabView):
         else:
             self._draw_means(result)
         for plot in self.maps:
-            plot.show_view(result.scatter.frame, has_like_axes(self.document))
+            plot.show_view(result.scatter.frame, suits_equal_axes(self.document))
 
     def _size(self, scatter: Scatter) -> float:
         return 0.7 * point_size(len(scatter.rows))
@@ -69,7 +69,7 @@ class MethodsView(LabView):
             chart.drawing.classes(side.embedding[:, [chosen - 1, other - 1]], scatter.labels, self._size(scatter))
             chart.set_labels(f"Component {chosen}", f"Component {other}")
             chart.set_legend([], "Embedding")
-            chart.fit()
+            chart.fit_view()
         kernel = result.sides[1]
         draw_field(self.underlay, scatter.view, kernel.field, "")
         self.underlay.line(kernel.lines, theme.muted, 1.2)
@@ -91,7 +91,7 @@ class MethodsView(LabView):
             counts = np.arange(len(side.errors)) + 1
             self._draw_course(chart, np.column_stack([counts, 100 * side.errors]), result.count - 1)
             chart.set_labels("Neighbours k", "LOO error, %")
-            chart.fit(y=(-0.05 * max(100 * highest, 5), max(110 * highest, 5)))
+            chart.fit_view(y=(-0.05 * max(100 * highest, 5), max(110 * highest, 5)))
         self.underlay.regions(result.sides[1].regions, 1.4)
         self.add_canvas_legend_entry(LegendEntry("Kernel k-NN", line=theme.ink, width=1.4))
         ends = scatter.places[result.neighbours[1]]
@@ -100,7 +100,7 @@ class MethodsView(LabView):
         self.overlay.markers(result.query, query.zoomed(1.3))
         self.add_canvas_legend_entry(LegendEntry("Query (drag it)", query.zoomed(0.75)))
         self.add_canvas_legend_entry(LegendEntry("Its neighbours", line=theme.accent, width=1.6))
-        self.add_handle((result.query[0], result.query[1]), lambda x, y: self.pane.set_options(x=x, y=y))
+        self.add_handle((result.query[0], result.query[1]), lambda x, y: self.set_options(x=x, y=y))
 
     def _draw_means(self, result: MeansResult) -> None:
         theme, scatter = self.theme, result.scatter
@@ -114,7 +114,7 @@ class MethodsView(LabView):
             course = np.column_stack([np.arange(len(side.objectives)), side.objectives])
             self._draw_course(chart, course, min(result.step, len(course) - 1))
             chart.set_labels("Step", "Σ distance²")
-            chart.fit()
+            chart.fit_view()
         self.underlay.regions(result.sides[1].regions, 1.4)
         self.add_canvas_legend_entry(LegendEntry("Edge of the kernel clusters", line=theme.ink, width=1.4))
 

@@ -20,6 +20,7 @@ _MOST_NAMED = 4
 
 class SolverStepsView(LabView):
     name = "solver-steps"
+    frames_per_second = 2
 
     def build(self) -> None:
         self.detail = self.add_plot(0, 0, "", "", "This step")
@@ -39,7 +40,7 @@ class SolverStepsView(LabView):
     def canvas_style(self) -> CanvasStyle:
         streaming = self.options["stream"] and "stream" not in self.hidden_options()
         heeded = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
-        return CanvasStyle(model=False, labels=not streaming, settings=heeded)
+        return CanvasStyle(shows_model=False, shows_classes=not streaming, used_settings=heeded)
 
     def show_result(self, result: StepsResult) -> None:
         self._draw_boundaries(result)
@@ -58,7 +59,7 @@ class SolverStepsView(LabView):
             draw_conditions(self.detail, result)
 
     def _go_to(self, x: float, y: float) -> None:
-        self.pane.set_option("step", int(np.clip(round(x), 0, 1e15)))
+        self.set_option("step", int(np.clip(round(x), 0, 1e15)))
 
     def _draw_boundaries(self, result: StepsResult) -> None:
         theme = self.theme
@@ -101,7 +102,7 @@ class SolverStepsView(LabView):
             self.add_canvas_legend_entry(LegendEntry(title, Marker("circle", 13, None, theme.accent, 2.4)))
         if len(result.chosen) <= _MOST_NAMED:
             for place, row in zip(result.chosen, result.chosen_rows, strict=True):
-                self.overlay.text(place, str(row + 1), theme.accent, (0.5, 1.8), 1.1, bold=True, plate=True)
+                self.overlay.text(place, str(row + 1), theme.accent, (0.5, 1.8), 1.1, bold=True, background=True)
 
     def _draw_objectives(self, result: StepsResult) -> None:
         theme, logarithmic = self.theme, result.steps[-1] > _MOST_LINEAR_STEPS
@@ -115,7 +116,7 @@ class SolverStepsView(LabView):
         floor = bottom / 10 if logarithmic else -10 * top
         primal, dual = (np.clip(values[so_far], floor, 10 * top) for values in (result.primal, result.dual))
         along = np.maximum(steps[so_far], 0.9 * logarithmic)
-        plot.drawing.rule(theme.colour(2), y=result.least)
+        plot.drawing.reference_line(theme.colour(2), y=result.least)
         plot.drawing.band(along, dual, primal, theme.muted, 0.13)
         keys = []
         for name, values, colour, dash in (
@@ -131,9 +132,9 @@ class SolverStepsView(LabView):
         plot.set_labels("Iteration", "Objective of the average" if SOLVERS[result.solver].online else "Objective")
         last = float(steps[-1])
         if logarithmic:
-            plot.fit((0.7, 1.3 * last), (bottom / 1.2, 1.2 * top))
+            plot.fit_view((0.7, 1.3 * last), (bottom / 1.2, 1.2 * top))
         else:
-            plot.fit((-0.03 * last, 1.03 * last), (-0.03 * top, 1.03 * top))
+            plot.fit_view((-0.03 * last, 1.03 * last), (-0.03 * top, 1.03 * top))
 
 
 VIEW = SolverStepsView

@@ -21,6 +21,7 @@ _TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
 
 class RepresenterView(LabView):
     name = "representer"
+    frames_per_second = 2
 
     def build(self) -> Iterator[None]:
         self.section = self.add_plot(0, 0, "", "f", span=(1, 3))
@@ -35,12 +36,12 @@ class RepresenterView(LabView):
         self.grid.setRowStretch(1, 2)
         self.hovered: int | None = None
         self.heights.hovered.connect(lambda x, _: self._hover(round(x) - 1))
-        self.heights.left.connect(lambda: self._hover(None))
-        self.pane.canvas.left.connect(self._leave)
+        self.heights.pointer_left.connect(lambda: self._hover(None))
+        self.canvas.pointer_left.connect(self._leave)
 
     def canvas_style(self) -> CanvasStyle:
         networks = self.document.settings.task.is_regression and self.options["page"] == "networks"
-        return CanvasStyle(model=False, settings=_NETWORK_SETTINGS if networks else _TERM_SETTINGS)
+        return CanvasStyle(shows_model=False, used_settings=_NETWORK_SETTINGS if networks else _TERM_SETTINGS)
 
     def hidden_options(self) -> set[str]:
         if self.document.settings.task.is_classification:
@@ -48,7 +49,7 @@ class RepresenterView(LabView):
         return {"stiffness"} if self.options["page"] == "bumps" else set()
 
     def probe(self, x: float, y: float) -> None:
-        if isinstance(result := self.pane.result, BumpsResult):
+        if isinstance(result := self.result, BumpsResult):
             self._hover(result.term_at(x, y))
 
     def show_result(self, result: BumpsResult | NetworksResult) -> None:
@@ -74,7 +75,7 @@ class RepresenterView(LabView):
     def _hover(self, index: int | None) -> None:
         if index != self.hovered:
             self.hovered = index
-            self.pane.redraw()
+            self.redraw()
 
     def _draw_canvas(self, result: BumpsResult, term: Term | None, hovering: bool) -> None:
         theme, accent = self.theme, self.theme.colour(2)
@@ -98,7 +99,7 @@ class RepresenterView(LabView):
                 keys.append(LegendEntry(f"Term {term.index + 1}", line=accent, dash="dashed"))
             else:
                 self.underlay.line(term.regions.margins, accent, 2.0, "dashed")
-                self.underlay.rule(theme.line, y=float(term.place[1]), dash="solid")
+                self.underlay.reference_line(theme.line, y=float(term.place[1]), dash="solid")
                 keys.append(
                     LegendEntry(f"|Term {term.index + 1}| = {format_number(term.level, 3)}", line=accent, dash="dashed")
                 )
@@ -107,7 +108,7 @@ class RepresenterView(LabView):
 
     def _draw_section(self, result: BumpsResult, term: Term) -> None:
         theme, plot, faint = self.theme, self.section, mixed(self.theme.paper, self.theme.muted, 0.55)
-        plot.drawing.rule(theme.line, y=0.0, dash="solid")
+        plot.drawing.reference_line(theme.line, y=0.0, dash="solid")
         plot.drawing.line(term.others, faint, 1.0)
         plot.drawing.band(term.xs, np.zeros(len(term.xs)), term.own, theme.colour(2), 0.22)
         plot.drawing.curve(term.xs, term.own, theme.colour(2), 2.2, "dashed")
@@ -122,7 +123,7 @@ class RepresenterView(LabView):
             LegendEntry("Sum so far", line=theme.ink, width=2.6),
             LegendEntry("All terms", line=theme.muted, dash="dotted"),
         ], "")  # fmt: skip
-        plot.fit((result.view.left, result.view.right))
+        plot.fit_view((result.view.left, result.view.right))
 
     def _draw_heights(self, result: BumpsResult, term: Term | None) -> None:
         theme, plot, numbers = self.theme, self.heights, np.arange(len(result.coef)) + 1
@@ -134,10 +135,10 @@ class RepresenterView(LabView):
                 chosen = (result.labels == label) & ((numbers <= result.count) == added)
                 colour = mixed(theme.paper, theme.colour(label), share)
                 plot.drawing.bars(numbers[chosen], result.coef[chosen], 0.6, colour)
-        plot.drawing.rule(theme.muted, y=0.0, dash="solid")
+        plot.drawing.reference_line(theme.muted, y=0.0, dash="solid")
         plot.set_legend([], term.caption if term else "")
         plot.set_ticks("bottom", [(n, str(n)) for n in numbers[:: 1 + len(numbers) // 12].tolist()])
-        plot.fit((0.3, len(numbers) + 0.7))
+        plot.fit_view((0.3, len(numbers) + 0.7))
 
     def _draw_networks(self, result: NetworksResult) -> None:
         theme, view = self.theme, result.view
@@ -154,15 +155,15 @@ class RepresenterView(LabView):
             draw_outline(fit.drawing, network.sketch, network.title, colour, "solid")
             fit.set_labels(*names)
             fit.set_legend([], network.title)
-            fit.fit((view.left, view.right), (view.bottom, view.top))
-            green.drawing.rule(theme.muted, x=result.centre)
+            fit.fit_view((view.left, view.right), (view.bottom, view.top))
+            green.drawing.reference_line(theme.muted, x=result.centre)
             green.drawing.line(network.green, colour, 2.2)
             green.set_labels(names[0], "G(x, xᵢ)")
             green.set_legend([], network.green_title)
             green.set_ticks(
                 "left", [(height, format_number(height, 2)) for height in (0.0, np.nanmax(network.green[:, 1]))]
             )
-            green.fit((view.left, view.right))
+            green.fit_view((view.left, view.right))
 
 
 VIEW = RepresenterView

@@ -29,13 +29,13 @@ CAPACITY = ("margin", "shattering", "risk-bound", "svm-bounds", "model-selection
 STRIP = [(0, 0), (0, 2), (-1, 1), (4, 0), (4, 2)], [0, 0, 0, 1, 1]
 
 
-def working(name, document, memory=None, **options):
+def working(name, document, cache=None, **options):
     lab = LABS[name]
-    return lab.compute(LabInput(document, lab.options(options), memory={} if memory is None else memory))
+    return lab.compute(LabInput(document, lab.options(options), cache={} if cache is None else cache))
 
 
-def run(name, document, memory=None, **options):
-    return run_to_completion(working(name, document, memory, **options))
+def run(name, document, cache=None, **options):
+    return run_to_completion(working(name, document, cache, **options))
 
 
 def assess(document):
@@ -104,10 +104,10 @@ def test_slack_rescues_an_outlier():
 
 
 def test_the_true_risk_of_a_line_is_the_gaussian_integral():
-    document, memory = from_example("overlap", 60), {}
-    result = run("risk-bound", document, memory, N=50)
-    model = memory["risks"][1][1][0]
-    b, *ends = model.values(np.array([(0.0, 0), (1, 0), (0, 1)]))[:, 0]
+    document, cache = from_example("overlap", 60), {}
+    result = run("risk-bound", document, cache, N=50)
+    model = cache["risks"][1][1][0]
+    b, *ends = model.decision_values(np.array([(0.0, 0), (1, 0), (0, 1)]))[:, 0]
     w = np.array(ends) - b
     exact = np.mean([norm.cdf(-(w @ (0.8, 0.4) + side * b) / (0.8 * np.hypot(*w))) for side in (1, -1)])
     assert result.true[0] == pytest.approx(exact, abs=0.012)
@@ -194,17 +194,17 @@ def test_cross_validation_is_scikit_learns_on_the_same_folds(example, scale):
 
 
 def test_an_interrupted_map_goes_on_where_it_stopped_and_adopting_a_cell_costs_nothing():
-    document, memory = from_example("moons", 24, kernel="poly"), {}
-    for progress in working("model-selection", document, memory, folds=2):
+    document, cache = from_example("moons", 24, kernel="poly"), {}
+    for progress in working("model-selection", document, cache, folds=2):
         if progress.fraction > 0.4:
             break
     partial = progress.preview()
-    whole = run("model-selection", document, memory, folds=2)
+    whole = run("model-selection", document, cache, folds=2)
     assert not partial.complete
     assert whole.complete
     assert whole.cells[0, 0] is partial.cells[0, 0]
-    assert not list(working("model-selection", document.with_settings(C=7.0, degree=2), memory, folds=2))
-    assert list(working("model-selection", document.with_settings(gamma=2.0), memory, folds=2))
+    assert not list(working("model-selection", document.with_settings(C=7.0, degree=2), cache, folds=2))
+    assert list(working("model-selection", document.with_settings(gamma=2.0), cache, folds=2))
 
 
 def readings(result):

@@ -125,7 +125,7 @@ def test_rounding_in_an_expression_makes_no_labelling_impossible(points):
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_margins_are_libsvms(kernel):
     points = scattered(5, 3)
-    for number in shatter(points, {"kernel": kernel}, show="separable").frames()[1:6]:
+    for number in shatter(points, {"kernel": kernel}, show="separable").sequence_values()[1:6]:
         chosen = shatter(points, {"kernel": kernel}, labelling=number).enlarged
         reference = SVC(kernel=kernel, gamma=0.5, C=1e9, tol=1e-8).fit(points, chosen.positive)
         assert chosen.margin == pytest.approx(2 / math.sqrt(np.abs(reference.dual_coef_).sum()), rel=1e-3)

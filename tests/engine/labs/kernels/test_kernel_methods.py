@@ -79,7 +79,7 @@ def test_only_the_kernel_finds_the_example_s_ring():
     result = run("kernel-methods", method="kmeans")
     linear, kernel = result.sides
     assert kernel.purity == 1 and linear.purity < 0.8 and kernel.settled
-    assert (np.diff(kernel.objectives) <= 1e-9).all() and result.step == result.frames()[-1]
+    assert (np.diff(kernel.objectives) <= 1e-9).all() and result.step == result.sequence_values()[-1]
     component, labels = run("kernel-methods").sides[1].embedding[:, 0], result.scatter.labels
     assert len(set((component > 0) == labels)) == 1
 

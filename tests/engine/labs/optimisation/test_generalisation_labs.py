@@ -14,10 +14,10 @@ from svmlab.engine.labs.optimisation.more_data import MoreDataResult, fit_shape,
 from svmlab.engine.runtime.work import run_to_completion
 
 
-def run(name, memory=None, **options):
+def run(name, cache=None, **options):
     lab = LABS[name]
     return run_to_completion(
-        lab.compute(LabInput(from_points(), lab.options(options), memory={} if memory is None else memory))
+        lab.compute(LabInput(from_points(), lab.options(options), cache={} if cache is None else cache))
     )
 
 
@@ -80,12 +80,12 @@ def test_more_data_takes_fewer_iterations(seed):
 def test_only_what_the_exact_optimum_misses_is_called_data_bounded(monkeypatch):
     monkeypatch.setattr(more_data, "HORIZON", 100)
     monkeypatch.setattr(more_data, "SIZES", (50, 100, 600))
-    memory = {}
-    result = run("more-data", memory)
+    cache = {}
+    result = run("more-data", cache)
     assert np.isinf(result.iterations).all() and result.bounded_up_to == 100
-    hopeless = run("more-data", memory, target=0.04)
+    hopeless = run("more-data", cache, target=0.04)
     assert hopeless.bounded_up_to == 600 and "under the noise" in hopeless.conclusion()
-    assert run("more-data", memory, target=0.45).bounded_up_to is None
+    assert run("more-data", cache, target=0.45).bounded_up_to is None
 
 
 def test_a_dip_under_the_target_does_not_count():

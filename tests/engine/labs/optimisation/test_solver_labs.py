@@ -20,10 +20,10 @@ from svmlab.engine.svm.train import train
 NAMES = ["smo", "qp", "pegasos", "ogd"]
 
 
-def run(name, document, memory=None, **options):
+def run(name, document, cache=None, **options):
     lab = LABS[name]
     return run_to_completion(
-        lab.compute(LabInput(document, lab.options(options), memory={} if memory is None else memory))
+        lab.compute(LabInput(document, lab.options(options), cache={} if cache is None else cache))
     )
 
 
@@ -38,22 +38,22 @@ def least_objective(document):
 @pytest.mark.parametrize("solver", NAMES)
 def test_the_objectives_close_on_the_optimum_and_the_last_frame_is_the_fit(solver, kernel):
     budget = 20_000 if SOLVERS[solver].online else None
-    document, memory = from_example("imbalanced", 50, kernel=kernel, C=1.0, max_iter=budget), {}
-    result = run("solver-steps", document, memory, solver=solver, step=10**9)
+    document, cache = from_example("imbalanced", 50, kernel=kernel, C=1.0, max_iter=budget), {}
+    result = run("solver-steps", document, cache, solver=solver, step=10**9)
     least = least_objective(document)
     assert result.finished and result.least == pytest.approx(least, rel=1e-5)
     assert (result.dual <= result.least * (1 + 1e-9)).all() and (result.primal >= result.least * (1 - 1e-9)).all()
     assert result.primal[-1] - result.dual[-1] < (0.15 if budget else 0.002) * least
     assert solver != "smo" or ((np.diff(result.dual) >= -1e-12).all() and not len(result.violators))
-    answer, fit = memory["run"][1].iterates[-1], train(document.sample, document.settings.changed(solver=solver))
-    assert np.array_equal(answer.coef, fit.machines[0].solution.coef) and answer.bias == fit.model.bias[0]
+    answer, fit = cache["run"][1].iterates[-1], train(document.sample, document.settings.changed(solver=solver))
+    assert np.array_equal(answer.coef, fit.binary_fits[0].solution.coef) and answer.bias == fit.model.bias[0]
 
 
 def test_the_box_holds_the_best_feasible_place_on_the_constraint_line():
-    document, memory, clipped = from_example("moons", 30, kernel="rbf", C=2.0, class_weight={"A": 2}), {}, set()
+    document, cache, clipped = from_example("moons", 30, kernel="rbf", C=2.0, class_weight={"A": 2}), {}, set()
     for step in range(1, 25):
-        result = run("solver-steps", document, memory, step=step)
-        recorded, box, pair = memory["run"][1], result.box, result.chosen_rows
+        result = run("solver-steps", document, cache, step=step)
+        recorded, box, pair = cache["run"][1], result.box, result.chosen_rows
         y, gram = recorded.objective.problem.y, recorded.objective.gram
         along = np.linspace(-4, 4, 8001)
         alphas = np.tile(np.abs(recorded.iterates[step - 1].coef), (len(along), 1))
@@ -72,10 +72,10 @@ def test_the_box_holds_the_best_feasible_place_on_the_constraint_line():
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize("solver", ["pegasos", "ogd"])
 def test_the_drawn_move_has_the_true_lengths(solver, kernel):
-    document, memory = from_example("moons", 30, kernel=kernel, C=1.0, max_iter=30), {}
+    document, cache = from_example("moons", 30, kernel=kernel, C=1.0, max_iter=30), {}
     for step in range(1, 31):
-        result = run("solver-steps", document, memory, solver=solver, step=step)
-        recorded = memory["run"][1]
+        result = run("solver-steps", document, cache, solver=solver, step=step)
+        recorded = cache["run"][1]
         taken = recorded.iterates[step].step
         for drawn, coef in ((result.move.before, taken.before.coef), (result.move.after, taken.after.coef)):
             assert drawn @ drawn == pytest.approx(coef @ recorded.objective.gram @ coef, abs=1e-9)
@@ -84,9 +84,9 @@ def test_the_drawn_move_has_the_true_lengths(solver, kernel):
 
 @pytest.mark.parametrize("known", [True, False])
 def test_a_stream_brings_a_new_point_at_each_step(known):
-    document, memory = from_example("blobs", kernel="linear", C=1.0), {}
+    document, cache = from_example("blobs", kernel="linear", C=1.0), {}
     document = document if known else replace(document, origin=None)
-    early, late = (run("solver-steps", document, memory, solver="ogd", stream=True, step=step) for step in (9, 600))
+    early, late = (run("solver-steps", document, cache, solver="ogd", stream=True, step=step) for step in (9, 600))
     assert np.array_equal(late.places[:9], early.places) and np.array_equal(early.chosen, early.places[-1:])
     assert len(np.unique(np.concatenate([late.places, document.points]), axis=0)) == 600 + len(document)
     assert late.stream.mistakes < 20 and ("jittered" in late.stream.source) != known
@@ -104,8 +104,8 @@ def test_the_lab_says_where_it_departs_from_the_document():
 
 
 def test_the_race_measures_the_real_solvers_on_one_objective():
-    document, memory = from_example("overlap", 60, kernel="rbf", C=1.0, max_iter=5), {}
-    result, least = run("solver-race", document, memory), least_objective(document)
+    document, cache = from_example("overlap", 60, kernel="rbf", C=1.0, max_iter=5), {}
+    result, least = run("solver-race", document, cache), least_objective(document)
     for name, lane in result.lanes.items():
         assert (np.diff(lane.iterations) > 0).all() and (np.diff(lane.seconds) >= 0).all()
         assert lane.suboptimality[-1] < (0.01 if SOLVERS[name].online else 1e-6)
@@ -113,7 +113,7 @@ def test_the_race_measures_the_real_solvers_on_one_objective():
     settings = document.settings.changed(solver="smo", max_iter=int(result.lanes["smo"].iterations[2]))
     early = train(document.sample, settings).model.outcome.primal
     assert result.lanes["smo"].suboptimality[2] == pytest.approx(early / least - 1, rel=1e-4)
-    start = run("solver-race", document, memory, page="iterations", moment=0)
+    start = run("solver-race", document, cache, page="iterations", moment=0)
     assert set(start.snapshot.reached.values()) == {0} and start.error_name == "Test error"
     assert run("solver-race", replace(document, origin=None)).error_name == "Training error"
 

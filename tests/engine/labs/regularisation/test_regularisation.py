@@ -29,10 +29,10 @@ from svmlab.engine.svm.validation import assign_folds
 NAMES = ("losses", "ill-posed", "path", "representer")
 
 
-def run(name, document=None, memory=None, **options):
+def run(name, document=None, cache=None, **options):
     lab = LABS[name]
     document = lab.example() if document is None else document
-    given = LabInput(document, lab.options(options), Viewport.around(document.points), {} if memory is None else memory)
+    given = LabInput(document, lab.options(options), Viewport.around(document.points), {} if cache is None else cache)
     return run_to_completion(lab.compute(given))
 
 
@@ -175,10 +175,10 @@ def test_l1_drops_noise_features_and_points():
 
 
 def test_playing_lambda_gives_what_a_fresh_run_does():
-    memory = {}
-    frames = run("path", memory=memory).frames()
-    swept, played = memory["path"], run("path", memory=memory, factor=frames[9])
-    assert memory["path"] is swept and played.now == 9 and len(played.paths[0].lambdas) == len(frames)
+    cache = {}
+    frames = run("path", cache=cache).sequence_values()
+    swept, played = cache["path"], run("path", cache=cache, factor=frames[9])
+    assert cache["path"] is swept and played.now == 9 and len(played.paths[0].lambdas) == len(frames)
     assert played.corner == run("path", factor=frames[9]).corner
 
 
@@ -189,7 +189,9 @@ def test_the_bumps_add_up_to_f(kernel):
     svm, term = SVC(C=10, kernel=kernel, gamma=1, tol=1e-9).fit(X, document.labels), result.term(2)
     line = np.column_stack([term.xs, np.full(len(term.xs), term.place[1])])
     np.testing.assert_allclose(term.whole, svm.decision_function(line), atol=1e-3)
-    assert sorted(result.rows) == sorted(svm.support_) and list(result.frames()) == list(range(len(svm.support_) + 1))
+    assert sorted(result.rows) == sorted(svm.support_) and list(result.sequence_values()) == list(
+        range(len(svm.support_) + 1)
+    )
     assert result.term_at(*X[result.rows[3]]) == 3 and result.term_at(50, 50) is None
     if kernel == "rbf":
         bumps = rbf_kernel(line, X[result.rows], gamma=1) * result.coef

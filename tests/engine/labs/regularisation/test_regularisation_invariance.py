@@ -223,5 +223,5 @@ def test_the_first_frame_of_the_ridge_is_least_squares():
     document = LABS["ill-posed"].example()
     result = run("ill-posed", document, factor=0, resamples=10)
     fitted = LinearRegression().fit(document.points, 2 * document.labels - 1)
-    assert result.frames()[0] == result.lam == 0
+    assert result.sequence_values()[0] == result.lam == 0
     assert [*result.weights, result.bias] == approx([*fitted.coef_, fitted.intercept_])
