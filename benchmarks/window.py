@@ -36,9 +36,9 @@ class Hand:
     def __init__(self, window: Any, row: int | None = None) -> None:
         self._window, self._steps, self._shown_at = window, itertools.count(1), math.inf
         row = int(np.flatnonzero(window.workbench.scene.roles.free)[0]) if row is None else row
-        self._start = window.canvas.position_of(*window.store.document.points[row])
+        self._start = window.canvas.map_from_data(*window.store.document.points[row])
         self._send(QMouseEvent.Type.MouseButtonPress, self._start)
-        window.model_shown.connect(lambda: setattr(self, "_shown_at", window.canvas.frames))
+        window.model_shown.connect(lambda: setattr(self, "_shown_at", window.canvas.frames_painted))
 
     def move(self) -> None:
         angle, self._shown_at = 0.2 * next(self._steps), math.inf
@@ -47,7 +47,7 @@ class Hand:
     def step(self) -> None:
         """From the mouse's move to the new model, painted."""
         self.move()
-        until(lambda: self._window.canvas.frames > self._shown_at)
+        until(lambda: self._window.canvas.frames_painted > self._shown_at)
 
     def release(self) -> None:
         self._send(QMouseEvent.Type.MouseButtonRelease, self._start)

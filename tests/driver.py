@@ -69,9 +69,9 @@ class User:
         return {reading.name: reading.value for reading in self.window.sidebar.readout.readings}
 
     @property
-    def sheet(self):
-        """The open lab's frame: its `view`, `form`, `transport`, `message` and `remedy`."""
-        return self.window.labs.sheet
+    def frame(self):
+        """The open lab's frame: its `view`, `form`, `playback`, `message` and `remedy`."""
+        return self.window.labs.frame
 
     @property
     def result(self):
@@ -91,7 +91,7 @@ class User:
     # The mouse, in data coordinates, on the canvas or on another plot
 
     def pixel(self, place, plot=None):
-        return (plot or self.canvas).position_of(*map(float, place)).toPoint()
+        return (plot or self.canvas).map_from_data(*map(float, place)).toPoint()
 
     def click(self, place, button=LEFT, keys=NO_KEYS, plot=None):
         QTest.mouseClick((plot or self.canvas).viewport(), button, keys, self.pixel(place, plot))
@@ -134,7 +134,7 @@ class User:
 
     def control(self, name):
         forms = (
-            self.sheet and self.sheet.form,
+            self.frame and self.frame.form,
             self.window.sidebar.machine,
             self.window.sidebar.data,
             self.window.sidebar.task.form,

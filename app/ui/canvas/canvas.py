@@ -15,8 +15,8 @@ from ..plots.repaint_queue import RepaintQueue
 from ..store import Store
 from ..workbench import Workbench
 from .messages import message_for
-from .notices import Banner, Message, Tip
-from .scene_plot import Pulled, ScenePlot
+from .notices import Banner, HoverTip, Message
+from .scene_plot import DragHandler, ScenePlot
 from .tools import BRUSH_PIXELS, ERASER_PIXELS, Gesture, gesture_for
 
 _CLICK_PIXELS = 4
@@ -26,11 +26,11 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 
 class Canvas(ScenePlot):
     def __init__(self, store: Store, workbench: Workbench) -> None:
-        super().__init__(store.choices.theme)
+        super().__init__(store.view_state.theme)
         self.store, self._workbench = store, workbench
         self.held = np.zeros(0, dtype=np.int64)
-        self.tip, self.banner = Tip(self.viewport()), Banner(self.viewport())
-        self.turns = RepaintQueue(self)  # a lab's plots share them
+        self.tip, self.banner = HoverTip(self.viewport()), Banner(self.viewport())
+        self.repaint_queue = RepaintQueue(self)  # a lab's plots share them
         self._gesture: Gesture | None = None
         self._button, self._has_moved = Qt.MouseButton.NoButton, False
         self._pointer_at: QPointF | None = None
@@ -46,11 +46,11 @@ class Canvas(ScenePlot):
         self.setMinimumSize(300, 240)
         self.setAccessibleDescription("Enter adds a point, the arrow keys move it, and , and . choose another.")
         store.document_changed.connect(self._document_changed)
-        store.choices_changed.connect(self.redraw)
+        store.view_state_changed.connect(self.redraw)
         store.replaced.connect(self.fit_all)
-        store.refused.connect(self.complain)
-        store.told.connect(self.inform)
-        store.proposed.connect(self.propose)
+        store.refused.connect(self.show_warning)
+        store.informed.connect(self.show_info)
+        store.proposed.connect(self.show_suggestion)
         store.gesture_ended.connect(self._drop)
         workbench.scene_changed.connect(self.redraw)
         workbench.state_changed.connect(self._show_state)
@@ -60,25 +60,25 @@ class Canvas(ScenePlot):
 
     def redraw(self) -> None:
         self._late.stop()
-        self.draw(self.store.document, self._workbench.scene, self.store.choices, self.held)
+        self.draw(self.store.document, self._workbench.scene, self.store.view_state, self.held)
         self._show_state()
         if self._gesture is None:
             self._hover()
 
-    def tell(self, message: Message, seconds: float = 6.0) -> None:
+    def show_message(self, message: Message, seconds: float = 6.0) -> None:
         """Say something for a while, in place of the state."""
         self._passing = message
         self._passing_timer.start(round(1000 * seconds))
         self._show_state()
 
-    def complain(self, text: str) -> None:
-        self.tell(Message(text, True, "Close", self._forget_passing), 30)
+    def show_warning(self, text: str) -> None:
+        self.show_message(Message(text, True, "Close", self._forget_passing), 30)
 
-    def inform(self, text: str) -> None:
-        self.tell(Message(text, False, "Close", self._forget_passing), 6 + len(text) / 12)
+    def show_info(self, text: str) -> None:
+        self.show_message(Message(text, False, "Close", self._forget_passing), 6 + len(text) / 12)
 
-    def propose(self, text: str, remedy: str, act: Callable[[], None]) -> None:
-        self.tell(Message(text, True, remedy, act), 30)
+    def show_suggestion(self, text: str, remedy: str, act: Callable[[], None]) -> None:
+        self.show_message(Message(text, True, remedy, act), 30)
 
     # The view
 
@@ -95,7 +95,7 @@ class Canvas(ScenePlot):
         self.box.translateBy(x=across, y=up)
 
     def zoom(self, factor: float, centre: tuple[float, float] | None = None) -> None:
-        view = self.visible()
+        view = self.visible_area()
         sizes = view.pixel / factor
         if (sizes > 1e-14 * np.abs([view.left, view.top]) + 1e-100).all() and sizes.max() < 1e90:
             self._fitted = False
@@ -109,7 +109,7 @@ class Canvas(ScenePlot):
 
     def _view_changed(self) -> None:
         if self.isVisible():
-            self._workbench.set_view(self.visible())
+            self._workbench.set_view(self.visible_area())
 
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
@@ -124,7 +124,7 @@ class Canvas(ScenePlot):
 
     def _document_changed(self) -> None:
         if self.updatesEnabled() and not self.store.in_gesture:  # the panels change too, which is enough for one turn
-            self.turns.hold(self)
+            self.repaint_queue.hold(self)
         if self._shape != (shape := self._document_shape()):
             self._shape = shape
             self.fit_all()
@@ -140,7 +140,7 @@ class Canvas(ScenePlot):
 
     def _show_state(self) -> None:
         self.set_faded(self._workbench.lagging)
-        self.banner.tell(self._passing or message_for(self.store, self._workbench))
+        self.banner.show_message(self._passing or message_for(self.store, self._workbench))
 
     def _forget_passing(self) -> None:
         self._passing = None
@@ -157,8 +157,8 @@ class Canvas(ScenePlot):
     def distances(self, position: QPointF, places: Floats | None = None) -> Floats:
         """In pixels, to each of the document's points or of `places`."""
         offsets = (
-            (self.store.document.points if places is None else places) - self.place_of(position)
-        ) / self.visible().pixel
+            (self.store.document.points if places is None else places) - self.map_to_data(position)
+        ) / self.visible_area().pixel
         return np.asarray(np.hypot(offsets[:, 0], offsets[:, 1]), dtype=np.float64)
 
     def row_at(self, position: QPointF) -> int | None:
@@ -166,15 +166,20 @@ class Canvas(ScenePlot):
         reach = (point_size(len(distances)) / 2 + 3) * self.theme.zoom
         return int(distances.argmin()) if len(distances) and distances.min() <= reach else None
 
-    def handle_at(self, position: QPointF) -> Pulled | None:
+    def handle_at(self, position: QPointF) -> DragHandler | None:
         distances = self.distances(position, np.array([place for place, _ in self.handles]).reshape(-1, 2))
         return (
             self.handles[distances.argmin()][1] if len(distances) and distances.min() <= 11 * self.theme.zoom else None
         )
 
-    def tube_edge_at(self, position: QPointF) -> Pulled | None:
-        scene, choices = self._workbench.scene, self.store.choices
-        if scene is None or scene.curves is None or "margins" not in choices.layers or not choices.style.model:
+    def tube_edge_at(self, position: QPointF) -> DragHandler | None:
+        scene, view_state = self._workbench.scene, self.store.view_state
+        if (
+            scene is None
+            or scene.curves is None
+            or "margins" not in view_state.layers
+            or not view_state.style.shows_model
+        ):
             return None
         curves = scene.curves
         if not (self.distances(position, curves.tube) <= 4).any():
@@ -183,8 +188,8 @@ class Canvas(ScenePlot):
 
     def _hover(self) -> None:
         self.pointer.clear()
-        position, tool = self._pointer_at, self.store.choices.tool
-        if position is None or not self.holds(position):
+        position, tool = self._pointer_at, self.store.view_state.tool
+        if position is None or not self.contains_position(position):
             self.tip.hide()
             self.viewport().unsetCursor()
             return
@@ -198,20 +203,20 @@ class Canvas(ScenePlot):
         elif self.tube_edge_at(position) is not None:
             text, cursor = "Drag the tube's edge to set ε.", Qt.CursorShape.SizeVerCursor
         elif tool == "probe" and self._workbench.model is not None and self._model_is_drawn():
-            text = describe_place(self._workbench.model, self.store.document, *self.place_of(position))
+            text = describe_place(self._workbench.model, self.store.document, *self.map_to_data(position))
         self.viewport().setCursor(cursor)
-        self.tip.tell(text, position.toPoint(), self._frame())
+        self.tip.show_text(text, position.toPoint(), self._frame())
 
     def _draw_nib(self, position: QPointF) -> None:
-        choices = self.store.choices
-        if choices.tool in ("brush", "erase"):
-            brush = choices.tool == "brush"
+        view_state = self.store.view_state
+        if view_state.tool in ("brush", "erase"):
+            brush = view_state.tool == "brush"
             size = 2 * (BRUSH_PIXELS if brush else ERASER_PIXELS) / self.theme.zoom
-            colour = self.theme.colour(choices.current_class) if brush else self.theme.muted
-            self.pointer.markers(self.place_of(position), Marker("circle", size, None, colour, 1.3))
+            colour = self.theme.colour(view_state.current_class) if brush else self.theme.muted
+            self.pointer.markers(self.map_to_data(position), Marker("circle", size, None, colour, 1.3))
 
     def _model_is_drawn(self) -> bool:
-        return self._workbench.current and self.store.choices.style.model
+        return self._workbench.current and self.store.view_state.style.shows_model
 
     def _about_point(self, row: int) -> str:
         scene, shown = self._workbench.scene, self._model_is_drawn()
@@ -222,13 +227,13 @@ class Canvas(ScenePlot):
 
     def add_in_middle(self) -> None:
         """Add a point, and select it."""
-        store, view, count = self.store, self.visible(), len(self.store.document)
+        store, view, count = self.store, self.visible_area(), len(self.store.document)
         middle = np.array([[view.left + view.right, view.bottom + view.top]]) / 2
-        store.edit("Add point", lambda d: d.added(middle, store.choices.current_class))
+        store.edit("Add point", lambda d: d.added(middle, store.view_state.current_class))
         store.select(np.arange(count, len(store.document)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._gesture is None and self.holds(event.position()):
+        if self._gesture is None and self.contains_position(event.position()):
             self.setFocus()
             self.tip.hide()
             self._fitted, self._button, self._has_moved = False, event.button(), False
@@ -239,8 +244,8 @@ class Canvas(ScenePlot):
         self._pointer_at, gesture = event.position(), self._gesture
         if gesture is None:
             self._hover()
-            if self.holds(event.position()):
-                self.hovered.emit(*self.place_of(event.position()))
+            if self.contains_position(event.position()):
+                self.hovered.emit(*self.map_to_data(event.position()))
             return
         travel = (event.position() - gesture.start).manhattanLength()
         self._has_moved |= travel >= (1 if gesture.eager else _CLICK_PIXELS)
@@ -264,17 +269,17 @@ class Canvas(ScenePlot):
     def leaveEvent(self, event: Any) -> None:
         self._pointer_at = None
         self._hover()
-        self.left.emit()
+        self.pointer_left.emit()
 
     def focusOutEvent(self, event: Any) -> None:
         if self._gesture is not None:  # a dialog has opened, and the release will never come
             self.store.end_gesture()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.0015 ** event.angleDelta().y(), self.place_of(event.position()))
+        self.zoom(1.0015 ** event.angleDelta().y(), self.map_to_data(event.position()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        store, key, view = self.store, Qt.Key(event.key()), self.visible()
+        store, key, view = self.store, Qt.Key(event.key()), self.visible_area()
         rows, document = store.selected_rows, store.document
         if key in _ARROWS:
             step = (

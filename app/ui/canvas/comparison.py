@@ -104,11 +104,11 @@ class Comparison(QObject):
     def _check_fit(self) -> None:
         if self.pinned is not None and not self.pinned.fits(self._store.document):
             self.unpin()
-            self._canvas.inform("The pinned model was dropped, since it belongs to other axes or another task.")
+            self._canvas.show_info("The pinned model was dropped, since it belongs to other axes or another task.")
 
     def _trace(self) -> None:
         if self.pinned is not None:
-            self._lane.submit(partial(self.pinned.tracing, self._canvas.visible()))
+            self._lane.submit(partial(self.pinned.tracing, self._canvas.visible_area()))
 
     def _traced(self, line: Floats, latest: bool) -> None:
         if self.pinned is not None:

@@ -12,7 +12,7 @@ from ..plots.drawing import Drawing, point_size
 from ..plots.legend import LegendEntry
 from ..plots.markers import Marker, error_marker
 from ..store import CanvasStyle
-from ..theme import Theme, mixed
+from ..theme import Theme, blend
 
 _RING_SIZES = 5
 
@@ -41,13 +41,13 @@ class Layer:
 
     def is_offered(self, document: Document, style: CanvasStyle) -> bool:
         """Whether it can draw anything for this kind of model."""
-        several = _is_multiclass(document) and style.machine is None
+        several = _is_multiclass(document) and style.classifier is None
         lacking = (self.needs_training and document.loaded is not None) or (self.needs_one_f and several)
         return self.applies(document) and not lacking
 
     def is_replaced(self, document: Document, style: CanvasStyle) -> bool:
         """Whether the tint and the contours of the probabilities are drawn in its place."""
-        calibrated = _classifies(document) and document.settings.probability and style.machine is None
+        calibrated = _classifies(document) and document.settings.probability and style.classifier is None
         return calibrated and self.name in ("shading", "margins")
 
 
@@ -118,8 +118,8 @@ def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[L
             line(regions.boundary, "Boundary", theme.ink, 1.2 if scene.unfinished else 2.4)
         if scene.probability_lines is not None:
             keys += _draw_probability(drawing, scene, scene.probability_lines)
-        elif "margins" in layers and scene.one_machine:
-            line(regions.margins, "Margins", mixed(theme.paper, theme.ink, 0.72), 1.3, "dashed")
+        elif "margins" in layers and scene.is_binary:
+            line(regions.margins, "Margins", blend(theme.paper, theme.ink, 0.72), 1.3, "dashed")
     if (curves := scene.curves) is not None:
         if "shading" in layers and _is_svm(document):
             drawing.band(curves.xs, curves.lower, curves.upper, theme.colour(0), 0.14)
@@ -128,7 +128,7 @@ def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[L
         if "boundary" in layers:
             line(np.column_stack([curves.xs, curves.f]), "f(x)", theme.ink, 2.4)
         if "margins" in layers:
-            line(curves.tube, "Tube, ±ε", mixed(theme.paper, theme.ink, 0.72), 1.3, "dashed")
+            line(curves.tube, "Tube, ±ε", blend(theme.paper, theme.ink, 0.72), 1.3, "dashed")
     if len(scene.slacks):
         line(scene.slacks, "Slack", theme.colour(3) if theme.name == "dark" else "#9b3d86", 1.5)
     if scene.arrow is not None:
@@ -142,26 +142,26 @@ def _draw_probability(drawing: Drawing, scene: Scene, lines: dict[float, Floats]
     for points in lines.values():
         drawing.line(points, theme.muted, 1.0)
     for level, place in scene.probability_labels:
-        drawing.text(place, f"{level:g}", theme.ink, scale=0.92, plate=True)
+        drawing.text(place, f"{level:g}", theme.ink, scale=0.92, background=True)
     classes = scene.fit.model.classes
     if len(classes) > 2:
-        shades = theme.paper, mixed(theme.paper, theme.muted, 1.5 * theme.tint)
+        shades = theme.paper, blend(theme.paper, theme.muted, 1.5 * theme.tint)
         return [LegendEntry("Highest probability", bar=shades, ticks=(f"1/{len(classes)}", "1"))]
-    low, high = (mixed(theme.paper, theme.colour(document.classes.index(label)), theme.tint) for label in classes)
+    low, high = (blend(theme.paper, theme.colour(document.classes.index(label)), theme.tint) for label in classes)
     return [LegendEntry(f"P({classes[1]})", bar=(low, theme.paper, high), ticks=("0", "0.5", "1"))]
 
 
 def _ring(theme: Theme, size: float, free: bool) -> Marker:
     if free:
         return Marker("circle", size, None, theme.ink, 1.7)
-    return Marker("circle", size, None, mixed(theme.paper, theme.ink, 0.7), 1.1, dashed=True)
+    return Marker("circle", size, None, blend(theme.paper, theme.ink, 0.7), 1.1, dashed=True)
 
 
-def draw_pulls(drawing: Drawing, points: Floats, sizes: Floats, point: float) -> LegendEntry:
+def draw_coefficients(drawing: Drawing, points: Floats, sizes: Floats, point: float) -> LegendEntry:
     """Rings for coefficients with `sizes` from 0 to 1. The smallest are faint, and a coefficient of 0 has none."""
     theme, steps = drawing.theme, np.ceil(sizes * _RING_SIZES)
     for step in range(1, _RING_SIZES + 1):
-        colour = mixed(theme.paper, theme.ink, 0.1 + 0.9 * step / _RING_SIZES)
+        colour = blend(theme.paper, theme.ink, 0.1 + 0.9 * step / _RING_SIZES)
         drawing.markers(points[steps == step], Marker("circle", point * (1.15 + 0.3 * step), None, colour, 1.1))
     return LegendEntry("Size of |α|", Marker("circle", 13, None, theme.ink, 1.1))
 
@@ -172,15 +172,15 @@ def draw_roles(
     """Rings and crosses. `rows` are the scene's points in today's document, so that they stay with the hand."""
     theme, roles, keys = drawing.theme, scene.roles, list[LegendEntry]()
     size, present = point_size(len(document)), rows >= 0
-    if len(scene.culprits):
-        alarm, culprits = Marker("circle", size + 14, None, theme.warning, 2.5), rows[scene.culprits]
+    if len(scene.conflicting_rows):
+        alarm, culprits = Marker("circle", size + 14, None, theme.warning, 2.5), rows[scene.conflicting_rows]
         drawing.markers(document.points[culprits[culprits >= 0]], alarm)
         keys.append(LegendEntry("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
     if roles is None:
         return keys
     if not _is_svm(scene.request.document):
         if "coefficients" in layers:
-            keys.append(draw_pulls(drawing, document.points[rows[present]], roles.size[present], size))
+            keys.append(draw_coefficients(drawing, document.points[rows[present]], roles.size[present], size))
     elif "support" in layers:
         steps = np.rint(roles.size * (_RING_SIZES - 1))
         weighted = _classifies(document) and document.settings.class_weight is not None

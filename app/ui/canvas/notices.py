@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 from ..widgets import plain_label, restyle
 
 
-class Tip(QLabel):
+class HoverTip(QLabel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("tip")
@@ -17,7 +17,7 @@ class Tip(QLabel):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
-    def tell(self, text: str, pointer: QPoint, frame: QRect) -> None:
+    def show_text(self, text: str, pointer: QPoint, frame: QRect) -> None:
         self.setText(text)
         self.setWordWrap(False)
         self.setWordWrap(self.sizeHint().width() > frame.width())
@@ -52,7 +52,7 @@ class Banner(QFrame):
         layout.addWidget(self.button)
         self.hide()
 
-    def tell(self, message: Message | None) -> None:
+    def show_message(self, message: Message | None) -> None:
         previous, self.message = self.message, message
         if message is not None and (
             previous is None or (previous.text, previous.remedy) != (message.text, message.remedy)

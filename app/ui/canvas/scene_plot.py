@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsItem
 
 from ...engine.base.arrays import Bools, Floats, Ints
-from ...engine.document.create import has_like_axes
+from ...engine.document.create import suits_equal_axes
 from ...engine.document.document import Document
 from ...engine.scene.builder import Scene
 from ...engine.scene.field import NO_LINES, Viewport
@@ -23,7 +23,7 @@ from ..store import ViewState
 from ..theme import Theme
 from .layers import draw_model, draw_roles
 
-Pulled = Callable[[float, float], None]
+DragHandler = Callable[[float, float], None]
 
 _MOST_CLASS_KEYS = 16
 _LONGEST_NAME = 14  # characters in a line of a region's name
@@ -72,7 +72,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.overlay = Drawing(self.box, 4)  # a lab's, over the points
         self.pointer = Drawing(self.box, 5)
         self.lab_legend_entries: list[LegendEntry] = []
-        self.handles: list[tuple[tuple[float, float], Pulled]] = []  # what a lab lets the user drag
+        self.handles: list[tuple[tuple[float, float], DragHandler]] = []  # what a lab lets the user drag
         self._own_keys: list[LegendEntry] = []
         self._ghost_keys: list[LegendEntry] = []
         self._still: _Still | None = None
@@ -85,33 +85,33 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.setAccessibleName("Canvas")
 
     def fit_points(self, document: Document) -> None:
-        shape, equal = self.visible(), has_like_axes(document)
-        self.show_view(Viewport.around(document.corners, shape.width, shape.height, equal), equal)
+        shape, equal = self.visible_area(), suits_equal_axes(document)
+        self.show_view(Viewport.around(document.bounding_box, shape.width, shape.height, equal), equal)
 
-    def draw(self, document: Document, scene: Scene | None, choices: ViewState, held: Ints = _NO_ROWS) -> None:
+    def draw(self, document: Document, scene: Scene | None, view_state: ViewState, held: Ints = _NO_ROWS) -> None:
         """`held` are the rows in the hand, which are drawn apart so that the others can stay cached."""
-        theme, style = choices.theme, choices.style
+        theme, style = view_state.theme, view_state.style
         if theme != self.theme:
             self.set_theme(theme)
         for drawing in (self.underlay, self._points, self._marks, self.overlay, self.pointer):
             drawing.theme = theme
-        scene, layers = scene if style.model else None, choices.layers | style.layers
-        if self._ghost.theme != theme or self._shows_model != style.model:
-            self._shows_model = style.model
+        scene, layers = scene if style.shows_model else None, view_state.layers | style.forced_layers
+        if self._ghost.theme != theme or self._shows_model != style.shows_model:
+            self._shows_model = style.shows_model
             self._draw_ghost()
         self.set_labels(*(document.features[axis].name for axis in document.axes))
         if (scene, layers, theme) != self._model_state:
             self._model_state = scene, layers, theme
             self.drawing.clear()
             self._model_keys = [] if scene is None else draw_model(self.drawing, scene, layers)
-            self._region_names = _region_names(scene, theme) if style.labels and "shading" in layers else []
+            self._region_names = _region_names(scene, theme) if style.shows_classes and "shading" in layers else []
 
-        by_class = style.labels and document.settings.task.is_classification
-        labels = document.labels if by_class else np.full(len(document), 0 if style.labels else -1)
+        by_class = style.shows_classes and document.settings.task.is_classification
+        labels = document.labels if by_class else np.full(len(document), 0 if style.shows_classes else -1)
         rows, dimmed = _NO_ROWS, np.zeros(len(document), dtype=bool)
         if scene is not None:
             rows = document.rows_of(scene.request.document.ids)
-            if scene.machine is not None and scene.roles is not None:
+            if scene.classifier is not None and scene.roles is not None:
                 dimmed[rows[~scene.roles.seen & (rows >= 0)]] = True
         self._draw_still_points(document, labels, dimmed, held)
 
@@ -121,9 +121,9 @@ class ScenePlot(Plot, pg.PlotWidget):
             self._marks.classes(document.points[held], labels[held], size)
         role_keys = [] if scene is None else draw_roles(self._marks, scene, document, rows, layers)
         for place, name in self._region_names:
-            self._marks.text(place, name, scale=0.92, plate=True)
-        if choices.selection:
-            selected = document.rows_of(np.array(choices.selection, dtype=np.int64))
+            self._marks.text(place, name, scale=0.92, background=True)
+        if view_state.selection:
+            selected = document.rows_of(np.array(view_state.selection, dtype=np.int64))
             self._marks.markers(document.points[selected], Marker("square", size + 9, None, theme.accent, 1.6))
 
         keys = []
@@ -163,7 +163,7 @@ class ScenePlot(Plot, pg.PlotWidget):
             [LegendEntry(self._ghost_title, line=colour, dash="dotted", width=_GHOST_WIDTH)] if shown else []
         )
         if shown:
-            self._ghost.line(self.pinned_line, colour, _GHOST_WIDTH, "dotted", fit=False)
+            self._ghost.line(self.pinned_line, colour, _GHOST_WIDTH, "dotted", auto_range=False)
 
     def _draw_still_points(self, document: Document, labels: Ints, dimmed: Bools, held: Ints) -> None:
         still = _Still(document.points, labels, dimmed, held, self.theme)

@@ -50,7 +50,7 @@ class Gesture:
         self.canvas, self.store, self.start = canvas, canvas.store, start
 
     def place(self, position: QPointF) -> Floats:
-        return np.array(self.canvas.place_of(position))
+        return np.array(self.canvas.map_to_data(position))
 
     def moved(self, position: QPointF) -> None:
         """The pointer is now at `position`."""
@@ -71,7 +71,7 @@ class Pan(Gesture):
 
     def clicked(self) -> None:
         if (label := self._label) is not None:
-            self.store.choose(selection=())
+            self.store.set_view_state(selection=())
             self.store.edit("Add point", lambda document: document.added(self._anchor[None], label))
 
 
@@ -113,7 +113,7 @@ class Spray(Gesture):
     def _spray(self, centres: list[QPointF]) -> None:
         scatter = np.clip(self._random.normal(0, BRUSH_PIXELS / 2.2, (len(centres), 2)), -BRUSH_PIXELS, BRUSH_PIXELS)
         spots = [centre + QPointF(*offset) for centre, offset in zip(centres, scatter.tolist(), strict=True)]
-        if places := [self.place(spot) for spot in spots if self.canvas.holds(spot)]:
+        if places := [self.place(spot) for spot in spots if self.canvas.contains_position(spot)]:
             self.store.edit("Spray points", lambda document: document.added(np.array(places), self._label))
 
 
@@ -161,19 +161,19 @@ class Pull(Gesture):
         self._pulled = pulled
 
     def moved(self, position: QPointF) -> None:
-        self._pulled(*self.canvas.place_of(self.canvas.clamped(position)))
+        self._pulled(*self.canvas.map_to_data(self.canvas.clamped(position)))
 
 
 def gesture_for(canvas: "Canvas", start: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture:
-    choices, right = canvas.store.choices, button == Qt.MouseButton.RightButton
+    view_state, right = canvas.store.view_state, button == Qt.MouseButton.RightButton
     # The other class is the next one, so that with two it is simply the other.
-    label = (choices.current_class + right) % len(canvas.store.document.classes)
+    label = (view_state.current_class + right) % len(canvas.store.document.classes)
     extend = bool(keys & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
     if button not in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
         return Pan(canvas, start)
-    if choices.tool == "brush":
+    if view_state.tool == "brush":
         return Spray(canvas, start, label)
-    if choices.tool == "erase":
+    if view_state.tool == "erase":
         return Erase(canvas, start)
     if not right:
         if (pulled := canvas.handle_at(start)) is not None:
@@ -182,6 +182,6 @@ def gesture_for(canvas: "Canvas", start: QPointF, button: Qt.MouseButton, keys: 
             return Move(canvas, start, row, extend)
         if (pulled := canvas.tube_edge_at(start)) is not None:
             return Pull(canvas, start, pulled)
-        if choices.tool == "select" or extend:
+        if view_state.tool == "select" or extend:
             return RubberBand(canvas, start, extend)
-    return Pan(canvas, start, label if choices.tool == "add" else None)
+    return Pan(canvas, start, label if view_state.tool == "add" else None)

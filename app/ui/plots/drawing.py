@@ -13,7 +13,7 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, Q
 from ...engine.base import limits
 from ...engine.base.arrays import AnyArray, Bools, Floats, Ints
 from ...engine.scene.field import Regions, Viewport, contour
-from ..theme import LIGHT, Theme, mixed
+from ..theme import LIGHT, Theme, blend
 from .markers import Marker, class_marker, stamp
 from .paint_errors import catch_paint_errors
 from .strokes import stroke
@@ -36,7 +36,7 @@ class Drawing(pg.GraphicsWidget):
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.theme: Theme = LIGHT
         self.logarithmic = (False, False)
-        self.extent: list[Floats] = []  # what a plot's automatic range must hold, on the axes' own scales
+        self.range_points: list[Floats] = []  # what a plot's automatic range must hold, on the axes' own scales
         self._box = box
         self._steps: list[Callable[[QPainter], None]] = []
         self._on_screen, self._ratio = True, 1.0  # of the paint that is under way
@@ -47,17 +47,19 @@ class Drawing(pg.GraphicsWidget):
     def clear(self) -> None:
         if self._steps:
             self.update()
-        self._steps, self.extent = [], []
+        self._steps, self.range_points = [], []
 
-    def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
-        """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted". Without `fit`, ranges ignore it."""
-        places, width = self._placed(points, fit), width * self.theme.zoom
+    def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", auto_range: bool = True) -> None:
+        """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted". Without `auto_range`, ranges ignore it."""
+        places, width = self._placed(points, auto_range), width * self.theme.zoom
         self._add(lambda painter: self._stroke(painter, self._pixels(places), colour, width, dash))
 
-    def curve(self, xs: Any, ys: Any, colour: str, width: float = 2.0, dash: str = "solid", fit: bool = True) -> None:
-        self.line(np.column_stack([xs, ys]), colour, width, dash, fit)
+    def curve(
+        self, xs: Any, ys: Any, colour: str, width: float = 2.0, dash: str = "solid", auto_range: bool = True
+    ) -> None:
+        self.line(np.column_stack([xs, ys]), colour, width, dash, auto_range)
 
-    def rule(self, colour: str, x: float | None = None, y: float | None = None, dash: str = "dotted") -> None:
+    def reference_line(self, colour: str, x: float | None = None, y: float | None = None, dash: str = "dotted") -> None:
         """A line right across the plot, at one x or one y."""
         place, axis = self._placed([[1.0 if x is None else x, 1.0 if y is None else y]], False), int(x is not None)
 
@@ -68,8 +70,8 @@ class Drawing(pg.GraphicsWidget):
 
         self._add(paint)
 
-    def markers(self, points: Any, marker: Marker, fit: bool = True) -> None:
-        places, marker = self._placed(points, fit), marker.zoomed(self.theme.zoom)
+    def markers(self, points: Any, marker: Marker, auto_range: bool = True) -> None:
+        places, marker = self._placed(points, auto_range), marker.zoomed(self.theme.zoom)
         if len(places):
             self._add(lambda painter: self._paint_markers(painter, places, marker))
 
@@ -80,9 +82,11 @@ class Drawing(pg.GraphicsWidget):
                 marker = class_marker(self.theme, label, size or point_size(len(points)), dimmed)
                 self.markers(points.compress(members, axis=0), marker)
 
-    def fill(self, points: Any, colour: str, opacity: float = 0.2, hatched: bool = False, fit: bool = True) -> None:
+    def fill(
+        self, points: Any, colour: str, opacity: float = 0.2, hatched: bool = False, auto_range: bool = True
+    ) -> None:
         """A polygon. With NaN rows, several; where two overlap, they make a hole."""
-        places, shade = self._placed(points, fit), QColor(colour)
+        places, shade = self._placed(points, auto_range), QColor(colour)
         shade.setAlphaF(opacity)
 
         def paint(painter: QPainter) -> None:
@@ -93,9 +97,9 @@ class Drawing(pg.GraphicsWidget):
         if len(places):
             self._add(paint)
 
-    def band(self, xs: Any, lower: Any, upper: Any, colour: str, opacity: float = 0.2, fit: bool = True) -> None:
+    def band(self, xs: Any, lower: Any, upper: Any, colour: str, opacity: float = 0.2, auto_range: bool = True) -> None:
         outline = np.concatenate([np.column_stack([xs, lower]), np.column_stack([xs, upper])[::-1]])
-        self.fill(outline[np.isfinite(outline[:, 1])], colour, opacity, fit=fit)
+        self.fill(outline[np.isfinite(outline[:, 1])], colour, opacity, auto_range=auto_range)
 
     def bars(self, xs: Any, heights: Any, width: float, colour: str, base: Any = 0.0) -> None:
         left, right, top = np.asarray(xs) - width / 2, np.asarray(xs) + width / 2, np.asarray(heights, dtype=float)
@@ -108,7 +112,7 @@ class Drawing(pg.GraphicsWidget):
         xs, ys = np.linspace(view.left, view.right, inside.shape[1]), np.linspace(view.bottom, view.top, len(inside))
         padded = np.pad(inside, 1).astype(np.float64)
         outline = contour(np.pad(xs, 1, "edge"), np.pad(ys, 1, "edge"), padded, 0.5)
-        self.fill(outline, self.theme.ink, 0.55, hatched=True, fit=False)
+        self.fill(outline, self.theme.ink, 0.55, hatched=True, auto_range=False)
 
     def arrow(self, tail: Any, head: Any, colour: str, width: float = 2.0) -> None:
         places, width = self._placed([tail, head], True), width * self.theme.zoom
@@ -132,7 +136,7 @@ class Drawing(pg.GraphicsWidget):
         self.arrow(tail, head, self.theme.ink, 2.2)
         across, down = np.sign(head - tail) * (1, -1)
         anchor, brief = (0.5 - 0.5 * across, 0.5 - 0.5 * down), len(label) == 1
-        self.text(head, label, anchor=anchor, scale=1.3 if brief else 1.0, bold=True, plate=not brief)
+        self.text(head, label, anchor=anchor, scale=1.3 if brief else 1.0, bold=True, background=not brief)
 
     def text(
         self,
@@ -142,7 +146,7 @@ class Drawing(pg.GraphicsWidget):
         anchor: tuple[float, float] = (0.5, 0.5),
         scale: float = 1.0,
         bold: bool = False,
-        plate: bool = False,
+        background: bool = False,
     ) -> None:
         """Plain text, kept inside the plot. `anchor` is its own point that lies at `place`: (0, 0) is top left."""
         places, font, theme = self._placed([place], False), self.theme.font(scale, bold), self.theme
@@ -156,7 +160,7 @@ class Drawing(pg.GraphicsWidget):
             width, height = size.width() + 6, size.height() + 2
             left = min(max(x - anchor[0] * width, 0), frame.width() - width)
             box = QRectF(left, min(max(y - anchor[1] * height, 0), frame.height() - height), width, height)
-            if plate:
+            if background:
                 painter.fillRect(box, QColor("#d9" + theme.paper[1:]))
             painter.setFont(font)
             painter.setPen(QColor(colour or theme.ink))
@@ -202,8 +206,8 @@ class Drawing(pg.GraphicsWidget):
     def regions(self, regions: Regions, width: float = 2.0) -> None:
         """A whole classifier: its tint, margins and boundary."""
         self.tint(regions)
-        self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", fit=False)
-        self.line(regions.boundary, self.theme.ink, width, fit=False)
+        self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", auto_range=False)
+        self.line(regions.boundary, self.theme.ink, width, auto_range=False)
 
     @catch_paint_errors
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -228,13 +232,13 @@ class Drawing(pg.GraphicsWidget):
         self._scale = np.array(self._size) / (right - left, bottom - top)
         self.update()
 
-    def _placed(self, points: Any, fit: bool) -> Floats:
+    def _placed(self, points: Any, auto_range: bool) -> Floats:
         places = np.array(points, dtype=np.float64).reshape(-1, 2)
         for axis in (0, 1):
             if self.logarithmic[axis]:
                 places[:, axis] = np.log10(np.where(places[:, axis] > 0, places[:, axis], np.nan))
-        if fit:
-            self.extent.append(places)
+        if auto_range:
+            self.range_points.append(places)
         return places
 
     def _pixels(self, places: Floats) -> Floats:
@@ -274,11 +278,11 @@ def point_size(count: int) -> float:
 @lru_cache(maxsize=4)
 def tint_table(theme: Theme) -> AnyArray:
     """For no class and then each class, its shades from paper to the deepest tint."""
-    deepest = (mixed(theme.paper, theme.colour(index), theme.tint) for index in range(-1, limits.CLASSES))
-    return np.concatenate([ramp(theme.paper, colour, _TINT_STEPS) for colour in deepest])
+    deepest = (blend(theme.paper, theme.colour(index), theme.tint) for index in range(-1, limits.CLASSES))
+    return np.concatenate([colour_ramp(theme.paper, colour, _TINT_STEPS) for colour in deepest])
 
 
-def ramp(first: str, last: str, steps: int = 256) -> AnyArray:
+def colour_ramp(first: str, last: str, steps: int = 256) -> AnyArray:
     """Colours from one to another, as 0xAARRGGBB."""
     ends = np.array([QColor(first).rgb(), QColor(last).rgb()], dtype=np.uint32)[:, None] >> np.array([16, 8, 0]) & 255
     channels = np.round(np.linspace(ends[0], ends[1], steps)).astype(np.uint32)

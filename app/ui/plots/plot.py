@@ -31,8 +31,8 @@ class Plot(pg.GraphicsView):
     pressed = Signal(float, float)
     dragged = Signal(float, float)
     released = Signal()
-    left = Signal()
-    frames = 0  # painted so far
+    pointer_left = Signal()
+    frames_painted = 0  # painted so far
     blank = False  # while a figure is made, which paints the scene itself
     _arranging = True  # also until there is something to arrange
     _unsettled = _held = False
@@ -59,7 +59,7 @@ class Plot(pg.GraphicsView):
         self._labels, self._title = (x_label, y_label), title
         self._keys: Sequence[LegendEntry] = ()
         self._rearrangement, self._arranging = Debouncer(self._arrange, self), False
-        self.box.sigYRangeChanged.connect(self._rearrangement.ask)
+        self.box.sigYRangeChanged.connect(self._rearrangement.request)
         self.setMinimumSize(120, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -81,21 +81,21 @@ class Plot(pg.GraphicsView):
     def set_legend(self, keys: Sequence[LegendEntry], title: str | None = None) -> None:
         self._keys, self._title = keys, self._title if title is None else title
         if self.legend.show_entries(self.theme, keys, self._title):
-            self._rearrangement.ask()
+            self._rearrangement.request()
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]] | None) -> None:
         """Own ticks for "left" or "bottom", or None for automatic ones."""
         self.axis[side].setTicks(None if ticks is None else [list(ticks)])
-        self._rearrangement.ask()
+        self._rearrangement.request()
 
     def show_percent(self, side: str = "left") -> None:
         self.axis[side].percent = True
 
-    def fit(
+    def fit_view(
         self, x: tuple[float | None, float | None] = (None, None), y: tuple[float | None, float | None] = (None, None)
     ) -> None:
         """Show all that is drawn. An end that is given stays where it is put."""
-        drawn = np.concatenate([np.empty((0, 2)), *self.drawing.extent])
+        drawn = np.concatenate([np.empty((0, 2)), *self.drawing.range_points])
         ranges = []
         for axis, given in enumerate((x, y)):
             values, logarithmic = drawn[np.isfinite(drawn[:, axis]), axis], self.drawing.logarithmic[axis]
@@ -123,11 +123,11 @@ class Plot(pg.GraphicsView):
         x, y = (view.left + view.right) / 2, (view.bottom + view.top) / 2
         self.box.setRange(xRange=(x - half_width, x + half_width), yRange=(y - half_height, y + half_height), padding=0)
 
-    def visible(self) -> Viewport:
+    def visible_area(self) -> Viewport:
         (left, right), (bottom, top) = self.box.viewRange()
         return Viewport(left, right, bottom, top, max(1, round(self.box.width())), max(1, round(self.box.height())))
 
-    def place_of(self, position: QPointF) -> tuple[float, float]:
+    def map_to_data(self, position: QPointF) -> tuple[float, float]:
         """The data coordinates of a position in the widget."""
         inside, frame = self.box.mapFromScene(self.viewportTransform().inverted()[0].map(position)), self.box.rect()
         (left, right), (bottom, top) = self.box.viewRange()
@@ -136,27 +136,27 @@ class Plot(pg.GraphicsView):
         log_x, log_y = self.drawing.logarithmic
         return 10.0 ** min(x, 300) if log_x else x, 10.0 ** min(y, 300) if log_y else y
 
-    def position_of(self, x: float, y: float) -> QPointF:
+    def map_from_data(self, x: float, y: float) -> QPointF:
         """Where data coordinates lie in the widget."""
         x, y = (float(np.log10(v)) if log else v for v, log in zip((x, y), self.drawing.logarithmic, strict=True))
         ((left, right), (bottom, top)), frame = self.box.viewRange(), self.box.rect()
         inside = QPointF(frame.width() * (x - left) / (right - left), frame.height() * (y - top) / (bottom - top))
         return QPointF(self.viewportTransform().map(self.box.mapToScene(inside)))
 
-    def holds(self, position: QPointF) -> bool:
+    def contains_position(self, position: QPointF) -> bool:
         return bool(self.box.sceneBoundingRect().contains(self.mapToScene(position.toPoint())))
 
-    def set_held(self, held: bool) -> None:
+    def defer_painting(self, held: bool) -> None:
         """While it is held, what is drawn waits to be painted."""
         self._held, modes = held, self.ViewportUpdateMode
         self.setViewportUpdateMode(modes.NoViewportUpdate if held else modes.MinimalViewportUpdate)
         # Showing it would paint it. One that is seen keeps its updates, or it could be painted over with paper.
         self.setUpdatesEnabled(not held or self.isVisible())
         if not held and self.isVisible():
-            self.settle()
+            self.update_layout()
             self.viewport().update()
 
-    def settle(self) -> bool:
+    def update_layout(self) -> bool:
         """Fit the box, the axes and the legend to the widget's size. Returns whether that moved the box."""
         if self.closed or not self._unsettled:
             return False
@@ -182,31 +182,31 @@ class Plot(pg.GraphicsView):
         self._arrange()
 
     def paintEvent(self, event: Any) -> None:
-        self.settle()
+        self.update_layout()
         if not self.blank:
             super().paintEvent(event)
-            self.frames += 1
+            self.frames_painted += 1
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.holds(event.position()):
-            self.pressed.emit(*self.place_of(event.position()))
+        if event.button() == Qt.MouseButton.LeftButton and self.contains_position(event.position()):
+            self.pressed.emit(*self.map_to_data(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self.dragged.emit(*self.place_of(event.position()))
-        elif self.holds(event.position()):
-            self.hovered.emit(*self.place_of(event.position()))
+            self.dragged.emit(*self.map_to_data(event.position()))
+        elif self.contains_position(event.position()):
+            self.hovered.emit(*self.map_to_data(event.position()))
         else:
-            self.left.emit()
+            self.pointer_left.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.released.emit()
 
     def leaveEvent(self, event: Any) -> None:
-        self.left.emit()
+        self.pointer_left.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -222,14 +222,14 @@ class Plot(pg.GraphicsView):
     def _dress_axes(self) -> None:
         for axis, label in zip(self.axis.values(), self._labels, strict=False):
             axis.dress(self.theme, label)
-        self._rearrangement.ask()
+        self._rearrangement.request()
 
     def _arrange(self) -> None:
-        """While it is not painted, a plot may be resized many times, so it then waits for `settle`."""
+        """While it is not painted, a plot may be resized many times, so it then waits for `update_layout`."""
         if not (self._arranging or self.closed):
             self._unsettled = True
             if self.updatesEnabled() and not self._held:
-                self.settle()
+                self.update_layout()
 
     def _place_parts(self) -> None:
         frame = QRectF(self.rect()).marginsRemoved(_MARGINS if self.axis else _BARE_MARGINS)

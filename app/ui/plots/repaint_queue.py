@@ -26,16 +26,16 @@ class RepaintQueue(StepRunner):
     def hold(self, plot: Plot) -> None:
         """Call it before drawing on the plot."""
         if plot not in self._waiting:
-            plot.set_held(True)
+            plot.defer_painting(True)
         self._enter(plot)
 
-    def give_up(self) -> None:
+    def release_all(self) -> None:
         """Drop the drawing that waits, and let all plots paint."""
         self.stop()
         self._draw = None
         while self._waiting:
             if (plot := self._waiting.popleft()) is not None:
-                plot.set_held(False)
+                plot.defer_painting(False)
 
     def _enter(self, entry: Plot | None) -> None:
         if entry not in self._waiting:
@@ -45,11 +45,11 @@ class RepaintQueue(StepRunner):
 
     def _turns(self) -> Iterator[None]:
         while self._waiting:
-            if (plot := self._waiting[0]) is not None and plot.isVisible() and plot.settle():
+            if (plot := self._waiting[0]) is not None and plot.isVisible() and plot.update_layout():
                 yield
             self._waiting.popleft()
             if plot is not None:
-                plot.set_held(False)
+                plot.defer_painting(False)
             elif (draw := self._draw) is not None:
                 self._draw = None
                 catch_paint_errors(draw)()  # or its fault would leave the canvas held for ever

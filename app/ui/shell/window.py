@@ -111,13 +111,13 @@ class Window(QMainWindow):
     def set_theme(self, choice: str) -> None:
         if choice != self.theme_choice:
             preferences().setValue("theme", choice)
-        self.theme_choice, choices = choice, self.store.choices
-        self.show_theme(theme_for(choice, choices.theme.zoom), choices.presenting)
+        self.theme_choice, view_state = choice, self.store.view_state
+        self.show_theme(theme_for(choice, view_state.theme.zoom), view_state.presenting)
 
     def show_theme(self, theme: Theme, presenting: bool) -> None:
         apply_palette(theme)
         self.setStyleSheet(style_sheet(theme))
-        self.store.choose(theme=theme, presenting=presenting)
+        self.store.set_view_state(theme=theme, presenting=presenting)
 
     def show_shortcuts(self) -> None:
         help_pages.show_shortcuts(self, self.commands.named.values())
@@ -163,7 +163,7 @@ class Window(QMainWindow):
         self.player.stop()
         self._compiler.close()
         self._lab_process.close()
-        self.labs.close_lane()
+        self.labs.shut_down()
         self.opener.close()
         self.exporter.close()
         self.comparison.close()
@@ -192,8 +192,8 @@ class Window(QMainWindow):
         self.saver.renamed.connect(self.recovery.schedule)
         self.comparison.changed.connect(self.sidebar.show_pinned)
         self.comparison.changed.connect(self.commands.refresh)
-        self.saver.told.connect(self.canvas.inform)
-        self.opener.told.connect(self.canvas.inform)
+        self.saver.told.connect(self.canvas.show_info)
+        self.opener.told.connect(self.canvas.show_info)
         self.opener.busy_changed.connect(partial(self.status.show_reading, self.opener.cancel))
         for spoken in (self.store.refused, self.saver.told):
             spoken.connect(self._tell_without_canvas)
@@ -232,7 +232,7 @@ class Window(QMainWindow):
     def _offer_recovery(self) -> None:
         if self.recovery.has_orphan():
             text = "Some work was left unsaved when SVM Lab last stopped."
-            self.canvas.tell(Message(text, True, "Recover it", self.recover), 60)
+            self.canvas.show_message(Message(text, True, "Recover it", self.recover), 60)
 
     def recover(self) -> None:
         self.player.go_home()

@@ -22,7 +22,7 @@ def assert_matches_a_fresh_fit(user):
 
 def test_it_opens_trained_with_equal_axes_and_a_hint(user):
     assert_matches_a_fresh_fit(user)
-    across, up = user.canvas.visible().pixel
+    across, up = user.canvas.visible_area().pixel
     assert across == pytest.approx(up, rel=0.01)
     assert "right-click" in user.banner
     assert user.window.status.verdict.text().startswith("Optimal")
@@ -105,7 +105,7 @@ def test_spray_erase_select_relabel_and_move(user):
     user.key(Key.Key_S)
     user.drag((-2.8, 0), (-1, 1.8))
     chosen = np.flatnonzero(
-        (both.points[:, 0] < 0) & (both.points[:, 1] > user.canvas.place_of(QPointF(user.pixel((0, 0))))[1])
+        (both.points[:, 0] < 0) & (both.points[:, 1] > user.canvas.map_to_data(QPointF(user.pixel((0, 0))))[1])
     )
     assert user.store.selected_rows.tolist() == chosen.tolist()
     user.press(user.window.class_bar.buttons[1])
@@ -122,13 +122,15 @@ def test_points_from_the_keyboard(user):
     start = user.document.points[-1]
     user.key(Key.Key_Right)
     assert len(user.document) == count + 1
-    np.testing.assert_allclose(user.document.points[-1] - start, (10 * user.canvas.visible().pixel[0], 0), atol=1e-9)
+    np.testing.assert_allclose(
+        user.document.points[-1] - start, (10 * user.canvas.visible_area().pixel[0], 0), atol=1e-9
+    )
     user.key(Key.Key_Period)
     assert user.store.selected_rows.tolist() == [0]
 
 
 def test_zoom_pan_and_fit_leave_the_model_alone(user):
-    view, fit = user.canvas.visible(), user.scene.fit
+    view, fit = user.canvas.visible_area(), user.scene.fit
     spot = QPointF(user.pixel((1, 1)))
     wheel = QWheelEvent(
         spot, spot, QPoint(), QPoint(0, 240), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier,
@@ -136,14 +138,14 @@ def test_zoom_pan_and_fit_leave_the_model_alone(user):
     )  # fmt: skip
     QApplication.sendEvent(user.canvas.viewport(), wheel)
     user.wait()
-    assert user.canvas.visible().pixel[0] < 0.8 * view.pixel[0]
-    np.testing.assert_allclose(user.canvas.place_of(spot), (1, 1), atol=0.02)
-    left = user.canvas.visible().left
+    assert user.canvas.visible_area().pixel[0] < 0.8 * view.pixel[0]
+    np.testing.assert_allclose(user.canvas.map_to_data(spot), (1, 1), atol=0.02)
+    left = user.canvas.visible_area().left
     user.drag((0, 0), (1, 0), MIDDLE)
-    assert user.canvas.visible().left == pytest.approx(left - 1, abs=0.02)
-    assert user.scene.regions.view == user.canvas.visible()
+    assert user.canvas.visible_area().left == pytest.approx(left - 1, abs=0.02)
+    assert user.scene.regions.view == user.canvas.visible_area()
     user.key(Key.Key_F)
-    assert user.canvas.visible().left == pytest.approx(view.left) and user.scene.fit is fit
+    assert user.canvas.visible_area().left == pytest.approx(view.left) and user.scene.fit is fit
 
 
 def test_hover_and_probe_speak_in_words(user):
@@ -169,7 +171,7 @@ def test_degenerate_states_are_explained_with_a_remedy(user):
 
     X, y = case("duplicate_opposite")
     user.show(from_points(X, y > 0, hard_margin=True))
-    assert "same place" in user.banner and user.scene.culprits.tolist() == [4, 5]
+    assert "same place" in user.banner and user.scene.conflicting_rows.tolist() == [4, 5]
 
     X, y = case("tiny_scale")
     user.show(from_points(X, y > 0, kernel="linear", C=1.0))

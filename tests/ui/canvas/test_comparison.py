@@ -46,7 +46,7 @@ def test_the_ghost_is_the_old_boundary_in_every_view(user, monkeypatch):
     user.canvas.zoom(200, tuple(place))
     user.wait()
     user.drag(place, place + 0.002, MIDDLE)
-    view = user.canvas.visible()
+    view = user.canvas.visible_area()
     assert len(ghost(user)) > 50 and np.abs(reference.decision_function(ghost(user))).max() < 0.01
     assert view.left <= ghost(user)[:, 0].min() and ghost(user)[:, 0].max() <= view.right + 1e-12
     assert threads and threading.main_thread() not in threads

@@ -28,7 +28,7 @@ def test_the_labs_that_kernelise(user):
 
 def drag_turn_and_play_the_feature_space(user):
     user.open_lab("feature-space")
-    view, labs = user.sheet.view, user.window.labs
+    view, labs = user.frame.view, user.window.labs
     user.drag(user.document.points[0], (0.1, 1.3), steps=2)
     x, y = user.document.points[0]
     assert (x, y) == pytest.approx((0.1, 1.3), abs=0.05)
@@ -38,9 +38,9 @@ def drag_turn_and_play_the_feature_space(user):
     user.drag((0, 0), (0.5, -0.3), plot=view.space, steps=2)
     assert labs.options["turn"] > before["turn"] and labs.options["tilt"] > before["tilt"]
 
-    user.press(user.sheet.transport.back)
+    user.press(user.frame.playback.back)
     assert user.result.lift < 1 and "Plane f = 0" not in view.space.legend.texts
-    user.press(user.sheet.transport.play)
+    user.press(user.frame.playback.play)
     user.qtbot.waitUntil(lambda: user.result.lift == 1)
     assert "Plane f = 0" in view.space.legend.texts
 
@@ -52,17 +52,18 @@ def drag_turn_and_play_the_feature_space(user):
 
 def build_break_and_adopt_a_kernel(user):
     user.open_lab("kernel-builder")
-    user.press(user.sheet.example)
-    view, points = user.sheet.view, user.document.points
+    user.press(user.frame.example)
+    view, points = user.frame.view, user.document.points
     user.drag(user.result.ends[0], (-1, 0.2), steps=2)
     assert user.result.ends[0] == pytest.approx((-1, 0.2), abs=0.05) and user.document.points is points
 
     assert (
-        user.store.choices.style.settings == {"gamma", "scale"} and not user.window.brief_form.controls["C"].isVisible()
+        user.store.view_state.style.used_settings == {"gamma", "scale"}
+        and not user.window.brief_form.controls["C"].isVisible()
     )
     user.choose(SimpleNamespace(box=view.examples), "Not a kernel: sigmoid")
     assert "Witness" in user.canvas.legend.texts and "As far from a as b" not in user.canvas.legend.texts
-    assert user.store.choices.style.settings == {"scale"}
+    assert user.store.view_state.style.used_settings == {"scale"}
     for text, cause in (("rbf +", "At character"), ("outer(x3)", "x3")):
         enter(user, view.editor.field, text)
         assert view.problem.isVisible() and cause in view.problem.text() and view.editor.field.text() == text
@@ -79,9 +80,9 @@ def build_break_and_adopt_a_kernel(user):
 
 def try_the_three_methods(user):
     user.open_lab("kernel-methods")
-    assert not user.sheet.transport.isVisible()
+    assert not user.frame.playback.isVisible()
     user.type("component", "3")
-    assert user.sheet.view.maps[0].legend.texts == ["has no component 3"]
+    assert user.frame.view.maps[0].legend.texts == ["has no component 3"]
 
     user.choose("method", "Nearest neighbours")
     for place, verdict in (((0, 0), "A"), ((-1.9, 0), "B")):
@@ -90,13 +91,13 @@ def try_the_three_methods(user):
 
     user.choose("method", "k-means")
     last = user.result.step
-    user.press(user.sheet.transport.back)
+    user.press(user.frame.playback.back)
     assert user.result.step == last - 1
 
 
 def type_structured_items(user):
     user.open_lab("structured")
-    view = user.sheet.view
+    view = user.frame.view
     enter(user, view.query, "bothering")
     assert user.result.prediction == "English" and "th" in user.result.numbers()["parts"]
 
@@ -114,7 +115,9 @@ def type_structured_items(user):
         user.choose(view.form.controls["kind"], title)
         assert user.result.prediction == prediction and np.isfinite(user.result.node_places).all()
     enter(user, view.query, "(+ x")
-    assert "never closed" in view.problem.text() and view.gram.drawing.extent and not view.bars.drawing.extent
+    assert (
+        "never closed" in view.problem.text() and view.gram.drawing.range_points and not view.bars.drawing.range_points
+    )
     user.choose(view.form.controls["kind"], "Strings (spectrum)")
     assert view.items.toPlainText().endswith("pizza")
     user.press(view.restore)

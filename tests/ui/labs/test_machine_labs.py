@@ -26,13 +26,13 @@ def written(monkeypatch):
 
 def test_multiclass_opens_on_ties_and_draws_what_each_rule_compares(user, written):
     user.open_lab("multiclass")
-    view, share = user.sheet.view, user.result.undecided_share
+    view, share = user.frame.view, user.result.undecided_share
     assert user.scene.ties.mean() > 0.02 and view.confusion._title == "Training confusion matrix"
-    width, middle = user.canvas.visible().pixel[0], QPointF(user.pixel((0, 0)))
+    width, middle = user.canvas.visible_area().pixel[0], QPointF(user.pixel((0, 0)))
     wheel = QWheelEvent(middle, middle, QPoint(), QPoint(0, -600), Qt.NoButton, NO_KEYS, Qt.NoScrollPhase, False)
     QApplication.sendEvent(user.canvas.viewport(), wheel)
     user.wait()
-    assert user.canvas.visible().pixel[0] > 1.2 * width
+    assert user.canvas.visible_area().pixel[0] > 1.2 * width
     user.window.labs.compute()
     user.wait()
     assert user.result.undecided_share == share
@@ -41,7 +41,7 @@ def test_multiclass_opens_on_ties_and_draws_what_each_rule_compares(user, writte
     ballot = user.result.first_ballot()
     assert view.votes._title == "Decision values at the probe" and ballot.scores.max() < 0
     assert (ballot.scores.argmax(), 0, "largest f") in written
-    assert view.votes.visible().bottom < ballot.scores.min()
+    assert view.votes.visible_area().bottom < ballot.scores.min()
     user.choose("multiclass", "Output codes")
     assert view.votes._title == "Codewords at the probe"
 
@@ -58,30 +58,30 @@ def test_multiclass_shows_a_machine_alone_and_the_votes_at_a_tie(user, written):
     column = round((3.5 - view.left) / (view.right - view.left) * (columns - 1))
     assert user.scene.ties[row, column] and user.scene.regions.classes[row, column] == 0
 
-    table = user.sheet.view.table
+    table = user.frame.view.table
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(2, 0)).center())
     user.wait()
-    assert user.scene.machine == 1 and user.scene.roles.seen.tolist() == (y != 1).tolist()
+    assert user.scene.classifier == 1 and user.scene.roles.seen.tolist() == (y != 1).tolist()
     assert "Margins" in user.canvas.legend.texts
 
     user.drag(X[0], (3, 4.5))
     assert user.result.document.points[0, 1] > 4
     user.open_lab(None)
-    assert user.scene.machine is None and user.scene.ties is None
+    assert user.scene.classifier is None and user.scene.ties is None
 
 
 def test_calibration_follows_the_canvas_and_offers_points_that_suit_it(user):
     X, y = case("platt_tiny")
     user.show(from_points(X, y > 0))
     user.open_lab("calibration")
-    assert "withheld" in user.sheet.message.text() and not user.sheet.shows_view
-    user.press(user.sheet.remedy)
+    assert "withheld" in user.frame.message.text() and not user.frame.shows_view
+    user.press(user.frame.remedy)
     slope = user.result.slope
     assert slope < 0 and user.result.true_brier < user.result.brier < 0.25
-    plot = user.sheet.view.sigmoid
-    axis = plot.visible().left, plot.visible().right
-    assert "Raise C to 10,000" in user.sheet.prompt.text()
+    plot = user.frame.view.sigmoid
+    axis = plot.visible_area().left, plot.visible_area().right
+    assert "Raise C to 10,000" in user.frame.prompt.text()
     user.type("C", "10000")
-    assert slope / 5 < user.result.slope <= 0 and (plot.visible().left, plot.visible().right) == axis
+    assert slope / 5 < user.result.slope <= 0 and (plot.visible_area().left, plot.visible_area().right) == axis
     user.type("bins", "4")
     assert len(user.result.reliability.counts) <= 4 and np.sum(user.result.reliability.counts) == 2000

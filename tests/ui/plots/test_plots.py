@@ -28,14 +28,14 @@ def test_numbers_stand_at_their_values_and_never_touch(qtbot, logarithmic):
         plot = shown(qtbot, random.integers(220, 900, 2).tolist(), log_x=logarithmic, log_y=logarithmic)
         low = 10 ** random.uniform(-6, 6)
         ends = (low, low * 10 ** random.uniform(0.7, 6)) if logarithmic else (-low, low * random.uniform(-0.99, 9))
-        plot.fit(ends, ends)
+        plot.fit_view(ends, ends)
         QApplication.processEvents()
         for side, axis in plot.axis.items():
             numbers = axis.numbers
             assert numbers, (side, ends)
             for number in numbers:
                 value = float(number.text.replace("−", "-").replace(",", ""))
-                place = plot.position_of(value, value) - axis.pos()
+                place = plot.map_from_data(value, value) - axis.pos()
                 assert number.place == pytest.approx(place.y() if side == "left" else place.x(), abs=0.01)
             gaps = [
                 b.place - a.place - (a.width + b.width) / 2 * (side == "bottom") for a, b in itertools.pairwise(numbers)
@@ -47,7 +47,7 @@ def test_numbers_stand_at_their_values_and_never_touch(qtbot, logarithmic):
 def test_crowded_ticks_of_its_own_are_thinned_evenly(qtbot):
     plot = shown(qtbot, (300, 200))
     plot.set_ticks("bottom", [(k, f"tick {k}") for k in range(20)])
-    plot.fit((-1, 20), (0, 1))
+    plot.fit_view((-1, 20), (0, 1))
     kept = [int(number.text.split()[1]) for number in plot.axis["bottom"].numbers]
     assert 3 <= len(kept) < 20 and len(set(np.diff(kept))) == 1
 
@@ -57,7 +57,7 @@ def test_a_cropped_view_stays_cropped_through_a_resize(qtbot):
     plot.show_view(Viewport(-1, 1, -1, 1), crop=True)
     plot.resize(200, 400)
     QApplication.processEvents()
-    view = plot.visible()
+    view = plot.visible_area()
     assert view.top == pytest.approx(1) and view.right < 0.6 and view.pixel[0] == pytest.approx(view.pixel[1], rel=0.01)
 
 
@@ -84,7 +84,7 @@ from svmlab.ui.theme import LIGHT
 for _ in range(400):
     plot = Plot(LIGHT, "x", "y")
     plot.show()
-    plot.fit()
+    plot.fit_view()
     app.processEvents()
 print("alive", flush=True)
 """

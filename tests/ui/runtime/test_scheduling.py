@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from svmlab.engine.document.create import from_points
 from svmlab.engine.labs import LABS
 from svmlab.ui.labs import VIEWS
-from svmlab.ui.labs.sheet import LabFrame
+from svmlab.ui.labs.frame import LabFrame
 from svmlab.ui.plots.plot import Plot
 
 
@@ -26,7 +26,7 @@ def stale_pixels(user):
 
 
 def shown_plots(user):
-    return [plot for plot in user.sheet.view.findChildren(Plot) if plot.isVisible()]
+    return [plot for plot in user.frame.view.findChildren(Plot) if plot.isVisible()]
 
 
 @pytest.mark.parametrize("name", ["losses", "margin", "representer", "solver-steps"])
@@ -43,12 +43,12 @@ def test_the_screen_is_up_to_date_after_opening_dragging_and_leaving(user, name)
 def test_results_that_never_stop_coming_starve_no_plot(user):
     user.open_lab("losses")
     labs, plots = user.window.labs, [user.canvas, *shown_plots(user)]
-    result, before = labs.result, [plot.frames for plot in plots]
+    result, before = labs.result, [plot.frames_painted for plot in plots]
 
     def all_painted_twice():
         labs._finished(result, True)
         labs.redraw()
-        return all(plot.frames >= old + 2 for plot, old in zip(plots, before, strict=True))
+        return all(plot.frames_painted >= old + 2 for plot, old in zip(plots, before, strict=True))
 
     user.qtbot.waitUntil(all_painted_twice, timeout=30_000)
 
@@ -56,17 +56,17 @@ def test_results_that_never_stop_coming_starve_no_plot(user):
 def test_a_lab_can_be_left_at_any_step_of_its_opening(user):
     labs = user.window.labs
     for steps in range(12):
-        user.store.choose(lab="representer")
+        user.store.set_view_state(lab="representer")
         for _ in range(steps):
             labs.opening._step()
-        user.store.choose(lab="margin" if steps % 2 else None)
+        user.store.set_view_state(lab="margin" if steps % 2 else None)
         user.wait()
-        sheets = [sheet for sheet in labs.findChildren(LabFrame) if sheet.isVisible()]
-        assert sheets == ([labs.sheet] if steps % 2 else []) and stale_pixels(user) == 0
+        frames = [frame for frame in labs.findChildren(LabFrame) if frame.isVisible()]
+        assert frames == ([labs.frame] if steps % 2 else []) and stale_pixels(user) == 0
 
 
 def test_an_option_that_is_set_while_a_lab_opens_counts(user):
-    user.store.choose(lab="model-selection")
+    user.store.set_view_state(lab="model-selection")
     user.window.labs.set_options(folds=3)
     user.qtbot.waitUntil(lambda: user.result is not None, timeout=60_000)
     assert user.result.folds == 3 and user.control("folds").field.text() == "3"
@@ -77,9 +77,9 @@ def test_a_fault_in_a_view_does_not_freeze_the_window(user, qtbot, monkeypatch, 
     monkeypatch.setattr(VIEWS["margin"], method, lambda *_: 1 / 0)
     with qtbot.captureExceptions() as raised:
         user.open_lab("margin")
-        frames = user.canvas.frames
+        frames = user.canvas.frames_painted
         user.click((0.1, 0.2))
-    assert raised[0][0] is ZeroDivisionError and user.canvas.frames > frames
+    assert raised[0][0] is ZeroDivisionError and user.canvas.frames_painted > frames
 
 
 def test_each_lab_is_found_without_loading_the_others():
@@ -88,7 +88,7 @@ def test_each_lab_is_found_without_loading_the_others():
 
 def test_a_new_formula_is_typeset_elsewhere_and_then_appears(user):
     formula = user.window.sidebar.machine.kernel_formula
-    formula.show_formula(user.store.choices.theme, r"\frac{271828}{314159}")
+    formula.show_formula(user.store.view_state.theme, r"\frac{271828}{314159}")
     assert pixels(formula.grab()).min() > 200
     user.wait()
     user.qtbot.waitUntil(lambda: formula._renderer is not None)

@@ -12,7 +12,7 @@ from ....engine.scene.field import Viewport, segments
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ...theme import Theme, mixed
+from ...theme import Theme, blend
 
 _GAP = 0.05
 _FRAME = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], dtype=np.float64)
@@ -102,7 +102,7 @@ class Overview(Plot):
         theme, total = self.theme, len(result.verdicts)
         rows = 2 ** max(1, total.bit_length() // 2 - 2)
         self._shape = rows, total // rows
-        pale = mixed(theme.paper, theme.accent, 0.3)
+        pale = blend(theme.paper, theme.accent, 0.3)
         shades = np.array(
             [QColor(c).rgb() for c in (theme.paper, pale, pale, theme.warning, theme.warning, theme.muted)]
         )
@@ -113,7 +113,7 @@ class Overview(Plot):
             [LegendEntry("Separable", patch=pale), LegendEntry("Not", patch=theme.warning)],
             f"All {total:,}: click to go",
         )
-        self.fit((0, total // rows), (-rows, 0))
+        self.fit_view((0, total // rows), (-rows, 0))
 
     def labelling_at(self, x: float, y: float) -> int:
         rows, columns = self._shape

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 
 from ....engine.labs.capacity.margin import HANDLES, MarginResult, Optimum, Street
-from ....engine.scene.field import joined
+from ....engine.scene.field import join_lines
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
-from ...widgets import SHORTCUT, small_button
+from ...widgets import HIDDEN_IN_LESSONS, small_button
 from ..view import LabView
 
 _COORDINATES = [name for pair in HANDLES for name in pair]
@@ -25,7 +25,7 @@ class MarginView(LabView):
         self.distances = self.add_plot(0, 0, _DISTANCE, "Line", "Distances", (1, 2))
         self.directions = self.add_plot(1, 0, _DIRECTION, "d₊ + d₋", "Separation", (1, 2))
         self.reset = small_button("Reset your line", "Stand your line upright in the middle of the view.", self._reset)
-        self.reset.setObjectName(SHORTCUT)
+        self.reset.setObjectName(HIDDEN_IN_LESSONS)
         self.grid.addWidget(self.reset, 2, 1)
         self.grid.setColumnStretch(0, 1)
         self.grid.setRowStretch(0, 4)
@@ -35,7 +35,7 @@ class MarginView(LabView):
         return set(_COORDINATES)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=_HEEDED)
+        return CanvasStyle(shows_model=False, used_settings=_HEEDED)
 
     def show_result(self, result: MarginResult) -> None:
         theme, best = self.theme, result.optimum if result.revealed else None
@@ -57,15 +57,15 @@ class MarginView(LabView):
         self._plot_directions(result, best)
 
     def _reset(self) -> None:
-        self.pane.set_options(**dict.fromkeys(_COORDINATES))
+        self.set_options(**dict.fromkeys(_COORDINATES))
 
     def _pull(self, places: list[list[float]], index: int, x: float, y: float) -> None:
         places[index] = [x, y]
-        self.pane.set_options(**dict(zip(_COORDINATES, places[0] + places[1], strict=True)))
+        self.set_options(**dict(zip(_COORDINATES, places[0] + places[1], strict=True)))
 
     def _draw_edges(self, street: Street, colour: str, dash: str, opacity: float) -> None:
         self.underlay.fill(street.edges[[0, 1, 3, 2]], colour, opacity)
-        self.underlay.line(joined([street.edges[:2], street.edges[2:]]), colour, 1.4, dash)
+        self.underlay.line(join_lines([street.edges[:2], street.edges[2:]]), colour, 1.4, dash)
 
     def _draw_own(self, result: MarginResult, faint: bool) -> None:
         own, colour = result.own, self.theme.colour(2)
@@ -118,13 +118,13 @@ class MarginView(LabView):
         self.distances.set_legend(
             [], f"{result.names[0]} is the − class and {result.names[1]} the +. Margins are shaded"
         )
-        self.distances.fit(y=(0.5 - len(rows), 0.5))
+        self.distances.fit_view(y=(0.5 - len(rows), 0.5))
 
     def _plot_directions(self, result: MarginResult, best: Optimum | None) -> None:
         theme, drawing, own = self.theme, self.directions.drawing, result.own
         angles, room = result.gaps.T
         drawing.band(angles, np.zeros(len(room)), np.maximum(room, 0), theme.accent, 0.2)
-        drawing.rule(theme.muted, y=0.0)
+        drawing.reference_line(theme.muted, y=0.0)
         drawing.line(result.gaps, theme.accent, 2.2)
         mine = Marker("square", 10, theme.paper, theme.colour(2), 2.5)
         keys = [LegendEntry("Separable above 0", line=theme.accent), LegendEntry("Yours", mine)]
@@ -137,7 +137,7 @@ class MarginView(LabView):
         self.directions.set_legend(keys, "Margin by direction")
         self.directions.set_ticks("bottom", [(angle, f"{angle}".replace("-", "−")) for angle in range(-180, 181, 45)])
         reach = max(abs(room.max()), 0.15 * float(np.ptp(room))) or 1.0
-        self.directions.fit(
+        self.directions.fit_view(
             (-185, 185), (min(height, room.max() - reach, 0) - 0.6 * reach, max(room.max(), 0) + reach / 4)
         )
 

@@ -5,11 +5,11 @@ from PySide6.QtGui import QColor
 
 from ....engine.base.formatting import format_number, format_percent
 from ....engine.labs.capacity.model_selection import COSTS, CRITERIA, Place, SelectionResult, varied_parameters
-from ...plots.drawing import ramp
-from ...plots.legend import LegendEntry, readable_on
+from ...plots.drawing import colour_ramp
+from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..view import LabView
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
@@ -24,14 +24,14 @@ class ModelSelectionView(LabView):
         self._pointed: Place | None = None
         self.map = self.add_plot(0, 0, "C", "γ")
         self.map.hovered.connect(lambda x, y: self._point_at((round(y), round(x))))
-        self.map.left.connect(lambda: self._point_at(None))
+        self.map.pointer_left.connect(lambda: self._point_at(None))
         self.map.pressed.connect(self._adopt)
 
     def hidden_options(self) -> set[str]:
         return set() if len(varied_parameters(self.document.settings)) > 1 else {"parameter"}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=self._pointed is None)
+        return CanvasStyle(shows_model=self._pointed is None)
 
     def show_result(self, result: SelectionResult) -> None:
         theme, drawing, errors = self.theme, self.map.drawing, result.scores()
@@ -49,7 +49,7 @@ class ModelSelectionView(LabView):
             if all(getattr(self.document.settings, k) == v for k, v in result.settings_to_adopt(place).items()):
                 drawing.line(_SQUARE + place[::-1], theme.ink, 2.6)
                 keys.append(LegendEntry("In use", Marker("square", 11, None, theme.ink, 2.0)))
-        if (place := self._pointed) is not None and (regions := result.regions(place, self.pane.canvas.visible())):
+        if (place := self._pointed) is not None and (regions := result.regions(place, self.canvas.visible_area())):
             drawing.line(_SQUARE + place[::-1], theme.warning, 2.6)
             self.underlay.regions(regions, 2.4)
             text = f"{result.describe(place)}: CV error {format_percent(errors[place])}"
@@ -58,11 +58,11 @@ class ModelSelectionView(LabView):
         self.map.set_labels("C", result.parameter_title or "This kernel has no parameter to vary")
         self.map.set_ticks("bottom", [(column, format_number(cost)) for column, cost in enumerate(COSTS)])
         self.map.set_ticks("left", [(row, format_number(v)) for row, v in enumerate(result.values) if result.parameter])
-        self.map.fit((-0.5, len(COSTS) - 0.5), (-0.5, len(result.values) - 0.5))
+        self.map.fit_view((-0.5, len(COSTS) - 0.5), (-0.5, len(result.values) - 0.5))
 
     def _draw_cells(self, result: SelectionResult) -> list[LegendEntry]:
         theme, drawing, errors = self.theme, self.map.drawing, result.scores()
-        known, pale = np.isfinite(errors), mixed(theme.paper, theme.accent, 0.06)
+        known, pale = np.isfinite(errors), blend(theme.paper, theme.accent, 0.06)
         if not known.any():
             return []
         low, high = float(errors[known].min()), float(errors[known].max())
@@ -73,33 +73,33 @@ class ModelSelectionView(LabView):
 
         # The root spends most of the shades on the good cells, among which the choice lies.
         depth = np.sqrt(np.where(known, errors - low, 0) / (high - low or 1))
-        shades = ramp(theme.accent, pale)[np.round(255 * depth).astype(int)]
+        shades = colour_ramp(theme.accent, pale)[np.round(255 * depth).astype(int)]
         drawing.image(
             np.where(known, shades, QColor(theme.paper).rgb()), -0.5, len(COSTS) - 0.5, -0.5, len(errors) - 0.5
         )
         for row, column in np.argwhere(known).tolist():
-            ink = readable_on(QColor(int(shades[row, column])).name())
+            ink = text_colour_on(QColor(int(shades[row, column])).name())
             drawing.text((column, row), written(errors[row, column]), ink)
         ticks = tuple(written(low + share * (high - low)) for share in (0, 0.25, 1))
         return [
             LegendEntry(
-                "Cross-validation (CV) error, %", bar=(theme.accent, mixed(theme.accent, pale, 0.5), pale), ticks=ticks
+                "Cross-validation (CV) error, %", bar=(theme.accent, blend(theme.accent, pale, 0.5), pale), ticks=ticks
             )
         ]
 
     def _ready(self, place: Place | None) -> bool:
-        result = self.pane.result
+        result = self.result
         return place is not None and isinstance(result, SelectionResult) and result.cells.get(place) is not None
 
     def _point_at(self, place: Place | None) -> None:
         if (place := place if self._ready(place) else None) != self._pointed:
             self._pointed = place
-            self.pane.show_options()
-            self.pane.redraw()
+            self.refresh_options()
+            self.redraw()
 
     def _adopt(self, x: float, y: float) -> None:
-        if self._ready(place := (round(y), round(x))) and isinstance(result := self.pane.result, SelectionResult):
-            self.pane.store.set("Adopt settings", **result.settings_to_adopt(place))
+        if self._ready(place := (round(y), round(x))) and isinstance(result := self.result, SelectionResult):
+            self.store.set("Adopt settings", **result.settings_to_adopt(place))
             self._point_at(None)
 
 

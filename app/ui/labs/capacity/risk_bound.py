@@ -9,7 +9,7 @@ from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
 
@@ -27,7 +27,7 @@ class RiskBoundView(LabView):
         return set() if self.options["page"] == "resample" else {"draws"}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=frozenset({"task"}))
+        return CanvasStyle(shows_model=False, used_settings=frozenset({"task"}))
 
     def show_result(self, result: RiskResult) -> None:
         self.risks.setVisible(result.draws is None)
@@ -44,12 +44,12 @@ class RiskBoundView(LabView):
     def _place_sliders(self, **found: int) -> None:
         """An automatic option keeps its empty field, and its slider goes to the value that was found."""
         for name, value in found.items():
-            if self.options[name] is None and self.pane.sheet is not None:
+            if self.options[name] is None:
                 for shown in (value, None):
-                    self.pane.sheet.form.controls[name].show_value(shown)
+                    self.show_option_value(name, shown)
 
     def _pick(self, x: float, _: float) -> None:
-        self.pane.set_option("degree", int(np.clip(round(x), DEGREES[0], DEGREES[-1])))
+        self.set_option("degree", int(np.clip(round(x), DEGREES[0], DEGREES[-1])))
 
     def _draw_machine(self, result: RiskResult) -> None:
         theme = self.theme
@@ -80,7 +80,7 @@ class RiskBoundView(LabView):
             draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
             draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
             draw_series(drawing, degrees, result.true, result.risk_name, theme.colour(2), "diamond"),
-            *[LegendEntry("Its 95% interval", patch=mixed(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
+            *[LegendEntry("Its 95% interval", patch=blend(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
             vacuous,
         ]
         cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
@@ -97,13 +97,13 @@ class RiskBoundView(LabView):
             if 0 < len(least) < len(degrees):  # where all tie, none is the least
                 places = [(degree, risks[degree - 1]) for degree in least]
                 drawing.markers(places, Marker("circle", 19, None, colour, 2.2))
-                drawing.text(places[0], text, colour, anchor, 1.1, bold=True, plate=True)
+                drawing.text(places[0], text, colour, anchor, 1.1, bold=True, background=True)
         if len(beyond := degrees[np.isinf(result.bound)]):
-            drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, plate=True)
+            drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, background=True)
         self.risks.set_legend(keys)
         ticks = zip(DEGREES.tolist(), result.vc, strict=True)
         self.risks.set_ticks("bottom", [(p, f"{p} ({format_number(h, 3)})" if h < 1e4 else str(p)) for p, h in ticks])
-        self.risks.fit((left, right), (-0.03, top))
+        self.risks.fit_view((left, right), (-0.03, top))
 
     def _plot_fixed(self, result: RiskResult, risks: Floats) -> None:
         theme, drawing, truth = self.theme, self.fixed.drawing, result.true[result.degree - 1]
@@ -111,12 +111,12 @@ class RiskBoundView(LabView):
         errors = np.round(risks * result.size).astype(np.int64)
         width = 1 + int(np.ptp(errors)) // 20
         bars, counts = np.unique(errors // width, return_counts=True)
-        shade = mixed(theme.paper, theme.colour(0), 0.7)
+        shade = blend(theme.paper, theme.colour(0), 0.7)
         drawing.bars((bars * width + (width - 1) / 2) / result.size, counts, 0.9 * width / result.size, shade)
         drawing.line([(truth, 0), (truth, 1.1 * counts.max())], theme.ink, 2.6)
         self.fixed.set_legend([LegendEntry(result.risk_name, line=theme.ink, width=2.6)])
         self.fixed.set_labels("Error on a new sample" if result.generated else "Error on a resample", "Samples")
-        self.fixed.fit(y=(0, 1.1 * counts.max()))
+        self.fixed.fit_view(y=(0, 1.1 * counts.max()))
 
     def _plot_refitted(self, result: RiskResult, risks: Floats) -> None:
         theme, drawing, term = self.theme, self.refitted.drawing, result.confidence[result.degree - 1]
@@ -127,11 +127,11 @@ class RiskBoundView(LabView):
             drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
             keys.append(LegendEntry("Bound", line=theme.ink))
         elif np.isfinite(term):
-            drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), plate=True)
+            drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), background=True)
         drawing.markers(risks, dot)
         self.refitted.set_legend(keys)
         self.refitted.set_labels("Empirical risk", result.risk_name)
-        self.refitted.fit((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
+        self.refitted.fit_view((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
 
 
 VIEW = RiskBoundView

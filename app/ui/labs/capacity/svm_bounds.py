@@ -31,7 +31,7 @@ class SvmBoundsView(LabView):
             plot.pressed.connect(self._adopt)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=assesses_workbench(self.document), settings=_HEEDED)
+        return CanvasStyle(shows_model=assesses_workbench(self.document), used_settings=_HEEDED)
 
     def show_result(self, result: BoundsResult) -> None:
         if result.regions is not None:
@@ -56,15 +56,15 @@ class SvmBoundsView(LabView):
             units = " (scaled)" * (result.scaled and plot is self.lengths)
             plot.set_labels("C" if result.swept == "C" else "γ", label + units)
             if math.isfinite(result.current):
-                plot.drawing.rule(theme.accent, x=result.current, dash="solid")
+                plot.drawing.reference_line(theme.accent, x=result.current, dash="solid")
             ticks = xs[::2] if plot is self.errors else xs[2::4]
             plot.set_ticks("bottom", [(math.log10(x), format_number(x)) for x in ticks])
-            plot.fit(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
+            plot.fit_view(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
 
     def _adopt(self, x: float, _: float) -> None:
-        if isinstance(result := self.pane.result, BoundsResult):
+        if isinstance(result := self.result, BoundsResult):
             soft = {"hard_margin": False} if result.swept == "C" else {}
-            self.pane.store.set(f"Change {result.swept}", **{result.swept: float(f"{x:.2g}")}, **soft)
+            self.store.set(f"Change {result.swept}", **{result.swept: float(f"{x:.2g}")}, **soft)
 
     def _plot_errors(self, result: BoundsResult, ends: tuple[float, float]) -> None:
         theme, drawing, xs = self.theme, self.errors.drawing, np.array(result.values)
@@ -92,7 +92,7 @@ class SvmBoundsView(LabView):
             self.underlay.line(ball.outline, colour, 2.2)
             self.underlay.line([ball.centre, ball.touching[0]], colour, 1.4, "dotted")
             self.underlay.markers([ball.centre], Marker("plus", 9, colour))
-            self.overlay.text((ball.centre + ball.touching[0]) / 2, "R", colour, scale=1.3, bold=True, plate=True)
+            self.overlay.text((ball.centre + ball.touching[0]) / 2, "R", colour, scale=1.3, bold=True, background=True)
             self.add_canvas_legend_entry(LegendEntry("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
         for places, shape, edge, text in (
             (ball.touching, "square", colour, "On the sphere"),

@@ -3,7 +3,7 @@
 from ....engine.labs.regularisation.problem import ModelPicture
 from ...plots.drawing import Drawing
 from ...plots.legend import LegendEntry
-from ...theme import mixed
+from ...theme import blend
 
 
 def draw_ground(drawing: Drawing, sketch: ModelPicture) -> list[LegendEntry]:
@@ -11,13 +11,13 @@ def draw_ground(drawing: Drawing, sketch: ModelPicture) -> list[LegendEntry]:
     theme = drawing.theme
     if sketch.regions is not None:
         drawing.tint(sketch.regions)
-        drawing.line(sketch.regions.margins, theme.muted, 1.3, "dashed", fit=False)
+        drawing.line(sketch.regions.margins, theme.muted, 1.3, "dashed", auto_range=False)
         return [LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.3)] * bool(len(sketch.regions.margins))
     if sketch.epsilon is None:
         return []
     lower, upper = sketch.edge(-1), sketch.edge(1)
-    drawing.band(lower[:, 0], lower[:, 1], upper[:, 1], theme.colour(0), 0.16, fit=False)
-    return [LegendEntry("Tube, ±ε", patch=mixed(theme.paper, theme.colour(0), 0.25))]
+    drawing.band(lower[:, 0], lower[:, 1], upper[:, 1], theme.colour(0), 0.16, auto_range=False)
+    return [LegendEntry("Tube, ±ε", patch=blend(theme.paper, theme.colour(0), 0.25))]
 
 
 def draw_sketch(drawing: Drawing, sketch: ModelPicture, name: str = "") -> list[LegendEntry]:
@@ -28,5 +28,7 @@ def draw_sketch(drawing: Drawing, sketch: ModelPicture, name: str = "") -> list[
 
 def draw_outline(drawing: Drawing, sketch: ModelPicture, name: str, colour: str, dash: str) -> LegendEntry:
     """Its boundary or curve alone."""
-    drawing.line(sketch.curve if sketch.regions is None else sketch.regions.boundary, colour, 2.2, dash, fit=False)
+    drawing.line(
+        sketch.curve if sketch.regions is None else sketch.regions.boundary, colour, 2.2, dash, auto_range=False
+    )
     return LegendEntry(name, line=colour, dash=dash, width=2.2)

@@ -7,7 +7,7 @@ import numpy as np
 from ...plots.drawing import Drawing
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
-from ...theme import mixed
+from ...theme import blend
 
 
 def draw_series(
@@ -23,6 +23,6 @@ def draw_series(
 def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> LegendEntry:
     """Hatch the risks above 1."""
     theme = drawing.theme
-    drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.45, hatched=True, fit=False)
-    drawing.rule(theme.muted, y=1.0)
-    return LegendEntry("Vacuous", patch=mixed(theme.paper, theme.muted, 0.8), hatched=True)
+    drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.45, hatched=True, auto_range=False)
+    drawing.reference_line(theme.muted, y=1.0)
+    return LegendEntry("Vacuous", patch=blend(theme.paper, theme.muted, 0.8), hatched=True)

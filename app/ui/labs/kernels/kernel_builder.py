@@ -70,11 +70,11 @@ class BuilderView(LabView):
             borrowed = frozenset(free_parameters(self.options["kernel"]))
         except SvmLabError:
             borrowed = frozenset()
-        return CanvasStyle(model=False, settings=borrowed | {"scale"})
+        return CanvasStyle(shows_model=False, used_settings=borrowed | {"scale"})
 
     def show_result(self, result: BuilderResult | Objection) -> None:
         text, examples = self.options["kernel"], [rule.example for rule in _EXAMPLES]
-        needed = self.pane.store.choices.needed
+        needed = self.store.view_state.step_controls
         for row in self._rows:
             row.setVisible(not in_figure(self) and (needed is None or "kernel" in needed))
         self.editor.show_value(text)
@@ -94,7 +94,7 @@ class BuilderView(LabView):
         self._draw_spectrum(result)
 
     def _write(self, text: str) -> None:
-        self.pane.set_option("kernel", text)
+        self.set_option("kernel", text)
 
     def _object(self, text: str) -> None:
         self.problem.setText(text)
@@ -108,10 +108,10 @@ class BuilderView(LabView):
             self._object(str(error))
 
     def _adopt(self) -> None:
-        self.pane.store.set("Use the built kernel", kernel=self.options["kernel"])
+        self.store.set("Use the built kernel", kernel=self.options["kernel"])
 
     def _move(self, name: str, x: float, y: float) -> None:
-        self.pane.set_options(**{f"{name}x": x, f"{name}y": y})
+        self.set_options(**{f"{name}x": x, f"{name}y": y})
 
     def _draw_canvas(self, result: BuilderResult) -> None:
         theme, witness = self.theme, result.spectrum.witness
@@ -150,7 +150,7 @@ class BuilderView(LabView):
         theme, drawing, keys = self.theme, self.spectrum.drawing, []
         heights, ticks = result.spectrum.stretched()
         tips = np.column_stack([np.arange(len(heights)) + 1, heights])
-        drawing.rule(theme.muted, y=0.0, dash="solid")
+        drawing.reference_line(theme.muted, y=0.0, dash="solid")
         for name, chosen, marker in (
             ("Positive", heights > 0, Marker("circle", 6, theme.colour(2))),
             ("Zero", heights == 0, Marker("circle", 5, theme.paper, theme.muted)),
@@ -162,7 +162,7 @@ class BuilderView(LabView):
                 keys.append(LegendEntry(f"{name}: {chosen.sum()}", marker))
         self.spectrum.set_legend(keys)
         self.spectrum.set_ticks("left", ticks)
-        self.spectrum.fit(y=(min(heights.min(), -2.5) - 0.8, max(heights.max(), 2.5) + 0.8))
+        self.spectrum.fit_view(y=(min(heights.min(), -2.5) - 0.8, max(heights.max(), 2.5) + 0.8))
 
 
 VIEW = BuilderView

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from ....engine.base.arrays import AnyArray, Floats, Ints
 from ....engine.base.formatting import format_number
 from ....engine.scene.field import Viewport
-from ...plots.drawing import Drawing, ramp
+from ...plots.drawing import Drawing, colour_ramp
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ...theme import Theme, mixed
+from ...theme import Theme, blend
 from ..view import LabView
 
 _POSITIVE, _NEGATIVE = 2, 3  # colours that the first two classes do not have
@@ -18,7 +18,7 @@ _POSITIVE, _NEGATIVE = 2, 3  # colours that the first two classes do not have
 
 def in_figure(view: LabView) -> bool:
     """Whether the lab is drawn without its controls."""
-    return view.pane.sheet is not None and view.pane.sheet.form.isHidden()
+    return view.in_figure
 
 
 def row_of(*widgets: QWidget, stretched: tuple[QWidget, ...] = ()) -> QWidget:
@@ -40,8 +40,8 @@ def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple
     """Colours for signed values, with paper for zero and for no value; and their key."""
     values = np.where(np.isfinite(values), values, 0.0)
     reach = float(np.abs(values).max()) or 1.0
-    low, high = (mixed(theme.paper, theme.colour(index), depth) for index in (_NEGATIVE, _POSITIVE))
-    table = np.concatenate([ramp(low, theme.paper, 128), ramp(theme.paper, high, 128)[1:]])
+    low, high = (blend(theme.paper, theme.colour(index), depth) for index in (_NEGATIVE, _POSITIVE))
+    table = np.concatenate([colour_ramp(low, theme.paper, 128), colour_ramp(theme.paper, high, 128)[1:]])
     colours = table[np.round(127 + 127 * (values / reach)).astype(np.int64)]
     if values.min() >= 0:
         return colours, LegendEntry(name, bar=(theme.paper, high), ticks=("0", format_number(reach, 2)))
@@ -68,5 +68,5 @@ def draw_gram(plot: Plot, gram: Floats, labels: Ints) -> LegendEntry:
         colour, near, far = plot.theme.colour(int(labels[int(first)])), 0.5 - 0.3 * strip, 0.5 - 1.3 * strip
         plot.drawing.fill([(first, -near), (last, -near), (last, -far), (first, -far)], colour, 1.0)
         plot.drawing.fill([(near, -first), (near, -last), (far, -last), (far, -first)], colour, 1.0)
-    plot.fit((0.5 - 1.3 * strip, end), (-end, 1.3 * strip - 0.5))
+    plot.fit_view((0.5 - 1.3 * strip, end), (-end, 1.3 * strip - 0.5))
     return key

@@ -15,7 +15,7 @@ from ...panels.controls import Form, control_for
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ...widgets import plain_label, set_help, small_button
 from ..view import LabView
 from .shared import draw_gram, in_figure, ring, row_of
@@ -69,7 +69,7 @@ class StructuredView(LabView):
             self.grid.setRowStretch(index, stretch)
             self.grid.setColumnStretch(index + 1, 1)
         self.embedding.hovered.connect(self._hover)
-        self.embedding.left.connect(lambda: self._point_at(None))
+        self.embedding.pointer_left.connect(lambda: self._point_at(None))
         self._show_options()
 
     def hidden_options(self) -> set[str]:
@@ -77,7 +77,7 @@ class StructuredView(LabView):
         return set(self.options)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=frozenset())
+        return CanvasStyle(shows_model=False, used_settings=frozenset())
 
     def show_result(self, result: StructuredResult | Objection) -> None:
         self._editors.setVisible(not in_figure(self) or isinstance(result, Objection))
@@ -113,7 +113,7 @@ class StructuredView(LabView):
 
     def _set(self, name: str, value: object) -> None:
         other_kind = name == "kind" and value != self.options["kind"]
-        self.pane.set_options(**{name: value}, **({"query": ""} if other_kind else {}))
+        self.set_options(**{name: value}, **({"query": ""} if other_kind else {}))
 
     def _typed(self) -> None:
         if not self._loading:
@@ -124,14 +124,14 @@ class StructuredView(LabView):
         self.items.insertPlainText(KINDS[self.options["kind"]].listing)
 
     def _hover(self, x: float, y: float) -> None:
-        if isinstance(result := self.pane.result, StructuredResult):
-            gaps = np.hypot(*((result.embedding[:-1] - (x, y)) / self.embedding.visible().pixel).T)
+        if isinstance(result := self.result, StructuredResult):
+            gaps = np.hypot(*((result.embedding[:-1] - (x, y)) / self.embedding.visible_area().pixel).T)
             self._point_at(int(gaps.argmin()) if gaps.min() < 14 * self.theme.zoom else None)
 
     def _point_at(self, index: int | None) -> None:
         if index != self._pointed:
             self._pointed = index
-            self.pane.redraw()
+            self.redraw()
 
     def _draw_gram(self, result: StructuredResult) -> None:
         size = len(result.texts)
@@ -149,16 +149,16 @@ class StructuredView(LabView):
     def _draw_embedding(self, result: StructuredResult, with_query: bool = True) -> None:
         theme, drawing, places = self.theme, self.embedding.drawing, result.embedding[:-1]
         star = Marker("star", 16, theme.colour(int(result.value >= 0)), theme.ink, 1.3)
-        drawing.rule(theme.ink, x=0.0, dash="solid")
+        drawing.reference_line(theme.ink, x=0.0, dash="solid")
         for side in (-1.0, 1.0):
-            drawing.rule(theme.muted, x=side, dash="dashed")
+            drawing.reference_line(theme.muted, x=side, dash="dashed")
         drawing.classes(places, result.labels, 9)
         drawing.markers(places[result.coef != 0], ring(theme, 16))
         if with_query:
             drawing.markers(result.embedding[-1], star)
         if self._pointed is not None and self._pointed < len(places):
             words = f"{self._pointed + 1}  {_short(result.texts[self._pointed], 40)}"
-            drawing.text(places[self._pointed], words, anchor=(0.5, 1.6), bold=True, plate=True)
+            drawing.text(places[self._pointed], words, anchor=(0.5, 1.6), bold=True, background=True)
         keys = [LegendEntry(_short(name, 14), class_marker(theme, index)) for index, name in enumerate(result.classes)]
         keys += [
             LegendEntry("New", star.zoomed(0.7)),
@@ -169,7 +169,7 @@ class StructuredView(LabView):
         reach = 1.15 * max(float(np.abs(result.embedding[:, 0]).max()), 1.1)
         low, high = result.embedding[:, 1].min(), result.embedding[:, 1].max()
         room = 0.1 * (high - low) or 1.0
-        self.embedding.fit((-reach, reach), (low - room, high + room))
+        self.embedding.fit_view((-reach, reach), (low - room, high + room))
 
     def _draw_query(self, result: StructuredResult) -> None:
         theme, drawing, structure = self.theme, self.picture.drawing, result.query.structure
@@ -178,7 +178,7 @@ class StructuredView(LabView):
         edges = np.array(structure.edges, dtype=np.int64).reshape(-1, 2)
         drawing.line(segments(places[edges[:, 0]], places[edges[:, 1]]), theme.muted, 1.5)
         for place, name, pull in zip(places, structure.nodes, pulls.tolist(), strict=True):
-            shade = mixed(theme.paper, theme.colour(int(pull > 0)), 0.6 * abs(pull) / strongest)
+            shade = blend(theme.paper, theme.colour(int(pull > 0)), 0.6 * abs(pull) / strongest)
             if self.options["kind"] == "texts":
                 half = len(name) / 2 + 0.8
                 drawing.fill(place + np.array([(-half, -0.4), (half, -0.4), (half, 0.4), (-half, 0.4)]), shade, 1.0)
@@ -186,14 +186,14 @@ class StructuredView(LabView):
                 drawing.markers(place, Marker("circle", 14 if small else 25, shade, theme.muted))
             drawing.text(place, name, scale=0.85 if small else 1.2, bold=not small)
         self.picture.set_legend([
-            LegendEntry(f"Pulls to {_short(name, 10)}", patch=mixed(theme.paper, theme.colour(index), 0.6))
+            LegendEntry(f"Pulls to {_short(name, 10)}", patch=blend(theme.paper, theme.colour(index), 0.6))
             for index, name in enumerate(result.classes)
         ])  # fmt: skip
         if len(places):
-            drawn = np.concatenate(drawing.extent)
+            drawn = np.concatenate(drawing.range_points)
             low, high = np.nanmin(drawn, axis=0), np.nanmax(drawn, axis=0)
             room = np.maximum(0.12 * (high - low), (0.8, 0.6))
-            self.picture.fit((low[0] - room[0], high[0] + room[0]), (low[1] - room[1], high[1] + room[1]))
+            self.picture.fit_view((low[0] - room[0], high[0] + room[0]), (low[1] - room[1], high[1] + room[1]))
 
     def _draw_bars(self, result: StructuredResult) -> None:
         theme, drawing = self.theme, self.bars.drawing
@@ -203,7 +203,7 @@ class StructuredView(LabView):
         if rest := result.parts[shown:]:
             bars.append((f"{len(rest)} more", sum(part.contribution for part in rest)))
         bars.append(("Bias", result.bias))
-        drawing.rule(theme.muted, x=0.0, dash="solid")
+        drawing.reference_line(theme.muted, x=0.0, dash="solid")
         for row, (_, size) in enumerate(bars):
             corners = [(0, -row - 0.36), (size, -row - 0.36), (size, -row + 0.36), (0, -row + 0.36)]
             drawing.fill(corners, theme.colour(int(size > 0)), 1.0)
@@ -211,7 +211,7 @@ class StructuredView(LabView):
         reach = 1.1 * max(abs(size) for _, size in bars) or 1.0
         self.bars.set_ticks("left", [(-row, name) for row, (name, _) in enumerate(bars)])
         self.bars.set_labels(f"Contribution to f (positive: {_short(result.classes[1], 10)})", "")
-        self.bars.fit((-reach, reach), (0.4 - len(bars), 0.6))
+        self.bars.fit_view((-reach, reach), (0.4 - len(bars), 0.6))
 
 
 VIEW = StructuredView

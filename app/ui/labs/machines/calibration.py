@@ -31,8 +31,8 @@ class CalibrationView(LabView):
         heights = np.where(result.positive, 1 + spread, -spread)
         keys = [LegendEntry("Sigmoid", line=theme.ink, width=2.4)]
         for level in (0.0, 1.0):
-            drawing.rule(theme.line, y=level, dash="solid")
-        drawing.rule(theme.muted, x=0.0)
+            drawing.reference_line(theme.line, y=level, dash="solid")
+        drawing.reference_line(theme.muted, x=0.0)
         if result.true_chances is not None:
             truth = Marker("diamond", 5, None, theme.colour(2))
             drawing.markers(np.column_stack([scores, result.true_chances])[inside], truth)
@@ -48,7 +48,7 @@ class CalibrationView(LabView):
         self.sigmoid.set_legend(keys, "Platt's fit")
         self.sigmoid.set_ticks("left", [(tick / 5, f"{tick / 5:g}") for tick in range(6)])
         room = 0.04 * (high - low)
-        self.sigmoid.fit((low - room, high + room), (-0.14, 1.14))
+        self.sigmoid.fit_view((low - room, high + room), (-0.14, 1.14))
 
     def _draw_reliability(self, result: CalibrationResult) -> None:
         theme, drawing, bins = self.theme, self.reliability.drawing, result.reliability
@@ -63,7 +63,7 @@ class CalibrationView(LabView):
             LegendEntry("Bins ± 2 standard errors", marker),
         ]
         self.reliability.set_legend(keys, "Test reliability" if result.tested else "Held-out reliability")
-        self.reliability.fit((-0.03, 1.03), (-0.03, 1.03))
+        self.reliability.fit_view((-0.03, 1.03), (-0.03, 1.03))
 
 
 VIEW = CalibrationView

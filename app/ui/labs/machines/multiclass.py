@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from ....engine.base.formatting import format_number
 from ....engine.labs.machines.multiclass import Ballot, MulticlassResult
-from ...plots.drawing import ramp
-from ...plots.legend import LegendEntry, readable_on
+from ...plots.drawing import colour_ramp
+from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker, class_marker, sprite
 from ...plots.plot import Plot
 from ...plots.table import Cell, ReadOnlyTable
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ...widgets import set_help
 from ..view import LabView
 
@@ -53,11 +53,11 @@ class MulticlassView(LabView):
 
     def canvas_style(self) -> CanvasStyle:
         machine = self.options["machine"]
-        return CanvasStyle(machine=machine - 1 if machine else None, layers=frozenset({"ties"}))
+        return CanvasStyle(classifier=machine - 1 if machine else None, forced_layers=frozenset({"ties"}))
 
     def probe(self, x: float, y: float) -> None:
         self._place = x, y
-        self.pane.redraw()
+        self.redraw()
 
     def show_result(self, result: MulticlassResult) -> None:
         ballot = result.first_ballot() if self._place is None else result.ballot(*self._place)
@@ -75,14 +75,14 @@ class MulticlassView(LabView):
         self._draw_confusion(self.confusion, result, ticks)
 
     def _pick(self, row: int) -> None:
-        self.pane.set_option("machine", 0 if row == self.options["machine"] else row)
+        self.set_option("machine", 0 if row == self.options["machine"] else row)
 
     def _fill_table(self, result: MulticlassResult, ballot: Ballot, labels: list[int], names: list[str]) -> None:
         theme, code, count = self.theme, result.model.code, len(names)
         chosen = self.options["machine"] if self.options["machine"] <= len(code) else 0
 
         def cell(row: int, column: int) -> Cell:
-            back = mixed(theme.paper, theme.accent, 0.2) if row == chosen else None
+            back = blend(theme.paper, theme.accent, 0.2) if row == chosen else None
             if row == 0:
                 return Cell("" if column else "All, combined", back, Qt.AlignmentFlag.AlignLeft, row == chosen)
             machine = row - 1
@@ -93,7 +93,7 @@ class MulticlassView(LabView):
                 return Cell(format_number(figures[column - count - 1], 3), back, Qt.AlignmentFlag.AlignRight)
             side = int(code[machine, column - 1])
             backed = bool(ballot.backing[machine, column - 1])
-            shade = mixed(theme.paper, theme.colour(labels[column - 1]), 0.45) if backed else back
+            shade = blend(theme.paper, theme.colour(labels[column - 1]), 0.45) if backed else back
             return Cell("·+−"[side], shade, bold=backed)
 
         icons = [QIcon(sprite(class_marker(theme, label, 11), 3.0)) for label in labels]
@@ -115,7 +115,7 @@ class MulticlassView(LabView):
         if strategy == "ovr":
             reach = 1.3 * max(float(np.abs(scores).max()), 1.0)
             verdict, heights, steps = "largest f", (-reach, reach), None
-            plot.drawing.rule(self.theme.ink, y=0.0, dash="solid")
+            plot.drawing.reference_line(self.theme.ink, y=0.0, dash="solid")
         else:
             most = max(int(scores.max()), 1)
             verdict, heights = "wins the tie" if ballot.undecided else "wins", (0.0, 1.2 * most)
@@ -128,21 +128,23 @@ class MulticlassView(LabView):
         plot.set_labels("Class", quantity)
         plot.set_ticks("bottom", ticks)
         plot.set_ticks("left", steps)
-        plot.fit((-0.6, len(labels) - 0.4), heights)
+        plot.fit_view((-0.6, len(labels) - 0.4), heights)
 
     def _draw_confusion(self, plot: Plot, result: MulticlassResult, ticks: list[tuple[int, str]]) -> None:
         counts, size = result.confusion, len(ticks)
-        shades = ramp(self.theme.paper, self.theme.accent)[np.round(255 * np.sqrt(counts / counts.max())).astype(int)]
+        shades = colour_ramp(self.theme.paper, self.theme.accent)[
+            np.round(255 * np.sqrt(counts / counts.max())).astype(int)
+        ]
         plot.drawing.image(shades[::-1], -0.5, size - 0.5, -0.5, size - 0.5)
         if size <= _MOST_LABELS:
             for (row, column), count in np.ndenumerate(counts):
                 if count or size <= 4:
                     plot.drawing.text(
-                        (column, size - 1 - row), str(count), readable_on(QColor(int(shades[row, column])).name())
+                        (column, size - 1 - row), str(count), text_colour_on(QColor(int(shades[row, column])).name())
                     )
         plot.set_ticks("bottom", ticks)
         plot.set_ticks("left", [(size - 1 - k, name) for k, name in ticks])
-        plot.fit((-0.5, size - 0.5), (-0.5, size - 0.5))
+        plot.fit_view((-0.5, size - 0.5), (-0.5, size - 0.5))
 
 
 VIEW = MulticlassView

@@ -11,7 +11,7 @@ from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..view import LabView
 
 _AXES = {"lambda": "λ", "size": "Training points m", "iterations": "PEGASOS iterations T"}
@@ -37,7 +37,7 @@ class ErrorSourcesView(LabView):
         self.grid.setRowStretch(1, 2)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=frozenset())
+        return CanvasStyle(shows_model=False, used_settings=frozenset())
 
     def hidden_options(self) -> set[str]:
         return {"draws", "seed"}
@@ -53,12 +53,12 @@ class ErrorSourcesView(LabView):
 
     def _choose(self, name: str, x: float, y: float) -> None:
         value = float(f"{np.clip(x, GRIDS[name][0], GRIDS[name][-1]):.2g}")
-        self.pane.set_option(name, value if name == "lambda" else round(value))
+        self.set_option(name, value if name == "lambda" else round(value))
 
     def _keys(self, index: int) -> list[LegendEntry]:
         """The three plots share one legend, a part of it over each."""
         theme = self.theme
-        patch = mixed(theme.paper, theme.colour(_COLOURS[index]), _OPACITIES[index])
+        patch = blend(theme.paper, theme.colour(_COLOURS[index]), _OPACITIES[index])
         line = LegendEntry(
             ("Ideal w", "Sample's optimum", "Iterate ± 1 s.d.")[index], line=theme.ink, dash=_DASHES[index], width=1.6
         )
@@ -83,14 +83,14 @@ class ErrorSourcesView(LabView):
             drawing.curve(values, levels[:, k], theme.ink, 1.6, dash)
         ends = [np.column_stack([values, levels[:, -1] + side * curve.spread[:, -1]]) for side in (-1, 1)]
         drawing.line(segments(*ends), theme.ink, 1.0)
-        drawing.rule(theme.muted, y=least, dash="solid")
+        drawing.reference_line(theme.muted, y=least, dash="solid")
         drawing.text((values[0], least), "least possible", theme.muted, (0, 0), 0.92)
-        drawing.rule(theme.accent, x=chosen, dash="solid")
+        drawing.reference_line(theme.accent, x=chosen, dash="solid")
         drawing.text((chosen, top), "chosen", theme.accent, (0, 0), 0.92, bold=True)
         drawing.markers(
             (chosen, levels[np.searchsorted(values, chosen), -1]), Marker("circle", 10, theme.accent, theme.paper)
         )
-        plot.fit((values[0], values[-1]), (0, top))
+        plot.fit_view((values[0], values[-1]), (0, top))
 
     def _draw_draws(self, result: ErrorSourcesResult) -> None:
         theme, drawing, draws = self.theme, self.draws.drawing, result.draws
@@ -103,12 +103,12 @@ class ErrorSourcesView(LabView):
             else:
                 drawing.fill(bar, theme.colour(colour), _OPACITIES[k])
             drawing.markers(np.column_stack([draws[:, k], row + scatter]), dot)
-        drawing.rule(theme.muted, x=0.0, dash="solid")
+        drawing.reference_line(theme.muted, x=0.0, dash="solid")
         self.draws.set_ticks("left", [(3 - k, name.capitalize()) for k, name in enumerate((*SOURCES, "total"))])
         self.draws.set_legend(
-            [LegendEntry("Mean", patch=mixed(theme.paper, theme.muted, _OPACITIES[-1])), LegendEntry("One draw", dot)]
+            [LegendEntry("Mean", patch=blend(theme.paper, theme.muted, _OPACITIES[-1])), LegendEntry("One draw", dot)]
         )
-        self.draws.fit(y=(-0.6, 3.6))
+        self.draws.fit_view(y=(-0.6, 3.6))
 
 
 VIEW = ErrorSourcesView

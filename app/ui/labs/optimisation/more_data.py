@@ -23,14 +23,14 @@ class MoreDataView(LabView):
         self.learning.dragged.connect(self._aim)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=frozenset())
+        return CanvasStyle(shows_model=False, used_settings=frozenset())
 
     def show_result(self, result: MoreDataResult) -> None:
         self._draw_work(result)
         self._draw_learning(result)
 
     def _aim(self, x: float, y: float) -> None:
-        self.pane.set_option("target", round(float(np.clip(y, 0.001, 0.49)), 3))
+        self.set_option("target", round(float(np.clip(y, 0.001, 0.49)), 3))
 
     def _draw_work(self, result: MoreDataResult) -> None:
         theme, drawing, reached = self.theme, self.work.drawing, np.isfinite(result.iterations)
@@ -45,7 +45,7 @@ class MoreDataView(LabView):
             drawing.fill(corners, theme.warning, 0.1)
             drawing.fill(corners, theme.warning, 0.35, hatched=True)
             middle = np.sqrt([_LEFT * edge, bottom * _TOP])
-            drawing.text(middle, "Data-bounded\nregime", theme.warning, scale=1.15, bold=True, plate=True)
+            drawing.text(middle, "Data-bounded\nregime", theme.warning, scale=1.15, bold=True, background=True)
         if not reached.all():
             drawing.markers(np.column_stack([result.sizes, np.full(len(reached), HORIZON)])[~reached], missed)
             keys.append(LegendEntry(f"Not in {HORIZON:,}", missed))
@@ -54,7 +54,7 @@ class MoreDataView(LabView):
         drawing.line(points, theme.accent, 2.2)
         drawing.markers(points, measured)
         self.work.set_legend(keys)
-        self.work.fit((_LEFT, _RIGHT), (bottom, _TOP))
+        self.work.fit_view((_LEFT, _RIGHT), (bottom, _TOP))
 
     def _draw_learning(self, result: MoreDataResult) -> None:
         theme, drawing, keys = self.theme, self.learning.drawing, []
@@ -67,12 +67,12 @@ class MoreDataView(LabView):
                 if np.isfinite(arrival):
                     drawing.markers((arrival, result.target), Marker("circle", 11, None, theme.ink, 1.6))
                 keys.append(LegendEntry(f"{size:,.0f}", marker))
-        drawing.rule(theme.ink, y=result.target, dash="dashed")
+        drawing.reference_line(theme.ink, y=result.target, dash="dashed")
         drawing.text((10, result.target), "Target", anchor=(0, 1), bold=True)
-        drawing.rule(theme.muted, y=result.noise)
+        drawing.reference_line(theme.muted, y=result.noise)
         drawing.text((10, result.noise), "Noise: no w does better", theme.muted, (0, 1))
         self.learning.set_legend([*keys, LegendEntry("Arrival", Marker("circle", 11, None, theme.ink, 1.6))], "Points")
-        self.learning.fit((10, 1.2 * HORIZON), (0, 0.5 if max(result.target, result.noise + 0.1) > 0.33 else 0.36))
+        self.learning.fit_view((10, 1.2 * HORIZON), (0, 0.5 if max(result.target, result.noise + 0.1) > 0.33 else 0.36))
 
 
 VIEW = MoreDataView

@@ -43,7 +43,7 @@ class SolverRaceView(LabView):
         self.grid.setRowStretch(1, 2)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=races_to_workbench_model(self.document), settings=OBJECTIVE_SETTINGS)
+        return CanvasStyle(shows_model=races_to_workbench_model(self.document), used_settings=OBJECTIVE_SETTINGS)
 
     def show_result(self, result: RaceResult) -> None:
         for widget in (self._strip, self.excess, self.error):
@@ -81,7 +81,7 @@ class SolverRaceView(LabView):
                 f"step {count:,.0f}",
                 anchor=(0.5, 1),
                 scale=0.92,
-                plate=True,
+                background=True,
             )
 
     def _draw_curves(self, result: RaceResult) -> None:
@@ -90,14 +90,14 @@ class SolverRaceView(LabView):
         for name, lane in result.lanes.items():
             along, so_far = lane.seconds if by_time else lane.iterations, slice(snapshot.reached[name] + 1)
             colour = self._colour(name)
-            self.excess.drawing.curve(along, lane.guide, colour, 1.2, "dashed", fit=False)
+            self.excess.drawing.curve(along, lane.guide, colour, 1.2, "dashed", auto_range=False)
             for plot, values in ((self.excess, lane.suboptimality), (self.error, lane.error)):
                 points = np.column_stack([along, values])[so_far]
                 plot.drawing.line(points, colour, 2.0)
                 plot.drawing.markers(points[::-3], self._marker(name, 6))
                 plot.drawing.markers(points[-1:], self._marker(name, 9))
-        self.excess.drawing.rule(theme.ink, y=result.accuracy)
-        self.error.drawing.rule(theme.ink, y=result.best_error)
+        self.excess.drawing.reference_line(theme.ink, y=result.accuracy)
+        self.error.drawing.reference_line(theme.ink, y=result.best_error)
         rates = [LegendEntry(RATES[name], line=self._colour(name), dash="dashed", width=1.4) for name in result.lanes]
         self.excess.set_legend(rates, "Rates")
         names = [LegendEntry(SOLVER_TITLES[name], self._marker(name)) for name in result.lanes]
@@ -111,11 +111,11 @@ class SolverRaceView(LabView):
         span = float(along.min()) / 1.5, float(along.max()) * 1.5
         self.excess.drawing.text((span[1], result.accuracy), "accuracy", theme.muted, (1, 1), 0.92)
         highest = max(float(lane.suboptimality.max()) for lane in lanes)
-        self.excess.fit(span, (min(_LOWEST, result.accuracy / 10), 2 * float(np.clip(highest, 1, 1e3))))
+        self.excess.fit_view(span, (min(_LOWEST, result.accuracy / 10), 2 * float(np.clip(highest, 1, 1e3))))
         errors = np.concatenate([lane.error for lane in lanes])
         low = min(float(errors.min()), result.best_error)
         high = min(max(float(errors.max()), low + 0.02), result.best_error + 0.15)
-        self.error.fit(span, (low - 0.08 * (high - low), high + 0.05 * (high - low)))
+        self.error.fit_view(span, (low - 0.08 * (high - low), high + 0.05 * (high - low)))
 
     def _draw_sweep(self, sweep: Sweep) -> None:
         theme, drawing, keys = self.theme, self.sweep.drawing, []
@@ -141,14 +141,14 @@ class SolverRaceView(LabView):
                 LegendEntry(f"Not in {format_duration(sweep.time_limit)}", Marker("cross", 8, None, theme.muted, 2))
             )
         if size is not None:
-            drawing.rule(theme.ink, x=size)
+            drawing.reference_line(theme.ink, x=size)
             keys.append(
                 LegendEntry(
                     "Break-even" if measured else "Break-even, extrapolated", line=theme.ink, dash="dotted", width=1.4
                 )
             )
         self.sweep.set_legend(keys)
-        self.sweep.fit(
+        self.sweep.fit_view(
             (float(sweep.sizes[0]) / 1.5, end),
             (None, None) if np.isfinite(list(sweep.seconds.values())).any() else (1e-4, 1),
         )

@@ -9,7 +9,7 @@ from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..view import LabView
 from .step_plots import draw_alphas, draw_box, draw_conditions, draw_move
 
@@ -84,7 +84,7 @@ class SolverStepsView(LabView):
                     LegendEntry(f"{result.classes[label]}, streamed", class_marker(theme, label))
                 )
         if result.violators is not None:
-            halo = mixed(theme.paper, theme.colour(6), 0.65)
+            halo = blend(theme.paper, theme.colour(6), 0.65)
             self.underlay.markers(result.violators, Marker("circle", 2.1 * size, halo))
             self.add_canvas_legend_entry(LegendEntry("Violates KKT", Marker("circle", 13, halo)))
         if result.shares is not None and len(result.shares):

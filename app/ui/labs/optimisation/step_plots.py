@@ -4,16 +4,16 @@ import numpy as np
 
 from ....engine.labs.optimisation.solver_steps import StepsResult
 from ....engine.labs.optimisation.step_explanations import Box, Move
-from ....engine.scene.field import Viewport, joined
+from ....engine.scene.field import Viewport, join_lines
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...plots.plot import Plot
-from ...theme import mixed
+from ...theme import blend
 
 
 def draw_box(plot: Plot, box: Box) -> None:
     theme, drawing, paired = plot.theme, plot.drawing, len(box.names) == 2
-    width, faint = float(box.limits[0]), mixed(theme.paper, theme.muted, 0.45)
+    width, faint = float(box.limits[0]), blend(theme.paper, theme.muted, 0.45)
     gain = float(box.after[1]) or 1.0
     bottom, top = (0.0, float(box.limits[1])) if paired else (-0.6 * gain, 1.6 * gain)
     corners = [(0, bottom), (width, bottom), (width, top), (0, top), (0, bottom)]
@@ -28,7 +28,7 @@ def draw_box(plot: Plot, box: Box) -> None:
     if box.clipped and np.isfinite(box.unclipped).all():
         drawing.line([box.after, box.unclipped], theme.warning, 2.4, "dotted")
     if box.clipped:
-        drawing.text(box.after, " clipped ", theme.warning, (0.5, 1.4), bold=True, plate=True)
+        drawing.text(box.after, " clipped ", theme.warning, (0.5, 1.4), bold=True, background=True)
     drawing.markers(box.unclipped, ideal)
     drawing.markers(box.before, start)
     drawing.arrow(box.before, box.after, theme.accent, 3)
@@ -41,7 +41,7 @@ def draw_box(plot: Plot, box: Box) -> None:
     ranges = [(-0.3 * side, 1.3 * side) for side in sides.tolist()]
     for side, limit, shown in zip(("bottom", "left"), box.limits, sides, strict=False):
         plot.set_ticks(side, [(0, "0"), (limit / 2, "C/2"), (limit, "C")] if shown == limit else None)
-    plot.fit(ranges[0], ranges[1] if paired else (bottom, top))
+    plot.fit_view(ranges[0], ranges[1] if paired else (bottom, top))
 
 
 def draw_alphas(plot: Plot, result: StepsResult, names: list[str]) -> None:
@@ -51,21 +51,21 @@ def draw_alphas(plot: Plot, result: StepsResult, names: list[str]) -> None:
     classes = np.unique(result.labels).tolist()
     for label in classes:
         lines = [np.column_stack([steps, shares[:, k]]) for k in paths[result.labels[paths] == label]]
-        drawing.line(joined(lines), mixed(theme.paper, theme.colour(label), 0.6), 1.1)
+        drawing.line(join_lines(lineblendixed(theme.paper, theme.colour(label), 0.6), 1.1)
     for bound in (0.0, 1.0):
-        drawing.rule(theme.ink, y=bound, dash="dashed")
+        drawing.reference_line(theme.ink, y=bound, dash="dashed")
     drawing.classes(np.column_stack([np.full(len(result.labels), len(shares)), shares[-1]]), result.labels, 8)
     keys = [LegendEntry(names[label], class_marker(theme, label)) for label in classes]
     plot.set_legend([*keys, LegendEntry("Bounds", line=theme.ink, dash="dashed", width=1.4)], "Each point's α")
     plot.set_labels("Iteration", "α / C")
     height = float(shares[-1].max())
     height = 1.0 if height > 0.1 else 2 * height or 1.0
-    plot.fit((0.5, result.steps[-1] + 0.5), (-0.05 * height, 1.05 * height))
+    plot.fit_view((0.5, result.steps[-1] + 0.5), (-0.05 * height, 1.05 * height))
 
 
 def draw_move(plot: Plot, move: Move, result: StepsResult) -> None:
     theme, drawing = plot.theme, plot.drawing
-    shrink, push, faint = theme.colour(3), theme.accent, mixed(theme.paper, theme.muted, 0.4)
+    shrink, push, faint = theme.colour(3), theme.accent, blend(theme.paper, theme.muted, 0.4)
     keys = [LegendEntry("New w", line=theme.ink), LegendEntry("Old w", line=theme.muted, dash="dashed", width=1.4)]
     keys += [LegendEntry("Shrink", line=shrink, width=4.5), LegendEntry("Push", line=push, width=2.6)]
     if move.own_axes:
@@ -103,4 +103,4 @@ def draw_conditions(plot: Plot, result: StepsResult) -> None:
     drawing.classes(result.conditions, result.labels, 8)
     plot.set_legend([LegendEntry("Where the KKT conditions hold", line=theme.muted, dash="dashed", width=1.6)], "")
     plot.set_labels("Margin y f", "α / C")
-    plot.fit((left, right), (-0.06, 1.06 * float(shares.max(initial=1))))
+    plot.fit_view((left, right), (-0.06, 1.06 * float(shares.max(initial=1))))

@@ -6,7 +6,7 @@ from ....engine.scene.field import Viewport
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..view import LabView
 
 
@@ -24,7 +24,7 @@ class IllPosedView(LabView):
             plot.dragged.connect(self._pick)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(model=False, settings=frozenset({"task", "fit_intercept", "scale"}))
+        return CanvasStyle(shows_model=False, used_settings=frozenset({"task", "fit_intercept", "scale"}))
 
     def hidden_options(self) -> set[str]:
         return set() if self.document.sample.X.shape[1] == 1 else {"degree"}
@@ -36,8 +36,8 @@ class IllPosedView(LabView):
             Marker("circle", 6, theme.colour(2), theme.paper, 0.5),
         )
         own = Marker("diamond", 11, None, theme.ink, 1.6)
-        drawing.rule(theme.line, x=0.0, dash="solid")
-        drawing.rule(theme.line, y=0.0, dash="solid")
+        drawing.reference_line(theme.line, x=0.0, dash="solid")
+        drawing.reference_line(theme.line, y=0.0, dash="solid")
         ridge = f"λ = {format_number(result.lam, 3)}"
         clouds = [(result.clouds[0], "λ = 0", loose), *[(result.clouds[1], ridge, tight)] * bool(result.lam)]
         clouds.append((result.centre, "All points", own))
@@ -46,13 +46,13 @@ class IllPosedView(LabView):
         self.cloud.set_labels(*result.axis_names)
         self.cloud.set_legend([LegendEntry(text, marker) for _, text, marker in clouds], "")
         self.spread.set_labels("λ", "Spread of scaled w" if result.scaled else "Spread of w")
-        self.cloud.settle()
-        shape = self.cloud.visible()
+        self.cloud.update_layout()
+        shape = self.cloud.visible_area()
         if result.true_plane:
             self.cloud.show_view(Viewport.around(result.extent, shape.width, shape.height))
         else:
             self.cloud.box.setAspectLocked(False)
-            self.cloud.fit()
+            self.cloud.fit_view()
 
         for plot, curve, (bare, now), name in (
             (self.condition, result.conditions, result.condition, "XᵀX + mλI"),
@@ -66,9 +66,9 @@ class IllPosedView(LabView):
             if result.lam:
                 plot.drawing.markers([(result.lam, now)], Marker("circle", 10, theme.ink, theme.paper))
             plot.set_legend(keys)
-            plot.fit()
+            plot.fit_view()
 
-        faint = mixed(theme.paper, theme.muted, 0.5 if result.lam else 0.9)
+        faint = blend(theme.paper, theme.muted, 0.5 if result.lam else 0.9)
         fits = [(result.fans[0], "Resamples, λ = 0", faint, 1.0, "dashed")]
         if result.lam:
             fits.append((result.fans[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
@@ -77,8 +77,8 @@ class IllPosedView(LabView):
             self.add_canvas_legend_entry(LegendEntry(text, line=colour, dash=dash, width=max(width, 1.5)))
 
     def _pick(self, lam: float, _: float) -> None:
-        if isinstance(result := self.pane.result, IllPosedResult):
-            self.pane.set_option("factor", result.factor_at(lam))
+        if isinstance(result := self.result, IllPosedResult):
+            self.set_option("factor", result.factor_at(lam))
 
 
 VIEW = IllPosedView

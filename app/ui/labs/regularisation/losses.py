@@ -8,7 +8,7 @@ import numpy as np
 from ....engine.base.arrays import Floats
 from ....engine.labs.regularisation.losses import LossesResult, Rival
 from ....engine.losses import LOSSES
-from ...canvas.layers import draw_pulls
+from ...canvas.layers import draw_coefficients
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
@@ -47,7 +47,7 @@ class LossesView(LabView):
         self.add_canvas_legend_entry(LegendEntry(f"Worst fitted by the {result.rivals[0].machine}", self._mark(11)))
 
     def _choose(self, name: str, *_: float) -> None:
-        self.pane.store.set("Change Loss", loss=name)
+        self.store.set("Change Loss", loss=name)
 
     def _arrange(self, plots: list[Plot]) -> None:
         if plots == self._shown:
@@ -80,27 +80,27 @@ class LossesView(LabView):
         colour, _, dash = self._style(rival)
         draw_ground(plot.drawing, rival.sketch)
         key = draw_outline(plot.drawing, rival.sketch, _usage(rival), colour, dash)
-        draw_pulls(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
+        draw_coefficients(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
         self._draw_points(plot, result.points, result)
         plot.set_legend([key], rival.title)
         plot.show_view(result.view, result.equal_axes, crop=True)
 
     def _draw_curve(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
         colour, width, dash = self._style(rival)
-        plot.drawing.rule(self.theme.line, x=0.0, dash="solid")
+        plot.drawing.reference_line(self.theme.line, x=0.0, dash="solid")
         plot.drawing.line(rival.curve, colour, width, dash)
         self._draw_points(plot, np.column_stack([rival.places, rival.losses]), result)
         plot.set_labels(_place(result), "Loss")
         plot.set_legend([LegendEntry("", line=colour, dash=dash)], rival.title)
-        plot.fit()
+        plot.fit_view()
 
     def _draw_coefficients(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
-        plot.drawing.rule(self.theme.muted, y=0.0)
+        plot.drawing.reference_line(self.theme.muted, y=0.0)
         plot.drawing.line(rival.stems, self.theme.line, 1.2)
         self._draw_points(plot, np.column_stack([rival.places, rival.alphas]), result)
         plot.set_labels(_place(result), "α")
         plot.set_legend([LegendEntry(_usage(rival))], rival.title)
-        plot.fit()
+        plot.fit_view()
 
     def _draw_all_curves(self, result: LossesResult) -> None:
         """The other plots' titles are its legend."""
@@ -110,7 +110,7 @@ class LossesView(LabView):
         plot.set_labels(_place(result), "Loss")
         plot.set_ticks("left", None)
         plot.set_legend([], "All the losses")
-        plot.fit(y=(None, None) if result.task.is_regression else (-0.15, 4.0))
+        plot.fit_view(y=(None, None) if result.task.is_regression else (-0.15, 4.0))
 
     def _draw_shares(self, result: LossesResult) -> None:
         plot, heights = self.overview, range(len(result.shown), 0, -1)
@@ -122,7 +122,7 @@ class LossesView(LabView):
         plot.set_labels("% of Σ|α|", "")
         plot.set_ticks("left", [])
         plot.set_legend([], "The marked point's share")
-        plot.fit(x=(0, None))
+        plot.fit_view(x=(0, None))
 
 
 def _usage(rival: Rival) -> str:

@@ -7,12 +7,12 @@ import numpy as np
 from ....engine.base.arrays import Floats
 from ....engine.base.formatting import format_number
 from ....engine.labs.regularisation.path import PathResult
-from ....engine.scene.field import joined
+from ....engine.scene.field import join_lines
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..common.model_drawing import draw_outline, draw_sketch
 from ..view import LabView
 
@@ -54,16 +54,16 @@ class PathView(LabView):
         (self._draw_alphas if result.page == "path" else self._draw_shrinkage)(result)
         self._draw_counts_and_errors(result)
         for plot in self._along:
-            plot.drawing.rule(self.theme.accent, x=result.lam, dash="solid")
-            plot.fit(y=(0, None) if plot is self.count else (None, None))
+            plot.drawing.reference_line(self.theme.accent, x=result.lam, dash="solid")
+            plot.fit_view(y=(0, None) if plot is self.count else (None, None))
 
     def _pick(self, lam: float, _: float) -> None:
-        if isinstance(result := self.pane.result, PathResult):
-            self.pane.set_option("factor", result.factor_at(lam))
+        if isinstance(result := self.result, PathResult):
+            self.set_option("factor", result.factor_at(lam))
 
     def _pick_budget(self, penalty: float, _: float) -> None:
-        if isinstance(result := self.pane.result, PathResult):
-            self.pane.set_option("factor", result.factor_for_budget(penalty))
+        if isinstance(result := self.result, PathResult):
+            self.set_option("factor", result.factor_for_budget(penalty))
 
     def _draw_canvas(self, result: PathResult) -> None:
         compared = len(result.sketches) > 1
@@ -83,7 +83,7 @@ class PathView(LabView):
     def _draw_alphas(self, result: PathResult) -> None:
         path, theme = result.paths[0], self.theme
         for label in np.unique(result.labels).tolist():
-            colour = mixed(theme.paper, theme.colour(label), 0.75)
+            colour = blend(theme.paper, theme.colour(label), 0.75)
             self.first.drawing.line(_strands(path.lambdas, result.alphas[:, result.labels == label]), colour, 1.0)
         self.first.set_labels("λ", "α / C")
         self.first.set_legend([], "Each point's α")
@@ -99,7 +99,7 @@ class PathView(LabView):
 
     def _draw_shrinkage(self, result: PathResult) -> None:
         theme, noisy = self.theme, result.page == "noise"
-        real, faint = result.real if noisy else 0, mixed(theme.paper, theme.muted, 0.7)
+        real, faint = result.real if noisy else 0, blend(theme.paper, theme.muted, 0.7)
         for plot, path, title in zip((self.first, self.second), result.paths, ("L2", "L1"), strict=True):
             values = path.coef if noisy else path.relative
             plot.drawing.line(_strands(path.lambdas, values[:, real:]), faint, 1.0)
@@ -151,12 +151,12 @@ class PathView(LabView):
         drawing.text((0.7 * right, 0.88 * top), "Models lie on or above the frontier", theme.muted)
         plot.set_labels(result.penalty_name, "Mean training loss L")
         plot.set_legend([*keys, LegendEntry("Least L + λJ", line=theme.colour(2))])
-        plot.fit((0, right), (0, top))
+        plot.fit_view((0, right), (0, top))
 
 
 def _strands(lambdas: Floats, values: Floats) -> Floats:
     """A line for each column."""
-    return joined([np.column_stack([lambdas, column]) for column in values.T])
+    return join_lines([np.column_stack([lambdas, column]) for column in values.T])
 
 
 VIEW = PathView

@@ -10,7 +10,7 @@ from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
-from ...theme import mixed
+from ...theme import blend
 from ..common.model_drawing import draw_ground, draw_outline, draw_sketch
 from ..view import LabView
 
@@ -107,7 +107,7 @@ class RepresenterView(LabView):
             self.add_canvas_legend_entry(key)
 
     def _draw_section(self, result: BumpsResult, term: Term) -> None:
-        theme, plot, faint = self.theme, self.section, mixed(self.theme.paper, self.theme.muted, 0.55)
+        theme, plot, faint = self.theme, self.section, blend(self.theme.paper, self.theme.muted, 0.55)
         plot.drawing.reference_line(theme.line, y=0.0, dash="solid")
         plot.drawing.line(term.others, faint, 1.0)
         plot.drawing.band(term.xs, np.zeros(len(term.xs)), term.own, theme.colour(2), 0.22)
@@ -129,11 +129,11 @@ class RepresenterView(LabView):
         theme, plot, numbers = self.theme, self.heights, np.arange(len(result.coef)) + 1
         if term is not None:
             low, high = min(result.coef.min(), 0.0), max(result.coef.max(), 0.0)
-            plot.drawing.bars([term.index + 1], [high], 1.0, mixed(theme.paper, theme.colour(2), 0.35), low)
+            plot.drawing.bars([term.index + 1], [high], 1.0, blend(theme.paper, theme.colour(2), 0.35), low)
         for label in np.unique(result.labels).tolist():
             for added, share in ((True, 1.0), (False, 0.25)):
                 chosen = (result.labels == label) & ((numbers <= result.count) == added)
-                colour = mixed(theme.paper, theme.colour(label), share)
+                colour = blend(theme.paper, theme.colour(label), share)
                 plot.drawing.bars(numbers[chosen], result.coef[chosen], 0.6, colour)
         plot.drawing.reference_line(theme.muted, y=0.0, dash="solid")
         plot.set_legend([], term.caption if term else "")
