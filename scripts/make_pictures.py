@@ -34,9 +34,9 @@ def main() -> None:
         window.resize(1280, 720)
         for name in LABS:
             window.set_theme("light")
-            window.store.choose(lab=name)
+            window.store.set_view_state(lab=name)
             save(window, name)
-        window.store.choose(lab=None)
+        window.store.set_view_state(lab=None)
         window.store.reset(from_example("moons"))
         window.canvas.setFocus()
         save(window, "workbench")

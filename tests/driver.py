@@ -82,7 +82,7 @@ class User:
         self.wait()
 
     def open_lab(self, name, **options):
-        navigator = self.window.navigator
+        navigator = self.window.lab_list
         navigator.scrollToItem(navigator.entries[name])
         QTest.mouseClick(navigator.viewport(), LEFT, pos=navigator.visualItemRect(navigator.entries[name]).center())
         self.window.labs.set_options(**options)
@@ -127,7 +127,7 @@ class User:
         self.wait()
 
     def command(self, name):
-        action = self.window.commands.named[name]
+        action = self.window.commands.actions[name]
         assert action.isEnabled()
         action.trigger()
         self.wait()
@@ -135,10 +135,10 @@ class User:
     def control(self, name):
         forms = (
             self.frame and self.frame.form,
-            self.window.sidebar.machine,
-            self.window.sidebar.data,
-            self.window.sidebar.task.form,
-            self.window.brief_form,
+            self.window.sidebar.model_form,
+            self.window.sidebar.data_form,
+            self.window.sidebar.task_panel.form,
+            self.window.compact_form,
         )
         controls = [form.controls[name] for form in forms if form and name in form.controls]
         return next(control for control in controls if control.isVisible())

@@ -62,10 +62,14 @@ def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResu
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.export.figure import FigureSubject, save_figure, unattended
+    from ..ui.export.figure import FigureSubject, save_figure, run_on_this_thread
+    from ..ui.labs import VIEWS
 
     subject, path = FigureSubject(document, lab=lab, options=options, result=result), Path(arguments.output)
-    return watched(unattended(save_figure(subject, path, arguments.size, speed=lab.speed)), "Drawing")
+    return watched(
+        run_on_this_thread(save_figure(subject, path, arguments.size, speed=VIEWS[lab.name].frames_per_second)),
+        "Drawing",
+    )
 
 
 def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:

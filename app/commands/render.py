@@ -31,10 +31,10 @@ def run(arguments: Namespace) -> int:
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.export.figure import FigureSubject, save_figure, unattended
+    from ..ui.export.figure import FigureSubject, save_figure, run_on_this_thread
 
     run_to_completion(
-        unattended(
+        run_on_this_thread(
             save_figure(
                 FigureSubject(document, build_scene=director.build_calibrated), Path(arguments.output), arguments.size
             )

@@ -48,12 +48,12 @@ def _settle(window: "Window", previews: bool) -> bool:
 
 
 def _faults(window: "Window") -> list[str]:
-    faults, sheet, least = [], window.labs.sheet, window.minimumSizeHint()
-    if sheet is not None and not sheet.shows_view:
-        faults.append(f"The lab refuses: {sheet.message.text()}")
+    faults, frame, least = [], window.labs.frame, window.minimumSizeHint()
+    if frame is not None and not frame.shows_view:
+        faults.append(f"The lab refuses: {frame.message.text()}")
     if least.width() > _PROJECTOR[0] or least.height() > _PROJECTOR[1]:
         faults.append(f"It needs {least.width()}x{least.height()} pixels.")
-    if window.arrangement.lesson_bar.caption.verticalScrollBar().isVisible():
+    if window.main_layout.lesson_bar.caption.verticalScrollBar().isVisible():
         faults.append("Its words are too long to show at once.")
     return faults
 

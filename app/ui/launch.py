@@ -94,7 +94,7 @@ def run(path: PathLike | None, present: bool = False) -> int:
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends the program, once the window has kept its unsaved work
     window = show_window(path)
-    window.is_the_program = True
+    window.is_application = True
     app.setWindowIcon(window.windowIcon())
     ExceptionHandler(window).install()
     if present:

@@ -23,11 +23,11 @@ def test_where_qt_cannot_start_it_says_what_to_do(variables, advice):
 def test_a_script_without_a_main_guard_opens_a_lab_and_ends_during_a_fit(tmp_path):
     (tmp_path / "script.py").write_text("""
 import time, svmlab
-from svmlab.engine.opening import from_example
+from svmlab.engine.document.create import from_example
 print("started")
 window = svmlab.ui.open_window()
 from PySide6.QtWidgets import QApplication
-window.store.choose(lab="multiclass")
+window.store.set_view_state(lab="multiclass")
 while window.labs.result is None:
     QApplication.processEvents()
     time.sleep(0.01)
@@ -55,10 +55,10 @@ def test_points_can_be_placed_while_the_solvers_compile(user, monkeypatch):
 def test_a_second_process_that_dies_is_reported_and_replaced():
     remote = WorkerProcess()
     with pytest.raises(SvmLabError, match="stopped"):
-        run_to_completion(remote.running(as_work, os._exit, 1))
-    assert run_to_completion(remote.running(as_work, os.getpid)) != os.getpid()
+        run_to_completion(remote.run(as_work, os._exit, 1))
+    assert run_to_completion(remote.run(as_work, os.getpid)) != os.getpid()
     with pytest.raises(RuntimeError, match="ZeroDivisionError"):
-        run_to_completion(remote.running(as_work, divmod, 1, 0))
+        run_to_completion(remote.run(as_work, divmod, 1, 0))
     remote.close()
 
 

@@ -65,7 +65,7 @@ class Monkey:
         move(self.user.canvas.viewport(), self.spot())
 
     def command(self, names=COMMANDS):
-        self.user.window.commands.named[self.pick(names)].trigger()
+        self.user.window.commands.actions[self.pick(names)].trigger()
 
     def rare(self):
         self.command(RARE)
@@ -91,7 +91,7 @@ class Monkey:
 
 
 def assert_on_screen_is_a_fresh_fit(user):
-    user.store.choose(lab=None)
+    user.store.set_view_state(lab=None)
     user.wait()
     document, shown = user.document, user.window.workbench.model
     try:

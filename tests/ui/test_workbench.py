@@ -66,7 +66,7 @@ def test_a_loaded_model_stays_until_the_user_retrains(user, tmp_path):
         assert_kept()
     assert layer_switches(user) == {"shading", "boundary", "margins"} and not user.control("C").isEnabled()
     user.open_lab("representer")
-    assert user.result is None and "saved model" in user.sheet.message.text()
+    assert user.result is None and "saved model" in user.frame.message.text()
     user.command("lab_None")
     assert_kept()
 
@@ -98,18 +98,18 @@ def test_the_target_is_named_and_only_its_list_changes_it(user, tmp_path):
     user.choose("up", "c")
     assert target.currentText() == "grade" and "standardised" in user.banner
     user.type("gamma", "0.5")
-    user.press(user.window.sidebar.tasks["regress"])
+    user.press(user.window.sidebar.task_buttons["regress"])
     assert target.currentText() == user.window.workbench.model.target == "grade"
-    assert "up" not in user.window.sidebar.data.shown and user.control("across").box.findText("grade") < 0
+    assert "up" not in user.window.sidebar.data_form.shown and user.control("across").box.findText("grade") < 0
     assert user.document.settings.gamma == 0.5
     user.choose("target", "b")
     assert user.window.workbench.model.target == "b"
-    user.press(user.window.sidebar.tasks["classify"])
-    assert "continuous" in user.banner and user.window.sidebar.tasks["regress"].isChecked()
+    user.press(user.window.sidebar.task_buttons["classify"])
+    assert "continuous" in user.banner and user.window.sidebar.task_buttons["regress"].isChecked()
 
     user.command("example_iris")
-    user.press(user.window.sidebar.tasks["regress"])
-    assert target.currentText() == "species" and user.window.sidebar.tasks["classify"].isChecked()
+    user.press(user.window.sidebar.task_buttons["regress"])
+    assert target.currentText() == "species" and user.window.sidebar.task_buttons["classify"].isChecked()
     user.press(user.canvas.banner.button)
     assert target.currentText() == user.window.workbench.model.target == "petal_width"
 
@@ -117,12 +117,12 @@ def test_the_target_is_named_and_only_its_list_changes_it(user, tmp_path):
 def test_the_panels_obey_a_labs_style(user):
     sidebar = user.window.sidebar
     user.store.set("Hard margin", hard_margin=True)
-    user.store.choose(style=CanvasStyle(model=False, settings=frozenset({"kernel", "gamma"})))
+    user.store.set_view_state(style=CanvasStyle(shows_model=False, used_settings=frozenset({"kernel", "gamma"})))
     user.wait()
-    assert not any(part.isVisible() for part in (sidebar.readout, sidebar.task, user.window.layer_bar))
-    assert user.window.status.verdict.text() == "" and not user.window.commands.named["layer_margins"].isEnabled()
-    assert sidebar.machine.shown == ["kernel", "kernel formula", "gamma"]
-    user.store.choose(style=CanvasStyle(settings=frozenset({"C"})))
+    assert not any(part.isVisible() for part in (sidebar.readout, sidebar.task_panel, user.window.layer_bar))
+    assert user.window.status_bar.verdict.text() == "" and not user.window.commands.actions["layer_margins"].isEnabled()
+    assert sidebar.model_form.shown == ["kernel", "kernel formula", "gamma"]
+    user.store.set_view_state(style=CanvasStyle(used_settings=frozenset({"C"})))
     assert user.control("C").isEnabled() and user.control("C").field.text() == "10"
     assert sidebar.readout.isVisible() and user.window.layer_bar.isVisible()
 
@@ -140,13 +140,13 @@ def test_only_layers_that_can_draw_have_a_switch(user):
 
 
 def test_the_first_click_highlights_the_lab_that_it_opens(user):
-    navigator = user.window.navigator
+    navigator = user.window.lab_list
     places = [navigator.visualItemRect(item) for item in navigator.entries.values()]
-    user.store.choose(tool="probe")
+    user.store.set_view_state(tool="probe")
     assert places == [navigator.visualItemRect(item) for item in navigator.entries.values()]
     entry = navigator.entries["representer"]
     QTest.mouseClick(navigator.viewport(), LEFT, pos=navigator.visualItemRect(entry).center())
-    assert user.store.choices.lab == "representer" and navigator.selectedItems() == [entry]
+    assert user.store.view_state.lab == "representer" and navigator.selectedItems() == [entry]
 
 
 def test_shortcuts_work_after_typing_in_a_field(user, tmp_path):
@@ -169,5 +169,5 @@ def test_no_reading_is_cut_off(user):
     sidebar.readout.show_readings(readings)
     user.qtbot.waitUntil(lambda: not cut_off(sidebar.readout))
     user.open_lab("representer")
-    user.sheet.readout.show_readings(readings)
-    user.qtbot.waitUntil(lambda: not cut_off(user.sheet.readout))
+    user.frame.readout.show_readings(readings)
+    user.qtbot.waitUntil(lambda: not cut_off(user.frame.readout))

@@ -19,8 +19,8 @@ from ...engine.runtime.work import Work
 from ...engine.runtime.worker_process import WorkerProcess
 from ...engine.scene.builder import Scene, SceneRequest, render_scene
 from ..command import Command
-from ..files.dialogs import Button, ask, file_to_save
-from ..panels.activity import ProgressIndicator
+from ..files.dialogs import Button, ask_question, ask_save_path
+from ..panels.progress import ProgressIndicator
 from ..runtime.worker import LatestJobWorker
 from ..widgets import plain_label
 
@@ -40,12 +40,12 @@ class Exporter(QObject):
         self._window, self._store = window, window.store
         self._steps: Steps[Any] | None = None
         self._then: Callable[[Any], str] = str
-        self._remote: WorkerProcess | None = None
+        self._process: WorkerProcess | None = None
         self.dialog: FigureDialog | None = None
-        self._lane = LatestJobWorker(self)
-        self._lane.finished.connect(self._resume)
-        self._lane.progressed.connect(self._progressed)
-        self._lane.failed.connect(self._failed)
+        self._worker = LatestJobWorker(self)
+        self._worker.finished.connect(self._resume)
+        self._worker.progressed.connect(self._progressed)
+        self._worker.failed.connect(self._failed)
         # In the status bar, since some labs have no canvas to speak on.
         self.news, self.activity = plain_label(), ProgressIndicator(self.cancel)
         self.news.setMinimumWidth(1)
@@ -65,24 +65,24 @@ class Exporter(QObject):
 
     def commands(self) -> tuple[Command, ...]:
         return (
-            Command("export_figure", "Export &figure…", partial(self.ask, False), ("Ctrl+Shift+E",)),
+            Command("export_figure", "Export &figure…", partial(self.ask_for_figure, False), ("Ctrl+Shift+E",)),
             Command("copy_figure", "Cop&y figure", self.copy, ("Ctrl+Shift+C",)),
             Command(
                 "export_animation",
                 "Export an&imation…",
-                partial(self.ask, True),
+                partial(self.ask_for_figure, True),
                 enabled=lambda: self._lab is not None and self._lab.sequence_option is not None,
             ),
             Command("export_numbers", "Export the la&b's numbers…", self.numbers, enabled=lambda: bool(self._lab)),
         )
 
-    def ask(self, animated: bool) -> None:
+    def ask_for_figure(self, animated: bool) -> None:
         from .figure_dialog import FigureDialog
 
         if self.dialog is None:  # it is kept, and so are its answers
             self.dialog = FigureDialog(self._window)
-            self.dialog.ordered.connect(self._save)
-        self.dialog.offer(self._lab, self._size_on_screen(False), self._size_on_screen(True), animated)
+            self.dialog.requested.connect(self._save)
+        self.dialog.open_for(self._lab, self._size_on_screen(False), self._size_on_screen(True), animated)
 
     def copy(self) -> None:
         from .figure import render_figure
@@ -105,7 +105,10 @@ class Exporter(QObject):
             write_numbers(path, to_builtins(result.numbers()))
 
         question = "The lab’s numbers may give away the answer that is hidden on screen. Export them anyway?"
-        if self._hides_answer() and ask(self._window, question, Button.Yes | Button.No, Button.No) != Button.Yes:
+        if (
+            self._hides_answer()
+            and ask_question(self._window, question, Button.Yes | Button.No, Button.No) != Button.Yes
+        ):
             return
         if path := self._ask_name("Export the lab's numbers", NUMBER_FORMATS, True):
             self._begin(f"Making {path.name}…", True, partial(writing, path), lambda _: f"Saved {path.name}.")
@@ -116,7 +119,7 @@ class Exporter(QObject):
 
     def close(self) -> None:
         self._end()
-        self._lane.close()
+        self._worker.close()
 
     def _hides_answer(self) -> bool:
         """Whether a lesson's step, or the lab's own Reveal switch, is holding something back."""
@@ -131,7 +134,7 @@ class Exporter(QObject):
     def _ask_name(self, title: str, kinds: dict[str, str], with_lab: bool) -> Path | None:
         saver, lab = self._window.saver, self._lab if with_lab else None
         stems = [saver.source.stem if saver.source else "", lab.name if lab else ""]
-        return file_to_save(self._window, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), kinds)
+        return ask_save_path(self._window, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), kinds)
 
     def _save(self, order: "FigureRequest") -> None:
         from .figure import save_figure
@@ -150,11 +153,11 @@ class Exporter(QObject):
             if self.busy:
                 self._store.refused.emit("Another export is under way. Wait for it, or cancel it in the status bar.")
                 return
-            self._remote = WorkerProcess()  # which starts no process unless it is used
-            self._steps, self._then = steps(self._subject(with_lab, self._remote)), then
+            self._process = WorkerProcess()  # which starts no process unless it is used
+            self._steps, self._then = steps(self._subject(with_lab, self._process)), then
             self.say(title)
             self._forget.stop()
-            self.activity.working()
+            self.activity.show_progress()
             self._resume(None)
 
         if self._lab is not None and self._lab.example is None:
@@ -185,7 +188,7 @@ class Exporter(QObject):
         if self._steps is None:
             return
         try:
-            self._lane.submit(self._steps.send(answer))
+            self._worker.submit(self._steps.send(answer))
         except StopIteration as stop:
             self._end()
             self.say(self._then(stop.value))
@@ -197,21 +200,21 @@ class Exporter(QObject):
 
     def _progressed(self, fraction: float | None, preview: object, latest: bool) -> None:
         if fraction is not None:
-            self.activity.working(fraction)
+            self.activity.show_progress(fraction)
 
     def _failed(self, error: SvmLabError) -> None:
         self._end()
         self._store.refused.emit(str(error))
 
     def _end(self) -> None:
-        self._lane.cancel()
-        self.activity.done()
+        self._worker.cancel()
+        self.activity.finish()
         self.news.hide()
         if self._steps is not None:
             self._steps.close()
-        if self._remote is not None:
-            self._remote.close()
-        self._steps = self._remote = None
+        if self._process is not None:
+            self._process.close()
+        self._steps = self._process = None
 
     def say(self, text: str) -> None:
         self.news.setText(text)

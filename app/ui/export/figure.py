@@ -25,7 +25,7 @@ from ..labs.host import LabHost
 from ..panels.controls import Form
 from ..store import Store, ViewState
 from ..theme import LIGHT, apply_palette, style_sheet
-from .painters import image_of, pdf_of, png_of, svg_of
+from .painters import render_image, render_pdf, encode_png, render_svg
 
 T = TypeVar("T")
 # Steps run on the GUI thread. They yield the slow work, to be done anywhere, and are sent its result.
@@ -54,7 +54,7 @@ class FigureSubject:
     hides_answer: bool = False  # leave out the lab's summary and conclusion, as a step does until its answer shows
 
 
-class Figure(QWidget):
+class FigureWidget(QWidget):
     """The canvas, or a lab beside its canvas, with nothing to press."""
 
     def __init__(self, subject: FigureSubject, size: tuple[int, int]) -> None:
@@ -115,11 +115,11 @@ class Figure(QWidget):
         return result
 
     def image(self, scale: float) -> QImage:
-        return image_of(self, self._size * scale, self._store.view_state.theme.paper)
+        return render_image(self, self._size * scale, self._store.view_state.theme.paper)
 
     def drawing(self, suffix: str) -> bytes:
         title = "SVM Lab" if self._subject.lab is None else self._subject.lab.title
-        return (svg_of if suffix == ".svg" else pdf_of)(self, self._size, self._store.view_state.theme.paper, title)
+        return (render_svg if suffix == ".svg" else render_pdf)(self, self._size, self._store.view_state.theme.paper, title)
 
     def _staging(self, view: Viewport) -> Steps[None]:
         subject, view_state = self._subject, self._store.view_state
@@ -147,8 +147,8 @@ class Figure(QWidget):
 
 
 @contextmanager
-def _figure_of(subject: FigureSubject, size: tuple[int, int]) -> Iterator[Figure]:
-    figure = Figure(subject, size)
+def _figure_of(subject: FigureSubject, size: tuple[int, int]) -> Iterator[FigureWidget]:
+    figure = FigureWidget(subject, size)
     try:
         yield figure
     finally:
@@ -173,7 +173,7 @@ def save_figure(
         if suffix == ".gif":
             content, note = yield from _animating(figure, subject, result, size, speed)
         elif suffix == ".png":
-            content = yield partial(as_work, png_of, figure.image(scale))
+            content = yield partial(as_work, encode_png, figure.image(scale))
         else:
             content = figure.drawing(suffix)
     write_atomically(path, content)
@@ -181,7 +181,7 @@ def save_figure(
 
 
 def _animating(
-    figure: Figure, subject: FigureSubject, result: LabResult | None, size: tuple[int, int], speed: float
+    figure: FigureWidget, subject: FigureSubject, result: LabResult | None, size: tuple[int, int], speed: float
 ) -> Steps[tuple[bytes, str]]:
     from ...engine.formats.gif import Gif, thinned
 
@@ -216,7 +216,7 @@ def _as_part(steps: Steps[None], index: int, count: int) -> Steps[None]:
         answer = yield partial(reporting, job)
 
 
-def unattended(steps: Steps[T]) -> Work[T]:
+def run_on_this_thread(steps: Steps[T]) -> Work[T]:
     """All of it on this thread, for the command line."""
     apply_palette(LIGHT)
     answer = None

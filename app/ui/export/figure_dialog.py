@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from ...engine.base.errors import SvmLabError
 from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, SIDES, check_figure_size
 from ...engine.labs import Lab
+from ..labs import VIEWS
 from ..widgets import plain_label, restyle, set_help
 
 _SCALES = (1, 2, 3, 4)
@@ -22,7 +23,7 @@ class FigureRequest(NamedTuple):
 
 
 class FigureDialog(QDialog):
-    ordered = Signal(object)
+    requested = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -74,10 +75,10 @@ class FigureDialog(QDialog):
             self.subject.currentData(), self.format.currentData(), size, self.scale.currentData(), self.speed.value()
         )
 
-    def offer(self, lab: Lab | None, canvas: tuple[int, int], whole: tuple[int, int], animated: bool) -> None:
+    def open_for(self, lab: Lab | None, canvas: tuple[int, int], whole: tuple[int, int], animated: bool) -> None:
         """`canvas` and `whole` are the sizes on screen, without the lab and with it."""
         if lab is not None and lab is not self._lab:
-            self.speed.setValue(lab.speed)
+            self.speed.setValue(VIEWS[lab.name].frames_per_second)
         self._lab, self._sizes = lab, {False: canvas, True: whole}
         self.subject.clear()
         if lab is not None:
@@ -128,4 +129,4 @@ class FigureDialog(QDialog):
         self.down.interpretText()
         if self.save.isEnabled():
             self.accept()
-            self.ordered.emit(self.order)
+            self.requested.emit(self.order)

@@ -19,7 +19,7 @@ _SEAM = QRect(-987, -987, 1, 1)  # painted off the page, to mark where the widge
 _TOO_LARGE = "There is not enough memory for a figure of this size. Choose a smaller one."
 
 
-def image_of(widget: QWidget, size: QSize, paper: str) -> QImage:
+def render_image(widget: QWidget, size: QSize, paper: str) -> QImage:
     # With an alpha channel, text gets none of the coloured fringes that suit one screen only.
     image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
     if image.isNull():
@@ -29,7 +29,7 @@ def image_of(widget: QWidget, size: QSize, paper: str) -> QImage:
     return image
 
 
-def png_of(image: QImage) -> bytes:
+def encode_png(image: QImage) -> bytes:
     """Any thread may call this."""
     buffer = _open_buffer()
     if not image.save(buffer, "PNG"):  # type: ignore[call-overload,unused-ignore]
@@ -37,7 +37,7 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def svg_of(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
+def render_svg(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
     buffer, svg = _open_buffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, Tiny, cannot clip
     svg.setOutputDevice(buffer)
     svg.setSize(size)
@@ -46,10 +46,10 @@ def svg_of(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
     svg.setTitle(title)
     svg.setDescription("Made with SVM Lab")
     _paint(widget, svg, size, paper)
-    return printable(_mended(bytes(buffer.data().data()).decode(errors="replace"), widget)).encode()
+    return printable(_repair_svg(bytes(buffer.data().data()).decode(errors="replace"), widget)).encode()
 
 
-def _mended(svg: str, widget: QWidget) -> str:
+def _repair_svg(svg: str, widget: QWidget) -> str:
     # Qt gets the clips of widgets wrong, which would empty a table. Those of the plots, after the seam, are ours.
     seam = re.search(rf'<rect x="{_SEAM.x()}" y="{_SEAM.y()}"[^>]*>', svg)
     if seam is not None:
@@ -59,7 +59,7 @@ def _mended(svg: str, widget: QWidget) -> str:
     return svg.replace(f'font-family="{asked}"', f"font-family=\"'{found}', sans-serif\"")
 
 
-def pdf_of(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
+def render_pdf(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
     buffer = _open_buffer()
     pdf = QPdfWriter(buffer)
     pdf.setResolution(_DOTS_PER_INCH)
@@ -84,7 +84,7 @@ def _paint(widget: QWidget, device: QPaintDevice, size: QSize, paper: str) -> No
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         painter.fillRect(QRect(QPoint(), size), QColor(paper))
         painter.scale(size.width() / widget.width(), size.height() / widget.height())
-        with _blanked(plots):
+        with _plots_left_blank(plots):
             widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
         painter.fillRect(_SEAM, QColor(paper))
         whole = painter.transform()
@@ -118,7 +118,7 @@ def _paint_plot(painter: QPainter, plot: Plot) -> None:
 
 
 @contextmanager
-def _blanked(plots: list[Plot]) -> Iterator[None]:
+def _plots_left_blank(plots: list[Plot]) -> Iterator[None]:
     for plot in plots:
         plot.blank = True
     try:

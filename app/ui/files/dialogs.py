@@ -11,7 +11,7 @@ from ...engine.base.files import FileStamp, file_stamp
 Button = QMessageBox.StandardButton
 
 
-def ask(parent: QWidget, question: str, buttons: Button, default: Button) -> Button:
+def ask_question(parent: QWidget, question: str, buttons: Button, default: Button) -> Button:
     box = QMessageBox(QMessageBox.Icon.Question, "SVM Lab", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
@@ -21,7 +21,7 @@ def ask(parent: QWidget, question: str, buttons: Button, default: Button) -> But
     return answer
 
 
-def may_overwrite(parent: QWidget, path: Path, known: FileStamp | None) -> bool:
+def confirm_overwrite(parent: QWidget, path: Path, known: FileStamp | None) -> bool:
     """Ask first if the file is no longer the one that had the stamp `known`."""
     if file_stamp(path) in (None, known):
         return True
@@ -29,15 +29,15 @@ def may_overwrite(parent: QWidget, path: Path, known: FileStamp | None) -> bool:
         f"{path.name} has changed on disk since this window opened or saved it. Overwrite those changes?\n\n"
         "To keep both versions, choose No and save under another name."
     )
-    return ask(parent, question, Button.Yes | Button.No, Button.No) == Button.Yes
+    return ask_question(parent, question, Button.Yes | Button.No, Button.No) == Button.Yes
 
 
-def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
+def ask_open_path(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
     return Path(name) if name else None
 
 
-def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str]) -> Path | None:
+def ask_save_path(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` maps suffixes to titles. A name without one of them gets the chosen kind's."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
     start = suggestion.with_name(suggestion.name + next(iter(kinds))) if len(kinds) == 1 else suggestion
@@ -49,6 +49,6 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[s
         return path
     path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
     # The dialog asked about the name without its suffix.
-    if path.exists() and ask(parent, f"Replace {path.name}?", Button.Yes | Button.No, Button.No) != Button.Yes:
+    if path.exists() and ask_question(parent, f"Replace {path.name}?", Button.Yes | Button.No, Button.No) != Button.Yes:
         return None
     return path

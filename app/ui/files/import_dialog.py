@@ -9,17 +9,17 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableView, QVBoxLayout, QWidget
 
-from ...engine.base.formatting import number_text
+from ...engine.base.formatting import format_exact
 from ...engine.base.parameters import Parameter
 from ...engine.base.task import Task
 from ...engine.formats.importing import ImportChoices, ImportResult, ImportSource, import_table
 from ...engine.svm.settings import PARAMETERS
-from ..panels.activity import ProgressIndicator
 from ..panels.controls import ChoiceControl, Form, SwitchControl
+from ..panels.progress import ProgressIndicator
 from ..plots.table import Cell, ReadOnlyTable
 from ..runtime.scheduling import StepRunner
 from ..runtime.worker import LatestJobWorker
-from ..theme import Theme, mixed
+from ..theme import Theme, blend
 from ..widgets import plain_label
 
 _CHOICES = (
@@ -57,9 +57,9 @@ class ImportDialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self._activity = ProgressIndicator(self.reject)
-        self._lane = LatestJobWorker(self)
-        self._lane.finished.connect(self._show)
-        self.finished.connect(self._lane.close)
+        self._worker = LatestJobWorker(self)
+        self._worker.finished.connect(self._show)
+        self.finished.connect(self._worker.close)
         column = QVBoxLayout(self)
         for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._activity, self.buttons):
             column.addWidget(widget)
@@ -80,7 +80,7 @@ class ImportDialog(QDialog):
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._worker.busy
 
     def _choose(self, name: str, value: Any) -> None:
         old = self.outcome.choices
@@ -90,19 +90,19 @@ class ImportDialog(QDialog):
         choices: ImportChoices = replace(old, **changes)
         self.outcome = replace(self.outcome, choices=choices, document=None)
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
-        self._activity.working()
-        self._lane.submit(partial(import_table, self._source, choices))
+        self._activity.show_progress()
+        self._worker.submit(partial(import_table, self._source, choices))
 
     def _show(self, outcome: ImportResult, latest: bool) -> None:
         if not latest:
             return
         self.outcome, choices, table = outcome, outcome.choices, outcome.table
-        self._activity.done()
+        self._activity.finish()
         columns = [column.name for column in table.columns] if table else []
         offers = {"sheet": outcome.sheets, "target": columns, "across": outcome.drawable, "up": outcome.drawable}
         for name, names in offers.items():
-            self._choices[name].offer(dict(zip(names, names, strict=True)))
-        self._choices["decimal"].offer(_DECIMALS)
+            self._choices[name].set_choices(dict(zip(names, names, strict=True)))
+        self._choices["decimal"].set_choices(_DECIMALS)
         for name, control in self.form.controls.items():
             control.show_value(getattr(choices, name))
         self.form.show_rows(
@@ -126,8 +126,8 @@ class ImportDialog(QDialog):
         column, theme = self.outcome.table.columns[index], self._theme
         value = column.values[row]
         if np.isnan(value):
-            return Cell("missing", mixed(theme.paper, theme.warning, 0.2))
-        shade = mixed(theme.paper, theme.accent, 0.15) if column.name == self.outcome.choices.target else None
+            return Cell("missing", blend(theme.paper, theme.warning, 0.2))
+        shade = blend(theme.paper, theme.accent, 0.15) if column.name == self.outcome.choices.target else None
         if column.levels is None:
-            return Cell(number_text(value), shade, Qt.AlignmentFlag.AlignRight)
+            return Cell(format_exact(value), shade, Qt.AlignmentFlag.AlignRight)
         return Cell(column.levels[int(value)], shade, Qt.AlignmentFlag.AlignLeft)

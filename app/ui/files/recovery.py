@@ -12,10 +12,10 @@ from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
 from ...engine.formats.documents import SUFFIX, load_document, save_document
 from ...engine.runtime.work import as_work
+from ..preferences import home
+from ..runtime.termination import add_termination_callback, remove_termination_callback
 from ..runtime.worker import LatestJobWorker
-from ..shell.signals import call_before_termination, forget_callback
 from ..store import Store
-from .preferences import home
 
 _DELAY_MILLISECONDS = 1500
 
@@ -33,12 +33,12 @@ class Recovery(QObject):
         self._lock.tryLock(0)
         self._orphans = self._find_orphans()
         self._writing, self._closed = threading.RLock(), False
-        self._lane, self._warned = LatestJobWorker(self), False
-        self._lane.failed.connect(self._failed)
+        self._worker, self._warned = LatestJobWorker(self), False
+        self._worker.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
         store.document_changed.connect(self.schedule)
-        call_before_termination(self._keep_last)
+        add_termination_callback(self._keep_last)
 
     def has_orphan(self) -> bool:
         return bool(self._orphans)
@@ -69,13 +69,13 @@ class Recovery(QObject):
         if self._store.in_gesture:
             self._timer.start()
         else:
-            self._lane.submit(partial(as_work, self._write, self._store.document if self._store.modified else None))
+            self._worker.submit(partial(as_work, self._write, self._store.document if self._store.modified else None))
 
     def close(self, keep_unsaved: bool) -> None:
         self._timer.stop()
-        self._lane.close()
+        self._worker.close()
         self._keep_last(keep_unsaved)
-        forget_callback(self._keep_last)
+        remove_termination_callback(self._keep_last)
 
     def schedule(self) -> None:
         if not self._timer.isActive():

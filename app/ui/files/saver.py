@@ -14,16 +14,16 @@ from ...engine.formats.codegen.sklearn_code import sklearn_code
 from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.formats.models import MODEL_FORMATS, save_model
 from ...engine.formats.points import write_points
+from ..preferences import remember_file
 from ..store import Store
 from ..workbench import Workbench
-from .dialogs import Button, ask, file_to_save, may_overwrite
-from .preferences import remember_file
+from .dialogs import Button, ask_question, ask_save_path, confirm_overwrite
 
 _POINT_FORMATS = {".csv": "CSV table", ".libsvm": "LIBSVM data"}
 
 
-class Saver(QObject):
-    told = Signal(str)
+class FileSaver(QObject):
+    notified = Signal(str)
     renamed = Signal()  # or saved
 
     def __init__(self, store: Store, workbench: Workbench, window: QWidget) -> None:
@@ -46,11 +46,11 @@ class Saver(QObject):
         self.source, self._own_file = None if path is None else path.absolute(), own_file
         self.renamed.emit()
 
-    def may_discard(self) -> bool:
+    def confirm_discard(self) -> bool:
         if not self._store.modified:
             return True
         name = "these points" if self.source is None else self.source.name
-        answer = ask(
+        answer = ask_question(
             self._window, f"Save your changes to {name}?", Button.Save | Button.Discard | Button.Cancel, Button.Save
         )
         return self.save() if answer == Button.Save else answer == Button.Discard
@@ -85,15 +85,15 @@ class Saver(QObject):
         except SvmLabError as error:
             self._store.refused.emit(str(error))
             return False
-        self.told.emit(f"Saved {path.name}.")
+        self.notified.emit(f"Saved {path.name}.")
         return True
 
     def _ask(self, title: str, kinds: dict[str, str], ending: str = "") -> Path | None:
         stem = "untitled" if self.source is None else self.source.stem
-        return file_to_save(self._window, title, self.folder / (stem + ending), kinds)
+        return ask_save_path(self._window, title, self.folder / (stem + ending), kinds)
 
     def _save_to(self, path: Path) -> bool:
-        if path.absolute() == self.source and not may_overwrite(self._window, path, self._stamp):
+        if path.absolute() == self.source and not confirm_overwrite(self._window, path, self._stamp):
             return False
         document = self._store.document
         if not self.write(path, partial(save_document, document, path)):
@@ -120,4 +120,4 @@ class Saver(QObject):
             self._store.refused.emit("A loaded model lacks its training points, so no code can fit it again.")
         elif self._has_model() and scene is not None and scene.fit is not None and model is not None:
             QApplication.clipboard().setText(sklearn_code(replace(scene.fit, model=model)))
-            self.told.emit("Copied a scikit-learn script that fits these points.")
+            self.notified.emit("Copied a scikit-learn script that fits these points.")

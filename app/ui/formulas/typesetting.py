@@ -9,7 +9,7 @@ from ...engine.base.errors import SvmLabError
 from ...engine.base.files import write_atomically
 from ...engine.runtime.work import as_work, run_to_completion
 from ...engine.runtime.worker_process import WorkerProcess
-from ..files.preferences import home
+from ..preferences import home
 from .latex_svg import ANY_COLOUR, latex_as_svg
 
 _MOST_KEPT = 400
@@ -47,7 +47,7 @@ def wait_for_all() -> None:
 
 def _prepare(place: Path, latex: str, size: float) -> None:
     if not _recalled(place):
-        _keep(place, run_to_completion(_process.running(as_work, latex_as_svg, latex, size)))
+        _keep(place, run_to_completion(_process.run(as_work, latex_as_svg, latex, size)))
 
 
 def _place(latex: str, size: float) -> Path:

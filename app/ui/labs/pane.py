@@ -54,7 +54,7 @@ class LabPane(LabHost):
     def _submit(self) -> None:
         if self.frame is not None:
             self._send(self.frame.lab.name, self.store.document, self.options)
-            self.frame.activity.working()
+            self.frame.activity.show_progress()
             if not self._lag.isActive():
                 self._lag.start()
 
@@ -150,7 +150,7 @@ class LabPane(LabHost):
 
     def _progressed(self, fraction: float | None, preview: LabResult | None, latest: bool) -> None:
         if self.frame is not None and latest and (fraction is not None or preview is not None):
-            self.frame.activity.working(fraction)
+            self.frame.activity.show_progress(fraction)
             if preview is not None:
                 self._turns.draw(partial(self._show, preview))
 
@@ -161,9 +161,9 @@ class LabPane(LabHost):
         if self.frame is None:
             return
         self._show(result)
-        self.frame.activity.done()
+        self.frame.activity.finish()
         if self._lane.busy:
-            self.frame.activity.working()
+            self.frame.activity.show_progress()
             self._lag.start()
             return
         if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
@@ -202,5 +202,5 @@ class LabPane(LabHost):
         self._turns.release_all()
         self.show_result(None)
         if self.frame is not None:
-            self.frame.activity.done()
+            self.frame.activity.finish()
             self.frame.show_message(*message)

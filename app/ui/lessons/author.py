@@ -15,10 +15,10 @@ from ...engine.base.files import FileStamp, file_stamp
 from ...engine.document.lesson import Lesson, Step
 from ...engine.formats.lessons import SUFFIX, save_lesson
 from ...engine.labs import LABS
-from ..files.dialogs import Button, ask, file_to_save, may_overwrite
-from ..files.preferences import forget_file, home, remember_file
+from ..files.dialogs import Button, ask_question, ask_save_path, confirm_overwrite
+from ..preferences import forget_file, home, remember_file
 from ..shell.layout import ESSENTIALS
-from .player import Player
+from .player import LessonPlayer
 
 if TYPE_CHECKING:
     from ..shell.window import Window
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
 _DRAFT_MILLISECONDS = 2000
 
 
-class Author(QObject):
+class LessonAuthor(QObject):
     """Until an edited lesson is saved or discarded, a draft of it is among the recent files."""
 
-    def __init__(self, window: "Window", player: Player) -> None:
+    def __init__(self, window: "Window", player: LessonPlayer) -> None:
         super().__init__(window)
         self._window, self._player = window, player
         self.path: Path | None = None
@@ -48,7 +48,7 @@ class Author(QObject):
 
     def open(self, lesson: Lesson, path: Path | None = None) -> None:
         stamp = None if path is None else file_stamp(path)  # the file may change while the question is open
-        if not self.may_discard():
+        if not self.confirm_discard():
             return
         self.drop_draft()
         self._stamp = stamp
@@ -60,16 +60,16 @@ class Author(QObject):
         self._player.start(lesson)
 
     def close(self) -> None:
-        if self.may_discard():
+        if self.confirm_discard():
             self.drop_draft()
             self.path, self.deleted = None, []
             self._player.stop()
 
-    def may_discard(self) -> bool:
+    def confirm_discard(self) -> bool:
         if self._player.lesson is None or not self.edited:
             return True
         question = f"Save your changes to the lesson “{self._player.lesson.title}”?"
-        answer = ask(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
+        answer = ask_question(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def save(self) -> bool:
@@ -79,7 +79,7 @@ class Author(QObject):
         assert self._player.lesson is not None
         stem = "-".join(re.findall(r"\w+", self._player.lesson.title.lower()))[:60] or "lesson"
         suggestion = self._window.saver.folder / stem if self.path is None else self.path.with_suffix("")
-        path = file_to_save(self._window, "Save lesson", suggestion, {SUFFIX: "SVM Lab lesson"})
+        path = ask_save_path(self._window, "Save lesson", suggestion, {SUFFIX: "SVM Lab lesson"})
         return path is not None and self._save_to(path)
 
     def keep_draft(self) -> None:
@@ -110,7 +110,7 @@ class Author(QObject):
     def add_step(self) -> None:
         """After the current one, in a new lesson if none is open."""
         player, store = self._player, self._window.store
-        title = "Workbench" if store.choices.lab is None else LABS[store.choices.lab].title
+        title = "Workbench" if store.view_state.lab is None else LABS[store.view_state.lab].title
         step = self._captured(Step(title, "", store.document, controls=self._controls_in_use()))
         self._insert(player.index + 1 if player.steps else 0, step)
         self.edit()
@@ -154,12 +154,12 @@ class Author(QObject):
 
     def _controls_in_use(self) -> tuple[str, ...]:
         self._window.labs.opening.finish()
-        needed, sheet = self._window.store.choices.needed, self._window.labs.sheet
+        needed, frame = self._window.store.view_state.step_controls, self._window.labs.frame
         if needed is not None:
             return tuple(sorted(needed))
-        if sheet is None:
-            return tuple(name for name in self._window.sidebar.machine.shown if name in ESSENTIALS)
-        return tuple(sheet.controls_shown)
+        if frame is None:
+            return tuple(name for name in self._window.sidebar.model_form.shown if name in ESSENTIALS)
+        return tuple(frame.controls_shown)
 
     def _insert(self, index: int, step: Step) -> None:
         steps = self._player.steps
@@ -179,7 +179,7 @@ class Author(QObject):
         self._drafting.start()
 
     def _save_to(self, path: Path) -> bool:
-        if path.absolute() == self.path and not may_overwrite(self._window, path, self._stamp):
+        if path.absolute() == self.path and not confirm_overwrite(self._window, path, self._stamp):
             return False
         lesson = self._player.lesson
         if lesson is None or not self._window.saver.write(path, partial(save_lesson, lesson, path)):

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 from ..store import Store
 from ..widgets import ElidedLabel, action_button, plain_label, small_button
 from .caption import Caption, Paragraph
-from .player import Player
+from .player import LessonPlayer
 
 _BUTTONS = ("previous_step", "next_step", "reset_step", "close_lesson")
 
 
 class LessonBar(QFrame):
-    def __init__(self, store: Store, player: Player, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, store: Store, player: LessonPlayer, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._store, self._player = store, player
         self._prepared: tuple[object, ...] = ()
@@ -38,10 +38,10 @@ class LessonBar(QFrame):
         column.addLayout(row)
         column.addWidget(self.caption)
         player.changed.connect(self.refresh)
-        store.choices_changed.connect(self.refresh)
+        store.view_state_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        player, step, theme = self._player, self._player.step, self._store.choices.theme
+        player, step, theme = self._player, self._player.step, self._store.view_state.theme
         self.setVisible(step is not None)
         if step is None:
             return

@@ -22,11 +22,11 @@ from ...engine.document.lesson import Step
 from ...engine.labs import LABS
 from ..canvas.layers import LAYERS
 from ..widgets import plain_label, set_help, tooltip
-from .player import Player
+from .player import LessonPlayer
 
 if TYPE_CHECKING:
     from ..shell.window import Window
-    from .author import Author
+    from .author import LessonAuthor
 
 _NAME = Qt.ItemDataRole.UserRole
 _TEXTS = {
@@ -37,7 +37,7 @@ _TEXTS = {
 
 
 class LessonEditor(QDialog):
-    def __init__(self, window: "Window", player: Player, author: "Author") -> None:
+    def __init__(self, window: "Window", player: LessonPlayer, author: "LessonAuthor") -> None:
         super().__init__(window)
         self._window, self._player, self._author = window, player, author
         self._offered: dict[str, tuple[str, str]] = {}
@@ -67,7 +67,7 @@ class LessonEditor(QDialog):
         self.steps.currentRowChanged.connect(player.go)
         self.controls.itemChanged.connect(self._ticked)
         player.changed.connect(self._refresh)
-        self.addActions([window.commands.named[name] for name in ("previous_step", "next_step")])
+        self.addActions([window.commands.actions[name] for name in ("previous_step", "next_step")])
         self.resize(920, 480)
         # Low in the window, so that the caption can be seen as it is typed.
         self.move(window.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
@@ -183,7 +183,7 @@ class LessonEditor(QDialog):
         else:
             offered["task"] = "Classify or regress", "The two buttons that choose the task."
         if lab is None or lab.example is not None:
-            for name, control in (sidebar.machine.controls | sidebar.data.controls).items():
+            for name, control in (sidebar.model_form.controls | sidebar.data_form.controls).items():
                 offered.setdefault(name, (control.parameter.title, control.parameter.help))
             for layer in LAYERS:
                 offered.setdefault(layer.name, (f"Show: {layer.title}", layer.help))

@@ -34,7 +34,7 @@ def lessons_menu(window: "Window") -> Menu:
         if is_open():
             (player.advance if by > 0 else player.back)()
         else:
-            presenter.turn_lab(by)
+            presenter.switch_lab(by)
 
     bundled = (
         Command(f"lesson_{number}", f"&{number}  {title}", partial(start, load))

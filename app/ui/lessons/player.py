@@ -22,12 +22,12 @@ class _Home:
     recovery: Recovery | None  # of unsaved work
 
 
-class Player(QObject):
+class LessonPlayer(QObject):
     """A lesson may be open with no step on the canvas: while it is recorded, or after a file was opened."""
 
     changed = Signal()
-    leaving = Signal()  # what is on the canvas, for a step or from one
-    pinning = Signal(object)  # the document of a step's pinned model
+    about_to_switch = Signal()  # what is on the canvas, for a step or from one
+    pin_requested = Signal(object)  # the document of a step's pinned model
 
     def __init__(self, store: Store, labs: LabPane, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,8 +55,8 @@ class Player(QObject):
     @property
     def hides_lab_answer(self) -> bool:
         """Whether the open lab is the step's, and its conclusion waits for the step's answer."""
-        choices = self._store.choices
-        return choices.needed is not None and choices.focus is not None and choices.focus.asking
+        view_state = self._store.view_state
+        return view_state.step_controls is not None and view_state.focus is not None and view_state.focus.hides_answer
 
     def start(self, lesson: Lesson) -> None:
         self.lesson = lesson
@@ -96,34 +96,34 @@ class Player(QObject):
 
     def captured(self, step: Step) -> Step:
         """`step`, with what is on screen."""
-        choices = self._store.choices
+        view_state = self._store.view_state
         return replace(
             step,
             document=self._store.document,
-            lab=choices.lab,
+            lab=view_state.lab,
             options=dict(self._labs.options),
-            layers=choices.layers,
-            convention=choices.convention,
+            layers=view_state.layers,
+            convention=view_state.convention,
         )
 
     def stop(self) -> None:
         self.lesson, self.index = None, 0
-        self.go_home()
+        self.restore_own_work()
         self.changed.emit()
 
-    def go_home(self) -> None:
+    def restore_own_work(self) -> None:
         """Bring back the user's own work. The lesson stays open."""
         self._finish_typing()
         home, self._home = self._home, None
         if home is None:
             return
-        self.leaving.emit()
-        self._labs.put_away()
+        self.about_to_switch.emit()
+        self._labs.close_lab()
         self._labs.kept_options = home.options
-        self._store.choose(focus=None, **{**home.choices, "current_class": 0})
+        self._store.set_view_state(focus=None, **{**home.choices, "current_class": 0})
         self._store.give_back()
-        self._store.choose(current_class=home.choices["current_class"])
-        self._labs.bring_out()
+        self._store.set_view_state(current_class=home.choices["current_class"])
+        self._labs.open_lab()
         self._labs.canvas.setFocus()
         if home.recovery is not None:
             home.recovery.close(keep_unsaved=False)
@@ -133,20 +133,20 @@ class Player(QObject):
     def _show(self, step: Step, undo_title: str) -> None:
         self._finish_typing()
         store, labs = self._store, self._labs
-        self.leaving.emit()
-        labs.put_away()
+        self.about_to_switch.emit()
+        labs.close_lab()
         if self._home is None:
-            own = {name: getattr(store.choices, name) for name in _STEP_CHOICES}
+            own = {name: getattr(store.view_state, name) for name in _STEP_CHOICES}
             self._home = _Home(own, labs.kept_options, self._safeguard())
         labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
         store.borrow(step.document, undo_title)
         layers = DEFAULT_LAYERS if step.layers is None else step.layers
         shown = ViewState(lab=step.lab, layers=layers, convention=step.convention)
-        store.choose(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_CHOICES})
-        labs.bring_out()
+        store.set_view_state(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_CHOICES})
+        labs.open_lab()
         if step.pinned is not None:
-            self.pinning.emit(step.pinned)
-        (labs.canvas if store.choices.has_canvas else labs).setFocus()
+            self.pin_requested.emit(step.pinned)
+        (labs.canvas if store.view_state.has_canvas else labs).setFocus()
         self.changed.emit()
 
     def _focus(self, step: Step) -> StepFocus:
@@ -154,7 +154,7 @@ class Player(QObject):
 
     def _refocus(self) -> None:
         if self.on_step and self.step is not None:
-            self._store.choose(focus=self._focus(self.step))
+            self._store.set_view_state(focus=self._focus(self.step))
         self.changed.emit()
 
     def _safeguard(self) -> Recovery | None:

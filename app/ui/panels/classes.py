@@ -14,7 +14,7 @@ _MOST_BUTTONS = 8
 _NAME_PIXELS = 230  # shared among the buttons
 
 
-def mnemonic_free(text: str) -> str:
+def escape_mnemonics(text: str) -> str:
     """In buttons and menus & marks a shortcut, and a tab starts one."""
     return " ".join(text.replace("&", "&&").split())
 
@@ -29,7 +29,7 @@ class ClassBar(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(1)
         store.document_changed.connect(self._refresh)
-        store.choices_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
         self._refresh()
 
     def choose(self, label: int) -> None:
@@ -38,7 +38,7 @@ class ClassBar(QWidget):
         if label < len(store.document.classes) and store.document.settings.task.is_classification:
             if (store.document.labels[rows] != label).any():
                 store.edit("Relabel", lambda document: document.relabelled(rows, label))
-            store.choose(current_class=label)
+            store.set_view_state(current_class=label)
             self._refresh()
 
     def add_class(self) -> None:
@@ -46,21 +46,21 @@ class ClassBar(QWidget):
         self.choose(len(self._store.document.classes) - 1)
 
     def rename(self, label: int | None = None) -> None:
-        chosen = self._store.choices.current_class if label is None else label
+        chosen = self._store.view_state.current_class if label is None else label
         old = str(self._store.document.classes[chosen])
         name, accepted = QInputDialog.getText(self, "Rename class", "New name:", text=old)
         if accepted:
             self._store.edit("Rename class", lambda document: document.renamed(chosen, name))
 
     def _refresh(self) -> None:
-        document, choices = self._store.document, self._store.choices
+        document, view_state = self._store.document, self._store.view_state
         shown = list(range(min(len(document.classes), _MOST_BUTTONS)))
-        shown[-1] = max(shown[-1], choices.current_class)
-        if (state := (document.classes, choices.theme, shown)) != self._shown_state:
+        shown[-1] = max(shown[-1], view_state.current_class)
+        if (state := (document.classes, view_state.theme, shown)) != self._shown_state:
             self._shown_state = state
             self._rebuild(shown)
         for label, button in self.buttons.items():
-            button.setChecked(label == choices.current_class)
+            button.setChecked(label == view_state.current_class)
         self.setEnabled(document.settings.task.is_classification)
         self.setToolTip("" if self.isEnabled() else "Regression has no classes.")
 
@@ -72,7 +72,7 @@ class ClassBar(QWidget):
             name, room = str(classes[label]), _NAME_PIXELS // len(shown)
             button = self.buttons[label] = self._button("", f"Class {name}")
             if len(shown) <= 4:
-                button.setText(mnemonic_free(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)))
+                button.setText(escape_mnemonics(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)))
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             key = f" ({label + 1})" if label < 9 else ""
             set_help(
@@ -88,7 +88,7 @@ class ClassBar(QWidget):
             more = self._button("…", "All classes")
             menu = QMenu(more)
             for label, each in enumerate(classes):
-                menu.addAction(self._icon(label), mnemonic_free(str(each)), partial(self._clicked, label))
+                menu.addAction(self._icon(label), escape_mnemonics(str(each)), partial(self._clicked, label))
             more.setMenu(menu)
             more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.plus = self._button("+", "Add a class")
@@ -108,4 +108,4 @@ class ClassBar(QWidget):
         return button
 
     def _icon(self, label: int) -> QIcon:
-        return QIcon(sprite(class_marker(self._store.choices.theme, label, 12), 3.0))
+        return QIcon(sprite(class_marker(self._store.view_state.theme, label, 12), 3.0))

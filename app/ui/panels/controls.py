@@ -22,9 +22,9 @@ _TEXT_KEYS = (_Standard.Copy, _Standard.Cut, _Standard.Paste, _Standard.SelectAl
 
 class Control(QWidget):
     edited = Signal(object)
-    grabbed = Signal()
-    dropped = Signal()
-    objected = Signal(str)  # what is wrong with the typed text, or "" once nothing is
+    drag_started = Signal()
+    drag_finished = Signal()
+    problem_changed = Signal(str)  # what is wrong with the typed text, or "" once nothing is
 
     def __init__(self, parameter: Parameter) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class Slider(QSlider):
         event.ignore()
 
 
-class Field(QLineEdit):
+class ValueEdit(QLineEdit):
     """Typed text counts on Enter or on leaving, and Escape takes it back."""
 
     def __init__(self, control: Control, read: Callable[[str], Any]) -> None:
@@ -109,7 +109,7 @@ class Field(QLineEdit):
         if self.text() != self._shown or self.isModified():
             self.setText(self._shown)
             self.setCursorPosition(0)
-            self._control.objected.emit("")
+            self._control.problem_changed.emit("")
 
     def _finish(self) -> None:
         if not self.isModified():
@@ -118,19 +118,19 @@ class Field(QLineEdit):
             value = self._read(self.text())
         except ExpressionError as error:
             self.setSelection(min(error.position, len(self.text()) - 1), 1)
-            self._control.objected.emit(f"At character {error.position + 1}: {error.problem}")
+            self._control.problem_changed.emit(f"At character {error.position + 1}: {error.problem}")
         except SvmLabError as error:
-            self._control.objected.emit(str(error))
+            self._control.problem_changed.emit(str(error))
         else:
             self.setModified(False)
-            self._control.objected.emit("")
+            self._control.problem_changed.emit("")
             self._control.edited.emit(value)
 
 
 class NumberControl(Control):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter)
-        self.slider, self.field = Slider(), Field(self, self._read)
+        self.slider, self.field = Slider(), ValueEdit(self, self._read)
         self._span, self._value = parameter.slider, None
         if parameter.slider is not None:
             self._place(self.slider, 1)
@@ -141,8 +141,8 @@ class NumberControl(Control):
         if parameter.slider is None:
             self.row.addStretch()
         self.slider.actionTriggered.connect(self._slid)
-        self.slider.sliderPressed.connect(self.grabbed)
-        self.slider.sliderReleased.connect(self.dropped)
+        self.slider.sliderPressed.connect(self.drag_started)
+        self.slider.sliderReleased.connect(self.drag_finished)
 
     def set_span(self, low: float, high: float) -> None:
         self._span = low, high
@@ -192,11 +192,11 @@ class ChoiceControl(Control):
         self.box = ComboBox()
         self._choices: dict[Any, str] = {}
         self._reasons: Mapping[Any, str] = {}
-        self.offer(parameter.choices)
+        self.set_choices(parameter.choices)
         self._place(self.box, 1)
         self.box.activated.connect(lambda index: self.edited.emit(list(self._choices)[index]))
 
-    def offer(self, choices: Mapping[Any, str], reasons: Mapping[Any, str] | None = None) -> None:
+    def set_choices(self, choices: Mapping[Any, str], reasons: Mapping[Any, str] | None = None) -> None:
         """A choice with a reason is disabled, and its tooltip says why."""
         if (dict(choices), reasons or {}) == (self._choices, self._reasons):
             return
@@ -227,7 +227,7 @@ class SwitchControl(Control):
 class TextControl(Control):
     def __init__(self, parameter: Parameter, read: Callable[[str], Any] | None = None) -> None:
         super().__init__(parameter)
-        self.field = Field(self, read or parameter.parse)
+        self.field = ValueEdit(self, read or parameter.parse)
         self._place(self.field, 1)
 
     def show_value(self, value: Any) -> None:
@@ -267,14 +267,14 @@ class Form(QWidget):
         if label is not None:
             label.setToolTip(tooltip(parameter.help))
         self.controls[parameter.name], self._rows[parameter.name] = control, (label, control, problem)
-        self._adopt(parameter.name)
+        self._take_in(parameter.name)
         control.edited.connect(edited)
-        control.objected.connect(problem.setText)
-        control.objected.connect(lambda text: problem.setVisible(bool(text)))
+        control.problem_changed.connect(problem.setText)
+        control.problem_changed.connect(lambda text: problem.setVisible(bool(text)))
 
     def add_wide(self, name: str, widget: QWidget) -> None:
         self._rows[name] = None, widget, None
-        self._adopt(name)
+        self._take_in(name)
 
     def add_heading(self, text: str) -> None:
         heading = plain_label(text.upper(), "heading")
@@ -323,7 +323,7 @@ class Form(QWidget):
             if problem is not None:
                 self._grid.addWidget(problem, 2 * row + 1, 2 * column, 1, 2)
 
-    def _adopt(self, name: str) -> None:
+    def _take_in(self, name: str) -> None:
         for widget in filter(None, self._rows[name]):
             widget.setParent(self)
             widget.hide()

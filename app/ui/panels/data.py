@@ -59,10 +59,10 @@ class DataForm(StoreForm):
         other = old[axis] if column == old[1 - axis] else old[1 - axis]
         axes = (column, other) if axis == 0 else (other, column)
         if axes != old:
-            self.store.pose("Change columns", lambda d: with_drawn_columns(d, axes, d.all_columns))
+            self.store.edit_problem("Change columns", lambda d: with_drawn_columns(d, axes, d.all_columns))
 
     def _choose_all(self, wanted: bool) -> None:
-        self.store.pose("Change columns", lambda document: with_drawn_columns(document, document.axes, wanted))
+        self.store.edit_problem("Change columns", lambda document: with_drawn_columns(document, document.axes, wanted))
 
     def _refresh(self) -> None:
         document = self.store.document
@@ -84,7 +84,7 @@ class DataForm(StoreForm):
         self.controls["all_columns"].setEnabled(document.loaded is None)
         self.controls["all_columns"].setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
         for control, column in zip(self._axes, document.axes, strict=True):
-            control.offer(numeric)
+            control.set_choices(numeric)
             control.show_value(column)
         self.controls["all_columns"].show_value(document.all_columns)
         if len(document.features) == 2:

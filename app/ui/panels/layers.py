@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 from ..canvas.layers import LAYERS
 from ..store import Store
 from ..widgets import set_help, tooltip
-from .flow import FlowLayout
+from .flow_layout import FlowLayout
 
 _REPLACED = "The probabilities are drawn in its place. Untick Probability to see it."
 _FORCED = "This lab always draws it."
@@ -29,7 +29,7 @@ class LayerBar(QWidget):
             layout.addWidget(box)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         store.document_changed.connect(self._refresh)
-        store.choices_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
         self._refresh()
 
     def limit_to(self, names: Collection[str] | None) -> None:
@@ -41,20 +41,20 @@ class LayerBar(QWidget):
         self._store.toggle_layer(name)
 
     def _refresh(self) -> None:
-        store, style = self._store, self._store.choices.style
+        store, style = self._store, self._store.view_state.style
         offered = [
             layer.is_offered(store.document, style) and (self._limit is None or layer.name in self._limit)
             for layer in LAYERS
         ]
-        state = store.choices.layers, store.document.settings, style, offered
+        state = store.view_state.layers, store.document.settings, style, offered
         if state == self._shown_state:
             return
         self._shown_state = state
-        self.setEnabled(style.model)
+        self.setEnabled(style.shows_model)
         for layer, shown in zip(LAYERS, offered, strict=True):
             # These are disabled and not hidden, or the other switches would move under the pointer.
             box, replaced = self.boxes[layer.name], layer.is_replaced(store.document, style)
-            forced = layer.name in style.layers
+            forced = layer.name in style.forced_layers
             box.setChecked(not replaced and (forced or store.shows_layer(layer.name)))
             box.setEnabled(not (replaced or forced))
             box.setToolTip(tooltip(_REPLACED if replaced else _FORCED if forced else layer.help))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...engine.base.parameters import Parameter
-from ...engine.document.create import rescaled, with_automatic_gamma
+from ...engine.document.create import with_automatic_gamma, with_new_scaling
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters
 from ...engine.scene.objective import (
@@ -75,8 +75,8 @@ class StoreForm(Form):
 
     def add(self, control: Control, edited: Any) -> None:
         super().add(control, edited)
-        control.grabbed.connect(self.store.begin_gesture)
-        control.dropped.connect(self.store.end_gesture)
+        control.drag_started.connect(self.store.begin_gesture)
+        control.drag_finished.connect(self.store.end_gesture)
 
 
 class ModelForm(StoreForm):
@@ -85,7 +85,7 @@ class ModelForm(StoreForm):
     def __init__(self, store: Store, brief: bool = False) -> None:
         super().__init__(store, 2 if brief else 1)
         self._brief, self._expression = brief, _FIRST_EXPRESSION
-        theme = store.choices.theme
+        theme = store.view_state.theme
         self.kernel_formula, self.objective, self._with_lambda = Formula(theme), Formula(theme), Formula(theme)
         self._solver, self._weights = ChoiceControl(PARAMETERS["solver"]), ChoiceControl(_BALANCE)
         self._lambda, self._loss = NumberControl(_LAMBDA), ChoiceControl(PARAMETERS["loss"])
@@ -103,7 +103,7 @@ class ModelForm(StoreForm):
         self._add_settings("C")
         self.add_wide("lambda formula", self._with_lambda)
         self.add(self._lambda, self._set_lambda)
-        self.add(ChoiceControl(_CONVENTION), lambda name: store.choose(convention=name))
+        self.add(ChoiceControl(_CONVENTION), lambda name: store.set_view_state(convention=name))
         self._add_settings("epsilon", "hard_margin", "fit_intercept", "multiclass")
         self.pair("hard_margin", "fit_intercept")
         if not brief:
@@ -111,13 +111,13 @@ class ModelForm(StoreForm):
         self.add(self._solver, partial(self._set, "solver"))
         self._add_settings("max_iter", "batch_size", "scale")
         self.add(self._weights, self._set_weights)
-        rescale = partial(store.edit, "Rescale", rescaled)
+        rescale = partial(store.edit, "Rescale", with_new_scaling)
         self._rescale = small_button("Auto", "Measure the scaling again, on today's points.", rescale)
         self.controls["scale"].row.addWidget(self._rescale)
 
         self._shown_state: tuple[object, ...] = ()
         store.document_changed.connect(self._refresh)
-        store.choices_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
         self._refresh()
 
     def _add_settings(self, *names: str) -> None:
@@ -132,7 +132,7 @@ class ModelForm(StoreForm):
 
     def _set_lambda(self, value: float) -> None:
         self.store.set(
-            "Change λ", C=CONVENTIONS[self.store.choices.convention].convert(value, len(self.store.document))
+            "Change λ", C=CONVENTIONS[self.store.view_state.convention].convert(value, len(self.store.document))
         )
 
     def _set_weights(self, choice: str) -> None:
@@ -140,9 +140,9 @@ class ModelForm(StoreForm):
             self.store.set("Change class weights", class_weight=None if choice == "none" else choice)
 
     def _refresh(self) -> None:
-        document, choices = self.store.document, self.store.choices
-        settings, convention = self._heeded_settings(), CONVENTIONS[choices.convention]
-        shown = choices.convention, choices.theme, choices.needed, choices.style.settings
+        document, view_state = self.store.document, self.store.view_state
+        settings, convention = self._heeded_settings(), CONVENTIONS[view_state.convention]
+        shown = view_state.convention, view_state.theme, view_state.step_controls, view_state.style.used_settings
         state = settings, len(document), document.classes, document.loaded, *shown
         if state == self._shown_state:
             return
@@ -151,12 +151,12 @@ class ModelForm(StoreForm):
         self.setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
         named = settings.kernel in KERNELS
         self._expression = self._expression if named else settings.kernel
-        self._solver.offer(solver_titles(settings), solver_objections(document))
-        self._loss.offer(loss_titles(settings), loss_objections(document))
+        self._solver.set_choices(solver_titles(settings), solver_objections(document))
+        self._loss.set_choices(loss_titles(settings), loss_objections(document))
         weights = {"none": "Equal", "balanced": "Balance now"}
         if isinstance(settings.class_weight, tuple):
             weights["held"] = " : ".join(f"{weight:.2g}" for _, weight in settings.class_weight)
-        self._weights.offer(weights)
+        self._weights.set_choices(weights)
         ends = PARAMETERS["C"].slider or ()
         self._lambda.set_span(*sorted(convention.convert(end, len(document)) for end in ends))
         special = {
@@ -164,7 +164,7 @@ class ModelForm(StoreForm):
             _EXPRESSION: self._expression,
             "C": "∞" if settings.hard else settings.C,
             "lambda": 0.0 if settings.hard else convention.convert(settings.C, len(document)),
-            "convention": choices.convention,
+            "convention": view_state.convention,
             "class_weight": "held" if "held" in weights else "none",
         }
         for name, control in self.controls.items():
@@ -177,25 +177,25 @@ class ModelForm(StoreForm):
         self.controls["hard_margin"].setToolTip("" if svm else "Only the hinge loss has a margin.")
         self._rescale.setVisible(settings.scale != "none")
         if not self._brief:
-            self.kernel_formula.show_formula(choices.theme, kernel_latex(settings))
-            self.objective.show_formula(choices.theme, objective_latex(settings))
-            self._with_lambda.show_formula(choices.theme, objective_latex(settings, convention))
+            self.kernel_formula.show_formula(view_state.theme, kernel_latex(settings))
+            self.objective.show_formula(view_state.theme, objective_latex(settings))
+            self._with_lambda.show_formula(view_state.theme, objective_latex(settings, convention))
         self.show_rows(self._hidden_rows(settings))
 
     def _heeded_settings(self) -> Settings:
         """A hard margin or a loss that the open lab ignores must not disable or hide the controls that it heeds."""
-        settings, style = self.store.document.settings, self.store.choices.style
-        usual = {name: PARAMETERS[name].default for name in ("hard_margin", "loss") if not style.heeds(name)}
+        settings, style = self.store.document.settings, self.store.view_state.style
+        usual = {name: PARAMETERS[name].default for name in ("hard_margin", "loss") if not style.uses_setting(name)}
         return settings.changed(**usual) if usual else settings
 
     def _hidden_rows(self, settings: Settings) -> set[str]:
-        document, needed, style = self.store.document, self.store.choices.needed, self.store.choices.style
+        document, needed, style = self.store.document, self.store.view_state.step_controls, self.store.view_state.style
         online, used = SOLVERS[settings.solver].online, free_parameters(settings.kernel)
         svm, penalised = settings.loss_function.has_support_vectors, settings.loss_function.penalised
         applies = {
             **dict.fromkeys(("C", "lambda", "convention"), penalised),
             # A lab with a kernel of its own names the parameters that it takes from the workbench.
-            **{name: name in used or not style.heeds("kernel") for name in ("gamma", "degree", "coef0")},
+            **{name: name in used or not style.uses_setting("kernel") for name in ("gamma", "degree", "coef0")},
             _EXPRESSION: settings.kernel not in KERNELS,
             "loss": not (svm and self._brief and needed is None),
             "lambda formula": penalised and not settings.hard,
@@ -208,7 +208,9 @@ class ModelForm(StoreForm):
         }
         hidden = {name for name, shown in applies.items() if not shown}
         hidden |= {
-            name for name in (*self.controls, *_FORMULAS) if not any(map(style.heeds, _SHOWN_FOR.get(name, (name,))))
+            name
+            for name in (*self.controls, *_FORMULAS)
+            if not any(map(style.uses_setting, _SHOWN_FOR.get(name, (name,))))
         }
         if document.loaded is not None:
             # Lambda depends on the number of training rows, and a LIBSVM file does not even say what C was.

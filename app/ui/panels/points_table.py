@@ -22,7 +22,7 @@ from ...engine.base.wording import format_count
 from ...engine.document.cells import cell_text, choices_in, headings, with_cell
 from ..plots.table import Index
 from ..store import Store
-from ..theme import mixed
+from ..theme import blend
 from ..widgets import ElidedLabel, plain_label, small_button
 
 Role = Qt.ItemDataRole
@@ -34,7 +34,7 @@ _COLUMN_PIXELS = 78
 class PointsModel(QAbstractTableModel):
     """Cells are made only when they are seen."""
 
-    judged = Signal(str)  # what is wrong with the text that was typed, or ""
+    problem_changed = Signal(str)  # what is wrong with the text that was typed, or ""
 
     def __init__(self, store: Store, parent: QWidget) -> None:
         super().__init__(parent)
@@ -42,7 +42,7 @@ class PointsModel(QAbstractTableModel):
         self._headings = headings(self.document)
         self.selected = np.zeros(len(self.document), dtype=bool)
 
-    def catch_up(self) -> None:
+    def refresh(self) -> None:
         document, names = self._store.document, headings(self._store.document)
         # A reset also closes an open editor, whose row may now be another point.
         reshaped = document.ids is not self.document.ids or names != self._headings
@@ -72,8 +72,8 @@ class PointsModel(QAbstractTableModel):
         if role in (Role.DisplayRole, Role.EditRole):
             return cell_text(self.document, index.row(), index.column(), exact=role == Role.EditRole)
         if role == Role.BackgroundRole and self.selected[index.row()]:
-            theme = self._store.choices.theme
-            return QColor(mixed(theme.paper, theme.accent, 0.25))
+            theme = self._store.view_state.theme
+            return QColor(blend(theme.paper, theme.accent, 0.25))
         if role == Role.TextAlignmentRole:
             numeric = choices_in(self.document, index.column()) is None
             side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignHCenter
@@ -84,9 +84,9 @@ class PointsModel(QAbstractTableModel):
         try:
             document = with_cell(self._store.document, index.row(), index.column(), str(value))
         except SvmLabError as error:
-            self.judged.emit(str(error))
+            self.problem_changed.emit(str(error))
             return False
-        self.judged.emit("")
+        self.problem_changed.emit("")
         self._store.commit(document, "Edit point")
         return True
 
@@ -140,15 +140,15 @@ class PointsTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().sectionPressed.connect(self._number_pressed)
         self.horizontalHeader().setSectionsClickable(False)
-        store.document_changed.connect(self._catch_up)
-        store.choices_changed.connect(self._catch_up)
+        store.document_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
-        return QSize(round((3 * _COLUMN_PIXELS + 60) * self._store.choices.theme.zoom), 400)
+        return QSize(round((3 * _COLUMN_PIXELS + 60) * self._store.view_state.theme.zoom), 400)
 
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
-        self._catch_up()
+        self._refresh()
 
     def event(self, event: QEvent) -> bool:
         # Digits and F2 start an edit here, and elsewhere choose and rename a class.
@@ -196,10 +196,10 @@ class PointsTable(QTableView):
         finally:
             self._selecting = False
 
-    def _catch_up(self) -> None:
+    def _refresh(self) -> None:
         if not self.isVisible():
             return
-        zoom, column = self._store.choices.theme.zoom, max(self.currentIndex().column(), 0)
+        zoom, column = self._store.view_state.theme.zoom, max(self.currentIndex().column(), 0)
         if self.verticalHeader().defaultSectionSize() != round(23 * zoom):
             self.verticalHeader().setDefaultSectionSize(round(23 * zoom))
             self.horizontalHeader().setDefaultSectionSize(round(1.4 * _COLUMN_PIXELS * zoom))
@@ -207,12 +207,12 @@ class PointsTable(QTableView):
             # A header that is left scrolled past its end paints every one of its sections.
             bar, seen = self.verticalScrollBar(), self.viewport().height() // self.verticalHeader().defaultSectionSize()
             bar.setValue(min(bar.value(), len(self._store.document) - seen - 1))
-        self.points.catch_up()
+        self.points.refresh()
         modes = QHeaderView.ResizeMode
         mode = modes.Stretch if self.points.columnCount() <= 3 else modes.Interactive
         if self.horizontalHeader().sectionResizeMode(0) != mode:
             self.horizontalHeader().setSectionResizeMode(mode)
-        previous, self._selection = self._selection, self._store.choices.selection
+        previous, self._selection = self._selection, self._store.view_state.selection
         if self._selection and not self._selecting and self._selection != previous:
             self._anchor = int(self.points.selected.argmax())
             self.setCurrentIndex(self.points.index(self._anchor, column))
@@ -246,9 +246,9 @@ class PointsDock(QDockWidget):
         column.addLayout(row)
         self.setWidget(body)
         self.problem.hide()
-        self.table.points.judged.connect(self._show_problem)
+        self.table.points.problem_changed.connect(self._show_problem)
         store.document_changed.connect(self._refresh)
-        store.choices_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
         self._refresh()
 
     def _add(self) -> None:
@@ -264,6 +264,6 @@ class PointsDock(QDockWidget):
         self.problem.setVisible(bool(text))
 
     def _refresh(self) -> None:
-        total, selected = len(self._store.document), len(self._store.choices.selection)
+        total, selected = len(self._store.document), len(self._store.view_state.selection)
         self.count.setText(f"{selected:,} of {total:,} selected" if selected else format_count(total, "point"))
         self.delete.setEnabled(bool(selected))

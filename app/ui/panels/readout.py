@@ -8,24 +8,24 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...engine.scene.readout import Reading
 from ..widgets import ElidedLabel, plain_label, tooltip
-from .flow import FlowLayout
+from .flow_layout import FlowLayout
 
 _SPARE_PIXELS = 6
 
 
 class _Cell(QWidget):
-    """One reading: its value beside its name; or under it, with `across` or where both do not fit on a line."""
+    """One reading: its value beside its name; or under it, with `horizontal` or where both do not fit on a line."""
 
-    def __init__(self, across: bool) -> None:
+    def __init__(self, horizontal: bool) -> None:
         super().__init__()
-        self._across = across
-        self.name, self.value = ElidedLabel("muted") if across else plain_label(role="muted"), ElidedLabel("figure")
-        self._layout = QVBoxLayout(self) if across else QHBoxLayout(self)
+        self._horizontal = horizontal
+        self.name, self.value = ElidedLabel("muted") if horizontal else plain_label(role="muted"), ElidedLabel("figure")
+        self._layout = QVBoxLayout(self) if horizontal else QHBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
         self._layout.addWidget(self.name)
         self._layout.addWidget(self.value, 1)
-        if not across:
+        if not horizontal:
             self.value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
     def show_reading(self, reading: Reading) -> None:
@@ -33,22 +33,22 @@ class _Cell(QWidget):
         self.name.setText(reading.name)
         self.value.setText(reading.value)
         self.setToolTip(tooltip(reading.help))
-        self._make_room(may_shrink=renamed)
+        self._fit_to_text(may_shrink=renamed)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
-            self._make_room(may_shrink=True)
+            self._fit_to_text(may_shrink=True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room(may_shrink=False)
+        self._fit_to_text(may_shrink=False)
 
-    def _make_room(self, may_shrink: bool) -> None:
+    def _fit_to_text(self, may_shrink: bool) -> None:
         self.ensurePolished()
         bold = self.font()
         bold.setWeight(QFont.Weight.Bold)
         name = self.fontMetrics().horizontalAdvance(self.name.text())
         value = QFontMetrics(bold).horizontalAdvance(self.value.text())
-        if self._across:  # it does not shrink with its value, or its neighbours would shake during a drag
+        if self._horizontal:  # it does not shrink with its value, or its neighbours would shake during a drag
             self.setFixedWidth(
                 max(name + _SPARE_PIXELS, value + _SPARE_PIXELS, 0 if may_shrink else self.minimumWidth())
             )
@@ -58,14 +58,14 @@ class _Cell(QWidget):
 
 
 class Readout(QWidget):
-    """A list of names with their values; or with `across`, a row that wraps, of values with their names above."""
+    """A list of names with their values; or with `horizontal`, a row that wraps, of values with their names above."""
 
-    def __init__(self, across: bool = False) -> None:
+    def __init__(self, horizontal: bool = False) -> None:
         super().__init__()
-        self._across = across
+        self._horizontal = horizontal
         self._cells: list[_Cell] = []
         self.readings: Sequence[Reading] = ()
-        self._layout = FlowLayout(self) if across else QVBoxLayout(self)
+        self._layout = FlowLayout(self) if horizontal else QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
 
@@ -76,7 +76,7 @@ class Readout(QWidget):
         if growing:
             self.hide()
         while len(self._cells) < len(readings):
-            self._cells.append(_Cell(self._across))
+            self._cells.append(_Cell(self._horizontal))
             self._layout.addWidget(self._cells[-1])
         for index, cell in enumerate(self._cells):
             reading = readings[index] if index < len(readings) else None

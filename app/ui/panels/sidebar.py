@@ -7,7 +7,7 @@ from ...engine.scene.pinned import PinnedModel
 from ..store import Store
 from ..widgets import separator_line
 from ..workbench import Workbench
-from .compared import ComparisonTable
+from .comparison_table import ComparisonTable
 from .data import DataForm
 from .model_form import ModelForm
 from .readout import Readout
@@ -20,35 +20,35 @@ class Sidebar(QWidget):
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
-        self.machine, self.data, self.readout = ModelForm(store), DataForm(store), Readout()
-        self.task, self.compared, self._rule = TaskPanel(store), ComparisonTable(), separator_line()
-        self.tasks = self.task.buttons
+        self.model_form, self.data_form, self.readout = ModelForm(store), DataForm(store), Readout()
+        self.task_panel, self.comparison_table, self._rule = TaskPanel(store), ComparisonTable(), separator_line()
+        self.task_buttons = self.task_panel.buttons
         self._pinned: PinnedModel | None = None
 
         settings = QWidget()
         column = QVBoxLayout(settings)
         column.setContentsMargins(10, 7, 10, 5)
         column.setSpacing(5)
-        column.addWidget(self.task)
-        column.addWidget(self.machine)
-        column.addWidget(self.data)
+        column.addWidget(self.task_panel)
+        column.addWidget(self.model_form)
+        column.addWidget(self.data_form)
         column.addStretch()
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setWidget(settings)
+        self.scroll_area = QScrollArea(widgetResizable=True)
+        self.scroll_area.setFrameShape(QFrame.Shape.NoFrame)
+        self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroll_area.setWidget(settings)
         self.readout.setContentsMargins(10, 6, 10, 6)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.scroller, 1)
+        layout.addWidget(self.scroll_area, 1)
         layout.addWidget(self._rule)
         layout.addWidget(self.readout)
-        layout.addWidget(self.compared)
-        self.compared.setContentsMargins(10, 6, 10, 6)
+        layout.addWidget(self.comparison_table)
+        self.comparison_table.setContentsMargins(10, 6, 10, 6)
 
-        store.choices_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
         workbench.state_changed.connect(self._show_readings)
         self._refresh()
 
@@ -58,11 +58,11 @@ class Sidebar(QWidget):
         self._show_readings()
 
     def _refresh(self) -> None:
-        drawn = self._store.choices.style.whole_model
+        drawn = self._store.view_state.style.shows_whole_model
         self._rule.setVisible(drawn)
         self.readout.setVisible(drawn and self._pinned is None)
-        self.compared.setVisible(drawn and self._pinned is not None)
-        self.setFixedWidth(round(_WIDTH * self._store.choices.theme.zoom))
+        self.comparison_table.setVisible(drawn and self._pinned is not None)
+        self.setFixedWidth(round(_WIDTH * self._store.view_state.theme.zoom))
 
     def _show_readings(self) -> None:
         scene = self._workbench.scene
@@ -72,5 +72,5 @@ class Sidebar(QWidget):
             self.readout.show_readings([reading._replace(value="–", help="") for reading in self.readout.readings])
         self.readout.setEnabled(not self._workbench.lagging and scene is not None and not scene.unfinished)
         if self._pinned is not None and scene is not None and not scene.unfinished:
-            self.compared.show_pairs(self._pinned.beside(scene.request.document, scene.readings))
-        self.compared.setEnabled(self.readout.isEnabled())
+            self.comparison_table.show_rows(self._pinned.beside(scene.request.document, scene.readings))
+        self.comparison_table.setEnabled(self.readout.isEnabled())

@@ -9,7 +9,7 @@ from ..canvas.tools import TOOLS
 from ..store import Store
 from ..widgets import ElidedLabel
 from ..workbench import Workbench
-from .activity import ProgressIndicator
+from .progress import ProgressIndicator
 
 
 class StatusBar(QStatusBar):
@@ -28,7 +28,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.hint, 3)
         self.addPermanentWidget(self.activity)
         workbench.state_changed.connect(self._refresh)
-        store.choices_changed.connect(self._refresh)
+        store.view_state_changed.connect(self._refresh)
         self._refresh()
 
     def show_reading(self, cancel: Callable[[], None], reading: bool) -> None:
@@ -49,16 +49,16 @@ class StatusBar(QStatusBar):
             text = "Training…"
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
-        hint = next(tool.hint for tool in TOOLS if tool.name == self._store.choices.tool)
-        choices = self._store.choices
-        lab, has_canvas = choices.lab, choices.has_canvas
+        hint = next(tool.hint for tool in TOOLS if tool.name == self._store.view_state.tool)
+        view_state = self._store.view_state
+        lab, has_canvas = view_state.lab, view_state.has_canvas
         in_banner = lab is None and self._store.is_placeholder
         self.hint.setText(hint if has_canvas and not in_banner else "")
-        self.hint.setVisible(not choices.presenting)
-        self.verdict.setText(text if reading or (has_canvas and choices.style.whole_model) else "")
+        self.hint.setVisible(not view_state.presenting)
+        self.verdict.setText(text if reading or (has_canvas and view_state.style.shows_whole_model) else "")
         self.activity.button.setVisible(reading or not workbench.compiling)
         keeping_up = self._store.in_gesture and text != "Training…" and not workbench.calibrating
         if not reading and (workbench.idle or keeping_up):
-            self.activity.done()
+            self.activity.finish()
         else:
-            self.activity.working(workbench.fraction)
+            self.activity.show_progress(workbench.fraction)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout
 from ...engine.base.parameters import Parameter
 from ...engine.base.task import Task
 from ...engine.base.wording import quote
-from ...engine.document.columns import TextTarget, target_choices, with_target, with_task
+from ...engine.document.columns import TextTargetError, target_choices, with_target, with_task
 from ...engine.document.document import Document
 from ...engine.svm.settings import PARAMETERS
 from ..store import Store
@@ -53,20 +53,20 @@ class TaskPanel(QWidget):
         self._refresh()
 
     def _choose_task(self, task: Task) -> None:
-        self._store.pose("Change task", partial(self._with_task, task))
+        self._store.edit_problem("Change task", partial(self._with_task, task))
         self._refresh()  # a refused choice must not stay on show
 
     def _with_task(self, task: Task, document: Document) -> Document:
         try:
             return with_task(document, task)
-        except TextTarget as error:
+        except TextTargetError as error:
             vertical = document.features[document.axes[1]].name
             remedy = partial(self._choose_target, vertical, task)
             self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quote(vertical)}", remedy)
             return document
 
     def _choose_target(self, name: str, task: Task | None = None) -> None:
-        self._store.pose("Change target", lambda document: with_target(document, name, task))
+        self._store.edit_problem("Change target", lambda document: with_target(document, name, task))
         self._refresh()
 
     def _refresh(self) -> None:
@@ -76,5 +76,5 @@ class TaskPanel(QWidget):
         self.setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
         self.form.setVisible(document.is_table)
         if document.is_table:
-            self._target.offer({name: name for name in target_choices(document)})
+            self._target.set_choices({name: name for name in target_choices(document)})
             self._target.show_value(document.target_name)

@@ -30,12 +30,12 @@ _ON_THE_CANVAS = (
 )
 
 
-class Actions(QObject):
+class CommandActions(QObject):
     def __init__(self, window: QMainWindow, store: Store, menus: Sequence[Menu], classes: QWidget) -> None:
         super().__init__(window)
         self._window, self._store = window, store
         self._commands: dict[str, Command] = {}
-        self.named: dict[str, QAction] = {}
+        self.actions: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         self._icon_colour = ""
         self._canvas_parts: list[QWidget] = []
@@ -45,7 +45,7 @@ class Actions(QObject):
         window.addToolBar(self.toolbar)
         self.presenter_bar: QToolBar | None = None
         store.document_changed.connect(self.refresh)
-        store.choices_changed.connect(self.refresh)
+        store.view_state_changed.connect(self.refresh)
         store.gesture_ended.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -53,19 +53,19 @@ class Actions(QObject):
         if store.in_gesture:
             return
         for name, command in self._commands.items():
-            in_reach = store.choices.has_canvas or not name.startswith(_ON_THE_CANVAS)
-            self.named[name].setEnabled(in_reach and (command.enabled is None or command.enabled()))
+            in_reach = store.view_state.has_canvas or not name.startswith(_ON_THE_CANVAS)
+            self.actions[name].setEnabled(in_reach and (command.enabled is None or command.enabled()))
             if command.checked is not None:
-                self.named[name].setChecked(command.checked())
+                self.actions[name].setChecked(command.checked())
         for holder in self._canvas_parts:
-            holder.setEnabled(store.choices.has_canvas)
+            holder.setEnabled(store.view_state.has_canvas)
         for name, verb, title in (("undo", "&Undo", store.undo_title), ("redo", "&Redo", store.redo_title)):
-            self.named[name].setText(f"{verb} {title[0].lower()}{title[1:]}" if title else verb)
-        if (colour := store.choices.theme.ink) != self._icon_colour:
+            self.actions[name].setText(f"{verb} {title[0].lower()}{title[1:]}" if title else verb)
+        if (colour := store.view_state.theme.ink) != self._icon_colour:
             self._icon_colour = colour
             for name, command in self._commands.items():
                 if command.icon:
-                    self.named[name].setIcon(icon(command.icon, colour))
+                    self.actions[name].setIcon(icon(command.icon, colour))
 
     def _menu(self, menu: Menu) -> QMenu:
         built = self.menus[menu.title.replace("&", "")] = QMenu(menu.title, self._window)
@@ -79,7 +79,7 @@ class Actions(QObject):
         return built
 
     def _action(self, command: Command) -> QAction:
-        action = self.named[command.name] = QAction(command.title, self._window)
+        action = self.actions[command.name] = QAction(command.title, self._window)
         self._commands[command.name] = command
         action.setObjectName(command.name)
         action.setIconText(command.title.replace("&", "").rstrip("…"))
@@ -131,7 +131,7 @@ class Actions(QObject):
     def _add(
         self, bar: QToolBar, name: str, style: Qt.ToolButtonStyle = Qt.ToolButtonStyle.ToolButtonIconOnly
     ) -> QToolButton:
-        button = action_button(self.named[name])
+        button = action_button(self.actions[name])
         button.setToolButtonStyle(style)
         button.setIconSize(bar.iconSize())
         button.setMinimumWidth(bar.iconSize().width() + 8)  # a crowded window would squeeze its icon to nothing

@@ -70,7 +70,7 @@ class ExceptionHandler(QObject):
         from .exception_dialog import ExceptionDialog
 
         if self.dialog is None:
-            self.dialog = ExceptionDialog(self._window, self._window.commands.named["save_as"].trigger)
+            self.dialog = ExceptionDialog(self._window, self._window.commands.actions["save_as"].trigger)
             self.dialog.finished.connect(self._closed)
         self.dialog.show_reports(list(self._reports.values())[-_MOST_KEPT:])
 

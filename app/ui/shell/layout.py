@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSplitter, QVBoxLayout, Q
 
 from ...engine.labs import LABS
 from ..canvas.layers import LAYERS
-from ..files.preferences import preferences
 from ..lessons.bar import LessonBar
 from ..panels.data import DataForm
+from ..preferences import preferences
 from ..store import ViewState
 from ..widgets import separator_line
 
@@ -34,15 +34,15 @@ class MainLayout(QWidget):
         super().__init__()
         self._window, self._store = window, window.store
         self._unlimited = False  # all settings were asked for, on a step or on the projector
-        self.lesson_bar = LessonBar(window.store, window.player, window.commands.named)
-        self.brief_data = DataForm(window.store)
+        self.lesson_bar = LessonBar(window.store, window.player, window.commands.actions)
+        self.compact_data_form = DataForm(window.store)
         self.stage, self._strip, self._tools = QWidget(), QWidget(), QWidget()
         self._side_rules, self._strip_rule = (separator_line(True), separator_line(True)), separator_line()
         self.splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(self.stage)
         self.splitter.addWidget(window.labs)
         self._over_canvas = _fill(QVBoxLayout(self._tools))
-        strip = _fill(QVBoxLayout(self._strip), window.layer_bar, window.brief_form, self.brief_data)
+        strip = _fill(QVBoxLayout(self._strip), window.layer_bar, window.compact_form, self.compact_data_form)
         strip.setContentsMargins(10, 6, 10, 6)
         strip.setSpacing(3)
         _fill(QVBoxLayout(self.stage), self._tools, window.canvas, self._strip_rule, self._strip).setStretch(1, 1)
@@ -50,56 +50,58 @@ class MainLayout(QWidget):
         _fill(QHBoxLayout(beside), self.splitter, self._side_rules[1], window.sidebar).setStretch(0, 1)
         self._work = _fill(QVBoxLayout(self._work_area), self.lesson_bar, beside)
         self._work.setStretch(1, 1)
-        _fill(QHBoxLayout(self), window.navigator, self._side_rules[0], self._work_area).setStretch(2, 1)
+        _fill(QHBoxLayout(self), window.lab_list, self._side_rules[0], self._work_area).setStretch(2, 1)
         self.lesson_bar.hide()
         self._restore_share()
         self.splitter.splitterMoved.connect(self._remember_share)
-        self._store.choices_changed.connect(self._choices_changed)
-        window.labs.half_built.connect(self._hold_picture)
+        self._store.view_state_changed.connect(self._view_state_changed)
+        window.labs.building_changed.connect(self._hold_picture)
         window.player.changed.connect(self.arrange)
-        window.player.leaving.connect(self._pare_again)
+        window.player.about_to_switch.connect(self._pare_again)
 
     @property
     def shows_all_settings(self) -> bool:
         if self._is_pared:
             return self._unlimited
-        in_lab = self._store.choices.lab is not None
+        in_lab = self._store.view_state.lab is not None
         usual = not in_lab or self._window.width() >= _ROOM_FOR_BOTH
         return bool(preferences().value(_SIDEBAR_KEYS[in_lab], usual, bool))
 
     @property
     def _is_pared(self) -> bool:
-        return self._store.choices.presenting or self._store.choices.needed is not None
+        return self._store.view_state.presenting or self._store.view_state.step_controls is not None
 
     def toggle_settings(self) -> None:
         if self._is_pared:
             self._unlimited = not self._unlimited
         else:
-            preferences().setValue(_SIDEBAR_KEYS[self._store.choices.lab is not None], not self.shows_all_settings)
+            preferences().setValue(_SIDEBAR_KEYS[self._store.view_state.lab is not None], not self.shows_all_settings)
         self.arrange()
 
     def arrange(self) -> None:
-        window, choices = self._window, self._store.choices
-        in_lab, everything, names = choices.lab is not None, self.shows_all_settings, self._wanted()
+        window, view_state = self._window, self._store.view_state
+        in_lab, everything, names = view_state.lab is not None, self.shows_all_settings, self._wanted()
         sidebar = everything or (self._is_pared and not in_lab)
-        for widget in (window.menuBar(), window.commands.toolbar, window.navigator, self._side_rules[0]):
-            widget.setVisible(not choices.presenting)
-        window.status.setVisible(not (choices.presenting and in_lab))
-        self.stage.setVisible(choices.has_canvas)
+        for widget in (window.menuBar(), window.commands.toolbar, window.lab_list, self._side_rules[0]):
+            widget.setVisible(not view_state.presenting)
+        window.status_bar.setVisible(not (view_state.presenting and in_lab))
+        self.stage.setVisible(view_state.has_canvas)
         for part in (window.sidebar, self._side_rules[1]):
-            part.setVisible(sidebar and choices.has_canvas)
-        window.sidebar.task.setVisible((names is None or "task" in names) and choices.style.heeds("task"))
+            part.setVisible(sidebar and view_state.has_canvas)
+        window.sidebar.task_panel.setVisible(
+            (names is None or "task" in names) and view_state.style.uses_setting("task")
+        )
         rows = names and names.union(*(_COMPANIONS.get(name, ()) for name in names))
-        for form in (window.sidebar.machine, window.sidebar.data, window.layer_bar, window.brief_form):
+        for form in (window.sidebar.model_form, window.sidebar.data_form, window.layer_bar, window.compact_form):
             form.limit_to(rows)
-        self.brief_data.limit_to(rows or ())
+        self.compact_data_form.limit_to(rows or ())
         layers = (sidebar or not in_lab) if names is None else not names.isdisjoint(window.layer_bar.boxes)
-        layers = layers and choices.style.model
-        brief = not sidebar and bool(window.brief_form.shown)
-        data = not sidebar and names is not None and not names.isdisjoint(self.brief_data.controls)
+        layers = layers and view_state.style.shows_model
+        brief = not sidebar and bool(window.compact_form.shown)
+        data = not sidebar and names is not None and not names.isdisjoint(self.compact_data_form.controls)
         window.layer_bar.setVisible(layers)
-        window.brief_form.setVisible(brief)
-        self.brief_data.setVisible(data)
+        window.compact_form.setVisible(brief)
+        self.compact_data_form.setVisible(data)
         self._strip.setVisible(layers or brief or data)
         self._strip_rule.setVisible(layers or brief or data)
         self._place_tools()
@@ -107,37 +109,43 @@ class MainLayout(QWidget):
 
     def _wanted(self) -> frozenset[str] | None:
         """The workbench's controls to show, or None for the usual ones."""
-        choices = self._store.choices
+        view_state = self._store.view_state
         if self._unlimited or not self._is_pared:
             return None
-        if choices.needed is None:
-            return _ON_THE_PROJECTOR if choices.lab is None else ESSENTIALS | {"hard_margin"}
-        options = () if choices.lab is None else LABS[choices.lab].parameters
-        return choices.needed - {option.name for option in options}
+        if view_state.step_controls is None:
+            return _ON_THE_PROJECTOR if view_state.lab is None else ESSENTIALS | {"hard_margin"}
+        options = () if view_state.lab is None else LABS[view_state.lab].parameters
+        return view_state.step_controls - {option.name for option in options}
 
     def _place_tools(self) -> None:
         """A projector has little height to spare, so its tools sit over the canvas alone."""
-        choices, commands = self._store.choices, self._window.commands
-        if not choices.presenting and commands.presenter_bar is None:
+        view_state, commands = self._store.view_state, self._window.commands
+        if not view_state.presenting and commands.presenter_bar is None:
             return
         bar = commands.presenter_toolbar()
-        if choices.has_canvas:
+        if view_state.has_canvas:
             self._over_canvas.addWidget(bar)
         else:
             self._work.insertWidget(0, bar)
-        bar.setVisible(choices.presenting and (choices.has_canvas or self._window.player.lesson is None))
+        bar.setVisible(view_state.presenting and (view_state.has_canvas or self._window.player.lesson is None))
 
-    def _choices_changed(self, previous: ViewState) -> None:
-        choices = self._store.choices
-        if (choices.lab, choices.presenting, choices.needed) != (previous.lab, previous.presenting, previous.needed):
+    def _view_state_changed(self, previous: ViewState) -> None:
+        view_state = self._store.view_state
+        if (view_state.lab, view_state.presenting, view_state.step_controls) != (
+            previous.lab,
+            previous.presenting,
+            previous.step_controls,
+        ):
             self._pare_again()
             self.arrange()
-        elif choices.style.settings != previous.style.settings:
+        elif view_state.style.used_settings != previous.style.used_settings:
             self.arrange()
-        elif choices.style.model != previous.style.model and (choices.style.model or self._window.labs.result is None):
+        elif view_state.style.shows_model != previous.style.shows_model and (
+            view_state.style.shows_model or self._window.labs.result is None
+        ):
             # A lab may hide the model only while the pointer is over a plot, and the canvas must not resize for that.
             self.arrange()
-        if choices.presenting != previous.presenting:
+        if view_state.presenting != previous.presenting:
             self._restore_share()
 
     def _hold_picture(self, held: bool) -> None:
@@ -151,12 +159,12 @@ class MainLayout(QWidget):
             share = float(str(preferences().value(_SHARE_KEY, _USUAL_SHARE)))
         except ValueError:
             share = _USUAL_SHARE
-        share = _PRESENTED_SHARE if self._store.choices.presenting else share if 0 < share < 1 else _USUAL_SHARE
+        share = _PRESENTED_SHARE if self._store.view_state.presenting else share if 0 < share < 1 else _USUAL_SHARE
         self.splitter.setSizes([round(10000 * share), round(10000 * (1 - share))])
 
     def _remember_share(self) -> None:
         canvas, lab = self.splitter.sizes()
-        if canvas and lab and not self._store.choices.presenting:
+        if canvas and lab and not self._store.view_state.presenting:
             preferences().setValue(_SHARE_KEY, canvas / (canvas + lab))
 
 

@@ -13,7 +13,7 @@ from ...engine.labs import GROUPS, LABS
 from ..canvas.layers import LAYERS, Layer
 from ..canvas.tools import TOOLS
 from ..command import Command, Menu, Standard
-from ..files.dialogs import file_to_save
+from ..files.dialogs import ask_save_path
 
 if TYPE_CHECKING:
     from .window import Window
@@ -38,7 +38,7 @@ def _file(window: "Window") -> Menu:
         """A step's points are saved as a copy, and never over the user's own file."""
         if not store.borrowing:
             saver.save_as()
-        elif path := file_to_save(window, "Save this step", saver.folder / "step", {SUFFIX: "SVM Lab document"}):
+        elif path := ask_save_path(window, "Save this step", saver.folder / "step", {SUFFIX: "SVM Lab document"}):
             saver.write(path, partial(save_document, store.document, path))
 
     return Menu(
@@ -77,10 +77,10 @@ def _edit(window: "Window") -> Menu:
         store.edit(title, lambda document: document.removed(rows))
 
     def classifies() -> bool:
-        return store.choices.has_canvas and store.document.settings.task.is_classification
+        return store.view_state.has_canvas and store.document.settings.task.is_classification
 
     def has_selection() -> bool:
-        return store.choices.has_canvas and bool(store.choices.selection)
+        return store.view_state.has_canvas and bool(store.view_state.selection)
 
     def has_class(label: int) -> bool:
         return classifies() and label < len(store.document.classes)
@@ -89,11 +89,11 @@ def _edit(window: "Window") -> Menu:
         Command(
             f"tool_{tool.name}",
             tool.title,
-            partial(store.choose, tool=tool.name),
+            partial(store.set_view_state, tool=tool.name),
             (tool.key,),
             tool.hint,
             tool.icon,
-            checked=partial(lambda name: store.choices.tool == name, tool.name),
+            checked=partial(lambda name: store.view_state.tool == name, tool.name),
         )
         for tool in TOOLS
     )
@@ -132,7 +132,7 @@ def _edit(window: "Window") -> Menu:
             Command(
                 "select_none",
                 "Select &none",
-                partial(store.choose, selection=()),
+                partial(store.set_view_state, selection=()),
                 ("Esc",),
                 enabled=has_selection,
             ),
@@ -175,7 +175,7 @@ def _data(window: "Window") -> Menu:
         "&Data",
         (
             Menu("&Examples", (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS))),
-            window.table.command(),
+            window.points_toggle.command(),
             None,
             Command("load_test_set", "Load &test set…", opener.choose_test_set),
             Command(
@@ -196,12 +196,14 @@ def _view(window: "Window") -> Menu:
     store, canvas, presenter = window.store, window.canvas, window.presenter
 
     def can_toggle(layer: Layer) -> bool:
-        document, style = store.document, store.choices.style
-        free = not layer.is_replaced(document, style) and layer.name not in style.layers
-        return style.model and layer.is_offered(document, style) and free
+        document, style = store.document, store.view_state.style
+        free = not layer.is_replaced(document, style) and layer.name not in style.forced_layers
+        return style.shows_model and layer.is_offered(document, style) and free
 
     def is_drawn(layer: Layer) -> bool:
-        return layer.name in store.choices.style.layers or (can_toggle(layer) and store.shows_layer(layer.name))
+        return layer.name in store.view_state.style.forced_layers or (
+            can_toggle(layer) and store.shows_layer(layer.name)
+        )
 
     layers = (
         Command(
@@ -244,11 +246,11 @@ def _view(window: "Window") -> Menu:
             Command(
                 "settings",
                 "All &settings",
-                lambda: window.arrangement.toggle_settings(),
+                lambda: window.main_layout.toggle_settings(),
                 ("F9",),
                 "Show or hide the panel of settings.",
                 "tune-variant",
-                checked=lambda: window.arrangement.shows_all_settings,
+                checked=lambda: window.main_layout.shows_all_settings,
             ),
             Menu("&Theme", themes),
             None,
@@ -268,7 +270,7 @@ def _view(window: "Window") -> Menu:
                 ("Esc",),  # which first lets go of a selection
                 "Go back to the ordinary window.",
                 "fullscreen-exit",
-                lambda: presenter.active and not (store.choices.selection and store.choices.has_canvas),
+                lambda: presenter.active and not (store.view_state.selection and store.view_state.has_canvas),
             ),
         ),
     )
@@ -279,7 +281,11 @@ def _labs(window: "Window") -> Menu:
 
     def entry(name: str | None, title: str, *keys: str) -> Command:
         return Command(
-            f"lab_{name}", title, partial(store.choose, lab=name), keys, checked=lambda: store.choices.lab == name
+            f"lab_{name}",
+            title,
+            partial(store.set_view_state, lab=name),
+            keys,
+            checked=lambda: store.view_state.lab == name,
         )
 
     entries: list[Command | None] = [entry(None, "&Workbench", "Ctrl+1")]

@@ -22,13 +22,13 @@ class Presenter(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._store = window, window.store
-        self.halo = Halo(window, window.store)
-        self.usual_geometry: QByteArray | None = None  # while presenting
-        self._usual_state = Qt.WindowState.WindowNoState
+        self.highlight = PointerHighlight(window, window.store)
+        self.normal_geometry: QByteArray | None = None  # while presenting
+        self._normal_state = Qt.WindowState.WindowNoState
 
     @property
     def active(self) -> bool:
-        return self._store.choices.presenting
+        return self._store.view_state.presenting
 
     def toggle(self) -> None:
         (self.stop if self.active else self.start)()
@@ -36,28 +36,28 @@ class Presenter(QObject):
     def start(self) -> None:
         if not self.active:
             window = self._window
-            self.usual_geometry, self._usual_state = window.saveGeometry(), window.windowState()
+            self.normal_geometry, self._normal_state = window.saveGeometry(), window.windowState()
             window.show_theme(theme_for(window.theme_choice, ZOOM), presenting=True)
             window.showFullScreen()
-            window.windowHandle().installEventFilter(self.halo)
+            window.windowHandle().installEventFilter(self.highlight)
             window.canvas.setFocus()
 
     def stop(self) -> None:
         if self.active:
-            window, self.usual_geometry = self._window, None
-            window.windowHandle().removeEventFilter(self.halo)
-            self.halo.hide()
+            window, self.normal_geometry = self._window, None
+            window.windowHandle().removeEventFilter(self.highlight)
+            self.highlight.hide()
             window.show_theme(theme_for(window.theme_choice), presenting=False)
-            window.setWindowState(self._usual_state)
+            window.setWindowState(self._normal_state)
 
-    def turn_lab(self, by: int) -> None:
+    def switch_lab(self, by: int) -> None:
         """Without a lesson, a clicker moves through the labs."""
         names = [None, *(lab.name for group in GROUPS for lab in LABS.values() if lab.group == group)]
-        if 0 <= (index := names.index(self._store.choices.lab) + by) < len(names):
-            self._store.choose(lab=names[index])
+        if 0 <= (index := names.index(self._store.view_state.lab) + by) < len(names):
+            self._store.set_view_state(lab=names[index])
 
 
-class Halo(QWidget):
+class PointerHighlight(QWidget):
     """A ring round the pointer, which fills while a button is down. Its dark edge shows without colour too."""
 
     def __init__(self, window: QWidget, store: Store) -> None:
@@ -80,7 +80,7 @@ class Halo(QWidget):
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ring, fill, edge = QColor(_HALO_COLOUR), QColor(_HALO_COLOUR), QColor(self._store.choices.theme.ink)
+        ring, fill, edge = QColor(_HALO_COLOUR), QColor(_HALO_COLOUR), QColor(self._store.view_state.theme.ink)
         ring.setAlphaF(0.8)
         fill.setAlphaF(0.4 if self._pressed else 0.15)
         edge.setAlphaF(0.7)

@@ -23,32 +23,32 @@ from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
 from ..canvas.notices import Message
 from ..export.exporter import Exporter
-from ..files.opener import Opener
-from ..files.preferences import preferences, recent_files
+from ..files.opener import FileOpener
 from ..files.recovery import Recovery
-from ..files.saver import Saver
+from ..files.saver import FileSaver
 from ..formulas import typesetting
 from ..labs.pane import LabPane
-from ..lessons.author import Author
+from ..lessons.author import LessonAuthor
 from ..lessons.menu import lessons_menu
-from ..lessons.player import Player
-from ..panels.classes import ClassBar, mnemonic_free
+from ..lessons.player import LessonPlayer
+from ..panels.classes import ClassBar, escape_mnemonics
+from ..panels.lab_list import LabList
 from ..panels.layers import LayerBar
 from ..panels.model_form import ModelForm
-from ..panels.navigator import LabList
+from ..panels.points_toggle import PointsDockToggle
 from ..panels.sidebar import Sidebar
 from ..panels.status import StatusBar
-from ..panels.table_switch import TableSwitch
+from ..preferences import preferences, recent_files
 from ..runtime.garbage import GarbageCollector
+from ..runtime.termination import add_termination_callback, remove_termination_callback
 from ..store import Store
 from ..theme import Theme, apply_palette, style_sheet, theme_for
 from ..workbench import Workbench
 from . import help as help_pages
-from .actions import Actions
+from .actions import CommandActions
 from .layout import MainLayout
 from .menus import menus
 from .presenter import Presenter
-from .signals import call_before_termination, forget_callback
 
 _TITLE_BAR_PIXELS = 32
 _LEAST_SIZE = 900, 540  # stated, so that nothing inside can make the window outgrow a screen
@@ -59,7 +59,7 @@ class Window(QMainWindow):
 
     model_shown = Signal()
     _wrapped: tuple[Model | None, SVC | SVR | None] = None, None
-    is_the_program = False  # rather than a part of someone's script
+    is_application = False  # rather than a part of someone's script
     _open: ClassVar[set["Window"]] = set()  # a window lives until it is closed, whoever else keeps it
 
     def __init__(self, path: PathLike | None = None) -> None:
@@ -74,18 +74,18 @@ class Window(QMainWindow):
         self.workbench = Workbench(self.store, self._compiler, self)
         self.canvas = Canvas(self.store, self.workbench)
         self.labs = LabPane(self.store, self.canvas, self._lab_process)
-        self.saver = Saver(self.store, self.workbench, self)
-        self.opener = Opener(self.store, self.saver, self)
+        self.saver = FileSaver(self.store, self.workbench, self)
+        self.opener = FileOpener(self.store, self.saver, self)
         self.recovery = Recovery(self.store, self)
-        self.player = Player(self.store, self.labs, self)
-        self.author, self.presenter = Author(self, self.player), Presenter(self)
+        self.player = LessonPlayer(self.store, self.labs, self)
+        self.author, self.presenter = LessonAuthor(self, self.player), Presenter(self)
         self._make_panels()
         self.comparison = Comparison(self.store, self.workbench, self.canvas, self)
-        self.exporter, self.table = Exporter(self), TableSwitch(self)
-        self.commands = Actions(self, self.store, menus(self, lessons_menu(self)), self.class_bar)
-        self.arrangement = MainLayout(self)
-        self.setCentralWidget(self.arrangement)
-        self.arrangement.arrange()
+        self.exporter, self.points_toggle = Exporter(self), PointsDockToggle(self)
+        self.commands = CommandActions(self, self.store, menus(self, lessons_menu(self)), self.class_bar)
+        self.main_layout = MainLayout(self)
+        self.setCentralWidget(self.main_layout)
+        self.main_layout.arrange()
         self._connect()
         self._restore_size()
         self.setAcceptDrops(True)
@@ -120,7 +120,7 @@ class Window(QMainWindow):
         self.store.set_view_state(theme=theme, presenting=presenting)
 
     def show_shortcuts(self) -> None:
-        help_pages.show_shortcuts(self, self.commands.named.values())
+        help_pages.show_shortcuts(self, self.commands.actions.values())
 
     def show_about(self) -> None:
         help_pages.show_about(self)
@@ -136,7 +136,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         # A program that closes the window has no one to answer a question, so the unsaved work is kept instead.
-        asked = event.spontaneous() or self.is_the_program
+        asked = event.spontaneous() or self.is_application
         if not self._closed and asked and not self._may_end():
             event.ignore()
             return
@@ -148,18 +148,18 @@ class Window(QMainWindow):
             self.close()
 
     def _may_end(self) -> bool:
-        if not self.author.may_discard():
+        if not self.author.confirm_discard():
             return False
-        self.player.go_home()
-        return self.saver.may_discard()
+        self.player.restore_own_work()
+        return self.saver.confirm_discard()
 
     def _shut_down(self, keep_unsaved: bool = True) -> None:
         if self._closed:
             return
         self._closed = True
-        preferences().setValue("geometry", self.presenter.usual_geometry or self.saveGeometry())
+        preferences().setValue("geometry", self.presenter.normal_geometry or self.saveGeometry())
         (self.author.keep_draft if keep_unsaved else self.author.drop_draft)()
-        forget_callback(self.author.keep_draft)
+        remove_termination_callback(self.author.keep_draft)
         self.player.stop()
         self._compiler.close()
         self._lab_process.close()
@@ -175,33 +175,33 @@ class Window(QMainWindow):
 
     def _make_panels(self) -> None:
         store = self.store
-        self.class_bar, self.navigator, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, self.workbench)
-        self.layer_bar, self.brief_form = LayerBar(store), ModelForm(store, brief=True)
-        self.status = StatusBar(store, self.workbench)
-        self.setStatusBar(self.status)
+        self.class_bar, self.lab_list, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, self.workbench)
+        self.layer_bar, self.compact_form = LayerBar(store), ModelForm(store, brief=True)
+        self.status_bar = StatusBar(store, self.workbench)
+        self.setStatusBar(self.status_bar)
 
     def _connect(self) -> None:
         self.workbench.model_shown.connect(self.model_shown)
         self.store.document_changed.connect(self._show_title)
         self.player.changed.connect(self._show_title)
-        self.player.leaving.connect(self.comparison.unpin)
-        self.player.pinning.connect(self.comparison.pin_document)
+        self.player.about_to_switch.connect(self.comparison.unpin)
+        self.player.pin_requested.connect(self.comparison.pin_document)
         self.opener.lesson_read.connect(self.author.open)
-        self.opener.replacing.connect(self.player.go_home)
+        self.opener.about_to_replace.connect(self.player.restore_own_work)
         self.saver.renamed.connect(self._show_title)
         self.saver.renamed.connect(self.recovery.schedule)
         self.comparison.changed.connect(self.sidebar.show_pinned)
         self.comparison.changed.connect(self.commands.refresh)
-        self.saver.told.connect(self.canvas.show_info)
-        self.opener.told.connect(self.canvas.show_info)
-        self.opener.busy_changed.connect(partial(self.status.show_reading, self.opener.cancel))
-        for spoken in (self.store.refused, self.saver.told):
+        self.saver.notified.connect(self.canvas.show_info)
+        self.opener.notified.connect(self.canvas.show_info)
+        self.opener.busy_changed.connect(partial(self.status_bar.show_reading, self.opener.cancel))
+        for spoken in (self.store.refused, self.saver.notified):
             spoken.connect(self._tell_without_canvas)
         self.commands.menus["Open recent"].aboutToShow.connect(self._list_recent)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         if (app := QCoreApplication.instance()) is not None:
             app.aboutToQuit.connect(self._shut_down)
-        call_before_termination(self.author.keep_draft)
+        add_termination_callback(self.author.keep_draft)
 
     def _tell_without_canvas(self, text: str) -> None:
         """Some labs hide the canvas and its banner, and a save that fails there must still say so."""
@@ -223,11 +223,11 @@ class Window(QMainWindow):
         if isinstance(first, Lesson):
             self.author.open(first, Path(path))
         elif isinstance(first, Document):
-            self.opener.adopt(first, Path(path), [], own_file=is_document(path))
+            self.opener.replace_document(first, Path(path), [], own_file=is_document(path))
         elif first.document is not None:
-            self.opener.adopt(first.document, Path(path), first.notes)
+            self.opener.replace_document(first.document, Path(path), first.notes)
         else:
-            QTimer.singleShot(0, self, partial(self.opener.arrived, ImportSource(Path(path)), first))
+            QTimer.singleShot(0, self, partial(self.opener.show_opened, ImportSource(Path(path)), first))
 
     def _offer_recovery(self) -> None:
         if self.recovery.has_orphan():
@@ -235,8 +235,8 @@ class Window(QMainWindow):
             self.canvas.show_message(Message(text, True, "Recover it", self.recover), 60)
 
     def recover(self) -> None:
-        self.player.go_home()
-        if self.saver.may_discard() and (document := self.recovery.take_orphan()) is not None:
+        self.player.restore_own_work()
+        if self.saver.confirm_discard() and (document := self.recovery.take_orphan()) is not None:
             self.saver.attach(None, own_file=False)
             self.store.reset(document, saved=False)
             self.commands.refresh()
@@ -256,7 +256,7 @@ class Window(QMainWindow):
         menu = self.commands.menus["Open recent"]
         menu.clear()
         for path in recent_files():
-            menu.addAction(mnemonic_free(f"{path.name} – {path.parent}"), partial(self.opener.open, path))
+            menu.addAction(escape_mnemonics(f"{path.name} – {path.parent}"), partial(self.opener.open, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 

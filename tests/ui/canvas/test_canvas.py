@@ -25,7 +25,7 @@ def test_it_opens_trained_with_equal_axes_and_a_hint(user):
     across, up = user.canvas.visible_area().pixel
     assert across == pytest.approx(up, rel=0.01)
     assert "right-click" in user.banner
-    assert user.window.status.verdict.text().startswith("Optimal")
+    assert user.window.status_bar.verdict.text().startswith("Optimal")
     assert {"Boundary", "Margins", "Free SV", "Bound SV (α = C)"} <= set(user.canvas.legend.texts)
     assert {"Margin width", "Test error", "Penalty ½‖w‖²", "Loss C Σ ξ", "Relative duality gap", "Time"} <= set(
         user.readout
@@ -181,9 +181,9 @@ def test_degenerate_states_are_explained_with_a_remedy(user):
 
 def test_regression_keeps_the_points_and_its_tube_can_be_dragged(user):
     moons = user.document
-    user.press(user.window.sidebar.tasks["regress"])
+    user.press(user.window.sidebar.task_buttons["regress"])
     assert {"Training RMSE", "Training R²"} <= set(user.readout) and user.window.model.n_features_in_ == 1
-    user.press(user.window.sidebar.tasks["classify"])
+    user.press(user.window.sidebar.task_buttons["classify"])
     assert user.document.values is moons.values and user.document.labels is moons.labels
 
     user.show(from_points([[-2, -1], [0, 0], [2, 1], [3, 0]], [0] * 4, task="regress", kernel="linear", epsilon=0.2))
@@ -218,7 +218,7 @@ def test_probabilities_follow_the_boundary_and_wait_for_the_hand(user):
 
 
 def test_a_long_fit_shows_progress_can_be_cancelled_and_never_passes_for_current(user):
-    status, workbench = user.window.status, user.window.workbench
+    status, workbench = user.window.status_bar, user.window.workbench
     user.store.reset(from_example("overlap", 6000, solver="smo", C=1e9, gamma=3.0, max_iter=10**12))
     user.qtbot.waitUntil(lambda: status.activity.isVisible() and user.scene.unfinished, timeout=60_000)
     assert user.window.model is None and status.verdict.text() == "Training…"
@@ -238,5 +238,6 @@ def test_pegasos_is_seen_to_move(user):
     user.choose("solver", "PEGASOS")
     assert len(set(boundaries)) >= 5
     assert (
-        user.window.status.verdict.text().startswith("Approximate") and user.readout["Relative duality gap"] == "none"
+        user.window.status_bar.verdict.text().startswith("Approximate")
+        and user.readout["Relative duality gap"] == "none"
     )

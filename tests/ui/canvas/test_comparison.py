@@ -15,7 +15,7 @@ def ghost(user):
 
 
 def pairs(user):
-    return {pair.name: (pair.pinned, pair.now) for pair in user.window.sidebar.compared.pairs}
+    return {pair.name: (pair.pinned, pair.now) for pair in user.window.sidebar.comparison_table.pairs}
 
 
 def violet_pixels(user):
@@ -37,7 +37,7 @@ def test_the_ghost_is_the_old_boundary_in_every_view(user, monkeypatch):
     user.click((0, 2.2))
     assert "Pinned: rbf, C = 10, γ = 0.5" in user.canvas.legend.texts and violet_pixels(user) > 50
     assert np.abs(reference.decision_function(ghost(user))).max() < 0.01
-    assert user.window.sidebar.compared.isVisible() and not user.window.sidebar.readout.isVisible()
+    assert user.window.sidebar.comparison_table.isVisible() and not user.window.sidebar.readout.isVisible()
     shown = pairs(user)
     assert (shown["C"], shown["Points"]) == (("10", "0.1"), ("120", "121")) and "γ" not in shown
     assert shown["Margin width"] == (before["Margin width"], user.readout["Margin width"])
@@ -53,7 +53,7 @@ def test_the_ghost_is_the_old_boundary_in_every_view(user, monkeypatch):
 
     user.command("pin")
     assert not violet_pixels(user) and not any("Pinned" in text for text in user.canvas.legend.texts)
-    assert user.window.sidebar.readout.isVisible() and not user.window.commands.named["pin"].isChecked()
+    assert user.window.sidebar.readout.isVisible() and not user.window.commands.actions["pin"].isChecked()
 
 
 def test_a_curve_is_pinned_until_the_task_or_the_axes_change(user):
@@ -68,10 +68,10 @@ def test_a_curve_is_pinned_until_the_task_or_the_axes_change(user):
     assert user.window.comparison.pinned is None and "dropped" in user.banner
     user.wait()
     user.command("pin")
-    user.press(user.window.sidebar.tasks["classify"])
-    assert not len(ghost(user)) and not user.window.commands.named["pin"].isChecked()
+    user.press(user.window.sidebar.task_buttons["classify"])
+    assert not len(ghost(user)) and not user.window.commands.actions["pin"].isChecked()
     user.command("pin")
-    assert user.banner.startswith("There is no model to pin.") and not user.window.commands.named["pin"].isChecked()
+    assert user.banner.startswith("There is no model to pin.") and not user.window.commands.actions["pin"].isChecked()
 
     user.show(from_example("moons"))
     user.command("pin")

@@ -62,7 +62,7 @@ def test_the_canvas_as_a_file_and_on_the_clipboard(user, tmp_path):
 
 def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
     exporter = user.window.exporter
-    assert not user.window.commands.named["export_animation"].isEnabled()
+    assert not user.window.commands.actions["export_animation"].isEnabled()
     user.open_lab("shattering")
     user.will_name(tmp_path / "n.csv")
     user.command("export_numbers")

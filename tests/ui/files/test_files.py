@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMessageBox, QTool
 import svmlab
 from support import CASES, shared
 from svmlab.engine.document.create import from_example
-from svmlab.ui.files.preferences import recent_files
+from svmlab.ui.preferences import recent_files
 
 Button = QMessageBox.StandardButton
 
@@ -106,7 +106,7 @@ def test_it_asks_before_discarding_and_never_saves_over_a_data_file(user, tmp_pa
     user.command("clear")
     user.will_name(tmp_path / "kept.svmlab")
     user.answer(Button.Save)
-    user.window.commands.named["quit"].trigger()
+    user.window.commands.actions["quit"].trigger()
     assert data.read_bytes() == original and (tmp_path / "kept.svmlab").exists() and not user.window.isVisible()
 
 
@@ -142,7 +142,7 @@ def test_the_import_dialog_and_a_slice_through_all_columns(user, wide_file, tmp_
     model, data = user.window.model, svmlab.read_data(wide_file)
     assert model.n_features_in_ == 5 and "Slice" in user.canvas._title
     with pytest.warns(UserWarning):
-        np.testing.assert_allclose(model.decision_function(data), user.scene.fit.values[:, 0], atol=1e-9)
+        np.testing.assert_allclose(model.decision_function(data), user.scene.fit.decision_values[:, 0], atol=1e-9)
     x, y = next(place for place in user.scene.regions.boundary if np.isfinite(place).all())
     assert model.decision_function([[x, y, 0, 1, np.nanmedian(data.raw[:, 3])]])[0] == pytest.approx(0, abs=0.01)
 
@@ -199,7 +199,7 @@ def test_a_sheet_of_a_workbook_is_chosen(user):
 def test_unsaved_work_outlives_a_kill(user):
     script = """
 import os, time, svmlab
-from svmlab.engine.opening import from_example
+from svmlab.engine.document.create import from_example
 from svmlab.ui.files.preferences import home
 window = svmlab.ui.open_window()
 from PySide6.QtWidgets import QApplication

@@ -17,7 +17,7 @@ from svmlab.engine.base.files import write_atomically
 from svmlab.engine.document.create import from_example
 from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.lessons import load_lesson, save_lesson
-from svmlab.ui.files.preferences import home, recent_files
+from svmlab.ui.preferences import home, recent_files
 
 Button = QMessageBox.StandardButton
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals")
@@ -89,7 +89,7 @@ def test_a_signal_keeps_unsaved_points_and_the_draft_of_a_lesson(name):
     # The event loop never runs, so no timer can have written the copies.
     script = f"""
 import signal, svmlab
-from svmlab.engine.opening import from_example
+from svmlab.engine.document.create import from_example
 signal.signal(signal.{name}, signal.SIG_DFL)
 window = svmlab.ui.open_window()
 window.store.commit(from_example("spirals", 33), "Example")
@@ -106,9 +106,9 @@ signal.raise_signal(signal.{name})
 def test_a_busy_child_ends_when_the_program_is_killed():
     # The child's sum never releases the GIL. Its output closes only when every process that shares it has ended.
     script = """
-from svmlab.engine.remote import Remote
-from svmlab.engine.work import at_once, finish
-finish(Remote().running(at_once, exec, "import os; print(os.getpid(), flush=True); sum(range(10**15))"))
+from svmlab.engine.runtime.worker_process import WorkerProcess
+from svmlab.engine.runtime.work import as_work, run_to_completion
+finish(Remote().run(at_once, exec, "import os; print(os.getpid(), flush=True); sum(range(10**15))"))
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, bufsize=0) as program:
         child = int(program.stdout.readline())

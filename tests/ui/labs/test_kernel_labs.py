@@ -59,7 +59,7 @@ def build_break_and_adopt_a_kernel(user):
 
     assert (
         user.store.view_state.style.used_settings == {"gamma", "scale"}
-        and not user.window.brief_form.controls["C"].isVisible()
+        and not user.window.compact_form.controls["C"].isVisible()
     )
     user.choose(SimpleNamespace(box=view.examples), "Not a kernel: sigmoid")
     assert "Witness" in user.canvas.legend.texts and "As far from a as b" not in user.canvas.legend.texts

@@ -38,11 +38,11 @@ def test_the_workbench_tells_the_truth_about_each_loss_and_never_dead_ends(user)
     assert {"Size of |α|", "P(B)"} <= set(user.canvas.legend.texts)
     assert user.window.workbench.model.sigmoids.tolist() == [[-2, 0]]
 
-    user.press(user.window.sidebar.tasks["regress"])
+    user.press(user.window.sidebar.task_buttons["regress"])
     assert user.document.settings.loss == "hinge" and "Tube, ±ε" in user.canvas.legend.texts
     user.choose("loss", "Squared (kernel ridge)")
     assert "Tube, ±ε" not in user.canvas.legend.texts and user.readout["Points used"] == "60 of 60"
-    user.press(user.window.sidebar.tasks["classify"])
+    user.press(user.window.sidebar.task_buttons["classify"])
     assert user.scene.fit.model.settings.loss == "squared"
 
 
@@ -103,7 +103,7 @@ def readings(user):
 
 
 def visible_settings(user):
-    forms = user.window.sidebar.machine, user.window.brief_form
+    forms = user.window.sidebar.model_form, user.window.compact_form
     return {name for form in forms for name, control in form.controls.items() if control.isVisible()}
 
 

@@ -12,8 +12,8 @@ from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.lessons import bundled_lessons, save_lesson
 from svmlab.engine.labs import LABS
 from svmlab.ui.check_lessons import check_lesson, main
-from svmlab.ui.files.preferences import home, recent_files
 from svmlab.ui.panels.controls import Control
+from svmlab.ui.preferences import home, recent_files
 
 Key, FORMULA = Qt.Key, "\ufffc"  # what stands for a picture in a text
 MOONS = from_example("moons").with_settings(C=3.0)
@@ -62,13 +62,13 @@ def press_in(user, widget, key):
 
 
 def test_a_clicker_moves_through_live_steps_wherever_the_focus_is(user, path):
-    window, bar = user.window, user.window.arrangement.lesson_bar
+    window, bar = user.window, user.window.main_layout.lesson_bar
     assert [action.text().replace("&", "") for action in window.menuBar().actions()][-3:] == ["Labs", "Lessons", "Help"]
     user.will_name(path)
     user.key(Key.Key_O, CTRL)
     assert (bar.title.text(), bar.count.text()) == ("<b>One</b>", "1 / 3")
     assert bar.caption.toPlainText() == f"Raise {FORMULA}, for <i>$5</i> or $\\frac{{$.\nQuestion  Why?"
-    assert controls(user) == ["C"] and user.store.choices.layers == {"boundary"}
+    assert controls(user) == ["C"] and user.store.view_state.layers == {"boundary"}
     assert [name for name, box in window.layer_bar.boxes.items() if box.isVisible()] == ["slack"]
     user.key(Key.Key_F9)
     assert {"kernel", "solver", "size"} < set(controls(user))
@@ -89,22 +89,22 @@ def test_a_clicker_moves_through_live_steps_wherever_the_focus_is(user, path):
     QTest.keyClicks(field, "7")  # half typed, and not for the next step
     press_in(user, field, Key.Key_PageDown)
     assert user.document.settings == LESSON.steps[1].document.settings
-    assert (window.labs.options["labelling"], controls(user), user.sheet.transport.isVisible()) == (5, ["kernel"], True)
-    assert not any(part.isVisible() for part in (user.sheet.heading, user.sheet.prompt, user.sheet.conclusion))
+    assert (window.labs.options["labelling"], controls(user), user.frame.playback.isVisible()) == (5, ["kernel"], True)
+    assert not any(part.isVisible() for part in (user.frame.heading, user.frame.prompt, user.frame.conclusion))
     user.press(bar.reveal)
-    assert user.sheet.conclusion.isVisible()
-    user.press(user.sheet.transport.forward)
+    assert user.frame.conclusion.isVisible()
+    user.press(user.frame.playback.forward)
     user.key(Key.Key_R, CTRL)
     assert window.labs.options["labelling"] == 5 and bar.reveal.isVisible()
 
-    press_in(user, window.navigator, Key.Key_PageDown)
+    press_in(user, window.lab_list, Key.Key_PageDown)
     user.press(bar.buttons["next_step"])
     assert (bar.count.text(), controls(user), window.labs.options["length"]) == ("3 / 3", ["length"], 3)
     assert not bar.buttons["next_step"].isEnabled()
-    press_in(user, user.sheet.view.items, Key.Key_PageUp)
+    press_in(user, user.frame.view.items, Key.Key_PageUp)
     assert bar.count.text() == "2 / 3"
     user.open_lab("margin")
-    assert user.sheet.heading.isVisible() and "hulls" in controls(user)
+    assert user.frame.heading.isVisible() and "hulls" in controls(user)
     assert user.questions == []
 
 
@@ -129,10 +129,10 @@ def test_a_lesson_loses_none_of_the_users_work(user, path, tmp_path, qtbot):
     assert own_path.read_bytes() == saved and load_document(tmp_path / "step.svmlab").settings.C == 3
 
     window.player.go(2)
-    user.press(window.arrangement.lesson_bar.buttons["close_lesson"])
+    user.press(window.main_layout.lesson_bar.buttons["close_lesson"])
     assert user.document is own and user.store.undo_title == "Add point" and window.isWindowModified()
-    assert (user.store.choices.lab, window.labs.options["length"], user.questions) == ("structured", 4, [])
-    assert not window.arrangement.lesson_bar.isVisible()
+    assert (user.store.view_state.lab, window.labs.options["length"], user.questions) == ("structured", 4, [])
+    assert not window.main_layout.lesson_bar.isVisible()
 
     user.command("lesson_1")
     user.answer(QMessageBox.StandardButton.Cancel)
@@ -158,7 +158,7 @@ def test_a_window_opens_on_a_lesson_and_a_bad_one_changes_nothing(user, path, tm
     user.window.author.open(Lesson("Long", (Step("title " * 200, words, MOONS),)))
     user.wait()
     assert user.window.size().toTuple() == (1280, 720) and user.canvas.height() > 300
-    assert user.window.arrangement.lesson_bar.caption.verticalScrollBar().isVisible()
+    assert user.window.main_layout.lesson_bar.caption.verticalScrollBar().isVisible()
 
 
 def test_the_rehearsal_names_a_step_that_its_lab_refuses(qtbot, tmp_path, capsys):
@@ -178,5 +178,5 @@ def test_every_bundled_step_plays_on_a_projector(user):
             assert faults == [], step.title
             assert window.isActiveWindow(), step.title  # or the clicker would be dead
             assert window.size().toTuple() == (1280, 720) and user.document is step.document
-            assert "$" not in window.arrangement.lesson_bar.caption.toPlainText(), step.title
+            assert "$" not in window.main_layout.lesson_bar.caption.toPlainText(), step.title
     assert user.questions == []

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from svmlab.engine.formats.lessons import load_lesson
-from svmlab.ui.files.preferences import recent_files
+from svmlab.ui.preferences import recent_files
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
 
@@ -29,7 +29,7 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     QTest.keyClicks(editor.title, "First")
     for name, text in (("caption", "Raise $C$."), ("question", "Why?"), ("answer", "So.")):
         QTest.keyClicks(editor.texts[name], text)
-    assert window.arrangement.lesson_bar.caption.toPlainText() == "Raise \ufffc.\nQuestion  Why?\nAnswer  So."
+    assert window.main_layout.lesson_bar.caption.toPlainText() == "Raise \ufffc.\nQuestion  Why?\nAnswer  So."
     assert window.player.step.controls == ("kernel", "gamma", "C")
     for title in ("Kernel", "Show: Slack"):
         click_row(user, editor.controls, editor.controls.findItems(title, Qt.MatchFlag.MatchExactly)[0])
@@ -44,7 +44,7 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     assert titles(user) == ["First"] and not editor.buttons["Delete"].isEnabled()
     user.press(editor.buttons["Restore"])
     click_row(user, editor.steps, editor.steps.item(1))
-    assert (user.store.choices.lab, editor.title.text()) == (None, "First")
+    assert (user.store.view_state.lab, editor.title.text()) == (None, "First")
     user.type("C", "9")
     user.press(editor.buttons["Retake"])
 

@@ -28,10 +28,10 @@ def test_a_recorded_step_keeps_its_pinned_model_and_its_form(user, tmp_path):
     user.show(FOUR_POINTS.document())
     user.key(Qt.Key.Key_K, CTRL)
     user.store.set("Soften", hard_margin=False, C=0.1)
-    user.store.choose(convention="pegasos")
+    user.store.set_view_state(convention="pegasos")
     user.key(Qt.Key.Key_L, CTRL)
     user.key(Qt.Key.Key_K, CTRL)
-    user.store.choose(convention="mean")
+    user.store.set_view_state(convention="mean")
     user.key(Qt.Key.Key_L, CTRL)
     user.will_name(path := tmp_path / "a.svmlesson")
     user.command("save_lesson")
@@ -40,9 +40,9 @@ def test_a_recorded_step_keeps_its_pinned_model_and_its_form(user, tmp_path):
     user.window.opener.open(path)
     user.wait()
     assert_pins_the_four_points(user)
-    assert user.store.choices.convention == "pegasos" and user.document.settings.C == 0.1
+    assert user.store.view_state.convention == "pegasos" and user.document.settings.C == 0.1
     user.key(Qt.Key.Key_PageDown)
-    assert user.window.comparison.pinned is None and user.store.choices.convention == "mean"
+    assert user.window.comparison.pinned is None and user.store.view_state.convention == "mean"
 
 
 def test_the_frozen_lesson_with_a_pinned_model_still_opens(user):
@@ -59,9 +59,9 @@ def test_exports_hide_the_answer_while_the_window_does(user, tmp_path):
 
     def figure_has_conclusion():
         user.will_name(path := tmp_path / "a.svg")
-        user.window.exporter.ask(False)
+        user.window.exporter.ask_for_figure(False)
         user.window.exporter.dialog.hide()
-        user.window.exporter.dialog.ordered.emit(FigureRequest(True, ".svg", (1000, 600), 1, 1))
+        user.window.exporter.dialog.requested.emit(FigureRequest(True, ".svg", (1000, 600), 1, 1))
         user.wait()
         return opening in "".join("".join(ElementTree.parse(path).getroot().itertext()).split())
 
@@ -81,7 +81,7 @@ def test_a_deeply_nested_formula_is_shown_as_text(user):
     user.window.opener.open(path)
     user.wait()
     caption = load_lesson(path).steps[0].caption
-    assert user.window.arrangement.lesson_bar.caption.toPlainText() == caption
+    assert user.window.main_layout.lesson_bar.caption.toPlainText() == caption
 
     shown, blank = Formula(LIGHT, caption.strip("$"), "x^x^x"), Formula(LIGHT)
     for formula in (shown, blank):

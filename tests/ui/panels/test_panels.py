@@ -52,12 +52,12 @@ def test_a_slider_trains_live_and_is_one_step_of_undo(user):
 
 def test_only_the_controls_that_apply_are_shown(user):
     def shown():
-        return {name for name, control in user.window.sidebar.machine.controls.items() if control.isVisible()}
+        return {name for name, control in user.window.sidebar.model_form.controls.items() if control.isVisible()}
 
     assert "gamma" in shown() and not {"degree", "coef0", "epsilon", "multiclass", "batch_size"} & shown()
     user.choose("kernel", "Polynomial")
     assert {"gamma", "degree", "coef0"} <= shown() and user.window.model.coef0 == 1
-    assert "c_0" in user.window.sidebar.machine.kernel_formula.latex
+    assert "c_0" in user.window.sidebar.model_form.kernel_formula.latex
     user.choose("kernel", "Linear")
     user.press(user.window.layer_bar.boxes["weights"])
     tail, head, _ = user.scene.arrow
@@ -80,7 +80,7 @@ def test_kernel_expressions(user):
     assert "character 7" in problems(user) and user.control("expression").field.selectedText() == "*"
     assert user.window.model.kernel == text
     user.type("expression", "rbf - 0.5*linear")
-    assert "indefinite" in user.banner and "Optimal" not in user.window.status.verdict.text()
+    assert "indefinite" in user.banner and "Optimal" not in user.window.status_bar.verdict.text()
     user.choose("solver", "QP (interior point)")
     assert "QP needs a convex problem" in user.banner
     user.press(user.canvas.banner.button)
@@ -127,7 +127,7 @@ def test_every_class_has_a_look_of_its_own(theme):
 
 def test_it_fits_a_small_screen_and_every_control_explains_itself(user):
     assert user.window.size().toTuple() == (1280, 720)
-    assert not user.window.sidebar.scroller.verticalScrollBar().isVisible()
+    assert not user.window.sidebar.scroll_area.verticalScrollBar().isVisible()
     kinds = (QAbstractButton, QComboBox, QSlider, QLineEdit)
     controls = [widget for kind in kinds for widget in user.window.findChildren(kind) if widget.isVisible()]
     assert len(controls) > 30
@@ -140,4 +140,4 @@ def test_the_theme_is_remembered(user):
     user.command("theme_dark")
     assert user.canvas.viewport().grab().toImage().pixelColor(2, 2).name() == DARK.paper
     user.start()
-    assert user.store.choices.theme == DARK
+    assert user.store.view_state.theme == DARK

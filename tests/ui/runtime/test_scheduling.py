@@ -87,7 +87,7 @@ def test_each_lab_is_found_without_loading_the_others():
 
 
 def test_a_new_formula_is_typeset_elsewhere_and_then_appears(user):
-    formula = user.window.sidebar.machine.kernel_formula
+    formula = user.window.sidebar.model_form.kernel_formula
     formula.show_formula(user.store.view_state.theme, r"\frac{271828}{314159}")
     assert pixels(formula.grab()).min() > 200
     user.wait()

@@ -13,8 +13,8 @@ from svmlab.engine.data.encoding import Feature
 from svmlab.engine.document.cells import cell_text, with_cell
 from svmlab.engine.document.create import from_points
 from svmlab.engine.formats.documents import load_document
-from svmlab.ui.files.preferences import home
 from svmlab.ui.panels import points_table
+from svmlab.ui.preferences import home
 from svmlab.ui.shell import exception_handler
 from svmlab.ui.store import Store
 
@@ -35,7 +35,7 @@ def type_in(user, text):
 def test_the_table_edits_points_and_shares_the_selection(user):
     user.show(from_points([[0, 0], [1, 1], [2, 0.1234567890123], [3, 1]], [0, 0, 1, 1]))
     user.key(Key.Key_T, CTRL)
-    dock, first = user.window.table.dock, user.document
+    dock, first = user.window.points_toggle.dock, user.document
     table = dock.table
     click_cell(table, 1, 0)
     type_in(user, "2,5")  # 2 is also the key of a class
@@ -70,10 +70,10 @@ def test_the_table_edits_points_and_shares_the_selection(user):
     user.press(dock.add)
     type_in(user, "-7e-1")
     assert user.document.points[3, 0] == -0.7
-    user.press(user.window.sidebar.tasks["regress"])
+    user.press(user.window.sidebar.task_buttons["regress"])
     assert table.model().columnCount() == 2
     dock.close()
-    assert not user.window.commands.named["table"].isChecked()
+    assert not user.window.commands.actions["table"].isChecked()
 
 
 def test_a_long_table_makes_only_the_cells_that_are_seen(qtbot, monkeypatch):
@@ -149,7 +149,7 @@ def test_the_icon_the_keys_and_the_about_box(user):
         user.key(Key.Key_F1)
     user.command("about")
     keys, about = (page.toPlainText() for page in user.window.findChildren(QTextBrowser) if page.window().isVisible())
-    actions = user.window.commands.named
+    actions = user.window.commands.actions
     bound = [key.toString(key.SequenceFormat.NativeText) for action in actions.values() for key in action.shortcuts()]
     live = [key.toString() for action in actions.values() if action.isEnabled() for key in action.shortcuts()]
     assert len(live) == len(set(live)) and all(key in keys for key in bound if not key.isdigit())

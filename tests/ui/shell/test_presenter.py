@@ -13,17 +13,17 @@ Key = Qt.Key
 
 def lay_out(user, lab):
     """Open a lab, and wait for its layout alone."""
-    user.store.choose(lab=lab)
+    user.store.set_view_state(lab=lab)
     for _ in range(3):
         QApplication.processEvents()
 
 
 def test_f5_presents_and_escape_gives_the_window_back(user):
-    window, halo = user.window, user.window.presenter.halo
-    size, desk = window.size(), (window.menuBar(), window.navigator, window.commands.toolbar)
+    window, halo = user.window, user.window.presenter.highlight
+    size, desk = window.size(), (window.menuBar(), window.lab_list, window.commands.toolbar)
     user.key(Key.Key_F5)
     assert window.isFullScreen() and user.canvas.theme.zoom == 1.35
-    assert not any(part.isVisible() for part in (*desk, window.sidebar.machine.controls["solver"]))
+    assert not any(part.isVisible() for part in (*desk, window.sidebar.model_form.controls["solver"]))
     assert user.control("C").field.font().pixelSize() == 18
 
     # Through the native window, as the system sends them, so that a highlight in the way would take the click.
@@ -41,27 +41,27 @@ def test_f5_presents_and_escape_gives_the_window_back(user):
     assert window.presenter.active and field.text() == "10"
     user.key(Key.Key_Period)
     user.key(Key.Key_Escape)
-    assert window.presenter.active and user.store.choices.selection == ()
+    assert window.presenter.active and user.store.view_state.selection == ()
     user.key(Key.Key_PageDown)
-    assert user.store.choices.lab == "multiclass" and user.sheet.view.theme.zoom == 1.35
+    assert user.store.view_state.lab == "multiclass" and user.frame.view.theme.zoom == 1.35
     user.key(Key.Key_PageUp)
     user.key(Key.Key_Escape)
     assert not window.isFullScreen() and not halo.isVisible() and user.canvas.theme.zoom == 1
     assert window.size() == size and all(part.isVisible() for part in desk)
 
-    keys = Counter(key.toString() for action in window.commands.named.values() for key in action.shortcuts())
+    keys = Counter(key.toString() for action in window.commands.actions.values() for key in action.shortcuts())
     assert [key for key, uses in keys.items() if uses > 1] == ["Esc"]
 
 
 def test_tools_wait_while_the_canvas_is_hidden_and_the_layout_is_remembered(user):
-    window, named = user.window, user.window.commands.named
+    window, named = user.window, user.window.commands.actions
     tools = [*(named[name] for name in ("tool_add", "clear", "fit", "example_moons", "class_2")), window.class_bar]
     lay_out(user, "structured")
     assert not any(tool.isEnabled() for tool in tools)
     lay_out(user, "margin")
     assert all(tool.isEnabled() for tool in tools)
 
-    handle, before = window.arrangement.splitter.handle(1), user.canvas.width()
+    handle, before = window.main_layout.splitter.handle(1), user.canvas.width()
     QTest.mousePress(handle, LEFT, pos=QPoint(0, 99))
     QTest.mouseMove(handle, QPoint(70, 99))
     QTest.mouseRelease(handle, LEFT, pos=QPoint(0, 99))

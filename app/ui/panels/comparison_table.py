@@ -27,7 +27,7 @@ class ComparisonTable(QWidget):
         self._rows: list[list[QLabel]] = []
         self.setAccessibleName("The pinned model beside the present one")
 
-    def show_pairs(self, pairs: Sequence[ComparisonRow]) -> None:
+    def show_rows(self, pairs: Sequence[ComparisonRow]) -> None:
         previous, self.pairs = self.pairs, pairs
         while len(self._rows) < len(pairs):
             self._rows.append(self._add_row(len(self._rows) + 1, ("muted", "", "figure")))

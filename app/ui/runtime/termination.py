@@ -13,7 +13,7 @@ _FATAL = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGINT") if h
 _callbacks: dict[Callable[[], None], int] = {}  # each with its process, since a forked child inherits them
 
 
-def call_before_termination(callback: Callable[[], None]) -> None:
+def add_termination_callback(callback: Callable[[], None]) -> None:
     """Take over each signal that would end the process at once. One that is ignored or handled stays so.
 
     Python runs the handler between two of its own instructions, so the callback must not rely on the event loop.
@@ -23,7 +23,7 @@ def call_before_termination(callback: Callable[[], None]) -> None:
     _replace_handler(signal.SIG_DFL, _terminate)
 
 
-def forget_callback(callback: Callable[[], None]) -> None:
+def remove_termination_callback(callback: Callable[[], None]) -> None:
     _callbacks.pop(callback, None)
     if not _callbacks:
         _replace_handler(_terminate, signal.SIG_DFL)

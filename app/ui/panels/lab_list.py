@@ -30,8 +30,8 @@ class LabList(QListWidget):
                 for lab in labs:
                     self._add_entry(lab.name, lab.title, lab.summary)
         self._refresh()
-        self.currentItemChanged.connect(lambda item: store.choose(lab=item.data(_NAME)))
-        store.choices_changed.connect(self._refresh)
+        self.currentItemChanged.connect(lambda item: store.set_view_state(lab=item.data(_NAME)))
+        store.view_state_changed.connect(self._refresh)
 
     def _add_entry(self, name: str | None, title: str, summary: str) -> None:
         item = self.entries[name] = QListWidgetItem(title, self)
@@ -39,11 +39,11 @@ class LabList(QListWidget):
         item.setToolTip(tooltip(summary))
 
     def _refresh(self) -> None:
-        choices = self._store.choices
-        self.setCurrentItem(self.entries[choices.lab])
+        view_state = self._store.view_state
+        self.setCurrentItem(self.entries[view_state.lab])
         for heading in self._headings:
-            heading.setFont(choices.theme.font(0.86, bold=True))
-            heading.setForeground(QColor(choices.theme.muted))
+            heading.setFont(view_state.theme.font(0.86, bold=True))
+            heading.setForeground(QColor(view_state.theme.muted))
             # The widget's own font arrives late, and rows that move during a click would select another lab.
-            heading.setSizeHint(QFontMetrics(choices.theme.font()).size(0, "M") * 1.75)
-        self.setFixedWidth(round(148 * choices.theme.zoom))
+            heading.setSizeHint(QFontMetrics(view_state.theme.font()).size(0, "M") * 1.75)
+        self.setFixedWidth(round(148 * view_state.theme.zoom))

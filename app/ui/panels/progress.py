@@ -26,7 +26,7 @@ class ProgressIndicator(QWidget):
         self._delay.timeout.connect(self.show)
         self.hide()
 
-    def working(self, fraction: float | None = None) -> None:
+    def show_progress(self, fraction: float | None = None) -> None:
         self.bar.setMaximum(0 if fraction is None else _STEPS)
         if (value := round(_STEPS * min(fraction or 0.0, 1.0))) != self.bar.value():
             self.bar.setUpdatesEnabled(False)  # or it would paint at once, and with it all else that waits
@@ -35,6 +35,6 @@ class ProgressIndicator(QWidget):
         if self.isHidden() and not self._delay.isActive():
             self._delay.start()
 
-    def done(self) -> None:
+    def finish(self) -> None:
         self._delay.stop()
         self.hide()

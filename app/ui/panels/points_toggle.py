@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .points_table import PointsDock
 
 
-class TableSwitch:
+class PointsDockToggle:
     def __init__(self, window: "Window") -> None:
         self._window = window
         self.dock: PointsDock | None = None
