@@ -23,12 +23,12 @@ def format_duration(seconds: float) -> str:
     return f"{format_number(seconds * 1000, 2 if seconds < 0.1 else 3)} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
-def number_text(value: float) -> str:
+def format_exact(value: float) -> str:
     """The shortest text that reads back as exactly `value`."""
     return repr(float(value)).removesuffix(".0")
 
 
-def plain_number(text: str) -> float:
+def parse_plain_number(text: str) -> float:
     """The number that `text` spells with a decimal point, or NaN."""
     try:
         return math.nan if "_" in text else float(text)

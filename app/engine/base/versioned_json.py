@@ -70,7 +70,7 @@ def write_versioned(path: PathLike, stored: msgspec.Struct) -> None:
     write_atomically(path, content)
 
 
-def beside(path: Path, kind: str) -> Path:
+def sidecar_path(path: Path, kind: str) -> Path:
     return path.with_name(f"{path.name}.{kind}")
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 
-from ..base.formatting import plain_number
+from ..base.formatting import parse_plain_number
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
 MISSING_NUMBER = frozenset({"na", "n/a", "nan", "null", "none", "-", "--", ".", "#div/0!", "#value!", "#num!", "#ref!"})
@@ -20,14 +20,14 @@ def read_number(text: str, decimal: str) -> float:
         text = re.sub(rf"[^\d+{decimal}-]", "", text)
     elif decimal == "," and "." in text:
         return math.nan
-    return plain_number(text.replace(decimal, "."))
+    return parse_plain_number(text.replace(decimal, "."))
 
 
 def is_number(text: str) -> bool:
     return any(not math.isnan(read_number(text, mark)) for mark in ".,")
 
 
-def needs_guard(text: str) -> bool:
+def needs_text_marker(text: str) -> bool:
     """Whether a spreadsheet or our reader would take this text for something else."""
     text = text.lstrip("'")
     return (
@@ -39,6 +39,6 @@ def needs_guard(text: str) -> bool:
     )
 
 
-def unguarded(text: str) -> str:
+def strip_text_marker(text: str) -> str:
     """Take off the apostrophe that marks a cell as text."""
-    return text[1:] if text.startswith("'") and needs_guard(text) else text
+    return text[1:] if text.startswith("'") and needs_text_marker(text) else text

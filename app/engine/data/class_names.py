@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Label
 from ..base.files import read_bytes
-from ..base.versioned_json import beside, damaged_file_error, decode_versioned, digest, is_file
+from ..base.versioned_json import damaged_file_error, decode_versioned, digest, is_file, sidecar_path
 from .table import Column, Table
 
 KIND = "labels"
@@ -31,7 +31,7 @@ def label_map(points: bytes, classes: Sequence[Label]) -> bytes:
 
 def with_class_names(table: Table, path: Path, points: bytes) -> Table:
     """A LIBSVM file's table, with the classes that were saved beside it, if any were."""
-    side = beside(path, KIND)
+    side = sidecar_path(path, KIND)
     if not is_file(side) or b"svmlab-labels" not in (content := read_bytes(side)):
         return table
     stored = decode_versioned(content, _File, "labels", VERSION, side.name)

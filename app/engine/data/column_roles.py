@@ -46,7 +46,7 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
         notes.append("The indices start at 0, so index 0 is x1.")
     if table.empty_rows:
         notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
-    unfit = {column: reason for column in table.columns if (reason := why_no_feature(column, table))}
+    unfit = {column: reason for column in table.columns if (reason := reason_to_ignore(column, table))}
     if target is None and table.target is None:
         chosen = guess_target([c for c in table.columns if c not in unfit] or table.columns)
         if not table.named or name_key(chosen.name) not in (*_TARGET_NAMES[:4], "y"):
@@ -105,7 +105,7 @@ def guess_target(columns: Sequence[Column]) -> Column:
     return last
 
 
-def why_no_feature(column: Column, table: Table) -> str | None:
+def reason_to_ignore(column: Column, table: Table) -> str | None:
     if column.name in table.meta:
         return "the file marks it as no feature"
     if table.sparse:

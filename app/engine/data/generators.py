@@ -50,7 +50,7 @@ class ExampleOrigin(msgspec.Struct, frozen=True):
             X[np.flatnonzero(labels == 0)[0]] = generator.outlier
         return X, labels
 
-    def fresh(self, size: int, draw: int = 0) -> tuple[Floats, Ints]:
+    def draw_independent(self, size: int, draw: int = 0) -> tuple[Floats, Ints]:
         """An independent sample, another for each `draw`."""
         X, labels = _fresh(self, size, draw)
         return X.copy(), labels.copy()

@@ -9,9 +9,9 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import Floats
 from ..base.errors import SvmLabError
-from ..base.formatting import number_text, plain_number
+from ..base.formatting import format_exact, parse_plain_number
 from ..base.wording import format_count, format_list, quote
-from .column_roles import guess_target, why_no_feature
+from .column_roles import guess_target, reason_to_ignore
 from .encoding import Feature
 from .table import DEFAULT_TARGET, Column, Table, default_name, name_key
 
@@ -136,7 +136,7 @@ def _by_index_order(features: Sequence[Feature], table: Table, notes: list[str])
 def _by_position(features: Sequence[Feature], table: Table, target: str | None) -> _Layout:
     columns, count = list(table.columns), len(features)
     if table.named:
-        columns = [column for column in columns if not why_no_feature(column, table)]
+        columns = [column for column in columns if not reason_to_ignore(column, table)]
         if truth := table.column(table.target or target or DEFAULT_TARGET):
             columns = [column for column in columns if column is not truth]
             if len(columns) == count:
@@ -194,7 +194,7 @@ def _agreement(features: Sequence[Feature], columns: Sequence[Column]) -> int:
 def _numbers(column: Column) -> Floats:
     if column.levels is None:
         return column.values
-    numbers = [plain_number(level) for level in column.levels]
+    numbers = [parse_plain_number(level) for level in column.levels]
     for level, number in zip(column.levels, numbers, strict=True):
         if not np.isfinite(number):
             raise SvmLabError(
@@ -209,12 +209,12 @@ def _codes(levels: Sequence[str], column: Column, notes: list[str]) -> Floats:
     exact = {level: [code] for code, level in enumerate(levels) if column.levels is not None}
     alike: dict[str, list[int]] = {}
     for code, level in enumerate(levels):
-        number = plain_number(level.replace(",", ".")) if column.levels is None else np.nan
-        alike.setdefault(name_key(level) if np.isnan(number) else number_text(number), []).append(code)
+        number = parse_plain_number(level.replace(",", ".")) if column.levels is None else np.nan
+        alike.setdefault(name_key(level) if np.isnan(number) else format_exact(number), []).append(code)
     if column.levels is None:
         numbers = np.unique(column.known())
         places = np.where(np.isnan(column.values), np.nan, np.searchsorted(numbers, column.values))
-        column = Column(name=column.name, values=places, levels=tuple(map(number_text, numbers)))
+        column = Column(name=column.name, values=places, levels=tuple(map(format_exact, numbers)))
 
     codes, unseen = [], []
     for value in column.levels or ():

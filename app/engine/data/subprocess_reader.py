@@ -10,7 +10,7 @@ from .table import Column, Table
 
 _LARGE_BYTES = 4 * 2**20  # below it, starting the process would take longer than the reading
 _PACKING = {".xlsx": 8, ".ods": 8}  # how much larger their cells are than the file, roughly
-_PARCEL_CELLS = 200_000
+_BATCH_CELLS = 200_000
 
 _columns: list[Column] = []  # in the other process
 
@@ -20,10 +20,10 @@ def read_in_subprocess(path: Path, sheet: str | None = None, decimal: str | None
         return read_table(path, sheet, decimal)
     remote = WorkerProcess()
     try:
-        table, count, rows = yield from remote.running(as_work, _read, path, sheet, decimal)
-        columns, step = list[Column](), max(1, _PARCEL_CELLS // max(rows, 1))
+        table, count, rows = yield from remote.run(as_work, _read, path, sheet, decimal)
+        columns, step = list[Column](), max(1, _BATCH_CELLS // max(rows, 1))
         for first in range(0, count, step):  # taking in a parcel holds the GIL
-            columns += yield from remote.running(as_work, _parcel, first, first + step)
+            columns += yield from remote.run(as_work, _column_batch, first, first + step)
     finally:
         remote.close()
     whole: Table = replace(table, columns=tuple(columns))
@@ -43,5 +43,5 @@ def _read(path: Path, sheet: str | None, decimal: str | None) -> tuple[Table, in
     return replace(table, columns=()), len(table.columns), table.rows
 
 
-def _parcel(first: int, last: int) -> list[Column]:
+def _column_batch(first: int, last: int) -> list[Column]:
     return _columns[first:last]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import AnyArray, Floats, Ints
-from ..base.formatting import number_text, plain_number
+from ..base.formatting import format_exact, parse_plain_number
 
 DEFAULT_TARGET = "label"  # in a file that names no columns; the others are x1, x2, ... by position
 
@@ -35,8 +35,8 @@ class Column:
 
     def as_target(self) -> "Column":
         """Classes that a format declares as "0" and "1" are the numbers that a CSV file would hold."""
-        numbers = [plain_number(level) for level in self.levels or ()]
-        if not numbers or tuple(map(number_text, numbers)) != self.levels or not np.isfinite(numbers).all():
+        numbers = [parse_plain_number(level) for level in self.levels or ()]
+        if not numbers or tuple(map(format_exact, numbers)) != self.levels or not np.isfinite(numbers).all():
             return self
         return Column(name=self.name, values=self.recoded(numbers))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.errors import SvmLabError
-from ..base.formatting import format_number, number_text
+from ..base.formatting import format_exact, format_number
 from ..base.parameters import parse_number
 from ..base.wording import quote
 from ..data.training_set import LARGEST_VALUE
@@ -30,7 +30,7 @@ def cell_text(document: Document, row: int, column: int, exact: bool = False) ->
         return ""
     if (choices := choices_in(document, column)) is not None:
         return choices[int(value)]
-    return number_text(value) if exact else format_number(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
+    return format_exact(value) if exact else format_number(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
 
 
 def with_cell(document: Document, row: int, column: int, text: str) -> Document:

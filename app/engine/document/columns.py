@@ -7,7 +7,7 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
-from ..base.formatting import format_number, number_text
+from ..base.formatting import format_exact, format_number
 from ..base.task import Task
 from ..base.wording import format_count, quote
 from ..data.encoding import Feature, encoded_names
@@ -15,13 +15,13 @@ from ..data.scaling import Scaling
 from ..data.table import Column
 from ..data.training_set import TrainingSet
 from ..svm.settings import PARAMETERS
-from .create import measured
+from .create import with_measured_settings
 from .document import Document, TestSet
 
 _FEW_VALUES = 10  # so few fractions may still name classes
 
 
-class TextTarget(SvmLabError):
+class TextTargetError(SvmLabError):
     """A regression was asked for, and the target holds text."""
 
 
@@ -29,7 +29,7 @@ def with_drawn_columns(document: Document, axes: tuple[int, int], all_columns: b
     if document.settings.task.is_regression and axes[1] != document.axes[1]:
         raise SvmLabError("In regression the vertical axis shows the target. Choose another Target to change it.")
     changed = document.with_columns(axes, all_columns)
-    return changed if set(changed.inputs) == set(document.inputs) else measured(changed)
+    return changed if set(changed.inputs) == set(document.inputs) else with_measured_settings(changed)
 
 
 def with_task(document: Document, task: Task) -> Document:
@@ -38,7 +38,7 @@ def with_task(document: Document, task: Task) -> Document:
         return document
     if document.is_table:
         return with_target(document, document.target_name, task)
-    return measured(document.with_settings(task=task))
+    return with_measured_settings(document.with_settings(task=task))
 
 
 def target_choices(document: Document) -> list[str]:
@@ -92,7 +92,7 @@ def with_target(document: Document, name: str, task: Task | None = None) -> Docu
         axes=(kept.index(axes[0]), kept.index(axes[1])),
         test=test,
     )
-    return measured(changed if len(classes) > 1 else changed.with_new_class(), new_target=True)
+    return with_measured_settings(changed if len(classes) > 1 else changed.with_new_class(), new_target=True)
 
 
 def describe_changes(before: Document, after: Document) -> list[str]:
@@ -147,7 +147,7 @@ def _task_for(document: Document, column: Column, task: Task | None) -> Task:
         )
     if column.levels is not None:
         if task is Task.REGRESS:
-            raise TextTarget(f"The target {name} holds text, and regression needs a target of numbers.")
+            raise TextTargetError(f"The target {name} holds text, and regression needs a target of numbers.")
         return Task.CLASSIFY
     distinct = np.unique(values)
     discrete = len(distinct) <= (limits.CLASSES if (distinct == np.rint(distinct)).all() else _FEW_VALUES)
@@ -178,8 +178,8 @@ def _test_labels(column: Column, classes: tuple[Label, ...]) -> Ints:
         return np.zeros(len(column.values), dtype=np.int64)
     distinct, inverse = np.unique(column.values, return_inverse=True)
     if column.levels is None:
-        known = {number_text(float(label)): k for k, label in enumerate(classes)}
-        found = [known.get(number_text(value), -1) for value in distinct.tolist()]
+        known = {format_exact(float(label)): k for k, label in enumerate(classes)}
+        found = [known.get(format_exact(value), -1) for value in distinct.tolist()]
     else:
         known = {str(label): k for k, label in enumerate(classes)}
         found = [known.get(column.levels[int(value)], -1) if value >= 0 else -1 for value in distinct.tolist()]

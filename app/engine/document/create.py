@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, as_float_array
 from ..base.errors import SvmLabError
-from ..base.formatting import number_text
+from ..base.formatting import format_exact
 from ..base.task import Task
 from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
@@ -21,7 +21,7 @@ from ..data.training_set import TrainingSet, feature_matrix
 from ..svm.inputs import matched_rows
 from ..svm.model import Model
 from ..svm.settings import Settings
-from .document import MEASURED, PLANE, Document, TestSet, class_names
+from .document import MEASURED_SETTINGS, PLANE_FEATURES, Document, TestSet, class_names
 
 _UNLIKE = 8  # columns whose ranges differ by more than this factor get standardised, and unequal axes
 _WINDOW_SETTINGS = Settings(gamma=0.5, coef0=1.0, C=10.0)
@@ -32,7 +32,7 @@ def from_points(points: Any = (), labels: Any = (), **settings: Any) -> Document
     values, indices = as_float_array(points).reshape(-1, 2), np.asarray(labels, dtype=np.int64)
     classes = tuple(itertools.islice(class_names(), max(2, int(indices.max(initial=0)) + 1)))
     document = Document(
-        features=PLANE,
+        features=PLANE_FEATURES,
         values=values,
         labels=indices,
         ids=np.arange(len(values)),
@@ -58,12 +58,12 @@ def from_example(
 def with_example(document: Document, name: str, size: int | None, noise: float | None, seed: int) -> Document:
     """The example's points under the document's settings, but for those that were fitted to other data."""
     settings, typed = document.settings, document.typed
-    if document.origin is None and (settings.scale != "none" or document.features != PLANE):
+    if document.origin is None and (settings.scale != "none" or document.features != PLANE_FEATURES):
         settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
     if document.is_table and settings.task.is_regression and "C" not in typed:  # it was chosen in the target's units
         settings = settings.changed(C=_WINDOW_SETTINGS.C)
     settings = settings.changed(task=GENERATORS[name].task, class_weight=None)
-    return rescaled(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
+    return with_new_scaling(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
 
 
 def drawable_columns(data: Dataset) -> list[str]:
@@ -114,7 +114,7 @@ def from_dataset(
 
     # A rule for gamma is applied last, to the columns as they are scaled.
     rule = {"gamma": settings["gamma"]} if "gamma" in settings else {}
-    document, notes = measured(document.with_settings(**settings), new_target=True), list(data.notes)
+    document, notes = with_measured_settings(document.with_settings(**settings), new_target=True), list(data.notes)
     if "scale" not in settings and document.settings.scale != "none":
         notes.append("Standardised the columns, because their ranges are unlike or far from 1.")
     if not all_columns and len(features) > 2:
@@ -122,7 +122,7 @@ def from_dataset(
     return document.with_settings(**rule), notes
 
 
-def measured(document: Document, new_target: bool = False) -> Document:
+def with_measured_settings(document: Document, new_target: bool = False) -> Document:
     """With the scaling and gamma chosen from the columns that it trains on, unless the user set them.
 
     For a new target, so are C and epsilon, which in regression have the target's units.
@@ -134,11 +134,11 @@ def measured(document: Document, new_target: bool = False) -> Document:
         spread = float(document.sample.y.std()) if document.settings.task.is_regression else 0.0
         chosen |= {"epsilon": float(f"{spread / 10:.1g}") or 0.1, "C": float(f"{spread:.1g}") or 1.0}
     settings = document.settings.changed(**{name: value for name, value in chosen.items() if name not in typed})
-    document = rescaled(replace(document, settings=settings))
+    document = with_new_scaling(replace(document, settings=settings))
     return document if "gamma" in typed else with_automatic_gamma(document)
 
 
-def rescaled(document: Document) -> Document:
+def with_new_scaling(document: Document) -> Document:
     """With the same kind of scaling, measured on today's points."""
     return replace(document.with_settings(scale=document.settings.scale), typed=document.typed)
 
@@ -174,7 +174,7 @@ def from_model(model: Model) -> Document:
     numeric = [j for j, feature in enumerate(features) if feature.levels is None]
     if len(numeric) < (1 if settings.task.is_regression else 2):
         raise SvmLabError("This model has too few features of numbers to draw. Use it with `svmlab predict`.")
-    values, f, sides = decode(features, model.vectors), model.values(model.vectors), np.sign(model.coef.T)
+    values, f, sides = decode(features, model.vectors), model.decision_values(model.vectors), np.sign(model.coef.T)
     if (residual := settings.loss_function.residual) is not None:
         sides = np.where(sides == 0, 0.0, f + residual(model.coef.T / settings.C))
     if settings.task.is_regression:
@@ -198,7 +198,7 @@ def from_model(model: Model) -> Document:
         target=model.target if model.task.is_classification else "label",
         axes=axes,
         all_columns=len(features) > 2,
-        typed=MEASURED,
+        typed=MEASURED_SETTINGS,
     )
     if isinstance(settings.class_weight, tuple):
         document = document.with_settings(class_weight={k: w for k, w in settings.class_weight if k in model.classes})
@@ -238,7 +238,7 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
 
 def _class_indices(document: Document, column: Column) -> Ints:
     def spelling(label: object) -> str:
-        return number_text(label) if isinstance(label, float) else str(label)
+        return format_exact(label) if isinstance(label, float) else str(label)
 
     known = {spelling(label): index for index, label in enumerate(document.classes)}
     distinct, inverse = np.unique(column.cells(), return_inverse=True)
@@ -251,7 +251,7 @@ def feature_matrix_with_gaps(raw: Floats) -> Floats:
     return raw
 
 
-def has_like_axes(document: Document) -> bool:
+def suits_equal_axes(document: Document) -> bool:
     """Whether equal axes suit the drawn columns."""
     if document.settings.task.is_regression:
         return False
@@ -259,7 +259,7 @@ def has_like_axes(document: Document) -> bool:
         return True
     if document.origin is None and document.settings.scale != "none":
         return False
-    low, high = document.corners
+    low, high = document.bounding_box
     narrow, wide = np.sort(high - low)
     return bool(narrow == 0 or wide <= _UNLIKE * narrow)
 

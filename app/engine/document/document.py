@@ -22,9 +22,9 @@ from ..svm.model import Model
 from ..svm.settings import Settings
 from ..svm.train import automatic_gamma, class_weights
 
-PLANE = (Feature("x1"), Feature("x2"))
-_FRESH_POINTS = 2000
-MEASURED = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
+PLANE_FEATURES = (Feature("x1"), Feature("x2"))
+_GENERATED_TEST_POINTS = 2000
+MEASURED_SETTINGS = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,7 +75,7 @@ class Document:
         return self._encoded(self.values, self.axes)
 
     @cached_property
-    def corners(self) -> Floats:
+    def bounding_box(self) -> Floats:
         """The least and the greatest of `points` on each axis, or no rows where there are no points."""
         if not len(self):
             return self.points
@@ -103,7 +103,7 @@ class Document:
     @property
     def is_table(self) -> bool:
         """Whether its columns came from a file, where points that were drawn have only positions and classes."""
-        drawn = self.features == PLANE and self.target == "label" and isinstance(self.classes[0], str)
+        drawn = self.features == PLANE_FEATURES and self.target == "label" and isinstance(self.classes[0], str)
         return self.origin is None and not drawn
 
     @cached_property
@@ -114,14 +114,14 @@ class Document:
         """The test set, or else fresh points from the generator that made the document."""
         if self.test is not None:
             return self._sample_of(self.test.values, self.test.labels)
-        return self.fresh_sample(_FRESH_POINTS)
+        return self.generate_test_set(_GENERATED_TEST_POINTS)
 
-    def fresh_sample(self, size: int, draw: int = 0) -> TrainingSet | None:
+    def generate_test_set(self, size: int, draw: int = 0) -> TrainingSet | None:
         if self.origin is None or (
             GENERATORS[self.origin.generator].task.is_regression and self.settings.task.is_classification
         ):
             return None
-        return self._sample_of(*self.origin.fresh(size, draw))
+        return self._sample_of(*self.origin.draw_independent(size, draw))
 
     def inputs_at(self, points: Floats) -> Floats:
         """What the machine sees at places on the canvas."""
@@ -214,7 +214,9 @@ class Document:
 
     def with_settings(self, **changes: Any) -> "Document":
         """Naming `scale`, a rule for gamma or balanced weights computes them from today's points, and freezes them."""
-        document = replace(self, settings=self.settings.changed(**changes), typed=self.typed | MEASURED & set(changes))
+        document = replace(
+            self, settings=self.settings.changed(**changes), typed=self.typed | MEASURED_SETTINGS & set(changes)
+        )
         if "scale" in changes:
             scaling = Scaling.learn(document.settings.scale, encode(self.features, self.values))
             document = replace(document, scaling=scaling)

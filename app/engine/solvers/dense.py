@@ -34,7 +34,7 @@ def gram_matrix(problem: Problem, X: Floats) -> Pieces[Floats]:
     return gram
 
 
-def factorised(matrix: Floats) -> Pieces[Floats]:
+def cholesky_stepwise(matrix: Floats) -> Pieces[Floats]:
     """Overwrite the lower triangle with Cholesky's factor, by blocks of columns. It may raise LinAlgError."""
     from scipy.linalg import solve_triangular
 
@@ -50,7 +50,7 @@ def factorised(matrix: Floats) -> Pieces[Floats]:
     return matrix
 
 
-def solved(factor: Floats, right: Floats) -> Floats:
+def cholesky_solve(factor: Floats, right: Floats) -> Floats:
     from scipy.linalg import cho_solve
 
     # The transpose is in LAPACK's order, which spares a copy.

@@ -15,7 +15,7 @@ import numpy as np
 from ..base.arrays import EPSILON, Floats
 from ..base.errors import Remedy, SvmLabError
 from .certificate import OPTIMAL_GAP, certify
-from .dense import Pieces, factorised, gram_matrix, solved, too_many_points
+from .dense import Pieces, cholesky_solve, cholesky_stepwise, gram_matrix, too_many_points
 from .problem import Budget, Iterate, Problem, Solver
 
 _MOST_STEPS, _MOST_REFINEMENTS = 300, 12
@@ -67,7 +67,7 @@ class _Space(ABC):
             damped = yield from matrix()
             damped.flat[:: len(damped) + 1] *= 1 + damping
             try:
-                self._factor = curvatures, (yield from factorised(damped))
+                self._factor = curvatures, (yield from cholesky_stepwise(damped))
             except np.linalg.LinAlgError:
                 continue
             return self._factor[1]
@@ -100,7 +100,9 @@ class _Weights(_Space):
                 yield
             return matrix
 
-        change = -solved((yield from self.factor(curvatures, hessian)), theta + slopes @ X - slopes.sum() * mean)
+        change = -cholesky_solve(
+            (yield from self.factor(curvatures, hessian)), theta + slopes @ X - slopes.sum() * mean
+        )
         return self.point(change, -float(slopes.sum() / total + mean @ change) if biased else 0.0)
 
     def answer(self, at: _Point, slopes: Floats, steps: int) -> Iterate:
@@ -131,7 +133,7 @@ class _Expansion(_Space):
             return matrix
 
         factor = yield from self.factor(curvatures, system)
-        change, per_bias = solved(factor, np.column_stack([-(theta + slopes) / roots, roots])).T * roots
+        change, per_bias = cholesky_solve(factor, np.column_stack([-(theta + slopes) / roots, roots])).T * roots
         bias = float((theta.sum() + change.sum()) / per_bias.sum()) if self.problem.fit_intercept else 0.0
         return self.point(change - bias * per_bias, bias)
 

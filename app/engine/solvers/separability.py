@@ -11,10 +11,10 @@ from .problem import Budget, Iterate, Problem
 _REMEDY = "Turn the hard margin off, so that a finite C allows slack"
 
 
-def hard_margin(problem: Problem, start: Iterate | None, tol: float) -> Work[Iterate]:
+def solve_hard_margin(problem: Problem, start: Iterate | None, tol: float) -> Work[Iterate]:
     """The hard-margin solution. Raises `NotSeparableError`, with the problem's own row numbers."""
-    _check_for_twins(problem)
-    solution, separates = yield from _separating(problem, start, tol)
+    _check_for_conflicting_duplicates(problem)
+    solution, separates = yield from _try_to_separate(problem, start, tol)
     if separates:
         return solution
     if problem.kernel.universal or (problem.linear and (yield from _line_exists(problem))):
@@ -35,14 +35,14 @@ def hard_margin(problem: Problem, start: Iterate | None, tol: float) -> Work[Ite
     raise NotSeparableError(f"The classes are not separable {verdict}. {remedy}", tuple(witnesses.tolist()))
 
 
-def _separating(problem: Problem, start: Iterate | None, tol: float) -> Work[tuple[Iterate, bool]]:
+def _try_to_separate(problem: Problem, start: Iterate | None, tol: float) -> Work[tuple[Iterate, bool]]:
     for solution in auto.solve(problem, start, Budget(tol)):  # noqa: B007
         yield Progress()
     assert solution.scores is not None
     return solution, certify(problem, solution, solution.scores).gap < 0.5
 
 
-def _check_for_twins(problem: Problem) -> None:
+def _check_for_conflicting_duplicates(problem: Problem) -> None:
     order = np.lexsort((problem.y, *problem.X.T))
     X, y = problem.X[order], problem.y[order]
     clashes = np.flatnonzero((X[1:] == X[:-1]).all(axis=1) & (y[1:] != y[:-1]))
@@ -59,4 +59,4 @@ def _line_exists(problem: Problem) -> Work[bool]:
     spread = np.abs(problem.X).max(axis=0)
     X = problem.X / np.where(spread > 0, spread, 1.0)
     rescaled = Problem(problem.kernel, X, problem.y, problem.cost, fit_intercept=problem.fit_intercept)
-    return (yield from _separating(rescaled, None, 1e-3))[1]
+    return (yield from _try_to_separate(rescaled, None, 1e-3))[1]

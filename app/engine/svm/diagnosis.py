@@ -18,7 +18,7 @@ def diagnose(
     notices = []
     problem, solution = solved[0]
     if not settings.loss_function.penalised:
-        return () if outcome.converged else (Notice(NoticeKind.UNCONVERGED, _why_unsettled(outcome)),)
+        return () if outcome.converged else (Notice(NoticeKind.UNCONVERGED, _why_perceptron_failed(outcome)),)
     if problem.definiteness != "definite":
         verdict = "is" if problem.definiteness == "indefinite" else "may be"
         text = (
@@ -43,7 +43,7 @@ def _scale_or(settings: Settings) -> str:
     return "scale the features, or " if settings.scale == "none" else ""
 
 
-def _why_unsettled(outcome: TrainingOutcome) -> str:
+def _why_perceptron_failed(outcome: TrainingOutcome) -> str:
     return (
         f"The perceptron still makes mistakes after {format_count(outcome.iterations, 'round')} of the points, "
         "so this is its best try. It settles only if the classes are separable, and slowly if the margin is thin. "

@@ -22,7 +22,7 @@ from . import multiclass, probability
 from .settings import Settings
 
 _PIECE_VALUES = 1e7  # kernel values' worth of work
-_FEW_MACHINES, _RUN = 45, 256
+_FEW_CLASSIFIERS, _RUN = 45, 256
 
 
 class NoticeKind(StrEnum):
@@ -113,10 +113,10 @@ class Model:
         mixed = len({type(label) for label in self.classes}) > 1
         return np.array([str(label) for label in self.classes] if mixed else self.classes)
 
-    def values(self, X: Floats) -> Floats:
+    def decision_values(self, X: Floats) -> Floats:
         """Each machine's f, shaped (points, machines). Not finite where the kernel has no value."""
         if X.shape[1] > len(self.origin) and self.takes_extra_features:
-            return self.widened(X.shape[1]).values(X)
+            return self.widened(X.shape[1]).decision_values(X)
         with np.errstate(all="ignore"):
             points = self.embed(X)
             if self.weights is not None:
@@ -129,19 +129,19 @@ class Model:
             return values
 
     def evaluate_stepwise(self, X: Floats) -> Work[Floats]:
-        """`values`, in pieces."""
+        """`decision_values`, in pieces."""
         cost = 1 if self.weights is not None else len(self.support) * (1 + (X.shape[1] + len(self.classes)) / 8)
         height, pieces = max(16, int(_PIECE_VALUES / (cost + len(self.code)))), list[Floats]()
         for first in range(0, max(len(X), 1), height):
             if pieces:
                 yield Progress(first / len(X))
-            pieces.append(self.values(X[first : first + height]))
+            pieces.append(self.decision_values(X[first : first + height]))
         return np.concatenate(pieces)
 
     @cached_property
     def _blocks(self) -> list[tuple[slice, Ints | slice, Floats]]:
         """Runs of vectors, each with the machines that use it. They lie class by class, and most machines see two."""
-        if len(self.coef) <= _FEW_MACHINES:
+        if len(self.coef) <= _FEW_CLASSIFIERS:
             return [(slice(None), slice(None), self.coef.T)]
         runs = [slice(first, first + _RUN) for first in range(0, self.coef.shape[1], _RUN)]
         users = [np.flatnonzero(self.coef[:, run].any(axis=1)) for run in runs]
@@ -205,18 +205,18 @@ class Model:
             return values[..., 0]
         if self.tie_order is None:
             return multiclass.class_scores(self.settings.multiclass, self.code, values)
-        order, signs, code = self.ballot
+        order, signs, code = self.voting_order
         return multiclass.class_scores("ovo", code, values * signs)[..., np.argsort(order)]
 
-    def winners(self, values: Floats) -> Ints:
+    def predicted_indices(self, values: Floats) -> Ints:
         """Indices into `classes`."""
         if self.tie_order is None:
-            return multiclass.winners(self.settings.multiclass, self.code, values)
-        order, signs, code = self.ballot
-        return order[multiclass.winners("ovo", code, values * signs)]
+            return multiclass.predicted_indices(self.settings.multiclass, self.code, values)
+        order, signs, code = self.voting_order
+        return order[multiclass.predicted_indices("ovo", code, values * signs)]
 
     @cached_property
-    def ballot(self) -> tuple[Ints, Ints, Ints]:
+    def voting_order(self) -> tuple[Ints, Ints, Ints]:
         """The classes in the order that settles ties, and a sign for each machine and the code to match.
 
         A machine times its sign has the later of its two classes on the + side, which wins at f = 0.
@@ -227,7 +227,7 @@ class Model:
         return self.tie_order, signs, (self.code * signs[:, None])[:, self.tie_order]
 
     def predictions(self, values: Floats) -> AnyArray:
-        return self.labels[self.winners(values)] if self.task.is_classification else values[..., 0]
+        return self.labels[self.predicted_indices(values)] if self.task.is_classification else values[..., 0]
 
     def probabilities(self, values: Floats) -> Floats:
         if self.sigmoids is None:
@@ -250,7 +250,7 @@ class Model:
 
 
 def require_finite(values: Floats, positions: Ints | None = None) -> Floats:
-    """`values`, unless the kernel had no value for some point. `positions` are the points' rows in a file."""
+    """`decision_values`, unless the kernel had no value for some point. `positions` are the points' rows in a file."""
     if not np.isfinite(values).all():
         row = int(np.flatnonzero(~np.isfinite(values).all(axis=-1))[0])
         row = row if positions is None else int(positions[row])

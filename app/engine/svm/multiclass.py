@@ -80,7 +80,7 @@ def class_scores(strategy: str, code: Ints, values: Floats) -> Floats:
     return np.asarray(counts + confidence / (7 * (np.abs(confidence) + 1)) + tie_break / 3, dtype=np.float64)
 
 
-def winners(strategy: str, code: Ints, values: Floats) -> Ints:
+def predicted_indices(strategy: str, code: Ints, values: Floats) -> Ints:
     if len(code) == 1:
         return (values[..., 0] >= 0).astype(np.int64)
     scores = votes(strategy, code, values) if strategy == "ovo" else class_scores(strategy, code, values)
@@ -94,7 +94,7 @@ def pair_contrasts(code: Ints) -> Floats:
     return np.asarray(contrasts / np.abs(contrasts).sum(axis=0), dtype=np.float64)
 
 
-def machine_name(code_row: Ints, classes: Sequence[object]) -> str:
+def classifier_name(code_row: Ints, classes: Sequence[object]) -> str:
     """Such as "B against A"."""
     plus, minus = ([str(classes[k]) for k in np.flatnonzero(code_row == side).tolist()] for side in (1, -1))
     rest = len(plus) == 1 and len(minus) == len(classes) - 1 > 1

@@ -24,7 +24,7 @@ from ..solvers import SOLVERS, Budget, Iterate, Problem, Solver
 from ..solvers.certificate import Certificate, certify
 from ..solvers.newton import NEWTON
 from ..solvers.rosenblatt import PERCEPTRON
-from ..solvers.separability import hard_margin
+from ..solvers.separability import solve_hard_margin
 from . import multiclass
 from .class_blocks import ClassBlocks
 from .diagnosis import diagnose
@@ -49,27 +49,27 @@ class BinaryFit:
 class Fit:
     model: Model
     sample: TrainingSet
-    machines: tuple[BinaryFit, ...]
+    binary_fits: tuple[BinaryFit, ...]
     seconds: float = 0.0
 
     @cached_property
-    def values(self) -> Floats:
+    def decision_values(self) -> Floats:
         """Each machine's f at every point of the sample."""
         return run_to_completion(self.evaluate_stepwise())
 
     def evaluate_stepwise(self) -> Work[Floats]:
-        """Have `values` ready, which can take as long as the training did."""
-        if "values" not in vars(self):
+        """Have `decision_values` ready, which can take as long as the training did."""
+        if "decision_values" not in vars(self):
             known = [
                 machine.solution.scores + machine.solution.bias
-                for machine in self.machines
+                for machine in self.binary_fits
                 if machine.solution.scores is not None and len(machine.rows) == len(self.sample.y)
             ]
-            whole = len(known) == len(self.machines)
-            vars(self)["values"] = (
+            whole = len(known) == len(self.binary_fits)
+            vars(self)["decision_values"] = (
                 np.column_stack(known) if whole else (yield from self.model.evaluate_stepwise(self.sample.X))
             )
-        return self.values
+        return self.decision_values
 
 
 def automatic_gamma(rule: str, scaled: Floats) -> float:
@@ -165,7 +165,7 @@ class TrainingSetup:
         )
 
     @property
-    def machine_size(self) -> float:
+    def mean_problem_size(self) -> float:
         """The points that a machine of several sees, on average."""
         return float(((self.code != 0) @ self.sample.counts()).mean())
 
@@ -214,7 +214,7 @@ class TrainingSetup:
         return Fit(
             model=model if self.settings.loss_function.has_svm_dual else _with_own_probabilities(model),
             sample=sample,
-            machines=tuple(machines),
+            binary_fits=tuple(machines),
         )
 
 
@@ -227,12 +227,12 @@ def train_stepwise(sample: TrainingSet, settings: Settings, previous: Fit | None
     warm = warm and previous is not None and previous.model.settings.loss == settings.loss
     # Without convexity the answer would depend on where it started.
     warm = warm and not solver_of(settings).online and setup.definiteness == "definite"
-    earlier = previous.machines if warm and previous is not None else (None,) * count
+    earlier = previous.binary_fits if warm and previous is not None else (None,) * count
     machines: list[BinaryFit] = []
-    if count > 1 and suits_threads(settings, setup.machine_size):
-        machines = yield from run_all([_solving(setup, index, earlier[index], []) for index in range(count)], True)
+    if count > 1 and suits_threads(settings, setup.mean_problem_size):
+        machines = yield from run_all([_solve_binary(setup, index, earlier[index], []) for index in range(count)], True)
     for index in range(len(machines), count):
-        machines.append((yield from _solving(setup, index, earlier[index], machines)))
+        machines.append((yield from _solve_binary(setup, index, earlier[index], machines)))
     fit = setup.assemble(machines, _outcome(setup, machines))
     return replace(fit, seconds=time.perf_counter() - began)
 
@@ -241,7 +241,9 @@ def train(sample: TrainingSet, settings: Settings, previous: Fit | None = None) 
     return run_to_completion(train_stepwise(sample, settings, previous))
 
 
-def _solving(setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: list[BinaryFit]) -> Work[BinaryFit]:
+def _solve_binary(
+    setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: list[BinaryFit]
+) -> Work[BinaryFit]:
     """One machine. Where all the others are `done`, it has previews."""
     settings, count, (rows, problem) = setup.settings, len(setup.code), setup.problem(index)
     solver, start = solver_of(settings), None
@@ -252,14 +254,14 @@ def _solving(setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: 
     if problem.hard:
         exact = yield from _hard_margin(setup, index, rows, problem, start)
         start = exact if solver.exact_at_any_cost and settings.max_iter is None else start
-    for solution in _quietly(solver.solve(problem, start, setup.budget())):
+    for solution in _without_overflow_warnings(solver.solve(problem, start, setup.budget())):
         fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
         preview = partial(_preview, setup, done, BinaryFit(rows=rows, problem=problem, solution=solution))
         yield Progress(None if fraction is None else (len(done) + fraction) / count, preview)
     return _certified(BinaryFit(rows=rows, problem=problem, solution=solution), solver.online)
 
 
-def _quietly(iterates: Iterator[Iterate]) -> Iterator[Iterate]:
+def _without_overflow_warnings(iterates: Iterator[Iterate]) -> Iterator[Iterate]:
     """Overflow is caught at the end, with its remedy, so numpy need not warn on the way."""
     while True:
         with np.errstate(all="ignore"):
@@ -277,11 +279,11 @@ def _hard_margin(
             "An indefinite kernel has no margin to maximise. Give a finite C, or another kernel.", Remedy.ALLOW_SLACK
         )
     try:
-        return (yield from hard_margin(problem, start, setup.settings.tol))
+        return (yield from solve_hard_margin(problem, start, setup.settings.tol))
     except NotSeparableError as error:
         culprits, message = rows[list(error.rows)].tolist(), str(error)
         if len(setup.code) > 1:
-            message = f"{multiclass.machine_name(setup.code[index], setup.sample.classes)}: {message}"
+            message = f"{multiclass.classifier_name(setup.code[index], setup.sample.classes)}: {message}"
         if 0 < len(culprits) <= 4:
             message += f" See rows {', '.join(str(row + 1) for row in culprits)}."
         raise NotSeparableError(message, tuple(culprits)) from None

@@ -29,12 +29,12 @@ def class_indices(model: Model, sample: TrainingSet, values: Floats) -> Ints:
     """The model's predictions as indices into the sample's classes, or -1 for a class that it lacks."""
     classes = sample.classes
     lookup = np.array([classes.index(label) if label in classes else -1 for label in model.classes])
-    return np.asarray(lookup[model.winners(values)], dtype=np.int64)
+    return np.asarray(lookup[model.predicted_indices(values)], dtype=np.int64)
 
 
-def error_of(model: Model, sample: TrainingSet, values: Floats | None = None) -> float:
+def prediction_error(model: Model, sample: TrainingSet, values: Floats | None = None) -> float:
     """The share of points misclassified, or for regression the root mean squared error."""
-    values = model.values(sample.X) if values is None else values
+    values = model.decision_values(sample.X) if values is None else values
     if sample.task.is_regression:
         return rmse(sample.y, values[:, 0])
     return float(np.mean(class_indices(model, sample, values) != sample.y))
@@ -56,7 +56,7 @@ def check_folds(sample: TrainingSet, folds: int) -> None:
 
 
 def cross_validate(sample: TrainingSet, settings: Settings, folds: int) -> Work[Floats]:
-    """`error_of` on each held-out fold. Scaling is fitted inside each fold."""
+    """`prediction_error` on each held-out fold. Scaling is fitted inside each fold."""
     check_folds(sample, folds)
     assigned = assign_folds(sample, folds, settings.random_state)
 
@@ -66,7 +66,7 @@ def cross_validate(sample: TrainingSet, settings: Settings, folds: int) -> Work[
             fit = yield from train_stepwise(rest, settings)
         except SvmLabError as error:
             raise SvmLabError(f"Without fold {fold + 1} of {folds}: {error}") from error
-        return error_of(fit.model, held, require_finite((yield from fit.model.evaluate_stepwise(held.X))))
+        return prediction_error(fit.model, held, require_finite((yield from fit.model.evaluate_stepwise(held.X))))
 
     errors = yield from run_all([scoring(fold) for fold in range(folds)], suits_threads(settings, len(sample.y)))
     return np.array(errors)

@@ -10,7 +10,7 @@ from sklearn.svm import SVC, SVR
 import svmlab
 from support import shared
 from svmlab.engine.data.readers import parse_table
-from svmlab.engine.document.columns import TextTarget, target_choices, with_drawn_columns, with_target, with_task
+from svmlab.engine.document.columns import TextTargetError, target_choices, with_drawn_columns, with_target, with_task
 from svmlab.engine.document.create import from_example, with_automatic_gamma, with_test_set
 from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.importing import ImportChoices, ImportSource, import_table
@@ -47,7 +47,7 @@ def test_new_columns_get_their_own_scaling_and_gamma(cancer, axes, everything, c
     gamma = changed.settings.gamma
     assert changed.settings.scale == "standard" and gamma == pytest.approx(1 / len(columns), rel=2e-3)
     reference = make_pipeline(StandardScaler(), SVC(gamma=gamma, tol=1e-8)).fit(X[::2], y[::2])
-    f = model_of(changed).values(np.ascontiguousarray(X[1::2]))[:, 0]
+    f = model_of(changed).decision_values(np.ascontiguousarray(X[1::2]))[:, 0]
     np.testing.assert_allclose(f, reference.decision_function(X[1::2]), atol=1e-4)
     assert np.mean((f > 0) == y[1::2]) > 0.85
     assert with_drawn_columns(changed, (0, 1), False).settings == document.settings
@@ -90,7 +90,7 @@ def test_a_change_of_task_keeps_the_target_and_the_test_set():
     settings = regression.settings
     svr = SVR(C=settings.C, epsilon=settings.epsilon, gamma=settings.gamma, tol=1e-8)
     reference = make_pipeline(StandardScaler(), svr).fit(X, grade)
-    np.testing.assert_allclose(model_of(regression).values(X)[:, 0], reference.predict(X), atol=1e-4)
+    np.testing.assert_allclose(model_of(regression).decision_values(X)[:, 0], reference.predict(X), atol=1e-4)
 
     back = with_task(regression, "classify")
     assert (back.target, back.classes, back.settings) == ("grade", document.classes, document.settings)
@@ -114,7 +114,7 @@ def _delimiter(path):
 
 def test_another_target_loses_no_column():
     document = imported(FLOWERS)
-    with pytest.raises(TextTarget):
+    with pytest.raises(TextTargetError):
         with_task(document, "regress")
     regression = with_target(document, "c", "regress")
     assert regression.sample.y.tolist() == [0.11, 0.52, 0.23, 0.94, 0.35]

@@ -44,7 +44,7 @@ def test_a_document_comes_back_to_the_last_digit(document, tmp_path):
 def test_frozen_documents_still_open_and_train_the_same(name):
     document = load_document(FROZEN / f"{name}.svmlab")
     expected = json.loads((FROZEN / "expected.json").read_text())[name]
-    np.testing.assert_allclose(train(document.sample, document.settings).values, expected, atol=1e-5)
+    np.testing.assert_allclose(train(document.sample, document.settings).decision_values, expected, atol=1e-5)
 
 
 def test_a_mutated_document_opens_and_draws_or_is_refused(tmp_path):
@@ -95,8 +95,8 @@ def test_a_saved_model_s_vectors_get_their_true_classes(strategy):
 def test_generators_are_seeded_and_their_posteriors_come_true(name):
     origin = ExampleOrigin(name, 50, GENERATORS[name].noise, 3)
     np.testing.assert_array_equal(origin.points()[0], origin.points()[0])
-    assert not np.array_equal(origin.points()[0], origin.fresh(50)[0])
-    X, labels = ExampleOrigin(name, 4, 0.7).fresh(4000)
+    assert not np.array_equal(origin.points()[0], origin.draw_independent(50)[0])
+    X, labels = ExampleOrigin(name, 4, 0.7).draw_independent(4000)
     if (chances := ExampleOrigin(name, 4, 0.7).posterior(X)) is not None:
         likeliest = chances.max(axis=1)
         surprise = (chances.argmax(axis=1) == labels).sum() - likeliest.sum()

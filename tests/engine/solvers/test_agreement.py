@@ -94,8 +94,8 @@ def test_several_classes(solver, kernel, data):
     probes = np.vstack([X, X + np.random.default_rng(0).normal(size=X.shape)])
     theirs = svm.SVC(kernel=kernel, tol=TOL, decision_function_shape="ovo").fit(X, y)
     model = fitted(X, y, kernel=kernel, solver=solver, tol=TOL).model
-    close(model.values(probes), -theirs.decision_function(probes))
-    assert np.array_equal(model.predictions(model.values(probes)), theirs.predict(probes))
+    close(model.decision_values(probes), -theirs.decision_function(probes))
+    assert np.array_equal(model.predictions(model.decision_values(probes)), theirs.predict(probes))
 
     theirs = OneVsRestClassifier(svm.SVC(kernel=kernel, tol=TOL)).fit(X, y)
     ours = SVC(kernel=kernel, solver=solver, multiclass="ovr", tol=TOL).fit(X, y)

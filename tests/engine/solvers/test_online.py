@@ -63,7 +63,7 @@ def test_ogd_is_projected_on_a_ball_that_holds_the_optimum(kernel):
     for data, task in ((blobs(1), "classify"), (wave(1), "regress")):
         for C in (1e-3, 1, 1e3):
             fit = fitted(*data, kernel=kernel, task=task, C=C)
-            assert 2 * fit.model.outcome.penalty <= radius_of(fit.machines[0].problem) ** 2
+            assert 2 * fit.model.outcome.penalty <= radius_of(fit.binary_fits[0].problem) ** 2
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

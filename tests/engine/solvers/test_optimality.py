@@ -70,8 +70,10 @@ def test_row_order_shifts_and_idle_points_change_nothing(solver, seed):
     assert len(model.support) < len(y)
     for rows, shift in [(np.random.default_rng(seed).permutation(len(y)), 0), (slice(None), 1e5), (model.support, 0)]:
         other = fitted(X[rows] + shift, y[rows], **values).model
-        np.testing.assert_allclose(other.values(X + shift), model.values(X), atol=1e-5)
-    np.testing.assert_allclose(fitted(X, 1 - y, **values).model.values(X), -model.values(X), atol=1e-5)
+        np.testing.assert_allclose(other.decision_values(X + shift), model.decision_values(X), atol=1e-5)
+    np.testing.assert_allclose(
+        fitted(X, 1 - y, **values).model.decision_values(X), -model.decision_values(X), atol=1e-5
+    )
 
 
 @every_solver
@@ -80,7 +82,7 @@ def test_the_reported_objectives_are_the_models_own(solver):
     model = fitted(X, y, solver=solver, gamma=1, C=3, tol=0.1).model
     gram = np.exp(-np.square(model.vectors[:, None] - model.vectors).sum(axis=2))
     penalty = model.coef[0] @ gram @ model.coef[0] / 2
-    loss = 3 * np.maximum(0, 1 - (2 * y - 1) * model.values(X)[:, 0]).sum()
+    loss = 3 * np.maximum(0, 1 - (2 * y - 1) * model.decision_values(X)[:, 0]).sum()
     dual = penalty - np.abs(model.coef).sum()
     outcome = model.outcome
     assert (outcome.penalty, outcome.loss, outcome.dual) == pytest.approx((penalty, loss, dual))
@@ -102,7 +104,7 @@ def test_smo_finds_the_same_answer_with_the_smallest_cache(monkeypatch, task, da
     monkeypatch.setattr(smo, "CACHE_BYTES", 1)
     cramped = fitted(*data(0), task=task, solver="smo", fit_intercept=bias, tol=1e-8).model
     assert cramped.outcome.converged
-    np.testing.assert_allclose(cramped.values(data(1)[0]), roomy.values(data(1)[0]), atol=1e-5)
+    np.testing.assert_allclose(cramped.decision_values(data(1)[0]), roomy.decision_values(data(1)[0]), atol=1e-5)
 
 
 def test_smo_stops_at_its_budget_and_says_so():

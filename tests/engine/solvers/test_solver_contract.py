@@ -9,7 +9,7 @@ from problems import blobs, fitted, notices, posed, wave
 from svmlab import SvmLabError
 from svmlab.engine.solvers import SOLVERS, Budget
 from svmlab.engine.svm.train import TrainingSetup, train_stepwise
-from svmlab.engine.svm.validation import error_of
+from svmlab.engine.svm.validation import prediction_error
 
 pytestmark = pytest.mark.parametrize("solver", SOLVERS)
 
@@ -25,14 +25,14 @@ def test_it_nears_the_optimum_repeatably_and_claims_only_what_it_proved(solver, 
     assert best * (1 - 1e-9) <= outcome.primal <= best * 1.02
     assert np.isnan(outcome.gap) if SOLVERS[solver].online else outcome.converged and outcome.gap < 1e-3
     assert outcome.iterations > 0
-    np.testing.assert_allclose(fit.values, fit.model.values(X), atol=1e-9)
+    np.testing.assert_allclose(fit.decision_values, fit.model.decision_values(X), atol=1e-9)
     assert np.array_equal(again.model.coef, fit.model.coef) and np.array_equal(X, kept)
 
 
 def test_it_stops_at_max_iter(solver):
     fit = fitted(*blobs(0), solver=solver, max_iter=3)
     assert fit.model.outcome.iterations == 3 and not fit.model.outcome.converged
-    assert np.isfinite(fit.values).all()
+    assert np.isfinite(fit.decision_values).all()
     assert SOLVERS[solver].online or "unconverged" in notices(fit)
 
 
@@ -51,15 +51,15 @@ def test_it_can_be_previewed_and_cancelled_part_way(solver):
     previews = [progress.preview() for progress in itertools.islice(work, 3)]
     work.close()
     assert len(previews) == 3
-    assert all(np.isfinite(fit.model.values(X)).all() for fit in previews)
-    assert not any(fit.machines[0].solution.converged for fit in previews)
+    assert all(np.isfinite(fit.model.decision_values(X)).all() for fit in previews)
+    assert not any(fit.binary_fits[0].solution.converged for fit in previews)
 
 
 @pytest.mark.parametrize("strategy", ["ovo", "ovr", "ecoc"])
 def test_it_serves_every_way_of_combining_classes(solver, strategy):
     X = np.repeat([[0, 0], [4, 0], [0, 4], [4, 4]], 8, axis=0) + blobs(0, 32)[0] / 4
     fit = fitted(X, np.repeat(list("abcd"), 8), solver=solver, multiclass=strategy, max_iter=5000)
-    assert error_of(fit.model, fit.sample) == 0
+    assert prediction_error(fit.model, fit.sample) == 0
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly(degree=20, gamma=1)", "rbf"])
@@ -71,4 +71,4 @@ def test_it_never_returns_a_non_finite_model(solver, kernel, size, C):
     except SvmLabError as error:
         assert "overflow" in str(error)
     else:
-        assert np.isfinite(model.values(X * size)).all() and np.isfinite(model.outcome.primal)
+        assert np.isfinite(model.decision_values(X * size)).all() and np.isfinite(model.outcome.primal)

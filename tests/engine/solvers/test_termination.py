@@ -48,7 +48,7 @@ def test_the_timestamps_end_with_remedies_that_work():
     assert train(sample, NO_BIAS.changed(scale="standard")).model.outcome.converged
     centred = X - X.mean(axis=0)
     peer = SVC(kernel="linear", tol=1e-9).fit(centred, sample.y)
-    values = train(sample, NO_BIAS.changed(fit_intercept=True)).values[:, 0]
+    values = train(sample, NO_BIAS.changed(fit_intercept=True)).decision_values[:, 0]
     np.testing.assert_allclose(values, peer.decision_function(centred), atol=1e-5)
 
 

@@ -40,8 +40,8 @@ def test_warm_fits_equal_cold_ones(solver, kernel, task, data):
         warm, cold = fitted(X, y, warm, **base | values), fitted(X, y, **base | values)
         assert warm.model.outcome.converged
         assert warm.model.outcome.primal == pytest.approx(cold.model.outcome.primal, rel=1e-6)
-        np.testing.assert_allclose(warm.model.values(X), cold.model.values(X), atol=1e-4)
-        np.testing.assert_allclose(warm.values, warm.model.values(X), atol=1e-8)
+        np.testing.assert_allclose(warm.model.decision_values(X), cold.model.decision_values(X), atol=1e-4)
+        np.testing.assert_allclose(warm.values, warm.model.decision_values(X), atol=1e-8)
 
 
 @pytest.mark.parametrize("solver", EXACT_SOLVERS[:2])
@@ -58,7 +58,9 @@ def test_to_and_from_a_hard_margin_and_another_task():
     warm = None
     for values in ({}, {"hard_margin": True}, {"C": 0.1}, {"hard_margin": True}, {"task": "regress"}, {}):
         warm = fitted(X, y, warm, **values)
-        np.testing.assert_allclose(warm.model.values(X), fitted(X, y, **values).model.values(X), atol=1e-6)
+        np.testing.assert_allclose(
+            warm.model.decision_values(X), fitted(X, y, **values).model.decision_values(X), atol=1e-6
+        )
 
 
 @pytest.mark.parametrize(("kind", "data"), [(SVC, blobs), (SVR, wave)])

@@ -20,7 +20,7 @@ def solved(name, solver, kernel="linear", **values):
 
 
 def f_of(fit):
-    return fit.model.values(fit.sample.X)[:, 0]
+    return fit.model.decision_values(fit.sample.X)[:, 0]
 
 
 def gave_up(fit):
@@ -70,7 +70,7 @@ def test_decision_values(solver, name, values, f):
 def test_xor(solver):
     model = solved("xor", solver, "poly", degree=2, gamma=1, coef0=1, C=10).model
     probes = np.random.default_rng(0).normal(size=(9, 2))
-    np.testing.assert_allclose(model.values(probes)[:, 0], probes.prod(axis=1), atol=1e-6)
+    np.testing.assert_allclose(model.decision_values(probes)[:, 0], probes.prod(axis=1), atol=1e-6)
     np.testing.assert_allclose(np.abs(model.coef), [[1 / 8] * 4], atol=1e-7)
     assert "no boundary" in solved("xor", solver).model.outcome.notice(NoticeKind.FLAT).text
 
@@ -92,7 +92,7 @@ def test_a_far_offset_keeps_its_digits_in_the_file(solver, tmp_path):
     save_model(fit.model, tmp_path / "model.json")
     X, y = case("offset_linear")
     for model in (fit.model, load_model(tmp_path / "model.json")):
-        assert np.array_equal(model.predictions(model.values(X)), y)
+        assert np.array_equal(model.predictions(model.decision_values(X)), y)
 
 
 def test_tiny_features_suggest_scaling(solver):
@@ -138,18 +138,18 @@ def test_a_cubic_on_pixels_is_solved_or_offers_scaling(solver):
 def test_the_sign_does_not_follow_the_row_order(solver, step):
     X, y = case("label_order")
     model = fitted(X[::step], y[::step], solver=solver, kernel="linear").model
-    assert model.values(np.array([[2.0, 0]]))[0, 0] == pytest.approx(1, abs=1e-3)
+    assert model.decision_values(np.array([[2.0, 0]]))[0, 0] == pytest.approx(1, abs=1e-3)
 
 
 def test_fractional_labels_stay_apart(solver):
     model = solved("fractional_labels", solver).model
     X, y = case("fractional_labels")
-    assert model.classes == (0.2, 0.7) and np.array_equal(model.predictions(model.values(X)), y)
+    assert model.classes == (0.2, 0.7) and np.array_equal(model.predictions(model.decision_values(X)), y)
 
 
 def test_the_first_class_wins_a_tied_vote(solver):
     model = solved("vote_tie", solver, C=100).model
-    values = model.values(np.array([[3.5, 1.75]]))
+    values = model.decision_values(np.array([[3.5, 1.75]]))
     assert votes("ovo", model.code, values).tolist() == [[1, 1, 1]] and undecided("ovo", model.code, values).all()
     assert model.predictions(values) == [0] and model.decisions(values).argmax() == 0
 

@@ -38,7 +38,7 @@ def test_heart_scale(solver):
     model = fitted(X, y, solver=solver, gamma=0.07).model
     assert model.outcome.dual == pytest.approx(-101.85506, abs=1e-4)
     assert len(model.support) == 130
-    assert (model.predictions(model.values(X.toarray())) == y).sum() == 234
+    assert (model.predictions(model.decision_values(X.toarray())) == y).sum() == 234
 
 
 def test_ripley():

@@ -23,7 +23,7 @@ def test_the_values_of_many_machines_come_in_pieces(monkeypatch, classes):
     assert len(list(fit.evaluate_stepwise())) > 5 and not list(fit.evaluate_stepwise())
     model = fit.model
     np.testing.assert_allclose(
-        fit.values, rbf_kernel(X, model.vectors, gamma=0.5) @ model.coef.T + model.bias, atol=1e-9
+        fit.decision_values, rbf_kernel(X, model.vectors, gamma=0.5) @ model.coef.T + model.bias, atol=1e-9
     )
 
 

@@ -11,7 +11,7 @@ from ...base import limits
 from ...base.arrays import Floats, Ints
 from ...base.errors import Remedy, SvmLabError
 from ...base.wording import quote
-from ..cells import MISSING, MISSING_NUMBER, read_number, unguarded
+from ..cells import MISSING, MISSING_NUMBER, read_number, strip_text_marker
 from ..table import Column
 
 Row: TypeAlias = tuple[int, list[str]]  # a line number and the cells there
@@ -142,7 +142,7 @@ def number_column(name: str, cells: ColumnCells, lines: list[int], decimal: str,
 def text_column(name: str, cells: Iterable[str], missing: Collection[str] = MISSING) -> Column:
     seen: dict[str, int] = {}
     codes = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.int64)
-    texts = [None if cell in missing else unguarded(cell) for cell in seen]
+    texts = [None if cell in missing else strip_text_marker(cell) for cell in seen]
     levels = sorted({text for text in texts if text is not None})
     places: dict[str | None, int] = {level: place for place, level in enumerate(levels)}
     values = np.array([places.get(text, np.nan) for text in texts], dtype=np.float64)[codes]

@@ -26,7 +26,7 @@ def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _merit(lines: list[str], separator: str) -> tuple[bool, float, float]:
+def _separator_score(lines: list[str], separator: str) -> tuple[bool, float, float]:
     """How well a separator does: rows of one width above one, cells that are numbers, and exact widths."""
     try:
         rows = [cells for _, cells in split(lines, separator) if cells]
@@ -45,7 +45,7 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, float, float]:
 def _read(source: FileContent) -> Table:
     hint = re.match(r'"?sep=([^\r\n"])"?[\r\n]', source.text)  # Excel's own way to name the separator
     sample = list(islice((line for line in source.lines() if line.strip()), 60))
-    merits = {mark: _merit(sample, mark) for mark in "\t;,| "}
+    merits = {mark: _separator_score(sample, mark) for mark in "\t;,| "}
     # Tabs and semicolons are rare inside cells, and commas and spaces are not.
     sure = [mark for mark in "\t;," if merits[mark][0] and merits[mark][2] == len(sample)]
     if sure == [","] and re.fullmatch(r"(?:[-+]?\d+(?:,\d+)?\s+){2,}", sample[-1].strip() + " "):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.errors import SvmLabError
 from ...base.wording import format_count, quote
-from ..cells import MISSING, MISSING_NUMBER, is_number, unguarded
+from ..cells import MISSING, MISSING_NUMBER, is_number, strip_text_marker
 from ..table import DEFAULT_TARGET, Column, Table, default_name, name_key
 from .columns import EmptyRows, Row, decimal_mark, gather, number_column, text_column
 
@@ -27,7 +27,7 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
     header, header_line = None, None
     if _has_header(head):
         header_line = head[0][0]
-        header = [unguarded(cell.strip()) for cell in head.pop(0)[1]]
+        header = [strip_text_marker(cell.strip()) for cell in head.pop(0)[1]]
         if all(is_number(name) for name in header if name):
             notes.append("Took the first row, which counts 0, 1, 2, ..., as the header.")
         if len(header) == width - 1 and any(cells[-1].strip() for _, cells in head):
@@ -39,7 +39,7 @@ def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> 
         if above := empty.above(head[0][0]):
             notes.append(f"Left out {format_count(above, 'empty row')} above the data.")
 
-    lines, gathered = gather((_fitted(row, width, header) for row in chain(head, rows)), width)
+    lines, gathered = gather((_padded(row, width, header) for row in chain(head, rows)), width)
     kept = [(name, c) for name, c in zip(header or [""] * width, gathered, strict=True) if name or any(c)]
     if len(kept) < width:
         notes.append(f"Left out {format_count(width - len(kept), 'empty column')}.")
@@ -86,7 +86,7 @@ def _extent(cells: Sequence[str]) -> int:
     return max((place + 1 for place, cell in enumerate(cells) if cell.strip()), default=0)
 
 
-def _fitted(row: Row, width: int, header: list[str] | None) -> Row:
+def _padded(row: Row, width: int, header: list[str] | None) -> Row:
     """Even out trailing separators. A row that really lacks or adds cells stays as it is."""
     line, cells = row
     if len(cells) > width and _extent(cells) <= width:

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 
 from ...base import limits
 from ...base.errors import SvmLabError
-from ...base.formatting import number_text
+from ...base.formatting import format_exact
 from ...base.wording import format_list, quote
 from ..cells import is_number
 from ..table import Table, name_key
@@ -100,7 +100,7 @@ def _check_repeats(part: IO[bytes]) -> None:
 
 def _text(cell: object, decimal: str) -> str:
     if isinstance(cell, float):
-        text = number_text(cell)
+        text = format_exact(cell)
         # A fourth decimal keeps 1.234 from reading as a thousand and more.
         return (text + "0" * bool(re.fullmatch(r"-?\d+\.\d{3}", text))).replace(".", decimal)
     return str(cell).upper() if isinstance(cell, bool) else str(cell).replace("\0", "")
