@@ -51,7 +51,7 @@ def draw_alphas(plot: Plot, result: StepsResult, names: list[str]) -> None:
     classes = np.unique(result.labels).tolist()
     for label in classes:
         lines = [np.column_stack([steps, shares[:, k]]) for k in paths[result.labels[paths] == label]]
-        drawing.line(join_lines(lineblendixed(theme.paper, theme.colour(label), 0.6), 1.1)
+        drawing.line(join_lines(lines), blend(theme.paper, theme.colour(label), 0.6), 1.1)
     for bound in (0.0, 1.0):
         drawing.reference_line(theme.ink, y=bound, dash="dashed")
     drawing.classes(np.column_stack([np.full(len(result.labels), len(shares)), shares[-1]]), result.labels, 8)
