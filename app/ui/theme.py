@@ -100,7 +100,7 @@ def theme_for(choice: str, zoom: float = 1.0) -> Theme:
 
 
 @lru_cache(maxsize=1024)
-def mixed(base: str, other: str, share: float) -> str:
+def blend(base: str, other: str, share: float) -> str:
     """`base` with a share of `other` in it."""
     first, second = QColor(base), QColor(other)
     pairs = ((first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue()))
@@ -111,7 +111,7 @@ def apply_palette(theme: Theme) -> None:
     if QApplication.style().objectName() != "fusion":
         QApplication.setStyle("Fusion")
     role, palette = QPalette.ColorRole, QPalette(QColor(theme.panel), QColor(theme.panel))
-    button = theme.paper if theme.name == "light" else mixed(theme.panel, theme.ink, 0.06)
+    button = theme.paper if theme.name == "light" else blend(theme.panel, theme.ink, 0.06)
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
     for colour, roles in (
         (theme.paper, (role.Base, role.ToolTipBase, role.HighlightedText)),
@@ -124,19 +124,19 @@ def apply_palette(theme: Theme) -> None:
         for each in roles:
             palette.setColor(each, QColor(colour))
     for each in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(mixed(theme.panel, theme.ink, 0.4)))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(blend(theme.panel, theme.ink, 0.4)))
     if palette != QApplication.palette():
         QApplication.setPalette(palette)
 
 
 def style_sheet(theme: Theme) -> str:
     """Labels take their look from the property `role`."""
-    size, chosen = round(13 * theme.zoom), mixed(theme.panel, theme.accent, 0.2)
-    hover, soft = mixed(theme.panel, theme.ink, 0.08), mixed(theme.paper, theme.accent, 0.1)
-    box, edge = round(14 * theme.zoom), mixed(theme.line, theme.ink, 0.15)
+    size, chosen = round(13 * theme.zoom), blend(theme.panel, theme.accent, 0.2)
+    hover, soft = blend(theme.panel, theme.ink, 0.08), blend(theme.paper, theme.accent, 0.1)
+    box, edge = round(14 * theme.zoom), blend(theme.line, theme.ink, 0.15)
     return f"""
         QWidget {{ font-size: {size}px; color: {theme.ink}; }}
-        QWidget:disabled {{ color: {mixed(theme.panel, theme.ink, 0.4)}; }}
+        QWidget:disabled {{ color: {blend(theme.panel, theme.ink, 0.4)}; }}
         QLabel[role=heading] {{ color: {theme.muted}; font-size: {size - 2}px; font-weight: 600; }}
         QLabel[role=title] {{ font-size: {round(size * 1.4)}px; font-weight: 600; }}
         QLabel[role=muted] {{ color: {theme.muted}; }}

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
 
-SHORTCUT = "shortcut"  # the object name of what a lab offers to explorers, and a lesson's step leaves out
+HIDDEN_IN_LESSONS = "shortcut"  # the object name of what a lab offers to explorers, and a lesson's step leaves out
 
 
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

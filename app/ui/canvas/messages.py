@@ -27,15 +27,15 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         return Message(text, False, "Retrain", store.retrain)
     if not len(document):
         return Message("The canvas is empty. Click to add points, or choose one of the Examples.")
-    if scene is None or not store.choices.style.model:
+    if scene is None or not store.view_state.style.shows_model:
         return None
     if scene.message:
         return Message(scene.message, True, *_remedy_button(store, workbench, [scene.remedy]))
     if workbench.model is not None and (notices := workbench.model.outcome.notices):
         text = "\n".join(notice.text for notice in notices)
         return Message(text, True, *_remedy_button(store, workbench, [notice.remedy for notice in notices]))
-    if store.is_placeholder and store.choices.lab is None:
-        return Message(next(tool.hint for tool in TOOLS if tool.name == store.choices.tool))
+    if store.is_placeholder and store.view_state.lab is None:
+        return Message(next(tool.hint for tool in TOOLS if tool.name == store.view_state.tool))
     return None
 
 

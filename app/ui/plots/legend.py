@@ -126,11 +126,11 @@ class Legend(pg.GraphicsWidget):
         painter.setFont(theme.font(0.92))
         for index, tick in enumerate(key.ticks):
             share, width = index / (len(key.ticks) - 1), painter.fontMetrics().horizontalAdvance(tick) + 6
-            painter.setPen(QColor(readable_on(key.bar[round(share * (len(key.bar) - 1))])))
+            painter.setPen(QColor(text_colour_on(key.bar[round(share * (len(key.bar) - 1))])))
             place = QRectF(box.left() + share * (box.width() - width), box.top(), width, box.height())
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tick)
 
 
-def readable_on(colour: str) -> str:
+def text_colour_on(colour: str) -> str:
     shade = QColor(colour)
     return "#111111" if 0.3 * shade.red() + 0.59 * shade.green() + 0.11 * shade.blue() > 135 else "#ffffff"

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 from ...engine.base.arrays import Floats
-from ..theme import Theme, mixed
+from ..theme import Theme, blend
 
 _OPENING = 0.6  # the part of each arm that an open cross leaves out
 _FRAGMENTS = PrimitiveArray(QPainter.PixmapFragment, 10)
@@ -46,7 +46,7 @@ class Marker:
 
 def class_marker(theme: Theme, index: int, size: float = 9.0, dimmed: bool = False) -> Marker:
     """How a point of a class is drawn; -1 is a point of no class."""
-    colour = mixed(theme.paper, theme.colour(index), 0.3) if dimmed else theme.colour(index)
+    colour = blend(theme.paper, theme.colour(index), 0.3) if dimmed else theme.colour(index)
     return Marker(theme.shape(max(index, 0)), size, colour, theme.paper, 1.0 if size > 5 else 0.5)
 
 
