@@ -38,7 +38,7 @@ class PathView(LabView):
 
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle(
-            model=False, settings=_NOISE_SETTINGS if self.options["page"] == "noise" else _KERNEL_SETTINGS
+            shows_model=False, used_settings=_NOISE_SETTINGS if self.options["page"] == "noise" else _KERNEL_SETTINGS
         )
 
     def hidden_options(self) -> set[str]:
