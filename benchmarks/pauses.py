@@ -69,13 +69,13 @@ def lab_pauses() -> Iterator[Row]:
     opening, playing, dragging = found.values()
     with window_on(120) as window:
         for name, lab in LABS.items():
-            window.store.choose(lab=None)
+            window.store.set_view_state(lab=None)
             window.store.reset(from_points(*moons(120)), placeholder=True)
             pause(0.1)
-            opening[name] = longest_pause(partial(window.store.choose, lab=name), lambda: window.idle)
-            if (transport := window.labs.sheet.transport) is not None and transport.isVisible():
-                playing[name] = longest_pause(transport.play.click, lambda: False, 1.5)
-                transport.set_playing(False)
+            opening[name] = longest_pause(partial(window.store.set_view_state, lab=name), lambda: window.idle)
+            if (playback := window.labs.frame.playback) is not None and playback.isVisible():
+                playing[name] = longest_pause(playback.play.click, lambda: False, 1.5)
+                playback.set_playing(False)
             if lab.example is not None:
                 hand, mouse = Hand(window, 0), QTimer(interval=16)
                 mouse.timeout.connect(hand.move)

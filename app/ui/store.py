@@ -25,19 +25,19 @@ _HISTORY_BYTES = 400 * 2**20
 class CanvasStyle:
     """What an open lab asks of the canvas."""
 
-    model: bool = True  # draw the workbench's model
-    labels: bool = True  # tell the classes apart
-    machine: int | None = None  # one of several machines alone
-    layers: frozenset[str] = frozenset()  # shown whatever the user chose
-    settings: frozenset[str] | None = None  # the only ones that the lab heeds, where that is not all
+    shows_model: bool = True  # draw the workbench's model
+    shows_classes: bool = True  # tell the classes apart
+    classifier: int | None = None  # one of several machines alone
+    forced_layers: frozenset[str] = frozenset()  # shown whatever the user chose
+    used_settings: frozenset[str] | None = None  # the only ones that the lab heeds, where that is not all
 
     @property
-    def whole_model(self) -> bool:
+    def shows_whole_model(self) -> bool:
         """Whether the picture is of the model that the workbench's readout and status describe."""
-        return self.model and self.machine is None
+        return self.shows_model and self.classifier is None
 
-    def heeds(self, setting: str) -> bool:
-        return self.settings is None or setting in self.settings
+    def uses_setting(self, setting: str) -> bool:
+        return self.used_settings is None or setting in self.used_settings
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class StepFocus:
 
     lab: str | None
     controls: frozenset[str]
-    asking: bool = False  # the answer to its question is still hidden
+    hides_answer: bool = False  # the answer to its question is still hidden
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class ViewState:
         return self.lab is None or LABS[self.lab].example is not None
 
     @property
-    def needed(self) -> frozenset[str] | None:
+    def step_controls(self) -> frozenset[str] | None:
         """The only controls to show, or None away from a lesson's step."""
         return self.focus.controls if self.focus is not None and self.focus.lab == self.lab else None
 
@@ -85,16 +85,16 @@ class _SetAside:
 
 class Store(QObject):
     document_changed = Signal()
-    choices_changed = Signal(object)  # the previous choices
+    view_state_changed = Signal(object)  # the previous choices
     replaced = Signal()  # other points altogether, which the view should fit
     gesture_ended = Signal()
     refused = Signal(str)
-    told = Signal(str)  # what an edit did beyond what was asked
+    informed = Signal(str)  # what an edit did beyond what was asked
     proposed = Signal(str, str, object)  # why an edit was not made, a button's title, and what that button does
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.document, self.choices = document, ViewState()
+        self.document, self.view_state = document, ViewState()
         self._saved: Document | None = document
         self._placeholder: Document | None = document
         self._past: list[tuple[Document, str, bool]] = []
@@ -126,25 +126,25 @@ class Store(QObject):
 
     @property
     def selected_rows(self) -> Ints:
-        return self.document.rows_of(np.array(self.choices.selection, dtype=np.int64))
+        return self.document.rows_of(np.array(self.view_state.selection, dtype=np.int64))
 
-    def choose(self, **changes: Any) -> None:
-        previous, self.choices = self.choices, replace(self.choices, **changes)
-        if self.choices != previous:
-            self.choices_changed.emit(previous)
+    def set_view_state(self, **changes: Any) -> None:
+        previous, self.view_state = self.view_state, replace(self.view_state, **changes)
+        if self.view_state != previous:
+            self.view_state_changed.emit(previous)
 
     def shows_layer(self, name: str) -> bool:
         # Probabilities are part of the model, so that switch belongs to the document.
-        return self.document.settings.probability if name == "probability" else name in self.choices.layers
+        return self.document.settings.probability if name == "probability" else name in self.view_state.layers
 
     def toggle_layer(self, name: str) -> None:
         if name == "probability":
             self.edit("Change probabilities", lambda d: d.with_probability(not d.settings.probability))
         else:
-            self.choose(layers=self.choices.layers ^ {name})
+            self.set_view_state(layers=self.view_state.layers ^ {name})
 
     def select(self, rows: Ints) -> None:
-        self.choose(selection=tuple(self.document.ids[rows].tolist()))
+        self.set_view_state(selection=tuple(self.document.ids[rows].tolist()))
 
     def begin_gesture(self) -> None:
         """Until `end_gesture`, all commits are one step of undo."""
@@ -186,7 +186,7 @@ class Store(QObject):
         except SvmLabError as error:
             self.refused.emit(str(error))
 
-    def pose(self, title: str, change: Callable[[Document], Document]) -> None:
+    def edit_problem(self, title: str, change: Callable[[Document], Document]) -> None:
         """Commit a change of the columns, the task or the target, and say what else had to change with it."""
         before = self.document
         try:
@@ -196,7 +196,7 @@ class Store(QObject):
             return
         self.commit(after, title, replaces=after.features != before.features and before.loaded is None)
         if notes := describe_changes(before, self.document):
-            self.told.emit(" ".join(notes))
+            self.informed.emit(" ".join(notes))
 
     def set(self, title: str, **settings: Any) -> None:
         # Typing the value that was measured is a way to keep it.
@@ -254,9 +254,9 @@ class Store(QObject):
 
     def _show(self, document: Document, replaces: bool) -> None:
         self.document = document
-        rows, previous = self.selected_rows, self.choices
+        rows, previous = self.selected_rows, self.view_state
         # Set before any signal, so that no view meets a selection or a class that the document lacks.
-        self.choices = replace(
+        self.view_state = replace(
             previous,
             selection=() if replaces else tuple(document.ids[rows[rows >= 0]].tolist()),
             current_class=min(previous.current_class, len(document.classes) - 1),
@@ -264,5 +264,5 @@ class Store(QObject):
         if replaces:
             self.replaced.emit()
         self.document_changed.emit()
-        if self.choices != previous:
-            self.choices_changed.emit(previous)
+        if self.view_state != previous:
+            self.view_state_changed.emit(previous)

@@ -71,7 +71,7 @@ class Workbench(QObject):
         self._words = QTimer(self, singleShot=True, interval=_WORDS_MILLISECONDS)
         self._words.timeout.connect(self.state_changed)
         store.document_changed.connect(self._document_changed)
-        store.choices_changed.connect(self._choices_changed)
+        store.view_state_changed.connect(self._view_state_changed)
         store.gesture_ended.connect(self._catch_up)
         if self.compiling:
             self._lane.submit(partial(_compiling, remote))
@@ -131,9 +131,9 @@ class Workbench(QObject):
             self._lag.start()
         self._submit(quick=True)
 
-    def _choices_changed(self, previous: ViewState) -> None:
-        choices = self._store.choices
-        if (previous.layers, previous.style) != (choices.layers, choices.style):
+    def _view_state_changed(self, previous: ViewState) -> None:
+        view_state = self._store.view_state
+        if (previous.layers, previous.style) != (view_state.layers, view_state.style):
             self._restage()
 
     def _restage(self) -> None:
@@ -144,10 +144,10 @@ class Workbench(QObject):
     def _submit(self, quick: bool) -> None:
         if self._view is None or self.compiling:
             return
-        store, choices = self._store, self._store.choices
+        store, view_state = self._store, self._store.view_state
         sigmoids = None if self._calibration is None else self._calibration.model.sigmoids
         self._request = SceneRequest(
-            store.document, self._view, choices.layers | choices.style.layers, choices.style.machine, quick,
+            store.document, self._view, view_state.layers | view_state.style.forced_layers, view_state.style.classifier, quick,
             sigmoids, leisurely=not store.in_gesture,
         )  # fmt: skip
         self.fraction, self._submitted_at = None, time.monotonic()
@@ -237,7 +237,7 @@ def _comparable(old: Document, new: Document) -> bool:
 
 
 def _compiling(remote: WorkerProcess) -> Work[None]:
-    yield from remote.running(compile_loops)
+    yield from remote.run(compile_loops)
     remote.close()
 
 

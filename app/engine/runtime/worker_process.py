@@ -33,7 +33,7 @@ class WorkerProcess:
         self._pipe: Any = None
         self._unanswered = self._closed = False
 
-    def running(self, function: Callable[..., Work[T]], *arguments: Any) -> Work[T]:
+    def run(self, function: Callable[..., Work[T]], *arguments: Any) -> Work[T]:
         """`function(*arguments)`, done in the child. The function must be importable by its name."""
         yield from self._settling()
         self._send((function, arguments))

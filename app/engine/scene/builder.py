@@ -18,7 +18,7 @@ from ..svm.calibration import calibrate
 from ..svm.model import Model
 from ..svm.train import Fit, train_stepwise
 from ..svm.warm_up import load_loops
-from .field import NO_LINES, Regions, Viewport, contour, cost_per_point, grid_values, regions_of, two_sided
+from .field import NO_LINES, Regions, Viewport, binary_regions, contour, cost_per_point, grid_values, regions_of
 from .marks import Curves, WeightArrow, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
 from .point_roles import PointRoles, roles_of
 from .readout import Reading, compute_readings, saved_readings, status_line
@@ -35,7 +35,7 @@ class SceneRequest:
     document: Document
     view: Viewport
     layers: frozenset[str] = frozenset()
-    machine: int | None = None  # show this one of several machines alone
+    classifier: int | None = None  # show this one of several machines alone
     quick: bool = False  # a coarse grid will do
     sigmoids: Floats | None = field(default=None, compare=False)  # the latest calibration
     leisurely: bool = False  # no hand is waiting: the grid may be finer, and an online solver may show its steps
@@ -47,10 +47,10 @@ class Scene:
     fit: Fit | None = None
     message: str = ""  # why there is no fit
     remedy: Remedy | None = None
-    culprits: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # rows that show why
+    conflicting_rows: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # rows that show why
     unfinished: bool = False  # the solver is still at work
     coarse: bool = False
-    machine: int | None = None
+    classifier: int | None = None
     regions: Regions | None = None
     ties: Bools | None = None
     probability_lines: dict[float, Floats] | None = None
@@ -63,8 +63,8 @@ class Scene:
     status: str = ""
 
     @property
-    def one_machine(self) -> bool:
-        return self.fit is not None and (self.machine is not None or len(self.fit.model.code) == 1)
+    def is_binary(self) -> bool:
+        return self.fit is not None and (self.classifier is not None or len(self.fit.model.code) == 1)
 
     @property
     def wants_calibration(self) -> bool:
@@ -88,8 +88,8 @@ class SceneBuilder:
         """A preview is an unfinished `Scene`."""
         document = request.document
         if document.loaded is not None:
-            fit = Fit(model=document.loaded, sample=document.sample, machines=())
-            scene = yield from scene_of(fit, replace(request, sigmoids=document.loaded.sigmoids))
+            fit = Fit(model=document.loaded, sample=document.sample, binary_fits=())
+            scene = yield from render_scene(fit, replace(request, sigmoids=document.loaded.sigmoids))
             if document is not self._fitted:
                 self._readings = yield from saved_readings(fit.model, document)
                 self._fit, self._fitted = None, document
@@ -100,12 +100,15 @@ class SceneBuilder:
             except SvmLabError as error:
                 rows = error.rows if isinstance(error, NotSeparableError) else ()
                 return Scene(
-                    request=request, message=str(error), remedy=error.remedy, culprits=np.array(rows, dtype=np.int64)
+                    request=request,
+                    message=str(error),
+                    remedy=error.remedy,
+                    conflicting_rows=np.array(rows, dtype=np.int64),
                 )
             self._fitted, self._readings = document, ()
-        scene = yield from scene_of(self._fit, request)
+        scene = yield from render_scene(self._fit, request)
         assert scene.roles is not None
-        roles = scene.roles if scene.machine is None else roles_of(self._fit)
+        roles = scene.roles if scene.classifier is None else roles_of(self._fit)
         self._readings = self._readings or (yield from compute_readings(self._fit, document, roles))
         return replace(scene, readings=self._readings, status=status_line(self._fit, roles))
 
@@ -146,16 +149,16 @@ def _preview(progress: Progress, request: SceneRequest) -> Scene | None:
     fit = progress.preview() if progress.preview else None
     if fit is None or not np.isfinite(fit.model.coef).all():
         return None
-    return run_to_completion(scene_of(fit, replace(request, quick=True, sigmoids=None), unfinished=True))
+    return run_to_completion(render_scene(fit, replace(request, quick=True, sigmoids=None), unfinished=True))
 
 
-def scene_of(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[Scene]:
+def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[Scene]:
     document, view, layers, model = request.document, request.view, request.layers, fit.model
-    machine = request.machine if len(model.code) > 1 and request.machine in range(len(model.code)) else None
-    if fit.machines and not unfinished:
+    classifier = request.classifier if len(model.code) > 1 and request.classifier in range(len(model.code)) else None
+    if fit.binary_fits and not unfinished:
         yield from fit.evaluate_stepwise()
-    roles = None if unfinished or not fit.machines else roles_of(fit, machine)
-    scene = Scene(request=request, fit=fit, unfinished=unfinished, machine=machine, roles=roles)
+    roles = None if unfinished or not fit.binary_fits else roles_of(fit, classifier)
+    scene = Scene(request=request, fit=fit, unfinished=unfinished, classifier=classifier, roles=roles)
     yield Progress()
     # On a slice, a point does not lie where it is drawn, so no line leads from it to the margin.
     shows_slack = "slack" in layers and not document.is_slice
@@ -171,17 +174,19 @@ def scene_of(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[
     values = yield from grid_values(model, document, xs, ys)
     yield Progress()
     scene = replace(scene, coarse=cell > 1.1 * finest)
-    if machine is None:
+    if classifier is None:
         regions = regions_of(model, document, view, values, "margins" in layers)
     else:
-        regions = two_sided(view, values[..., machine], _sides(model, document, machine), "margins" in layers)
-    if machine is None and len(model.code) > 1 and "ties" in layers:
+        regions = binary_regions(
+            view, values[..., classifier], _sides(model, document, classifier), "margins" in layers
+        )
+    if classifier is None and len(model.code) > 1 and "ties" in layers:
         scene = replace(scene, ties=multiclass.undecided(model.settings.multiclass, model.code, values))
-    if machine is None and _calibration_fits(model, request):
+    if classifier is None and _calibration_fits(model, request):
         regions, lines = _by_probability(replace(model, sigmoids=request.sigmoids), document, regions, values)
         scene = replace(scene, probability_lines=lines, probability_labels=contour_labels(lines, document.points, view))
-    if machine is not None or len(model.code) == 1:
-        index = machine or 0
+    if classifier is not None or len(model.code) == 1:
+        index = classifier or 0
         if roles and shows_slack:
             side = model.code[index][fit.sample.y]
             scene = replace(scene, slacks=np.concatenate([
@@ -198,9 +203,9 @@ def _cell_size(model: Model, view: Viewport, quick: bool) -> float:
     return max(_CELL, math.sqrt(view.width * view.height / max(points, 900)))
 
 
-def _sides(model: Model, document: Document, machine: int) -> tuple[int, int]:
-    """The class on each side of a machine, or -1 where a side has several."""
-    minus, plus = (np.flatnonzero(model.code[machine] == side).tolist() for side in (-1, 1))
+def _sides(model: Model, document: Document, classifier: int) -> tuple[int, int]:
+    """The class on each side of a classifier, or -1 where a side has several."""
+    minus, plus = (np.flatnonzero(model.code[classifier] == side).tolist() for side in (-1, 1))
     first, second = (document.classes.index(model.classes[s[0]]) if len(s) == 1 else -1 for s in (minus, plus))
     return first, second
 

@@ -65,7 +65,7 @@ class Regions:
 
 def contour(xs: Floats, ys: Floats, values: Floats, *levels: float) -> Floats:
     """The lines on which `values`, shaped (ys, xs), equals any of the levels."""
-    return joined(contours(xs, ys, values, *levels))
+    return join_lines(contours(xs, ys, values, *levels))
 
 
 def contours(xs: Floats, ys: Floats, values: Floats, *levels: float) -> list[Floats]:
@@ -88,7 +88,7 @@ def _mesh(xs: bytes, ys: bytes) -> tuple[Floats, Floats]:
     return across, up
 
 
-def joined(lines: list[Floats]) -> Floats:
+def join_lines(lines: list[Floats]) -> Floats:
     gap = np.full((1, 2), np.nan)
     return np.concatenate([part for line in lines if len(line) for part in (line, gap)] or [NO_LINES])
 
@@ -119,14 +119,14 @@ def grid_values(model: Model, document: Document, xs: Floats, ys: Floats) -> Wor
     return strips[0] if len(strips) == 1 else np.concatenate(strips)
 
 
-def two_sided(view: Viewport, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True) -> Regions:
+def binary_regions(view: Viewport, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True) -> Regions:
     """The regions of one decision function on a grid of `view`. `sides` are the classes of f < 0 and f >= 0."""
     xs, ys = np.linspace(view.left, view.right, f.shape[1]), np.linspace(view.bottom, view.top, f.shape[0])
     # From 0 at the boundary, through 0.6 at the margin, towards 1. fmax makes it 0 where f has no value.
     strength = np.fmax(1 - 1 / (1 + 1.5 * np.minimum(np.abs(f), 1e6).astype(np.float32)), 0)
     boundary, *others = contours(xs, ys, f, 0.0, *((-1.0, 1.0) if margins else ()))
     classes = (f >= 0) * np.int8(sides[1] - sides[0]) + np.int8(sides[0])
-    return Regions(view=view, classes=classes, strength=strength, boundary=boundary, margins=joined(others))
+    return Regions(view=view, classes=classes, strength=strength, boundary=boundary, margins=join_lines(others))
 
 
 def regions_of(model: Model, document: Document, view: Viewport, values: Floats, margins: bool = True) -> Regions:
@@ -136,9 +136,9 @@ def regions_of(model: Model, document: Document, view: Viewport, values: Floats,
         f = values[..., 0]
         if model.outcome.notice(NoticeKind.FLAT):  # its contours would trace rounding noise
             f = np.full_like(f, f.mean())
-        return two_sided(view, f, (in_document[0], in_document[1]), margins)
+        return binary_regions(view, f, (in_document[0], in_document[1]), margins)
     xs, ys = np.linspace(view.left, view.right, values.shape[1]), np.linspace(view.bottom, view.top, values.shape[0])
-    winners = model.winners(values)
+    winners = model.predicted_indices(values)
     classes = np.where(np.isfinite(values[..., 0]), in_document[winners], -1)
     return Regions(
         view=view,
@@ -171,4 +171,4 @@ def _edges(model: Model, xs: Floats, ys: Floats, values: Floats, winners: Ints) 
     distance = np.ones(winners.shape)
     distance[beside] = lead + 1e-300
     present = np.unique(winners[beside])
-    return joined([contour(xs, ys, np.where(winners == k, distance, -distance), 0.0) for k in present[:-1]])
+    return join_lines([contour(xs, ys, np.where(winners == k, distance, -distance), 0.0) for k in present[:-1]])

@@ -11,7 +11,7 @@ from ..base.formatting import format_number
 from ..document.document import Document
 from ..svm.model import Model, NoticeKind
 from ..svm.train import Fit
-from .field import NO_LINES, Regions, Viewport, joined, segments
+from .field import NO_LINES, Regions, Viewport, join_lines, segments
 from .point_roles import PointRoles
 
 _MOST_SLACKS = 1500
@@ -40,7 +40,7 @@ class Curves:
     @property
     def tube(self) -> Floats:
         edges = (self.lower, self.upper) if self.has_tube else ()
-        return joined([np.column_stack([self.xs, edge]) for edge in edges])
+        return join_lines([np.column_stack([self.xs, edge]) for edge in edges])
 
     def epsilon_through(self, x: float, y: float) -> float:
         """The epsilon that would put an edge of the tube on this place, to three digits."""
@@ -50,7 +50,7 @@ class Curves:
 def curves_of(fit: Fit, document: Document, view: Viewport, least_squares: bool) -> Curves:
     xs = view.grid(2.0)[0]
     X = document.inputs_at(np.column_stack([xs, np.zeros(len(xs))]))
-    f, epsilon = fit.model.values(X)[:, 0], fit.model.settings.epsilon
+    f, epsilon = fit.model.decision_values(X)[:, 0], fit.model.settings.epsilon
     rival, title = _least_squares(fit, X) if least_squares else (None, "")
     return Curves(
         xs=xs,
@@ -65,7 +65,7 @@ def curves_of(fit: Fit, document: Document, view: Viewport, least_squares: bool)
 
 def _least_squares(fit: Fit, X: Floats) -> tuple[Floats | None, str]:
     """Ordinary least squares for the linear kernel, and otherwise the squared loss under the same kernel and C."""
-    model, problem = fit.model, fit.machines[0].problem
+    model, problem = fit.model, fit.binary_fits[0].problem
     points, y, at, bias = problem.X, problem.y, model.embed(X), float(problem.fit_intercept)
     if problem.linear:
         level = bias * y.mean()
@@ -89,7 +89,7 @@ def residual_lines(fit: Fit, document: Document, roles: PointRoles) -> Floats:
     rows = np.flatnonzero(roles.bound)[:_MOST_SLACKS]
     starts = document.points[rows]
     ends = starts.copy()
-    ends[:, 1] -= np.sign(starts[:, 1] - fit.values[rows, 0]) * roles.slack[rows]
+    ends[:, 1] -= np.sign(starts[:, 1] - fit.decision_values[rows, 0]) * roles.slack[rows]
     return segments(starts, ends)
 
 
@@ -119,7 +119,7 @@ def weight_arrow(model: Model, machine: int, view: Viewport) -> WeightArrow | No
     middle = np.array([(view.left + view.right) / 2, (view.bottom + view.top) / 2])
     w, spread = model.weights[machine], model.scaling.spread
     # The margin is measured in the scaled features, so w is laid out there, relative to the middle.
-    foot = -model.values(middle[None])[0, machine] * w / (w @ w)
+    foot = -model.decision_values(middle[None])[0, machine] * w / (w @ w)
     sides = np.array([view.right - view.left, view.top - view.bottom]) / spread
     with np.errstate(divide="ignore"):
         to_edge = float(np.min((sides / 2 - np.sign(w) * foot) * np.hypot(*w) / np.abs(w)))

@@ -15,7 +15,7 @@ from ..solvers import SOLVERS
 from ..svm.model import Model
 from ..svm.settings import PARAMETERS, Settings
 from ..svm.train import Fit
-from .builder import SceneRequest, scene_of
+from .builder import SceneRequest, render_scene
 from .field import Viewport
 from .readout import Reading
 
@@ -50,8 +50,8 @@ class PinnedModel:
 
     def tracing(self, view: Viewport) -> Work[Floats]:
         """Its boundary, or its regression curve."""
-        scene = yield from scene_of(
-            Fit(model=self.model, sample=self.document.sample, machines=()), SceneRequest(self.document, view)
+        scene = yield from render_scene(
+            Fit(model=self.model, sample=self.document.sample, binary_fits=()), SceneRequest(self.document, view)
         )
         if scene.curves is not None:
             return np.column_stack([scene.curves.xs, scene.curves.f])

@@ -22,7 +22,7 @@ class PointRoles:
     bound: Bools  # alpha = C; for a solver without alphas, past the margin
     wrong: Bools
     seen: Bools  # by the machines in question
-    machine: int | None = None  # the only one in question, among several
+    classifier: int | None = None  # the only one in question, among several
 
     @property
     def size(self) -> Floats:
@@ -35,10 +35,10 @@ def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
     count, online = len(fit.sample.y), SOLVERS[fit.model.settings.solver].online
     alpha, slack = np.zeros(count), np.zeros(count)
     support, bound, seen, wrong = np.zeros((4, count), dtype=bool)
-    for index in range(len(fit.machines)) if only is None else [only]:
-        machine = fit.machines[index]
+    for index in range(len(fit.binary_fits)) if only is None else [only]:
+        machine = fit.binary_fits[index]
         rows, problem, size = machine.rows, machine.problem, np.abs(machine.solution.coef)
-        f = fit.values[rows, index]
+        f = fit.decision_values[rows, index]
         losses = problem.losses(f)
         if online:
             # Every point that was ever pushed keeps a small coefficient, so the margin decides.
@@ -53,7 +53,7 @@ def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
         if only is not None:
             wrong[rows] = (f >= 0) != (problem.y > 0)
     if only is None and fit.model.task.is_classification:
-        wrong = fit.model.winners(fit.values) != fit.sample.y
+        wrong = fit.model.predicted_indices(fit.decision_values) != fit.sample.y
     return PointRoles(
-        alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, machine=only
+        alpha=alpha, slack=slack, free=support & ~bound, bound=bound, wrong=wrong, seen=seen, classifier=only
     )

@@ -14,7 +14,7 @@ from ..solvers import SOLVERS
 from ..solvers.certificate import OPTIMAL_GAP
 from ..svm.model import Model, NoticeKind
 from ..svm.train import Fit
-from ..svm.validation import error_of, r_squared, rmse
+from ..svm.validation import prediction_error, r_squared, rmse
 from .point_roles import PointRoles
 
 _MOST_TEST_VALUES = 3e7
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 def margin_width(fit: Fit, machine: int = 0) -> float:
     """2 / |w| in feature space: infinite where w = 0, and NaN for an indefinite kernel or another loss."""
-    solved = fit.machines[machine]
+    solved = fit.binary_fits[machine]
     if (
         solved.certificate is None
         or solved.problem.definiteness != "definite"
@@ -78,8 +78,8 @@ def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tu
         used = f"{np.count_nonzero(roles.alpha):,} of {len(roles.alpha):,}"
         rows = [Reading("Points used", used, "Those with a coefficient in f = Σ a K(x, ·) + b.")]
     if model.task.is_classification and hinge:
-        narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.machines))]))
-        name = "Margin width" if len(fit.machines) == 1 else "Narrowest margin"
+        narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.binary_fits))]))
+        name = "Margin width" if len(fit.binary_fits) == 1 else "Narrowest margin"
         rows.insert(
             0, Reading(name + scaled, format_number(narrowest), f"2/‖w‖, in the kernel's feature space.{units}")
         )
@@ -87,12 +87,14 @@ def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tu
         wrong = f"{np.count_nonzero(roles.wrong):,} of {len(document):,} training points are misclassified."
         rows.append(Reading("Training error", format_percent(float(roles.wrong.mean())), wrong))
     else:
-        rows += _regression_scores("Training", fit.sample.y, fit.values, f"the {len(document):,} training points")
+        rows += _regression_scores(
+            "Training", fit.sample.y, fit.decision_values, f"the {len(document):,} training points"
+        )
     rows += yield from _testing(model, document)
     time = Reading("Time", format_duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
     if not model.settings.loss_function.penalised:
         return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
-    summed = " Summed over the binary classifiers." if len(fit.machines) > 1 else ""
+    summed = " Summed over the binary classifiers." if len(fit.binary_fits) > 1 else ""
     return (
         *rows,
         Reading(
@@ -160,7 +162,7 @@ def _testing(model: Model, document: Document) -> Work[list[Reading]]:
         name = "Test error" if model.task.is_classification else "Test RMSE"
         return [Reading(name, format_number(math.nan), f"The kernel has no finite value at some of the {rows}.")]
     if model.task.is_classification:
-        return [Reading("Test error", format_percent(error_of(model, test, values)), f"On {rows}.")]
+        return [Reading("Test error", format_percent(prediction_error(model, test, values)), f"On {rows}.")]
     scores = _regression_scores("Test", test.y, values, rows)
     return scores if document.test else scores[:1]
 
@@ -198,8 +200,8 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
         numbers = f"|α| = {format_number(roles.alpha[row])}    loss = {format_number(roles.slack[row])}"
     elif online:
         numbers = f"slack ξ = {format_number(slack)}"
-    if len(model.code) == 1 or roles.machine is not None:
-        f = float(fit.values[row, roles.machine or 0])
+    if len(model.code) == 1 or roles.classifier is not None:
+        f = float(fit.decision_values[row, roles.classifier or 0])
         numbers += f"    f(x) = {format_number(f)}"
     else:
         numbers += "    (largest among the binary classifiers)"
@@ -208,12 +210,12 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
 
 def _place_without_alpha(fit: Fit, roles: PointRoles, row: int) -> str:
     """Where the alphas are not unique, a point can lie on the margin and still have none."""
-    model, f = fit.model, fit.values[row]
+    model, f = fit.model, fit.decision_values[row]
     if model.task.is_regression:
         clearance = model.settings.epsilon - abs(fit.sample.y[row] - f[0])
         return "on the edge of the tube" if clearance <= _ON_THE_MARGIN * model.settings.epsilon else "inside the tube"
     sides = model.code[:, fit.sample.y[row]]
-    chosen = np.flatnonzero(sides) if roles.machine is None else [roles.machine]
+    chosen = np.flatnonzero(sides) if roles.classifier is None else [roles.classifier]
     return "on the margin, with α = 0" if (sides * f)[chosen].min() <= 1 + _ON_THE_MARGIN else "outside the margin"
 
 
@@ -226,12 +228,12 @@ def _pull(model: Model, roles: PointRoles, row: int) -> str:
 
 def describe_place(model: Model, document: Document, x: float, y: float) -> str:
     """A few lines on what the model makes of a place on the canvas."""
-    values = model.values(document.inputs_at(np.array([[x, y]])))
+    values = model.decision_values(document.inputs_at(np.array([[x, y]])))
     if not np.isfinite(values).all():
         return "The kernel has no value here."
     if model.task.is_regression:
         return f"f({format_number(x)}) = {format_number(values[0, 0])}"
-    chosen = int(model.winners(values)[0])
+    chosen = int(model.predicted_indices(values)[0])
     winner = model.classes[chosen]
     lines = [f"f(x) = {format_number(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]
     if model.sigmoids is not None:

@@ -50,7 +50,7 @@ class LabFrame(QWidget):
         self.example.setVisible(lab.example is not None)
         self.summary, self.prompt = (
             plain_label(lab.summary, wrap=True),
-            plain_label(f"Try this: {lab.prompt}", "prompt", True),
+            plain_label(f"Try this: {view.prompt}", "prompt", True),
         )
 
         notice = QWidget()

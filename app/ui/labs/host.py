@@ -12,7 +12,7 @@ from ..plots.plot import Plot
 from ..store import CanvasStyle, Store
 from ..widgets import clear_layout
 from . import VIEWS
-from .sheet import LabFrame
+from .frame import LabFrame
 
 
 class LabHost(QWidget):
@@ -20,7 +20,7 @@ class LabHost(QWidget):
         super().__init__()
         self.store, self.canvas = store, canvas
         self.lab: Lab | None = None
-        self.sheet: LabFrame | None = None
+        self.frame: LabFrame | None = None
         self.result: LabResult | None = None
         self.options: dict[str, Any] = {}
         self.setObjectName("paper")
@@ -28,33 +28,37 @@ class LabHost(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
 
+    @property
+    def in_figure(self) -> bool:
+        return self.frame is not None and self.frame.form.isHidden()
+
     def open(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
         self.clear(lab, options)
-        for _ in self.building():
+        for _ in self.build_stepwise():
             pass
 
     def clear(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
-        """Drop the sheet. From here on `lab` takes options, though it has no sheet until `building` ends."""
+        """Drop the frame. From here on `lab` takes options, though it has no frame until `build_stepwise` ends."""
         clear_layout(self._layout)
-        self.lab, self.sheet, self.options = lab, None, dict(options)
+        self.lab, self.frame, self.options = lab, None, dict(options)
         self.show_result(None)
 
-    def building(self) -> Iterator[None]:
+    def build_stepwise(self) -> Iterator[None]:
         if self.lab is None:
             self.show_options()
             return
-        view, theme = VIEWS[self.lab.name](self), self.store.choices.theme
-        sheet = LabFrame(self.lab, view, theme, self.set_option, self.use_example, self.cancel)
-        sheet.hide()
-        self._layout.addWidget(sheet)
+        view, theme = VIEWS[self.lab.name](self, self), self.store.view_state.theme
+        frame = LabFrame(self.lab, view, theme, self.set_option, self.use_example, self.cancel)
+        frame.hide()
+        self._layout.addWidget(frame)
         yield
         yield from view.build() or ()
         yield
-        self.sheet = sheet
-        sheet.dress(self.store.choices)
+        self.frame = frame
+        frame.apply_view_state(self.store.view_state)
         self.show_options()
         yield
-        sheet.show()
+        frame.show()
 
     def set_option(self, name: str, value: Any) -> None:
         self.set_options(**{name: value})
@@ -77,9 +81,17 @@ class LabHost(QWidget):
         """Only a live pane has anything to cancel."""
 
     def show_options(self) -> None:
-        if self.sheet is not None:
-            self.sheet.show_options(self.options)
-        self.store.choose(style=CanvasStyle() if self.sheet is None else self.sheet.view.canvas_style())
+        if self.frame is not None:
+            self.frame.show_options(self.options)
+        self.store.set_view_state(style=CanvasStyle() if self.frame is None else self.frame.view.canvas_style())
+
+    def show_option_value(self, name: str, value: Any) -> None:
+        if self.frame is not None:
+            self.frame.form.controls[name].show_value(value)
+
+    def set_playback_visible(self, visible: bool) -> None:
+        if self.frame is not None and self.frame.playback is not None:
+            self.frame.playback.setVisible(visible)
 
     def show_result(self, result: LabResult | None) -> None:
         self.result = result
@@ -91,9 +103,9 @@ class LabHost(QWidget):
         canvas.underlay.clear()
         canvas.overlay.clear()
         canvas.handles, canvas.lab_legend_entries = [], []
-        if self.sheet is not None and self.result is not None:
-            for plot in self.sheet.view.findChildren(Plot):
+        if self.frame is not None and self.result is not None:
+            for plot in self.frame.view.findChildren(Plot):
                 plot.drawing.clear()
-            self.sheet.show_result(self.result)
-            self.sheet.view.show_result(self.result)
+            self.frame.show_result(self.result)
+            self.frame.view.show_result(self.result)
         canvas.refresh_legend()

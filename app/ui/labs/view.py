@@ -38,6 +38,7 @@ class LabView(QWidget):
     """
 
     name: ClassVar[str]
+    prompt: ClassVar[str]  # follows "Try this:"
     order: ClassVar[int] = 0
     frames_per_second: ClassVar[int] = 5  # of playback and of a GIF, until the user chooses
 

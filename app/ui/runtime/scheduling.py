@@ -13,17 +13,17 @@ class Debouncer(QObject):
 
     def __init__(self, function: Callable[[], object], parent: QObject) -> None:
         super().__init__(parent)
-        self._function, self._asked = function, False
+        self._function, self._requested = function, False
 
-    def ask(self) -> None:
-        if not self._asked:
-            self._asked = True
+    def request(self) -> None:
+        if not self._requested:
+            self._requested = True
             QCoreApplication.postEvent(self, QEvent(QEvent.Type.LayoutRequest))
 
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.LayoutRequest:
             return super().event(event)
-        self._asked = False
+        self._requested = False
         self._function()
         return True
 

@@ -6,19 +6,19 @@ from PySide6.QtWidgets import QAbstractButton
 
 def test_stepping_playing_and_streaming(user):
     user.open_lab("solver-steps")
-    transport, view, first = user.sheet.transport, user.sheet.view, user.result
+    playback, view, first = user.frame.playback, user.frame.view, user.result
     assert {"The pair", "Violates KKT"} <= set(user.canvas.legend.texts)
-    user.press(transport.forward)
+    user.press(playback.forward)
     assert user.result.iteration == first.iteration + 1 and user.result.sentence != first.sentence
-    user.press(transport.back)
-    assert user.sheet.conclusion.text() == first.sentence
+    user.press(playback.back)
+    assert user.frame.conclusion.text() == first.sentence
 
     user.click((first.steps[-1] - 2, first.least), plot=view.objectives)
     assert user.result.iteration == first.steps[-1] - 2
-    user.press(transport.play)
+    user.press(playback.play)
     user.qtbot.waitUntil(lambda: user.result.finished, timeout=PATIENCE)
-    assert "KKT conditions hold" in user.sheet.conclusion.text()
-    transport.set_playing(False)
+    assert "KKT conditions hold" in user.frame.conclusion.text()
+    playback.set_playing(False)
 
     point = user.document.points[first.chosen_rows[0]]
     user.drag(point, point + 0.5)
@@ -29,19 +29,19 @@ def test_stepping_playing_and_streaming(user):
     user.choose("solver", "PEGASOS")
     user.press(user.control("stream").findChild(QAbstractButton) or user.control("stream"))
     arrived = len(user.result.places)
-    user.press(transport.forward)
+    user.press(playback.forward)
     assert len(user.result.places) == arrived + 1 and {"Shrink", "Push"} <= set(view.detail.legend.texts)
 
 
 def test_the_race_can_be_rewound(user):
     user.open_lab("solver-race")
-    view, end = user.sheet.view, user.result.snapshot
+    view, end = user.frame.view, user.result.snapshot
     assert all(plot.isVisible() for plot in view.pictures.values()) and not view.sweep.isVisible()
-    user.press(user.sheet.transport.back)
+    user.press(user.frame.playback.back)
     assert user.result.snapshot.now < end.now
     user.choose("page", "Iterations")
     user.type("accuracy", "0.05")
-    assert not user.result.by_time and "5%" in user.sheet.conclusion.text()
+    assert not user.result.by_time and "5%" in user.frame.conclusion.text()
     user.window.labs.set_option("page", "sweep")
     user.qtbot.waitUntil(lambda: user.result.sweep is not None, timeout=PATIENCE)
     assert view.sweep.isVisible() and not view.excess.isVisible() and "Fitted" in view.sweep.legend.texts
@@ -50,34 +50,34 @@ def test_the_race_can_be_rewound(user):
 def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     user.open_lab("error-sources", draws=3)
     before = user.result.draws[0, 0]
-    user.click((1.0, 0.4), plot=user.sheet.view.plots["lambda"])
+    user.click((1.0, 0.4), plot=user.frame.view.plots["lambda"])
     assert abs(user.window.labs.options["lambda"] - 1) < 0.11 and user.result.draws[0, 0] > before
 
-    user.store.choose(lab="more-data")
+    user.store.set_view_state(lab="more-data")
     user.qtbot.waitUntil(lambda: user.result is not None, timeout=PATIENCE)
     assert not user.result.finished and np.isfinite(user.result.iterations[-1])
-    strict, plot = user.result, user.sheet.view.learning
+    strict, plot = user.result, user.frame.view.learning
     QTest.mouseClick(plot.viewport(), LEFT, pos=user.pixel((1000, 0.2), plot))
     user.qtbot.waitUntil(lambda: user.result.target > 0.18, timeout=PATIENCE)
     assert user.result.iterations[-1] < strict.iterations[-1]
-    QTest.mouseClick(user.sheet.activity.button, LEFT)
-    assert user.sheet.message.text() == "Cancelled." and not user.window.labs.busy
+    QTest.mouseClick(user.frame.activity.button, LEFT)
+    assert user.frame.message.text() == "Cancelled." and not user.window.labs.busy
 
 
 def test_the_transport_counts_as_the_lab_does(user):
     user.open_lab("solver-steps", step=5)
     iteration = {reading.name: reading.value for reading in user.result.readings()}["Iteration"]
-    assert iteration.startswith("5 of") and user.sheet.transport._counter.text().startswith("5 / ")
+    assert iteration.startswith("5 of") and user.frame.playback._counter.text().startswith("5 / ")
 
 
 def test_the_race_shows_the_workbench_model_only_if_it_is_the_optimum(user):
     user.open_lab("solver-race")
-    assert user.store.choices.style.model
+    assert user.store.view_state.style.shows_model
     user.store.set("Change loss", loss="squared")
-    assert not user.store.choices.style.model and "loss" not in user.store.choices.style.settings
+    assert not user.store.view_state.style.shows_model and "loss" not in user.store.view_state.style.used_settings
 
 
 def test_a_negative_optimisation_error_is_marked_as_negative(user):
     user.open_lab("error-sources", draws=4, size=20, iterations=1000)
-    assert user.result.draws[:, 2].mean() < 0 and "error is negative" in user.sheet.conclusion.text()
-    assert "Negative error" in user.sheet.view.plots["iterations"].legend.texts
+    assert user.result.draws[:, 2].mean() < 0 and "error is negative" in user.frame.conclusion.text()
+    assert "Negative error" in user.frame.view.plots["iterations"].legend.texts

@@ -16,17 +16,17 @@ from ...base.wording import format_count
 from ...data.scaling import Scaling
 from ...document.create import from_points, suits_equal_axes
 from ...document.document import Document
-from ...kernels.base import KERNEL_PARAMETERS
 from ...kernels.gaussian import Gaussian
 from ...kernels.linear import Linear
 from ...kernels.polynomial import Polynomial
 from ...runtime.work import Work, run_as_part
 from ...scene.field import NO_LINES, Regions, Viewport, binary_regions, contour
 from ...scene.readout import Reading
+from ...svm.settings import KERNEL_PARAMETERS
 from ...svm.train import kernel_of
 from ..common.hulls import hull
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
-from .inputs import notebook, plane_scaling
+from .inputs import plane_scaling
 from .labellings import FAILED, SEPARATED, Census, Family, Verdict
 from .vc_theory import enclosing, gap_tolerant_vc, growth
 
@@ -328,7 +328,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
             + ("Remove some." if len(points) else "Click the canvas to add some.")
         )
     family = _family(lab_input)
-    kept = notebook(lab_input, "census", (lab_input.fingerprint(), lab_input["family"], family.kernel))
+    kept = lab_input.cached_dict("census", (lab_input.fingerprint(), lab_input["family"], family.kernel))
     if not kept:
         kept["census"] = Census(family, points, (yield from family.dependences(points)))
     census: Census = kept["census"]
@@ -347,7 +347,6 @@ LAB = Lab(
     group="Capacity",
     order=21,
     summary="Points are shattered if every one of their 2ⁿ labellings can be separated.",
-    prompt="Press Collinear: two labellings fail. Why is a line's VC dimension still 3?",
     compute=compute,
     example=PRESETS[0].document,
     parameters=(

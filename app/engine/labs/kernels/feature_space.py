@@ -272,7 +272,6 @@ LAB = Lab(
     group="Kernels",
     order=40,
     summary="The boundary on the canvas is a flat plane among the lifted points.",
-    prompt="Press Play to lift the points. Drag the picture to turn it, or drag a point.",
     compute=compute,
     example=lambda: from_example("circles", 110, 0.14, kernel=PARABOLOID),
     parameters=(

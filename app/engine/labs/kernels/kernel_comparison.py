@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...document.create import has_like_axes
+from ...document.create import suits_equal_axes
 from ...document.document import Document
 from ...kernels import Kernel
 from ...kernels.definiteness import definiteness
 from ...kernels.linear import Linear
 from ...runtime.work import Progress, Work
-from ...scene.field import Regions, Viewport, contour, joined
+from ...scene.field import Regions, Viewport, contour, join_lines
 from ...svm.settings import Settings
 from ...svm.train import kernel_of
 from ..lab import UnsuitablePoints
@@ -81,8 +81,8 @@ class Scatter:
             view=self.view,
             classes=classes,
             strength=self.on_grid(np.where(known, 0.7, 0.0)),
-            boundary=joined(lines),
-            margins=joined([]),
+            boundary=join_lines(lines),
+            margins=join_lines([]),
         )
 
 
@@ -98,7 +98,7 @@ def sides_of(document: Document) -> Work[Sides]:
     rows = chosen_rows(document, _MOST_POINTS)
     inputs, kernel = scaled(document, document.sample.X[rows]), kernel_of(document.settings)
     frame = Viewport.around(document.points[rows], 1, 1, equal=False)
-    sizes = np.full(2, frame.pixel.max()) if has_like_axes(document) else frame.pixel
+    sizes = np.full(2, frame.pixel.max()) if suits_equal_axes(document) else frame.pixel
     across, up = (sizes * _SURROUND - frame.pixel) / 2
     view = Viewport(frame.left - across, frame.right + across, frame.bottom - up, frame.top + up, *_GRID)
     xs, ys, places = grid_over(document, view, 1.0)

@@ -20,8 +20,9 @@ from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
 from ...scene.field import join_lines
 from ...scene.readout import Reading
+from ..common.model_picture import inputs_along
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
-from .problem import FACTOR, LAMBDA_FORM, RegularisedProblem, inputs_along, lambda_grid, nearest_factor, without_price
+from .problem import FACTOR, LAMBDA_FORM, RegularisedProblem, lambda_grid, nearest_factor
 
 _MOST_POINTS, _MOST_FEATURES = 2000, 100
 _DRAWN_FITS = 40
@@ -212,7 +213,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     study = RegularisedProblem.of(lab_input, _MOST_POINTS)
     features, sample = _features(study, lab_input["degree"]), study.sample
     X, y = features(sample.X), sample.y if study.task.is_regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
-    key = without_price(lab_input), lab_input["degree"], lab_input["resamples"]
+    key = lab_input.fingerprint(C=1.0), lab_input["degree"], lab_input["resamples"]
     ridges, lambdas, spreads = yield from lab_input.cached(
         "ridges", key, lambda: _sweeping(X, y, study, lab_input["resamples"])
     )
@@ -271,7 +272,6 @@ LAB = Lab(
     group="Regularisation",
     order=31,
     summary="Nearly collinear features make least squares unstable. A ridge penalty stabilises it.",
-    prompt="Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line.",
     compute=compute,
     example=_example,
     parameters=(

@@ -16,9 +16,10 @@ from ...scene.field import Regions, Viewport, binary_regions, join_lines
 from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.validation import prediction_error
+from ..common.model_picture import ModelPicture, inputs_along, render_model, without_rows
 from ..lab import Lab, LabInput, LabResult
 from .networks import Network, comparing
-from .problem import ModelPicture, RegularisedProblem, inputs_along, render_model, uncentred
+from .problem import RegularisedProblem, uncentred
 
 _MOST_POINTS, _MOST_DRAWN_BUMPS = 400, 120
 _REACH = 14  # pixels
@@ -212,7 +213,7 @@ def _building(lab_input: LabInput) -> Work[BumpsResult]:
     key = lab_input.fingerprint(), view
     final = yield from lab_input.cached("final", key, lambda: render_model(model, document, view))
     sketch = final if partial is model else (yield from render_model(partial, document, view))
-    used, plane = model.support[order], replace(document.removed(np.arange(len(document))), test=None)
+    used, plane = model.support[order], without_rows(document)
     return BumpsResult(
         model=model,
         plane=plane,
@@ -259,7 +260,6 @@ LAB = Lab(
     group="Regularisation",
     order=33,
     summary="The optimal f has one term for each training point: f = Σ aᵢ K(x, xᵢ) + b.",
-    prompt="Press Play to add the terms. A regression example compares three networks.",
     compute=compute,
     example=lambda: from_example("moons", 50, 0.22, gamma=2.0, C=2.0),
     parameters=(

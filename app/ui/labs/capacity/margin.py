@@ -20,6 +20,7 @@ _DISTANCE, _DIRECTION = "Signed distance from the line", "Direction of the line'
 
 class MarginView(LabView):
     name = "margin"
+    prompt = "Drag the squares to widen your margin. Then drag a point into the other hull."
 
     def build(self) -> None:
         self.distances = self.add_plot(0, 0, _DISTANCE, "Line", "Distances", (1, 2))

@@ -19,6 +19,7 @@ _MARKS = (("star", (-0.4, 0.28)), ("square", (0.39, 0.3)), ("down", (0.39, -0.26
 
 class ModelSelectionView(LabView):
     name = "model-selection"
+    prompt = "Point at the lower left (underfit) and upper right (overfit). Click a cell to adopt it."
 
     def build(self) -> None:
         self._pointed: Place | None = None

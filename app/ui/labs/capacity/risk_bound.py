@@ -16,6 +16,7 @@ from ..view import LabView
 
 class RiskBoundView(LabView):
     name = "risk-bound"
+    prompt = "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall."
 
     def build(self) -> None:
         self.risks = self.add_plot(0, 0, "Degree of the polynomial (its VC dimension h)", "Risk", span=(1, 2))

@@ -20,6 +20,7 @@ _KERNEL_SETTINGS = frozenset({"kernel", "expression", "gamma", "degree", "coef0"
 
 class ShatteringView(LabView):
     name = "shattering"
+    prompt = "Press Collinear: two labellings fail. Why is a line's VC dimension still 3?"
     frames_per_second = 2
 
     def build(self) -> None:

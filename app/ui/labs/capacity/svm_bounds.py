@@ -18,6 +18,7 @@ _HEEDED = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "hard_ma
 
 class SvmBoundsView(LabView):
     name = "svm-bounds"
+    prompt = "Drag one point far out. Which bound notices, and does the error change?"
 
     def build(self) -> None:
         self.errors = self.add_plot(0, 0, "C", "Share of the points", span=(2, 1), log_x=True)

@@ -29,6 +29,7 @@ _CORNERS = np.array([(-1.0, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1), (-1, 
 
 class FeatureSpaceView(LabView):
     name = "feature-space"
+    prompt = "Press Play to lift the points. Drag the picture to turn it, or drag a point."
     frames_per_second = 12
 
     def build(self) -> None:

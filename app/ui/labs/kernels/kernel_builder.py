@@ -33,6 +33,7 @@ def _parsed(text: str) -> str:
 
 class BuilderView(LabView):
     name = "kernel-builder"
+    prompt = "Drag a and b on the canvas. Then pick an example that is not a kernel."
 
     def build(self) -> None:
         self.examples, self.steps = ComboBox(), ComboBox()
@@ -48,7 +49,7 @@ class BuilderView(LabView):
         self.adopt = small_button("Use in the workbench", "Train the workbench's model with it.", self._adopt)
         self.editor, self.problem = TextControl(LAB.parameters[0], _parsed), plain_label(role="problem", wrap=True)
         self.editor.edited.connect(self._write)
-        self.editor.objected.connect(self._object)
+        self.editor.problem_changed.connect(self._object)
         self.formula = Formula(self.theme, lines=1.15)
         self._rows = (
             row_of(self.examples, self.steps, self.adopt, stretched=(self.examples, self.steps)),

@@ -24,6 +24,7 @@ _OWN_OPTIONS = {"pca": {"component"}, "knn": {"neighbours"}, "kmeans": {"cluster
 
 class MethodsView(LabView):
     name = "kernel-methods"
+    prompt = "Move γ, and watch the right side. Then choose k-means and press Play."
     frames_per_second = 2
 
     def build(self) -> Iterator[None]:

@@ -31,6 +31,7 @@ def _short(text: str, most: int) -> str:
 
 class StructuredView(LabView):
     name = "structured"
+    prompt = "Type a new item, and see which of its parts decide. Then edit the list, or choose another kind of data."
 
     def build(self) -> Iterator[None]:
         self._pointed: int | None = None

@@ -28,6 +28,7 @@ _SCORES = {
 
 class MulticlassView(LabView):
     name = "multiclass"
+    prompt = "Click a row to see that classifier alone. Then choose one against the rest."
 
     def build(self) -> None:
         self._place: tuple[float, float] | None = None

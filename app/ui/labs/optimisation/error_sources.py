@@ -24,6 +24,7 @@ _TOP = 0.8  # a loss past it runs off the plots, so that the rest can be read
 
 class ErrorSourcesView(LabView):
     name = "error-sources"
+    prompt = "Drag along the plots. Allow 10,000 iterations, then find the best λ for 20 points and for 1,000."
 
     def build(self) -> Iterator[None]:
         self.plots = {}

@@ -14,6 +14,7 @@ _LEFT, _RIGHT, _TOP = SIZES[0] / 1.4, SIZES[-1] * 1.4, HORIZON * 1.5
 
 class MoreDataView(LabView):
     name = "more-data"
+    prompt = "Lower the target error, and watch the data-bounded regime grow."
 
     def build(self) -> None:
         self.work = self.add_plot(0, 0, "Training points m", "Iterations T to the target", log_x=True, log_y=True)

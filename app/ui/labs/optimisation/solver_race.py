@@ -21,6 +21,7 @@ _LOWEST = 1e-7
 
 class SolverRaceView(LabView):
     name = "solver-race"
+    prompt = "Play the race against time. Then sweep the points to find the break-even."
 
     def build(self) -> Iterator[None]:
         self._strip = QWidget()

@@ -20,6 +20,7 @@ _MOST_NAMED = 4
 
 class SolverStepsView(LabView):
     name = "solver-steps"
+    prompt = "Press Play. Then choose PEGASOS, and turn on its stream of new points."
     frames_per_second = 2
 
     def build(self) -> None:

@@ -12,6 +12,7 @@ from ..view import LabView
 
 class IllPosedView(LabView):
     name = "ill-posed"
+    prompt = "Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line."
 
     def build(self) -> None:
         self.cloud = self.add_plot(0, 0, "w₁", "w₂", "Resampled w", span=(2, 1))

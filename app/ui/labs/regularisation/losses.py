@@ -22,6 +22,7 @@ _COLUMNS = 3
 
 class LossesView(LabView):
     name = "losses"
+    prompt = "Drag the marked point, and compare the fits. Click a plot to train with its loss."
 
     def build(self) -> Iterator[None]:
         self.maps: dict[str, Plot] = {}

@@ -23,6 +23,7 @@ _KERNEL_SETTINGS = _NOISE_SETTINGS | {"kernel", "gamma", "degree", "coef0", "sca
 
 class PathView(LabView):
     name = "path"
+    prompt = "Move the slider from left to right, to go from overfitting to underfitting."
 
     def build(self) -> Iterator[None]:
         self._along: list[Plot] = []

@@ -21,6 +21,7 @@ _TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
 
 class RepresenterView(LabView):
     name = "representer"
+    prompt = "Press Play to add the terms. A regression example compares three networks."
     frames_per_second = 2
 
     def build(self) -> Iterator[None]:
