@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svmlab.engine.document.create import has_like_axes
+from svmlab.engine.document.create import suits_equal_axes
 from svmlab.engine.labs import LABS, run_lab
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
@@ -17,7 +17,7 @@ class Run:
 
     def __init__(self, step):
         self.step, self.document, self.settings = step, step.document, step.document.settings
-        self.view = Viewport.around(self.document.points, equal=has_like_axes(self.document))
+        self.view = Viewport.around(self.document.points, equal=suits_equal_axes(self.document))
 
     def on(self, document):
         return Run(replace(self.step, document=document))
@@ -58,7 +58,7 @@ class Run:
 
     @property
     def f(self):
-        return self.model.values(self.document.sample.X)[:, 0]
+        return self.model.decision_values(self.document.sample.X)[:, 0]
 
     @property
     def margins(self):

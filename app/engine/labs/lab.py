@@ -127,7 +127,6 @@ class Lab:
     group: str  # one of GROUPS
     order: int
     summary: str  # one sentence on what to see
-    prompt: str  # "Try this"
     compute: Callable[[LabInput], Work[LabResult]]
     example: Callable[[], Document] | None = None  # points that suit it; None for a lab with data of its own
     parameters: tuple[Parameter, ...] = ()

@@ -17,7 +17,7 @@ from ...solvers.warm_start import rebalance
 from ...svm.model import NoticeKind, require_finite
 from ...svm.settings import Settings
 from ...svm.train import Fit, train_stepwise
-from ...svm.validation import assign_folds, error_of
+from ...svm.validation import assign_folds, prediction_error
 from ..lab import UnsuitablePoints
 from .vc_theory import DEFAULT_ETA, confidence, enclosing, feature_dimension, gap_tolerant_vc
 
@@ -77,18 +77,18 @@ def _wrong(problem: Problem, f: Floats) -> Ints:
 
 def slacks_of(fit: Fit) -> Floats:
     """Only a point whose alpha is at C has slack. Any other falls short of y f = 1 by the solver's tolerance alone."""
-    problem, coef = fit.machines[0].problem, fit.machines[0].solution.coef
-    shortfall = 1 - problem.y * fit.values[:, 0]
+    problem, coef = fit.binary_fits[0].problem, fit.binary_fits[0].solution.coef
+    shortfall = 1 - problem.y * fit.decision_values[:, 0]
     return np.where((np.abs(coef) >= problem.cost * (1 - 1e-9)) & (shortfall > 1e-6), shortfall, 0.0)
 
 
 def bounding(fit: Fit) -> Work[Bounds]:
-    problem, solution = fit.machines[0].problem, fit.machines[0].solution
+    problem, solution = fit.binary_fits[0].problem, fit.binary_fits[0].solution
     gram = problem.kernel.gram(problem.X, problem.X)
     diameter, margin = 2 * (yield from enclosing(gram)).radius, margin_width(fit)
     return Bounds(
         size=len(gram),
-        training_errors=len(_wrong(problem, fit.values[:, 0])),
+        training_errors=len(_wrong(problem, fit.decision_values[:, 0])),
         margin_errors=int(np.count_nonzero(slacks_of(fit))),
         support_vectors=int(np.count_nonzero(solution.coef)),
         diameter=diameter,
@@ -118,7 +118,7 @@ def leaving_one_out(fit: Fit) -> Work[Ints | None]:
     Leaving out a point that is no support vector changes nothing, and leaving one out never lowers its own loss.
     So only the support vectors that are classified correctly need a refit. Each class must have two points.
     """
-    problem, coef, f = fit.machines[0].problem, fit.machines[0].solution.coef, fit.values[:, 0].copy()
+    problem, coef, f = fit.binary_fits[0].problem, fit.binary_fits[0].solution.coef, fit.decision_values[:, 0].copy()
     for row in np.flatnonzero((coef != 0) & (problem.y * f > -1e-6)).tolist():
         kept = np.arange(len(f)) != row
         rest = replace(problem, X=problem.X[kept], y=problem.y[kept], cost=problem.cost[kept])
@@ -164,5 +164,5 @@ class Folds:
         errors = np.empty(len(self))
         for fold, (rest, held) in enumerate(self._parts):
             fit = self._last[fold] = yield from converging(rest, settings, self._last[fold])
-            errors[fold] = error_of(fit.model, held, require_finite(fit.model.values(held.X)))
+            errors[fold] = prediction_error(fit.model, held, require_finite(fit.model.decision_values(held.X)))
         return errors

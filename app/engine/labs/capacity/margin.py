@@ -23,7 +23,7 @@ from ...svm.train import Fit
 from ..common.hulls import hull, line_across
 from ..lab import Lab, LabInput, LabResult
 from .error_bounds import converging, slacks_of
-from .inputs import exact_settings, is_standard_svm, plane_scaling, unscaled
+from .inputs import NONSTANDARD_SVM_NOTE, exact_settings, is_standard_svm, plane_scaling, unscaled
 
 HANDLES = (("x1", "y1"), ("x2", "y2"))
 _MOST_SLACKS = 300
@@ -256,7 +256,7 @@ def _obstacle(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
 def _caveat(document: Document) -> str:
     notes = {
         "This lab always uses the linear kernel.": document.settings.kernel != "linear",
-        "It uses the hinge loss and a bias, unlike the workbench.": not is_standard_svm(document.settings),
+        NONSTANDARD_SVM_NOTE: not is_standard_svm(document.settings),
         "Lengths and angles are measured after scaling the features.": not plane_scaling(document).is_identity,
         "Only the two drawn columns are used.": document.is_slice,
     }
@@ -307,7 +307,6 @@ LAB = Lab(
     group="Capacity",
     order=20,
     summary="Many lines separate the classes. The SVM takes the one with the widest margin.",
-    prompt="Drag the squares to widen your margin. Then drag a point into the other hull.",
     compute=compute,
     example=lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
     parameters=(

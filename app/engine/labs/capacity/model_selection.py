@@ -14,26 +14,25 @@ from ...base.parameters import Parameter
 from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...document.document import Document
-from ...kernels.base import KERNEL_PARAMETERS
 from ...kernels.parser import free_parameters
 from ...losses.hinge import HINGE
 from ...runtime.work import Work, run_as_part, run_to_completion
 from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
 from ...svm.model import Model
-from ...svm.settings import Settings
+from ...svm.settings import KERNEL_PARAMETERS, Settings
 from ...svm.train import Fit
+from ..common.model_picture import render_regions, without_rows
+from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult
 from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, require_pairs
 from .inputs import (
-    at_most,
+    NONSTANDARD_SVM_NOTE,
+    exact_fingerprint,
     exact_settings,
     gamma_range,
     half_decades,
     is_standard_svm,
-    key_without,
-    notebook,
-    render_regions,
 )
 
 MOST_POINTS = 600
@@ -178,13 +177,13 @@ def _scoring(sample: TrainingSet, settings: Settings, folds: Folds, previous: Fi
 def _caveat(document: Document, sample: TrainingSet, cells: dict[Place, Cell | None]) -> str:
     notes = []
     if len(sample.y) < len(document):
-        notes.append(f"It uses a sample of {len(sample.y)} of the points.")
+        notes.append(subsample_note(len(sample.y), len(document)).strip())
     if any(cell is not None and cell.bounds is None for cell in cells.values()):
         notes.append("The bounds need two classes and a positive semi-definite kernel.")
     if document.settings.scale != "none":
         notes.append("Scaling is fitted inside each fold.")
     if not is_standard_svm(document.settings):
-        notes.append("It uses the hinge loss and a bias, unlike the workbench.")
+        notes.append(NONSTANDARD_SVM_NOTE)
     return " ".join(notes)
 
 
@@ -192,7 +191,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     lab_input.require_classes(2)
     document = lab_input.document
     settings = exact_settings(document.settings).changed(hard_margin=False)
-    sample = at_most(document.sample, MOST_POINTS, settings.random_state)
+    sample = document.sample.rows(subsample_rows(document, MOST_POINTS))
     require_pairs(sample)
     offered = varied_parameters(settings)
     parameter = lab_input["parameter"] if lab_input["parameter"] in offered else offered[0] if offered else None
@@ -201,9 +200,9 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     def varied(value: float) -> dict[str, float]:
         return {parameter: value} if parameter else {}
 
-    key = key_without(lab_input, C=1.0, hard_margin=False, **varied(1)), parameter, lab_input["folds"]
-    cells, folds = notebook(lab_input, "cells", key), Folds(sample, lab_input["folds"], settings.random_state)
-    bare = replace(document.removed(np.arange(len(document))), test=None)
+    key = exact_fingerprint(lab_input, C=1.0, hard_margin=False, **varied(1)), parameter, lab_input["folds"]
+    cells, folds = lab_input.cached_dict("cells", key), Folds(sample, lab_input["folds"], settings.random_state)
+    bare = without_rows(document)
 
     def result() -> SelectionResult:
         return SelectionResult(
@@ -233,7 +232,6 @@ LAB = Lab(
     group="Capacity",
     order=24,
     summary="Cross-validation scores each setting on points that it was not trained on.",
-    prompt="Point at the lower left (underfit) and upper right (overfit). Click a cell to adopt it.",
     compute=compute,
     example=lambda: from_example("moons", 120, 0.4, gamma=1.0, C=1.0),
     parameters=(

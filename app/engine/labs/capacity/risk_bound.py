@@ -17,8 +17,9 @@ from ...svm.model import Model
 from ...svm.settings import Settings
 from ...svm.train import train_stepwise
 from ...svm.validation import prediction_error
+from ..common.model_picture import render_regions
 from ..lab import Lab, LabInput, LabResult
-from .inputs import key_without, notebook, render_regions
+from .inputs import drawn_columns, exact_fingerprint
 from .risk_samples import MOST_POINTS, RiskSampler
 from .vc_theory import DEFAULT_ETA, confidence, polynomial_vc
 
@@ -235,7 +236,7 @@ def _caveat(lab_input: LabInput, source: RiskSampler, size: int) -> str:
 def compute(lab_input: LabInput) -> Work[LabResult]:
     lab_input.require_classes(2, 2)
     document = lab_input.document
-    kept = notebook(lab_input, "risks", (key_without(lab_input), lab_input["N"]))
+    kept = lab_input.cached_dict("risks", (exact_fingerprint(lab_input), lab_input["N"]))
     if not kept:
         kept["source"] = RiskSampler(document)
     source: RiskSampler = kept["source"]
@@ -272,7 +273,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     model = kept[result.degree][0]
     result = replace(result, regions=(yield from render_regions(model, document, lab_input.view)))
     if size != len(document):
-        places = sample.X[:, [document.input_column(0), document.input_column(1)]]
+        places = sample.X[:, drawn_columns(document)]
         result = replace(result, points=places, labels=sample.y)
     if not resamples:
         return result
@@ -293,7 +294,6 @@ LAB = Lab(
     group="Capacity",
     order=22,
     summary="More capacity tends to lower the training error, but raises the confidence term.",
-    prompt="Lower N until every bound is vacuous. Then raise it, and watch the bounds fall.",
     compute=compute,
     example=lambda: from_example("circles", 140, 0.32),
     parameters=(

@@ -4,10 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...base.arrays import Ints
 from ...data.training_set import TrainingSet
 from ...document.document import Document
+from ..common.subsample import stratified_order
 from ..lab import UnsuitablePoints
-from .inputs import at_most, mixed_order
 
 MOST_POINTS = 5000
 _JUDGES = 10_000
@@ -18,13 +19,13 @@ class RiskSampler:
 
     def __init__(self, document: Document) -> None:
         self._document, self._seed = document, document.settings.random_state
-        self.pool = document.sample.rows(mixed_order(document.sample, self._seed))
-        self.generated = document.fresh_sample(2) is not None
+        self.pool = document.sample.rows(self._random_order(document.sample))
+        self.generated = document.generate_test_set(2) is not None
         test = None if self.generated else document.test_sample()
         if self.generated:
             self.judges, noun = self._fresh(_JUDGES, 0), "test points"
         elif test is not None:
-            self.judges, noun = at_most(test, _JUDGES, self._seed), "test rows"
+            self.judges, noun = test.rows(np.sort(self._random_order(test)[:_JUDGES])), "test rows"
         elif len(document) < 6:
             raise UnsuitablePoints("This lab holds out a third of the points, and needs at least 6. Add some.")
         else:
@@ -64,9 +65,13 @@ class RiskSampler:
         again, unseen = (rows.rows(random.integers(len(rows.y), size=size)) for rows in (self.pool, self.judges))
         return again, unseen
 
+    def _random_order(self, sample: TrainingSet) -> Ints:
+        """Shuffle by the document's seed. The bound is about random samples, so `subsample_rows` would not do."""
+        return stratified_order(np.random.default_rng(self._seed).permutation(len(sample.y)), sample.y)
+
     def _fresh(self, size: int, draw: int) -> TrainingSet:
         """Of the classes on the canvas. A generator deals its classes in fixed shares, so take from a larger deal."""
-        sample = self._document.fresh_sample(min(max(16 * size, 400), 8 * size + 4000), draw)
+        sample = self._document.generate_test_set(min(max(16 * size, 400), 8 * size + 4000), draw)
         assert sample is not None
         rows = np.flatnonzero(np.isin(sample.y, np.unique(self.pool.y)))
         return sample.rows(np.resize(rows, size))

@@ -21,17 +21,18 @@ from ...solvers import SOLVERS
 from ...svm.model import Model
 from ...svm.settings import Settings
 from ...svm.train import Fit
+from ..common.model_picture import render_regions
+from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, leaving_one_out, require_pairs
 from .inputs import (
-    at_most,
+    NONSTANDARD_SVM_NOTE,
+    drawn_columns,
+    exact_fingerprint,
     exact_settings,
     gamma_range,
     half_decades,
     is_standard_svm,
-    key_without,
-    notebook,
-    render_regions,
     unscaled,
 )
 from .vc_theory import enclosing, squared_ratio
@@ -101,12 +102,16 @@ class BoundsResult(LabResult):
         size, most = bounds.size, bounds.radius_margin
         return [
             Reading(
-                "Leave-one-out errors", "–" if missed is None else f"{len(missed)} of {size}",
+                "Leave-one-out errors",
+                "–" if missed is None else f"{len(missed)} of {size}",
                 "The points that are misclassified when each in turn is left out of training.",
             ),
-            Reading("CV error", format_percent(self.now.cross_validation), "The mean cross-validation error over the folds."),
             Reading(
-                "SV bound", f"{bounds.support_vectors} of {size}",
+                "CV error", format_percent(self.now.cross_validation), "The mean cross-validation error over the folds."
+            ),
+            Reading(
+                "SV bound",
+                f"{bounds.support_vectors} of {size}",
                 "Only a support vector can be a leave-one-out error. Its expectation bounds the expected error.",
             ),
             Reading(
@@ -116,10 +121,11 @@ class BoundsResult(LabResult):
                 "R is the radius of the smallest sphere under that kernel.",
             ),
             Reading(
-                "h (heuristic)", format_number(bounds.vc_estimate),
+                "h (heuristic)",
+                format_number(bounds.vc_estimate),
                 "min(⌈D²/M²⌉, d) + 1. It is proved for gap-tolerant classifiers, and only suggestive for SVMs.",
             ),
-        ]  # fmt: skip
+        ]
 
     def conclusion(self) -> str:
         bounds = self.now.bounds
@@ -153,13 +159,13 @@ def _present(
 ) -> Work[tuple[Assessment, Ball, Floats, Model]]:
     document, fit = lab_input.document, (yield from converging(sample, settings, None))
     now = yield from _assessing(fit, Folds(sample, lab_input["folds"], settings.random_state), settings)
-    problem, places = fit.binary_fits[0].problem, sample.X[:, [document.input_column(0), document.input_column(1)]]
+    problem, places = fit.binary_fits[0].problem, sample.X[:, drawn_columns(document)]
     sphere = yield from enclosing(problem.kernel.gram(problem.X, problem.X))
     ball = Ball(places[sphere.weights > 1e-9], None, None)
     if problem.linear and not document.is_slice:
         angles, middle = np.linspace(0, 2 * np.pi, 241), sphere.weights @ problem.X + fit.model.origin
         circle = middle + sphere.radius * np.column_stack([np.cos(angles), np.sin(angles)])
-        columns = [document.input_column(0), document.input_column(1)]
+        columns = drawn_columns(document)
         ball = replace(ball, outline=unscaled(fit.model.scaling, circle)[:, columns], centre=sphere.weights @ places)
     return now, ball, places[:0] if now.missed is None else places[now.missed], fit.model
 
@@ -167,9 +173,9 @@ def _present(
 def _caveat(lab_input: LabInput, sample: TrainingSet, swept: str) -> str:
     settings, notes = lab_input.document.settings, []
     if len(sample.y) < len(lab_input.document):
-        notes.append(f"All this is for a sample of {len(sample.y)} of the points.")
+        notes.append(subsample_note(len(sample.y), len(lab_input.document)).strip())
     if not is_standard_svm(settings):
-        notes.append("It uses the hinge loss and a bias, unlike the workbench.")
+        notes.append(NONSTANDARD_SVM_NOTE)
     if swept != lab_input["sweep"]:
         notes.append("This kernel has no γ, so C is swept.")
     return " ".join(notes)
@@ -178,7 +184,7 @@ def _caveat(lab_input: LabInput, sample: TrainingSet, swept: str) -> str:
 def compute(lab_input: LabInput) -> Work[LabResult]:
     lab_input.require_classes(2, 2)
     settings = exact_settings(lab_input.document.settings)
-    sample = at_most(lab_input.document.sample, MOST_POINTS, settings.random_state)
+    sample = lab_input.document.sample.rows(subsample_rows(lab_input.document, MOST_POINTS))
     require_pairs(sample)
     swept = lab_input["sweep"] if "gamma" in free_parameters(settings.kernel) else "C"
     values = half_decades(-2, 4) if swept == "C" else gamma_range(sample)
@@ -190,7 +196,9 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     regions = None
     if not assesses_workbench(lab_input.document):
         regions = yield from render_regions(model, lab_input.document, lab_input.view, margins=True)
-    done = notebook(lab_input, "sweep", (key_without(lab_input, **fixed, **{swept: 1.0}), swept, lab_input["folds"]))
+    done = lab_input.cached_dict(
+        "sweep", (exact_fingerprint(lab_input, **fixed, **{swept: 1.0}), swept, lab_input["folds"])
+    )
     current = math.inf if swept == "C" and settings.hard else float(getattr(settings, swept))
 
     def result() -> BoundsResult:
@@ -225,7 +233,6 @@ LAB = Lab(
     group="Capacity",
     order=23,
     summary="Few support vectors, or a wide margin in a small sphere, promise few errors.",
-    prompt="Drag one point far out. Which bound notices, and does the error change?",
     compute=compute,
     example=lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.1),
     parameters=(

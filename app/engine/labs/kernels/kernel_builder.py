@@ -216,7 +216,6 @@ LAB = Lab(
     group="Kernels",
     order=41,
     summary="Six rules build new kernels from old. Outside them, an eigenvalue can be negative.",
-    prompt="Drag a and b on the canvas. Then pick an example that is not a kernel.",
     compute=compute,
     example=lambda: from_example("xor", 40, 0.45),
     parameters=(_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),

@@ -265,7 +265,6 @@ LAB = Lab(
     group="Kernels",
     order=42,
     summary="Any method that needs only dot products can take a kernel in their place.",
-    prompt="Move γ, and watch the right side. Then choose k-means and press Play.",
     compute=compute,
     example=_core_and_ring,
     parameters=(

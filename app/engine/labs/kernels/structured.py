@@ -229,7 +229,6 @@ LAB = Lab(
     group="Kernels",
     order=43,
     summary="An SVM needs no vectors, only a kernel. These kernels count the parts that two items share.",
-    prompt="Type a new item, and see which of its parts decide. Then edit the list, or choose another kind of data.",
     compute=compute,
     example=None,
     parameters=(

@@ -196,7 +196,6 @@ LAB = Lab(
     group="Machines",
     order=11,
     summary="A decision value is not a probability. Platt's sigmoid makes it one, and the diagram checks it.",
-    prompt="Raise C to 10,000 so that the model overfits, and watch the sigmoid flatten.",
     compute=compute,
     example=lambda: from_example("overlap", 200, gamma=0.3, C=1.0),
     parameters=(

@@ -151,7 +151,6 @@ LAB = Lab(
     group="Machines",
     order=10,
     summary="Binary classifiers are combined. Hatching marks where their signs do not decide.",
-    prompt="Click a row to see that classifier alone. Then choose one against the rest.",
     compute=compute,
     example=_pinwheel,
     parameters=(

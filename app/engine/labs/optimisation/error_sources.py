@@ -16,8 +16,10 @@ from ...base.parameters import Parameter
 from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import Reading
 from ...solvers import Budget
+from ...solvers.iterates import weights_of
+from ...solvers.pegasos import SOLVER as PEGASOS
 from ..lab import Lab, LabInput, LabResult
-from .objective import iterates, linear_problem, optimum_of, weights_of
+from .objective import linear_problem, run_solver, solve_exactly
 
 SEPARATION = 1.5  # |mu|
 SOURCES = ("approximation", "estimation", "optimisation")
@@ -26,8 +28,8 @@ GRIDS = {
     "size": (10, 20, 50, 100, 200, 500, 1000),
     "iterations": (10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000),
 }
-_MOST_REMEMBERED = 20_000
-_REMEDIES = {
+_MAX_CACHED_LOSSES = 20_000
+_ADVICE = {
     "approximation": "Only a smaller λ can lower it, and never past the least possible loss.",
     "estimation": "More points would lower it, or a larger λ. More iterations would not.",
     "optimisation": "More iterations would lower it, or a larger λ.",
@@ -43,6 +45,7 @@ def _hinge_of_normal(mean: float, deviation: float) -> float:
 
 
 def expected_loss(w: Floats) -> float:
+    """Return the expected hinge loss of w on the distribution."""
     return _hinge_of_normal(SEPARATION * float(w[0]), float(np.linalg.norm(w)))
 
 
@@ -57,11 +60,12 @@ def ideal_length(regularisation: float) -> float:
 
 
 def approximation_error(regularisation: float) -> float:
+    """Return the expected loss of the best regularised predictor."""
     return expected_loss(np.array([ideal_length(regularisation)]))
 
 
 def draw_sample(size: int, dimension: int, seed: int, draw: int) -> tuple[Floats, Floats]:
-    """A larger sample of the same draw begins with the smaller one."""
+    """Draw a training set. A larger sample of the same draw begins with the smaller one."""
     numbers = np.random.default_rng([seed, draw]).standard_normal((size, dimension + 1))
     X, y = numbers[:, 1:].copy(), np.where(numbers[:, 0] < 0, -1.0, 1.0)
     X[:, 0] += SEPARATION * y
@@ -69,8 +73,8 @@ def draw_sample(size: int, dimension: int, seed: int, draw: int) -> tuple[Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """One setting varies, and the others are held."""
+class ErrorCurve:
+    """The expected losses as one setting varies, and the others are held."""
 
     values: Floats
     losses: Floats  # (draws, values, 3): of the best regularised predictor, the sample's optimum and the iterate
@@ -82,6 +86,7 @@ class Curve:
 
     @property
     def levels(self) -> Floats:
+        """The three losses, averaged over the draws."""
         return np.asarray(self.losses.mean(axis=0))
 
     def bands(self) -> tuple[Floats, Floats]:
@@ -103,9 +108,11 @@ class Curve:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ErrorSourcesResult(LabResult):
+    """The three sources of error at the chosen settings, and along each setting."""
+
     chosen: dict[str, float]
-    curves: dict[str, Curve]
-    least: float  # the least expected loss of any w
+    curves: dict[str, ErrorCurve]
+    least_loss: float  # the least expected loss of any w
     wanted_draws: int
 
     @property
@@ -126,7 +133,7 @@ class ErrorSourcesResult(LabResult):
             name: {"values": curve.values, **summary(np.concatenate([curve.errors, curve.losses[..., -1:]], axis=-1))}
             for name, curve in self.curves.items()
         }
-        return {**summary(self.draws), "least_loss": self.least, "curves": curves}
+        return {**summary(self.draws), "least_loss": self.least_loss, "curves": curves}
 
     def readings(self) -> list[Reading]:
         means, spreads = self.draws.mean(axis=0), self.draws.std(axis=0)
@@ -143,52 +150,55 @@ class ErrorSourcesResult(LabResult):
 
     def conclusion(self) -> str:
         draws = self.draws
-        avoidable = draws.mean(axis=0)[:3] - (self.least, 0, 0)
+        avoidable = draws.mean(axis=0)[:3] - (self.least_loss, 0, 0)
         largest = SOURCES[int(avoidable.argmax())]
         count = f"{len(draws)}" if len(draws) == self.wanted_draws else f"{len(draws)} of {self.wanted_draws}"
         negative = " The last two errors can be negative on a lucky sample." if (draws < 0).any() else ""
         if round(draws[:, 2].mean(), 3) < 0:
             negative = " Optimisation error is negative: the unfinished w generalises better than the sample's optimum."
         return (
-            f"The largest avoidable part of the loss is {largest} error. {_REMEDIES[largest]} "
+            f"The largest avoidable part of the loss is {largest} error. {_ADVICE[largest]} "
             f"The figures are means ± one standard deviation over {count} samples from two Gaussians.{negative}"
         )
 
 
-def _losses(lab_input: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
+def _measure_losses(lab_input: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
+    """Return the expected losses of the best regularised predictor, the sample's optimum and PEGASOS's iterate."""
     regularisation, size, iterations = (settings[name] for name in GRIDS)
-    known = lab_input.cache.setdefault("losses", {})
-    if len(known) > _MOST_REMEMBERED:
-        known.clear()
+    cache = lab_input.cached_dict("losses", None)  # its keys hold all that a loss depends on
+    if len(cache) > _MAX_CACHED_LOSSES:
+        cache.clear()
     sample = size, lab_input["dimension"], lab_input["seed"], draw
     ideal, exact, early = keys = regularisation, (regularisation, sample), (regularisation, sample, iterations)
-    if ideal not in known:
-        known[ideal] = approximation_error(regularisation)
-    if exact not in known or early not in known:
+    if ideal not in cache:
+        cache[ideal] = approximation_error(regularisation)
+    if exact not in cache or early not in cache:
         problem = linear_problem(*draw_sample(*sample), regularisation)
-        if exact not in known:
-            known[exact] = expected_loss(weights_of(problem, (yield from optimum_of(problem))))
-        for iterate in iterates("pegasos", problem, Budget(max_iter=iterations, seed=draw)):  # noqa: B007
+        if exact not in cache:
+            cache[exact] = expected_loss(weights_of(problem, (yield from solve_exactly(problem))))
+        for iterate in run_solver(PEGASOS.name, problem, Budget(max_iter=iterations, seed=draw)):  # noqa: B007
             yield Progress()
-        known[early] = expected_loss(weights_of(problem, iterate))
-    return [known[key] for key in keys]
+        cache[early] = expected_loss(weights_of(problem, iterate))
+    return [cache[key] for key in keys]
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     chosen, count = {name: lab_input[name] for name in GRIDS}, lab_input["draws"]
     grids = {name: sorted({*grid, chosen[name]}) for name, grid in GRIDS.items()}
     losses = {name: np.empty((count, len(grid), 3)) for name, grid in grids.items()}
-    least = approximation_error(0.0)
+    least_loss = approximation_error(0.0)
 
     def result(draws: int) -> ErrorSourcesResult:
-        curves = {name: Curve(np.array(grid, dtype=np.float64), losses[name][:draws]) for name, grid in grids.items()}
-        return ErrorSourcesResult(chosen=chosen, curves=curves, least=least, wanted_draws=count)
+        curves = {
+            name: ErrorCurve(np.array(grid, dtype=np.float64), losses[name][:draws]) for name, grid in grids.items()
+        }
+        return ErrorSourcesResult(chosen=chosen, curves=curves, least_loss=least_loss, wanted_draws=count)
 
     for draw in range(count):
         preview = partial(result, draw) if draw > 1 else None
         for name, grid in grids.items():
             for index, value in enumerate(grid):
-                work = _losses(lab_input, draw, chosen | {name: value})
+                work = _measure_losses(lab_input, draw, chosen | {name: value})
                 losses[name][draw, index] = yield from run_as_part(work, draw, count, preview)
     return result(count)
 
@@ -199,7 +209,6 @@ LAB = Lab(
     group="Optimisation",
     order=52,
     summary="The expected loss has three sources: the regulariser, the finite sample, and stopping the solver early.",
-    prompt="Drag along the plots. Allow 10,000 iterations, then find the best λ for 20 points and for 1,000.",
     compute=compute,
     example=None,
     parameters=(

@@ -16,9 +16,11 @@ from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import Reading
+from ...solvers.iterates import weights_of
+from ...solvers.pegasos import SOLVER as PEGASOS
 from ...solvers.stepping import SteppingBudget, next_pause
 from ..lab import Lab, LabInput, LabResult
-from .objective import iterates, linear_problem, optimum_of, weights_of
+from .objective import linear_problem, run_solver, solve_exactly
 
 SIZES = (25, 50, 100, 200, 300, 400, 600, 1000, 2000, 4000, 10_000)
 LAMBDAS = (0.001, 0.003, 0.01, 0.03, 0.1)  # the paper's, which are twice ours
@@ -28,37 +30,38 @@ _GROWTH = 0.1
 
 
 def true_error(w: Floats, noise: float) -> Floats:
-    """For each row of `w`. A w of zero guesses."""
+    """Return the error on the distribution for each row of `w`. A w of zero has the error of guessing."""
     angle = np.arctan2(np.linalg.norm(w[..., 1:], axis=-1), w[..., 0])
     return np.where(w.any(axis=-1), noise + (1 - 2 * noise) * angle / np.pi, 0.5)
 
 
 def draw_sample(size: int, dimension: int, noise: float, seed: int, draw: int) -> tuple[Floats, Floats]:
-    """A larger sample of the same draw begins with the smaller one."""
+    """Draw a training set. A larger sample of the same draw begins with the smaller one."""
     random = np.random.default_rng([seed, draw, 1])
     flipped = random.random(SIZES[-1])[:size] < noise
     X = random.standard_normal((size, dimension)) / math.sqrt(dimension)
     return X, np.where((X[:, 0] > 0) != flipped, 1.0, -1.0)
 
 
-def checkpoints() -> list[int]:
-    pauses, pace = [1], SteppingBudget(growth=_GROWTH)
-    while pauses[-1] < HORIZON:
-        pauses.append(min(next_pause(pace, pauses[-1]), HORIZON))
-    return pauses
+def list_checkpoints() -> list[int]:
+    """Return the iterations at which the error is measured."""
+    checkpoints, budget = [1], SteppingBudget(growth=_GROWTH)
+    while checkpoints[-1] < HORIZON:
+        checkpoints.append(min(next_pause(budget, checkpoints[-1]), HORIZON))
+    return checkpoints
 
 
-def learning(size: int, dimension: int, noise: float, seed: int) -> Work[Floats]:
+def measure_learning_curves(size: int, dimension: int, noise: float, seed: int) -> Work[Floats]:
     """The mean true error of PEGASOS's latest iterate, for each lambda and checkpoint."""
-    pauses = checkpoints()
-    errors = np.zeros((len(LAMBDAS), len(pauses)))
+    checkpoints = list_checkpoints()
+    errors = np.zeros((len(LAMBDAS), len(checkpoints)))
     for draw in range(DRAWS):
         X, y = draw_sample(size, dimension, noise, seed, draw)
         budget = SteppingBudget(max_iter=HORIZON, seed=seed * DRAWS + draw, growth=_GROWTH, averaged=False)
         for row, regularisation in zip(errors, LAMBDAS, strict=True):
             problem = linear_problem(X, y, regularisation / 2)
-            path = {each.iterations: weights_of(problem, each) for each in iterates("pegasos", problem, budget)}
-            row += true_error(np.array([path[pause] for pause in pauses]), noise) / DRAWS
+            path = {each.iterations: weights_of(problem, each) for each in run_solver(PEGASOS.name, problem, budget)}
+            row += true_error(np.array([path[checkpoint] for checkpoint in checkpoints]), noise) / DRAWS
             yield Progress(draw / DRAWS)
     return errors
 
@@ -70,29 +73,32 @@ def limiting_error(size: int, dimension: int, noise: float, seed: int) -> Work[f
         X, y = draw_sample(size, dimension, noise, seed, draw)
         for index, regularisation in enumerate(LAMBDAS):
             problem = linear_problem(X, y, regularisation / 2)
-            optimum = yield from run_as_part(optimum_of(problem, 1e-3), draw, DRAWS)
+            optimum = yield from run_as_part(solve_exactly(problem, 1e-3), draw, DRAWS)
             errors[index] += true_error(weights_of(problem, optimum), noise) / DRAWS
     return float(errors.min())
 
 
-def settling_time(pauses: Floats, errors: Floats, target: float) -> float:
+def settling_time(checkpoints: Floats, errors: Floats, target: float) -> float:
     """The iterations after which `errors` stays under `target`, between two checkpoints; infinite if it does not."""
     above = np.flatnonzero(errors >= target)
     if not len(above):
-        return float(pauses[0])
+        return float(checkpoints[0])
     if above[-1] == len(errors) - 1:
         return math.inf
     pair = [above[-1] + 1, above[-1]]
-    return float(np.interp(target, errors[pair], pauses[pair]))
+    return float(np.interp(target, errors[pair], checkpoints[pair]))
 
 
-def predicted(sizes: Floats, floor: float, wall: float) -> Floats:
+def predict_iterations(sizes: Floats, floor: float, wall: float) -> Floats:
     """T = floor / (1 - sqrt(wall / m))^2, which is 1 / (e / |w0| - c / sqrt(m))^2 with other constants."""
     return np.asarray(floor / np.square(1 - np.sqrt(wall / sizes)), dtype=np.float64)
 
 
 def fit_shape(sizes: Floats, iterations: Floats) -> tuple[float, float] | None:
-    """The floor and the wall of `predicted`, by least squares on log T."""
+    """Fit the floor and the wall of `predict_iterations`, by least squares on log T.
+
+    The floor is T with unlimited data. The wall is the size below which no T is enough.
+    """
     reached = np.isfinite(iterations)
     if np.count_nonzero(reached) < 3:
         return None
@@ -104,8 +110,10 @@ def fit_shape(sizes: Floats, iterations: Floats) -> tuple[float, float] | None:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MoreDataResult(LabResult):
+    """PEGASOS's learning curves at each training set size, and its iterations to the target error."""
+
     sizes: Floats  # those measured so far, rising
-    pauses: Floats
+    checkpoints: Floats
     errors: Floats  # (sizes, lambdas, pauses)
     target: float
     noise: float
@@ -114,39 +122,41 @@ class MoreDataResult(LabResult):
 
     @cached_property
     def _times(self) -> Floats:
-        return np.array([[settling_time(self.pauses, curve, self.target) for curve in size] for size in self.errors])
+        return np.array(
+            [[settling_time(self.checkpoints, curve, self.target) for curve in size] for size in self.errors]
+        )
 
     @property
     def iterations(self) -> Floats:
         return np.asarray(self._times.min(axis=1))
 
     @property
-    def chosen(self) -> list[int]:
-        """For each size the quickest lambda, or where none arrives the one that ends lowest."""
+    def best_lambdas(self) -> list[int]:
+        """For each size, the index of the quickest lambda, or where none arrives of the one that ends lowest."""
         ends = self.errors[..., -1].argmin(axis=1)
         return [int(index) for index in np.where(np.isfinite(self.iterations), self._times.argmin(axis=1), ends)]
 
     @property
     def curves(self) -> Floats:
-        return self.errors[np.arange(len(self.sizes)), self.chosen]
+        return self.errors[np.arange(len(self.sizes)), self.best_lambdas]
 
     @cached_property
-    def shape(self) -> tuple[float, float] | None:
+    def fitted_constants(self) -> tuple[float, float] | None:
         return fit_shape(self.sizes, self.iterations)
 
     def fitted_curve(self) -> Floats:
         """Rows of (m, T)."""
-        if self.shape is None:
+        if self.fitted_constants is None:
             return np.empty((0, 2))
-        sizes = np.geomspace(max(1.02 * self.shape[1], SIZES[0] / 2), 2 * SIZES[-1], 200)
-        return np.column_stack([sizes, predicted(sizes, *self.shape)])
+        sizes = np.geomspace(max(1.02 * self.fitted_constants[1], SIZES[0] / 2), 2 * SIZES[-1], 200)
+        return np.column_stack([sizes, predict_iterations(sizes, *self.fitted_constants)])
 
     def numbers(self) -> dict[str, Any]:
-        floor, wall = self.shape or (None, None)
+        floor, wall = self.fitted_constants or (None, None)
         return {
             "sizes": self.sizes.astype(np.int64),
             "iterations": [round(count) if count < math.inf else None for count in self.iterations],
-            "lambdas": [LAMBDAS[index] for index in self.chosen],
+            "lambdas": [LAMBDAS[index] for index in self.best_lambdas],
             "final_errors": self.curves[:, -1],
             "data_bounded_up_to": self.bounded_up_to and int(self.bounded_up_to),
             "fitted_floor": floor,
@@ -162,8 +172,8 @@ class MoreDataResult(LabResult):
         limit = "none seen" if bounded is None else f"up to {bounded:,.0f} points"
         if self.finished:
             readings.append(Reading("Data-bounded", limit, "There, even the exact optimum misses the target."))
-        if self.shape is not None:
-            floor, wall = (format_number(float(f"{value:.2g}")) for value in self.shape)
+        if self.fitted_constants is not None:
+            floor, wall = (format_number(float(f"{value:.2g}")) for value in self.fitted_constants)
             readings.append(Reading("Fitted", f"T = {floor} / (1 − √({wall}/m))²", "Theory gives only the shape."))
         return readings
 
@@ -171,7 +181,8 @@ class MoreDataResult(LabResult):
         reached = np.flatnonzero(np.isfinite(self.iterations))
         method = f"The true error is averaged over {DRAWS} samples, at the best of {len(LAMBDAS)} values of λ."
         if self.target <= self.noise:
-            return f"No classifier can get under the noise, {format_percent(self.noise)}. Raise the target, or lower the noise."
+            noise = format_percent(self.noise)
+            return f"No classifier can get under the noise, {noise}. Raise the target, or lower the noise."
         if not self.finished:
             doing = "Measuring, from the largest set down" if len(self.sizes) < len(SIZES) else "Solving exactly"
             return f"{doing}… {method}"
@@ -183,8 +194,9 @@ class MoreDataResult(LabResult):
             return f"Only {self.sizes[first]:,.0f} points reached the target. Raise it to compare sizes. {method}"
         if saving < 1.5:
             return f"At these settings more data saves little or no work. {method}"
+        growth = format_number(self.sizes[last] / self.sizes[first], 2)
         return (
-            f"With {format_number(self.sizes[last] / self.sizes[first], 2)} times the data, PEGASOS needs {format_number(saving, 2)} "
+            f"With {growth} times the data, PEGASOS needs {format_number(saving, 2)} "
             "times fewer steps, and a step costs the same: less estimation error allows more optimisation error. "
             f"{method}"
         )
@@ -192,16 +204,20 @@ class MoreDataResult(LabResult):
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     experiment = lab_input["dimension"], lab_input["noise"], lab_input["seed"]
-    pauses, measured = np.array(checkpoints(), dtype=np.float64), list[Floats]()
+    checkpoints, measured = np.array(list_checkpoints(), dtype=np.float64), list[Floats]()
 
     def result() -> MoreDataResult:
         sizes = np.array(SIZES[-len(measured) :], dtype=np.float64)
         return MoreDataResult(
-            sizes=sizes, pauses=pauses, errors=np.array(measured), target=lab_input["target"], noise=lab_input["noise"]
+            sizes=sizes,
+            checkpoints=checkpoints,
+            errors=np.array(measured),
+            target=lab_input["target"],
+            noise=lab_input["noise"],
         )
 
     for index, size in enumerate(reversed(SIZES)):
-        work = lab_input.cached(f"size {size}", experiment, partial(learning, size, *experiment))
+        work = lab_input.cached(f"size {size}", experiment, partial(measure_learning_curves, size, *experiment))
         measured.insert(0, (yield from run_as_part(work, index, len(SIZES) + 1, result if measured else None)))
 
     # A size that missed the target may only have run out of iterations.
@@ -222,8 +238,8 @@ LAB = Lab(
     title="More data",
     group="Optimisation",
     order=53,
-    summary="For a fixed test error, a larger training set takes less work. With too small a set, no amount of work will do.",
-    prompt="Lower the target error, and watch the data-bounded regime grow.",
+    summary="For a fixed test error, a larger training set takes less work. "
+    "With too small a set, no amount of work will do.",
     compute=compute,
     example=None,
     parameters=(

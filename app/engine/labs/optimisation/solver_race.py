@@ -1,4 +1,4 @@
-"""Four solvers on one objective: by iteration, by the clock, and as the points grow in number."""
+"""The solvers on one objective: by iteration, by measured time, and as the training set grows."""
 
 import math
 from dataclasses import dataclass, replace
@@ -19,37 +19,39 @@ from ...scene.readout import Reading
 from ...solvers import SOLVERS, Iterate
 from ...svm.validation import prediction_error
 from ..lab import Lab, LabInput, LabResult
-from .objective import SOLVER_TITLES, Objective, departures, knows_distribution, posed, source_of_points
-from .timing import Sweep, Trace, sweep_sizes, sweeping, tracing
+from .extra_points import describe_extra_points, has_known_distribution
+from .objective import Objective, build_objective, describe_differences
+from .size_sweep import SizeSweep, describe_sweep, run_sweep, sweep_sizes
+from .solver_profiles import SOLVER_PROFILES
+from .timing import TimedRun, time_solver
 
-MOST_POINTS = 1000
+MAX_POINTS = 1000
 FLOOR = 1e-10  # of suboptimality: the optimum itself is known no better
-RATES = {"smo": "exp(−ct)", "qp": "exp(−c·2ᵗ)", "pegasos": "1/t", "ogd": "1/√t"}
-_SECONDS = 1.5  # for each solver
+_TIME_LIMIT = 1.5  # in seconds, for each solver
 _MOMENTS = 40
 _TEST_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SolverRun:
-    """One solver's race."""
+class ConvergenceCurve:
+    """One solver's measurements at each of its checkpoints."""
 
     iterations: Floats
     seconds: Floats
     suboptimality: Floats
     error: Floats
-    guide: Floats  # the theoretical rate's shape at the same iterations; NaN where it does not apply
+    theoretical_rate: Floats  # fitted, at the same iterations; NaN where it does not apply
     time_to_accuracy: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Snapshot:
-    """The race at one moment."""
+class RaceSnapshot:
+    """Each solver's classifier at one moment of the race."""
 
     now: float  # in seconds or in iterations
-    reached: dict[str, int]  # each lane's last checkpoint by then, or -1
+    reached: dict[str, int]  # each solver's last checkpoint by then, or -1
     regions: dict[str, Regions | None]
-    best: Floats  # the optimum's boundary
+    optimal_boundary: Floats
     view: Viewport
     equal_axes: bool
     places: Floats
@@ -57,17 +59,19 @@ class Snapshot:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RaceResult(LabResult):
-    lanes: dict[str, SolverRun]
+class SolverRaceResult(LabResult):
+    """The solvers' convergence, with either a snapshot of the race or a sweep over sizes."""
+
+    curves: dict[str, ConvergenceCurve]
     accuracy: float
     error_name: str
     best_error: float
     note: str
     linear: bool
     by_time: bool = True
-    snapshot: Snapshot | None = None
-    sweep: Sweep | None = None
-    source: str = ""
+    snapshot: RaceSnapshot | None = None
+    sweep: SizeSweep | None = None
+    source: str = ""  # of the sweep's points, in words
 
     def sequence_values(self) -> range:
         return range(0 if self.sweep else _MOMENTS + 1)
@@ -75,7 +79,7 @@ class RaceResult(LabResult):
     def numbers(self) -> dict[str, Any]:
         fields = ("iterations", "seconds", "suboptimality", "error", "time_to_accuracy")
         numbers: dict[str, Any] = {
-            "solvers": {name: {key: getattr(lane, key) for key in fields} for name, lane in self.lanes.items()},
+            "solvers": {name: {key: getattr(curve, key) for key in fields} for name, curve in self.curves.items()},
             "error_name": self.error_name,
             "best_error": self.best_error,
         }
@@ -83,26 +87,27 @@ class RaceResult(LabResult):
             slopes = {name: line[0] for name, line in sweep.lines.items()}
             size, measured = sweep.break_even or (None, False)
             numbers["sweep"] = {
-                "sizes": sweep.sizes, "seconds": sweep.seconds, "slopes": slopes,
-                "break_even": size, "break_even_measured": measured,
-                "timed_out": sweep.timed_out, "time_limit": sweep.time_limit,
-            }  # fmt: skip
+                "sizes": sweep.sizes,
+                "seconds": sweep.seconds,
+                "slopes": slopes,
+                "break_even": size,
+                "break_even_measured": measured,
+                "timed_out": sweep.timed_out,
+                "time_limit": sweep.time_limit,
+            }
         return numbers
 
     def readings(self) -> list[Reading]:
         if self.sweep is not None:
-            lines, help_text = (
-                self.sweep.lines,
-                "Time ∝ m to this power, over the last three or four sizes that it finished.",
-            )
-            return [
-                Reading(title, f"slope {format_number(round(lines[name][0], 2))}" if name in lines else "–", help_text)
-                for name, title in SOLVER_TITLES.items()
-            ]
-        times = {name: lane.time_to_accuracy for name, lane in self.lanes.items()}
-        help_text = f"The time to come within {self._share} of the optimum, and stay there."
+            slopes = {name: f"slope {format_number(round(line[0], 2))}" for name, line in self.sweep.lines.items()}
+            help_text = "Time ∝ m to this power, over the last three or four sizes that it finished."
+            return [Reading(each.title, slopes.get(name, "–"), help_text) for name, each in SOLVER_PROFILES.items()]
+        times = {name: curve.time_to_accuracy for name, curve in self.curves.items()}
+        help_text = f"The time to come within {self._accuracy_text} of the optimum, and stay there."
         return [
-            Reading(SOLVER_TITLES[name], "not reached" if math.isnan(time) else format_duration(time), help_text)
+            Reading(
+                SOLVER_PROFILES[name].title, "not reached" if math.isnan(time) else format_duration(time), help_text
+            )
             for name, time in times.items()
         ]
 
@@ -110,165 +115,132 @@ class RaceResult(LabResult):
         if self.sweep is not None:
             kernel = "" if self.linear else " With a kernel, an online step also costs more as m grows."
             samples = f"The samples are {self.source}, all at one λ."
-            return f"{verdict(self.sweep, self._share)} {samples}{kernel}{self.note}"
+            return f"{describe_sweep(self.sweep, self._accuracy_text)} {samples}{kernel}{self.note}"
         return (
-            f"Above: the time to come within {self._share} of the optimum, without compiling, scoring or drawing. "
+            f"Above: the time to come within {self._accuracy_text} of the optimum, without compiling, scoring or drawing. "
             f"Theory gives the rates' shapes, and their constants are fitted.{self.note}"
         )
 
     @property
-    def _share(self) -> str:
+    def _accuracy_text(self) -> str:
         return f"{format_number(100 * self.accuracy, 2)}%"
 
 
-def verdict(sweep: Sweep, accuracy: str) -> str:
-    """What the sweep shows, and no more. `accuracy` is in words."""
-    if not sweep.finished:
-        return "Measuring…"
-    offline, online = (sweep.sizes[sweep.wins(kind)] for kind in (False, True))
-    limit = format_duration(sweep.time_limit)
-    if not len(offline) and not len(online):
-        return f"No solver came within {accuracy} of the optimum in {limit}, at any size. Ask for less accuracy."
-    size, measured = sweep.break_even or (None, False)
-    about = None if size is None else f"about {float(f'{size:.2g}'):,.0f} points"
-    largest = max([*offline, *online])
-    if measured:
-        found = f"an online solver is the fastest from {about}"
-    elif not len(offline):
-        found = f"an online solver was the fastest wherever one arrived, from {online[0]:,.0f} points"
-    elif len(online):
-        found = f"the lead changed hands, and an offline solver was the fastest at {largest:,.0f} points"
-    else:
-        found = f"an offline solver was the fastest up to {largest:,.0f} points"
-    text = f"To come within {accuracy} of the optimum, {found}."
-    if largest < sweep.sizes[-1]:
-        return f"{text} Past {largest:,.0f} points no solver arrived in {limit}, so the winner there is unknown."
-    if measured or not len(offline):
-        return text
-    if about is not None:
-        return f"{text} Extrapolating the fitted lines suggests a break-even at {about}."
-    if np.isinf(sweep.fastest(online=True)[-1]):
-        return f"{text} No online solver arrived there in {limit}, so no break-even can be estimated."
-    return f"{text} These measurements do not locate a break-even."
-
-
-def rate_guide(solver: str, iterations: Floats, suboptimality: Floats) -> Floats:
-    """Theory gives the shape of the curve, and its constants are set from the measurements."""
-    used = np.flatnonzero(suboptimality > FLOOR)
-    guide = np.full(len(iterations), np.nan)
-    if len(used) < 3:
-        return guide
-    t, logs = iterations[used], np.log(suboptimality[used])
-    if SOLVERS[solver].online:  # as low as it can lie while it bounds the later half of the run
-        shape = -np.log(t) * (1.0 if solver == "pegasos" else 0.5)
-        guide[used] = np.exp(shape + (logs - shape)[len(t) // 2 :].max())
-        return guide
-    # Through the last point, and the highest. Newton's method has its rate only near the end.
-    first = max(int(logs.argmax()), len(t) - 4 if solver == "qp" else 0)
-    if first < len(t) - 1:
-        pace = t[first:] if solver == "smo" else 2 ** (t[first:] - t[-1])
-        guide[used[first:]] = np.exp(np.interp(pace, pace[[0, -1]], logs[[first, -1]]))
-    return guide
+def fit_theoretical_rate(solver: str, iterations: Floats, suboptimality: Floats) -> Floats:
+    """Return the solver's theoretical rate at these iterations, with its constants fitted to the measurements."""
+    used = suboptimality > FLOOR
+    fitted = np.full(len(iterations), np.nan)
+    if np.count_nonzero(used) >= 3:
+        fitted[used] = np.exp(SOLVER_PROFILES[solver].fit_rate(iterations[used], np.log(suboptimality[used])))
+    return fitted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Race:
+    """The measurements that are cached while the lab's options change."""
+
     objective: Objective
     rows: Ints
-    traces: dict[str, Trace]
+    timed_runs: dict[str, TimedRun]
     optimum: Iterate
-    result: RaceResult
+    result: SolverRaceResult
 
 
 def races_to_workbench_model(document: Document) -> bool:
     """Whether the workbench's model is the optimum that the solvers race to."""
     settings = document.settings
     exact = not SOLVERS[settings.solver].online and settings.max_iter is None
-    return exact and settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MOST_POINTS
+    return exact and settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MAX_POINTS
 
 
-def _judges(lab_input: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
+def _evaluation_set(lab_input: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
+    """Return the points on which errors are measured, and the name of that error."""
     document = lab_input.document
-    test = document.test_sample() if document.test is not None or knows_distribution(document) else None
+    test = document.test_sample() if document.test is not None or has_known_distribution(document) else None
     if test is None:
         return objective.setup.sample, "Training error"
     return test.rows(np.random.default_rng(0).permutation(len(test.y))[:_TEST_POINTS]), "Test error"
 
 
-def _racing(lab_input: LabInput) -> Work[_Race]:
-    objective, rows, note = posed(lab_input, MOST_POINTS)
-    optimum, least = yield from objective.solving()
-    judges, error_name = _judges(lab_input, objective)
-    traces, lanes = {}, {}
-    for index, name in enumerate(SOLVER_TITLES):
-        traces[name] = trace = yield from run_as_part(
-            tracing(name, objective, least, _SECONDS), index, len(SOLVER_TITLES)
+def _run_race(lab_input: LabInput) -> Work[_Race]:
+    objective, rows, note = build_objective(lab_input, MAX_POINTS)
+    optimum, optimal_value = yield from objective.find_optimum()
+    evaluation_set, error_name = _evaluation_set(lab_input, objective)
+    timed_runs, curves = {}, {}
+    for index, name in enumerate(SOLVER_PROFILES):
+        timed_runs[name] = timed_run = yield from run_as_part(
+            time_solver(name, objective, optimal_value, _TIME_LIMIT), index, len(SOLVER_PROFILES)
         )
         errors = []
-        for iterate in trace.iterates:
-            yield Progress((index + 1) / len(SOLVER_TITLES))
-            errors.append(prediction_error(objective.model(iterate), judges))
-        guide = rate_guide(name, trace.iterations, trace.suboptimality)
-        excess = np.maximum(trace.suboptimality, FLOOR)
-        lanes[name] = SolverRun(
-            iterations=trace.iterations,
-            seconds=trace.seconds,
+        for iterate in timed_run.iterates:
+            yield Progress((index + 1) / len(SOLVER_PROFILES))
+            errors.append(prediction_error(objective.model(iterate), evaluation_set))
+        rate = fit_theoretical_rate(name, timed_run.iterations, timed_run.suboptimality)
+        excess = np.maximum(timed_run.suboptimality, FLOOR)
+        curves[name] = ConvergenceCurve(
+            iterations=timed_run.iterations,
+            seconds=timed_run.seconds,
             suboptimality=excess,
             error=np.array(errors),
-            guide=guide,
+            theoretical_rate=rate,
             time_to_accuracy=math.nan,
         )
-    result = RaceResult(
-        lanes=lanes,
+    result = SolverRaceResult(
+        curves=curves,
         accuracy=math.nan,
         error_name=error_name,
-        best_error=prediction_error(objective.model(optimum), judges),
+        best_error=prediction_error(objective.model(optimum), evaluation_set),
         note=note,
         linear=objective.problem.linear,
     )
-    return _Race(objective=objective, rows=rows, traces=traces, optimum=optimum, result=result)
+    return _Race(objective=objective, rows=rows, timed_runs=timed_runs, optimum=optimum, result=result)
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     key, accuracy = lab_input.fingerprint(), lab_input["accuracy"]
-    race: _Race = yield from lab_input.cached("race", key, lambda: _racing(lab_input))
-    lanes = {
-        name: replace(lane, time_to_accuracy=race.traces[name].time_to(accuracy))
-        for name, lane in race.result.lanes.items()
+    race: _Race = yield from lab_input.cached("race", key, lambda: _run_race(lab_input))
+    curves = {
+        name: replace(curve, time_to_accuracy=race.timed_runs[name].time_to(accuracy))
+        for name, curve in race.result.curves.items()
     }
-    result = replace(race.result, lanes=lanes, accuracy=accuracy, source=source_of_points(lab_input.document))
+    result = replace(race.result, curves=curves, accuracy=accuracy, source=describe_extra_points(lab_input.document))
     if lab_input["page"] == "sweep":
-        result = replace(result, note=departures(Objective.on(lab_input.document, lab_input.document.sample)))
+        result = replace(
+            result, note=describe_differences(Objective.from_sample(lab_input.document, lab_input.document.sample))
+        )
         work = partial(
-            sweeping, lab_input.document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result)
+            run_sweep, lab_input.document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result)
         )
         return _with_sweep(result, (yield from lab_input.cached("sweep", (key, accuracy), work)))
 
     by_time = lab_input["page"] == "time"
-    return replace(result, by_time=by_time, snapshot=(yield from _snapshot(lab_input, race, by_time)))
+    return replace(result, by_time=by_time, snapshot=(yield from _take_snapshot(lab_input, race, by_time)))
 
 
-def _snapshot(lab_input: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]:
-    clocks = {name: trace.seconds if by_time else trace.iterations for name, trace in race.traces.items()}
+def _take_snapshot(lab_input: LabInput, race: _Race, by_time: bool) -> Work[RaceSnapshot]:
+    clocks = {
+        name: timed_run.seconds if by_time else timed_run.iterations for name, timed_run in race.timed_runs.items()
+    }
     ticks = np.concatenate(list(clocks.values()))
     now = float(np.geomspace(ticks.min(), ticks.max(), _MOMENTS + 1)[lab_input["moment"]])
     reached = {name: int(np.searchsorted(clock, now * (1 + 1e-9))) - 1 for name, clock in clocks.items()}
     document, regions = lab_input.document, dict[str, Regions | None](dict.fromkeys(clocks))
     places, equal = document.points[race.rows], suits_equal_axes(document)
     view = Viewport.around(places, 240, 160, equal)
-    across, up = (view.right - view.left) / 2, (view.top - view.bottom) / 2
-    ground = Viewport(
-        view.left - across, view.right + across, view.bottom - up, view.top + up, 360, 240
-    )  # fills any frame
+    half_width, half_height = (view.right - view.left) / 2, (view.top - view.bottom) / 2
+    # Twice as large as `view`, so that the regions fill a plot of any shape.
+    surroundings = Viewport(
+        view.left - half_width, view.right + half_width, view.bottom - half_height, view.top + half_height, 360, 240
+    )
     for name, index in reached.items():
         if index >= 0:
-            regions[name] = yield from race.objective.regions(race.traces[name].iterates[index], ground, 3)
-    best = yield from race.objective.regions(race.optimum, ground, 3)
-    return Snapshot(
+            regions[name] = yield from race.objective.regions(race.timed_runs[name].iterates[index], surroundings, 3)
+    optimal = yield from race.objective.regions(race.optimum, surroundings, 3)
+    return RaceSnapshot(
         now=now,
         reached=reached,
         regions=regions,
-        best=best.boundary,
+        optimal_boundary=optimal.boundary,
         view=view,
         equal_axes=equal,
         places=places,
@@ -276,7 +248,7 @@ def _snapshot(lab_input: LabInput, race: _Race, by_time: bool) -> Work[Snapshot]
     )
 
 
-def _with_sweep(result: RaceResult, sweep: Sweep) -> RaceResult:
+def _with_sweep(result: SolverRaceResult, sweep: SizeSweep) -> SolverRaceResult:
     return replace(result, sweep=sweep)
 
 
@@ -286,7 +258,6 @@ LAB = Lab(
     group="Optimisation",
     order=51,
     summary="Online solvers take many cheap, noisy steps. Offline solvers end at the optimum.",
-    prompt="Play the race against time. Then sweep the points to find the break-even.",
     compute=compute,
     example=lambda: from_example("overlap", 200, kernel="linear", C=0.3),
     parameters=(

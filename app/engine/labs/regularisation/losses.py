@@ -19,8 +19,9 @@ from ...scene.readout import Reading
 from ...solvers import Problem
 from ...svm.train import Fit
 from ...svm.validation import prediction_error
+from ..common.model_picture import ModelPicture, render_model
 from ..lab import Lab, LabInput, LabResult
-from .problem import LAMBDA_FORM, ModelPicture, RegularisedProblem, render_model
+from .problem import LAMBDA_FORM, RegularisedProblem
 
 _MOST_POINTS = 400
 
@@ -219,7 +220,6 @@ LAB = Lab(
     group="Regularisation",
     order=30,
     summary="With one kernel and one λ, the loss decides each point's coefficient α.",
-    prompt="Drag the marked point, and compare the fits. Click a plot to train with its loss.",
     compute=compute,
     example=_example,
     parameters=(

@@ -10,8 +10,9 @@ from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
 from ...svm.train import Fit
 from ...svm.validation import rmse
+from ..common.model_picture import ModelPicture, inputs_along, render_model
 from ..lab import LabInput, UnsuitablePoints
-from .problem import ModelPicture, RegularisedProblem, inputs_along, render_model, uncentred
+from .problem import RegularisedProblem, uncentred
 
 _LEAST_WEIGHT = 1e-11  # on inputs of unit span; below it the cubes cancel all their digits
 

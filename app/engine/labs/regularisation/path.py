@@ -14,23 +14,20 @@ from ...base.task import Task
 from ...data.scaling import Scaling
 from ...data.training_set import TrainingSet
 from ...document.create import from_example
-from ...losses import LOSSES
 from ...losses.hinge import HINGE
 from ...runtime.work import Work, run_as_part
 from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.train import Fit
+from ..common.model_picture import ModelPicture, render_model
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .problem import (
     FACTOR,
     LAMBDA_FORM,
-    ModelPicture,
     RegularisedProblem,
     c_to_lambda,
     lambda_grid,
     nearest_factor,
-    render_model,
-    without_price,
 )
 from .sweeps import Fitter, Path, Trial, l1_fitting, l2_fitting
 
@@ -234,7 +231,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     page = lab_input["page"]
     study = RegularisedProblem.of(lab_input, _MOST_POINTS[page])
     trial, fitters, lambdas = _plan(study, page, lab_input["noise"])
-    slot, key = page.replace("frontier", "path"), (without_price(lab_input), lab_input["noise"] * (page == "noise"))
+    slot, key = page.replace("frontier", "path"), (lab_input.fingerprint(C=1.0), lab_input["noise"] * (page == "noise"))
     swept = yield from lab_input.cached(slot, key, lambda: _sweeping(trial, fitters, lambdas))
     lam = float(np.clip(study.lam * lab_input["factor"], lambdas[-1] / 100, lambdas[0] * 100))
     shown = yield from lab_input.cached("shown", (slot, key, lam), lambda: _sweeping(trial, fitters, np.array([lam])))
@@ -270,7 +267,7 @@ def _note(study: RegularisedProblem, page: str) -> str:
     if page == "noise":
         note = " Both are linear in the standardised features, and are drawn where the noise is 0."
     if not settings.loss_function.has_svm_dual:
-        note += f" This lab always uses the {LOSSES['hinge'].form(study.task).title.lower()} loss."
+        note += f" This lab always uses the {HINGE.form(study.task).title.lower()} loss."
     note += " This lab always uses a soft margin." * settings.hard
     note += " The loss includes the class weights." * (
         settings.class_weight is not None and study.task.is_classification
@@ -284,7 +281,6 @@ LAB = Lab(
     group="Regularisation",
     order=32,
     summary="λ trades the loss against the penalty. Each λ gives a different model.",
-    prompt="Move the slider from left to right, to go from overfitting to underfitting.",
     compute=compute,
     example=lambda: from_example("moons", 60, 0.45, gamma=0.5, C=0.5),
     parameters=(

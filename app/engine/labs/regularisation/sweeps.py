@@ -12,7 +12,7 @@ from ...runtime.work import Progress, Work, run_as_part
 from ...solvers import Iterate, Problem
 from ...svm.settings import Settings
 from ...svm.train import BinaryFit, Fit, TrainingSetup, train_stepwise
-from ...svm.validation import assign_folds, error_of
+from ...svm.validation import assign_folds, prediction_error
 from .problem import c_to_lambda
 
 _LP_SECONDS = 5.0
@@ -34,15 +34,15 @@ Fitter = Callable[[TrainingSet, float, Stop | None], Work[Stop]]
 
 
 def _mean_loss(fit: Fit) -> float:
-    problem = fit.machines[0].problem
-    return float(np.mean(problem.cost / fit.model.settings.C * problem.losses(fit.values[:, 0])))
+    problem = fit.binary_fits[0].problem
+    return float(np.mean(problem.cost / fit.model.settings.C * problem.losses(fit.decision_values[:, 0])))
 
 
 def l2_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: Stop | None) -> Work[Stop]:
     priced = settings.changed(C=min(c_to_lambda(lam, len(sample.y)), 1e100), tol=min(settings.tol, 1e-5))
     fit = yield from run_as_part(train_stepwise(sample, priced, last.fit if last else None), 0, 1)
     weights, outcome = fit.model.weights, fit.model.outcome
-    coef = weights[0] if on_weights and weights is not None else fit.machines[0].solution.coef
+    coef = weights[0] if on_weights and weights is not None else fit.binary_fits[0].solution.coef
     return Stop(fit=fit, coef=coef, penalty=2 * outcome.penalty, loss=_mean_loss(fit), converged=outcome.converged)
 
 
@@ -189,7 +189,9 @@ class Trial:
             coef=np.array([stop.coef for stop in rising]),
             penalty=np.array([stop.penalty for stop in rising]),
             loss=np.array([stop.loss for stop in rising]),
-            training_error=np.array([error_of(stop.fit.model, stop.fit.sample, stop.fit.values) for stop in rising]),
+            training_error=np.array(
+                [prediction_error(stop.fit.model, stop.fit.sample, stop.fit.decision_values) for stop in rising]
+            ),
             test_error=errors[::-1],
             converged=all(stop.converged for stop in stops),
         )
@@ -204,5 +206,5 @@ def _stops(
     for index, lam in enumerate(lambdas.tolist()):
         stops.append((yield from run_as_part(fitter(sample, lam, stops[-1] if stops else None), index, len(lambdas))))
         if test is not None:
-            errors[index] = error_of(stops[-1].fit.model, test)
+            errors[index] = prediction_error(stops[-1].fit.model, test)
     return stops, errors

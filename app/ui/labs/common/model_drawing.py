@@ -1,6 +1,6 @@
 """Drawing a model that a lab has fitted for itself."""
 
-from ....engine.labs.regularisation.problem import ModelPicture
+from ....engine.labs.common.model_picture import ModelPicture
 from ...plots.drawing import Drawing
 from ...plots.legend import LegendEntry
 from ...theme import blend
@@ -15,7 +15,7 @@ def draw_ground(drawing: Drawing, sketch: ModelPicture) -> list[LegendEntry]:
         return [LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.3)] * bool(len(sketch.regions.margins))
     if sketch.epsilon is None:
         return []
-    lower, upper = sketch.edge(-1), sketch.edge(1)
+    lower, upper = sketch.tube_edge(-1), sketch.tube_edge(1)
     drawing.band(lower[:, 0], lower[:, 1], upper[:, 1], theme.colour(0), 0.16, auto_range=False)
     return [LegendEntry("Tube, ±ε", patch=blend(theme.paper, theme.colour(0), 0.25))]
 

@@ -10,6 +10,7 @@ from ..view import LabView
 
 class CalibrationView(LabView):
     name = "calibration"
+    prompt = "Raise C to 10,000 so that the model overfits, and watch the sigmoid flatten."
 
     def build(self) -> None:
         self.sigmoid = self.add_plot(0, 0, "Held-out f", "Probability")

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ....engine.labs.optimisation.error_sources import GRIDS, SOURCES, Curve, ErrorSourcesResult
+from ....engine.labs.optimisation.error_sources import GRIDS, SOURCES, ErrorCurve, ErrorSourcesResult
 from ....engine.scene.field import segments
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
@@ -23,6 +23,8 @@ _TOP = 0.8  # a loss past it runs off the plots, so that the rest can be read
 
 
 class ErrorSourcesView(LabView):
+    """The view of the lab error-sources."""
+
     name = "error-sources"
     prompt = "Drag along the plots. Allow 10,000 iterations, then find the best λ for 20 points and for 1,000."
 
@@ -30,8 +32,8 @@ class ErrorSourcesView(LabView):
         self.plots = {}
         for column, (name, label) in enumerate(_AXES.items()):
             self.plots[name] = plot = self.add_plot(0, column, label, "Expected hinge loss", log_x=True)
-            plot.pressed.connect(partial(self._choose, name))
-            plot.dragged.connect(partial(self._choose, name))
+            plot.pressed.connect(partial(self._set_from_pointer, name))
+            plot.dragged.connect(partial(self._set_from_pointer, name))
             yield
         self.draws = self.add_plot(1, 0, "Expected hinge loss", "", "At the chosen settings", (1, 3))
         self.grid.setRowStretch(0, 3)
@@ -47,16 +49,16 @@ class ErrorSourcesView(LabView):
         top = max(_TOP, 1.15 * float(result.draws[:, -1].mean()))
         for index, (name, plot) in enumerate(self.plots.items()):
             negative = self._draw_bands(plot, result.curves[name])
-            self._draw_levels(plot, result.curves[name], result.chosen[name], result.least, top)
+            self._draw_levels(plot, result.curves[name], result.chosen[name], result.least_loss, top)
             hatched = LegendEntry("Negative error", patch=self.theme.warning, hatched=True)
-            plot.set_legend([*self._keys(index), *([hatched] if negative else [])])
+            plot.set_legend([*self._legend_entries(index), *([hatched] if negative else [])])
         self._draw_draws(result)
 
-    def _choose(self, name: str, x: float, y: float) -> None:
+    def _set_from_pointer(self, name: str, x: float, y: float) -> None:
         value = float(f"{np.clip(x, GRIDS[name][0], GRIDS[name][-1]):.2g}")
         self.set_option(name, value if name == "lambda" else round(value))
 
-    def _keys(self, index: int) -> list[LegendEntry]:
+    def _legend_entries(self, index: int) -> list[LegendEntry]:
         """The three plots share one legend, a part of it over each."""
         theme = self.theme
         patch = blend(theme.paper, theme.colour(_COLOURS[index]), _OPACITIES[index])
@@ -65,7 +67,7 @@ class ErrorSourcesView(LabView):
         )
         return [LegendEntry(SOURCES[index].capitalize(), patch=patch), line]
 
-    def _draw_bands(self, plot: Plot, curve: Curve) -> bool:
+    def _draw_bands(self, plot: Plot, curve: ErrorCurve) -> bool:
         """A negative error is hatched, and never has its source's colour. Returns whether there is one to see."""
         theme, drawing, (values, levels) = self.theme, plot.drawing, curve.bands()
         bases = np.column_stack([np.zeros(len(values)), levels[:, :-1]])
@@ -78,14 +80,14 @@ class ErrorSourcesView(LabView):
                 drawing.fill(np.column_stack([xs, ys]), theme.warning, 1.0, hatched=True)
         return bool((levels < bases - _THINNEST).any())
 
-    def _draw_levels(self, plot: Plot, curve: Curve, chosen: float, least: float, top: float) -> None:
+    def _draw_levels(self, plot: Plot, curve: ErrorCurve, chosen: float, least_loss: float, top: float) -> None:
         theme, drawing, values, levels = self.theme, plot.drawing, curve.values, curve.levels
         for k, dash in enumerate(_DASHES):
             drawing.curve(values, levels[:, k], theme.ink, 1.6, dash)
         ends = [np.column_stack([values, levels[:, -1] + side * curve.spread[:, -1]]) for side in (-1, 1)]
         drawing.line(segments(*ends), theme.ink, 1.0)
-        drawing.reference_line(theme.muted, y=least, dash="solid")
-        drawing.text((values[0], least), "least possible", theme.muted, (0, 0), 0.92)
+        drawing.reference_line(theme.muted, y=least_loss, dash="solid")
+        drawing.text((values[0], least_loss), "least possible", theme.muted, (0, 0), 0.92)
         drawing.reference_line(theme.accent, x=chosen, dash="solid")
         drawing.text((chosen, top), "chosen", theme.accent, (0, 0), 0.92, bold=True)
         drawing.markers(
@@ -95,7 +97,7 @@ class ErrorSourcesView(LabView):
 
     def _draw_draws(self, result: ErrorSourcesResult) -> None:
         theme, drawing, draws = self.theme, self.draws.drawing, result.draws
-        dot, scatter = Marker("circle", 5, theme.ink, theme.paper, 0.5), np.linspace(-0.25, 0.25, len(draws))
+        dot, jitter = Marker("circle", 5, theme.ink, theme.paper, 0.5), np.linspace(-0.25, 0.25, len(draws))
         for k, colour in enumerate((*_COLOURS, -1)):
             mean, row = float(draws[:, k].mean()), 3 - k
             bar = [(0, row - 0.4), (mean, row - 0.4), (mean, row + 0.4), (0, row + 0.4)]
@@ -103,7 +105,7 @@ class ErrorSourcesView(LabView):
                 drawing.fill(bar, theme.warning, 1.0, hatched=True)
             else:
                 drawing.fill(bar, theme.colour(colour), _OPACITIES[k])
-            drawing.markers(np.column_stack([draws[:, k], row + scatter]), dot)
+            drawing.markers(np.column_stack([draws[:, k], row + jitter]), dot)
         drawing.reference_line(theme.muted, x=0.0, dash="solid")
         self.draws.set_ticks("left", [(3 - k, name.capitalize()) for k, name in enumerate((*SOURCES, "total"))])
         self.draws.set_legend(

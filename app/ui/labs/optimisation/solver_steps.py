@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
-from ....engine.labs.optimisation.solver_steps import StepsResult
+from ....engine.labs.optimisation.solver_steps import SolverStepsResult
 from ....engine.solvers import SOLVERS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
@@ -11,14 +11,16 @@ from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
 from ...theme import blend
 from ..view import LabView
-from .step_plots import draw_alphas, draw_box, draw_conditions, draw_move
+from .step_plots import draw_alphas, draw_kkt_conditions, draw_subproblem, draw_update
 
 _RING_SIZES = 6
-_MOST_LINEAR_STEPS = 200
-_MOST_NAMED = 4
+_MAX_LINEAR_STEPS = 200
+_MAX_NUMBERED_POINTS = 4
 
 
 class SolverStepsView(LabView):
+    """The view of the lab solver-steps."""
+
     name = "solver-steps"
     prompt = "Press Play. Then choose PEGASOS, and turn on its stream of new points."
     frames_per_second = 2
@@ -30,8 +32,8 @@ class SolverStepsView(LabView):
         self.objectives = self._histories[0]
         self._histories[1].hide()
         for plot in self._histories:
-            plot.pressed.connect(self._go_to)
-            plot.dragged.connect(self._go_to)
+            plot.pressed.connect(self._go_to_step)
+            plot.dragged.connect(self._go_to_step)
         self.grid.setColumnStretch(0, 6)
         self.grid.setColumnStretch(1, 5)
 
@@ -40,45 +42,45 @@ class SolverStepsView(LabView):
 
     def canvas_style(self) -> CanvasStyle:
         streaming = self.options["stream"] and "stream" not in self.hidden_options()
-        heeded = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
-        return CanvasStyle(shows_model=False, shows_classes=not streaming, used_settings=heeded)
+        used = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
+        return CanvasStyle(shows_model=False, shows_classes=not streaming, used_settings=used)
 
-    def show_result(self, result: StepsResult) -> None:
+    def show_result(self, result: SolverStepsResult) -> None:
         self._draw_boundaries(result)
         self._mark_points(result)
         self._draw_objectives(result)
-        self.detail.box.setAspectLocked(result.move is not None)
+        self.detail.box.setAspectLocked(result.update is not None)
         for side in ("left", "bottom"):
             self.detail.set_ticks(side, None)
-        if result.box is not None:
-            draw_box(self.detail, result.box)
-        elif result.move is not None:
-            draw_move(self.detail, result.move, result)
-        elif result.shares is not None and len(result.shares):
+        if result.subproblem is not None:
+            draw_subproblem(self.detail, result.subproblem)
+        elif result.update is not None:
+            draw_update(self.detail, result.update, result)
+        elif result.relative_alphas is not None and len(result.relative_alphas):
             draw_alphas(self.detail, result, [str(name) for name in result.classes])
         else:
-            draw_conditions(self.detail, result)
+            draw_kkt_conditions(self.detail, result)
 
-    def _go_to(self, x: float, y: float) -> None:
+    def _go_to_step(self, x: float, y: float) -> None:
         self.set_option("step", int(np.clip(round(x), 0, 1e15)))
 
-    def _draw_boundaries(self, result: StepsResult) -> None:
+    def _draw_boundaries(self, result: SolverStepsResult) -> None:
         theme = self.theme
         self.underlay.regions(result.regions, 2.4)
         self.add_canvas_legend_entry(LegendEntry("Answer" if result.finished else "Now", line=theme.ink, width=2.4))
         self.add_canvas_legend_entry(LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4))
-        self.underlay.line(result.best, theme.colour(2), 2.4, "dotted")
+        self.underlay.line(result.optimal_boundary, theme.colour(2), 2.4, "dotted")
         self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=2.4))
-        if result.move is not None:
-            self.underlay.line(result.average, theme.colour(3), 2.4, "dashed")
+        if result.update is not None:
+            self.underlay.line(result.average_boundary, theme.colour(3), 2.4, "dashed")
             self.add_canvas_legend_entry(LegendEntry("Average", line=theme.colour(3), dash="dashed", width=2.4))
 
-    def _mark_points(self, result: StepsResult) -> None:
+    def _mark_points(self, result: SolverStepsResult) -> None:
         theme, size = self.theme, point_size(len(result.places))
         if result.stream is not None:
-            # The canvas's own points are not learnt from, so a veil fades them.
-            veil = Marker("circle", point_size(len(self.document)) + 1, "#c0" + theme.paper[1:])
-            self.overlay.markers(self.document.points, veil)
+            # The canvas's own points are not learnt from, so translucent discs fade them.
+            fade = Marker("circle", point_size(len(self.document)) + 1, "#c0" + theme.paper[1:])
+            self.overlay.markers(self.document.points, fade)
             self.overlay.classes(result.places, result.labels)
             for label in np.unique(result.labels).tolist():
                 self.add_canvas_legend_entry(
@@ -88,38 +90,44 @@ class SolverStepsView(LabView):
             halo = blend(theme.paper, theme.colour(6), 0.65)
             self.underlay.markers(result.violators, Marker("circle", 2.1 * size, halo))
             self.add_canvas_legend_entry(LegendEntry("Violates KKT", Marker("circle", 13, halo)))
-        if result.shares is not None and len(result.shares):
-            shares = result.shares[-1]
-            grades = np.round(_RING_SIZES * np.sqrt(shares / (shares.max() or 1.0)))
+        if result.relative_alphas is not None and len(result.relative_alphas):
+            relative_alphas = result.relative_alphas[-1]
+            grades = np.round(_RING_SIZES * np.sqrt(relative_alphas / (relative_alphas.max() or 1.0)))
             for grade in range(1, _RING_SIZES + 1):
                 ring = Marker("circle", size * (1.2 + 0.25 * grade), None, theme.ink, 0.4 + 0.2 * grade)
                 self.overlay.markers(result.places[grades == grade], ring)
             self.add_canvas_legend_entry(LegendEntry("Size of α", Marker("circle", 13, None, theme.ink, 1.3)))
-        if len(result.chosen):
-            if result.box is not None:
-                self.overlay.line(result.chosen, theme.accent, 1.6)
-            self.overlay.markers(result.chosen, Marker("circle", 25, None, theme.accent, 3))
-            title = "Drawn" if result.box is None else "The pair" if len(result.chosen) == 2 else "Moved"
+        if len(result.step_places):
+            if result.subproblem is not None:
+                self.overlay.line(result.step_places, theme.accent, 1.6)
+            self.overlay.markers(result.step_places, Marker("circle", 25, None, theme.accent, 3))
+            title = "Drawn" if result.subproblem is None else "The pair" if len(result.step_places) == 2 else "Moved"
             self.add_canvas_legend_entry(LegendEntry(title, Marker("circle", 13, None, theme.accent, 2.4)))
-        if len(result.chosen) <= _MOST_NAMED:
-            for place, row in zip(result.chosen, result.chosen_rows, strict=True):
+        if len(result.step_places) <= _MAX_NUMBERED_POINTS:
+            for place, row in zip(result.step_places, result.step_rows, strict=True):
                 self.overlay.text(place, str(row + 1), theme.accent, (0.5, 1.8), 1.1, bold=True, background=True)
 
-    def _draw_objectives(self, result: StepsResult) -> None:
-        theme, logarithmic = self.theme, result.steps[-1] > _MOST_LINEAR_STEPS
+    def _draw_objectives(self, result: SolverStepsResult) -> None:
+        theme, logarithmic = self.theme, result.steps[-1] > _MAX_LINEAR_STEPS
         self.objectives = plot = self._histories[logarithmic]
         self._histories[not logarithmic].hide()
         plot.show()
         steps, so_far = np.array(result.steps), slice(int(logarithmic and result.index > 0), result.index + 1)
         # The first values of a run can be huge, and would flatten the rest.
-        bottom = result.least / 30 if logarithmic else 0.0
-        top = float(np.clip(1.05 * result.primal.max(), 1.3 * result.least, (300 if logarithmic else 3) * result.least))
+        bottom = result.optimal_value / 30 if logarithmic else 0.0
+        top = float(
+            np.clip(
+                1.05 * result.primal.max(),
+                1.3 * result.optimal_value,
+                (300 if logarithmic else 3) * result.optimal_value,
+            )
+        )
         floor = bottom / 10 if logarithmic else -10 * top
         primal, dual = (np.clip(values[so_far], floor, 10 * top) for values in (result.primal, result.dual))
         along = np.maximum(steps[so_far], 0.9 * logarithmic)
-        plot.drawing.reference_line(theme.colour(2), y=result.least)
+        plot.drawing.reference_line(theme.colour(2), y=result.optimal_value)
         plot.drawing.band(along, dual, primal, theme.muted, 0.13)
-        keys = []
+        entries = []
         for name, values, colour, dash in (
             ("Primal", primal, theme.warning, "solid"),
             ("Dual", dual, theme.accent, "dashed"),
@@ -127,9 +135,9 @@ class SolverStepsView(LabView):
             plot.drawing.curve(along, values, colour, 2.2, dash)
             shape = "triangle" if values[-1] > top else "down" if values[-1] < bottom else "circle"
             plot.drawing.markers((along[-1], np.clip(values[-1], bottom, top)), Marker(shape, 8, colour, theme.paper))
-            keys.append(LegendEntry(name, line=colour, dash=dash))
-        keys.append(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
-        plot.set_legend(keys)
+            entries.append(LegendEntry(name, line=colour, dash=dash))
+        entries.append(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
+        plot.set_legend(entries)
         plot.set_labels("Iteration", "Objective of the average" if SOLVERS[result.solver].online else "Objective")
         last = float(steps[-1])
         if logarithmic:
