@@ -24,10 +24,36 @@ _ENOUGH_ROWS = 8  # in fewer, a column can count up or never repeat by chance
 def read_data(
     path: PathLike, target: str | int | None = None, *, sheet: str | None = None, decimal: str | None = None
 ) -> Dataset:
-    """Read a data file: `X`, `y`, `feature_names`, and `notes` on all that was assumed.
+    """Read a data file, guessing what is not given, and note each guess.
 
-    `target` is a column's name or its index from 0, and is guessed if not given. `sheet` names a
-    workbook's sheet. `decimal`, "." or ",", settles how to read a number such as 1,234.
+    Parameters
+    ----------
+    path : str or path-like
+        Delimited text, a workbook, or a LIBSVM, ARFF or Orange file. The format is recognised by its content.
+    target : str or int, optional
+        The target column's name, or its index from 0.
+    sheet : str, optional
+        The sheet of a workbook.
+    decimal : {".", ","}, optional
+        The decimal mark, for a file in which 1,234 could be read in two ways.
+
+    Returns
+    -------
+    Dataset
+        With `X` (the features, imputed and encoded), `y`, `feature_names` and `notes`. The estimators take it whole.
+
+    Raises
+    ------
+    SvmLabError
+        If the file cannot be read. The message names the cause, and the line where there is one.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> import svmlab
+    >>> data = svmlab.read_data(files("svmlab.resources") / "iris.csv", target="species")
+    >>> data.X.shape, len(set(data.y))
+    ((150, 4), 3)
     """
     return assign_roles(read_table(path, sheet, decimal=decimal), target)
 
