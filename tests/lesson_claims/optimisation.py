@@ -45,9 +45,9 @@ def learning_from_a_stream(run):
 
 def few_expensive_steps_or_many_cheap_ones(run):
     near = 0.01
-    for lane in run["solvers"].values():
-        stays = np.maximum.accumulate(np.asarray(lane["suboptimality"])[::-1])[::-1] <= near
-        assert np.abs(np.asarray(lane["error"])[stays] - run["best_error"]).max(initial=0) < 0.01
+    for curve in run["solvers"].values():
+        stays = np.maximum.accumulate(np.asarray(curve["suboptimality"])[::-1])[::-1] <= near
+        assert np.abs(np.asarray(curve["error"])[stays] - run["best_error"]).max(initial=0) < 0.01
     return near, run["best_error"]
 
 

@@ -9,23 +9,23 @@ def test_stepping_playing_and_streaming(user):
     playback, view, first = user.frame.playback, user.frame.view, user.result
     assert {"The pair", "Violates KKT"} <= set(user.canvas.legend.texts)
     user.press(playback.forward)
-    assert user.result.iteration == first.iteration + 1 and user.result.sentence != first.sentence
+    assert user.result.iteration == first.iteration + 1 and user.result.explanation != first.explanation
     user.press(playback.back)
-    assert user.frame.conclusion.text() == first.sentence
+    assert user.frame.conclusion.text() == first.explanation
 
-    user.click((first.steps[-1] - 2, first.least), plot=view.objectives)
+    user.click((first.steps[-1] - 2, first.optimal_value), plot=view.objectives)
     assert user.result.iteration == first.steps[-1] - 2
     user.press(playback.play)
     user.qtbot.waitUntil(lambda: user.result.finished, timeout=PATIENCE)
     assert "KKT conditions hold" in user.frame.conclusion.text()
     playback.set_playing(False)
 
-    point = user.document.points[first.chosen_rows[0]]
+    point = user.document.points[first.step_rows[0]]
     user.drag(point, point + 0.5)
-    assert user.result.least != first.least
+    assert user.result.optimal_value != first.optimal_value
 
     user.choose("solver", "Interior point")
-    assert len(user.result.shares) and "Size of α" in user.canvas.legend.texts
+    assert len(user.result.relative_alphas) and "Size of α" in user.canvas.legend.texts
     user.choose("solver", "PEGASOS")
     user.press(user.control("stream").findChild(QAbstractButton) or user.control("stream"))
     arrived = len(user.result.places)
@@ -36,7 +36,7 @@ def test_stepping_playing_and_streaming(user):
 def test_the_race_can_be_rewound(user):
     user.open_lab("solver-race")
     view, end = user.frame.view, user.result.snapshot
-    assert all(plot.isVisible() for plot in view.pictures.values()) and not view.sweep.isVisible()
+    assert all(plot.isVisible() for plot in view.boundaries.values()) and not view.sweep.isVisible()
     user.press(user.frame.playback.back)
     assert user.result.snapshot.now < end.now
     user.choose("page", "Iterations")
@@ -44,7 +44,7 @@ def test_the_race_can_be_rewound(user):
     assert not user.result.by_time and "5%" in user.frame.conclusion.text()
     user.window.labs.set_option("page", "sweep")
     user.qtbot.waitUntil(lambda: user.result.sweep is not None, timeout=PATIENCE)
-    assert view.sweep.isVisible() and not view.excess.isVisible() and "Fitted" in view.sweep.legend.texts
+    assert view.sweep.isVisible() and not view.suboptimality.isVisible() and "Fitted" in view.sweep.legend.texts
 
 
 def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
@@ -56,7 +56,7 @@ def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     user.store.set_view_state(lab="more-data")
     user.qtbot.waitUntil(lambda: user.result is not None, timeout=PATIENCE)
     assert not user.result.finished and np.isfinite(user.result.iterations[-1])
-    strict, plot = user.result, user.frame.view.learning
+    strict, plot = user.result, user.frame.view.learning_curves
     QTest.mouseClick(plot.viewport(), LEFT, pos=user.pixel((1000, 0.2), plot))
     user.qtbot.waitUntil(lambda: user.result.target > 0.18, timeout=PATIENCE)
     assert user.result.iterations[-1] < strict.iterations[-1]

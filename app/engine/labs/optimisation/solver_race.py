@@ -117,7 +117,8 @@ class SolverRaceResult(LabResult):
             samples = f"The samples are {self.source}, all at one λ."
             return f"{describe_sweep(self.sweep, self._accuracy_text)} {samples}{kernel}{self.note}"
         return (
-            f"Above: the time to come within {self._accuracy_text} of the optimum, without compiling, scoring or drawing. "
+            f"Above: the time to come within {self._accuracy_text} of the optimum, "
+            "without compiling, scoring or drawing. "
             f"Theory gives the rates' shapes, and their constants are fitted.{self.note}"
         )
 

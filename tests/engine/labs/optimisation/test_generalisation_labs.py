@@ -68,10 +68,10 @@ def test_each_error_answers_to_its_own_setting(errors):
 
 @pytest.mark.parametrize("seed", [5, 6])
 def test_more_data_takes_fewer_iterations(seed):
-    sizes, pauses = np.array([100, 300, 1000, 10_000]), np.array(more_data.checkpoints(), dtype=float)
-    measured = np.array([run_to_completion(more_data.learning(size, 20, 0.05, seed)) for size in sizes])
+    sizes, checkpoints = np.array([100, 300, 1000, 10_000]), np.array(more_data.list_checkpoints(), dtype=float)
+    measured = np.array([run_to_completion(more_data.measure_learning_curves(size, 20, 0.05, seed)) for size in sizes])
     never, few, some, many = MoreDataResult(
-        sizes=sizes, pauses=pauses, errors=measured, target=0.12, noise=0.05
+        sizes=sizes, checkpoints=checkpoints, errors=measured, target=0.12, noise=0.05
     ).iterations
     assert never == np.inf and run_to_completion(more_data.limiting_error(100, 20, 0.05, seed)) > 0.12
     assert 3000 < few < 12_000 and 700 < some < 1500 and 400 < many < 750
@@ -89,9 +89,9 @@ def test_only_what_the_exact_optimum_misses_is_called_data_bounded(monkeypatch):
 
 
 def test_a_dip_under_the_target_does_not_count():
-    pauses = np.array([1.0, 10, 20, 30])
-    assert settling_time(pauses, np.array([0.5, 0.1, 0.3, 0.1]), 0.2) == pytest.approx(25)
-    assert settling_time(pauses, np.array([0.5, 0.1, 0.1, 0.3]), 0.2) == np.inf
+    checkpoints = np.array([1.0, 10, 20, 30])
+    assert settling_time(checkpoints, np.array([0.5, 0.1, 0.3, 0.1]), 0.2) == pytest.approx(25)
+    assert settling_time(checkpoints, np.array([0.5, 0.1, 0.1, 0.3]), 0.2) == np.inf
 
 
 def test_the_fit_recovers_the_theoretical_shape():

@@ -9,10 +9,13 @@ from sklearn.svm import SVC
 
 from svmlab.engine.document.create import from_example
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
-from svmlab.engine.labs.optimisation import timing
-from svmlab.engine.labs.optimisation.objective import Objective, more_points
-from svmlab.engine.labs.optimisation.solver_race import rate_guide, verdict
-from svmlab.engine.labs.optimisation.timing import Sweep, Trace, sweeping, tracing
+from svmlab.engine.labs.optimisation import size_sweep
+from svmlab.engine.labs.optimisation.extra_points import draw_extra_points
+from svmlab.engine.labs.optimisation.objective import Objective
+from svmlab.engine.labs.optimisation.size_sweep import SizeSweep, describe_sweep, run_sweep
+from svmlab.engine.labs.optimisation.solver_profiles import SOLVER_PROFILES
+from svmlab.engine.labs.optimisation.solver_race import fit_theoretical_rate
+from svmlab.engine.labs.optimisation.timing import TimedRun, time_solver
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.solvers import SOLVERS
 from svmlab.engine.svm.train import train
@@ -41,8 +44,10 @@ def test_the_objectives_close_on_the_optimum_and_the_last_frame_is_the_fit(solve
     document, cache = from_example("imbalanced", 50, kernel=kernel, C=1.0, max_iter=budget), {}
     result = run("solver-steps", document, cache, solver=solver, step=10**9)
     least = least_objective(document)
-    assert result.finished and result.least == pytest.approx(least, rel=1e-5)
-    assert (result.dual <= result.least * (1 + 1e-9)).all() and (result.primal >= result.least * (1 - 1e-9)).all()
+    assert result.finished and result.optimal_value == pytest.approx(least, rel=1e-5)
+    assert (result.dual <= result.optimal_value * (1 + 1e-9)).all() and (
+        result.primal >= result.optimal_value * (1 - 1e-9)
+    ).all()
     assert result.primal[-1] - result.dual[-1] < (0.15 if budget else 0.002) * least
     assert solver != "smo" or ((np.diff(result.dual) >= -1e-12).all() and not len(result.violators))
     answer, fit = cache["run"][1].iterates[-1], train(document.sample, document.settings.changed(solver=solver))
@@ -53,33 +58,33 @@ def test_the_box_holds_the_best_feasible_place_on_the_constraint_line():
     document, cache, clipped = from_example("moons", 30, kernel="rbf", C=2.0, class_weight={"A": 2}), {}, set()
     for step in range(1, 25):
         result = run("solver-steps", document, cache, step=step)
-        recorded, box, pair = cache["run"][1], result.box, result.chosen_rows
+        recorded, subproblem, pair = cache["run"][1], result.subproblem, result.step_rows
         y, gram = recorded.objective.problem.y, recorded.objective.gram
         along = np.linspace(-4, 4, 8001)
         alphas = np.tile(np.abs(recorded.iterates[step - 1].coef), (len(along), 1))
         alphas[:, pair] += np.outer(along, y[pair] * (1, -1))
         duals = alphas.sum(axis=1) - ((alphas * y) @ gram * (alphas * y)).sum(axis=1) / 2
-        inside = ((alphas[:, pair] >= 0) & (alphas[:, pair] <= box.limits)).all(axis=1)
-        np.testing.assert_allclose(box.after, alphas[np.where(inside, duals, -np.inf).argmax(), pair], atol=2e-3)
+        inside = ((alphas[:, pair] >= 0) & (alphas[:, pair] <= subproblem.limits)).all(axis=1)
+        np.testing.assert_allclose(subproblem.after, alphas[np.where(inside, duals, -np.inf).argmax(), pair], atol=2e-3)
         if 0 < duals.argmax() < len(along) - 1:
-            np.testing.assert_allclose(box.unclipped, alphas[duals.argmax(), pair], atol=2e-3)
-        assert box.clipped == (not inside[duals.argmax()]) == ("clipped" in result.sentence)
-        assert f"Points {pair[0] + 1} and {pair[1] + 1} " in result.sentence
-        clipped.add(box.clipped)
+            np.testing.assert_allclose(subproblem.unclipped, alphas[duals.argmax(), pair], atol=2e-3)
+        assert subproblem.clipped == (not inside[duals.argmax()]) == ("clipped" in result.explanation)
+        assert f"Points {pair[0] + 1} and {pair[1] + 1} " in result.explanation
+        clipped.add(subproblem.clipped)
     assert clipped == {True, False}
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize("solver", ["pegasos", "ogd"])
-def test_the_drawn_move_has_the_true_lengths(solver, kernel):
+def test_the_drawn_update_has_the_true_lengths(solver, kernel):
     document, cache = from_example("moons", 30, kernel=kernel, C=1.0, max_iter=30), {}
     for step in range(1, 31):
         result = run("solver-steps", document, cache, solver=solver, step=step)
         recorded = cache["run"][1]
         taken = recorded.iterates[step].step
-        for drawn, coef in ((result.move.before, taken.before.coef), (result.move.after, taken.after.coef)):
+        for drawn, coef in ((result.update.before, taken.before.coef), (result.update.after, taken.after.coef)):
             assert drawn @ drawn == pytest.approx(coef @ recorded.objective.gram @ coef, abs=1e-9)
-        assert ("no push" in result.sentence) == np.array_equal(result.move.shrunk, result.move.pushed)
+        assert ("no push" in result.explanation) == np.array_equal(result.update.shrunk, result.update.pushed)
 
 
 @pytest.mark.parametrize("known", [True, False])
@@ -87,7 +92,7 @@ def test_a_stream_brings_a_new_point_at_each_step(known):
     document, cache = from_example("blobs", kernel="linear", C=1.0), {}
     document = document if known else replace(document, origin=None)
     early, late = (run("solver-steps", document, cache, solver="ogd", stream=True, step=step) for step in (9, 600))
-    assert np.array_equal(late.places[:9], early.places) and np.array_equal(early.chosen, early.places[-1:])
+    assert np.array_equal(late.places[:9], early.places) and np.array_equal(early.step_places, early.places[-1:])
     assert len(np.unique(np.concatenate([late.places, document.points]), axis=0)) == 600 + len(document)
     assert late.stream.mistakes < 20 and ("jittered" in late.stream.source) != known
 
@@ -95,9 +100,9 @@ def test_a_stream_brings_a_new_point_at_each_step(known):
 def test_the_lab_says_where_it_departs_from_the_document():
     document = from_example("overlap", 1500, kernel="linear", C=0.01, loss="deviance")
     result = run("solver-steps", document)
-    assert "1,000 of the 1,500 points" in result.sentence and "hinge" in result.sentence
-    assert result.least == pytest.approx(least_objective(document), rel=0.1)
-    assert "soft margin" in run("solver-steps", from_example("overlap", 30, hard_margin=True)).sentence
+    assert "1,000 of the 1,500 points" in result.explanation and "hinge" in result.explanation
+    assert result.optimal_value == pytest.approx(least_objective(document), rel=0.1)
+    assert "soft margin" in run("solver-steps", from_example("overlap", 30, hard_margin=True)).explanation
     for name in ("solver-steps", "solver-race"):
         with pytest.raises(UnsuitablePoints, match="semi-definite"):
             run(name, from_example("moons", kernel="rbf - 2 * linear"))
@@ -106,13 +111,13 @@ def test_the_lab_says_where_it_departs_from_the_document():
 def test_the_race_measures_the_real_solvers_on_one_objective():
     document, cache = from_example("overlap", 60, kernel="rbf", C=1.0, max_iter=5), {}
     result, least = run("solver-race", document, cache), least_objective(document)
-    for name, lane in result.lanes.items():
-        assert (np.diff(lane.iterations) > 0).all() and (np.diff(lane.seconds) >= 0).all()
-        assert lane.suboptimality[-1] < (0.01 if SOLVERS[name].online else 1e-6)
-        assert lane.error[-1] == pytest.approx(result.best_error, abs=0.01)
-    settings = document.settings.changed(solver="smo", max_iter=int(result.lanes["smo"].iterations[2]))
+    for name, curve in result.curves.items():
+        assert (np.diff(curve.iterations) > 0).all() and (np.diff(curve.seconds) >= 0).all()
+        assert curve.suboptimality[-1] < (0.01 if SOLVERS[name].online else 1e-6)
+        assert curve.error[-1] == pytest.approx(result.best_error, abs=0.01)
+    settings = document.settings.changed(solver="smo", max_iter=int(result.curves["smo"].iterations[2]))
     early = train(document.sample, settings).model.outcome.primal
-    assert result.lanes["smo"].suboptimality[2] == pytest.approx(early / least - 1, rel=1e-4)
+    assert result.curves["smo"].suboptimality[2] == pytest.approx(early / least - 1, rel=1e-4)
     start = run("solver-race", document, cache, page="iterations", moment=0)
     assert set(start.snapshot.reached.values()) == {0} and start.error_name == "Test error"
     assert run("solver-race", replace(document, origin=None)).error_name == "Training error"
@@ -130,23 +135,25 @@ def test_the_clock_stands_still_while_an_iterate_is_judged(monkeypatch):
         return primal(*arguments)
 
     document = from_example("overlap", 40, kernel="linear")
-    objective = Objective.on(document, document.sample)
+    objective = Objective.from_sample(document, document.sample)
     monkeypatch.setattr(time, "perf_counter", tick)
     monkeypatch.setattr(Objective, "primal", slowly)
-    trace = run_to_completion(tracing("smo", objective, least_objective(document), 1.0))
-    assert clock[0] > 5000 and 0 < trace.seconds[-1] < 1e-3
+    timed_run = run_to_completion(time_solver("smo", objective, least_objective(document), 1.0))
+    assert clock[0] > 5000 and 0 < timed_run.seconds[-1] < 1e-3
 
 
 def test_the_time_to_an_accuracy_counts_from_the_last_excursion():
-    trace = Trace([], np.array([1.0, 2, 4, 16]), np.array([1, 1e-3, 1e-1, 1e-3]))
-    assert trace.time_to(1e-2) == pytest.approx(8) and trace.time_to(2) == 1 and np.isnan(trace.time_to(1e-4))
+    timed_run = TimedRun([], np.array([1.0, 2, 4, 16]), np.array([1, 1e-3, 1e-1, 1e-3]))
+    assert (
+        timed_run.time_to(1e-2) == pytest.approx(8) and timed_run.time_to(2) == 1 and np.isnan(timed_run.time_to(1e-4))
+    )
 
 
 @pytest.mark.parametrize(("online", "size", "measured"), [(9e4, 300, True), (1e10, 1e5, False), (1e-3, None, None)])
 def test_slopes_and_break_even_of_known_power_laws(online, size, measured):
     m = 25.0 * 2 ** np.arange(8)
     seconds = {"smo": m**2, "qp": np.where(m < 500, m**3, np.nan), "pegasos": online + 0 * m, "ogd": m * np.nan}
-    sweep = Sweep(sizes=m, seconds=seconds)
+    sweep = SizeSweep(sizes=m, seconds=seconds)
     assert {name: round(line[0], 6) for name, line in sweep.lines.items()} == {"smo": 2, "qp": 3, "pegasos": 0}
     assert sweep.break_even == (size and (pytest.approx(size, rel=0.04), measured))
 
@@ -155,7 +162,7 @@ def measured(smo, pegasos):
     """A sweep on 25, 50, 100, ... points. None is a run that did not arrive."""
     smo, pegasos = np.array(smo, dtype=float), np.array(pegasos, dtype=float)
     seconds = {"smo": smo, "qp": smo * np.nan, "pegasos": pegasos, "ogd": smo * np.nan}
-    return Sweep(sizes=25.0 * 2 ** np.arange(len(smo)), seconds=seconds)
+    return SizeSweep(sizes=25.0 * 2 ** np.arange(len(smo)), seconds=seconds)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +181,7 @@ def measured(smo, pegasos):
 def test_the_verdict_says_only_what_was_measured(smo, pegasos, break_even, words):
     sweep = measured(smo, pegasos)
     assert sweep.break_even == (break_even and (pytest.approx(break_even[0], rel=0.02), break_even[1]))
-    assert words in verdict(sweep, "1%")
+    assert words in describe_sweep(sweep, "1%")
 
 
 def test_no_slope_is_fitted_across_failures():
@@ -185,26 +192,41 @@ def test_online_solvers_that_fail_on_small_samples_still_run_on_large_ones(monke
     def scripted(name, objective, *_):
         yield from ()
         arrives = (len(objective.problem.y) >= 200) == SOLVERS[name].online and name != "qp"
-        return Trace([], np.array([0.01]), np.array([0.0 if arrives else 1.0]))
+        return TimedRun([], np.array([0.01]), np.array([0.0 if arrives else 1.0]))
 
-    monkeypatch.setattr(timing, "tracing", scripted)
+    monkeypatch.setattr(size_sweep, "time_solver", scripted)
     document = from_example("overlap", 200, kernel="linear", C=0.3)
-    sweep = run_to_completion(sweeping(document, 25.0 * 2 ** np.arange(6), 1e-5, lambda partial: partial))
+    sweep = run_to_completion(run_sweep(document, 25.0 * 2 ** np.arange(6), 1e-5, lambda partial: partial))
     assert sweep.break_even == (200, True)
     assert sweep.timed_out["pegasos"].tolist() == [True] * 3 + [False] * 3
     assert sweep.timed_out["qp"].tolist() == [True] * 2 + [False] * 4 and np.isnan(sweep.seconds["qp"]).all()
 
 
 def test_a_sweep_holds_lambda_and_times_every_solver(monkeypatch):
-    monkeypatch.setattr(timing, "_SWEEP_SECONDS", 100)
+    monkeypatch.setattr(size_sweep, "_SWEEP_SECONDS", 100)
     document = from_example("overlap", 200, kernel="linear", C=0.3)
-    assert Objective.on(document, more_points(document, 25, 0)).regularisation == pytest.approx(1 / (2 * 0.3 * 200))
-    sweep = run_to_completion(sweeping(document, np.array([25.0, 50, 100]), 0.05, lambda partial: partial))
+    assert Objective.from_sample(document, draw_extra_points(document, 25, 0)).regularisation == pytest.approx(
+        1 / (2 * 0.3 * 200)
+    )
+    sweep = run_to_completion(run_sweep(document, np.array([25.0, 50, 100]), 0.05, lambda partial: partial))
     assert list(sweep.lines) == NAMES and all((seconds > 0).all() for seconds in sweep.seconds.values())
 
 
 @pytest.mark.parametrize("solver", NAMES)
-def test_a_run_at_the_theoretical_rate_lies_on_its_guide(solver):
+def test_a_run_at_the_theoretical_rate_lies_on_the_fitted_curve(solver):
     t = np.arange(1.0, 9)
     excess = 3 * {"smo": np.exp(-t), "qp": np.exp(-0.05 * 2**t), "pegasos": 1 / t, "ogd": t**-0.5}[solver]
-    np.testing.assert_allclose(rate_guide(solver, t, excess)[-4:], excess[-4:])
+    np.testing.assert_allclose(fit_theoretical_rate(solver, t, excess)[-4:], excess[-4:])
+
+
+@pytest.mark.parametrize("solver", NAMES)
+def test_a_new_solver_needs_only_a_profile_to_be_stepped(solver, monkeypatch):
+    document = from_example("overlap", 20, kernel="linear", C=1.0, max_iter=30)
+    entries = {**SOLVERS, "new": replace(SOLVERS[solver], name="new")}
+    monkeypatch.setitem(vars(SOLVERS), "_entries", entries)
+    expected = run("solver-steps", document, solver=solver)  # without a profile, the new solver is ignored
+    monkeypatch.setitem(SOLVER_PROFILES, "new", SOLVER_PROFILES[solver])
+    lab = LABS["solver-steps"]
+    result = run_to_completion(lab.compute(LabInput(document, lab.options({}) | {"solver": "new"})))
+    assert result.explanation == expected.explanation and result.readings() == expected.readings()
+    assert np.array_equal(result.primal, expected.primal)

@@ -1,0 +1,41 @@
+"""Draw more points like the document's, for a stream or for a larger training set."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.training_set import TrainingSet
+from ...document.document import Document
+
+
+def has_known_distribution(document: Document) -> bool:
+    """Whether the document came from an example whose distribution has exactly the document's classes."""
+    generated = document.generate_test_set(200)
+    return generated is not None and np.array_equal(np.unique(generated.y), np.unique(document.labels))
+
+
+def describe_extra_points(document: Document) -> str:
+    """Say in words where `draw_extra_points` gets its points."""
+    return (
+        "new points from the example's distribution"
+        if has_known_distribution(document)
+        else "jittered copies of your points"
+    )
+
+
+def draw_extra_points(document: Document, size: int, draw: int) -> TrainingSet:
+    """Draw from the document's distribution, or else from a kernel density estimate of each class (Scott's rule)."""
+    if has_known_distribution(document):
+        generated = document.generate_test_set(size, draw)
+        assert generated is not None
+        return generated
+    sample, random = document.sample, np.random.default_rng([draw, size])
+    rows = random.integers(len(sample.y), size=size)
+    first_rows = np.unique(sample.y, return_index=True)[1]
+    rows[random.choice(size, len(first_rows), replace=False)] = first_rows
+    X, y = sample.X[rows], sample.y[rows]
+    for label in sample.y[first_rows]:
+        in_class = sample.X[sample.y == label]
+        bandwidth = in_class.std(axis=0) * len(in_class) ** (-1 / (X.shape[1] + 4))
+        X[y == label] += bandwidth * random.standard_normal(X[y == label].shape)
+    return replace(sample, X=X, y=y)

@@ -1,0 +1,97 @@
+"""The solvers that the optimisation labs show, and all that the labs need to know of each.
+
+A solver of the registry that has no profile here is left out of these labs.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.formatting import format_number
+from ...solvers import Problem, ogd, pegasos, qp, smo
+from ...solvers.stepping import NewtonStep, OnlineStep, PairStep
+
+_QUADRATIC_CHECKPOINTS = 4  # Newton's method has its rate only near the end
+
+
+def _fit_sublinear_rate(power: float, t: Floats, logs: Floats) -> Floats:
+    """Fit c / t^power, with the least c that bounds the later half of the run."""
+    shape = -power * np.log(t)
+    return np.asarray(shape + (logs - shape)[len(t) // 2 :].max(), dtype=np.float64)
+
+
+def _fit_linear_rate(t: Floats, logs: Floats) -> Floats:
+    """Fit a exp(-c t) through the highest checkpoint and the last."""
+    return _line_to_last(t, logs, int(logs.argmax()))
+
+
+def _fit_quadratic_rate(t: Floats, logs: Floats) -> Floats:
+    """Fit a exp(-c 2^t) to the last few checkpoints."""
+    return _line_to_last(2 ** (t - t[-1]), logs, max(int(logs.argmax()), len(t) - _QUADRATIC_CHECKPOINTS))
+
+
+def _line_to_last(x: Floats, y: Floats, first: int) -> Floats:
+    """Return the straight line from point `first` to the last point, with NaN before it."""
+    line = np.full(len(x), np.nan)
+    if first < len(x) - 1:
+        line[first:] = np.interp(x[first:], x[[first, -1]], y[[first, -1]])
+    return line
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverProfile:
+    """What the labs say and assume about one solver, beyond what its `Solver` declares."""
+
+    title: str  # short enough for a legend
+    rate: str  # the theoretical suboptimality after t iterations
+    fit_rate: Callable[[Floats, Floats], Floats]  # from iterations and log suboptimality, to the log of that rate
+    step_type: type[PairStep | NewtonStep | OnlineStep]  # of its `Iterate.step`
+    opening: str  # explains the state before the first step
+    has_few_iterations: bool = False  # each is a checkpoint, and a run needs no limit on their number
+    rounds_to_bounds: bool = False  # it ends by putting alphas on their bounds, and those iterates have no scores
+    step_size_rule: Callable[[float, int], str] | None = None  # the formula for an online step's size, from it and t
+    ball_radius: Callable[[Problem], float] | None = None  # where it projects w on a ball
+
+
+_ZERO_START = "so f = 0 and every point has slack 1."
+
+SOLVER_PROFILES = {
+    smo.SOLVER.name: SolverProfile(
+        title="SMO",
+        rate="exp(−ct)",
+        fit_rate=_fit_linear_rate,
+        step_type=PairStep,
+        opening=f"Every α is 0, {_ZERO_START}",
+    ),
+    qp.SOLVER.name: SolverProfile(
+        title="Interior point",
+        rate="exp(−c·2ᵗ)",
+        fit_rate=_fit_quadratic_rate,
+        step_type=NewtonStep,
+        opening="Nothing is learnt yet. "
+        "The method will start well inside the box 0 < α < C, and never touch its sides.",
+        has_few_iterations=True,
+        rounds_to_bounds=True,
+    ),
+    pegasos.SOLVER.name: SolverProfile(
+        title="PEGASOS",
+        rate="1/t",
+        fit_rate=partial(_fit_sublinear_rate, 1.0),
+        step_type=OnlineStep,
+        opening=f"At first w = 0, {_ZERO_START}",
+        step_size_rule=lambda size, t: "1/(2λt)",
+    ),
+    ogd.SOLVER.name: SolverProfile(
+        title="OGD",
+        rate="1/√t",
+        fit_rate=partial(_fit_sublinear_rate, 0.5),
+        step_type=OnlineStep,
+        opening=f"At first w = 0, {_ZERO_START}",
+        step_size_rule=lambda size, t: f"{format_number(size * math.sqrt(t), 3)}/√t",
+        ball_radius=ogd.radius_of,
+    ),
+}
