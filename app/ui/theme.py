@@ -31,31 +31,33 @@ _FURTHER_COLOURS = {
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours and the zoom that everything is drawn with."""
+
     name: str
-    paper: str  # behind plots
-    panel: str
-    ink: str
-    muted: str
+    paper: str  # the background of plots and fields
+    panel: str  # the background of the window
+    ink: str  # text and the boundary
+    muted: str  # secondary text
     line: str  # borders and grids
     accent: str
     warning: str
     colours: tuple[str, ...]  # Okabe and Ito's, which colour-blind readers tell apart
     tint: float  # the deepest tint of a region
-    zoom: float = 1.0  # of type, lines and points
+    zoom: float = 1.0  # of text, lines and points
 
     def colour(self, index: int) -> str:
-        """Of a class or a series; -1 is no class in particular."""
+        """The colour of a class or a series; -1 is no class in particular."""
         if index < len(self.colours):
             return self.muted if index < 0 else self.colours[index]
         further = _FURTHER_COLOURS[self.name]
         return further[(index - len(self.colours)) % len(further)]
 
     def shape(self, index: int) -> str:
-        """Classes that share a shape have colours that are far apart."""
+        """The marker shape of a class. Classes that share a shape have colours that are far apart."""
         return SHAPES[(index + index // len(self.colours)) % len(SHAPES)]
 
     def font(self, scale: float = 1.0, bold: bool = False) -> QFont:
-        """In pixels, so that a figure looks the same at any resolution."""
+        """A font sized in pixels, so that a figure looks the same at any resolution."""
         return QFont(_font(round(12 * self.zoom * scale), bold))
 
 
@@ -94,7 +96,7 @@ DARK = Theme(
 
 
 def theme_for(choice: str, zoom: float = 1.0) -> Theme:
-    """`choice` is "light", "dark" or "system"."""
+    """The theme for a `choice` of "light", "dark" or "system"."""
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     return replace(DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT, zoom=zoom)
 
@@ -130,7 +132,7 @@ def apply_palette(theme: Theme) -> None:
 
 
 def style_sheet(theme: Theme) -> str:
-    """Labels take their look from the property `role`."""
+    """The window's style sheet. Labels take their look from the property `role`."""
     size, chosen = round(13 * theme.zoom), blend(theme.panel, theme.accent, 0.2)
     hover, soft = blend(theme.panel, theme.ink, 0.08), blend(theme.paper, theme.accent, 0.1)
     box, edge = round(14 * theme.zoom), blend(theme.line, theme.ink, 0.15)
@@ -146,7 +148,7 @@ def style_sheet(theme: Theme) -> str:
         QLabel[role=prompt] {{ background: {soft}; border-radius: 5px; padding: 4px 8px; }}
         #tip, #banner {{ background: {theme.paper}; border: 1px solid {theme.line}; border-radius: 6px; }}
         #tip {{ padding: 5px 8px; }}
-        #banner[serious=true] {{ border-color: {theme.warning}; }}
+        #banner[warning=true] {{ border-color: {theme.warning}; }}
         QLineEdit, QPlainTextEdit {{ background: {theme.paper}; border: 1px solid {edge}; border-radius: 3px; }}
         QLineEdit {{ padding: 2px 1px; }}
         QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {theme.accent}; }}

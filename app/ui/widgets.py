@@ -8,11 +8,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
 
-HIDDEN_IN_LESSONS = "shortcut"  # the object name of what a lab offers to explorers, and a lesson's step leaves out
+HIDDEN_IN_LESSONS = "shortcut"  # the object name of a lab's buttons that a lesson's step hides
 
 
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Its text is never taken for markup. The roles are in `theme.style_sheet`."""
+    """A label whose text is never read as markup. The roles are in `theme.style_sheet`."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
@@ -28,11 +28,12 @@ def set_help(widget: QWidget, name: str, help_text: str) -> None:
 
 
 def tooltip(text: str) -> str:
-    """As rich text, which wraps, and in which the user's own text is escaped."""
+    """The text as a tooltip that wraps, with any markup in it escaped."""
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
 def restyle(widget: QWidget, **properties: Any) -> None:
+    """Set properties that the style sheet selects on, and apply it again."""
     for name, value in properties.items():
         widget.setProperty(name, value)
     widget.style().unpolish(widget)
@@ -65,7 +66,7 @@ def small_button(text: str, help_text: str, clicked: Callable[[], object]) -> QT
 
 
 def action_button(action: QAction) -> QToolButton:
-    """A click leaves the focus where it was."""
+    """A button for an action. A click on it leaves the focus where it was."""
     button = QToolButton()
     button.setDefaultAction(action)
     button.setAccessibleName(action.iconText())
@@ -81,7 +82,7 @@ def clear_layout(layout: QLayout) -> None:
 
 
 class ComboBox(QComboBox):
-    """It may be narrower than its longest entry, and lets a panel scroll past it."""
+    """A combo box that may be narrower than its longest entry, and ignores the wheel so that a panel can scroll."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,46 +1,43 @@
-"""The picture, joined to the store and taking the mouse and the keys."""
+"""The live plot of the document: it follows the store, and turns mouse and key events into edits."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from ...engine.base.arrays import Floats
 from ...engine.scene.readout import describe_place, describe_point
-from ..plots.drawing import point_size
 from ..plots.markers import Marker
 from ..plots.repaint_queue import RepaintQueue
+from ..runtime.scheduling import Debouncer
 from ..store import Store
 from ..workbench import Workbench
+from .gestures import BRUSH_PIXELS, ERASER_PIXELS, Gesture, start_gesture
+from .interactive_plot import InteractivePlot
 from .messages import message_for
 from .notices import Banner, HoverTip, Message
-from .scene_plot import DragHandler, ScenePlot
-from .tools import BRUSH_PIXELS, ERASER_PIXELS, Gesture, gesture_for
 
 _CLICK_PIXELS = 4
 _FRAME_MILLISECONDS = 16
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
 
-class Canvas(ScenePlot):
+class Canvas(InteractivePlot):
+    """The window's main plot, with its banner and its hover tip."""
+
     def __init__(self, store: Store, workbench: Workbench) -> None:
-        super().__init__(store.view_state.theme)
-        self.store, self._workbench = store, workbench
-        self.held = np.zeros(0, dtype=np.int64)
+        super().__init__(store, workbench)
         self.tip, self.banner = HoverTip(self.viewport()), Banner(self.viewport())
-        self.repaint_queue = RepaintQueue(self)  # a lab's plots share them
+        self.repaint_queue = RepaintQueue(self)  # shared with a lab's plots
         self._gesture: Gesture | None = None
         self._button, self._has_moved = Qt.MouseButton.NoButton, False
         self._pointer_at: QPointF | None = None
-        self._fitted = True  # the view still shows the whole of the points, and goes on doing so when resized
-        self._shape = self._document_shape()
-        self._passing: Message | None = None
-        self._passing_timer = QTimer(self, singleShot=True)
-        self._passing_timer.timeout.connect(self._forget_passing)
-        self._late = QTimer(self, singleShot=True, interval=_FRAME_MILLISECONDS)
-        self._late.timeout.connect(self.redraw)
+        self._axes_and_task = self._current_axes_and_task()
+        self._temporary_message: Message | None = None
+        self._message_timer = QTimer(self, singleShot=True)
+        self._message_timer.timeout.connect(self._dismiss_message)
+        self._deferred_redraw = Debouncer(self.redraw, self, _FRAME_MILLISECONDS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)  # the window takes them
         self.setMinimumSize(300, 240)
@@ -51,60 +48,41 @@ class Canvas(ScenePlot):
         store.refused.connect(self.show_warning)
         store.informed.connect(self.show_info)
         store.proposed.connect(self.show_suggestion)
-        store.gesture_ended.connect(self._drop)
+        store.gesture_ended.connect(self._end_gesture)
         workbench.scene_changed.connect(self.redraw)
-        workbench.state_changed.connect(self._show_state)
+        workbench.state_changed.connect(self._update_banner)
         self.box.sigResized.connect(self._resized)
         self.box.sigRangeChanged.connect(self._view_changed)
         self.redraw()
 
     def redraw(self) -> None:
-        self._late.stop()
-        self.draw(self.store.document, self._workbench.scene, self.store.view_state, self.held)
-        self._show_state()
+        self._deferred_redraw.cancel()
+        self.draw(self.store.document, self._workbench.scene, self.store.view_state, self.dragged_rows)
+        self._update_banner()
         if self._gesture is None:
-            self._hover()
+            self._update_hover()
 
     def show_message(self, message: Message, seconds: float = 6.0) -> None:
-        """Say something for a while, in place of the state."""
-        self._passing = message
-        self._passing_timer.start(round(1000 * seconds))
-        self._show_state()
+        """Show a message for some seconds, in place of the one that describes the state."""
+        self._temporary_message = message
+        self._message_timer.start(round(1000 * seconds))
+        self._update_banner()
 
     def show_warning(self, text: str) -> None:
-        self.show_message(Message(text, True, "Close", self._forget_passing), 30)
+        self.show_message(Message(text, True, "Close", self._dismiss_message), 30)
 
     def show_info(self, text: str) -> None:
-        self.show_message(Message(text, False, "Close", self._forget_passing), 6 + len(text) / 12)
+        self.show_message(Message(text, False, "Close", self._dismiss_message), 6 + len(text) / 12)
 
-    def show_suggestion(self, text: str, remedy: str, act: Callable[[], None]) -> None:
-        self.show_message(Message(text, True, remedy, act), 30)
+    def show_suggestion(self, text: str, button_title: str, action: Callable[[], None]) -> None:
+        self.show_message(Message(text, True, button_title, action), 30)
 
-    # The view
-
-    @property
-    def fitted(self) -> bool:
-        return self._fitted
-
-    def fit_all(self) -> None:
-        self._fitted = True
-        self.fit_points(self.store.document)
-
-    def pan(self, across: float, up: float) -> None:
-        self._fitted = False
-        self.box.translateBy(x=across, y=up)
-
-    def zoom(self, factor: float, centre: tuple[float, float] | None = None) -> None:
-        view = self.visible_area()
-        sizes = view.pixel / factor
-        if (sizes > 1e-14 * np.abs([view.left, view.top]) + 1e-100).all() and sizes.max() < 1e90:
-            self._fitted = False
-            self.box.scaleBy((1 / factor, 1 / factor), None if centre is None else QPointF(*centre))
+    # Following the view and the document
 
     def _resized(self) -> None:
         if self._fitted and self._gesture is None:
             self.fit_all()
-        self.banner.keep_in(self._frame())
+        self.banner.position_in(self.plot_rect())
         self._view_changed()
 
     def _view_changed(self) -> None:
@@ -115,78 +93,38 @@ class Canvas(ScenePlot):
         super().showEvent(event)
         self._resized()
 
-    def _frame(self) -> QRect:
-        return QRect(self.mapFromScene(self.box.sceneBoundingRect()).boundingRect())
-
-    def _document_shape(self) -> tuple[object, ...]:
+    def _current_axes_and_task(self) -> tuple[object, ...]:
         document = self.store.document
         return document.axes, document.settings.task
 
     def _document_changed(self) -> None:
-        if self.updatesEnabled() and not self.store.in_gesture:  # the panels change too, which is enough for one turn
+        if (
+            self.updatesEnabled() and not self.store.in_gesture
+        ):  # the panels change too, so paint in a later turn of the event loop
             self.repaint_queue.hold(self)
-        if self._shape != (shape := self._document_shape()):
-            self._shape = shape
+        if self._axes_and_task != (axes_and_task := self._current_axes_and_task()):
+            self._axes_and_task = axes_and_task
             self.fit_all()
         elif self._gesture is not None:
-            self._fitted = False  # the view must not jump under the hand
-        self._passing = None
+            self._fitted = False  # the view must not jump during a drag
+        self._temporary_message = None
         if self.store.in_gesture and self._workbench.keeps_up:
-            # The new model is a few milliseconds away, and one frame with both beats two.
-            if not self._late.isActive():
-                self._late.start()
+            # The new model is a few milliseconds away, and one frame with both is cheaper than two.
+            self._deferred_redraw.request()
         else:
             self.redraw()
 
-    def _show_state(self) -> None:
+    def _update_banner(self) -> None:
         self.set_faded(self._workbench.lagging)
-        self.banner.show_message(self._passing or message_for(self.store, self._workbench))
+        self.banner.show_message(self._temporary_message or message_for(self.store, self._workbench))
 
-    def _forget_passing(self) -> None:
-        self._passing = None
-        self._show_state()
+    def _dismiss_message(self) -> None:
+        self._temporary_message = None
+        self._update_banner()
 
-    # What lies under the pointer
+    # Hovering
 
-    def clamped(self, position: QPointF) -> QPointF:
-        frame = self._frame().adjusted(2, 2, -2, -2)
-        return QPointF(
-            min(max(position.x(), frame.left()), frame.right()), min(max(position.y(), frame.top()), frame.bottom())
-        )
-
-    def distances(self, position: QPointF, places: Floats | None = None) -> Floats:
-        """In pixels, to each of the document's points or of `places`."""
-        offsets = (
-            (self.store.document.points if places is None else places) - self.map_to_data(position)
-        ) / self.visible_area().pixel
-        return np.asarray(np.hypot(offsets[:, 0], offsets[:, 1]), dtype=np.float64)
-
-    def row_at(self, position: QPointF) -> int | None:
-        distances = self.distances(position)
-        reach = (point_size(len(distances)) / 2 + 3) * self.theme.zoom
-        return int(distances.argmin()) if len(distances) and distances.min() <= reach else None
-
-    def handle_at(self, position: QPointF) -> DragHandler | None:
-        distances = self.distances(position, np.array([place for place, _ in self.handles]).reshape(-1, 2))
-        return (
-            self.handles[distances.argmin()][1] if len(distances) and distances.min() <= 11 * self.theme.zoom else None
-        )
-
-    def tube_edge_at(self, position: QPointF) -> DragHandler | None:
-        scene, view_state = self._workbench.scene, self.store.view_state
-        if (
-            scene is None
-            or scene.curves is None
-            or "margins" not in view_state.layers
-            or not view_state.style.shows_model
-        ):
-            return None
-        curves = scene.curves
-        if not (self.distances(position, curves.tube) <= 4).any():
-            return None
-        return lambda x, y: self.store.set("Change ε", epsilon=curves.epsilon_through(x, y))
-
-    def _hover(self) -> None:
+    def _update_hover(self) -> None:
         self.pointer.clear()
         position, tool = self._pointer_at, self.store.view_state.tool
         if position is None or not self.contains_position(position):
@@ -195,19 +133,19 @@ class Canvas(ScenePlot):
             return
         text, cursor = "", Qt.CursorShape.CrossCursor
         if tool in ("brush", "erase"):
-            self._draw_nib(position)
+            self._draw_tool_outline(position)
         elif self.handle_at(position) is not None:
             cursor = Qt.CursorShape.SizeAllCursor
         elif (row := self.row_at(position)) is not None:
-            text, cursor = self._about_point(row), Qt.CursorShape.OpenHandCursor
+            text, cursor = self._describe_point(row), Qt.CursorShape.OpenHandCursor
         elif self.tube_edge_at(position) is not None:
             text, cursor = "Drag the tube's edge to set ε.", Qt.CursorShape.SizeVerCursor
         elif tool == "probe" and self._workbench.model is not None and self._model_is_drawn():
             text = describe_place(self._workbench.model, self.store.document, *self.map_to_data(position))
         self.viewport().setCursor(cursor)
-        self.tip.show_text(text, position.toPoint(), self._frame())
+        self.tip.show_text(text, position.toPoint(), self.plot_rect())
 
-    def _draw_nib(self, position: QPointF) -> None:
+    def _draw_tool_outline(self, position: QPointF) -> None:
         view_state = self.store.view_state
         if view_state.tool in ("brush", "erase"):
             brush = view_state.tool == "brush"
@@ -218,7 +156,7 @@ class Canvas(ScenePlot):
     def _model_is_drawn(self) -> bool:
         return self._workbench.current and self.store.view_state.style.shows_model
 
-    def _about_point(self, row: int) -> str:
+    def _describe_point(self, row: int) -> str:
         scene, shown = self._workbench.scene, self._model_is_drawn()
         fit, roles = (scene.fit, scene.roles) if scene is not None and shown else (None, None)
         return describe_point(self.store.document, row, fit, roles)
@@ -226,7 +164,7 @@ class Canvas(ScenePlot):
     # Input
 
     def add_in_middle(self) -> None:
-        """Add a point, and select it."""
+        """Add a point in the middle of the view, and select it."""
         store, view, count = self.store, self.visible_area(), len(self.store.document)
         middle = np.array([[view.left + view.right, view.bottom + view.top]]) / 2
         store.edit("Add point", lambda d: d.added(middle, store.view_state.current_class))
@@ -238,37 +176,37 @@ class Canvas(ScenePlot):
             self.tip.hide()
             self._fitted, self._button, self._has_moved = False, event.button(), False
             self.store.begin_gesture()
-            self._gesture = gesture_for(self, event.position(), event.button(), event.modifiers())
+            self._gesture = start_gesture(self, event.position(), event.button(), event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer_at, gesture = event.position(), self._gesture
         if gesture is None:
-            self._hover()
+            self._update_hover()
             if self.contains_position(event.position()):
                 self.hovered.emit(*self.map_to_data(event.position()))
             return
         travel = (event.position() - gesture.start).manhattanLength()
-        self._has_moved |= travel >= (1 if gesture.eager else _CLICK_PIXELS)
+        self._has_moved |= travel >= (1 if gesture.has_no_threshold else _CLICK_PIXELS)
         if self._has_moved:
             self.pointer.clear()
-            gesture.moved(event.position())
-            self._draw_nib(event.position())
+            gesture.move_to(event.position())
+            self._draw_tool_outline(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None and event.button() == self._button:
             if not self._has_moved:
-                self._gesture.clicked()
+                self._gesture.click()
             self.store.end_gesture()
 
-    def _drop(self) -> None:
-        """The gesture is over, by a release or because a command cut in."""
+    def _end_gesture(self) -> None:
+        """Finish the gesture, after a release or a command that interrupted it."""
         if self._gesture is not None:
-            self._gesture, self.held = None, self.held[:0]
+            self._gesture, self.dragged_rows = None, self.dragged_rows[:0]
             self.redraw()
 
     def leaveEvent(self, event: Any) -> None:
         self._pointer_at = None
-        self._hover()
+        self._update_hover()
         self.pointer_left.emit()
 
     def focusOutEvent(self, event: Any) -> None:

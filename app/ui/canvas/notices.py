@@ -1,4 +1,4 @@
-"""Words on the canvas: a tip beside the pointer, and a banner that explains the state."""
+"""Text over the canvas: a tip beside the pointer, and a banner that explains the state."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from ..widgets import plain_label, restyle
 
 
 class HoverTip(QLabel):
+    """Plain text that follows the pointer and stays inside the plot."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("tip")
@@ -32,20 +34,24 @@ class HoverTip(QLabel):
 
 @dataclass(frozen=True)
 class Message:
+    """What the banner says, and the button that it offers."""
+
     text: str
-    serious: bool = False
-    remedy: str = ""  # the title of a button
-    act: Callable[[], None] | None = None
+    is_warning: bool = False
+    button_title: str = ""
+    action: Callable[[], None] | None = None
 
 
 class Banner(QFrame):
+    """A message at the bottom of the plot."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("banner")
         self.message: Message | None = None
         self._frame = QRect()
         self._label, self.button = plain_label(wrap=True), QPushButton()
-        self.button.clicked.connect(self._act)
+        self.button.clicked.connect(self._run_action)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 5, 10, 5)
         layout.addWidget(self._label, 1)
@@ -55,20 +61,20 @@ class Banner(QFrame):
     def show_message(self, message: Message | None) -> None:
         previous, self.message = self.message, message
         if message is not None and (
-            previous is None or (previous.text, previous.remedy) != (message.text, message.remedy)
+            previous is None or (previous.text, previous.button_title) != (message.text, message.button_title)
         ):
             self._label.setText(message.text)
-            self.button.setText(message.remedy)
-            self.button.setVisible(bool(message.remedy))
-            restyle(self, serious=message.serious)
-            self.keep_in(self._frame)
+            self.button.setText(message.button_title)
+            self.button.setVisible(bool(message.button_title))
+            restyle(self, warning=message.is_warning)
+            self.position_in(self._frame)
         self.setVisible(message is not None)
 
-    def keep_in(self, frame: QRect) -> None:
-        """Sit at the foot of `frame`, as narrow as the text allows."""
+    def position_in(self, frame: QRect) -> None:
+        """Move to the bottom of `frame`, as narrow as the text allows."""
         self._frame = frame
         self._label.ensurePolished()
-        button = self.button.sizeHint().width() + 8 if self.message and self.message.remedy else 0
+        button = self.button.sizeHint().width() + 8 if self.message and self.message.button_title else 0
         lines = self._label.text().splitlines() or [""]
         wanted = max(map(self._label.fontMetrics().horizontalAdvance, lines)) + 28 + button
         width = max(100, min(wanted, frame.width() - 16))
@@ -77,6 +83,6 @@ class Banner(QFrame):
         )
         self.setGeometry(frame.center().x() - width // 2, frame.bottom() - height - 8, width, height)
 
-    def _act(self) -> None:
-        if self.message is not None and self.message.act is not None:
-            self.message.act()
+    def _run_action(self) -> None:
+        if self.message is not None and self.message.action is not None:
+            self.message.action()

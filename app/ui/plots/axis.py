@@ -1,6 +1,7 @@
-"""An axis that knows its numbers before it paints them.
+"""An axis that lays out its tick labels before it paints them.
 
 pyqtgraph's own learns its width by painting, so a new range can cost two layouts and two paints of the plot.
+This one uses only the public methods of `AxisItem`, and keeps its own copy of what they set.
 """
 
 import html
@@ -12,82 +13,101 @@ from typing import Any, NamedTuple
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsSceneResizeEvent
 
 from ...engine.base.formatting import format_number
 from ..theme import Theme
 from .paint_errors import catch_paint_errors
 from .text import one_line, printable
 
-OVERHANG = 12  # pixels by which a number may pass the end of its axis
-_TICK, _GAP, _LEAST_NUMBER_WIDTH = 4, 5, 30
-_NUMBER_SCALE = 0.92
+OVERHANG = 12  # pixels by which a label may pass the end of its axis
+_TICK_LENGTH, _GAP, _MIN_LABEL_WIDTH = 4, 5, 30
+_LABEL_SCALE = 0.92
 
 _Level = Sequence[tuple[float, str]]  # values with their texts
 
 
-class _Number(NamedTuple):
-    place: float  # pixels along the axis
+class TickLabel(NamedTuple):
+    """The text beside a tick, measured."""
+
+    position: float  # pixels along the axis
     text: str
     width: float
     extent: float  # along the axis, with the space that it needs from a neighbour
 
 
 class Axis(pg.AxisItem):
+    """The left or the bottom axis of a `Plot`."""
+
     percent = False
+    _view_range, _has_grid = (0.0, 1.0), False
 
     def __init__(self, side: str, theme: Theme, logarithmic: bool) -> None:
-        super().__init__(side, maxTickLength=_TICK)
-        self.logMode, self.autoSIPrefix = logarithmic, False
-        self.style.update(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=OVERHANG)
-        self._own_levels: list[_Level] | None = None
-        self._theme, self._number_width = theme, 0.0
-        self._state: tuple[object, ...] = ()
+        super().__init__(side, maxTickLength=_TICK_LENGTH)
+        self._is_vertical, self._is_logarithmic = side == "left", False
+        self.setLogMode(logarithmic)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=OVERHANG)
+        self._custom_levels: list[_Level] | None = None
+        self._theme, self._label_width = theme, 0.0
+        self._laid_out_for: tuple[object, ...] = ()
         self._ticks: list[QLineF] = []
-        self._numbers: list[_Number] = []
+        self._tick_labels: list[TickLabel] = []
 
     @property
     def thickness(self) -> int:
         line = QFontMetricsF(self._theme.font()).height()
-        if self.orientation == "bottom":
+        if not self._is_vertical:
             return round(2 * line + 10)
-        return math.ceil(line + 4 + max(self._number_width, _LEAST_NUMBER_WIDTH) + _GAP + _TICK)
+        return math.ceil(line + 4 + max(self._label_width, _MIN_LABEL_WIDTH) + _GAP + _TICK_LENGTH)
 
     @property
-    def numbers(self) -> list[_Number]:
-        self._mark()
-        return self._numbers
+    def tick_labels(self) -> list[TickLabel]:
+        self._lay_out_ticks()
+        return self._tick_labels
 
-    def dress(self, theme: Theme, label: str) -> None:
-        self._theme, self._number_width = theme, 0.0
-        self.label.setFont(theme.font())
-        self.setLabel(html.escape(one_line(label)) or " ", color=theme.ink)
-        self.resizeEvent()  # which centres the label
+    def set_title(self, title: str, theme: Theme) -> None:
+        self._theme, self._label_width, font = theme, 0.0, theme.font()
+        style = {"color": theme.ink, "font-size": f"{font.pixelSize()}px", "font-family": f'"{font.family()}"'}
+        self.setLabel(html.escape(one_line(title)) or " ", **style)
+        self.resizeEvent(QGraphicsSceneResizeEvent())  # which centres the title
 
-    def place(self, frame: QRectF) -> None:
+    def set_frame(self, frame: QRectF) -> None:
         if frame != self.geometry():
-            self.setWidth(frame.width()) if self.orientation == "left" else self.setHeight(frame.height())
+            self.setWidth(frame.width()) if self._is_vertical else self.setHeight(frame.height())
             self.setGeometry(frame)
 
-    def widen(self) -> bool:
-        """Make room for today's numbers, and say whether that took more.
+    def widen_to_fit(self) -> bool:
+        """Make room for the current labels, and return whether the axis grew.
 
-        An axis that could narrow again would unwrap the legend, change the ticks, widen, and so on for ever.
+        An axis that could narrow again would unwrap the legend, change the ticks, widen_to_fit, and so on for ever.
         """
         before = self.thickness
-        self._number_width = max([self._number_width, *(number.width for number in self.numbers)])
+        self._label_width = max([self._label_width, *(label.width for label in self.tick_labels)])
         return self.thickness > before
 
     def setTicks(self, ticks: list[_Level] | None) -> None:
-        self._own_levels = ticks and [[(value, printable(text)) for value, text in level] for level in ticks]
+        self._custom_levels = ticks and [[(value, printable(text)) for value, text in level] for level in ticks]
         super().setTicks(ticks)
 
-    def updateAutoSIPrefix(self) -> None:
-        """No prefix is used, and pyqtgraph would set the label's HTML again at every change of range."""
+    def setRange(self, low: float, high: float) -> None:
+        super().setRange(low, high)
+        self._view_range = low, high
+
+    def setGrid(self, grid: float) -> None:
+        super().setGrid(grid)
+        self._has_grid = bool(grid)
+
+    def setLogMode(self, *modes: bool, **by_axis: bool) -> None:
+        """As in pyqtgraph: one mode for this axis, or the modes of x and y."""
+        super().setLogMode(*modes, **by_axis)
+        by_axis |= {"x": modes[0], "y": modes[-1]} if modes else {}
+        self._is_logarithmic = by_axis.get("y" if self._is_vertical else "x", self._is_logarithmic)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.logMode:
+        if self._is_logarithmic:
             # Between the decades, 2 and 5 are labelled where few decades show.
-            span = abs(self.range[1] - self.range[0])
+            span = abs(self._view_range[1] - self._view_range[0])
             wanted = "123456789" if span < 0.7 else "125" if span < 2.2 else "1"
             return [format_number(10.0**value, 3) if f"{10.0**value:.0e}"[0] in wanted else "" for value in values]
         if self.percent:
@@ -98,67 +118,70 @@ class Axis(pg.AxisItem):
 
     @catch_paint_errors
     def paint(self, painter: QPainter, *rest: Any) -> None:
-        if self.grid:  # a script may ask the canvas for one
+        if self._has_grid:  # a script may ask the canvas for one
             super().paint(painter, *rest)
             return
-        self._mark()
-        font = self._theme.font(_NUMBER_SCALE)
-        metrics, right = QFontMetricsF(font), self.width() - _TICK - _GAP
+        self._lay_out_ticks()
+        font = self._theme.font(_LABEL_SCALE)
+        metrics, right = QFontMetricsF(font), self.width() - _TICK_LENGTH - _GAP
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QColor(self._theme.line))
         painter.drawLines(self._ticks)
         painter.setFont(font)
         painter.setPen(QColor(self._theme.muted))
-        for place, text, width, _ in self._numbers:
-            if self.orientation == "left":
-                painter.drawText(QPointF(right - width, place + metrics.capHeight() / 2), text)
+        for position, text, width, _ in self._tick_labels:
+            if self._is_vertical:
+                painter.drawText(QPointF(right - width, position + metrics.capHeight() / 2), text)
             else:
-                painter.drawText(QPointF(place - width / 2, _TICK + 1 + metrics.ascent()), text)
+                painter.drawText(QPointF(position - width / 2, _TICK_LENGTH + 1 + metrics.ascent()), text)
 
-    def _mark(self) -> None:
-        state = *self.range, self.width(), self.height(), self._own_levels, self.percent, self._theme
-        if state == self._state:
+    def _lay_out_ticks(self) -> None:
+        state = *self._view_range, self.width(), self.height(), self._custom_levels, self.percent, self._theme
+        if state == self._laid_out_for:
             return
-        self._state, self._ticks, self._numbers = state, [], []
-        upright, (low, high) = self.orientation == "left", self.range
-        length, edge = (self.height(), self.width()) if upright else (self.width(), 0.0)
+        self._laid_out_for, self._ticks, self._tick_labels = state, [], []
+        vertical, (low, high) = self._is_vertical, self._view_range
+        length, edge = (self.height(), self.width()) if vertical else (self.width(), 0.0)
         if length < 1 or low == high:
             return
         for level, ticks in enumerate(self._levels(length)):
             shares = [((value - low) / (high - low), text) for value, text in ticks]
-            seen = [(length * (1 - at if upright else at), text) for at, text in shares if -1e-9 <= at <= 1 + 1e-9]
-            reach = _TICK / (1 + level / 2)
+            in_view = [(length * (1 - at if vertical else at), text) for at, text in shares if -1e-9 <= at <= 1 + 1e-9]
+            tick_length = _TICK_LENGTH / (1 + level / 2)
             self._ticks += [
-                QLineF(edge - reach, at, edge, at) if upright else QLineF(at, 0, at, reach) for at, _ in seen
+                QLineF(edge - tick_length, at, edge, at) if vertical else QLineF(at, 0, at, tick_length)
+                for at, _ in in_view
             ]
             if level == 0:
-                numbers = self._measured(seen, length)
-                self._numbers = next(numbers[::step] for step in itertools.count(1) if _apart(numbers[::step]))
+                tick_labels = self._measure_labels(in_view, length)
+                self._tick_labels = next(
+                    tick_labels[::step] for step in itertools.count(1) if _are_apart(tick_labels[::step])
+                )
             elif level == 1:
-                # The more numbers there are already, the less of the axis may finer ones fill.
-                room = length * 0.1 * max(8 - len(self._numbers), 2)
-                finer = sorted(self._numbers + self._measured(seen, length))
-                if _apart(finer) and sum(number.extent - _GAP * (not upright) for number in finer) < room:
-                    self._numbers = finer
+                # The more labels there are already, the less of the axis may finer ones fill.
+                room = length * 0.1 * max(8 - len(self._tick_labels), 2)
+                finer = sorted(self._tick_labels + self._measure_labels(in_view, length))
+                if _are_apart(finer) and sum(label.extent - _GAP * (not vertical) for label in finer) < room:
+                    self._tick_labels = finer
 
     def _levels(self, length: float) -> list[_Level]:
-        if self._own_levels is not None:
-            return self._own_levels
+        if self._custom_levels is not None:
+            return self._custom_levels
         return [
             list(zip(values, self.tickStrings(values, 1.0, spacing), strict=True))
-            for spacing, values in self.tickValues(*self.range, length)
+            for spacing, values in self.tickValues(*self._view_range, length)
         ]
 
-    def _measured(self, ticks: list[tuple[float, str]], length: float) -> list[_Number]:
-        metrics, numbers = QFontMetricsF(self._theme.font(_NUMBER_SCALE)), []
-        for place, text in sorted(tick for tick in ticks if tick[1]):
+    def _measure_labels(self, ticks: list[tuple[float, str]], length: float) -> list[TickLabel]:
+        metrics, tick_labels = QFontMetricsF(self._theme.font(_LABEL_SCALE)), []
+        for position, text in sorted(tick for tick in ticks if tick[1]):
             width = metrics.horizontalAdvance(text)
-            if self.orientation == "left":
-                numbers.append(_Number(place, text, width, 0.8 * metrics.height()))
-            elif min(place, length - place) + OVERHANG >= width / 2:
-                numbers.append(_Number(place, text, width, width + _GAP))
-        return numbers
+            if self._is_vertical:
+                tick_labels.append(TickLabel(position, text, width, 0.8 * metrics.height()))
+            elif min(position, length - position) + OVERHANG >= width / 2:
+                tick_labels.append(TickLabel(position, text, width, width + _GAP))
+        return tick_labels
 
 
-def _apart(numbers: list[_Number]) -> bool:
-    return all(b.place - a.place >= (a.extent + b.extent) / 2 for a, b in itertools.pairwise(numbers))
+def _are_apart(tick_labels: list[TickLabel]) -> bool:
+    return all(b.position - a.position >= (a.extent + b.extent) / 2 for a, b in itertools.pairwise(tick_labels))

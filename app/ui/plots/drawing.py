@@ -1,58 +1,40 @@
-"""A list of things to draw in data coordinates: cleared and filled again whenever a result arrives."""
+"""Lines, markers, fills, text and images for a plot, cleared and added again whenever a result arrives."""
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPainter, QPolygonF
 
 from ...engine.base import limits
 from ...engine.base.arrays import AnyArray, Bools, Floats, Ints
 from ...engine.scene.field import Regions, Viewport, contour
 from ..theme import LIGHT, Theme, blend
-from .markers import Marker, class_marker, stamp
-from .paint_errors import catch_paint_errors
-from .strokes import stroke
+from .data_item import DataItem
+from .markers import Marker, class_marker, draw_sprites
+from .strokes import draw_polyline
 from .text import printable
 
 _TINT_STEPS = 64
-_CROWD = 20_000  # markers of one kind, from which those that lie under another are left out
+_MANY_MARKERS = 20_000  # from this many of one marker, those that are covered by another are left out
 
 
-class Drawing(pg.GraphicsWidget):
-    """It lies over a view box and paints in pixels, so lines and markers keep their size at any zoom.
+class Drawing(DataItem):
+    """One layer of a plot.
 
-    `points` are rows of (x, y), or anything that numpy turns into them. Later calls draw on top.
+    `points` are rows of (x, y) in data coordinates, or anything that numpy turns into them. Later calls draw on top.
+    With `auto_range=False`, an automatic range ignores what is drawn.
     """
 
-    def __init__(self, box: pg.ViewBox, depth: float = 0.0) -> None:
-        super().__init__()
-        self.setParentItem(box)
-        self.setZValue(depth)
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        self.theme: Theme = LIGHT
-        self.logarithmic = (False, False)
-        self.range_points: list[Floats] = []  # what a plot's automatic range must hold, on the axes' own scales
-        self._box = box
-        self._steps: list[Callable[[QPainter], None]] = []
-        self._on_screen, self._ratio = True, 1.0  # of the paint that is under way
-        box.sigRangeChanged.connect(self._follow)
-        box.sigResized.connect(self._follow)
-        self._follow()
-
-    def clear(self) -> None:
-        if self._steps:
-            self.update()
-        self._steps, self.range_points = [], []
+    theme: Theme = LIGHT
 
     def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", auto_range: bool = True) -> None:
-        """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted". Without `auto_range`, ranges ignore it."""
-        places, width = self._placed(points, auto_range), width * self.theme.zoom
-        self._add(lambda painter: self._stroke(painter, self._pixels(places), colour, width, dash))
+        """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted"."""
+        coordinates, width = self._to_view(points, auto_range), width * self.theme.zoom
+        self._add_step(lambda painter: self._paint_line(painter, self._to_pixels(coordinates), colour, width, dash))
 
     def curve(
         self, xs: Any, ys: Any, colour: str, width: float = 2.0, dash: str = "solid", auto_range: bool = True
@@ -60,20 +42,20 @@ class Drawing(pg.GraphicsWidget):
         self.line(np.column_stack([xs, ys]), colour, width, dash, auto_range)
 
     def reference_line(self, colour: str, x: float | None = None, y: float | None = None, dash: str = "dotted") -> None:
-        """A line right across the plot, at one x or one y."""
-        place, axis = self._placed([[1.0 if x is None else x, 1.0 if y is None else y]], False), int(x is not None)
+        """A vertical line at `x`, or a horizontal one at `y`, across the whole plot."""
+        position, axis = self._to_view([[1.0 if x is None else x, 1.0 if y is None else y]], False), int(x is not None)
 
         def paint(painter: QPainter) -> None:
-            ends = np.repeat(self._pixels(place), 2, axis=0)
-            ends[:, axis] = 0.0, self.rect().height() if axis else self.rect().width()
-            self._stroke(painter, ends, colour, 1.4 * self.theme.zoom, dash)
+            ends = np.repeat(self._to_pixels(position), 2, axis=0)
+            ends[:, axis] = 0.0, self._frame.height() if axis else self._frame.width()
+            self._paint_line(painter, ends, colour, 1.4 * self.theme.zoom, dash)
 
-        self._add(paint)
+        self._add_step(paint)
 
     def markers(self, points: Any, marker: Marker, auto_range: bool = True) -> None:
-        places, marker = self._placed(points, auto_range), marker.zoomed(self.theme.zoom)
-        if len(places):
-            self._add(lambda painter: self._paint_markers(painter, places, marker))
+        coordinates, marker = self._to_view(points, auto_range), marker.zoomed(self.theme.zoom)
+        if len(coordinates):
+            self._add_step(lambda painter: self._paint_markers(painter, coordinates, marker))
 
     def classes(self, points: Floats, labels: Ints, size: float | None = None, dimmed: bool = False) -> None:
         """Points with the shapes and colours of their classes."""
@@ -86,16 +68,16 @@ class Drawing(pg.GraphicsWidget):
         self, points: Any, colour: str, opacity: float = 0.2, hatched: bool = False, auto_range: bool = True
     ) -> None:
         """A polygon. With NaN rows, several; where two overlap, they make a hole."""
-        places, shade = self._placed(points, auto_range), QColor(colour)
+        coordinates, shade = self._to_view(points, auto_range), QColor(colour)
         shade.setAlphaF(opacity)
 
         def paint(painter: QPainter) -> None:
-            pixels = np.clip(self._pixels(places), -3e4, 3e4)
+            pixels = np.clip(self._to_pixels(coordinates), -3e4, 3e4)
             path = pg.arrayToQPath(pixels[:, 0], pixels[:, 1], "finite")
             painter.fillPath(path, QBrush(shade, Qt.BrushStyle.BDiagPattern if hatched else Qt.BrushStyle.SolidPattern))
 
-        if len(places):
-            self._add(paint)
+        if len(coordinates):
+            self._add_step(paint)
 
     def band(self, xs: Any, lower: Any, upper: Any, colour: str, opacity: float = 0.2, auto_range: bool = True) -> None:
         outline = np.concatenate([np.column_stack([xs, lower]), np.column_stack([xs, upper])[::-1]])
@@ -115,32 +97,32 @@ class Drawing(pg.GraphicsWidget):
         self.fill(outline, self.theme.ink, 0.55, hatched=True, auto_range=False)
 
     def arrow(self, tail: Any, head: Any, colour: str, width: float = 2.0) -> None:
-        places, width = self._placed([tail, head], True), width * self.theme.zoom
+        coordinates, width = self._to_view([tail, head], True), width * self.theme.zoom
 
         def paint(painter: QPainter) -> None:
-            start, tip = self._pixels(places)
+            start, tip = self._to_pixels(coordinates)
             length = float(np.hypot(*(tip - start)))
             if not 0 < length < 1e5:
                 return
             back = (start - tip) * min(5 * width, length) / length
             side = 0.45 * np.array([-back[1], back[0]])
-            stroke(painter, np.array([start, tip + back * 0.8]), colour, width, "solid", self._size, False)
+            draw_polyline(painter, np.array([start, tip + back * 0.8]), colour, width, "solid", self._size, False)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colour))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in (tip, tip + back + side, tip + back - side)]))
 
-        self._add(paint)
+        self._add_step(paint)
 
     def labelled_arrow(self, tail: Floats, head: Floats, label: str) -> None:
-        """An arrow in ink, with its label just past its head."""
+        """An arrow in the text colour, with its label just past its head."""
         self.arrow(tail, head, self.theme.ink, 2.2)
         across, down = np.sign(head - tail) * (1, -1)
-        anchor, brief = (0.5 - 0.5 * across, 0.5 - 0.5 * down), len(label) == 1
-        self.text(head, label, anchor=anchor, scale=1.3 if brief else 1.0, bold=True, background=not brief)
+        anchor, is_symbol = (0.5 - 0.5 * across, 0.5 - 0.5 * down), len(label) == 1
+        self.text(head, label, anchor=anchor, scale=1.3 if is_symbol else 1.0, bold=True, background=not is_symbol)
 
     def text(
         self,
-        place: Any,
+        position: Any,
         text: str,
         colour: str | None = None,
         anchor: tuple[float, float] = (0.5, 0.5),
@@ -148,12 +130,12 @@ class Drawing(pg.GraphicsWidget):
         bold: bool = False,
         background: bool = False,
     ) -> None:
-        """Plain text, kept inside the plot. `anchor` is its own point that lies at `place`: (0, 0) is top left."""
-        places, font, theme = self._placed([place], False), self.theme.font(scale, bold), self.theme
+        """Plain text, kept inside the plot. `anchor` is the point of its box at `position`: (0, 0) is top left."""
+        coordinates, font, theme = self._to_view([position], False), self.theme.font(scale, bold), self.theme
         text = printable(text)
 
         def paint(painter: QPainter) -> None:
-            (x, y), frame = self._pixels(places)[0], self.rect()
+            (x, y), frame = self._to_pixels(coordinates)[0], self._frame
             if not frame.adjusted(-2, -2, 2, 2).contains(x, y):
                 return
             size = QFontMetricsF(font).size(0, text)
@@ -166,7 +148,7 @@ class Drawing(pg.GraphicsWidget):
             painter.setPen(QColor(colour or theme.ink))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-        self._add(paint)
+        self._add_step(paint)
 
     def image(
         self, colours: AnyArray, left: float, right: float, bottom: float, top: float, smooth: bool = False
@@ -174,26 +156,26 @@ class Drawing(pg.GraphicsWidget):
         """Cells of 0xAARRGGBB, with row 0 at the bottom, stretched over a rectangle."""
         rows, corners = (
             np.ascontiguousarray(colours[::-1], dtype=np.uint32),
-            self._placed([[left, top], [right, bottom]], True),
+            self._to_view([[left, top], [right, bottom]], True),
         )
-        kind = QImage.Format.Format_RGB32 if rows.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
-        picture = QImage(rows.data, rows.shape[1], len(rows), 4 * rows.shape[1], kind).copy()
+        image_format = QImage.Format.Format_RGB32 if rows.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
+        source = QImage(rows.data, rows.shape[1], len(rows), 4 * rows.shape[1], image_format).copy()
 
         def paint(painter: QPainter) -> None:
-            first, second = self._pixels(corners)
+            first, second = self._to_pixels(corners)
             if np.abs(second - first).max() < 1e6:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 # A viewer would blur the cells of a small image.
                 shown = (
-                    picture
+                    source
                     if smooth or self._on_screen
-                    else picture.scaled(picture.size() * max(1, 600 // max(rows.shape)))
+                    else source.scaled(source.size() * max(1, 600 // max(rows.shape)))
                 )
                 painter.drawImage(QRectF(QPointF(*first), QPointF(*second)), shown)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-        self._add(paint)
+        self._add_step(paint)
 
     def tint(self, regions: Regions) -> None:
         """Each class's region in a pale shade of its colour."""
@@ -209,69 +191,36 @@ class Drawing(pg.GraphicsWidget):
         self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", auto_range=False)
         self.line(regions.boundary, self.theme.ink, width, auto_range=False)
 
-    @catch_paint_errors
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        if not self._steps:
-            return
-        self._on_screen = (
-            painter.paintEngine().type() == QPaintEngine.Type.Raster and not painter.transform().isScaling()
-        )
-        self._ratio = painter.device().devicePixelRatioF()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for step in self._steps:
-            step(painter)
+    def _paint_line(self, painter: QPainter, pixels: Floats, colour: str, width: float, dash: str) -> None:
+        draw_polyline(painter, pixels, colour, width, dash, self._size, self._on_screen)
 
-    def _add(self, step: Callable[[QPainter], None]) -> None:
-        self._steps.append(step)
-        self.update()
-
-    def _follow(self) -> None:
-        self.setGeometry(frame := self._box.rect())
-        (left, right), (bottom, top) = self._box.viewRange()
-        self._corner, self._size = np.array([left, top]), (frame.width(), frame.height())
-        self._scale = np.array(self._size) / (right - left, bottom - top)
-        self.update()
-
-    def _placed(self, points: Any, auto_range: bool) -> Floats:
-        places = np.array(points, dtype=np.float64).reshape(-1, 2)
-        for axis in (0, 1):
-            if self.logarithmic[axis]:
-                places[:, axis] = np.log10(np.where(places[:, axis] > 0, places[:, axis], np.nan))
-        if auto_range:
-            self.range_points.append(places)
-        return places
-
-    def _pixels(self, places: Floats) -> Floats:
-        return np.asarray((places - self._corner) * self._scale, dtype=np.float64)
-
-    def _stroke(self, painter: QPainter, pixels: Floats, colour: str, width: float, dash: str) -> None:
-        stroke(painter, pixels, colour, width, dash, self._size, self._on_screen)
-
-    def _paint_markers(self, painter: QPainter, places: Floats, marker: Marker) -> None:
-        pixels = self._pixels(places)
-        # A few near ones cost Qt less than sorting them out would.
-        if not (self._on_screen and len(pixels) < _CROWD and np.abs(pixels).max() < 1e4):
+    def _paint_markers(self, painter: QPainter, coordinates: Floats, marker: Marker) -> None:
+        pixels = self._to_pixels(coordinates)
+        # Qt clips a few markers near the view faster than numpy can filter them.
+        if not (self._on_screen and len(pixels) < _MANY_MARKERS and np.abs(pixels).max() < 1e4):
             across, up = (
                 np.abs(x - size / 2) < size / 2 + marker.size for x, size in zip(pixels.T, self._size, strict=True)
             )
             pixels = pixels.compress(across & up, axis=0)
         if not self._on_screen:
-            marker.paint(painter, [QPointF(*place) for place in pixels.tolist()])
+            marker.paint(painter, [QPointF(*position) for position in pixels.tolist()])
         elif len(pixels):
-            stamp(painter, marker, pixels if len(pixels) < _CROWD else _uncovered(pixels), self._ratio)
+            draw_sprites(
+                painter, marker, pixels if len(pixels) < _MANY_MARKERS else _drop_covered(pixels), self._pixel_ratio
+            )
 
 
-def _uncovered(pixels: Floats) -> Floats:
-    """The last of the places in each square of two pixels, in their order."""
+def _drop_covered(pixels: Floats) -> Floats:
+    """Keep the last marker in each square of two pixels, in their order."""
     across, up = (((column - column.min()) / 2).astype(np.int64) for column in pixels.T)
-    keys, order = across * (up.max() + 1) + up, np.arange(len(pixels), dtype=np.int32)
-    last = np.empty(keys.max() + 1, dtype=np.int32)
-    last[keys] = order
-    return pixels.compress(last[keys] == order, axis=0)
+    squares, order = across * (up.max() + 1) + up, np.arange(len(pixels), dtype=np.int32)
+    last = np.empty(squares.max() + 1, dtype=np.int32)
+    last[squares] = order
+    return pixels.compress(last[squares] == order, axis=0)
 
 
 def point_size(count: int) -> float:
-    """Points shrink as they get many."""
+    """The size of a point in pixels, which shrinks as the number of points grows."""
     return round(min(10.0, max(3.0, 19.5 - 4.1 * math.log10(count + 1))) * 2) / 2
 
 

@@ -6,21 +6,23 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 from ...engine.base.arrays import Floats
 from ..theme import Theme, blend
+from .batches import draw_pixmaps
 
 _OPENING = 0.6  # the part of each arm that an open cross leaves out
-_FRAGMENTS = PrimitiveArray(QPainter.PixmapFragment, 10)
 _SMOOTHING = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 @dataclass(frozen=True)
 class Marker:
-    """`shape` is one of `theme.SHAPES`, "cross" or "open cross". Sizes are in pixels, before the theme's zoom."""
+    """The look of a point.
+
+    `shape` is one of `theme.SHAPES`, "cross" or "open cross". Sizes are in pixels, before the theme's zoom.
+    """
 
     shape: str = "circle"
     size: float = 9.0
@@ -32,7 +34,7 @@ class Marker:
     def zoomed(self, zoom: float) -> "Marker":
         return self if zoom == 1 else replace(self, size=self.size * zoom, width=self.width * zoom)
 
-    def paint(self, painter: QPainter, places: list[QPointF]) -> None:
+    def paint(self, painter: QPainter, positions: list[QPointF]) -> None:
         pen = QPen(Qt.PenStyle.NoPen) if self.edge is None else QPen(QColor(self.edge), self.width)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         if self.dashed:
@@ -40,8 +42,8 @@ class Marker:
         painter.setPen(pen)
         painter.setBrush(Qt.BrushStyle.NoBrush if self.fill is None else QColor(self.fill))
         outline = _outline(self.shape, self.size)
-        for place in places:
-            painter.drawPath(outline.translated(place))
+        for position in positions:
+            painter.drawPath(outline.translated(position))
 
 
 def class_marker(theme: Theme, index: int, size: float = 9.0, dimmed: bool = False) -> Marker:
@@ -50,9 +52,9 @@ def class_marker(theme: Theme, index: int, size: float = 9.0, dimmed: bool = Fal
     return Marker(theme.shape(max(index, 0)), size, colour, theme.paper, 1.0 if size > 5 else 0.5)
 
 
-def error_marker(theme: Theme, point: float) -> Marker:
-    """Marks a misclassified point of size `point`. The cross is open in the middle, so that the class still shows."""
-    return Marker("open cross", 1.9 * point, None, theme.ink, max(1.0, point / 5.5))
+def error_marker(theme: Theme, point_size: float) -> Marker:
+    """The mark of a misclassified point. The cross is open in the middle, so that the class still shows."""
+    return Marker("open cross", 1.9 * point_size, None, theme.ink, max(1.0, point_size / 5.5))
 
 
 @lru_cache(maxsize=1024)
@@ -69,30 +71,25 @@ def sprite(marker: Marker, ratio: float) -> QPixmap:
     return pixmap
 
 
-def stamp(painter: QPainter, marker: Marker, pixels: Floats, ratio: float) -> None:
-    """Copy the marker's sprite to each place, on whole pixels of the device."""
-    pixmap = sprite(marker, ratio)
-    _FRAGMENTS.resize(len(pixels))
-    fields = _FRAGMENTS.ndarray()
-    fields[:, :2] = np.rint(pixels * ratio) / ratio
-    fields[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / ratio, 1 / ratio, 0, 1
+def draw_sprites(painter: QPainter, marker: Marker, pixels: Floats, ratio: float) -> None:
+    """Copy the marker's sprite to each position, on whole pixels of the device."""
     painter.setRenderHints(_SMOOTHING, False)
-    painter.drawPixmapFragments(*_FRAGMENTS.drawargs(), pixmap)  # type: ignore[call-arg]
+    draw_pixmaps(painter, sprite(marker, ratio), np.rint(pixels * ratio) / ratio, 1 / ratio)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 @cache
 def _corners(shape: str) -> list[QPointF]:
-    """For a size of 2, with areas that look alike."""
+    """The corners of a shape of size 2, scaled so that all shapes look equally large."""
 
-    def ring(radii: list[float], turn: float = 0.0) -> list[QPointF]:
-        angles = [2 * math.pi * (k / len(radii) + turn) for k in range(len(radii))]
+    def ring(radii: list[float], rotation: float = 0.0) -> list[QPointF]:
+        angles = [2 * math.pi * (k / len(radii) + rotation) for k in range(len(radii))]
         return [QPointF(r * math.sin(a), -r * math.cos(a)) for r, a in zip(radii, angles, strict=True)]
 
     if shape == "plus":
         arm = [(-0.42, -1.15), (0.42, -1.15), (0.42, -0.42)]
-        turns = ((1, 0), (0, 1), (-1, 0), (0, -1))
-        return [QPointF(c * x - s * y, s * x + c * y) for c, s in turns for x, y in arm]
+        quarter_turns = ((1, 0), (0, 1), (-1, 0), (0, -1))
+        return [QPointF(c * x - s * y, s * x + c * y) for c, s in quarter_turns for x, y in arm]
     return {
         "triangle": ring([1.35] * 3),
         "down": ring([1.35] * 3, 0.5),

@@ -1,4 +1,4 @@
-"""A net under painting code."""
+"""Catch exceptions raised while painting, so that Qt does not abort."""
 
 import functools
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def catch_paint_errors(paint: Callable[..., None]) -> Callable[..., None]:
-    """Hand an exception to `sys.excepthook`. One that leaves a graphics item's `paint` crashes Qt."""
+    """Pass an exception to `sys.excepthook`. One that escapes from a graphics item's `paint` crashes Qt."""
 
     @functools.wraps(paint)
     def guarded(*arguments: Any) -> None:

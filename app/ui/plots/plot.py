@@ -7,10 +7,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QGraphicsWidget, QSizePolicy
 
+from ...engine.runtime.garbage import no_automatic_collection
 from ...engine.scene.field import Viewport
-from ..runtime.garbage import no_automatic_collection
 from ..runtime.scheduling import Debouncer
 from ..theme import Theme
 from .axis import OVERHANG, Axis
@@ -18,13 +18,13 @@ from .drawing import Drawing
 from .legend import Legend, LegendEntry
 
 _MARGINS, _BARE_MARGINS = QMarginsF(2, 4, OVERHANG, 2), QMarginsF(3, 3, 3, 3)
-_LEAST_FRAME = QSizeF(1, 1)
+_MIN_FRAME = QSizeF(1, 1)
 
 
 class Plot(pg.GraphicsView):
-    """Draw on `drawing`, then set the range with `fit` or `show_view`. Signals carry data coordinates.
+    """Draw on `drawing`, then set the range with `fit_view` or `show_view`. Signals carry data coordinates.
 
-    It is no `PlotWidget`, which builds menus and spare axes for five times as long as all the rest takes.
+    It is not a `PlotWidget`, whose menus and spare axes take five times as long to build as all the rest.
     """
 
     hovered = Signal(float, float)
@@ -32,11 +32,11 @@ class Plot(pg.GraphicsView):
     dragged = Signal(float, float)
     released = Signal()
     pointer_left = Signal()
-    frames_painted = 0  # painted so far
+    frames_painted = 0
     blank = False  # while a figure is made, which paints the scene itself
-    _arranging = True  # also until there is something to arrange
-    _unsettled = _held = False
-    _cropped: Viewport | None = None
+    _laying_out = True  # also during construction
+    _needs_layout = _painting_deferred = _is_closed = False
+    _cropped_view: Viewport | None = None
 
     def __init__(
         self,
@@ -53,13 +53,13 @@ class Plot(pg.GraphicsView):
         with no_automatic_collection():  # PySide crashes if an old plot is collected while a view box is half made
             self.box: pg.ViewBox = pg.ViewBox(enableMenu=False, enableMouse=False)
             self.box.disableAutoRange()
-            self._assemble()
-        self.legend, self.drawing = Legend(self.centralWidget), Drawing(self.box)
+            self.legend = Legend(self._build_widget())
+            self.drawing = self._add_drawing()
         self.drawing.logarithmic = log_x, log_y
         self._labels, self._title = (x_label, y_label), title
-        self._keys: Sequence[LegendEntry] = ()
-        self._rearrangement, self._arranging = Debouncer(self._arrange, self), False
-        self.box.sigYRangeChanged.connect(self._rearrangement.request)
+        self._legend_entries: Sequence[LegendEntry] = ()
+        self._layout_debouncer, self._laying_out = Debouncer(self._request_layout, self), False
+        self.box.sigYRangeChanged.connect(self._layout_debouncer.request)
         self.setMinimumSize(120, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -70,23 +70,23 @@ class Plot(pg.GraphicsView):
         self.theme = self.drawing.theme = theme
         self.setBackground(theme.paper)
         self.box.setBorder(pg.mkPen(theme.line))
-        self._dress_axes()
-        self.set_legend(self._keys)
+        self._set_axis_titles()
+        self.set_legend(self._legend_entries)
 
     def set_labels(self, x_label: str, y_label: str) -> None:
         if (x_label, y_label) != self._labels:
             self._labels = x_label, y_label
-            self._dress_axes()
+            self._set_axis_titles()
 
-    def set_legend(self, keys: Sequence[LegendEntry], title: str | None = None) -> None:
-        self._keys, self._title = keys, self._title if title is None else title
-        if self.legend.show_entries(self.theme, keys, self._title):
-            self._rearrangement.request()
+    def set_legend(self, entries: Sequence[LegendEntry], title: str | None = None) -> None:
+        self._legend_entries, self._title = entries, self._title if title is None else title
+        if self.legend.show_entries(self.theme, entries, self._title):
+            self._layout_debouncer.request()
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]] | None) -> None:
-        """Own ticks for "left" or "bottom", or None for automatic ones."""
+        """Custom ticks for "left" or "bottom", or None for automatic ones."""
         self.axis[side].setTicks(None if ticks is None else [list(ticks)])
-        self._rearrangement.request()
+        self._layout_debouncer.request()
 
     def show_percent(self, side: str = "left") -> None:
         self.axis[side].percent = True
@@ -94,24 +94,24 @@ class Plot(pg.GraphicsView):
     def fit_view(
         self, x: tuple[float | None, float | None] = (None, None), y: tuple[float | None, float | None] = (None, None)
     ) -> None:
-        """Show all that is drawn. An end that is given stays where it is put."""
-        drawn = np.concatenate([np.empty((0, 2)), *self.drawing.range_points])
+        """Show all that is drawn. An end that is not None is fixed at that value."""
         ranges = []
-        for axis, given in enumerate((x, y)):
-            values, logarithmic = drawn[np.isfinite(drawn[:, axis]), axis], self.drawing.logarithmic[axis]
-            found = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+        for axis, fixed_ends in enumerate((x, y)):
+            bounds, logarithmic = self.drawing.dataBounds(axis), self.drawing.logarithmic[axis]
+            low, high = (0.0, 1.0) if bounds[0] is None else bounds
             low, high = (
-                f if g is None else float(np.log10(g)) if logarithmic else g for f, g in zip(found, given, strict=True)
+                found if end is None else float(np.log10(end)) if logarithmic else end
+                for found, end in zip((low, high), fixed_ends, strict=True)
             )
-            room = 0.05 * (high - low) if high - low > 1e-12 * abs(high) else max(0.5, 0.1 * abs(high))
-            low, high = low - room * (given[0] is None), high + room * (given[1] is None)
+            padding = 0.05 * (high - low) if high - low > 1e-12 * abs(high) else max(0.5, 0.1 * abs(high))
+            low, high = low - padding * (fixed_ends[0] is None), high + padding * (fixed_ends[1] is None)
             ranges.append((low, high if high > low else low + 1))
-        self._cropped = None
+        self._cropped_view = None
         self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
     def show_view(self, view: Viewport, equal: bool = True, crop: bool = False) -> None:
         """Show all of a rectangle, or with `crop` nothing outside it. With `equal`, a unit is as long on both axes."""
-        self._cropped = view if crop and equal else None
+        self._cropped_view = view if crop and equal else None
         self.box.setAspectLocked(equal)
         half_width, half_height = (view.right - view.left) / 2, (view.top - view.bottom) / 2
         if crop and equal and self.box.height() > 0:
@@ -146,40 +146,40 @@ class Plot(pg.GraphicsView):
     def contains_position(self, position: QPointF) -> bool:
         return bool(self.box.sceneBoundingRect().contains(self.mapToScene(position.toPoint())))
 
-    def defer_painting(self, held: bool) -> None:
-        """While it is held, what is drawn waits to be painted."""
-        self._held, modes = held, self.ViewportUpdateMode
-        self.setViewportUpdateMode(modes.NoViewportUpdate if held else modes.MinimalViewportUpdate)
-        # Showing it would paint it. One that is seen keeps its updates, or it could be painted over with paper.
-        self.setUpdatesEnabled(not held or self.isVisible())
-        if not held and self.isVisible():
+    def defer_painting(self, deferred: bool) -> None:
+        """While painting is deferred, changes to the drawing do not reach the screen."""
+        self._painting_deferred, modes = deferred, self.ViewportUpdateMode
+        self.setViewportUpdateMode(modes.NoViewportUpdate if deferred else modes.MinimalViewportUpdate)
+        # Showing a hidden plot would paint it. A visible one keeps its updates, or Qt could blank it.
+        self.setUpdatesEnabled(not deferred or self.isVisible())
+        if not deferred and self.isVisible():
             self.update_layout()
             self.viewport().update()
 
     def update_layout(self) -> bool:
-        """Fit the box, the axes and the legend to the widget's size. Returns whether that moved the box."""
-        if self.closed or not self._unsettled:
+        """Fit the box, the axes and the legend to the widget's size. Return whether that moved the box."""
+        if self._is_closed or not self._needs_layout:
             return False
         before = self.box.geometry()
-        self._arranging, self._unsettled = True, False
+        self._laying_out, self._needs_layout = True, False
         try:
-            self._place_parts()
-            # A plot that is not seen has no true size, and so no true ticks.
-            while self.axis and self.isVisible() and self.axis["left"].widen():
-                self._place_parts()
+            self._position_parts()
+            # A hidden plot has no true size, and so no true ticks.
+            while self.axis and self.isVisible() and self.axis["left"].widen_to_fit():
+                self._position_parts()
         finally:
-            self._arranging = False
+            self._laying_out = False
         return bool(self.box.geometry() != before)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        if self._held:  # a change of layout would paint all plots in one go
+        if self._painting_deferred:  # a change of layout would paint all plots in one go
             self.setUpdatesEnabled(False)
-        self._arrange()
+        self._request_layout()
 
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
-        self._arrange()
+        self._request_layout()
 
     def paintEvent(self, event: Any) -> None:
         self.update_layout()
@@ -211,36 +211,46 @@ class Plot(pg.GraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
-    def _assemble(self) -> None:
-        """Make the widget, with the box and the axes in its scene."""
+    def close(self) -> None:
+        self._is_closed = True
+        super().close()
+
+    def _build_widget(self) -> QGraphicsWidget:
+        """Initialise the widget, with the box and the axes in its scene. Return the item that holds them."""
         pg.GraphicsView.__init__(self)
+        self.setCentralItem(holder := QGraphicsWidget())
         for item in (self.box, *self.axis.values()):
-            item.setParentItem(self.centralWidget)
+            item.setParentItem(holder)
         for axis in self.axis.values():
             axis.linkToView(self.box)
+        return holder
 
-    def _dress_axes(self) -> None:
+    def _add_drawing(self) -> Drawing:
+        self.box.addItem(drawing := Drawing(self.box))
+        return drawing
+
+    def _set_axis_titles(self) -> None:
         for axis, label in zip(self.axis.values(), self._labels, strict=False):
-            axis.dress(self.theme, label)
-        self._rearrangement.request()
+            axis.set_title(label, self.theme)
+        self._layout_debouncer.request()
 
-    def _arrange(self) -> None:
-        """While it is not painted, a plot may be resized many times, so it then waits for `update_layout`."""
-        if not (self._arranging or self.closed):
-            self._unsettled = True
-            if self.updatesEnabled() and not self._held:
+    def _request_layout(self) -> None:
+        """Lay out now, or at the next paint if painting is deferred, since many resizes may come before that."""
+        if not (self._laying_out or self._is_closed):
+            self._needs_layout = True
+            if self.updatesEnabled() and not self._painting_deferred:
                 self.update_layout()
 
-    def _place_parts(self) -> None:
+    def _position_parts(self) -> None:
         frame = QRectF(self.rect()).marginsRemoved(_MARGINS if self.axis else _BARE_MARGINS)
         below, beside = (axis.thickness for axis in self.axis.values()) if self.axis else (0, 0)
         frame.adjust(beside, 0, 0, -below)
         frame.setTop(frame.top() + self.legend.lay_out(frame.topLeft(), frame.width()))
-        frame.setSize(frame.size().expandedTo(_LEAST_FRAME))
+        frame.setSize(frame.size().expandedTo(_MIN_FRAME))
         if self.axis:
-            self.axis["left"].place(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))
-            self.axis["bottom"].place(QRectF(frame.left(), frame.bottom(), frame.width(), below))
+            self.axis["left"].set_frame(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))
+            self.axis["bottom"].set_frame(QRectF(frame.left(), frame.bottom(), frame.width(), below))
         if frame != self.box.geometry():
             self.box.setGeometry(frame)
-            if self._cropped is not None:
-                self.show_view(self._cropped, crop=True)
+            if self._cropped_view is not None:
+                self.show_view(self._cropped_view, crop=True)

@@ -1,4 +1,4 @@
-"""A read-only table whose cells are made only when they are seen."""
+"""A read-only table whose cells are made only when they are shown."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ _ROOT = QModelIndex()
 
 
 class Cell(NamedTuple):
+    """The text and the look of one cell."""
+
     text: str
     background: str | None = None
     alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter
@@ -18,6 +20,8 @@ class Cell(NamedTuple):
 
 
 class ReadOnlyTable(QAbstractTableModel):
+    """A table model that asks a function for each cell."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._rows = 0
@@ -28,7 +32,7 @@ class ReadOnlyTable(QAbstractTableModel):
     def show_cells(
         self, rows: int, headings: Sequence[str], cell: Callable[[int, int], Cell], icons: Sequence[QIcon | None] = ()
     ) -> bool:
-        """Returns whether the table's shape changed."""
+        """Show `cell(row, column)` in each cell. Return whether the table's shape changed."""
         reshaped = (rows, list(headings)) != (self._rows, list(self._headings))
         if reshaped:
             self.beginResetModel()

@@ -12,7 +12,7 @@ from svmlab.engine.document.create import from_example, from_points
 Key = Qt.Key
 
 
-def assert_matches_a_fresh_fit(user):
+def assert_matches_a_cold_fit(user):
     document, settings = user.document, user.document.settings
     reference = svm.SVC(kernel=settings.kernel, C=settings.C, gamma=settings.gamma, tol=1e-8)
     reference.fit(document.points, document.labels)
@@ -21,7 +21,7 @@ def assert_matches_a_fresh_fit(user):
 
 
 def test_it_opens_trained_with_equal_axes_and_a_hint(user):
-    assert_matches_a_fresh_fit(user)
+    assert_matches_a_cold_fit(user)
     across, up = user.canvas.visible_area().pixel
     assert across == pytest.approx(up, rel=0.01)
     assert "right-click" in user.banner
@@ -35,7 +35,7 @@ def test_it_opens_trained_with_equal_axes_and_a_hint(user):
     assert (user.canvas.mapFromScene(scene_position) - user.pixel((1.0, -0.5))).manhattanLength() <= 2
 
 
-def test_clicks_build_a_machine_from_nothing(user):
+def test_clicks_build_a_model_from_nothing(user):
     user.command("clear")
     assert user.window.model is None and "empty" in user.banner
     user.choose("kernel", "Linear")
@@ -67,11 +67,11 @@ def test_the_model_follows_a_drag_that_is_one_step_of_undo(user):
     user.drag(start, 0.3 * start, each=note)
     np.testing.assert_allclose(user.document.points[row], 0.3 * start, atol=0.03)
     assert len(set(models)) > 1 and user.document.settings == before.settings
-    assert_matches_a_fresh_fit(user)
+    assert_matches_a_cold_fit(user)
     after = user.document
     user.key(Key.Key_Z, CTRL)
     assert user.document is before and not user.window.isWindowModified()
-    assert_matches_a_fresh_fit(user)
+    assert_matches_a_cold_fit(user)
     user.key(Key.Key_Z, CTRL | SHIFT)
     assert user.document is after and user.window.isWindowModified()
 
@@ -194,13 +194,13 @@ def test_regression_keeps_the_points_and_its_tube_can_be_dragged(user):
     assert user.document.settings.epsilon == 0.2
     curves, (x, y) = user.scene.curves, user.document.points.T
     np.testing.assert_allclose(curves.least_squares, np.polyval(np.polyfit(x, y, 1), curves.xs), atol=1e-9)
-    user.press(user.window.layer_bar.boxes["slack"])
+    user.press(user.window.control_strip.layer_bar.boxes["slack"])
     assert {"Least squares", "Tube, ±ε", "Slack"} <= set(user.canvas.legend.texts)
 
 
-def test_probabilities_follow_the_boundary_and_wait_for_the_hand(user):
+def test_probabilities_follow_the_boundary_and_wait_for_a_drag_to_end(user):
     labels = user.window.model.predict(user.document.points)
-    user.press(user.window.layer_bar.boxes["probability"])
+    user.press(user.window.control_strip.layer_bar.boxes["probability"])
     assert "P(B)" in user.canvas.legend.texts and len(user.scene.probability_lines[0.9])
     assert (user.window.model.predict(user.document.points) == labels).all()
     user.key(Key.Key_P)
@@ -220,10 +220,10 @@ def test_probabilities_follow_the_boundary_and_wait_for_the_hand(user):
 def test_a_long_fit_shows_progress_can_be_cancelled_and_never_passes_for_current(user):
     status, workbench = user.window.status_bar, user.window.workbench
     user.store.reset(from_example("overlap", 6000, solver="smo", C=1e9, gamma=3.0, max_iter=10**12))
-    user.qtbot.waitUntil(lambda: status.activity.isVisible() and user.scene.unfinished, timeout=60_000)
+    user.qtbot.waitUntil(lambda: status.progress.isVisible() and user.scene.unfinished, timeout=60_000)
     assert user.window.model is None and status.verdict.text() == "Training…"
     assert len(user.scene.regions.boundary)
-    user.press(status.activity.button)
+    user.press(status.progress.button)
     assert "cancelled" in user.banner and user.window.model is None
 
     user.canvas.banner.button.click()

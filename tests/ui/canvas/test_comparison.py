@@ -9,7 +9,7 @@ from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.scene.pinned import PinnedModel
 
 
-def ghost(user):
+def pinned_line(user):
     line = user.canvas.pinned_line
     return line[np.isfinite(line[:, 0])]
 
@@ -19,14 +19,14 @@ def pairs(user):
 
 
 def violet_pixels(user):
-    image = user.canvas.grab(user.canvas._frame()).toImage()
+    image = user.canvas.grab(user.canvas.plot_rect()).toImage()
     return np.count_nonzero(np.frombuffer(image.constBits(), np.uint32) & 0xFFFFFF == 0x7A3FC4)
 
 
-def test_the_ghost_is_the_old_boundary_in_every_view(user, monkeypatch):
-    threads, tracing = set(), PinnedModel.tracing
+def test_the_pinned_line_is_the_old_boundary_in_every_view(user, monkeypatch):
+    threads, tracing = set(), PinnedModel.trace_boundary
     monkeypatch.setattr(
-        PinnedModel, "tracing", lambda *given: threads.add(threading.current_thread()) or tracing(*given)
+        PinnedModel, "trace_boundary", lambda *given: threads.add(threading.current_thread()) or tracing(*given)
     )
     user.show(from_example("moons", C=10.0, gamma=0.5))
     reference = SVC(C=10, gamma=0.5, tol=1e-8).fit(user.document.points, user.document.labels)
@@ -36,19 +36,19 @@ def test_the_ghost_is_the_old_boundary_in_every_view(user, monkeypatch):
     user.type("C", "0.1")
     user.click((0, 2.2))
     assert "Pinned: rbf, C = 10, γ = 0.5" in user.canvas.legend.texts and violet_pixels(user) > 50
-    assert np.abs(reference.decision_function(ghost(user))).max() < 0.01
+    assert np.abs(reference.decision_function(pinned_line(user))).max() < 0.01
     assert user.window.sidebar.comparison_table.isVisible() and not user.window.sidebar.readout.isVisible()
     shown = pairs(user)
     assert (shown["C"], shown["Points"]) == (("10", "0.1"), ("120", "121")) and "γ" not in shown
     assert shown["Margin width"] == (before["Margin width"], user.readout["Margin width"])
 
-    place = ghost(user)[np.abs(ghost(user)).sum(axis=1).argmin()]
+    place = pinned_line(user)[np.abs(pinned_line(user)).sum(axis=1).argmin()]
     user.canvas.zoom(200, tuple(place))
     user.wait()
     user.drag(place, place + 0.002, MIDDLE)
     view = user.canvas.visible_area()
-    assert len(ghost(user)) > 50 and np.abs(reference.decision_function(ghost(user))).max() < 0.01
-    assert view.left <= ghost(user)[:, 0].min() and ghost(user)[:, 0].max() <= view.right + 1e-12
+    assert len(pinned_line(user)) > 50 and np.abs(reference.decision_function(pinned_line(user))).max() < 0.01
+    assert view.left <= pinned_line(user)[:, 0].min() and pinned_line(user)[:, 0].max() <= view.right + 1e-12
     assert threads and threading.main_thread() not in threads
 
     user.command("pin")
@@ -62,18 +62,18 @@ def test_a_curve_is_pinned_until_the_task_or_the_axes_change(user):
     user.command("pin")
     user.type("epsilon", "0.6")
     reference = SVR(gamma=1, C=5, epsilon=0.2, tol=1e-8).fit(xs[:, None], np.sin(xs))
-    np.testing.assert_allclose(ghost(user)[:, 1], reference.predict(ghost(user)[:, :1]), atol=5e-3)
+    np.testing.assert_allclose(pinned_line(user)[:, 1], reference.predict(pinned_line(user)[:, :1]), atol=5e-3)
     assert pairs(user)["ε"] == ("0.2", "0.6")
     user.store.edit("Swap", lambda document: document.with_columns((1, 0), False))
     assert user.window.comparison.pinned is None and "dropped" in user.banner
     user.wait()
     user.command("pin")
     user.press(user.window.sidebar.task_buttons["classify"])
-    assert not len(ghost(user)) and not user.window.commands.actions["pin"].isChecked()
+    assert not len(pinned_line(user)) and not user.window.commands.actions["pin"].isChecked()
     user.command("pin")
     assert user.banner.startswith("There is no model to pin.") and not user.window.commands.actions["pin"].isChecked()
 
     user.show(from_example("moons"))
     user.command("pin")
     user.command("clear")
-    assert len(ghost(user)) and pairs(user)["Training error"][1] == "–"
+    assert len(pinned_line(user)) and pairs(user)["Training error"][1] == "–"

@@ -31,24 +31,25 @@ def test_numbers_stand_at_their_values_and_never_touch(qtbot, logarithmic):
         plot.fit_view(ends, ends)
         QApplication.processEvents()
         for side, axis in plot.axis.items():
-            numbers = axis.numbers
+            numbers = axis.tick_labels
             assert numbers, (side, ends)
             for number in numbers:
                 value = float(number.text.replace("−", "-").replace(",", ""))
                 place = plot.map_from_data(value, value) - axis.pos()
-                assert number.place == pytest.approx(place.y() if side == "left" else place.x(), abs=0.01)
+                assert number.position == pytest.approx(place.y() if side == "left" else place.x(), abs=0.01)
             gaps = [
-                b.place - a.place - (a.width + b.width) / 2 * (side == "bottom") for a, b in itertools.pairwise(numbers)
+                b.position - a.position - (a.width + b.width) / 2 * (side == "bottom")
+                for a, b in itertools.pairwise(numbers)
             ]
             assert min(gaps, default=99) >= (4 if side == "bottom" else 9)
-        assert plot.box.x() > max(number.width for number in plot.axis["left"].numbers) + 20
+        assert plot.box.x() > max(number.width for number in plot.axis["left"].tick_labels) + 20
 
 
 def test_crowded_ticks_of_its_own_are_thinned_evenly(qtbot):
     plot = shown(qtbot, (300, 200))
     plot.set_ticks("bottom", [(k, f"tick {k}") for k in range(20)])
     plot.fit_view((-1, 20), (0, 1))
-    kept = [int(number.text.split()[1]) for number in plot.axis["bottom"].numbers]
+    kept = [int(number.text.split()[1]) for number in plot.axis["bottom"].tick_labels]
     assert 3 <= len(kept) < 20 and len(set(np.diff(kept))) == 1
 
 
@@ -69,7 +70,7 @@ def test_a_script_can_treat_the_canvas_as_any_plot_widget(user):
     place = canvas.mapFromScene(canvas.getPlotItem().vb.mapViewToScene(QPointF(1.0, 0.5)))
     assert (place - user.pixel((1.0, 0.5))).manhattanLength() <= 1
     canvas.getAxis("bottom").setTicks([[(1, "one")]])
-    assert [number.text for number in canvas.axis["bottom"].numbers] == ["one"]
+    assert [number.text for number in canvas.axis["bottom"].tick_labels] == ["one"]
     plain = canvas.grab().toImage()
     canvas.showGrid(x=True, y=True)
     assert canvas.grab().toImage() != plain

@@ -1,0 +1,166 @@
+"""What a press, a drag and a release mean with each tool."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+
+from ...engine.base.arrays import Floats, Ints
+from .interactive_plot import InteractivePlot
+from .scene_plot import DragHandler
+
+BRUSH_PIXELS = 26
+ERASER_PIXELS = 16
+_SPRAY_SPACING = 7  # pixels of travel for each sprayed point
+
+
+class Gesture:
+    """One press, drag and release. `move_to` is called once the pointer has passed the drag threshold."""
+
+    has_no_threshold = False  # a move of one pixel already starts the drag
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF) -> None:
+        self.canvas, self.store, self.start = canvas, canvas.store, start
+
+    def _to_data(self, position: QPointF) -> Floats:
+        return np.array(self.canvas.map_to_data(position))
+
+    def move_to(self, position: QPointF) -> None:
+        """The pointer is now at `position`."""
+
+    def click(self) -> None:
+        """The button was released where it was pressed."""
+
+
+class PanGesture(Gesture):
+    """Drags the view. A click adds a point of class `label`, if one is given."""
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF, label: int | None = None) -> None:
+        super().__init__(canvas, start)
+        self._label, self._anchor = label, self._to_data(start)
+
+    def move_to(self, position: QPointF) -> None:
+        self.canvas.pan(*(self._anchor - self._to_data(position)).tolist())
+
+    def click(self) -> None:
+        if (label := self._label) is not None:
+            self.store.set_view_state(selection=())
+            self.store.edit("Add point", lambda document: document.added(self._anchor[None], label))
+
+
+class MoveGesture(Gesture):
+    """Drags a point, or the selection that it belongs to. A click selects it."""
+
+    has_no_threshold = True
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF, row: int, extend: bool) -> None:
+        super().__init__(canvas, start)
+        selected = self.store.selected_rows
+        self._row, self._extend = row, extend
+        self._rows = selected if row in selected else np.array([row])
+        self._offsets = self.store.document.points[self._rows] - self._to_data(start)
+
+    def move_to(self, position: QPointF) -> None:
+        self.canvas.dragged_rows = self._rows
+        points = self._offsets + self._to_data(self.canvas.clamp_to_plot(position))
+        self.store.edit("Move points" if len(points) > 1 else "Move point", lambda d: d.moved(self._rows, points))
+
+    def click(self) -> None:
+        rows = np.array([self._row])
+        self.store.select(np.setxor1d(self.store.selected_rows, rows) if self._extend else rows)
+
+
+class BrushGesture(Gesture):
+    """Scatters new points along the pointer's path."""
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF, label: int) -> None:
+        super().__init__(canvas, start)
+        self._label, self._last = label, start
+        self._random = np.random.default_rng(len(self.store.document))
+        self._spray([start] * 3)
+
+    def move_to(self, position: QPointF) -> None:
+        travel = position - self._last
+        if count := int(np.hypot(travel.x(), travel.y()) // _SPRAY_SPACING):
+            self._spray([self._last + travel * ((step + 1) / count) for step in range(count)])
+            self._last = position
+
+    def _spray(self, centres: list[QPointF]) -> None:
+        scatter = np.clip(self._random.normal(0, BRUSH_PIXELS / 2.2, (len(centres), 2)), -BRUSH_PIXELS, BRUSH_PIXELS)
+        positions = [centre + QPointF(*offset) for centre, offset in zip(centres, scatter.tolist(), strict=True)]
+        if points := [self._to_data(position) for position in positions if self.canvas.contains_position(position)]:
+            self.store.edit("Spray points", lambda document: document.added(np.array(points), self._label))
+
+
+class EraseGesture(Gesture):
+    """Removes the points near the pointer's path."""
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        self._last = start
+        self.move_to(start)
+
+    def move_to(self, position: QPointF) -> None:
+        travel = position - self._last
+        count = int(travel.manhattanLength() // (ERASER_PIXELS / 2)) + 1
+        along = (self._last + travel * ((step + 1) / count) for step in range(count))
+        rows = np.flatnonzero(np.any([self.canvas.distances_to(each) <= ERASER_PIXELS for each in along], axis=0))
+        self._last = position
+        if len(rows):
+            self.store.edit("Erase points", lambda document: document.removed(rows))
+
+
+class SelectGesture(Gesture):
+    """Selects the points inside a dragged rectangle."""
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF, extend: bool) -> None:
+        super().__init__(canvas, start)
+        self._corner = self._to_data(start)
+        self._kept: Ints = self.store.selected_rows if extend else np.zeros(0, dtype=np.int64)
+
+    def move_to(self, position: QPointF) -> None:
+        low, high = np.sort([self._corner, self._to_data(position)], axis=0)
+        points, pointer = self.store.document.points, self.canvas.pointer
+        self.store.select(np.union1d(self._kept, np.flatnonzero(((points >= low) & (points <= high)).all(axis=1))))
+        outline = [low, (low[0], high[1]), high, (high[0], low[1]), low]
+        pointer.fill(outline, pointer.theme.accent, 0.1)
+        pointer.line(outline, pointer.theme.accent, 1.2)
+
+    def click(self) -> None:
+        self.store.select(self._kept)
+
+
+class HandleGesture(Gesture):
+    """Drags something that is not a point: a lab's handle, or the tube's edge."""
+
+    has_no_threshold = True
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF, on_drag: DragHandler) -> None:
+        super().__init__(canvas, start)
+        self._on_drag = on_drag
+
+    def move_to(self, position: QPointF) -> None:
+        self._on_drag(*self.canvas.map_to_data(self.canvas.clamp_to_plot(position)))
+
+
+def start_gesture(
+    canvas: InteractivePlot, start: QPointF, button: Qt.MouseButton, modifiers: Qt.KeyboardModifier
+) -> Gesture:
+    view_state, right = canvas.store.view_state, button == Qt.MouseButton.RightButton
+    # The other class is the next one, so that with two it is simply the other.
+    label = (view_state.current_class + right) % len(canvas.store.document.classes)
+    extend = bool(modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
+    if button not in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
+        return PanGesture(canvas, start)
+    if view_state.tool == "brush":
+        return BrushGesture(canvas, start, label)
+    if view_state.tool == "erase":
+        return EraseGesture(canvas, start)
+    if not right:
+        if (on_drag := canvas.handle_at(start)) is not None:
+            return HandleGesture(canvas, start, on_drag)
+        if (row := canvas.row_at(start)) is not None:
+            return MoveGesture(canvas, start, row, extend)
+        if (on_drag := canvas.tube_edge_at(start)) is not None:
+            return HandleGesture(canvas, start, on_drag)
+        if view_state.tool == "select" or extend:
+            return SelectGesture(canvas, start, extend)
+    return PanGesture(canvas, start, label if view_state.tool == "add" else None)
