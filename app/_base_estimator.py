@@ -17,15 +17,17 @@ from .engine.base.files import PathLike
 from .engine.base.task import Task
 from .engine.data.training_set import feature_matrix
 from .engine.formats.models import save_model
-from .engine.formats.models.native import decode_model, stored_model
+from .engine.formats.models.native import decode_model, to_stored_model
 from .engine.kernels import Plane
 from .engine.runtime.blas_threads import one_blas_thread
 from .engine.runtime.work import run_to_completion
 from .engine.svm.calibration import calibrate
+from .engine.svm.fit import Fit
 from .engine.svm.inputs import to_feature_rows, to_training_set
 from .engine.svm.model import Model, require_finite
 from .engine.svm.settings import Settings
-from .engine.svm.train import Fit, solver_of, train
+from .engine.svm.setup import solver_of
+from .engine.svm.train import train
 
 
 class UnavailableError(SvmLabError, AttributeError):
@@ -274,7 +276,7 @@ class BaseEstimator:
         """A pickle holds the model as the content of a model file, so that it names nothing private."""
         state = {name: value for name, value in vars(self).items() if name != "_fit"}
         if self._model is not None:
-            state["_model"] = _encode(stored_model(self._model))
+            state["_model"] = _encode(to_stored_model(self._model))
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import gc
 import importlib.metadata
 import io
 import os
@@ -14,45 +13,56 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .commands import COMMANDS
-from .commands.terminal import INTERRUPTED, tell, write_output
+from .commands.terminal import INTERRUPTED, print_message, write_output
 from .engine.base.errors import SvmLabError
+from .engine.runtime.garbage import freeze_objects, no_automatic_collection
 
 _BAD_INPUT = 2
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
 class _Parser(argparse.ArgumentParser):
+    """Raises SvmLabError for a bad command line, and reads -1e-3 as a value."""
+
     def __init__(self, **options: Any) -> None:
         # An abbreviation would stop working as soon as another flag began with it.
         super().__init__(allow_abbrev=False, **options)
-        # Before Python 3.14, argparse takes -1e-3 for a flag.
-        self._negative_number_matcher = re.compile(r"-[.,]?\d")
+        if sys.version_info < (3, 14):  # these take -1e-3 for a flag, and have no public way to change that
+            self._negative_number_matcher = re.compile(r"-[.,]?\d")
 
     def error(self, message: str) -> NoReturn:
         raise SvmLabError(f"{message.rstrip('.')}. See {self.prog} --help.")
 
-    def _print_message(self, message: str, file: Any = None) -> None:
-        write_output(message)  # argparse would ignore a failure to write the help or the version
+    def print_help(self, file: Any = None) -> None:
+        write_output(self.format_help())  # argparse would ignore a failure to write it
+
+
+class _PrintVersion(argparse.Action):
+    """As argparse's own action, but a failure to write is an error."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        write_output(f"svmlab {importlib.metadata.version('svmlab')}\n")
+        parser.exit()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    _write_any_text()
+    _configure_streams()
     try:
         return _run(list(sys.argv[1:] if argv is None else argv))
     except SvmLabError as error:
-        return _failed(str(error))
+        return _report_error(str(error))
     except MemoryError:
-        return _failed("There is not enough memory. Use a part of the data.")
+        return _report_error("There is not enough memory. Use a part of the data.")
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return _CLOSED_PIPE
 
 
-def _failed(message: str) -> int:
+def _report_error(message: str) -> int:
     with suppress(SvmLabError, BrokenPipeError):  # where standard error fails too, only the status is left
-        tell("error", message)
+        print_message("error", message)
     return _BAD_INPUT
 
 
@@ -65,7 +75,7 @@ def _run(words: list[str]) -> int:
         parser = _Parser(prog=f"svmlab {command.name}", description=command.summary)
         command.add_flags(parser)
     if command is None and len(words) > 1 and not words[0].startswith("-") and not os.path.lexists(words[0]):
-        raise _unknown(words[0])
+        raise _unknown_word_error(words[0])
     try:
         arguments = parser.parse_intermixed_args(words[command is not None :])
     except SystemExit:  # --help and --version; errors raise SvmLabError
@@ -76,14 +86,9 @@ def _run(words: list[str]) -> int:
 @functools.cache
 def _load_commands() -> None:
     """They import numpy and numba, which leave no garbage, and looking for it would add a tenth to the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
+    with no_automatic_collection():
         len(COMMANDS)
-    finally:
-        gc.freeze()
-        if was_enabled:
-            gc.enable()
+        freeze_objects()
 
 
 def _window_parser() -> _Parser:
@@ -97,24 +102,24 @@ def _window_parser() -> _Parser:
     )
     parser.add_argument("file", nargs="?", metavar="FILE", help="a data file, a document or a lesson to open")
     parser.add_argument("--present", action="store_true", help="start in presenter mode: full screen, with large type")
-    parser.add_argument("--version", action="version", version=f"svmlab {importlib.metadata.version('svmlab')}")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show program's version number and exit")
     return parser
 
 
 def _open_window(file: str | None, present: bool) -> int:
     if file is not None and not os.path.lexists(file):
-        raise _unknown(file)
+        raise _unknown_word_error(file)
     from .ui import launch
 
     status: int = launch.run(None if file is None else Path(file), present)
     return status
 
 
-def _unknown(word: str) -> SvmLabError:
+def _unknown_word_error(word: str) -> SvmLabError:
     return SvmLabError(f"There is no file or command called {word!r}. The commands are {', '.join(COMMANDS)}.")
 
 
-def _write_any_text() -> None:
+def _configure_streams() -> None:
     """Pipes and files get UTF-8 in every locale, and a terminal an escape for what it cannot show."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -9,6 +9,8 @@ from ..engine.base.registry import Registry
 
 @dataclass(frozen=True)
 class Subcommand:
+    """A command of `svmlab`: its flags, and what it runs."""
+
     name: str
     summary: str
     order: int

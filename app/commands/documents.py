@@ -12,17 +12,19 @@ from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.figures import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
 from ..engine.formats.importing import is_model
 from ..engine.formats.models import load_model
-from ..engine.svm.settings import Settings
-from .flags import flag_type, given_settings, ignored_data_flags, read_dataset, under_flags
-from .train import check_output
+from ..engine.svm.settings import KERNEL_PARAMETERS, Settings
+from .flags import apply_flags, check_output, flag_type, notes_on_ignored_flags, read_dataset, settings_from_flags
 
 
 def add_figure_flags(parser: ArgumentParser, size: str, required: bool, formats: Mapping[str, str]) -> None:
     parser.add_argument("-o", "--output", metavar="FIGURE", required=required, help=f"Save a {', '.join(formats)}.")
     parser.add_argument(
-        "--size", type=flag_type(_size), default=size, metavar="WxH",
+        "--size",
+        type=flag_type(_size),
+        default=size,
+        metavar="WxH",
         help=f"The figure's size; a PNG has twice as many pixels each way. Default: {size}.",
-    )  # fmt: skip
+    )
 
 
 def check_figure(arguments: Namespace, formats: Mapping[str, str] = FIGURE_FORMATS) -> None:
@@ -37,17 +39,17 @@ def is_stored(file: str) -> bool:
 
 
 def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
-    """A stored document keeps its settings but for the flags. A data file gets the machine of `svmlab train`."""
+    """A stored document keeps its settings but for the flags. A data file gets the defaults of `svmlab train`."""
     path = Path(arguments.file)
     if is_stored(arguments.file):
         stored = load_document(path) if is_document(path) else from_model(load_model(path))
-        document, notes = under_flags(stored, arguments)
-        return document, ignored_data_flags(arguments) + notes
+        document, notes = apply_flags(stored, arguments)
+        return document, notes_on_ignored_flags(arguments) + notes
     data = read_dataset(arguments.file, arguments)
     document, _ = from_dataset(data, all_columns=True, scale="none")
-    given = given_settings(arguments, len(document), document.classes)
+    flagged = settings_from_flags(arguments, len(document), document.classes)
     defaults = Settings(task=data.task)
-    chosen = {name: getattr(defaults, name) for name in ("C", "epsilon", "gamma", "coef0", "scale")} | given
+    chosen = {name: defaults.value_of(name) for name in ("C", "epsilon", *KERNEL_PARAMETERS, "scale")} | flagged
     return document.with_settings(**chosen), data.notes
 
 

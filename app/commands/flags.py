@@ -4,11 +4,12 @@ import math
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ..engine.base.arrays import Label
 from ..engine.base.errors import SvmLabError
-from ..engine.base.formatting import plain_number
+from ..engine.base.formatting import parse_plain_number
 from ..engine.base.parameters import Parameter
 from ..engine.base.task import Task
 from ..engine.base.wording import quote
@@ -36,7 +37,7 @@ def add_data_flags(parser: ArgumentParser) -> None:
 
 
 def add_training_flags(parser: ArgumentParser) -> None:
-    """A flag that is not given leaves no attribute behind."""
+    """Add a flag for each setting. A flag that is not given leaves no attribute behind."""
     group = parser.add_argument_group("training", argument_default=SUPPRESS)
     for name, parameter in PARAMETERS.items():
         flag = "--" + name.replace("_", "-")
@@ -44,7 +45,7 @@ def add_training_flags(parser: ArgumentParser) -> None:
             group.add_argument(flag, action=BooleanOptionalAction, help=_help(parameter))
             continue
         shape = "{" + ",".join(parameter.choices) + "}" if parameter.kind == "choice" else name.upper()
-        read = _price if name == "C" else parameter.parse
+        read = _parse_cost if name == "C" else parameter.parse
         group.add_argument(flag, type=flag_type(read), metavar=shape, help=_help(parameter))
     group.add_argument("--lambda", type=flag_type(_LAMBDA.parse), metavar="L", help=_LAMBDA.help)
     group.add_argument(
@@ -55,36 +56,36 @@ def add_training_flags(parser: ArgumentParser) -> None:
     )
 
 
-def given_settings(arguments: Namespace, rows: int, classes: Sequence[Label] = ()) -> dict[str, Any]:
+def settings_from_flags(arguments: Namespace, rows: int, classes: Sequence[Label] = ()) -> dict[str, Any]:
     """Only what the user gave, for `Settings.changed`. `classes` tell whether a class 1 is text or a number."""
     flags = vars(arguments)
-    given = {name: flags[name] for name in PARAMETERS if name in flags}
+    values = {name: flags[name] for name in PARAMETERS if name in flags}
     if "lambda" in flags:
-        if "C" in given:
+        if "C" in values:
             raise SvmLabError("--C and --lambda set the same thing. Give one of them.")
-        given["C"] = CONVENTIONS["mean"].convert(flags["lambda"], rows)
-        if not 0 < given["C"] <= PARAMETERS["C"].high:
+        values["C"] = CONVENTIONS["mean"].convert(flags["lambda"], rows)
+        if not 0 < values["C"] <= PARAMETERS["C"].high:
             raise SvmLabError(f"--lambda {flags['lambda']:g} puts C out of range. Give one nearer to 1.")
-    if "C" in given:
-        hard = given["C"] == math.inf
-        if given.setdefault("hard_margin", hard) != hard:
+    if "C" in values:
+        hard = values["C"] == math.inf
+        if values.setdefault("hard_margin", hard) != hard:
             raise SvmLabError("A hard margin is an infinite C. Give --C, or --hard-margin, but not both.")
         if hard:
-            del given["C"]
+            del values["C"]
     if "class_weight" in flags:
-        given["class_weight"] = _class_weight(flags["class_weight"], classes)
-    if given.get("task") == Task.REGRESS and (name := _flag_for_classes(arguments)):
+        values["class_weight"] = _class_weight(flags["class_weight"], classes)
+    if values.get("task") == Task.REGRESS and (name := _flag_for_classes(arguments)):
         raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
-    return given
+    return values
 
 
-def under_flags(document: Document, arguments: Namespace) -> tuple[Document, list[str]]:
-    """A document keeps its own settings, but for the flags. The notes say where a flag does not do the obvious."""
-    given = given_settings(arguments, len(document), document.classes)
-    changed, notes = document.with_settings(**given) if given else document, []
+def apply_flags(document: Document, arguments: Namespace) -> tuple[Document, list[str]]:
+    """Change the settings that flags name. The notes say where a flag does not do the obvious."""
+    values = settings_from_flags(arguments, len(document), document.classes)
+    changed, notes = document.with_settings(**values) if values else document, []
     if changed.settings.task.is_regression and (name := _flag_for_classes(arguments)):
         notes.append(f"Ignored {name}, because the document's task is regression, which has no classes.")
-    if changed.settings.task.is_classification and "epsilon" in given:
+    if changed.settings.task.is_classification and "epsilon" in values:
         notes.append("Ignored --epsilon, because the document's task is classification.")
     if changed.target_name != document.target_name:
         notes.append(f"With --task {changed.settings.task}, the target is {quote(changed.target_name)}.")
@@ -93,10 +94,28 @@ def under_flags(document: Document, arguments: Namespace) -> tuple[Document, lis
     return changed, notes
 
 
-def ignored_data_flags(arguments: Namespace) -> list[str]:
+def drop_saved_model(document: Document, notes: list[str]) -> tuple[Document, list[str]]:
+    """The document without its saved model, so that its points are trained on, and the notes with one that says so."""
+    return (document, notes) if document.loaded is None else (document.with_loaded(None), [*notes, RETRAINED])
+
+
+def check_output(output: Path, source: Path) -> None:
+    """Refuse before the work what could only fail, or destroy the input, after it."""
+    try:
+        if not output.parent.is_dir():
+            raise SvmLabError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")
+        if output.is_dir():
+            raise SvmLabError(f"Cannot write {output}: it is a folder. Choose another name.")
+        if output.exists() and source.exists() and output.samefile(source):
+            raise SvmLabError(f"Writing {output} would replace the input. Choose another name.")
+    except OSError as error:
+        raise SvmLabError(f"Cannot write {output}: {error.strerror or error}.") from error
+
+
+def notes_on_ignored_flags(arguments: Namespace) -> list[str]:
     """Notes for a document or a model, whose columns are already read and chosen."""
-    given = [name for name in ("target", "sheet", "decimal") if getattr(arguments, name) is not None]
-    return [f"Ignored --{name}, which applies only to a data file." for name in given]
+    names = [name for name in ("target", "sheet", "decimal") if getattr(arguments, name) is not None]
+    return [f"Ignored --{name}, which applies only to a data file." for name in names]
 
 
 def read_dataset(path: str, arguments: Namespace) -> Dataset:
@@ -125,7 +144,7 @@ def _flag_for_classes(arguments: Namespace) -> str | None:
     return next(("--" + name.replace("_", "-") for name in _FOR_CLASSES if getattr(arguments, name, None)), None)
 
 
-def _price(text: str) -> Any:
+def _parse_cost(text: str) -> Any:
     return math.inf if text.strip().lower() in ("inf", "infinity", "∞") else PARAMETERS["C"].parse(text)
 
 
@@ -152,5 +171,5 @@ def _class_named(name: str, classes: Sequence[Label]) -> Label:
     for label in classes:
         if str(label) == name:
             return label
-    number = plain_number(name)
+    number = parse_plain_number(name)
     return name if not math.isfinite(number) else int(number) if number.is_integer() else number

@@ -15,8 +15,8 @@ from ..engine.labs.lab import to_builtins
 from ..engine.scene.field import Viewport
 from . import Subcommand
 from .documents import add_figure_flags, check_figure, is_stored, read_document
-from .flags import add_data_flags, add_training_flags, under_flags
-from .terminal import print_json, tell_all, watched, write_output
+from .flags import add_data_flags, add_training_flags, apply_flags, drop_saved_model
+from .terminal import print_json, print_messages, run_with_progress, write_output
 
 _FORMATS = FIGURE_FORMATS | ANIMATION_FORMATS | NUMBER_FORMATS
 
@@ -47,14 +47,14 @@ def run(arguments: Namespace) -> int:
         raise SvmLabError(f"The lab {lab.name} does not play, so it makes no GIF. Those that play are {playing}.")
     document, notes = _document_for(lab, arguments)
     view = Viewport.around(document.points, equal=suits_equal_axes(document))
-    result = watched(run_lab(lab.name, document, options, view), lab.title)
+    result = run_with_progress(run_lab(lab.name, document, options, view), lab.title)
     numbers = to_builtins(result.numbers())
     if suffix in NUMBER_FORMATS:
         write_numbers(arguments.output, numbers)
     elif suffix and (note := _draw(lab, document, options, result, arguments)):
         notes = [*notes, note]
     print_json(numbers)
-    tell_all("note", notes)
+    print_messages("note", notes)
     return 0
 
 
@@ -62,11 +62,11 @@ def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResu
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.export.figure import FigureSubject, save_figure, run_on_this_thread
+    from ..ui.export.figure import FigureSubject, run_on_this_thread, save_figure
     from ..ui.labs import VIEWS
 
     subject, path = FigureSubject(document, lab=lab, options=options, result=result), Path(arguments.output)
-    return watched(
+    return run_with_progress(
         run_on_this_thread(save_figure(subject, path, arguments.size, speed=VIEWS[lab.name].frames_per_second)),
         "Drawing",
     )
@@ -76,13 +76,13 @@ def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:
     if lab.example is None and arguments.file is not None:
         raise SvmLabError(f"The lab {lab.name} has data of its own, and takes no file.")
     if arguments.file is None:
-        return under_flags(from_points() if lab.example is None else lab.example(), arguments)
+        return apply_flags(from_points() if lab.example is None else lab.example(), arguments)
     if lab.ignores_labels and not is_stored(arguments.file):
         table = read_table(arguments.file, arguments.sheet, arguments.decimal)
         document, notes = from_unlabelled(table, arguments.target)
-        document, more = under_flags(document, arguments)
+        document, more = apply_flags(document, arguments)
         return document, notes + more
-    return read_document(arguments)
+    return drop_saved_model(*read_document(arguments))
 
 
 COMMAND = Subcommand("lab", "Print a lab's numbers as JSON, or list the labs.", 3, add_flags, run)

@@ -15,7 +15,7 @@ from ..engine.svm.inputs import matched_rows
 from ..engine.svm.model import Model, NoticeKind, require_finite
 from . import Subcommand
 from .flags import add_data_flags
-from .terminal import stopping_at_once, tell, tell_all, write_output
+from .terminal import exit_on_interrupt, print_message, print_messages, write_output
 
 _BLOCK_ROWS = 2048  # Ctrl-C is heard between blocks
 
@@ -40,16 +40,16 @@ def run(arguments: Namespace) -> int:
         raise SvmLabError(withheld.text if withheld else f"The model has no probabilities. {remedy}")
     table = read_table(arguments.data, arguments.sheet, decimal=arguments.decimal)
     X, matched = matched_rows(model, table, arguments.target)
-    with stopping_at_once():
-        values = [model.values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
+    with exit_on_interrupt():
+        values = [model.decision_values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
         columns = _columns(model, require_finite(np.concatenate(values), table.positions), arguments)
     header, *rows = zip(*([name, *cells] for name, cells in columns), strict=True)
     write_output(csv_text([header]) + _in_place(rows, table.positions))
-    tell_all("note", matched.notes)
+    print_messages("note", matched.notes)
     if table.positions is not None:
         first = int(np.argmax(table.positions != np.arange(table.rows))) + 1
         place = f"row {first:,}" if table.empty_rows == 1 else f"the first is row {first:,}"
-        tell(
+        print_message(
             "note",
             f"Left the prediction empty for {format_count(table.empty_rows, 'empty row')} ({place} of the data).",
         )
@@ -66,7 +66,7 @@ def _in_place(rows: list[tuple[Any, ...]], positions: Ints | None) -> str:
 
 def _columns(model: Model, values: Floats, arguments: Namespace) -> list[tuple[str, list[Any]]]:
     if model.task.is_classification:
-        columns = [("prediction", [model.classes[winner] for winner in model.winners(values).tolist()])]
+        columns = [("prediction", [model.classes[winner] for winner in model.predicted_indices(values).tolist()])]
     else:
         columns = [("prediction", model.predictions(values).tolist())]
     if arguments.decision:

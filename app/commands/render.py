@@ -11,7 +11,7 @@ from ..engine.scene.field import Viewport
 from . import Subcommand
 from .documents import add_figure_flags, check_figure, read_document
 from .flags import add_data_flags, add_training_flags
-from .terminal import tell_all, watched
+from .terminal import print_messages, run_with_progress
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -24,24 +24,26 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_figure(arguments)
     document, notes = read_document(arguments)
-    director = SceneBuilder()
-    scene = watched(director.build(SceneRequest(document, Viewport.around(document.points), quick=True)), "Training")
+    builder = SceneBuilder()
+    scene = run_with_progress(
+        builder.build(SceneRequest(document, Viewport.around(document.points), quick=True)), "Training"
+    )
     if scene.fit is None:
         raise SvmLabError(scene.message)
     from ..ui.launch import application
 
     application(needs_display=False)
-    from ..ui.export.figure import FigureSubject, save_figure, run_on_this_thread
+    from ..ui.export.figure import FigureSubject, run_on_this_thread, save_figure
 
     run_to_completion(
         run_on_this_thread(
             save_figure(
-                FigureSubject(document, build_scene=director.build_calibrated), Path(arguments.output), arguments.size
+                FigureSubject(document, build_scene=builder.build_calibrated), Path(arguments.output), arguments.size
             )
         )
     )
-    tell_all("note", notes)
-    tell_all("warning", [notice.text for notice in scene.fit.model.outcome.notices])
+    print_messages("note", notes)
+    print_messages("warning", [notice.text for notice in scene.fit.model.outcome.notices])
     return 0
 
 

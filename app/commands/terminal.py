@@ -18,7 +18,7 @@ from ..engine.runtime.work import Progress, Work, run_to_completion
 T = TypeVar("T")
 
 INTERRUPTED = 130
-_PATIENCE = 0.5  # seconds before a bar appears
+_BAR_DELAY = 0.5  # seconds before a bar appears
 _UNKNOWN_LENGTH = "{desc}: {elapsed}"
 _KNOWN_LENGTH = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -48,28 +48,29 @@ def _write(stream: TextIO | None, name: str, text: str) -> None:
         raise SvmLabError(f"Cannot write to {name}: {error.strerror or error}. The output is incomplete.") from error
 
 
-def tell(kind: str, text: str) -> None:
-    """One line on standard error. Control characters in a user's text would break it, or drive the terminal."""
+def print_message(kind: str, text: str) -> None:
+    """Write one line on standard error. Control characters in a user's text would break it, or drive the terminal."""
     if sys.stderr is not None:
         _write(sys.stderr, "standard error", f"svmlab: {kind}: {printable(text)}\n")
 
 
-def tell_all(kind: str, texts: Iterable[str]) -> None:
+def print_messages(kind: str, texts: Iterable[str]) -> None:
     for text in texts:
-        tell(kind, text)
+        print_message(kind, text)
 
 
 def printable(text: str) -> str:
+    """`text` with its control characters escaped."""
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
 
 
 def print_json(value: object) -> None:
-    """Valid JSON, in which NaN and infinity are null."""
+    """Write valid JSON, in which NaN and infinity are null."""
     write_output(msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n")
 
 
 @contextmanager
-def stopping_at_once(tidy: Callable[[], None] = lambda: None) -> Iterator[None]:
+def exit_on_interrupt(tidy: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Ctrl-C ends the process, for work that writes no file. numba's compiler can swallow a KeyboardInterrupt."""
 
     def stop(*_: object) -> None:
@@ -89,16 +90,16 @@ def stopping_at_once(tidy: Callable[[], None] = lambda: None) -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def watched(work: Work[T], title: str) -> T:
+def run_with_progress(work: Work[T], title: str) -> T:
     """Run `work`, with a bar where it is long and standard error is a terminal."""
     from tqdm import tqdm
 
     hidden = sys.stderr is None or not sys.stderr.isatty()
-    bar = tqdm(desc=title, total=1.0, delay=_PATIENCE, leave=False, disable=hidden, miniters=0, smoothing=0)
+    bar = tqdm(desc=title, total=1.0, delay=_BAR_DELAY, leave=False, disable=hidden, miniters=0, smoothing=0)
 
     def show(progress: Progress) -> None:
         bar.bar_format = _UNKNOWN_LENGTH if progress.fraction is None else _KNOWN_LENGTH
         bar.update(max(0.0, min(progress.fraction or 0.0, 1.0 - 1e-9) - bar.n))
 
-    with bar, stopping_at_once(bar.close):
+    with bar, exit_on_interrupt(bar.close):
         return run_to_completion(work, show)

@@ -7,33 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.base.errors import SvmLabError
 from ..engine.base.parameters import Parameter
 from ..engine.base.wording import format_count, format_list
 from ..engine.data.training_set import TrainingSet
 from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
-from ..engine.losses import LOSSES
-from ..engine.solvers import SOLVERS
-from ..engine.solvers.certificate import OPTIMAL_GAP
 from ..engine.svm.calibration import calibrate
+from ..engine.svm.fit import Fit
 from ..engine.svm.inputs import to_training_set
 from ..engine.svm.model import Model
 from ..engine.svm.settings import CONVENTIONS, Settings
-from ..engine.svm.train import Fit, train_stepwise
-from ..engine.svm.validation import check_folds, cross_validate, error_of, r_squared
+from ..engine.svm.train import train_stepwise
+from ..engine.svm.validation import check_folds, cross_validate, prediction_error, r_squared
+from ..engine.svm.verdict import describe_outcome
 from . import Subcommand
 from .flags import (
-    RETRAINED,
     add_data_flags,
     add_training_flags,
+    apply_flags,
+    check_output,
+    drop_saved_model,
     flag_type,
-    given_settings,
-    ignored_data_flags,
+    notes_on_ignored_flags,
     read_dataset,
-    under_flags,
+    settings_from_flags,
 )
-from .terminal import print_json, printable, stopping_at_once, tell_all, watched, write_output
+from .terminal import exit_on_interrupt, print_json, print_messages, printable, run_with_progress, write_output
 
 _FOLDS = Parameter("K", "Folds", "Also report the score of K-fold cross-validation.", "integer", 5, low=2)
 _SCALED = {"standard": "standardised features", "minmax": "features scaled to [-1, 1]"}
@@ -52,13 +51,13 @@ def run(arguments: Namespace) -> int:
     if arguments.output is not None:
         format_for(arguments.output)
         check_output(Path(arguments.output), Path(arguments.data))
-    sample, settings, notes = _posed(arguments)
+    sample, settings, notes = _read_problem(arguments)
     if arguments.cv is not None:
         check_folds(sample, arguments.cv)
 
-    fit = watched(train_stepwise(sample, settings), "Training")
-    model = watched(calibrate(fit), "Calibrating").model if settings.probability else fit.model
-    with stopping_at_once():
+    fit = run_with_progress(train_stepwise(sample, settings), "Training")
+    model = run_with_progress(calibrate(fit), "Calibrating").model if settings.probability else fit.model
+    with exit_on_interrupt():
         report = _report(fit, model, notes)
     if arguments.cv is not None:
         report["cv"] = _cross_validated(sample, settings, arguments.cv)
@@ -68,45 +67,33 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print_json(report)
     else:
-        write_output("".join(f"{title:<18}{printable(text)}\n" for title, text in _summary(report, arguments.output)))
+        write_output(
+            "".join(f"{title:<18}{printable(text)}\n" for title, text in _summary(report, model, arguments.output))
+        )
     # Notes wait until nothing can fail, so that an error is the only line on standard error.
-    tell_all("note", report["notes"])
-    tell_all("warning", report["warnings"])
+    print_messages("note", report["notes"])
+    print_messages("warning", report["warnings"])
     return 0
 
 
-def _posed(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str]]:
-    """A document keeps its own settings, but for the flags."""
+def _read_problem(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str]]:
+    """The training set, the settings and notes. A document keeps its own settings, but for the flags."""
     if is_document(arguments.data):
-        document, notes = under_flags(load_document(arguments.data), arguments)
-        if document.loaded is not None:
-            notes.append(RETRAINED)
-        return document.sample, document.settings, ignored_data_flags(arguments) + notes
+        document, notes = apply_flags(load_document(arguments.data), arguments)
+        document, notes = drop_saved_model(document, notes)
+        return document.sample, document.settings, notes_on_ignored_flags(arguments) + notes
     data = read_dataset(arguments.data, arguments)
     sample = to_training_set(data, None, data.task)
-    given = given_settings(arguments, len(sample.y), sample.classes)
+    given = settings_from_flags(arguments, len(sample.y), sample.classes)
     return sample, Settings(task=data.task).changed(**given), data.notes
-
-
-def check_output(output: Path, source: Path) -> None:
-    """Refuse before the work what could only fail, or destroy the input, after it."""
-    try:
-        if not output.parent.is_dir():
-            raise SvmLabError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")
-        if output.is_dir():
-            raise SvmLabError(f"Cannot write {output}: it is a folder. Choose another name.")
-        if output.exists() and source.exists() and output.samefile(source):
-            raise SvmLabError(f"Writing {output} would replace the input. Choose another name.")
-    except OSError as error:
-        raise SvmLabError(f"Cannot write {output}: {error.strerror or error}.") from error
 
 
 def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
     sample, settings, outcome = fit.sample, model.settings, model.outcome
-    error, rows = error_of(model, sample, fit.values), len(sample.y)
+    error, rows = prediction_error(model, sample, fit.decision_values), len(sample.y)
     scores = {"accuracy": 1 - error}
     if settings.task.is_regression:
-        scores = {"rmse": error, "r2": r_squared(sample.y, fit.values[:, 0])}
+        scores = {"rmse": error, "r2": r_squared(sample.y, fit.decision_values[:, 0])}
     weights = model.user_weights
     return {
         "task": settings.task,
@@ -136,29 +123,30 @@ def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:
 
 
 def _cross_validated(sample: TrainingSet, settings: Settings, folds: int) -> dict[str, Any]:
-    errors = watched(cross_validate(sample, settings.changed(probability=False), folds), "Cross-validating")
+    errors = run_with_progress(cross_validate(sample, settings.changed(probability=False), folds), "Cross-validating")
     metric, scores = ("rmse", errors) if settings.task.is_regression else ("accuracy", 1 - errors)
     return {"folds": folds, "metric": metric, "mean": float(scores.mean()), "scores": scores.tolist()}
 
 
-def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]]:
+def _summary(report: dict[str, Any], model: Model, output: str | None) -> list[tuple[str, str]]:
     rows = report["rows"]
     shape = f"{format_count(rows, 'row')}, {format_count(report['features'], 'feature')}"
     classes = f", classes {format_list(map(str, report['classes']))}" if report["classes"] else ""
-    price = "hard margin" if math.isinf(report["C"]) else f"C = {report['C']:g} (lambda = {report['lambda']:g})"
+    cost = "hard margin" if math.isinf(report["C"]) else f"C = {report['C']:g} (lambda = {report['lambda']:g})"
     dual = "" if math.isnan(report["dual_objective"]) else f" (dual, minimised: {report['dual_objective']:.8g})"
-    machine, svm = f"{price}, solver {report['solver']}", LOSSES[report["loss"]].has_support_vectors
+    method, svm = f"{cost}, solver {report['solver']}", model.settings.loss_function.has_support_vectors
     if not svm:
-        machine = f"{report['loss']} loss" + f", {price}" * LOSSES[report["loss"]].penalised
+        method = f"{report['loss']} loss" + f", {cost}" * model.settings.loss_function.penalised
     objective = f"{report['objective']:.8g}{dual}"
     if len(report["intercept"]) > 1:
         objective += f", summed over {len(report['intercept']):,} binary classifiers"
     if scaled := _SCALED.get(report["scale"]):
-        machine, objective = f"{machine}, on {scaled}", f"{objective}, on {scaled}"
+        method, objective = f"{method}, on {scaled}", f"{objective}, on {scaled}"
     lines = [
         ("Data", f"{shape}, target {report['target']!r}{classes}"),
-        ("Machine", f"{report['kernel']}, {machine}"),
-        ("Result", f"{_verdict(report)}, {format_count(report['iterations'], 'iteration')}, {report['seconds']:.3g} s"),
+        ("Machine", f"{report['kernel']}, {method}"),
+        ("Result", describe_outcome(model)),
+        ("Time", f"{report['seconds']:.3g} s, for {format_count(report['iterations'], 'iteration')}"),
         ("Objective", objective),
         ("Support vectors" if svm else "Points used", f"{report['support_vectors']:,} of {rows:,}"),
     ]
@@ -174,19 +162,6 @@ def _summary(report: dict[str, Any], output: str | None) -> list[tuple[str, str]
             ("Cross-validation", f"mean {name} {cv['mean']:{style}} on {cv['folds']} held-out folds ({spread})")
         )
     return lines if output is None else [*lines, ("Saved", output)]
-
-
-def _verdict(report: dict[str, Any]) -> str:
-    gap = report["duality_gap"]
-    if SOLVERS[report["solver"]].online:
-        return "Approximate (no certificate)"
-    if not LOSSES[report["loss"]].penalised:
-        return "Separated" if report["converged"] else "Not separated"
-    largest = "largest " if len(report["intercept"]) > 1 else ""
-    proof = "no certificate" if math.isnan(gap) else f"{largest}relative duality gap {gap:.1g}"
-    if not report["converged"]:
-        return f"Not converged ({proof})"
-    return f"{'Optimal' if gap <= OPTIMAL_GAP else 'Converged'} ({proof})"
 
 
 COMMAND = Subcommand("train", "Train a model on a data file, report on it and save it.", 0, add_flags, run)

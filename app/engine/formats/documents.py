@@ -15,13 +15,15 @@ from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE
 from ..document.document import Document, TestSet
 from ..svm.settings import Settings
-from .models.native import StoredModel, restored_model, stored_model
+from .models.native import StoredModel, from_stored_model, to_stored_model
 
 SUFFIX = ".svmlab"
 VERSION = 1
 
 
 class _StoredTest(msgspec.Struct):
+    """A document's test set, as it is stored."""
+
     name: str
     columns: list[msgspec.Raw]
     labels: list[int]
@@ -29,6 +31,8 @@ class _StoredTest(msgspec.Struct):
 
 
 class StoredDocument(msgspec.Struct):
+    """The fields of a document file."""
+
     format: str
     version: int
     settings: Settings
@@ -42,7 +46,7 @@ class StoredDocument(msgspec.Struct):
     origin: ExampleOrigin | None
     ids: list[int]
     labels: list[int]
-    columns: list[msgspec.Raw]  # each is coded on its own, since all in one call would hold the GIL for long
+    columns: list[msgspec.Raw]  # each is encoded on its own, since all in one call would hold the GIL for long
     test: _StoredTest | None = None
     typed: list[str] = []
     model: StoredModel | None = None
@@ -53,7 +57,7 @@ def save_document(document: Document, path: PathLike) -> None:
 
 
 def is_document(path: PathLike) -> bool:
-    """By its suffix, or else by how it begins."""
+    """Whether the file is a document, by its suffix or else by how it begins."""
     return Path(path).suffix.lower() == SUFFIX or declared_format(path) == "svmlab-document"
 
 
@@ -66,7 +70,7 @@ def to_stored_document(document: Document) -> StoredDocument:
     return StoredDocument(
         format="svmlab-document",
         version=VERSION,
-        settings=document.settings,
+        settings=document.settings.for_storage(),
         features=list(document.features),
         target=document.target,
         classes=list(document.classes),
@@ -77,16 +81,16 @@ def to_stored_document(document: Document) -> StoredDocument:
         origin=document.origin,
         ids=document.ids.tolist(),
         labels=document.labels.tolist(),
-        columns=_coded(document.values),
+        columns=_encode_columns(document.values),
         test=None if document.test is None else _stored_test(document.test),
         typed=sorted(document.typed),
-        model=None if document.loaded is None else stored_model(document.loaded),
+        model=None if document.loaded is None else to_stored_model(document.loaded),
     )
 
 
 def _stored_test(test: TestSet) -> _StoredTest:
-    extra = [] if test.extra is None else _coded(test.extra)
-    return _StoredTest(name=test.name, columns=_coded(test.values), labels=test.labels.tolist(), extra=extra)
+    extra = [] if test.extra is None else _encode_columns(test.extra)
+    return _StoredTest(name=test.name, columns=_encode_columns(test.values), labels=test.labels.tolist(), extra=extra)
 
 
 def from_stored_document(stored: StoredDocument, name: str) -> Document:
@@ -104,7 +108,7 @@ def _checked(stored: StoredDocument) -> Document:
     limits.check_shape(len(stored.ids), width)
     if not 2 <= len(classes) == len(set(classes)) == len(set(map(str, classes))) <= limits.CLASSES:
         raise ValueError(f"it should have from 2 to {limits.CLASSES} different classes")
-    values, labels = _rows(stored.columns, stored.labels, features, range(len(classes)))
+    values, labels = _decode_rows(stored.columns, stored.labels, features, range(len(classes)))
     ids = np.array(stored.ids, dtype=np.int64)
     if (
         len(ids) != len(labels)
@@ -139,7 +143,7 @@ def _checked(stored: StoredDocument) -> Document:
         typed=frozenset(stored.typed),
     )
     document = document.with_columns(stored.axes, stored.all_columns).with_settings()
-    return document if stored.model is None else document.with_loaded(restored_model(stored.model))
+    return document if stored.model is None else document.with_loaded(from_stored_model(stored.model))
 
 
 def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: int) -> TestSet:
@@ -147,18 +151,18 @@ def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: 
         raise ValueError("its test set is empty")
     limits.check_shape(len(stored.labels), len(features) + len(stored.extra))
     every = (*features, *[Feature("extra")] * len(stored.extra))
-    values, labels = _rows(stored.columns + stored.extra, stored.labels, every, range(-1, classes))
+    values, labels = _decode_rows(stored.columns + stored.extra, stored.labels, every, range(-1, classes))
     values, extra = map(as_float_array, np.hsplit(values, [len(features)]))
     if np.isnan(extra).any():
         raise ValueError("an extra column of its test set has a missing value")
     return TestSet(name=stored.name, values=values, labels=labels, extra=extra if stored.extra else None)
 
 
-def _coded(values: Floats) -> list[msgspec.Raw]:
+def _encode_columns(values: Floats) -> list[msgspec.Raw]:
     return [msgspec.Raw(msgspec.json.encode(column.tolist())) for column in values.T]
 
 
-def _rows(
+def _decode_rows(
     columns: list[msgspec.Raw], labels: list[int], features: tuple[Feature, ...], classes: range
 ) -> tuple[Floats, Ints]:
     numbers = [np.array(msgspec.json.decode(column, type=list[float | None]), dtype=np.float64) for column in columns]

@@ -15,7 +15,7 @@ _MOST_PIXELS = 16_000**2
 
 
 def check_figure_name(path: PathLike, formats: Mapping[str, str] = FIGURE_FORMATS) -> str:
-    """Returns the suffix."""
+    """Return the suffix of `path`, or raise if it is not one of `formats`."""
     suffix = Path(path).suffix.lower()
     if suffix not in formats:
         raise SvmLabError(f"The suffix chooses the format, so end {Path(path).name} in {', '.join(formats)}.")

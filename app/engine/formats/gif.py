@@ -14,18 +14,18 @@ _COMMON_COLOURS, _UNSEEN_ERROR = 160, 8
 _KEEP_THE_LAST_FRAME = 1  # GIF89a's disposal method "do not dispose"
 
 
-def thinned(frames: Sequence[T]) -> list[T]:
+def subsample_frames(frames: Sequence[T]) -> list[T]:
     """At most `MOST_FRAMES`, evenly spaced, with the first and the last."""
     if len(frames) <= MOST_FRAMES:
         return list(frames)
     return [frames[round(index * (len(frames) - 1) / (MOST_FRAMES - 1))] for index in range(MOST_FRAMES)]
 
 
-class Gif:
-    """It loops, and rests on its last frame."""
+class GifEncoder:
+    """Encodes a looping GIF that pauses on its last frame."""
 
     def __init__(self, size: tuple[int, int], frames: int, speed: float) -> None:
-        self._size, self._left = size, frames
+        self._size, self._frames_left = size, frames
         self._milliseconds = 10 * max(2, round(100 / speed))  # browsers slow down anything under 20
         self._parts: list[bytes] = []
         self._last: Image.Image | None = None
@@ -39,11 +39,11 @@ class Gif:
         changed = _with_palette(frame.crop(box))
         if self._last is None:
             self._parts += GifImagePlugin.getheader(changed.copy(), info={"loop": 0})[0]
-        self._last, self._left = frame, self._left - 1
+        self._last, self._frames_left = frame, self._frames_left - 1
         self._parts += GifImagePlugin.getdata(
             changed,
             box[:2],
-            duration=self._milliseconds if self._left else _LAST_FRAME_MILLISECONDS,
+            duration=self._milliseconds if self._frames_left else _LAST_FRAME_MILLISECONDS,
             disposal=_KEEP_THE_LAST_FRAME,
             include_color_table=True,
         )

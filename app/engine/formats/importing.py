@@ -20,8 +20,8 @@ from .models import MODEL_FORMATS, load_model
 
 
 @dataclass(frozen=True)
-class ImportChoices:
-    """None leaves a choice to be guessed."""
+class ImportOptions:
+    """How to read a table. None leaves a choice to be guessed."""
 
     sheet: str | None = None
     decimal: str | None = None
@@ -58,9 +58,9 @@ class ImportSource:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ImportResult:
-    """As far as it got. Without a document, `problem` says why."""
+    """An import, as far as it succeeded. Without a document, `problem` says why."""
 
-    choices: ImportChoices  # with the guesses filled in
+    choices: ImportOptions  # with the guesses filled in
     sheets: list[str] = field(default_factory=list)
     table: Table | None = None
     drawable: list[str] = field(default_factory=list)
@@ -80,7 +80,7 @@ class ImportResult:
         )
 
     @property
-    def can_be_mended(self) -> bool:
+    def has_other_options(self) -> bool:
         """Whether another choice might give a document."""
         return self.table is not None or len(self.sheets) > 1 or self.remedy is Remedy.CHOOSE_DECIMAL_MARK
 
@@ -94,14 +94,14 @@ def open_source(source: ImportSource) -> Work[Document | Lesson | ImportResult]:
             return load_document(path)
         if is_model(path):
             return from_model(load_model(path))
-    return (yield from import_table(source, ImportChoices()))
+    return (yield from import_table(source, ImportOptions()))
 
 
 def is_model(path: Path) -> bool:
     return path.suffix.lower() in MODEL_FORMATS or declared_format(path) == "svmlab-model"
 
 
-def import_table(source: ImportSource, choices: ImportChoices) -> Work[ImportResult]:
+def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportResult]:
     outcome = ImportResult(choices=choices)
     try:
         sheets = source.sheets()
@@ -121,5 +121,5 @@ def import_table(source: ImportSource, choices: ImportChoices) -> Work[ImportRes
         document, notes = from_dataset(data, drawn, choices.all_columns)
     except SvmLabError as error:
         return replace(outcome, problem=str(error), remedy=error.remedy)
-    _ = document.corners  # worked out here, or the window would pause for it
+    _ = document.bounding_box  # worked out here, or the window would pause for it
     return replace(outcome, document=document, notes=notes)

@@ -32,6 +32,8 @@ BUNDLED = {
 
 
 class _StoredStep(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The fields of one step."""
+
     title: str
     caption: str
     question: str = ""
@@ -46,13 +48,17 @@ class _StoredStep(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unkno
 
 
 class _StoredLesson(msgspec.Struct):
+    """The fields of a lesson file."""
+
     format: str
     version: int
     title: str
     steps: list[_StoredStep]
 
 
-class _LaidOutLesson(msgspec.Struct):
+class _FormattedLesson(msgspec.Struct):
+    """A lesson whose steps are already formatted as JSON."""
+
     format: str
     version: int
     title: str
@@ -60,7 +66,7 @@ class _LaidOutLesson(msgspec.Struct):
 
 
 def is_lesson(path: PathLike) -> bool:
-    """By its suffix, or else by how it begins."""
+    """Whether the file is a lesson, by its suffix or else by how it begins."""
     return Path(path).suffix.lower() == SUFFIX or declared_format(path) == "svmlab-lesson"
 
 
@@ -78,8 +84,12 @@ def save_lesson(lesson: Lesson, path: PathLike) -> None:
     if not lesson.steps:
         raise SvmLabError("A lesson needs a step before it can be saved. Add one first.")
     try:
-        steps = b",\n".join(_laid_out(_stored(step, f"Step {number}")) for number, step in enumerate(lesson.steps, 1))
-        write_versioned(path, _LaidOutLesson("svmlab-lesson", VERSION, lesson.title, msgspec.Raw(b"[\n%s\n ]" % steps)))
+        steps = b",\n".join(
+            _format_step(_stored(step, f"Step {number}")) for number, step in enumerate(lesson.steps, 1)
+        )
+        write_versioned(
+            path, _FormattedLesson("svmlab-lesson", VERSION, lesson.title, msgspec.Raw(b"[\n%s\n ]" % steps))
+        )
     except UnicodeEncodeError as error:
         raise SvmLabError(f"The text {error.object!r} has a broken character. Type it again.") from error
 
@@ -119,8 +129,8 @@ def _decoded(content: msgspec.Raw, name: str) -> Document:
     return documents.from_stored_document(stored, name)
 
 
-def _laid_out(step: _StoredStep) -> bytes:
-    """A line for each field, so that a caption can be mended in a text editor."""
+def _format_step(step: _StoredStep) -> bytes:
+    """A line for each field, so that a caption can be corrected in a text editor."""
     fields = msgspec.json.decode(msgspec.json.encode(step), type=dict[str, msgspec.Raw])
     return b"  {\n%s\n  }" % b",\n".join(b'   "%s": %s' % (key.encode(), bytes(raw)) for key, raw in fields.items())
 

@@ -12,10 +12,10 @@ import numpy as np
 from ..base.arrays import Label
 from ..base.errors import SvmLabError
 from ..base.files import PathLike, write_atomically
-from ..base.formatting import number_text
+from ..base.formatting import format_exact
 from ..base.wording import quote
 from ..data import class_names
-from ..data.cells import needs_guard
+from ..data.cells import needs_text_marker
 from ..data.table import Column
 from .models.libsvm.layout import are_libsvm_labels
 from .models.libsvm.sidecars import write_all
@@ -48,13 +48,13 @@ def _cell(value: object) -> str:
 
 
 def _guarded(text: str) -> str:
-    return f"'{text}" if needs_guard(text) else text
+    return f"'{text}" if needs_text_marker(text) else text
 
 
 def _cells(column: Column) -> list[str]:
     levels = [_guarded(level) for level in column.levels or ()]
     return [
-        "NA" if math.isnan(value) else levels[int(value)] if levels else number_text(value)
+        "NA" if math.isnan(value) else levels[int(value)] if levels else format_exact(value)
         for value in column.values.tolist()
     ]
 
@@ -92,6 +92,6 @@ def _libsvm_text(columns: Sequence[Column], labels: list[float]) -> str:
     ends = (0, max(indices, default=0))  # written even where they are zero, to keep the width
     lines = []
     for label, *row in zip(labels, *(by_index[j].values.tolist() for j in indices), strict=True):
-        pairs = (f"{j}:{number_text(x)}" for j, x in zip(indices, row, strict=True) if x or j in ends)
-        lines.append(" ".join([number_text(label), *pairs]) + "\n")
+        pairs = (f"{j}:{format_exact(x)}" for j, x in zip(indices, row, strict=True) if x or j in ends)
+        lines.append(" ".join([format_exact(label), *pairs]) + "\n")
     return "".join(lines)

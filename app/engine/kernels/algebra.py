@@ -6,13 +6,15 @@ import numpy as np
 
 from ..base.arrays import EPSILON, Floats
 from ..base.errors import SvmLabError
-from ..base.formatting import number_text
+from ..base.formatting import format_exact
 from .base import Kernel, Plane, latex_number
 from .scalar import Scalar
 
 
 @dataclass(frozen=True)
 class Constant(Kernel):
+    """The same value for all points."""
+
     value: float
 
     def gram(self, A: Floats, B: Floats) -> Floats:
@@ -22,7 +24,7 @@ class Constant(Kernel):
         return np.full(len(A), self.value)
 
     def text(self) -> str:
-        return number_text(self.value)
+        return format_exact(self.value)
 
     def latex(self) -> str:
         return latex_number(self.value)
@@ -38,6 +40,8 @@ class Constant(Kernel):
 
 @dataclass(frozen=True)
 class Sum(Kernel):
+    """The sum or the difference of two kernels."""
+
     left: Kernel
     right: Kernel
     sign: int = 1  # -1 makes it a difference
@@ -82,6 +86,8 @@ class Sum(Kernel):
 
 @dataclass(frozen=True)
 class Product(Kernel):
+    """The product of two kernels."""
+
     left: Kernel
     right: Kernel
 
@@ -212,7 +218,7 @@ class Bilinear(Kernel):
         return result
 
     def text(self) -> str:
-        rows = ", ".join("[" + ", ".join(map(number_text, row)) + "]" for row in self.matrix)
+        rows = ", ".join("[" + ", ".join(map(format_exact, row)) + "]" for row in self.matrix)
         return f"bilinear([{rows}])"
 
     def latex(self) -> str:

@@ -1,35 +1,16 @@
-"""What every kernel offers."""
+"""The base classes of kernels, which declare all that other code may ask of one."""
 
 import dataclasses
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ..base import limits
 from ..base.arrays import EPSILON, Floats
-from ..base.formatting import number_text
-from ..base.parameters import Parameter
-
-KERNEL_PARAMETERS = {
-    parameter.name: parameter
-    for parameter in (
-        Parameter(
-            "gamma", "γ", "How fast the kernel changes with position. Larger values give a wigglier fit.",
-            "number", "scale", positive=True, slider=(1e-3, 1e3), logarithmic=True,
-            choices={"scale": "1 / (features × variance)", "auto": "1 / features"},
-        ),
-        Parameter(
-            "degree", "Degree", "The highest power in the polynomial.",
-            "integer", 3, low=1, high=limits.DEGREE, slider=(1, 10),
-        ),
-        Parameter(
-            "coef0", "c₀", "The constant added to the dot product. In a polynomial it brings the lower powers.",
-            "number", 0.0, slider=(-3, 3),
-        ),
-    )
-}  # fmt: skip
+from ..base.formatting import format_exact
+from .onnx_nodes import OnnxNodes
+from .parameters import KernelParameter
 
 _BLOCK_CELLS = 2**17  # a block of the Gram matrix that stays in the processor's cache
 
@@ -52,8 +33,21 @@ class Plane:
         return points
 
 
+class DotProductPower(NamedTuple):
+    """The numbers of a kernel (gamma a.b + coef0)^degree."""
+
+    gamma: float
+    degree: int
+    coef0: float
+
+
 class Kernel(ABC):
     """K(a, b). Points are rows of float64 arrays."""
+
+    is_linear: ClassVar[bool] = False  # the plain dot product, so that a model has explicit weights
+    translation_invariant: ClassVar[bool] = False  # known to depend on a - b alone
+    accepts_extra_features: ClassVar[bool] = False  # features that are zero in both points change nothing
+    short_title: ClassVar[str | None] = None  # as in "Gaussian-kernel classifiers"
 
     @abstractmethod
     def gram(self, A: Floats, B: Floats) -> Floats:
@@ -84,6 +78,11 @@ class Kernel(ABC):
     @property
     def polynomial_degree(self) -> int | None:
         """Its degree in a, where it is a polynomial."""
+        return None
+
+    @property
+    def dot_product_power(self) -> DotProductPower | None:
+        """Its numbers, where it has the form (gamma a.b + coef0)^degree."""
         return None
 
     @property
@@ -132,27 +131,48 @@ def _chebyshev(positions: Floats, degree: int) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class NamedKernel(Kernel):
-    """A kernel with a name of its own. Its fields are its parameters, out of `KERNEL_PARAMETERS`."""
+    """A kernel with a name of its own. A subclass has one field for each of its `parameters`, in their order.
 
-    name: ClassVar[str]
+    Every export form is optional. A format that lacks the one it needs refuses the kernel by name.
+    """
+
+    name: ClassVar[str]  # a lower-case identifier, for expressions and files
+    aliases: ClassVar[tuple[str, ...]] = ()  # other spellings that expressions accept
     title: ClassVar[str]
     order: ClassVar[int]
+    parameters: ClassVar[tuple[KernelParameter, ...]] = ()
     formula: ClassVar[str]  # LaTeX, with <gamma> and the like for the parameters
+
+    numpy_source: ClassVar[str | None] = None  # the body of a function of A, B and the parameters; numpy is np
+    libsvm_type: ClassVar[str | None] = None  # its kernel_type in a LIBSVM model file
+    sklearn_name: ClassVar[str | None] = None  # its `kernel` in scikit-learn's SVC, which has the same parameters
+
+    accepts_extra_features = True
+
+    def onnx_gram(self, nodes: OnnxNodes, points: str, centres: Floats) -> str | None:
+        """Add the nodes of K(points, centres), and return the result's name. None where it has no ONNX form."""
+        return None
 
     @classmethod
     def parameter_names(cls) -> tuple[str, ...]:
-        return tuple(field.name for field in dataclasses.fields(cls))
+        return tuple(parameter.name for parameter in cls.parameters)
 
     @classmethod
     def symbolic_latex(cls) -> str:
-        return cls._filled({"gamma": r"\gamma", "degree": "p", "coef0": "c_0"})
+        """The formula with a symbol for each parameter."""
+        return cls._filled({parameter.name: parameter.symbol for parameter in cls.parameters})
+
+    @property
+    def arguments(self) -> dict[str, float]:
+        """Each parameter's value, by name."""
+        return {name: getattr(self, name) for name in self.parameter_names()}
 
     def text(self) -> str:
-        arguments = ", ".join(f"{name}={number_text(getattr(self, name))}" for name in self.parameter_names())
+        arguments = ", ".join(f"{name}={format_exact(value)}" for name, value in self.arguments.items())
         return f"{self.name}({arguments})" if arguments else self.name
 
     def latex(self) -> str:
-        values = {name: latex_number(getattr(self, name)) for name in self.parameter_names()}
+        values = {name: latex_number(value) for name, value in self.arguments.items()}
         return self._filled(values).replace("+ -", "- ")
 
     @classmethod

@@ -9,6 +9,8 @@ import numpy as np
 from ..base.arrays import Floats, as_float_array
 from ..runtime.compiled import compiled, compiled_sum
 from .base import NamedKernel, Plane
+from .onnx_nodes import OnnxNodes
+from .parameters import GAMMA
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _FLOOR = -476.0  # 2^-476 squared is still a normal number; denormals are a hundred times slower
@@ -19,9 +21,13 @@ _NO_WEIGHTS = np.zeros(0)
 
 @dataclass(frozen=True)
 class DecayKernel(NamedKernel):
+    """exp(-gamma * distance), in compiled loops."""
+
     gamma: float
 
     squared: ClassVar[bool]  # squared differences, or absolute ones
+    parameters = (GAMMA,)
+    translation_invariant = True
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         result = np.empty((len(A), len(B)))
@@ -46,17 +52,24 @@ class DecayKernel(NamedKernel):
 
     def grid(self, plane: Plane, centres: Floats, weights: Floats) -> Floats:
         # The kernel is a product over the axes, so a grid is a matrix product of two small tables.
-        across, up = plane.axes
+        horizontal, vertical = plane.axes
         rest = [axis for axis in range(len(plane.base)) if axis not in plane.axes]
         if rest:
             weights = weights * self.gram(plane.base[None, rest], centres[:, rest])
-        along_x = self.gram(centres[:, [across]], plane.xs[:, None])
-        along_y = self.gram(centres[:, [up]], plane.ys[:, None])
+        along_x = self.gram(centres[:, [horizontal]], plane.xs[:, None])
+        along_y = self.gram(centres[:, [vertical]], plane.ys[:, None])
         result = np.empty((len(weights), len(plane.ys), len(plane.xs)))
         for row, values in zip(weights, result, strict=True):
             used = slice(None) if row.all() else np.flatnonzero(row)
             np.matmul((along_y[used] * row[used, None]).T, along_x[used], out=values)
         return result
+
+    def onnx_gram(self, nodes: OnnxNodes, points: str, centres: Floats) -> str:
+        if self.squared:
+            distances = nodes.squared_distances(points, centres, self.gamma)
+        else:
+            distances = nodes.l1_distances(points, centres)
+        return nodes.apply("Exp", nodes.apply("Mul", distances, -self.gamma))
 
     @property
     def universal(self) -> bool:
@@ -83,7 +96,7 @@ def _power_of_two(exponent: float) -> float:
 
 
 @compiled
-def _transposed(points: Floats, first: int, width: int, strip: Floats) -> None:
+def _transpose_strip(points: Floats, first: int, width: int, strip: Floats) -> None:
     for j in range(width):
         for k in range(points.shape[1]):
             strip[k, j] = points[first + j, k]
@@ -108,16 +121,16 @@ def _kernel_sums(A: Floats, B: Floats, weights: Floats, gamma: float, squared: b
     """Row i of `out` becomes K(A[i], B). With `weights`, its one row gains their weighted sum instead."""
     rate, features, summing = -gamma / math.log(2), B.shape[1], len(weights) > 0
     strip, exponents = np.zeros((max(features, 2), min(_STRIP, len(B)))), np.empty(_STRIP)
-    across, up = strip[0], strip[1]
+    xs, ys = strip[0], strip[1]
     for first in range(0, len(B), _STRIP):
         width = min(_STRIP, len(B) - first)
-        _transposed(B, first, width, strip)
+        _transpose_strip(B, first, width, strip)
         for i in range(len(A)):
             row, weight = out[0 if summing else i, first : first + width], weights[i] if summing else 0.0
-            if squared and features <= 2:  # the canvas's own case, in one pass
+            if squared and features <= 2:  # points in the plane, in one pass
                 x, y = A[i, 0], A[i, 1] if features == 2 else 0.0
                 for j in range(width):
-                    exponents[j] = rate * ((across[j] - x) ** 2 + (up[j] - y) ** 2)
+                    exponents[j] = rate * ((xs[j] - x) ** 2 + (ys[j] - y) ** 2)
             else:
                 _distances(A, i, strip, width, squared, exponents)
                 for j in range(width):

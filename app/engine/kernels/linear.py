@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Floats
-from .base import NamedKernel
+from .base import DotProductPower, NamedKernel
+from .onnx_nodes import OnnxNodes
 
 
 def squared_norms(A: Floats) -> Floats:
@@ -15,10 +16,15 @@ def squared_norms(A: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Linear(NamedKernel):
+    """a . b"""
+
     name = "linear"
     title = "Linear"
     order = 0
     formula = r"a \cdot b"
+    is_linear = True
+    numpy_source = "return A @ B.T"
+    libsvm_type = sklearn_name = "linear"
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         return A @ B.T
@@ -28,6 +34,13 @@ class Linear(NamedKernel):
 
     def expand(self, A: Floats, centres: Floats, weights: Floats) -> Floats:
         return A @ (centres.T @ weights)
+
+    def onnx_gram(self, nodes: OnnxNodes, points: str, centres: Floats) -> str:
+        return nodes.dot_products(points, centres)
+
+    @property
+    def dot_product_power(self) -> DotProductPower:
+        return DotProductPower(gamma=1.0, degree=1, coef0=0.0)
 
     @property
     def polynomial_degree(self) -> int:

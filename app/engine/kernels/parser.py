@@ -10,22 +10,25 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 from ..base import limits
 from ..base.errors import SvmLabError
-from . import KERNELS, scalar
+from ..base.formatting import format_exact
+from . import KERNELS, kernel_parameters, scalar
 from .algebra import Bilinear, Constant, Outer, Product, Sum, Warp
-from .base import KERNEL_PARAMETERS, Kernel
+from .base import Kernel, NamedKernel
 
 T = TypeVar("T")
 
 _TOKEN = re.compile(
     r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|(?P<name>[A-Za-z_]\w*)|(?P<sign>\*\*|\S)", re.ASCII
 )
-_SPELLINGS = {"**": "^", "−": "-", "×": "*", "·": "*", "gaussian": "rbf", "polynomial": "poly"}
+_SPELLINGS = {"**": "^", "−": "-", "×": "*", "·": "*"}
 _RULES = ("outer", "warp", "bilinear")
-_ANY_DEFAULTS = {"gamma": 1.0, "degree": 3, "coef0": 0.0}
 
 
 class ExpressionError(SvmLabError):
-    """`position` is the index of the character at fault, and `problem` the message without the place."""
+    """A fault in an expression.
+
+    `position` is the index of the character at fault, and `problem` the message without the place.
+    """
 
     def __init__(self, message: str, problem: str = "", position: int = 0) -> None:
         super().__init__(message)
@@ -33,45 +36,77 @@ class ExpressionError(SvmLabError):
 
 
 class _Token(NamedTuple):
+    """A number, a name or a sign, with its index in the text."""
+
     kind: str
     text: str
     position: int
 
 
-def parse_kernel(text: str, defaults: Mapping[str, float] = _ANY_DEFAULTS) -> Kernel:
-    """`defaults` gives the parameters that the expression leaves out."""
-    return _parsed(text, tuple(defaults.items()))
+class _Call(NamedTuple):
+    """A named kernel in the text: the span of its name and brackets, and the arguments written there."""
+
+    kernel: type[NamedKernel]
+    start: int
+    end: int
+    arguments: dict[str, float]
+
+
+def parse_kernel(text: str, defaults: Mapping[str, float] | None = None) -> Kernel:
+    """`defaults` gives the parameters that the expression leaves out. Any others get their declared defaults."""
+    return _parse(text, tuple((defaults or {}).items()))
 
 
 @lru_cache(maxsize=64)
-def _parsed(text: str, defaults: tuple[tuple[str, float], ...]) -> Kernel:
-    return _Parser(text, dict(defaults)).whole()
+def _parse(text: str, defaults: tuple[tuple[str, float], ...]) -> Kernel:
+    return _Parser(text, dict(defaults)).parse()
 
 
 @lru_cache(maxsize=64)
 def free_parameters(text: str) -> frozenset[str]:
     """The parameters that the expression takes from the settings."""
-    parser = _Parser(text, _ANY_DEFAULTS)
-    parser.whole()
-    return frozenset(parser.defaulted)
+    return frozenset(
+        name for call in _calls(text) for name in call.kernel.parameter_names() if name not in call.arguments
+    )
+
+
+def bind_parameters(text: str, values: Mapping[str, float]) -> str:
+    """The expression with `values` written into each kernel that leaves them out. Other parameters stay free."""
+    for call in reversed(_calls(text)):
+        bound = {name: values[name] for name in call.kernel.parameter_names() if name in values} | call.arguments
+        if bound != call.arguments:
+            arguments = ", ".join(f"{name}={format_exact(value)}" for name, value in bound.items())
+            text = f"{text[: call.start]}{call.kernel.name}({arguments}){text[call.end :]}"
+    return text
+
+
+def _calls(text: str) -> list[_Call]:
+    parser = _Parser(text, {})
+    parser.parse()
+    return parser.calls
 
 
 class _Parser:
+    """Has a method for each rule of the grammar."""
+
     def __init__(self, text: str, defaults: Mapping[str, float]) -> None:
         if len(text) > limits.EXPRESSION_CHARACTERS:
             problem = f"The kernel has {len(text)} characters, and the limit is {limits.EXPRESSION_CHARACTERS}."
             raise ExpressionError(problem, problem, limits.EXPRESSION_CHARACTERS)
-        self._text, self._defaults = text, defaults
+        # A default that is a rule, such as gamma="scale", needs data. Without data, it stands for 1.
+        declared = {name: 1.0 if each.choices else each.default for name, each in kernel_parameters().items()}
+        self._text, self._defaults = text, declared | dict(defaults)
+        spellings = _SPELLINGS | {alias: name for name, kernel in KERNELS.items() for alias in kernel.aliases}
         self._tokens = [
-            _Token(str(match.lastgroup), _SPELLINGS.get(match[0].lower(), match[0].lower()), match.start())
+            _Token(str(match.lastgroup), spellings.get(match[0].lower(), match[0].lower()), match.start())
             for match in _TOKEN.finditer(text)
             if not match[0].isspace()
         ]
         self._tokens.append(_Token("end", "", len(text)))
         self._index = self._depth = 0
-        self.defaulted: set[str] = set()
+        self.calls: list[_Call] = []
 
-    def whole(self) -> Kernel:
+    def parse(self) -> Kernel:
         kernel = self._sum()
         if self._next.kind != "end":
             self._expected("+, - or *")
@@ -105,36 +140,38 @@ class _Parser:
             self._expected("a kernel, a number or a bracket")
         self._index += 1
         if token.text in KERNELS:
-            return self._named(token.text)
+            return self._named(token)
         if token.text not in _RULES:
             self._fail(f"There is no kernel {token.text!r}. Choose from {', '.join([*KERNELS, *_RULES])}.", token)
         if token.text == "outer":
             return Outer(self._bracketed(self._scalar_sum))
         return self._bracketed(self._warp if token.text == "warp" else self._bilinear)
 
-    def _named(self, name: str) -> Kernel:
-        names = KERNELS[name].parameter_names()
-        given: dict[str, float] = {}
+    def _named(self, token: _Token) -> Kernel:
+        name, kernel = token.text, KERNELS[token.text]
+        names = kernel.parameter_names()
+        arguments: dict[str, float] = {}
 
         def argument() -> None:
             keyword = self._next
             if keyword.text not in names:
                 self._fail(f"{name} takes {', '.join(f'{n}=…' for n in names) or 'no parameters'}.", keyword)
-            if keyword.text in given:
+            if keyword.text in arguments:
                 self._fail(f"{keyword.text} is given twice.", keyword)
             self._index += 1
             self._require("=")
             start, value = self._next, self._number()
             try:
-                given[keyword.text] = replace(KERNEL_PARAMETERS[keyword.text], choices={}).check(value)
+                arguments[keyword.text] = replace(kernel_parameters()[keyword.text], choices={}).check(value)
             except SvmLabError as error:
                 self._fail(str(error), start)
 
         if self._accept("(") and not self._accept(")"):
             self._listed(argument)
             self._require(")")
-        self.defaulted.update(set(names) - set(given))
-        return KERNELS[name](**{key: given[key] if key in given else self._defaults[key] for key in names})
+        end = len(self._text[: self._next.position].rstrip())
+        self.calls.append(_Call(kernel, token.position, end, arguments))
+        return kernel(**{key: arguments.get(key, self._defaults[key]) for key in names})
 
     def _warp(self) -> Kernel:
         inner = self._sum()

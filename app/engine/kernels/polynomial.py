@@ -3,20 +3,29 @@
 from dataclasses import dataclass
 
 from ..base.arrays import Floats
-from .base import NamedKernel
+from .base import DotProductPower, NamedKernel
 from .linear import squared_norms
+from .onnx_nodes import OnnxNodes
+from .parameters import COEF0, DEGREE, GAMMA
 
 
 @dataclass(frozen=True)
 class Polynomial(NamedKernel):
+    """(gamma a . b + coef0)^degree"""
+
     gamma: float
     degree: int
     coef0: float
 
     name = "poly"
+    aliases = ("polynomial",)
     title = "Polynomial"
     order = 1
+    parameters = (GAMMA, DEGREE, COEF0)
     formula = r"(<gamma> \, a \cdot b + <coef0>)^{<degree>}"
+    numpy_source = "return (gamma * (A @ B.T) + coef0) ** degree"
+    libsvm_type = "polynomial"
+    sklearn_name = "poly"
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         return self._of_products(A @ B.T)
@@ -34,6 +43,14 @@ class Polynomial(NamedKernel):
             if bit == "1":
                 result *= products
         return result
+
+    def onnx_gram(self, nodes: OnnxNodes, points: str, centres: Floats) -> str:
+        scaled = nodes.apply("Mul", nodes.dot_products(points, centres), self.gamma)
+        return nodes.apply("Pow", nodes.apply("Add", scaled, self.coef0), self.degree)
+
+    @property
+    def dot_product_power(self) -> DotProductPower:
+        return DotProductPower(gamma=self.gamma, degree=self.degree, coef0=self.coef0)
 
     @property
     def mercer(self) -> bool:

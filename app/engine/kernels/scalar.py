@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.errors import SvmLabError
-from ..base.formatting import number_text
+from ..base.formatting import format_exact
 
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "abs": np.abs,
@@ -31,6 +31,8 @@ _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 
 
 class Scalar(ABC):
+    """A node of a function's syntax tree."""
+
     @abstractmethod
     def values(self, points: Floats) -> Floats: ...
 
@@ -48,17 +50,21 @@ class Scalar(ABC):
 
 @dataclass(frozen=True)
 class Number(Scalar):
+    """A constant."""
+
     value: float
 
     def values(self, points: Floats) -> Floats:
         return np.full(len(points), self.value)
 
     def text(self) -> str:
-        return number_text(self.value)
+        return format_exact(self.value)
 
 
 @dataclass(frozen=True)
 class Coordinate(Scalar):
+    """One feature of the point."""
+
     index: int  # x1 has index 0
 
     def values(self, points: Floats) -> Floats:
@@ -72,6 +78,8 @@ class Coordinate(Scalar):
 
 @dataclass(frozen=True)
 class Negative(Scalar):
+    """Minus its argument."""
+
     argument: Scalar
 
     def values(self, points: Floats) -> Floats:
@@ -87,6 +95,8 @@ class Negative(Scalar):
 
 @dataclass(frozen=True)
 class Call(Scalar):
+    """One of `FUNCTIONS`, applied to its argument."""
+
     function: str
     argument: Scalar
 
@@ -99,6 +109,8 @@ class Call(Scalar):
 
 @dataclass(frozen=True)
 class Operation(Scalar):
+    """An arithmetic operator with its two operands."""
+
     operator: str
     left: Scalar
     right: Scalar

@@ -1,4 +1,4 @@
-"""Losses. A module with a `LOSS` adds a machine to the estimators, the flags, the window and the Losses lab."""
+"""Losses. A module with a `LOSS` adds one to the estimators, the flags, the window and the Losses lab."""
 
 from ..base.registry import Registry
 from ..base.task import Task
@@ -10,4 +10,5 @@ __all__ = ["LOSSES", "Loss", "losses_for"]
 
 
 def losses_for(task: Task) -> list[Loss]:
+    """The losses that can serve `task`."""
     return [loss for loss in LOSSES.values() if task in loss.forms]

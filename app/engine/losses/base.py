@@ -44,7 +44,10 @@ class SklearnForm(Enum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Loss:
-    """It is solved through the SVM dual if it has one, by Newton's method if it is smooth, else as a perceptron."""
+    """A loss and its abilities.
+
+    It is solved through the SVM dual if it has one, by Newton's method if it is smooth, and else as a perceptron.
+    """
 
     name: str
     order: int

@@ -1,4 +1,4 @@
-"""The loss that AdaBoost minimises. A point's pull grows without limit as it goes wrong."""
+"""The loss that AdaBoost minimises. A point's coefficient grows without limit as it goes wrong."""
 
 import math
 
@@ -20,8 +20,8 @@ def derivatives(y: Floats, f: Floats) -> tuple[Floats, Floats]:
 
 
 def dual(y: Floats, u: Floats) -> Floats:
-    pull = np.maximum(y * u, 1e-300)
-    return np.asarray(pull * (1 - np.log(pull)), dtype=np.float64)
+    alpha = np.maximum(y * u, 1e-300)
+    return np.asarray(alpha * (1 - np.log(alpha)), dtype=np.float64)
 
 
 LOSS = Loss(

@@ -1,4 +1,4 @@
-"""The hinge without its margin. f = 0 costs nothing, so the machine is what the perceptron algorithm finds."""
+"""The hinge without its margin. f = 0 costs nothing, so the model is what the perceptron algorithm finds."""
 
 import numpy as np
 

@@ -8,16 +8,17 @@ from ..losses import LOSSES
 from ..solvers import SOLVERS
 from ..solvers.auto import AUTO
 from ..svm.settings import LambdaConvention, Settings
-from ..svm.train import kernel_of, solver_of
+from ..svm.setup import kernel_of, solver_of
 
 
 def kernel_latex(settings: Settings) -> str:
+    """The kernel's formula: with symbols for a named kernel, and with numbers for an expression."""
     named = settings.kernel in KERNELS
     return "K(a, b) = " + (KERNELS[settings.kernel].symbolic_latex() if named else kernel_of(settings).latex())
 
 
 def objective_latex(settings: Settings, convention: LambdaConvention | None = None) -> str:
-    """In terms of C, or of a convention's lambda."""
+    """The objective in terms of C, or of a convention's lambda."""
     if settings.hard:
         return r"\min \, \frac{1}{2} \Vert w \Vert^2 \quad \text{with all} \;\; y_i f(x_i) \geq 1"
     loss = settings.loss_function.form(settings.task).latex
@@ -40,8 +41,8 @@ def solver_titles(settings: Settings) -> dict[str, str]:
 def loss_objections(document: Document) -> dict[str, str]:
     """The losses that plainly cannot be used, each with its reason."""
     settings, objections = document.settings, dict[str, str]()
-    one_machine = settings.task.is_regression or len(document.classes) == 2 or settings.multiclass != "ovo"
-    if len(document) > limits.GRAM_POINTS and one_machine and settings.kernel != "linear":
+    trains_on_all_points = settings.task.is_regression or len(document.classes) == 2 or settings.multiclass != "ovo"
+    if len(document) > limits.GRAM_POINTS and trains_on_all_points and not settings.has_linear_kernel:
         reason = f"Unless the kernel is linear, it takes at most {limits.GRAM_POINTS:,} points."
         objections |= {name: reason for name, loss in LOSSES.items() if not loss.has_svm_dual}
     if settings.task.is_regression:

@@ -12,18 +12,21 @@ from ..document.document import Document
 from ..kernels.parser import free_parameters
 from ..runtime.work import Work
 from ..solvers import SOLVERS
+from ..svm.fit import Fit
 from ..svm.model import Model
-from ..svm.settings import PARAMETERS, Settings
-from ..svm.train import Fit
+from ..svm.settings import KERNEL_PARAMETERS, PARAMETERS, Settings
 from .builder import SceneRequest, render_scene
 from .field import Viewport
 from .readout import Reading
 
 _ABSENT = "–"
 _LONGEST_KERNEL = 24
+_TITLE_PARAMETERS = [name for name, parameter in KERNEL_PARAMETERS.items() if parameter.in_legend]
 
 
 class ComparisonRow(NamedTuple):
+    """A setting or a reading, with its value in the pinned model and in the current one."""
+
     name: str
     pinned: str
     now: str
@@ -32,24 +35,26 @@ class ComparisonRow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PinnedModel:
+    """A model with the document that it was trained on, and its readings."""
+
     document: Document
     model: Model
     readings: tuple[Reading, ...]
 
     @property
     def title(self) -> str:
-        """For a legend."""
+        """The kernel and the main settings, for a legend."""
         shown = _settings_in_use(self.document)
         kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "built kernel"
-        names = [PARAMETERS[name].title for name in ("C", "gamma", "degree", "epsilon")]
+        names = [PARAMETERS[name].title for name in ("C", *_TITLE_PARAMETERS, "epsilon")]
         return ", ".join([f"Pinned: {kernel}", *(f"{name} = {shown[name]}" for name in names if name in shown)])
 
     def fits(self, document: Document) -> bool:
         """Whether its line means anything on the axes of `document`."""
         return _plane(self.document) == _plane(document)
 
-    def tracing(self, view: Viewport) -> Work[Floats]:
-        """Its boundary, or its regression curve."""
+    def trace_boundary(self, view: Viewport) -> Work[Floats]:
+        """Compute its decision boundary, or its regression curve."""
         scene = yield from render_scene(
             Fit(model=self.model, sample=self.document.sample, binary_fits=()), SceneRequest(self.document, view)
         )
@@ -58,14 +63,14 @@ class PinnedModel:
         assert scene.regions is not None
         return scene.regions.boundary
 
-    def beside(self, document: Document, readings: Sequence[Reading]) -> list[ComparisonRow]:
+    def compare_with(self, document: Document, readings: Sequence[Reading]) -> list[ComparisonRow]:
         """The settings that both models use and that differ, and then every reading of either."""
         settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
         # A score on other test rows must not stand beside this one.
         same_test = self.document.test is document.test and _source(self.document) == _source(document)
         kept = [reading for reading in self.readings if same_test or not reading.name.startswith("Test ")]
-        helps = {_brief(reading).name: reading.help for reading in (*kept, *readings)}
-        then, now = ({r.name: r.value for r in map(_brief, each)} for each in (kept, readings))
+        helps = {_shorten(reading).name: reading.help for reading in (*kept, *readings)}
+        then, now = ({r.name: r.value for r in map(_shorten, each)} for each in (kept, readings))
         return [
             *(pair for pair in settings if pair.pinned != pair.now and _ABSENT not in (pair.pinned, pair.now)),
             *(pair._replace(help=helps[pair.name]) for pair in _paired(then, now)),
@@ -86,7 +91,7 @@ def _paired(then: dict[str, str], now: dict[str, str]) -> list[ComparisonRow]:
     return [ComparisonRow(name, then.get(name, _ABSENT), now.get(name, _ABSENT)) for name in then | now]
 
 
-def _brief(reading: Reading) -> Reading:
+def _shorten(reading: Reading) -> Reading:
     """Two values must fit where one did."""
     if " free + " not in reading.value:
         return reading
@@ -112,7 +117,7 @@ def _settings_in_use(document: Document) -> dict[str, str]:
 
 
 def _setting_text(settings: Settings, name: str) -> str:
-    value, parameter = getattr(settings, name), PARAMETERS[name]
+    value, parameter = settings.value_of(name), PARAMETERS[name]
     if name == "C" and settings.hard:
         return "∞"
     if value is None:

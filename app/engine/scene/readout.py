@@ -7,14 +7,13 @@ import numpy as np
 
 from ..base.arrays import Floats, Label
 from ..base.formatting import format_duration, format_number, format_percent
-from ..base.wording import format_count
 from ..document.document import Document
 from ..runtime.work import Work
 from ..solvers import SOLVERS
-from ..solvers.certificate import OPTIMAL_GAP
+from ..svm.fit import Fit
 from ..svm.model import Model, NoticeKind
-from ..svm.train import Fit
 from ..svm.validation import prediction_error, r_squared, rmse
+from ..svm.verdict import describe_outcome
 from .point_roles import PointRoles
 
 _MOST_TEST_VALUES = 3e7
@@ -23,14 +22,16 @@ _DECISION_RULES = {"ovo": "the pairwise votes", "ovr": "the largest f", "ecoc": 
 
 
 class Reading(NamedTuple):
+    """One row of a readout, with its tooltip."""
+
     name: str
     value: str
     help: str = ""
 
 
-def margin_width(fit: Fit, machine: int = 0) -> float:
+def margin_width(fit: Fit, classifier: int = 0) -> float:
     """2 / |w| in feature space: infinite where w = 0, and NaN for an indefinite kernel or another loss."""
-    solved = fit.binary_fits[machine]
+    solved = fit.binary_fits[classifier]
     if (
         solved.certificate is None
         or solved.problem.definiteness != "definite"
@@ -41,44 +42,30 @@ def margin_width(fit: Fit, machine: int = 0) -> float:
     return math.inf if flat else math.sqrt(2 / solved.certificate.penalty)
 
 
-def verdict(fit: Fit) -> str:
-    """Optimal is said only where the duality gap proves it."""
-    outcome = fit.model.outcome
-    gap = f"relative gap {'under 1e−12' if outcome.gap < 1e-12 else format_number(outcome.gap, 1)}"
-    if SOLVERS[fit.model.settings.solver].online:
-        return f"Approximate, after {outcome.iterations:,} steps"
-    if not fit.model.settings.loss_function.penalised:
-        return (
-            f"{'Separated' if outcome.converged else 'Not separated'} after {format_count(outcome.iterations, 'round')}"
-        )
-    if math.isnan(outcome.gap):
-        return "Converged, without a certificate" if outcome.converged else "Not converged"
-    if not outcome.converged:
-        return f"Not converged ({gap})"
-    return f"Optimal ({gap})" if outcome.gap <= OPTIMAL_GAP else f"Stopped at its tolerance ({gap})"
-
-
 def status_line(fit: Fit, roles: PointRoles) -> str:
     support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
     if not fit.model.settings.loss_function.has_support_vectors:
         support, noun = np.count_nonzero(roles.alpha), "points have a coefficient"
-    return f"{verdict(fit)} · {support:,} of {len(roles.free):,} {noun} · {format_duration(fit.seconds)}"
+    return f"{describe_outcome(fit.model)} · {support:,} of {len(roles.free):,} {noun} · {format_duration(fit.seconds)}"
 
 
 def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tuple[Reading, ...]]:
     model, outcome = fit.model, fit.model.outcome
     free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
-    hinge, scaled = model.settings.loss_function.has_support_vectors, "" if model.scaling.is_identity else " (scaled)"
+    has_support_vectors, scaled = (
+        model.settings.loss_function.has_support_vectors,
+        "" if model.scaling.is_identity else " (scaled)",
+    )
     units = " It is measured on the scaled columns, and not in the units of the axes." if scaled else ""
     kinds = "Free: 0 < α < C. Bound: α = C." + " C is multiplied by the class's weight." * _is_weighted(model)
     if SOLVERS[model.settings.solver].online:
         kinds = "This solver has no exact α. A point counts as free if it is near its margin, and as bound past it."
     rows = [Reading("Support vectors", f"{free:,} free + {bound:,} bound", kinds)]
-    if not hinge:
+    if not has_support_vectors:
         used = f"{np.count_nonzero(roles.alpha):,} of {len(roles.alpha):,}"
         rows = [Reading("Points used", used, "Those with a coefficient in f = Σ a K(x, ·) + b.")]
-    if model.task.is_classification and hinge:
-        narrowest = float(np.min([margin_width(fit, machine) for machine in range(len(fit.binary_fits))]))
+    if model.task.is_classification and has_support_vectors:
+        narrowest = float(np.min([margin_width(fit, classifier) for classifier in range(len(fit.binary_fits))]))
         name = "Margin width" if len(fit.binary_fits) == 1 else "Narrowest margin"
         rows.insert(
             0, Reading(name + scaled, format_number(narrowest), f"2/‖w‖, in the kernel's feature space.{units}")
@@ -90,7 +77,7 @@ def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tu
         rows += _regression_scores(
             "Training", fit.sample.y, fit.decision_values, f"the {len(document):,} training points"
         )
-    rows += yield from _testing(model, document)
+    rows += yield from _test_readings(model, document)
     time = Reading("Time", format_duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
     if not model.settings.loss_function.penalised:
         return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
@@ -101,7 +88,7 @@ def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tu
             f"Penalty ½‖w‖²{scaled}", format_number(outcome.penalty), f"The first term of the objective.{summed}{units}"
         ),
         Reading(
-            "Loss C Σ ξ" if hinge else "C Σ loss",
+            "Loss C Σ ξ" if has_support_vectors else "C Σ loss",
             format_number(outcome.loss),
             f"The second term of the objective.{summed}",
         ),
@@ -139,7 +126,7 @@ def saved_readings(model: Model, document: Document) -> Work[tuple[Reading, ...]
             f"{len(model.support):,}",
         )
     ]
-    rows += yield from _testing(model, document)
+    rows += yield from _test_readings(model, document)
     if not math.isnan(model.outcome.primal):
         rows.append(Reading("Objective", format_number(model.outcome.primal), "As it was when the model was trained."))
     if not math.isnan(model.outcome.gap):
@@ -147,7 +134,7 @@ def saved_readings(model: Model, document: Document) -> Work[tuple[Reading, ...]
     return tuple(rows)
 
 
-def _testing(model: Model, document: Document) -> Work[list[Reading]]:
+def _test_readings(model: Model, document: Document) -> Work[list[Reading]]:
     test = document.test_sample()
     if test is None:
         return []
@@ -179,7 +166,7 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
     if not roles.seen[row]:
         return f"{heading}\nThis binary classifier is not trained on its class."
     if not model.settings.loss_function.has_support_vectors:
-        role = _pull(model, roles, row)
+        role = _describe_coefficient(model, roles, row)
     elif online:
         edge = "edge of the tube" if regression else "margin"
         place = "past" if roles.bound[row] else "near" if roles.free[row] else ""
@@ -219,7 +206,7 @@ def _place_without_alpha(fit: Fit, roles: PointRoles, row: int) -> str:
     return "on the margin, with α = 0" if (sides * f)[chosen].min() <= 1 + _ON_THE_MARGIN else "outside the margin"
 
 
-def _pull(model: Model, roles: PointRoles, row: int) -> str:
+def _describe_coefficient(model: Model, roles: PointRoles, row: int) -> str:
     if not model.settings.loss_function.penalised:
         return "The perceptron learnt from mistakes on it." if roles.alpha[row] else "It has no part in f."
     share = float(roles.alpha[row] / (roles.alpha.sum() or 1.0))
@@ -237,11 +224,11 @@ def describe_place(model: Model, document: Document, x: float, y: float) -> str:
     winner = model.classes[chosen]
     lines = [f"f(x) = {format_number(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]
     if model.sigmoids is not None:
-        chances = model.probabilities(values)[0]
-        shown = sorted({chosen, *np.argsort(-chances)[:4].tolist()})
-        lines.append("    ".join(f"P({model.classes[k]}) = {chances[k]:.3f}" for k in shown))
-        if chances.max() > chances[chosen]:
-            lines.append(_why_not_likeliest(model, model.classes[int(chances.argmax())]))
+        probabilities = model.probabilities(values)[0]
+        shown = sorted({chosen, *np.argsort(-probabilities)[:4].tolist()})
+        lines.append("    ".join(f"P({model.classes[k]}) = {probabilities[k]:.3f}" for k in shown))
+        if probabilities.max() > probabilities[chosen]:
+            lines.append(_why_not_likeliest(model, model.classes[int(probabilities.argmax())]))
     return "\n".join(lines)
 
 

@@ -1,4 +1,4 @@
-"""What a solver is given, and what it gives back."""
+"""The interface of a solver: its problem, its budget and its iterates."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -12,7 +12,6 @@ from ..base.errors import SvmLabError
 from ..base.task import Task
 from ..kernels import Kernel
 from ..kernels.definiteness import Definiteness
-from ..kernels.linear import Linear
 from ..losses import Loss
 from ..losses.hinge import HINGE
 
@@ -41,7 +40,7 @@ class Problem:
 
     @property
     def linear(self) -> bool:
-        return isinstance(self.kernel, Linear)
+        return self.kernel.is_linear
 
     @property
     def hard(self) -> bool:
@@ -53,12 +52,12 @@ class Problem:
 
     @cached_property
     def half_span(self) -> float:
-        """Of the targets: the unit in which f is measured."""
+        """Half the range of the targets, which is the unit in which f is measured."""
         return 1.0 if self.task.is_classification else float(np.ptp(self.y)) / 2
 
     @cached_property
     def kernel_size(self) -> float:
-        """The size of the kernel's values, by which their rounding errors go."""
+        """The largest K(x, x), to which the kernel's rounding errors are proportional."""
         size = float(np.abs(self.diagonal).max())
         return size if size > 1e-280 else 1.0
 
@@ -78,6 +77,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Budget:
+    """When a solver may stop, and how often it must yield."""
+
     tol: float = 1e-3
     max_iter: int | None = None
     batch_size: int = 1

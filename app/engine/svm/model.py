@@ -16,7 +16,7 @@ from ..base.task import Task
 from ..data.encoding import Feature, libsvm_indices, unused_indices
 from ..data.scaling import Scaling
 from ..data.table import default_name
-from ..kernels import Kernel, NamedKernel, Plane
+from ..kernels import Kernel, Plane
 from ..runtime.work import Progress, Work
 from . import multiclass, probability
 from .settings import Settings
@@ -48,7 +48,7 @@ class Notice:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingOutcome:
-    """How training went. Objectives and iterations are summed over the machines; the gap is their worst."""
+    """How training went. Objectives and iterations are summed over the problems, and the gap is the worst."""
 
     converged: bool = False
     gap: float = math.nan
@@ -68,10 +68,10 @@ class TrainingOutcome:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
-    """Machine m is f_m(x) = sum_i coef[m, i] K(z(x), z(vectors[i])) + bias[m], with z(x) = scaled x - origin.
+    """Classifier m has f_m(x) = sum_i coef[m, i] K(z(x), z(vectors[i])) + bias[m], with z(x) = scaled x - origin.
 
-    The origin is zero but for the linear kernel, whose machines are evaluated as weights[m] . z(x) + bias[m]:
-    centring keeps the digits that a far offset would cancel.
+    Regression has one such function. The origin is zero but for the linear kernel, which is evaluated
+    as weights[m] . z(x) + bias[m]: centring keeps the digits that a far offset would cancel.
     """
 
     settings: Settings  # with a numeric gamma
@@ -101,6 +101,7 @@ class Model:
         return self.settings.task
 
     def embed(self, X: Floats) -> Floats:
+        """Map encoded features to z(x), on which the kernel is evaluated."""
         scaled = self.scaling.apply(X)
         return scaled - self.origin if self.weights is not None else scaled
 
@@ -114,7 +115,7 @@ class Model:
         return np.array([str(label) for label in self.classes] if mixed else self.classes)
 
     def decision_values(self, X: Floats) -> Floats:
-        """Each machine's f, shaped (points, machines). Not finite where the kernel has no value."""
+        """Each classifier's f, shaped (points, classifiers). It is not finite where the kernel has no value."""
         if X.shape[1] > len(self.origin) and self.takes_extra_features:
             return self.widened(X.shape[1]).decision_values(X)
         with np.errstate(all="ignore"):
@@ -124,12 +125,12 @@ class Model:
             if len(self.coef) == 1:
                 return self.kernel.expand(points, self.centres, self.coef[0])[:, None] + self.bias
             values = np.tile(self.bias, (len(points), 1))
-            for vectors, machines, weights in self._blocks:
-                values[:, machines] += self.kernel.expand(points, self.centres[vectors], weights)
+            for vectors, classifiers, weights in self._blocks:
+                values[:, classifiers] += self.kernel.expand(points, self.centres[vectors], weights)
             return values
 
     def evaluate_stepwise(self, X: Floats) -> Work[Floats]:
-        """`decision_values`, in pieces."""
+        """Compute `decision_values` in steps that can be cancelled."""
         cost = 1 if self.weights is not None else len(self.support) * (1 + (X.shape[1] + len(self.classes)) / 8)
         height, pieces = max(16, int(_PIECE_VALUES / (cost + len(self.code)))), list[Floats]()
         for first in range(0, max(len(X), 1), height):
@@ -140,12 +141,12 @@ class Model:
 
     @cached_property
     def _blocks(self) -> list[tuple[slice, Ints | slice, Floats]]:
-        """Runs of vectors, each with the machines that use it. They lie class by class, and most machines see two."""
+        """Runs of vectors, each with the classifiers that use it. The vectors are sorted by class."""
         if len(self.coef) <= _FEW_CLASSIFIERS:
             return [(slice(None), slice(None), self.coef.T)]
         runs = [slice(first, first + _RUN) for first in range(0, self.coef.shape[1], _RUN)]
         users = [np.flatnonzero(self.coef[:, run].any(axis=1)) for run in runs]
-        return [(run, machines, self.coef[machines, run].T) for run, machines in zip(runs, users, strict=True)]
+        return [(run, classifiers, self.coef[classifiers, run].T) for run, classifiers in zip(runs, users, strict=True)]
 
     @cached_property
     def takes_extra_features(self) -> bool:
@@ -155,8 +156,7 @@ class Model:
         """
         if self.open_ended:
             return True
-        named = isinstance(self.kernel, NamedKernel)  # an expression may depend on the number of features
-        return named and self.scaling.is_identity and unused_indices(self.features) == []
+        return self.kernel.accepts_extra_features and self.scaling.is_identity and unused_indices(self.features) == []
 
     def widened(self, width: int) -> "Model":
         """The model with at least `width` features, if it takes extra ones. Otherwise it is returned as it is."""
@@ -184,7 +184,7 @@ class Model:
         )
 
     def grid_values(self, plane: Plane) -> Floats:
-        """Each machine's f over a plane in the user's units, shaped (ys, xs, machines)."""
+        """Each classifier's f over a plane in the user's units, shaped (ys, xs, classifiers)."""
         across, up = plane.axes
         offset, spread = self.scaling.offset, self.scaling.spread
         xs = (plane.xs - offset[across]) / spread[across] - self.origin[across]
@@ -200,7 +200,7 @@ class Model:
         return np.moveaxis(values, 0, -1)
 
     def decisions(self, values: Floats) -> Floats:
-        """f itself for one machine, and otherwise a score for each class."""
+        """f itself for two classes or regression, and otherwise a score for each class."""
         if len(self.code) == 1:
             return values[..., 0]
         if self.tie_order is None:
@@ -209,7 +209,7 @@ class Model:
         return multiclass.class_scores("ovo", code, values * signs)[..., np.argsort(order)]
 
     def predicted_indices(self, values: Floats) -> Ints:
-        """Indices into `classes`."""
+        """The predicted classes, as indices into `classes`."""
         if self.tie_order is None:
             return multiclass.predicted_indices(self.settings.multiclass, self.code, values)
         order, signs, code = self.voting_order
@@ -217,9 +217,9 @@ class Model:
 
     @cached_property
     def voting_order(self) -> tuple[Ints, Ints, Ints]:
-        """The classes in the order that settles ties, and a sign for each machine and the code to match.
+        """The classes in the order that settles ties, and a sign for each classifier and the code to match.
 
-        A machine times its sign has the later of its two classes on the + side, which wins at f = 0.
+        A classifier times its sign has the later of its two classes on the + side, which wins at f = 0.
         """
         if self.tie_order is None:
             return np.arange(len(self.classes)), np.ones(len(self.code), dtype=np.int64), self.code
@@ -244,6 +244,7 @@ class Model:
 
     @property
     def user_bias(self) -> Floats:
+        """b in the user's units."""
         if self.weights is None:
             return self.bias
         return self.bias - self.weights @ (self.scaling.offset / self.scaling.spread + self.origin)

@@ -1,4 +1,4 @@
-"""Everything that a user chooses about a machine."""
+"""Everything that a user chooses about a model."""
 
 import math
 from collections.abc import Mapping
@@ -11,70 +11,133 @@ from ..base.arrays import Label
 from ..base.errors import SvmLabError
 from ..base.parameters import Parameter
 from ..base.task import Task
-from ..kernels.base import KERNEL_PARAMETERS
-from ..kernels.parser import free_parameters
+from ..base.wording import quote
+from ..kernels import KERNELS, kernel_parameters
+from ..kernels.parameters import COEF0, DEGREE, GAMMA
+from ..kernels.parser import bind_parameters, free_parameters, parse_kernel
 from ..losses import LOSSES, Loss, losses_for
 from ..losses.hinge import HINGE
 from ..solvers import SOLVERS
 from ..solvers.auto import AUTO
 
+KERNEL_PARAMETERS = kernel_parameters()
+KERNEL_SETTINGS = frozenset({"kernel", *KERNEL_PARAMETERS})  # all the settings that decide K
+
 PARAMETERS = {
     parameter.name: parameter
     for parameter in (
         Parameter(
-            "task", "Task", "Predict a class, or a number.",
-            "choice", Task.CLASSIFY.value, choices={task.value: task.title() for task in Task},
+            name="task",
+            title="Task",
+            help="Predict a class, or a number.",
+            kind="choice",
+            default=Task.CLASSIFY.value,
+            choices={task.value: task.title() for task in Task},
         ),
         Parameter(
-            "kernel", "Kernel",
-            "How alike two points are: linear, poly, rbf, laplacian, sigmoid, or an expression of them.",
-            "text", "rbf",
+            name="kernel",
+            title="Kernel",
+            help=f"How alike two points are: {', '.join(KERNELS)}, or an expression of them.",
+            kind="text",
+            default="rbf",
         ),
         *KERNEL_PARAMETERS.values(),
         Parameter(
-            "C", "C", "The price of slack. A larger C fits the points more closely, with a narrower margin.",
-            "number", 1.0, high=1e100, positive=True, slider=(1e-3, 1e6), logarithmic=True,
+            name="C",
+            title="C",
+            help="The price of slack. A larger C fits the points more closely, with a narrower margin.",
+            kind="number",
+            default=1.0,
+            high=1e100,
+            positive=True,
+            slider=(1e-3, 1e6),
+            logarithmic=True,
         ),
         Parameter(
-            "hard_margin", "Hard margin", "Allow no slack at all, as if C were infinite.", "switch", False,
+            name="hard_margin",
+            title="Hard margin",
+            help="Allow no slack at all, as if C were infinite.",
+            kind="switch",
+            default=False,
         ),
         Parameter(
-            "epsilon", "ε", "Half the height of the tube, inside which an error costs nothing.",
-            "number", 0.1, low=0, slider=(1e-3, 10), logarithmic=True,
+            name="epsilon",
+            title="ε",
+            help="Half the height of the tube, inside which an error costs nothing.",
+            kind="number",
+            default=0.1,
+            low=0,
+            slider=(1e-3, 10),
+            logarithmic=True,
         ),
         Parameter(
-            "loss", "Loss", "What a point costs, given how well it is fitted. The hinge makes an SVM.",
-            "choice", HINGE.name, choices={name: loss.form(Task.CLASSIFY).full_title for name, loss in LOSSES.items()},
+            name="loss",
+            title="Loss",
+            help="What a point costs, given how well it is fitted. The hinge makes an SVM.",
+            kind="choice",
+            default=HINGE.name,
+            choices={name: loss.form(Task.CLASSIFY).full_title for name, loss in LOSSES.items()},
         ),
         Parameter(
-            "solver", "Solver", "The method that minimises the objective.",
-            "choice", AUTO.name, choices={name: solver.title for name, solver in SOLVERS.items()},
+            name="solver",
+            title="Solver",
+            help="The method that minimises the objective.",
+            kind="choice",
+            default=AUTO.name,
+            choices={name: solver.title for name, solver in SOLVERS.items()},
         ),
         Parameter("fit_intercept", "Bias b", "Add an unpenalised constant b to f.", "switch", True),
         Parameter(
-            "max_iter", "Iterations", "Stop each machine after this many iterations.",
-            "integer", None, low=1, high=1e15, slider=(1, 1e7), logarithmic=True,
+            name="max_iter",
+            title="Iterations",
+            help="Stop each machine after this many iterations.",
+            kind="integer",
+            default=None,
+            low=1,
+            high=1e15,
+            slider=(1, 1e7),
+            logarithmic=True,
         ),
         Parameter(
-            "batch_size", "Batch", "How many points an online solver samples for each step.",
-            "integer", 1, low=1, high=65536, slider=(1, 256), logarithmic=True,
+            name="batch_size",
+            title="Batch",
+            help="How many points an online solver samples for each step.",
+            kind="integer",
+            default=1,
+            low=1,
+            high=65536,
+            slider=(1, 256),
+            logarithmic=True,
         ),
         Parameter(
-            "multiclass", "Classes", "How two-class machines are combined for more than two classes.",
-            "choice", "ovo", choices={"ovo": "One against one", "ovr": "One against the rest", "ecoc": "Output codes"},
+            name="multiclass",
+            title="Classes",
+            help="How two-class machines are combined for more than two classes.",
+            kind="choice",
+            default="ovo",
+            choices={"ovo": "One against one", "ovr": "One against the rest", "ecoc": "Output codes"},
         ),
         Parameter(
-            "scale", "Scaling", "Put the features on like scales before the kernel sees them.",
-            "choice", "none", choices={"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
+            name="scale",
+            title="Scaling",
+            help="Put the features on like scales before the kernel sees them.",
+            kind="choice",
+            default="none",
+            choices={"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
         ),
         Parameter("probability", "Probability", "Calibrate probabilities on held-out scores.", "switch", False),
         Parameter("tol", "Tolerance", "The largest KKT violation to accept.", "number", 1e-3, positive=True),
         Parameter(
-            "random_state", "Seed", "The seed of sampling, folds and output codes.",
-            "integer", 0, low=0, high=2**32 - 1,
+            name="random_state",
+            title="Seed",
+            help="The seed of sampling, folds and output codes.",
+            kind="integer",
+            default=0,
+            low=0,
+            high=2**32 - 1,
         ),
     )
-}  # fmt: skip
+}
 
 _REGRESSION_LOSSES = " or ".join(loss.name for loss in losses_for(Task.REGRESS))
 
@@ -82,7 +145,7 @@ CLASS_WEIGHT = Parameter("a class weight", "Weight", "Multiplies C for one class
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Stored in documents and models: a new field needs a default that keeps the old meaning."""
+    """The choices that define a model. Files store them, so a new field needs a default that keeps the old meaning."""
 
     task: Task = Task.CLASSIFY
     kernel: str = "rbf"
@@ -103,6 +166,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     probability: bool = False
     tol: float = 1e-3
     random_state: int = 0
+    # (name, value) of the kernel parameters that have no field above. While it is unset, files leave it out.
+    kernel_parameters: tuple[tuple[str, float], ...] | msgspec.UnsetType = msgspec.UNSET
+
+    def value_of(self, name: str) -> Any:
+        """The value of any setting, whether or not it has a field of its own."""
+        if name in _EXTRA_PARAMETERS:
+            return self._extra_values.get(name, _EXTRA_PARAMETERS[name].default)
+        return getattr(self, name)
+
+    @property
+    def _extra_values(self) -> dict[str, float]:
+        return {} if self.kernel_parameters is msgspec.UNSET else dict(self.kernel_parameters)
+
+    @property
+    def has_linear_kernel(self) -> bool:
+        return parse_kernel(self.kernel).is_linear
+
+    @property
+    def self_contained_kernel(self) -> str:
+        """The expression with the values of the parameters that have no field written into it."""
+        return bind_parameters(self.kernel, self._extra_values)
 
     @property
     def loss_function(self) -> Loss:
@@ -121,8 +205,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             values[name] = _checked_weights(value) if name == "class_weight" else PARAMETERS[name].check(value)
         if "task" in values:
             values["task"] = Task(values["task"])
-        if "kernel" in values:
-            free_parameters(values["kernel"])
+        if "kernel" in values or values.keys() & _EXTRA_PARAMETERS.keys():
+            extra = self._extra_values | {name: values.pop(name) for name in _EXTRA_PARAMETERS if name in values}
+            values["kernel_parameters"] = _extra_pairs(values.get("kernel", self.kernel), extra)
         changed = msgspec.structs.replace(self, **values)
         if changed.loss_function.has_svm_dual or not values.keys() & {"loss", "task", "solver", "hard_margin"}:
             return changed
@@ -144,8 +229,37 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return None
 
     def checked(self) -> "Settings":
-        """For settings that were read from a file."""
-        return self.changed(**msgspec.structs.asdict(self))
+        """These settings, with every value checked. For settings that were read from a file."""
+        values = msgspec.structs.asdict(self)
+        del values["kernel_parameters"]
+        if unknown := sorted(self._extra_values.keys() - _EXTRA_PARAMETERS.keys()):
+            raise SvmLabError(
+                f"Its kernel takes the parameter {quote(unknown[0])}, which this version of SVM Lab does not know."
+            )
+        return self.changed(**values, **self._extra_values)
+
+    def for_storage(self) -> "Settings":
+        """Without the values that only other kernels use, so that the file opens where those kernels are missing."""
+        used = {name: value for name, value in self._extra_values.items() if name in free_parameters(self.kernel)}
+        return msgspec.structs.replace(self, kernel_parameters=_extra_pairs(self.kernel, used))
+
+
+_EXTRA_PARAMETERS = {
+    name: parameter
+    for name, parameter in KERNEL_PARAMETERS.items()
+    if parameter not in (GAMMA, DEGREE, COEF0)  # these have fields
+}
+
+
+def _extra_pairs(kernel: str, values: Mapping[str, float]) -> tuple[tuple[str, float], ...] | msgspec.UnsetType:
+    """The values that the kernel uses, even at their defaults, and those that the user set for other kernels."""
+    used = free_parameters(kernel)
+    pairs = tuple(
+        (name, value)
+        for name, parameter in sorted(_EXTRA_PARAMETERS.items())
+        if (value := values.get(name, parameter.default)) != parameter.default or name in used
+    )
+    return pairs or msgspec.UNSET
 
 
 def _checked_weights(weights: Any) -> str | tuple[tuple[Label, float], ...] | None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableV
 from ...engine.base.formatting import format_exact
 from ...engine.base.parameters import Parameter
 from ...engine.base.task import Task
-from ...engine.formats.importing import ImportChoices, ImportResult, ImportSource, import_table
+from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
 from ...engine.svm.settings import PARAMETERS
 from ..panels.controls import ChoiceControl, Form, SwitchControl
 from ..panels.progress import ProgressIndicator
@@ -87,7 +87,7 @@ class ImportDialog(QDialog):
         changes: dict[str, Any] = dict.fromkeys(_DEPENDENTS.get(name, ())) | {name: value}
         if (name, value) in (("across", old.up), ("up", old.across)):
             changes |= {"across": old.up, "up": old.across}
-        choices: ImportChoices = replace(old, **changes)
+        choices: ImportOptions = replace(old, **changes)
         self.outcome = replace(self.outcome, choices=choices, document=None)
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
         self._activity.show_progress()

@@ -1,13 +1,13 @@
-"""Bringing documents, tables and models into the window. A failure leaves the open document alone."""
+"""Opens documents, lessons, tables and models. A failure leaves the open document alone."""
 
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import file_stamp
@@ -16,31 +16,45 @@ from ...engine.document.create import from_points, with_test_set
 from ...engine.document.document import Document
 from ...engine.document.lesson import Lesson
 from ...engine.formats.documents import is_document
-from ...engine.formats.importing import ImportChoices, ImportResult, ImportSource, import_table, open_source
+from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table, open_source
 from ...engine.formats.lessons import SUFFIX as LESSON_SUFFIX
 from ...engine.runtime.work import Work, run_to_completion
-from ..preferences import remember_file
+from ..panels.classes import escape_mnemonics
+from ..preferences import recent_files, remember_file
 from ..runtime.worker import LatestJobWorker
 from ..store import Store
 from .dialogs import ask_open_path
+from .recovery import Recovery
 from .saver import FileSaver
 
 if TYPE_CHECKING:
     from .import_dialog import ImportDialog
 
-_DATA = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
+_DATA_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
+
+FileContent: TypeAlias = Document | Lesson | ImportResult
+
+
+def read_at_once(path: Path) -> FileContent:
+    """Read `path` on this thread, and raise SvmLabError if not even the import dialog could open it."""
+    content = run_to_completion(open_source(ImportSource(path)))
+    if isinstance(content, ImportResult) and content.document is None and not content.has_other_options:
+        raise SvmLabError(content.problem)
+    return content
 
 
 class FileOpener(QObject):
+    """Reads files in the background, and puts what they hold in the store."""
+
     notified = Signal(str)
     busy_changed = Signal(bool)
     lesson_read = Signal(object, object)  # and its path
     about_to_replace = Signal()  # the user's own document, which a lesson's step must first give back
 
-    def __init__(self, store: Store, saver: FileSaver, window: QWidget) -> None:
-        super().__init__(window)
-        self._store, self._saver, self._window = store, saver, window
-        self._then: Callable[[Any], None] = lambda result: None
+    def __init__(self, store: Store, saver: FileSaver, recovery: Recovery, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._store, self._saver, self._recovery, self._parent = store, saver, recovery, parent
+        self._on_finished: Callable[[Any], None] = lambda result: None
         self.dialog: ImportDialog | None = None
         self._worker = LatestJobWorker(self)
         self._worker.finished.connect(self._finished)
@@ -53,21 +67,38 @@ class FileOpener(QObject):
     def new(self) -> None:
         self.replace_document(from_points(task=self._store.document.settings.task), None, [])
 
-    def choose(self) -> None:
-        kinds = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {_DATA} *.json *.model)"
-        if path := ask_open_path(self._window, "Open", self._saver.folder, kinds):
+    def ask_for_file(self) -> None:
+        name_filter = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {_DATA_PATTERNS} *.json *.model)"
+        if path := ask_open_path(self._parent, "Open", self._saver.folder, name_filter):
             self.open(path)
 
-    def choose_lesson(self) -> None:
-        if path := ask_open_path(self._window, "Open lesson", self._saver.folder, f"Lessons (*{LESSON_SUFFIX})"):
+    def ask_for_lesson(self) -> None:
+        if path := ask_open_path(self._parent, "Open lesson", self._saver.folder, f"Lessons (*{LESSON_SUFFIX})"):
             self.open(path)
 
-    def choose_model(self) -> None:
-        if path := ask_open_path(self._window, "Load model", self._saver.folder, "Models (*.json *.model)"):
+    def ask_for_model(self) -> None:
+        if path := ask_open_path(self._parent, "Load model", self._saver.folder, "Models (*.json *.model)"):
             self.open(path)
 
     def open(self, path: Path) -> None:
         self._read(ImportSource(path))
+
+    def fill_recent_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent_files():
+            menu.addAction(escape_mnemonics(f"{path.name} – {path.parent}"), partial(self.open, path))
+        if menu.isEmpty():
+            menu.addAction("No recent files").setEnabled(False)
+
+    def can_recover(self) -> bool:
+        return self._recovery.has_orphan()
+
+    def recover(self) -> None:
+        """Open the newest unsaved work that an earlier window left behind."""
+        self.about_to_replace.emit()
+        if self._saver.confirm_discard() and (document := self._recovery.take_orphan()) is not None:
+            self._saver.attach(None, own_file=False)
+            self._store.reset(document, saved=False)
 
     def paste(self) -> None:
         if text := QApplication.clipboard().text():
@@ -78,21 +109,21 @@ class FileOpener(QObject):
     def open_iris(self) -> None:
         with as_file(files("svmlab.resources") / "iris.csv") as path:
             outcome = run_to_completion(
-                import_table(ImportSource(path), ImportChoices(across="petal_length", up="petal_width"))
+                import_table(ImportSource(path), ImportOptions(across="petal_length", up="petal_width"))
             )
         if outcome.document is not None:
             self._store.commit(outcome.document, "Example", replaces=True)
             self.notified.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
 
-    def choose_test_set(self) -> None:
-        if path := ask_open_path(self._window, "Load test set", self._saver.folder, f"Data ({_DATA})"):
-            self._start(partial(read_in_subprocess, path), partial(self._adopt_test_set, path.name))
+    def ask_for_test_set(self) -> None:
+        if path := ask_open_path(self._parent, "Load test set", self._saver.folder, f"Data ({_DATA_PATTERNS})"):
+            self._start(partial(read_in_subprocess, path), partial(self._set_test_set, path.name))
 
     def drop_test_set(self) -> None:
         self._store.commit(self._store.document.with_test(None), "Remove test set")
 
     def replace_document(self, document: Document, path: Path | None, notes: list[str], own_file: bool = False) -> None:
-        """Make it the open document. With `own_file`, Save writes to `path`."""
+        """Make `document` the open one, if the user agrees. With `own_file`, Save writes to `path`."""
         self.about_to_replace.emit()
         stamp = None if path is None else file_stamp(path)  # the file may be written while the question is open
         if not self._saver.confirm_discard():
@@ -100,7 +131,7 @@ class FileOpener(QObject):
         self._saver.attach(path, own_file, stamp)
         self._store.reset(document, saved=path is not None or not len(document))
         if path is not None:
-            QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so not in this turn
+            QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so it is put off
         if notes:
             self.notified.emit(" ".join(notes))
 
@@ -113,24 +144,25 @@ class FileOpener(QObject):
             self.dialog.reject()
         self._worker.close()
 
-    def _start(self, job: Callable[[], Work[Any]], then: Callable[[Any], None]) -> None:
-        self._then = then
+    def _start(self, job: Callable[[], Work[Any]], on_finished: Callable[[Any], None]) -> None:
+        self._on_finished = on_finished
         self._worker.submit(job)
         self.busy_changed.emit(True)
 
     def _finished(self, result: Any, latest: bool) -> None:
         if latest:
             self.busy_changed.emit(False)
-            self._then(result)
+            self._on_finished(result)
 
     def _failed(self, error: SvmLabError) -> None:
         self.busy_changed.emit(False)
         self._store.refused.emit(str(error))
 
     def _read(self, source: ImportSource) -> None:
-        self._start(partial(open_source, source), partial(self.show_opened, source))
+        self._start(partial(open_source, source), partial(self._show_content, source))
 
-    def show_opened(self, source: ImportSource, result: Document | Lesson | ImportResult) -> None:
+    def _show_content(self, source: ImportSource, result: FileContent) -> None:
+        """Show what was read from `source`, after the import dialog if a table needs it."""
         path = source.content if isinstance(source.content, Path) else None
         if isinstance(result, Lesson):
             self.lesson_read.emit(result, path)
@@ -138,23 +170,23 @@ class FileOpener(QObject):
             self.replace_document(result, path, [], own_file=path is not None and is_document(path))
         elif result.is_plain and result.document is not None:
             self.replace_document(result.document, path, result.notes)
-        elif result.document is not None or result.can_be_mended:
+        elif result.document is not None or result.has_other_options:
             from .import_dialog import ImportDialog
 
-            self.dialog = ImportDialog(self._window, self._store.view_state.theme, source, result)
-            self.dialog.finished.connect(partial(self._imported, path))
+            self.dialog = ImportDialog(self._parent, self._store.view_state.theme, source, result)
+            self.dialog.finished.connect(partial(self._import_finished, path))
             self.dialog.open_in_steps()
         else:
             self._store.refused.emit(result.problem)
 
-    def _imported(self, path: Path | None, accepted: int) -> None:
+    def _import_finished(self, path: Path | None, accepted: int) -> None:
         dialog, self.dialog = self.dialog, None
         if dialog is not None:
             dialog.deleteLater()
             if accepted and dialog.outcome.document is not None:
                 self.replace_document(dialog.outcome.document, path, [])
 
-    def _adopt_test_set(self, name: str, table: Any) -> None:
+    def _set_test_set(self, name: str, table: Any) -> None:
         try:
             document, notes = with_test_set(self._store.document, table, name)
         except SvmLabError as error:

@@ -1,4 +1,4 @@
-"""The controls of the machine: kernel, objective and solver."""
+"""The controls of the model: kernel, objective and solver."""
 
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,7 @@ from ...engine.scene.objective import (
     solver_titles,
 )
 from ...engine.solvers import SOLVERS
-from ...engine.svm.settings import CONVENTIONS, PARAMETERS, Settings
+from ...engine.svm.settings import CONVENTIONS, KERNEL_PARAMETERS, PARAMETERS, Settings
 from ..formulas.formula import Formula
 from ..store import Store
 from ..widgets import small_button, tooltip
@@ -26,26 +26,43 @@ from .controls import ChoiceControl, Control, Form, NumberControl, TextControl, 
 _EXPRESSION = "expression"
 _FIRST_EXPRESSION = "0.5*rbf + poly(degree=2)"
 _KERNEL = replace(
-    PARAMETERS["kernel"], kind="choice", help="How alike two points are. It decides the shapes that f can take.",
+    PARAMETERS["kernel"],
+    kind="choice",
+    help="How alike two points are. It decides the shapes that f can take.",
     choices={**{name: kernel.title for name, kernel in KERNELS.items()}, _EXPRESSION: "Expression…"},
-)  # fmt: skip
+)
 _EXPRESSION_TEXT = Parameter(
-    _EXPRESSION, "K =",
-    "Combine kernels with +, * and numbers. Also outer(x1*x2), warp(rbf, x1^2, sin(x2)) and bilinear([[2,1],[1,2]]).",
-    "text", "",
-)  # fmt: skip
+    name=_EXPRESSION,
+    title="K =",
+    help="Combine kernels with +, * and numbers. Also outer(x1*x2), warp(rbf, x1^2, sin(x2)) and bilinear([[2,1],[1,2]]).",
+    kind="text",
+    default="",
+)
 _LAMBDA = Parameter(
-    "lambda", "λ", "The weight of the penalty. It is C seen from the other side: raising one lowers the other.",
-    "number", 1.0, positive=True, slider=(1e-9, 1e3), logarithmic=True,
-)  # fmt: skip
+    name="lambda",
+    title="λ",
+    help="The weight of the penalty. It is C seen from the other side: raising one lowers the other.",
+    kind="number",
+    default=1.0,
+    positive=True,
+    slider=(1e-9, 1e3),
+    logarithmic=True,
+)
 _CONVENTION = Parameter(
-    "convention", "Form", "Books write the objective in three ways, and each has its own λ for the same C.",
-    "choice", "mean", choices={name: convention.title for name, convention in CONVENTIONS.items()},
-)  # fmt: skip
+    name="convention",
+    title="Form",
+    help="Books write the objective in three ways, and each has its own λ for the same C.",
+    kind="choice",
+    default="mean",
+    choices={name: convention.title for name, convention in CONVENTIONS.items()},
+)
 _BALANCE = Parameter(
-    "class_weight", "Weights", "Balanced weights make each class count as much as any other, whatever its size.",
-    "choice", "none",
-)  # fmt: skip
+    name="class_weight",
+    title="Weights",
+    help="Balanced weights make each class count as much as any other, whatever its size.",
+    kind="choice",
+    default="none",
+)
 _FORMULAS = {"kernel formula", "objective", "lambda formula"}
 _ONLY_IN_FULL = {"lambda", "convention", "solver", "scale"}
 _ONLY_IN_FULL |= {"class_weight", "fit_intercept", "max_iter", "batch_size"}
@@ -80,11 +97,11 @@ class StoreForm(Form):
 
 
 class ModelForm(StoreForm):
-    """With `brief`, only the kernel and C or a step's controls, in two columns, under the canvas beside a lab."""
+    """The controls of the settings. If `compact`, only the kernel and C or a lesson step's controls, in two columns."""
 
-    def __init__(self, store: Store, brief: bool = False) -> None:
-        super().__init__(store, 2 if brief else 1)
-        self._brief, self._expression = brief, _FIRST_EXPRESSION
+    def __init__(self, store: Store, compact: bool = False) -> None:
+        super().__init__(store, 2 if compact else 1)
+        self._compact, self._expression = compact, _FIRST_EXPRESSION
         theme = store.view_state.theme
         self.kernel_formula, self.objective, self._with_lambda = Formula(theme), Formula(theme), Formula(theme)
         self._solver, self._weights = ChoiceControl(PARAMETERS["solver"]), ChoiceControl(_BALANCE)
@@ -93,8 +110,8 @@ class ModelForm(StoreForm):
         self.add(ChoiceControl(_KERNEL), self._choose_kernel)
         self.add(TextControl(_EXPRESSION_TEXT, _checked_expression), partial(self._set, "kernel"))
         self.add_wide("kernel formula", self.kernel_formula)
-        self._add_settings("gamma", "degree", "coef0")
-        if not brief:
+        self._add_settings(*KERNEL_PARAMETERS)
+        if not compact:
             automatic = partial(store.edit, "Choose γ", with_automatic_gamma)
             self.controls["gamma"].row.addWidget(small_button("Auto", "Choose γ from the points' spread.", automatic))
             self.add_heading("Objective")
@@ -106,7 +123,7 @@ class ModelForm(StoreForm):
         self.add(ChoiceControl(_CONVENTION), lambda name: store.set_view_state(convention=name))
         self._add_settings("epsilon", "hard_margin", "fit_intercept", "multiclass")
         self.pair("hard_margin", "fit_intercept")
-        if not brief:
+        if not compact:
             self.add_heading("Training")
         self.add(self._solver, partial(self._set, "solver"))
         self._add_settings("max_iter", "batch_size", "scale")
@@ -136,12 +153,12 @@ class ModelForm(StoreForm):
         )
 
     def _set_weights(self, choice: str) -> None:
-        if choice != "held":
+        if choice != "custom":
             self.store.set("Change class weights", class_weight=None if choice == "none" else choice)
 
     def _refresh(self) -> None:
         document, view_state = self.store.document, self.store.view_state
-        settings, convention = self._heeded_settings(), CONVENTIONS[view_state.convention]
+        settings, convention = self._used_settings(), CONVENTIONS[view_state.convention]
         shown = view_state.convention, view_state.theme, view_state.step_controls, view_state.style.used_settings
         state = settings, len(document), document.classes, document.loaded, *shown
         if state == self._shown_state:
@@ -155,7 +172,7 @@ class ModelForm(StoreForm):
         self._loss.set_choices(loss_titles(settings), loss_objections(document))
         weights = {"none": "Equal", "balanced": "Balance now"}
         if isinstance(settings.class_weight, tuple):
-            weights["held"] = " : ".join(f"{weight:.2g}" for _, weight in settings.class_weight)
+            weights["custom"] = " : ".join(f"{weight:.2g}" for _, weight in settings.class_weight)
         self._weights.set_choices(weights)
         ends = PARAMETERS["C"].slider or ()
         self._lambda.set_span(*sorted(convention.convert(end, len(document)) for end in ends))
@@ -165,10 +182,10 @@ class ModelForm(StoreForm):
             "C": "∞" if settings.hard else settings.C,
             "lambda": 0.0 if settings.hard else convention.convert(settings.C, len(document)),
             "convention": view_state.convention,
-            "class_weight": "held" if "held" in weights else "none",
+            "class_weight": "custom" if "custom" in weights else "none",
         }
         for name, control in self.controls.items():
-            control.show_value(special[name] if name in special else getattr(settings, name))
+            control.show_value(special[name] if name in special else settings.value_of(name))
         for name in ("C", "lambda", "convention"):
             self.controls[name].setEnabled(not settings.hard)
             self.controls[name].setToolTip("A hard margin has C = ∞ and λ = 0." if settings.hard else "")
@@ -176,14 +193,14 @@ class ModelForm(StoreForm):
         self.controls["hard_margin"].setEnabled(svm)
         self.controls["hard_margin"].setToolTip("" if svm else "Only the hinge loss has a margin.")
         self._rescale.setVisible(settings.scale != "none")
-        if not self._brief:
+        if not self._compact:
             self.kernel_formula.show_formula(view_state.theme, kernel_latex(settings))
             self.objective.show_formula(view_state.theme, objective_latex(settings))
             self._with_lambda.show_formula(view_state.theme, objective_latex(settings, convention))
         self.show_rows(self._hidden_rows(settings))
 
-    def _heeded_settings(self) -> Settings:
-        """A hard margin or a loss that the open lab ignores must not disable or hide the controls that it heeds."""
+    def _used_settings(self) -> Settings:
+        """A hard margin or a loss that the open lab ignores must not disable or hide the controls that it uses."""
         settings, style = self.store.document.settings, self.store.view_state.style
         usual = {name: PARAMETERS[name].default for name in ("hard_margin", "loss") if not style.uses_setting(name)}
         return settings.changed(**usual) if usual else settings
@@ -195,9 +212,9 @@ class ModelForm(StoreForm):
         applies = {
             **dict.fromkeys(("C", "lambda", "convention"), penalised),
             # A lab with a kernel of its own names the parameters that it takes from the workbench.
-            **{name: name in used or not style.uses_setting("kernel") for name in ("gamma", "degree", "coef0")},
+            **{name: name in used or not style.uses_setting("kernel") for name in KERNEL_PARAMETERS},
             _EXPRESSION: settings.kernel not in KERNELS,
-            "loss": not (svm and self._brief and needed is None),
+            "loss": not (svm and self._compact and needed is None),
             "lambda formula": penalised and not settings.hard,
             "epsilon": settings.task.is_regression and svm,
             "hard_margin": settings.task.is_classification,
@@ -216,7 +233,7 @@ class ModelForm(StoreForm):
             # Lambda depends on the number of training rows, and a LIBSVM file does not even say what C was.
             hidden |= _LAMBDA_ROWS | (set() if document.loaded.outcome.iterations else _TRAINING_ROWS)
         hidden |= {heading for heading, rows in _SECTIONS.items() if rows <= hidden}
-        if not self._brief:
+        if not self._compact:
             return hidden
         return hidden | _FORMULAS | (_ONLY_IN_FULL if needed is None else set())
 

@@ -4,24 +4,41 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from ...engine.scene.pinned import PinnedModel
+from ...engine.svm.settings import KERNEL_SETTINGS
 from ..store import Store
 from ..widgets import separator_line
 from ..workbench import Workbench
 from .comparison_table import ComparisonTable
+from .controls import Control
 from .data import DataForm
 from .model_form import ModelForm
 from .readout import Readout
 from .task import TaskPanel
 
+# What a lesson's new step and presenter mode show.
+ESSENTIAL_CONTROLS = KERNEL_SETTINGS | {"expression", "C", "epsilon", "multiclass"}
+_COMPANION_ROWS = {
+    "kernel": ("expression", "kernel formula"),
+    "C": ("objective",),
+    "loss": ("objective",),
+    "lambda": ("lambda formula",),
+}
 _WIDTH = 304
 
 
+def rows_for(controls: frozenset[str] | None) -> frozenset[str] | None:
+    """Return the rows of a form that show `controls`: their own, and those of their formulas."""
+    return controls and controls.union(*(_COMPANION_ROWS.get(name, ()) for name in controls))
+
+
 class Sidebar(QWidget):
+    """Scrolls the forms above a fixed readout, or above the comparison with a pinned model."""
+
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
         self.model_form, self.data_form, self.readout = ModelForm(store), DataForm(store), Readout()
-        self.task_panel, self.comparison_table, self._rule = TaskPanel(store), ComparisonTable(), separator_line()
+        self.task_panel, self.comparison_table, self._line = TaskPanel(store), ComparisonTable(), separator_line()
         self.task_buttons = self.task_panel.buttons
         self._pinned: PinnedModel | None = None
 
@@ -43,7 +60,7 @@ class Sidebar(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.scroll_area, 1)
-        layout.addWidget(self._rule)
+        layout.addWidget(self._line)
         layout.addWidget(self.readout)
         layout.addWidget(self.comparison_table)
         self.comparison_table.setContentsMargins(10, 6, 10, 6)
@@ -52,6 +69,18 @@ class Sidebar(QWidget):
         workbench.state_changed.connect(self._show_readings)
         self._refresh()
 
+    @property
+    def controls(self) -> dict[str, Control]:
+        """The controls of the model and of the data, by name."""
+        return self.model_form.controls | self.data_form.controls
+
+    def show_controls(self, names: frozenset[str] | None) -> None:
+        """Show only the controls in `names`, or with None all that apply."""
+        uses_task = self._store.view_state.style.uses_setting("task")
+        self.task_panel.setVisible((names is None or "task" in names) and uses_task)
+        self.model_form.limit_to(rows_for(names))
+        self.data_form.limit_to(rows_for(names))
+
     def show_pinned(self, pinned: PinnedModel | None) -> None:
         self._pinned = pinned
         self._refresh()
@@ -59,7 +88,7 @@ class Sidebar(QWidget):
 
     def _refresh(self) -> None:
         drawn = self._store.view_state.style.shows_whole_model
-        self._rule.setVisible(drawn)
+        self._line.setVisible(drawn)
         self.readout.setVisible(drawn and self._pinned is None)
         self.comparison_table.setVisible(drawn and self._pinned is not None)
         self.setFixedWidth(round(_WIDTH * self._store.view_state.theme.zoom))
@@ -72,5 +101,5 @@ class Sidebar(QWidget):
             self.readout.show_readings([reading._replace(value="–", help="") for reading in self.readout.readings])
         self.readout.setEnabled(not self._workbench.lagging and scene is not None and not scene.unfinished)
         if self._pinned is not None and scene is not None and not scene.unfinished:
-            self.comparison_table.show_rows(self._pinned.beside(scene.request.document, scene.readings))
+            self.comparison_table.show_rows(self._pinned.compare_with(scene.request.document, scene.readings))
         self.comparison_table.setEnabled(self.readout.isEnabled())

@@ -13,7 +13,7 @@ from svmlab.engine.data.readers import parse_table
 from svmlab.engine.document.columns import TextTargetError, target_choices, with_drawn_columns, with_target, with_task
 from svmlab.engine.document.create import from_example, with_automatic_gamma, with_test_set
 from svmlab.engine.formats.documents import load_document, save_document
-from svmlab.engine.formats.importing import ImportChoices, ImportSource, import_table
+from svmlab.engine.formats.importing import ImportOptions, ImportSource, import_table
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.svm.train import train_stepwise
 
@@ -25,7 +25,7 @@ def as_text(names, *columns):
 
 
 def imported(content, **choices):
-    return run_to_completion(import_table(ImportSource(content), ImportChoices(**choices))).document
+    return run_to_completion(import_table(ImportSource(content), ImportOptions(**choices))).document
 
 
 def model_of(document):

@@ -3,7 +3,7 @@ import io
 import numpy as np
 from PIL import Image, ImageSequence
 
-from svmlab.engine.formats.gif import Gif, thinned
+from svmlab.engine.formats.gif import GifEncoder, subsample_frames
 from svmlab.engine.formats.lab_numbers import write_numbers
 
 
@@ -27,7 +27,7 @@ def test_numbers_become_columns(tmp_path):
 def test_a_gif_keeps_every_frame_even_one_that_changes_nothing():
     frames = np.full((4, 20, 30, 4), 255, dtype=np.uint8)
     frames[1:3, 5:9, 11:20, :3] = np.random.default_rng(0).integers(0, 256, (4, 9, 3))
-    gif = Gif((30, 20), 4, 12)
+    gif = GifEncoder((30, 20), 4, 12)
     for frame in frames:
         gif.add(frame.tobytes())
     with Image.open(io.BytesIO(gif.content())) as read:
@@ -41,12 +41,12 @@ def test_a_thin_line_keeps_its_colour_on_shading():
     frame = np.full((200, 200, 4), 255, dtype=np.uint8)
     frame[..., 0], frame[..., 1] = np.mgrid[:200, :200] // 4 + 200
     frame[100, :9, :3] = 204, 121, 167
-    gif = Gif((200, 200), 1, 5)
+    gif = GifEncoder((200, 200), 1, 5)
     gif.add(frame.tobytes())
     with Image.open(io.BytesIO(gif.content())) as read:
         assert np.abs(np.asarray(read.convert("RGB"), dtype=int) - frame[..., :3]).max() <= 8
 
 
 def test_thinning_keeps_both_ends():
-    kept = thinned(range(4096))
-    assert (len(set(kept)), kept[0], kept[-1]) == (200, 0, 4095) and thinned(range(3)) == [0, 1, 2]
+    kept = subsample_frames(range(4096))
+    assert (len(set(kept)), kept[0], kept[-1]) == (200, 0, 4095) and subsample_frames(range(3)) == [0, 1, 2]

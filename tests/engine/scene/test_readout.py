@@ -58,7 +58,7 @@ def test_the_worked_examples(example):
     assert number(shown["Margin width"]) == pytest.approx(example.margin_width, rel=1e-3)
     assert number(shown["Penalty ½‖w‖²"]) == pytest.approx(2 / example.margin_width**2, rel=1e-3)
     assert number(shown["Penalty ½‖w‖²"]) + number(shown["Loss C Σ ξ"]) == pytest.approx(example.objective, rel=1e-3)
-    assert shown["Training error"] == "0.0%" and scene.status.startswith("Optimal (relative gap")
+    assert shown["Training error"] == "0.0%" and scene.status.startswith("Optimal (relative duality gap")
     np.testing.assert_allclose(hovered(scene, "f(x)"), example.decision_values, rtol=1e-3)
     np.testing.assert_allclose(hovered(scene, "ξ"), np.maximum(0, 1 - margins), atol=1e-4)
     assert hovered(scene, "α").sum() == pytest.approx(example.alpha_sum, rel=1e-3)
@@ -157,5 +157,5 @@ def test_a_pinned_score_on_other_test_rows_is_not_compared():
     pinned = PinnedModel(document, scene.fit.model, scene.readings)
     tested = with_test_set(document, parse_table("x1,x2,label\n0,1,A\n1,-1,B\n", None), "test")[0]
     for each, known in ((document, True), (tested, False)):
-        pairs = {pair.name: pair for pair in pinned.beside(each, staged(each).readings)}
+        pairs = {pair.name: pair for pair in pinned.compare_with(each, staged(each).readings)}
         assert (pairs["Test error"].pinned != "–") == known

@@ -1,6 +1,7 @@
 """Pieces of Python source that need only numpy. A user's text enters them only through `repr`."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -14,18 +15,7 @@ from ...kernels import Kernel, NamedKernel, algebra, scalar
 _WIDTH = 100
 _LITERAL_CELLS = 5_000  # Python needs about a kilobyte to compile each number of a list
 
-_HELPERS = {
-    "linear": """def linear(A, B):
-    return A @ B.T""",
-    "poly": """def poly(A, B, gamma, degree, coef0):
-    return (gamma * (A @ B.T) + coef0) ** degree""",
-    "rbf": """def rbf(A, B, gamma):
-    # Differences keep the digits that |a|^2 - 2ab + |b|^2 loses far from the origin.
-    return np.exp(-gamma * sum((a[:, None] - b) ** 2 for a, b in zip(A.T, B.T)))""",
-    "laplacian": """def laplacian(A, B, gamma):
-    return np.exp(-gamma * sum(np.abs(a[:, None] - b) for a, b in zip(A.T, B.T)))""",
-    "sigmoid": """def sigmoid(A, B, gamma, coef0):
-    return np.tanh(gamma * (A @ B.T) + coef0)""",
+_RULE_SOURCES = {
     "constant": """def constant(A, B, value):
     return np.full((len(A), len(B)), value)""",
     "bilinear": """def bilinear(A, B, matrix):
@@ -120,23 +110,27 @@ def encoder_source() -> str:
 
 def kernel_source(kernel: Kernel) -> str:
     """Defines `kernel(A, B)`, the Gram matrix of two arrays of points."""
-    used: set[str] = set()
-    body = _gram(kernel, used)
+    helpers: dict[str, str] = {}
+    body = _gram(kernel, helpers)
     own = f'def kernel(A, B):\n    """K(a, b) = {kernel.text()}, for each row a of A and b of B."""\n    return {body}'
-    return script(*(source for name, source in _HELPERS.items() if name in used), own)
+    return script(*helpers.values(), own)
 
 
-def _gram(kernel: Kernel, used: set[str]) -> str:
-    def call(name: str, *arguments: str) -> str:
-        used.add(name)
+def _gram(kernel: Kernel, helpers: dict[str, str]) -> str:
+    """An expression in A and B. The source of each function that it calls is added to `helpers`."""
+
+    def call(name: str, *arguments: str, source: str = "") -> str:
+        helpers[name] = source or _RULE_SOURCES[name]
         return f"{name}({', '.join(['A', 'B', *arguments])})"
 
     def operand(part: Kernel, *looser: type) -> str:
-        return f"({_gram(part, used)})" if isinstance(part, looser) else _gram(part, used)
+        return f"({_gram(part, helpers)})" if isinstance(part, looser) else _gram(part, helpers)
 
     match kernel:
-        case NamedKernel() if kernel.name in _HELPERS:
-            return call(kernel.name, *(f"{name}={getattr(kernel, name)!r}" for name in kernel.parameter_names()))
+        case NamedKernel(numpy_source=str(body)):
+            head = f"def {kernel.name}({', '.join(['A', 'B', *kernel.arguments])}):\n"
+            arguments = (f"{name}={value!r}" for name, value in kernel.arguments.items())
+            return call(kernel.name, *arguments, source=head + textwrap.indent(body, "    "))
         case algebra.Constant(value):
             return call("constant", repr(value))
         case algebra.Sum(left, right, sign):
@@ -150,7 +144,7 @@ def _gram(kernel: Kernel, used: set[str]) -> str:
             return call("bilinear", repr(list(map(list, matrix))))
         case algebra.Warp(inner, coordinates):
             phi = ", ".join(map(_column, coordinates))
-            return call("warp", f"lambda A, B: {_gram(inner, used)}", f"lambda x: [{phi}]")
+            return call("warp", f"lambda A, B: {_gram(inner, helpers)}", f"lambda x: [{phi}]")
     raise SvmLabError(f"The Python export lacks the kernel {kernel.text()}. Export to .json instead.")
 
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import SvmLabError
-from ...data.cells import needs_guard
+from ...data.cells import needs_text_marker
 from ...data.encoding import encoded_names
 from ...data.scaling import Scaling
 from ...kernels import NamedKernel
-from ...kernels.gaussian import Gaussian
 from ...losses.base import SklearnForm
 from ...solvers import SOLVERS
+from ...svm.fit import Fit
 from ...svm.model import NoticeKind
-from ...svm.train import Fit, class_weights
+from ...svm.setup import class_weights
 from .numpy_source import (
     array_source,
     class_rule_source,
@@ -27,7 +27,6 @@ from .numpy_source import (
 from .sklearn_losses import ESTIMATORS
 
 INLINE_CELLS = 50_000  # about a megabyte of text
-_BUILT_IN = ("linear", "poly", "rbf", "sigmoid")
 _TOLERANCE = 1e-6
 _MOST_ITERATIONS = 10_000_000
 _SINGLE_PRECISION = float(np.finfo(np.float32).eps)
@@ -75,6 +74,8 @@ def sklearn_code(fit: Fit) -> str:
 
 
 class _Script:
+    """Collects the imports, definitions and caveats of a script while its estimator is written."""
+
     def __init__(self, fit: Fit) -> None:
         self._fit, self._model, self._settings = fit, fit.model, fit.model.settings
         self._imports: dict[str, set[str]] = {}
@@ -90,14 +91,13 @@ class _Script:
 
     def text(self) -> str:
         steps = [*self._scalers(), self._estimator()]
-        pipeline = f"{self._name('pipeline', 'make_pipeline')}(\n" + "".join(f"    {s},\n" for s in steps) + ")"
+        pipeline = f"{self._import('pipeline', 'make_pipeline')}(\n" + "".join(f"    {s},\n" for s in steps) + ")"
         lines = [f"model = {steps[0] if len(steps) == 1 else pipeline}", "model.fit(X, y)"]
-        lines.append(
-            f'print("{"Accuracy" if self._model.task.is_classification else "R^2"} on the training data:", model.score(X, y))'
-        )
+        score = "Accuracy" if self._model.task.is_classification else "R^2"
+        lines.append(f'print("{score} on the training data:", model.score(X, y))')
         if self._model.sigmoids is not None and not self._own_probabilities:
             self._caveats.append("calibrated.predict_proba uses other folds, and no pairwise coupling of classes.")
-            calibrator = self._name("calibration", "CalibratedClassifierCV")
+            calibrator = self._import("calibration", "CalibratedClassifierCV")
             lines.append(f'calibrated = {calibrator}(model, method="sigmoid", cv=5, ensemble=False).fit(X, y)')
         self._note_differences()
         return script(self._head(), self._data(), *self._definitions, "\n".join(lines))
@@ -107,7 +107,8 @@ class _Script:
         pairwise = len(self._model.classes) == 2 or self._settings.multiclass == "ovo"
         return pairwise and self._settings.loss_function.log_odds is not None
 
-    def _name(self, module: str, name: str) -> str:
+    def _import(self, module: str, name: str) -> str:
+        """Import `name` from that module of scikit-learn, and return it."""
         self._imports.setdefault(module, set()).add(name)
         return name
 
@@ -134,7 +135,7 @@ class _Script:
             return "\n".join([*lines, f"X = {array_source(sample.X)}", f"y = np.array({list_source(y.tolist())})"])
         texts = [model.target, *(text for f in model.features for text in (f.name, *(f.levels or ())))]
         texts += [label for label in model.labels.tolist() if isinstance(label, str)]
-        guarded = {f"'{text}": str(text) for text in texts if needs_guard(text)}
+        guarded = {f"'{text}": str(text) for text in texts if needs_text_marker(text)}
         lines += [features_source(model.features), f"TARGET = {str(model.target)!r}", f"GUARDED = {guarded}"]
         textual = model.labels.dtype.kind in "Ub"
         label = "unguarded(row[target])" if textual else "float(row[target])"
@@ -152,19 +153,21 @@ class _Script:
             same = np.array_equal(learnt.offset, scaling.offset) and np.array_equal(learnt.spread, scaling.spread)
             # scikit-learn has its own rules for a column that hardly varies.
             if same and (np.ptp(X, axis=0) > 1e-6 * (1 + np.abs(scaling.offset))).all():
-                name = self._name("preprocessing", "StandardScaler" if kind == "standard" else "MinMaxScaler")
+                name = self._import("preprocessing", "StandardScaler" if kind == "standard" else "MinMaxScaler")
                 steps.append(f"{name}()" if kind == "standard" else f"{name}(feature_range=(-1, 1))")
             else:
                 self._definitions.append(
                     "# The model's own scaling, which a scaler fitted to these points would not give.\n"
                     f"OFFSET = {array_source(scaling.offset)}\nSPREAD = {array_source(scaling.spread)}"
                 )
-                steps.append(f"{self._name('preprocessing', 'FunctionTransformer')}(lambda X: (X - OFFSET) / SPREAD)")
+                steps.append(f"{self._import('preprocessing', 'FunctionTransformer')}(lambda X: (X - OFFSET) / SPREAD)")
         points = scaling.apply(X)
-        movable = isinstance(self._model.kernel, Gaussian) or self._model.origin.any()
+        kernel = self._model.kernel
+        built_in = isinstance(kernel, NamedKernel) and kernel.sklearn_name is not None
+        movable = (built_in and kernel.translation_invariant) or self._model.origin.any()
         if movable and (np.abs(points.mean(axis=0)) > 10 * np.ptp(points, axis=0).max()).any():
             self._definitions.append("# Centring changes nothing in theory, and keeps digits that LIBSVM would lose.")
-            steps.append(f"{self._name('preprocessing', 'StandardScaler')}(with_std=False)")
+            steps.append(f"{self._import('preprocessing', 'StandardScaler')}(with_std=False)")
         return steps
 
     def _estimator(self) -> str:
@@ -186,18 +189,20 @@ class _Script:
             arguments.append(f"max_iter={_MOST_ITERATIONS:_}")
 
         weighted = bool((self._weights != 1).any())
-        if len(model.classes) == 2 and not self._sorted():
+        if len(model.classes) == 2 and not self._has_sorted_classes():
             self._definitions.append("# scikit-learn sorts the classes, so its f has the opposite sign.")
-        wrapped = len(model.classes) > 2 and (unbiased or settings.multiclass != "ovo" or not self._sorted())
+        wrapped = len(model.classes) > 2 and (
+            unbiased or settings.multiclass != "ovo" or not self._has_sorted_classes()
+        )
         if weighted and not wrapped:
             pairs = dict(zip(self._labels.tolist(), self._weights.tolist(), strict=True))
             arguments.append(f"class_weight={'balanced' if settings.class_weight == 'balanced' else pairs!r}")
-        machine = f"{self._name('svm', kind)}({', '.join(arguments)})"
+        estimator = f"{self._import('svm', kind)}({', '.join(arguments)})"
         if not wrapped:
-            return machine
+            return estimator
         if settings.multiclass == "ovr" and not weighted:
-            return f"{self._name('multiclass', 'OneVsRestClassifier')}({machine})"
-        return self._wrapped(machine)
+            return f"{self._import('multiclass', 'OneVsRestClassifier')}({estimator})"
+        return self._wrap_multiclass(estimator)
 
     def _other_loss(self) -> str:
         model, settings = self._model, self._settings
@@ -207,18 +212,18 @@ class _Script:
             )
         own = ESTIMATORS[form](model)
         for module, name in own.imports:
-            self._name(module, name)
+            self._import(module, name)
         self._definitions += own.definitions
         self._caveats += own.caveats
         if len(model.classes) > 2:
-            return self._wrapped(own.call())
-        if model.task.is_classification and not self._sorted():
+            return self._wrap_multiclass(own.call())
+        if model.task.is_classification and not self._has_sorted_classes():
             self._definitions.append("# scikit-learn sorts the classes, so its f has the opposite sign.")
         if (self._weights == 1).all():
             return own.call()
         return own.call(f"class_weight={dict(zip(self._labels.tolist(), self._weights.tolist(), strict=True))!r}")
 
-    def _wrapped(self, machine: str) -> str:
+    def _wrap_multiclass(self, estimator: str) -> str:
         model, by_label = self._model, np.argsort(self._labels)
         self._imports.setdefault("base", set()).update({"BaseEstimator", "ClassifierMixin", "clone"})
         lines = [
@@ -229,16 +234,16 @@ class _Script:
         if self._settings.multiclass == "ovo":
             lines.append(f"ORDER = {array_source(np.argsort(by_label))}")
         self._definitions += ["\n".join(lines), class_rule_source(self._settings.multiclass), _MACHINES]
-        return f"Machines({machine})"
+        return f"Machines({estimator})"
 
-    def _sorted(self) -> bool:
+    def _has_sorted_classes(self) -> bool:
         """Whether the classes are in scikit-learn's order, so that a tied vote goes the same way."""
         return np.array_equal(self._labels, np.sort(self._labels))
 
     def _kernel_arguments(self) -> list[str]:
         kernel = self._model.kernel
-        if isinstance(kernel, NamedKernel) and kernel.name in _BUILT_IN:
-            return [f"kernel={kernel.name!r}", *(f"{n}={getattr(kernel, n)!r}" for n in kernel.parameter_names())]
+        if isinstance(kernel, NamedKernel) and kernel.sklearn_name:
+            return [f"kernel={kernel.sklearn_name!r}", *(f"{k}={v!r}" for k, v in kernel.arguments.items())]
         self._definitions.append(kernel_source(kernel))
         return ["kernel=kernel"]
 
@@ -280,7 +285,7 @@ class _Script:
 
 def _present_weights(fit: Fit) -> Floats:
     """The weights of the model's classes. The settings may also weigh a class that has no points."""
-    given = fit.model.settings.class_weight
-    if isinstance(given, tuple):
-        return np.array([dict(given).get(label, 1.0) for label in fit.model.classes])
+    weights = fit.model.settings.class_weight
+    if isinstance(weights, tuple):
+        return np.array([dict(weights).get(label, 1.0) for label in fit.model.classes])
     return class_weights(fit.sample, fit.model.settings)

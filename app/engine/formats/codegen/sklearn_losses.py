@@ -1,4 +1,4 @@
-"""The machines of the other losses, in scikit-learn's terms."""
+"""The models of the losses other than the hinge, in scikit-learn's terms."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

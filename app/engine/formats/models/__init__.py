@@ -12,6 +12,8 @@ from ...svm.model import Model
 
 @dataclass(frozen=True, kw_only=True)
 class ModelFormat:
+    """A kind of model file. `save` raises SvmLabError for a model that the format cannot hold."""
+
     name: str  # the file's suffix
     title: str
     order: int

@@ -12,17 +12,18 @@ from ...base.files import read_bytes
 from ...base.versioned_json import checked_array, damaged_file_error, decode_versioned, write_versioned
 from ...data.encoding import Feature, check_features, encoded_names
 from ...data.scaling import Scaling
-from ...kernels.linear import Linear
 from ...svm.model import Model, Notice, NoticeKind, TrainingOutcome
 from ...svm.multiclass import code_distance, code_matrix
 from ...svm.settings import Settings
-from ...svm.train import kernel_of
+from ...svm.setup import kernel_of
 from . import ModelFormat
 
 VERSION = 1
 
 
-class _Machine(msgspec.Struct, omit_defaults=True):
+class _DecisionFunction(msgspec.Struct, omit_defaults=True):
+    """One binary classifier, or the regression function."""
+
     code: list[int]
     bias: float
     coef: list[float]
@@ -30,11 +31,15 @@ class _Machine(msgspec.Struct, omit_defaults=True):
 
 
 class _Notice(msgspec.Struct):
+    """A stored warning about the fit."""
+
     kind: NoticeKind
     text: str
 
 
 class _Training(msgspec.Struct):
+    """The stored outcome of training. None stands for NaN."""
+
     converged: bool
     duality_gap: float | None
     penalty: float | None
@@ -45,6 +50,8 @@ class _Training(msgspec.Struct):
 
 
 class StoredModel(msgspec.Struct):
+    """The fields of a model file."""
+
     format: str
     version: int
     settings: Settings
@@ -56,7 +63,7 @@ class StoredModel(msgspec.Struct):
     origin: list[float]
     support: list[int]
     support_vectors: list[list[float]]
-    machines: list[_Machine]
+    machines: list[_DecisionFunction]
     sigmoids: list[tuple[float, float]] | None
     training: _Training
     tie_order: list[int] | None = None
@@ -64,25 +71,31 @@ class StoredModel(msgspec.Struct):
 
 
 def save(model: Model, path: Path) -> None:
-    write_versioned(path, stored_model(model))
+    write_versioned(path, to_stored_model(model))
 
 
-def stored_model(model: Model) -> StoredModel:
+def to_stored_model(model: Model) -> StoredModel:
     outcome = model.outcome
     machines = [
-        _Machine(code.tolist(), float(model.bias[m]), model.coef[m].tolist()) for m, code in enumerate(model.code)
+        _DecisionFunction(code.tolist(), float(model.bias[m]), model.coef[m].tolist())
+        for m, code in enumerate(model.code)
     ]
     if model.weights is not None:
-        for machine, weights in zip(machines, model.weights.tolist(), strict=True):
-            machine.weights = weights
+        for function, weights in zip(machines, model.weights.tolist(), strict=True):
+            function.weights = weights
     training = _Training(
-        outcome.converged, outcome.gap, outcome.penalty, outcome.loss, outcome.dual, outcome.iterations,
-        [_Notice(notice.kind, notice.text) for notice in outcome.notices],
-    )  # fmt: skip
+        converged=outcome.converged,
+        duality_gap=outcome.gap,
+        penalty=outcome.penalty,
+        loss=outcome.loss,
+        dual_objective=outcome.dual,
+        iterations=outcome.iterations,
+        notices=[_Notice(notice.kind, notice.text) for notice in outcome.notices],
+    )
     return StoredModel(
         format="svmlab-model",
         version=VERSION,
-        settings=model.settings,
+        settings=model.settings.for_storage(),
         features=list(model.features),
         target=model.target,
         classes=list(model.classes),
@@ -107,12 +120,12 @@ def decode_model(content: bytes, name: str) -> Model:
     """The model in the content of a model file. `name` is for messages."""
     stored = decode_versioned(content, StoredModel, "model", VERSION, name)
     try:
-        return restored_model(stored)
+        return from_stored_model(stored)
     except (ValueError, OverflowError) as error:
         raise damaged_file_error(name, "model", str(error)) from error
 
 
-def restored_model(stored: StoredModel) -> Model:
+def from_stored_model(stored: StoredModel) -> Model:
     """Raises ValueError or OverflowError if it makes no sense."""
     settings, machines, training = stored.settings.checked(), stored.machines, stored.training
     check_features(stored.features)
@@ -123,7 +136,7 @@ def restored_model(stored: StoredModel) -> Model:
         raise ValueError(f"it has more classes or machines than the limit of {limits.CLASSES} classes allows")
     with np.errstate(all="ignore"):
         kernel.diagonal(np.ones((1, width)))  # refuses an expression that names a feature past the last
-    sides = checked_array([machine.code for machine in machines], (len(machines), classes), "code")
+    sides = checked_array([function.code for function in machines], (len(machines), classes), "code")
     code = np.clip(sides, -2, 2).astype(np.int64)
     _check_code(code, settings, len(set(stored.classes)))
     scaling = Scaling(
@@ -132,14 +145,14 @@ def restored_model(stored: StoredModel) -> Model:
     origin, weights, sigmoids = checked_array(stored.origin, (width,), "origin"), None, None
     if not scaling.spread.all():
         raise ValueError("a spread is zero")
-    if isinstance(kernel, Linear):
-        weights = checked_array([machine.weights or [] for machine in machines], (len(machines), width), "weights")
+    if kernel.is_linear:
+        weights = checked_array([function.weights or [] for function in machines], (len(machines), width), "weights")
     elif origin.any():
         raise ValueError("only the linear kernel has an origin")
     if stored.sigmoids is not None and classes:
         sigmoids = checked_array(stored.sigmoids, (classes * (classes - 1) // 2, 2), "sigmoids")
-    figures = (training.duality_gap, training.penalty, training.loss, training.dual_objective)
-    gap, penalty, loss, dual = (math.nan if figure is None else figure for figure in figures)
+    numbers = (training.duality_gap, training.penalty, training.loss, training.dual_objective)
+    gap, penalty, loss, dual = (math.nan if number is None else number for number in numbers)
     return Model(
         settings=settings,
         kernel=kernel,
@@ -150,8 +163,8 @@ def restored_model(stored: StoredModel) -> Model:
         origin=origin,
         support=np.array(stored.support, dtype=np.int64),
         vectors=checked_array(stored.support_vectors, (vectors, width), "support_vectors"),
-        coef=checked_array([machine.coef for machine in machines], (len(machines), vectors), "coef"),
-        bias=np.array([machine.bias for machine in machines]),
+        coef=checked_array([function.coef for function in machines], (len(machines), vectors), "coef"),
+        bias=np.array([function.bias for function in machines]),
         weights=weights,
         code=code,
         outcome=TrainingOutcome(

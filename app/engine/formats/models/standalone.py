@@ -138,24 +138,24 @@ _COUPLING = '''def predict_proba(X):
 
 def source(model: Model) -> str:
     functions = ["predict(X)", "decision_function(X)"] + ["predict_proba(X)"] * (model.sigmoids is not None)
-    machines = [_LINEAR] if model.weights is not None else [_EXPANSION, kernel_source(model.kernel)]
+    expansion = [_LINEAR] if model.weights is not None else [_EXPANSION, kernel_source(model.kernel)]
     head = _HEAD.format(functions=", ".join(functions))
-    return script(head, *_answers(model), *machines, _PREPARATION, encoder_source(), _numbers(model))
+    return script(head, *_prediction_functions(model), *expansion, _PREPARATION, encoder_source(), _numbers(model))
 
 
-def _answers(model: Model) -> list[str]:
+def _prediction_functions(model: Model) -> list[str]:
     calibrated = model.sigmoids is not None
     if model.task.is_regression:
         return [_REGRESSION]
     if len(model.classes) == 2:
-        _, signs, _ = model.ballot
+        _, signs, _ = model.voting_order
         return [_TWO_CLASSES.format(comparison=">=" if signs[0] > 0 else ">"), _PLATT * calibrated]
     return [_MORE_CLASSES, _COUPLING * calibrated, class_rule_source(model.settings.multiclass)]
 
 
 def _numbers(model: Model) -> str:
-    # Turning a machine round moves f = 0 to its other class, and changes nothing else.
-    order, signs, _ = model.ballot
+    # Negating a binary classifier moves f = 0 to its other class, and changes nothing else.
+    order, signs, _ = model.voting_order
     several = len(model.classes) > 2
     signs = signs if several else np.ones_like(signs)
     lines = [features_source(model.features)]

@@ -3,12 +3,14 @@
 import numpy as np
 
 from ....base.arrays import AnyArray, Ints
+from ....kernels import KERNELS
 
-KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
+KERNEL_TYPES = {name: kernel.libsvm_type for name, kernel in KERNELS.items() if kernel.libsvm_type}
+PARAMETER_KEYS = ("degree", "gamma", "coef0")  # the only ones that the header has, in its order
 
 
-def machines_by_class(code: Ints) -> Ints:
-    """For each class of a one-against-one code, the machines that its vectors' coefficients belong to.
+def classifiers_by_class(code: Ints) -> Ints:
+    """For each class of a one-against-one code, the classifiers that its vectors' coefficients belong to.
 
     A vector has a coefficient against each other class, in the order of the classes.
     """

@@ -12,11 +12,12 @@ import numpy as np
 from ....base import limits
 from ....base.arrays import Floats, Ints
 from ....base.errors import SvmLabError
-from ....base.formatting import plain_number
+from ....base.formatting import parse_plain_number
 from ....base.wording import format_count, quote
+from .layout import PARAMETER_KEYS
 
 _KEYS = (
-    "svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv",
+    "svm_type", "kernel_type", *PARAMETER_KEYS, "nr_class", "total_sv",
     "rho", "label", "probA", "probB", "prob_density_marks", "nr_sv",
 )  # fmt: skip
 _LINE_BYTES = 2**20  # more than a line with the most features, or with the most classes' pairs, can need
@@ -120,7 +121,7 @@ class Parser:
 
 
 def _number(word: str, place: str) -> float:
-    number = plain_number(word)
+    number = parse_plain_number(word)
     if not math.isfinite(number):
         raise ValueError(f"{quote(word)} {place} should be a finite number")
     return number

@@ -20,9 +20,9 @@ from ....kernels import KERNELS
 from ....svm.model import Model
 from ....svm.multiclass import code_matrix
 from ....svm.settings import Settings
-from ....svm.train import kernel_of
+from ....svm.setup import kernel_of
 from . import sidecars
-from .layout import KERNEL_TYPES, machines_by_class
+from .layout import KERNEL_TYPES, classifiers_by_class
 from .parser import Entries, Parser
 from .ranges import read_range
 
@@ -30,7 +30,9 @@ _TASKS = {"c_svc": Task.CLASSIFY, "nu_svc": Task.CLASSIFY, "epsilon_svr": Task.R
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Machines:
+class _Expansions:
+    """The decision functions in the file, in our order and with our signs."""
+
     entries: Entries
     coef: Floats
     bias: Floats
@@ -53,9 +55,9 @@ def load(path: Path) -> Model:
 
 def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None) -> Model:
     settings = _settings(parser, info.settings.checked() if info else Settings(gamma=1.0))
-    machines = _regressor(parser) if settings.task.is_regression else _classifier(parser, needed.get("labels"))
-    settings = settings.changed(probability=machines.sigmoids is not None)
-    span, ranges = read_range(needed["range"]) if "range" in needed else (machines.entries.span, None)
+    expansions = _regressor(parser) if settings.task.is_regression else _classifier(parser, needed.get("labels"))
+    settings = settings.changed(probability=expansions.sigmoids is not None)
+    span, ranges = read_range(needed["range"]) if "range" in needed else (expansions.entries.span, None)
     if info:
         features = info.features
         check_features(features)
@@ -71,9 +73,9 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
         scaling = Scaling(np.array([ranges[j][0] for j in indices]), np.array([ranges[j][1] for j in indices]))
     else:
         raise ValueError("its side files have another number of features")
-    centres = machines.entries.vectors(indices)
+    centres = expansions.entries.vectors(indices)
     vectors = centres * scaling.spread + scaling.offset
-    weights = machines.coef @ centres if settings.kernel == "linear" else None
+    weights = expansions.coef @ centres if settings.has_linear_kernel else None
     if not np.isfinite(vectors).all() or (weights is not None and not np.isfinite(weights).all()):
         raise ValueError("its numbers overflow")
     return Model(
@@ -81,17 +83,17 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
         kernel=kernel_of(settings),
         features=tuple(features),
         target=info.target if info else DEFAULT_TARGET,
-        classes=machines.classes,
+        classes=expansions.classes,
         scaling=scaling,
         origin=np.zeros(width),
         support=np.arange(len(vectors)),
         vectors=vectors,
-        coef=machines.coef,
-        bias=machines.bias,
+        coef=expansions.coef,
+        bias=expansions.bias,
         weights=weights,
-        code=machines.code,
-        sigmoids=machines.sigmoids,
-        tie_order=machines.tie_order,
+        code=expansions.code,
+        sigmoids=expansions.sigmoids,
+        tie_order=expansions.tie_order,
         open_ended=info.open_ended if info else "range" not in needed,
     )
 
@@ -109,19 +111,19 @@ def _settings(parser: Parser, known: Settings) -> Settings:
     return known.changed(task=_TASKS[kind], kernel=kernel, multiclass="ovo", **parameters)
 
 
-def _count(parser: Parser, machines: int) -> int:
+def _count(parser: Parser, classifiers: int) -> int:
     count = parser.integers("total_sv", 1)[0]
-    if count > limits.ROWS or count * machines > limits.CELLS:
-        most = min(limits.ROWS, limits.CELLS // machines)
+    if count > limits.ROWS or count * classifiers > limits.CELLS:
+        most = min(limits.ROWS, limits.CELLS // classifiers)
         raise SvmLabError(f"It has {count:,} support vectors, and the limit for its classes is {most:,}.")
     return count
 
 
-def _regressor(parser: Parser) -> _Machines:
+def _regressor(parser: Parser) -> _Expansions:
     if parser.integers("nr_class", 1) != [2]:
         raise ValueError("nr_class should be 2 for regression")
     entries = parser.entries(_count(parser, 1), 1)
-    return _Machines(
+    return _Expansions(
         entries=entries,
         coef=entries.coef.T.copy(),
         bias=-parser.numbers("rho", 1),
@@ -129,8 +131,8 @@ def _regressor(parser: Parser) -> _Machines:
     )
 
 
-def _classifier(parser: Parser, label_map: bytes | None) -> _Machines:
-    """Sorts the classes, and turns each machine to be positive for the larger of its two."""
+def _classifier(parser: Parser, label_map: bytes | None) -> _Expansions:
+    """Sorts the classes, and turns each binary classifier to be positive for the larger of its two."""
     classes = parser.integers("nr_class", 1)[0]
     if not 2 <= classes <= limits.CLASSES:
         raise SvmLabError(f"Its nr_class is {classes:,}, and a model needs from 2 to {limits.CLASSES} classes.")
@@ -144,9 +146,9 @@ def _classifier(parser: Parser, label_map: bytes | None) -> _Machines:
     entries = parser.entries(count, classes - 1)
 
     code, order = code_matrix("ovo", classes), np.argsort(np.argsort(numbers))
-    slots = machines_by_class(code[:, order])
+    slots = classifiers_by_class(code[:, order])
     first, second = np.triu_indices(classes, 1)
-    listed = np.argsort(slots[first, second - 1])  # where each of our machines stands in the header
+    listed = np.argsort(slots[first, second - 1])  # where each of our classifiers stands in the header
     signs = np.sign(code @ np.argsort(order))
     coef = np.zeros((pairs, count))
     coef[np.repeat(slots, sizes, axis=0), np.arange(count)[:, None]] = entries.coef
@@ -155,7 +157,7 @@ def _classifier(parser: Parser, label_map: bytes | None) -> _Machines:
     if "probA" in parser.header or "probB" in parser.header:
         slopes, offsets = (parser.numbers(key, pairs)[listed] for key in ("probA", "probB"))
         sigmoids = np.column_stack([slopes, -signs * offsets])
-    return _Machines(
+    return _Expansions(
         entries=entries,
         coef=coef,
         bias=signs * parser.numbers("rho", pairs)[listed],

@@ -16,7 +16,7 @@ import msgspec
 
 from ....base.errors import SvmLabError
 from ....base.files import check_writable, read_bytes, write_atomically
-from ....base.versioned_json import beside, decode_versioned, digest, is_file
+from ....base.versioned_json import decode_versioned, digest, is_file, sidecar_path
 from ....data.encoding import Feature
 from ....svm.settings import Settings
 
@@ -25,6 +25,8 @@ _MARK = re.compile(rb"^SV[ \t]+# needs (.*)", re.MULTILINE)
 
 
 class Info(msgspec.Struct):
+    """The content of NAME.model.info: what SVM Lab knows of a model beyond LIBSVM's format."""
+
     format: str
     version: int
     model: str  # the digest of the model file
@@ -46,7 +48,7 @@ def read_needed(path: Path, content: bytes) -> dict[str, bytes]:
     for kind, expected in _marked(content).items():
         if kind not in ("range", "labels"):
             raise SvmLabError(f"{path.name} is damaged, or needs a side file that only a newer SVM Lab reads.")
-        side = beside(path, kind)
+        side = sidecar_path(path, kind)
         if not is_file(side):
             raise SvmLabError(f"{path.name} needs {side.name}, which was exported with it. Put that beside it.")
         needed[kind] = read_bytes(side)
@@ -58,22 +60,22 @@ def read_needed(path: Path, content: bytes) -> dict[str, bytes]:
 
 
 def read_info(path: Path, content: bytes) -> Info | None:
-    side = beside(path, "info")
+    side = sidecar_path(path, "info")
     if not is_file(side) or (expected := digest(content)).encode() not in (stored := read_bytes(side)):
         return None
     info = decode_versioned(stored, Info, "model-info", INFO_VERSION, side.name)
     return info if info.model == expected else None
 
 
-def write_all(path: Path, content: bytes, sides: Mapping[str, bytes]) -> None:
+def write_all(path: Path, content: bytes, sidecars: Mapping[str, bytes]) -> None:
     """Write a file and its side files, and remove those of the export that it replaces: all, or nothing."""
-    changes: dict[Path, bytes | None] = {beside(path, kind): None for kind in _earlier_sides(path)}
-    changes |= {beside(path, kind): side for kind, side in sides.items()} | {path: content}
+    changes: dict[Path, bytes | None] = {sidecar_path(path, kind): None for kind in _earlier_sidecar_kinds(path)}
+    changes |= {sidecar_path(path, kind): side for kind, side in sidecars.items()} | {path: content}
     for name in changes:
         check_writable(name)
     targets = {name: Path(os.path.realpath(name)) if new is not None else name for name, new in changes.items()}
-    drafts = {name: _spare(targets[name]) for name, new in changes.items() if new is not None}
-    backups = {name: _spare(target) for name, target in targets.items()}
+    drafts = {name: _temporary_path(targets[name]) for name, new in changes.items() if new is not None}
+    backups = {name: _temporary_path(target) for name, target in targets.items()}
     touched: list[Path] = []
     try:
         # All that can fill the disk comes first. What is left is renaming, with the model last.
@@ -113,13 +115,13 @@ def _stage(name: Path, target: Path, draft: Path, content: bytes) -> None:
         shutil.copymode(target, draft)
 
 
-def _earlier_sides(path: Path) -> list[str]:
+def _earlier_sidecar_kinds(path: Path) -> list[str]:
     """A range file that no export of ours wrote is the user's own, and stays."""
     marked: dict[str, str] = {}
     if is_file(path):
         with contextlib.suppress(SvmLabError):
             marked = _marked(read_bytes(path))
-    return [kind for kind in ("range", "labels") if kind in marked and is_file(beside(path, kind))]
+    return [kind for kind in ("range", "labels") if kind in marked and is_file(sidecar_path(path, kind))]
 
 
 def _marked(content: bytes) -> dict[str, str]:
@@ -128,7 +130,7 @@ def _marked(content: bytes) -> dict[str, str]:
     return {kind: value for kind, _, value in (word.partition("=") for word in words)}
 
 
-def _spare(path: Path) -> Path:
+def _temporary_path(path: Path) -> Path:
     return path.with_name(f".svmlab-{secrets.token_hex(6)}.tmp")
 
 

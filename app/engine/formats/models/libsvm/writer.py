@@ -17,10 +17,9 @@ from ....base.versioned_json import digest
 from ....data.encoding import libsvm_indices, unused_indices
 from ....data.scaling import Scaling
 from ....kernels import NamedKernel
-from ....kernels.gaussian import Gaussian
 from ....svm.model import Model
 from . import sidecars
-from .layout import KERNEL_TYPES, are_libsvm_labels, digits, machines_by_class
+from .layout import KERNEL_TYPES, PARAMETER_KEYS, are_libsvm_labels, classifiers_by_class, digits
 from .ranges import range_file
 
 _INSTEAD = "Export to .json, .onnx or .py instead"
@@ -36,7 +35,7 @@ def save(model: Model, path: Path) -> None:
     indices, unused = libsvm_indices(model.features), unused_indices(model.features) or []
     scaling = _scaling(model, indices)
     # Only a distance is changed by the columns that the model was not trained on.
-    must_drop = bool(unused) and isinstance(model.kernel, Gaussian)
+    must_drop = bool(unused) and model.kernel.translation_invariant
     needed = {"range": range_file(scaling, indices, unused)} if must_drop or not scaling.is_identity else {}
     if model.weights is None:
         vectors, coef, bias = scaling.apply(model.vectors), model.coef, model.bias
@@ -63,16 +62,21 @@ def save(model: Model, path: Path) -> None:
             f"The file would pass the limit of {limits.FILE_BYTES >> 20} MB, and not open again. Export to .onnx."
         )
     info = sidecars.Info(
-        "svmlab-model-info", sidecars.INFO_VERSION, digest(content),
-        model.settings, list(model.features), model.target, model.open_ended,
-    )  # fmt: skip
+        format="svmlab-model-info",
+        version=sidecars.INFO_VERSION,
+        model=digest(content),
+        settings=model.settings.for_storage(),
+        features=list(model.features),
+        target=model.target,
+        open_ended=model.open_ended,
+    )
     sidecars.write_all(path, content, needed | {"info": _json(info)})
 
 
 def _scaling(model: Model, indices: list[int]) -> Scaling:
     """svm-scale leaves index 0 at zero on a line that omits it, so the scaling of that index must not shift it."""
     offset = np.where(np.equal(indices, 0), 0.0, model.scaling.offset)
-    can_shift = model.weights is not None or isinstance(model.kernel, Gaussian)
+    can_shift = model.weights is not None or model.kernel.translation_invariant
     if not can_shift and (offset != model.scaling.offset).any():
         raise SvmLabError(
             "svm-scale cannot centre the feature at index 0, as this scaled model's kernel needs. "
@@ -83,20 +87,20 @@ def _scaling(model: Model, indices: list[int]) -> Scaling:
 
 def _kernel_lines(model: Model) -> list[str]:
     kernel = model.kernel
-    if not isinstance(kernel, NamedKernel) or kernel.name not in KERNEL_TYPES:
+    if not isinstance(kernel, NamedKernel) or kernel.libsvm_type is None:
         raise SvmLabError(f"LIBSVM has only the kernels {', '.join(KERNEL_TYPES)}, not {kernel.text()}. {_INSTEAD}.")
-    names = [name for name in ("degree", "gamma", "coef0") if name in kernel.parameter_names()]
-    return [f"kernel_type {KERNEL_TYPES[kernel.name]}", *(_line(name, [getattr(kernel, name)]) for name in names)]
+    lines = [_line(name, [kernel.arguments[name]]) for name in PARAMETER_KEYS if name in kernel.arguments]
+    return [f"kernel_type {kernel.libsvm_type}", *lines]
 
 
 def _classifier(
     model: Model, numbers: list[int], vectors: Floats, indices: list[int], coef: Floats, bias: Floats
 ) -> tuple[list[str], list[str]]:
     """The header from nr_class on, and the vectors' lines."""
-    order, signs, code = model.ballot
-    slots = machines_by_class(code)
+    order, signs, code = model.voting_order
+    slots = classifiers_by_class(code)
     first, second = np.triu_indices(len(order), 1)
-    pairs = slots[first, second - 1]  # the machines in LIBSVM's order
+    pairs = slots[first, second - 1]  # the classifiers in LIBSVM's order
     groups = _by_class(-signs[:, None] * coef, code, slots, vectors, indices)
     lines = [
         f"nr_class {len(order)}",
@@ -110,19 +114,19 @@ def _classifier(
 
 
 def _by_class(coef: Floats, code: Ints, slots: Ints, vectors: Floats, indices: list[int]) -> list[list[str]]:
-    """List each vector under a class whose machines are all that use it, or failing that under several.
+    """List each vector under a class whose classifiers are all that use it, or failing that under several.
 
     `coef` is used up. Where either of two classes would do, the sign of a dual coefficient tells the right one.
     """
     groups: list[list[str]] = [[] for _ in slots]
     while (left := np.flatnonzero(coef.any(axis=0))).size:
-        signs = [np.sign(coef[np.ix_(machines, left)]) for machines in slots]
+        signs = [np.sign(coef[np.ix_(classifiers, left)]) for classifiers in slots]
         fits = [4 * len(slots) * np.abs(s).sum(axis=0) - code[slots[c], c] @ s for c, s in enumerate(signs)]
         homes = np.argmax(fits, axis=0)
-        for home, machines in enumerate(slots):
+        for home, classifiers in enumerate(slots):
             chosen = left[homes == home]
-            groups[home] += _rows(coef[np.ix_(machines, chosen)].T, vectors[chosen], indices)
-            coef[np.ix_(machines, chosen)] = 0.0
+            groups[home] += _rows(coef[np.ix_(classifiers, chosen)].T, vectors[chosen], indices)
+            coef[np.ix_(classifiers, chosen)] = 0.0
     return groups
 
 

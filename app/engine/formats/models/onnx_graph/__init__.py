@@ -8,9 +8,9 @@ from .. import ModelFormat
 
 
 def save(model: Model, path: Path) -> None:
-    from .network import network  # onnx is slow to import
+    from .network import build_network  # onnx is slow to import
 
-    write_atomically(path, network(model).SerializeToString())
+    write_atomically(path, build_network(model).SerializeToString())
 
 
 FORMAT = ModelFormat(name=".onnx", title="ONNX model", order=2, save=save)

@@ -1,4 +1,4 @@
-"""From the machines' values to classes and probabilities: multiclass.py and probability.py as ONNX nodes."""
+"""From the binary decision values to classes and probabilities: multiclass.py and probability.py as ONNX nodes."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _FLOOR = 1e-7
 
 def winners_and_scores(g: Graph, model: Model, values: str) -> tuple[str, str]:
     """A column of indices into the classes, and `Model.decisions` with a row for each point."""
-    order, signs, code = model.ballot
+    order, signs, code = model.voting_order
     strategy = model.settings.multiclass if len(code) > 1 else "ovo"
     if strategy == "ovr":
         return g("ArgMax", values, axis=1), values

@@ -15,6 +15,8 @@ _MOST_BYTES = 2**31 - 2**24  # a protocol buffer ends at 2 GB
 
 
 class Graph:
+    """The nodes and the constants that have been added so far."""
+
     def __init__(self) -> None:
         self.constants: dict[str, TensorProto] = {}
         self._nodes: list[NodeProto] = []

@@ -4,43 +4,38 @@ import numpy as np
 
 from ....base.arrays import Floats
 from ....base.errors import SvmLabError
-from ....kernels import Kernel, algebra, scalar
-from ....kernels.decay import DecayKernel
-from ....kernels.linear import Linear, squared_norms
-from ....kernels.polynomial import Polynomial
-from ....kernels.sigmoid import Sigmoid
+from ....kernels import Kernel, NamedKernel, algebra, scalar
+from ....kernels.gaussian import PRODUCT_FEATURES, PRODUCT_REACH
+from ....kernels.linear import squared_norms
 from ...codegen.numpy_source import constant_value, varies
-from .graph import Graph, ints
+from .graph import Graph, Operand, ints
 
 _OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "^": "Pow"}
 _FUNCTIONS = {"abs": "Abs", "exp": "Exp", "log": "Log", "sin": "Sin", "sqrt": "Sqrt", "tanh": "Tanh"}
-# As in the live Gaussian kernel: a matrix product is faster for many features, and exact enough near the centre.
-_PRODUCT_FEATURES, _PRODUCT_REACH = 12, 200.0
 
 
-class Gram:
-    """Builds K(points, centres). `depth` is then how many numbers it holds at once for each entry."""
+class GramBuilder:
+    """Builds K(points, centres), as the `OnnxNodes` of each named kernel.
+
+    `depth` is then how many numbers the graph holds at once for each entry.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self.depth = graph, 1
 
-    def of(self, kernel: Kernel, points: str, centres: Floats) -> str:
+    def build(self, kernel: Kernel, points: str, centres: Floats) -> str:
         g = self._graph
         match kernel:
-            case Linear():
-                return g.dot(points, centres.T)
-            case Polynomial(gamma, degree, coef0):
-                return g("Pow", g("Add", g("Mul", g.dot(points, centres.T), gamma), coef0), degree)
-            case Sigmoid(gamma, coef0):
-                return g("Tanh", g("Add", g("Mul", g.dot(points, centres.T), gamma), coef0))
-            case DecayKernel(gamma):
-                return g("Exp", g("Mul", self._distances(kernel, points, centres), -gamma))
+            case NamedKernel() if (gram := kernel.onnx_gram(self, points, centres)) is not None:
+                return gram
             case algebra.Constant(value):
                 return g("Add", self._filled(points, 0.0), np.full(len(centres), value))
             case algebra.Sum(left, right, sign):
-                return g("Add" if sign > 0 else "Sub", self.of(left, points, centres), self.of(right, points, centres))
+                return g(
+                    "Add" if sign > 0 else "Sub", self.build(left, points, centres), self.build(right, points, centres)
+                )
             case algebra.Product(left, right):
-                return g("Mul", self.of(left, points, centres), self.of(right, points, centres))
+                return g("Mul", self.build(left, points, centres), self.build(right, points, centres))
             case algebra.Outer(function):
                 return g("Mul", self._column(function, points), function.values(centres))
             case algebra.Bilinear(matrix):
@@ -48,21 +43,34 @@ class Gram:
             case algebra.Warp(inner, coordinates):
                 mapped = g("Concat", *(self._column(function, points) for function in coordinates), axis=1)
                 mapped_centres = np.column_stack([function.values(centres) for function in coordinates])
-                return g.unless_undefined(self.of(inner, mapped, mapped_centres), mapped)
+                return g.unless_undefined(self.build(inner, mapped, mapped_centres), mapped)
         raise SvmLabError(f"The ONNX export lacks the kernel {kernel.text()}. Export to .json instead.")
 
-    def _distances(self, kernel: DecayKernel, points: str, centres: Floats) -> str:
+    def apply(self, operator: str, *operands: Operand) -> str:
+        return self._graph(operator, *operands)
+
+    def dot_products(self, points: str, centres: Floats) -> str:
+        return self._graph.dot(points, centres.T)
+
+    def squared_distances(self, points: str, centres: Floats, gamma: float) -> str:
         g = self._graph
-        if kernel.squared and centres.shape[1] >= _PRODUCT_FEATURES:
+        # As in the Gaussian kernel: a matrix product is faster for many features, and exact enough near the centre.
+        if centres.shape[1] >= PRODUCT_FEATURES:
             middle = centres.mean(axis=0)
             norms = squared_norms(centres - middle)
-            if kernel.gamma * norms.max() < _PRODUCT_REACH:
+            if gamma * norms.max() < PRODUCT_REACH:
                 centred = g("Sub", points, middle)
                 lengths = g("Add", g.total(g("Mul", centred, centred)), norms)
                 return g("Max", g("Sub", lengths, g.dot(centred, 2 * (centres - middle).T)), 0.0)
+        differences = self._differences(points, centres)
+        return g.total(g("Mul", differences, differences), keep=False)
+
+    def l1_distances(self, points: str, centres: Floats) -> str:
+        return self._graph.total(self._graph("Abs", self._differences(points, centres)), keep=False)
+
+    def _differences(self, points: str, centres: Floats) -> str:
         self.depth = max(self.depth, centres.shape[1])
-        differences = g("Sub", g("Unsqueeze", points, ints(2)), centres.T)
-        return g.total(g("Mul", differences, differences) if kernel.squared else g("Abs", differences), keep=False)
+        return self._graph("Sub", self._graph("Unsqueeze", points, ints(2)), centres.T)
 
     def _filled(self, points: str, value: float) -> str:
         g = self._graph

@@ -10,13 +10,13 @@ from ....data.encoding import encode, encoded_names
 from ....svm.model import Model
 from .classes import probabilities, winners_and_scores
 from .graph import Graph, ints
-from .kernels import Gram
+from .kernels import GramBuilder
 
 _OPSET, _IR_VERSION = 17, 8  # fixed, since the onnx package defaults to versions newer than runtimes read
 _BLOCK_CELLS = 2**18
 
 
-def network(model: Model) -> ModelProto:
+def build_network(model: Model) -> ModelProto:
     g, width = Graph(), len(model.origin)
     with np.errstate(all="ignore"):
         values, cells = _values(g, model, "block")
@@ -57,8 +57,8 @@ def _values(g: Graph, model: Model, block: str) -> tuple[str, int]:
     elif not len(model.vectors):
         sums, cells = g.dot(points, np.zeros((len(model.origin), len(model.code)))), 1
     else:
-        gram = Gram(g)
-        sums = g.dot(gram.of(model.kernel, points, model.centres), model.coef.T)
+        gram = GramBuilder(g)
+        sums = g.dot(gram.build(model.kernel, points, model.centres), model.coef.T)
         cells = gram.depth * len(model.vectors)
     return g.unless_undefined(g("Add", sums, model.bias), points), cells
 
