@@ -138,7 +138,7 @@ class User:
             self.window.sidebar.model_form,
             self.window.sidebar.data_form,
             self.window.sidebar.task_panel.form,
-            self.window.compact_form,
+            self.window.control_strip.model_form,
         )
         controls = [form.controls[name] for form in forms if form and name in form.controls]
         return next(control for control in controls if control.isVisible())

@@ -17,8 +17,8 @@ from .launch import application, show_window
 if TYPE_CHECKING:
     from .shell.window import Window
 
-_PROJECTOR = 1280, 720
-_PATIENCE_SECONDS = 300
+_PROJECTOR_SIZE = 1280, 720
+_TIMEOUT_SECONDS = 300
 
 
 def check_lesson(window: "Window", lesson: Lesson, previews: bool = False) -> Iterator[list[str]]:
@@ -26,34 +26,37 @@ def check_lesson(window: "Window", lesson: Lesson, previews: bool = False) -> It
 
     With `previews`, a lab's long sweep is judged by its first partial result.
     """
-    window.presenter.start()
+    presenter, author, player = window.presenter, window.author, window.player
+    presenter.start()
     window.showNormal()
-    window.resize(*_PROJECTOR)
-    window.author.open(lesson)
+    window.resize(*_PROJECTOR_SIZE)
+    author.open(lesson)
     for index in range(len(lesson.steps)):
         if index:
-            window.player.go(index)
-        window.player.reveal()
-        yield _faults(window) if _settle(window, previews) else ["It never finished computing."]
+            player.go_to(index)
+        player.reveal()
+        yield _find_faults(window) if _wait_until_idle(window, previews) else ["It never finished computing."]
 
 
-def _settle(window: "Window", previews: bool) -> bool:
-    app, deadline, calm = application(), time.monotonic() + _PATIENCE_SECONDS, 0
-    while calm < 4 and time.monotonic() < deadline:  # a layout's change of size posts further work
+def _wait_until_idle(window: "Window", previews: bool) -> bool:
+    app, deadline, idle_rounds = application(), time.monotonic() + _TIMEOUT_SECONDS, 0
+    workbench, labs = window.workbench, window.labs
+    while idle_rounds < 4 and time.monotonic() < deadline:  # a layout's change of size posts further work
         app.processEvents()
-        previewing = previews and window.workbench.idle and window.labs.result is not None
-        calm = calm + 1 if window.idle or previewing else 0
+        previewing = previews and workbench.idle and labs.result is not None
+        idle_rounds = idle_rounds + 1 if window.idle or previewing else 0
         time.sleep(0.003)
-    return calm == 4
+    return idle_rounds == 4
 
 
-def _faults(window: "Window") -> list[str]:
-    faults, frame, least = [], window.labs.frame, window.minimumSizeHint()
+def _find_faults(window: "Window") -> list[str]:
+    labs, lesson_bar, minimum = window.labs, window.lesson_bar, window.minimumSizeHint()
+    faults, frame = [], labs.frame
     if frame is not None and not frame.shows_view:
         faults.append(f"The lab refuses: {frame.message.text()}")
-    if least.width() > _PROJECTOR[0] or least.height() > _PROJECTOR[1]:
-        faults.append(f"It needs {least.width()}x{least.height()} pixels.")
-    if window.main_layout.lesson_bar.caption.verticalScrollBar().isVisible():
+    if minimum.width() > _PROJECTOR_SIZE[0] or minimum.height() > _PROJECTOR_SIZE[1]:
+        faults.append(f"It needs {minimum.width()}x{minimum.height()} pixels.")
+    if lesson_bar.caption.verticalScrollBar().isVisible():
         faults.append("Its words are too long to show at once.")
     return faults
 
@@ -78,9 +81,9 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _play(lessons: Sequence[Lesson], folder: Path | None) -> bool:
     raised: list[str] = []
-    usual_hook = sys.excepthook
-    sys.excepthook = lambda kind, error, trace: raised.append(f"{kind.__name__}: {error}")  # Qt swallows a slot's
-    window, sound = show_window(None), True
+    previous_hook = sys.excepthook
+    sys.excepthook = lambda kind, error, trace: raised.append(f"{kind.__name__}: {error}")  # those raised in slots
+    window, passed = show_window(None), True
     try:
         for number, lesson in enumerate(lessons, 1):
             for index, faults in enumerate(check_lesson(window, lesson)):
@@ -89,11 +92,11 @@ def _play(lessons: Sequence[Lesson], folder: Path | None) -> bool:
                 faults += raised
                 raised.clear()
                 print(f"{lesson.title}, step {index + 1}: {' '.join(faults) or 'ok'}", flush=True)
-                sound &= not faults
+                passed &= not faults
     finally:
-        sys.excepthook = usual_hook
+        sys.excepthook = previous_hook
         window.close()
-    return sound
+    return passed
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Starting Qt, with a plain message where it cannot start."""
+"""Starts Qt and the window, with a plain message where Qt cannot start."""
 
 import ctypes
 import importlib
@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from ..engine.base.errors import SvmLabError
 from ..engine.base.files import PathLike
+from ..engine.runtime.garbage import no_automatic_collection
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from .shell.window import Window
 
-_INSTALL = (
+_INSTALL_ADVICE = (
     "On Debian or Ubuntu: sudo apt install libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 "
     "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 )
@@ -24,12 +25,12 @@ _NO_DISPLAY = "There is no display to open the window on. Start it from a deskto
 
 
 def application(needs_display: bool = True) -> "QApplication":
-    """The running application, or a new one."""
+    """Return the running QApplication, or create one."""
     try:
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL}") from error
+        raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL_ADVICE}") from error
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     arguments = ["svmlab"]
@@ -40,7 +41,7 @@ def application(needs_display: bool = True) -> "QApplication":
             arguments += ["-platform", "offscreen"]
     previous = qInstallMessageHandler(_explain_failure)
     app = QApplication(arguments)
-    qInstallMessageHandler(previous if needs_display else _report_serious)
+    qInstallMessageHandler(previous if needs_display else _print_unless_harmless)
     app.setApplicationName("SVM Lab")
     return app
 
@@ -56,20 +57,20 @@ def _check_display() -> None:
         if plugin.exists():
             ctypes.CDLL(str(plugin))
     except OSError as error:
-        raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL}") from error
+        raise SvmLabError(f"Qt cannot start: {error}. {_INSTALL_ADVICE}") from error
 
 
-def _report_serious(kind: Any, context: Any, message: str) -> None:
-    """Without a display, Qt remarks on each thing that a window would have done."""
+def _print_unless_harmless(kind: Any, context: Any, message: str) -> None:
+    """Print Qt's messages, except its remarks on what the offscreen platform does not support."""
     if not message.startswith("This plugin does not support"):
         print(message, file=sys.stderr)
 
 
 def _explain_failure(kind: Any, context: Any, message: str) -> None:
-    """Qt aborts straight after a fatal message, so this is the last chance to say why."""
+    """Explain a fatal message and exit, since Qt would abort straight after it."""
     if kind.name == "QtFatalMsg":
         where = os.environ.get("QT_QPA_PLATFORM") or os.environ.get("DISPLAY", "")
-        advice = _INSTALL if sys.platform == "linux" else "Reinstall PySide6-Essentials."
+        advice = _INSTALL_ADVICE if sys.platform == "linux" else "Reinstall PySide6-Essentials."
         print(f"svmlab: Qt cannot open the display {where!r}. Check that it exists. {advice}", file=sys.stderr)
         sys.stderr.flush()
         os._exit(2)
@@ -77,8 +78,6 @@ def _explain_failure(kind: Any, context: Any, message: str) -> None:
 
 def show_window(path: PathLike | None) -> "Window":
     application()
-    from .runtime.garbage import no_automatic_collection
-
     with no_automatic_collection():  # imports make no garbage, and looking for it would be a tenth of the start
         from .shell.window import Window
 
@@ -88,15 +87,8 @@ def show_window(path: PathLike | None) -> "Window":
 
 
 def run(path: PathLike | None, present: bool = False) -> int:
-    """The application's whole life."""
+    """Run the window as the whole program, and return its exit status."""
     app = application()
-    from .shell.exception_handler import ExceptionHandler
-
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends the program, once the window has kept its unsaved work
-    window = show_window(path)
-    window.is_application = True
-    app.setWindowIcon(window.windowIcon())
-    ExceptionHandler(window).install()
-    if present:
-        window.presenter.start()
+    show_window(path).become_application(present=present)
     return app.exec()

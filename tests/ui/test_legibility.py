@@ -91,7 +91,7 @@ def test_the_mark_of_an_error_leaves_the_point_visible(user):
     user.wait()
     x, y = user.pixel((-1.5, 0)).toTuple()
     marked = pixels(user.canvas.viewport().grab())
-    user.press(user.window.layer_bar.boxes["errors"])
+    user.press(user.window.control_strip.layer_bar.boxes["errors"])
     changed = (marked != pixels(user.canvas.viewport().grab())).any(axis=2)
     assert changed[y - 12 : y + 13, x - 12 : x + 13].any() and not changed[y - 3 : y + 4, x - 3 : x + 4].any()
 

@@ -31,7 +31,7 @@ def open_file(user, path):
 
 
 def layer_switches(user):
-    return {name for name, box in user.window.layer_bar.boxes.items() if box.isVisible()}
+    return {name for name, box in user.window.control_strip.layer_bar.boxes.items() if box.isVisible()}
 
 
 def cut_off(widget):
@@ -119,12 +119,14 @@ def test_the_panels_obey_a_labs_style(user):
     user.store.set("Hard margin", hard_margin=True)
     user.store.set_view_state(style=CanvasStyle(shows_model=False, used_settings=frozenset({"kernel", "gamma"})))
     user.wait()
-    assert not any(part.isVisible() for part in (sidebar.readout, sidebar.task_panel, user.window.layer_bar))
+    assert not any(
+        part.isVisible() for part in (sidebar.readout, sidebar.task_panel, user.window.control_strip.layer_bar)
+    )
     assert user.window.status_bar.verdict.text() == "" and not user.window.commands.actions["layer_margins"].isEnabled()
     assert sidebar.model_form.shown == ["kernel", "kernel formula", "gamma"]
     user.store.set_view_state(style=CanvasStyle(used_settings=frozenset({"C"})))
     assert user.control("C").isEnabled() and user.control("C").field.text() == "10"
-    assert sidebar.readout.isVisible() and user.window.layer_bar.isVisible()
+    assert sidebar.readout.isVisible() and user.window.control_strip.layer_bar.isVisible()
 
 
 def test_only_layers_that_can_draw_have_a_switch(user):
@@ -134,8 +136,8 @@ def test_only_layers_that_can_draw_have_a_switch(user):
     assert "ties" in layer_switches(user) and not {"margins", "slack", "weights"} & layer_switches(user)
     user.show(three.removed(np.array([2])))
     assert {"margins", "slack", "weights"} <= layer_switches(user) and "ties" not in layer_switches(user)
-    user.press(user.window.layer_bar.boxes["probability"])
-    margins = user.window.layer_bar.boxes["margins"]
+    user.press(user.window.control_strip.layer_bar.boxes["probability"])
+    margins = user.window.control_strip.layer_bar.boxes["margins"]
     assert not margins.isChecked() and not margins.isEnabled()
 
 

@@ -1,229 +1,198 @@
-"""Figures, animations and a lab's numbers, made from the window without holding it up."""
+"""Exports figures, animations and a lab's numbers in the background."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
 from ...engine.formats.lab_numbers import write_numbers
-from ...engine.labs import LABS, Lab, LabResult, run_lab
 from ...engine.labs.lab import to_builtins
-from ...engine.runtime.work import Work
+from ...engine.runtime.work import WorkRunner
 from ...engine.runtime.worker_process import WorkerProcess
-from ...engine.scene.builder import Scene, SceneRequest, render_scene
 from ..command import Command
-from ..files.dialogs import Button, ask_question, ask_save_path
+from ..files.dialogs import ask_save_path, confirm
+from ..files.saver import FileSaver
 from ..panels.progress import ProgressIndicator
 from ..runtime.worker import LatestJobWorker
-from ..widgets import plain_label
+from ..store import Store
+from ..workbench import Workbench
+from .source import ExportSource
+from .steps import Job, Steps, run_as_job
 
 if TYPE_CHECKING:
-    from ..shell.window import Window
-    from .figure import FigureSubject, Steps
+    from .figure import FigureSubject
     from .figure_dialog import FigureDialog, FigureRequest
 
-_NEWS_MILLISECONDS = 8000
+
+class _Export:
+    """An export under way. Its steps return the message to show when it is done."""
+
+    def __init__(self, steps: Steps[str], process: WorkerProcess) -> None:
+        self._steps, self._process = steps, process
+        self.runner = WorkRunner(steps)
+        self.jobs: Iterator[Job] = iter(self.runner)
+
+    def close(self) -> None:
+        self._steps.close()
+        self._process.close()
 
 
 class Exporter(QObject):
-    """One export runs at a time, on what the window showed when it began."""
+    """Runs one export at a time, of what was on screen when it began."""
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._store = window, window.store
-        self._steps: Steps[Any] | None = None
-        self._then: Callable[[Any], str] = str
-        self._process: WorkerProcess | None = None
+    started = Signal(str)  # what is being made
+    ended = Signal(str)  # the outcome, or "" after a failure, which the store reports
+
+    def __init__(
+        self, store: Store, workbench: Workbench, source: ExportSource, saver: FileSaver, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self._store, self._workbench, self._source, self._saver, self._parent = store, workbench, source, saver, parent
+        self._export: _Export | None = None
         self.dialog: FigureDialog | None = None
+        self.progress = ProgressIndicator(self.cancel)
         self._worker = LatestJobWorker(self)
-        self._worker.finished.connect(self._resume)
+        self._worker.finished.connect(self._advance)
         self._worker.progressed.connect(self._progressed)
         self._worker.failed.connect(self._failed)
-        # In the status bar, since some labs have no canvas to speak on.
-        self.news, self.activity = plain_label(), ProgressIndicator(self.cancel)
-        self.news.setMinimumWidth(1)
-        for widget in (self.news, self.activity):
-            window.statusBar().addPermanentWidget(widget)
-            widget.hide()
-        self._forget = QTimer(self, singleShot=True, interval=_NEWS_MILLISECONDS)
-        self._forget.timeout.connect(self.news.hide)
 
     @property
     def busy(self) -> bool:
-        return self._steps is not None
-
-    @property
-    def _lab(self) -> Lab | None:
-        return None if self._store.view_state.lab is None else LABS[self._store.view_state.lab]
+        return self._export is not None
 
     def commands(self) -> tuple[Command, ...]:
+        source = self._source
         return (
-            Command("export_figure", "Export &figure…", partial(self.ask_for_figure, False), ("Ctrl+Shift+E",)),
-            Command("copy_figure", "Cop&y figure", self.copy, ("Ctrl+Shift+C",)),
+            Command("export_figure", "Export &figure…", self.ask_for_figure, ("Ctrl+Shift+E",)),
+            Command("copy_figure", "Cop&y figure", self.copy_figure, ("Ctrl+Shift+C",)),
             Command(
                 "export_animation",
                 "Export an&imation…",
-                partial(self.ask_for_figure, True),
-                enabled=lambda: self._lab is not None and self._lab.sequence_option is not None,
+                partial(self.ask_for_figure, animated=True),
+                enabled=lambda: source.lab is not None and source.lab.sequence_option is not None,
             ),
-            Command("export_numbers", "Export the la&b's numbers…", self.numbers, enabled=lambda: bool(self._lab)),
+            Command(
+                "export_numbers", "Export the la&b's numbers…", self.export_numbers, enabled=lambda: bool(source.lab)
+            ),
         )
 
-    def ask_for_figure(self, animated: bool) -> None:
+    def ask_for_figure(self, animated: bool = False) -> None:
         from .figure_dialog import FigureDialog
 
-        if self.dialog is None:  # it is kept, and so are its answers
-            self.dialog = FigureDialog(self._window)
-            self.dialog.requested.connect(self._save)
-        self.dialog.open_for(self._lab, self._size_on_screen(False), self._size_on_screen(True), animated)
+        if self.dialog is None:  # it is kept, so that it remembers its answers
+            self.dialog = FigureDialog(self._parent)
+            self.dialog.requested.connect(self._export_figure)
+        source = self._source
+        self.dialog.open_for(source.lab, source.size(with_lab=False), source.size(with_lab=True), animated)
 
-    def copy(self) -> None:
+    def copy_figure(self) -> None:
         from .figure import render_figure
 
-        def copied(image: QImage) -> str:
+        size = self._source.size(with_lab=self._source.lab is not None)
+
+        def copy(subject: "FigureSubject") -> Steps[str]:
+            image = yield from render_figure(subject, size, 2.0)
             QApplication.clipboard().setImage(image)
             return f"Copied a figure of {image.width()} × {image.height()} pixels."
 
-        size = self._size_on_screen(self._lab is not None)
-        self._begin("Copying…", True, lambda subject: render_figure(subject, size, 2.0), copied)
+        self._start_when_ready("Copying…", copy, with_lab=True)
 
-    def numbers(self) -> None:
-        def writing(path: Path, subject: "FigureSubject") -> "Steps[None]":
-            result: LabResult | None = subject.result
+    def export_numbers(self) -> None:
+        def write(path: Path, subject: "FigureSubject") -> Steps[str]:
+            result = subject.result
             if subject.lab is not None and result is None:
-                view = self._window.canvas.visible_area()
-                result = yield partial(subject.computing, subject.lab.name, subject.document, subject.options, view)
+                view = self._source.visible_area()
+                result = yield from run_as_job(
+                    subject.run_lab, subject.lab.name, subject.document, subject.options, view
+                )
             if result is None:
                 raise SvmLabError("The lab was closed before its numbers were saved.")
             write_numbers(path, to_builtins(result.numbers()))
+            return f"Saved {path.name}."
 
         question = "The lab’s numbers may give away the answer that is hidden on screen. Export them anyway?"
-        if (
-            self._hides_answer()
-            and ask_question(self._window, question, Button.Yes | Button.No, Button.No) != Button.Yes
-        ):
+        if self._source.hides_answer and not confirm(self._parent, question):
             return
-        if path := self._ask_name("Export the lab's numbers", NUMBER_FORMATS, True):
-            self._begin(f"Making {path.name}…", True, partial(writing, path), lambda _: f"Saved {path.name}.")
+        if path := self._ask_path("Export the lab's numbers", NUMBER_FORMATS, with_lab=True):
+            self._start_when_ready(f"Making {path.name}…", partial(write, path), with_lab=True)
 
     def cancel(self) -> None:
-        self._end()
-        self.say("Cancelled. Nothing was saved.")
+        self._end("Cancelled. Nothing was saved.")
 
     def close(self) -> None:
         self._end()
         self._worker.close()
 
-    def _hides_answer(self) -> bool:
-        """Whether a lesson's step, or the lab's own Reveal switch, is holding something back."""
-        return self._window.player.hides_lab_answer or self._window.labs.options.get("reveal") is False
-
-    def _size_on_screen(self, with_lab: bool) -> tuple[int, int]:
-        canvas, labs = self._window.canvas, self._window.labs
-        if not with_lab:
-            return canvas.width(), canvas.height()
-        return labs.width() + canvas.width() * canvas.isVisible(), labs.height()
-
-    def _ask_name(self, title: str, kinds: dict[str, str], with_lab: bool) -> Path | None:
-        saver, lab = self._window.saver, self._lab if with_lab else None
-        stems = [saver.source.stem if saver.source else "", lab.name if lab else ""]
-        return ask_save_path(self._window, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), kinds)
-
-    def _save(self, order: "FigureRequest") -> None:
+    def _export_figure(self, request: "FigureRequest") -> None:
         from .figure import save_figure
 
-        kinds = {order.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS)[order.suffix]}
-        if path := self._ask_name("Export figure", kinds, order.with_lab):
-            steps = partial(save_figure, path=path, size=order.size, scale=order.scale, speed=order.speed)
-            self._begin(
-                f"Making {path.name}…", order.with_lab, steps, lambda note: f"Saved {path.name}. {note}".strip()
-            )
+        def write(path: Path, subject: "FigureSubject") -> Steps[str]:
+            note = yield from save_figure(subject, path, request.size, request.scale, request.speed)
+            return f"Saved {path.name}. {note}".strip()
 
-    def _begin(
-        self, title: str, with_lab: bool, steps: Callable[["FigureSubject"], "Steps[Any]"], then: Callable[[Any], str]
+        formats = {request.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS)[request.suffix]}
+        if path := self._ask_path("Export figure", formats, with_lab=request.with_lab):
+            self._start_when_ready(f"Making {path.name}…", partial(write, path), with_lab=request.with_lab)
+
+    def _ask_path(self, title: str, formats: dict[str, str], *, with_lab: bool) -> Path | None:
+        saver, lab = self._saver, self._source.lab if with_lab else None
+        stems = [saver.source.stem if saver.source else "", lab.name if lab else ""]
+        return ask_save_path(self._parent, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), formats)
+
+    def _start_when_ready(
+        self, title: str, make_steps: Callable[["FigureSubject"], Steps[str]], *, with_lab: bool
     ) -> None:
-        def begin() -> None:
+        """Start once the model is trained, or at once in a lab that has no canvas."""
+
+        def start() -> None:
             if self.busy:
                 self._store.refused.emit("Another export is under way. Wait for it, or cancel it in the status bar.")
                 return
-            self._process = WorkerProcess()  # which starts no process unless it is used
-            self._steps, self._then = steps(self._subject(with_lab, self._process)), then
-            self.say(title)
-            self._forget.stop()
-            self.activity.show_progress()
-            self._resume(None)
+            process = WorkerProcess()  # which starts no process unless it is used
+            self._export = _Export(make_steps(self._source.capture(process, with_lab=with_lab)), process)
+            self.started.emit(title)
+            self.progress.show_progress()
+            self._advance()
 
-        if self._lab is not None and self._lab.example is None:
-            begin()
+        if self._store.view_state.has_canvas:
+            self._workbench.when_idle(start)
         else:
-            self._window.workbench.when_idle(begin)
+            start()
 
-    def _subject(self, with_lab: bool, remote: WorkerProcess) -> "FigureSubject":
-        from .figure import FigureSubject
-
-        window, labs = self._window, self._window.labs
-        sigmoids = None if window.workbench.model is None else window.workbench.model.sigmoids
-        return FigureSubject(
-            document=self._store.document,
-            choices=self._store.view_state,
-            view=None if window.canvas.fitted else window.canvas.visible_area(),
-            pinned=window.comparison.pinned,
-            lab=self._lab if with_lab or labs.busy or labs.result is not None else None,
-            canvas_only=not with_lab,
-            hides_answer=window.player.hides_lab_answer,
-            options=dict(labs.options),
-            result=None if labs.busy else labs.result,
-            build_scene=partial(_restaging, window.workbench.scene, sigmoids),
-            computing=partial(remote.run, run_lab),
-        )
-
-    def _resume(self, answer: Any, latest: bool = True) -> None:
-        if self._steps is None:
+    def _advance(self) -> None:
+        """Run the export up to its next job, and hand that to the worker."""
+        if (export := self._export) is None:
             return
         try:
-            self._worker.submit(self._steps.send(answer))
-        except StopIteration as stop:
-            self._end()
-            self.say(self._then(stop.value))
+            job = next(export.jobs, None)
         except SvmLabError as error:
             self._failed(error)
         except Exception:
             self._end()
             raise
+        else:
+            if job is None:
+                self._end(export.runner.result)
+            else:
+                self._worker.submit(job)
 
     def _progressed(self, fraction: float | None, preview: object, latest: bool) -> None:
         if fraction is not None:
-            self.activity.show_progress(fraction)
+            self.progress.show_progress(fraction)
 
     def _failed(self, error: SvmLabError) -> None:
         self._end()
         self._store.refused.emit(str(error))
 
-    def _end(self) -> None:
+    def _end(self, outcome: str = "") -> None:
         self._worker.cancel()
-        self.activity.finish()
-        self.news.hide()
-        if self._steps is not None:
-            self._steps.close()
-        if self._process is not None:
-            self._process.close()
-        self._steps = self._process = None
-
-    def say(self, text: str) -> None:
-        self.news.setText(text)
-        self.news.show()
-        self._forget.start()
-
-
-def _restaging(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> Work[Scene]:
-    """The very model that is on screen, over the figure's own view."""
-    if scene is None or scene.fit is None:
-        return scene or Scene(request=request)
-    return (yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids)))
+        self.progress.finish()
+        export, self._export = self._export, None
+        if export is not None:
+            export.close()
+        self.ended.emit(outcome)

@@ -132,7 +132,7 @@ class FigureWidget(QWidget):
             self._request, self._scene = request, (yield from run_as_job(subject.build_scene, request))
             if subject.pinned is not None:
                 self._canvas.show_pinned_line(
-                    subject.pinned.title, (yield from run_as_job(subject.pinned.tracing, view))
+                    subject.pinned.title, (yield from run_as_job(subject.pinned.trace_boundary, view))
                 )
         self._canvas.draw(subject.document, self._scene, view_state)
 
@@ -186,11 +186,13 @@ def _render_gif(
     figure: FigureWidget, subject: FigureSubject, result: LabResult | None, size: tuple[int, int], speed: float
 ) -> Steps[tuple[bytes, str]]:
 
+    from ...engine.formats.gif import GifEncoder, subsample_frames
+
     lab, values = subject.lab, () if result is None else result.sequence_values()
     if lab is None or lab.sequence_option is None or len(values) < 2:
         raise SvmLabError("With these points and options there is nothing to play. Save a .png, .svg or .pdf.")
-    frames, option = thinned(values), lab.sequence_option
-    gif = Gif(size, len(frames), speed)
+    frames, option = subsample_frames(values), lab.sequence_option
+    gif = GifEncoder(size, len(frames), speed)
 
     def draw_frame(value: Any) -> Steps[None]:
         yield from figure.compose(lab.options({**subject.options, option: value}), None)

@@ -83,6 +83,15 @@ class FileOpener(QObject):
     def open(self, path: Path) -> None:
         self._read(ImportSource(path))
 
+    def show_initial(self, path: Path, content: FileContent) -> None:
+        """Show what `read_at_once` returned. The import dialog opens only if the table cannot be read without it."""
+        if not isinstance(content, ImportResult):
+            self._show_content(ImportSource(path), content)
+        elif content.document is not None:
+            self.replace_document(content.document, path, content.notes)
+        else:  # once the window is on screen
+            QTimer.singleShot(0, self, partial(self._show_content, ImportSource(path), content))
+
     def fill_recent_menu(self, menu: QMenu) -> None:
         menu.clear()
         for path in recent_files():

@@ -21,7 +21,7 @@ _DELAY_MILLISECONDS = 1500
 
 
 class Recovery(QObject):
-    """Each window locks its own copy. A copy whose lock has no living owner was left by a crash."""
+    """Keeps one window's copy, and locks it. An orphan is a copy whose lock has no living owner."""
 
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
@@ -29,22 +29,22 @@ class Recovery(QObject):
         with contextlib.suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
         self._path = self._folder / f"{secrets.token_hex(6)}{SUFFIX}"
-        self._lock = _lock_for(self._path)
-        self._lock.tryLock(0)
+        self._file_lock = _lock_for(self._path)
+        self._file_lock.tryLock(0)
         self._orphans = self._find_orphans()
-        self._writing, self._closed = threading.RLock(), False
+        self._write_lock, self._closed = threading.RLock(), False
         self._worker, self._warned = LatestJobWorker(self), False
         self._worker.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
-        self._timer.timeout.connect(self.keep)
+        self._timer.timeout.connect(self.update_copy)
         store.document_changed.connect(self.schedule)
-        add_termination_callback(self._keep_last)
+        add_termination_callback(self._write_final_copy)
 
     def has_orphan(self) -> bool:
         return bool(self._orphans)
 
     def take_orphan(self) -> Document | None:
-        """The newest work that a crash left behind. It becomes this window's copy."""
+        """Load the newest orphan, which becomes this window's copy."""
         path = self._orphans.pop(0)
         try:
             document = load_document(path)
@@ -64,7 +64,7 @@ class Recovery(QObject):
                     orphans.append(path)
         return orphans
 
-    def keep(self) -> None:
+    def update_copy(self) -> None:
         """Bring the copy up to date: there is one only while there are unsaved changes."""
         if self._store.in_gesture:
             self._timer.start()
@@ -74,24 +74,25 @@ class Recovery(QObject):
     def close(self, keep_unsaved: bool) -> None:
         self._timer.stop()
         self._worker.close()
-        self._keep_last(keep_unsaved)
-        remove_termination_callback(self._keep_last)
+        self._write_final_copy(keep_unsaved)
+        remove_termination_callback(self._write_final_copy)
 
     def schedule(self) -> None:
+        """Update the copy soon."""
         if not self._timer.isActive():
             self._timer.start()
 
-    def _keep_last(self, keep_unsaved: bool = True) -> None:
-        """On this thread, and so that no job of the lane can follow it with an older document."""
-        with self._writing:
+    def _write_final_copy(self, keep_unsaved: bool = True) -> None:
+        """Write on this thread, and let no job of the worker follow with an older document."""
+        with self._write_lock:
             with contextlib.suppress(SvmLabError):
                 self._write(self._store.document if keep_unsaved and self._store.modified else None)
             self._closed = True
-        self._lock.unlock()
+        self._file_lock.unlock()
 
     def _write(self, document: Document | None) -> None:
-        """None removes the copy."""
-        with self._writing:
+        """Write `document` as the copy, or with None remove the copy."""
+        with self._write_lock:
             if self._closed:
                 return
             if document is not None:

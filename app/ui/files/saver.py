@@ -17,18 +17,20 @@ from ...engine.formats.points import write_points
 from ..preferences import remember_file
 from ..store import Store
 from ..workbench import Workbench
-from .dialogs import Button, ask_question, ask_save_path, confirm_overwrite
+from .dialogs import ask_save_path, confirm_overwrite, save_or_discard
 
 _POINT_FORMATS = {".csv": "CSV table", ".libsvm": "LIBSVM data"}
 
 
 class FileSaver(QObject):
-    notified = Signal(str)
-    renamed = Signal()  # or saved
+    """Knows the open document's file, and saves or exports to it and beside it."""
 
-    def __init__(self, store: Store, workbench: Workbench, window: QWidget) -> None:
-        super().__init__(window)
-        self._store, self._workbench, self._window = store, workbench, window
+    notified = Signal(str)  # what was saved or copied
+    file_changed = Signal()  # the document has another file, or was saved
+
+    def __init__(self, store: Store, workbench: Workbench, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._store, self._workbench, self._parent = store, workbench, parent
         self.source: Path | None = None
         self._own_file = False
         self._stamp: FileStamp | None = None
@@ -38,32 +40,35 @@ class FileSaver(QObject):
         return Path.cwd() if self.source is None else self.source.parent
 
     def attach(self, path: Path | None, own_file: bool, stamp: FileStamp | None = None) -> None:
-        """Save never writes over a data file that the document was imported from.
+        """Record that the document came from `path`. Save writes there only with `own_file`, never to a data file.
 
         `stamp` is the file's when it was read, if that was some time ago.
         """
         self._stamp = None if path is None else stamp or file_stamp(path)
         self.source, self._own_file = None if path is None else path.absolute(), own_file
-        self.renamed.emit()
+        self.file_changed.emit()
 
     def confirm_discard(self) -> bool:
+        """Return whether the document may be replaced, offering first to save any changes."""
         if not self._store.modified:
             return True
         name = "these points" if self.source is None else self.source.name
-        answer = ask_question(
-            self._window, f"Save your changes to {name}?", Button.Save | Button.Discard | Button.Cancel, Button.Save
-        )
-        return self.save() if answer == Button.Save else answer == Button.Discard
+        return save_or_discard(self._parent, f"Save your changes to {name}?", self.save)
 
     def save(self) -> bool:
         return self._save_to(self.source) if self._own_file and self.source is not None else self.save_as()
 
     def save_as(self) -> bool:
-        path = self._ask("Save", {SUFFIX: "SVM Lab document"})
+        path = self._ask_path("Save", {SUFFIX: "SVM Lab document"})
         return path is not None and self._save_to(path)
 
+    def save_step_copy(self) -> None:
+        """Save the document of a lesson's step as a copy, which does not become the open file."""
+        if path := ask_save_path(self._parent, "Save this step", self.folder / "step", {SUFFIX: "SVM Lab document"}):
+            self.write(path, partial(save_document, self._store.document, path))
+
     def save_points(self) -> None:
-        if path := self._ask("Save points", _POINT_FORMATS, "-points"):
+        if path := self._ask_path("Save points", _POINT_FORMATS, "-points"):
             document = self._store.document
             self.write(
                 path,
@@ -72,7 +77,7 @@ class FileSaver(QObject):
 
     def export_model(self) -> None:
         if self._has_model() and (
-            path := self._ask("Export model", {n: f.title for n, f in MODEL_FORMATS.items()}, "-model")
+            path := self._ask_path("Export model", {n: f.title for n, f in MODEL_FORMATS.items()}, "-model")
         ):
             self._workbench.when_idle(partial(self._export_to, path))
 
@@ -80,6 +85,7 @@ class FileSaver(QObject):
         self._workbench.when_idle(self._copy_code)
 
     def write(self, path: Path, write: Callable[[], None]) -> bool:
+        """Call `write`, report its outcome, and return whether it succeeded."""
         try:
             write()
         except SvmLabError as error:
@@ -88,12 +94,12 @@ class FileSaver(QObject):
         self.notified.emit(f"Saved {path.name}.")
         return True
 
-    def _ask(self, title: str, kinds: dict[str, str], ending: str = "") -> Path | None:
+    def _ask_path(self, title: str, formats: dict[str, str], ending: str = "") -> Path | None:
         stem = "untitled" if self.source is None else self.source.stem
-        return ask_save_path(self._window, title, self.folder / (stem + ending), kinds)
+        return ask_save_path(self._parent, title, self.folder / (stem + ending), formats)
 
     def _save_to(self, path: Path) -> bool:
-        if path.absolute() == self.source and not confirm_overwrite(self._window, path, self._stamp):
+        if path.absolute() == self.source and not confirm_overwrite(self._parent, path, self._stamp):
             return False
         document = self._store.document
         if not self.write(path, partial(save_document, document, path)):
@@ -104,6 +110,7 @@ class FileSaver(QObject):
         return True
 
     def _has_model(self) -> bool:
+        """Return whether there is or may soon be a model, and report it if not."""
         scene = self._workbench.scene
         if self._workbench.current and scene is not None and scene.fit is None:
             self._store.refused.emit(f"There is no model to export. {scene.message}")

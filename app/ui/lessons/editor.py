@@ -1,8 +1,7 @@
 """A second window, in which a lesson's steps are worded and ordered. Every change shows at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
@@ -16,17 +15,16 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
+    QWidget,
 )
 
 from ...engine.document.lesson import Step
 from ...engine.labs import LABS
 from ..canvas.layers import LAYERS
+from ..panels.controls import Control
 from ..widgets import plain_label, set_help, tooltip
+from .author import LessonAuthor
 from .player import LessonPlayer
-
-if TYPE_CHECKING:
-    from ..shell.window import Window
-    from .author import LessonAuthor
 
 _NAME = Qt.ItemDataRole.UserRole
 _TEXTS = {
@@ -37,9 +35,13 @@ _TEXTS = {
 
 
 class LessonEditor(QDialog):
-    def __init__(self, window: "Window", player: LessonPlayer, author: "LessonAuthor") -> None:
-        super().__init__(window)
-        self._window, self._player, self._author = window, player, author
+    """Lists the steps, and edits the text and the controls of the current one."""
+
+    def __init__(
+        self, player: LessonPlayer, author: LessonAuthor, workbench_controls: Mapping[str, Control], parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self._player, self._author, self._workbench_controls = player, author, workbench_controls
         self._offered: dict[str, tuple[str, str]] = {}
         self.setWindowTitle("Edit lesson[*]")
         self.setStyleSheet("QWidget { font-size: 13px; }")  # it is for the lecturer, even in presenter mode
@@ -63,14 +65,13 @@ class LessonEditor(QDialog):
         self.title.textEdited.connect(lambda text: author.change_step(title=text))
         for name, field in self.texts.items():
             set_help(field, name.capitalize(), _TEXTS[name])
-            field.textChanged.connect(partial(self._typed, name))
-        self.steps.currentRowChanged.connect(player.go)
-        self.controls.itemChanged.connect(self._ticked)
+            field.textChanged.connect(partial(self._text_changed, name))
+        self.steps.currentRowChanged.connect(player.go_to)
+        self.controls.itemChanged.connect(self._control_toggled)
         player.changed.connect(self._refresh)
-        self.addActions([window.commands.actions[name] for name in ("previous_step", "next_step")])
         self.resize(920, 480)
         # Low in the window, so that the caption can be seen as it is typed.
-        self.move(window.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
+        self.move(parent.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
         self._refresh()
 
     def begin_typing(self) -> None:
@@ -78,13 +79,14 @@ class LessonEditor(QDialog):
         self.title.selectAll()
 
     def _lay_out(self) -> None:
-        author, ordering, form, foot = self._author, QGridLayout(), QFormLayout(), QHBoxLayout()
-        for index, button in enumerate((
-            self._button("Move up", "Show this step earlier.", partial(author.move_step, -1)),
-            self._button("Move down", "Show this step later.", partial(author.move_step, 1)),
-            self._button("Delete", "Remove this step. A lesson keeps at least one.", author.delete_step),
-            self._button("Restore", "Bring back the step that was deleted last.", author.restore_step),
-        )):  # fmt: skip
+        author, ordering, form, footer = self._author, QGridLayout(), QFormLayout(), QHBoxLayout()
+        buttons = (
+            self._make_button("Move up", "Show this step earlier.", partial(author.move_step, -1)),
+            self._make_button("Move down", "Show this step later.", partial(author.move_step, 1)),
+            self._make_button("Delete", "Remove this step. A lesson keeps at least one.", author.delete_step),
+            self._make_button("Restore", "Bring back the step that was deleted last.", author.restore_step),
+        )
+        for index, button in enumerate(buttons):
             ordering.addWidget(button, *divmod(index, 2))
         left = QVBoxLayout()
         for widget in (plain_label("LESSON", "heading"), self.lesson_title, self.steps):
@@ -96,33 +98,37 @@ class LessonEditor(QDialog):
             field.setFixedHeight(76 if name == "caption" else 44)
             form.addRow(f"&{name.capitalize()}", field)
         form.addRow("C&ontrols", self.controls)
-        foot.addWidget(self._button("Add this as a step", "Record the main window as a new step.", author.add_step))
-        foot.addWidget(self._button("Retake", "Keep this step's words, and record it again.", author.retake_step))
-        foot.addStretch()
-        foot.addWidget(self._button("Save lesson", "Write all the steps to one file.", author.save))
-        foot.addWidget(self._button("Done", "Close the editor. The lesson stays open.", self.accept))
+        footer.addWidget(
+            self._make_button("Add this as a step", "Record the main window as a new step.", author.add_step)
+        )
+        footer.addWidget(
+            self._make_button("Retake", "Keep this step's words, and record it again.", author.retake_step)
+        )
+        footer.addStretch()
+        footer.addWidget(self._make_button("Save lesson", "Write all the steps to one file.", author.save))
+        footer.addWidget(self._make_button("Done", "Close the editor. The lesson stays open.", self.accept))
         grid = QGridLayout(self)
-        for layout in (left, ordering, form, foot):
+        for layout in (left, ordering, form, footer):
             layout.setSpacing(6)
         grid.setSpacing(12)
         grid.addLayout(left, 0, 0)
         grid.addLayout(form, 0, 1)
-        grid.addLayout(foot, 1, 0, 1, 2)
+        grid.addLayout(footer, 1, 0, 1, 2)
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 3)
 
-    def _button(self, text: str, help_text: str, clicked: Callable[[], object]) -> QPushButton:
+    def _make_button(self, text: str, help_text: str, clicked: Callable[[], object]) -> QPushButton:
         button = self.buttons[text] = QPushButton(text, autoDefault=False)
         set_help(button, text, help_text)
         button.clicked.connect(lambda: clicked())
         return button
 
-    def _typed(self, name: str) -> None:
+    def _text_changed(self, name: str) -> None:
         self._author.change_step(**{name: self.texts[name].toPlainText()})
         if name == "answer":
             self._player.reveal()
 
-    def _ticked(self, item: QListWidgetItem) -> None:
+    def _control_toggled(self, item: QListWidgetItem) -> None:
         if (step := self._player.step) is not None:
             name, ticked = item.data(_NAME), item.checkState() == Qt.CheckState.Checked
             self._author.change_step(controls=(*(each for each in step.controls if each != name), *[name] * ticked))
@@ -159,7 +165,7 @@ class LessonEditor(QDialog):
 
     def _list_controls(self, step: Step) -> None:
         with QSignalBlocker(self.controls):
-            if (offered := self._offer(step)) != self._offered:
+            if (offered := self._available_controls(step)) != self._offered:
                 self._offered = offered
                 self.controls.clear()
                 for name, (title, help_text) in offered.items():
@@ -170,9 +176,9 @@ class LessonEditor(QDialog):
                 state = Qt.CheckState.Checked if name in step.controls else Qt.CheckState.Unchecked
                 self.controls.item(row).setCheckState(state)
 
-    def _offer(self, step: Step) -> dict[str, tuple[str, str]]:
-        """The title and help of each control. A lab's option comes before a workbench control of its name."""
-        lab, sidebar = None if step.lab is None else LABS[step.lab], self._window.sidebar
+    def _available_controls(self, step: Step) -> dict[str, tuple[str, str]]:
+        """Return each control's title and help. A lab's option hides a workbench control of its name."""
+        lab = None if step.lab is None else LABS[step.lab]
         offered: dict[str, tuple[str, str]] = {}
         if lab is not None:
             for option in lab.parameters:
@@ -183,7 +189,7 @@ class LessonEditor(QDialog):
         else:
             offered["task"] = "Classify or regress", "The two buttons that choose the task."
         if lab is None or lab.example is not None:
-            for name, control in (sidebar.model_form.controls | sidebar.data_form.controls).items():
+            for name, control in self._workbench_controls.items():
                 offered.setdefault(name, (control.parameter.title, control.parameter.help))
             for layer in LAYERS:
                 offered.setdefault(layer.name, (f"Show: {layer.title}", layer.help))

@@ -6,20 +6,23 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QMenu, QToolButton, QWidget
 
+from ..command import Command, Menu
 from ..plots.markers import class_marker, sprite
 from ..store import Store
 from ..widgets import clear_layout, set_help
 
-_MOST_BUTTONS = 8
+_MAX_BUTTONS = 8
 _NAME_PIXELS = 230  # shared among the buttons
 
 
 def escape_mnemonics(text: str) -> str:
-    """In buttons and menus & marks a shortcut, and a tab starts one."""
+    """Escape text for a button or a menu, where & marks a mnemonic and a tab starts a shortcut."""
     return " ".join(text.replace("&", "&&").split())
 
 
 class ClassBar(QWidget):
+    """A button for each class, and one to add a class."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
@@ -32,7 +35,31 @@ class ClassBar(QWidget):
         store.view_state_changed.connect(self._refresh)
         self._refresh()
 
-    def choose(self, label: int) -> None:
+    def menu_entries(self) -> tuple[Command | Menu, ...]:
+        store = self._store
+
+        def has_class(label: int = 0) -> bool:
+            return store.document.settings.task.is_classification and label < len(store.document.classes)
+
+        choices = tuple(
+            Command(
+                f"class_{label + 1}",
+                f"Class {label + 1}",
+                partial(self.set_current_class, label),
+                (str(label + 1),),
+                enabled=partial(has_class, label),
+                needs_canvas=True,
+                shortcut_row=("1 to 9", "Choose the class of new and selected points"),
+            )
+            for label in range(9)
+        )
+        return (
+            Menu("C&lass of new and selected points", choices),
+            Command("add_class", "Add a cla&ss", self.add_class, enabled=has_class, needs_canvas=True),
+            Command("rename_class", "Rena&me the class…", self.rename, ("F2",), enabled=has_class, needs_canvas=True),
+        )
+
+    def set_current_class(self, label: int) -> None:
         """Make a class the current one, and give it to the selected points."""
         store, rows = self._store, self._store.selected_rows
         if label < len(store.document.classes) and store.document.settings.task.is_classification:
@@ -43,7 +70,7 @@ class ClassBar(QWidget):
 
     def add_class(self) -> None:
         self._store.edit("Add class", lambda document: document.with_new_class())
-        self.choose(len(self._store.document.classes) - 1)
+        self.set_current_class(len(self._store.document.classes) - 1)
 
     def rename(self, label: int | None = None) -> None:
         chosen = self._store.view_state.current_class if label is None else label
@@ -54,7 +81,7 @@ class ClassBar(QWidget):
 
     def _refresh(self) -> None:
         document, view_state = self._store.document, self._store.view_state
-        shown = list(range(min(len(document.classes), _MOST_BUTTONS)))
+        shown = list(range(min(len(document.classes), _MAX_BUTTONS)))
         shown[-1] = max(shown[-1], view_state.current_class)
         if (state := (document.classes, view_state.theme, shown)) != self._shown_state:
             self._shown_state = state
@@ -69,10 +96,12 @@ class ClassBar(QWidget):
         clear_layout(self._row)
         self.buttons = {}
         for label in shown:
-            name, room = str(classes[label]), _NAME_PIXELS // len(shown)
-            button = self.buttons[label] = self._button("", f"Class {name}")
+            name, width = str(classes[label]), _NAME_PIXELS // len(shown)
+            button = self.buttons[label] = self._add_button("", f"Class {name}")
             if len(shown) <= 4:
-                button.setText(escape_mnemonics(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)))
+                button.setText(
+                    escape_mnemonics(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, width))
+                )
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             key = f" ({label + 1})" if label < 9 else ""
             set_help(
@@ -83,24 +112,24 @@ class ClassBar(QWidget):
             button.setCheckable(True)
             button.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             button.clicked.connect(partial(self._clicked, label))
-            button.customContextMenuRequested.connect(partial(self._asked_to_rename, label))
-        if len(classes) > _MOST_BUTTONS:
-            more = self._button("…", "All classes")
+            button.customContextMenuRequested.connect(partial(self._context_menu_requested, label))
+        if len(classes) > _MAX_BUTTONS:
+            more = self._add_button("…", "All classes")
             menu = QMenu(more)
             for label, each in enumerate(classes):
                 menu.addAction(self._icon(label), escape_mnemonics(str(each)), partial(self._clicked, label))
             more.setMenu(menu)
             more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.plus = self._button("+", "Add a class")
+        self.plus = self._add_button("+", "Add a class")
         self.plus.clicked.connect(self.add_class)
 
     def _clicked(self, label: int) -> None:
-        self.choose(label)
+        self.set_current_class(label)
 
-    def _asked_to_rename(self, label: int, _: object) -> None:
+    def _context_menu_requested(self, label: int, _: object) -> None:
         self.rename(label)
 
-    def _button(self, text: str, name: str) -> QToolButton:
+    def _add_button(self, text: str, name: str) -> QToolButton:
         button = QToolButton()
         button.setText(text)
         set_help(button, name, name)

@@ -2,18 +2,25 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMainWindow
 
+from ..canvas.canvas import Canvas
 from ..command import Command
+from ..store import Store
 
 if TYPE_CHECKING:
-    from ..shell.window import Window
     from .points_table import PointsDock
 
 
-class PointsDockToggle:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
+class PointsDockToggle(QObject):
+    """Offers the command that docks the table in its parent."""
+
+    visibility_changed = Signal()
+
+    def __init__(self, store: Store, canvas: Canvas, parent: QMainWindow) -> None:
+        super().__init__(parent)
+        self._store, self._canvas, self._parent = store, canvas, parent
         self.dock: PointsDock | None = None
 
     @property
@@ -26,18 +33,19 @@ class PointsDockToggle:
             "Table of &points",
             self.toggle,
             ("Ctrl+T",),
-            "Read and type the points' values.",
-            "table",
+            help="Read and type the points' values.",
+            icon="table",
             checked=lambda: self.shown,
+            needs_canvas=True,
         )
 
     def toggle(self) -> None:
-        window, shown = self._window, self.shown
+        shown = self.shown
         if self.dock is None:
             from .points_table import PointsDock
 
-            self.dock = PointsDock(window.store, window.canvas.add_in_middle, window)
-            self.dock.visibilityChanged.connect(window.commands.refresh)
-            window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+            self.dock = PointsDock(self._store, self._canvas.add_in_middle, self._parent)
+            self.dock.visibilityChanged.connect(self.visibility_changed)
+            self._parent.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self.dock.setVisible(not shown)
-        (window.canvas if shown else self.dock.table).setFocus()
+        (self._canvas if shown else self.dock.table).setFocus()

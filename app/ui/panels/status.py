@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from ..canvas.tools import TOOLS
 from ..store import Store
-from ..widgets import ElidedLabel
+from ..widgets import ElidedLabel, plain_label
 from ..workbench import Workbench
 from .progress import ProgressIndicator
 
+_NOTICE_MILLISECONDS = 8000
+
 
 class StatusBar(QStatusBar):
+    """Follows the workbench, and shows notices that must be seen even in a lab without a canvas."""
+
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
-        self.verdict, self.hint, self.activity = ElidedLabel(), ElidedLabel("muted"), ProgressIndicator(self._cancel)
+        self.verdict, self.hint, self.progress = ElidedLabel(), ElidedLabel("muted"), ProgressIndicator(self._cancel)
         self._cancel_reading: Callable[[], None] | None = None
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.verdict.setAccessibleName("Status")
@@ -26,12 +30,35 @@ class StatusBar(QStatusBar):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.addPermanentWidget(self.verdict, 4)
         self.addPermanentWidget(self.hint, 3)
-        self.addPermanentWidget(self.activity)
+        self.addPermanentWidget(self.progress)
+        self.notice = plain_label()
+        self.notice.setMinimumWidth(1)
+        self.addPermanentWidget(self.notice)
+        self.notice.hide()
+        self._notice_timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
+        self._notice_timer.timeout.connect(self.notice.hide)
         workbench.state_changed.connect(self._refresh)
         store.view_state_changed.connect(self._refresh)
         self._refresh()
 
+    def add_progress(self, progress: ProgressIndicator) -> None:
+        """Add the indicator of another part's work, which shows itself when it is needed."""
+        self.addPermanentWidget(progress)
+        progress.hide()
+
+    def show_notice(self, text: str) -> None:
+        """Show `text` for a few seconds. An empty text removes the notice."""
+        self.show_lasting_notice(text)
+        self._notice_timer.start()
+
+    def show_lasting_notice(self, text: str) -> None:
+        """Show `text` until another notice replaces it."""
+        self._notice_timer.stop()
+        self.notice.setText(text)
+        self.notice.setVisible(bool(text))
+
     def show_reading(self, cancel: Callable[[], None], reading: bool) -> None:
+        """Show or remove the progress of reading a file, which `cancel` stops."""
         self._cancel_reading = cancel if reading else None
         self._refresh()
 
@@ -41,11 +68,12 @@ class StatusBar(QStatusBar):
     def _refresh(self) -> None:
         workbench, scene = self._workbench, self._workbench.scene
         reading = self._cancel_reading is not None
+        training = scene is None or scene.unfinished or workbench.lagging
         if reading:
             text = "Reading the file…"
         elif workbench.compiling:
             text = "Compiling the solvers (first run only)…"
-        elif scene is None or scene.unfinished or workbench.lagging:
+        elif scene is None or training:
             text = "Training…"
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
@@ -56,9 +84,9 @@ class StatusBar(QStatusBar):
         self.hint.setText(hint if has_canvas and not in_banner else "")
         self.hint.setVisible(not view_state.presenting)
         self.verdict.setText(text if reading or (has_canvas and view_state.style.shows_whole_model) else "")
-        self.activity.button.setVisible(reading or not workbench.compiling)
-        keeping_up = self._store.in_gesture and text != "Training…" and not workbench.calibrating
+        self.progress.button.setVisible(reading or not workbench.compiling)
+        keeping_up = self._store.in_gesture and (workbench.compiling or not training) and not workbench.calibrating
         if not reading and (workbench.idle or keeping_up):
-            self.activity.finish()
+            self.progress.finish()
         else:
-            self.activity.show_progress(workbench.fraction)
+            self.progress.show_progress(workbench.fraction)

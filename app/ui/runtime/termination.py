@@ -1,4 +1,4 @@
-"""Keeping unsaved work when the system ends the program, as it does at logout or when the terminal closes."""
+"""Runs callbacks before a signal ends the process, as at logout or when the terminal closes."""
 
 import os
 import signal
@@ -24,6 +24,7 @@ def add_termination_callback(callback: Callable[[], None]) -> None:
 
 
 def remove_termination_callback(callback: Callable[[], None]) -> None:
+    """Forget `callback`, and give the signals their default handlers back once no callback is left."""
     _callbacks.pop(callback, None)
     if not _callbacks:
         _replace_handler(_terminate, signal.SIG_DFL)

@@ -15,7 +15,7 @@ _ADVICE = (
 
 
 class ExceptionDialog(QDialog):
-    """It is not modal, so a lecture can go on."""
+    """Shows tracebacks and offers to save. It is not modal, so that a lecture can go on."""
 
     def __init__(self, parent: QWidget, save: Callable[[], object]) -> None:
         super().__init__(parent)

@@ -1,4 +1,4 @@
-"""What the program does about an exception that nothing caught."""
+"""Reports uncaught exceptions, and keeps the user's work safe when one occurs."""
 
 import contextlib
 import math
@@ -6,33 +6,37 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from types import TracebackType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from ..files.recovery import Recovery
+from ..store import Store
 
 if TYPE_CHECKING:
     from .exception_dialog import ExceptionDialog
-    from .window import Window
 
 _QUIET_SECONDS = 60.0  # after the dialog is closed
-_MOST_KEPT = 10
+_MAX_REPORTS_SHOWN = 10
 
 
 class ExceptionHandler(QObject):
-    """There is one dialog. A fault opens it once, however often it recurs, and none does just after it was closed."""
+    """Opens one dialog, once for each distinct exception, and not soon after the user closed it."""
 
-    _happened = Signal(str, str)
+    _caught = Signal(str, str)
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
-        self._reports: dict[str, str] = {}  # by the place of the fault
+    def __init__(self, store: Store, recovery: Recovery, save: Callable[[], object], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._store, self._recovery, self._save, self._parent = store, recovery, save, parent
+        self._reports: dict[str, str] = {}  # by the exception's type and line
         self._shown: set[str] = set()
         self._closed_at = -math.inf
         self.dialog: ExceptionDialog | None = None
-        # Queued, since the fault may come from another thread, or from the midst of painting.
-        self._happened.connect(self._respond, Qt.ConnectionType.QueuedConnection)
+        # Queued, since the exception may come from another thread, or from the midst of painting.
+        self._caught.connect(self._respond, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
         sys.excepthook = self._catch
@@ -40,39 +44,39 @@ class ExceptionHandler(QObject):
 
     def _catch(self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
         report = "".join(traceback.format_exception(kind, error, trace))
-        # A lab's fault arrives as text from its own process, so the place is read from the text.
-        places = [line for line in report.splitlines() if line.lstrip().startswith('File "')]
-        place = f"{kind.__name__} {places[-1:]}"
-        if place not in self._reports and sys.stderr is not None:
+        # A lab's traceback arrives as text from its own process, so the location is read from that.
+        locations = [line for line in report.splitlines() if line.lstrip().startswith('File "')]
+        location = f"{kind.__name__} {locations[-1:]}"
+        if location not in self._reports and sys.stderr is not None:
             with contextlib.suppress(OSError):
                 sys.stderr.write(report)
         with contextlib.suppress(RuntimeError):  # the window has gone
-            self._happened.emit(place, report)
+            self._caught.emit(location, report)
 
-    def _respond(self, place: str, report: str) -> None:
-        self._reports.setdefault(place, report)
+    def _respond(self, location: str, report: str) -> None:
+        self._reports.setdefault(location, report)
         try:
-            self._keep_work(first=place not in self._shown)
-            if place not in self._shown and time.monotonic() - self._closed_at >= _QUIET_SECONDS:
+            self._save_recovery_copy(first=location not in self._shown)
+            if location not in self._shown and time.monotonic() - self._closed_at >= _QUIET_SECONDS:
                 self._shown.update(self._reports)
-                self._show()
+                self._show_dialog()
         except Exception:  # it would come straight back here
             traceback.print_exc()
 
-    def _keep_work(self, first: bool) -> None:
+    def _save_recovery_copy(self, first: bool) -> None:
         if not first:
-            self._window.recovery.schedule()
+            self._recovery.schedule()
             return
-        self._window.store.end_gesture()  # no copy is made during one, and its end may never come
-        self._window.recovery.keep()
+        self._store.end_gesture()  # no copy is made during one, and its end may never come
+        self._recovery.update_copy()
 
-    def _show(self) -> None:
+    def _show_dialog(self) -> None:
         from .exception_dialog import ExceptionDialog
 
         if self.dialog is None:
-            self.dialog = ExceptionDialog(self._window, self._window.commands.actions["save_as"].trigger)
-            self.dialog.finished.connect(self._closed)
-        self.dialog.show_reports(list(self._reports.values())[-_MOST_KEPT:])
+            self.dialog = ExceptionDialog(self._parent, self._save)
+            self.dialog.finished.connect(self._dialog_closed)
+        self.dialog.show_reports(list(self._reports.values())[-_MAX_REPORTS_SHOWN:])
 
-    def _closed(self) -> None:
+    def _dialog_closed(self) -> None:
         self._closed_at = time.monotonic()

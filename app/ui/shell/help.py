@@ -1,14 +1,16 @@
-"""The icon, the sheet of shortcuts, and the About box."""
+"""The Help menu with its pages, and the program's icon."""
 
 import html
 import platform
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata, resources
 
 from PySide6.QtCore import QSize, QUrl, qVersion
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QTextDocument
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtGui import QIcon, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
+
+from ..command import Command, Menu
 
 _ON_THE_CANVAS = (
     ("Click, right-click", "Add a point of the current class, or of the next"),
@@ -38,46 +40,55 @@ def program_icon() -> QIcon:
 
 
 def versions() -> str:
-    """For a report of a fault."""
+    """Return the versions of the program and its dependencies, for a bug report."""
     packages = ", ".join(f"{name} {version}" for name, version, _ in _packages())
     system = f"Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
     return f"SVM Lab {metadata.version('svmlab')}, {system}\n{packages}"
 
 
-def show_shortcuts(parent: QWidget, actions: Iterable[QAction]) -> QDialog:
-    groups: dict[str, list[tuple[str, str]]] = {"On the canvas": list(_ON_THE_CANVAS)}
-    for action in actions:
-        keys = dict.fromkeys(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())
-        row = " or ".join(keys), action.iconText()
-        if re.fullmatch(r"class_\d", action.objectName()):
-            row = "1 to 9", "Choose the class of new and selected points"
-        elif action.objectName().startswith("tool_"):
-            row = row[0], f"{row[1]} tool"
-        if keys and row not in (rows := groups.setdefault(_menu_title(action), [])):
-            rows.append(row)
-    groups["In the table of points"] = list(_IN_THE_TABLE)
-    body = "".join(f"<h3>{html.escape(title)}</h3>{_table(rows)}" for title, rows in groups.items())
-    return _show(parent, "Keys and mouse", body)
+def help_menu(parent: QWidget, other_menus: Sequence[Menu]) -> Menu:
+    """Return the Help menu, which lists its own shortcuts after those of `other_menus`."""
+    menu: Menu = Menu(
+        "&Help",
+        (
+            Command("shortcuts", "&Keys and mouse", lambda: _show_shortcuts(parent, [*other_menus, menu]), ("F1",)),
+            Command("about", "&About SVM Lab", lambda: _show_about(parent)),
+        ),
+    )
+    return menu
 
 
-def show_about(parent: QWidget) -> QDialog:
-    return _show(
+def _show_shortcuts(parent: QWidget, menus: Iterable[Menu]) -> QDialog:
+    groups = {
+        "On the canvas": _ON_THE_CANVAS,
+        **{menu.plain_title: _shortcut_rows(menu) for menu in menus},
+        "In the table of points": _IN_THE_TABLE,
+    }
+    body = "".join(f"<h3>{html.escape(title)}</h3>{_html_table(rows)}" for title, rows in groups.items() if rows)
+    return _show_page(parent, "Keys and mouse", body)
+
+
+def _shortcut_rows(menu: Menu) -> tuple[tuple[str, str], ...]:
+    rows = []
+    for command in menu.commands():
+        keys = [QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.shortcuts]
+        if any(keys):
+            rows.append(command.shortcut_row or (" or ".join(dict.fromkeys(keys)), command.plain_title))
+    return tuple(dict.fromkeys(rows))
+
+
+def _show_about(parent: QWidget) -> QDialog:
+    return _show_page(
         parent,
         "About SVM Lab",
         "<table cellpadding='3'><tr><td><img src='icon' width='64' height='64'></td><td valign='middle'>"
         f"<h2>SVM Lab {metadata.version('svmlab')}</h2>Place points, and watch a support vector machine follow."
         f"</td></tr></table><p>It runs on Python {platform.python_version()} and Qt {qVersion()}, with:</p>"
-        f"{_table([*_packages(), *_BUNDLED])}<p>{_CREDITS}</p>",
+        f"{_html_table([*_packages(), *_BUNDLED])}<p>{_CREDITS}</p>",
     )
 
 
-def _menu_title(action: QAction) -> str:
-    """Of the menu in the menu bar under which it lies."""
-    menus = [holder for holder in action.associatedObjects() if isinstance(holder, QMenu)]
-    return (_menu_title(menus[0].menuAction()) or menus[0].title().replace("&", "")) if menus else ""
-
-
-def _table(rows: Iterable[tuple[str, ...]]) -> str:
+def _html_table(rows: Iterable[tuple[str, ...]]) -> str:
     lines = (
         f"<tr><td width='33%'><b>{html.escape(first)}</b></td><td>{'</td><td>'.join(map(html.escape, rest))}</td></tr>"
         for first, *rest in rows
@@ -85,7 +96,8 @@ def _table(rows: Iterable[tuple[str, ...]]) -> str:
     return f"<table cellspacing='0' cellpadding='2' width='100%'>{''.join(lines)}</table>"
 
 
-def _show(parent: QWidget, title: str, body: str) -> QDialog:
+def _show_page(parent: QWidget, title: str, body: str) -> QDialog:
+    """Show `body` in a dialog, or raise the one that already shows it."""
     for shown in parent.findChildren(QDialog, title):
         if shown.isVisible():
             shown.raise_()

@@ -1,55 +1,63 @@
-"""Every command of the window, as data: menus, shortcuts and the toolbar are built from this."""
+"""The menu bar as data. Each function is handed the parts whose commands its menu holds."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...engine.base.task import Task
 from ...engine.data.generators import GENERATORS
 from ...engine.document.create import with_example
-from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.labs import GROUPS, LABS
+from ..canvas.canvas import Canvas
+from ..canvas.comparison import Comparison
 from ..canvas.layers import LAYERS, Layer
 from ..canvas.tools import TOOLS
-from ..command import Command, Menu, Standard
-from ..files.dialogs import ask_save_path
+from ..command import Command, Menu, StandardKey
+from ..export.exporter import Exporter
+from ..files.opener import FileOpener
+from ..files.saver import FileSaver
+from ..lessons.author import LessonAuthor
+from ..panels.classes import ClassBar
+from ..panels.points_toggle import PointsDockToggle
+from ..store import Store
+from .presenter import Presenter
+from .settings_toggle import SettingsToggle
+from .theme_switcher import ThemeSwitcher
 
-if TYPE_CHECKING:
-    from .window import Window
 
-
-def menus(window: "Window", lessons: Menu) -> tuple[Menu, ...]:
-    return _file(window), _edit(window), _data(window), _view(window), _labs(window), lessons, _help(window)
-
-
-def _file(window: "Window") -> Menu:
-    opener, saver, store = window.opener, window.saver, window.store
-
+def file_menu(
+    store: Store,
+    opener: FileOpener,
+    saver: FileSaver,
+    author: LessonAuthor,
+    exporter: Exporter,
+    quit_program: Callable[[], None],
+) -> Menu:
+    # While a lesson's step is shown, the user's own file is never written.
     def save() -> None:
         if not store.borrowing:
             saver.save()
-        elif window.author.edited:
-            window.author.save()
+        elif author.edited:
+            author.save()
         else:
-            save_as()
+            saver.save_step_copy()
 
     def save_as() -> None:
-        """A step's points are saved as a copy, and never over the user's own file."""
-        if not store.borrowing:
+        if store.borrowing:
+            saver.save_step_copy()
+        else:
             saver.save_as()
-        elif path := ask_save_path(window, "Save this step", saver.folder / "step", {SUFFIX: "SVM Lab document"}):
-            saver.write(path, partial(save_document, store.document, path))
 
     return Menu(
         "&File",
         (
-            Command("new", "&New", opener.new, (Standard.New,)),
-            Command("open", "&Open…", opener.choose, (Standard.Open,)),
-            Menu("Open &recent", ()),
-            Command("recover", "Recover &unsaved work", window.recover, enabled=window.recovery.has_orphan),
+            Command("new", "&New", opener.new, (StandardKey.New,)),
+            Command("open", "&Open…", opener.ask_for_file, (StandardKey.Open,)),
+            Menu("Open &recent", fill=opener.fill_recent_menu),
+            Command("recover", "Recover &unsaved work", opener.recover, enabled=opener.can_recover),
             None,
-            Command("save", "&Save", save, (Standard.Save,)),
+            Command("save", "&Save", save, (StandardKey.Save,)),
             Command("save_as", "Save &as…", save_as, ("Ctrl+Shift+S",)),
             None,
             Command(
@@ -57,127 +65,52 @@ def _file(window: "Window") -> Menu:
                 "&Export model…",
                 saver.export_model,
                 ("Ctrl+E",),
-                "Save the trained model, for SVM Lab or for your own programs.",
+                help="Save the trained model, for SVM Lab or for your own programs.",
             ),
-            Command("load_model", "&Load model…", opener.choose_model),
+            Command("load_model", "&Load model…", opener.ask_for_model),
             Command("copy_code", "&Copy as scikit-learn code", saver.copy_code),
             None,
-            *window.exporter.commands(),
+            *exporter.commands(),
             None,
-            Command("quit", "&Quit", window.quit, ("Ctrl+Q",)),
+            Command("quit", "&Quit", quit_program, ("Ctrl+Q",)),
         ),
     )
 
 
-def _edit(window: "Window") -> Menu:
-    store, classes = window.store, window.class_bar
-
-    def remove(title: str, everything: bool) -> None:
-        rows = np.arange(len(store.document)) if everything else store.selected_rows
-        store.edit(title, lambda document: document.removed(rows))
-
-    def classifies() -> bool:
-        return store.view_state.has_canvas and store.document.settings.task.is_classification
-
-    def has_selection() -> bool:
-        return store.view_state.has_canvas and bool(store.view_state.selection)
-
-    def has_class(label: int) -> bool:
-        return classifies() and label < len(store.document.classes)
-
-    tools = tuple(
-        Command(
-            f"tool_{tool.name}",
-            tool.title,
-            partial(store.set_view_state, tool=tool.name),
-            (tool.key,),
-            tool.hint,
-            tool.icon,
-            checked=partial(lambda name: store.view_state.tool == name, tool.name),
-        )
-        for tool in TOOLS
-    )
-    labels = tuple(
-        Command(
-            f"class_{k + 1}", f"Class {k + 1}", partial(classes.choose, k), (str(k + 1),), enabled=partial(has_class, k)
-        )
-        for k in range(9)
-    )
+def edit_menu(store: Store, opener: FileOpener, class_bar: ClassBar) -> Menu:
     return Menu(
         "&Edit",
         (
-            Command(
-                "undo",
-                "&Undo",
-                store.undo,
-                (Standard.Undo,),
-                "Take back the last change.",
-                "undo",
-                lambda: bool(store.undo_title),
-            ),
-            Command(
-                "redo",
-                "&Redo",
-                store.redo,
-                ("Ctrl+Shift+Z", "Ctrl+Y"),
-                "Make the change again.",
-                "redo",
-                lambda: bool(store.redo_title),
-            ),
+            *_history_commands(store),
             None,
-            Command("paste", "&Paste table", window.opener.paste, (Standard.Paste,)),
-            Command(
-                "select_all", "Select &all", lambda: store.select(np.arange(len(store.document))), (Standard.SelectAll,)
-            ),
-            Command(
-                "select_none",
-                "Select &none",
-                partial(store.set_view_state, selection=()),
-                ("Esc",),
-                enabled=has_selection,
-            ),
-            Command(
-                "delete",
-                "&Delete",
-                partial(remove, "Delete points", False),
-                ("Del", "Backspace"),
-                enabled=has_selection,
-            ),
-            Command(
-                "clear",
-                "&Clear all",
-                partial(remove, "Clear all", True),
-                ("Ctrl+Del",),
-                "Remove every point.",
-                "trash-can-outline",
-                lambda: bool(len(store.document)),
-            ),
+            Command("paste", "&Paste table", opener.paste, (StandardKey.Paste,)),
+            *_selection_commands(store),
             None,
-            Menu("&Tool", tools),
-            Menu("C&lass of new and selected points", labels),
-            Command("add_class", "Add a cla&ss", classes.add_class, enabled=classifies),
-            Command("rename_class", "Rena&me the class…", classes.rename, ("F2",), enabled=classifies),
+            Menu("&Tool", _tool_commands(store)),
+            *class_bar.menu_entries(),
         ),
     )
 
 
-def _data(window: "Window") -> Menu:
-    store, opener = window.store, window.opener
-
-    def show(name: str) -> None:
+def data_menu(store: Store, opener: FileOpener, saver: FileSaver, points_toggle: PointsDockToggle) -> Menu:
+    def show_example(name: str) -> None:
         store.edit("Example", lambda document: with_example(document, name, None, None, 0), replaces=True)
 
     def examples(task: Task) -> list[Command]:
-        return [Command(f"example_{n}", g.title, partial(show, n)) for n, g in GENERATORS.items() if g.task == task]
+        return [
+            Command(f"example_{name}", generator.title, partial(show_example, name), needs_canvas=True)
+            for name, generator in GENERATORS.items()
+            if generator.task == task
+        ]
 
-    iris = Command("example_iris", "Iris flowers", opener.open_iris)
+    iris = Command("example_iris", "Iris flowers", opener.open_iris, needs_canvas=True)
     return Menu(
         "&Data",
         (
             Menu("&Examples", (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS))),
-            window.points_toggle.command(),
+            points_toggle.command(),
             None,
-            Command("load_test_set", "Load &test set…", opener.choose_test_set),
+            Command("load_test_set", "Load &test set…", opener.ask_for_test_set),
             Command(
                 "drop_test_set",
                 "&Remove test set",
@@ -185,46 +118,19 @@ def _data(window: "Window") -> Menu:
                 enabled=lambda: store.document.test is not None,
             ),
             None,
-            Command(
-                "save_points", "&Save points…", window.saver.save_points, enabled=lambda: bool(len(store.document))
-            ),
+            Command("save_points", "&Save points…", saver.save_points, enabled=lambda: bool(len(store.document))),
         ),
     )
 
 
-def _view(window: "Window") -> Menu:
-    store, canvas, presenter = window.store, window.canvas, window.presenter
-
-    def can_toggle(layer: Layer) -> bool:
-        document, style = store.document, store.view_state.style
-        free = not layer.is_replaced(document, style) and layer.name not in style.forced_layers
-        return style.shows_model and layer.is_offered(document, style) and free
-
-    def is_drawn(layer: Layer) -> bool:
-        return layer.name in store.view_state.style.forced_layers or (
-            can_toggle(layer) and store.shows_layer(layer.name)
-        )
-
-    layers = (
-        Command(
-            f"layer_{layer.name}",
-            layer.title,
-            partial(store.toggle_layer, layer.name),
-            help=layer.help,
-            enabled=partial(can_toggle, layer),
-            checked=partial(is_drawn, layer),
-        )
-        for layer in LAYERS
-    )
-    themes = tuple(
-        Command(
-            f"theme_{name}",
-            title,
-            partial(window.set_theme, name),
-            checked=partial(lambda n: window.theme_choice == n, name),
-        )
-        for name, title in (("system", "As the &system"), ("light", "&Light"), ("dark", "&Dark"))
-    )
+def view_menu(
+    store: Store,
+    canvas: Canvas,
+    comparison: Comparison,
+    settings_toggle: SettingsToggle,
+    theme_switcher: ThemeSwitcher,
+    presenter: Presenter,
+) -> Menu:
     return Menu(
         "&View",
         (
@@ -233,60 +139,29 @@ def _view(window: "Window") -> Menu:
                 "&Fit the points",
                 canvas.fit_all,
                 ("F", "Ctrl+0"),
-                "Bring all points into view.",
-                "fit-to-screen-outline",
+                help="Bring all points into view.",
+                icon="fit-to-screen-outline",
+                needs_canvas=True,
             ),
-            Command("zoom_in", "Zoom &in", partial(canvas.zoom, 1.25), ("Ctrl++", "Ctrl+=")),
-            Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("Ctrl+-",)),
+            Command("zoom_in", "Zoom &in", partial(canvas.zoom, 1.25), ("Ctrl++", "Ctrl+="), needs_canvas=True),
+            Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("Ctrl+-",), needs_canvas=True),
             None,
-            *layers,
+            *_layer_commands(store),
             None,
-            window.comparison.command(),
+            comparison.command(),
             None,
-            Command(
-                "settings",
-                "All &settings",
-                lambda: window.main_layout.toggle_settings(),
-                ("F9",),
-                "Show or hide the panel of settings.",
-                "tune-variant",
-                checked=lambda: window.main_layout.shows_all_settings,
-            ),
-            Menu("&Theme", themes),
+            settings_toggle.command(),
+            theme_switcher.menu(),
             None,
-            Command(
-                "present",
-                "&Presenter mode",
-                presenter.toggle,
-                ("F5", "Shift+F5"),
-                "Fill the screen with large type and few controls, or go back.",
-                "presentation-play",
-                checked=lambda: presenter.active,
-            ),
-            Command(
-                "stop_presenting",
-                "Lea&ve presenter mode",
-                presenter.stop,
-                ("Esc",),  # which first lets go of a selection
-                "Go back to the ordinary window.",
-                "fullscreen-exit",
-                lambda: presenter.active and not (store.view_state.selection and store.view_state.has_canvas),
-            ),
+            *presenter.commands(),
         ),
     )
 
 
-def _labs(window: "Window") -> Menu:
-    store = window.store
-
-    def entry(name: str | None, title: str, *keys: str) -> Command:
-        return Command(
-            f"lab_{name}",
-            title,
-            partial(store.set_view_state, lab=name),
-            keys,
-            checked=lambda: store.view_state.lab == name,
-        )
+def labs_menu(store: Store) -> Menu:
+    def entry(name: str | None, title: str, *shortcuts: str) -> Command:
+        open_lab = partial(store.set_view_state, lab=name)
+        return Command(f"lab_{name}", title, open_lab, shortcuts, checked=lambda: store.view_state.lab == name)
 
     entries: list[Command | None] = [entry(None, "&Workbench", "Ctrl+1")]
     for group in GROUPS:
@@ -294,11 +169,108 @@ def _labs(window: "Window") -> Menu:
     return Menu("&Labs", tuple(entries))
 
 
-def _help(window: "Window") -> Menu:
-    return Menu(
-        "&Help",
-        (
-            Command("shortcuts", "&Keys and mouse", window.show_shortcuts, ("F1",)),
-            Command("about", "&About SVM Lab", window.show_about),
+def _history_commands(store: Store) -> tuple[Command, ...]:
+    def with_edit(verb: str, edit: str | None) -> str:
+        return f"{verb} {edit[0].lower()}{edit[1:]}" if edit else verb
+
+    return (
+        Command(
+            "undo",
+            "&Undo",
+            store.undo,
+            (StandardKey.Undo,),
+            help="Take back the last change.",
+            icon="undo",
+            enabled=lambda: bool(store.undo_title),
+            needs_canvas=True,
+            current_title=lambda: with_edit("&Undo", store.undo_title),
         ),
+        Command(
+            "redo",
+            "&Redo",
+            store.redo,
+            ("Ctrl+Shift+Z", "Ctrl+Y"),
+            help="Make the change again.",
+            icon="redo",
+            enabled=lambda: bool(store.redo_title),
+            needs_canvas=True,
+            current_title=lambda: with_edit("&Redo", store.redo_title),
+        ),
+    )
+
+
+def _selection_commands(store: Store) -> tuple[Command, ...]:
+    def select_all() -> None:
+        store.select(np.arange(len(store.document)))
+
+    def select_none() -> None:
+        store.set_view_state(selection=())
+
+    def delete() -> None:
+        store.edit("Delete points", lambda document: document.removed(store.selected_rows))
+
+    def clear() -> None:
+        store.edit("Clear all", lambda document: document.removed(np.arange(len(document))))
+
+    def has_selection() -> bool:
+        return bool(store.view_state.selection)
+
+    return (
+        Command("select_all", "Select &all", select_all, (StandardKey.SelectAll,), needs_canvas=True),
+        Command("select_none", "Select &none", select_none, ("Esc",), enabled=has_selection, needs_canvas=True),
+        Command("delete", "&Delete", delete, ("Del", "Backspace"), enabled=has_selection, needs_canvas=True),
+        Command(
+            "clear",
+            "&Clear all",
+            clear,
+            ("Ctrl+Del",),
+            help="Remove every point.",
+            icon="trash-can-outline",
+            enabled=lambda: bool(len(store.document)),
+            needs_canvas=True,
+        ),
+    )
+
+
+def _tool_commands(store: Store) -> tuple[Command, ...]:
+    def is_current(name: str) -> bool:
+        return store.view_state.tool == name
+
+    return tuple(
+        Command(
+            f"tool_{tool.name}",
+            tool.title,
+            partial(store.set_view_state, tool=tool.name),
+            (tool.key,),
+            help=tool.hint,
+            icon=tool.icon,
+            checked=partial(is_current, tool.name),
+            needs_canvas=True,
+            shortcut_row=(tool.key, f"{tool.title} tool"),
+        )
+        for tool in TOOLS
+    )
+
+
+def _layer_commands(store: Store) -> tuple[Command, ...]:
+    def can_toggle(layer: Layer) -> bool:
+        document, style = store.document, store.view_state.style
+        free = not layer.is_replaced(document, style) and layer.name not in style.forced_layers
+        return style.shows_model and layer.is_offered(document, style) and free
+
+    def is_drawn(layer: Layer) -> bool:
+        forced = layer.name in store.view_state.style.forced_layers
+        return forced or (can_toggle(layer) and store.shows_layer(layer.name))
+
+    return tuple(
+        Command(
+            f"layer_{layer.name}",
+            layer.title,
+            partial(store.toggle_layer, layer.name),
+            help=layer.help,
+            enabled=partial(can_toggle, layer),
+            checked=partial(is_drawn, layer),
+            needs_canvas=True,
+        )
+        for layer in LAYERS
     )

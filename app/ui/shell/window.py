@@ -1,21 +1,15 @@
-"""The main window: it makes the parts, joins them and ends them."""
+"""The main window, which creates its parts, connects them and shuts them down."""
 
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QSize, QTimer, Signal
+from PySide6.QtCore import QByteArray, QCoreApplication, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
-from ...engine.base.errors import SvmLabError
 from ...engine.base.files import PathLike
 from ...engine.document.create import from_example
-from ...engine.document.document import Document
-from ...engine.document.lesson import Lesson
-from ...engine.formats.documents import is_document
-from ...engine.formats.importing import ImportResult, ImportSource, open_source
-from ...engine.runtime.work import run_to_completion
 from ...engine.runtime.worker_process import WorkerProcess
 from ...engine.svm.model import Model
 from ...estimators import SVC, SVR, _estimator_for
@@ -23,107 +17,151 @@ from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
 from ..canvas.notices import Message
 from ..export.exporter import Exporter
-from ..files.opener import FileOpener
+from ..export.source import ExportSource
+from ..files.opener import FileContent, FileOpener, read_at_once
 from ..files.recovery import Recovery
 from ..files.saver import FileSaver
 from ..formulas import typesetting
 from ..labs.pane import LabPane
 from ..lessons.author import LessonAuthor
-from ..lessons.menu import lessons_menu
+from ..lessons.bar import LessonBar
+from ..lessons.menu import LessonCommands
 from ..lessons.player import LessonPlayer
-from ..panels.classes import ClassBar, escape_mnemonics
+from ..lessons.recorder import StepRecorder
+from ..panels.classes import ClassBar
+from ..panels.control_strip import ControlStrip
 from ..panels.lab_list import LabList
-from ..panels.layers import LayerBar
-from ..panels.model_form import ModelForm
 from ..panels.points_toggle import PointsDockToggle
 from ..panels.sidebar import Sidebar
 from ..panels.status import StatusBar
-from ..preferences import preferences, recent_files
-from ..runtime.garbage import GarbageCollector
-from ..runtime.termination import add_termination_callback, remove_termination_callback
+from ..preferences import preferences
+from ..runtime.tuning import ProcessTuning
+from ..runtime.worker import LatestJobWorker
 from ..store import Store
-from ..theme import Theme, apply_palette, style_sheet, theme_for
 from ..workbench import Workbench
-from . import help as help_pages
 from .actions import CommandActions
+from .exception_handler import ExceptionHandler
+from .help import help_menu, program_icon
 from .layout import MainLayout
-from .menus import menus
+from .menus import data_menu, edit_menu, file_menu, labs_menu, view_menu
 from .presenter import Presenter
+from .settings_toggle import SettingsToggle
+from .theme_switcher import ThemeSwitcher
+from .toolbars import Toolbars
 
 _TITLE_BAR_PIXELS = 32
-_LEAST_SIZE = 900, 540  # stated, so that nothing inside can make the window outgrow a screen
+_MINIMUM_SIZE = 900, 540  # stated, so that nothing inside can make the window outgrow a screen
 
 
 class Window(QMainWindow):
-    """Public: `canvas`, `model` and `model_shown`."""
+    """The main window, as `svmlab.ui.open_window` returns it.
+
+    The attributes below and those of QMainWindow are public. `close()` asks nothing, and keeps unsaved work for
+    File > Recover unsaved work.
+
+    Parameters
+    ----------
+    path : str or path-like, optional
+        A document, data file, model or lesson to show in place of the example.
+
+    Attributes
+    ----------
+    canvas : pyqtgraph.PlotWidget
+        The plot of the points, which takes the mouse.
+    model : SVC, SVR or None
+        The fitted estimator on screen.
+    model_shown : Signal
+        Emitted, with no arguments, when the model of the latest edit is on the canvas.
+
+    Raises
+    ------
+    SvmLabError
+        If `path` cannot be read.
+
+    Examples
+    --------
+    >>> window = svmlab.ui.open_window()  # doctest: +SKIP
+    >>> window.model_shown.connect(lambda: print(len(window.model.support_)))  # doctest: +SKIP
+    """
 
     model_shown = Signal()
-    _wrapped: tuple[Model | None, SVC | SVR | None] = None, None
-    is_application = False  # rather than a part of someone's script
+    _estimator_cache: tuple[Model | None, SVC | SVR | None] = None, None
+    _is_application = False  # rather than a part of someone's script
     _open: ClassVar[set["Window"]] = set()  # a window lives until it is closed, whoever else keeps it
 
     def __init__(self, path: PathLike | None = None) -> None:
-        first = None if path is None else _read_first(Path(path))
+        initial = None if path is None else read_at_once(Path(path))
         super().__init__()
+        self._closed, self._tuning = False, ProcessTuning(self)
+        try:
+            self._build(path, initial)
+        except BaseException:
+            self._abandon()
+            raise
         Window._open.add(self)
-        self._closed, self._collector = False, GarbageCollector(self)
-        self.theme_choice = str(preferences().value("theme", "system"))
+
+    def _abandon(self) -> None:
+        """End the threads of a window that could not be built, and restore the process."""
+        self._closed = True
+        for worker in self.findChildren(LatestJobWorker):
+            worker.close()
+        for recovery in self.findChildren(Recovery):
+            recovery.close(keep_unsaved=False)
+        for author in self.findChildren(LessonAuthor):
+            author.shut_down(keep_unsaved=True)
+        self._tuning.close()
+
+    def _build(self, path: PathLike | None, initial: FileContent | None) -> None:
         self.store = Store(from_example("moons"), self)
-        self.set_theme(self.theme_choice)
+        self.theme_switcher = ThemeSwitcher(self.store, self)
         self._compiler, self._lab_process = WorkerProcess(), WorkerProcess()
         self.workbench = Workbench(self.store, self._compiler, self)
         self.canvas = Canvas(self.store, self.workbench)
         self.labs = LabPane(self.store, self.canvas, self._lab_process)
-        self.saver = FileSaver(self.store, self.workbench, self)
-        self.opener = FileOpener(self.store, self.saver, self)
-        self.recovery = Recovery(self.store, self)
-        self.player = LessonPlayer(self.store, self.labs, self)
-        self.author, self.presenter = LessonAuthor(self, self.player), Presenter(self)
-        self._make_panels()
-        self.comparison = Comparison(self.store, self.workbench, self.canvas, self)
-        self.exporter, self.points_toggle = Exporter(self), PointsDockToggle(self)
-        self.commands = CommandActions(self, self.store, menus(self, lessons_menu(self)), self.class_bar)
-        self.main_layout = MainLayout(self)
-        self.setCentralWidget(self.main_layout)
-        self.main_layout.arrange()
+        self._make_parts()
+        self._make_menus()
+        self._make_layout()
         self._connect()
         self._restore_size()
         self.setAcceptDrops(True)
-        self.setWindowIcon(help_pages.program_icon())
+        self.setWindowIcon(program_icon())
         self.canvas.setFocus()
-        self._start_with(path, first)
-        self._show_title()
+        if path is not None and initial is not None:
+            self.opener.show_initial(Path(path), initial)
+        self._update_title()
         self._offer_recovery()
 
     @property
     def model(self) -> SVC | SVR | None:
-        """The fitted estimator on screen, or None."""
+        """The fitted estimator on screen.
+
+        Returns
+        -------
+        SVC, SVR or None
+            None while there is no model, as before the first fit ends or when the points have only one class.
+
+        Examples
+        --------
+        >>> window.model.predict([[0.0, 0.5]])  # doctest: +SKIP
+        """
         model = self.workbench.model
-        if model is not self._wrapped[0]:
-            self._wrapped = model, None if model is None else _estimator_for(model)
-        return self._wrapped[1]
+        if model is not self._estimator_cache[0]:
+            self._estimator_cache = model, None if model is None else _estimator_for(model)
+        return self._estimator_cache[1]
 
     @property
     def idle(self) -> bool:
+        """Whether all background work has ended, and its results are on screen."""
         parts = self.labs, self.opener, self.comparison, self.exporter
         return self.workbench.idle and not (typesetting.busy() or any(part.busy for part in parts))
 
-    def set_theme(self, choice: str) -> None:
-        if choice != self.theme_choice:
-            preferences().setValue("theme", choice)
-        self.theme_choice, view_state = choice, self.store.view_state
-        self.show_theme(theme_for(choice, view_state.theme.zoom), view_state.presenting)
-
-    def show_theme(self, theme: Theme, presenting: bool) -> None:
-        apply_palette(theme)
-        self.setStyleSheet(style_sheet(theme))
-        self.store.set_view_state(theme=theme, presenting=presenting)
-
-    def show_shortcuts(self) -> None:
-        help_pages.show_shortcuts(self, self.commands.actions.values())
-
-    def show_about(self) -> None:
-        help_pages.show_about(self)
+    def become_application(self, *, present: bool) -> None:
+        """Act as the whole program: ask before closing on unsaved work, and report uncaught exceptions."""
+        self._is_application = True
+        QGuiApplication.setWindowIcon(self.windowIcon())
+        ExceptionHandler(self.store, self.recovery, self.commands.actions["save_as"].trigger, self).install()
+        if present:
+            self.presenter.start()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -136,18 +174,19 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         # A program that closes the window has no one to answer a question, so the unsaved work is kept instead.
-        asked = event.spontaneous() or self.is_application
-        if not self._closed and asked and not self._may_end():
+        by_user = event.spontaneous() or self._is_application
+        if not self._closed and by_user and not self._confirm_close():
             event.ignore()
             return
-        self._shut_down(keep_unsaved=not asked)
+        self._shut_down(keep_unsaved=not by_user)
 
     def quit(self) -> None:
-        if self._may_end():
+        """Close the window, offering first to save any changes."""
+        if self._confirm_close():
             self._shut_down(keep_unsaved=False)
             self.close()
 
-    def _may_end(self) -> bool:
+    def _confirm_close(self) -> bool:
         if not self.author.confirm_discard():
             return False
         self.player.restore_own_work()
@@ -158,8 +197,7 @@ class Window(QMainWindow):
             return
         self._closed = True
         preferences().setValue("geometry", self.presenter.normal_geometry or self.saveGeometry())
-        (self.author.keep_draft if keep_unsaved else self.author.drop_draft)()
-        remove_termination_callback(self.author.keep_draft)
+        self.author.shut_down(keep_unsaved)
         self.player.stop()
         self._compiler.close()
         self._lab_process.close()
@@ -170,100 +208,120 @@ class Window(QMainWindow):
         self.workbench.close()
         self.recovery.close(keep_unsaved)
         typesetting.wait_for_all()
-        self._collector.close()
+        self._tuning.close()
         Window._open.discard(self)
 
-    def _make_panels(self) -> None:
-        store = self.store
-        self.class_bar, self.lab_list, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, self.workbench)
-        self.layer_bar, self.compact_form = LayerBar(store), ModelForm(store, brief=True)
-        self.status_bar = StatusBar(store, self.workbench)
+    def _make_parts(self) -> None:
+        store, workbench, canvas, labs = self.store, self.workbench, self.canvas, self.labs
+        self.saver, self.recovery = FileSaver(store, workbench, self), Recovery(store, self)
+        self.opener = FileOpener(store, self.saver, self.recovery, self)
+        self.class_bar, self.lab_list, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, workbench)
+        self.control_strip, self.status_bar = ControlStrip(store), StatusBar(store, workbench)
+        self.comparison = Comparison(store, workbench, canvas, self)
+        self.player = LessonPlayer(store, canvas, labs, self)
+        recorder = StepRecorder(store, labs, self.comparison, self.sidebar.model_form)
+        self.author = LessonAuthor(store, self.player, recorder, self.saver, self)
+        source = ExportSource(store, workbench, canvas, labs, self.comparison)
+        self.exporter = Exporter(store, workbench, source, self.saver, self)
+        self.presenter = Presenter(store, self.theme_switcher, canvas, self)
+        self.points_toggle, self.settings_toggle = PointsDockToggle(store, canvas, self), SettingsToggle(store, self)
+
+    def _make_menus(self) -> None:
+        store, opener, saver = self.store, self.opener, self.saver
+        self.commands = CommandActions(store, self)
+        self.lesson_commands = LessonCommands(
+            store, self.player, self.author, controls=self.sidebar.controls, actions=self.commands.actions, parent=self
+        )
+        menus = (
+            file_menu(store, opener, saver, self.author, self.exporter, self.quit),
+            edit_menu(store, opener, self.class_bar),
+            data_menu(store, opener, saver, self.points_toggle),
+            view_menu(store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter),
+            labs_menu(store),
+            self.lesson_commands.menu(),
+        )
+        self.commands.add_menus([*menus, help_menu(self, menus)])
+        self.toolbars = Toolbars(store, self.commands, self.class_bar, self.menuBar())
+
+    def _make_layout(self) -> None:
+        self.lesson_bar = LessonBar(self.store, self.player, self.commands.actions)
+        self.main_layout = MainLayout(
+            self.store,
+            self.settings_toggle,
+            self.toolbars,
+            lab_list=self.lab_list,
+            lesson_bar=self.lesson_bar,
+            canvas=self.canvas,
+            control_strip=self.control_strip,
+            labs=self.labs,
+            sidebar=self.sidebar,
+        )
         self.setStatusBar(self.status_bar)
+        self.status_bar.add_progress(self.exporter.progress)
+        self.addToolBar(self.toolbars.main)
+        self.setCentralWidget(self.main_layout)
+        self.main_layout.updated.connect(self._update_bars)
+        self.main_layout.refresh()
+
+    def _update_bars(self) -> None:
+        view_state = self.store.view_state
+        self.menuBar().setVisible(not view_state.presenting)
+        self.toolbars.main.setVisible(not view_state.presenting)
+        self.status_bar.setVisible(not view_state.presenting or view_state.lab is None)
+        self.commands.refresh()
 
     def _connect(self) -> None:
         self.workbench.model_shown.connect(self.model_shown)
-        self.store.document_changed.connect(self._show_title)
-        self.player.changed.connect(self._show_title)
+        self.store.document_changed.connect(self._update_title)
+        self.player.changed.connect(self.main_layout.refresh)
+        self.player.changed.connect(self._update_title)
+        self.player.about_to_switch.connect(self.settings_toggle.clear_override)
         self.player.about_to_switch.connect(self.comparison.unpin)
         self.player.pin_requested.connect(self.comparison.pin_document)
         self.opener.lesson_read.connect(self.author.open)
         self.opener.about_to_replace.connect(self.player.restore_own_work)
-        self.saver.renamed.connect(self._show_title)
-        self.saver.renamed.connect(self.recovery.schedule)
+        self.saver.file_changed.connect(self._update_title)
+        self.saver.file_changed.connect(self.recovery.schedule)
         self.comparison.changed.connect(self.sidebar.show_pinned)
         self.comparison.changed.connect(self.commands.refresh)
         self.saver.notified.connect(self.canvas.show_info)
         self.opener.notified.connect(self.canvas.show_info)
         self.opener.busy_changed.connect(partial(self.status_bar.show_reading, self.opener.cancel))
-        for spoken in (self.store.refused, self.saver.notified):
-            spoken.connect(self._tell_without_canvas)
-        self.commands.menus["Open recent"].aboutToShow.connect(self._list_recent)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        for signal in (self.store.refused, self.saver.notified):
+            signal.connect(self._notify_without_canvas)
+        self.exporter.started.connect(self.status_bar.show_lasting_notice)
+        self.exporter.ended.connect(self.status_bar.show_notice)
+        self.points_toggle.visibility_changed.connect(self.commands.refresh)
+        self.lesson_commands.open_requested.connect(self.opener.ask_for_lesson)
+        self.lesson_commands.lab_switch_requested.connect(self.presenter.switch_lab)
         if (app := QCoreApplication.instance()) is not None:
             app.aboutToQuit.connect(self._shut_down)
-        add_termination_callback(self.author.keep_draft)
 
-    def _tell_without_canvas(self, text: str) -> None:
-        """Some labs hide the canvas and its banner, and a save that fails there must still say so."""
+    def _notify_without_canvas(self, text: str) -> None:
+        """Use the status bar where a lab hides the canvas and its banner, so that a failed save is still seen."""
         if not self.canvas.isVisible():
-            self.exporter.say(text)
+            self.status_bar.show_notice(text)
 
     def _restore_size(self) -> None:
-        room = self.screen().availableGeometry()
-        self.setMinimumSize(QSize(*_LEAST_SIZE).boundedTo(room.size()))
-        self.resize(min(max(1280, round(0.8 * room.width())), 1600), min(max(720, round(0.8 * room.height())), 960))
+        available = self.screen().availableGeometry()
+        self.setMinimumSize(QSize(*_MINIMUM_SIZE).boundedTo(available.size()))
+        self.resize(
+            min(max(1280, round(0.8 * available.width())), 1600), min(max(720, round(0.8 * available.height())), 960)
+        )
         if QGuiApplication.platformName() != "offscreen":
-            self.resize(self.size().boundedTo(room.size() - QSize(0, _TITLE_BAR_PIXELS)))
+            self.resize(self.size().boundedTo(available.size() - QSize(0, _TITLE_BAR_PIXELS)))
             if isinstance(geometry := preferences().value("geometry"), QByteArray):
                 self.restoreGeometry(geometry)
-
-    def _start_with(self, path: PathLike | None, first: Document | Lesson | ImportResult | None) -> None:
-        if path is None or first is None:
-            return
-        if isinstance(first, Lesson):
-            self.author.open(first, Path(path))
-        elif isinstance(first, Document):
-            self.opener.replace_document(first, Path(path), [], own_file=is_document(path))
-        elif first.document is not None:
-            self.opener.replace_document(first.document, Path(path), first.notes)
-        else:
-            QTimer.singleShot(0, self, partial(self.opener.show_opened, ImportSource(Path(path)), first))
 
     def _offer_recovery(self) -> None:
         if self.recovery.has_orphan():
             text = "Some work was left unsaved when SVM Lab last stopped."
-            self.canvas.show_message(Message(text, True, "Recover it", self.recover), 60)
+            self.canvas.show_message(Message(text, True, "Recover it", self.opener.recover), 60)
 
-    def recover(self) -> None:
-        self.player.restore_own_work()
-        if self.saver.confirm_discard() and (document := self.recovery.take_orphan()) is not None:
-            self.saver.attach(None, own_file=False)
-            self.store.reset(document, saved=False)
-            self.commands.refresh()
-
-    def _follow_system(self) -> None:
-        self.set_theme(self.theme_choice)
-
-    def _show_title(self) -> None:
+    def _update_title(self) -> None:
         name = "Untitled" if self.saver.source is None else self.saver.source.name
         if self.player.on_step and self.player.lesson is not None:
             name = self.player.lesson.title
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SVM Lab")
         if (modified := self.store.modified or self.author.edited) != self.isWindowModified():
             self.setWindowModified(modified)  # Qt would tell the window system again, at every step of a drag
-
-    def _list_recent(self) -> None:
-        menu = self.commands.menus["Open recent"]
-        menu.clear()
-        for path in recent_files():
-            menu.addAction(escape_mnemonics(f"{path.name} – {path.parent}"), partial(self.opener.open, path))
-        if menu.isEmpty():
-            menu.addAction("No recent files").setEnabled(False)
-
-
-def _read_first(path: Path) -> Document | Lesson | ImportResult:
-    """Before there is a window, so that a bad file is an error to whoever named it."""
-    first = run_to_completion(open_source(ImportSource(path)))
-    if isinstance(first, ImportResult) and first.document is None and not first.can_be_mended:
-        raise SvmLabError(first.problem)
-    return first

@@ -38,7 +38,7 @@ def test_the_canvas_as_a_file_and_on_the_clipboard(user, tmp_path):
     with Image.open(tmp_path / "a.png") as image:
         assert image.size == (1500, 1200)
     assert count(tmp_path / "a.png", (0x7A, 0x3F, 0xC4)) > 1000 < count(tmp_path / "a.png", (0, 0x72, 0xB2))
-    assert user.window.exporter.news.text() == "Saved a.png."
+    assert user.window.status_bar.notice.text() == "Saved a.png."
 
     user.canvas.pan(1000, 0)
     order(user, "export_figure", tmp_path / "b", "SVG drawing")
@@ -80,12 +80,12 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
 
     options, frames = dict(user.window.labs.options), len(user.result.sequence_values())
     order(user, "export_animation", tmp_path / "cancelled", size=(640, 360))
-    user.qtbot.waitUntil(exporter.activity.isVisible)
-    user.press(exporter.activity.button)
-    assert exporter.news.text().startswith("Cancelled")
+    user.qtbot.waitUntil(exporter.progress.isVisible)
+    user.press(exporter.progress.button)
+    assert user.window.status_bar.notice.text().startswith("Cancelled")
 
     order(user, "export_animation", tmp_path / "a")
-    user.qtbot.waitUntil(lambda: exporter.activity.bar.value() > 0, timeout=60_000)
+    user.qtbot.waitUntil(lambda: exporter.progress.bar.value() > 0, timeout=60_000)
     user.store.commit(user.document.removed(np.array([0])), "Delete")  # the animation keeps the points it began with
     assert exporter.busy
     user.wait()

@@ -56,7 +56,7 @@ def test_save_reopen_export_and_load(user, tmp_path):
     assert not user.window.isWindowModified() and recent_files() == [tmp_path / "work.svmlab"]
 
     user.will_name(tmp_path / "model.json")
-    buttons = user.window.commands.toolbar.findChildren(QToolButton)
+    buttons = user.window.toolbars.main.findChildren(QToolButton)
     user.press(next(button for button in buttons if button.text() == "Export model"))
     np.testing.assert_array_equal(svmlab.load(tmp_path / "model.json").decision_function(points), f)
 

@@ -79,7 +79,7 @@ def test_a_refused_save_is_reported_in_a_lab_without_a_canvas(user, tmp_path):
     user.open_lab("structured")
     user.will_name(protected(tmp_path / "a.svmlab"))
     user.command("save_as")
-    news = user.window.exporter.news
+    news = user.window.status_bar.notice
     assert not user.canvas.isVisible() and news.isVisible() and "write-protected" in news.text()
 
 
@@ -94,7 +94,7 @@ signal.signal(signal.{name}, signal.SIG_DFL)
 window = svmlab.ui.open_window()
 window.store.commit(from_example("spirals", 33), "Example")
 window.author.add_step()
-{"window.player.go(0)" * (name == "SIGHUP")}
+{"window.player.go_to(0)" * (name == "SIGHUP")}
 signal.raise_signal(signal.{name})
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == -getattr(signal, name)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.labs.capacity.labellings import Verdict
+from svmlab.engine.labs.capacity.labellings import LabellingVerdict
 from svmlab.engine.labs.capacity.model_selection import COSTS
 from worked_examples import SEVEN_POINTS_HARD
 
@@ -12,9 +12,9 @@ def test_a_line_is_dragged_to_the_optimum_and_slack_rescues_an_outlier(user):
     user.open_lab("margin")
     user.press(user.control("hard_margin").box)
     user.drag(user.result.handles[1], (0.8, 1.5))
-    assert user.result.own.margin < 1.6
+    assert user.result.user_line.margin < 1.6
     user.drag(user.result.handles[1], (user.result.handles[0, 0], 1.5))
-    assert user.result.own.margin == pytest.approx(2, abs=0.03)
+    assert user.result.user_line.margin == pytest.approx(2, abs=0.03)
     assert len(user.document) == 6
     assert "Optimum" not in user.canvas.legend.texts
     user.press(user.control("reveal").box)
@@ -36,15 +36,15 @@ def test_shattering_follows_presets_clicks_drags_and_steps(user):
     assert user.result.numbers()["separable"] == 6
     assert "Convex hulls" in user.canvas.legend.texts
     user.click(view.gallery.middle_of(4), plot=view.gallery)
-    assert (user.result.enlarged.number, user.result.enlarged.verdict) == (5, Verdict.SEPARABLE)
+    assert (user.result.selected.number, user.result.selected.verdict) == (5, LabellingVerdict.SEPARABLE)
     user.press(user.frame.playback.forward)
-    assert (user.result.enlarged.number, user.result.enlarged.verdict) == (6, Verdict.IMPOSSIBLE)
+    assert (user.result.selected.number, user.result.selected.verdict) == (6, LabellingVerdict.IMPOSSIBLE)
     user.drag((0, 0), (0, 1))
     assert user.result.shattered
 
     user.press(view.presets["Seven for conics"])
     user.click((20.5, -2.5), plot=view.overview)
-    assert user.result.enlarged.number == 83
+    assert user.result.selected.number == 83
     user.choose("show", "The impossible")
     assert [tile.number for tile in user.result.tiles] == [45, 84]
 
@@ -64,9 +64,9 @@ def test_the_risk_bound_turns_vacuous_and_resamples(user):
 def test_the_sphere_follows_a_drag_and_cells_are_previewed_and_adopted(user):
     user.show(from_example("blobs", 20, kernel="linear"))
     user.open_lab("svm-bounds")
-    before, row = user.result.now.bounds.diameter, int(user.document.points[:, 0].argmax())
+    before, row = user.result.assessment.bounds.diameter, int(user.document.points[:, 0].argmax())
     user.drag(user.document.points[row], np.add(user.document.points[row], (0.2, 1.0)))
-    assert user.result.now.bounds.diameter > before
+    assert user.result.assessment.bounds.diameter > before
     user.click((0.1, 0.5), plot=user.frame.view.errors)
     assert user.result.current == pytest.approx(0.1, rel=0.1)
 
@@ -82,8 +82,8 @@ def test_the_sphere_follows_a_drag_and_cells_are_previewed_and_adopted(user):
     assert "Boundary" in user.canvas.legend.texts
 
 
-def test_only_the_settings_that_a_lab_heeds_show_under_the_canvas(user):
-    form = user.window.compact_form
+def test_only_the_settings_that_a_lab_uses_show_under_the_canvas(user):
+    form = user.window.control_strip.model_form
     user.open_lab("risk-bound")
     assert not form.isVisible()
     user.open_lab("shattering")
@@ -97,7 +97,7 @@ def test_only_the_settings_that_a_lab_heeds_show_under_the_canvas(user):
 def test_the_margin_lab_offers_only_the_settings_of_its_own_model(user):
     user.show(from_example("blobs", 20, kernel="rbf"))
     user.open_lab("margin", reveal=True)
-    assert user.window.compact_form.shown == ["C", "hard_margin"]
+    assert user.window.control_strip.model_form.shown == ["C", "hard_margin"]
     assert not user.store.view_state.style.shows_model
 
 

@@ -39,14 +39,15 @@ def drag_turn_and_play_the_feature_space(user):
     assert labs.options["turn"] > before["turn"] and labs.options["tilt"] > before["tilt"]
 
     user.press(user.frame.playback.back)
-    assert user.result.lift < 1 and "Plane f = 0" not in view.space.legend.texts
+    assert labs.options["lift"] < 1 and "Plane f = 0" not in view.space.legend.texts
     user.press(user.frame.playback.play)
-    user.qtbot.waitUntil(lambda: user.result.lift == 1)
+    user.qtbot.waitUntil(lambda: labs.options["lift"] == 1)
+    user.wait()
     assert "Plane f = 0" in view.space.legend.texts
 
-    user.press(view.maps[QUADRATIC])
+    user.press(view.kernel_buttons[QUADRATIC])
     assert user.result.space.names[2] == "√2 x1·x2"
-    user.press(view.maps["rbf"])
+    user.press(view.kernel_buttons["rbf"])
     assert user.result.readings()[0].value.startswith("Projection")
 
 
@@ -54,12 +55,12 @@ def build_break_and_adopt_a_kernel(user):
     user.open_lab("kernel-builder")
     user.press(user.frame.example)
     view, points = user.frame.view, user.document.points
-    user.drag(user.result.ends[0], (-1, 0.2), steps=2)
-    assert user.result.ends[0] == pytest.approx((-1, 0.2), abs=0.05) and user.document.points is points
+    user.drag(user.result.pair[0], (-1, 0.2), steps=2)
+    assert user.result.pair[0] == pytest.approx((-1, 0.2), abs=0.05) and user.document.points is points
 
     assert (
         user.store.view_state.style.used_settings == {"gamma", "scale"}
-        and not user.window.compact_form.controls["C"].isVisible()
+        and not user.window.control_strip.model_form.controls["C"].isVisible()
     )
     user.choose(SimpleNamespace(box=view.examples), "Not a kernel: sigmoid")
     assert "Witness" in user.canvas.legend.texts and "As far from a as b" not in user.canvas.legend.texts
@@ -67,15 +68,15 @@ def build_break_and_adopt_a_kernel(user):
     for text, cause in (("rbf +", "At character"), ("outer(x3)", "x3")):
         enter(user, view.editor.field, text)
         assert view.problem.isVisible() and cause in view.problem.text() and view.editor.field.text() == text
-    assert not view.adopt.isEnabled()
+    assert not view.use_button.isEnabled()
 
     enter(user, view.editor.field, "rbf + linear")
-    user.choose(SimpleNamespace(box=view.steps), "Multiple, c K")
+    user.choose(SimpleNamespace(box=view.rules), "Multiple, c K")
     assert view.editor.field.text() == "2*(rbf + linear)" and not view.problem.isVisible()
-    user.press(view.adopt)
-    assert user.scene.fit.model.kernel == user.result.kernel and not view.adopt.isEnabled()
+    user.press(view.use_button)
+    assert user.scene.fit.model.kernel == user.result.kernel and not view.use_button.isEnabled()
     user.command("undo")
-    assert user.document.settings.kernel == "rbf" and view.adopt.isEnabled()
+    assert user.document.settings.kernel == "rbf" and view.use_button.isEnabled()
 
 
 def try_the_three_methods(user):
@@ -87,7 +88,7 @@ def try_the_three_methods(user):
     user.choose("method", "Nearest neighbours")
     for place, verdict in (((0, 0), "A"), ((-1.9, 0), "B")):
         user.drag(user.result.query, place, steps=2)
-        assert user.result.verdicts == (verdict, verdict)
+        assert user.result.predictions == (verdict, verdict)
 
     user.choose("method", "k-means")
     last = user.result.step

@@ -32,7 +32,7 @@ def test_the_workbench_tells_the_truth_about_each_loss_and_never_dead_ends(user)
     solvers = user.control("solver").box
     assert [solvers.model().item(row).isEnabled() for row in range(2)] == [True, False]
 
-    boxes = user.window.layer_bar.boxes
+    boxes = user.window.control_strip.layer_bar.boxes
     user.press(boxes["coefficients"])
     user.press(boxes["probability"])
     assert {"Size of |α|", "P(B)"} <= set(user.canvas.legend.texts)
@@ -50,7 +50,7 @@ def test_losses_and_ill_posed_follow_a_drag(user):
     user.open_lab("losses")
     before, view = user.result, user.frame.view
     user.drag(before.points[before.worst], (-1.5, -1.5))
-    assert user.result.rivals[0].nonzero < before.rivals[0].nonzero
+    assert user.result.loss_fits[0].nonzero < before.loss_fits[0].nonzero
     user.click(middle(view.maps["exponential"]), plot=view.maps["exponential"])
     assert user.scene.fit.model.settings.loss == "exponential"
     user.choose("page", "The coefficients")
@@ -93,9 +93,11 @@ def test_path_and_representer_play_and_answer_the_pointer(user):
     assert "Term 5" in view.section.legend.texts
     user.show(from_example("sinc"))
     assert {"SVR", "RBF network", "Cubic spline"} <= set(user.canvas.legend.texts)
-    freedom = user.result.freedom
+    degrees_of_freedom = user.result.degrees_of_freedom
     user.type("stiffness", "1000")
-    assert user.result.freedom < freedom and np.isfinite(user.result.networks[2].sketch.curve).all()
+    assert (
+        user.result.degrees_of_freedom < degrees_of_freedom and np.isfinite(user.result.networks[2].picture.curve).all()
+    )
 
 
 def readings(user):
@@ -103,7 +105,7 @@ def readings(user):
 
 
 def visible_settings(user):
-    forms = user.window.sidebar.model_form, user.window.compact_form
+    forms = user.window.sidebar.model_form, user.window.control_strip.model_form
     return {name for form in forms for name, control in form.controls.items() if control.isVisible()}
 
 

@@ -62,14 +62,14 @@ def press_in(user, widget, key):
 
 
 def test_a_clicker_moves_through_live_steps_wherever_the_focus_is(user, path):
-    window, bar = user.window, user.window.main_layout.lesson_bar
+    window, bar = user.window, user.window.lesson_bar
     assert [action.text().replace("&", "") for action in window.menuBar().actions()][-3:] == ["Labs", "Lessons", "Help"]
     user.will_name(path)
     user.key(Key.Key_O, CTRL)
     assert (bar.title.text(), bar.count.text()) == ("<b>One</b>", "1 / 3")
     assert bar.caption.toPlainText() == f"Raise {FORMULA}, for <i>$5</i> or $\\frac{{$.\nQuestion  Why?"
     assert controls(user) == ["C"] and user.store.view_state.layers == {"boundary"}
-    assert [name for name, box in window.layer_bar.boxes.items() if box.isVisible()] == ["slack"]
+    assert [name for name, box in window.control_strip.layer_bar.boxes.items() if box.isVisible()] == ["slack"]
     user.key(Key.Key_F9)
     assert {"kernel", "solver", "size"} < set(controls(user))
 
@@ -122,17 +122,17 @@ def test_a_lesson_loses_none_of_the_users_work(user, path, tmp_path, qtbot):
     window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier))
     user.wait()
     assert window.windowTitle().startswith("Trial") and recent_files()[0] == path
-    window.recovery.keep()
+    window.recovery.update_copy()
     qtbot.waitUntil(lambda: [len(load_document(p)) for p in (home() / "unsaved").glob("*.svmlab")] == [len(own)])
     user.will_name(tmp_path / "step.svmlab")
     user.key(Key.Key_S, CTRL)
     assert own_path.read_bytes() == saved and load_document(tmp_path / "step.svmlab").settings.C == 3
 
-    window.player.go(2)
-    user.press(window.main_layout.lesson_bar.buttons["close_lesson"])
+    window.player.go_to(2)
+    user.press(window.lesson_bar.buttons["close_lesson"])
     assert user.document is own and user.store.undo_title == "Add point" and window.isWindowModified()
     assert (user.store.view_state.lab, window.labs.options["length"], user.questions) == ("structured", 4, [])
-    assert not window.main_layout.lesson_bar.isVisible()
+    assert not window.lesson_bar.isVisible()
 
     user.command("lesson_1")
     user.answer(QMessageBox.StandardButton.Cancel)
@@ -158,10 +158,10 @@ def test_a_window_opens_on_a_lesson_and_a_bad_one_changes_nothing(user, path, tm
     user.window.author.open(Lesson("Long", (Step("title " * 200, words, MOONS),)))
     user.wait()
     assert user.window.size().toTuple() == (1280, 720) and user.canvas.height() > 300
-    assert user.window.main_layout.lesson_bar.caption.verticalScrollBar().isVisible()
+    assert user.window.lesson_bar.caption.verticalScrollBar().isVisible()
 
 
-def test_the_rehearsal_names_a_step_that_its_lab_refuses(qtbot, tmp_path, capsys):
+def test_check_lessons_names_a_step_that_its_lab_refuses(qtbot, tmp_path, capsys):
     steps = (Step("Sound", "", MOONS), Step("Refused", "", MOONS.removed(np.arange(len(MOONS))), "margin"))
     save_lesson(Lesson("Trial", steps), tmp_path / "a.svmlesson")
     assert main([str(tmp_path / "a.svmlesson"), "-o", str(tmp_path)]) == 1
@@ -178,5 +178,5 @@ def test_every_bundled_step_plays_on_a_projector(user):
             assert faults == [], step.title
             assert window.isActiveWindow(), step.title  # or the clicker would be dead
             assert window.size().toTuple() == (1280, 720) and user.document is step.document
-            assert "$" not in window.main_layout.lesson_bar.caption.toPlainText(), step.title
+            assert "$" not in window.lesson_bar.caption.toPlainText(), step.title
     assert user.questions == []

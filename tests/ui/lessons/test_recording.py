@@ -25,11 +25,11 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     window = user.window
     user.type("C", "7")
     user.key(Key.Key_L, CTRL)
-    editor = window.author.editor
+    editor = window.lesson_commands.editor
     QTest.keyClicks(editor.title, "First")
     for name, text in (("caption", "Raise $C$."), ("question", "Why?"), ("answer", "So.")):
         QTest.keyClicks(editor.texts[name], text)
-    assert window.main_layout.lesson_bar.caption.toPlainText() == "Raise \ufffc.\nQuestion  Why?\nAnswer  So."
+    assert window.lesson_bar.caption.toPlainText() == "Raise \ufffc.\nQuestion  Why?\nAnswer  So."
     assert window.player.step.controls == ("kernel", "gamma", "C")
     for title in ("Kernel", "Show: Slack"):
         click_row(user, editor.controls, editor.controls.findItems(title, Qt.MatchFlag.MatchExactly)[0])
@@ -52,7 +52,7 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     for name in ("close_lesson", "lesson_1", "quit"):
         user.command(name)
         assert "My lesson" in user.questions.pop() and titles(user) == ["Second", "First"]
-    window.author.keep_draft()
+    window.author.save_draft()
     draft = recent_files()[0]
     assert len(load_lesson(draft).steps) == 2
 

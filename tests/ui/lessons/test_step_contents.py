@@ -81,7 +81,7 @@ def test_a_deeply_nested_formula_is_shown_as_text(user):
     user.window.opener.open(path)
     user.wait()
     caption = load_lesson(path).steps[0].caption
-    assert user.window.main_layout.lesson_bar.caption.toPlainText() == caption
+    assert user.window.lesson_bar.caption.toPlainText() == caption
 
     shown, blank = Formula(LIGHT, caption.strip("$"), "x^x^x"), Formula(LIGHT)
     for formula in (shown, blank):

@@ -59,7 +59,7 @@ def test_only_the_controls_that_apply_are_shown(user):
     assert {"gamma", "degree", "coef0"} <= shown() and user.window.model.coef0 == 1
     assert "c_0" in user.window.sidebar.model_form.kernel_formula.latex
     user.choose("kernel", "Linear")
-    user.press(user.window.layer_bar.boxes["weights"])
+    user.press(user.window.control_strip.layer_bar.boxes["weights"])
     tail, head, _ = user.scene.arrow
     w = user.window.model.coef_[0]
     assert (head - tail) / np.linalg.norm(head - tail) == pytest.approx(w / np.linalg.norm(w))

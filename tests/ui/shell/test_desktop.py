@@ -106,7 +106,7 @@ def test_categories_and_gaps_in_cells():
 def test_exceptions_keep_the_work_and_open_one_dialog(user, monkeypatch, capsys):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
-    net = exception_handler.ExceptionHandler(user.window)
+    net = exception_handler.ExceptionHandler(user.store, user.window.recovery, lambda: None, user.window)
     net.install()
 
     def fail(action):

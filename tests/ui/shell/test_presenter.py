@@ -20,7 +20,7 @@ def lay_out(user, lab):
 
 def test_f5_presents_and_escape_gives_the_window_back(user):
     window, halo = user.window, user.window.presenter.highlight
-    size, desk = window.size(), (window.menuBar(), window.lab_list, window.commands.toolbar)
+    size, desk = window.size(), (window.menuBar(), window.lab_list, window.toolbars.main)
     user.key(Key.Key_F5)
     assert window.isFullScreen() and user.canvas.theme.zoom == 1.35
     assert not any(part.isVisible() for part in (*desk, window.sidebar.model_form.controls["solver"]))

@@ -1,0 +1,81 @@
+"""Reads from the canvas and the open lab what an export shows."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ...engine.labs import LABS, Lab, run_lab
+from ...engine.runtime.work import Work
+from ...engine.runtime.worker_process import WorkerProcess
+from ...engine.scene.builder import Scene, SceneRequest, render_scene
+from ...engine.scene.field import Viewport
+from ..canvas.canvas import Canvas
+from ..canvas.comparison import Comparison
+from ..labs.pane import LabPane
+from ..store import Store
+from ..workbench import Workbench
+
+if TYPE_CHECKING:
+    from .figure import FigureSubject
+
+
+class ExportSource:
+    """What is on screen, as far as an export needs it."""
+
+    def __init__(
+        self, store: Store, workbench: Workbench, canvas: Canvas, labs: LabPane, comparison: Comparison
+    ) -> None:
+        self._store, self._workbench, self._canvas = store, workbench, canvas
+        self._labs, self._comparison = labs, comparison
+
+    @property
+    def lab(self) -> Lab | None:
+        name = self._store.view_state.lab
+        return None if name is None else LABS[name]
+
+    @property
+    def hides_answer(self) -> bool:
+        """Whether a lesson's step, or the lab's own Reveal switch, is hiding an answer."""
+        return self._step_hides_answer or self._labs.options.get("reveal") is False
+
+    @property
+    def _step_hides_answer(self) -> bool:
+        """Whether the open lab is the step's, and its conclusion waits for the step's answer."""
+        view_state = self._store.view_state
+        return view_state.step_controls is not None and view_state.focus is not None and view_state.focus.hides_answer
+
+    def visible_area(self) -> Viewport:
+        return self._canvas.visible_area()
+
+    def size(self, *, with_lab: bool) -> tuple[int, int]:
+        """Return the size on screen of the canvas, or of the lab with its canvas."""
+        canvas, labs = self._canvas, self._labs
+        if not with_lab:
+            return canvas.width(), canvas.height()
+        return labs.width() + canvas.width() * canvas.isVisible(), labs.height()
+
+    def capture(self, process: WorkerProcess, *, with_lab: bool) -> "FigureSubject":
+        """Return a snapshot for a figure, which computes any further results of the lab in `process`."""
+        from .figure import FigureSubject
+
+        labs, model = self._labs, self._workbench.model
+        return FigureSubject(
+            document=self._store.document,
+            view_state=self._store.view_state,
+            view=None if self._canvas.fitted else self.visible_area(),
+            pinned=self._comparison.pinned,
+            lab=self.lab if with_lab or labs.busy or labs.result is not None else None,
+            canvas_only=not with_lab,
+            hides_answer=self._step_hides_answer,
+            options=dict(labs.options),
+            result=None if labs.busy else labs.result,
+            build_scene=partial(_render_again, self._workbench.scene, None if model is None else model.sigmoids),
+            run_lab=partial(process.run, run_lab),
+        )
+
+
+def _render_again(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> Work[Scene]:
+    """Render the model that is on screen over the figure's own view, without training again."""
+    if scene is None or scene.fit is None:
+        return scene or Scene(request=request)
+    return (yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids)))

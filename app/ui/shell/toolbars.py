@@ -1,0 +1,98 @@
+"""The window's toolbar, and the smaller one of presenter mode."""
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from ..canvas.tools import TOOLS
+from ..panels.classes import ClassBar
+from ..store import Store
+from ..widgets import action_button, set_help
+from .actions import CommandActions
+
+ButtonStyle = Qt.ToolButtonStyle
+
+
+class Toolbars(QObject):
+    """Builds both toolbars from the commands' actions. `presenter` is None until it is first needed."""
+
+    def __init__(self, store: Store, commands: CommandActions, class_bar: ClassBar, menu_bar: QMenuBar) -> None:
+        super().__init__(commands)
+        self._store, self._commands, self._menu_bar = store, commands, menu_bar
+        self._needing_canvas: list[QWidget] = []
+        self.main = self._build_main(class_bar)
+        self.presenter: QToolBar | None = None
+        store.view_state_changed.connect(self._refresh)
+
+    def ensure_presenter(self) -> QToolBar:
+        """Return the toolbar of presenter mode: a few tools, and one button for all the menus."""
+        if self.presenter is None:
+            bar = self.presenter = _new_toolbar("Presenter's tools", 22)
+            bar.setObjectName("presenter")
+            all_menus = QMenu(bar)
+            all_menus.addActions(self._menu_bar.actions())
+            _add_menu_button(bar, "Menu", "The labs, the lessons and all other commands.", all_menus)
+            for name in ("stop_presenting", "tool_add", "tool_brush", "tool_erase", "tool_probe", "undo"):
+                self._add_button(bar, name)
+            self._add_class_bar(bar, ClassBar(self._store))
+            self._refresh()
+        return self.presenter
+
+    def _build_main(self, class_bar: ClassBar) -> QToolBar:
+        bar = _new_toolbar("Tools", 18)
+        for tool in TOOLS:
+            self._add_button(bar, f"tool_{tool.name}", ButtonStyle.ToolButtonTextBesideIcon)
+        self._add_class_bar(bar, class_bar)
+        bar.addSeparator()
+        help_text = "Replace the points with an example. Undo brings yours back."
+        self._needing_canvas.append(_add_menu_button(bar, "Examples", help_text, self._commands.menus["Examples"]))
+        bar.addSeparator()
+        for name in ("undo", "redo", "clear", "fit", "pin", "table"):
+            self._add_button(bar, name)
+        _add_stretch(bar)
+        self._add_button(bar, "present")
+        self._add_button(bar, "settings")
+        self._add_button(bar, "export_model", ButtonStyle.ToolButtonTextOnly).setProperty("role", "primary")
+        return bar
+
+    def _add_button(self, bar: QToolBar, name: str, style: ButtonStyle = ButtonStyle.ToolButtonIconOnly) -> QToolButton:
+        button = action_button(self._commands.actions[name])
+        button.setToolButtonStyle(style)
+        button.setIconSize(bar.iconSize())
+        button.setMinimumWidth(bar.iconSize().width() + 8)  # a crowded window would squeeze its icon to nothing
+        bar.addWidget(button)
+        return button
+
+    def _add_class_bar(self, bar: QToolBar, class_bar: ClassBar) -> None:
+        holder = QWidget()  # disabled in the class bar's place, since that one enables itself
+        row = QHBoxLayout(holder)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(class_bar)
+        bar.addSeparator()
+        bar.addWidget(holder)
+        self._needing_canvas.append(holder)
+
+    def _refresh(self) -> None:
+        for widget in self._needing_canvas:
+            widget.setEnabled(self._store.view_state.has_canvas)
+
+
+def _new_toolbar(title: str, icon_pixels: int) -> QToolBar:
+    bar = QToolBar(title, movable=False, iconSize=QSize(icon_pixels, icon_pixels))
+    bar.toggleViewAction().setVisible(False)
+    return bar
+
+
+def _add_menu_button(bar: QToolBar, title: str, help_text: str, menu: QMenu) -> QToolButton:
+    button = QToolButton()
+    button.setText(f"{title} ▾")
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    set_help(button, title, help_text)
+    bar.addWidget(button)
+    return button
+
+
+def _add_stretch(bar: QToolBar) -> None:
+    gap = QWidget()
+    gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    bar.addWidget(gap)
