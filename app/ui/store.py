@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -27,9 +27,9 @@ class CanvasStyle:
 
     shows_model: bool = True  # draw the workbench's model
     shows_classes: bool = True  # tell the classes apart
-    classifier: int | None = None  # one of several machines alone
+    classifier: int | None = None  # draw this binary classifier of a multiclass model alone
     forced_layers: frozenset[str] = frozenset()  # shown whatever the user chose
-    used_settings: frozenset[str] | None = None  # the only ones that the lab heeds, where that is not all
+    used_settings: frozenset[str] | None = None  # the only ones that the lab uses; None for all
 
     @property
     def shows_whole_model(self) -> bool:
@@ -74,18 +74,30 @@ class ViewState:
         return self.focus.controls if self.focus is not None and self.focus.lab == self.lab else None
 
 
+class _HistoryEntry(NamedTuple):
+    """The document on the other side of one step of undo or redo."""
+
+    document: Document
+    title: str
+    replaces: bool  # the step puts other points in place, which the view should fit
+
+
 @dataclass(frozen=True)
 class _SetAside:
+    """The user's own document and history, while a lesson's is shown."""
+
     document: Document
     saved: Document | None
     placeholder: Document | None
-    past: list[tuple[Document, str, bool]]
-    future: list[tuple[Document, str, bool]]
+    past: list[_HistoryEntry]
+    future: list[_HistoryEntry]
 
 
 class Store(QObject):
+    """Holds the document, its undo history and the view state, and signals each change."""
+
     document_changed = Signal()
-    view_state_changed = Signal(object)  # the previous choices
+    view_state_changed = Signal(object)  # the previous view state
     replaced = Signal()  # other points altogether, which the view should fit
     gesture_ended = Signal()
     refused = Signal(str)
@@ -97,8 +109,8 @@ class Store(QObject):
         self.document, self.view_state = document, ViewState()
         self._saved: Document | None = document
         self._placeholder: Document | None = document
-        self._past: list[tuple[Document, str, bool]] = []
-        self._future: list[tuple[Document, str, bool]] = []
+        self._past: list[_HistoryEntry] = []
+        self._future: list[_HistoryEntry] = []
         self._own: _SetAside | None = None
         self.in_gesture = self._gesture_recorded = False
 
@@ -118,11 +130,11 @@ class Store(QObject):
 
     @property
     def undo_title(self) -> str | None:
-        return self._past[-1][1] if self._past else None
+        return self._past[-1].title if self._past else None
 
     @property
     def redo_title(self) -> str | None:
-        return self._future[-1][1] if self._future else None
+        return self._future[-1].title if self._future else None
 
     @property
     def selected_rows(self) -> Ints:
@@ -156,7 +168,7 @@ class Store(QObject):
             self.gesture_ended.emit()
 
     def commit(self, document: Document, title: str, replaces: bool = False) -> None:
-        """An edit that would replace a loaded model with a new one is only proposed."""
+        """Make `document` current, as one step of undo. An edit that would drop a loaded model is only proposed."""
         if self.document.loaded is not None and document.loaded is None and not replaces:
             text = (
                 "This is a saved model, so the change was not made. It needs retraining, on only the "
@@ -172,7 +184,7 @@ class Store(QObject):
 
     def _record(self, document: Document, title: str, replaces: bool) -> None:
         if not (self.in_gesture and self._gesture_recorded):
-            self._past.append((self.document, title, replaces))
+            self._past.append(_HistoryEntry(self.document, title, replaces))
             self._gesture_recorded = True
             steps = min(_HISTORY_STEPS, max(10, _HISTORY_BYTES // (4 * document.values.nbytes + 1)))
             del self._past[:-steps]
@@ -199,19 +211,20 @@ class Store(QObject):
             self.informed.emit(" ".join(notes))
 
     def set(self, title: str, **settings: Any) -> None:
+        """Commit a change of settings, unless it changes nothing."""
         # Typing the value that was measured is a way to keep it.
-        claims = settings.keys() & {"gamma", "scale"} - self.document.typed
-        if claims or any(getattr(self.document.settings, name) != value for name, value in settings.items()):
+        newly_typed = settings.keys() & {"gamma", "scale"} - self.document.typed
+        if newly_typed or any(self.document.settings.value_of(name) != value for name, value in settings.items()):
             self.edit(title, lambda document: document.with_settings(**settings))
 
     def undo(self) -> None:
-        self._travel(self._past, self._future)
+        self._move_in_history(self._past, self._future)
 
     def redo(self) -> None:
-        self._travel(self._future, self._past)
+        self._move_in_history(self._future, self._past)
 
     def reset(self, document: Document, saved: bool = True, placeholder: bool = False) -> None:
-        """Start afresh, with no history."""
+        """Show another document, with no history."""
         self.end_gesture()
         self._past.clear()
         self._future.clear()
@@ -231,11 +244,12 @@ class Store(QObject):
         elif self.document is self._saved:
             del self._past[1:]
         else:
-            self._past = [(self.document, title, True)]
+            self._past = [_HistoryEntry(self.document, title, True)]
         self._future, self._saved, self._placeholder = [], document, None
         self._show(document, True)
 
     def give_back(self) -> None:
+        """Return to the document and the history that `borrow` set aside."""
         self.end_gesture()
         own, self._own = self._own, None
         if own is not None:
@@ -245,11 +259,11 @@ class Store(QObject):
     def mark_saved(self, document: Document) -> None:
         self._saved, self._placeholder = document, None
 
-    def _travel(self, source: list[tuple[Document, str, bool]], sink: list[tuple[Document, str, bool]]) -> None:
+    def _move_in_history(self, source: list[_HistoryEntry], sink: list[_HistoryEntry]) -> None:
         self.end_gesture()
         if source:
             document, title, replaces = source.pop()
-            sink.append((self.document, title, replaces))
+            sink.append(_HistoryEntry(self.document, title, replaces))
             self._show(document, replaces)
 
     def _show(self, document: Document, replaces: bool) -> None:

@@ -5,13 +5,12 @@ for many times as long.
 """
 
 import functools
-import threading
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-_lock = threading.Lock()
-_users: list[list[int]] = []  # the first holds the numbers of threads that the last to leave puts back
+from .shared_setting import SharedSetting
 
 
 @functools.cache
@@ -22,17 +21,29 @@ def _libraries() -> list[Any]:
 
 
 @contextmanager
-def one_blas_thread(wanted: bool = True) -> Iterator[None]:
-    if not wanted:
-        yield
-        return
-    with _lock:  # not by `limit`, which takes a tenth as long as a whole refit
-        _users.append([] if _users else [library.get_num_threads() for library in _libraries()])
-        for library in _libraries():
-            library.set_num_threads(1)
+def _limit_libraries() -> Iterator[None]:
+    # Not by threadpoolctl's `limit`, which takes a tenth as long as a whole refit.
+    previous = [library.get_num_threads() for library in _libraries()]
+    for library in _libraries():
+        library.set_num_threads(1)
     try:
         yield
     finally:
-        with _lock:
-            for library, threads in zip(_libraries(), _users.pop(), strict=False):
-                library.set_num_threads(threads)
+        for library, threads in zip(_libraries(), previous, strict=True):
+            library.set_num_threads(threads)
+
+
+_ONE_THREAD = SharedSetting(_limit_libraries)
+
+
+def one_blas_thread(wanted: bool = True) -> AbstractContextManager[None]:
+    """Within this context, BLAS uses one thread in the whole process."""
+    return _ONE_THREAD.hold() if wanted else nullcontext()
+
+
+def limit_blas_permanently() -> None:
+    """For a process of our own: keep to one thread, also in libraries that are loaded later, such as scipy's."""
+    from threadpoolctl import threadpool_limits
+
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threadpool_limits(1)

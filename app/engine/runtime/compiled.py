@@ -7,24 +7,28 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_NEWEST_KNOWN = (0, 68)  # `_load_lightly` was tried on each numba from 0.58 to this one
+_NEWEST_KNOWN = (0, 68)  # numba's private parts were tried on each version from 0.58 to this one
 
 
 def _compile(function: Function, fastmath: set[str], **more: Any) -> Function:
-    options = more | {"nogil": True, "fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
+    """A newer numba than we know gets only its documented options, and loads its cache in its own way."""
+    is_known = numba.version_info.short <= _NEWEST_KNOWN
+    options = more | {"nogil": True, "fastmath": fastmath, "error_model": "numpy"}
+    if is_known:
+        options["no_cfunc_wrapper"] = True  # undocumented: omits a wrapper that only first-class functions need
     try:
         dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable, so every launch compiles
         return cast(Function, numba.njit(**options)(function))
-    if numba.version_info.short <= _NEWEST_KNOWN and hasattr(dispatcher, "_cache"):
-        _load_lightly(dispatcher._cache)
+    if is_known and hasattr(dispatcher, "_cache"):  # it has none under NUMBA_DISABLE_JIT
+        _load_without_compiler(dispatcher._cache)
     return cast(Function, dispatcher)
 
 
-def _load_lightly(cache: Any) -> None:
-    """numba readies its whole compiler before it reads its cache, which takes longer than most fits.
+def _load_without_compiler(cache: Any) -> None:
+    """Patch numba's private cache to start only the runtime, which is all that a compiled loop needs.
 
-    A finished loop needs only the runtime. This reaches into numba, so a newer one is left to do as it likes.
+    numba would initialise its whole compiler first, which takes longer than most fits.
     """
     from numba.core.runtime import rtsys
 

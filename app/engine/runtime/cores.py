@@ -2,13 +2,14 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from .blas_threads import one_blas_thread
-from .work import Progress, Work, run_as_part
+from .shared_setting import SharedSetting
+from .work import Progress, Work, WorkRunner, run_as_part
 
 T = TypeVar("T")
 
@@ -16,53 +17,49 @@ _MOST_THREADS = 8  # each has a kernel matrix of its own
 _REPORT_SECONDS = 0.02
 _THREAD_NAME = "svmlab core"
 
-_sparers: list[None] = []
+_RESERVED_CORE = SharedSetting()
 
 
-@contextmanager
-def reserve_one_core() -> Iterator[None]:
-    """For a window, which must go on painting."""
-    _sparers.append(None)
-    try:
-        yield
-    finally:
-        _sparers.pop()
+def reserve_one_core() -> AbstractContextManager[None]:
+    """Within this context, `run_all` leaves one core free, so that a window can go on painting."""
+    return _RESERVED_CORE.hold()
 
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores - bool(_sparers)
+    return cores - _RESERVED_CORE.is_held
 
 
 def run_all(works: Sequence[Work[T]], threaded: bool) -> Work[list[T]]:
-    """Their results, in order. If some fail, the error is that of the first of them, however many cores there are."""
+    """Return the results in order. If several fail, raise the error of the first, however many cores there are."""
     threads = min(len(works), usable_cores(), _MOST_THREADS)
     if threaded and threads > 1 and not threading.current_thread().name.startswith(_THREAD_NAME):
-        return (yield from _on_threads(works, threads))
+        return (yield from _run_on_threads(works, threads))
     results = []
     for index, work in enumerate(works):
         results.append((yield from run_as_part(work, index, len(works))))
     return results
 
 
-def _on_threads(works: Sequence[Work[T]], threads: int) -> Work[list[T]]:
+def _run_on_threads(works: Sequence[Work[T]], threads: int) -> Work[list[T]]:
     fractions, ended = [0.0] * len(works), threading.Event()
 
-    def drive(index: int) -> T:
-        while not ended.is_set():
-            try:
-                fractions[index] = next(works[index]).fraction or 0.0
-            except StopIteration as stop:
-                fractions[index] = 1.0
-                result: T = stop.value
-                return result
-        works[index].close()
-        raise InterruptedError
+    def run_one(index: int) -> T:
+        if ended.is_set():
+            raise InterruptedError
+        runner = WorkRunner(works[index])
+        for progress in runner:
+            fractions[index] = progress.fraction or 0.0
+            if ended.is_set():
+                works[index].close()
+                raise InterruptedError
+        fractions[index] = 1.0
+        return runner.result
 
     with one_blas_thread(), ThreadPoolExecutor(threads, _THREAD_NAME) as pool:
         try:
             results = []
-            for job in [pool.submit(drive, index) for index in range(len(works))]:
+            for job in [pool.submit(run_one, index) for index in range(len(works))]:
                 while not wait([job], _REPORT_SECONDS).done:
                     yield Progress(sum(fractions) / len(works))
                 results.append(job.result())

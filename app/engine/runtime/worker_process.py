@@ -14,15 +14,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ..base.errors import SvmLabError
-from .work import Progress, Work
+from .blas_threads import limit_blas_permanently
+from .throttle import ProgressThrottle
+from .work import Progress, Work, WorkRunner
 
 T = TypeVar("T")
 
 _REPORT_SECONDS = 0.03
 _PREVIEW_SECONDS = 0.15
-_PATIENCE_SECONDS = 5.0  # after a cancel, before the process is replaced
+_CANCEL_TIMEOUT_SECONDS = 5.0  # after a cancel, before the process is replaced
 _CANCEL = "cancel"
-_starting = threading.Lock()
+_process_lock = threading.Lock()
 
 
 class WorkerProcess:
@@ -31,19 +33,20 @@ class WorkerProcess:
     def __init__(self) -> None:
         self._process: Any = None
         self._pipe: Any = None
-        self._unanswered = self._closed = False
+        self._awaiting_result = self._closed = False
 
     def run(self, function: Callable[..., Work[T]], *arguments: Any) -> Work[T]:
-        """`function(*arguments)`, done in the child. The function must be importable by its name."""
-        yield from self._settling()
+        """Run `function(*arguments)` in the child. The function must be importable by its name."""
+        yield from self._wait_until_ready()
         self._send((function, arguments))
-        self._unanswered = True
+        self._awaiting_result = True
         try:
             while True:
                 kind, value = self._receive()
                 if kind == "progress":
                     fraction, preview = value
-                    yield Progress(fraction, None if preview is None else partial(_itself, preview), True)
+                    get_preview = None if preview is None else partial(_identity, preview)
+                    yield Progress(fraction, get_preview, worth_showing=True)  # the child has throttled it
                 elif kind == "waiting":
                     yield Progress()
                 elif kind == "result":
@@ -52,39 +55,39 @@ class WorkerProcess:
                 else:
                     raise value
         finally:
-            if self._unanswered:
+            if self._awaiting_result:
                 self._send(_CANCEL)
 
     def close(self) -> None:
-        with _starting:
+        with _process_lock:
             self._closed = True
             self._kill()
 
-    def _settling(self) -> Work[None]:
-        """Wait for the end of cancelled work, and have a living child."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while self._unanswered and time.monotonic() < deadline:
+    def _wait_until_ready(self) -> Work[None]:
+        """Wait for cancelled work to end, and start a child if none is alive."""
+        deadline = time.monotonic() + _CANCEL_TIMEOUT_SECONDS
+        while self._awaiting_result and time.monotonic() < deadline:
             if self._receive()[0] == "waiting":
                 yield Progress()
-        with _starting:
+        with _process_lock:
             if self._closed:
                 raise SvmLabError("The window has closed.")
-            if self._unanswered or self._process is None or not self._process.is_alive():
+            if self._awaiting_result or self._process is None or not self._process.is_alive():
                 self._kill()
                 self._start()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._pipe, child_end = context.Pipe()
+        process = context.Process(target=_serve, args=(child_end,), daemon=True)
         # Spawning runs the main script again in the child, and a user's script may open a window unguarded.
         main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
         try:
             process.start()
         finally:
             sys.modules["__main__"] = main
-        far_end.close()
-        self._process, self._unanswered = process, False
+        child_end.close()
+        self._process, self._awaiting_result = process, False
 
     def _kill(self) -> None:
         if self._process is not None:
@@ -102,25 +105,22 @@ class WorkerProcess:
                 return "waiting", None
             kind, value = self._pipe.recv()
         except (EOFError, OSError):
-            with _starting:
+            with _process_lock:
                 self._kill()  # it may seem alive for a moment yet
             kind, value = "error", SvmLabError("The computation stopped, perhaps for want of memory. Try less.")
-        self._unanswered = kind == "progress"
+        self._awaiting_result = kind == "progress"
         return kind, value
 
 
-def _itself(value: T) -> T:
+def _identity(value: T) -> T:
     return value
 
 
 def _serve(pipe: Any) -> None:
-    """The child's whole life. It ends when the parent's end of the pipe closes, or the parent dies."""
+    """The child's main loop. It ends when the parent's end of the pipe closes, or the parent dies."""
     _end_with_parent()
-    from threadpoolctl import threadpool_limits
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for scipy's copy, which is loaded later
-    threadpool_limits(1)
+    limit_blas_permanently()
     if sys.platform != "win32":
         os.nice(5)  # on few cores, the window goes first
     with contextlib.suppress(EOFError, OSError):
@@ -137,7 +137,7 @@ def _serve(pipe: Any) -> None:
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed cannot stop its children, and a busy child would not notice that the pipe has closed."""
+    """Exit when the parent dies. A killed parent cannot stop its child, and a busy child does not read the pipe."""
     parent = multiprocessing.parent_process()
     assert parent is not None
 
@@ -157,20 +157,17 @@ def _end_with_parent() -> None:
 
 
 def _perform(work: Work[T], pipe: Any) -> T | None:
-    next_report, next_preview = time.monotonic() + _REPORT_SECONDS, time.monotonic() + _PREVIEW_SECONDS
-    while True:
-        try:
-            progress = next(work)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
-        if (now := time.monotonic()) < next_report:
-            continue
-        if pipe.poll():
-            work.close()
-            return None
-        preview = progress.preview() if progress.preview and now >= next_preview else None
-        pipe.send(("progress", (progress.fraction, preview)))
-        next_report = time.monotonic() + _REPORT_SECONDS
-        if preview is not None:
-            next_preview = time.monotonic() + max(_PREVIEW_SECONDS, 3 * (time.monotonic() - now))
+    """Run `work`, reporting to the parent. Return None if the parent cancels it."""
+
+    def send(fraction: float | None, preview: Any) -> None:
+        pipe.send(("progress", (fraction, preview)))
+
+    throttle = ProgressThrottle(send, report_seconds=_REPORT_SECONDS, preview_seconds=_PREVIEW_SECONDS)
+    runner = WorkRunner(work)
+    for progress in runner:
+        if throttle.is_due(progress):
+            if pipe.poll():
+                work.close()
+                return None
+            throttle.report(progress)
+    return runner.result

@@ -1,6 +1,5 @@
 """Everything that the canvas draws of a model, as one frozen result."""
 
-import itertools
 import math
 import time
 from dataclasses import dataclass, field, replace
@@ -11,12 +10,13 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.errors import NotSeparableError, Remedy, SvmLabError
 from ..document.document import Document
-from ..runtime.work import Progress, Work, run_to_completion
+from ..runtime.work import Progress, Work, WorkRunner, run_to_completion
 from ..solvers import SOLVERS
 from ..svm import multiclass
 from ..svm.calibration import calibrate
+from ..svm.fit import Fit
 from ..svm.model import Model
-from ..svm.train import Fit, train_stepwise
+from ..svm.train import train_stepwise
 from ..svm.warm_up import load_loops
 from .field import NO_LINES, Regions, Viewport, binary_regions, contour, cost_per_point, grid_values, regions_of
 from .marks import Curves, WeightArrow, contour_labels, curves_of, residual_lines, slack_lines, weight_arrow
@@ -24,25 +24,28 @@ from .point_roles import PointRoles, roles_of
 from .readout import Reading, compute_readings, saved_readings, status_line
 
 PROBABILITY_LEVELS = (0.1, 0.3, 0.7, 0.9)
-_SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
-_CELL, _MOVING_CELL = 4.0, 6.0  # pixels; the second only until the hand rests
+_FINEST_CELL = 4.0  # pixels
 _QUICK_VALUES, _FINE_VALUES = 1.2e6, 3e8  # kernel values' worth of work for one grid
 _MOST_STORED = 6e6  # decision values of one grid
 
 
 @dataclass(frozen=True)
 class SceneRequest:
+    """What to draw of which document, and how finely."""
+
     document: Document
     view: Viewport
     layers: frozenset[str] = frozenset()
-    classifier: int | None = None  # show this one of several machines alone
+    classifier: int | None = None  # show this binary classifier of a multiclass model alone
     quick: bool = False  # a coarse grid will do
     sigmoids: Floats | None = field(default=None, compare=False)  # the latest calibration
-    leisurely: bool = False  # no hand is waiting: the grid may be finer, and an online solver may show its steps
+    min_cell: float = 0.0  # in pixels: the grid need be no finer than this
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
+    """A fit with all that is drawn of it, or the reason why there is none."""
+
     request: SceneRequest
     fit: Fit | None = None
     message: str = ""  # why there is no fit
@@ -84,8 +87,12 @@ class SceneBuilder:
         self._fitted: Document | None = None
         self._readings: tuple[Reading, ...] = ()
 
+    @property
+    def last_fit(self) -> Fit | None:
+        return self._fit
+
     def build(self, request: SceneRequest) -> Work[Scene]:
-        """A preview is an unfinished `Scene`."""
+        """Train if need be, and render. The solver's steps, and only those, have a preview: an unfinished `Scene`."""
         document = request.document
         if document.loaded is not None:
             fit = Fit(model=document.loaded, sample=document.sample, binary_fits=())
@@ -96,7 +103,7 @@ class SceneBuilder:
             return replace(scene, readings=self._readings, status="A saved model, as it was loaded")
         if self._fit is None or document is not self._fitted:
             try:
-                self._fit = yield from self._training(request)
+                self._fit = yield from self._train(request)
             except SvmLabError as error:
                 rows = error.rows if isinstance(error, NotSeparableError) else ()
                 return Scene(
@@ -113,7 +120,7 @@ class SceneBuilder:
         return replace(scene, readings=self._readings, status=status_line(self._fit, roles))
 
     def build_calibrated(self, request: SceneRequest) -> Work[Scene]:
-        """As `build`, with the calibration done on the spot and not on a lane of its own."""
+        """As `build`, with the calibration done on the spot and not by a separate worker."""
         scene = yield from self.build(request)
         if scene.fit is None or not scene.wants_calibration:
             return scene
@@ -121,28 +128,16 @@ class SceneBuilder:
         scene = yield from self.build(replace(request, sigmoids=model.sigmoids))
         return replace(scene, fit=replace(self._fit, model=model)) if self._fit else scene
 
-    def _training(self, request: SceneRequest) -> Work[Fit]:
+    def _train(self, request: SceneRequest) -> Work[Fit]:
         document = request.document
         load_loops()
-        solver, last = SOLVERS[document.settings.solver], self._fit
-        # An online solver is done in a blink, so when it is first chosen its early steps are slowed to be seen.
-        newly_chosen = last is not None and last.model.settings.solver != solver.name
-        slow_steps = _SLOW_STEPS if request.leisurely and solver.online and newly_chosen else 0
-        work = train_stepwise(document.sample, document.settings.changed(probability=False), last)
-        seconds = 0.0  # of the solver alone, without the previews
-        for step in itertools.count():
-            began = time.perf_counter()
-            try:
-                progress = next(work)
-            except StopIteration as stop:
-                fit: Fit = stop.value
-                break
-            finally:
-                seconds += time.perf_counter() - began
-            yield Progress(progress.fraction, partial(_preview, progress, request), step < slow_steps)
-            if step < slow_steps:
-                time.sleep(_SLOW_STEP_SECONDS)
-        return replace(fit, seconds=seconds)
+        runner = WorkRunner(train_stepwise(document.sample, document.settings.changed(probability=False), self._fit))
+        seconds, resumed_at = 0.0, time.perf_counter()  # of the solver alone, without what the caller does in between
+        for progress in runner:
+            seconds += time.perf_counter() - resumed_at
+            yield Progress(progress.fraction, partial(_preview, progress, request))
+            resumed_at = time.perf_counter()
+        return replace(runner.result, seconds=seconds + time.perf_counter() - resumed_at)
 
 
 def _preview(progress: Progress, request: SceneRequest) -> Scene | None:
@@ -153,6 +148,7 @@ def _preview(progress: Progress, request: SceneRequest) -> Scene | None:
 
 
 def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[Scene]:
+    """Compute the regions, lines and marks of `fit` that `request` asks for."""
     document, view, layers, model = request.document, request.view, request.layers, fit.model
     classifier = request.classifier if len(model.code) > 1 and request.classifier in range(len(model.code)) else None
     if fit.binary_fits and not unfinished:
@@ -167,9 +163,7 @@ def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> W
         slacks = residual_lines(fit, document, roles) if roles and shows_slack else NO_LINES
         return replace(scene, curves=curves, slacks=slacks)
 
-    cell, finest = _cell_size(model, view, request.quick), _cell_size(model, view, False)
-    if request.quick and not request.leisurely:
-        cell = max(cell, _MOVING_CELL)
+    cell, finest = max(request.min_cell, _cell_size(model, view, request.quick)), _cell_size(model, view, False)
     xs, ys = view.grid(cell)
     values = yield from grid_values(model, document, xs, ys)
     yield Progress()
@@ -189,10 +183,9 @@ def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> W
         index = classifier or 0
         if roles and shows_slack:
             side = model.code[index][fit.sample.y]
-            scene = replace(scene, slacks=np.concatenate([
-                slack_lines(document.points[roles.bound & (side == s)], contour(xs, ys, values[..., index], s), view)
-                for s in (-1, 1)
-            ]))  # fmt: skip
+            margins = {s: contour(xs, ys, values[..., index], s) for s in (-1, 1)}
+            by_side = [slack_lines(document.points[roles.bound & (side == s)], margins[s], view) for s in margins]
+            scene = replace(scene, slacks=np.concatenate(by_side))
         if "weights" in layers and not document.is_slice and document.inputs == document.axes:
             scene = replace(scene, arrow=weight_arrow(model, index, view))
     return replace(scene, regions=regions)
@@ -200,11 +193,11 @@ def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> W
 
 def _cell_size(model: Model, view: Viewport, quick: bool) -> float:
     points = min((_QUICK_VALUES if quick else _FINE_VALUES) / cost_per_point(model), _MOST_STORED / len(model.code))
-    return max(_CELL, math.sqrt(view.width * view.height / max(points, 900)))
+    return max(_FINEST_CELL, math.sqrt(view.width * view.height / max(points, 900)))
 
 
 def _sides(model: Model, document: Document, classifier: int) -> tuple[int, int]:
-    """The class on each side of a classifier, or -1 where a side has several."""
+    """The class on each side of a binary classifier, or -1 where a side has several."""
     minus, plus = (np.flatnonzero(model.code[classifier] == side).tolist() for side in (-1, 1))
     first, second = (document.classes.index(model.classes[s[0]]) if len(s) == 1 else -1 for s in (minus, plus))
     return first, second
@@ -222,13 +215,13 @@ def _by_probability(
     count, view = len(model.classes), regions.view
     step = 1 if count == 2 else max(2, count // 3)  # coupling solves a system at each point
     rows, columns = (np.unique(np.append(np.arange(0, size, step), size - 1)) for size in values.shape[:2])
-    chances = model.probabilities(np.nan_to_num(values[np.ix_(rows, columns)]))
+    probabilities = model.probabilities(np.nan_to_num(values[np.ix_(rows, columns)]))
     xs = np.linspace(view.left, view.right, values.shape[1])[columns]
     ys = np.linspace(view.bottom, view.top, values.shape[0])[rows]
-    highest = chances.max(axis=-1)
-    traced, levels = (chances[..., 1], PROBABILITY_LEVELS) if count == 2 else (highest, (0.5, 0.7, 0.9))
+    highest = probabilities.max(axis=-1)
+    traced, levels = (probabilities[..., 1], PROBABILITY_LEVELS) if count == 2 else (highest, (0.5, 0.7, 0.9))
     in_document = np.array([document.classes.index(label) for label in model.classes])
     tinted = replace(
-        regions, classes=in_document[chances.argmax(axis=-1)], strength=(highest * count - 1) / (count - 1)
+        regions, classes=in_document[probabilities.argmax(axis=-1)], strength=(highest * count - 1) / (count - 1)
     )
     return tinted, {level: contour(xs, ys, traced, level) for level in levels}

@@ -48,8 +48,8 @@ class Viewport:
 
     def grid(self, cell: float = 4.0) -> tuple[Floats, Floats]:
         """Positions about `cell` pixels apart, from edge to edge."""
-        across, up = (max(8, math.ceil(size / cell) + 1) for size in (self.width, self.height))
-        return np.linspace(self.left, self.right, across), np.linspace(self.bottom, self.top, up)
+        columns, rows = (max(8, math.ceil(size / cell) + 1) for size in (self.width, self.height))
+        return np.linspace(self.left, self.right, columns), np.linspace(self.bottom, self.top, rows)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,22 +73,27 @@ def contours(xs: Floats, ys: Floats, values: Floats, *levels: float) -> list[Flo
     # contour_generator's masked arrays take longer than the tracing itself.
     finite = np.isfinite(values)
     tracer = contourpy.SerialContourGenerator(
-        *_mesh(as_float_array(xs).tobytes(), as_float_array(ys).tobytes()), as_float_array(values),
+        *_mesh(as_float_array(xs).tobytes(), as_float_array(ys).tobytes()),
+        as_float_array(values),
         None if finite.all() else ~finite,  # type: ignore[arg-type]
-        corner_mask=True, line_type=contourpy.LineType.ChunkCombinedNan, fill_type=contourpy.FillType.OuterOffset,
-        quad_as_tri=False, z_interp=contourpy.ZInterp.Linear,
-    )  # fmt: skip
+        corner_mask=True,
+        line_type=contourpy.LineType.ChunkCombinedNan,
+        fill_type=contourpy.FillType.OuterOffset,
+        quad_as_tri=False,
+        z_interp=contourpy.ZInterp.Linear,
+    )
     found: list[AnyArray | None] = [tracer.lines(level)[0][0] for level in levels]
     return [NO_LINES if lines is None else lines for lines in found]
 
 
 @lru_cache(maxsize=2)
 def _mesh(xs: bytes, ys: bytes) -> tuple[Floats, Floats]:
-    across, up = np.meshgrid(np.frombuffer(xs), np.frombuffer(ys))
-    return across, up
+    x, y = np.meshgrid(np.frombuffer(xs), np.frombuffer(ys))
+    return x, y
 
 
 def join_lines(lines: list[Floats]) -> Floats:
+    """Concatenate lines, with a row of NaN after each."""
     gap = np.full((1, 2), np.nan)
     return np.concatenate([part for line in lines if len(line) for part in (line, gap)] or [NO_LINES])
 
@@ -100,14 +105,14 @@ def segments(starts: Floats, ends: Floats) -> Floats:
 
 def cost_per_point(model: Model) -> float:
     """Roughly the kernel values' worth of work for one point of a grid."""
-    machines = len(model.code)
+    classifiers = len(model.code)
     if model.weights is not None:
-        return machines
-    return machines + (np.count_nonzero(model.coef) / 60 if model.kernel.fast_grid else len(model.support))
+        return classifiers
+    return classifiers + (np.count_nonzero(model.coef) / 60 if model.kernel.fast_grid else len(model.support))
 
 
 def grid_values(model: Model, document: Document, xs: Floats, ys: Floats) -> Work[Floats]:
-    """Each machine's f over the canvas, shaped (ys, xs, machines)."""
+    """Each binary classifier's f over the canvas, shaped (ys, xs, classifiers)."""
     axes, base = (document.input_column(0), document.input_column(1)), document.inputs_at(np.zeros((1, 2)))[0]
     height = max(1, int(_CHUNK_VALUES / (len(xs) * cost_per_point(model))))
     height = max(height, 32) if model.kernel.fast_grid else height
@@ -153,14 +158,14 @@ def _edges(model: Model, xs: Floats, ys: Floats, values: Floats, winners: Ints) 
     """Where the predicted class changes, found to a fraction of a cell."""
     # Only cells beside a change matter: there, the distance to the change places the line.
     beside = np.zeros(winners.shape, dtype=bool)
-    across, up = winners[:, 1:] != winners[:, :-1], winners[1:] != winners[:-1]
-    beside[:, 1:] |= across
-    beside[:, :-1] |= across
-    beside[1:] |= up
-    beside[:-1] |= up
+    horizontal, vertical = winners[:, 1:] != winners[:, :-1], winners[1:] != winners[:-1]
+    beside[:, 1:] |= horizontal
+    beside[:, :-1] |= horizontal
+    beside[1:] |= vertical
+    beside[:-1] |= vertical
     near, strategy = values[beside], model.settings.multiclass
     if strategy == "ovo":
-        # The machines that matter are those of the winner and of the runner-up.
+        # The binary classifiers that matter are those of the winner and of the runner-up.
         leaders = np.argsort(-model.decisions(near), axis=1)[:, :2]
         lead = np.where((model.code.T[leaders] != 0).any(axis=1), np.abs(near), np.inf).min(axis=1, initial=np.inf)
     else:

@@ -9,8 +9,8 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.formatting import format_number
 from ..document.document import Document
+from ..svm.fit import Fit
 from ..svm.model import Model, NoticeKind
-from ..svm.train import Fit
 from .field import NO_LINES, Regions, Viewport, join_lines, segments
 from .point_roles import PointRoles
 
@@ -22,6 +22,8 @@ _LABEL_CLEARANCE = 8  # grid cells
 
 
 class WeightArrow(NamedTuple):
+    """The weight vector w, as it is drawn."""
+
     tail: Floats
     head: Floats
     label: str
@@ -29,6 +31,8 @@ class WeightArrow(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curves:
+    """A regression's f, its tube and the least-squares baseline, at the positions `xs`."""
+
     xs: Floats
     f: Floats
     lower: Floats
@@ -51,13 +55,13 @@ def curves_of(fit: Fit, document: Document, view: Viewport, least_squares: bool)
     xs = view.grid(2.0)[0]
     X = document.inputs_at(np.column_stack([xs, np.zeros(len(xs))]))
     f, epsilon = fit.model.decision_values(X)[:, 0], fit.model.settings.epsilon
-    rival, title = _least_squares(fit, X) if least_squares else (None, "")
+    baseline, title = _least_squares(fit, X) if least_squares else (None, "")
     return Curves(
         xs=xs,
         f=f,
         lower=f - epsilon,
         upper=f + epsilon,
-        least_squares=rival,
+        least_squares=baseline,
         least_squares_title=title,
         has_tube=fit.model.settings.loss_function.has_support_vectors,
     )
@@ -112,14 +116,14 @@ def slack_lines(starts: Floats, margin: Floats, view: Viewport) -> Floats:
     return segments(starts[inside], feet[inside] * view.pixel + (view.left, view.bottom))
 
 
-def weight_arrow(model: Model, machine: int, view: Viewport) -> WeightArrow | None:
+def weight_arrow(model: Model, classifier: int, view: Viewport) -> WeightArrow | None:
     """The vector w, starting on the boundary near the middle of the view."""
-    if model.weights is None or model.outcome.notice(NoticeKind.FLAT) or not model.weights[machine].any():
+    if model.weights is None or model.outcome.notice(NoticeKind.FLAT) or not model.weights[classifier].any():
         return None
     middle = np.array([(view.left + view.right) / 2, (view.bottom + view.top) / 2])
-    w, spread = model.weights[machine], model.scaling.spread
+    w, spread = model.weights[classifier], model.scaling.spread
     # The margin is measured in the scaled features, so w is laid out there, relative to the middle.
-    foot = -model.decision_values(middle[None])[0, machine] * w / (w @ w)
+    foot = -model.decision_values(middle[None])[0, classifier] * w / (w @ w)
     sides = np.array([view.right - view.left, view.top - view.bottom]) / spread
     with np.errstate(divide="ignore"):
         to_edge = float(np.min((sides / 2 - np.sign(w) * foot) * np.hypot(*w) / np.abs(w)))

@@ -6,13 +6,14 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats
 from ..solvers import SOLVERS
-from ..svm.train import Fit
+from ..svm.fit import Fit
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PointRoles:
-    """With several machines, a point has its largest alpha and slack among them.
+    """Each training point's alpha, slack and kind of support vector.
 
+    With several binary classifiers, a point has its largest alpha and slack among them.
     Only the hinge has free and bound points. Under another loss `alpha` is |coefficient|, and `slack` the loss.
     """
 
@@ -21,7 +22,7 @@ class PointRoles:
     free: Bools  # 0 < alpha < C; for a solver without alphas, on the margin
     bound: Bools  # alpha = C; for a solver without alphas, past the margin
     wrong: Bools
-    seen: Bools  # by the machines in question
+    seen: Bools  # trained on by the binary classifiers in question
     classifier: int | None = None  # the only one in question, among several
 
     @property
@@ -31,17 +32,17 @@ class PointRoles:
 
 
 def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
-    """For all machines, or for the one numbered `only`."""
+    """Return the roles in all binary classifiers, or in the one numbered `only`."""
     count, online = len(fit.sample.y), SOLVERS[fit.model.settings.solver].online
     alpha, slack = np.zeros(count), np.zeros(count)
     support, bound, seen, wrong = np.zeros((4, count), dtype=bool)
     for index in range(len(fit.binary_fits)) if only is None else [only]:
-        machine = fit.binary_fits[index]
-        rows, problem, size = machine.rows, machine.problem, np.abs(machine.solution.coef)
+        binary_fit = fit.binary_fits[index]
+        rows, problem, size = binary_fit.rows, binary_fit.problem, np.abs(binary_fit.solution.coef)
         f = fit.decision_values[rows, index]
         losses = problem.losses(f)
         if online:
-            # Every point that was ever pushed keeps a small coefficient, so the margin decides.
+            # Every point that ever caused a step keeps a small coefficient, so the margin decides.
             unit = 1.0 if problem.task.is_classification else float(problem.y.std())
             past = 1 - problem.y * f if problem.task.is_classification else np.abs(problem.y - f) - problem.epsilon
             support[rows] |= (past > -0.02 * unit) & (size > 0)

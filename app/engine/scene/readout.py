@@ -52,10 +52,8 @@ def status_line(fit: Fit, roles: PointRoles) -> str:
 def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tuple[Reading, ...]]:
     model, outcome = fit.model, fit.model.outcome
     free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
-    has_support_vectors, scaled = (
-        model.settings.loss_function.has_support_vectors,
-        "" if model.scaling.is_identity else " (scaled)",
-    )
+    has_support_vectors = model.settings.loss_function.has_support_vectors
+    scaled = "" if model.scaling.is_identity else " (scaled)"
     units = " It is measured on the scaled columns, and not in the units of the axes." if scaled else ""
     kinds = "Free: 0 < α < C. Bound: α = C." + " C is multiplied by the class's weight." * _is_weighted(model)
     if SOLVERS[model.settings.solver].online:

@@ -1,4 +1,4 @@
-"""A typeset formula."""
+"""Typeset formulas, as a widget and as images within text."""
 
 import math
 import re
@@ -20,26 +20,27 @@ _POLL_MILLISECONDS = 20
 _LEAST_SCALE = 0.45
 
 
-def _for_a_line(latex: str) -> str:
-    """What is prepared must be spelt as what is shown, or it would be typeset twice."""
+def _spell_for_inline(latex: str) -> str:
+    """Respell the norm's bars. Preparing and showing both use this, so that they share one cache entry."""
     return _NORM_BARS.sub(r"\\|", latex)
 
 
 def prepare_inline(latex: str, size: float) -> None:
     """Start on a formula that `inline_image` will soon be asked for."""
     if len(latex) <= _LONGEST_INLINE:
-        typeset_later(_for_a_line(latex), size)
+        typeset_later(_spell_for_inline(latex), size)
 
 
 def inline_image(latex: str, size: float, colour: str, ratio: float, descent: int) -> tuple[QImage, bool] | None:
     """A formula to stand in a line of text, or None if it cannot be typeset.
 
-    Its baseline lies `descent` above its foot. One too deep for that (True) is padded, to be centred on the line.
+    Its baseline lies `descent` above its bottom edge. If it is too deep for that, it is padded to be centred on the
+    line, and the second value is True.
     """
     if len(latex) > _LONGEST_INLINE:
         return None
     try:
-        renderer = QSvgRenderer(QByteArray(typeset(_for_a_line(latex), size, colour)))
+        renderer = QSvgRenderer(QByteArray(typeset(_spell_for_inline(latex), size, colour)))
     except SvmLabError:
         return None
     box = renderer.viewBoxF()  # the baseline is y = 0
@@ -62,7 +63,7 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
 
 
 class Formula(QWidget):
-    """Centred, and shrunk if it is too wide. When first painted, it is typeset in the background.
+    """A formula, centred and shrunk to fit. When first painted, it is typeset in the background.
 
     One that cannot be typeset is shown as text: its spoken form if it has one. That form also replaces a formula
     that would be too small to read.
@@ -119,9 +120,9 @@ class Formula(QWidget):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def _typeset(self, latex: str, theme: Theme) -> bytes | None:
-        """None while it is under way, and empty if it cannot be done.
+        """Return the SVG: None while it is being typeset, and empty if it cannot be.
 
-        A figure cannot wait, and where the other process fails, this one tries.
+        It is typeset here and now for a figure, which cannot wait, and where the other process has failed.
         """
         size = 15 * theme.zoom
         if not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):

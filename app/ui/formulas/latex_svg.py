@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 from ...engine.base import limits
 from ...engine.base.errors import SvmLabError
 
-ANY_COLOUR = "#010203"
+ANY_COLOUR = "#010203"  # a placeholder, replaced by the theme's colour
+_NEWEST_KNOWN = (0, 13)  # of ziamath, whose module `tex` is not public
 
 # A macro can expand without bound before there is anything to measure, and a tag is typeset apart from the rest.
 _UNMEASURABLE = re.compile(r"\\(?:(?:re)?newcommand|(?:re)?newenvironment|def|tag)(?![a-zA-Z])")
@@ -23,17 +24,27 @@ def latex_as_svg(latex: str, size: float) -> bytes:
     if len(latex) > limits.FORMULA_CHARACTERS or _UNMEASURABLE.search(latex):
         raise SvmLabError("The formula is too long to typeset, or has a macro or a tag.")
     import ziamath
-    from ziamath.tex import tex2mml
 
     ziamath.config.svg2 = False  # QtSvg reads SVG Tiny only
     try:
         # Measured on the parsed formula, since LaTeX has many ways to nest without braces.
-        tree = ElementTree.fromstring(tex2mml(latex, inline=True))
+        tree = ElementTree.fromstring(_to_mathml(latex, ziamath.__version__))
         if _layout_steps(tree) <= limits.FORMULA_LAYOUT_STEPS and _stated_ems(tree) <= _MOST_EMS:
             return str(ziamath.Latex(latex, size=size, color=ANY_COLOUR, inline=True).svg()).encode()
     except Exception as error:  # the parser raises errors of many kinds, with no common base
         raise SvmLabError("The formula cannot be typeset.") from error
     raise SvmLabError("The formula is too large, or nested too deeply, to typeset.")
+
+
+def _to_mathml(latex: str, ziamath_version: str) -> str:
+    """Convert as ziamath does. For a newer one, use the converter beneath it, which lacks only a few rewrites."""
+    if tuple(map(int, re.findall(r"\d+", ziamath_version)[:2])) <= _NEWEST_KNOWN:
+        from ziamath.tex import tex2mml
+
+        return str(tex2mml(latex, inline=True))
+    from latex2mathml.converter import convert
+
+    return str(convert(latex, display="inline"))
 
 
 def _layout_steps(element: ElementTree.Element) -> int:

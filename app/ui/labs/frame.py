@@ -1,4 +1,4 @@
-"""The frame that every lab shares: its words, its controls and its readout, round its view."""
+"""The frame that every lab shares: its text, its controls and its readout."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -20,6 +20,8 @@ from .view import LabView
 
 
 class LabFrame(QWidget):
+    """A lab's title, controls and readout, around its view or a message in place of the view."""
+
     def __init__(
         self,
         lab: Lab,
@@ -35,8 +37,8 @@ class LabFrame(QWidget):
         self.activity, self.readout, self.form = ProgressIndicator(cancel), Readout(horizontal=True), Form(columns)
         self.conclusion, self.message = plain_label(wrap=True), plain_label(wrap=True)
         self.remedy, self.playback = QPushButton(), None
-        self._act: Callable[[], None] | None = None
-        self.remedy.clicked.connect(lambda: self._act and self._act())
+        self._on_remedy: Callable[[], None] | None = None
+        self.remedy.clicked.connect(lambda: self._on_remedy and self._on_remedy())
         for parameter in lab.parameters:
             self.form.add(control_for(parameter), partial(set_option, parameter.name))
 
@@ -93,32 +95,34 @@ class LabFrame(QWidget):
         return list(dict.fromkeys(names if self.lab.sequence_option is None else [*names, self.lab.sequence_option]))
 
     def apply_view_state(self, view_state: ViewState) -> None:
-        """On a lesson's step the caption speaks for the lab, and only the step's controls show."""
-        needed = view_state.step_controls
+        """On a lesson's step, hide the lab's own text, and all controls but the step's."""
+        step_controls = view_state.step_controls
         for part in (self.heading, self.prompt, *self.view.findChildren(QWidget, HIDDEN_IN_LESSONS)):
-            part.setVisible(needed is None)
-        self.summary.setVisible(needed is None and not view_state.presenting)
+            part.setVisible(step_controls is None)
+        self.summary.setVisible(step_controls is None and not view_state.presenting)
         # It would often give the answer away.
-        self.conclusion.setVisible(needed is None or view_state.focus is None or not view_state.focus.hides_answer)
+        self.conclusion.setVisible(
+            step_controls is None or view_state.focus is None or not view_state.focus.hides_answer
+        )
         for form in self.findChildren(Form):
-            form.limit_to(needed)
+            form.limit_to(step_controls)
         if self.playback is not None:
-            self.playback.setVisible(needed is None or self.lab.sequence_option in needed)
-        if needed is not None and self.activity.parent() is not self:
+            self.playback.setVisible(step_controls is None or self.lab.sequence_option in step_controls)
+        if step_controls is not None and self.activity.parent() is not self:
             self.activity.setParent(self)  # it floats, so that the plots stay still when it appears
             self.activity.setAutoFillBackground(True)
-            self._place_activity()
+            self._place_progress()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_activity()
+        self._place_progress()
 
-    def _place_activity(self) -> None:
+    def _place_progress(self) -> None:
         if self.activity.parent() is self:
             self.activity.adjustSize()
             self.activity.move(self.rect().bottomRight() - self.activity.rect().bottomRight() - QPoint(8, 6))
 
     def strip_controls(self) -> None:
-        """For a figure, in which nothing can be pressed."""
+        """Hide all controls, for a figure."""
         for widget in filter(
             None, (self.example, self.prompt, self.form, self.playback, *self.view.findChildren(QAbstractButton))
         ):
@@ -139,13 +143,13 @@ class LabFrame(QWidget):
             self.conclusion.setMinimumHeight(max(self.conclusion.minimumHeight(), needed))
         self._pages.setCurrentIndex(0)  # last, so that the plots are laid out once
 
-    def show_message(self, text: str, remedy: str = "", act: Callable[[], None] | None = None) -> None:
+    def show_message(self, text: str, remedy: str = "", on_remedy: Callable[[], None] | None = None) -> None:
         self._pages.setCurrentIndex(1)
-        self._act = act
+        self._on_remedy = on_remedy
         self.message.setText(text)
         self.remedy.setText(remedy)
-        self.remedy.setVisible(act is not None)
+        self.remedy.setVisible(on_remedy is not None)
         self.readout.show_readings(())
         self.conclusion.clear()
-        if self.playback is not None and act is not None:
+        if self.playback is not None and on_remedy is not None:
             self.playback.set_playing(False)

@@ -16,6 +16,8 @@ from .frame import LabFrame
 
 
 class LabHost(QWidget):
+    """Holds one lab's frame, options and result. It is the `LabContext` of the lab's view."""
+
     def __init__(self, store: Store, canvas: ScenePlot) -> None:
         super().__init__()
         self.store, self.canvas = store, canvas
@@ -38,12 +40,13 @@ class LabHost(QWidget):
             pass
 
     def clear(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
-        """Drop the frame. From here on `lab` takes options, though it has no frame until `build_stepwise` ends."""
+        """Drop the frame. `lab` takes options at once, though it has no frame until `build_stepwise` ends."""
         clear_layout(self._layout)
         self.lab, self.frame, self.options = lab, None, dict(options)
         self.show_result(None)
 
     def build_stepwise(self) -> Iterator[None]:
+        """Make the frame and the view of `lab`, yielding wherever the window may answer input."""
         if self.lab is None:
             self.show_options()
             return

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 
 from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
@@ -12,7 +12,7 @@ from ...engine.labs import LABS, Lab, LabResult, UnsuitablePoints, run_lab
 from ...engine.runtime.worker_process import WorkerProcess
 from ..canvas.canvas import Canvas
 from ..plots.plot import Plot
-from ..runtime.scheduling import StepRunner
+from ..runtime.scheduling import Debouncer, StepRunner
 from ..runtime.worker import LatestJobWorker
 from ..store import Store, ViewState
 from .host import LabHost
@@ -21,22 +21,21 @@ _LAG_MILLISECONDS = 400
 
 
 class LabPane(LabHost):
-    """Labs compute in another process, so that no lab can hold up a drag."""
+    """The window's `LabHost`. It computes labs in another process, so that none can hold up a drag."""
 
     result_shown = Signal()
-    building_changed = Signal(bool)  # a lab opens in many short steps, which should be seen as one
+    building_changed = Signal(bool)  # true while a lab opens, in many short steps that should be seen as one
 
-    def __init__(self, store: Store, canvas: Canvas, remote: WorkerProcess) -> None:
+    def __init__(self, store: Store, canvas: Canvas, process: WorkerProcess) -> None:
         super().__init__(store, canvas)
-        self._remote = remote
+        self._process = process
         self.kept_options: dict[str, dict[str, Any]] = {}  # of the labs that are not open
-        self._lane = LatestJobWorker(self, grace=0.25)
-        self._lane.finished.connect(self._finished)
-        self._lane.progressed.connect(self._progressed)
-        self._lane.failed.connect(self._failed)
-        self._lag = QTimer(self, singleShot=True, interval=_LAG_MILLISECONDS)
-        self._lag.timeout.connect(self._fall_behind)
-        self.opening, self._turns = StepRunner(self), canvas.repaint_queue
+        self._worker = LatestJobWorker(self, grace=0.25)
+        self._worker.finished.connect(self._finished)
+        self._worker.progressed.connect(self._progressed)
+        self._worker.failed.connect(self._failed)
+        self._lag = Debouncer(self._fall_behind, self, _LAG_MILLISECONDS)
+        self.opening, self._repaints = StepRunner(self), canvas.repaint_queue
         self.hide()
         store.view_state_changed.connect(self._view_state_changed)
         store.document_changed.connect(self._document_changed)
@@ -45,7 +44,7 @@ class LabPane(LabHost):
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy or self.opening.busy or self._turns.busy
+        return self._worker.busy or self.opening.busy or self._repaints.busy
 
     def compute(self) -> None:
         if not self.opening.busy:  # which ends by computing
@@ -53,43 +52,43 @@ class LabPane(LabHost):
 
     def _submit(self) -> None:
         if self.frame is not None:
-            self._send(self.frame.lab.name, self.store.document, self.options)
+            self._submit_lab(self.frame.lab.name, self.store.document, self.options)
             self.frame.activity.show_progress()
-            if not self._lag.isActive():
-                self._lag.start()
+            self._lag.request()
 
-    def _send(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
-        self._lane.submit(partial(self._remote.run, run_lab, name, document, options, self.canvas.visible_area()))
+    def _submit_lab(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
+        self._worker.submit(partial(self._process.run, run_lab, name, document, options, self.canvas.visible_area()))
 
     def redraw(self) -> None:
         if self.frame is not None and self.result is not None:
             for plot in self.frame.view.findChildren(Plot):
-                self._turns.hold(plot)
+                self._repaints.hold(plot)
         super().redraw()
 
     def warm_up(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
         """Start the second process on a lab that will soon be opened. The result is dropped."""
         if self.lab is None:
-            self._send(name, document, LABS[name].options(options))
+            self._submit_lab(name, document, LABS[name].options(options))
 
     def cancel(self) -> None:
-        self._lane.cancel()
+        self._worker.cancel()
         self._show_message("Cancelled.", "Run again", self.compute)
 
     def shut_down(self) -> None:
-        self._lag.stop()
+        """Stop all timers and the worker, for good."""
+        self._lag.cancel()
         self.opening.stop()
-        self._turns.stop()
+        self._repaints.stop()
         if self.frame is not None and self.frame.playback is not None:
             self.frame.playback.set_playing(False)
-        self._lane.close()
+        self._worker.close()
 
     def close_lab(self) -> None:
         """Close the lab and keep its options. Nothing is painted until `open_lab` has done its work."""
-        self._lane.cancel()
-        self._lag.stop()
+        self._worker.cancel()
+        self._lag.cancel()
         self.opening.stop()
-        self._turns.release_all()
+        self._repaints.release_all()
         self.building_changed.emit(True)
         if self.lab is not None:
             self.kept_options[self.lab.name] = self.options
@@ -103,13 +102,13 @@ class LabPane(LabHost):
         if self.lab is None:
             lab = None if name is None else LABS[name]
             self.clear(lab, {} if lab is None else lab.options(self.kept_options.get(lab.name, {})))
-            self.opening.start(self._opened(lab if with_example and self.store.is_placeholder else None))
+            self.opening.start(self._open_stepwise(lab if with_example and self.store.is_placeholder else None))
         self.setVisible(name is not None)
 
-    def _opened(self, lender: Lab | None) -> Iterator[None]:
+    def _open_stepwise(self, example_lab: Lab | None) -> Iterator[None]:
         try:
-            if lender is not None and lender.example is not None and self.store.is_placeholder:
-                self.store.reset(lender.example(), placeholder=True)
+            if example_lab is not None and example_lab.example is not None and self.store.is_placeholder:
+                self.store.reset(example_lab.example(), placeholder=True)
                 yield
             yield from self.build_stepwise()
             yield
@@ -152,35 +151,35 @@ class LabPane(LabHost):
         if self.frame is not None and latest and (fraction is not None or preview is not None):
             self.frame.activity.show_progress(fraction)
             if preview is not None:
-                self._turns.draw(partial(self._show, preview))
+                self._repaints.draw(partial(self._show, preview))
 
     def _finished(self, result: LabResult, latest: bool) -> None:
-        self._turns.draw(partial(self._show_finished, result))
+        self._repaints.draw(partial(self._show_finished, result))
 
     def _show_finished(self, result: LabResult) -> None:
         if self.frame is None:
             return
         self._show(result)
         self.frame.activity.finish()
-        if self._lane.busy:
+        if self._worker.busy:
             self.frame.activity.show_progress()
-            self._lag.start()
+            self._lag.request()
             return
         if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
             self.frame.playback.show_frames(result.sequence_values(), self.options[self.frame.lab.sequence_option])
         self.result_shown.emit()
 
     def _show(self, result: LabResult) -> None:
-        self._lag.stop()
+        self._lag.cancel()
         self._set_faded(False)
-        self._turns.hold(self.canvas)
+        self._repaints.hold(self.canvas)
         self.show_result(result)
 
     def _fall_behind(self) -> None:
         self._set_faded(self.busy)
 
     def _set_faded(self, faded: bool) -> None:
-        """A result that is out of date must not pass for the current one."""
+        """Fade a result that is out of date, so that it does not pass for the current one."""
         drawings = [self.canvas.underlay, self.canvas.overlay]
         if self.frame is not None:
             drawings += [plot.drawing for plot in self.frame.view.findChildren(Plot)]
@@ -198,8 +197,8 @@ class LabPane(LabHost):
         self.result_shown.emit()
 
     def _show_message(self, *message: Any) -> None:
-        self._lag.stop()
-        self._turns.release_all()
+        self._lag.cancel()
+        self._repaints.release_all()
         self.show_result(None)
         if self.frame is not None:
             self.frame.activity.finish()

@@ -14,7 +14,7 @@ _SPEEDS = (1, 2, 5, 12, 30)  # frames a second
 
 
 class PlaybackBar(QWidget):
-    """It asks for the next frame only once the last one is shown, so a slow lab plays slowly and skips nothing."""
+    """Play and step buttons, and a slider. It waits for each frame to be shown, so a slow lab skips none."""
 
     moved = Signal(object)  # the value of the frame to show
 
@@ -22,7 +22,7 @@ class PlaybackBar(QWidget):
         super().__init__()
         self._theme = theme
         self._frames: Sequence[Any] = ()
-        self._index, self._awaited = 0, False
+        self._index, self._awaiting_frame = 0, False
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         row = QHBoxLayout(self)
@@ -47,10 +47,10 @@ class PlaybackBar(QWidget):
         row.addWidget(self.slider, 1)
         row.addWidget(self._counter)
         row.addWidget(self.speed)
-        self.back.clicked.connect(lambda: self._jump(self._index - 1))
-        self.forward.clicked.connect(lambda: self._jump(self._index + 1))
+        self.back.clicked.connect(lambda: self._pause_at(self._index - 1))
+        self.forward.clicked.connect(lambda: self._pause_at(self._index + 1))
         self.play.clicked.connect(lambda: self.set_playing(not self.playing))
-        self.slider.actionTriggered.connect(lambda: self._jump(self.slider.sliderPosition()))
+        self.slider.actionTriggered.connect(lambda: self._pause_at(self.slider.sliderPosition()))
         self.speed.activated.connect(lambda: self.set_playing(self.playing))
 
     @property
@@ -59,13 +59,13 @@ class PlaybackBar(QWidget):
 
     def set_playing(self, playing: bool) -> None:
         if playing and not self.playing and self._index >= len(self._frames) - 1:
-            self._go(0)
+            self._request_frame(0)
         self._timer.start(1000 // _SPEEDS[self.speed.currentIndex()]) if playing else self._timer.stop()
         self.play.setIcon(icon("pause" if playing else "play", self._theme.ink))
 
     def show_frames(self, frames: Sequence[Any], value: Any) -> None:
-        """A value of None stands for the last frame."""
-        self._frames, self._awaited = frames, False
+        """Offer `frames`, and move to the one nearest to `value`. None stands for the last."""
+        self._frames, self._awaiting_frame = frames, False
         self.setEnabled(len(frames) > 1)
         if not len(frames):
             return
@@ -86,19 +86,19 @@ class PlaybackBar(QWidget):
         if not self.slider.isSliderDown():
             self.slider.setValue(self._index)
 
-    def _jump(self, index: int) -> None:
+    def _pause_at(self, index: int) -> None:
         self.set_playing(False)
-        self._go(index)
+        self._request_frame(index)
 
-    def _go(self, index: int) -> None:
+    def _request_frame(self, index: int) -> None:
         if 0 <= index < len(self._frames) and index != self._index:
-            self._index, self._awaited = index, True
+            self._index, self._awaiting_frame = index, True
             self.moved.emit(self._frames[index])
 
     def _tick(self) -> None:
-        if self._awaited:
+        if self._awaiting_frame:
             return
         if self._index + 1 < len(self._frames):
-            self._go(self._index + 1)
+            self._request_frame(self._index + 1)
         else:
             self.set_playing(False)

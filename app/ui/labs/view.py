@@ -1,4 +1,4 @@
-"""What a lab's view is given, and what it may do."""
+"""The base class of the labs' views, and the interface that they are handed."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, Protocol
@@ -62,7 +62,7 @@ class LabView(QWidget):
         """The pointer is at this place on the canvas. Call `redraw` to show something for it."""
 
     def hidden_options(self) -> set[str]:
-        """Those that get no control just now: they don't apply, or the view sets them itself."""
+        """The options that get no control just now: they don't apply, or the view sets them itself."""
         return set()
 
     def canvas_style(self) -> CanvasStyle:
@@ -106,7 +106,7 @@ class LabView(QWidget):
 
     @property
     def document(self) -> Document:
-        """Today's, which may be newer than the result's."""
+        """The present document, which may be newer than the result's."""
         return self.store.document
 
     @property
@@ -129,15 +129,15 @@ class LabView(QWidget):
         span: tuple[int, int] = (1, 1),
         **kind: bool,
     ) -> Plot:
-        """`kind` is log_x, log_y or bare."""
+        """Add a plot to `grid`. `kind` may set log_x, log_y or bare."""
         plot = Plot(self.theme, x_label, y_label, title, **kind)
         self.grid.addWidget(plot, row, column, *span)
         return plot
 
-    def add_handle(self, place: tuple[float, float], pulled: Callable[[float, float], None]) -> None:
+    def add_handle(self, place: tuple[float, float], on_drag: Callable[[float, float], None]) -> None:
         """Let the user drag something that `show_result` drew on the canvas at `place`."""
-        self.canvas.handles.append((place, pulled))
+        self.canvas.handles.append((place, on_drag))
 
-    def add_canvas_legend_entry(self, key: LegendEntry) -> None:
+    def add_canvas_legend_entry(self, entry: LegendEntry) -> None:
         """Name in the canvas's legend something that `show_result` drew there."""
-        self.canvas.lab_legend_entries.append(key)
+        self.canvas.lab_legend_entries.append(entry)

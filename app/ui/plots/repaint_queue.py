@@ -1,4 +1,4 @@
-"""Drawing and painting by turns, since a lab's plots all in one go would stall the window."""
+"""Painting one plot in each turn of the event loop, since all of a lab's plots at once would stall the window."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from .plot import Plot
 
 
 class RepaintQueue(StepRunner):
-    """A plot that waits already keeps its place, and so does drawing, so that a drag starves none of them."""
+    """Plots that wait to paint, in order. Whatever already waits keeps its place, so that a drag starves none."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -19,15 +19,15 @@ class RepaintQueue(StepRunner):
         self._draw: Callable[[], None] | None = None
 
     def draw(self, draw: Callable[[], None]) -> None:
-        """Call it once the plots that wait are painted, in place of any earlier one."""
+        """Call `draw` once the waiting plots are painted, in place of any earlier function."""
         self._draw = draw
-        self._enter(None)
+        self._enqueue(None)
 
     def hold(self, plot: Plot) -> None:
-        """Call it before drawing on the plot."""
+        """Defer the plot's painting until its turn. Call this before drawing on it."""
         if plot not in self._waiting:
             plot.defer_painting(True)
-        self._enter(plot)
+        self._enqueue(plot)
 
     def release_all(self) -> None:
         """Drop the drawing that waits, and let all plots paint."""
@@ -37,13 +37,13 @@ class RepaintQueue(StepRunner):
             if (plot := self._waiting.popleft()) is not None:
                 plot.defer_painting(False)
 
-    def _enter(self, entry: Plot | None) -> None:
+    def _enqueue(self, entry: Plot | None) -> None:
         if entry not in self._waiting:
             self._waiting.append(entry)
         if not self.busy:
-            self.start(self._turns())
+            self.start(self._paint_stepwise())
 
-    def _turns(self) -> Iterator[None]:
+    def _paint_stepwise(self) -> Iterator[None]:
         while self._waiting:
             if (plot := self._waiting[0]) is not None and plot.isVisible() and plot.update_layout():
                 yield

@@ -1,1 +1,1 @@
-"""Background workers, scheduling on the GUI thread, garbage collection and process-wide tuning."""
+"""Background workers, scheduling on the GUI thread, and process-wide tuning."""

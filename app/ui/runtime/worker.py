@@ -9,21 +9,23 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ...engine.base.errors import SvmLabError
-from ...engine.runtime.work import Work
+from ...engine.runtime.throttle import ProgressThrottle
+from ...engine.runtime.work import Work, WorkRunner
 
 _REPORT_SECONDS = 0.06
 
 
 class LatestJobWorker(QObject):
-    """A job that is overtaken may run on for `grace` seconds: if none could finish, a drag would show nothing.
+    """Runs jobs on a background thread, where a new job replaces the older ones.
 
+    A replaced job may run until it is `grace` seconds old: if none could finish, a drag would show nothing.
     Signals arrive on the GUI thread. Their last argument says whether the job is the latest one.
     """
 
     finished = Signal(object, bool)
     progressed = Signal(object, object, bool)  # the fraction done and a preview, each or None
     failed = Signal(object)  # a SvmLabError of the latest job
-    _happened = Signal(object)
+    _event_posted = Signal(object)
 
     def __init__(self, parent: QObject, grace: float = 0.0) -> None:
         super().__init__(parent)
@@ -33,7 +35,7 @@ class LatestJobWorker(QObject):
         self._latest = self._answered = self._cancelled = 0
         self._closed = False
         self._thread: threading.Thread | None = None
-        self._happened.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._event_posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -47,12 +49,12 @@ class LatestJobWorker(QObject):
             self._waiting = self._latest, job
             self._condition.notify()
         if self._thread is None:
-            self._thread = threading.Thread(target=self._serve, name="svmlab lane", daemon=True)
+            self._thread = threading.Thread(target=self._serve, name="svmlab worker", daemon=True)
             self._thread.start()
             atexit.register(self.close)  # a script may end with its window open, and Qt then goes first
 
     def cancel(self) -> None:
-        """Nothing more is heard of any job so far."""
+        """Drop all jobs submitted so far. They emit no more signals."""
         with self._condition:
             self._waiting, self._cancelled, self._answered = None, self._latest, self._latest
 
@@ -75,26 +77,21 @@ class LatestJobWorker(QObject):
             try:
                 self._perform(serial, job())
             except Exception as error:
-                self._happened.emit((serial, "error", error))
+                self._event_posted.emit((serial, "error", error))
 
     def _perform(self, serial: int, work: Work[Any]) -> None:
-        began = time.monotonic()
-        next_report = began + _REPORT_SECONDS
-        while True:
-            try:
-                progress = next(work)
-            except StopIteration as stop:
-                self._happened.emit((serial, "result", stop.value))
-                return
-            now = time.monotonic()
-            if serial <= self._cancelled or (serial < self._latest and now - began >= self._grace):
+        def send(fraction: float | None, preview: Any) -> None:
+            self._event_posted.emit((serial, "progress", (fraction, preview)))
+
+        began, runner = time.monotonic(), WorkRunner(work)
+        throttle = ProgressThrottle(send, report_seconds=_REPORT_SECONDS, preview_seconds=_REPORT_SECONDS)
+        for progress in runner:
+            if serial <= self._cancelled or (serial < self._latest and time.monotonic() - began >= self._grace):
                 work.close()
                 return
-            if now >= next_report or progress.worth_showing:
-                preview = progress.preview() if progress.preview else None
-                self._happened.emit((serial, "progress", (progress.fraction, preview)))
-                # Previews take at most a fifth of the time.
-                next_report = time.monotonic() + max(_REPORT_SECONDS, 4 * (time.monotonic() - now))
+            if throttle.is_due(progress):
+                throttle.report(progress)
+        self._event_posted.emit((serial, "result", runner.result))
 
     def _deliver(self, event: tuple[int, str, Any]) -> None:
         serial, kind, value = event

@@ -21,10 +21,10 @@ from svmlab.engine.scene.readout import describe_place, describe_point
 from worked_examples import FOUR_POINTS, WORKED_EXAMPLES, random_change_of_coordinates, shifted_and_scaled
 
 
-def staged(document, machine=None):
+def build_scene(document, classifier=None):
     return run_to_completion(
         SceneBuilder().build_calibrated(
-            SceneRequest(document, Viewport.around(document.points, 80, 60), machine=machine)
+            SceneRequest(document, Viewport.around(document.points, 80, 60), classifier=classifier)
         )
     )
 
@@ -53,7 +53,7 @@ def probed(scene, x, y):
 
 @pytest.mark.parametrize("example", WORKED_EXAMPLES, ids=lambda example: example.name)
 def test_the_worked_examples(example):
-    scene = staged(example.document())
+    scene = build_scene(example.document())
     shown, margins = readout(scene), example.y * example.decision_values
     assert number(shown["Margin width"]) == pytest.approx(example.margin_width, rel=1e-3)
     assert number(shown["Penalty ½‖w‖²"]) == pytest.approx(2 / example.margin_width**2, rel=1e-3)
@@ -75,7 +75,7 @@ def test_the_worked_examples(example):
 def test_shifted_and_rescaled_points(kernel, seed):
     document = from_example("moons", 30, seed=seed, kernel=kernel, C=2.0, tol=1e-9)
     shift, scale = random_change_of_coordinates(seed)
-    before, after = staged(document), staged(shifted_and_scaled(document, shift, scale))
+    before, after = build_scene(document), build_scene(shifted_and_scaled(document, shift, scale))
     old, new, unit = readout(before), readout(after), scale if kernel == "linear" else 1.0
     for name, factor in {"Margin width": unit, "Penalty ½‖w‖²": unit**-2, "Loss C Σ ξ": unit**-2}.items():
         assert number(new[name]) == pytest.approx(number(old[name]) * factor, rel=2e-3)
@@ -87,7 +87,7 @@ def test_shifted_and_rescaled_points(kernel, seed):
 
 
 def test_a_margin_on_scaled_columns_says_so():
-    shown = readout(staged(FOUR_POINTS.document(scale="standard")))
+    shown = readout(build_scene(FOUR_POINTS.document(scale="standard")))
     w = (
         SVC(kernel="linear", C=1e6, tol=1e-9)
         .fit(StandardScaler().fit_transform(FOUR_POINTS.points), FOUR_POINTS.y)
@@ -98,19 +98,19 @@ def test_a_margin_on_scaled_columns_says_so():
 
 
 def test_one_binary_classifier_is_described_by_its_own_f():
-    scene = staged(from_points([(0, 0), (2, 0), (0, 9)], [0, 1, 2], kernel="linear"), machine=0)
+    scene = build_scene(from_points([(0, 0), (2, 0), (0, 9)], [0, 1, 2], kernel="linear"), classifier=0)
     first, second, third = hover_texts(scene)
     assert "f(x) = −1" in first and "f(x) = 1" in second and "α = 0.5" in second and "not trained on" in third
 
 
 def test_an_online_solver_claims_no_alpha():
-    assert not any("α" in text for text in hover_texts(staged(from_example("moons", 20, solver="pegasos"))))
+    assert not any("α" in text for text in hover_texts(build_scene(from_example("moons", 20, solver="pegasos"))))
 
 
 def test_the_probe_says_why_its_class_is_not_the_most_probable():
     document = FOUR_POINTS.document()
     # P(B) = 1 / (1 + exp(2 - f)), so B is the less probable for 0 < f < 2.
-    model = replace(staged(document).fit.model, sigmoids=np.array([[-1.0, 2.0]]))
+    model = replace(build_scene(document).fit.model, sigmoids=np.array([[-1.0, 2.0]]))
     text = describe_place(model, document, 2, 0)
     assert "so class B" in text and "P(B) = 0.269" in text and "A is more probable" in text
     assert "more probable" not in describe_place(model, document, 5, 0)
@@ -126,13 +126,13 @@ def test_regression_scores_name_their_rows_and_a_loaded_model_has_only_test_scor
     points = np.column_stack([x, np.sin(x) + random.normal(0, 0.4, 120)])
     document = from_points(points[:60], np.zeros(60), task="regress", tol=1e-8)
     reference = SVR(C=10, gamma=0.5, tol=1e-8).fit(points[:60, :1], points[:60, 1])
-    trained = staged(document)
+    trained = build_scene(document)
     loaded = with_test_set(from_model(trained.fit.model), table_of(points[60:]), "test.csv")[0]
     save_document(loaded, tmp_path / "loaded.svmlab")
     for kind, scene, rows in (
         ("Training", trained, points[:60]),
-        ("Test", staged(loaded), points[60:]),
-        ("Test", staged(load_document(tmp_path / "loaded.svmlab")), points[60:]),
+        ("Test", build_scene(loaded), points[60:]),
+        ("Test", build_scene(load_document(tmp_path / "loaded.svmlab")), points[60:]),
     ):
         shown, pair = readout(scene), (rows[:, 1], reference.predict(rows[:, :1]))
         assert number(shown[f"{kind} RMSE"]) == pytest.approx(root_mean_squared_error(*pair), rel=1e-3)
@@ -148,14 +148,14 @@ def test_a_loaded_libsvm_model_counts_the_features_that_only_its_test_set_has(tm
     document = with_test_set(document, parse_table("0 1:1 2:1 3:1\n0 1:1 2:1 3:-1\n", None), "test")[0]
     save_document(document, tmp_path / "loaded.svmlab")
     for each in (document, load_document(tmp_path / "loaded.svmlab")):
-        assert number(readout(staged(each))["Test RMSE"]) == pytest.approx(2 / np.e, rel=1e-3)
+        assert number(readout(build_scene(each))["Test RMSE"]) == pytest.approx(2 / np.e, rel=1e-3)
 
 
 def test_a_pinned_score_on_other_test_rows_is_not_compared():
     document = from_example("moons", 20)
-    scene = staged(document)
+    scene = build_scene(document)
     pinned = PinnedModel(document, scene.fit.model, scene.readings)
     tested = with_test_set(document, parse_table("x1,x2,label\n0,1,A\n1,-1,B\n", None), "test")[0]
     for each, known in ((document, True), (tested, False)):
-        pairs = {pair.name: pair for pair in pinned.compare_with(each, staged(each).readings)}
+        pairs = {pair.name: pair for pair in pinned.compare_with(each, build_scene(each).readings)}
         assert (pairs["Test error"].pinned != "–") == known

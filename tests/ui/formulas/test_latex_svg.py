@@ -36,3 +36,12 @@ def test_every_way_of_nesting_is_limited(pattern):
 def test_other_formulas_that_would_hang_or_fail_are_refused(latex):
     with pytest.raises(SvmLabError):
         latex_as_svg(latex, 15)
+
+
+def test_a_newer_ziamath_is_used_through_public_names_only(monkeypatch):
+    known = latex_as_svg(r"\frac{a}{b}", 15)
+    monkeypatch.setattr("ziamath.__version__", "99.0")
+    monkeypatch.delattr("ziamath.tex.tex2mml")
+    assert latex_as_svg(r"\frac{a}{b}", 15) == known
+    with pytest.raises(SvmLabError, match="nested too deeply"):
+        latex_as_svg(nested("x^{@}", 22), 15)

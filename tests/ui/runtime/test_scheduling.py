@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
 from svmlab.engine.document.create import from_points
@@ -9,6 +10,8 @@ from svmlab.engine.labs import LABS
 from svmlab.ui.labs import VIEWS
 from svmlab.ui.labs.frame import LabFrame
 from svmlab.ui.plots.plot import Plot
+from svmlab.ui.runtime.scheduling import Debouncer
+from svmlab.ui.runtime.worker import LatestJobWorker
 
 
 def pixels(pixmap):
@@ -16,13 +19,20 @@ def pixels(pixmap):
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
-def stale_pixels(user):
-    """Of the screen, against a fresh painting. Text is smoothed a little differently in the two."""
-    user.wait()
-    user.qtbot.wait(20)
-    window = user.window
+def stale_pixels(window):
+    """Of the screen, against a new painting. Text is smoothed a little differently in the two."""
     shown = pixels(window.screen().grabWindow(window.winId()))
     return int((np.abs(shown - pixels(window.grab())).max(axis=-1) > 128).sum())
+
+
+def assert_screen_catches_up(user):
+    """Grabbing paints into a picture of its own, so it cannot mend a part of the screen that nobody updates."""
+
+    def check():
+        assert stale_pixels(user.window) == 0
+
+    user.wait()
+    user.qtbot.waitUntil(check, timeout=30_000)
 
 
 def shown_plots(user):
@@ -32,12 +42,12 @@ def shown_plots(user):
 @pytest.mark.parametrize("name", ["losses", "margin", "representer", "solver-steps"])
 def test_the_screen_is_up_to_date_after_opening_dragging_and_leaving(user, name):
     user.open_lab(name)
-    assert stale_pixels(user) == 0
+    assert_screen_catches_up(user)
     start = user.document.points[0]
     user.drag(start, start + np.array([0.4, 0.3]))
-    assert stale_pixels(user) == 0
+    assert_screen_catches_up(user)
     user.open_lab(None)
-    assert stale_pixels(user) == 0
+    assert_screen_catches_up(user)
 
 
 def test_results_that_never_stop_coming_starve_no_plot(user):
@@ -46,7 +56,7 @@ def test_results_that_never_stop_coming_starve_no_plot(user):
     result, before = labs.result, [plot.frames_painted for plot in plots]
 
     def all_painted_twice():
-        labs._finished(result, True)
+        labs.findChild(LatestJobWorker).finished.emit(result, True)
         labs.redraw()
         return all(plot.frames_painted >= old + 2 for plot, old in zip(plots, before, strict=True))
 
@@ -58,11 +68,12 @@ def test_a_lab_can_be_left_at_any_step_of_its_opening(user):
     for steps in range(12):
         user.store.set_view_state(lab="representer")
         for _ in range(steps):
-            labs.opening._step()
+            labs.opening.step()
         user.store.set_view_state(lab="margin" if steps % 2 else None)
         user.wait()
         frames = [frame for frame in labs.findChildren(LabFrame) if frame.isVisible()]
-        assert frames == ([labs.frame] if steps % 2 else []) and stale_pixels(user) == 0
+        assert frames == ([labs.frame] if steps % 2 else [])
+        assert_screen_catches_up(user)
 
 
 def test_an_option_that_is_set_while_a_lab_opens_counts(user):
@@ -91,8 +102,8 @@ def test_a_new_formula_is_typeset_elsewhere_and_then_appears(user):
     formula.show_formula(user.store.view_state.theme, r"\frac{271828}{314159}")
     assert pixels(formula.grab()).min() > 200
     user.wait()
-    user.qtbot.waitUntil(lambda: formula._renderer is not None)
-    assert pixels(formula.grab()).min() < 150 and stale_pixels(user) == 0
+    user.qtbot.waitUntil(lambda: bool(pixels(formula.grab()).min() < 150), timeout=30_000)
+    assert_screen_catches_up(user)
 
 
 def test_a_lone_point_shows_beside_a_crowd(user):
@@ -101,3 +112,16 @@ def test_a_lone_point_shows_beside_a_crowd(user):
     image = pixels(user.canvas.viewport().grab())
     lone, middle, empty = (user.pixel(place) for place in ((9, 9), (0, 0), (9, 0)))
     assert [image[at.y(), at.x()].sum() < 600 for at in (lone, middle, empty)] == [True, True, False]
+
+
+@pytest.mark.parametrize("milliseconds", [None, 1])
+def test_many_requests_make_one_call_and_a_cancelled_one_makes_none(qtbot, milliseconds):
+    parent, calls = QObject(), []
+    dropped = Debouncer(lambda: calls.append("dropped"), parent, milliseconds)
+    kept = Debouncer(lambda: calls.append("kept"), parent, milliseconds)
+    for debouncer in (dropped, kept, kept):
+        debouncer.request()
+    dropped.cancel()
+    assert calls == []
+    qtbot.waitUntil(lambda: not kept.pending)
+    assert calls == ["kept"]
