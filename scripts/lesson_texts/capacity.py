@@ -2,7 +2,7 @@
 
 from svmlab.engine.document.create import from_example
 from svmlab.engine.document.lesson import Step
-from svmlab.engine.labs.capacity.shattering import PRESETS
+from svmlab.engine.labs.capacity.shattering_presets import PRESETS
 
 from . import PLAIN
 

@@ -1,3 +1,5 @@
+"""The claims of the capacity lesson. Each function checks a step, and returns the numbers in its text."""
+
 import math
 
 import numpy as np
@@ -75,6 +77,6 @@ def count_the_support_vectors(run):
 
 def choosing_a_model(run):
     best = run["choices"]["cross_validation"]
-    fresh = run.set(C=best["C"], gamma=best["gamma"]).read("Test error") / 100
-    assert best["error"] == np.nanmin(run["errors"]) < fresh and len(run["choices"]) > 1
-    return best["error"], fresh
+    test_error = run.set(C=best["C"], gamma=best["gamma"]).read("Test error") / 100
+    assert best["error"] == np.nanmin(run["errors"]) < test_error and len(run["choices"]) > 1
+    return best["error"], test_error

@@ -1,3 +1,5 @@
+"""The claims of the regularisation lesson. Each function checks a step, and returns the numbers in its text."""
+
 import math
 
 import numpy as np
@@ -51,28 +53,28 @@ def from_the_perceptron_to_the_hinge(run):
 
 
 def the_loss_decides_who_counts(run):
-    machines = run["machines"]
-    (dense,) = {machines[loss]["nonzero"] for loss in ("deviance", "exponential", "squared")}
-    penalised = {loss: machine for loss, machine in machines.items() if loss != "perceptron"}
-    pulls = {loss: abs(machine["coefficients"][run["worst_row"]]) for loss, machine in penalised.items()}
+    by_loss = run["machines"]
+    (dense,) = {by_loss[loss]["nonzero"] for loss in ("deviance", "exponential", "squared")}
+    penalised = {loss: numbers for loss, numbers in by_loss.items() if loss != "perceptron"}
+    pulls = {loss: abs(numbers["coefficients"][run["worst_row"]]) for loss, numbers in penalised.items()}
     assert max(pulls, key=pulls.get) == "exponential" and pulls["hinge"] == approx(run.settings.C)
-    margins = {rival.name: rival.places for rival in run.result.shown}
+    margins = {loss_fit.name: loss_fit.places for loss_fit in run.result.shown}
     assert list(margins) == list(penalised)
     slopes = {
         "deviance": 2 / (1 + np.exp(2 * margins["deviance"])),
         "exponential": np.exp(-margins["exponential"]),
         "squared": 2 * (1 - margins["squared"]),
     }
-    for rival in run.result.shown[1:]:
-        assert rival.alphas == approx(run.settings.C * slopes[rival.name], abs=1e-5)
-    shares = (machines[loss]["worst_share"] for loss in ("exponential", "hinge"))
-    return machines["hinge"]["nonzero"], len(run.document), dense, *shares
+    for loss_fit in run.result.shown[1:]:
+        assert loss_fit.alphas == approx(run.settings.C * slopes[loss_fit.name], abs=1e-5)
+    shares = (by_loss[loss]["worst_share"] for loss in ("exponential", "hinge"))
+    return by_loss["hinge"]["nonzero"], len(run.document), dense, *shares
 
 
 def the_representer_theorem(run):
     points = run.document.points
-    bumps = np.exp(-run.settings.gamma * np.square(points[:, None] - points[run["rows"]]).sum(axis=2))
-    assert bumps @ run["coefficients"] + run["intercept"] == approx(run.f, abs=1e-5)
+    terms = np.exp(-run.settings.gamma * np.square(points[:, None] - points[run["rows"]]).sum(axis=2))
+    assert terms @ run["coefficients"] + run["intercept"] == approx(run.f, abs=1e-5)
     return [len(run["rows"])]
 
 

@@ -13,13 +13,14 @@ from svmlab.engine.scene.field import Viewport
 
 
 class Run:
-    """`run["key"]` is one of the lab's numbers. The attributes are of the workbench's machine."""
+    """`run["key"]` is one of the lab's numbers. The attributes are of the workbench's model."""
 
     def __init__(self, step):
         self.step, self.document, self.settings = step, step.document, step.document.settings
         self.view = Viewport.around(self.document.points, equal=suits_equal_axes(self.document))
 
     def on(self, document):
+        """The same step on another document."""
         return Run(replace(self.step, document=document))
 
     def set(self, **settings):
@@ -71,7 +72,7 @@ class Run:
 
     @property
     def norm(self):
-        """Of w."""
+        """The length of w."""
         return np.sqrt(2 * self.model.outcome.penalty)
 
     def read(self, name):
@@ -80,5 +81,5 @@ class Run:
 
 
 def about(value):
-    """To two significant digits."""
+    """Round to two significant digits."""
     return float(f"{value:.2g}")

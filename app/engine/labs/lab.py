@@ -1,4 +1,4 @@
-"""A lab is a function of the document, its own options and the visible part of the plane."""
+"""What a lab is: a function of the document, its own options and the visible part of the plane."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -14,8 +14,9 @@ from ..document.document import Document
 from ..runtime.work import Work, run_as_part
 from ..scene.field import Viewport
 from ..scene.readout import Reading
+from ..svm.fit import Fit
 from ..svm.settings import Settings
-from ..svm.train import Fit, train_stepwise
+from ..svm.train import train_stepwise
 
 GROUPS = ("Machines", "Capacity", "Regularisation", "Kernels", "Optimisation")
 
@@ -104,15 +105,20 @@ class LabInput:
         key, previous = (self.fingerprint(), settings, len(sample.y)), self.last_cached(slot)
         return self.cached(slot, key, lambda: run_as_part(train_stepwise(sample, settings, previous), 0, 1))
 
+    def require_points(self, least: int) -> None:
+        """Raise `UnsuitablePoints` unless the document has at least so many points."""
+        if len(self.document) < least:
+            raise UnsuitablePoints(f"This lab needs at least {least} points, and the data has {len(self.document)}.")
+
     def require_classes(self, least: int = 2, most: int | None = None) -> None:
-        """Raise `UnsuitablePoints` unless the task is to classify, with so many classes on the canvas."""
+        """Raise `UnsuitablePoints` unless the task is to classify, with points of so many classes."""
         if self.document.settings.task.is_regression:
-            raise UnsuitablePoints("This lab is about classification. Switch the task to Classify.")
+            raise UnsuitablePoints("This lab is about classification, and the task is regression.")
         present = len(np.unique(self.document.labels))
         if present < least or present > (most or present):
             wanted = "exactly" if most == least else "at least" if present < least else "at most"
             count = least if present < least else most
-            raise UnsuitablePoints(f"This lab needs points of {wanted} {count} classes, and the canvas has {present}.")
+            raise UnsuitablePoints(f"This lab needs points of {wanted} {count} classes, and the data has {present}.")
 
 
 @dataclass(frozen=True, kw_only=True)

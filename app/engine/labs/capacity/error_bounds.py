@@ -1,4 +1,4 @@
-"""Bounds on one machine's error, and the estimates to hold them against: leave-one-out and cross-validation."""
+"""Bounds on a binary classifier's error, and the estimates to compare them with: leave-one-out and cross-validation."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,17 +14,18 @@ from ...runtime.work import Progress, Work, run_as_part
 from ...scene.readout import margin_width
 from ...solvers import Budget, Iterate, Problem, auto
 from ...solvers.warm_start import rebalance
+from ...svm.fit import Fit
 from ...svm.model import NoticeKind, require_finite
 from ...svm.settings import Settings
-from ...svm.train import Fit, train_stepwise
+from ...svm.train import train_stepwise
 from ...svm.validation import assign_folds, prediction_error
 from ..lab import UnsuitablePoints
-from .vc_theory import DEFAULT_ETA, confidence, enclosing, feature_dimension, gap_tolerant_vc
+from .vc_theory import DEFAULT_ETA, confidence, feature_dimension, gap_tolerant_vc, smallest_sphere
 
 FOLDS = Parameter("folds", "Folds", "The folds of cross-validation.", "integer", 5, 2, 20, slider=(2, 10))
 
 
-class _Tabulated(Kernel):
+class _PrecomputedKernel(Kernel):
     """A kernel that is given by its matrix. A point is its row number."""
 
     def __init__(self, matrix: Floats) -> None:
@@ -44,8 +45,8 @@ class _Tabulated(Kernel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bounds:
-    """Of a two-class machine. What could not be computed is NaN."""
+class ErrorBounds:
+    """The quantities that bound a binary classifier's error. What could not be computed is NaN."""
 
     size: int
     training_errors: int
@@ -65,31 +66,35 @@ class Bounds:
         return self.margin_errors / self.size + confidence(self.vc_estimate, self.size, DEFAULT_ETA)
 
 
-def _solving(problem: Problem, start: Iterate | None) -> Work[Iterate]:
+def _solve(problem: Problem, start: Iterate | None) -> Work[Iterate]:
     for solution in auto.solve(problem, start, Budget()):  # noqa: B007
         yield Progress()
     return solution
 
 
-def _wrong(problem: Problem, f: Floats) -> Ints:
+def _misclassified_rows(problem: Problem, f: Floats) -> Ints:
     return np.flatnonzero((f >= 0) != (problem.y > 0))
 
 
-def slacks_of(fit: Fit) -> Floats:
-    """Only a point whose alpha is at C has slack. Any other falls short of y f = 1 by the solver's tolerance alone."""
+def slack_variables(fit: Fit) -> Floats:
+    """Each point's slack.
+
+    Only a point whose alpha is at C has any. Others fall short of y f = 1 by the solver's tolerance alone.
+    """
     problem, coef = fit.binary_fits[0].problem, fit.binary_fits[0].solution.coef
     shortfall = 1 - problem.y * fit.decision_values[:, 0]
     return np.where((np.abs(coef) >= problem.cost * (1 - 1e-9)) & (shortfall > 1e-6), shortfall, 0.0)
 
 
-def bounding(fit: Fit) -> Work[Bounds]:
+def compute_bounds(fit: Fit) -> Work[ErrorBounds]:
+    """Compute the error bounds of a two-class fit with a positive semi-definite kernel."""
     problem, solution = fit.binary_fits[0].problem, fit.binary_fits[0].solution
     gram = problem.kernel.gram(problem.X, problem.X)
-    diameter, margin = 2 * (yield from enclosing(gram)).radius, margin_width(fit)
-    return Bounds(
+    diameter, margin = 2 * (yield from smallest_sphere(gram)).radius, margin_width(fit)
+    return ErrorBounds(
         size=len(gram),
-        training_errors=len(_wrong(problem, fit.decision_values[:, 0])),
-        margin_errors=int(np.count_nonzero(slacks_of(fit))),
+        training_errors=len(_misclassified_rows(problem, fit.decision_values[:, 0])),
+        margin_errors=int(np.count_nonzero(slack_variables(fit))),
         support_vectors=int(np.count_nonzero(solution.coef)),
         diameter=diameter,
         margin=margin,
@@ -99,51 +104,51 @@ def bounding(fit: Fit) -> Work[Bounds]:
 
 
 def radius_margin(gram: Floats, y: Floats, cost: Floats) -> Work[float]:
-    """4 R^2 sum(alpha) of the hard margin on K + I/C, which bounds that machine's leave-one-out errors.
+    """4 R^2 sum(alpha) of the hard margin on K + I/C, which bounds that model's leave-one-out errors.
 
     A soft margin's own |w| must not be used: it shrinks with C while the errors grow.
     """
     ridged = gram + np.diag(1 / cost)
     rows = np.arange(len(y), dtype=np.float64)[:, None]
-    solution = yield from _solving(Problem(_Tabulated(ridged), rows, y, np.full(len(y), math.inf)), None)
+    solution = yield from _solve(Problem(_PrecomputedKernel(ridged), rows, y, np.full(len(y), math.inf)), None)
     if not solution.converged:
         return math.nan
-    sphere = yield from enclosing(ridged)
+    sphere = yield from smallest_sphere(ridged)
     return 4 * sphere.radius**2 * float(np.abs(solution.coef).sum())
 
 
-def leaving_one_out(fit: Fit) -> Work[Ints | None]:
+def leave_one_out_errors(fit: Fit) -> Work[Ints | None]:
     """The rows that are misclassified when left out, with C, gamma and the scaling held. None if a refit fails.
 
-    Leaving out a point that is no support vector changes nothing, and leaving one out never lowers its own loss.
+    Leaving out a point that is not a support vector changes nothing, and leaving one out never lowers its own loss.
     So only the support vectors that are classified correctly need a refit. Each class must have two points.
     """
     problem, coef, f = fit.binary_fits[0].problem, fit.binary_fits[0].solution.coef, fit.decision_values[:, 0].copy()
     for row in np.flatnonzero((coef != 0) & (problem.y * f > -1e-6)).tolist():
         kept = np.arange(len(f)) != row
         rest = replace(problem, X=problem.X[kept], y=problem.y[kept], cost=problem.cost[kept])
-        refit = yield from _solving(rest, Iterate(coef=rebalance(coef[kept], rest), bias=0.0, iterations=0))
+        refit = yield from _solve(rest, Iterate(coef=rebalance(coef[kept], rest), bias=0.0, iterations=0))
         if not refit.converged:
             return None
         f[row] = problem.kernel.expand(problem.X[[row]], rest.X, refit.coef)[0] + refit.bias
-    return _wrong(problem, f)
+    return _misclassified_rows(problem, f)
 
 
-def converging(sample: TrainingSet, settings: Settings, previous: Fit | None) -> Work[Fit]:
-    """`train_stepwise`, for which anything short of the optimum is an error."""
+def train_to_optimum(sample: TrainingSet, settings: Settings, previous: Fit | None) -> Work[Fit]:
+    """Train as `train_stepwise` does, but raise `SvmLabError` unless the fit converges."""
     fit = yield from run_as_part(train_stepwise(sample, settings, previous), 0, 1)
     if notice := fit.model.outcome.notice(NoticeKind.UNCONVERGED):
         raise SvmLabError(notice.text)
     return fit
 
 
-def require_pairs(sample: TrainingSet) -> None:
-    """Then no fold leaves a single class to train on."""
+def require_two_per_class(sample: TrainingSet) -> None:
+    """Raise `UnsuitablePoints` if a fold could leave a single class to train on."""
     if np.count_nonzero(sample.counts() >= 2) < 2:
         raise UnsuitablePoints("Holding points out needs at least two points in each of two classes. Add some.")
 
 
-class Folds:
+class CrossValidator:
     """Cross-validation of one setting after another. Each fold starts from its own last solution."""
 
     def __init__(self, sample: TrainingSet, count: int, seed: int) -> None:
@@ -159,10 +164,10 @@ class Folds:
     def __len__(self) -> int:
         return len(self._parts)
 
-    def scoring(self, settings: Settings) -> Work[Floats]:
+    def fold_errors(self, settings: Settings) -> Work[Floats]:
         """The error on each held-out fold."""
         errors = np.empty(len(self))
         for fold, (rest, held) in enumerate(self._parts):
-            fit = self._last[fold] = yield from converging(rest, settings, self._last[fold])
+            fit = self._last[fold] = yield from train_to_optimum(rest, settings, self._last[fold])
             errors[fold] = prediction_error(fit.model, held, require_finite(fit.model.decision_values(held.X)))
         return errors

@@ -35,7 +35,8 @@ def plane_scaling(document: Document) -> Scaling:
     return Scaling(scaling.offset[columns], scaling.spread[columns])
 
 
-def unscaled(scaling: Scaling, places: Floats) -> Floats:
+def unscale(scaling: Scaling, places: Floats) -> Floats:
+    """Map scaled points back to the user's units."""
     return places * scaling.spread + scaling.offset
 
 

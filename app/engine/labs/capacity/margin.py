@@ -19,19 +19,19 @@ from ...runtime.work import Work
 from ...scene.field import NO_LINES, segments
 from ...scene.marks import WeightArrow, arrow_along
 from ...scene.readout import Reading, margin_width
-from ...svm.train import Fit
+from ...svm.fit import Fit
 from ..common.hulls import hull, line_across
 from ..lab import Lab, LabInput, LabResult
-from .error_bounds import converging, slacks_of
-from .inputs import NONSTANDARD_SVM_NOTE, exact_settings, is_standard_svm, plane_scaling, unscaled
+from .error_bounds import slack_variables, train_to_optimum
+from .inputs import NONSTANDARD_SVM_NOTE, exact_settings, is_standard_svm, plane_scaling, unscale
 
 HANDLES = (("x1", "y1"), ("x2", "y2"))
-_MOST_SLACKS = 300
+_MAX_DRAWN_SLACKS = 300
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Street:
-    """A line with the edges of its margin. Lengths are measured after scaling, and places are on the canvas."""
+class MarginBand:
+    """A line and the edges of its margin. Lengths are measured after scaling, and positions are in the user's units."""
 
     distances: Floats  # of every point, positive on the + side
     d_plus: float  # negative where a + point is on the wrong side
@@ -51,33 +51,37 @@ class Street:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Optimum:
-    street: Street  # its edges are f = -1 and f = +1
-    w: Floats  # in the canvas's units
+class OptimalLine:
+    """The linear SVM's solution."""
+
+    band: MarginBand  # its edges are f = -1 and f = +1
+    w: Floats  # in the user's units
     b: float
     width: float
     arrow: WeightArrow
     support: Floats
     slacks: Floats
     total_slack: float
-    bridge: Floats  # for the hard margin, the shortest way from one hull to the other
+    hull_segment: Floats  # for the hard margin, the shortest segment between the hulls
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MarginResult(LabResult):
+    """The user's line beside the optimum."""
+
     classes: tuple[int, int]  # the document's, on the - and + side
     names: tuple[str, str]
     positive: Bools
     handles: Floats
-    own: Street
+    user_line: MarginBand
     rulers: tuple[Floats, Floats]  # from the line to the nearest - and + point
     hulls: tuple[Floats, Floats]
-    gaps: Floats  # rows of (the normal's angle, the separation of the classes along it)
-    optimum: Optimum | None
-    obstacle: str  # why there is no optimum
-    culprits: Floats
+    separations: Floats  # rows of (the normal's angle, the separation of the classes along it)
+    optimum: OptimalLine | None
+    no_optimum_reason: str
+    conflicting: Floats  # points which show that no line separates the classes
     revealed: bool
-    scaled: bool  # lengths are not in the canvas's units
+    scaled: bool  # lengths are not in the user's units
     caveat: str
 
     @property
@@ -85,12 +89,12 @@ class MarginResult(LabResult):
         return self.optimum is not None and self.optimum.total_slack > 0
 
     def numbers(self) -> dict[str, Any]:
-        own, best = self.own, self.optimum
+        user_line, best = self.user_line, self.optimum
         return {
-            "d_plus": own.d_plus,
-            "d_minus": own.d_minus,
-            "margin": own.margin,
-            "errors": own.errors,
+            "d_plus": user_line.d_plus,
+            "d_minus": user_line.d_minus,
+            "margin": user_line.margin,
+            "errors": user_line.errors,
             "best_margin": best and best.width,
             "w": best and best.w,
             "b": best and best.b,
@@ -99,19 +103,19 @@ class MarginResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
-        own, best = self.own, self.optimum
+        user_line, best = self.user_line, self.optimum
         width, w = "none", "none"
         if best is not None:
-            width = format_number(best.width, 3) if self.slack else _sum(best.street)
+            width = format_number(best.width, 3) if self.slack else _format_margin(best.band)
             w = f"({format_number(best.w[0], 3)}, {format_number(best.w[1], 3)})" if self.revealed else "hidden"
         # After scaling, the w that is shown is not the one in 2/‖w‖.
         units, formula = (" (scaled)", "") if self.scaled else ("", " = 2/‖w‖")
         rows = [
             Reading(
                 f"Yours: d₊ + d₋{units}",
-                _sum(own)
-                if own.separates
-                else f"none: d₊ = {format_number(own.d_plus, 2)}, d₋ = {format_number(own.d_minus, 2)}",
+                _format_margin(user_line)
+                if user_line.separates
+                else f"none: d₊ = {format_number(user_line.d_plus, 2)}, d₋ = {format_number(user_line.d_minus, 2)}",
                 "From your line to the nearest point of each class. A negative distance is on the wrong side.",
             ),
             Reading(
@@ -135,32 +139,33 @@ class MarginResult(LabResult):
         return f"{self._verdict()} {self.caveat}".strip()
 
     def _verdict(self) -> str:
-        own, best = self.own, self.optimum
+        user_line, best = self.user_line, self.optimum
         if best is None:
-            return self.obstacle
+            return self.no_optimum_reason
         if self.slack:
+            errors = format_count(best.band.errors, "training error")
             return (
                 "Slack lets points enter the margin or cross the line, at a price of C. "
-                f"The optimum has {format_count(best.street.errors, 'training error')}, and your line {own.errors:,}."
-                + " Reveal it to see the slack."
-                * (not self.revealed)
-            )
-        if own.margin is None:
-            return f"Your line fails on {format_count(own.errors, 'point')}, so it has no margin. Move it between the hulls."
-        share = own.margin / best.width
+                f"The optimum has {errors}, and your line {user_line.errors:,}."
+            ) + " Reveal it to see the slack." * (not self.revealed)
+        if user_line.margin is None:
+            failed = format_count(user_line.errors, "point")
+            return f"Your line fails on {failed}, so it has no margin. Move it between the hulls."
+        share = user_line.margin / best.width
         if share < 0.995:
             return f"Your margin is {share:.0%} of the widest, which is the distance between the two hulls. Turn it."
-        if abs(own.d_plus - own.d_minus) > 0.05 * own.margin:
+        if abs(user_line.d_plus - user_line.d_minus) > 0.05 * user_line.margin:
             return "Your line has the best direction. The optimum also lies midway, where d₊ = d₋."
         return "You have found the optimum: the perpendicular bisector of the shortest segment between the hulls."
 
 
-def _sum(street: Street) -> str:
-    return f"{format_number(street.d_plus, 3)} + {format_number(street.d_minus, 3)} = {format_number(street.d_plus + street.d_minus, 3)}"
+def _format_margin(band: MarginBand) -> str:
+    d_plus, d_minus = band.d_plus, band.d_minus
+    return f"{format_number(d_plus, 3)} + {format_number(d_minus, 3)} = {format_number(d_plus + d_minus, 3)}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Plane:
+class _ScaledPoints:
     """The points and the view's corners, scaled and centred."""
 
     scaling: Scaling
@@ -168,14 +173,14 @@ class _Plane:
     positive: Bools
     corners: Floats
 
-    def street(self, through: Floats, normal: Floats, half_width: float | None = None) -> Street:
+    def band(self, through: Floats, normal: Floats, half_width: float | None = None) -> MarginBand:
         distances = (self.points - through) @ normal
         d_plus, d_minus = float(distances[self.positive].min()), float(-distances[~self.positive].max())
         errors = int(np.count_nonzero(np.where(self.positive, distances, -distances) <= 0))
         offsets = (0.0, -(half_width or d_minus), half_width or d_plus)
-        lines = [unscaled(self.scaling, line_across(through + o * normal, normal, self.corners)) for o in offsets]
+        lines = [unscale(self.scaling, line_across(through + o * normal, normal, self.corners)) for o in offsets]
         angle = math.degrees(math.atan2(normal[1], normal[0]))
-        return Street(
+        return MarginBand(
             distances=distances,
             d_plus=d_plus,
             d_minus=d_minus,
@@ -185,14 +190,14 @@ class _Plane:
             edges=np.concatenate(lines[1:]),
         )
 
-    def optimum(self, fit: Fit) -> Optimum | None:
+    def optimum(self, fit: Fit) -> OptimalLine | None:
         width, w = margin_width(fit), fit.model.user_weights
         if w is None or math.isinf(width):
             return None
         w, b, coef = w[0], float(fit.model.user_bias[0]), fit.binary_fits[0].solution.coef
         normal, side = w / np.hypot(*w), np.where(self.positive, 1.0, -1.0)
-        slack = slacks_of(fit)
-        loose = np.flatnonzero(slack)[:_MOST_SLACKS]
+        slack = slack_variables(fit)
+        loose = np.flatnonzero(slack)[:_MAX_DRAWN_SLACKS]
         feet = self.points[loose] + np.outer(side[loose] * slack[loose] * width / 2, normal)
         ends = [np.average(self.points, axis=0, weights=np.maximum(s * coef, 0)) for s in (-1, 1)]
         size = float(np.ptp(self.corners, axis=0).min())
@@ -201,21 +206,21 @@ class _Plane:
         tail, head, label = arrow_along(foot, w, size)
         label += ", in scaled features" * bool((self.scaling.spread != 1).any())
         canvas_w = w / self.scaling.spread
-        return Optimum(
-            street=self.street(-b * normal * width / 2, normal, width / 2),
+        return OptimalLine(
+            band=self.band(-b * normal * width / 2, normal, width / 2),
             w=canvas_w,
             b=b - float(canvas_w @ self.scaling.offset),
             width=width,
-            arrow=WeightArrow(tail=unscaled(self.scaling, tail), head=unscaled(self.scaling, head), label=label),
-            support=unscaled(self.scaling, self.points[coef != 0]),
-            slacks=unscaled(self.scaling, segments(self.points[loose], feet)),
+            arrow=WeightArrow(tail=unscale(self.scaling, tail), head=unscale(self.scaling, head), label=label),
+            support=unscale(self.scaling, self.points[coef != 0]),
+            slacks=unscale(self.scaling, segments(self.points[loose], feet)),
             total_slack=float(slack.sum()),
-            bridge=NO_LINES if slack.any() else unscaled(self.scaling, np.array(ends)),
+            hull_segment=NO_LINES if slack.any() else unscale(self.scaling, np.array(ends)),
         )
 
 
 def _handles(lab_input: LabInput) -> Floats:
-    """Until it is moved, the line stands upright in the view."""
+    """The two points that define the user's line. By default it is vertical, in the middle of the view."""
     view = lab_input.view
     middle, height = (view.left + view.right) / 2, view.top - view.bottom
     first = np.array([[middle, view.bottom + 0.2 * height], [middle, view.top - 0.2 * height]])
@@ -226,36 +231,39 @@ def _handles(lab_input: LabInput) -> Floats:
     return handles
 
 
-def _gaps(minus: Floats, plus: Floats, special: list[float]) -> Floats:
+def _separations(minus: Floats, plus: Floats, special: list[float]) -> Floats:
+    """Rows of (a normal's angle, the separation of the two hulls along it)."""
     angles = np.sort([*np.linspace(-180, 180, 721), *special])
     normals = np.array([np.cos(np.radians(angles)), np.sin(np.radians(angles))])
     return np.column_stack([angles, (plus @ normals).min(axis=0) - (minus @ normals).max(axis=0)])
 
 
-def _solving(lab_input: LabInput, plane: _Plane) -> Work[Fit | NotSeparableError]:
+def _solve(lab_input: LabInput, plane: _ScaledPoints) -> Work[Fit | NotSeparableError]:
     document = lab_input.document
     settings = exact_settings(document.settings).changed(kernel="linear", scale="none")
     try:
-        return (yield from converging(TrainingSet(plane.points, document.labels, document.classes), settings, None))
+        return (
+            yield from train_to_optimum(TrainingSet(plane.points, document.labels, document.classes), settings, None)
+        )
     except NotSeparableError as error:
         return error.with_traceback(None)
 
 
-def _obstacle(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
+def _explain_no_optimum(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
     if isinstance(outcome, Fit):
         return "The optimum is w = 0: no line does better than a constant here. Move some points.", np.arange(0)
     if not outcome.rows:
         return (
-            "The hulls all but touch, and the margin is too thin to compute. Turn Hard margin off to allow slack.",
+            "The hulls all but touch, and the margin is too thin to compute. A soft margin would allow slack.",
             np.arange(0),
         )
-    text = "The two hulls meet, so no line separates the classes. Turn Hard margin off to allow slack."
+    text = "The two hulls meet, so no line separates the classes. A soft margin would allow slack."
     return text, np.array(outcome.rows if len(outcome.rows) <= 6 else (), dtype=np.int64)
 
 
 def _caveat(document: Document) -> str:
     notes = {
-        "This lab always uses the linear kernel.": document.settings.kernel != "linear",
+        "This lab always uses the linear kernel.": not document.settings.has_linear_kernel,
         NONSTANDARD_SVM_NOTE: not is_standard_svm(document.settings),
         "Lengths and angles are measured after scaling the features.": not plane_scaling(document).is_identity,
         "Only the two drawn columns are used.": document.is_slice,
@@ -264,37 +272,41 @@ def _caveat(document: Document) -> str:
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
+    """Measure the user's line, and solve for the optimum."""
     lab_input.require_classes(2, 2)
     document, view = lab_input.document, lab_input.view
     minus, plus = np.unique(document.labels).tolist()
     positive, scaling = document.labels == plus, Scaling(document.points.mean(axis=0), plane_scaling(document).spread)
     corners = scaling.apply(np.array([[view.left, view.bottom], [view.right, view.top]]))
-    plane = _Plane(scaling=scaling, points=scaling.apply(document.points), positive=positive, corners=corners)
-    outcome = yield from lab_input.cached("optimum", lab_input.fingerprint(), lambda: _solving(lab_input, plane))
+    plane = _ScaledPoints(scaling=scaling, points=scaling.apply(document.points), positive=positive, corners=corners)
+    outcome = yield from lab_input.cached("optimum", lab_input.fingerprint(), lambda: _solve(lab_input, plane))
     optimum = plane.optimum(outcome) if isinstance(outcome, Fit) else None
-    obstacle, culprits = _obstacle(outcome) if optimum is None else ("", np.arange(0))
+    no_optimum_reason, conflicting = _explain_no_optimum(outcome) if optimum is None else ("", np.arange(0))
 
     handles = _handles(lab_input)
     along = (handles[1] - handles[0]) / scaling.spread
     normal = np.array([along[1], -along[0]]) / np.hypot(*along)
-    sides = [(plane.street(scaling.apply(handles)[0], sign * normal), sign * normal) for sign in (1, -1)]
-    own, normal = min(sides, key=lambda side: (side[0].errors, -side[0].d_plus - side[0].d_minus))
-    nearest = np.where(positive, -np.inf, own.distances).argmax(), np.where(positive, own.distances, np.inf).argmin()
-    feet = [unscaled(scaling, plane.points[row] - np.outer([own.distances[row], 0], normal)) for row in nearest]
+    sides = [(plane.band(scaling.apply(handles)[0], sign * normal), sign * normal) for sign in (1, -1)]
+    user_line, normal = min(sides, key=lambda side: (side[0].errors, -side[0].d_plus - side[0].d_minus))
+    nearest = (
+        np.where(positive, -np.inf, user_line.distances).argmax(),
+        np.where(positive, user_line.distances, np.inf).argmin(),
+    )
+    feet = [unscale(scaling, plane.points[row] - np.outer([user_line.distances[row], 0], normal)) for row in nearest]
     hulls = hull(document.points[~positive]), hull(document.points[positive])
-    angles = [own.angle, *([optimum.street.angle] if optimum else [])]
+    angles = [user_line.angle, *([optimum.band.angle] if optimum else [])]
     return MarginResult(
         classes=(minus, plus),
         names=(str(document.classes[minus]), str(document.classes[plus])),
         positive=positive,
         handles=handles,
-        own=own,
+        user_line=user_line,
         rulers=(feet[0], feet[1]),
         hulls=hulls,
-        gaps=_gaps(scaling.apply(hulls[0]), scaling.apply(hulls[1]), angles),
+        separations=_separations(scaling.apply(hulls[0]), scaling.apply(hulls[1]), angles),
         optimum=optimum,
-        obstacle=obstacle,
-        culprits=document.points[culprits],
+        no_optimum_reason=no_optimum_reason,
+        conflicting=document.points[conflicting],
         revealed=lab_input["reveal"],
         scaled=not plane_scaling(document).is_identity,
         caveat=_caveat(document),

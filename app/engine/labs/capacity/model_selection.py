@@ -19,13 +19,13 @@ from ...losses.hinge import HINGE
 from ...runtime.work import Work, run_as_part, run_to_completion
 from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
+from ...svm.fit import Fit
 from ...svm.model import Model
 from ...svm.settings import KERNEL_PARAMETERS, Settings
-from ...svm.train import Fit
 from ..common.model_picture import render_regions, without_rows
 from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult
-from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, require_pairs
+from .error_bounds import FOLDS, CrossValidator, ErrorBounds, compute_bounds, require_two_per_class, train_to_optimum
 from .inputs import (
     NONSTANDARD_SVM_NOTE,
     exact_fingerprint,
@@ -35,7 +35,7 @@ from .inputs import (
     is_standard_svm,
 )
 
-MOST_POINTS = 600
+MAX_POINTS = 600
 COSTS = half_decades(-2, 4)
 CRITERIA = {
     "cross_validation": "CV",
@@ -45,14 +45,16 @@ CRITERIA = {
 }
 _BOUND_NAMES = {"support_vectors": "SV bound", "radius_margin": "radius–margin bound", "vc_risk": "VC heuristic"}
 
-Place = tuple[int, int]  # a row for the kernel's parameter, and a column for C
+CellIndex = tuple[int, int]  # a row for the kernel's parameter, and a column for C
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class GridCell:
+    """The outcome at one C and one value of the kernel's parameter."""
+
     errors: Floats  # on each fold
     model: Model  # trained on the whole sample, and without its vectors, which the sample has
-    bounds: Bounds | None
+    bounds: ErrorBounds | None
 
     def score(self, criterion: str) -> float:
         if criterion == "cross_validation":
@@ -61,13 +63,15 @@ class Cell:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SelectionResult(LabResult):
+class ModelSelectionResult(LabResult):
+    """The grid of cross-validation errors and bounds, as far as it is computed."""
+
     document: Document  # for its columns and classes: it has no rows
     sample: TrainingSet
     parameter: str | None
     values: list[float]
     folds: int
-    cells: dict[Place, Cell | None]  # those so far; None where no optimum was reached
+    cells: dict[CellIndex, GridCell | None]  # those so far; None where no optimum was reached
     caveat: str
 
     @property
@@ -89,8 +93,8 @@ class SelectionResult(LabResult):
                 table[place] = math.nan if cell is None else cell.score(criterion)
         return scores
 
-    def choice(self, criterion: str = "cross_validation") -> Place | None:
-        """Among equals, the smallest C and then the smallest parameter."""
+    def choice(self, criterion: str = "cross_validation") -> CellIndex | None:
+        """The cell that a criterion picks. Among equals, the smallest C and then the smallest parameter."""
         scores = np.nan_to_num(self.scores(criterion), nan=math.inf, posinf=math.inf)
         if math.isinf(scores.min()):
             return None
@@ -103,18 +107,18 @@ class SelectionResult(LabResult):
         whole = 1 if criterion in ("vc_risk", "cross_validation") else len(self.sample.y)
         return place is not None and bool(self.scores(criterion)[place] >= whole)
 
-    def settings_at(self, place: Place) -> dict[str, float]:
+    def settings_at(self, place: CellIndex) -> dict[str, float]:
         return {"C": COSTS[place[1]]} | ({self.parameter: self.values[place[0]]} if self.parameter else {})
 
-    def settings_to_adopt(self, place: Place) -> dict[str, Any]:
+    def settings_to_adopt(self, place: CellIndex) -> dict[str, Any]:
         """All that the workbench needs in order to pose this cell's problem."""
         return {"hard_margin": False, "loss": HINGE.name, "fit_intercept": True, **self.settings_at(place)}
 
-    def describe(self, place: Place) -> str:
+    def describe(self, place: CellIndex) -> str:
         other = f", {self.parameter_title.lower()} = {format_number(self.values[place[0]])}" if self.parameter else ""
         return f"C = {format_number(COSTS[place[1]])}{other}"
 
-    def regions(self, place: Place, view: Viewport) -> Regions | None:
+    def regions(self, place: CellIndex, view: Viewport) -> Regions | None:
         if (cell := self.cells.get(place)) is None:
             return None
         return run_to_completion(
@@ -163,18 +167,20 @@ class SelectionResult(LabResult):
 
 
 def varied_parameters(settings: Settings) -> list[str]:
-    """Those of the kernel's that the grid can vary, the usual one first."""
+    """The kernel's parameters that the grid can vary, the usual one first."""
     return [name for name in ("degree", "gamma") if name in free_parameters(settings.kernel)]
 
 
-def _scoring(sample: TrainingSet, settings: Settings, folds: Folds, previous: Fit | None) -> Work[tuple[Cell, Fit]]:
-    errors, fit = (yield from folds.scoring(settings)), (yield from converging(sample, settings, previous))
+def _score_cell(
+    sample: TrainingSet, settings: Settings, folds: CrossValidator, previous: Fit | None
+) -> Work[tuple[GridCell, Fit]]:
+    errors, fit = (yield from folds.fold_errors(settings)), (yield from train_to_optimum(sample, settings, previous))
     bounded = len(fit.model.classes) == 2 and fit.binary_fits[0].problem.definiteness == "definite"
-    bounds = (yield from bounding(fit)) if bounded else None
-    return Cell(errors, replace(fit.model, vectors=sample.X[:0]), bounds), fit
+    bounds = (yield from compute_bounds(fit)) if bounded else None
+    return GridCell(errors, replace(fit.model, vectors=sample.X[:0]), bounds), fit
 
 
-def _caveat(document: Document, sample: TrainingSet, cells: dict[Place, Cell | None]) -> str:
+def _caveat(document: Document, sample: TrainingSet, cells: dict[CellIndex, GridCell | None]) -> str:
     notes = []
     if len(sample.y) < len(document):
         notes.append(subsample_note(len(sample.y), len(document)).strip())
@@ -188,11 +194,12 @@ def _caveat(document: Document, sample: TrainingSet, cells: dict[Place, Cell | N
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
+    """Score each cell of the grid, going on from the cached ones."""
     lab_input.require_classes(2)
     document = lab_input.document
     settings = exact_settings(document.settings).changed(hard_margin=False)
-    sample = document.sample.rows(subsample_rows(document, MOST_POINTS))
-    require_pairs(sample)
+    sample = document.sample.rows(subsample_rows(document, MAX_POINTS))
+    require_two_per_class(sample)
     offered = varied_parameters(settings)
     parameter = lab_input["parameter"] if lab_input["parameter"] in offered else offered[0] if offered else None
     values: list[float] = gamma_range(sample) if parameter == "gamma" else [*range(1, 7)] if parameter else [1]
@@ -201,12 +208,15 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         return {parameter: value} if parameter else {}
 
     key = exact_fingerprint(lab_input, C=1.0, hard_margin=False, **varied(1)), parameter, lab_input["folds"]
-    cells, folds = lab_input.cached_dict("cells", key), Folds(sample, lab_input["folds"], settings.random_state)
-    bare = without_rows(document)
+    cells, folds = (
+        lab_input.cached_dict("cells", key),
+        CrossValidator(sample, lab_input["folds"], settings.random_state),
+    )
+    empty_document = without_rows(document)
 
-    def result() -> SelectionResult:
-        return SelectionResult(
-            document=bare,
+    def result() -> ModelSelectionResult:
+        return ModelSelectionResult(
+            document=empty_document,
             sample=sample,
             parameter=parameter,
             values=values,
@@ -218,7 +228,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     places, fit = list(np.ndindex(len(values), len(COSTS))), None
     for index in range(len(cells), len(places)):
         row, column = places[index]
-        work = _scoring(sample, settings.changed(C=COSTS[column], **varied(values[row])), folds, fit)
+        work = _score_cell(sample, settings.changed(C=COSTS[column], **varied(values[row])), folds, fit)
         try:
             cells[row, column], fit = yield from run_as_part(work, index, len(places), result)
         except SvmLabError:

@@ -20,7 +20,7 @@ from ...svm.validation import prediction_error
 from ..common.model_picture import render_regions
 from ..lab import Lab, LabInput, LabResult
 from .inputs import drawn_columns, exact_fingerprint
-from .risk_samples import MOST_POINTS, RiskSampler
+from .risk_samples import MAX_POINTS, RiskSampler
 from .vc_theory import DEFAULT_ETA, confidence, polynomial_vc
 
 DEGREES = np.arange(1, 11)
@@ -29,7 +29,9 @@ _CHUNK = 2000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RiskResult(LabResult):
+class RiskBoundResult(LabResult):
+    """The empirical risk, the bound and the test error of each degree so far."""
+
     size: int
     eta: float
     vc: list[int]
@@ -42,7 +44,7 @@ class RiskResult(LabResult):
     edited: bool  # the training points are not a sample of the distribution that tests them
     intervals: Floats  # a 95% confidence interval for each true risk
     caveat: str
-    asked: int | None
+    requested_degree: int | None
     regions: Regions | None = None
     points: Floats | None = None  # the training sample's places, where it is not just the canvas's points
     labels: Ints | None = None
@@ -84,8 +86,8 @@ class RiskResult(LabResult):
 
     @property
     def degree(self) -> int:
-        """The one that is drawn and resampled."""
-        return min(self.asked or self.choice or 1, len(self.empirical))
+        """The degree that is drawn and resampled."""
+        return min(self.requested_degree or self.choice or 1, len(self.empirical))
 
     @property
     def violations(self) -> int:
@@ -154,7 +156,7 @@ class RiskResult(LabResult):
 
     def conclusion(self) -> str:
         if self.draws is not None and len(self.draws):
-            return self._scatter(*self.draws.mean(axis=0).tolist())
+            return self._resampling_conclusion(*self.draws.mean(axis=0).tolist())
         if self.choice is None or self.bound.min() >= 1:
             verdict = "Every bound is vacuous: it says only that the risk is at most 1."
         elif self.edited:
@@ -171,7 +173,7 @@ class RiskResult(LabResult):
             estimate = f"From {self.judged_on}, the true risk is between {low:.2f} and {high:.2f} (95% confidence)."
         return f"{verdict} {estimate} {self.caveat}".strip()
 
-    def _scatter(self, fixed: float, empirical: float, tested: float) -> str:
+    def _resampling_conclusion(self, fixed: float, empirical: float, tested: float) -> str:
         refits = (
             f"A model fitted to each sample averages {format_percent(empirical)} on it and {format_percent(tested)} on"
         )
@@ -186,8 +188,8 @@ class RiskResult(LabResult):
         )
 
 
-def _fitting(sample: TrainingSet, degree: int) -> Work[Model]:
-    """A large C stands in for the least empirical risk. The bound holds for whichever polynomial comes out."""
+def _fit_polynomial(sample: TrainingSet, degree: int) -> Work[Model]:
+    """Fit with a large C, for nearly the least empirical risk. The bound holds for whichever polynomial comes out."""
     settings = Settings(kernel="poly", degree=degree, gamma=2 / sample.X.shape[1], coef0=1.0, C=_C, scale="minmax")
     fit = yield from run_as_part(train_stepwise(replace(sample, scaling=None), settings), 0, 1)
     return fit.model
@@ -201,17 +203,19 @@ def _risk(model: Model, sample: TrainingSet) -> Work[float]:
     return prediction_error(model, sample, np.concatenate(values))
 
 
-def _trying(source: RiskSampler, sample: TrainingSet, degree: int) -> Work[tuple[Model, float, float]]:
-    model = yield from _fitting(sample, degree)
-    return model, (yield from _risk(model, sample)), (yield from _risk(model, source.judges))
+def _fit_and_test(sampler: RiskSampler, sample: TrainingSet, degree: int) -> Work[tuple[Model, float, float]]:
+    """Return the model, its empirical risk and its test error."""
+    model = yield from _fit_polynomial(sample, degree)
+    return model, (yield from _risk(model, sample)), (yield from _risk(model, sampler.test_set))
 
 
-def _resampling(source: RiskSampler, model: Model, size: int, draw: int) -> Work[tuple[float, float, float]]:
-    again, unseen = source.resampled(size, draw)
+def _resample_risks(sampler: RiskSampler, model: Model, size: int, draw: int) -> Work[tuple[float, float, float]]:
+    """Return one row of `RiskBoundResult.draws`."""
+    again, unseen = sampler.resample(size, draw)
     if np.ptp(again.y) == 0:  # the fit is a constant
-        empirical, true = 0.0, float(np.mean(source.judges.y != again.y[0]))
+        empirical, true = 0.0, float(np.mean(sampler.test_set.y != again.y[0]))
     else:
-        _, empirical, true = yield from _trying(source, again, model.settings.degree)
+        _, empirical, true = yield from _fit_and_test(sampler, again, model.settings.degree)
     return (yield from _risk(model, unseen)), empirical, true
 
 
@@ -225,52 +229,53 @@ def _intervals(errors: Floats, size: int) -> Floats:
     return np.column_stack([low, high])
 
 
-def _caveat(lab_input: LabInput, source: RiskSampler, size: int) -> str:
+def _caveat(lab_input: LabInput, sampler: RiskSampler, size: int) -> str:
     if lab_input["N"] is not None and size < lab_input["N"]:
         return f"There are only {size:,} points to train on."
-    if size > len(source.pool.y):
-        return f"The generator adds {size - len(source.pool.y):,} points to yours."
-    return f"It trains on {size:,} of your points." if size < len(source.pool.y) else ""
+    if size > len(sampler.pool.y):
+        return f"The generator adds {size - len(sampler.pool.y):,} points to yours."
+    return f"It trains on {size:,} of your points." if size < len(sampler.pool.y) else ""
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
+    """Fit each degree, and on the resampling page repeat one of them on new samples."""
     lab_input.require_classes(2, 2)
     document = lab_input.document
-    kept = lab_input.cached_dict("risks", (exact_fingerprint(lab_input), lab_input["N"]))
-    if not kept:
-        kept["source"] = RiskSampler(document)
-    source: RiskSampler = kept["source"]
-    sample = source.training(lab_input["N"])
+    cached = lab_input.cached_dict("risks", (exact_fingerprint(lab_input), lab_input["N"]))
+    if not cached:
+        cached["source"] = RiskSampler(document)
+    sampler: RiskSampler = cached["source"]
+    sample = sampler.training_set(lab_input["N"])
     size, resamples = len(sample.y), lab_input["page"] == "resample"
     vc = [polynomial_vc(degree, sample.X.shape[1]) for degree in DEGREES.tolist()]
 
-    def so_far() -> RiskResult | None:
-        risks = np.array([kept[degree][1:] for degree in DEGREES.tolist() if degree in kept])
+    def so_far() -> RiskBoundResult | None:
+        risks = np.array([cached[degree][1:] for degree in DEGREES.tolist() if degree in cached])
         if not len(risks):
             return None
-        return RiskResult(
+        return RiskBoundResult(
             size=size,
             eta=lab_input["eta"],
             vc=vc,
             empirical=risks[:, 0],
             true=risks[:, 1],
-            judged_on=source.judged_on,
-            test_size=len(source.judges.y),
-            generated=source.generated,
-            held_out=source.held_out,
-            edited=source.edited,
-            intervals=_intervals(risks[:, 1], len(source.judges.y)),
-            caveat=_caveat(lab_input, source, size),
-            asked=lab_input["degree"],
+            judged_on=sampler.judged_on,
+            test_size=len(sampler.test_set.y),
+            generated=sampler.generated,
+            held_out=sampler.held_out,
+            edited=sampler.edited,
+            intervals=_intervals(risks[:, 1], len(sampler.test_set.y)),
+            caveat=_caveat(lab_input, sampler, size),
+            requested_degree=lab_input["degree"],
         )
 
     for degree in DEGREES.tolist():
-        if degree not in kept:
-            work = _trying(source, sample, degree)
-            kept[degree] = yield from run_as_part(work, degree - 1, len(DEGREES), None if resamples else so_far)
+        if degree not in cached:
+            work = _fit_and_test(sampler, sample, degree)
+            cached[degree] = yield from run_as_part(work, degree - 1, len(DEGREES), None if resamples else so_far)
     result = so_far()
     assert result is not None
-    model = kept[result.degree][0]
+    model = cached[result.degree][0]
     result = replace(result, regions=(yield from render_regions(model, document, lab_input.view)))
     if size != len(document):
         places = sample.X[:, drawn_columns(document)]
@@ -278,13 +283,15 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     if not resamples:
         return result
 
-    draws = kept.setdefault(("draws", result.degree), [])
+    draws = cached.setdefault(("draws", result.degree), [])
 
-    def drawn() -> RiskResult:
+    def drawn() -> RiskBoundResult:
         return replace(result, draws=np.array(draws[: lab_input["draws"]]).reshape(-1, 3))
 
     for draw in range(len(draws), lab_input["draws"]):
-        draws.append((yield from run_as_part(_resampling(source, model, size, draw), draw, lab_input["draws"], drawn)))
+        draws.append(
+            (yield from run_as_part(_resample_risks(sampler, model, size, draw), draw, lab_input["draws"], drawn))
+        )
     return drawn()
 
 
@@ -304,7 +311,7 @@ LAB = Lab(
             "integer",
             None,
             4,
-            MOST_POINTS,
+            MAX_POINTS,
             slider=(10, 2000),
             logarithmic=True,
         ),

@@ -18,13 +18,21 @@ from ...runtime.work import Work, run_as_part
 from ...scene.field import Regions
 from ...scene.readout import Reading
 from ...solvers import SOLVERS
+from ...svm.fit import Fit
 from ...svm.model import Model
 from ...svm.settings import Settings
-from ...svm.train import Fit
 from ..common.model_picture import render_regions
 from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
-from .error_bounds import FOLDS, Bounds, Folds, bounding, converging, leaving_one_out, require_pairs
+from .error_bounds import (
+    FOLDS,
+    CrossValidator,
+    ErrorBounds,
+    compute_bounds,
+    leave_one_out_errors,
+    require_two_per_class,
+    train_to_optimum,
+)
 from .inputs import (
     NONSTANDARD_SVM_NOTE,
     drawn_columns,
@@ -33,17 +41,19 @@ from .inputs import (
     gamma_range,
     half_decades,
     is_standard_svm,
-    unscaled,
+    unscale,
 )
-from .vc_theory import enclosing, squared_ratio
+from .vc_theory import smallest_sphere, squared_ratio
 
-MOST_POINTS = 400
+MAX_POINTS = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    bounds: Bounds
-    missed: Ints | None  # the rows that leave-one-out gets wrong
+    """The bounds and the error estimates of one model."""
+
+    bounds: ErrorBounds
+    loo_errors: Ints | None  # the rows that leave-one-out gets wrong
     cross_validation: float
 
     def figures(self) -> dict[str, float]:
@@ -56,14 +66,14 @@ class Assessment:
             "training_errors": bounds.training_errors,
             "support_vectors": bounds.support_vectors,
             "radius_margin": bounds.radius_margin,
-            "leave_one_out_errors": math.nan if self.missed is None else len(self.missed),
+            "leave_one_out_errors": math.nan if self.loo_errors is None else len(self.loo_errors),
             "cross_validation_error": self.cross_validation,
         }
 
 
 @dataclass(frozen=True, eq=False)
-class Ball:
-    """The smallest enclosing sphere, on the canvas."""
+class DrawnSphere:
+    """The smallest enclosing sphere, in the plane and in the user's units."""
 
     touching: Floats
     outline: Floats | None  # only where feature space is the plane
@@ -71,17 +81,19 @@ class Ball:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BoundsResult(LabResult):
-    now: Assessment  # at the workbench's settings
-    ball: Ball
-    missed: Floats
+class SvmBoundsResult(LabResult):
+    """The assessment of the document's settings, and of each value of the swept setting so far."""
+
+    assessment: Assessment  # at the workbench's settings
+    drawn_sphere: DrawnSphere
+    loo_errors: Floats
     swept: str
     current: float
     values: list[float]
     sweep: tuple[Assessment | None, ...]  # for the values so far; None where no model could be trained
     regions: Regions | None  # of the assessed model, where that is not the workbench's
     hard: bool
-    scaled: bool  # the kernel sees scaled points, so lengths are not in the canvas's units
+    scaled: bool  # the kernel sees scaled points, so lengths are not in the user's units
     caveat: str
 
     def series(self, name: str) -> Floats:
@@ -90,24 +102,26 @@ class BoundsResult(LabResult):
 
     def rates(self, name: str) -> Floats:
         """A series of numbers of points, as shares of them all."""
-        return self.series(name) / self.now.bounds.size
+        return self.series(name) / self.assessment.bounds.size
 
     def numbers(self) -> dict[str, Any]:
-        figures = self.now.figures()
+        figures = self.assessment.figures()
         sweep = {"parameter": self.swept, "values": self.values} | {name: self.series(name) for name in figures}
-        return {"points": self.now.bounds.size, **figures, "lengths_scaled": self.scaled, "sweep": sweep}
+        return {"points": self.assessment.bounds.size, **figures, "lengths_scaled": self.scaled, "sweep": sweep}
 
     def readings(self) -> list[Reading]:
-        bounds, missed = self.now.bounds, self.now.missed
+        bounds, loo_errors = self.assessment.bounds, self.assessment.loo_errors
         size, most = bounds.size, bounds.radius_margin
         return [
             Reading(
                 "Leave-one-out errors",
-                "–" if missed is None else f"{len(missed)} of {size}",
+                "–" if loo_errors is None else f"{len(loo_errors)} of {size}",
                 "The points that are misclassified when each in turn is left out of training.",
             ),
             Reading(
-                "CV error", format_percent(self.now.cross_validation), "The mean cross-validation error over the folds."
+                "CV error",
+                format_percent(self.assessment.cross_validation),
+                "The mean cross-validation error over the folds.",
             ),
             Reading(
                 "SV bound",
@@ -128,7 +142,7 @@ class BoundsResult(LabResult):
         ]
 
     def conclusion(self) -> str:
-        bounds = self.now.bounds
+        bounds = self.assessment.bounds
         lengths = (
             f"diameter is D = {format_number(bounds.diameter, 3)} and the margin M = {format_number(bounds.margin, 3)}"
         )
@@ -140,34 +154,41 @@ def assesses_workbench(document: Document) -> bool:
     """Whether the bounds are for the workbench's own model: the exact SVM on all of the points."""
     settings = document.settings
     exact = is_standard_svm(settings) and not SOLVERS[settings.solver].online and settings.max_iter is None
-    return exact and len(document) <= MOST_POINTS and document.loaded is None
+    return exact and len(document) <= MAX_POINTS and document.loaded is None
 
 
-def _assessing(fit: Fit, folds: Folds, settings: Settings) -> Work[Assessment]:
+def _assess(fit: Fit, folds: CrossValidator, settings: Settings) -> Work[Assessment]:
     if fit.binary_fits[0].problem.definiteness != "definite":
         raise UnsuitablePoints("An indefinite kernel has no feature space, sphere or margin. Choose another kernel.")
-    bounds, missed = (yield from bounding(fit)), (yield from leaving_one_out(fit))
+    bounds, loo_errors = (yield from compute_bounds(fit)), (yield from leave_one_out_errors(fit))
     try:
-        error = float((yield from folds.scoring(settings)).mean())
+        error = float((yield from folds.fold_errors(settings)).mean())
     except SvmLabError:
         error = math.nan
-    return Assessment(bounds, missed, error)
+    return Assessment(bounds, loo_errors, error)
 
 
-def _present(
+def _assess_current(
     lab_input: LabInput, sample: TrainingSet, settings: Settings
-) -> Work[tuple[Assessment, Ball, Floats, Model]]:
-    document, fit = lab_input.document, (yield from converging(sample, settings, None))
-    now = yield from _assessing(fit, Folds(sample, lab_input["folds"], settings.random_state), settings)
+) -> Work[tuple[Assessment, DrawnSphere, Floats, Model]]:
+    document, fit = lab_input.document, (yield from train_to_optimum(sample, settings, None))
+    assessment = yield from _assess(fit, CrossValidator(sample, lab_input["folds"], settings.random_state), settings)
     problem, places = fit.binary_fits[0].problem, sample.X[:, drawn_columns(document)]
-    sphere = yield from enclosing(problem.kernel.gram(problem.X, problem.X))
-    ball = Ball(places[sphere.weights > 1e-9], None, None)
+    sphere = yield from smallest_sphere(problem.kernel.gram(problem.X, problem.X))
+    drawn_sphere = DrawnSphere(places[sphere.weights > 1e-9], None, None)
     if problem.linear and not document.is_slice:
         angles, middle = np.linspace(0, 2 * np.pi, 241), sphere.weights @ problem.X + fit.model.origin
         circle = middle + sphere.radius * np.column_stack([np.cos(angles), np.sin(angles)])
         columns = drawn_columns(document)
-        ball = replace(ball, outline=unscaled(fit.model.scaling, circle)[:, columns], centre=sphere.weights @ places)
-    return now, ball, places[:0] if now.missed is None else places[now.missed], fit.model
+        drawn_sphere = replace(
+            drawn_sphere, outline=unscale(fit.model.scaling, circle)[:, columns], centre=sphere.weights @ places
+        )
+    return (
+        assessment,
+        drawn_sphere,
+        places[:0] if assessment.loo_errors is None else places[assessment.loo_errors],
+        fit.model,
+    )
 
 
 def _caveat(lab_input: LabInput, sample: TrainingSet, swept: str) -> str:
@@ -182,16 +203,17 @@ def _caveat(lab_input: LabInput, sample: TrainingSet, swept: str) -> str:
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
+    """Assess the document's settings, and then sweep C or gamma."""
     lab_input.require_classes(2, 2)
     settings = exact_settings(lab_input.document.settings)
-    sample = lab_input.document.sample.rows(subsample_rows(lab_input.document, MOST_POINTS))
-    require_pairs(sample)
+    sample = lab_input.document.sample.rows(subsample_rows(lab_input.document, MAX_POINTS))
+    require_two_per_class(sample)
     swept = lab_input["sweep"] if "gamma" in free_parameters(settings.kernel) else "C"
     values = half_decades(-2, 4) if swept == "C" else gamma_range(sample)
     fixed: dict[str, Any] = {"hard_margin": False} if swept == "C" else {}
     key, steps = (lab_input.fingerprint(), lab_input["folds"]), len(values) + 1
-    now, ball, missed, model = yield from lab_input.cached(
-        "now", key, lambda: run_as_part(_present(lab_input, sample, settings), 0, steps)
+    assessment, drawn_sphere, loo_errors, model = yield from lab_input.cached(
+        "now", key, lambda: run_as_part(_assess_current(lab_input, sample, settings), 0, steps)
     )
     regions = None
     if not assesses_workbench(lab_input.document):
@@ -199,13 +221,13 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     done = lab_input.cached_dict(
         "sweep", (exact_fingerprint(lab_input, **fixed, **{swept: 1.0}), swept, lab_input["folds"])
     )
-    current = math.inf if swept == "C" and settings.hard else float(getattr(settings, swept))
+    current = math.inf if swept == "C" and settings.hard else float(settings.value_of(swept))
 
-    def result() -> BoundsResult:
-        return BoundsResult(
-            now=now,
-            ball=ball,
-            missed=missed,
+    def result() -> SvmBoundsResult:
+        return SvmBoundsResult(
+            assessment=assessment,
+            drawn_sphere=drawn_sphere,
+            loo_errors=loo_errors,
             swept=swept,
             current=current,
             values=values,
@@ -216,12 +238,12 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
             caveat=_caveat(lab_input, sample, swept),
         )
 
-    folds, fit = Folds(sample, lab_input["folds"], settings.random_state), None
+    folds, fit = CrossValidator(sample, lab_input["folds"], settings.random_state), None
     for index in range(len(done), len(values)):
         changed = settings.changed(**fixed, **{swept: values[index]})
         try:
-            fit = yield from run_as_part(converging(sample, changed, fit), index + 1, steps, result)
-            done[index] = yield from run_as_part(_assessing(fit, folds, changed), index + 1, steps, result)
+            fit = yield from run_as_part(train_to_optimum(sample, changed, fit), index + 1, steps, result)
+            done[index] = yield from run_as_part(_assess(fit, folds, changed), index + 1, steps, result)
         except SvmLabError:
             done[index] = None
     return result()

@@ -1,4 +1,4 @@
-"""The formulas of VC theory, and the smallest sphere round points in feature space (Burges 1998)."""
+"""The formulas of VC theory, and the smallest sphere around points in feature space (Burges 1998)."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...kernels import Kernel
-from ...kernels.polynomial import Polynomial
 from ...runtime.work import Progress, Work
 from ...solvers.active_set import ActiveSet
 
@@ -32,16 +31,17 @@ def growth(size: int, h: float) -> int:
 
 
 def feature_dimension(kernel: Kernel, features: int) -> float:
-    """Of the kernel's feature space, less a constant feature. For an expression it is an upper limit."""
+    """The dimension of the kernel's feature space, less a constant feature. For an expression it is an upper limit."""
     degree = kernel.polynomial_degree
     if degree is None:
         return math.inf
-    if isinstance(kernel, Polynomial) and kernel.coef0 == 0:
+    if (power := kernel.dot_product_power) is not None and power.coef0 == 0:
         return polynomial_vc(degree, features - 1)
     return polynomial_vc(degree, features) - 1
 
 
 def squared_ratio(diameter: float, margin: float) -> float:
+    """D^2 / M^2, without overflow."""
     return min(diameter / margin, 1e150) ** 2 if margin > 0 else math.inf
 
 
@@ -53,12 +53,14 @@ def gap_tolerant_vc(diameter: float, margin: float, dimension: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Sphere:
+    """A sphere in feature space."""
+
     weights: Floats  # the centre is this mixture of the points, and those with a weight lie on the sphere
     radius: float
 
 
-def enclosing(gram: Floats) -> Work[Sphere]:
-    """R^2 = max sum(b_i K_ii) - b'Kb over the simplex."""
+def smallest_sphere(gram: Floats) -> Work[Sphere]:
+    """Find the smallest sphere that holds the points: R^2 = max sum(b_i K_ii) - b'Kb over the simplex."""
     count, means = len(gram), gram.mean(axis=0)
     centred = gram - means - means[:, None] + means.mean()
     size = float(centred.diagonal().max())
@@ -74,5 +76,5 @@ def enclosing(gram: Floats) -> Work[Sphere]:
             break
         yield Progress()
     # Measured to the farthest point, the sphere holds them all however the search ended.
-    pull = centred @ weights
-    return Sphere(weights, math.sqrt(size * float((centred.diagonal() - 2 * pull).max() + weights @ pull)))
+    products = centred @ weights
+    return Sphere(weights, math.sqrt(size * float((centred.diagonal() - 2 * products).max() + weights @ products)))

@@ -24,32 +24,32 @@ from ..common.model_picture import inputs_along
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .problem import FACTOR, LAMBDA_FORM, RegularisedProblem, lambda_grid, nearest_factor
 
-_MOST_POINTS, _MOST_FEATURES = 2000, 100
+_MAX_POINTS, _MAX_FEATURES = 2000, 100
 _DRAWN_FITS = 40
 _STEPS = 41
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Ridge:
-    """The ridge fits of one sample."""
+class RidgeSolution:
+    """The ridge fit of one sample, for every λ at once."""
 
     middle: Floats
-    level: float
+    target_mean: float
     directions: Floats  # the eigenvectors of X'X, as rows, from the best determined down
     eigenvalues: Floats  # of X'X / m; 0 for those that are lost in rounding
     moments: Floats  # X'y / m along each direction
 
     @classmethod
-    def of(cls, X: Floats, y: Floats, biased: bool) -> "Ridge":
-        middle, level = X.mean(axis=0) * biased, float(y.mean()) * biased
+    def of(cls, X: Floats, y: Floats, biased: bool) -> "RidgeSolution":
+        middle, target_mean = X.mean(axis=0) * biased, float(y.mean()) * biased
         left, singular, directions = np.linalg.svd((X - middle) / math.sqrt(len(y)), full_matrices=False)
         singular[singular <= 8 * EPSILON * max(singular[0] * max(X.shape), float(np.abs(middle).max()))] = 0.0
         return cls(
             middle=middle,
-            level=level,
+            target_mean=target_mean,
             directions=directions,
             eigenvalues=singular**2,
-            moments=singular * ((y - level) @ left) / math.sqrt(len(y)),
+            moments=singular * ((y - target_mean) @ left) / math.sqrt(len(y)),
         )
 
     def weights(self, lam: float) -> Floats:
@@ -57,7 +57,7 @@ class Ridge:
         return self.moments / np.where(self.eigenvalues > 0, self.eigenvalues + lam, 1.0) @ self.directions
 
     def bias(self, lam: float) -> float:
-        return self.level - float(self.middle @ self.weights(lam))
+        return self.target_mean - float(self.middle @ self.weights(lam))
 
     def condition(self, lam: float) -> float:
         least = lam + (float(self.eigenvalues[-1]) if len(self.eigenvalues) == len(self.middle) else 0.0)
@@ -65,14 +65,14 @@ class Ridge:
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class BootstrapFits:
     """The resampled fits at one λ."""
 
     weights: Floats
     biases: Floats
 
     @classmethod
-    def of(cls, ridges: Sequence[Ridge], lam: float) -> "Cloud":
+    def of(cls, ridges: Sequence[RidgeSolution], lam: float) -> "BootstrapFits":
         return cls(np.array([ridge.weights(lam) for ridge in ridges]), np.array([ridge.bias(lam) for ridge in ridges]))
 
     @property
@@ -83,6 +83,8 @@ class Cloud:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IllPosedResult(LabResult):
+    """Least squares beside ridge regression, on all the points and on bootstrap samples."""
+
     lam: float
     factors: tuple[float, ...]  # 0, and then one for each of `lambdas`
     lambdas: Floats
@@ -96,7 +98,7 @@ class IllPosedResult(LabResult):
     axis_names: tuple[str, str]
     clouds: tuple[Floats, Floats]  # in the plane of `axis_names`
     centre: Floats
-    fans: tuple[Floats, Floats]  # the resampled fits on the canvas
+    bootstrap_lines: tuple[Floats, Floats]  # the resampled fits, as lines in the plane
     line: Floats
     scaled: bool  # w is that of other features than the user's
     subject: str
@@ -104,7 +106,7 @@ class IllPosedResult(LabResult):
 
     @property
     def true_plane(self) -> bool:
-        """Whether the clouds are w itself, and no projection."""
+        """Whether the clouds are w itself, and not a projection."""
         return len(self.weights) == 2
 
     @property
@@ -154,32 +156,34 @@ class IllPosedResult(LabResult):
         return f"{self.subject} XᵀX is {state}.{self.note}"
 
 
-def _features(study: RegularisedProblem, degree: int) -> Callable[[Floats], Floats]:
+def _features(problem: RegularisedProblem, degree: int) -> Callable[[Floats], Floats]:
     """The scaled columns; or where there is only one, its powers, with the points' span mapped to [-1, 1]."""
-    X, scaling = study.sample.X, study.sample.scaling
+    X, scaling = problem.sample.X, problem.sample.scaling
     assert scaling is not None
-    if X.shape[1] > _MOST_FEATURES:
-        raise UnsuitablePoints(f"This lab takes at most {_MOST_FEATURES} features. Train on the drawn columns alone.")
+    if X.shape[1] > _MAX_FEATURES:
+        raise UnsuitablePoints(f"This lab takes at most {_MAX_FEATURES} features. Train on the drawn columns alone.")
     if X.shape[1] > 1:
         return scaling.apply
     middle, half = float(X.min() + X.max()) / 2, float(np.ptp(X)) / 2 or 1.0
     return lambda inputs: np.clip((inputs - middle) / half, -1e6, 1e6) ** np.arange(1, degree + 1)
 
 
-def _resampling(X: Floats, y: Floats, study: RegularisedProblem, count: int) -> Work[list[Ridge]]:
+def _fit_resamples(X: Floats, y: Floats, problem: RegularisedProblem, count: int) -> Work[list[RidgeSolution]]:
     """The whole sample's fits, and then those of each bootstrap sample."""
-    random, biased = np.random.default_rng(study.settings.random_state), study.settings.fit_intercept
-    ridges = [Ridge.of(X, y, biased)]
+    random, biased = np.random.default_rng(problem.settings.random_state), problem.settings.fit_intercept
+    ridges = [RidgeSolution.of(X, y, biased)]
     for index in range(count):
         if index % (1 + 20_000 // X.size) == 0:
             yield Progress(index / count)
         rows = random.integers(len(y), size=len(y))
-        ridges.append(Ridge.of(X[rows], y[rows], biased))
+        ridges.append(RidgeSolution.of(X[rows], y[rows], biased))
     return ridges
 
 
-def _sweeping(X: Floats, y: Floats, study: RegularisedProblem, count: int) -> Work[tuple[list[Ridge], Floats, Floats]]:
-    ridges = yield from _resampling(X, y, study, count)
+def _sweep_lambda(
+    X: Floats, y: Floats, problem: RegularisedProblem, count: int
+) -> Work[tuple[list[RidgeSolution], Floats, Floats]]:
+    ridges = yield from _fit_resamples(X, y, problem, count)
     found = ridges[0].eigenvalues[ridges[0].eigenvalues > 0]
     if not len(found):
         raise UnsuitablePoints("The features are the same at every point, so there is nothing to fit. Move some.")
@@ -191,14 +195,14 @@ def _sweeping(X: Floats, y: Floats, study: RegularisedProblem, count: int) -> Wo
     return ridges, lambdas, spreads
 
 
-def _on_canvas(lab_input: LabInput, features: Callable[[Floats], Floats], cloud: Cloud) -> Floats:
+def _plane_lines(lab_input: LabInput, features: Callable[[Floats], Floats], cloud: BootstrapFits) -> Floats:
     """Each fit's curve, or its boundary."""
     document, view = lab_input.document, lab_input.view
     weights, biases = cloud.weights[:_DRAWN_FITS], cloud.biases[:_DRAWN_FITS]
     if document.settings.task.is_regression:
-        xs, room = view.grid(5.0)[0], view.top - view.bottom
+        xs, height = view.grid(5.0)[0], view.top - view.bottom
         heights = features(inputs_along(document, xs)) @ weights.T + biases
-        return join_lines([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - room, view.top + room)])
+        return join_lines([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - height, view.top + height)])
     corner, size = np.array([view.left, view.bottom]), np.array([view.right - view.left, view.top - view.bottom])
     f = features(document.inputs_at(corner + size * np.array([[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]]))) @ weights.T
     lines = []
@@ -210,18 +214,26 @@ def _on_canvas(lab_input: LabInput, features: Callable[[Floats], Floats], cloud:
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
-    study = RegularisedProblem.of(lab_input, _MOST_POINTS)
-    features, sample = _features(study, lab_input["degree"]), study.sample
-    X, y = features(sample.X), sample.y if study.task.is_regression else np.where(sample.y == sample.y.max(), 1.0, -1.0)
+    """Fit the bootstrap samples, and compare them at λ = 0 and at the chosen λ."""
+    problem = RegularisedProblem.of(lab_input, _MAX_POINTS)
+    features, sample = _features(problem, lab_input["degree"]), problem.sample
+    X, y = (
+        features(sample.X),
+        sample.y if problem.task.is_regression else np.where(sample.y == sample.y.max(), 1.0, -1.0),
+    )
     key = lab_input.fingerprint(C=1.0), lab_input["degree"], lab_input["resamples"]
     ridges, lambdas, spreads = yield from lab_input.cached(
-        "ridges", key, lambda: _sweeping(X, y, study, lab_input["resamples"])
+        "ridges", key, lambda: _sweep_lambda(X, y, problem, lab_input["resamples"])
     )
     whole = ridges[0]
-    lam = float(np.clip(study.lam * lab_input["factor"], 1e-200, 1e200)) if lab_input["factor"] else 0.0
+    lam = float(np.clip(problem.lam * lab_input["factor"], 1e-200, 1e200)) if lab_input["factor"] else 0.0
     powers = sample.X.shape[1] == 1
-    scaled = powers or study.scaled
-    loose, tight, fitted = Cloud.of(ridges[1:], 0.0), Cloud.of(ridges[1:], lam), Cloud.of([whole], lam)
+    scaled = powers or problem.scaled
+    unpenalised, penalised, fitted = (
+        BootstrapFits.of(ridges[1:], 0.0),
+        BootstrapFits.of(ridges[1:], lam),
+        BootstrapFits.of([whole], lam),
+    )
     suffix = " (scaled features)" * scaled
     plane, names = np.eye(2), (f"w₁{suffix}", f"w₂{suffix}")
     if X.shape[1] > 2:
@@ -230,32 +242,32 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         names = f"{w}, least determined direction", f"{w}, best determined direction"
 
     def rmse(at: float) -> float:
-        return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.level - y))))
+        return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.target_mean - y))))
 
-    subject = "f is linear." if study.task.is_regression else "A linear f is fitted to the labels ±1."
+    subject = "f is linear." if problem.task.is_regression else "A linear f is fitted to the labels ±1."
     if powers:
         subject = f"The input is scaled to [−1, 1], and its first {lab_input['degree']} powers are the features."
-    centred = study.settings.fit_intercept
+    centred = problem.settings.fit_intercept
     kinds = " and ".join(["scaled"] * (scaled and not powers) + ["centred"] * centred)
     return IllPosedResult(
         lam=lam,
-        factors=(0.0, *(lambdas / study.lam).tolist()),
+        factors=(0.0, *(lambdas / problem.lam).tolist()),
         lambdas=lambdas,
         conditions=np.array([whole.condition(at) for at in lambdas]),
         spreads=spreads,
         condition=(whole.condition(0.0), whole.condition(lam)),
-        spread=(loose.spread, tight.spread),
+        spread=(unpenalised.spread, penalised.spread),
         rmse=(rmse(0.0), rmse(lam)),
         weights=fitted.weights[0],
         bias=float(fitted.biases[0]),
         axis_names=names,
-        clouds=(loose.weights @ plane, tight.weights @ plane),
+        clouds=(unpenalised.weights @ plane, penalised.weights @ plane),
         centre=fitted.weights[0] @ plane,
-        fans=(_on_canvas(lab_input, features, loose), _on_canvas(lab_input, features, tight)),
-        line=_on_canvas(lab_input, features, fitted),
+        bootstrap_lines=(_plane_lines(lab_input, features, unpenalised), _plane_lines(lab_input, features, penalised)),
+        line=_plane_lines(lab_input, features, fitted),
         scaled=scaled,
         subject=subject + f" X holds the {kinds} features." * bool(kinds),
-        note=study.sample_note,
+        note=problem.sample_note,
     )
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats
+from ...base.formatting import format_number
+from ...kernels.gaussian import Gaussian
 from ...losses.hinge import HINGE
 from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
-from ...svm.train import Fit
+from ...svm.fit import Fit
 from ...svm.validation import rmse
 from ..common.model_picture import ModelPicture, inputs_along, render_model
 from ..lab import LabInput, UnsuitablePoints
@@ -18,7 +20,7 @@ _LEAST_WEIGHT = 1e-11  # on inputs of unit span; below it the cubes cancel all t
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Spline:
+class SmoothingSpline:
     """The minimum of sum (y - f)^2 + weight * integral f''^2: f = sum a_i |x - x_i|^3 / 12 + a line.
 
     It is held on t = (x - low) / span.
@@ -30,18 +32,18 @@ class Spline:
     coef: Floats
     line: Floats
     weight: float
-    freedom: float  # the trace of the map from y to the fitted values
+    degrees_of_freedom: float  # the trace of the map from y to the fitted values
 
     @classmethod
-    def fitted(cls, x: Floats, y: Floats, weight: float) -> "Spline":
+    def fit(cls, x: Floats, y: Floats, weight: float) -> "SmoothingSpline":
         """(G + weight I) a + line = y, with a orthogonal to every line: solved in a basis of such a."""
         low, span = float(x.min()), float(np.ptp(x))
         knots, ridge = (x - low) / span, float(np.clip(weight / span / span / span, _LEAST_WEIGHT, 1e100))
         lines, gram = np.column_stack([np.ones(len(x)), knots]), green(knots[:, None] - knots)
         basis = np.linalg.qr(lines, mode="complete")[0][:, 2:]
-        bends, modes = np.linalg.eigh(basis.T @ gram @ basis)
-        bends, modes = np.maximum(bends, 0.0), basis @ modes
-        coef = modes @ ((y - y.mean()) @ modes / (bends + ridge))
+        eigenvalues, eigenvectors = np.linalg.eigh(basis.T @ gram @ basis)
+        eigenvalues, eigenvectors = np.maximum(eigenvalues, 0.0), basis @ eigenvectors
+        coef = eigenvectors @ ((y - y.mean()) @ eigenvectors / (eigenvalues + ridge))
         line = np.linalg.lstsq(lines, y - gram @ coef, rcond=None)[0]
         return cls(
             low=low,
@@ -50,7 +52,7 @@ class Spline:
             coef=coef,
             line=line,
             weight=ridge * span * span * span,
-            freedom=2 + float((bends / (bends + ridge)).sum()),
+            degrees_of_freedom=2 + float((eigenvalues / (eigenvalues + ridge)).sum()),
         )
 
     def __call__(self, x: Floats) -> Floats:
@@ -65,65 +67,73 @@ class Spline:
 
 
 def green(distances: Floats) -> Floats:
+    """The Green's function of the penalty integral f''^2."""
     return np.asarray(np.abs(distances) ** 3 / 12, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Network:
+    """One fitted network, and its Green's function."""
+
     name: str
     title: str
     green_title: str
-    sketch: ModelPicture
+    picture: ModelPicture
     green: Floats  # rows of (x, G(x, centre))
     used: Bools  # the points that have a term
     rmse: float
 
 
-def _of_machine(
-    names: tuple[str, str, str], fit: Fit, study: RegularisedProblem, lab_input: LabInput, centre: float
+def _kernel_network(
+    lab_input: LabInput, fit: Fit, centre: float, *, name: str, title: str, green_title: str
 ) -> Work[Network]:
-    model, document, xs = fit.model, study.document, np.union1d(lab_input.view.grid(3.0)[0], [centre])
+    model, document, xs = fit.model, lab_input.document, np.union1d(lab_input.view.grid(3.0)[0], [centre])
     along, at = (uncentred(model).embed(inputs_along(document, places)) for places in (xs, np.array([centre])))
-    sketch = yield from render_model(model, document, lab_input.view)
+    picture = yield from render_model(model, document, lab_input.view)
     with np.errstate(all="ignore"):
-        bump = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])
-    name, title, green_title = names
+        basis = np.column_stack([xs, model.kernel.gram(along, at)[:, 0]])
     return Network(
         name=name,
         title=title,
         green_title=green_title,
-        sketch=sketch,
-        green=bump,
+        picture=picture,
+        green=basis,
         used=fit.binary_fits[0].solution.coef != 0,
         rmse=rmse(fit.sample.y, fit.decision_values[:, 0]),
     )
 
 
-def comparing(lab_input: LabInput, study: RegularisedProblem) -> Work[tuple[tuple[Network, ...], Spline, float]]:
-    """The networks, the spline itself, and the x about which their Green's functions are drawn."""
-    x, y = study.points.T
+def compare_networks(
+    lab_input: LabInput, problem: RegularisedProblem
+) -> Work[tuple[tuple[Network, ...], SmoothingSpline, float]]:
+    """Fit the networks. Also return the spline, and the x about which the Green's functions are drawn."""
+    x, y = problem.points.T
     if not np.ptp(x) > 1e-80:
         raise UnsuitablePoints("A spline needs points at two different x. Add or move some.")
     centre = float(np.sort(x)[2 * len(x) // 3])
-    svr = yield from study.fit_model(lab_input, "svr", loss=HINGE.name)
-    gaussian = yield from study.fit_model(lab_input, "gaussian", loss=SQUARED.name, kernel="rbf")
+    svr = yield from problem.fit_model(lab_input, "svr", loss=HINGE.name)
+    gaussian = yield from problem.fit_model(lab_input, "gaussian", loss=SQUARED.name, kernel=Gaussian.name)
+    shape = f"G = Gaussian, γ = {format_number(problem.settings.value_of('gamma'), 3)}"
     networks = [
-        (yield from _of_machine(("svr", "SVR", "G = the kernel"), svr, study, lab_input, centre)),
-        (yield from _of_machine(("rbf", "RBF network", "G = a Gaussian"), gaussian, study, lab_input, centre)),
+        (yield from _kernel_network(lab_input, svr, centre, name="svr", title="SVR", green_title="G = the kernel")),
+        (yield from _kernel_network(lab_input, gaussian, centre, name="rbf", title="RBF network", green_title=shape)),
     ]
     yield Progress()
-    assert study.sample.scaling is not None
-    # The machines' own λ, on the scaled input that they see.
+    assert problem.sample.scaling is not None
+    # The other two networks' λ, on the scaled input that they see.
     weight = (
-        len(x) * study.lam * lab_input["stiffness"] * float(np.clip(study.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
+        len(x)
+        * problem.lam
+        * lab_input["stiffness"]
+        * float(np.clip(problem.sample.scaling.spread[0], 1e-60, 1e60)) ** 3
     )
-    spline, xs = Spline.fitted(x, y, weight), lab_input.view.grid(2.0)[0]
+    spline, xs = SmoothingSpline.fit(x, y, weight), lab_input.view.grid(2.0)[0]
     networks.append(
         Network(
             name="spline",
             title="Cubic spline",
             green_title="G = |x − xᵢ|³ / 12",
-            sketch=ModelPicture(curve=np.column_stack([xs, spline(xs)])),
+            picture=ModelPicture(curve=np.column_stack([xs, spline(xs)])),
             green=np.column_stack([xs, green(xs - centre)]),
             used=spline.coef != 0,
             rmse=rmse(y, spline(x)),

@@ -1,4 +1,4 @@
-"""What the Regularisation labs share: the document's problem at a size they can redo on every drag."""
+"""What the Regularisation labs share: the document's problem, small enough to solve again on every drag."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,9 +14,10 @@ from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ...runtime.work import Work
 from ...solvers.auto import AUTO
+from ...svm.fit import Fit
 from ...svm.model import Model
 from ...svm.settings import CONVENTIONS, Settings
-from ...svm.train import Fit, TrainingSetup
+from ...svm.setup import TrainingSetup
 from ..common.subsample import subsample_note, subsample_rows
 from ..lab import LabInput, UnsuitablePoints
 
@@ -43,11 +44,12 @@ class RegularisedProblem:
 
     @classmethod
     def of(cls, lab_input: LabInput, limit: int) -> "RegularisedProblem":
+        """Pose the document's problem on at most `limit` rows."""
         document = lab_input.document
         if document.settings.task.is_classification:
             lab_input.require_classes(2, 2)
-        elif len(document) < 2:
-            raise UnsuitablePoints(f"This lab needs at least 2 points, and the canvas has {len(document)}.")
+        else:
+            lab_input.require_points(2)
         rows = subsample_rows(document, limit)
         settings = document.settings.changed(
             C=min(document.settings.C * (len(document) / len(rows)), 1e100),
@@ -93,6 +95,7 @@ class RegularisedProblem:
         return note + f" To keep λ, it takes C = {format_number(self.settings.C)}." * bool(self.sample_note)
 
     def definite_setup(self) -> TrainingSetup:
+        """Prepare for training, and raise `UnsuitablePoints` if the kernel is indefinite."""
         setup = TrainingSetup(self.sample, self.settings)
         if setup.definiteness == "indefinite":
             raise UnsuitablePoints("The kernel is indefinite on these points, so ‖w‖² is not a norm. Choose another.")
@@ -114,10 +117,11 @@ def uncentred(model: Model) -> Model:
 
 
 def lambda_grid(low: float, high: float, count: int) -> Floats:
-    """Falling, between whole powers of ten, so that a drag seldom moves it."""
+    """Falling values of λ between whole powers of ten, so that a drag seldom moves them."""
     ends = np.clip(np.log10([high, low]), -80, 80).round()
     return np.logspace(ends[0], min(ends[1], ends[0] - 1), count, dtype=np.float64)
 
 
 def nearest_factor(factors: tuple[float, ...], wanted: float) -> float:
+    """The factor nearest to `wanted`, on a logarithmic scale."""
     return factors[int(np.abs(np.log(factors) - math.log(max(wanted, 1e-300))).argmin())]

@@ -11,6 +11,7 @@ from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...document.create import from_example
 from ...document.document import Document
+from ...kernels.parser import free_parameters
 from ...runtime.work import Work
 from ...scene.field import Regions, Viewport, binary_regions, join_lines
 from ...scene.readout import Reading
@@ -18,23 +19,23 @@ from ...svm.model import Model
 from ...svm.validation import prediction_error
 from ..common.model_picture import ModelPicture, inputs_along, render_model, without_rows
 from ..lab import Lab, LabInput, LabResult
-from .networks import Network, comparing
+from .networks import Network, compare_networks
 from .problem import RegularisedProblem, uncentred
 
-_MOST_POINTS, _MOST_DRAWN_BUMPS = 400, 120
-_REACH = 14  # pixels
+_MAX_POINTS, _MAX_DRAWN_TERMS = 400, 120
+_HIT_RADIUS = 14  # pixels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Term:
-    """One bump, seen on the horizontal line through its point."""
+class ExpansionTerm:
+    """One term of f, along the horizontal line through its point."""
 
     index: int
     place: Floats
     caption: str
     xs: Floats
     own: Floats
-    others: Floats  # the bumps added so far, as lines
+    others: Floats  # the terms added so far, as lines
     partial: Floats
     whole: Floats
     regions: Regions | None  # the term over the plane, in units of `level`
@@ -42,11 +43,11 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BumpsResult(LabResult):
-    """Terms are in the order in which they are added."""
+class TermsResult(LabResult):
+    """The terms of f, in the order in which they are added, and the sum of the first `count`."""
 
     model: Model
-    plane: Document  # without its rows: it turns places on the canvas into inputs
+    empty_document: Document  # without its rows: it turns positions in the plane into inputs
     view: Viewport
     rows: Ints
     places: Floats
@@ -58,52 +59,55 @@ class BumpsResult(LabResult):
     values: Floats  # f at each term's point
     count: int  # of the terms added so far
     points: int
-    sketch: ModelPicture
+    picture: ModelPicture
     final: ModelPicture
     errors: tuple[float, float]  # of the partial sum and of f, on the training points
     note: str
 
     def term_at(self, x: float, y: float) -> int | None:
+        """The term whose point is at or near this position, if any."""
         distances = np.hypot(*((self.places - (x, y)) / self.view.pixel).T)
-        return int(distances.argmin()) if len(distances) and distances.min() <= _REACH else None
+        return int(distances.argmin()) if len(distances) and distances.min() <= _HIT_RADIUS else None
 
-    def term(self, index: int) -> Term:
+    def term(self, index: int) -> ExpansionTerm:
         model, view, place, coef = self.model, self.view, self.places[index], self.coef[index]
         xs = np.union1d(view.grid(4.0)[0], place[:1].clip(view.left, view.right))
-        inputs, centre = inputs_along(self.plane, xs, place[1]), self.centres[index : index + 1]
+        inputs, centre = inputs_along(self.empty_document, xs, place[1]), self.centres[index : index + 1]
         with np.errstate(all="ignore"):
-            bumps = model.kernel.gram(model.scaling.apply(inputs), self.centres) * self.coef
+            terms = model.kernel.gram(model.scaling.apply(inputs), self.centres) * self.coef
             own_value = float(model.kernel.gram(centre, centre)[0, 0] * coef)
         caption = (
             f"a = {format_number(coef, 3)}, {format_percent(abs(coef) / np.abs(self.coef).sum())} of Σ|a|. "
             f"At its own point it adds {format_number(own_value, 3)}, and f = {format_number(self.values[index], 3)}"
         )
-        others = join_lines([np.column_stack([xs, bump]) for bump in bumps.T[: min(self.count, _MOST_DRAWN_BUMPS)]])
+        others = join_lines([np.column_stack([xs, basis]) for basis in terms.T[: min(self.count, _MAX_DRAWN_TERMS)]])
         # Far from the origin the terms of a linear kernel cancel, so the full sum comes from the model.
         whole = model.decision_values(inputs)[:, 0]
-        partial = whole if self.count == len(self.coef) else bumps[:, : self.count].sum(axis=1) + self.bias
+        partial = whole if self.count == len(self.coef) else terms[:, : self.count].sum(axis=1) + self.bias
         level = abs(own_value) / 2 or 1.0  # for a Gaussian, half its height
-        return Term(
+        return ExpansionTerm(
             index=index,
             place=place,
             caption=caption,
             xs=xs,
-            own=bumps[:, index],
+            own=terms[:, index],
             others=others,
             partial=partial,
             whole=whole,
-            regions=self._map(index, level) if model.task.is_classification else None,
+            regions=self._term_regions(index, level) if model.task.is_classification else None,
             level=level,
         )
 
-    def _map(self, index: int, level: float) -> Regions:
+    def _term_regions(self, index: int, level: float) -> Regions:
         xs, ys = self.view.grid(10.0)
-        inputs = self.model.scaling.apply(self.plane.inputs_at(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)))
+        inputs = self.model.scaling.apply(
+            self.empty_document.inputs_at(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+        )
         with np.errstate(all="ignore"):
-            bump = self.model.kernel.gram(inputs, self.centres[index : index + 1]).reshape(len(ys), len(xs))
-            bump = np.nan_to_num(bump * self.coef[index] / level, posinf=0.0, neginf=0.0)
-        first, second = (self.plane.classes.index(label) for label in self.model.classes)
-        return binary_regions(self.view, bump, (first, second))
+            basis = self.model.kernel.gram(inputs, self.centres[index : index + 1]).reshape(len(ys), len(xs))
+            basis = np.nan_to_num(basis * self.coef[index] / level, posinf=0.0, neginf=0.0)
+        first, second = (self.empty_document.classes.index(label) for label in self.model.classes)
+        return binary_regions(self.view, basis, (first, second))
 
     def sequence_values(self) -> Sequence[Any]:
         return range(len(self.coef) + 1)
@@ -150,13 +154,15 @@ class BumpsResult(LabResult):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NetworksResult(LabResult):
+    """Three regularisation networks on one input."""
+
     networks: tuple[Network, ...]
     points: Floats
     view: Viewport
     centre: float
     lam: float
     spline_weight: float
-    freedom: float
+    degrees_of_freedom: float
     note: str
 
     def sequence_values(self) -> Sequence[Any]:
@@ -179,7 +185,8 @@ class NetworksResult(LabResult):
     def conclusion(self) -> str:
         return (
             "Each fit is a weighted sum of its Green's function G, which the penalty decides. Hollow points have no "
-            f"term. The spline adds an unpenalised line, and has {self.freedom:.1f} degrees of freedom.{self.note}"
+            f"term. The spline adds an unpenalised line, "
+            f"and has {self.degrees_of_freedom:.1f} degrees of freedom.{self.note}"
         )
 
 
@@ -197,10 +204,10 @@ def _greedy_order(model: Model) -> Ints:
     return order
 
 
-def _building(lab_input: LabInput) -> Work[BumpsResult]:
-    study, document, view = RegularisedProblem.of(lab_input, _MOST_POINTS), lab_input.document, lab_input.view
-    hard = document.settings.hard and len(study.rows) == len(document)
-    fit = yield from study.fit_model(lab_input, "fit", hard_margin=hard)
+def _expand_terms(lab_input: LabInput) -> Work[TermsResult]:
+    problem, document, view = RegularisedProblem.of(lab_input, _MAX_POINTS), lab_input.document, lab_input.view
+    hard = document.settings.hard and len(problem.rows) == len(document)
+    fit = yield from problem.fit_model(lab_input, "fit", hard_margin=hard)
     model = fit.model
     expansion = uncentred(model)
     order = _greedy_order(expansion)
@@ -212,45 +219,50 @@ def _building(lab_input: LabInput) -> Work[BumpsResult]:
         partial = replace(expansion, coef=coef, weights=weights, outcome=replace(model.outcome, notices=()))
     key = lab_input.fingerprint(), view
     final = yield from lab_input.cached("final", key, lambda: render_model(model, document, view))
-    sketch = final if partial is model else (yield from render_model(partial, document, view))
-    used, plane = model.support[order], without_rows(document)
-    return BumpsResult(
+    picture = final if partial is model else (yield from render_model(partial, document, view))
+    used, empty_document = model.support[order], without_rows(document)
+    return TermsResult(
         model=model,
-        plane=plane,
+        empty_document=empty_document,
         view=view,
-        rows=study.rows[used],
-        places=study.points[used],
-        labels=study.labels[used],
+        rows=problem.rows[used],
+        places=problem.points[used],
+        labels=problem.labels[used],
         coef=model.coef[0, order],
         centres=expansion.centres[order],
         bias=float(expansion.bias[0]),
-        scaled=study.scaled,
+        scaled=problem.scaled,
         values=fit.decision_values[used, 0],
         count=count,
-        points=len(study.rows),
-        sketch=sketch,
+        points=len(problem.rows),
+        picture=picture,
         final=final,
         errors=(prediction_error(partial, fit.sample), prediction_error(model, fit.sample)),
-        note="" if hard else study.note,
+        note="" if hard else problem.note,
     )
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
+    """Expand f into its terms, or in regression compare three networks."""
     if lab_input.document.settings.task.is_classification or lab_input["page"] == "bumps":
-        return (yield from _building(lab_input))
+        return (yield from _expand_terms(lab_input))
     note = " All three are fitted to the drawn column alone." * lab_input.document.is_slice
+    settings = lab_input.document.settings
+    if "gamma" not in free_parameters(settings.kernel):
+        gamma = format_number(settings.value_of("gamma"), 3)
+        note += f" The RBF network has γ = {gamma}. To change that, choose a kernel that has γ."
     lab_input = replace(lab_input, document=replace(lab_input.document, all_columns=False))
-    study = RegularisedProblem.of(lab_input, _MOST_POINTS)
-    networks, spline, centre = yield from comparing(lab_input, study)
+    problem = RegularisedProblem.of(lab_input, _MAX_POINTS)
+    networks, spline, centre = yield from compare_networks(lab_input, problem)
     return NetworksResult(
         networks=networks,
-        points=study.points,
+        points=problem.points,
         view=lab_input.view,
         centre=centre,
-        lam=study.lam,
+        lam=problem.lam,
         spline_weight=spline.weight,
-        freedom=spline.freedom,
-        note=note + study.note,
+        degrees_of_freedom=spline.degrees_of_freedom,
+        note=note + problem.note,
     )
 
 

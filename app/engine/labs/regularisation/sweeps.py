@@ -10,8 +10,10 @@ from ...base.errors import SvmLabError
 from ...data.training_set import TrainingSet
 from ...runtime.work import Progress, Work, run_as_part
 from ...solvers import Iterate, Problem
+from ...svm.fit import BinaryFit, Fit
 from ...svm.settings import Settings
-from ...svm.train import BinaryFit, Fit, TrainingSetup, train_stepwise
+from ...svm.setup import TrainingSetup
+from ...svm.train import train_stepwise
 from ...svm.validation import assign_folds, prediction_error
 from .problem import c_to_lambda
 
@@ -20,7 +22,7 @@ _LP_GAP = 1e-3  # relative
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Stop:
+class PathPoint:
     """The minimum of λ penalty + loss, where the loss is a mean with the class weights in it."""
 
     fit: Fit
@@ -30,7 +32,7 @@ class Stop:
     converged: bool = True
 
 
-Fitter = Callable[[TrainingSet, float, Stop | None], Work[Stop]]
+Fitter = Callable[[TrainingSet, float, PathPoint | None], Work[PathPoint]]
 
 
 def _mean_loss(fit: Fit) -> float:
@@ -38,16 +40,21 @@ def _mean_loss(fit: Fit) -> float:
     return float(np.mean(problem.cost / fit.model.settings.C * problem.losses(fit.decision_values[:, 0])))
 
 
-def l2_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: Stop | None) -> Work[Stop]:
-    priced = settings.changed(C=min(c_to_lambda(lam, len(sample.y)), 1e100), tol=min(settings.tol, 1e-5))
-    fit = yield from run_as_part(train_stepwise(sample, priced, last.fit if last else None), 0, 1)
+def fit_l2(
+    settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: PathPoint | None
+) -> Work[PathPoint]:
+    """Fit the SVM, whose penalty is |w|^2, warm-started from `last`."""
+    at_lambda = settings.changed(C=min(c_to_lambda(lam, len(sample.y)), 1e100), tol=min(settings.tol, 1e-5))
+    fit = yield from run_as_part(train_stepwise(sample, at_lambda, last.fit if last else None), 0, 1)
     weights, outcome = fit.model.weights, fit.model.outcome
     coef = weights[0] if on_weights and weights is not None else fit.binary_fits[0].solution.coef
-    return Stop(fit=fit, coef=coef, penalty=2 * outcome.penalty, loss=_mean_loss(fit), converged=outcome.converged)
+    return PathPoint(fit=fit, coef=coef, penalty=2 * outcome.penalty, loss=_mean_loss(fit), converged=outcome.converged)
 
 
-def l1_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: Stop | None) -> Work[Stop]:
-    """The penalty is |w|_1, for the linear kernel, or else |a|_1 in f = K a + b."""
+def fit_l1(
+    settings: Settings, on_weights: bool, sample: TrainingSet, lam: float, last: PathPoint | None
+) -> Work[PathPoint]:
+    """Fit with the penalty |w|_1, for the linear kernel, or else |a|_1 in f = K a + b."""
     yield Progress()
     setup = TrainingSetup(sample, settings.changed(C=1.0))
     rows, problem = setup.problem(0)
@@ -63,18 +70,9 @@ def l1_fitting(settings: Settings, on_weights: bool, sample: TrainingSet, lam: f
         design = problem.kernel.gram(problem.X, vectors)
         coef, bias, solved = sparse_fit(design, problem, lam)
         expansion, weights = coef, coef @ vectors if problem.linear else None
-    fit = setup.assemble(
-        [
-            BinaryFit(
-                rows=rows,
-                problem=problem,
-                solution=Iterate(
-                    coef=expansion, bias=bias, iterations=0, converged=True, scores=design @ coef, weights=weights
-                ),
-            )
-        ]
-    )
-    return Stop(fit=fit, coef=coef, penalty=float(np.abs(coef).sum()), loss=_mean_loss(fit), converged=solved)
+    solution = Iterate(coef=expansion, bias=bias, iterations=0, converged=True, scores=design @ coef, weights=weights)
+    fit = setup.assemble([BinaryFit(rows=rows, problem=problem, solution=solution)])
+    return PathPoint(fit=fit, coef=coef, penalty=float(np.abs(coef).sum()), loss=_mean_loss(fit), converged=solved)
 
 
 def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, float, bool]:
@@ -98,28 +96,32 @@ def sparse_fit(design: Floats, problem: Problem, lam: float) -> tuple[Floats, fl
         unit = float(np.abs(y - level).max()) or 1.0
         signs, rows = np.repeat([1.0, -1.0], count), np.tile(np.arange(count), 2)
         gains = (signs * (y[rows] - level) - problem.epsilon) / unit
-    pulls = ((design - middle) / size)[rows].T * signs
+    constraints = ((design - middle) / size)[rows].T * signs
     limit = min(count * lam / size, 1e12)
     answer = linprog(
-        -gains, np.vstack([pulls, -pulls]), np.full(2 * len(pulls), limit),
-        signs[None] if biased else None, [0.0] if biased else None,
-        np.column_stack([np.zeros(len(rows)), problem.cost[rows]]),
-        method="highs-ds", options={"presolve": False, "time_limit": _LP_SECONDS},
-    )  # fmt: skip
+        -gains,
+        A_ub=np.vstack([constraints, -constraints]),
+        b_ub=np.full(2 * len(constraints), limit),
+        A_eq=signs[None] if biased else None,
+        b_eq=[0.0] if biased else None,
+        bounds=np.column_stack([np.zeros(len(rows)), problem.cost[rows]]),
+        method="highs-ds",
+        options={"presolve": False, "time_limit": _LP_SECONDS},
+    )
     if answer.status != 0:
         raise SvmLabError("The L1 model's linear programme is too badly scaled to solve. Scale the features.")
     above, below = -answer.ineqlin.marginals.reshape(2, -1)
     coef = np.where(np.abs(above - below) > 1e-11, above - below, 0.0) * unit / size
     bias = level - float(answer.eqlin.marginals[0]) * unit - float(middle @ coef) if biased else 0.0
     # The solver's tolerance is absolute, so u may far exceed a tiny limit. Shrinking u makes it feasible.
-    dual = -answer.fun * unit * limit / max(limit, float(np.abs(pulls @ answer.x).max()))
+    dual = -answer.fun * unit * limit / max(limit, float(np.abs(constraints @ answer.x).max()))
     primal = count * lam * float(np.abs(coef).sum()) + float(problem.cost @ problem.losses(design @ coef + bias))
     return coef, bias, bool(primal - dual <= _LP_GAP * primal + 1e-9 * count * unit)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Path:
-    """Each array has a row for each λ, from the smallest up."""
+class RegularisationPath:
+    """The fits along a range of λ. Each array has a row for each λ, from the smallest up."""
 
     lambdas: Floats
     coef: Floats
@@ -145,8 +147,8 @@ class Path:
             return None
         return len(self.lambdas) - 1 - int(np.nanargmin(self.test_error[::-1]))
 
-    def with_stop(self, single: "Path") -> tuple["Path", int]:
-        """With one more λ, which replaces any that it nearly equals, and its row."""
+    def with_point(self, single: "RegularisationPath") -> tuple["RegularisationPath", int]:
+        """Return the path with one more λ, which replaces any that it nearly equals, and the row of that λ."""
         kept = ~np.isclose(self.lambdas, single.lambdas[0], rtol=1e-9, atol=0)
         row = int(np.searchsorted(self.lambdas[kept], single.lambdas[0]))
         names = ("lambdas", "coef", "penalty", "loss", "training_error", "test_error")
@@ -155,8 +157,8 @@ class Path:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """Points to train on, and the way to judge a fit: by test points, or else by cross-validation."""
+class PathEvaluator:
+    """Fits paths to a sample, and scores them on test points, or else by cross-validation."""
 
     sample: TrainingSet
     test: TrainingSet | None
@@ -171,40 +173,42 @@ class Trial:
     def judged_by(self) -> str:
         return "Test" if self.test is not None else f"{self.folds}-fold CV" if self.can_fold else ""
 
-    def sweeping(self, fitter: Fitter, falling: Floats) -> Work[tuple[Path, Fit]]:
-        """The path, and the fit at the last λ."""
+    def sweep(self, fitter: Fitter, falling: Floats) -> Work[tuple[RegularisationPath, Fit]]:
+        """Return the path, and the fit at the last λ."""
         folds = self.folds if self.test is None and self.can_fold else 0
-        stops, errors = yield from run_as_part(_stops(fitter, self.sample, self.test, falling), 0, 1 + folds)
+        points, errors = yield from run_as_part(_fit_path(fitter, self.sample, self.test, falling), 0, 1 + folds)
         if folds:
             assigned, sums = assign_folds(self.sample, folds, 0), np.zeros(len(falling))
             power = 2 if self.sample.task.is_regression else 1
             for fold in range(folds):
                 rest, held = self.sample.rows(assigned != fold), self.sample.rows(assigned == fold)
-                _, held_errors = yield from run_as_part(_stops(fitter, rest, held, falling), 1 + fold, 1 + folds)
+                _, held_errors = yield from run_as_part(_fit_path(fitter, rest, held, falling), 1 + fold, 1 + folds)
                 sums += len(held.y) * held_errors**power
             errors = (sums / len(assigned)) ** (1 / power)
-        rising = stops[::-1]
-        path = Path(
+        rising = points[::-1]
+        path = RegularisationPath(
             lambdas=falling[::-1],
-            coef=np.array([stop.coef for stop in rising]),
-            penalty=np.array([stop.penalty for stop in rising]),
-            loss=np.array([stop.loss for stop in rising]),
+            coef=np.array([point.coef for point in rising]),
+            penalty=np.array([point.penalty for point in rising]),
+            loss=np.array([point.loss for point in rising]),
             training_error=np.array(
-                [prediction_error(stop.fit.model, stop.fit.sample, stop.fit.decision_values) for stop in rising]
+                [prediction_error(point.fit.model, point.fit.sample, point.fit.decision_values) for point in rising]
             ),
             test_error=errors[::-1],
-            converged=all(stop.converged for stop in stops),
+            converged=all(point.converged for point in points),
         )
-        return path, stops[-1].fit
+        return path, points[-1].fit
 
 
-def _stops(
+def _fit_path(
     fitter: Fitter, sample: TrainingSet, test: TrainingSet | None, lambdas: Floats
-) -> Work[tuple[list[Stop], Floats]]:
-    stops: list[Stop] = []
+) -> Work[tuple[list[PathPoint], Floats]]:
+    points: list[PathPoint] = []
     errors = np.full(len(lambdas), np.nan)
     for index, lam in enumerate(lambdas.tolist()):
-        stops.append((yield from run_as_part(fitter(sample, lam, stops[-1] if stops else None), index, len(lambdas))))
+        points.append(
+            (yield from run_as_part(fitter(sample, lam, points[-1] if points else None), index, len(lambdas)))
+        )
         if test is not None:
-            errors[index] = prediction_error(stops[-1].fit.model, test)
-    return stops, errors
+            errors[index] = prediction_error(points[-1].fit.model, test)
+    return points, errors

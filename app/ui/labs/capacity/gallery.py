@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from ....engine.base.arrays import Floats
-from ....engine.labs.capacity.labellings import FAILED, Verdict
-from ....engine.labs.capacity.shattering import ShatteringResult, Tile
+from ....engine.labs.capacity.labellings import FAILED, LabellingVerdict
+from ....engine.labs.capacity.shattering_result import LabellingTile, ShatteringResult
 from ....engine.scene.field import Viewport, segments
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
@@ -16,31 +16,44 @@ from ...theme import Theme, blend
 
 _GAP = 0.05
 _FRAME = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], dtype=np.float64)
-_SIGNS = {Verdict.IMPOSSIBLE: "✕", Verdict.NARROW: "<", Verdict.THIN: "≈", Verdict.UNDECIDED: "?"}
-_WORDS = {Verdict.NARROW: "too narrow", Verdict.THIN: "too thin to draw", Verdict.UNDECIDED: "undecided"}
+_SIGNS = {
+    LabellingVerdict.IMPOSSIBLE: "✕",
+    LabellingVerdict.NARROW: "<",
+    LabellingVerdict.THIN: "≈",
+    LabellingVerdict.UNDECIDED: "?",
+}
+_WORDS = {
+    LabellingVerdict.NARROW: "too narrow",
+    LabellingVerdict.THIN: "too thin to draw",
+    LabellingVerdict.UNDECIDED: "undecided",
+}
 
 
-class Gallery(Plot):
+class LabellingGallery(Plot):
+    """A page of small pictures, one for each labelling."""
+
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme, title="Gallery of labellings", bare=True)
         self.box.setBorder(None)
         self._result: ShatteringResult | None = None
         self._columns = 1
-        self.box.sigResized.connect(self._lay_tiles)
+        self.box.sigResized.connect(self._lay_out_tiles)
 
     def show_result(self, result: ShatteringResult) -> None:
         self._result, theme = result, self.theme
-        keys = [LegendEntry("Boundary", line=theme.ink)]
-        if result.count(Verdict.IMPOSSIBLE):
-            keys.append(LegendEntry("Impossible", Marker("cross", 9, None, theme.warning, 2.2)))
-        keys += [LegendEntry(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)]
+        entries = [LegendEntry("Boundary", line=theme.ink)]
+        if result.count(LabellingVerdict.IMPOSSIBLE):
+            entries.append(LegendEntry("Impossible", Marker("cross", 9, None, theme.warning, 2.2)))
+        entries += [
+            LegendEntry(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)
+        ]
         listed = result.listed.tolist()
         title = "Labellings" if listed else "There are none of these"
         if len(result.tiles) < len(listed):
             first = listed.index(result.tiles[0].number)
             title = f"{first + 1:,}–{first + len(result.tiles):,} of {len(listed):,}"
-        self.set_legend(keys, title)
-        self._lay_tiles()
+        self.set_legend(entries, title)
+        self._lay_out_tiles()
 
     def middle_of(self, index: int) -> tuple[float, float]:
         row, column = divmod(index, self._columns)
@@ -52,7 +65,7 @@ class Gallery(Plot):
             return None
         return self._result.tiles[index].number
 
-    def _lay_tiles(self) -> None:
+    def _lay_out_tiles(self) -> None:
         self.drawing.clear()
         if self._result is None or not (count := len(self._result.tiles)):
             return
@@ -68,11 +81,11 @@ class Gallery(Plot):
         spare = (width / pixels - self._columns) / 2
         self.show_view(Viewport(-spare, self._columns + spare, -height / pixels, 0), equal=False)
 
-    def _draw_tile(self, result: ShatteringResult, tile: Tile, corner: Floats, pixels: float) -> None:
+    def _draw_tile(self, result: ShatteringResult, tile: LabellingTile, corner: Floats, pixels: float) -> None:
         theme, drawing, size = self.theme, self.drawing, 1 - 2 * _GAP
         frame, failed = corner + size * _FRAME, tile.verdict in FAILED
         drawing.fill(frame, theme.warning if failed else theme.muted, 0.13 if failed else 0.07)
-        if tile.verdict == Verdict.IMPOSSIBLE:
+        if tile.verdict == LabellingVerdict.IMPOSSIBLE:
             # With hulls to see, the cross keeps to a corner.
             cross = frame if not tile.hulls else corner + size * (0.03 + 0.16 * _FRAME + (0, 0.78))
             drawing.line(segments(cross[:2], cross[2:4]), theme.warning, 2.2 if tile.hulls else 1.2)
@@ -84,14 +97,14 @@ class Gallery(Plot):
         if len(tile.boundary):
             drawing.line(corner + size * tile.boundary, theme.ink, 1.2 + pixels / 150, "dotted" if failed else "solid")
         drawing.classes(corner + size * result.tile_points, tile.positive * 1, round(min(11, 2.5 + pixels / 14)))
-        if tile.number == result.enlarged.number:
+        if tile.number == result.selected.number:
             drawing.line(frame, theme.accent, 2.6)
         elif failed:
             drawing.line(frame, theme.warning, 1.1, "dashed")
 
 
-class Overview(Plot):
-    """A cell for each labelling, column by column, so that a page of the gallery is an upright strip."""
+class LabellingMap(Plot):
+    """A cell for each labelling, column by column, so that a page of the gallery is a vertical strip."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme, title="Map of all labellings", bare=True)
@@ -107,7 +120,7 @@ class Overview(Plot):
             [QColor(c).rgb() for c in (theme.paper, pale, pale, theme.warning, theme.warning, theme.muted)]
         )
         self.drawing.image(shades[result.verdicts].reshape(-1, rows).T[::-1], 0, total // rows, -rows, 0)
-        column, row = divmod(result.enlarged.number - 1, rows)
+        column, row = divmod(result.selected.number - 1, rows)
         self.drawing.markers([(column + 0.5, -row - 0.5)], Marker("circle", 9, theme.paper, theme.ink, 2.0))
         self.set_legend(
             [LegendEntry("Separable", patch=pale), LegendEntry("Not", patch=theme.warning)],

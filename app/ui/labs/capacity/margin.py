@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ....engine.labs.capacity.margin import HANDLES, MarginResult, Optimum, Street
+from ....engine.labs.capacity.margin import HANDLES, MarginBand, MarginResult, OptimalLine
 from ....engine.scene.field import join_lines
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
@@ -14,11 +14,13 @@ from ...widgets import HIDDEN_IN_LESSONS, small_button
 from ..view import LabView
 
 _COORDINATES = [name for pair in HANDLES for name in pair]
-_HEEDED = frozenset({"task", "C", "hard_margin", "class_weight", "scale"})
+_USED_SETTINGS = frozenset({"task", "C", "hard_margin", "class_weight", "scale"})
 _DISTANCE, _DIRECTION = "Signed distance from the line", "Direction of the line's normal (°)"
 
 
 class MarginView(LabView):
+    """The view of the margin lab."""
+
     name = "margin"
     prompt = "Drag the squares to widen your margin. Then drag a point into the other hull."
 
@@ -36,7 +38,7 @@ class MarginView(LabView):
         return set(_COORDINATES)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(shows_model=False, used_settings=_HEEDED)
+        return CanvasStyle(shows_model=False, used_settings=_USED_SETTINGS)
 
     def show_result(self, result: MarginResult) -> None:
         theme, best = self.theme, result.optimum if result.revealed else None
@@ -45,11 +47,11 @@ class MarginView(LabView):
                 self.underlay.fill(outline, theme.colour(label), 0.16)
                 self.underlay.line(outline, theme.colour(label), 1.2)
             self.add_canvas_legend_entry(LegendEntry("Convex hulls", patch=theme.line))
-        self._draw_own(result, faint=best is not None)
+        self._draw_user_line(result, faint=best is not None)
         if best is not None:
             self._draw_optimum(best)
-        if len(result.culprits):
-            self.overlay.markers(result.culprits, Marker("circle", 24, None, theme.warning, 2.5))
+        if len(result.conflicting):
+            self.overlay.markers(result.conflicting, Marker("circle", 24, None, theme.warning, 2.5))
             self.add_canvas_legend_entry(LegendEntry("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
         units = ", after scaling" * result.scaled
         self.distances.set_labels(_DISTANCE + units, "Line")
@@ -60,23 +62,23 @@ class MarginView(LabView):
     def _reset(self) -> None:
         self.set_options(**dict.fromkeys(_COORDINATES))
 
-    def _pull(self, places: list[list[float]], index: int, x: float, y: float) -> None:
+    def _drag_handle(self, places: list[list[float]], index: int, x: float, y: float) -> None:
         places[index] = [x, y]
         self.set_options(**dict(zip(_COORDINATES, places[0] + places[1], strict=True)))
 
-    def _draw_edges(self, street: Street, colour: str, dash: str, opacity: float) -> None:
-        self.underlay.fill(street.edges[[0, 1, 3, 2]], colour, opacity)
-        self.underlay.line(join_lines([street.edges[:2], street.edges[2:]]), colour, 1.4, dash)
+    def _draw_edges(self, band: MarginBand, colour: str, dash: str, opacity: float) -> None:
+        self.underlay.fill(band.edges[[0, 1, 3, 2]], colour, opacity)
+        self.underlay.line(join_lines([band.edges[:2], band.edges[2:]]), colour, 1.4, dash)
 
-    def _draw_own(self, result: MarginResult, faint: bool) -> None:
-        own, colour = result.own, self.theme.colour(2)
+    def _draw_user_line(self, result: MarginResult, faint: bool) -> None:
+        user_line, colour = result.user_line, self.theme.colour(2)
         handle = Marker("square", 13, self.theme.paper, colour, 3.0)
-        self.underlay.line(own.centre, colour, 2.6)
+        self.underlay.line(user_line.centre, colour, 2.6)
         self.add_canvas_legend_entry(
             LegendEntry("Your line", Marker("square", 8, self.theme.paper, colour, 2.0), colour)
         )
-        if own.separates:
-            self._draw_edges(own, colour, "dotted", 0.0 if faint else 0.12)
+        if user_line.separates:
+            self._draw_edges(user_line, colour, "dotted", 0.0 if faint else 0.12)
             self.add_canvas_legend_entry(LegendEntry("Your margin", line=colour, dash="dotted", width=1.4))
         for ruler, text in zip(result.rulers, ("d₋", "d₊"), strict=True):
             if not faint:
@@ -84,62 +86,67 @@ class MarginView(LabView):
                 self.overlay.text(ruler.mean(axis=0), text, anchor=(0.5, 1.15), scale=1.3, bold=True)
         self.overlay.markers(result.handles, handle)
         for index, (x, y) in enumerate(result.handles.tolist()):
-            self.add_handle((x, y), partial(self._pull, result.handles.tolist(), index))
+            self.add_handle((x, y), partial(self._drag_handle, result.handles.tolist(), index))
 
-    def _draw_optimum(self, best: Optimum) -> None:
+    def _draw_optimum(self, best: OptimalLine) -> None:
         theme = self.theme
-        self._draw_edges(best.street, theme.ink, "dashed", 0.06)
-        self.underlay.line(best.street.centre, theme.ink, 2.6)
+        self._draw_edges(best.band, theme.ink, "dashed", 0.06)
+        self.underlay.line(best.band.centre, theme.ink, 2.6)
         self.overlay.labelled_arrow(*best.arrow)
         self.overlay.markers(best.support, Marker("circle", 1.9 * point_size(len(self.document)), None, theme.ink, 1.5))
         self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.ink, width=2.6))
         self.add_canvas_legend_entry(LegendEntry("f = ±1", line=theme.ink, dash="dashed", width=1.4))
         self.add_canvas_legend_entry(LegendEntry("Support vector", Marker("circle", 13, None, theme.ink, 1.5)))
-        for lines, text in ((best.slacks, "Slack"), (best.bridge, "Distance between the hulls")):
+        for lines, text in ((best.slacks, "Slack"), (best.hull_segment, "Distance between the hulls")):
             if len(lines):
                 self.underlay.line(lines, theme.colour(3), 2.4)
                 self.add_canvas_legend_entry(LegendEntry(text, line=theme.colour(3), width=2.4))
 
-    def _plot_distances(self, result: MarginResult, best: Optimum | None) -> None:
-        theme, drawing, own = self.theme, self.distances.drawing, result.own
-        rows = [("Yours", own, theme.colour(2), (-own.d_minus, own.d_plus) if own.separates else None)]
+    def _plot_distances(self, result: MarginResult, best: OptimalLine | None) -> None:
+        theme, drawing, user_line = self.theme, self.distances.drawing, result.user_line
+        rows = [
+            (
+                "Yours",
+                user_line,
+                theme.colour(2),
+                (-user_line.d_minus, user_line.d_plus) if user_line.separates else None,
+            )
+        ]
         if best is not None:
-            rows.append(("Optimum", best.street, theme.ink, (-best.width / 2, best.width / 2)))
+            rows.append(("Optimum", best.band, theme.ink, (-best.width / 2, best.width / 2)))
         # Points are spread out a little, so that they can be counted.
         spread = 0.6 * (np.arange(len(result.positive)) * 0.618 % 1 - 0.5)
         labels = np.array(result.classes)[result.positive * 1]
-        for index, (_, street, colour, edges) in enumerate(rows):
+        for index, (_, band, colour, edges) in enumerate(rows):
             if edges is not None:
                 drawing.band(edges, [-index - 0.42] * 2, [-index + 0.42] * 2, colour, 0.16)
             drawing.line([(0, -index - 0.42), (0, -index + 0.42)], colour, 2.6)
-            drawing.classes(
-                np.column_stack([street.distances, spread - index]), labels, min(8, point_size(len(labels)))
-            )
+            drawing.classes(np.column_stack([band.distances, spread - index]), labels, min(8, point_size(len(labels))))
         self.distances.set_ticks("left", [(-index, row[0]) for index, row in enumerate(rows)])
         self.distances.set_legend(
             [], f"{result.names[0]} is the − class and {result.names[1]} the +. Margins are shaded"
         )
         self.distances.fit_view(y=(0.5 - len(rows), 0.5))
 
-    def _plot_directions(self, result: MarginResult, best: Optimum | None) -> None:
-        theme, drawing, own = self.theme, self.directions.drawing, result.own
-        angles, room = result.gaps.T
-        drawing.band(angles, np.zeros(len(room)), np.maximum(room, 0), theme.accent, 0.2)
+    def _plot_directions(self, result: MarginResult, best: OptimalLine | None) -> None:
+        theme, drawing, user_line = self.theme, self.directions.drawing, result.user_line
+        angles, separation = result.separations.T
+        drawing.band(angles, np.zeros(len(separation)), np.maximum(separation, 0), theme.accent, 0.2)
         drawing.reference_line(theme.muted, y=0.0)
-        drawing.line(result.gaps, theme.accent, 2.2)
+        drawing.line(result.separations, theme.accent, 2.2)
         mine = Marker("square", 10, theme.paper, theme.colour(2), 2.5)
-        keys = [LegendEntry("Separable above 0", line=theme.accent), LegendEntry("Yours", mine)]
-        height = own.d_plus + own.d_minus
-        drawing.markers([(own.angle, height)], mine)
+        entries = [LegendEntry("Separable above 0", line=theme.accent), LegendEntry("Yours", mine)]
+        height = user_line.d_plus + user_line.d_minus
+        drawing.markers([(user_line.angle, height)], mine)
         if best is not None:
             star = Marker("star", 13, theme.ink)
-            drawing.markers([(best.street.angle, best.street.d_plus + best.street.d_minus)], star)
-            keys.append(LegendEntry("Optimum", star))
-        self.directions.set_legend(keys, "Margin by direction")
+            drawing.markers([(best.band.angle, best.band.d_plus + best.band.d_minus)], star)
+            entries.append(LegendEntry("Optimum", star))
+        self.directions.set_legend(entries, "Margin by direction")
         self.directions.set_ticks("bottom", [(angle, f"{angle}".replace("-", "−")) for angle in range(-180, 181, 45)])
-        reach = max(abs(room.max()), 0.15 * float(np.ptp(room))) or 1.0
+        reach = max(abs(separation.max()), 0.15 * float(np.ptp(separation))) or 1.0
         self.directions.fit_view(
-            (-185, 185), (min(height, room.max() - reach, 0) - 0.6 * reach, max(room.max(), 0) + reach / 4)
+            (-185, 185), (min(height, separation.max() - reach, 0) - 0.6 * reach, max(separation.max(), 0) + reach / 4)
         )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from ....engine.base.formatting import format_number, format_percent
-from ....engine.labs.capacity.model_selection import COSTS, CRITERIA, Place, SelectionResult, varied_parameters
+from ....engine.labs.capacity.model_selection import COSTS, CRITERIA, CellIndex, ModelSelectionResult, varied_parameters
 from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker
@@ -18,50 +18,52 @@ _MARKS = (("star", (-0.4, 0.28)), ("square", (0.39, 0.3)), ("down", (0.39, -0.26
 
 
 class ModelSelectionView(LabView):
+    """The view of the model selection lab."""
+
     name = "model-selection"
     prompt = "Point at the lower left (underfit) and upper right (overfit). Click a cell to adopt it."
 
     def build(self) -> None:
-        self._pointed: Place | None = None
+        self._hovered: CellIndex | None = None
         self.map = self.add_plot(0, 0, "C", "γ")
-        self.map.hovered.connect(lambda x, y: self._point_at((round(y), round(x))))
-        self.map.pointer_left.connect(lambda: self._point_at(None))
+        self.map.hovered.connect(lambda x, y: self._hover((round(y), round(x))))
+        self.map.pointer_left.connect(lambda: self._hover(None))
         self.map.pressed.connect(self._adopt)
 
     def hidden_options(self) -> set[str]:
         return set() if len(varied_parameters(self.document.settings)) > 1 else {"parameter"}
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(shows_model=self._pointed is None)
+        return CanvasStyle(shows_model=self._hovered is None)
 
-    def show_result(self, result: SelectionResult) -> None:
+    def show_result(self, result: ModelSelectionResult) -> None:
         theme, drawing, errors = self.theme, self.map.drawing, result.scores()
-        keys = self._draw_cells(result)
+        entries = self._draw_cells(result)
         for (criterion, title), (shape, corner), colour in zip(CRITERIA.items(), _MARKS, (4, 2, 3, 6), strict=True):
             if (place := result.choice(criterion)) is not None:
                 marker = Marker(shape, 10 if shape == "star" else 7.5, theme.colour(colour), theme.ink, 1.2)
                 drawing.markers([np.add(place[::-1], corner)], marker)
-                keys.append(LegendEntry(f"{title} picks", marker))
+                entries.append(LegendEntry(f"{title} picks", marker))
         if failed := [place[::-1] for place, cell in result.cells.items() if cell is None]:
             cross = Marker("cross", 9, None, theme.muted, 1.5)
             drawing.markers(failed, cross)
-            keys.append(LegendEntry("No optimum reached", cross))
+            entries.append(LegendEntry("No optimum reached", cross))
         for place in result.cells:
-            if all(getattr(self.document.settings, k) == v for k, v in result.settings_to_adopt(place).items()):
+            if all(self.document.settings.value_of(k) == v for k, v in result.settings_to_adopt(place).items()):
                 drawing.line(_SQUARE + place[::-1], theme.ink, 2.6)
-                keys.append(LegendEntry("In use", Marker("square", 11, None, theme.ink, 2.0)))
-        if (place := self._pointed) is not None and (regions := result.regions(place, self.canvas.visible_area())):
+                entries.append(LegendEntry("In use", Marker("square", 11, None, theme.ink, 2.0)))
+        if (place := self._hovered) is not None and (regions := result.regions(place, self.canvas.visible_area())):
             drawing.line(_SQUARE + place[::-1], theme.warning, 2.6)
             self.underlay.regions(regions, 2.4)
             text = f"{result.describe(place)}: CV error {format_percent(errors[place])}"
             self.add_canvas_legend_entry(LegendEntry(text, line=theme.ink, width=2.4))
-        self.map.set_legend(keys)
+        self.map.set_legend(entries)
         self.map.set_labels("C", result.parameter_title or "This kernel has no parameter to vary")
         self.map.set_ticks("bottom", [(column, format_number(cost)) for column, cost in enumerate(COSTS)])
         self.map.set_ticks("left", [(row, format_number(v)) for row, v in enumerate(result.values) if result.parameter])
         self.map.fit_view((-0.5, len(COSTS) - 0.5), (-0.5, len(result.values) - 0.5))
 
-    def _draw_cells(self, result: SelectionResult) -> list[LegendEntry]:
+    def _draw_cells(self, result: ModelSelectionResult) -> list[LegendEntry]:
         theme, drawing, errors = self.theme, self.map.drawing, result.scores()
         known, pale = np.isfinite(errors), blend(theme.paper, theme.accent, 0.06)
         if not known.any():
@@ -88,20 +90,20 @@ class ModelSelectionView(LabView):
             )
         ]
 
-    def _ready(self, place: Place | None) -> bool:
+    def _ready(self, place: CellIndex | None) -> bool:
         result = self.result
-        return place is not None and isinstance(result, SelectionResult) and result.cells.get(place) is not None
+        return place is not None and isinstance(result, ModelSelectionResult) and result.cells.get(place) is not None
 
-    def _point_at(self, place: Place | None) -> None:
-        if (place := place if self._ready(place) else None) != self._pointed:
-            self._pointed = place
+    def _hover(self, place: CellIndex | None) -> None:
+        if (place := place if self._ready(place) else None) != self._hovered:
+            self._hovered = place
             self.refresh_options()
             self.redraw()
 
     def _adopt(self, x: float, y: float) -> None:
-        if self._ready(place := (round(y), round(x))) and isinstance(result := self.result, SelectionResult):
+        if self._ready(place := (round(y), round(x))) and isinstance(result := self.result, ModelSelectionResult):
             self.store.set("Adopt settings", **result.settings_to_adopt(place))
-            self._point_at(None)
+            self._hover(None)
 
 
 VIEW = ModelSelectionView

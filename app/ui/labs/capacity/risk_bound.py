@@ -4,7 +4,7 @@ import numpy as np
 
 from ....engine.base.arrays import Floats
 from ....engine.base.formatting import format_number
-from ....engine.labs.capacity.risk_bound import DEGREES, RiskResult
+from ....engine.labs.capacity.risk_bound import DEGREES, RiskBoundResult
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
@@ -15,6 +15,8 @@ from ..view import LabView
 
 
 class RiskBoundView(LabView):
+    """The view of the risk bound lab."""
+
     name = "risk-bound"
     prompt = "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall."
 
@@ -30,12 +32,12 @@ class RiskBoundView(LabView):
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle(shows_model=False, used_settings=frozenset({"task"}))
 
-    def show_result(self, result: RiskResult) -> None:
+    def show_result(self, result: RiskBoundResult) -> None:
         self.risks.setVisible(result.draws is None)
         for plot in (self.fixed, self.refitted):
             plot.setVisible(result.draws is not None)
         self._place_sliders(N=result.size, degree=result.degree)
-        self._draw_machine(result)
+        self._draw_model(result)
         if result.draws is None:
             self._plot_risks(result)
         elif len(result.draws):
@@ -52,7 +54,7 @@ class RiskBoundView(LabView):
     def _pick(self, x: float, _: float) -> None:
         self.set_option("degree", int(np.clip(round(x), DEGREES[0], DEGREES[-1])))
 
-    def _draw_machine(self, result: RiskResult) -> None:
+    def _draw_model(self, result: RiskBoundResult) -> None:
         theme = self.theme
         if result.regions is not None:
             self.underlay.regions(result.regions, 2.4)
@@ -67,7 +69,7 @@ class RiskBoundView(LabView):
             self.underlay.classes(result.points, result.labels, 4)
             self.add_canvas_legend_entry(LegendEntry("Generated", Marker("circle", 4, theme.muted)))
 
-    def _plot_risks(self, result: RiskResult) -> None:
+    def _plot_risks(self, result: RiskBoundResult) -> None:
         theme, drawing, degrees = self.theme, self.risks.drawing, result.degrees
         left, right = DEGREES[0] - 0.4, DEGREES[-1] + 0.4
         top = max(1.15, 1.1 * float(result.bound.max(where=np.isfinite(result.bound), initial=0)))
@@ -76,7 +78,7 @@ class RiskBoundView(LabView):
         if not result.generated:
             low, high = result.intervals.T
             drawing.band(degrees, low, high, theme.colour(2), 0.14)
-        keys = [
+        entries = [
             draw_series(drawing, degrees, result.empirical, "Empirical risk", theme.colour(0), "circle", "dashed"),
             draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
             draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
@@ -101,12 +103,12 @@ class RiskBoundView(LabView):
                 drawing.text(places[0], text, colour, anchor, 1.1, bold=True, background=True)
         if len(beyond := degrees[np.isinf(result.bound)]):
             drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, background=True)
-        self.risks.set_legend(keys)
+        self.risks.set_legend(entries)
         ticks = zip(DEGREES.tolist(), result.vc, strict=True)
         self.risks.set_ticks("bottom", [(p, f"{p} ({format_number(h, 3)})" if h < 1e4 else str(p)) for p, h in ticks])
         self.risks.fit_view((left, right), (-0.03, top))
 
-    def _plot_fixed(self, result: RiskResult, risks: Floats) -> None:
+    def _plot_fixed(self, result: RiskBoundResult, risks: Floats) -> None:
         theme, drawing, truth = self.theme, self.fixed.drawing, result.true[result.degree - 1]
         # A bar holds a whole number of possible error counts, or some would look too tall.
         errors = np.round(risks * result.size).astype(np.int64)
@@ -119,18 +121,18 @@ class RiskBoundView(LabView):
         self.fixed.set_labels("Error on a new sample" if result.generated else "Error on a resample", "Samples")
         self.fixed.fit_view(y=(0, 1.1 * counts.max()))
 
-    def _plot_refitted(self, result: RiskResult, risks: Floats) -> None:
+    def _plot_refitted(self, result: RiskBoundResult, risks: Floats) -> None:
         theme, drawing, term = self.theme, self.refitted.drawing, result.confidence[result.degree - 1]
         dot, reach = Marker("circle", 6, theme.colour(0), theme.paper, 0.6), max(1.15 * float(risks.max()), 0.02)
         drawing.line([(0, 0), (1, 1)], theme.muted, 1.5, "dashed")
-        keys = [LegendEntry("A sample", dot), LegendEntry("Equal", line=theme.muted, dash="dashed", width=1.5)]
+        entries = [LegendEntry("A sample", dot), LegendEntry("Equal", line=theme.muted, dash="dashed", width=1.5)]
         if term < reach:
             drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
-            keys.append(LegendEntry("Bound", line=theme.ink))
+            entries.append(LegendEntry("Bound", line=theme.ink))
         elif np.isfinite(term):
             drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), background=True)
         drawing.markers(risks, dot)
-        self.refitted.set_legend(keys)
+        self.refitted.set_legend(entries)
         self.refitted.set_labels("Empirical risk", result.risk_name)
         self.refitted.fit_view((-0.04 * reach, reach), (0, reach + term if term < reach else reach))
 

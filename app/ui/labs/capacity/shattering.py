@@ -6,19 +6,23 @@ import numpy as np
 from PySide6.QtWidgets import QHBoxLayout
 
 from ....engine.base import limits
-from ....engine.labs.capacity.labellings import SEPARATED, Verdict
-from ....engine.labs.capacity.shattering import PRESETS, Preset, ShatteringResult
+from ....engine.labs.capacity.labellings import SEPARATED, LabellingVerdict
+from ....engine.labs.capacity.shattering_presets import PRESETS, ShatteringPreset
+from ....engine.labs.capacity.shattering_result import ShatteringResult
+from ....engine.svm.settings import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
 from ...widgets import HIDDEN_IN_LESSONS, small_button
 from ..view import LabView
-from .gallery import Gallery, Overview
+from .gallery import LabellingGallery, LabellingMap
 
-_KERNEL_SETTINGS = frozenset({"kernel", "expression", "gamma", "degree", "coef0"})
+_KERNEL_SETTINGS = KERNEL_SETTINGS | {"expression"}
 
 
 class ShatteringView(LabView):
+    """The view of the shattering lab."""
+
     name = "shattering"
     prompt = "Press Collinear: two labellings fail. Why is a line's VC dimension still 3?"
     frames_per_second = 2
@@ -31,7 +35,7 @@ class ShatteringView(LabView):
             self.presets[preset.title].setObjectName(HIDDEN_IN_LESSONS)
             row.addWidget(self.presets[preset.title])
         row.addStretch()
-        self.gallery, self.overview = Gallery(self.theme), Overview(self.theme)
+        self.gallery, self.overview = LabellingGallery(self.theme), LabellingMap(self.theme)
         self.grid.addLayout(row, 0, 0, 1, 2)
         self.grid.addWidget(self.gallery, 1, 0)
         self.grid.addWidget(self.overview, 2, 0)
@@ -39,40 +43,40 @@ class ShatteringView(LabView):
         self.grid.setColumnStretch(0, 2)
         self.grid.setColumnStretch(1, 1)
         self.grid.setRowStretch(1, 1)
-        self.gallery.pressed.connect(partial(self._enlarge, self.gallery))
+        self.gallery.pressed.connect(partial(self._select_at, self.gallery))
         for signal in (self.overview.pressed, self.overview.dragged):
-            signal.connect(partial(self._enlarge, self.overview))
+            signal.connect(partial(self._select_at, self.overview))
 
     def hidden_options(self) -> set[str]:
         return {"degree", "gamma"} - {{"polynomial": "degree", "gaussian": "gamma"}.get(self.options["family"])}
 
     def canvas_style(self) -> CanvasStyle:
-        heeded = _KERNEL_SETTINGS if self.options["family"] == "workbench" else frozenset()
+        used = _KERNEL_SETTINGS if self.options["family"] == "workbench" else frozenset()
         if self.options["family"] != "polynomial":  # which scales the points in its own way
-            heeded |= {"scale"}
-        return CanvasStyle(shows_model=False, shows_classes=False, used_settings=heeded | {"task"})
+            used |= {"scale"}
+        return CanvasStyle(shows_model=False, shows_classes=False, used_settings=used | {"task"})
 
     def show_result(self, result: ShatteringResult) -> None:
         self.overview.setVisible(len(result.verdicts) > 64)
         self.overview.show_result(result)
         self.gallery.show_result(result)
-        self._draw_enlarged(result)
+        self._draw_selected(result)
         self._plot_counts(result)
 
-    def _use(self, preset: Preset) -> None:
+    def _use(self, preset: ShatteringPreset) -> None:
         self.store.commit(preset.document(), f"Use {preset.title.lower()}", replaces=True)
         self.set_options(**preset.options())
 
-    def _enlarge(self, plot: Gallery | Overview, x: float, y: float) -> None:
+    def _select_at(self, plot: LabellingGallery | LabellingMap, x: float, y: float) -> None:
         if (number := plot.labelling_at(x, y)) is not None:
             self.set_option("labelling", number)
 
-    def _draw_enlarged(self, result: ShatteringResult) -> None:
-        theme, chosen = self.theme, result.enlarged
-        keys = [LegendEntry(text, class_marker(theme, label)) for label, text in enumerate(("Label −", "Label +"))]
+    def _draw_selected(self, result: ShatteringResult) -> None:
+        theme, chosen = self.theme, result.selected
+        entries = [LegendEntry(text, class_marker(theme, label)) for label, text in enumerate(("Label −", "Label +"))]
         if chosen.regions is not None:
             self.underlay.regions(chosen.regions, 2.4)
-            keys += [
+            entries += [
                 LegendEntry("Boundary", line=theme.ink),
                 LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4),
             ]
@@ -82,34 +86,34 @@ class ShatteringView(LabView):
         if chosen.meeting is not None:
             self.overlay.markers([chosen.meeting], Marker("circle", 36, None, theme.warning, 2.5))
             self.overlay.text(chosen.meeting, "The hulls meet here", theme.warning, (0.5, -1.1), 1.25, True, True)
-            keys.append(LegendEntry("Convex hulls", line=theme.muted, width=3.0))
-        elif len(chosen.culprits):
-            self.overlay.markers(result.points[chosen.culprits], Marker("circle", 30, None, theme.warning, 2.5))
-            keys.append(
+            entries.append(LegendEntry("Convex hulls", line=theme.muted, width=3.0))
+        elif len(chosen.conflicting):
+            self.overlay.markers(result.points[chosen.conflicting], Marker("circle", 30, None, theme.warning, 2.5))
+            entries.append(
                 LegendEntry("This family cannot separate these", Marker("circle", 13, None, theme.warning, 2.0))
             )
         self.overlay.classes(result.points, chosen.positive * 1, 17)
-        for key in keys:
-            self.add_canvas_legend_entry(key)
+        for entry in entries:
+            self.add_canvas_legend_entry(entry)
 
     def _plot_counts(self, result: ShatteringResult) -> None:
         theme, drawing, count = self.theme, self.counts.drawing, len(result.points)
         sizes = np.arange(1, min(max(count + 2, 6), limits.SHATTER_POINTS) + 1)
         drawing.curve(sizes, 2.0**sizes, theme.muted, 1.8, "dashed")
         here = Marker("diamond", 11, theme.ink, theme.paper)
-        keys = [LegendEntry("2ⁿ", line=theme.muted, dash="dashed", width=1.8), LegendEntry("These points", here)]
+        entries = [LegendEntry("2ⁿ", line=theme.muted, dash="dashed", width=1.8), LegendEntry("These points", here)]
         if result.vc is not None:
             most = [(size, result.growth(size)) for size in sizes.tolist()]
             drawing.line(most, theme.accent, 2.2)
             drawing.markers(most, Marker("circle", 5, theme.accent))
-            keys.append(LegendEntry("Any margin" if result.least_margin else "Growth function", line=theme.accent))
+            entries.append(LegendEntry("Any margin" if result.least_margin else "Growth function", line=theme.accent))
         h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
         if h is not None and h <= sizes[-1]:
             drawing.reference_line(theme.muted, x=h)
             drawing.text((h, 1.5), f"h {relation} {h:g}", anchor=(0.5, 1), bold=True, background=True)
-        if not result.count(Verdict.PENDING):
+        if not result.count(LabellingVerdict.PENDING):
             drawing.markers([(count, result.count(*SEPARATED))], here)
-        self.counts.set_legend(keys)
+        self.counts.set_legend(entries)
         step = 1 + len(sizes) // 8
         self.counts.set_ticks("bottom", [(size, str(size)) for size in sizes[step - 1 :: step].tolist()])
         self.counts.set_ticks(

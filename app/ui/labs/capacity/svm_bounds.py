@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from ....engine.base.formatting import format_number
-from ....engine.labs.capacity.svm_bounds import BoundsResult, assesses_workbench
+from ....engine.labs.capacity.svm_bounds import SvmBoundsResult, assesses_workbench
+from ....engine.svm.settings import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
@@ -13,10 +14,12 @@ from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
 
 _TOP = 1.16
-_HEEDED = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "hard_margin", "class_weight", "scale"})
+_USED_SETTINGS = KERNEL_SETTINGS | {"task", "C", "hard_margin", "class_weight", "scale"}
 
 
 class SvmBoundsView(LabView):
+    """The view of the SVM bounds lab."""
+
     name = "svm-bounds"
     prompt = "Drag one point far out. Which bound notices, and does the error change?"
 
@@ -32,27 +35,31 @@ class SvmBoundsView(LabView):
             plot.pressed.connect(self._adopt)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(shows_model=assesses_workbench(self.document), used_settings=_HEEDED)
+        return CanvasStyle(shows_model=assesses_workbench(self.document), used_settings=_USED_SETTINGS)
 
-    def show_result(self, result: BoundsResult) -> None:
+    def show_result(self, result: SvmBoundsResult) -> None:
         if result.regions is not None:
             self.underlay.regions(result.regions, 2.4)
             self.add_canvas_legend_entry(LegendEntry("Boundary", line=self.theme.ink, width=2.4))
             self.add_canvas_legend_entry(LegendEntry("Margins", line=self.theme.muted, dash="dashed", width=1.4))
-        self._draw_ball(result)
+        self._draw_sphere(result)
         theme, xs = self.theme, result.values
         ends = xs[0] / 2.2, xs[-1] * 2.2
         self._plot_errors(result, ends)
         diameter, margin, drawing = result.series("diameter"), result.series("margin"), self.lengths.drawing
-        self.lengths.set_legend([
-            draw_series(drawing, xs, diameter, "Diameter D", theme.colour(2), "circle"),
-            draw_series(drawing, xs, margin, "Margin M", theme.ink, "square", "dashed"),
-        ])  # fmt: skip
+        self.lengths.set_legend(
+            [
+                draw_series(drawing, xs, diameter, "Diameter D", theme.colour(2), "circle"),
+                draw_series(drawing, xs, margin, "Margin M", theme.ink, "square", "dashed"),
+            ]
+        )
         drawing = self.capacity.drawing
-        self.capacity.set_legend([
-            draw_series(drawing, xs, result.series("squared_ratio"), "D²/M²", theme.colour(2), "circle", "dashed"),
-            draw_series(drawing, xs, result.series("vc_estimate"), "h (heuristic)", theme.ink, "square"),
-        ])  # fmt: skip
+        self.capacity.set_legend(
+            [
+                draw_series(drawing, xs, result.series("squared_ratio"), "D²/M²", theme.colour(2), "circle", "dashed"),
+                draw_series(drawing, xs, result.series("vc_estimate"), "h (heuristic)", theme.ink, "square"),
+            ]
+        )
         for plot, label in self._plots.items():
             units = " (scaled)" * (result.scaled and plot is self.lengths)
             plot.set_labels("C" if result.swept == "C" else "γ", label + units)
@@ -63,15 +70,15 @@ class SvmBoundsView(LabView):
             plot.fit_view(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
 
     def _adopt(self, x: float, _: float) -> None:
-        if isinstance(result := self.result, BoundsResult):
+        if isinstance(result := self.result, SvmBoundsResult):
             soft = {"hard_margin": False} if result.swept == "C" else {}
             self.store.set(f"Change {result.swept}", **{result.swept: float(f"{x:.2g}")}, **soft)
 
-    def _plot_errors(self, result: BoundsResult, ends: tuple[float, float]) -> None:
+    def _plot_errors(self, result: SvmBoundsResult, ends: tuple[float, float]) -> None:
         theme, drawing, xs = self.theme, self.errors.drawing, np.array(result.values)
         vacuous, most = shade_vacuous(drawing, *ends, _TOP), result.rates("radius_margin")
         left_out, folded = result.rates("leave_one_out_errors"), result.series("cross_validation_error")
-        keys = [
+        entries = [
             draw_series(drawing, xs, left_out, "Leave-one-out", theme.ink, "circle"),
             draw_series(drawing, xs, folded, "Cross-validation", theme.colour(4), "diamond", "dotted"),
             draw_series(drawing, xs, result.rates("support_vectors"), "SV bound", theme.colour(0), "square", "dashed"),
@@ -79,25 +86,27 @@ class SvmBoundsView(LabView):
             vacuous,
         ]
         if ends[0] <= result.current <= ends[1]:
-            keys.append(LegendEntry("In use", line=theme.accent, width=1.4))
+            entries.append(LegendEntry("In use", line=theme.accent, width=1.4))
         if (above := xs[most > _TOP]).size:
             arrow = Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
             drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.035)]), arrow)
-            keys.insert(4, LegendEntry("Off the scale", arrow))
-        self.errors.set_legend(keys)
+            entries.insert(4, LegendEntry("Off the scale", arrow))
+        self.errors.set_legend(entries)
 
-    def _draw_ball(self, result: BoundsResult) -> None:
-        theme, ball = self.theme, result.ball
+    def _draw_sphere(self, result: SvmBoundsResult) -> None:
+        theme, drawn_sphere = self.theme, result.drawn_sphere
         colour = theme.colour(2)
-        if ball.outline is not None and ball.centre is not None:
-            self.underlay.line(ball.outline, colour, 2.2)
-            self.underlay.line([ball.centre, ball.touching[0]], colour, 1.4, "dotted")
-            self.underlay.markers([ball.centre], Marker("plus", 9, colour))
-            self.overlay.text((ball.centre + ball.touching[0]) / 2, "R", colour, scale=1.3, bold=True, background=True)
+        if drawn_sphere.outline is not None and drawn_sphere.centre is not None:
+            self.underlay.line(drawn_sphere.outline, colour, 2.2)
+            self.underlay.line([drawn_sphere.centre, drawn_sphere.touching[0]], colour, 1.4, "dotted")
+            self.underlay.markers([drawn_sphere.centre], Marker("plus", 9, colour))
+            self.overlay.text(
+                (drawn_sphere.centre + drawn_sphere.touching[0]) / 2, "R", colour, scale=1.3, bold=True, background=True
+            )
             self.add_canvas_legend_entry(LegendEntry("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
         for places, shape, edge, text in (
-            (ball.touching, "square", colour, "On the sphere"),
-            (result.missed, "diamond", theme.warning, "Leave-one-out error"),
+            (drawn_sphere.touching, "square", colour, "On the sphere"),
+            (result.loo_errors, "diamond", theme.warning, "Leave-one-out error"),
         ):
             if len(places):
                 self.overlay.markers(places, Marker(shape, 18 if shape == "diamond" else 14, None, edge, 1.6))

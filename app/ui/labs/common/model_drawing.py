@@ -6,29 +6,29 @@ from ...plots.legend import LegendEntry
 from ...theme import blend
 
 
-def draw_ground(drawing: Drawing, sketch: ModelPicture) -> list[LegendEntry]:
-    """Its tint and margins, or its tube."""
+def draw_background(drawing: Drawing, picture: ModelPicture) -> list[LegendEntry]:
+    """Draw a classifier's tinted regions and margins, or a regression's tube."""
     theme = drawing.theme
-    if sketch.regions is not None:
-        drawing.tint(sketch.regions)
-        drawing.line(sketch.regions.margins, theme.muted, 1.3, "dashed", auto_range=False)
-        return [LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.3)] * bool(len(sketch.regions.margins))
-    if sketch.epsilon is None:
+    if picture.regions is not None:
+        drawing.tint(picture.regions)
+        drawing.line(picture.regions.margins, theme.muted, 1.3, "dashed", auto_range=False)
+        return [LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.3)] * bool(len(picture.regions.margins))
+    if picture.epsilon is None:
         return []
-    lower, upper = sketch.tube_edge(-1), sketch.tube_edge(1)
+    lower, upper = picture.tube_edge(-1), picture.tube_edge(1)
     drawing.band(lower[:, 0], lower[:, 1], upper[:, 1], theme.colour(0), 0.16, auto_range=False)
     return [LegendEntry("Tube, ±ε", patch=blend(theme.paper, theme.colour(0), 0.25))]
 
 
-def draw_sketch(drawing: Drawing, sketch: ModelPicture, name: str = "") -> list[LegendEntry]:
-    """All of it. The legend calls its boundary or curve `name`."""
-    keys = draw_ground(drawing, sketch)
-    return [draw_outline(drawing, sketch, name, drawing.theme.ink, "solid"), *keys]
+def draw_model(drawing: Drawing, picture: ModelPicture, name: str = "") -> list[LegendEntry]:
+    """Draw the background and the outline. The legend calls the outline `name`."""
+    entries = draw_background(drawing, picture)
+    return [draw_outline(drawing, picture, name, drawing.theme.ink, "solid"), *entries]
 
 
-def draw_outline(drawing: Drawing, sketch: ModelPicture, name: str, colour: str, dash: str) -> LegendEntry:
-    """Its boundary or curve alone."""
+def draw_outline(drawing: Drawing, picture: ModelPicture, name: str, colour: str, dash: str) -> LegendEntry:
+    """Draw a classifier's boundary, or a regression's curve."""
     drawing.line(
-        sketch.curve if sketch.regions is None else sketch.regions.boundary, colour, 2.2, dash, auto_range=False
+        picture.curve if picture.regions is None else picture.regions.boundary, colour, 2.2, dash, auto_range=False
     )
     return LegendEntry(name, line=colour, dash=dash, width=2.2)

@@ -13,7 +13,7 @@ from ...theme import blend
 def draw_series(
     drawing: Drawing, xs: Any, ys: Any, text: str, colour: str, shape: str, dash: str = "solid"
 ) -> LegendEntry:
-    """Values that are not finite leave a gap."""
+    """Draw a curve with a marker at each value. Values that are not finite leave a gap."""
     places, marker = np.column_stack([xs, np.where(np.isfinite(ys), ys, np.nan)]), Marker(shape, 6.5, colour)
     drawing.line(places, colour, 2.0, dash)
     drawing.markers(places, marker)

@@ -11,6 +11,8 @@ from ..view import LabView
 
 
 class IllPosedView(LabView):
+    """The view of the ill-posed fits lab."""
+
     name = "ill-posed"
     prompt = "Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line."
 
@@ -32,7 +34,7 @@ class IllPosedView(LabView):
 
     def show_result(self, result: IllPosedResult) -> None:
         theme, drawing = self.theme, self.cloud.drawing
-        loose, tight = (
+        unpenalised, penalised = (
             Marker("cross", 5, None, theme.muted, 1.1),
             Marker("circle", 6, theme.colour(2), theme.paper, 0.5),
         )
@@ -40,7 +42,7 @@ class IllPosedView(LabView):
         drawing.reference_line(theme.line, x=0.0, dash="solid")
         drawing.reference_line(theme.line, y=0.0, dash="solid")
         ridge = f"λ = {format_number(result.lam, 3)}"
-        clouds = [(result.clouds[0], "λ = 0", loose), *[(result.clouds[1], ridge, tight)] * bool(result.lam)]
+        clouds = [(result.clouds[0], "λ = 0", unpenalised), *[(result.clouds[1], ridge, penalised)] * bool(result.lam)]
         clouds.append((result.centre, "All points", own))
         for points, _, marker in clouds:
             drawing.markers(points, marker)
@@ -55,24 +57,24 @@ class IllPosedView(LabView):
             self.cloud.box.setAspectLocked(False)
             self.cloud.fit_view()
 
-        for plot, curve, (bare, now), name in (
+        for plot, curve, (at_zero, now), name in (
             (self.condition, result.conditions, result.condition, "XᵀX + mλI"),
             (self.spread, result.spreads, result.spread, "Ridge"),
         ):
-            keys = [LegendEntry(name, line=theme.colour(2))]
-            if 0 < bare < float("inf"):
-                plot.drawing.curve(result.lambdas[[0, -1]], [bare, bare], theme.muted, 1.4, "dashed")
-                keys.append(LegendEntry("λ = 0", line=theme.muted, dash="dashed", width=1.4))
+            entries = [LegendEntry(name, line=theme.colour(2))]
+            if 0 < at_zero < float("inf"):
+                plot.drawing.curve(result.lambdas[[0, -1]], [at_zero, at_zero], theme.muted, 1.4, "dashed")
+                entries.append(LegendEntry("λ = 0", line=theme.muted, dash="dashed", width=1.4))
             plot.drawing.curve(result.lambdas, curve, theme.colour(2), 2.2)
             if result.lam:
                 plot.drawing.markers([(result.lam, now)], Marker("circle", 10, theme.ink, theme.paper))
-            plot.set_legend(keys)
+            plot.set_legend(entries)
             plot.fit_view()
 
         faint = blend(theme.paper, theme.muted, 0.5 if result.lam else 0.9)
-        fits = [(result.fans[0], "Resamples, λ = 0", faint, 1.0, "dashed")]
+        fits = [(result.bootstrap_lines[0], "Resamples, λ = 0", faint, 1.0, "dashed")]
         if result.lam:
-            fits.append((result.fans[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
+            fits.append((result.bootstrap_lines[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
         for lines, text, colour, width, dash in (*fits, (result.line, f"All points, {ridge}", theme.ink, 2.4, "solid")):
             self.underlay.line(lines, colour, width, dash)
             self.add_canvas_legend_entry(LegendEntry(text, line=colour, dash=dash, width=max(width, 1.5)))

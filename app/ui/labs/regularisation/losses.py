@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from ....engine.base.arrays import Floats
-from ....engine.labs.regularisation.losses import LossesResult, Rival
+from ....engine.labs.regularisation.losses import LossesResult, LossFit
 from ....engine.losses import LOSSES
 from ...canvas.layers import draw_coefficients
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ..common.model_drawing import draw_ground, draw_outline
+from ..common.model_drawing import draw_background, draw_outline
 from ..view import LabView
 
 _DASHES = ("solid", "dotted", "dashed", "solid", "dashed")
@@ -21,6 +21,8 @@ _COLUMNS = 3
 
 
 class LossesView(LabView):
+    """The view of the losses lab."""
+
     name = "losses"
     prompt = "Drag the marked point, and compare the fits. Click a plot to train with its loss."
 
@@ -38,14 +40,14 @@ class LossesView(LabView):
 
     def show_result(self, result: LossesResult) -> None:
         page = self.options["page"]
-        plots = [(self.maps if page == "fits" else self.charts)[rival.name] for rival in result.shown]
+        plots = [(self.maps if page == "fits" else self.charts)[loss_fit.name] for loss_fit in result.shown]
         self._arrange([*plots, self.overview])
         draw = {"fits": self._draw_fit, "curves": self._draw_curve, "coefficients": self._draw_coefficients}[page]
-        for plot, rival in zip(plots, result.shown, strict=True):
-            draw(plot, rival, result)
+        for plot, loss_fit in zip(plots, result.shown, strict=True):
+            draw(plot, loss_fit, result)
         (self._draw_shares if page == "coefficients" else self._draw_all_curves)(result)
         self.overlay.markers(result.points[result.worst], self._mark(19))
-        self.add_canvas_legend_entry(LegendEntry(f"Worst fitted by the {result.rivals[0].machine}", self._mark(11)))
+        self.add_canvas_legend_entry(LegendEntry(f"Worst fitted by the {result.loss_fits[0].method}", self._mark(11)))
 
     def _choose(self, name: str, *_: float) -> None:
         self.store.set("Change Loss", loss=name)
@@ -68,8 +70,8 @@ class LossesView(LabView):
     def _mark(self, size: float) -> Marker:
         return Marker("diamond", size, None, self.theme.warning, 2.0)
 
-    def _style(self, rival: Rival) -> tuple[str, float, str]:
-        order = LOSSES[rival.name].order
+    def _style(self, loss_fit: LossFit) -> tuple[str, float, str]:
+        order = LOSSES[loss_fit.name].order
         colours = (self.theme.ink, self.theme.ink, *self.theme.colours[2:4], self.theme.accent)
         return colours[order % len(colours)], _WIDTHS[order % len(_WIDTHS)], _DASHES[order % len(_DASHES)]
 
@@ -77,37 +79,37 @@ class LossesView(LabView):
         plot.drawing.classes(points, result.labels, 6 if len(points) <= 120 else 4)
         plot.drawing.markers(points[result.worst], self._mark(13))
 
-    def _draw_fit(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
-        colour, _, dash = self._style(rival)
-        draw_ground(plot.drawing, rival.sketch)
-        key = draw_outline(plot.drawing, rival.sketch, _usage(rival), colour, dash)
-        draw_coefficients(plot.drawing, result.points, rival.sizes, 5.5 if len(result.points) <= 120 else 3.5)
+    def _draw_fit(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
+        colour, _, dash = self._style(loss_fit)
+        draw_background(plot.drawing, loss_fit.picture)
+        entry = draw_outline(plot.drawing, loss_fit.picture, _usage(loss_fit), colour, dash)
+        draw_coefficients(plot.drawing, result.points, loss_fit.sizes, 5.5 if len(result.points) <= 120 else 3.5)
         self._draw_points(plot, result.points, result)
-        plot.set_legend([key], rival.title)
+        plot.set_legend([entry], loss_fit.title)
         plot.show_view(result.view, result.equal_axes, crop=True)
 
-    def _draw_curve(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
-        colour, width, dash = self._style(rival)
+    def _draw_curve(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
+        colour, width, dash = self._style(loss_fit)
         plot.drawing.reference_line(self.theme.line, x=0.0, dash="solid")
-        plot.drawing.line(rival.curve, colour, width, dash)
-        self._draw_points(plot, np.column_stack([rival.places, rival.losses]), result)
+        plot.drawing.line(loss_fit.curve, colour, width, dash)
+        self._draw_points(plot, np.column_stack([loss_fit.places, loss_fit.losses]), result)
         plot.set_labels(_place(result), "Loss")
-        plot.set_legend([LegendEntry("", line=colour, dash=dash)], rival.title)
+        plot.set_legend([LegendEntry("", line=colour, dash=dash)], loss_fit.title)
         plot.fit_view()
 
-    def _draw_coefficients(self, plot: Plot, rival: Rival, result: LossesResult) -> None:
+    def _draw_coefficients(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
         plot.drawing.reference_line(self.theme.muted, y=0.0)
-        plot.drawing.line(rival.stems, self.theme.line, 1.2)
-        self._draw_points(plot, np.column_stack([rival.places, rival.alphas]), result)
+        plot.drawing.line(loss_fit.stems, self.theme.line, 1.2)
+        self._draw_points(plot, np.column_stack([loss_fit.places, loss_fit.alphas]), result)
         plot.set_labels(_place(result), "α")
-        plot.set_legend([LegendEntry(_usage(rival))], rival.title)
+        plot.set_legend([LegendEntry(_usage(loss_fit))], loss_fit.title)
         plot.fit_view()
 
     def _draw_all_curves(self, result: LossesResult) -> None:
         """The other plots' titles are its legend."""
         plot = self.overview
-        for rival in result.rivals:
-            plot.drawing.line(rival.overview, *self._style(rival))
+        for loss_fit in result.loss_fits:
+            plot.drawing.line(loss_fit.overview, *self._style(loss_fit))
         plot.set_labels(_place(result), "Loss")
         plot.set_ticks("left", None)
         plot.set_legend([], "All the losses")
@@ -115,19 +117,19 @@ class LossesView(LabView):
 
     def _draw_shares(self, result: LossesResult) -> None:
         plot, heights = self.overview, range(len(result.shown), 0, -1)
-        for height, rival in zip(heights, result.shown, strict=True):
-            share = 100 * float(rival.shares[result.worst])
+        for height, loss_fit in zip(heights, result.shown, strict=True):
+            share = 100 * float(loss_fit.shares[result.worst])
             low, high = height - 0.36, height + 0.36
             plot.drawing.fill([(0, low), (share, low), (share, high), (0, high)], self.theme.warning, 0.45)
-            plot.drawing.text((0, height), f"{rival.title} {share:.0f}%", anchor=(0, 0.5))
+            plot.drawing.text((0, height), f"{loss_fit.title} {share:.0f}%", anchor=(0, 0.5))
         plot.set_labels("% of Σ|α|", "")
         plot.set_ticks("left", [])
         plot.set_legend([], "The marked point's share")
         plot.fit_view(x=(0, None))
 
 
-def _usage(rival: Rival) -> str:
-    return f"α ≠ 0: {rival.nonzero} of {len(rival.coef)}"
+def _usage(loss_fit: LossFit) -> str:
+    return f"α ≠ 0: {loss_fit.nonzero} of {len(loss_fit.coef)}"
 
 
 def _place(result: LossesResult) -> str:

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....engine.base.formatting import format_number
-from ....engine.labs.regularisation.representer import BumpsResult, NetworksResult, Term
+from ....engine.labs.regularisation.representer import ExpansionTerm, NetworksResult, TermsResult
+from ....engine.svm.settings import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ...theme import blend
-from ..common.model_drawing import draw_ground, draw_outline, draw_sketch
+from ..common.model_drawing import draw_background, draw_model, draw_outline
 from ..view import LabView
 
 _DASHES = ("solid", "dashed", "dotted")
-_NETWORK_SETTINGS = frozenset({"task", "kernel", "gamma", "degree", "coef0", "C", "epsilon", "fit_intercept", "scale"})
+_NETWORK_SETTINGS = KERNEL_SETTINGS | {"task", "C", "epsilon", "fit_intercept", "scale"}
 _TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
 
 
 class RepresenterView(LabView):
+    """The view of the representer lab."""
+
     name = "representer"
     prompt = "Press Play to add the terms. A regression example compares three networks."
     frames_per_second = 2
@@ -50,12 +53,12 @@ class RepresenterView(LabView):
         return {"stiffness"} if self.options["page"] == "bumps" else set()
 
     def probe(self, x: float, y: float) -> None:
-        if isinstance(result := self.result, BumpsResult):
+        if isinstance(result := self.result, TermsResult):
             self._hover(result.term_at(x, y))
 
-    def show_result(self, result: BumpsResult | NetworksResult) -> None:
+    def show_result(self, result: TermsResult | NetworksResult) -> None:
         for plot in (self.section, self.heights, *self.fits, *self.greens):
-            plot.setVisible((plot in (self.section, self.heights)) == isinstance(result, BumpsResult))
+            plot.setVisible((plot in (self.section, self.heights)) == isinstance(result, TermsResult))
         if isinstance(result, NetworksResult):
             self._draw_networks(result)
             return
@@ -78,36 +81,36 @@ class RepresenterView(LabView):
             self.hovered = index
             self.redraw()
 
-    def _draw_canvas(self, result: BumpsResult, term: Term | None, hovering: bool) -> None:
+    def _draw_canvas(self, result: TermsResult, term: ExpansionTerm | None, hovering: bool) -> None:
         theme, accent = self.theme, self.theme.colour(2)
         if hovering and term is not None and term.regions is not None:
             self.underlay.tint(term.regions)
-            keys = [draw_outline(self.underlay, result.sketch, "Sum so far", theme.ink, "solid")]
+            entries = [draw_outline(self.underlay, result.picture, "Sum so far", theme.ink, "solid")]
         else:
-            keys = draw_sketch(self.underlay, result.sketch, "Sum so far")
+            entries = draw_model(self.underlay, result.picture, "Sum so far")
         if result.count < len(result.coef):
-            keys.append(draw_outline(self.underlay, result.final, "All terms", theme.muted, "dotted"))
+            entries.append(draw_outline(self.underlay, result.final, "All terms", theme.muted, "dotted"))
         ring = Marker("circle", 17, None, theme.ink, 1.5)
         self.overlay.markers(result.places[: result.count], ring)
         waiting = Marker("square", 14, None, theme.muted, 1.0)
         self.overlay.markers(result.places[result.count :], waiting)
-        keys.append(LegendEntry("Added", ring.zoomed(0.75)))
-        keys += [LegendEntry("To come", waiting.zoomed(0.75))] * (result.count < len(result.coef))
+        entries.append(LegendEntry("Added", ring.zoomed(0.75)))
+        entries += [LegendEntry("To come", waiting.zoomed(0.75))] * (result.count < len(result.coef))
         if term is not None:
             self.overlay.markers(term.place, Marker("circle", 22, None, accent, 3.0))
             if term.regions is None:
                 self.underlay.curve(term.xs, term.own, accent, 2.0, "dashed")
-                keys.append(LegendEntry(f"Term {term.index + 1}", line=accent, dash="dashed"))
+                entries.append(LegendEntry(f"Term {term.index + 1}", line=accent, dash="dashed"))
             else:
                 self.underlay.line(term.regions.margins, accent, 2.0, "dashed")
                 self.underlay.reference_line(theme.line, y=float(term.place[1]), dash="solid")
-                keys.append(
+                entries.append(
                     LegendEntry(f"|Term {term.index + 1}| = {format_number(term.level, 3)}", line=accent, dash="dashed")
                 )
-        for key in keys:
-            self.add_canvas_legend_entry(key)
+        for entry in entries:
+            self.add_canvas_legend_entry(entry)
 
-    def _draw_section(self, result: BumpsResult, term: Term) -> None:
+    def _draw_section(self, result: TermsResult, term: ExpansionTerm) -> None:
         theme, plot, faint = self.theme, self.section, blend(self.theme.paper, self.theme.muted, 0.55)
         plot.drawing.reference_line(theme.line, y=0.0, dash="solid")
         plot.drawing.line(term.others, faint, 1.0)
@@ -118,15 +121,18 @@ class RepresenterView(LabView):
         across, up = (self.document.features[axis].name for axis in self.document.axes)
         section = f"{across}, along the line {up} = {format_number(term.place[1], 3)}"
         plot.set_labels(across if term.regions is None else section, "f")
-        plot.set_legend([
-            LegendEntry(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
-            LegendEntry("Terms added", line=faint, width=1.0),
-            LegendEntry("Sum so far", line=theme.ink, width=2.6),
-            LegendEntry("All terms", line=theme.muted, dash="dotted"),
-        ], "")  # fmt: skip
+        plot.set_legend(
+            [
+                LegendEntry(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
+                LegendEntry("Terms added", line=faint, width=1.0),
+                LegendEntry("Sum so far", line=theme.ink, width=2.6),
+                LegendEntry("All terms", line=theme.muted, dash="dotted"),
+            ],
+            "",
+        )
         plot.fit_view((result.view.left, result.view.right))
 
-    def _draw_heights(self, result: BumpsResult, term: Term | None) -> None:
+    def _draw_heights(self, result: TermsResult, term: ExpansionTerm | None) -> None:
         theme, plot, numbers = self.theme, self.heights, np.arange(len(result.coef)) + 1
         if term is not None:
             low, high = min(result.coef.min(), 0.0), max(result.coef.max(), 0.0)
@@ -147,13 +153,13 @@ class RepresenterView(LabView):
         for index, (network, fit, green) in enumerate(zip(result.networks, self.fits, self.greens, strict=True)):
             colour = (theme.ink, theme.colour(1), theme.colour(2))[index]
             self.add_canvas_legend_entry(
-                draw_outline(self.underlay, network.sketch, network.title, colour, _DASHES[index])
+                draw_outline(self.underlay, network.picture, network.title, colour, _DASHES[index])
             )
             used = Marker("circle", 5, theme.colour(0))
             fit.drawing.markers(result.points[~network.used], Marker("circle", 4, None, theme.muted))
             fit.drawing.markers(result.points[network.used], used)
-            draw_ground(fit.drawing, network.sketch)
-            draw_outline(fit.drawing, network.sketch, network.title, colour, "solid")
+            draw_background(fit.drawing, network.picture)
+            draw_outline(fit.drawing, network.picture, network.title, colour, "solid")
             fit.set_labels(*names)
             fit.set_legend([], network.title)
             fit.fit_view((view.left, view.right), (view.bottom, view.top))

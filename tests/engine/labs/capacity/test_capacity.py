@@ -15,10 +15,10 @@ from sklearn.svm import SVC
 from support import numbers, shared
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
-from svmlab.engine.labs.capacity.error_bounds import bounding, leaving_one_out, slacks_of
+from svmlab.engine.labs.capacity.error_bounds import compute_bounds, leave_one_out_errors, slack_variables
 from svmlab.engine.labs.capacity.model_selection import COSTS
 from svmlab.engine.labs.capacity.risk_samples import RiskSampler
-from svmlab.engine.labs.capacity.vc_theory import confidence, enclosing, gap_tolerant_vc, polynomial_vc
+from svmlab.engine.labs.capacity.vc_theory import confidence, gap_tolerant_vc, polynomial_vc, smallest_sphere
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.field import Viewport
 from svmlab.engine.svm.train import train
@@ -29,23 +29,23 @@ CAPACITY = ("margin", "shattering", "risk-bound", "svm-bounds", "model-selection
 STRIP = [(0, 0), (0, 2), (-1, 1), (4, 0), (4, 2)], [0, 0, 0, 1, 1]
 
 
-def working(name, document, cache=None, **options):
+def start_lab(name, document, cache=None, **options):
     lab = LABS[name]
     return lab.compute(LabInput(document, lab.options(options), cache={} if cache is None else cache))
 
 
 def run(name, document, cache=None, **options):
-    return run_to_completion(working(name, document, cache, **options))
+    return run_to_completion(start_lab(name, document, cache, **options))
 
 
 def assess(document):
     fit = train(document.sample, document.settings)
-    return run_to_completion(bounding(fit)), run_to_completion(leaving_one_out(fit))
+    return run_to_completion(compute_bounds(fit)), run_to_completion(leave_one_out_errors(fit))
 
 
 @pytest.mark.parametrize("name", CAPACITY)
-def test_unsuitable_points_get_a_remedy(name):
-    with pytest.raises(UnsuitablePoints, match="Switch the task to Classify"):
+def test_unsuitable_points_are_refused_with_the_reason(name):
+    with pytest.raises(UnsuitablePoints, match="about classification, and the task is regression"):
         run(name, from_example("sinc", 10))
     with pytest.raises(UnsuitablePoints, match=r"has 0|are 0"):
         run(name, from_points())
@@ -54,7 +54,7 @@ def test_unsuitable_points_get_a_remedy(name):
         if name in allowed:
             assert run(name, document).readings()
         else:
-            with pytest.raises(UnsuitablePoints, match=f"2 classes, and the canvas has {present}"):
+            with pytest.raises(UnsuitablePoints, match=f"2 classes, and the data has {present}"):
                 run(name, document)
 
 
@@ -71,7 +71,7 @@ def test_the_sphere_is_the_one_that_slsqp_finds(seed):
     points = np.random.default_rng(seed).normal(size=(30, 2 + seed)).round(seed)
     holds_all = {"type": "ineq", "fun": lambda v: v[0] - np.square(points - v[1:]).sum(axis=1)}
     reference = minimize(lambda v: v[0], [50, *points[0]], constraints=holds_all, tol=1e-10)
-    sphere = run_to_completion(enclosing(points @ points.T))
+    sphere = run_to_completion(smallest_sphere(points @ points.T))
     assert sphere.radius**2 == pytest.approx(reference.x[0], rel=1e-6)
     assert sphere.weights @ points == pytest.approx(reference.x[1:], abs=1e-4)
 
@@ -87,10 +87,10 @@ def test_the_margin_of_a_drawn_line_and_of_the_optimum(offset):
     assert (crossing["margin"], crossing["errors"], crossing["d_minus"]) == (None, 2, pytest.approx(-0.5))
 
 
-def test_the_widest_room_in_any_direction_is_the_optimums_margin():
+def test_the_widest_separation_in_any_direction_is_the_optimums_margin():
     result = run("margin", LABS["margin"].example())
-    assert result.gaps[:, 1].max() == pytest.approx(result.optimum.width)
-    assert math.dist(*result.optimum.bridge) == pytest.approx(result.optimum.width)
+    assert result.separations[:, 1].max() == pytest.approx(result.optimum.width)
+    assert math.dist(*result.optimum.hull_segment) == pytest.approx(result.optimum.width)
 
 
 def test_slack_rescues_an_outlier():
@@ -124,10 +124,10 @@ def test_resampled_risks_scatter_binomially_and_refits_are_optimistic():
     assert result.violations == 0
 
 
-def test_without_a_generator_the_judges_are_never_trained_on():
+def test_without_a_generator_the_test_points_are_never_trained_on():
     document = replace(from_example("moons", 60), origin=None)
     source = RiskSampler(document)
-    assert len(np.unique(np.vstack([source.training(500).X, source.judges.X]), axis=0)) == 60
+    assert len(np.unique(np.vstack([source.training_set(500).X, source.test_set.X]), axis=0)) == 60
     result = run("risk-bound", document, N=500)
     assert (result.size, result.judged_on) == (40, "20 held-out points")
     assert "only 40 points" in result.conclusion()
@@ -138,32 +138,32 @@ def test_leave_one_out_is_that_of_refitting_every_point(kernel, C):
     document = from_example("moons", 40, 0.6, kernel=kernel, C=C)
     reference = SVC(kernel=kernel, C=C, gamma=0.5, coef0=1, tol=1e-8)
     predicted = cross_val_predict(reference, document.points, document.labels, cv=LeaveOneOut())
-    bounds, missed = assess(document)
-    assert missed.tolist() == np.flatnonzero(predicted != document.labels).tolist()
-    assert 0 < len(missed) <= bounds.support_vectors
+    bounds, loo_errors = assess(document)
+    assert loo_errors.tolist() == np.flatnonzero(predicted != document.labels).tolist()
+    assert 0 < len(loo_errors) <= bounds.support_vectors
 
 
 @pytest.mark.parametrize("C", [0.01, 0.3, 10])
-def test_the_radius_margin_bound_holds_for_its_machine(C):
+def test_the_radius_margin_bound_holds_for_its_model(C):
     document = from_example("blobs", 40, 0.8, kernel="linear", C=C)
     ridged, labels = document.points @ document.points.T + np.eye(40) / C, document.labels
     reference, bound = SVC(kernel="precomputed", C=1e9, tol=1e-8), assess(document)[0].radius_margin
     alphas = np.abs(reference.fit(ridged, labels).dual_coef_).sum()
-    assert bound == pytest.approx(4 * run_to_completion(enclosing(ridged)).radius ** 2 * alphas, rel=1e-4)
+    assert bound == pytest.approx(4 * run_to_completion(smallest_sphere(ridged)).radius ** 2 * alphas, rel=1e-4)
     assert np.count_nonzero(cross_val_predict(reference, ridged, labels, cv=LeaveOneOut()) != labels) <= bound
 
 
 def test_the_published_mixture():
     document = from_points(*numbers(shared("data/esl_mixture.csv")), gamma=1.0, C=1.0)
-    bounds, missed = assess(document)
-    assert (len(missed), bounds.support_vectors, round(bounds.radius_margin)) == (33, 116, 801)
-    bounds, missed = assess(document.with_settings(C=1e-4))
-    assert len(missed) == 200
+    bounds, loo_errors = assess(document)
+    assert (len(loo_errors), bounds.support_vectors, round(bounds.radius_margin)) == (33, 116, 801)
+    bounds, loo_errors = assess(document.with_settings(C=1e-4))
+    assert len(loo_errors) == 200
     assert bounds.radius_margin >= 200
     assert bounds.vc_risk >= 1
 
 
-def test_a_sweep_passes_through_the_present_machine():
+def test_a_sweep_passes_through_the_present_model():
     document = from_example("moons", 30, gamma=1.0, C=3.0)
     for swept, value in (("C", 3.0), ("gamma", 1.0)):
         found = run("svm-bounds", document, sweep=swept).numbers()
@@ -173,9 +173,11 @@ def test_a_sweep_passes_through_the_present_machine():
 
 
 def test_the_drawn_sphere_is_in_the_canvas_units():
-    ball = run("svm-bounds", from_points([(5, 1), (9, 1), (7, 2), (7, 0.5)], [0, 1, 0, 1], kernel="linear")).ball
-    assert ball.centre == pytest.approx([7, 1])
-    assert np.hypot(*(ball.outline - (7, 1)).T) == pytest.approx(2)
+    drawn_sphere = run(
+        "svm-bounds", from_points([(5, 1), (9, 1), (7, 2), (7, 0.5)], [0, 1, 0, 1], kernel="linear")
+    ).drawn_sphere
+    assert drawn_sphere.centre == pytest.approx([7, 1])
+    assert np.hypot(*(drawn_sphere.outline - (7, 1)).T) == pytest.approx(2)
 
 
 @pytest.mark.parametrize(("example", "scale"), [("moons", "none"), ("moons", "standard"), ("three", "standard")])
@@ -195,7 +197,7 @@ def test_cross_validation_is_scikit_learns_on_the_same_folds(example, scale):
 
 def test_an_interrupted_map_goes_on_where_it_stopped_and_adopting_a_cell_costs_nothing():
     document, cache = from_example("moons", 24, kernel="poly"), {}
-    for progress in working("model-selection", document, cache, folds=2):
+    for progress in start_lab("model-selection", document, cache, folds=2):
         if progress.fraction > 0.4:
             break
     partial = progress.preview()
@@ -203,8 +205,8 @@ def test_an_interrupted_map_goes_on_where_it_stopped_and_adopting_a_cell_costs_n
     assert not partial.complete
     assert whole.complete
     assert whole.cells[0, 0] is partial.cells[0, 0]
-    assert not list(working("model-selection", document.with_settings(C=7.0, degree=2), cache, folds=2))
-    assert list(working("model-selection", document.with_settings(gamma=2.0), cache, folds=2))
+    assert not list(start_lab("model-selection", document.with_settings(C=7.0, degree=2), cache, folds=2))
+    assert list(start_lab("model-selection", document.with_settings(gamma=2.0), cache, folds=2))
 
 
 def readings(result):
@@ -214,8 +216,8 @@ def readings(result):
 def test_the_arrow_w_grows_as_the_margin_narrows():
     for gap in (4, 2, 1):
         document = from_points([(0, 0), (0, 2), (gap, 0), (gap, 2)], [0, 0, 1, 1], hard_margin=True)
-        given = LabInput(document, LABS["margin"].options({}), Viewport(-2, 6, -2, 4))
-        tail, head, label = run_to_completion(LABS["margin"].compute(given)).optimum.arrow
+        lab_input = LabInput(document, LABS["margin"].options({}), Viewport(-2, 6, -2, 4))
+        tail, head, label = run_to_completion(LABS["margin"].compute(lab_input)).optimum.arrow
         assert (tail[0], label) == (pytest.approx(gap / 2), "w")
         assert head - tail == pytest.approx([2 / gap, 0])
 
@@ -223,7 +225,7 @@ def test_the_arrow_w_grows_as_the_margin_narrows():
 def test_a_coarse_tolerance_gives_a_hard_margin_no_slack():
     document = from_example("blobs", 40, 0.3, kernel="linear", hard_margin=True, solver="smo", tol=0.5)
     fit = train(document.sample, document.settings)
-    assert not slacks_of(fit).any()
+    assert not slack_variables(fit).any()
 
 
 def test_the_error_on_a_few_held_out_points_comes_with_its_count_and_interval():

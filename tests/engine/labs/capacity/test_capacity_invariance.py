@@ -48,7 +48,7 @@ def test_the_margin_lab_gives_the_hand_worked_line(worked):
     found, best = result.numbers(), result.optimum
     assert [*found["w"], found["b"], found["best_margin"]] == approx([*worked.w, worked.b, worked.margin_width])
     assert np.dot(found["w"], found["w"]) / 2 + found["total_slack"] == approx(worked.objective)  # any slack has C = 1
-    assert [worked.f(*place) for place in (*best.street.centre, *best.street.edges)] == approx(
+    assert [worked.f(*place) for place in (*best.band.centre, *best.band.edges)] == approx(
         [0, 0, -1, -1, 1, 1], abs=1e-6
     )
     along = best.arrow.head - best.arrow.tail
@@ -76,7 +76,7 @@ def test_the_bounds_lab_gives_the_hand_worked_margin(worked):
 @by_name([worked for worked in WORKED_EXAMPLES if worked.settings.get("hard_margin")])
 def test_the_shattering_lab_gives_the_hand_worked_margin_and_boundary(worked):
     number = 1 + sum(label << row for row, label in enumerate(worked.labels))
-    chosen = run("shattering", worked.document(), labelling=number).enlarged
+    chosen = run("shattering", worked.document(), labelling=number).selected
     assert chosen.margin == approx(worked.margin_width)
     assert [worked.f(*place) for place in drawn(chosen.regions.boundary)] == approx(
         0 * drawn(chosen.regions.boundary)[:, 0], abs=0.02
@@ -103,12 +103,12 @@ def test_margins_follow_the_coordinates(seed, noise, hard):
     assert new["w"] == approx(old["w"] / scale)
     assert new["b"] == approx(old["b"] - new["w"] @ shift)
     assert (new["errors"], new["total_slack"]) == approx((old["errors"], old["total_slack"]))
-    assert after.gaps == approx(before.gaps * (1, scale), abs=1e-6)
+    assert after.separations == approx(before.separations * (1, scale), abs=1e-6)
 
     def places(result):
         best = result.optimum
-        lines = best.street.centre, best.street.edges, best.support, best.slacks, best.bridge, [best.arrow.tail]
-        return drawn(np.vstack([*lines, result.own.edges, *result.rulers, *result.hulls]))
+        lines = best.band.centre, best.band.edges, best.support, best.slacks, best.hull_segment, [best.arrow.tail]
+        return drawn(np.vstack([*lines, result.user_line.edges, *result.rulers, *result.hulls]))
 
     assert places(after) == approx(scale * places(before) + shift, abs=1e-5)
 
@@ -123,8 +123,8 @@ def test_shattering_follows_the_coordinates(seed, kernel, family):
     after = run("shattering", moved, family=family, least_margin=0.4 * unit, show="separable", labelling=9)
     assert after.verdicts.tolist() == before.verdicts.tolist()
     assert (after.rank, after.margin_vc, after.scaled) == (before.rank, before.margin_vc, family == "polynomial")
-    assert (after.diameter, after.enlarged.margin) == approx((unit * before.diameter, unit * before.enlarged.margin))
-    boundaries = drawn(before.enlarged.regions.boundary), drawn(after.enlarged.regions.boundary)
+    assert (after.diameter, after.selected.margin) == approx((unit * before.diameter, unit * before.selected.margin))
+    boundaries = drawn(before.selected.regions.boundary), drawn(after.selected.regions.boundary)
     assert boundaries[1] == approx(scale * boundaries[0] + shift, abs=1e-3 * scale)
 
 
@@ -150,10 +150,10 @@ def test_bounds_follow_the_coordinates(seed, kernel):
     assert (new["diameter"], new["margin"]) == approx((unit * old["diameter"], unit * old["margin"]), rel=1e-5)
     for name in (*COUNTS, "squared_ratio", "radius_margin"):
         assert new[name] == approx(old[name], rel=1e-5)
-    assert after.missed == approx(scale * before.missed + shift)
-    assert after.ball.touching == approx(scale * before.ball.touching + shift)
+    assert after.loo_errors == approx(scale * before.loo_errors + shift)
+    assert after.drawn_sphere.touching == approx(scale * before.drawn_sphere.touching + shift)
     if kernel == "linear":
-        assert after.ball.outline == approx(scale * before.ball.outline + shift)
+        assert after.drawn_sphere.outline == approx(scale * before.drawn_sphere.outline + shift)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -187,9 +187,9 @@ def test_lengths_after_standardising_say_so_and_the_rest_is_in_the_original_unit
     bounds = run("svm-bounds", document, folds=2)
     assert bounds.numbers()["margin"] == approx(width, rel=1e-5) and bounds.numbers()["lengths_scaled"]
     assert bounds.conclusion().startswith("After scaling")
-    outline = (bounds.ball.outline - points.mean(axis=0)) / points.std(axis=0)
+    outline = (bounds.drawn_sphere.outline - points.mean(axis=0)) / points.std(axis=0)
     assert pdist(outline).max() == approx(bounds.numbers()["diameter"])
 
     shattering = run("shattering", document, labelling=1 + int(labels @ 2 ** np.arange(10)))
-    assert shattering.enlarged.margin == approx(width, rel=1e-5)
+    assert shattering.selected.margin == approx(width, rel=1e-5)
     assert shattering.readings()[-1].value.endswith("(scaled)")

@@ -11,8 +11,9 @@ from svmlab import SvmLabError
 from svmlab.cli import main
 from svmlab.engine.document.create import from_points
 from svmlab.engine.labs import LabInput, UnsuitablePoints
-from svmlab.engine.labs.capacity.labellings import Verdict
-from svmlab.engine.labs.capacity.shattering import LAB, PRESETS
+from svmlab.engine.labs.capacity.labellings import LabellingVerdict
+from svmlab.engine.labs.capacity.shattering import LAB
+from svmlab.engine.labs.capacity.shattering_presets import PRESETS
 from svmlab.engine.runtime.work import run_to_completion
 
 TRIANGLE = np.array([(0, 0), (1, 0), (0, 1)])
@@ -51,7 +52,7 @@ def test_lines_reach_the_growth_function_in_general_position(count, expected):
 def test_a_preset_has_its_count_and_opens_on_a_failure_if_there_is_one(preset, expected):
     result = shatter(preset.points, **preset.options())
     assert result.numbers()["separable"] == expected
-    assert result.enlarged.verdict == (Verdict.SEPARABLE if result.shattered else Verdict.IMPOSSIBLE)
+    assert result.selected.verdict == (LabellingVerdict.SEPARABLE if result.shattered else LabellingVerdict.IMPOSSIBLE)
     assert result.shattered == (result.rank == len(preset.points) - 1)
 
 
@@ -105,14 +106,14 @@ def test_conics_do_not_care_for_units(scale, offset):
 def test_the_gaussian_kernel_shatters_distinct_points_even_where_floats_cannot_draw_it():
     result = shatter(np.outer(np.linspace(0, 1, 12), (1, 0)), family="gaussian", gamma=0.1)
     assert result.numbers()["separable"] == 4096
-    assert result.count(Verdict.THIN) > 0
+    assert result.count(LabellingVerdict.THIN) > 0
     assert "too small to draw" in result.conclusion()
     assert separable([*TRIANGLE, (0, 0)], family="gaussian") == 8
 
 
 def test_what_cannot_be_decided_is_not_counted_as_impossible():
     result = shatter(np.outer(np.linspace(0, 1, 8), (1, 0)), {"kernel": "warp(rbf, x1, x2)", "gamma": 1e-3})
-    assert result.count(Verdict.UNDECIDED) > 0
+    assert result.count(LabellingVerdict.UNDECIDED) > 0
     assert result.shattered is None
     assert "nothing is proved" in result.conclusion()
 
@@ -126,7 +127,7 @@ def test_rounding_in_an_expression_makes_no_labelling_impossible(points):
 def test_margins_are_libsvms(kernel):
     points = scattered(5, 3)
     for number in shatter(points, {"kernel": kernel}, show="separable").sequence_values()[1:6]:
-        chosen = shatter(points, {"kernel": kernel}, labelling=number).enlarged
+        chosen = shatter(points, {"kernel": kernel}, labelling=number).selected
         reference = SVC(kernel=kernel, gamma=0.5, C=1e9, tol=1e-8).fit(points, chosen.positive)
         assert chosen.margin == pytest.approx(2 / math.sqrt(np.abs(reference.dual_coef_).sum()), rel=1e-3)
 
@@ -135,11 +136,11 @@ def test_a_least_margin_limits_capacity():
     triangle = [(math.cos(a), math.sin(a)) for a in 2 * np.pi * np.arange(3) / 3]  # its heights are 1.5
     wide, too_wide = shatter(triangle, least_margin=1.5), shatter(triangle, least_margin=2.0)
     assert (wide.shattered, wide.margin_vc) == (True, 3)
-    assert (too_wide.numbers()["separable"], too_wide.count(Verdict.NARROW), too_wide.margin_vc) == (2, 6, 2)
+    assert (too_wide.numbers()["separable"], too_wide.count(LabellingVerdict.NARROW), too_wide.margin_vc) == (2, 6, 2)
 
 
 def test_the_hulls_meet_where_the_diagonals_cross():
-    chosen = shatter([(0, 0), (3, 0), (4, 4), (0, 1)], labelling=6).enlarged
+    chosen = shatter([(0, 0), (3, 0), (4, 4), (0, 1)], labelling=6).selected
     assert chosen.meeting == pytest.approx([0.75, 0.75])
 
 

@@ -19,7 +19,7 @@ from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.kernels.linear import Linear
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
 from svmlab.engine.labs.lab import to_builtins
-from svmlab.engine.labs.regularisation.networks import Spline
+from svmlab.engine.labs.regularisation.networks import SmoothingSpline
 from svmlab.engine.labs.regularisation.sweeps import sparse_fit
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.field import Viewport
@@ -32,15 +32,17 @@ NAMES = ("losses", "ill-posed", "path", "representer")
 def run(name, document=None, cache=None, **options):
     lab = LABS[name]
     document = lab.example() if document is None else document
-    given = LabInput(document, lab.options(options), Viewport.around(document.points), {} if cache is None else cache)
-    return run_to_completion(lab.compute(given))
+    lab_input = LabInput(
+        document, lab.options(options), Viewport.around(document.points), {} if cache is None else cache
+    )
+    return run_to_completion(lab.compute(lab_input))
 
 
 def test_losses_share_one_lambda_and_differ_in_sparsity():
     document = LABS["losses"].example()
     X, y, numbers = document.points, document.labels, run("losses").numbers()
-    machines = numbers["machines"]
-    assert numbers["lambda"] == 1 / 80 and list(machines) == [
+    by_loss = numbers["machines"]
+    assert numbers["lambda"] == 1 / 80 and list(by_loss) == [
         "hinge",
         "perceptron",
         "deviance",
@@ -53,25 +55,25 @@ def test_losses_share_one_lambda_and_differ_in_sparsity():
         ("deviance", LogisticRegression(C=4, tol=1e-10, solver="newton-cholesky").fit(X, y).coef_[0] / 2),
         ("squared", Ridge(alpha=0.5).fit(X, 2 * y - 1).coef_),
     ):
-        np.testing.assert_allclose(machines[name]["coefficients"] @ X, w, atol=1e-5)
-    assert [machines[name]["nonzero"] for name in ("hinge", "deviance", "squared")] == [len(svm.support_), 40, 40]
+        np.testing.assert_allclose(by_loss[name]["coefficients"] @ X, w, atol=1e-5)
+    assert [by_loss[name]["nonzero"] for name in ("hinge", "deviance", "squared")] == [len(svm.support_), 40, 40]
     assert numbers["worst_row"] == (svm.decision_function(X) * (2 * y - 1)).argmin()
 
 
-def test_an_outliers_pull_is_capped_by_the_hinge_and_not_by_the_exponential():
+def test_an_outliers_coefficient_is_capped_by_the_hinge_and_not_by_the_exponential():
     document, pulls = LABS["losses"].example(), []
     row = np.array([run("losses").worst])
     for place in ([2.0, 0.5], [5.0, 2.0]):
         result = run("losses", document.moved(row, np.array([place])))
-        pulls.append({rival.name: rival.alphas[row[0]] for rival in result.rivals})
-        for rival in result.rivals:
-            np.testing.assert_allclose(np.interp(rival.places, *rival.curve.T), rival.losses, atol=0.01)
+        pulls.append({loss_fit.name: loss_fit.alphas[row[0]] for loss_fit in result.loss_fits})
+        for loss_fit in result.loss_fits:
+            np.testing.assert_allclose(np.interp(loss_fit.places, *loss_fit.curve.T), loss_fit.losses, atol=0.01)
     assert pulls[0]["hinge"] == pulls[1]["hinge"] == 1
     assert pulls[1]["deviance"] < 2 < pulls[1]["exponential"] and pulls[0]["exponential"] < pulls[1]["exponential"]
 
 
 def test_regression_compares_two_losses():
-    svr, squared = run("losses", document := from_example("line", kernel="linear")).rivals
+    svr, squared = run("losses", document := from_example("line", kernel="linear")).loss_fits
     x = document.points[:, 0]
     assert abs(svr.coef @ x - 0.6) < 0.08 < abs(squared.coef @ x - 0.6)
 
@@ -102,7 +104,7 @@ def test_the_path_is_libsvms_at_each_lambda():
     document, result = LABS["path"].example(), run("path", factor=0.37)
     X, y, test, path = document.points, document.labels, document.test_sample(), result.paths[0]
     assert result.lam == pytest.approx(0.37 / 60)
-    for row in (12, result.now, 30):
+    for row in (12, result.current_row, 30):
         svm = SVC(C=1 / (120 * path.lambdas[row]), gamma=0.5, tol=1e-9).fit(X, y)
         f, coef = svm.decision_function(X), svm.dual_coef_[0]
         assert path.loss[row] == pytest.approx(np.maximum(0, 1 - (2 * y - 1) * f).mean(), rel=1e-3)
@@ -123,7 +125,9 @@ def test_without_test_points_the_error_is_cross_validated():
     folds = PredefinedSplit(assign_folds(sample, 5, 0))
     held = cross_val_predict(SVR(C=10 * 30 / 24, gamma=0.5, tol=1e-9), sample.X, sample.y, cv=folds)
     assert result.judged_by == "5-fold CV"
-    assert result.paths[0].test_error[result.now] == pytest.approx(np.sqrt(np.mean((held - sample.y) ** 2)), rel=1e-3)
+    assert result.paths[0].test_error[result.current_row] == pytest.approx(
+        np.sqrt(np.mean((held - sample.y) ** 2)), rel=1e-3
+    )
 
 
 def test_both_constrained_forms_pick_the_penalised_point():
@@ -144,7 +148,7 @@ def test_both_constrained_forms_pick_the_penalised_point():
 
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize("epsilon", [None, 0.3])
-def test_the_l1_machine_reaches_the_primal_programmes_minimum(epsilon, bias):
+def test_the_l1_model_reaches_the_primal_programmes_minimum(epsilon, bias):
     random = np.random.default_rng(1)
     X, cost = 3 * random.normal(size=(30, 8)) + 2, random.uniform(1, 2, 30)
     y = X[:, 0] + random.normal(size=30)
@@ -169,21 +173,24 @@ def test_l1_drops_noise_features_and_points():
     document, expansion = LABS["path"].example(), run("path", page="expansion")
     assert (expansion.paths[1].nonzero < expansion.paths[0].nonzero).all()
     # On the drawn boundary, the expansion is minus its bias.
-    on_boundary = expansion.sketches[1].regions.boundary
-    sums = rbf_kernel(np.nan_to_num(on_boundary), document.points, gamma=0.5) @ expansion.paths[1].coef[expansion.now]
+    on_boundary = expansion.pictures[1].regions.boundary
+    sums = (
+        rbf_kernel(np.nan_to_num(on_boundary), document.points, gamma=0.5)
+        @ expansion.paths[1].coef[expansion.current_row]
+    )
     assert np.ptp(sums[np.isfinite(on_boundary[:, 0])]) < 0.01
 
 
-def test_playing_lambda_gives_what_a_fresh_run_does():
+def test_playing_lambda_gives_what_an_uncached_run_does():
     cache = {}
     frames = run("path", cache=cache).sequence_values()
     swept, played = cache["path"], run("path", cache=cache, factor=frames[9])
-    assert cache["path"] is swept and played.now == 9 and len(played.paths[0].lambdas) == len(frames)
+    assert cache["path"] is swept and played.current_row == 9 and len(played.paths[0].lambdas) == len(frames)
     assert played.corner == run("path", factor=frames[9]).corner
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
-def test_the_bumps_add_up_to_f(kernel):
+def test_the_terms_add_up_to_f(kernel):
     document = LABS["representer"].example().with_settings(kernel=kernel, gamma=1.0, C=10.0)
     X, result = document.points, run("representer", document, terms=4)
     svm, term = SVC(C=10, kernel=kernel, gamma=1, tol=1e-9).fit(X, document.labels), result.term(2)
@@ -194,9 +201,9 @@ def test_the_bumps_add_up_to_f(kernel):
     )
     assert result.term_at(*X[result.rows[3]]) == 3 and result.term_at(50, 50) is None
     if kernel == "rbf":
-        bumps = rbf_kernel(line, X[result.rows], gamma=1) * result.coef
-        np.testing.assert_allclose(term.own, bumps[:, 2], atol=1e-12)
-        np.testing.assert_allclose(term.partial, bumps[:, :4].sum(axis=1) + svm.intercept_, atol=1e-3)
+        terms = rbf_kernel(line, X[result.rows], gamma=1) * result.coef
+        np.testing.assert_allclose(term.own, terms[:, 2], atol=1e-12)
+        np.testing.assert_allclose(term.partial, terms[:, :4].sum(axis=1) + svm.intercept_, atol=1e-3)
     assert run("representer", document, terms=0).errors[0] == 0.5
     assert run("representer", document).errors == pytest.approx([1 - svm.score(X, document.labels)] * 2)
 
@@ -205,14 +212,14 @@ def test_the_bumps_add_up_to_f(kernel):
 def test_the_spline_is_scipys(weight, offset):
     points = from_example("sinc", 40).points
     x, y = points[points[:, 0].argsort()].T
-    ours, theirs = Spline.fitted(x + offset, y, weight), make_smoothing_spline(x, y, lam=weight)
+    ours, theirs = SmoothingSpline.fit(x + offset, y, weight), make_smoothing_spline(x, y, lam=weight)
     between = np.linspace(x[0], x[-1], 99)
     np.testing.assert_allclose(ours(between + offset), theirs(between), atol=1e-6)
     for end, step in ((x[0], -2), (x[-1], 2)):
         assert ours(np.array([end + step + offset]))[0] == pytest.approx(theirs(end) + step * theirs(end, 1), abs=1e-5)
     hat = [make_smoothing_spline(x, unit, lam=weight)(at) for unit, at in zip(np.eye(40), x, strict=True)]
-    assert ours.freedom == pytest.approx(sum(hat), rel=1e-5)
-    doubled = Spline.fitted(np.tile(x, 2), np.r_[y + 1, y - 1], 2 * weight)
+    assert ours.degrees_of_freedom == pytest.approx(sum(hat), rel=1e-5)
+    doubled = SmoothingSpline.fit(np.tile(x, 2), np.r_[y + 1, y - 1], 2 * weight)
     np.testing.assert_allclose(doubled(between), theirs(between), atol=1e-6)
 
 
@@ -221,7 +228,7 @@ def test_the_three_networks():
     result = run("representer", document, stiffness=2.0)
     (svr, rbf, spline), (x, y) = result.networks, document.points.T
     ridge = KernelRidge(alpha=0.05, kernel="rbf", gamma=0.5).fit(x[:, None], y)
-    np.testing.assert_allclose(rbf.sketch.curve[:, 1], ridge.predict(rbf.sketch.curve[:, :1]), atol=1e-9)
+    np.testing.assert_allclose(rbf.picture.curve[:, 1], ridge.predict(rbf.picture.curve[:, :1]), atol=1e-9)
     assert result.spline_weight == pytest.approx(0.1) and svr.used.sum() < rbf.used.sum() == 30
     for network, formula in (
         (svr, lambda d: np.exp(-d / 2)),

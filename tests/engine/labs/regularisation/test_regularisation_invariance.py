@@ -70,7 +70,7 @@ def test_losses_on_a_worked_example(example):
     result = run("losses", with_finite_c(example))
     hinge = result.numbers()["machines"]["hinge"]
     check_expansion(example, hinge["coefficients"], hinge["intercept"])
-    assert result.rivals[0].places == approx(example.y * example.decision_values, abs=1e-5)
+    assert result.loss_fits[0].places == approx(example.y * example.decision_values, abs=1e-5)
 
 
 @worked
@@ -116,7 +116,7 @@ def test_losses_follow_a_change_of_coordinates(kernel, seed):
         assert new.coef * unit == approx(old.coef, abs=1e-4)
         assert new.bias == approx(old.bias - w @ shift, rel=1e-4, abs=1e-4)
         assert new.places == approx(old.places, abs=1e-4) and new.training_error == old.training_error
-        check_moved_line(old.sketch.regions.boundary, new.sketch.regions.boundary, shift, scale)
+        check_moved_line(old.picture.regions.boundary, new.picture.regions.boundary, shift, scale)
 
 
 @moves
@@ -142,7 +142,9 @@ def test_the_networks_follow_a_change_of_coordinates(kernel, seed):
     for old, new in zip(before.networks, after.networks, strict=True):
         if kernel == "rbf" or old.name != "rbf":  # beside a linear SVR, the RBF network's gamma did not move
             assert new.rmse == approx(old.rmse, rel=1e-4) and new.used.tolist() == old.used.tolist()
-    assert after.freedom == approx(before.freedom) and after.centre == approx(scale * before.centre + shift[0])
+    assert after.degrees_of_freedom == approx(before.degrees_of_freedom) and after.centre == approx(
+        scale * before.centre + shift[0]
+    )
     if kernel == "linear":
         x, green = after.networks[0].green.T
         assert green == approx(x * after.centre)
@@ -157,7 +159,7 @@ def test_the_ridge_follows_a_change_of_coordinates(seed):
     assert after.condition == approx(before.condition) and after.rmse == approx(before.rmse)
     assert np.multiply(after.spread, scale) == approx(before.spread)
     np.testing.assert_allclose(np.multiply(after.clouds, scale), before.clouds, atol=1e-9)
-    for old, new in zip((*before.fans, before.line), (*after.fans, after.line), strict=True):
+    for old, new in zip((*before.bootstrap_lines, before.line), (*after.bootstrap_lines, after.line), strict=True):
         check_moved_line(old, new, shift, scale)
 
 
@@ -170,11 +172,11 @@ def test_the_path_follows_a_change_of_coordinates(kernel, seed, page):
     unit = scale**2 if kernel == "linear" else 1.0
     assert (after.lam, after.C) == approx((before.lam * unit, before.C / unit))
     for old, new in zip(before.paths, after.paths, strict=True):
-        assert new.coef[after.now] * unit == approx(old.coef[before.now], abs=1e-4)
-        assert new.penalty[after.now] * unit == approx(old.penalty[before.now], rel=1e-4)
+        assert new.coef[after.current_row] * unit == approx(old.coef[before.current_row], abs=1e-4)
+        assert new.penalty[after.current_row] * unit == approx(old.penalty[before.current_row], rel=1e-4)
         for name in ("loss", "training_error", "test_error"):
-            assert getattr(new, name)[after.now] == approx(getattr(old, name)[before.now], abs=1e-4)
-    for old, new in zip(before.sketches, after.sketches, strict=True):
+            assert getattr(new, name)[after.current_row] == approx(getattr(old, name)[before.current_row], abs=1e-4)
+    for old, new in zip(before.pictures, after.pictures, strict=True):
         check_moved_line(old.regions.boundary, new.regions.boundary, shift, scale)
 
 
@@ -185,10 +187,10 @@ def test_the_l1_expansion_uses_the_linear_kernel_of_the_users_points():
     # Over the positive and negative parts of a and of b, and the slacks.
     constraints = np.hstack([-y[:, None] * np.hstack([K, -K, ones, -ones]), -np.eye(7)])
     best = linprog(np.r_[np.full(14, result.lam), 0, 0, np.full(7, 1 / 7)], constraints, -np.ones(7))
-    assert result.lam * l1.penalty[result.now] + l1.loss[result.now] == approx(best.fun)
-    assert l1.coef[result.now] == approx(best.x[:7] - best.x[7:14], abs=1e-6)
-    boundary = result.sketches[1].regions.boundary
-    f = boundary[np.isfinite(boundary[:, 0])] @ (l1.coef[result.now] @ X) + best.x[14] - best.x[15]
+    assert result.lam * l1.penalty[result.current_row] + l1.loss[result.current_row] == approx(best.fun)
+    assert l1.coef[result.current_row] == approx(best.x[:7] - best.x[7:14], abs=1e-6)
+    boundary = result.pictures[1].regions.boundary
+    f = boundary[np.isfinite(boundary[:, 0])] @ (l1.coef[result.current_row] @ X) + best.x[14] - best.x[15]
     assert len(f) and f == approx(0, abs=1e-4)
 
 
@@ -211,7 +213,7 @@ def test_with_scaling_a_number_is_in_the_users_units_or_says_that_it_is_not():
     assert not any("scaled" in run(name, plain).conclusion() for name in ("losses", "ill-posed", "representer"))
 
     user_bias = svm.intercept_[0] - svm.coef_[0] @ (scaler.mean_ / scaler.scale_)
-    assert results["losses"].rivals[0].bias == approx(user_bias, rel=1e-4)
+    assert results["losses"].loss_fits[0].bias == approx(user_bias, rel=1e-4)
     assert results["representer"].bias == approx(svm.intercept_[0], abs=1e-4)
     assert results["representer"].readings()[1].name == "b (scaled features)"
     assert results["path"].corner[0] == approx(svm.coef_[0] @ svm.coef_[0], rel=1e-4)
