@@ -9,7 +9,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
 from ...engine.labs import Lab, LabResult
-from ..panels.controls import Control, Form, control_for
+from ..panels.controls import Control, control_for
+from ..panels.form import Form
 from ..panels.progress import ProgressIndicator
 from ..panels.readout import Readout
 from ..store import ViewState
@@ -34,7 +35,7 @@ class LabFrame(QWidget):
         super().__init__(view.parentWidget())
         self.lab, self.view = lab, view
         columns = 2 if lab.example is not None else 3
-        self.activity, self.readout, self.form = ProgressIndicator(cancel), Readout(horizontal=True), Form(columns)
+        self.progress, self.readout, self.form = ProgressIndicator(cancel), Readout(horizontal=True), Form(columns)
         self.conclusion, self.message = plain_label(wrap=True), plain_label(wrap=True)
         self.remedy, self.playback = QPushButton(), None
         self._on_remedy: Callable[[], None] | None = None
@@ -46,14 +47,12 @@ class LabFrame(QWidget):
         heading = QHBoxLayout(self.heading)
         heading.setContentsMargins(0, 0, 0, 0)
         heading.addWidget(plain_label(lab.title, "title"), 1)
-        heading.addWidget(self.activity)
+        heading.addWidget(self.progress)
         self.example = small_button("Example points", "Put points that suit this lab on the canvas.", use_example)
         heading.addWidget(self.example)
         self.example.setVisible(lab.example is not None)
-        self.summary, self.prompt = (
-            plain_label(lab.summary, wrap=True),
-            plain_label(f"Try this: {view.prompt}", "prompt", True),
-        )
+        self.summary = plain_label(lab.summary, wrap=True)
+        self.prompt = plain_label(f"Try this: {view.prompt}", "prompt", wrap=True)
 
         notice = QWidget()
         centred = QVBoxLayout(notice)
@@ -100,26 +99,24 @@ class LabFrame(QWidget):
         for part in (self.heading, self.prompt, *self.view.findChildren(QWidget, HIDDEN_IN_LESSONS)):
             part.setVisible(step_controls is None)
         self.summary.setVisible(step_controls is None and not view_state.presenting)
-        # It would often give the answer away.
-        self.conclusion.setVisible(
-            step_controls is None or view_state.focus is None or not view_state.focus.hides_answer
-        )
+        hides_answer = step_controls is not None and view_state.focus is not None and view_state.focus.hides_answer
+        self.conclusion.setVisible(not hides_answer)  # it would often give the answer away
         for form in self.findChildren(Form):
             form.limit_to(step_controls)
         if self.playback is not None:
             self.playback.setVisible(step_controls is None or self.lab.sequence_option in step_controls)
-        if step_controls is not None and self.activity.parent() is not self:
-            self.activity.setParent(self)  # it floats, so that the plots stay still when it appears
-            self.activity.setAutoFillBackground(True)
+        if step_controls is not None and self.progress.parent() is not self:
+            self.progress.setParent(self)  # it floats, so that the plots stay still when it appears
+            self.progress.setAutoFillBackground(True)
             self._place_progress()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_progress()
 
     def _place_progress(self) -> None:
-        if self.activity.parent() is self:
-            self.activity.adjustSize()
-            self.activity.move(self.rect().bottomRight() - self.activity.rect().bottomRight() - QPoint(8, 6))
+        if self.progress.parent() is self:
+            self.progress.adjustSize()
+            self.progress.move(self.rect().bottomRight() - self.progress.rect().bottomRight() - QPoint(8, 6))
 
     def strip_controls(self) -> None:
         """Hide all controls, for a figure."""

@@ -1,6 +1,6 @@
 """Keeps the open lab in step with the document."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -53,7 +53,7 @@ class LabPane(LabHost):
     def _submit(self) -> None:
         if self.frame is not None:
             self._submit_lab(self.frame.lab.name, self.store.document, self.options)
-            self.frame.activity.show_progress()
+            self.frame.progress.show_progress()
             self._lag.request()
 
     def _submit_lab(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
@@ -123,16 +123,12 @@ class LabPane(LabHost):
 
     def _view_state_changed(self, previous: ViewState) -> None:
         view_state = self.store.view_state
-        if (view_state.lab, view_state.theme, view_state.step_controls) == (
-            previous.lab,
-            previous.theme,
-            previous.step_controls,
-        ):
-            if self.frame is not None and view_state.focus != previous.focus:
-                self.frame.apply_view_state(view_state)
-            return
-        self.close_lab()
-        self.open_lab(with_example=view_state.lab != previous.lab)
+        same_lab = view_state.lab == previous.lab
+        if not same_lab or view_state.theme != previous.theme or view_state.step_controls != previous.step_controls:
+            self.close_lab()
+            self.open_lab(with_example=not same_lab)
+        elif self.frame is not None and view_state.focus != previous.focus:
+            self.frame.apply_view_state(view_state)
 
     def _document_changed(self) -> None:
         if self.frame is not None and self.frame.lab.example is not None:
@@ -149,7 +145,7 @@ class LabPane(LabHost):
 
     def _progressed(self, fraction: float | None, preview: LabResult | None, latest: bool) -> None:
         if self.frame is not None and latest and (fraction is not None or preview is not None):
-            self.frame.activity.show_progress(fraction)
+            self.frame.progress.show_progress(fraction)
             if preview is not None:
                 self._repaints.draw(partial(self._show, preview))
 
@@ -160,9 +156,9 @@ class LabPane(LabHost):
         if self.frame is None:
             return
         self._show(result)
-        self.frame.activity.finish()
+        self.frame.progress.finish()
         if self._worker.busy:
-            self.frame.activity.show_progress()
+            self.frame.progress.show_progress()
             self._lag.request()
             return
         if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
@@ -196,10 +192,10 @@ class LabPane(LabHost):
             self._show_message(str(error), "Run again", self.compute)
         self.result_shown.emit()
 
-    def _show_message(self, *message: Any) -> None:
+    def _show_message(self, text: str, remedy: str, on_remedy: Callable[[], None]) -> None:
         self._lag.cancel()
         self._repaints.release_all()
         self.show_result(None)
         if self.frame is not None:
-            self.frame.activity.finish()
-            self.frame.show_message(*message)
+            self.frame.progress.finish()
+            self.frame.show_message(text, remedy, on_remedy)

@@ -60,7 +60,7 @@ def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     QTest.mouseClick(plot.viewport(), LEFT, pos=user.pixel((1000, 0.2), plot))
     user.qtbot.waitUntil(lambda: user.result.target > 0.18, timeout=PATIENCE)
     assert user.result.iterations[-1] < strict.iterations[-1]
-    QTest.mouseClick(user.frame.activity.button, LEFT)
+    QTest.mouseClick(user.frame.progress.button, LEFT)
     assert user.frame.message.text() == "Cancelled." and not user.window.labs.busy
 
 
