@@ -29,7 +29,7 @@ def support_vectors(run):
     signs = 2 * run.document.labels - 1
     assert run.model.weights[0] == approx((run.roles.alpha * signs) @ run.document.points)
     alone = run.on(run.document.removed(np.flatnonzero(~run.support)))
-    assert alone.model.values(run.document.points)[:, 0] == approx(run.f, abs=1e-6)
+    assert alone.model.decision_values(run.document.points)[:, 0] == approx(run.f, abs=1e-6)
     return run.support.sum(), len(run.document)
 
 
@@ -64,7 +64,7 @@ def a_kernel_bends_the_boundary(run):
 def more_than_two_classes(run):
     count = len(run["classes"])
     assert len(run["machines"]) == count * (count - 1) / 2 and len(run.set(multiclass="ovr")["machines"]) == count
-    assert run["undecided_share"] > 0.05 and run.result.first_ballot().scores.tolist() == [1, 1, 1]
+    assert run["undecided_share"] > 0.05 and run.result.decision_at_centre().scores.tolist() == [1, 1, 1]
     return [count]
 
 
@@ -96,6 +96,6 @@ def what_flat_means(run):
 
 def in_practice_scale_first(run):
     scaled, squashed = run.set(scale="standard"), run.document.points * (1, 0)
-    seen = [np.mean((each.model.values(squashed)[:, 0] > 0) != (each.f > 0)) for each in (run, scaled)]
+    seen = [np.mean((each.model.decision_values(squashed)[:, 0] > 0) != (each.f > 0)) for each in (run, scaled)]
     assert seen[0] < 0.05 and seen[1] > 0.15
     return run.roles.wrong.mean(), scaled.roles.wrong.mean()

@@ -38,10 +38,10 @@ def test_multiclass_opens_on_ties_and_draws_what_each_rule_compares(user, writte
     assert user.result.undecided_share == share
 
     user.choose("multiclass", "One against the rest")
-    ballot = user.result.first_ballot()
-    assert view.votes._title == "Decision values at the probe" and ballot.scores.max() < 0
-    assert (ballot.scores.argmax(), 0, "largest f") in written
-    assert view.votes.visible_area().bottom < ballot.scores.min()
+    decision = user.result.decision_at_centre()
+    assert view.votes._title == "Decision values at the probe" and decision.scores.max() < 0
+    assert (decision.scores.argmax(), 0, "largest f") in written
+    assert view.votes.visible_area().bottom < decision.scores.min()
     user.choose("multiclass", "Output codes")
     assert view.votes._title == "Codewords at the probe"
 

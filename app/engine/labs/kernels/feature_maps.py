@@ -12,15 +12,13 @@ from ...base.arrays import Floats
 from ...base.formatting import format_number
 from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
-from ...kernels.linear import Linear
-from ...kernels.polynomial import Polynomial
 from ...kernels.scalar import Scalar
 
-_MOST_TERMS = 12  # an expansion is given up past this, since it cannot shrink to three
+_MAX_TERMS = 12  # an expansion is given up past this, since it cannot shrink to three
 
 
 class _Term(NamedTuple):
-    """It adds weight * values(a) * values(b) to K(a, b)."""
+    """One feature of an expansion, which adds weight * values(a) * values(b) to K(a, b)."""
 
     factors: tuple[str, ...]  # sorted; none for a constant
     weight: float
@@ -41,9 +39,9 @@ class _Term(NamedTuple):
 
 
 def explicit_map(kernel: Kernel, points: Floats) -> tuple[list[str], Floats] | None:
-    """The names and values of up to three features with K(a, b) = phi(a) . phi(b) + a constant, or None."""
+    """Return the names and values of up to three features with K(a, b) = phi(a) . phi(b) + a constant, or None."""
     with np.errstate(all="ignore"):
-        terms = _terms(kernel, points, [f"x{j + 1}" for j in range(points.shape[1])])
+        terms = _expand(kernel, points, [f"x{j + 1}" for j in range(points.shape[1])])
     varying = [term for term in terms or () if term.factors and term.weight > 0]
     if not 0 < len(varying) <= 3:
         return None
@@ -51,52 +49,52 @@ def explicit_map(kernel: Kernel, points: Floats) -> tuple[list[str], Floats] | N
     return [term.name for term in varying], np.column_stack([math.sqrt(t.weight) * t.values for t in varying])
 
 
-def _terms(kernel: Kernel, points: Floats, names: list[str]) -> list[_Term] | None:
-    def written(function: Scalar) -> str:
+def _expand(kernel: Kernel, points: Floats, names: list[str]) -> list[_Term] | None:
+    """Write the kernel as a sum of terms, or return None where it has too many. `names` are those of the columns."""
+
+    def format_function(function: Scalar) -> str:
         def name(match: re.Match[str]) -> str:
             text = names[int(match[1]) - 1]
             return text if text.isalnum() else f"({text})"
 
         return re.sub(r"x(\d+)", name, function.text())
 
-    def linear(weight: float) -> list[_Term]:
-        return [_Term((name,), weight, column) for name, column in zip(names, points.T, strict=True)]
-
     if not kernel.mercer:
         return None
     ones = np.ones(len(points))
+    if (power := kernel.dot_product_power) is not None:
+        linear = [_Term((name,), power.gamma, column) for name, column in zip(names, points.T, strict=True)]
+        base = terms = _collect_like_terms([*linear, _Term((), power.coef0, ones)])
+        for _ in range(power.degree - 1):
+            terms = _multiply(terms, base)
+        return terms
     match kernel:
         case Constant():
             return [_Term((), kernel.value, ones)]
-        case Linear():
-            return _merged(linear(1.0))
-        case Polynomial():
-            base = power = _merged([*linear(kernel.gamma), _Term((), kernel.coef0, ones)])
-            for _ in range(kernel.degree - 1):
-                power = _multiplied(power, base)
-            return power
         case Outer():
             values = kernel.function.values(points)
-            return [_Term((written(kernel.function),), 1.0, values)]
+            return [_Term((format_function(kernel.function),), 1.0, values)]
         case Warp():
             mapped = np.column_stack([coordinate.values(points) for coordinate in kernel.coordinates])
-            return _terms(kernel.inner, mapped, [written(coordinate) for coordinate in kernel.coordinates])
+            return _expand(kernel.inner, mapped, [format_function(coordinate) for coordinate in kernel.coordinates])
         case Bilinear():
             sizes, directions = np.linalg.eigh(np.array(kernel.matrix))
-            return _merged([
-                _Term((_combination(direction, names),), float(size), points @ direction)
-                for size, direction in zip(sizes, directions.T, strict=True)
-                if size > 1e-14 * sizes[-1]
-            ])  # fmt: skip
+            return _collect_like_terms(
+                [
+                    _Term((_format_combination(direction, names),), float(size), points @ direction)
+                    for size, direction in zip(sizes, directions.T, strict=True)
+                    if size > 1e-14 * sizes[-1]
+                ]
+            )
         case Sum() | Product():
-            left, right = _terms(kernel.left, points, names), _terms(kernel.right, points, names)
+            left, right = _expand(kernel.left, points, names), _expand(kernel.right, points, names)
             if isinstance(kernel, Product):
-                return _multiplied(left, right)
-            return None if left is None or right is None else _merged(left + right)
+                return _multiply(left, right)
+            return None if left is None or right is None else _collect_like_terms(left + right)
     return None
 
 
-def _combination(direction: Floats, names: list[str]) -> str:
+def _format_combination(direction: Floats, names: list[str]) -> str:
     parts = [
         name if size == 1 else f"{format_number(size, 6)} {name}"
         for size, name in zip(direction, names, strict=True)
@@ -105,19 +103,21 @@ def _combination(direction: Floats, names: list[str]) -> str:
     return " + ".join(parts).replace("+ −", "− ")
 
 
-def _multiplied(left: list[_Term] | None, right: list[_Term] | None) -> list[_Term] | None:
+def _multiply(left: list[_Term] | None, right: list[_Term] | None) -> list[_Term] | None:
     if left is None or right is None:
         return None
-    return _merged([
-        _Term(tuple(sorted(a.factors + b.factors)), a.weight * b.weight, a.values * b.values)
-        for a, b in itertools.product(left, right)
-    ])  # fmt: skip
+    return _collect_like_terms(
+        [
+            _Term(tuple(sorted(a.factors + b.factors)), a.weight * b.weight, a.values * b.values)
+            for a, b in itertools.product(left, right)
+        ]
+    )
 
 
-def _merged(terms: list[_Term]) -> list[_Term] | None:
+def _collect_like_terms(terms: list[_Term]) -> list[_Term] | None:
     found: dict[tuple[str, ...], _Term] = {}
     for term in terms:
         if term.weight:
             earlier = found[term.factors].weight if term.factors in found else 0.0
             found[term.factors] = term._replace(weight=term.weight + earlier)
-    return list(found.values()) if len(found) <= _MOST_TERMS else None
+    return list(found.values()) if len(found) <= _MAX_TERMS else None

@@ -17,52 +17,47 @@ from ...runtime.work import Progress, Work
 from ...scene.field import Viewport, contour, grid_values, join_lines
 from ...scene.point_roles import roles_of
 from ...scene.readout import Reading
+from ...svm.fit import Fit
 from ...svm.model import NoticeKind
 from ...svm.settings import Settings
-from ...svm.train import Fit
+from ..common.notes import scaling_note
+from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .cube import LiftedPoints
 from .feature_maps import explicit_map
-from .kernel_space import NO_SPACE, chosen_rows, components_beside, finite_gram, scaling_note, subsample_note
+from .gram import NO_FEATURE_SPACE, finite_gram, fit_orthogonal_pca
 
 PARABOLOID = "warp(linear, x1, x2, x1^2 + x2^2)"
 QUADRATIC = "poly(gamma=1, degree=2, coef0=0)"
-_MOST_DRAWN, _MOST_FITTED = 6000, 400
+_MAX_DRAWN = 6000
+_MAX_FITTED = 400  # the points to which the principal components are fitted
 _BLOCK = 500
-_FRAMES = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Lifted:
-    """Places in the cube [-1, 1]^3, lying on its floor and lifted. A row of NaN breaks a line."""
-
-    flat: Floats
-    high: Floats
-
-    def at(self, lift: float) -> Floats:
-        return (1 - lift) * self.flat + lift * self.high
+_LIFT_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Space:
+class FeatureCoordinates:
     """Coordinates in feature space, in which f = normal . p + offset."""
 
     names: list[str]
     coordinates: Floats
     normal: Floats
     offset: float
-    share: float | None  # of the variance that a projection keeps; None for an exact map
+    variance_ratio: float | None  # the share of the variance that a projection keeps; None for an exact map
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FeatureSpaceResult(LabResult):
-    space: Space  # of the drawn points
+    """The points, a mesh and the boundary in three coordinates of feature space, with the separating plane."""
+
+    space: FeatureCoordinates  # of the drawn points
     rows: Ints
-    places: Floats  # on the canvas
+    places: Floats  # in the plane
     labels: Ints
     support: Bools
-    points: Lifted
-    sheet: Lifted
-    boundary: Lifted
+    points: LiftedPoints
+    mesh: LiftedPoints  # rings and spokes in the plane, which show how phi bends it
+    boundary: LiftedPoints
     directions: Floats  # in the cube, of each coordinate's axis
     plane: tuple[Floats, float] | None  # f's normal and offset in the cube; None where w = 0
     margin: float
@@ -70,32 +65,28 @@ class FeatureSpaceResult(LabResult):
     total: int
     settings: Settings
     inputs: tuple[str, ...]  # the names of the columns that the kernel calls x1, x2, ...
-    lift: float = 1.0
-
-    def nearest(self, x: float, y: float) -> int | None:
-        """The drawn point that lies about at this place on the canvas."""
-        gaps = np.hypot(*((self.places - (x, y)) / (np.ptp(self.places, axis=0) + 1e-300)).T)
-        return int(gaps.argmin()) if gaps.min() < 0.04 else None
 
     def sequence_values(self) -> list[float]:
-        return [frame / _FRAMES for frame in range(_FRAMES + 1)]
+        return [step / _LIFT_STEPS for step in range(_LIFT_STEPS + 1)]
 
     def numbers(self) -> dict[str, Any]:
         return {
             "scale": self.settings.scale,
-            "exact": self.space.share is None,
+            "exact": self.space.variance_ratio is None,
             "axes": self.space.names,
             "rows": self.rows,
             "coordinates": self.space.coordinates,
             "normal": self.space.normal,
             "offset": self.space.offset,
             "margin": self.margin if math.isfinite(self.margin) else None,
-            "variance_shown": 1.0 if self.space.share is None else self.space.share,
+            "variance_shown": 1.0 if self.space.variance_ratio is None else self.space.variance_ratio,
         }
 
     def readings(self) -> list[Reading]:
-        share = self.space.share
-        shown = "Exact map" if share is None else f"Projection, {format_percent(share)} of the variance"
+        variance_ratio = self.space.variance_ratio
+        shown = (
+            "Exact map" if variance_ratio is None else f"Projection, {format_percent(variance_ratio)} of the variance"
+        )
         width = "Margin 2/‖w‖" if self.settings.loss_function.has_svm_dual else "2/‖w‖"
         return [
             Reading("Picture", shown, "A projection leaves out the other directions of feature space."),
@@ -110,17 +101,17 @@ class FeatureSpaceResult(LabResult):
     def conclusion(self) -> str:
         if self.plane is None:
             text = "Here w = 0, so there is no plane. Try another kernel."
-        elif self.space.share is None:
+        elif self.space.variance_ratio is None:
             names = ", ".join(name for name in self.space.names if name)
-            text = f"φ(x) = ({names}){self._renaming(names)}. "
+            text = f"φ(x) = ({names}){self._input_names_note(names)}. "
             text += "The plane cuts the lifted sheet along the canvas's boundary."
         else:
             text = "Height is the exact coordinate along w. The floor is two principal components orthogonal to w."
-            text += subsample_note("They come from", _MOST_FITTED, self.total)
+            text += subsample_note(_MAX_FITTED, self.total, "Their fit")
         text += scaling_note(self.settings, "Coordinates")
-        return text + subsample_note("The picture shows", len(self.rows), self.total)
+        return text + subsample_note(len(self.rows), self.total, "The picture")
 
-    def _renaming(self, formula: str) -> str:
+    def _input_names_note(self, formula: str) -> str:
         """A kernel numbers its inputs, and the user's columns may have other names, or these in another order."""
         used = set(re.findall(r"x\d+", formula))
         renamed = [
@@ -140,7 +131,8 @@ def _weight_norm(fit: Fit) -> float:
     return math.sqrt(max(float(model.coef[0] @ (fit.decision_values[model.support, 0] - model.bias[0])), 0.0))
 
 
-def _exact_space(fit: Fit, inputs: Floats) -> Space | None:
+def _exact_space(fit: Fit, inputs: Floats) -> FeatureCoordinates | None:
+    """Return the coordinates under the kernel's explicit map, or None where it has more than three features."""
     model = fit.model
     found = explicit_map(model.kernel, model.scaling.apply(np.concatenate([inputs, model.vectors])))
     if found is None:
@@ -149,21 +141,22 @@ def _exact_space(fit: Fit, inputs: Floats) -> Space | None:
     normal = model.coef[0] @ vectors if model.weights is None else model.weights[0]
     offset = float(model.decision_values(inputs[:1])[0, 0] - features[0] @ normal)
     missing = (0, 3 - len(names))
-    return Space(
+    return FeatureCoordinates(
         names=names + [""] * missing[1],
         coordinates=np.pad(features, ((0, 0), missing)),
         normal=np.pad(normal, missing),
         offset=offset,
-        share=None,
+        variance_ratio=None,
     )
 
 
-def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
+def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[FeatureCoordinates]:
+    """Project on w and on two principal components orthogonal to it, which are fitted to the rows `fitted`."""
     model, norm = fit.model, _weight_norm(fit)
     basis, bias = model.embed(fit.sample.X[fitted]), float(model.bias[0])
     per_unit = 1 / norm if norm else 0.0
     along = (fit.decision_values[fitted, 0] - bias) * per_unit
-    components = components_beside(finite_gram(model.kernel, basis), along, 2)
+    components = fit_orthogonal_pca(finite_gram(model.kernel, basis), along, 2)
     blocks = []
     for first in range(0, len(inputs), _BLOCK):
         yield Progress(first / len(inputs))
@@ -173,7 +166,7 @@ def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
             rows = model.kernel.gram(model.embed(block), basis) - np.outer(height, along)
             blocks.append(np.column_stack([components.project(rows), height]))
     on_w = float(along.var()) * len(along)
-    share = (components.eigenvalues.sum() + on_w) / (components.total + on_w) if components.total else 1.0
+    variance_ratio = (components.eigenvalues.sum() + on_w) / (components.total + on_w) if components.total else 1.0
     sizes = (*components.eigenvalues, norm)
     names = [name if size else "" for name, size in zip(("Kernel PC 1", "Kernel PC 2", "w"), sizes, strict=True)]
     coordinates = np.concatenate(blocks)
@@ -181,63 +174,70 @@ def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[Space]:
         centring = float(model.weights[0] @ model.origin)
         coordinates[:, 2] += centring * per_unit
         bias -= centring
-    return Space(
-        names=names, coordinates=coordinates, normal=np.array([0.0, 0.0, norm]), offset=bias, share=float(share)
+    return FeatureCoordinates(
+        names=names,
+        coordinates=coordinates,
+        normal=np.array([0.0, 0.0, norm]),
+        offset=bias,
+        variance_ratio=float(variance_ratio),
     )
 
 
-def _disc() -> Floats:
+def _polar_mesh() -> Floats:
     """Rings and spokes over the unit disc."""
-    turn, along = np.exp(2j * np.pi * np.linspace(0, 1, 65)), np.linspace(0, 1, 25)
-    lines = [radius * turn for radius in along[4::4]] + [along * spoke for spoke in turn[:-1:4]]
+    circle, along = np.exp(2j * np.pi * np.linspace(0, 1, 65)), np.linspace(0, 1, 25)
+    lines = [radius * circle for radius in along[4::4]] + [along * spoke for spoke in circle[:-1:4]]
     return join_lines([np.column_stack([line.real, line.imag]) for line in lines])
 
 
-def _aligned(coordinates: Floats, flat: Floats) -> Floats:
-    """The turn about the vertical that best lays the first two coordinates on the canvas's (Procrustes).
+def _align_with_plane(coordinates: Floats, flat: Floats) -> Floats:
+    """Return the rotation about the vertical that best lays the first two coordinates on the plane's (Procrustes).
 
-    Two components of like variance swing round at the least drag, though the plane that they span does not.
+    Two components of like variance swing round at the least edit, though the plane that they span does not.
     """
     left, _, right = np.linalg.svd((coordinates[:, :2] - coordinates[:, :2].mean(axis=0)).T @ flat)
-    turn = np.eye(3)
-    turn[:2, :2] = left @ right
-    return turn
+    rotation = np.eye(3)
+    rotation[:2, :2] = left @ right
+    return rotation
 
 
-def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
+def _lift(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
+    """Map the points, the mesh and the boundary to feature space, and scale them to the cube."""
     if fit.binary_fits[0].problem.definiteness != "definite":
-        raise UnsuitablePoints(NO_SPACE)
-    rows = chosen_rows(document, _MOST_DRAWN)
+        raise UnsuitablePoints(NO_FEATURE_SPACE)
+    rows = subsample_rows(document, _MAX_DRAWN)
     places, count = document.points[rows], len(rows)
     centre, half = (places.max(axis=0) + places.min(axis=0)) / 2, np.ptp(places, axis=0) / 2
     half = np.maximum(np.where(half > 0, half, half.max() or 1.0), 1e-9 * np.abs(centre))
     half *= max(float(np.hypot(*((places - centre) / half).T).max()), 1.0)
 
-    norm, boundary, disc = _weight_norm(fit), np.empty((0, 2)), _disc()
+    norm, boundary, mesh_lines = _weight_norm(fit), np.empty((0, 2)), _polar_mesh()
     if norm:
         xs, ys = Viewport(-1, 1, -1, 1, 80, 80).grid(1)
         f = yield from grid_values(fit.model, document, centre[0] + half[0] * xs, centre[1] + half[1] * ys)
         boundary = contour(xs, ys, f[..., 0], 0.0)
         boundary[np.hypot(*boundary.T) > 1] = np.nan
-    flat = np.concatenate([(places - centre) / half, disc, boundary])
+    flat = np.concatenate([(places - centre) / half, mesh_lines, boundary])
     gaps = np.isnan(flat[:, 0])
     inputs = np.concatenate([fit.sample.X[rows], document.inputs_at(centre + half * np.nan_to_num(flat[count:]))])
 
-    space = _exact_space(fit, inputs) or (yield from _projected_space(fit, inputs, chosen_rows(document, _MOST_FITTED)))
-    turn = np.eye(3) if space.share is None else _aligned(space.coordinates[:count], flat[:count])
-    high = space.coordinates @ turn
-    high[gaps | ~np.isfinite(high).all(axis=1)] = np.nan
-    low, top = high[:count].min(axis=0), high[:count].max(axis=0)
+    space = _exact_space(fit, inputs) or (
+        yield from _projected_space(fit, inputs, subsample_rows(document, _MAX_FITTED))
+    )
+    rotation = np.eye(3) if space.variance_ratio is None else _align_with_plane(space.coordinates[:count], flat[:count])
+    lifted = space.coordinates @ rotation
+    lifted[gaps | ~np.isfinite(lifted).all(axis=1)] = np.nan
+    low, top = lifted[:count].min(axis=0), lifted[:count].max(axis=0)
     middle, reach = (low + top) / 2, (top - low) / 2 * 1.12
     reach = np.where(reach > 1e-12 * np.abs(middle), reach, reach.max() or 1.0)
-    if space.share is not None:
+    if space.variance_ratio is not None:
         reach[:2] = reach[:2].max()
-    high = (high - middle) / reach
-    high[np.abs(high).max(axis=1) > 1.35] = np.nan  # the sheet, where it runs far past the points
-    normal = space.normal @ turn
-    cuts = [count, count + len(disc)]
+    lifted = (lifted - middle) / reach
+    lifted[np.abs(lifted).max(axis=1) > 1.35] = np.nan  # the mesh, where it runs far past the points
+    normal = space.normal @ rotation
+    cuts = [count, count + len(mesh_lines)]
     floor = np.column_stack([flat, np.full(len(flat), -1.0)])
-    points, sheet, line = map(Lifted, np.split(floor, cuts), np.split(high, cuts))
+    points, mesh, line = map(LiftedPoints, np.split(floor, cuts), np.split(lifted, cuts))
     roles = roles_of(fit)
     return FeatureSpaceResult(
         space=replace(space, coordinates=space.coordinates[:count]),
@@ -246,9 +246,9 @@ def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
         labels=document.labels[rows],
         support=(roles.free | roles.bound)[rows],
         points=points,
-        sheet=sheet,
+        mesh=mesh,
         boundary=line,
-        directions=turn,
+        directions=rotation,
         plane=(normal * reach, space.offset + float(normal @ middle)) if norm else None,
         margin=2 / norm if norm else math.inf,
         errors=int(roles.wrong.sum()),
@@ -261,9 +261,10 @@ def _lifting(document: Document, fit: Fit) -> Work[FeatureSpaceResult]:
 def compute(lab_input: LabInput) -> Work[LabResult]:
     lab_input.require_classes(2, 2)
     fit = yield from lab_input.fit_model()
-    key = lab_input.fingerprint(), lab_input.document.ids.tobytes()
-    result: FeatureSpaceResult = yield from lab_input.cached("lifted", key, lambda: _lifting(lab_input.document, fit))
-    return replace(result, lift=lab_input["lift"])
+    result: FeatureSpaceResult = yield from lab_input.cached(
+        "lifted", lab_input.fingerprint(), lambda: _lift(lab_input.document, fit)
+    )
+    return result
 
 
 LAB = Lab(

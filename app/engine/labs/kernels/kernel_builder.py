@@ -19,39 +19,34 @@ from ...runtime.work import Progress, Work, as_work
 from ...scene.field import NO_LINES, Viewport, contour
 from ...scene.readout import Reading
 from ...svm.settings import Settings
-from ...svm.train import kernel_of
+from ...svm.setup import kernel_of
+from ..common.notes import scaling_note
+from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult
-from .kernel_rules import RULES, Witness, find_witness, rules_in, without_minus
-from .kernel_space import (
-    Objection,
-    chosen_rows,
-    finite_gram,
-    grid_over,
-    require_plane,
-    rounding_of,
-    scaled,
-    scaling_note,
-    seen_at,
-    subsample_note,
-)
+from .gram import eigenvalue_tolerance, finite_gram
+from .inputs import grid_over, kernel_inputs_at, require_planar_inputs, scale_inputs
+from .invalid_text import InvalidTextResult
+from .kernel_rules import RULES, MercerWitness, find_witness, rules_in, with_sums_for_differences
 
-_MOST_POINTS = 300
-_DECADES = 4
+_MAX_POINTS = 300
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Spectrum:
+class GramSpectrum:
+    """The Gram matrix of the points, its eigenvalues, and any proof that it is indefinite."""
+
     rows: Ints  # of the document, class by class
     gram: Floats
     eigenvalues: Floats  # falling; those within rounding of zero are zero
-    witness: Witness | None  # its rows are the Gram matrix's
+    witness: MercerWitness | None  # its rows are the Gram matrix's
 
     @classmethod
-    def of(cls, kernel: Kernel, document: Document) -> "Spectrum":
-        rows = chosen_rows(document, _MOST_POINTS)
+    def compute(cls, kernel: Kernel, document: Document) -> "GramSpectrum":
+        rows = subsample_rows(document, _MAX_POINTS)
         rows = rows[np.lexsort((document.points[rows, 0], document.labels[rows]))]
-        points = scaled(document, document.sample.X[rows])
-        gram, rounding = finite_gram(kernel, points), rounding_of(finite_gram(without_minus(kernel), points))
+        points = scale_inputs(document, document.sample.X[rows])
+        gram = finite_gram(kernel, points)
+        rounding = eigenvalue_tolerance(finite_gram(with_sums_for_differences(kernel), points))
         values = as_float_array(np.linalg.eigvalsh(gram)[::-1])
         values[np.abs(values) <= rounding] = 0.0
         return cls(
@@ -61,29 +56,21 @@ class Spectrum:
             witness=find_witness(gram, rounding) if values[-1] < 0 and not kernel.mercer else None,
         )
 
-    def stretched(self) -> tuple[Floats, list[tuple[float, str]]]:
-        """The eigenvalues on an axis that is logarithmic on both sides of a linear middle, and its ticks."""
-        top = math.ceil(math.log10(np.abs(self.eigenvalues).max() or 1.0))
-        bottom = top - _DECADES
-        if self.eigenvalues[-1] < 0:
-            bottom = min(bottom, math.floor(math.log10(-self.eigenvalues[-1])) - 1)
-        unit, powers = 10.0 ** max(bottom, -300), range(top, bottom, -math.ceil((top - bottom) / 5))
-        ticks = [0.0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
-        return np.arcsinh(self.eigenvalues / unit), [(math.asinh(tick / unit), format_number(tick)) for tick in ticks]
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BuilderResult(LabResult):
+class KernelBuilderResult(LabResult):
+    """A kernel's spectrum on the points, and its values and distances about a pair of points a and b."""
+
     kernel: Kernel
-    spectrum: Spectrum
+    spectrum: GramSpectrum
     places: Floats  # of the Gram matrix's points
     labels: Ints
     total: int
-    ends: Floats  # a and b, on the canvas
-    block: Floats  # their Gram matrix
+    pair: Floats  # a and b, in the plane
+    pair_gram: Floats  # their Gram matrix
     squared_distance: float
     rounding: float  # of the squared distance
-    plain_distance: float
+    euclidean_distance: float
     settings: Settings
     view: Viewport
     field: Floats  # K(a, .) over the view, from the bottom row up
@@ -91,15 +78,15 @@ class BuilderResult(LabResult):
 
     def numbers(self) -> dict[str, Any]:
         spectrum, witness = self.spectrum, self.spectrum.witness
-        defined = bool(np.isfinite(self.block).all())
+        defined = bool(np.isfinite(self.pair_gram).all())
         return {
             "kernel": self.kernel.text(),
             "scale": self.settings.scale,
             "rules": rules_in(self.kernel),
             "mercer": True if self.kernel.mercer else False if witness else None,
-            "a": self.ends[0],
-            "b": self.ends[1],
-            "value": self.block[0, 1] if defined else None,
+            "a": self.pair[0],
+            "b": self.pair[1],
+            "value": self.pair_gram[0, 1] if defined else None,
             "squared_distance": self.squared_distance if defined else None,
             "rows": spectrum.rows,
             "eigenvalues": spectrum.eigenvalues,
@@ -108,13 +95,15 @@ class BuilderResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
-        (aa, ab), (_, bb) = ([format_number(value, 3) for value in row] for row in self.block.tolist())
+        (aa, ab), (_, bb) = ([format_number(value, 3) for value in row] for row in self.pair_gram.tolist())
         units = "" if self.settings.scale == "none" else " (scaled)"
         return [
             Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}"),
             Reading("Kernel distance", self._distance(), "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
             Reading(
-                f"‖a − b‖{units}", format_number(self.plain_distance, 3), "The Euclidean distance, after any scaling."
+                f"‖a − b‖{units}",
+                format_number(self.euclidean_distance, 3),
+                "The Euclidean distance, after any scaling.",
             ),
             Reading(
                 "Least eigenvalue", format_number(self.spectrum.eigenvalues[-1], 3), "Rounding error is shown as 0."
@@ -125,7 +114,7 @@ class BuilderResult(LabResult):
         square = self.squared_distance
         if square < 0 or self.spectrum.witness is not None:  # without a feature space, d measures nothing
             return f"none: d² = {format_number(square, 3)}"
-        if self.plain_distance > 0 and square < 100 * self.rounding:
+        if self.euclidean_distance > 0 and square < 100 * self.rounding:
             # The three terms nearly cancel, so few digits or none are left.
             if square == 0:
                 return f"under {format_number(2 * math.sqrt(self.rounding), 1)}"
@@ -148,45 +137,48 @@ class BuilderResult(LabResult):
                 f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {format_number(witness.value, 3)}, which would be a negative squared length."
             )
         text += scaling_note(self.settings, "Kernel values and distances")
-        return text + subsample_note("The matrix is of", len(self.labels), self.total)
+        return text + subsample_note(len(self.labels), self.total, "The matrix")
 
 
-def _ends(lab_input: LabInput) -> Floats:
+def _chosen_pair(lab_input: LabInput) -> Floats:
+    """Return a and b, with a default place among the points for each coordinate that is not set."""
     points = lab_input.document.points
-    usual = points.min(axis=0) + np.ptp(points, axis=0) * np.array([[0.7, 0.64], [0.52, 0.8]])
+    default = points.min(axis=0) + np.ptp(points, axis=0) * np.array([[0.7, 0.64], [0.52, 0.8]])
     chosen = np.array([[lab_input["ax"], lab_input["ay"]], [lab_input["bx"], lab_input["by"]]], dtype=np.float64)
-    return np.where(np.isnan(chosen), usual, chosen)
+    return np.where(np.isnan(chosen), default, chosen)
 
 
-def _building(lab_input: LabInput) -> Work[LabResult]:
+def _analyse_kernel(lab_input: LabInput) -> Work[LabResult]:
     document = lab_input.document
     kernel = kernel_of(document.settings.changed(kernel=lab_input["kernel"]))
-    key = lab_input.fingerprint(), document.ids.tobytes(), kernel
-    spectrum: Spectrum = yield from lab_input.cached("spectrum", key, lambda: as_work(Spectrum.of, kernel, document))
+    key = lab_input.fingerprint(), kernel
+    spectrum: GramSpectrum = yield from lab_input.cached(
+        "spectrum", key, lambda: as_work(GramSpectrum.compute, kernel, document)
+    )
     yield Progress()
-    ends = _ends(lab_input)
+    pair = _chosen_pair(lab_input)
     xs, ys, places = grid_over(document, lab_input.view, max(4.0, lab_input.view.width / 160))
-    pair, grid = seen_at(document, ends), seen_at(document, places)
+    pair_inputs, grid = kernel_inputs_at(document, pair), kernel_inputs_at(document, places)
     with np.errstate(all="ignore"):
-        block, field = kernel.gram(pair, pair), kernel.gram(pair[:1], grid)[0]
-        square = float(block[0, 0] - 2 * block[0, 1] + block[1, 1])
-        squares = (block[0, 0] - 2 * field + kernel.diagonal(grid)).reshape(len(ys), len(xs))
-    rounding = 16 * EPSILON * float(np.abs(block).max())
+        pair_gram, field = kernel.gram(pair_inputs, pair_inputs), kernel.gram(pair_inputs[:1], grid)[0]
+        square = float(pair_gram[0, 0] - 2 * pair_gram[0, 1] + pair_gram[1, 1])
+        squares = (pair_gram[0, 0] - 2 * field + kernel.diagonal(grid)).reshape(len(ys), len(xs))
+    rounding = 16 * EPSILON * float(np.abs(pair_gram).max())
     square = 0.0 if abs(square) < rounding else square
     # Where the distance has levelled off, its contour would trace rounding noise.
     level = np.count_nonzero(np.abs(squares - square) <= rounding) > 0.01 * squares.size
     has_circle = 0 < square < math.inf and not level and spectrum.witness is None
-    return BuilderResult(
+    return KernelBuilderResult(
         kernel=kernel,
         spectrum=spectrum,
         places=document.points[spectrum.rows],
         labels=document.labels[spectrum.rows],
         total=len(document),
-        ends=ends,
-        block=block,
+        pair=pair,
+        pair_gram=pair_gram,
         squared_distance=square,
         rounding=rounding,
-        plain_distance=float(np.linalg.norm(pair[0] - pair[1])),
+        euclidean_distance=float(np.linalg.norm(pair_inputs[0] - pair_inputs[1])),
         settings=document.settings,
         view=lab_input.view,
         field=field.reshape(squares.shape),
@@ -195,20 +187,25 @@ def _building(lab_input: LabInput) -> Work[LabResult]:
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
-    require_plane(lab_input.document)
+    require_planar_inputs(lab_input)
     try:
-        return (yield from _building(lab_input))
+        return (yield from _analyse_kernel(lab_input))
     except SvmLabError as error:
         if lab_input["kernel"] == _KERNEL.default:
             raise
-        return Objection(text=str(error))
+        return InvalidTextResult(text=str(error))
 
 
 _KERNEL = Parameter(
-    "kernel", "Kernel", "An expression. Parameters that it leaves out are the workbench's.",
-    "text", RULES["product"].example,
-)  # fmt: skip
-_COORDINATE = Parameter("", "Position", "Drag the point on the canvas.", "number", None, -LARGEST_VALUE, LARGEST_VALUE)
+    "kernel",
+    "Kernel",
+    "An expression. Parameters that it leaves out are the workbench's.",
+    "text",
+    RULES["product"].example,
+)
+_COORDINATE = Parameter(
+    "", "Position", "A coordinate of the point a or b.", "number", None, -LARGEST_VALUE, LARGEST_VALUE
+)
 
 LAB = Lab(
     name="kernel-builder",

@@ -1,4 +1,4 @@
-"""The rules that make kernels of kernels, and the proof that something is not a kernel."""
+"""The closure rules that build kernels from kernels, and the proof that a function is not a kernel."""
 
 from dataclasses import dataclass
 
@@ -9,34 +9,37 @@ from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
 from ...kernels.parser import parse_kernel
 
-_MOST_PRUNED = 32
+_MAX_PRUNED = 32
 
 
 @dataclass(frozen=True)
-class Rule:
+class ClosureRule:
+    """A way to build a kernel, or a function that is not one, with an example."""
+
     title: str
     example: str
-    step: str = ""  # how it builds on a kernel: <K> stands for that, and <(K)> for it as a factor
+    template: str = ""  # how it builds on a kernel: <K> stands for that, and <(K)> for it as a factor
 
     def applied_to(self, expression: str) -> str:
+        """Return the expression that this rule builds on another."""
         factor = f"({expression})" if isinstance(parse_kernel(expression), Sum) else expression
-        return self.step.replace("<(K)>", factor).replace("<K>", expression)
+        return self.template.replace("<(K)>", factor).replace("<K>", expression)
 
 
 RULES = {
-    "sum": Rule("Sum, K₁ + K₂", "rbf + laplacian(gamma=3)", "<K> + linear"),
-    "multiple": Rule("Multiple, c K", "3*rbf", "2*<(K)>"),
-    "product": Rule("Product, K₁ K₂", "rbf*linear", "<(K)>*rbf"),
-    "function": Rule("Function, f(a) f(b)", "outer(x1*x2)", "<K> + outer(x1*x2)"),
-    "map": Rule("Map, K(φ(a), φ(b))", "warp(rbf, x1^2, sin(2*x2))", "warp(<K>, x1^2, sin(2*x2))"),
-    "matrix": Rule("Matrix, aᵀB b", "bilinear([[2, 1], [1, 2]])", "<K> + bilinear([[2, 1], [1, 2]])"),
-    "sigmoid": Rule("Not a kernel: sigmoid", "sigmoid(gamma=1, coef0=1)"),
-    "difference": Rule("Not a kernel: K₁ − K₂", "rbf(gamma=2) - 0.7*rbf(gamma=0.3)", "<K> - 0.7*rbf(gamma=0.1)"),
+    "sum": ClosureRule("Sum, K₁ + K₂", "rbf + laplacian(gamma=3)", "<K> + linear"),
+    "multiple": ClosureRule("Multiple, c K", "3*rbf", "2*<(K)>"),
+    "product": ClosureRule("Product, K₁ K₂", "rbf*linear", "<(K)>*rbf"),
+    "function": ClosureRule("Function, f(a) f(b)", "outer(x1*x2)", "<K> + outer(x1*x2)"),
+    "map": ClosureRule("Map, K(φ(a), φ(b))", "warp(rbf, x1^2, sin(2*x2))", "warp(<K>, x1^2, sin(2*x2))"),
+    "matrix": ClosureRule("Matrix, aᵀB b", "bilinear([[2, 1], [1, 2]])", "<K> + bilinear([[2, 1], [1, 2]])"),
+    "sigmoid": ClosureRule("Not a kernel: sigmoid", "sigmoid(gamma=1, coef0=1)"),
+    "difference": ClosureRule("Not a kernel: K₁ − K₂", "rbf(gamma=2) - 0.7*rbf(gamma=0.3)", "<K> - 0.7*rbf(gamma=0.1)"),
 }
 
 
 def rules_in(kernel: Kernel) -> list[str]:
-    """The names of the rules that build it, from the inside out, each once."""
+    """List the rules that build the kernel, from the inside out, each once."""
     parts: list[Kernel] = []
     match kernel:
         case Sum():
@@ -53,22 +56,22 @@ def rules_in(kernel: Kernel) -> list[str]:
     return list(dict.fromkeys([*(name for part in parts for name in rules_in(part)), own]))
 
 
-def without_minus(kernel: Kernel) -> Kernel:
-    """With every difference made a sum. Where terms cancel, their rounding errors go by the size of this."""
+def with_sums_for_differences(kernel: Kernel) -> Kernel:
+    """Make every difference a sum. Where terms cancel, their rounding errors go by the size of this kernel."""
     match kernel:
         case Sum():
-            return Sum(without_minus(kernel.left), without_minus(kernel.right))
+            return Sum(with_sums_for_differences(kernel.left), with_sums_for_differences(kernel.right))
         case Product():
-            return Product(without_minus(kernel.left), without_minus(kernel.right))
+            return Product(with_sums_for_differences(kernel.left), with_sums_for_differences(kernel.right))
         case Warp():
-            return Warp(without_minus(kernel.inner), kernel.coordinates)
+            return Warp(with_sums_for_differences(kernel.inner), kernel.coordinates)
         case Constant():
             return Constant(abs(kernel.value))
     return kernel
 
 
 @dataclass(frozen=True, eq=False)
-class Witness:
+class MercerWitness:
     """Points and unit weights g with g'Kg < 0, which no dot product allows."""
 
     rows: Ints
@@ -76,15 +79,16 @@ class Witness:
     value: float
 
     @classmethod
-    def among(cls, gram: Floats, rows: Ints) -> "Witness":
+    def among(cls, gram: Floats, rows: Ints) -> "MercerWitness":
+        """Take the eigenvector of the least eigenvalue of these rows' Gram matrix."""
         values, vectors = np.linalg.eigh(gram[np.ix_(rows, rows)])
         weights = vectors[:, 0]
         return cls(rows, weights * np.sign(weights[np.abs(weights).argmax()]), float(values[0]))
 
 
-def find_witness(gram: Floats, rounding: float) -> Witness | None:
-    """One point or two where those do, and otherwise a few, found greedily. None without a negative eigenvalue."""
-    whole = Witness.among(gram, np.arange(len(gram)))
+def find_witness(gram: Floats, rounding: float) -> MercerWitness | None:
+    """Find one point or two where those suffice, and otherwise a few, greedily. None without a negative eigenvalue."""
+    whole = MercerWitness.among(gram, np.arange(len(gram)))
     if whole.value >= -rounding:
         return None
     diagonal = gram.diagonal()
@@ -96,9 +100,9 @@ def find_witness(gram: Floats, rounding: float) -> Witness | None:
     candidates += [heaviest[: 2**power] for power in range(2, len(gram).bit_length())]
     # A witness should be plain to see, and not negative by a hair.
     enough = min(-rounding, whole.value / len(gram) / 4)
-    found = next((each for rows in candidates if (each := Witness.among(gram, rows)).value < enough), whole)
-    while 3 < len(found.rows) <= _MOST_PRUNED:
-        smaller = (Witness.among(gram, np.delete(found.rows, index)) for index in range(len(found.rows)))
+    found = next((each for rows in candidates if (each := MercerWitness.among(gram, rows)).value < enough), whole)
+    while 3 < len(found.rows) <= _MAX_PRUNED:
+        smaller = (MercerWitness.among(gram, np.delete(found.rows, index)) for index in range(len(found.rows)))
         if (best := min(smaller, key=lambda each: each.value)).value >= enough:
             break
         found = best

@@ -8,12 +8,15 @@ from .structures import Structure, bag_of_words, spectrum, subtrees, weisfeiler_
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind:
+class ItemKind:
+    """A kind of structured item: how to parse one, and a list of examples."""
+
     title: str
     part: str  # what its kernel counts
-    form: str  # how to write an item
-    read: Callable[[str, Mapping[str, Any]], Structure]  # from the text and the lab's options
-    query: str
+    syntax: str  # how to write an item
+    parse: Callable[[str, Mapping[str, Any]], Structure]  # from the text and the lab's options
+    options: tuple[str, ...] = ()  # the lab's options that only this kind uses
+    query: str  # the example of a new item
     examples: dict[str, tuple[str, ...]]
 
     @property
@@ -21,23 +24,24 @@ class Kind:
         return "\n".join(f"{label}: {item}" for label, items in self.examples.items() for item in items)
 
 
-KINDS = {
-    "strings": Kind(
+ITEM_KINDS = {
+    "strings": ItemKind(
         title="Strings (spectrum)",
         part="substring",
-        form="any characters",
-        read=lambda text, options: spectrum(text, options["length"]),
+        syntax="any characters",
+        parse=lambda text, options: spectrum(text, options["length"]),
+        options=("length",),
         query="tortellini",
         examples={
             "English": ("thinking", "nothing", "thing", "weather", "brother", "other", "night", "lightning"),
             "Italian": ("fratello", "cappello", "bello", "torta", "bambini", "gattini", "tetto", "stella"),
         },
     ),
-    "texts": Kind(
+    "texts": ItemKind(
         title="Texts (bag of words)",
         part="word",
-        form="a sentence",
-        read=lambda text, options: bag_of_words(text),
+        syntax="a sentence",
+        parse=lambda text, options: bag_of_words(text),
         query="Stir cold butter into hot sauce",
         examples={
             "cooking": (
@@ -60,11 +64,11 @@ KINDS = {
             ),
         },
     ),
-    "trees": Kind(
+    "trees": ItemKind(
         title="Trees (subtrees)",
         part="subtree",
-        form="a tree such as (+ x (* 2 y))",
-        read=lambda text, options: subtrees(text),
+        syntax="a tree such as (+ x (* 2 y))",
+        parse=lambda text, options: subtrees(text),
         query="(- (* x x) (+ y 3))",
         examples={
             "linear": (
@@ -88,11 +92,12 @@ KINDS = {
         },
     ),
     # Molecules without their hydrogens. An alcohol's oxygen has one carbon beside it, and an ether's has two.
-    "graphs": Kind(
+    "graphs": ItemKind(
         title="Graphs (Weisfeiler-Lehman)",
         part="neighbourhood",
-        form="edges such as C1-C2 C2-O",
-        read=lambda text, options: weisfeiler_lehman(text, options["rounds"]),
+        syntax="edges such as C1-C2 C2-O",
+        parse=lambda text, options: weisfeiler_lehman(text, options["rounds"]),
+        options=("rounds",),
         query="C1-C2-C3-O-C4-C5 C2-C6",
         examples={
             "alcohol": (

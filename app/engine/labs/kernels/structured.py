@@ -22,16 +22,17 @@ from ...solvers.auto import AUTO
 from ...solvers.certificate import OPTIMAL_GAP, certify
 from ...svm.settings import PARAMETERS
 from ..lab import Lab, LabInput, LabResult
-from .kernel_space import Objection, components_beside
-from .structure_kinds import KINDS
+from .gram import fit_orthogonal_pca
+from .invalid_text import InvalidTextResult
+from .structure_kinds import ITEM_KINDS
 from .structures import Structure
 
-_MOST_ITEMS, _MOST_CHARACTERS = 60, 200
+_MAX_ITEMS, _MAX_CHARACTERS = 60, 200
 
 
 @dataclass(frozen=True, eq=False)
-class Tabulated(Kernel):
-    """A point is the number of a row of `table`."""
+class PrecomputedKernel(Kernel):
+    """A kernel given by its Gram matrix. Each point's one feature is its row of `table`."""
 
     table: Floats
 
@@ -49,39 +50,42 @@ class Tabulated(Kernel):
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class StructuredItem:
+    """One parsed item, with its explicit features."""
+
     text: str
     structure: Structure
     features: dict[str, float]  # each part's count, perhaps scaled to unit length
 
     @classmethod
-    def read(cls, text: str, options: Mapping[str, Any], where: str) -> "Item":
+    def parse(cls, text: str, options: Mapping[str, Any], where: str) -> "StructuredItem":
+        """Parse `text` as the kind that `options` name. `where` names the item in an error."""
         text = unicodedata.normalize("NFC", text.strip())
-        if len(text) > _MOST_CHARACTERS:
-            raise SvmLabError(f"{where} has {len(text):,} characters, and the limit is {_MOST_CHARACTERS}. Shorten it.")
+        if len(text) > _MAX_CHARACTERS:
+            raise SvmLabError(f"{where} has {len(text):,} characters, and the limit is {_MAX_CHARACTERS}. Shorten it.")
         try:
-            structure = KINDS[options["kind"]].read(text, options)
+            structure = ITEM_KINDS[options["kind"]].parse(text, options)
         except SvmLabError as error:
             raise SvmLabError(f"{where}: {error}") from None
         counts = Counter(name for name, _ in structure.parts)
         length = math.hypot(*counts.values()) if options["normalise"] else 1.0
         return cls(text, structure, {name: count / length for name, count in counts.items()})
 
-    def kernel(self, other: "Item") -> float:
+    def kernel(self, other: "StructuredItem") -> float:
         return math.fsum(value * other.features.get(name, 0.0) for name, value in self.features.items())
 
 
-def read_list(options: Mapping[str, Any]) -> tuple[list[Item], Ints, list[str]]:
-    """The items, the class of each, and the two classes' names."""
+def parse_items(options: Mapping[str, Any]) -> tuple[list[StructuredItem], Ints, list[str]]:
+    """Return the listed items, the class of each, and the two classes' names."""
     lines = [(number, line) for number, line in enumerate(options[options["kind"]].split("\n"), 1) if line.strip()]
-    if len(lines) > _MOST_ITEMS:
-        raise SvmLabError(f"The list has {len(lines):,} items, and the limit is {_MOST_ITEMS}. Remove some.")
+    if len(lines) > _MAX_ITEMS:
+        raise SvmLabError(f"The list has {len(lines):,} items, and the limit is {_MAX_ITEMS}. Remove some.")
     items, labels = [], []
     for number, line in lines:
         label, _, text = (piece.strip() for piece in line.partition(":"))
         if not label or not text:
             raise SvmLabError(f"Line {number}, {quote(line)}, needs a class, a colon and then an item.")
-        items.append(Item.read(text, options, f"Line {number}"))
+        items.append(StructuredItem.parse(text, options, f"Line {number}"))
         labels.append(label)
     classes = list(dict.fromkeys(labels))
     if len(classes) != 2:
@@ -92,13 +96,17 @@ def read_list(options: Mapping[str, Any]) -> tuple[list[Item], Ints, list[str]]:
 
 @dataclass(frozen=True)
 class SharedPart:
+    """A part that the query shares with some support vectors."""
+
     name: str
     contribution: float  # to the query's f
-    holders: tuple[int, ...]  # the support vectors that have it too
+    support_vectors: tuple[int, ...]  # those that have it too
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StructuredResult(LabResult):
+    """An SVM on a list of items, and how each part of a query contributes to its decision value."""
+
     part: str  # what the kernel counts
     normalised: bool
     texts: list[str]
@@ -109,10 +117,10 @@ class StructuredResult(LabResult):
     bias: float
     gap: float
     embedding: Floats  # rows of f and the first principal component across w; the query is last
-    query: Item
-    parts: list[SharedPart]  # the weightiest first
+    query: StructuredItem
+    parts: list[SharedPart]  # the largest contribution first
     node_places: Floats
-    node_pulls: Floats  # each part's contribution, shared out among the query's nodes
+    node_contributions: Floats  # each part's contribution, shared out among the query's nodes
 
     @property
     def value(self) -> float:
@@ -138,72 +146,84 @@ class StructuredResult(LabResult):
     def readings(self) -> list[Reading]:
         wrong, size = np.count_nonzero((self.embedding[:-1, 0] >= 0) != self.labels), len(self.labels)
         gap = f"relative duality gap {format_number(self.gap, 1)}"
-        proved = "Optimal" if self.gap <= OPTIMAL_GAP else f"Not converged ({gap})"
+        status = "Optimal" if self.gap <= OPTIMAL_GAP else f"Not converged ({gap})"
         return [
             Reading("Prediction for the new item", f"{self.prediction} (f = {format_number(self.value, 3)})"),
             Reading("Support vectors", f"{np.count_nonzero(self.coef)} of {size}", "The items with α > 0."),
             Reading("Training errors", f"{wrong} of {size}"),
-            Reading("Solution", proved, "The duality gap proves it."),
+            Reading("Solution", status, "The duality gap proves it."),
         ]
 
     def conclusion(self) -> str:
         if not self.parts:
             return f"The new item shares no {self.part} with a support vector, so the bias alone decides."
         top = self.parts[0]
-        holders = format_count(len(top.holders), "support vector")
+        support_vectors = format_count(len(top.support_vectors), "support vector")
         return (
             f"The new item shares {format_count(len(self.parts), self.part)} with the support vectors. Their "
-            f"contributions and the bias add up to f. The largest is {quote(top.name)}, found in {holders}."
+            f"contributions and the bias add up to f. The largest is {quote(top.name)}, found in {support_vectors}."
         )
 
 
-def _shared_parts(query: Item, items: list[Item], coef: Floats) -> list[SharedPart]:
+def _shared_parts(query: StructuredItem, items: list[StructuredItem], coef: Floats) -> list[SharedPart]:
     parts = []
     for name, value in query.features.items():
-        if holders := tuple(i for i, item in enumerate(items) if coef[i] and name in item.features):
+        if support_vectors := tuple(i for i, item in enumerate(items) if coef[i] and name in item.features):
             parts.append(
-                SharedPart(name, value * math.fsum(coef[i] * items[i].features[name] for i in holders), holders)
+                SharedPart(
+                    name, value * math.fsum(coef[i] * items[i].features[name] for i in support_vectors), support_vectors
+                )
             )
     return sorted(parts, key=lambda part: -round(abs(part.contribution), 9))
 
 
-def _node_pulls(structure: Structure, parts: list[SharedPart]) -> Floats:
-    pulls, counts = np.zeros(len(structure.nodes)), Counter(name for name, _ in structure.parts)
+def _node_contributions(structure: Structure, parts: list[SharedPart]) -> Floats:
+    totals, counts = np.zeros(len(structure.nodes)), Counter(name for name, _ in structure.parts)
     contributions = {part.name: part.contribution for part in parts}
     for name, nodes in structure.parts:
-        pulls[list(nodes)] += contributions.get(name, 0.0) / counts[name] / len(nodes)
-    return pulls
+        totals[list(nodes)] += contributions.get(name, 0.0) / counts[name] / len(nodes)
+    return totals
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
-    example = KINDS[lab_input["kind"]].query
+    example = ITEM_KINDS[lab_input["kind"]].query
     try:
-        listing = read_list(lab_input.options)
+        listing = parse_items(lab_input.options)
     except SvmLabError as error:
-        return Objection(text=str(error))
+        return InvalidTextResult(text=str(error))
     try:
-        query = Item.read(lab_input["query"].strip() or example, lab_input.options, "The new item")
+        query = StructuredItem.parse(lab_input["query"].strip() or example, lab_input.options, "The new item")
     except SvmLabError as error:
-        return Objection(
-            text=str(error), rest=(yield from _training(lab_input, *listing, Item.read(example, lab_input.options, "")))
+        return InvalidTextResult(
+            text=str(error),
+            rest=(
+                yield from _train_and_classify(
+                    lab_input, *listing, StructuredItem.parse(example, lab_input.options, "")
+                )
+            ),
         )
-    return (yield from _training(lab_input, *listing, query))
+    return (yield from _train_and_classify(lab_input, *listing, query))
 
 
-def _training(lab_input: LabInput, items: list[Item], labels: Ints, classes: list[str], query: Item) -> Work[LabResult]:
-    kind = KINDS[lab_input["kind"]]
+def _train_and_classify(
+    lab_input: LabInput, items: list[StructuredItem], labels: Ints, classes: list[str], query: StructuredItem
+) -> Work[LabResult]:
+    kind = ITEM_KINDS[lab_input["kind"]]
     yield Progress()
     rows = np.array([[first.kernel(second) for second in items] for first in (*items, query)])
     gram, size = rows[:-1], len(items)
     problem = Problem(
-        Tabulated(gram), as_float_array(np.arange(size)[:, None]), 2.0 * labels - 1, np.full(size, lab_input["C"])
+        PrecomputedKernel(gram),
+        as_float_array(np.arange(size)[:, None]),
+        2.0 * labels - 1,
+        np.full(size, lab_input["C"]),
     )
     for solution in AUTO.solve(problem, None, Budget()):
         yield Progress(solution.fraction)
     scores = rows @ solution.coef
     certificate = certify(problem, solution, scores[:-1])
     along = scores / math.sqrt(2 * certificate.penalty) if certificate.penalty > 1e-12 else 0 * scores
-    across = components_beside(gram, along[:-1], 1).project(rows - np.outer(along, along[:-1]))
+    across = fit_orthogonal_pca(gram, along[:-1], 1).project(rows - np.outer(along, along[:-1]))
     parts = _shared_parts(query, items, solution.coef)
     return StructuredResult(
         part=kind.part,
@@ -219,7 +239,7 @@ def _training(lab_input: LabInput, items: list[Item], labels: Ints, classes: lis
         query=query,
         parts=parts,
         node_places=query.structure.layout(),
-        node_pulls=_node_pulls(query.structure, parts),
+        node_contributions=_node_contributions(query.structure, parts),
     )
 
 
@@ -238,7 +258,7 @@ LAB = Lab(
             "The kind of item, and its kernel.",
             "choice",
             "strings",
-            choices={name: kind.title for name, kind in KINDS.items()},
+            choices={name: kind.title for name, kind in ITEM_KINDS.items()},
         ),
         Parameter("length", "Length", "The length of the substrings.", "integer", 2, 1, 10, slider=(1, 6)),
         Parameter("rounds", "Rounds", "How many edges a neighbourhood reaches.", "integer", 1, 0, 3, slider=(0, 3)),
@@ -246,8 +266,8 @@ LAB = Lab(
         Parameter("normalise", "Normalise", "Divide K(a, b) by √(K(a, a) K(b, b)), lest size count.", "switch", True),
         Parameter("query", "New item", "An item to classify. Left empty, it is the example.", "text", ""),
         *(
-            Parameter(name, "Items", f"On each line a class, a colon and {kind.form}.", "text", kind.listing)
-            for name, kind in KINDS.items()
+            Parameter(name, "Items", f"On each line a class, a colon and {kind.syntax}.", "text", kind.listing)
+            for name, kind in ITEM_KINDS.items()
         ),
     ),
 )

@@ -1,6 +1,5 @@
 """Strings, texts, trees and graphs as bags of parts. The kernel of two items counts their pairs of equal parts."""
 
-import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -11,31 +10,33 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import SvmLabError
 from ...base.wording import quote
+from .structure_layout import lay_out_graph, lay_out_words
 
-_ROW_CHARACTERS = 30
-_MOST_NODES = 40
+_MAX_NODES = 40
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Structure:
+    """An item as nodes and edges, with the parts that its kernel counts."""
+
     nodes: list[str]
     parts: list[tuple[str, frozenset[int]]]  # each occurrence of a part, with the nodes that it covers
     edges: list[tuple[int, int]]
     places: Floats | None = None  # a graph has no layout of its own
 
     def layout(self) -> Floats:
-        return _sprung(len(self.nodes), self.edges) if self.places is None else self.places
+        return lay_out_graph(len(self.nodes), self.edges) if self.places is None else self.places
 
 
 def spectrum(text: str, length: int) -> Structure:
-    """Every run of `length` characters."""
+    """Split a string into every substring of `length` characters."""
     starts = range(len(text) - length + 1)
     parts = [(text[first : first + length], frozenset(range(first, first + length))) for first in starts]
-    return Structure(nodes=list(text), parts=parts, edges=[], places=_in_rows(list(text)))
+    return Structure(nodes=list(text), parts=parts, edges=[], places=lay_out_words(list(text)))
 
 
 def bag_of_words(text: str) -> Structure:
-    """Runs of letters and digits, without regard to case."""
+    """Split a text into runs of letters and digits, without regard to case."""
     # The re module's \w leaves out combining marks, and so would cut up the words of many scripts.
     runs = groupby(text.casefold(), lambda character: unicodedata.category(character)[0] in "LMN")
     words = ["".join(run) for is_word, run in runs if is_word]
@@ -43,12 +44,12 @@ def bag_of_words(text: str) -> Structure:
         nodes=words,
         parts=[(word, frozenset([index])) for index, word in enumerate(words)],
         edges=[],
-        places=_in_rows(words),
+        places=lay_out_words(words),
     )
 
 
 def subtrees(text: str) -> Structure:
-    """Each node with all that lies below it, in order. A tree is a name, or (name tree tree ...)."""
+    """Split a tree into each node with all that lies below it. A tree is a name, or (name tree tree ...)."""
     tokens = re.findall(r"[()]|[^\s()]+", text)[::-1]
     nodes: list[str] = []
     edges: list[tuple[int, int]] = []
@@ -99,8 +100,8 @@ def weisfeiler_lehman(text: str, rounds: int) -> Structure:
         edges.update((min(pair), max(pair)) for pair in pairwise(stops))
     if any(first == second for first, second in edges):
         raise SvmLabError("An edge joins a node to itself. Number the nodes that share a label, as in C1-C2.")
-    if len(index) > _MOST_NODES:
-        raise SvmLabError(f"The graph has {len(index)} nodes, and the limit is {_MOST_NODES}. Use a smaller one.")
+    if len(index) > _MAX_NODES:
+        raise SvmLabError(f"The graph has {len(index)} nodes, and the limit is {_MAX_NODES}. Use a smaller one.")
     labels = [name.rstrip("0123456789") or "•" for name in index]
     around = [[a + b - node for a, b in edges if node in (a, b)] for node in range(len(labels))]
     latest = [(label, frozenset([node])) for node, label in enumerate(labels)]
@@ -117,33 +118,3 @@ def weisfeiler_lehman(text: str, rounds: int) -> Structure:
         ]
         parts += latest
     return Structure(nodes=labels, parts=parts, edges=sorted(edges))
-
-
-def _in_rows(words: list[str]) -> Floats:
-    """As lines of text, in units of characters."""
-    width = max(_ROW_CHARACTERS, 3 * math.sqrt(sum(len(word) + 2 for word in words)))
-    places, x, y = [], 0.0, 0.0
-    for word in words:
-        if x and x + len(word) > width:
-            x, y = 0.0, y - 1
-        places.append((x + len(word) / 2, y))
-        x += len(word) + 2
-    return np.array(places, dtype=np.float64).reshape(-1, 2)
-
-
-def _sprung(count: int, edges: list[tuple[int, int]]) -> Floats:
-    """Places whose distances are near the lengths of the shortest paths, by stress majorisation."""
-    if count < 2:
-        return np.zeros((count, 2))
-    steps = np.where(np.eye(count), 0.0, np.inf)
-    for first, second in edges:
-        steps[first, second] = steps[second, first] = 1.0
-    for through in range(count):
-        steps = np.minimum(steps, steps[:, through, None] + steps[through])
-    steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() + 1
-    wanted = steps**0.9  # a little short of straight, so that a chain bends
-    places = np.column_stack([np.arange(count), np.cos(2.4 * np.arange(count))])
-    for _ in range(150):
-        gaps = places[:, None] - places
-        places = (gaps * (wanted / (np.linalg.norm(gaps, axis=2) + 1e-12))[..., None]).mean(axis=1)
-    return np.asarray(places @ np.linalg.svd(places)[2].T, dtype=np.float64)

@@ -15,7 +15,7 @@ from ...scene.field import grid_values
 from ...scene.readout import Reading, margin_width
 from ...svm import multiclass
 from ...svm.model import Model
-from ..kernels.kernel_space import scaling_note
+from ..common.notes import scaling_note
 from ..lab import Lab, LabInput, LabResult
 
 _RULES = {
@@ -30,17 +30,21 @@ _AREA_CELLS = 480  # along a side, times the number of classes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Ballot:
+class PointDecision:
+    """How the binary classifiers decide the class of one point."""
+
     place: tuple[float, float]
     values: Floats  # each binary classifier's f
     scores: Floats  # what the rule compares between the classes: votes, f itself, or matching bits
-    backing: Bools  # the entries of the code that add to those scores; against the rest, the winner's
+    supporting: Bools  # the entries of the code that add to those scores; against the rest, the winner's
     winner: int | None  # None where the kernel has no value
     undecided: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MulticlassResult(LabResult):
+    """A multiclass model's binary classifiers, its confusion matrix and the area that they leave undecided."""
+
     model: Model
     document: Document
     names: list[str]
@@ -49,35 +53,35 @@ class MulticlassResult(LabResult):
     confusion: Ints  # a row for each true class
     undecided_share: float  # of the points' bounding box
 
-    def ballot(self, x: float, y: float) -> Ballot:
+    def decision_at(self, x: float, y: float) -> PointDecision:
         model, strategy = self.model, self.model.settings.multiclass
         code, values = model.code, model.decision_values(self.document.inputs_at(np.array([[x, y]])))[0]
         if not np.isfinite(values).all():
             nothing = np.zeros(code.shape, dtype=bool)
-            return Ballot(
+            return PointDecision(
                 place=(x, y),
                 values=values,
                 scores=np.zeros(code.shape[1]),
-                backing=nothing,
+                supporting=nothing,
                 winner=None,
                 undecided=False,
             )
         winner = int(model.predicted_indices(values))
         if strategy == "ovr":
-            scores, backing = values, (code > 0) & (np.arange(code.shape[1]) == winner)
+            scores, supporting = values, (code > 0) & (np.arange(code.shape[1]) == winner)
         else:
-            scores, backing = multiclass.votes(strategy, code, values), code == np.where(values >= 0, 1, -1)[:, None]
-        return Ballot(
+            scores, supporting = multiclass.votes(strategy, code, values), code == np.where(values >= 0, 1, -1)[:, None]
+        return PointDecision(
             place=(x, y),
             values=values,
             scores=scores,
-            backing=backing,
+            supporting=supporting,
             winner=winner,
             undecided=bool(multiclass.undecided(strategy, code, values)),
         )
 
-    def first_ballot(self) -> Ballot:
-        return self.ballot(*self.document.points.mean(axis=0).tolist())
+    def decision_at_centre(self) -> PointDecision:
+        return self.decision_at(*self.document.points.mean(axis=0).tolist())
 
     def numbers(self) -> dict[str, Any]:
         return {
@@ -110,7 +114,7 @@ class MulticlassResult(LabResult):
 
 
 def _undecided_share(model: Model, document: Document) -> Work[float]:
-    """Measured at the centres of a grid's cells over the points' bounding box, so that the zoom has no effect."""
+    """Measure the undecided area on a grid over the points' bounding box, so that the zoom has no effect."""
     cells = max(30, _AREA_CELLS // len(model.classes))
     low, high = document.bounding_box
     xs, ys = (low + (high - low) * (np.arange(cells)[:, None] + 0.5) / cells).T
@@ -131,7 +135,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         document=lab_input.document,
         names=[multiclass.classifier_name(row, model.classes) for row in model.code],
         support_vectors=np.count_nonzero(model.coef, axis=1).tolist(),
-        margins=[margin_width(fit, machine) for machine in range(len(model.code))],
+        margins=[margin_width(fit, classifier) for classifier in range(len(model.code))],
         confusion=confusion,
         undecided_share=(yield from _undecided_share(model, lab_input.document)),
     )

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from ....engine.base.arrays import Floats
 from ....engine.base.errors import SvmLabError
 from ....engine.base.formatting import format_number
 from ....engine.kernels.parser import free_parameters, parse_kernel
-from ....engine.labs.kernels.kernel_builder import LAB, BuilderResult
+from ....engine.labs.kernels.invalid_text import InvalidTextResult
+from ....engine.labs.kernels.kernel_builder import LAB, KernelBuilderResult
 from ....engine.labs.kernels.kernel_rules import RULES
-from ....engine.labs.kernels.kernel_space import Objection
 from ....engine.scene.field import segments
 from ...formulas.formula import Formula
 from ...panels.controls import TextControl
@@ -19,40 +20,64 @@ from ...plots.markers import Marker
 from ...store import CanvasStyle
 from ...widgets import ComboBox, plain_label, set_help, small_button
 from ..view import LabView
-from .shared import draw_field, draw_gram, in_figure, row_of
+from .shared import draw_field, draw_gram, row_of
 
 _EXAMPLES = list(RULES.values())
-_STEPS = [rule for rule in _EXAMPLES if rule.step]
-_MOST_WEIGHTS = 8
+_BUILDING_RULES = [rule for rule in _EXAMPLES if rule.template]
+_MAX_WEIGHTS = 8
+_DECADES = 4  # the least that the axis of eigenvalues spans
 
 
-def _parsed(text: str) -> str:
+def _signed_log_axis(eigenvalues: Floats) -> tuple[Floats, list[tuple[float, str]]]:
+    """Place falling values on an axis that is logarithmic on both sides of a linear middle, and give its ticks."""
+    top = math.ceil(math.log10(np.abs(eigenvalues).max() or 1.0))
+    bottom = top - _DECADES
+    if eigenvalues[-1] < 0:
+        bottom = min(bottom, math.floor(math.log10(-eigenvalues[-1])) - 1)
+    unit, powers = 10.0 ** max(bottom, -300), range(top, bottom, -math.ceil((top - bottom) / 5))
+    ticks = [0.0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
+    return np.arcsinh(eigenvalues / unit), [(math.asinh(tick / unit), format_number(tick)) for tick in ticks]
+
+
+def _checked_expression(text: str) -> str:
     parse_kernel(text)
     return text.strip()
 
 
-class BuilderView(LabView):
+class KernelBuilderView(LabView):
+    """The view of the lab kernel-builder."""
+
     name = "kernel-builder"
     prompt = "Drag a and b on the canvas. Then pick an example that is not a kernel."
 
     def build(self) -> None:
-        self.examples, self.steps = ComboBox(), ComboBox()
-        for box, rules, title, about in (
+        self.examples, self.rules = ComboBox(), ComboBox()
+        for box, rules, title, help_text in (
             (self.examples, _EXAMPLES, "Examples", "An example of each rule, and two that are not kernels."),
-            (self.steps, _STEPS, "Build on it by a rule", "Apply a rule to the kernel below, then edit the result."),
+            (
+                self.rules,
+                _BUILDING_RULES,
+                "Build on it by a rule",
+                "Apply a rule to the kernel below, then edit the result.",
+            ),
         ):
             box.setPlaceholderText(title)
             box.addItems([rule.title for rule in rules])
-            set_help(box, title, about)
-        self.examples.activated.connect(lambda index: self._write(_EXAMPLES[index].example))
-        self.steps.activated.connect(self._build_on)
-        self.adopt = small_button("Use in the workbench", "Train the workbench's model with it.", self._adopt)
-        self.editor, self.problem = TextControl(LAB.parameters[0], _parsed), plain_label(role="problem", wrap=True)
-        self.editor.edited.connect(self._write)
-        self.editor.problem_changed.connect(self._object)
+            set_help(box, title, help_text)
+        self.examples.activated.connect(lambda index: self._set_expression(_EXAMPLES[index].example))
+        self.rules.activated.connect(self._apply_rule)
+        self.use_button = small_button(
+            "Use in the workbench", "Train the workbench's model with it.", self._use_in_workbench
+        )
+        self.editor, self.problem = (
+            TextControl(LAB.parameters[0], _checked_expression),
+            plain_label(role="problem", wrap=True),
+        )
+        self.editor.edited.connect(self._set_expression)
+        self.editor.problem_changed.connect(self._show_problem)
         self.formula = Formula(self.theme, lines=1.15)
         self._rows = (
-            row_of(self.examples, self.steps, self.adopt, stretched=(self.examples, self.steps)),
+            row_of(self.examples, self.rules, self.use_button, stretched=(self.examples, self.rules)),
             row_of(plain_label("Kernel"), self.editor, stretched=(self.editor,)),
         )
         for row, widget in enumerate((*self._rows, self.problem, self.formula)):
@@ -73,48 +98,48 @@ class BuilderView(LabView):
             borrowed = frozenset()
         return CanvasStyle(shows_model=False, used_settings=borrowed | {"scale"})
 
-    def show_result(self, result: BuilderResult | Objection) -> None:
+    def show_result(self, result: KernelBuilderResult | InvalidTextResult) -> None:
         text, examples = self.options["kernel"], [rule.example for rule in _EXAMPLES]
-        needed = self.store.view_state.step_controls
+        step_controls = self.store.view_state.step_controls
         for row in self._rows:
-            row.setVisible(not in_figure(self) and (needed is None or "kernel" in needed))
+            row.setVisible(not self.in_figure and (step_controls is None or "kernel" in step_controls))
         self.editor.show_value(text)
         self.examples.setCurrentIndex(examples.index(text) if text in examples else -1)
         in_use = text == self.document.settings.kernel
-        self.adopt.setEnabled(isinstance(result, BuilderResult) and not in_use)
-        self.adopt.setText("In the workbench" if in_use else "Use in the workbench")
-        if isinstance(result, Objection):
-            self._object(result.text)
+        self.use_button.setEnabled(isinstance(result, KernelBuilderResult) and not in_use)
+        self.use_button.setText("In the workbench" if in_use else "Use in the workbench")
+        if isinstance(result, InvalidTextResult):
+            self._show_problem(result.text)
             self.formula.show_formula(self.theme, "")
             return
         if not self.editor.field.isModified():
-            self._object("")
+            self._show_problem("")
         self.formula.show_formula(self.theme, f"K(a, b) = {result.kernel.latex()}", result.kernel.text())
         self._draw_canvas(result)
         self._draw_matrix(result)
         self._draw_spectrum(result)
 
-    def _write(self, text: str) -> None:
+    def _set_expression(self, text: str) -> None:
         self.set_option("kernel", text)
 
-    def _object(self, text: str) -> None:
+    def _show_problem(self, text: str) -> None:
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
-    def _build_on(self, index: int) -> None:
-        self.steps.setCurrentIndex(-1)
+    def _apply_rule(self, index: int) -> None:
+        self.rules.setCurrentIndex(-1)
         try:
-            self._write(_parsed(_STEPS[index].applied_to(self.options["kernel"])))
+            self._set_expression(_checked_expression(_BUILDING_RULES[index].applied_to(self.options["kernel"])))
         except SvmLabError as error:
-            self._object(str(error))
+            self._show_problem(str(error))
 
-    def _adopt(self) -> None:
+    def _use_in_workbench(self) -> None:
         self.store.set("Use the built kernel", kernel=self.options["kernel"])
 
-    def _move(self, name: str, x: float, y: float) -> None:
+    def _move_point(self, name: str, x: float, y: float) -> None:
         self.set_options(**{f"{name}x": x, f"{name}y": y})
 
-    def _draw_canvas(self, result: BuilderResult) -> None:
+    def _draw_canvas(self, result: KernelBuilderResult) -> None:
         theme, witness = self.theme, result.spectrum.witness
         self.add_canvas_legend_entry(draw_field(self.underlay, result.view, result.field, "K(a, ·)"))
         if len(result.circle):
@@ -122,34 +147,36 @@ class BuilderView(LabView):
             self.add_canvas_legend_entry(LegendEntry("As far from a as b", line=theme.ink, dash="dashed", width=1.5))
         if witness is not None:
             places = result.places[witness.rows]
-            self.overlay.markers(places, self._alarm(22))
-            self.add_canvas_legend_entry(LegendEntry("Witness", self._alarm(13)))
-            if 1 < len(places) <= _MOST_WEIGHTS:
+            self.overlay.markers(places, self._witness_marker(22))
+            self.add_canvas_legend_entry(LegendEntry("Witness", self._witness_marker(13)))
+            if 1 < len(places) <= _MAX_WEIGHTS:
                 for place, weight in zip(places, witness.weights, strict=True):
                     self.overlay.text(
                         place, f"g = {format_number(weight, 2)}", theme.warning, (0.5, -0.8), 1, True, True
                     )
-        for name, (x, y) in zip("ab", result.ends.tolist(), strict=True):
+        for name, (x, y) in zip("ab", result.pair.tolist(), strict=True):
             self.overlay.markers((x, y), Marker("square", 20, theme.paper, theme.ink, 1.8))
             self.overlay.text((x, y), name, scale=1.15, bold=True)
-            self.add_handle((x, y), partial(self._move, name))
+            self.add_handle((x, y), partial(self._move_point, name))
 
-    def _alarm(self, size: float) -> Marker:
+    def _witness_marker(self, size: float) -> Marker:
         return Marker("circle", size, None, self.theme.warning, 2.2)
 
-    def _draw_matrix(self, result: BuilderResult) -> None:
+    def _draw_matrix(self, result: KernelBuilderResult) -> None:
         witness, size = result.spectrum.witness, len(result.labels)
         self.gram.set_legend([draw_gram(self.gram, result.spectrum.gram, result.labels)])
-        if witness is not None and len(witness.rows) <= _MOST_WEIGHTS:
-            self.gram.drawing.markers([(j + 1, -i - 1) for i in witness.rows for j in witness.rows], self._alarm(11))
+        if witness is not None and len(witness.rows) <= _MAX_WEIGHTS:
+            self.gram.drawing.markers(
+                [(j + 1, -i - 1) for i in witness.rows for j in witness.rows], self._witness_marker(11)
+            )
         ticks = sorted({1, *range(0, size, 10 * math.ceil(size / 50) if size > 12 else 2)} - {0})
         self.gram.set_ticks("left", [(-tick, str(tick)) for tick in ticks])
         for plot in (self.gram, self.spectrum):
             plot.set_ticks("bottom", [(tick, str(tick)) for tick in ticks])
 
-    def _draw_spectrum(self, result: BuilderResult) -> None:
-        theme, drawing, keys = self.theme, self.spectrum.drawing, []
-        heights, ticks = result.spectrum.stretched()
+    def _draw_spectrum(self, result: KernelBuilderResult) -> None:
+        theme, drawing, entries = self.theme, self.spectrum.drawing, []
+        heights, ticks = _signed_log_axis(result.spectrum.eigenvalues)
         tips = np.column_stack([np.arange(len(heights)) + 1, heights])
         drawing.reference_line(theme.muted, y=0.0, dash="solid")
         for name, chosen, marker in (
@@ -160,10 +187,10 @@ class BuilderView(LabView):
             if chosen.any():
                 drawing.line(segments(tips[chosen] * (1, 0), tips[chosen]), marker.fill or theme.ink, 1.0)
                 drawing.markers(tips[chosen], marker)
-                keys.append(LegendEntry(f"{name}: {chosen.sum()}", marker))
-        self.spectrum.set_legend(keys)
+                entries.append(LegendEntry(f"{name}: {chosen.sum()}", marker))
+        self.spectrum.set_legend(entries)
         self.spectrum.set_ticks("left", ticks)
         self.spectrum.fit_view(y=(min(heights.min(), -2.5) - 0.8, max(heights.max(), 2.5) + 0.8))
 
 
-VIEW = BuilderView
+VIEW = KernelBuilderView

@@ -1,4 +1,4 @@
-"""What the views of the kernel labs share."""
+"""Drawing and layout that the views of the kernel labs share."""
 
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -11,17 +11,12 @@ from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...theme import Theme, blend
-from ..view import LabView
 
 _POSITIVE, _NEGATIVE = 2, 3  # colours that the first two classes do not have
 
 
-def in_figure(view: LabView) -> bool:
-    """Whether the lab is drawn without its controls."""
-    return view.in_figure
-
-
 def row_of(*widgets: QWidget, stretched: tuple[QWidget, ...] = ()) -> QWidget:
+    """Put the widgets side by side. Without `stretched` ones, the spare width is at the end."""
     holder = QWidget()
     row = QHBoxLayout(holder)
     row.setContentsMargins(0, 0, 0, 0)
@@ -32,12 +27,12 @@ def row_of(*widgets: QWidget, stretched: tuple[QWidget, ...] = ()) -> QWidget:
     return holder
 
 
-def ring(theme: Theme, size: float = 13) -> Marker:
+def ring_marker(theme: Theme, size: float = 13) -> Marker:
     return Marker("circle", size, None, theme.ink, 1.4)
 
 
-def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple[AnyArray, LegendEntry]:
-    """Colours for signed values, with paper for zero and for no value; and their key."""
+def diverging_colours(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple[AnyArray, LegendEntry]:
+    """Return colours for signed values, with the background's for zero or no value; and their legend entry."""
     values = np.where(np.isfinite(values), values, 0.0)
     reach = float(np.abs(values).max()) or 1.0
     low, high = (blend(theme.paper, theme.colour(index), depth) for index in (_NEGATIVE, _POSITIVE))
@@ -52,15 +47,15 @@ def shades(theme: Theme, values: Floats, name: str, depth: float = 1.0) -> tuple
 
 def draw_field(drawing: Drawing, view: Viewport, values: Floats, name: str, depth: float = 0.55) -> LegendEntry:
     """Shade by a function on a grid that runs from edge to edge of `view`."""
-    colours, key = shades(drawing.theme, values, name, depth)
+    colours, entry = diverging_colours(drawing.theme, values, name, depth)
     across, up = (view.right - view.left) / (values.shape[1] - 1) / 2, (view.top - view.bottom) / (len(values) - 1) / 2
     drawing.image(colours, view.left - across, view.right + across, view.bottom - up, view.top + up, smooth=True)
-    return key
+    return entry
 
 
 def draw_gram(plot: Plot, gram: Floats, labels: Ints) -> LegendEntry:
-    """Cell (i, j), counted from 1, lies at (j, -i). Strips along two edges give the classes."""
-    size, (colours, key) = len(gram), shades(plot.theme, gram, "K")
+    """Draw a Gram matrix with cell (i, j), counted from 1, at (j, -i). Strips along two edges give the classes."""
+    size, (colours, entry) = len(gram), diverging_colours(plot.theme, gram, "K")
     strip, end = 0.035 * size, size + 0.5
     plot.drawing.image(colours[::-1], 0.5, end, -end, -0.5)
     starts = np.flatnonzero(np.diff(labels, prepend=-1))
@@ -69,4 +64,4 @@ def draw_gram(plot: Plot, gram: Floats, labels: Ints) -> LegendEntry:
         plot.drawing.fill([(first, -near), (last, -near), (last, -far), (first, -far)], colour, 1.0)
         plot.drawing.fill([(near, -first), (near, -last), (far, -last), (far, -first)], colour, 1.0)
     plot.fit_view((0.5 - 1.3 * strip, end), (-end, 1.3 * strip - 0.5))
-    return key
+    return entry

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from ....engine.base.formatting import format_number
-from ....engine.labs.machines.multiclass import Ballot, MulticlassResult
+from ....engine.labs.machines.multiclass import MulticlassResult, PointDecision
 from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker, class_marker, sprite
@@ -17,7 +17,7 @@ from ...theme import blend
 from ...widgets import set_help
 from ..view import LabView
 
-_MOST_LABELS = 12
+_MAX_LABELLED_CLASSES = 12
 # The title and the vertical axis of the bars, for each strategy.
 _SCORES = {
     "ovo": ("Votes at the probe", "Votes"),
@@ -27,11 +27,13 @@ _SCORES = {
 
 
 class MulticlassView(LabView):
+    """The view of the lab multiclass."""
+
     name = "multiclass"
     prompt = "Click a row to see that classifier alone. Then choose one against the rest."
 
     def build(self) -> None:
-        self._place: tuple[float, float] | None = None
+        self._probe_place: tuple[float, float] | None = None
         self._cells, self.table = ReadOnlyTable(self), QTableView()
         self.table.setModel(self._cells)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -39,10 +41,12 @@ class MulticlassView(LabView):
         self.table.verticalHeader().setDefaultSectionSize(round(22 * self.theme.zoom))
         self.table.horizontalHeader().setMinimumSectionSize(round(30 * self.theme.zoom))
         self.table.setTabKeyNavigation(False)
-        about = "Each row is a binary classifier: + and − are its two sides. Click one to see it alone."
-        set_help(self.table, "Code matrix", about)
-        self.table.pressed.connect(lambda index: self._pick(index.row()))
-        self.table.activated.connect(lambda index: self._pick(index.row()) if not self.table.underMouse() else None)
+        help_text = "Each row is a binary classifier: + and − are its two sides. Click one to see it alone."
+        set_help(self.table, "Code matrix", help_text)
+        self.table.pressed.connect(lambda index: self._select_classifier(index.row()))
+        self.table.activated.connect(
+            lambda index: self._select_classifier(index.row()) if not self.table.underMouse() else None
+        )
         self.grid.addWidget(self.table, 0, 0, 1, 2)
         self.votes = self.add_plot(1, 0, "Class", "Votes", "Votes at the probe")
         self.confusion = self.add_plot(1, 1, "Predicted class", "True class", "Training confusion matrix")
@@ -53,49 +57,51 @@ class MulticlassView(LabView):
         return {"machine"}
 
     def canvas_style(self) -> CanvasStyle:
-        machine = self.options["machine"]
-        return CanvasStyle(classifier=machine - 1 if machine else None, forced_layers=frozenset({"ties"}))
+        classifier = self.options["machine"]
+        return CanvasStyle(classifier=classifier - 1 if classifier else None, forced_layers=frozenset({"ties"}))
 
     def probe(self, x: float, y: float) -> None:
-        self._place = x, y
+        self._probe_place = x, y
         self.redraw()
 
     def show_result(self, result: MulticlassResult) -> None:
-        ballot = result.first_ballot() if self._place is None else result.ballot(*self._place)
+        decision = result.decision_at_centre() if self._probe_place is None else result.decision_at(*self._probe_place)
         labels = [result.document.classes.index(label) for label in result.model.classes]
         names = [str(label) for label in result.model.classes]
         probe = Marker("plus", 13, self.theme.paper, self.theme.ink, 1.5)
-        self.overlay.markers(ballot.place, probe)
+        self.overlay.markers(decision.place, probe)
         self.add_canvas_legend_entry(LegendEntry("Probe", probe))
-        self._fill_table(result, ballot, labels, names)
+        self._fill_table(result, decision, labels, names)
         ticks = [
             (k, name if len(name) <= 40 // len(names) else name[: max(1, 40 // len(names) - 1)] + "…")
             for k, name in enumerate(names)
         ]
-        self._draw_scores(result.model.settings.multiclass, ballot, labels, ticks)
+        self._draw_scores(result.model.settings.multiclass, decision, labels, ticks)
         self._draw_confusion(self.confusion, result, ticks)
 
-    def _pick(self, row: int) -> None:
+    def _select_classifier(self, row: int) -> None:
         self.set_option("machine", 0 if row == self.options["machine"] else row)
 
-    def _fill_table(self, result: MulticlassResult, ballot: Ballot, labels: list[int], names: list[str]) -> None:
+    def _fill_table(
+        self, result: MulticlassResult, decision: PointDecision, labels: list[int], names: list[str]
+    ) -> None:
         theme, code, count = self.theme, result.model.code, len(names)
         chosen = self.options["machine"] if self.options["machine"] <= len(code) else 0
 
         def cell(row: int, column: int) -> Cell:
-            back = blend(theme.paper, theme.accent, 0.2) if row == chosen else None
+            background = blend(theme.paper, theme.accent, 0.2) if row == chosen else None
             if row == 0:
-                return Cell("" if column else "All, combined", back, Qt.AlignmentFlag.AlignLeft, row == chosen)
-            machine = row - 1
+                return Cell("" if column else "All, combined", background, Qt.AlignmentFlag.AlignLeft, row == chosen)
+            classifier = row - 1
             if column == 0:
-                return Cell(result.names[machine], back, Qt.AlignmentFlag.AlignLeft, row == chosen)
+                return Cell(result.names[classifier], background, Qt.AlignmentFlag.AlignLeft, row == chosen)
             if column > count:
-                figures = (result.support_vectors[machine], result.margins[machine], ballot.values[machine])
-                return Cell(format_number(figures[column - count - 1], 3), back, Qt.AlignmentFlag.AlignRight)
-            side = int(code[machine, column - 1])
-            backed = bool(ballot.backing[machine, column - 1])
-            shade = blend(theme.paper, theme.colour(labels[column - 1]), 0.45) if backed else back
-            return Cell("·+−"[side], shade, bold=backed)
+                numbers = (result.support_vectors[classifier], result.margins[classifier], decision.values[classifier])
+                return Cell(format_number(numbers[column - count - 1], 3), background, Qt.AlignmentFlag.AlignRight)
+            side = int(code[classifier, column - 1])
+            supports = bool(decision.supporting[classifier, column - 1])
+            shade = blend(theme.paper, theme.colour(labels[column - 1]), 0.45) if supports else background
+            return Cell("·+−"[side], shade, bold=supports)
 
         icons = [QIcon(sprite(class_marker(theme, label, 11), 3.0)) for label in labels]
         used = "SVs" if result.model.settings.loss_function.has_support_vectors else "Terms"
@@ -109,8 +115,10 @@ class MulticlassView(LabView):
                 0, QHeaderView.ResizeMode.Stretch if count <= 8 else QHeaderView.ResizeMode.Interactive
             )
 
-    def _draw_scores(self, strategy: str, ballot: Ballot, labels: list[int], ticks: list[tuple[int, str]]) -> None:
-        plot, scores, winner, (title, quantity) = self.votes, ballot.scores, ballot.winner, _SCORES[strategy]
+    def _draw_scores(
+        self, strategy: str, decision: PointDecision, labels: list[int], ticks: list[tuple[int, str]]
+    ) -> None:
+        plot, scores, winner, (title, quantity) = self.votes, decision.scores, decision.winner, _SCORES[strategy]
         for k, label in enumerate(labels):
             plot.drawing.bars([k], [scores[k]], 0.7, self.theme.colour(label))
         if strategy == "ovr":
@@ -119,7 +127,7 @@ class MulticlassView(LabView):
             plot.drawing.reference_line(self.theme.ink, y=0.0, dash="solid")
         else:
             most = max(int(scores.max()), 1)
-            verdict, heights = "wins the tie" if ballot.undecided else "wins", (0.0, 1.2 * most)
+            verdict, heights = "wins the tie" if decision.undecided else "wins", (0.0, 1.2 * most)
             steps = [(v, str(v)) for v in range(0, most + 1, 1 + most // 6)]
         if winner is None:
             title = "The kernel has no value here"
@@ -137,7 +145,7 @@ class MulticlassView(LabView):
             np.round(255 * np.sqrt(counts / counts.max())).astype(int)
         ]
         plot.drawing.image(shades[::-1], -0.5, size - 0.5, -0.5, size - 0.5)
-        if size <= _MOST_LABELS:
+        if size <= _MAX_LABELLED_CLASSES:
             for (row, column), count in np.ndenumerate(counts):
                 if count or size <= 4:
                     plot.drawing.text(

@@ -8,9 +8,10 @@ from sklearn.svm import SVC
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.kernels.parser import parse_kernel
 from svmlab.engine.labs import UnsuitablePoints
+from svmlab.engine.labs.kernels.cube import cross_section
 from svmlab.engine.labs.kernels.feature_maps import explicit_map
 from svmlab.engine.labs.kernels.feature_space import PARABOLOID, QUADRATIC
-from svmlab.ui.labs.kernels.camera import Camera, cross_section
+from svmlab.ui.labs.kernels.camera import Camera
 
 X = np.random.default_rng(0).normal(size=(12, 2))
 
@@ -69,18 +70,18 @@ def test_the_projection_is_pca_across_w_of_the_explicit_features():
 def test_in_the_picture_the_plane_gives_f_and_holds_the_boundary(kernel):
     result = run("feature-space", from_example("moons", 60, kernel=kernel, scale="standard"))
     (normal, offset), space = result.plane, result.space
-    assert result.points.high @ normal + offset == pytest.approx(space.coordinates @ space.normal + space.offset)
-    assert np.nanmax(np.abs(result.boundary.high @ normal + offset)) < 0.02
-    assert np.abs(result.points.high).max() <= 1
-    assert (result.points.at(0)[:, 2] == -1).all()
+    assert result.points.lifted @ normal + offset == pytest.approx(space.coordinates @ space.normal + space.offset)
+    assert np.nanmax(np.abs(result.boundary.lifted @ normal + offset)) < 0.02
+    assert np.abs(result.points.lifted).max() <= 1
+    assert (result.points.flat[:, 2] == -1).all()
 
 
 def test_a_small_drag_moves_the_projection_little():
     document = from_example("circles", 80)
-    before = run("feature-space", document).points.high
+    before = run("feature-space", document).points.lifted
     for row in range(5):
         moved = document.moved(np.array([row]), document.points[[row]] + 0.02)
-        assert np.abs(run("feature-space", moved).points.high - before).max() < 0.1
+        assert np.abs(run("feature-space", moved).points.lifted - before).max() < 0.1
 
 
 def test_what_cannot_be_drawn_is_explained():
@@ -92,10 +93,10 @@ def test_what_cannot_be_drawn_is_explained():
 
 
 def test_the_camera_and_the_cut():
-    assert np.sign(Camera(0, 90).screen(np.eye(3)).round(9)).tolist() == [[1, 0], [0, 1], [0, 0]]
+    assert np.sign(Camera(0, 90).project(np.eye(3)).round(9)).tolist() == [[1, 0], [0, 1], [0, 0]]
     points, level = np.array([[0, 0, -0.5], [0, 0, 0.5]]), np.array([0.0, 0, 1])
-    assert Camera(30, 20).behind(points, level, 0).tolist() == [True, False]
-    assert Camera(30, -20).behind(points, level, 0).tolist() == [False, True]
+    assert Camera(30, 20).is_behind(points, level, 0).tolist() == [True, False]
+    assert Camera(30, -20).is_behind(points, level, 0).tolist() == [False, True]
     hexagon = cross_section(np.ones(3), 0.0)
     assert np.linalg.norm(np.diff(hexagon, axis=0), axis=1) == pytest.approx([np.sqrt(2)] * 6)
     assert not len(cross_section(level, 2.0))

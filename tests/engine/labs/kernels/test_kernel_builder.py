@@ -65,7 +65,7 @@ def test_rounding_is_no_witness_and_no_witness_is_no_proof(text):
 def test_a_rule_builds_on_the_whole_kernel():
     assert RULES["multiple"].applied_to("rbf + linear") == "2*(rbf + linear)"
     for name, rule in RULES.items():
-        assert not rule.step or name in rules_in(parse_kernel(rule.applied_to("rbf + 1")))
+        assert not rule.template or name in rules_in(parse_kernel(rule.applied_to("rbf + 1")))
 
 
 @pytest.mark.parametrize(

@@ -64,8 +64,8 @@ def test_several_classes_gives_the_worked_answers_for_their_pair(example):
     document = from_points([*example.points, (20, 30)], [*example.labels, 2], **example.settings)
     result = run("multiclass", document)
     assert result.names[0] == "B against A" and result.margins[0] == close(example.margin_width)
-    assert [result.ballot(*point).values[0] for point in example.points] == close(example.decision_values)
-    assert result.ballot(0, 0).values[0] == close(example.b)
+    assert [result.decision_at(*point).values[0] for point in example.points] == close(example.decision_values)
+    assert result.decision_at(0, 0).values[0] == close(example.b)
 
 
 def test_a_projection_of_the_linear_kernel_has_the_user_s_bias():
@@ -89,7 +89,7 @@ def test_a_projection_of_the_linear_kernel_has_the_user_s_bias():
 def test_feature_space_lifts_the_model_on_the_canvas_whatever_its_loss(kernel, loss):
     document = from_example("moons", 30, kernel=kernel, loss=loss)
     result = run("feature-space", document)
-    on_canvas = train(document.sample, document.settings).values[:, 0]
+    on_canvas = train(document.sample, document.settings).decision_values[:, 0]
     assert result.space.coordinates @ result.space.normal + result.space.offset == close(on_canvas)
     assert not result.support.any() and "Margin" not in words(result)
 
@@ -103,8 +103,10 @@ def test_feature_space_under_a_change_of_coordinates(change):
         assert after.space.offset == close(before.space.offset - after.space.normal[:2] @ change.shift)
     else:
         assert after.space.coordinates == close(before.space.coordinates)
-        assert (after.space.offset, after.space.share) == close((before.space.offset, before.space.share))
-    assert after.points.high == close(before.points.high) and after.boundary.flat == close(before.boundary.flat)
+        assert (after.space.offset, after.space.variance_ratio) == close(
+            (before.space.offset, before.space.variance_ratio)
+        )
+    assert after.points.lifted == close(before.points.lifted) and after.boundary.flat == close(before.boundary.flat)
     assert np.append(*after.plane) == close(np.append(*before.plane))
 
 
@@ -114,7 +116,7 @@ def test_several_classes_under_a_change_of_coordinates(change, strategy):
     assert after.margins == close(np.multiply(before.margins, change.stretch))
     assert after.support_vectors == before.support_vectors and np.array_equal(after.confusion, before.confusion)
     assert after.undecided_share == approx(before.undecided_share, abs=1e-4)
-    first, second = before.first_ballot(), after.first_ballot()
+    first, second = before.decision_at_centre(), after.decision_at_centre()
     assert second.place == close(change(first.place)) and second.winner == first.winner
     assert second.values == close(first.values) and second.scores == close(first.scores)
 
@@ -123,16 +125,16 @@ def test_calibration_under_a_change_of_coordinates(change):
     before, after = (run("calibration", document) for document in change.documents("overlap", 40))
     for key in ("A", "B", "brier", "log_loss", "predicted", "observed", "counts"):
         assert after.numbers()[key] == close(before.numbers()[key]), key
-    assert after.placed_scores == close(before.placed_scores) and after.curve == close(before.curve)
+    assert after.clipped_scores == close(before.clipped_scores) and after.curve == close(before.curve)
 
 
 def test_the_builder_under_a_change_of_coordinates(change):
     before, after = (run("kernel-builder", each, kernel=change.kernel) for each in change.documents("xor", 20))
-    assert after.ends == close(change(before.ends))
-    assert after.plain_distance == close(before.plain_distance * change.scale)
+    assert after.pair == close(change(before.pair))
+    assert after.euclidean_distance == close(before.euclidean_distance * change.scale)
     assert after.squared_distance == close(before.squared_distance * change.stretch**2)
     if change.linear:  # a dot product depends on the origin, which must be the user's
-        assert after.block == close(after.ends @ after.ends.T)
+        assert after.pair_gram == close(after.pair @ after.pair.T)
         assert after.spectrum.eigenvalues[:2] == close(np.linalg.svd(change(before.places))[1] ** 2)
     else:
         assert after.field == close(before.field)
@@ -146,15 +148,15 @@ def test_the_kernel_methods_under_a_change_of_coordinates(change):
         [run("kernel-methods", document, method=method) for document in documents]
         for method in ("pca", "knn", "kmeans")
     )
-    assert knn[1].query == close(change(knn[0].query)) and knn[1].verdicts == knn[0].verdicts
+    assert knn[1].query == close(change(knn[0].query)) and knn[1].predictions == knn[0].predictions
     assert np.array_equal(knn[1].neighbours, knn[0].neighbours)
-    for side, stretch in enumerate((change.scale, change.stretch)):
-        before, after = (result.sides[side] for result in pca)
+    for variant, stretch in enumerate((change.scale, change.stretch)):
+        before, after = (result.variants[variant] for result in pca)
         assert after.embedding == close(before.embedding * stretch) and after.field == close(before.field * stretch)
         assert after.components.eigenvalues == close(before.components.eigenvalues * stretch**2)
-        before, after = (result.sides[side] for result in knn)
+        before, after = (result.variants[variant] for result in knn)
         assert after.errors == close(before.errors)
-        before, after = (result.sides[side] for result in means)
+        before, after = (result.variants[variant] for result in means)
         assert after.objectives == close(before.objectives * stretch**2)
         assert np.array_equal(after.members, before.members) and after.centres == close(change(before.centres))
 
@@ -169,18 +171,18 @@ def test_standardised_numbers_say_that_they_are():
     X, Z = drawn.points * (100, 0.1) + 7, StandardScaler().fit_transform(drawn.points)
     three = from_points(X, drawn.labels, kernel="linear", C=1.0, scale="standard")
     two = from_points(X, drawn.labels > 0, kernel="linear", C=1.0, scale="standard")
-    several, space, builder = run("multiclass", three), run("feature-space", two), run("kernel-builder", two)
+    is_multiclass, space, builder = run("multiclass", three), run("feature-space", two), run("kernel-builder", two)
     methods = [run("kernel-methods", two, method=method) for method in ("pca", "knn", "kmeans")]
-    for result in (several, space, builder, *methods):
+    for result in (is_multiclass, space, builder, *methods):
         assert "after scaling" in words(result) and result.numbers()["scale"] == "standard"
     assert "scal" not in words(run("feature-space", two.with_settings(scale="none")))
 
     pairs = SVC(kernel="linear", tol=1e-9).fit(Z, drawn.labels)
-    assert several.margins == approx(2 / np.linalg.norm(pairs.coef_, axis=1), rel=1e-3)
+    assert is_multiclass.margins == approx(2 / np.linalg.norm(pairs.coef_, axis=1), rel=1e-3)
     assert space.space.coordinates[:, :2] == close(Z)
-    assert builder.plain_distance == close(np.linalg.norm(np.subtract(*builder.ends) / X.std(axis=0)))
-    assert np.abs(methods[0].sides[0].embedding[:, :2]) == close(np.abs(PCA().fit_transform(Z)))
-    members, centres = methods[2].sides[0].members, methods[2].sides[0].centres
+    assert builder.euclidean_distance == close(np.linalg.norm(np.subtract(*builder.pair) / X.std(axis=0)))
+    assert np.abs(methods[0].variants[0].embedding[:, :2]) == close(np.abs(PCA().fit_transform(Z)))
+    members, centres = methods[2].variants[0].members, methods[2].variants[0].centres
     assert centres == close(np.array([X[members == cluster].mean(axis=0) for cluster in range(2)]))
 
 
@@ -195,7 +197,7 @@ def test_the_builder_gives_no_distance_that_does_not_exist_or_is_lost_to_roundin
 
     near = from_example("xor", 20)
     assert distance(near, "sigmoid(gamma=1, coef0=1)").startswith("none")
-    true = run("kernel-builder", near).plain_distance
+    true = run("kernel-builder", near).euclidean_distance
     assert float(distance(near, "linear")) == approx(true, rel=1e-2)
     word, bound = distance(from_points(near.points + 1e9, near.labels), "linear").split()
     assert word == "under" and float(bound) > true

@@ -8,15 +8,15 @@ from sklearn.neighbors import KNeighborsClassifier
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import UnsuitablePoints
 from svmlab.engine.labs.kernels.feature_space import QUADRATIC
-from svmlab.engine.labs.kernels.kernelised import lloyd
+from svmlab.engine.labs.kernels.kmeans import lloyd
 
 
 def quadratic(X):
     return np.column_stack([X**2, np.sqrt(2) * X.prod(axis=1)])
 
 
-def grid_of(scatter):
-    return np.stack(np.meshgrid(scatter.xs, scatter.ys), axis=-1).reshape(-1, 2)
+def grid_of(compared):
+    return np.stack(np.meshgrid(compared.xs, compared.ys), axis=-1).reshape(-1, 2)
 
 
 def test_components_against_scikit_learn():
@@ -26,7 +26,7 @@ def test_components_against_scikit_learn():
     signs = np.sign((numbers["kernel"]["embedding"] * reference.transform(X)).sum(axis=0))
     assert numbers["kernel"]["eigenvalues"] == pytest.approx(reference.eigenvalues_)
     assert np.allclose(numbers["kernel"]["embedding"] * signs, reference.transform(X))
-    assert np.allclose(result.sides[1].field.ravel() * signs[2], reference.transform(grid_of(result.scatter))[:, 2])
+    assert np.allclose(result.variants[1].field.ravel() * signs[2], reference.transform(grid_of(result.compared))[:, 2])
     assert np.allclose(np.abs(numbers["linear"]["embedding"][:, :2]), np.abs(PCA().fit_transform(X)))
     assert not numbers["linear"]["eigenvalues"][2:].any()
 
@@ -43,13 +43,13 @@ def test_linear_components_keep_their_digits_far_from_the_origin():
 def test_neighbours_against_scikit_learn_on_the_explicit_features():
     document = from_example("three", 45, kernel=QUADRATIC)
     result = run("kernel-methods", document, method="knn", neighbours=4, x=0.4, y=-0.2)
-    for form, side, lift in zip(("linear", "kernel"), result.sides, (np.asarray, quadratic), strict=True):
+    for form, variant, lift in zip(("linear", "kernel"), result.variants, (np.asarray, quadratic), strict=True):
         reference, numbers = KNeighborsClassifier(4).fit(lift(document.points), document.labels), result.numbers()[form]
         query = lift(np.array([[0.4, -0.2]]))
         assert numbers["neighbours"].tolist() == reference.kneighbors(query)[1][0].tolist()
         assert numbers["prediction"] == "ABC"[reference.predict(query)[0]]
         assert numbers["errors"][3] == pytest.approx((reference.predict(None) != document.labels).mean())
-        assert (side.regions.classes.ravel() == reference.predict(lift(grid_of(result.scatter)))).all()
+        assert (variant.regions.classes.ravel() == reference.predict(lift(grid_of(result.compared)))).all()
     assert result.agreement < 1
 
 
@@ -57,7 +57,7 @@ def test_neighbours_against_scikit_learn_on_the_explicit_features():
 def test_the_gaussian_kernel_picks_the_ordinary_neighbours_even_where_it_underflows(gamma):
     result = run("kernel-methods", from_example("moons", 40, gamma=gamma), method="knn")
     assert result.agreement == 1
-    assert (result.sides[0].regions.classes == result.sides[1].regions.classes).all()
+    assert (result.variants[0].regions.classes == result.variants[1].regions.classes).all()
 
 
 def test_neighbours_that_tie_count_as_the_same():
@@ -77,10 +77,10 @@ def test_each_step_of_k_means_against_scikit_learn():
 
 def test_only_the_kernel_finds_the_example_s_ring():
     result = run("kernel-methods", method="kmeans")
-    linear, kernel = result.sides
-    assert kernel.purity == 1 and linear.purity < 0.8 and kernel.settled
+    linear, kernel = result.variants
+    assert kernel.purity == 1 and linear.purity < 0.8 and kernel.converged
     assert (np.diff(kernel.objectives) <= 1e-9).all() and result.step == result.sequence_values()[-1]
-    component, labels = run("kernel-methods").sides[1].embedding[:, 0], result.scatter.labels
+    component, labels = run("kernel-methods").variants[1].embedding[:, 0], result.compared.labels
     assert len(set((component > 0) == labels)) == 1
 
 

@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import SVC
 
 from svmlab import SvmLabError
-from svmlab.engine.labs.kernels.structure_kinds import KINDS
+from svmlab.engine.labs.kernels.structure_kinds import ITEM_KINDS
 from svmlab.engine.labs.kernels.structures import bag_of_words
 
 
@@ -87,13 +87,15 @@ def test_the_graph_kernel_by_brute_force(rounds):
 )
 def test_each_example_against_scikit_learn(kind, expected):
     result = run("structured", kind=kind)
-    with_query = run("structured", kind=kind, **{kind: f"{KINDS[kind].listing}\n{expected}: {KINDS[kind].query}"})
+    with_query = run(
+        "structured", kind=kind, **{kind: f"{ITEM_KINDS[kind].listing}\n{expected}: {ITEM_KINDS[kind].query}"}
+    )
     assert with_query.gram.diagonal() == pytest.approx(1)
     reference = SVC(kernel="precomputed", C=10, tol=1e-9).fit(result.gram, result.labels)
     assert result.embedding[:, 0] == pytest.approx(reference.decision_function(with_query.gram[:, :-1]), abs=1e-4)
     assert result.prediction == expected and result.gap < 1e-6
     assert sum(result.numbers()["parts"].values()) + result.bias == pytest.approx(result.value)
-    assert result.node_pulls.sum() + result.bias == pytest.approx(result.value)
+    assert result.node_contributions.sum() + result.bias == pytest.approx(result.value)
 
 
 def test_items_with_nothing_in_common_or_nothing_at_all():
