@@ -340,7 +340,7 @@ def load(path: PathLike) -> SVC | SVR:
 
 def _estimator_for(model: Model) -> SVC | SVR:
     settings = model.settings
-    values = msgspec.structs.asdict(settings) | {"kernel": settings.self_contained_kernel}
+    values: dict[str, Any] = msgspec.structs.asdict(settings) | {"kernel": settings.self_contained_kernel}
     if settings.hard:
         values["C"] = math.inf
     if isinstance(settings.class_weight, tuple):

@@ -47,4 +47,4 @@ class NotSeparableError(SvmLabError):
 
 
 class SvmLabWarning(UserWarning):
-    """A model was trained, but there is something to know about it."""
+    """A model was trained, but the user should know something about it."""

@@ -4,7 +4,7 @@ import math
 
 
 def format_number(value: float, digits: int = 4) -> str:
-    """A number to read, with a true minus sign and a short exponent."""
+    """Round a number for reading, with a true minus sign and a short exponent."""
     if math.isnan(value):
         return "–"
     if math.isinf(value):

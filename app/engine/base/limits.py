@@ -1,4 +1,4 @@
-"""Sizes past which the product refuses at once."""
+"""The sizes of input above which the product refuses at once."""
 
 from .errors import SvmLabError
 

@@ -30,6 +30,8 @@ def parse_number(text: str) -> float:
 
 @dataclass(frozen=True)
 class Parameter:
+    """A setting or a lab's option: its name, its title, and the values that it takes."""
+
     name: str
     title: str
     help: str

@@ -71,11 +71,12 @@ def write_versioned(path: PathLike, stored: msgspec.Struct) -> None:
 
 
 def sidecar_path(path: Path, kind: str) -> Path:
+    """The path of the side file of this kind that belongs to `path`."""
     return path.with_name(f"{path.name}.{kind}")
 
 
 def digest(content: bytes) -> str:
-    """Ties a side file to its main file. It is the same for any line ends."""
+    """A short hash that ties a side file to its main file. Line ends do not change it."""
     return hashlib.sha256(content.replace(b"\r", b"")).hexdigest()[:16]
 
 

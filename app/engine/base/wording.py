@@ -1,10 +1,10 @@
-"""Phrases that notes and errors about data share."""
+"""Quoting, listing and counting in messages."""
 
 from collections.abc import Iterable
 
 
 def quote(text: str) -> str:
-    """A user's text on one short line."""
+    """Quote a user's text, shortened to fit on one line."""
     return repr(text if len(text) <= 40 else f"{text[:39]}…")
 
 

@@ -1,4 +1,4 @@
-"""What a cell's text means: a number, a missing value or a user's own words."""
+"""Reading a cell's text as a number, a missing value or plain text."""
 
 import math
 import re

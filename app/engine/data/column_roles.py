@@ -132,6 +132,7 @@ def guess_target(columns: Sequence[Column]) -> Column:
 
 
 def reason_to_ignore(column: Column, table: Table) -> str | None:
+    """Why a column should not be a feature, if there is a reason."""
     if column.name in table.meta:
         return "the file marks it as no feature"
     if table.sparse:

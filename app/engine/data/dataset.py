@@ -13,7 +13,7 @@ from .table import Column, Table
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
-    """`X` holds the imputed, encoded features and `y` the target. `notes` says what was assumed."""
+    """A data file as features and a target. `X` is imputed and encoded, and `notes` says what was assumed."""
 
     table: Table  # every column and row of the file
     inputs: tuple[Column, ...]  # the columns that are features

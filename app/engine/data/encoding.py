@@ -1,4 +1,4 @@
-"""How raw columns become the numbers that a machine sees. Models and documents store it."""
+"""How raw columns become the numbers that a model is trained on. Models and documents store the encoding."""
 
 from collections.abc import Sequence
 

@@ -22,7 +22,7 @@ NOISE = Parameter(
 
 @dataclass(frozen=True, kw_only=True)
 class ExampleDistribution:
-    """`draw(random, size, noise)` gives points in the plane and their classes."""
+    """An example to draw points from. `draw(random, size, noise)` gives points in the plane and their classes."""
 
     name: str
     title: str
@@ -36,7 +36,7 @@ class ExampleDistribution:
 
 
 class ExampleOrigin(msgspec.Struct, frozen=True):
-    """Where a document's points came from, so that fresh ones can be drawn."""
+    """Where a document's points came from, so that test points can be drawn."""
 
     generator: str
     size: int

@@ -1,4 +1,4 @@
-"""Lining up the columns of a later file with the features that a model was trained on."""
+"""Matching the columns of a new file to the features that a model was trained on."""
 
 import re
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ _Layout = tuple[list[Column], Column | None]  # a column for each feature, and t
 
 @dataclass(frozen=True, eq=False)
 class MatchedColumns:
+    """A file's values in the order of a model's features, with its target if it has one."""
+
     raw: Floats  # every row, and a column for each feature: ready for `encoding.encode`
     target: Column | None
     notes: list[str]
@@ -82,7 +84,7 @@ def _by_name(features: Sequence[Feature], table: Table, target: str | None) -> _
         return None
     lacking = format_list(f.name for f, column in zip(features, found, strict=True) if not column)
     raise SvmLabError(
-        f"The data lacks {lacking or 'a column'}, which the model needs. "
+        f"The data lacks {lacking or 'a column'}, which the training data has. "
         f"It has {format_list(column.name for column in table.columns)}. Add or rename the columns."
     )
 

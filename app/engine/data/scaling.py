@@ -1,4 +1,4 @@
-"""Putting features on like scales."""
+"""Standardising features, or mapping them to [-1, 1]."""
 
 from dataclasses import dataclass
 

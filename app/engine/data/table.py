@@ -45,7 +45,7 @@ class Column:
         return np.append(codes, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.int64)]
 
     def looks_like_classes(self) -> bool:
-        """Whether the values are a few that recur, and so no measurement."""
+        """Whether a few values recur, as class labels do and measurements do not."""
         known = self.known()
         distinct = len(np.unique(known))
         if self.levels is not None:
@@ -58,6 +58,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The columns of a file, with what its format declares about them."""
+
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # what the reader assumed or left out
     named: bool = True  # False where the file had no header, so that columns match by position

@@ -1,4 +1,4 @@
-"""The numbers that a machine is trained or tested on."""
+"""The numbers that a model is trained or tested on."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,7 +17,7 @@ LARGEST_VALUE = 1e100  # squares and sums of larger numbers overflow
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`y` holds indices into `classes`, or for regression, where there are no classes, the targets."""
+    """Encoded features with their targets. For classification, `y` holds indices into `classes`."""
 
     X: Floats
     y: AnyArray
@@ -29,7 +29,7 @@ class TrainingSet:
 
     @classmethod
     def of(cls, X: Any, y: Any, task: Task, **details: Any) -> "TrainingSet":
-        """Check what a user passed."""
+        """Check and convert the `X` and `y` that a user passed."""
         X = feature_matrix(X)
         y = target_vector(y, len(X))
         if task.is_regression:
@@ -54,6 +54,7 @@ class TrainingSet:
         return replace(self, X=self.X[chosen], y=self.y[chosen])
 
     def counts(self) -> Ints:
+        """The number of points in each class."""
         return np.bincount(self.y, minlength=len(self.classes))
 
     def without_empty_classes(self) -> "TrainingSet":
@@ -64,6 +65,7 @@ class TrainingSet:
 
 
 def feature_matrix(X: Any) -> Floats:
+    """Convert a user's `X` to a matrix of finite floats, or say what is wrong with it."""
     if hasattr(X, "toarray"):
         limits.check_shape(*X.shape)
         X = X.toarray()
@@ -79,6 +81,7 @@ def feature_matrix(X: Any) -> Floats:
 
 
 def target_vector(y: Any, rows: int) -> AnyArray:
+    """Convert a user's `y` to a vector with a value for each row, or say what is wrong with it."""
     if y is None:
         raise SvmLabError("y is missing. Give a target for each row of X.")
     if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:

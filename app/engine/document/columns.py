@@ -16,7 +16,7 @@ from ..data.table import Column
 from ..data.training_set import TrainingSet
 from ..svm.settings import PARAMETERS
 from .create import with_measured_settings
-from .document import Document, TestSet
+from .document import MISSING_LABEL, Document, TestSet
 
 _FEW_VALUES = 10  # so few fractions may still name classes
 
@@ -70,15 +70,10 @@ def with_target(document: Document, name: str, task: Task | None = None) -> Docu
     test = None
     if document.test is not None:
         rows = _whole_table(document, document.test.values, document.test.labels)[1]
-        rows = rows[~np.isnan(rows[:, index])]
         test_labels = _test_labels(
             Column(name=name, values=rows[:, index], levels=column.levels), () if regression else classes
         )
-        test = (
-            TestSet(name=document.test.name, values=as_float_array(rows[:, kept]), labels=test_labels)
-            if len(rows)
-            else None
-        )
+        test = TestSet(name=document.test.name, values=as_float_array(rows[:, kept]), labels=test_labels)
     new_features = tuple(features[j] for j in kept)
     changed = replace(
         document,
@@ -102,6 +97,8 @@ def describe_changes(before: Document, after: Document) -> list[str]:
         notes.append(
             f"The target is {quote(after.target_name)}, as {'a number' if new.task.is_regression else 'classes'}."
         )
+    if after.is_table and not after.all_columns and (old.task, before.target_name) != (new.task, after.target_name):
+        notes.append(f"The model is trained on {' and '.join(quote(after.features[j].name) for j in after.inputs)}.")
     if old.scale != new.scale:
         notes.append("The columns are now standardised." if new.scale != "none" else "The columns need no scaling.")
     names = ("gamma", "C", "epsilon") if new.task.is_regression else ("gamma", "C")
@@ -110,7 +107,7 @@ def describe_changes(before: Document, after: Document) -> list[str]:
         notes.append(f"Chosen for the new problem: {values}.")
     if old.class_weight is not None and new.class_weight is None:
         notes.append("The class weights were removed.")
-    rows_before, rows_after = (0 if each.test is None else len(each.test.labels) for each in (before, after))
+    rows_before, rows_after = len(before.scored_test_rows), len(after.scored_test_rows)
     if rows_after < rows_before:
         notes.append(
             f"Left out {format_count(rows_before - rows_after, 'test row')} with no known value of the target."
@@ -125,11 +122,11 @@ def _has_labels(document: Document) -> bool:
 
 
 def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tuple[Feature, ...], Floats]:
-    """The features and their values, with the classes as one more column. Label -1 becomes a missing value."""
+    """The features and their values, with the classes as one more column. An unknown class becomes a missing value."""
     if not _has_labels(document):
         return document.features, values
     text = any(isinstance(label, str | bool) for label in document.classes)
-    codes = np.append(np.arange(len(document.classes)) if text else as_float_array(document.classes), np.nan)
+    codes = np.append(np.arange(len(document.classes)) if text else as_float_array(document.classes), [np.nan] * 2)
     levels = tuple(map(str, document.classes)) if text else None
     feature = Feature.learn(Column(name=document.target, values=codes[document.labels], levels=levels))
     return (*document.features, feature), np.column_stack([values, codes[labels]])
@@ -183,4 +180,4 @@ def _test_labels(column: Column, classes: tuple[Label, ...]) -> Ints:
     else:
         known = {str(label): k for k, label in enumerate(classes)}
         found = [known.get(column.levels[int(value)], -1) if value >= 0 else -1 for value in distinct.tolist()]
-    return np.array(found, dtype=np.int64)[inverse]
+    return np.where(np.isnan(column.values), MISSING_LABEL, np.array(found, dtype=np.int64)[inverse])

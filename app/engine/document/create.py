@@ -1,4 +1,4 @@
-"""Making a document: empty, from points, from an example or from a data file."""
+"""Creating a document: empty, or from points, an example, a data file or a saved model."""
 
 import itertools
 from dataclasses import replace
@@ -24,6 +24,7 @@ from ..svm.settings import Settings
 from .document import MEASURED_SETTINGS, PLANE_FEATURES, Document, TestSet, class_names
 
 _UNLIKE = 8  # columns whose ranges differ by more than this factor get standardised, and unequal axes
+_RECONSTRUCTED = " (reconstructed)"
 _WINDOW_SETTINGS = Settings(gamma=0.5, coef0=1.0, C=10.0)
 
 
@@ -139,12 +140,12 @@ def with_measured_settings(document: Document, new_target: bool = False) -> Docu
 
 
 def with_new_scaling(document: Document) -> Document:
-    """With the same kind of scaling, measured on today's points."""
+    """With the same kind of scaling, measured on the current points."""
     return replace(document.with_settings(scale=document.settings.scale), typed=document.typed)
 
 
 def from_unlabelled(table: Table, target: str | None = None) -> tuple[Document, list[str]]:
-    """The positions alone, out of a table that may have no labels."""
+    """A document of positions alone, from a table that need not have labels."""
     columns, notes = list(table.columns), list(table.notes)
     if len(columns) > 2:
         data = assign_roles(table, target)
@@ -180,11 +181,12 @@ def from_model(model: Model) -> Document:
     if settings.task.is_regression:
         targets = f + sides * settings.epsilon if residual is None else sides
         values = np.column_stack([values, targets])
-        features += (Feature(model.target),)
+        # A support vector outside the tube may have had any target, so the name must not pass for the true column.
+        features += (Feature(model.target + _RECONSTRUCTED * (residual is None)),)
         scaling = Scaling(np.append(scaling.offset, 0.0), np.append(scaling.spread, 1.0))
         axes, labels = (numeric[0], len(features) - 1), np.zeros(len(values), dtype=np.int64)
     else:
-        # A coefficient has its point's sign. Without one, a machine that saw the point has it on its own side.
+        # A coefficient has its point's sign. Without one, a classifier that saw the point has it on its own side.
         sides = np.sign(np.where(sides == 0, f * model.code.all(axis=1), sides))
         axes, labels = (numeric[0], numeric[1]), (sides @ model.code).argmax(axis=1)
     document = Document(
@@ -209,7 +211,7 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
     """Match a second file's columns to the document's. Rows without a target are left out, with a note."""
     regression, up = document.settings.task.is_regression, document.axes[1]
     wanted = [j for j in range(len(document.features)) if not (regression and j == up)]
-    target = document.target_name
+    target = document.target_name.removesuffix(_RECONSTRUCTED)
     if document.loaded is None:
         matched = match_columns([document.features[j] for j in wanted], table, target)
     else:  # exactly as `svmlab predict` reads it

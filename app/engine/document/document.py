@@ -20,16 +20,20 @@ from ..data.table import Column
 from ..data.training_set import LARGEST_VALUE, TrainingSet
 from ..svm.model import Model
 from ..svm.settings import Settings
-from ..svm.train import automatic_gamma, class_weights
+from ..svm.setup import automatic_gamma, class_weights
 
 PLANE_FEATURES = (Feature("x1"), Feature("x2"))
 _GENERATED_TEST_POINTS = 2000
+MISSING_LABEL = -2  # of a test row
 MEASURED_SETTINGS = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TestSet:
-    """Points that are never trained on, with the document's columns. Label -1 is a class that it lacks."""
+    """Points that are never trained on, with the document's columns. Label -1 is a class that it lacks.
+
+    A row without a value of the present target is kept for other targets, but is not scored.
+    """
 
     name: str
     values: Floats
@@ -39,9 +43,10 @@ class TestSet:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Document:
-    """Edits of the points leave the settings alone: gamma, the scaling and the class weights stay as they are.
+    """The points, their classes and the settings to train with.
 
-    Otherwise moving a point that is no support vector would move the boundary.
+    Edits of the points leave gamma, the scaling and the class weights as they are. Otherwise, moving a point that is
+    not a support vector would move the boundary.
     In regression the column on the vertical axis is the target, and the labels lie unused.
     """
 
@@ -84,7 +89,7 @@ class Document:
 
     @cached_property
     def inputs(self) -> tuple[int, ...]:
-        """The features that the machine sees."""
+        """The features that the model sees."""
         chosen = range(len(self.features)) if self.all_columns else self.axes
         return tuple(j for j in chosen if not (self.settings.task.is_regression and j == self.axes[1]))
 
@@ -111,10 +116,20 @@ class Document:
         return int(np.count_nonzero(np.bincount(self.labels)))
 
     def test_sample(self) -> TrainingSet | None:
-        """The test set, or else fresh points from the generator that made the document."""
-        if self.test is not None:
-            return self._sample_of(self.test.values, self.test.labels)
-        return self.generate_test_set(_GENERATED_TEST_POINTS)
+        """The test set, or else new points from the distribution that made the document."""
+        if self.test is None:
+            return self.generate_test_set(_GENERATED_TEST_POINTS)
+        scored = self.scored_test_rows
+        return self._sample_of(self.test.values[scored], self.test.labels[scored]) if len(scored) else None
+
+    @property
+    def scored_test_rows(self) -> Ints:
+        """The rows of the test set that have a value of the target."""
+        if self.test is None:
+            return np.zeros(0, dtype=np.int64)
+        if self.settings.task.is_regression:
+            return np.flatnonzero(~np.isnan(self.test.values[:, self.axes[1]]))
+        return np.flatnonzero(self.test.labels != MISSING_LABEL)
 
     def generate_test_set(self, size: int, draw: int = 0) -> TrainingSet | None:
         if self.origin is None or (
@@ -124,7 +139,7 @@ class Document:
         return self._sample_of(*self.origin.draw_independent(size, draw))
 
     def inputs_at(self, points: Floats) -> Floats:
-        """What the machine sees at places on the canvas."""
+        """What the model sees at positions on the canvas."""
         return self._sample_of(self._rows_at(points), np.zeros(len(points), dtype=np.int64)).X
 
     def input_column(self, axis: int) -> int:
@@ -213,7 +228,7 @@ class Document:
     # Edits of the settings
 
     def with_settings(self, **changes: Any) -> "Document":
-        """Naming `scale`, a rule for gamma or balanced weights computes them from today's points, and freezes them."""
+        """Change settings. A scaling, a rule for gamma or balanced weights are computed now, and then stay fixed."""
         document = replace(
             self, settings=self.settings.changed(**changes), typed=self.typed | MEASURED_SETTINGS & set(changes)
         )
@@ -231,7 +246,7 @@ class Document:
         return document if settings is document.settings else replace(document, settings=settings)
 
     def with_columns(self, axes: tuple[int, int], all_columns: bool) -> "Document":
-        """The settings stay as they are. `document_columns.py` measures them again for a change by the user."""
+        """The settings stay as they are. `columns.py` measures them again for a change by the user."""
         if axes[0] == axes[1] or any(self.features[j].levels is not None for j in axes):
             raise SvmLabError("The canvas needs two different columns of numbers.")
         document = replace(self, axes=axes, all_columns=all_columns)

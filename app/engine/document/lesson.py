@@ -1,4 +1,4 @@
-"""A lesson is a row of steps. A step is all that is on screen, and what to say about it."""
+"""A lesson is a sequence of steps. A step holds what is on screen, and the text that goes with it."""
 
 import re
 from collections.abc import Mapping
@@ -32,6 +32,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A title, and the steps in teaching order."""
+
     title: str
     steps: tuple[Step, ...]
 

@@ -15,6 +15,8 @@ _MOST_BLUR = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class Certificate:
+    """The two terms of the primal objective, the dual objective, and the relative duality gap."""
+
     penalty: float  # 1/2 |w|^2
     loss: float  # the points' losses, each times its cost
     dual: float = math.nan  # in its minimised form, as LIBSVM prints it
@@ -26,7 +28,7 @@ class Certificate:
 
 
 def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = False) -> Certificate:
-    """`scores` are f - bias at the training points."""
+    """Compute the objectives and the duality gap. `scores` are f - bias at the training points."""
     coef, f = solution.coef, scores + solution.bias
     if solution.weights is None:
         penalty = dual_penalty = float(coef @ scores) / 2

@@ -17,6 +17,7 @@ _BLOCK = 256
 
 
 def too_many_points(problem: Problem) -> SvmLabError | None:
+    """The error for a problem whose whole Gram matrix would be too large, or None."""
     if problem.linear or len(problem.y) <= limits.GRAM_POINTS:
         return None
     return SvmLabError(
@@ -51,6 +52,7 @@ def cholesky_stepwise(matrix: Floats) -> Pieces[Floats]:
 
 
 def cholesky_solve(factor: Floats, right: Floats) -> Floats:
+    """Solve a linear system, given the factor from `cholesky_stepwise`."""
     from scipy.linalg import cho_solve
 
     # The transpose is in LAPACK's order, which spares a copy.

@@ -50,7 +50,7 @@ class _Space(ABC):
 
     @abstractmethod
     def dot(self, first: _Point, second: _Point) -> float:
-        """Of their two w."""
+        """The dot product of the two points' weight vectors."""
 
     @abstractmethod
     def step(self, theta: Floats, slopes: Floats, curvatures: Floats) -> Pieces[_Point]: ...
@@ -217,7 +217,7 @@ def _moved(at: _Point, step: _Point, length: float) -> _Point:
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
-    """`start` need only have scores and a bias: a guess at f."""
+    """Run Newton's method. `start` is a guess at f, and needs only scores and a bias."""
     descent = _Descent(problem)
     for _ in descent.run(start, budget.max_iter):
         yield descent.latest
@@ -229,7 +229,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 
 
 def newton_warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
-    """The old function at the new points."""
+    """A start for `new`: the old function, evaluated at the new points."""
     smooth = new.loss.smooth
     if smooth is None or smooth.quadratic or old.X.shape[1] != new.X.shape[1]:
         return None

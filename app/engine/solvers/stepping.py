@@ -1,4 +1,4 @@
-"""Watching a solver: when it pauses, and what it tells of its last iteration in `Iterate.step`."""
+"""Stepping through a solver: when it pauses, and what `Iterate.step` says of its last iteration."""
 
 import sys
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Carrying a solution over to a changed problem, so that a drag or a slider costs a few steps."""
+"""Adapting a solution to a changed problem, so that a drag or a slider costs only a few steps."""
 
 import numpy as np
 

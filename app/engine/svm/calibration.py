@@ -7,10 +7,11 @@ import numpy as np
 from ..base.arrays import Floats
 from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work
+from .fit import Fit
 from .model import Model, Notice, NoticeKind
 from .multiclass import pair_contrasts
 from .probability import fit_sigmoid
-from .train import Fit, suits_threads, train_stepwise
+from .train import suits_threads, train_stepwise
 from .validation import assign_folds
 
 FOLDS = 5
@@ -18,13 +19,15 @@ FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """A model with its probabilities, and the held-out scores that they were fitted to."""
+
     model: Model  # with its sigmoids, or with a notice that says why they are withheld
-    held_out: Floats | None = None  # each machine's f at each point, from the folds that did not see it
+    held_out: Floats | None = None  # each classifier's f at each point, from the folds that did not see it
     folds: tuple[Fit, ...] = ()
 
 
 def calibrate(fit: Fit, previous: Calibration | None = None, platt: bool = False) -> Work[Calibration]:
-    """Logistic regression keeps its own probabilities, and has no held-out scores, unless `platt` insists."""
+    """Fit Platt's sigmoids. Logistic regression keeps its own probabilities, unless `platt` is set."""
     if fit.model.task.is_regression:  # a document keeps its `probability` setting while its task is regression
         return Calibration(fit.model)
     if fit.model.sigmoids is not None and not fit.model.settings.loss_function.has_svm_dual and not platt:

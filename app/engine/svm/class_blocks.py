@@ -1,4 +1,4 @@
-"""One-against-one machines share the kernel values within each class."""
+"""One-against-one classifiers share the kernel values within each class."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from ..kernels import Kernel
 
 
 class ClassBlocks:
+    """The training points by class, with a cache of the kernel matrix within each class."""
+
     def __init__(self, kernel: Kernel, points: Floats, labels: Ints) -> None:
         self._kernel = kernel
         self.rows = [np.flatnonzero(labels == label) for label in range(int(labels.max()) + 1)]
@@ -14,7 +16,7 @@ class ClassBlocks:
         self._within: dict[int, Floats] = {}
 
     def gram(self, first: int, second: int) -> Floats:
-        """Of the points of one class followed by those of another."""
+        """The kernel matrix of the points of one class followed by those of another."""
         for label in {first, second} - self._within.keys():
             self._within[label] = self._kernel.gram(self.points[label], self.points[label])
         split, between = len(self.rows[first]), self._kernel.gram(self.points[first], self.points[second])

@@ -1,4 +1,4 @@
-"""Saying in words what is odd about a fit, and what to do about it."""
+"""Notices that explain a degenerate or unconverged fit, and what to do about it."""
 
 from collections.abc import Sequence
 

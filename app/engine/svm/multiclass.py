@@ -1,7 +1,7 @@
-"""Several classes from two-class machines.
+"""Several classes from binary classifiers.
 
-A code has a row for each machine and a column for each class: +1 and -1 are the machine's two sides, and 0 is a
-class that it never sees. `values` are the machines' decision values, with the machines along the last axis.
+A code has a row for each classifier and a column for each class: +1 and -1 are the classifier's two sides, and 0 is a
+class that it never sees. `values` are the classifiers' decision values, with the classifiers along the last axis.
 """
 
 import itertools
@@ -43,13 +43,13 @@ def _random_code(classes: int, random: np.random.Generator) -> Ints:
 
 
 def code_distance(code: Ints) -> int:
-    """The least number of machines that put two classes on opposite sides."""
+    """The least number of classifiers that put two classes on opposite sides."""
     sides = (code > 0).T.astype(np.int64) @ (code < 0)
     return int((sides + sides.T)[~np.eye(code.shape[1], dtype=bool)].min())
 
 
 def votes(strategy: str, code: Ints, values: Floats) -> Floats:
-    """How many machines speak for each class. At f = 0 a machine takes its + side, as in LIBSVM."""
+    """How many classifiers speak for each class. At f = 0 a classifier takes its + side, as in LIBSVM."""
     positive = (values >= 0).astype(np.float64)
     if strategy == "ovr" and len(code) > 1:
         return positive
@@ -88,14 +88,14 @@ def predicted_indices(strategy: str, code: Ints, values: Floats) -> Ints:
 
 
 def pair_contrasts(code: Ints) -> Floats:
-    """For each pair i < j, the mean of the machines that tell the two apart, signed to favour j."""
+    """For each pair i < j, the mean of the classifiers that tell the two apart, signed to favour j."""
     first, second = np.triu_indices(code.shape[1], 1)
     contrasts = np.where(code[:, first] * code[:, second] < 0, code[:, second], 0)
     return np.asarray(contrasts / np.abs(contrasts).sum(axis=0), dtype=np.float64)
 
 
 def classifier_name(code_row: Ints, classes: Sequence[object]) -> str:
-    """Such as "B against A"."""
+    """Name a binary classifier by its classes, such as "B against A"."""
     plus, minus = ([str(classes[k]) for k in np.flatnonzero(code_row == side).tolist()] for side in (1, -1))
     rest = len(plus) == 1 and len(minus) == len(classes) - 1 > 1
     return f"{', '.join(plus)} against {'the rest' if rest else ', '.join(minus)}"

@@ -1,4 +1,4 @@
-"""What a reader is, and what it is given."""
+"""The interface of a data reader."""
 
 import io
 import re
@@ -14,6 +14,8 @@ _PIECE = 2**15  # characters
 
 @dataclass(frozen=True)
 class FileContent:
+    """The bytes or the text of a file, with the user's options for reading it."""
+
     content: bytes = b""  # of a workbook
     text: str = ""  # of any other file
     sheet: str | None = None
@@ -39,6 +41,8 @@ class FileContent:
 
 @dataclass(frozen=True, kw_only=True)
 class Reader:
+    """A data format: how to recognise it by its content, and how to read it."""
+
     name: str
     order: int  # the first reader that recognises a file reads it
     recognises: Callable[[FileContent], bool]

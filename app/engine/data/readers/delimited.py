@@ -27,7 +27,7 @@ def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 
 def _separator_score(lines: list[str], separator: str) -> tuple[bool, float, float]:
-    """How well a separator does: rows of one width above one, cells that are numbers, and exact widths."""
+    """Rank a separator by the rows of equal width and the numeric cells that it gives."""
     try:
         rows = [cells for _, cells in split(lines, separator) if cells]
     except (csv.Error, SvmLabError):
@@ -36,7 +36,7 @@ def _separator_score(lines: list[str], separator: str) -> tuple[bool, float, flo
         return False, 0, 0
     width, count = Counter(map(len, reversed(rows))).most_common(1)[0]
     cells = [cell.strip() for row in rows for cell in row[:50] if cell.strip()]
-    # 1,5 2,5 splits at commas too, but into cells that are no numbers.
+    # 1,5 2,5 splits at commas too, but into cells that are not numbers.
     numbers = sum(is_number(cell) and " " not in cell for cell in cells) / max(len(cells), 1)
     mixed = separator in ", " and all(re.search("[;\t]" if separator == "," else ";", line) for line in lines)
     return width > 1 and not mixed, (width > 1) * (count / len(rows) + numbers / 2), count

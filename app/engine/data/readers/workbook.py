@@ -41,7 +41,7 @@ def _opened(content: bytes) -> Iterator["CalamineWorkbook"]:
         yield CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (SvmLabError, KeyboardInterrupt, SystemExit):
         raise
-    except BaseException as error:  # a panic in calamine is no Exception
+    except BaseException as error:  # a panic in calamine is not an Exception
         raise SvmLabError("The workbook is damaged or locked. Save it again, as xlsx or CSV.") from error
 
 
