@@ -83,9 +83,9 @@ STEPS = (
         {"page": "coefficients"},
         ("C",),
         PLAIN | {"margins", "support"},
-        question="Under which loss does the marked outlier have the most influence?",
-        answer=r"The exponential loss of boosting, where it has 25% of $\sum |\alpha_i|$. The hinge caps its $\alpha$ "
-        "at $C$, which is 11% of the sum.",
+        question="Why is the marked outlier's share 25% under the exponential loss, but only 11% under the hinge?",
+        answer=r"The exponential loss of boosting grows ever steeper as the margin falls, so $\alpha$ has no limit. "
+        r"The hinge is never steeper than $-1$, which caps $\alpha$ at $C$.",
     ),
     Step(
         "The representer theorem",

@@ -1,5 +1,6 @@
 """What every lab must do, whatever is on the canvas."""
 
+import ast
 import json
 import pickle
 
@@ -10,8 +11,9 @@ from support import TESTS
 from svmlab import SvmLabError
 from svmlab.cli import main
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.labs import GROUPS, LABS, run_lab
+from svmlab.engine.labs import GROUPS, LABS, LabResult, run_lab
 from svmlab.engine.labs.lab import to_builtins
+from svmlab.engine.runtime.work import WorkRunner
 from svmlab.engine.scene.field import Viewport
 
 ON_THE_CANVAS = [name for name, lab in LABS.items() if lab.example is not None]
@@ -30,32 +32,43 @@ AWKWARD = {
     "squared loss": from_example("moons", 12, loss="squared"),
     "many": from_example("moons", 5000),
 }
+SMALL_OPTIONS = {"folds": 2, "resamples": 10}
+STEPS_BEFORE_PREVIEW = 40
+MAX_STEPS = 5000
 
 
-def outcome(name, document, most_steps):
-    """The result, the refusal, or None for work that is still going on, and so can be cancelled."""
-    try:
-        work = run_lab(name, document, LABS[name].options({}), Viewport.around(document.points, 120, 90))
-        for _ in range(most_steps):
-            next(work)
-    except StopIteration as stop:
-        return stop.value
-    except SvmLabError as error:
-        return error
-    return None
+def outcome(name, document):
+    """The result, or for a long run its preview. A lab that gives neither fails."""
+    lab = LABS[name]
+    options = lab.options({key: value for key, value in SMALL_OPTIONS.items() if key in lab.options({})})
+    runner = WorkRunner(run_lab(name, document, options, Viewport.around(document.points, 120, 90)))
+    # Small documents run to the end, unless that is long even for them.
+    patience = STEPS_BEFORE_PREVIEW if len(document) > 100 else 15 * STEPS_BEFORE_PREVIEW
+    for step, progress in enumerate(runner):
+        assert step < MAX_STEPS, "It has neither finished nor given a preview."
+        if step >= patience and progress.preview is not None and (preview := progress.preview()) is not None:
+            return preview
+    return runner.result
 
 
+@pytest.mark.parametrize("title", AWKWARD)
 @pytest.mark.parametrize("name", ON_THE_CANVAS)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_it_works_or_says_why_not(name):
-    for title, document in AWKWARD.items():
-        result = outcome(name, document, 40 if title == "many" else 600)
-        if isinstance(result, SvmLabError):
-            assert len(str(result)) > 25 and str(result).endswith("."), title
-        elif result is not None:
-            result = pickle.loads(pickle.dumps(result))
-            words = " ".join([result.conclusion(), *(reading.value for reading in result.readings())])
-            assert "nan" not in words.split() and json.dumps(to_builtins(result.numbers())), title
+def test_it_works_or_says_why_not(name, title, monkeypatch):
+    monkeypatch.setattr("svmlab.engine.solvers.online.default_iterations", lambda *_: 300)
+    try:
+        result = outcome(name, AWKWARD[title])
+    except SvmLabError as error:
+        message = str(error)
+    else:
+        result = pickle.loads(pickle.dumps(result))
+        assert isinstance(result, LabResult)
+        words = " ".join([result.conclusion(), *(reading.value for reading in result.readings())])
+        assert words.strip() and "nan" not in words.split()
+        assert json.loads(json.dumps(to_builtins(result.numbers())))
+        return
+    assert len(message) > 25 and message.endswith(".")
+    assert title != "many" or name in ("shattering", "multiclass"), "Plain two-class data suits the other labs."
 
 
 @pytest.mark.parametrize("name", LABS)
@@ -65,3 +78,32 @@ def test_it_runs_from_the_command_line_and_is_documented(name, capsys):
     assert json.loads(capsys.readouterr().out)
     assert lab.group in GROUPS and f"pictures/{name}.png" in DOCS
     assert all(f"`{parameter.name}`" in DOCS and parameter.help for parameter in lab.parameters)
+
+
+def strings_in_shifting_tests(source):
+    """The strings in those tests that reach `shifted_and_scaled`, through any helpers and fixtures of their file."""
+    nodes = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    uses = {
+        node.name: {getattr(part, "id", None) or getattr(part, "arg", None) for part in ast.walk(node)}
+        for node in nodes
+    }
+    shifting = {"shifted_and_scaled"}
+    while more := {name for name, used in uses.items() if used & shifting} - shifting:
+        shifting |= more
+    tests = [node for node in nodes if node.name.startswith("test_") and node.name in shifting]
+    return {part.value for test in tests for part in ast.walk(test) if isinstance(part, ast.Constant)}
+
+
+def test_every_lab_is_tested_under_a_change_of_coordinates():
+    files = (TESTS / "engine" / "labs").rglob("test_*_invariance.py")
+    covered = set().union(*(strings_in_shifting_tests(file.read_text(encoding="utf-8")) for file in files))
+    assert set(LABS) - covered == set(), "Name these labs in a test that uses shifted_and_scaled."
+
+
+def test_a_lab_that_is_only_run_does_not_count_as_covered():
+    source = """
+def pair(): return shifted_and_scaled()
+def test_one(pair): run("moved")
+def test_two(): run("only-run")
+"""
+    assert strings_in_shifting_tests(source) == {"moved"}

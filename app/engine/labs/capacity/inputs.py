@@ -13,7 +13,7 @@ from ...solvers.auto import AUTO
 from ...svm.settings import Settings
 from ..lab import LabInput
 
-NONSTANDARD_SVM_NOTE = "It uses the hinge loss and a bias, unlike the workbench."
+NONSTANDARD_SVM_NOTE = "This lab uses the hinge loss and a bias, unlike the workbench."
 _EXACT_SETTINGS: dict[str, Any] = {
     "solver": AUTO.name,
     "loss": HINGE.name,

@@ -234,7 +234,7 @@ def _caveat(lab_input: LabInput, sampler: RiskSampler, size: int) -> str:
         return f"There are only {size:,} points to train on."
     if size > len(sampler.pool.y):
         return f"The generator adds {size - len(sampler.pool.y):,} points to yours."
-    return f"It trains on {size:,} of your points." if size < len(sampler.pool.y) else ""
+    return f"This lab trains on {size:,} of your points." if size < len(sampler.pool.y) else ""
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:

@@ -179,7 +179,7 @@ class ShatteringResult(LabResult):
             example = "any distinct points are" if math.isinf(h) else "points in general position are"
             example = "a triangle is" if (n, family) == (3, "lines") else example
             return (
-                f"Not shattered, yet {family} still have VC dimension {format_number(h)}. It asks only that some "
+                f"Not shattered, yet {family} still have VC dimension {format_number(h)}. That asks only that some "
                 f"set of {n} points be shattered, not every set, and {example}."
             )
         return (

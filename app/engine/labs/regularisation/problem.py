@@ -92,7 +92,7 @@ class RegularisedProblem:
         """How the lab's problem differs from the workbench's, to end a conclusion."""
         settings = self.document.settings
         note = f" The hard margin is replaced by C = {format_number(settings.C)}." * settings.hard + self.sample_note
-        return note + f" To keep λ, it takes C = {format_number(self.settings.C)}." * bool(self.sample_note)
+        return note + f" To keep λ, this lab takes C = {format_number(self.settings.C)}." * bool(self.sample_note)
 
     def definite_setup(self) -> TrainingSetup:
         """Prepare for training, and raise `UnsuitablePoints` if the kernel is indefinite."""

@@ -275,3 +275,9 @@ def test_the_bounds_bring_their_own_picture_where_the_workbench_has_another_mode
     for changes in ({"fit_intercept": False}, {"loss": "squared"}, {"solver": "pegasos"}):
         boundary = run("svm-bounds", document.with_settings(**changes)).regions.boundary
         assert boundary[np.isfinite(boundary[:, 0]), 0] == pytest.approx(2, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["margin", "svm-bounds", "model-selection"])
+def test_a_lab_names_itself_where_its_loss_is_not_the_workbenchs(name):
+    result = run(name, from_points(*STRIP, kernel="linear", loss="deviance"))
+    assert "This lab uses the hinge loss and a bias" in result.conclusion()

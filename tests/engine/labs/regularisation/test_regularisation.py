@@ -238,6 +238,15 @@ def test_the_three_networks():
         np.testing.assert_allclose(network.green[:, 1], formula(np.abs(network.green[:, 0] - result.centre)))
 
 
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_the_rbf_network_names_the_gamma_that_it_uses(kernel):
+    result = run("representer", from_example("sinc", 12, kernel=kernel, gamma=0.7))
+    x, green = result.networks[1].green.T
+    np.testing.assert_allclose(green, np.exp(-0.7 * (x - result.centre) ** 2))
+    assert "γ = 0.7" in result.networks[1].green_title
+    assert ("choose a kernel that has γ" in result.conclusion()) == (kernel == "linear")
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_large_and_unsuitable_documents(name):
     large = from_example("imbalanced", 5000)
