@@ -13,7 +13,7 @@ def private_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def user(qtbot, monkeypatch):
-    """A window on the first example, and a hand to drive it."""
+    """A window on the first example, and a `User` to drive it."""
     from driver import User
 
     user = User(qtbot, monkeypatch)

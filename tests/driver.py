@@ -26,6 +26,8 @@ def move(widget, position, button=Qt.MouseButton.NoButton, keys=NO_KEYS):
 
 
 class User:
+    """Opens a window, and acts on it as a user would. Each action waits until the window is idle."""
+
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self._monkeypatch, self._windows = qtbot, monkeypatch, []
         self.questions = []
@@ -82,9 +84,9 @@ class User:
         self.wait()
 
     def open_lab(self, name, **options):
-        navigator = self.window.lab_list
-        navigator.scrollToItem(navigator.entries[name])
-        QTest.mouseClick(navigator.viewport(), LEFT, pos=navigator.visualItemRect(navigator.entries[name]).center())
+        lab_list = self.window.lab_list
+        lab_list.scrollToItem(lab_list.entries[name])
+        QTest.mouseClick(lab_list.viewport(), LEFT, pos=lab_list.visualItemRect(lab_list.entries[name]).center())
         self.window.labs.set_options(**options)
         self.wait()
 

@@ -21,7 +21,7 @@ from ...engine.scene.field import Viewport
 from ...engine.scene.pinned import PinnedModel
 from ..canvas.scene_plot import ScenePlot
 from ..labs.host import LabHost
-from ..panels.controls import Form
+from ..panels.form import Form
 from ..store import Store, ViewState
 from ..theme import LIGHT, apply_palette, style_sheet
 from .painters import encode_png, render_image, render_pdf, render_svg

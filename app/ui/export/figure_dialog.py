@@ -1,4 +1,4 @@
-"""Asking what a figure shows, and in which format and size."""
+"""The dialog that asks what a figure shows, and in which format and size."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ _SCALES = (1, 2, 3, 4)
 
 
 class FigureRequest(NamedTuple):
+    """The user's answers in the dialog."""
+
     with_lab: bool
     suffix: str
     size: tuple[int, int]
@@ -23,6 +25,8 @@ class FigureRequest(NamedTuple):
 
 
 class FigureDialog(QDialog):
+    """Emits `requested` with a FigureRequest when the user accepts."""
+
     requested = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
@@ -32,8 +36,8 @@ class FigureDialog(QDialog):
         self._sizes: dict[bool, tuple[int, int]] = {}  # by whether the lab is shown
         self._typed_sizes: dict[bool, tuple[int, int]] = {}
         self.subject, self.format, self.scale = QComboBox(), QComboBox(), QComboBox()
-        self.across, self.down, self.speed = QSpinBox(), QSpinBox(), QSpinBox()
-        self.outcome = plain_label(role="muted", wrap=True)
+        self.width_box, self.height_box, self.speed = QSpinBox(), QSpinBox(), QSpinBox()
+        self.summary = plain_label(role="muted", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.save = self.buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
         for scale in _SCALES:
@@ -41,7 +45,7 @@ class FigureDialog(QDialog):
         self.scale.setCurrentIndex(1)
         self.speed.setRange(1, 50)
         size = QHBoxLayout()
-        for side in (self.across, self.down):
+        for side in (self.width_box, self.height_box):
             side.setRange(SIDES[0], SIDES[-1])
             side.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
             side.valueChanged.connect(self._size_typed)
@@ -49,8 +53,8 @@ class FigureDialog(QDialog):
         size.insertWidget(1, plain_label("×"))
         set_help(self.subject, "Show", "What the figure shows.")
         set_help(self.format, "Format", "SVG and PDF stay sharp at any size.")
-        set_help(self.across, "Width", "Type and lines keep their size, so a smaller figure has larger lettering.")
-        set_help(self.down, "Height", "Type and lines keep their size, so a smaller figure has larger lettering.")
+        set_help(self.width_box, "Width", "Type and lines keep their size, so a smaller figure has larger lettering.")
+        set_help(self.height_box, "Height", "Type and lines keep their size, so a smaller figure has larger lettering.")
         set_help(self.scale, "Resolution", "Pixels of the image for each unit of the size.")
         set_help(self.speed, "Frames a second", "How fast the animation plays.")
         self._form = QFormLayout(self)
@@ -59,27 +63,29 @@ class FigureDialog(QDialog):
         self._form.addRow("Size", size)
         self._form.addRow("Resolution", self.scale)
         self._form.addRow("Frames a second", self.speed)
-        self._form.addRow(self.outcome)
+        self._form.addRow(self.summary)
         self._form.addRow(self.buttons)
         self.setMinimumWidth(380)
-        self.subject.activated.connect(lambda: self._offer_formats(self.format.currentData()))
+        self.subject.activated.connect(lambda: self._list_formats(self.format.currentData()))
         self.format.activated.connect(self._refresh)
         self.scale.activated.connect(self._refresh)
-        self.buttons.accepted.connect(self._order)
+        self.buttons.accepted.connect(self._accept_request)
         self.buttons.rejected.connect(self.reject)
 
     @property
-    def order(self) -> FigureRequest:
-        size = self.across.value(), self.down.value()
+    def request(self) -> FigureRequest:
+        size = self.width_box.value(), self.height_box.value()
         return FigureRequest(
             self.subject.currentData(), self.format.currentData(), size, self.scale.currentData(), self.speed.value()
         )
 
-    def open_for(self, lab: Lab | None, canvas: tuple[int, int], whole: tuple[int, int], animated: bool) -> None:
-        """`canvas` and `whole` are the sizes on screen, without the lab and with it."""
+    def open_for(
+        self, lab: Lab | None, canvas_size: tuple[int, int], full_size: tuple[int, int], animated: bool
+    ) -> None:
+        """Open the dialog. The two sizes are those on screen, without the lab and with it."""
         if lab is not None and lab is not self._lab:
             self.speed.setValue(VIEWS[lab.name].frames_per_second)
-        self._lab, self._sizes = lab, {False: canvas, True: whole}
+        self._lab, self._sizes = lab, {False: canvas_size, True: full_size}
         self.subject.clear()
         if lab is not None:
             self.subject.addItem(lab.title if lab.example is None else f"{lab.title}, with the canvas", True)
@@ -87,17 +93,19 @@ class FigureDialog(QDialog):
             self.subject.addItem("The canvas", False)
         self.subject.setEnabled(self.subject.count() > 1)
         last = self.format.currentData()
-        self._offer_formats(".gif" if animated else last if last in FIGURE_FORMATS else ".png")
+        self._list_formats(".gif" if animated else last if last in FIGURE_FORMATS else ".png")
         self.open()
 
-    def _offer_formats(self, wanted: str) -> None:
+    def _list_formats(self, wanted: str) -> None:
         with_lab = self.subject.currentData()
         plays = with_lab and self._lab is not None and self._lab.sequence_option is not None
         self.format.clear()
         for suffix, title in (FIGURE_FORMATS | (ANIMATION_FORMATS if plays else {})).items():
             self.format.addItem(title, suffix)
         self.format.setCurrentIndex(max(0, self.format.findData(wanted)))
-        for side, length in zip((self.across, self.down), (self._sizes | self._typed_sizes)[with_lab], strict=True):
+        for side, length in zip(
+            (self.width_box, self.height_box), (self._sizes | self._typed_sizes)[with_lab], strict=True
+        ):
             side.blockSignals(True)
             side.setValue(length)
             side.blockSignals(False)
@@ -105,28 +113,28 @@ class FigureDialog(QDialog):
 
     def _size_typed(self) -> None:
         if self.subject.count():
-            self._typed_sizes[self.order.with_lab] = self.order.size
+            self._typed_sizes[self.request.with_lab] = self.request.size
             self._refresh()
 
     def _refresh(self) -> None:
-        order, problem = self.order, ""
-        (width, height), scale = order.size, order.scale if order.suffix == ".png" else 1
-        self._form.setRowVisible(self.scale, order.suffix == ".png")
-        self._form.setRowVisible(self.speed, order.suffix == ".gif")
+        request, problem = self.request, ""
+        (width, height), scale = request.size, request.scale if request.suffix == ".png" else 1
+        self._form.setRowVisible(self.scale, request.suffix == ".png")
+        self._form.setRowVisible(self.speed, request.suffix == ".gif")
         try:
-            check_figure_size(order.suffix, order.size, scale)
+            check_figure_size(request.suffix, request.size, scale)
         except SvmLabError as error:
             problem = str(error)
         text = f"{width * scale:.0f} × {height * scale:.0f} pixels."
-        if order.suffix in (".svg", ".pdf"):
+        if request.suffix in (".svg", ".pdf"):
             text = f"{width * 2.54 / 96:.1f} × {height * 2.54 / 96:.1f} cm, and sharp at any size."
-        self.outcome.setText(problem or text)
-        restyle(self.outcome, role="problem" if problem else "muted")
+        self.summary.setText(problem or text)
+        restyle(self.summary, role="problem" if problem else "muted")
         self.save.setEnabled(not problem)
 
-    def _order(self) -> None:
-        self.across.interpretText()
-        self.down.interpretText()
+    def _accept_request(self) -> None:
+        self.width_box.interpretText()
+        self.height_box.interpretText()
         if self.save.isEnabled():
             self.accept()
-            self.requested.emit(self.order)
+            self.requested.emit(self.request)

@@ -1,4 +1,4 @@
-"""A widget as an image, or as a vector SVG or PDF."""
+"""Renders a widget as an image, or as a vector SVG or PDF."""
 
 import html
 import re
@@ -30,7 +30,7 @@ def render_image(widget: QWidget, size: QSize, paper: str) -> QImage:
 
 
 def encode_png(image: QImage) -> bytes:
-    """Any thread may call this."""
+    """Encode `image` as PNG. Any thread may call this."""
     buffer = _open_buffer()
     if not image.save(buffer, "PNG"):  # type: ignore[call-overload,unused-ignore]
         raise SvmLabError(_TOO_LARGE)
@@ -50,6 +50,7 @@ def render_svg(widget: QWidget, size: QSize, paper: str, title: str) -> bytes:
 
 
 def _repair_svg(svg: str, widget: QWidget) -> str:
+    """Correct the clips and the font names that QSvgGenerator writes."""
     # Qt gets the clips of widgets wrong, which would empty a table. Those of the plots, after the seam, are ours.
     seam = re.search(rf'<rect x="{_SEAM.x()}" y="{_SEAM.y()}"[^>]*>', svg)
     if seam is not None:
@@ -95,7 +96,7 @@ def _paint(widget: QWidget, device: QPaintDevice, size: QSize, paper: str) -> No
 
 
 def _paint_plot(painter: QPainter, plot: Plot) -> None:
-    """Item by item. `QGraphicsScene.render` would export cached items as bitmaps, and in an SVG never lift a clip."""
+    """Paint item by item: `QGraphicsScene.render` turns cached items into bitmaps, and never lifts an SVG's clip."""
     painter.setClipRect(plot.rect())
     painter.fillRect(plot.rect(), plot.backgroundBrush())
     plot.scene().prepareForPaint()

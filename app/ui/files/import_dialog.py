@@ -14,7 +14,8 @@ from ...engine.base.parameters import Parameter
 from ...engine.base.task import Task
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
 from ...engine.svm.settings import PARAMETERS
-from ..panels.controls import ChoiceControl, Form, SwitchControl
+from ..panels.controls import ChoiceControl, SwitchControl
+from ..panels.form import Form
 from ..panels.progress import ProgressIndicator
 from ..plots.table import Cell, ReadOnlyTable
 from ..runtime.scheduling import StepRunner
@@ -30,21 +31,25 @@ _CHOICES = (
     Parameter("across", "Horizontal axis", "The column on the horizontal axis.", "choice", None),
     Parameter("up", "Vertical axis", "The column on the vertical axis.", "choice", None),
 )
-_ALL = Parameter("all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False)
+_ALL_COLUMNS = Parameter(
+    "all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False
+)
 _DECIMALS = {None: "Detect", ".": "Point: 1.5", ",": "Comma: 1,5"}
 # A choice was made among what the earlier ones offered, so changing one of those resets it.
 _DEPENDENTS = {"sheet": ("target", "task", "across", "up"), "target": ("task", "across", "up"), "task": ("up",)}
 
 
 class ImportDialog(QDialog):
-    def __init__(self, parent: QWidget, theme: Theme, source: ImportSource, first: ImportResult) -> None:
+    """Reads the table again in the background whenever an option changes. `imported` is the latest result."""
+
+    def __init__(self, parent: QWidget, theme: Theme, source: ImportSource, imported: ImportResult) -> None:
         super().__init__(parent)
-        self._theme, self._source, self.outcome = theme, source, first
+        self._theme, self._source, self.imported = theme, source, imported
         self.setWindowTitle(f"Import {source.name}")
         self.form, self.table, self._cells = Form(2), QTableView(), ReadOnlyTable(self)
         self._choices = {parameter.name: ChoiceControl(parameter) for parameter in _CHOICES}
-        for name, control in (*self._choices.items(), ("all_columns", SwitchControl(_ALL))):
-            self.form.add(control, partial(self._choose, name))
+        for name, control in (*self._choices.items(), ("all_columns", SwitchControl(_ALL_COLUMNS))):
+            self.form.add(control, partial(self._set_option, name))
         self.table.setModel(self._cells)
         self.table.setAccessibleName("Preview")
         self.table.setTabKeyNavigation(False)
@@ -56,23 +61,23 @@ class ImportDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self._activity = ProgressIndicator(self.reject)
+        self._progress = ProgressIndicator(self.reject)
         self._worker = LatestJobWorker(self)
-        self._worker.finished.connect(self._show)
+        self._worker.finished.connect(self._show_result)
         self.finished.connect(self._worker.close)
         column = QVBoxLayout(self)
-        for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._activity, self.buttons):
+        for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._progress, self.buttons):
             column.addWidget(widget)
         self.resize(820, 560)
         self._opening = StepRunner(self)
         self.finished.connect(self._opening.stop)
 
     def open_in_steps(self) -> None:
-        """Building, filling and showing it in one go would stall the window."""
-        self._opening.start(self._opened())
+        """Fill and show the dialog over several events, since doing it at once would stall the window."""
+        self._opening.start(self._open_steps())
 
-    def _opened(self) -> Iterator[None]:
-        self._show(self.outcome, True)
+    def _open_steps(self) -> Iterator[None]:
+        self._show_result(self.imported, True)
         yield
         self.ensurePolished()
         yield
@@ -82,38 +87,39 @@ class ImportDialog(QDialog):
     def busy(self) -> bool:
         return self._worker.busy
 
-    def _choose(self, name: str, value: Any) -> None:
-        old = self.outcome.choices
+    def _set_option(self, name: str, value: Any) -> None:
+        old = self.imported.choices
         changes: dict[str, Any] = dict.fromkeys(_DEPENDENTS.get(name, ())) | {name: value}
         if (name, value) in (("across", old.up), ("up", old.across)):
             changes |= {"across": old.up, "up": old.across}
         choices: ImportOptions = replace(old, **changes)
-        self.outcome = replace(self.outcome, choices=choices, document=None)
+        self.imported = replace(self.imported, choices=choices, document=None)
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
-        self._activity.show_progress()
+        self._progress.show_progress()
         self._worker.submit(partial(import_table, self._source, choices))
 
-    def _show(self, outcome: ImportResult, latest: bool) -> None:
+    def _show_result(self, imported: ImportResult, latest: bool) -> None:
         if not latest:
             return
-        self.outcome, choices, table = outcome, outcome.choices, outcome.table
-        self._activity.finish()
+        self.imported, choices, table = imported, imported.choices, imported.table
+        self._progress.finish()
         columns = [column.name for column in table.columns] if table else []
-        offers = {"sheet": outcome.sheets, "target": columns, "across": outcome.drawable, "up": outcome.drawable}
-        for name, names in offers.items():
+        available = {"sheet": imported.sheets, "target": columns, "across": imported.drawable, "up": imported.drawable}
+        for name, names in available.items():
             self._choices[name].set_choices(dict(zip(names, names, strict=True)))
         self._choices["decimal"].set_choices(_DECIMALS)
         for name, control in self.form.controls.items():
             control.show_value(getattr(choices, name))
         self.form.show_rows(
-            {name for name, names in offers.items() if not names} | ({"up"} if choices.task is Task.REGRESS else set())
+            {name for name, names in available.items() if not names}
+            | ({"up"} if choices.task is Task.REGRESS else set())
         )
-        self.notes.setPlainText("\n".join(outcome.notes) or "Nothing was assumed, changed or left out.")
-        self.notes.setVisible(outcome.document is not None)
-        self.problem.setText(outcome.problem)
-        self.problem.setVisible(bool(outcome.problem))
+        self.notes.setPlainText("\n".join(imported.notes) or "Nothing was assumed, changed or left out.")
+        self.notes.setVisible(imported.document is not None)
+        self.problem.setText(imported.problem)
+        self.problem.setVisible(bool(imported.problem))
         self.summary.setText(f"{table.rows:,} rows and {len(columns):,} columns" if table else "")
-        self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(outcome.document is not None)
+        self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(imported.document is not None)
         roles = {choices.across: "horizontal", choices.up: "vertical", choices.target: "target"}
         headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
         self._cells.show_cells(table.rows if table else 0, headings, self._cell)
@@ -122,12 +128,12 @@ class ImportDialog(QDialog):
             self.table.setColumnWidth(index, min(max(metrics.horizontalAdvance(name) + 24, 96), 240))
 
     def _cell(self, row: int, index: int) -> Cell:
-        assert self.outcome.table is not None
-        column, theme = self.outcome.table.columns[index], self._theme
+        assert self.imported.table is not None
+        column, theme = self.imported.table.columns[index], self._theme
         value = column.values[row]
         if np.isnan(value):
             return Cell("missing", blend(theme.paper, theme.warning, 0.2))
-        shade = blend(theme.paper, theme.accent, 0.15) if column.name == self.outcome.choices.target else None
+        shade = blend(theme.paper, theme.accent, 0.15) if column.name == self.imported.choices.target else None
         if column.levels is None:
             return Cell(format_exact(value), shade, Qt.AlignmentFlag.AlignRight)
         return Cell(column.levels[int(value)], shade, Qt.AlignmentFlag.AlignLeft)

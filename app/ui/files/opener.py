@@ -117,11 +117,11 @@ class FileOpener(QObject):
 
     def open_iris(self) -> None:
         with as_file(files("svmlab.resources") / "iris.csv") as path:
-            outcome = run_to_completion(
+            imported = run_to_completion(
                 import_table(ImportSource(path), ImportOptions(across="petal_length", up="petal_width"))
             )
-        if outcome.document is not None:
-            self._store.commit(outcome.document, "Example", replaces=True)
+        if imported.document is not None:
+            self._store.commit(imported.document, "Example", replaces=True)
             self.notified.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
 
     def ask_for_test_set(self) -> None:
@@ -192,8 +192,8 @@ class FileOpener(QObject):
         dialog, self.dialog = self.dialog, None
         if dialog is not None:
             dialog.deleteLater()
-            if accepted and dialog.outcome.document is not None:
-                self.replace_document(dialog.outcome.document, path, [])
+            if accepted and dialog.imported.document is not None:
+                self.replace_document(dialog.imported.document, path, [])
 
     def _set_test_set(self, name: str, table: Any) -> None:
         try:

@@ -6,13 +6,14 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject
 
 from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
 from ...engine.formats.documents import SUFFIX, load_document, save_document
 from ...engine.runtime.work import as_work
 from ..preferences import home
+from ..runtime.scheduling import Debouncer
 from ..runtime.termination import add_termination_callback, remove_termination_callback
 from ..runtime.worker import LatestJobWorker
 from ..store import Store
@@ -35,8 +36,7 @@ class Recovery(QObject):
         self._write_lock, self._closed = threading.RLock(), False
         self._worker, self._warned = LatestJobWorker(self), False
         self._worker.failed.connect(self._failed)
-        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
-        self._timer.timeout.connect(self.update_copy)
+        self._debouncer = Debouncer(self.update_copy, self, _DELAY_MILLISECONDS)
         store.document_changed.connect(self.schedule)
         add_termination_callback(self._write_final_copy)
 
@@ -67,20 +67,19 @@ class Recovery(QObject):
     def update_copy(self) -> None:
         """Bring the copy up to date: there is one only while there are unsaved changes."""
         if self._store.in_gesture:
-            self._timer.start()
+            self._debouncer.request()
         else:
             self._worker.submit(partial(as_work, self._write, self._store.document if self._store.modified else None))
 
     def close(self, keep_unsaved: bool) -> None:
-        self._timer.stop()
+        self._debouncer.cancel()
         self._worker.close()
         self._write_final_copy(keep_unsaved)
         remove_termination_callback(self._write_final_copy)
 
     def schedule(self) -> None:
         """Update the copy soon."""
-        if not self._timer.isActive():
-            self._timer.start()
+        self._debouncer.request()
 
     def _write_final_copy(self, keep_unsaved: bool = True) -> None:
         """Write on this thread, and let no job of the worker follow with an older document."""

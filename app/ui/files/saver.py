@@ -1,6 +1,6 @@
 """Writing the document, its points and its model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,8 @@ from ...engine.base.errors import SvmLabError
 from ...engine.base.files import FileStamp, file_stamp
 from ...engine.formats.codegen.sklearn_code import sklearn_code
 from ...engine.formats.documents import SUFFIX, save_document
-from ...engine.formats.models import MODEL_FORMATS, save_model
+from ...engine.formats.exporting import export_model
+from ...engine.formats.models import MODEL_FORMATS
 from ...engine.formats.points import write_points
 from ..preferences import remember_file
 from ..store import Store
@@ -76,22 +77,21 @@ class FileSaver(QObject):
             )
 
     def export_model(self) -> None:
-        if self._has_model() and (
-            path := self._ask_path("Export model", {n: f.title for n, f in MODEL_FORMATS.items()}, "-model")
-        ):
+        formats = {suffix: entry.title for suffix, entry in MODEL_FORMATS.items()}
+        if self._has_model() and (path := self._ask_path("Export model", formats, "-model")):
             self._workbench.when_idle(partial(self._export_to, path))
 
     def copy_code(self) -> None:
         self._workbench.when_idle(self._copy_code)
 
-    def write(self, path: Path, write: Callable[[], None]) -> bool:
-        """Call `write`, report its outcome, and return whether it succeeded."""
+    def write(self, path: Path, write: Callable[[], Sequence[str] | None]) -> bool:
+        """Call `write`, report its outcome with any notes that it returns, and return whether it succeeded."""
         try:
-            write()
+            notes = write() or ()
         except SvmLabError as error:
             self._store.refused.emit(str(error))
             return False
-        self.notified.emit(f"Saved {path.name}.")
+        self.notified.emit(" ".join([f"Saved {path.name}.", *notes]))
         return True
 
     def _ask_path(self, title: str, formats: dict[str, str], ending: str = "") -> Path | None:
@@ -119,12 +119,16 @@ class FileSaver(QObject):
 
     def _export_to(self, path: Path) -> None:
         if self._has_model() and (model := self._workbench.model) is not None:
-            self.write(path, partial(save_model, model, path))
+            self.write(path, partial(export_model, model, path, self._store.document))
 
     def _copy_code(self) -> None:
         scene, model = self._workbench.scene, self._workbench.model
         if self._store.document.loaded is not None:
             self._store.refused.emit("A loaded model lacks its training points, so no code can fit it again.")
         elif self._has_model() and scene is not None and scene.fit is not None and model is not None:
-            QApplication.clipboard().setText(sklearn_code(replace(scene.fit, model=model)))
-            self.notified.emit("Copied a scikit-learn script that fits these points.")
+            try:
+                QApplication.clipboard().setText(sklearn_code(replace(scene.fit, model=model)))
+            except SvmLabError as error:
+                self._store.refused.emit(str(error))
+            else:
+                self.notified.emit("Copied a scikit-learn script that fits these points.")

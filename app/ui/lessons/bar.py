@@ -15,6 +15,8 @@ _BUTTONS = ("previous_step", "next_step", "reset_step", "close_lesson")
 
 
 class LessonBar(QFrame):
+    """Shows the current step's title and text, with buttons to move between steps."""
+
     def __init__(self, store: Store, player: LessonPlayer, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._store, self._player = store, player
@@ -22,7 +24,7 @@ class LessonBar(QFrame):
         self.setObjectName("lesson")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.title, self.count, self.caption = ElidedLabel("step"), plain_label(role="muted"), Caption()
-        self.away = plain_label("Your own points are showing. Reset shows the step’s.", "muted")
+        self.own_work_note = plain_label("Your own points are showing. Reset shows the step’s.", "muted")
         self.reveal = small_button("Show answer", "Reveal the answer. Page Down does so too.", player.reveal)
         self.reveal.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.buttons = {name: action_button(actions[name]) for name in _BUTTONS}
@@ -30,7 +32,7 @@ class LessonBar(QFrame):
         row = QHBoxLayout()
         row.setSpacing(4)
         row.addWidget(self.title, 1)
-        for widget in (self.away, self.reveal, previous, self.count, *others):
+        for widget in (self.own_work_note, self.reveal, previous, self.count, *others):
             row.addWidget(widget)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 4, 8, 6)
@@ -48,12 +50,12 @@ class LessonBar(QFrame):
         self.title.setText(" ".join(step.title.split()))
         self.count.setText(f"{player.index + 1} / {len(player.steps)}")
         self.count.setAccessibleName(f"Step {player.index + 1} of {len(player.steps)}")
-        self.away.setVisible(not player.on_step and self._store.document is not step.document)
+        self.own_work_note.setVisible(not player.on_step and self._store.document is not step.document)
         self.reveal.setVisible(player.hides_answer)
         for button in self.buttons.values():
             button.setIconSize(QSize(18, 18) * theme.zoom)
         answer = Paragraph(step.answer if player.revealed else "", "Answer")
         self.caption.show_paragraphs(theme, (Paragraph(step.caption), Paragraph(step.question, "Question"), answer))
         if (step, theme) != self._prepared:
-            self._prepared, coming = (step, theme), player.steps[player.index + 1 : player.index + 2]
-            self.caption.prepare(theme, step.answer, *(text for s in coming for text in (s.caption, s.question)))
+            self._prepared, upcoming = (step, theme), player.steps[player.index + 1 : player.index + 2]
+            self.caption.prepare(theme, step.answer, *(text for s in upcoming for text in (s.caption, s.question)))

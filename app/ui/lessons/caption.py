@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import QRegularExpression, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -23,20 +23,24 @@ from ...engine.document.lesson import caption_parts
 from ..formulas.formula import inline_image, prepare_inline
 from ..theme import Theme
 
-_MOST_OF_THE_WINDOW = 0.3  # longer text scrolls
+_MAX_WINDOW_SHARE = 0.3  # longer text scrolls
 _TYPESETTING_SECONDS = 4.0  # of processor time for one caption, after which its formulas stay text
-_MOST_PREPARED = 40
+_MAX_PREPARED = 40
 _TEXT_SCALE = 13 / 12
 _MATHS_SCALE = 1.12  # its letters are smaller than the text's
+_FORMULA_WITH_SUFFIX = QRegularExpression("\\S*\ufffc\\S+")  # U+FFFC stands for an image
+_LINE_BREAK = "\u2028"
 
 
 class Paragraph(NamedTuple):
+    """One paragraph of a caption."""
+
     text: str
     lead: str = ""  # a word in bold before it
 
 
 class Caption(QTextEdit):
-    """It is as tall as its text, which is never taken for markup."""
+    """A read-only text that is as tall as its content, and is never read as markup."""
 
     def __init__(self) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
@@ -49,17 +53,19 @@ class Caption(QTextEdit):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.document().setDocumentMargin(0)
         self._content: tuple[Theme, list[Paragraph]] | None = None
+        self._line_breaks: list[QTextCursor] = []  # each just after a break that `_wrap` inserted
 
     def show_paragraphs(self, theme: Theme, paragraphs: Sequence[Paragraph]) -> None:
         shown = [paragraph for paragraph in paragraphs if paragraph.text.strip()]
         if (theme, shown) == self._content:
             return
         self._content = theme, shown
+        self._line_breaks.clear()
         self.clear()
         cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
         spaced.setTopMargin(3 * theme.zoom)
-        words, lead = QTextCharFormat(), QTextCharFormat()
-        for style, colour, bold in ((words, theme.ink, False), (lead, theme.accent, True)):
+        plain, lead = QTextCharFormat(), QTextCharFormat()
+        for style, colour, bold in ((plain, theme.ink, False), (lead, theme.accent, True)):
             style.setFont(theme.font(_TEXT_SCALE, bold))
             style.setForeground(QColor(colour))
         deadline = time.thread_time() + _TYPESETTING_SECONDS
@@ -69,16 +75,16 @@ class Caption(QTextEdit):
             cursor.insertText(paragraph.lead and f"{paragraph.lead}  ", lead)
             for is_formula, text in caption_parts(paragraph.text.strip()):
                 wanted = is_formula and time.thread_time() < deadline
-                if not (wanted and self._insert_formula(cursor, text, theme, words.font())):
-                    cursor.insertText(f"${text}$" if is_formula else text, words)
+                if not (wanted and self._insert_formula(cursor, text, theme, plain.font())):
+                    cursor.insertText(f"${text}$" if is_formula else text, plain)
         self.setAccessibleDescription(" ".join(f"{each.lead} {each.text}".strip() for each in shown))
         self.setVisible(bool(shown))
-        self._fit()
+        self._fit_height()
 
     def prepare(self, theme: Theme, *texts: str) -> None:
         """Typeset in the background what may be shown next."""
         formulas = [latex for text in texts for is_formula, latex in caption_parts(text.strip()) if is_formula]
-        for latex in formulas[:_MOST_PREPARED]:
+        for latex in formulas[:_MAX_PREPARED]:
             prepare_inline(latex, _MATHS_SCALE * theme.font(_TEXT_SCALE).pixelSize())
 
     def _insert_formula(self, cursor: QTextCursor, latex: str, theme: Theme, font: QFont) -> bool:
@@ -101,13 +107,34 @@ class Caption(QTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        self._fit_height()
 
-    def _fit(self) -> None:
+    def _fit_height(self) -> None:
         # Measured at full width, or a scroll bar would keep the need for itself alive.
-        document, most = self.document(), round(_MOST_OF_THE_WINDOW * self.window().height())
-        document.setTextWidth(self.width())
+        document, max_height = self.document(), round(_MAX_WINDOW_SHARE * self.window().height())
+        self._wrap(self.width())
         needed, policies = math.ceil(document.size().height()), Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(policies.ScrollBarAlwaysOn if needed > most else policies.ScrollBarAlwaysOff)
-        document.setTextWidth(self.viewport().width())
-        self.setFixedHeight(min(needed, most))
+        self.setVerticalScrollBarPolicy(
+            policies.ScrollBarAlwaysOn if needed > max_height else policies.ScrollBarAlwaysOff
+        )
+        self._wrap(self.viewport().width())
+        self.setFixedHeight(min(needed, max_height))
+
+    def _wrap(self, width: int) -> None:
+        """Wrap the text, keeping punctuation with the formula before it: Qt may break a line after any image."""
+        document = self.document()
+        while self._line_breaks:
+            self._line_breaks.pop().deletePreviousChar()
+        document.setTextWidth(width)
+        found = document.find(_FORMULA_WITH_SUFFIX)
+        while not found.isNull():
+            document.size()  # lays the text out
+            block = found.block()
+            start, end = found.selectionStart() - block.position(), found.selectionEnd() - block.position()
+            line = block.layout().lineForTextPosition(start)
+            if line.isValid() and line.textStart() < start and line.textStart() + line.textLength() < end:
+                cursor = QTextCursor(document)
+                cursor.setPosition(found.selectionStart())
+                cursor.insertText(_LINE_BREAK)
+                self._line_breaks.append(cursor)
+            found = document.find(_FORMULA_WITH_SUFFIX, found)

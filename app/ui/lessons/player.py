@@ -6,7 +6,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from ...engine.document.document import Document
 from ...engine.document.lesson import Lesson, Step
+from ..canvas.comparison import Comparison
 from ..files.recovery import Recovery
 from ..labs.pane import LabPane
 from ..store import DEFAULT_LAYERS, StepFocus, Store, ViewState
@@ -20,6 +22,7 @@ class _OwnWork:
 
     view_state: dict[str, Any]
     options: dict[str, dict[str, Any]]
+    pinned: Document | None  # of the pinned model
     recovery: Recovery | None  # of unsaved work
 
 
@@ -31,11 +34,10 @@ class LessonPlayer(QObject):
 
     changed = Signal()
     about_to_switch = Signal()  # the canvas is about to show another step, or the user's own work
-    pin_requested = Signal(object)  # the document of a step's pinned model
 
-    def __init__(self, store: Store, canvas: QWidget, labs: LabPane, parent: QObject) -> None:
+    def __init__(self, store: Store, canvas: QWidget, labs: LabPane, comparison: Comparison, parent: QObject) -> None:
         super().__init__(parent)
-        self._store, self._canvas, self._labs = store, canvas, labs
+        self._store, self._canvas, self._labs, self._comparison = store, canvas, labs, comparison
         self._own_work: _OwnWork | None = None
         self.lesson: Lesson | None = None
         self.index, self.revealed = 0, False
@@ -104,12 +106,15 @@ class LessonPlayer(QObject):
         if own_work is None:
             return
         self.about_to_switch.emit()
+        self._comparison.unpin()
         self._labs.close_lab()
         self._labs.kept_options = own_work.options
         self._store.set_view_state(focus=None, **{**own_work.view_state, "current_class": 0})
         self._store.give_back()
         self._store.set_view_state(current_class=own_work.view_state["current_class"])
         self._labs.open_lab()
+        if own_work.pinned is not None:
+            self._comparison.pin_document(own_work.pinned)
         self._canvas.setFocus()
         if own_work.recovery is not None:
             own_work.recovery.close(keep_unsaved=False)
@@ -123,7 +128,8 @@ class LessonPlayer(QObject):
         labs.close_lab()
         if self._own_work is None:
             own = {name: getattr(store.view_state, name) for name in _STEP_FIELDS}
-            self._own_work = _OwnWork(own, labs.kept_options, self._keep_recovery_copy())
+            self._own_work = _OwnWork(own, labs.kept_options, self._comparison.document, self._keep_recovery_copy())
+        self._comparison.unpin()
         labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
         store.borrow(step.document, undo_title)
         layers = DEFAULT_LAYERS if step.layers is None else step.layers
@@ -131,7 +137,7 @@ class LessonPlayer(QObject):
         store.set_view_state(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_FIELDS})
         labs.open_lab()
         if step.pinned is not None:
-            self.pin_requested.emit(step.pinned)
+            self._comparison.pin_document(step.pinned)
         (self._canvas if store.view_state.has_canvas else labs).setFocus()
         self.changed.emit()
 

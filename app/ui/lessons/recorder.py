@@ -6,7 +6,7 @@ from ...engine.document.lesson import Step
 from ...engine.labs import LABS
 from ..canvas.comparison import Comparison
 from ..labs.pane import LabPane
-from ..panels.controls import Form
+from ..panels.form import Form
 from ..panels.sidebar import ESSENTIAL_CONTROLS
 from ..store import Store
 

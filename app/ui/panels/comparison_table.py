@@ -13,9 +13,11 @@ _LONGEST_WORD = 12
 
 
 class ComparisonTable(QWidget):
+    """A row for each setting or reading, with its pinned and its current value."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.pairs: Sequence[ComparisonRow] = ()
+        self.rows: Sequence[ComparisonRow] = ()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(4)
@@ -24,24 +26,24 @@ class ComparisonTable(QWidget):
             self._grid.setColumnStretch(column, stretch)
         for label, text in zip(self._add_row(0, ("heading",) * 3), ("", "PINNED", "NOW"), strict=True):
             label.setText(text)
-        self._rows: list[list[QLabel]] = []
+        self._labels: list[list[QLabel]] = []
         self.setAccessibleName("The pinned model beside the present one")
 
-    def show_rows(self, pairs: Sequence[ComparisonRow]) -> None:
-        previous, self.pairs = self.pairs, pairs
-        while len(self._rows) < len(pairs):
-            self._rows.append(self._add_row(len(self._rows) + 1, ("muted", "", "figure")))
-        for index, labels in enumerate(self._rows):
-            pair = pairs[index] if index < len(pairs) else None
-            if pair == (previous[index] if index < len(previous) else None):
+    def show_rows(self, rows: Sequence[ComparisonRow]) -> None:
+        previous, self.rows = self.rows, rows
+        while len(self._labels) < len(rows):
+            self._labels.append(self._add_row(len(self._labels) + 1, ("muted", "", "figure")))
+        for index, labels in enumerate(self._labels):
+            row = rows[index] if index < len(rows) else None
+            if row == (previous[index] if index < len(previous) else None):
                 continue
             for column, label in enumerate(labels):
-                label.setVisible(pair is not None)
-                if pair is not None:
-                    label.setText(pair[column])
+                label.setVisible(row is not None)
+                if row is not None:
+                    label.setText(row[column])
                     # A label keeps room for its longest word, but a long kernel expression must not take it all.
-                    label.setMinimumWidth(int(any(len(word) > _LONGEST_WORD for word in pair[column].split())))
-                    label.setToolTip(tooltip(f"{pair.name}: {pair.pinned} pinned, {pair.now} now. {pair.help}"))
+                    label.setMinimumWidth(int(any(len(word) > _LONGEST_WORD for word in row[column].split())))
+                    label.setToolTip(tooltip(f"{row.name}: {row.pinned} pinned, {row.now} now. {row.help}"))
 
     def _add_row(self, row: int, roles: tuple[str, ...]) -> list[QLabel]:
         labels = [plain_label(role=role, wrap=True) for role in roles]

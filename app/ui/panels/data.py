@@ -21,12 +21,17 @@ _AXES = (
     Parameter("up", "Vertical axis", "The column on the vertical axis.", "choice", 1),
 )
 _ALL_COLUMNS = Parameter(
-    "all_columns", "Train on all columns", "The canvas is then a slice, with the other columns at their medians.",
-    "switch", False,
-)  # fmt: skip
+    "all_columns",
+    "Train on all columns",
+    "The canvas is then a slice, with the other columns at their medians.",
+    "switch",
+    False,
+)
 
 
 class DataForm(StoreForm):
+    """Regenerates an example, or chooses the columns to draw and to train on."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._axes = [ChoiceControl(parameter) for parameter in _AXES]
@@ -49,8 +54,8 @@ class DataForm(StoreForm):
         def regenerated(document: Document) -> Document:
             assert document.origin is not None
             origin = msgspec.structs.replace(document.origin, **changes)
-            fresh = with_example(document, origin.generator, origin.size, origin.noise, origin.seed)
-            return replace(fresh, classes=document.classes).with_settings(task=document.settings.task)
+            example = with_example(document, origin.generator, origin.size, origin.noise, origin.seed)
+            return replace(example, classes=document.classes).with_settings(task=document.settings.task)
 
         self.store.edit(title, regenerated, replaces=True)
 

@@ -7,6 +7,8 @@ _GAP = 12
 
 
 class FlowLayout(QLayout):
+    """Lays out widgets from left to right, and starts a new row when one is full."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._items: list[QLayoutItem] = []
@@ -31,23 +33,23 @@ class FlowLayout(QLayout):
         return True
 
     def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for _, place in self._places(QRect(0, 0, width, 0))), default=0)
+        return max((geometry.bottom() + 1 for _, geometry in self._geometries(QRect(0, 0, width, 0))), default=0)
 
     def sizeHint(self) -> QSize:
         return QSize(100, max((item.sizeHint().height() for item in self._items), default=0))
 
     def setGeometry(self, frame: QRect) -> None:
         super().setGeometry(frame)
-        for item, place in self._places(frame):
-            item.setGeometry(place)
+        for item, geometry in self._geometries(frame):
+            item.setGeometry(geometry)
 
-    def _places(self, frame: QRect) -> list[tuple[QLayoutItem, QRect]]:
-        places, corner = [], frame.topLeft()
+    def _geometries(self, frame: QRect) -> list[tuple[QLayoutItem, QRect]]:
+        geometries, corner = [], frame.topLeft()
         for item in self._items:
             if not item.isEmpty():
                 size = item.sizeHint()
                 if corner.x() > frame.left() and corner.x() + size.width() > frame.right() + 1:
                     corner = QPoint(frame.left(), corner.y() + size.height() + 2)
-                places.append((item, QRect(corner, size)))
+                geometries.append((item, QRect(corner, size)))
                 corner = corner + QPoint(size.width() + _GAP, 0)
-        return places
+        return geometries

@@ -12,6 +12,8 @@ _NAME = Qt.ItemDataRole.UserRole
 
 
 class LabList(QListWidget):
+    """Lists the workbench and the labs by group, and opens the one that is chosen."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store

@@ -15,6 +15,8 @@ _FORCED = "This lab always draws it."
 
 
 class LayerBar(QWidget):
+    """A check box for each layer that the canvas can draw."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
@@ -33,7 +35,7 @@ class LayerBar(QWidget):
         self._refresh()
 
     def limit_to(self, names: Collection[str] | None) -> None:
-        """Show no switches but these, or with None all that apply."""
+        """Show only the switches in `names`, or with None all that apply."""
         self._limit = names
         self._refresh()
 

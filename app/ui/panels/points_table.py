@@ -1,4 +1,4 @@
-"""The points as a table to read and to type in."""
+"""An editable table of the points."""
 
 from collections.abc import Callable
 from typing import Any
@@ -26,13 +26,13 @@ from ..theme import blend
 from ..widgets import ElidedLabel, plain_label, small_button
 
 Role = Qt.ItemDataRole
-Keys = Qt.KeyboardModifier
+Modifiers = Qt.KeyboardModifier
 _ROOT = QModelIndex()
 _COLUMN_PIXELS = 78
 
 
 class PointsModel(QAbstractTableModel):
-    """Cells are made only when they are seen."""
+    """The document as a table model, which formats only the cells that are asked for."""
 
     problem_changed = Signal(str)  # what is wrong with the text that was typed, or ""
 
@@ -91,8 +91,8 @@ class PointsModel(QAbstractTableModel):
         return True
 
 
-class _Editors(QStyledItemDelegate):
-    """A list for a class or a category, and a line of text for a number."""
+class _CellDelegate(QStyledItemDelegate):
+    """Edits a class or a category in a drop-down list, and a number in a line edit."""
 
     def __init__(self, model: PointsModel) -> None:
         super().__init__(model)
@@ -124,7 +124,7 @@ class _Editors(QStyledItemDelegate):
 
 
 class PointsTable(QTableView):
-    """The selection is the store's. Qt's own takes seconds over many scattered rows, and is not used."""
+    """Shows the store's selection in place of Qt's own, which takes seconds over many scattered rows."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -132,13 +132,13 @@ class PointsTable(QTableView):
         self._selection: tuple[int, ...] = ()
         self.points = PointsModel(store, self)
         self.setModel(self.points)
-        self.setItemDelegate(_Editors(self.points))
+        self.setItemDelegate(_CellDelegate(self.points))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setCornerButtonEnabled(False)
         self.setWordWrap(False)
         self.setAccessibleName("Table of points")
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().sectionPressed.connect(self._number_pressed)
+        self.verticalHeader().sectionPressed.connect(self._row_header_pressed)
         self.horizontalHeader().setSectionsClickable(False)
         store.document_changed.connect(self._refresh)
         store.view_state_changed.connect(self._refresh)
@@ -153,7 +153,7 @@ class PointsTable(QTableView):
     def event(self, event: QEvent) -> bool:
         # Digits and F2 start an edit here, and elsewhere choose and rename a class.
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            typed = event.text() and event.text().isprintable() and not event.modifiers() & Keys.ControlModifier
+            typed = event.text() and event.text().isprintable() and not event.modifiers() & Modifiers.ControlModifier
             if typed or event.key() == Qt.Key.Key_F2:
                 event.accept()
                 return True
@@ -166,8 +166,12 @@ class PointsTable(QTableView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         row = self.rowAt(round(event.position().y()))
-        if event.buttons() & Qt.MouseButton.LeftButton and row >= 0 and not event.modifiers() & Keys.ControlModifier:
-            self._select(row, Keys.ShiftModifier)
+        if (
+            event.buttons() & Qt.MouseButton.LeftButton
+            and row >= 0
+            and not event.modifiers() & Modifiers.ControlModifier
+        ):
+            self._select(row, Modifiers.ShiftModifier)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
@@ -177,19 +181,23 @@ class PointsTable(QTableView):
             return
         super().keyPressEvent(event)
         if (row := self.currentIndex().row()) not in (before.row(), -1):
-            extends = event.key() != Qt.Key.Key_Backtab and event.modifiers() & Keys.ShiftModifier
-            self._select(row, Keys.ShiftModifier if extends else Keys.NoModifier)
+            extends = event.key() != Qt.Key.Key_Backtab and event.modifiers() & Modifiers.ShiftModifier
+            self._select(row, Modifiers.ShiftModifier if extends else Modifiers.NoModifier)
 
-    def _number_pressed(self, row: int) -> None:
+    def _row_header_pressed(self, row: int) -> None:
         self._select(row, QGuiApplication.keyboardModifiers())
 
-    def _select(self, row: int, keys: Keys) -> None:
+    def _select(self, row: int, modifiers: Modifiers) -> None:
         anchor = min(self._anchor, len(self._store.document) - 1)
-        if keys & Keys.ShiftModifier:
+        if modifiers & Modifiers.ShiftModifier:
             rows = np.arange(min(row, anchor), max(row, anchor) + 1)
         else:
             self._anchor = row
-            rows = np.setxor1d(self._store.selected_rows, [row]) if keys & Keys.ControlModifier else np.array([row])
+            rows = (
+                np.setxor1d(self._store.selected_rows, [row])
+                if modifiers & Modifiers.ControlModifier
+                else np.array([row])
+            )
         self._selecting = True
         try:
             self._store.select(rows)
@@ -221,6 +229,8 @@ class PointsTable(QTableView):
 
 
 class PointsDock(QDockWidget):
+    """The table, with its count of points and its Add and Delete buttons."""
+
     def __init__(self, store: Store, add_point: Callable[[], None], parent: QWidget) -> None:
         super().__init__("Points", parent)
         self._store, self._add_point = store, add_point

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from ..widgets import small_button
 
-_PATIENCE_MILLISECONDS = 300
+_DELAY_MILLISECONDS = 300
 _STEPS = 1000
 
 
 class ProgressIndicator(QWidget):
+    """A progress bar with a Cancel button, which appears only once the work has lasted a moment."""
+
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
         self.bar, self.button = QProgressBar(), small_button("Cancel", "Stop this work.", cancel)
@@ -22,7 +24,7 @@ class ProgressIndicator(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.bar)
         row.addWidget(self.button)
-        self._delay = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._delay = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
         self._delay.timeout.connect(self.show)
         self.hide()
 

@@ -1,4 +1,4 @@
-"""Named figures."""
+"""Shows named values, such as the margin and the number of support vectors."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _SPARE_PIXELS = 6
 
 
 class _Cell(QWidget):
-    """One reading: its value beside its name; or under it, with `horizontal` or where both do not fit on a line."""
+    """One reading. Its value is beside its name, or under it if `horizontal` or if both do not fit on a line."""
 
     def __init__(self, horizontal: bool) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class _Cell(QWidget):
 
 
 class Readout(QWidget):
-    """A list of names with their values; or with `horizontal`, a row that wraps, of values with their names above."""
+    """A list of names and values, or with `horizontal` a row of them that wraps."""
 
     def __init__(self, horizontal: bool = False) -> None:
         super().__init__()

@@ -12,7 +12,8 @@ from ...engine.document.document import Document
 from ...engine.svm.settings import PARAMETERS
 from ..store import Store
 from ..widgets import set_help, tooltip
-from .controls import ChoiceControl, Form
+from .controls import ChoiceControl
+from .form import Form
 from .model_form import LOADED_HELP
 
 _TASK_HELP = {
@@ -23,6 +24,8 @@ _TARGET = Parameter("target", "Target", "The column to predict.", "choice", None
 
 
 class TaskPanel(QWidget):
+    """A button for each task, and the list of a table's possible targets."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store

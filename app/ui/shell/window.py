@@ -196,6 +196,13 @@ class Window(QMainWindow):
         if self._closed:
             return
         self._closed = True
+        try:
+            self._close_parts(keep_unsaved)
+        finally:
+            self._tuning.close()
+            Window._open.discard(self)
+
+    def _close_parts(self, keep_unsaved: bool) -> None:
         preferences().setValue("geometry", self.presenter.normal_geometry or self.saveGeometry())
         self.author.shut_down(keep_unsaved)
         self.player.stop()
@@ -208,8 +215,6 @@ class Window(QMainWindow):
         self.workbench.close()
         self.recovery.close(keep_unsaved)
         typesetting.wait_for_all()
-        self._tuning.close()
-        Window._open.discard(self)
 
     def _make_parts(self) -> None:
         store, workbench, canvas, labs = self.store, self.workbench, self.canvas, self.labs
@@ -218,7 +223,7 @@ class Window(QMainWindow):
         self.class_bar, self.lab_list, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, workbench)
         self.control_strip, self.status_bar = ControlStrip(store), StatusBar(store, workbench)
         self.comparison = Comparison(store, workbench, canvas, self)
-        self.player = LessonPlayer(store, canvas, labs, self)
+        self.player = LessonPlayer(store, canvas, labs, self.comparison, self)
         recorder = StepRecorder(store, labs, self.comparison, self.sidebar.model_form)
         self.author = LessonAuthor(store, self.player, recorder, self.saver, self)
         source = ExportSource(store, workbench, canvas, labs, self.comparison)
@@ -276,8 +281,6 @@ class Window(QMainWindow):
         self.player.changed.connect(self.main_layout.refresh)
         self.player.changed.connect(self._update_title)
         self.player.about_to_switch.connect(self.settings_toggle.clear_override)
-        self.player.about_to_switch.connect(self.comparison.unpin)
-        self.player.pin_requested.connect(self.comparison.pin_document)
         self.opener.lesson_read.connect(self.author.open)
         self.opener.about_to_replace.connect(self.player.restore_own_work)
         self.saver.file_changed.connect(self._update_title)

@@ -15,7 +15,7 @@ def pinned_line(user):
 
 
 def pairs(user):
-    return {pair.name: (pair.pinned, pair.now) for pair in user.window.sidebar.comparison_table.pairs}
+    return {pair.name: (pair.pinned, pair.now) for pair in user.window.sidebar.comparison_table.rows}
 
 
 def violet_pixels(user):

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QApplication
 from svmlab.engine.document.create import from_points
 
 
-def order(user, command, path, kind=None, size=(), scale=None):
+def request_figure(user, command, path, kind=None, size=(), scale=None):
     user.will_name(path)
     user.command(command)
     dialog = user.window.exporter.dialog
     for box, text in ((dialog.format, kind), (dialog.scale, scale)):
         if text:
             user.choose(SimpleNamespace(box=box), text)
-    for side, length in zip((dialog.across, dialog.down), size, strict=False):
+    for side, length in zip((dialog.width_box, dialog.height_box), size, strict=False):
         side.selectAll()
         QTest.keyClicks(side, str(length))
     QTest.mouseClick(dialog.save, LEFT)
@@ -33,7 +33,7 @@ def count(path, colour):
 def test_the_canvas_as_a_file_and_on_the_clipboard(user, tmp_path):
     user.command("pin")
     user.type("C", "0.1")
-    order(user, "export_figure", tmp_path / "a", size=(500, 400), scale="3×")
+    request_figure(user, "export_figure", tmp_path / "a", size=(500, 400), scale="3×")
     user.wait()
     with Image.open(tmp_path / "a.png") as image:
         assert image.size == (1500, 1200)
@@ -41,15 +41,15 @@ def test_the_canvas_as_a_file_and_on_the_clipboard(user, tmp_path):
     assert user.window.status_bar.notice.text() == "Saved a.png."
 
     user.canvas.pan(1000, 0)
-    order(user, "export_figure", tmp_path / "b", "SVG drawing")
+    request_figure(user, "export_figure", tmp_path / "b", "SVG drawing")
     user.wait()
     text = (tmp_path / "b.svg").read_text(encoding="utf-8")
     assert 'viewBox="0 0 500 400"' in text and ">1000<" in text and "Pinned: rbf" in text
 
-    dialog = order(user, "export_figure", tmp_path / "c", "PNG image", (8000, 8000))
-    assert dialog.isVisible() and "at most" in dialog.outcome.text()
+    dialog = request_figure(user, "export_figure", tmp_path / "c", "PNG image", (8000, 8000))
+    assert dialog.isVisible() and "at most" in dialog.summary.text()
     dialog.reject()
-    order(user, "export_figure", tmp_path / "absent" / "c", size=(400, 300))
+    request_figure(user, "export_figure", tmp_path / "absent" / "c", size=(400, 300))
     user.wait()
     assert user.banner.startswith("Cannot write")
 
@@ -79,12 +79,12 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
     assert all(key in text for key in user.canvas.legend.texts) and "Growth function" not in text
 
     options, frames = dict(user.window.labs.options), len(user.result.sequence_values())
-    order(user, "export_animation", tmp_path / "cancelled", size=(640, 360))
+    request_figure(user, "export_animation", tmp_path / "cancelled", size=(640, 360))
     user.qtbot.waitUntil(exporter.progress.isVisible)
     user.press(exporter.progress.button)
     assert user.window.status_bar.notice.text().startswith("Cancelled")
 
-    order(user, "export_animation", tmp_path / "a")
+    request_figure(user, "export_animation", tmp_path / "a")
     user.qtbot.waitUntil(lambda: exporter.progress.bar.value() > 0, timeout=60_000)
     user.store.commit(user.document.removed(np.array([0])), "Delete")  # the animation keeps the points it began with
     assert exporter.busy
@@ -93,6 +93,6 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
         assert (gif.n_frames, gif.size, gif.info["duration"]) == (frames, (640, 360), 500)
     assert user.window.labs.options == options
 
-    order(user, "export_animation", tmp_path / "closed")
+    request_figure(user, "export_animation", tmp_path / "closed")
     user.window.close()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "canvas.svg", "n.csv"]

@@ -131,7 +131,7 @@ def test_a_bad_file_leaves_the_document_alone(user, tmp_path):
 def test_the_import_dialog_and_a_slice_through_all_columns(user, wide_file, tmp_path):
     open_file(user, wide_file)
     dialog = user.window.opener.dialog
-    assert dialog.outcome.choices.target == "class" and dialog.table.model().rowCount() == 60
+    assert dialog.imported.choices.target == "class" and dialog.table.model().rowCount() == 60
     assert "mputed" in dialog.notes.toPlainText() and "Standardised" in dialog.notes.toPlainText()
     choose_in_dialog(user, "up", "age")
     finish_import(user)

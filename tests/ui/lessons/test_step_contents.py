@@ -45,6 +45,18 @@ def test_a_recorded_step_keeps_its_pinned_model_and_its_form(user, tmp_path):
     assert user.window.comparison.pinned is None and user.store.view_state.convention == "mean"
 
 
+def test_the_users_own_pinned_model_comes_back_after_a_lesson(user):
+    user.show(FOUR_POINTS.document())
+    user.command("pin")
+    user.store.set("Soften", hard_margin=False, C=0.1)
+    other = user.document
+    user.window.author.open(Lesson("Trial", (Step("Plain", "", other), Step("Pinned", "", other, pinned=other))))
+    assert user.window.comparison.document is None
+    user.command("next_step")
+    user.command("close_lesson")
+    assert_pins_the_four_points(user)
+
+
 def test_the_frozen_lesson_with_a_pinned_model_still_opens(user):
     user.window.opener.open(TESTS / "frozen" / "lessons" / "pinned-1.svmlesson")
     user.wait()

@@ -1,21 +1,13 @@
 from collections import Counter
 
 from driver import LEFT
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from svmlab import cli
 from svmlab.ui import launch
 
 Key = Qt.Key
-
-
-def lay_out(user, lab):
-    """Open a lab, and wait for its layout alone."""
-    user.store.set_view_state(lab=lab)
-    for _ in range(3):
-        QApplication.processEvents()
 
 
 def test_f5_presents_and_escape_gives_the_window_back(user):
@@ -51,30 +43,6 @@ def test_f5_presents_and_escape_gives_the_window_back(user):
 
     keys = Counter(key.toString() for action in window.commands.actions.values() for key in action.shortcuts())
     assert [key for key, uses in keys.items() if uses > 1] == ["Esc"]
-
-
-def test_tools_wait_while_the_canvas_is_hidden_and_the_layout_is_remembered(user):
-    window, named = user.window, user.window.commands.actions
-    tools = [*(named[name] for name in ("tool_add", "clear", "fit", "example_moons", "class_2")), window.class_bar]
-    lay_out(user, "structured")
-    assert not any(tool.isEnabled() for tool in tools)
-    lay_out(user, "margin")
-    assert all(tool.isEnabled() for tool in tools)
-
-    handle, before = window.main_layout.splitter.handle(1), user.canvas.width()
-    QTest.mousePress(handle, LEFT, pos=QPoint(0, 99))
-    QTest.mouseMove(handle, QPoint(70, 99))
-    QTest.mouseRelease(handle, LEFT, pos=QPoint(0, 99))
-    lay_out(user, "margin")
-    width = user.canvas.width()
-    assert width > before + 50
-    lay_out(user, None)
-    user.key(Key.Key_F9)
-    window.close()
-    user.start()
-    assert not user.window.sidebar.isVisible()
-    lay_out(user, "margin")
-    assert abs(user.canvas.width() - width) <= 1
 
 
 def test_the_command_line_asks_for_presenter_mode(monkeypatch, tmp_path):

@@ -1,21 +1,15 @@
-import sys
-import threading
 from dataclasses import replace
-from importlib import metadata
 
 import numpy as np
 from driver import CTRL, LEFT, NO_KEYS, SHIFT
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser
+from PySide6.QtWidgets import QApplication
 
 from svmlab.engine.data.encoding import Feature
 from svmlab.engine.document.cells import cell_text, with_cell
 from svmlab.engine.document.create import from_points
-from svmlab.engine.formats.documents import load_document
 from svmlab.ui.panels import points_table
-from svmlab.ui.preferences import home
-from svmlab.ui.shell import exception_handler
 from svmlab.ui.store import Store
 
 Key = Qt.Key
@@ -101,57 +95,3 @@ def test_categories_and_gaps_in_cells():
     assert [cell_text(document, 1, column) for column in range(4)] == ["1000000000.25", "1", "red", "B"]
     assert cell_text(document, 0, 2) == "" and with_cell(document, 0, 2, "") is document
     assert with_cell(document, 0, 2, "blue").values[0, 2] == 1
-
-
-def test_exceptions_keep_the_work_and_open_one_dialog(user, monkeypatch, capsys):
-    for module in (sys, threading):
-        monkeypatch.setattr(module, "excepthook", module.excepthook)
-    net = exception_handler.ExceptionHandler(user.store, user.window.recovery, lambda: None, user.window)
-    net.install()
-
-    def fail(action):
-        for _ in range(20):
-            QTimer.singleShot(0, action)
-        user.wait()
-
-    def divide():
-        return 1 / 0
-
-    user.store.begin_gesture()
-    user.store.edit("Add", lambda document: document.added(np.array([[5.0, 5.0]]), 0))
-    fail(divide)
-    user.qtbot.waitUntil(lambda: any(home().glob("unsaved/*.svmlab")), timeout=1000)
-    assert load_document(next(home().glob("unsaved/*.svmlab"))).points[-1].tolist() == [5, 5]
-    thread = threading.Thread(target=lambda: {}["<b>key</b>"])
-    thread.start()
-    thread.join()
-    user.wait()
-    assert user.window.findChildren(QDialog) == [net.dialog] and not net.dialog.isModal()
-    user.press(net.dialog.copy)
-    copied = QApplication.clipboard().text()
-    assert copied.count("ZeroDivisionError") == 1 and "KeyError: '<b>key</b>'" in copied and "numpy" in copied
-    QApplication.clipboard().clear()
-
-    QTest.keyClick(net.dialog, Key.Key_Escape)
-    fail(lambda: [][0])
-    assert not net.dialog.isVisible()
-    monkeypatch.setattr(exception_handler, "_QUIET_SECONDS", 0)
-    fail(divide)
-    assert not net.dialog.isVisible()
-    fail(lambda: int("x"))
-    assert net.dialog.isVisible() and "IndexError" in net.dialog.details.toPlainText()
-
-
-def test_the_icon_the_keys_and_the_about_box(user):
-    image = user.window.windowIcon().pixmap(64).toImage()
-    assert image.pixelColor(image.width() * 22 // 64, image.height() * 22 // 64).name() == "#0072b2"
-    for _ in range(2):
-        user.key(Key.Key_F1)
-    user.command("about")
-    keys, about = (page.toPlainText() for page in user.window.findChildren(QTextBrowser) if page.window().isVisible())
-    actions = user.window.commands.actions
-    bound = [key.toString(key.SequenceFormat.NativeText) for action in actions.values() for key in action.shortcuts()]
-    live = [key.toString() for action in actions.values() if action.isEnabled() for key in action.shortcuts()]
-    assert len(live) == len(set(live)) and all(key in keys for key in bound if not key.isdigit())
-    assert f"cvxopt\n{metadata.version('cvxopt')}\nGPL-3" in about and "LGPL" in about
-    assert "See its own files" not in about and "not installed" not in about
