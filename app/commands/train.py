@@ -10,7 +10,9 @@ import numpy as np
 from ..engine.base.parameters import Parameter
 from ..engine.base.wording import format_count, format_list
 from ..engine.data.training_set import TrainingSet
+from ..engine.document.document import Document
 from ..engine.formats.documents import is_document, load_document
+from ..engine.formats.exporting import export_model
 from ..engine.formats.models import MODEL_FORMATS, format_for, save_model
 from ..engine.svm.calibration import calibrate
 from ..engine.svm.fit import Fit
@@ -51,7 +53,7 @@ def run(arguments: Namespace) -> int:
     if arguments.output is not None:
         format_for(arguments.output)
         check_output(Path(arguments.output), Path(arguments.data))
-    sample, settings, notes = _read_problem(arguments)
+    sample, settings, notes, document = _read_problem(arguments)
     if arguments.cv is not None:
         check_folds(sample, arguments.cv)
 
@@ -62,7 +64,8 @@ def run(arguments: Namespace) -> int:
     if arguments.cv is not None:
         report["cv"] = _cross_validated(sample, settings, arguments.cv)
     if arguments.output is not None:
-        save_model(model, arguments.output)
+        path = arguments.output
+        report["notes"] += save_model(model, path) if document is None else export_model(model, path, document)
 
     if arguments.json:
         print_json(report)
@@ -76,16 +79,16 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _read_problem(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str]]:
-    """The training set, the settings and notes. A document keeps its own settings, but for the flags."""
+def _read_problem(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str], Document | None]:
+    """The training set, the settings, notes, and any document, which keeps its settings but for the flags."""
     if is_document(arguments.data):
         document, notes = apply_flags(load_document(arguments.data), arguments)
         document, notes = drop_saved_model(document, notes)
-        return document.sample, document.settings, notes_on_ignored_flags(arguments) + notes
+        return document.sample, document.settings, notes_on_ignored_flags(arguments) + notes, document
     data = read_dataset(arguments.data, arguments)
     sample = to_training_set(data, None, data.task)
-    given = settings_from_flags(arguments, len(sample.y), sample.classes)
-    return sample, Settings(task=data.task).changed(**given), data.notes
+    flagged = settings_from_flags(arguments, len(sample.y), sample.classes)
+    return sample, Settings(task=data.task).changed(**flagged), list(data.notes), None
 
 
 def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:

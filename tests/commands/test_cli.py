@@ -13,6 +13,7 @@ from problems import blobs
 from support import CASES, TESTS, case
 from svmlab import SVC, load
 from svmlab.cli import main
+from svmlab.commands.flags import RETRAINED
 
 OVERLAP = CASES / "overlap40.csv"
 SVMLAB = [sys.executable, "-m", "svmlab"]
@@ -157,3 +158,15 @@ def test_a_document_trains_under_its_own_settings_and_is_no_table(run):
     assert report["kernel"] == "rbf(gamma=0.5) + 0.1*linear"
     status, _, error = run("predict", "m.json", document)
     assert status == 2 and "is an SVM Lab document" in error
+
+
+def test_a_lab_trains_on_the_points_of_a_saved_model_and_says_so(run):
+    model = SVC(C=3, gamma=0.5).fit(*case("overlap40"))
+    model.save("m.json")
+    status, out, err = run("lab", "losses", "m.json")
+    found = json.loads(out)
+    assert (status, err) == (0, f"svmlab: note: {RETRAINED}\n") and len(found["rows"]) == len(model.support_)
+    assert found["machines"]["hinge"]["intercept"] == pytest.approx(model.intercept_[0], abs=1e-2)
+    document = TESTS / "frozen" / "documents" / "loaded-1.svmlab"
+    for flags in ([], ["--C", 2]):
+        assert run("lab", "losses", document, *flags)[::2] == (0, err)

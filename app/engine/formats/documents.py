@@ -13,7 +13,7 @@ from ..data.encoding import Feature, check_features, encoded_names
 from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE
-from ..document.document import Document, TestSet
+from ..document.document import MISSING_LABEL, Document, TestSet
 from ..svm.settings import Settings
 from .models.native import StoredModel, from_stored_model, to_stored_model
 
@@ -151,7 +151,7 @@ def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: 
         raise ValueError("its test set is empty")
     limits.check_shape(len(stored.labels), len(features) + len(stored.extra))
     every = (*features, *[Feature("extra")] * len(stored.extra))
-    values, labels = _decode_rows(stored.columns + stored.extra, stored.labels, every, range(-1, classes))
+    values, labels = _decode_rows(stored.columns + stored.extra, stored.labels, every, range(MISSING_LABEL, classes))
     values, extra = map(as_float_array, np.hsplit(values, [len(features)]))
     if np.isnan(extra).any():
         raise ValueError("an extra column of its test set has a missing value")

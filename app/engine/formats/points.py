@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -84,10 +85,14 @@ def _write_libsvm(path: Path, columns: Sequence[Column], target: Column, classif
     write_all(path, content, {class_names.KIND: class_names.label_map(content, classes)} if classes else {})
 
 
+def column_indices(columns: Sequence[Column]) -> list[int]:
+    """Each column's index in a LIBSVM file: the one that it was read from, or else the next after all of those."""
+    free = itertools.count(1 + max((column.index or 0 for column in columns), default=0))
+    return [next(free) if column.index is None else column.index for column in columns]
+
+
 def _libsvm_text(columns: Sequence[Column], labels: list[float]) -> str:
-    by_index = {column.index: column for column in columns if column.index is not None}
-    if len(by_index) < len(columns):
-        by_index = dict(enumerate(columns, 1))
+    by_index = dict(zip(column_indices(columns), columns, strict=True))
     indices = sorted(by_index)
     ends = (0, max(indices, default=0))  # written even where they are zero, to keep the width
     lines = []

@@ -28,6 +28,14 @@ def objective_latex(settings: Settings, convention: LambdaConvention | None = No
     return r"\min \, " + objective.replace("<loss>", loss)
 
 
+def describe_lambda_rows(settings: Settings, convention: LambdaConvention, document: Document) -> str:
+    """What m is, where it is not the number of terms in a binary classifier's sum. Otherwise an empty text."""
+    pairwise = settings.task.is_classification and settings.multiclass == "ovo" and len(document.classes) > 2
+    if not (pairwise and convention.mean and settings.loss_function.penalised) or settings.hard:
+        return ""
+    return f"m = {len(document):,} counts all points, but each binary classifier sums over its two classes only."
+
+
 def loss_titles(settings: Settings) -> dict[str, str]:
     return {name: loss.form(settings.task).full_title for name, loss in LOSSES.items()}
 

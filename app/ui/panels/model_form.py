@@ -9,6 +9,7 @@ from ...engine.document.create import with_automatic_gamma, with_new_scaling
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters
 from ...engine.scene.objective import (
+    describe_lambda_rows,
     kernel_latex,
     loss_objections,
     loss_titles,
@@ -20,8 +21,9 @@ from ...engine.solvers import SOLVERS
 from ...engine.svm.settings import CONVENTIONS, KERNEL_PARAMETERS, PARAMETERS, Settings
 from ..formulas.formula import Formula
 from ..store import Store
-from ..widgets import small_button, tooltip
-from .controls import ChoiceControl, Control, Form, NumberControl, TextControl, control_for
+from ..widgets import plain_label, small_button, tooltip
+from .controls import ChoiceControl, Control, NumberControl, TextControl, control_for
+from .form import Form
 
 _EXPRESSION = "expression"
 _FIRST_EXPRESSION = "0.5*rbf + poly(degree=2)"
@@ -34,7 +36,8 @@ _KERNEL = replace(
 _EXPRESSION_TEXT = Parameter(
     name=_EXPRESSION,
     title="K =",
-    help="Combine kernels with +, * and numbers. Also outer(x1*x2), warp(rbf, x1^2, sin(x2)) and bilinear([[2,1],[1,2]]).",
+    help="Combine kernels with +, * and numbers. "
+    "Also outer(x1*x2), warp(rbf, x1^2, sin(x2)) and bilinear([[2,1],[1,2]]).",
     kind="text",
     default="",
 )
@@ -63,14 +66,15 @@ _BALANCE = Parameter(
     kind="choice",
     default="none",
 )
-_FORMULAS = {"kernel formula", "objective", "lambda formula"}
+_FORMULAS = {"kernel formula", "objective", "lambda formula", "lambda note"}
 _ONLY_IN_FULL = {"lambda", "convention", "solver", "scale"}
 _ONLY_IN_FULL |= {"class_weight", "fit_intercept", "max_iter", "batch_size"}
-_SHOWN_FOR = {  # the rows that are no setting of their own, and the settings that they show
+_SHOWN_FOR = {  # the rows that are not settings themselves, and the settings that they show
     _EXPRESSION: ("kernel",),
     "kernel formula": ("kernel",),
     "objective": ("C",),
     "lambda formula": ("C",),
+    "lambda note": ("C",),
     "lambda": ("C",),
     "convention": ("C", "convention"),
 }
@@ -78,7 +82,7 @@ _SECTIONS = {
     "heading Objective": {"loss", "C", "convention", "epsilon", "hard_margin", "fit_intercept", "multiclass"},
     "heading Training": {"solver", "max_iter", "batch_size", "scale", "class_weight"},
 }
-_LAMBDA_ROWS = {"lambda", "lambda formula", "convention"}
+_LAMBDA_ROWS = {"lambda", "lambda formula", "lambda note", "convention"}
 _TRAINING_ROWS = {"C", "epsilon", "hard_margin", "fit_intercept", "solver", "max_iter", "batch_size", "class_weight"}
 LOADED_HELP = "A saved model keeps the settings that it was trained with. Press Retrain on the canvas to change them."
 
@@ -106,6 +110,7 @@ class ModelForm(StoreForm):
         self.kernel_formula, self.objective, self._with_lambda = Formula(theme), Formula(theme), Formula(theme)
         self._solver, self._weights = ChoiceControl(PARAMETERS["solver"]), ChoiceControl(_BALANCE)
         self._lambda, self._loss = NumberControl(_LAMBDA), ChoiceControl(PARAMETERS["loss"])
+        self.lambda_note = plain_label(role="muted", wrap=True)
 
         self.add(ChoiceControl(_KERNEL), self._choose_kernel)
         self.add(TextControl(_EXPRESSION_TEXT, _checked_expression), partial(self._set, "kernel"))
@@ -119,6 +124,7 @@ class ModelForm(StoreForm):
         self.add_wide("objective", self.objective)
         self._add_settings("C")
         self.add_wide("lambda formula", self._with_lambda)
+        self.add_wide("lambda note", self.lambda_note)
         self.add(self._lambda, self._set_lambda)
         self.add(ChoiceControl(_CONVENTION), lambda name: store.set_view_state(convention=name))
         self._add_settings("epsilon", "hard_margin", "fit_intercept", "multiclass")
@@ -186,9 +192,12 @@ class ModelForm(StoreForm):
         }
         for name, control in self.controls.items():
             control.show_value(special[name] if name in special else settings.value_of(name))
+        self.lambda_note.setText(describe_lambda_rows(settings, convention, document))
         for name in ("C", "lambda", "convention"):
             self.controls[name].setEnabled(not settings.hard)
             self.controls[name].setToolTip("A hard margin has C = ∞ and λ = 0." if settings.hard else "")
+        if note := self.lambda_note.text():
+            self._lambda.setToolTip(tooltip(note))
         svm = settings.loss_function.has_support_vectors
         self.controls["hard_margin"].setEnabled(svm)
         self.controls["hard_margin"].setToolTip("" if svm else "Only the hinge loss has a margin.")
@@ -206,7 +215,8 @@ class ModelForm(StoreForm):
         return settings.changed(**usual) if usual else settings
 
     def _hidden_rows(self, settings: Settings) -> set[str]:
-        document, needed, style = self.store.document, self.store.view_state.step_controls, self.store.view_state.style
+        document, view_state = self.store.document, self.store.view_state
+        step_controls, style = view_state.step_controls, view_state.style
         online, used = SOLVERS[settings.solver].online, free_parameters(settings.kernel)
         svm, penalised = settings.loss_function.has_support_vectors, settings.loss_function.penalised
         applies = {
@@ -214,8 +224,9 @@ class ModelForm(StoreForm):
             # A lab with a kernel of its own names the parameters that it takes from the workbench.
             **{name: name in used or not style.uses_setting("kernel") for name in KERNEL_PARAMETERS},
             _EXPRESSION: settings.kernel not in KERNELS,
-            "loss": not (svm and self._compact and needed is None),
+            "loss": not (svm and self._compact and step_controls is None),
             "lambda formula": penalised and not settings.hard,
+            "lambda note": bool(self.lambda_note.text()),
             "epsilon": settings.task.is_regression and svm,
             "hard_margin": settings.task.is_classification,
             "class_weight": settings.task.is_classification,
@@ -235,7 +246,7 @@ class ModelForm(StoreForm):
         hidden |= {heading for heading, rows in _SECTIONS.items() if rows <= hidden}
         if not self._compact:
             return hidden
-        return hidden | _FORMULAS | (_ONLY_IN_FULL if needed is None else set())
+        return hidden | _FORMULAS | (_ONLY_IN_FULL if step_controls is None else set())
 
 
 def _checked_expression(text: str) -> str:

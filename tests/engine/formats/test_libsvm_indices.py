@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,11 +15,14 @@ from sklearn.preprocessing import StandardScaler
 from support import CASES, TESTS
 from svmlab import SVC, SVR, SvmLabError, load, read_data
 from svmlab.cli import main
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.encoding import Feature
 from svmlab.engine.data.readers import read_table
 from svmlab.engine.data.table import Column
+from svmlab.engine.document.columns import with_target
 from svmlab.engine.document.create import from_dataset, from_example, from_model, with_test_set
 from svmlab.engine.formats.documents import load_document, save_document
+from svmlab.engine.formats.exporting import export_model
 from svmlab.engine.formats.models import load_model, save_model
 from svmlab.engine.formats.points import write_points
 from svmlab.engine.svm.train import train
@@ -167,7 +171,7 @@ def test_a_loaded_model_is_tested_as_libsvm_tests_it(absent):
     save_document(with_test_set(from_model(load_model("m.model")), read_table("test"), "test")[0], "d.svmlab")
     document = load_document("d.svmlab")
     extra = [] if document.test.extra is None else [document.test.extra]
-    values = document.loaded.values(np.hstack([document.test_sample().X, *extra]))
+    values = document.loaded.decision_values(np.hstack([document.test_sample().X, *extra]))
     np.testing.assert_allclose(values[:, 0], libsvm_decisions("m.model", "test"), atol=1e-9)
 
 
@@ -218,7 +222,7 @@ def test_libsvm_trains_on_saved_points_and_scores_the_exported_model_on_them():
     assert labels == document.labels.tolist()
     theirs = svmutil.svm_train(labels, rows, "-q -c 10 -g 0.5")
     predictions = [svmutil.svm_predict([], rows, m, "-q")[0] for m in (theirs, svmutil.svm_load_model("m.model"))]
-    assert predictions[0] == predictions[1] == fit.model.winners(fit.values).tolist()
+    assert predictions[0] == predictions[1] == fit.model.predicted_indices(fit.decision_values).tolist()
     assert read_data("p.libsvm").y.tolist() == [document.classes[label] for label in document.labels]
 
 
@@ -274,3 +278,40 @@ def test_text_labels_are_not_scored_against_numbers():
     model = SVC().fit([[0], [1]], [0, 1])
     with pytest.raises(SvmLabError, match="text for both"):
         model.score([[0], [1]], ["A", "B"])
+
+
+def iris_document(source):
+    """Two columns of a table, in falling order; or a zero-based file after a change of its target."""
+    if source == "table":
+        X, y = (each[50:] for each in load_iris(return_X_y=True))
+        np.savetxt("iris.csv", np.column_stack([X, y]), delimiter=",", header="a,b,c,d,label", comments="")
+        return from_dataset(read_data("iris.csv"), drawn=("d", "b"))[0]
+    iris_files({})
+    document = from_dataset(read_data("train"), all_columns=source == "all columns")[0]
+    return with_target(document, "x3", Task.REGRESS)
+
+
+@pytest.mark.parametrize("settings", [{"kernel": "rbf"}, {"kernel": "poly"}, {"kernel": "linear", "scale": "standard"}])
+@pytest.mark.parametrize("source", ["table", "two columns", "all columns"])
+def test_a_documents_model_scores_its_saved_points_in_libsvm(source, settings):
+    document = iris_document(source).with_settings(**{"scale": "none"} | settings)
+    fit, svmutil = train(document.sample, document.settings), libsvm_in_one_thread()
+    notes = export_model(fit.model, "m.model", document)
+    write_points("p.libsvm", *document.columns())
+    rows = svmutil.svm_read_problem("p.libsvm")[1]
+    assert sorted(set().union(*rows)) == ([1, 2, 3, 4] if source == "table" else [0, 1, 3, 4])
+    values = svmutil.svm_predict([], after_svm_scale("m.model", rows), svmutil.svm_load_model("m.model"), "-q")[2]
+    expected = fit.decision_values[:, 0]
+    np.testing.assert_allclose(np.ravel(values), -expected if source == "table" else expected, atol=1e-8)
+    np.testing.assert_allclose(load("m.model").decision_function(read_data("p.libsvm")), expected, atol=1e-8)
+    assert any("svm-scale -r m.model.range" in note for note in notes) == Path("m.model.range").exists()
+
+
+def test_the_command_line_lists_the_indices_of_a_model_that_still_reads_its_table(capsys):
+    document = iris_document("table")
+    save_document(document, "d.svmlab")
+    assert main(["train", "d.svmlab", "-o", "m.model"]) == 0
+    notes = capsys.readouterr().err
+    assert "indices are 2 for 'b', 4 for 'd'." in notes and "svm-scale -r m.model.range" in notes
+    expected = train(document.sample, document.settings).decision_values[:, 0]
+    np.testing.assert_allclose(load("m.model").decision_function(read_data("iris.csv")), expected, atol=1e-8)

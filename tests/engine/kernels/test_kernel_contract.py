@@ -1,13 +1,17 @@
 """What every kernel promises: each registered one, and one of each closure rule."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from problems import blobs, quiet_fit
 from svmlab import SVC
+from svmlab.engine.formats.models.libsvm.layout import PARAMETER_KEYS
 from svmlab.engine.kernels import KERNELS, Plane
 from svmlab.engine.kernels.parser import parse_kernel
+from svmlab.engine.svm.settings import PARAMETERS
 
 DEFAULTS = {"gamma": 0.3, "degree": 3, "coef0": 0.5}
 COMPOSED = [
@@ -59,3 +63,21 @@ def test_decision_grid_is_decision_function(text, classes, scale):
     xs, ys = np.linspace(-2, 4, 17), np.linspace(3, -1, 11)
     expected = model.decision_function(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
     np.testing.assert_allclose(model.decision_grid(xs, ys), expected.reshape(11, 17, -1).squeeze(), atol=1e-8)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_it_has_the_parameters_and_abilities_that_it_declares(name):
+    kernel, (X, _) = parse_kernel(name, DEFAULTS), blobs(0, 12)
+    gram, padded = kernel.gram(X, X), np.pad(X, ((0, 0), (0, 1)))
+    assert tuple(field.name for field in dataclasses.fields(kernel)) == kernel.parameter_names()
+    for parameter in kernel.parameters:
+        assert PARAMETERS[parameter.name] == parameter and parameter.symbol in kernel.symbolic_latex()
+    assert all(parse_kernel(alias, DEFAULTS) == kernel for alias in kernel.aliases)
+    assert kernel.is_linear == np.allclose(gram, X @ X.T)
+    assert not kernel.translation_invariant or np.allclose(kernel.gram(X + 3, X + 3), gram)
+    assert not kernel.accepts_extra_features or np.allclose(kernel.gram(padded, padded), gram)
+    if (power := kernel.dot_product_power) is not None:
+        np.testing.assert_allclose((power.gamma * X @ X.T + power.coef0) ** power.degree, gram, atol=1e-12)
+    if kernel.sklearn_name is not None:
+        np.testing.assert_allclose(pairwise_kernels(X, X, kernel.sklearn_name, **kernel.arguments), gram, atol=1e-12)
+    assert kernel.libsvm_type is None or set(kernel.arguments) <= set(PARAMETER_KEYS)

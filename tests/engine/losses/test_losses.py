@@ -129,7 +129,7 @@ def test_the_perceptron_takes_the_textbook_steps():
             if y[i] * (gram[i] + 1) @ coef <= 0:
                 coef[i], clean = coef[i] + y[i], False
     fit = fit_of(X, labels, loss="perceptron", gamma=2, C=123)
-    assert np.array_equal(fit.machines[0].solution.coef, coef) and fit.model.bias[0] == coef.sum()
+    assert np.array_equal(fit.binary_fits[0].solution.coef, coef) and fit.model.bias[0] == coef.sum()
     assert fit.model.outcome.converged and fit.model.outcome.iterations == rounds > 2
     assert np.isnan(fit.model.outcome.gap)
 
@@ -155,7 +155,7 @@ def test_each_machine_of_several_is_the_two_class_one(name, strategy):
     model = fit_of(X, y, loss=name, multiclass=strategy, gamma=0.5).model
     sides = model.code[1][y]
     alone = fit_of(X[sides != 0], sides[sides != 0], loss=name, gamma=0.5).model
-    np.testing.assert_allclose(model.values(X)[:, 1], alone.values(X)[:, 0], atol=1e-10)
+    np.testing.assert_allclose(model.decision_values(X)[:, 1], alone.decision_values(X)[:, 0], atol=1e-10)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
@@ -180,7 +180,7 @@ def test_hard_cases_are_proved_or_said_not_to_be(name):
 
 def test_a_large_fit_yields_before_its_first_step_ends():
     work = train_stepwise(TrainingSet.of(*blobs(2, 3000), Task.CLASSIFY), Settings(loss="deviance"))
-    assert [next(work).preview().machines[0].solution.iterations for _ in range(15)] == [0] * 15
+    assert [next(work).preview().binary_fits[0].solution.iterations for _ in range(15)] == [0] * 15
 
 
 @pytest.mark.parametrize(

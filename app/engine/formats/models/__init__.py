@@ -17,8 +17,9 @@ class ModelFormat:
     name: str  # the file's suffix
     title: str
     order: int
-    save: Callable[[Model, Path], None]
+    save: Callable[[Model, Path], list[str]]  # returns notes on how to use the file
     load: Callable[[Path], Model] | None = None
+    numbers_features: bool = False  # it knows a feature by an index, and not by its name
 
 
 MODEL_FORMATS: Registry[ModelFormat] = Registry("model format", __name__, "FORMAT")
@@ -31,8 +32,9 @@ def format_for(path: PathLike) -> ModelFormat:
     return MODEL_FORMATS[suffix]
 
 
-def save_model(model: Model, path: PathLike) -> None:
-    format_for(path).save(model, Path(path))
+def save_model(model: Model, path: PathLike) -> list[str]:
+    """Save in the format that the suffix names, and return notes on how to use the file."""
+    return format_for(path).save(model, Path(path))
 
 
 def load_model(path: PathLike) -> Model:

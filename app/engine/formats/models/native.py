@@ -70,8 +70,9 @@ class StoredModel(msgspec.Struct):
     open_ended: bool = False
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model, path: Path) -> list[str]:
     write_versioned(path, to_stored_model(model))
+    return []
 
 
 def to_stored_model(model: Model) -> StoredModel:

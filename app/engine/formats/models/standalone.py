@@ -178,8 +178,9 @@ def _numbers(model: Model) -> str:
     return "\n".join([*lines, *(f"{name} = {array_source(array)}" for name, array in arrays.items())])
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model, path: Path) -> list[str]:
     write_atomically(path, source(model).encode())
+    return []
 
 
 FORMAT = ModelFormat(name=".py", title="Python module", order=3, save=save)

@@ -133,7 +133,7 @@ def test_the_cases_have_their_known_answers():
         [1.02] * len(example("svr_inside_tube")[1])
     )
     model, X = example("exact ties, reordered")
-    assert (model.values(X) == 0).any()
+    assert (model.decision_values(X) == 0).any()
     assert consumers.live(model, X).labels != consumers.live(replace(model, tie_order=None), X).labels
     assert consumers.live(model, X).scores.argmax(axis=1).tolist() == consumers.live(model, X).labels
 

@@ -75,7 +75,7 @@ def predicts_or_refuses(path):
     try:
         model = load_model(path)
         X = np.linspace(-1, 1, 3 * len(model.origin)).reshape(3, -1)
-        require_finite(model.values(X))
+        require_finite(model.decision_values(X))
     except SvmLabError:
         return
     with np.errstate(all="ignore"):

@@ -13,19 +13,22 @@ import numpy as np
 from ....base import limits
 from ....base.arrays import Floats, Ints
 from ....base.errors import SvmLabError
-from ....base.versioned_json import digest
-from ....data.encoding import libsvm_indices, unused_indices
+from ....base.versioned_json import digest, sidecar_path
+from ....base.wording import quote
+from ....data.encoding import encoded_names, libsvm_indices, unused_indices
 from ....data.scaling import Scaling
+from ....data.table import default_name
 from ....kernels import NamedKernel
 from ....svm.model import Model
 from . import sidecars
 from .layout import KERNEL_TYPES, PARAMETER_KEYS, are_libsvm_labels, classifiers_by_class, digits
 from .ranges import range_file
 
+_MOST_LISTED = 8
 _INSTEAD = "Export to .json, .onnx or .py instead"
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model, path: Path) -> list[str]:
     header = _kernel_lines(model)
     if len(model.classes) > 2 and model.settings.multiclass != "ovo":
         raise SvmLabError(
@@ -71,6 +74,20 @@ def save(model: Model, path: Path) -> None:
         open_ended=model.open_ended,
     )
     sidecars.write_all(path, content, needed | {"info": _json(info)})
+    return _usage_notes(model, path, "range" in needed)
+
+
+def _usage_notes(model: Model, path: Path, has_range: bool) -> list[str]:
+    """svm-predict accepts data with other indices, or without the scaling, and is then wrong in silence."""
+    notes, span = [], model.features[0].file_indices
+    pairs = sorted(zip(libsvm_indices(model.features), encoded_names(model.features), strict=True))
+    if any(name != default_name(index - (span[0] if span else 1)) for index, name in pairs):
+        listed = ", ".join(f"{index} for {quote(name)}" for index, name in pairs[:_MOST_LISTED])
+        rest = f", and so on up to {pairs[-1][0]} for {quote(pairs[-1][1])}" * (len(pairs) > _MOST_LISTED)
+        notes.append(f"The model's feature indices are {listed}{rest}.")
+    if has_range:
+        notes.append(f"Before svm-predict, pass the data through svm-scale -r {sidecar_path(path, 'range').name}.")
+    return notes
 
 
 def _scaling(model: Model, indices: list[int]) -> Scaling:

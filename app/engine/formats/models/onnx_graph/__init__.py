@@ -7,10 +7,11 @@ from ....svm.model import Model
 from .. import ModelFormat
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model, path: Path) -> list[str]:
     from .network import build_network  # onnx is slow to import
 
     write_atomically(path, build_network(model).SerializeToString())
+    return []
 
 
 FORMAT = ModelFormat(name=".onnx", title="ONNX model", order=2, save=save)
