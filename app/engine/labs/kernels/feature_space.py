@@ -36,7 +36,7 @@ _LIFT_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class FeatureCoordinates:
+class SpaceEmbedding:
     """Coordinates in feature space, in which f = normal . p + offset."""
 
     names: list[str]
@@ -50,7 +50,7 @@ class FeatureCoordinates:
 class FeatureSpaceResult(LabResult):
     """The points, a mesh and the boundary in three coordinates of feature space, with the separating plane."""
 
-    space: FeatureCoordinates  # of the drawn points
+    space: SpaceEmbedding  # of the drawn points
     rows: Ints
     places: Floats  # in the plane
     labels: Ints
@@ -131,7 +131,7 @@ def _weight_norm(fit: Fit) -> float:
     return math.sqrt(max(float(model.coef[0] @ (fit.decision_values[model.support, 0] - model.bias[0])), 0.0))
 
 
-def _exact_space(fit: Fit, inputs: Floats) -> FeatureCoordinates | None:
+def _exact_space(fit: Fit, inputs: Floats) -> SpaceEmbedding | None:
     """Return the coordinates under the kernel's explicit map, or None where it has more than three features."""
     model = fit.model
     found = explicit_map(model.kernel, model.scaling.apply(np.concatenate([inputs, model.vectors])))
@@ -141,7 +141,7 @@ def _exact_space(fit: Fit, inputs: Floats) -> FeatureCoordinates | None:
     normal = model.coef[0] @ vectors if model.weights is None else model.weights[0]
     offset = float(model.decision_values(inputs[:1])[0, 0] - features[0] @ normal)
     missing = (0, 3 - len(names))
-    return FeatureCoordinates(
+    return SpaceEmbedding(
         names=names + [""] * missing[1],
         coordinates=np.pad(features, ((0, 0), missing)),
         normal=np.pad(normal, missing),
@@ -150,7 +150,7 @@ def _exact_space(fit: Fit, inputs: Floats) -> FeatureCoordinates | None:
     )
 
 
-def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[FeatureCoordinates]:
+def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[SpaceEmbedding]:
     """Project on w and on two principal components orthogonal to it, which are fitted to the rows `fitted`."""
     model, norm = fit.model, _weight_norm(fit)
     basis, bias = model.embed(fit.sample.X[fitted]), float(model.bias[0])
@@ -174,7 +174,7 @@ def _projected_space(fit: Fit, inputs: Floats, fitted: Ints) -> Work[FeatureCoor
         centring = float(model.weights[0] @ model.origin)
         coordinates[:, 2] += centring * per_unit
         bias -= centring
-    return FeatureCoordinates(
+    return SpaceEmbedding(
         names=names,
         coordinates=coordinates,
         normal=np.array([0.0, 0.0, norm]),

@@ -18,6 +18,7 @@ from ...scene.field import Regions, Viewport
 from ...scene.readout import Reading
 from ...solvers import SOLVERS, Iterate
 from ...svm.validation import prediction_error
+from ..common.subsample import stratified_order
 from ..lab import Lab, LabInput, LabResult
 from .extra_points import describe_extra_points, has_known_distribution
 from .objective import Objective, build_objective, describe_differences
@@ -160,7 +161,8 @@ def _evaluation_set(lab_input: LabInput, objective: Objective) -> tuple[Training
     test = document.test_sample() if document.test is not None or has_known_distribution(document) else None
     if test is None:
         return objective.setup.sample, "Training error"
-    return test.rows(np.random.default_rng(0).permutation(len(test.y))[:_TEST_POINTS]), "Test error"
+    order = stratified_order(np.random.default_rng(0).permutation(len(test.y)), test.y)
+    return test.rows(order[:_TEST_POINTS]), "Test error"
 
 
 def _run_race(lab_input: LabInput) -> Work[_Race]:

@@ -89,8 +89,17 @@ class SolverStepsResult(LabResult):
     explanation: str
 
     @property
+    def total_iterations(self) -> int:
+        return self.steps[-1] - 1
+
+    @property
+    def iterations(self) -> Ints:
+        """How many iterations each frame comes after. Forming the answer is not an iteration."""
+        return np.minimum(self.steps, self.total_iterations)
+
+    @property
     def iteration(self) -> int:
-        return min(self.steps[self.index], self.steps[-1] - 1)
+        return int(self.iterations[self.index])
 
     @property
     def finished(self) -> bool:
@@ -103,7 +112,7 @@ class SolverStepsResult(LabResult):
         return {
             "solver": self.solver,
             "step": self.steps[self.index],
-            "iterations": self.steps[-1] - 1,
+            "iterations": self.total_iterations,
             "rows": self.step_rows,
             "explanation": self.explanation,
             "steps": self.steps,
@@ -117,8 +126,10 @@ class SolverStepsResult(LabResult):
     def readings(self) -> list[Reading]:
         primal, dual = self.primal[self.index], self.dual[self.index]
         whose = " of the average" if SOLVERS[self.solver].online else ""
+        total = f"{self.total_iterations:,}"
+        position = f"Answer, after {total}" if self.finished else f"{self.iteration:,} of {total}"
         readings = [
-            Reading("Iteration", f"{self.iteration:,} of {self.steps[-1] - 1:,}", "After 200, frames are 1% apart."),
+            Reading("Iteration", position, "After 200, frames are 1% apart."),
             Reading(f"Primal{whose}", format_number(primal), "½‖w‖² + C Σ ξ. It is never below the optimum."),
             Reading(
                 "Dual", format_number(dual), "Of the α's, brought within their constraints. Never above the optimum."
@@ -141,9 +152,8 @@ def record_run(lab_input: LabInput, solver: str, streaming: bool) -> Work[Record
     objective, rows, note = build_objective(lab_input, len(lab_input.document) if streaming else MAX_POINTS)
     budget = SteppingBudget(**asdict(objective.setup.budget()), growth=_GROWTH, explained=True)
     if streaming:
-        objective = Objective.from_sample(
-            lab_input.document, draw_extra_points(lab_input.document, STREAM_POINTS, draw=1)
-        )
+        streamed = draw_extra_points(lab_input.document, STREAM_POINTS, draw=1)
+        objective = Objective.from_sample(lab_input.document, streamed)
         rows, note = np.arange(STREAM_POINTS), describe_differences(objective, f"the {STREAM_POINTS} streamed points")
         budget = replace(budget, max_iter=STREAM_POINTS, batch_size=1, growth=0.0, in_order=True)
     optimum, optimal_value = yield from objective.find_optimum()
@@ -184,7 +194,11 @@ def _explain_answer(solver: str, answer: Iterate, run: RecordedRun) -> str:
     if not answer.converged:
         return f"The solver stopped before the KKT conditions held, {excess}."
     tol, support = format_number(run.objective.setup.settings.tol), np.count_nonzero(answer.coef)
-    rounding = "Each α that was nearly at a bound is put on it. " if SOLVER_PROFILES[solver].rounds_to_bounds else ""
+    rounding = (
+        "After the last iteration, each α that is nearly at a bound is put on it. "
+        if SOLVER_PROFILES[solver].rounds_to_bounds
+        else ""
+    )
     return f"{rounding}The KKT conditions hold to {tol}, so the solver stops, with {support:,} support vectors."
 
 
@@ -212,7 +226,9 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     key = lab_input.fingerprint(), solver, streaming
     run: RecordedRun = yield from lab_input.cached("run", key, lambda: record_run(lab_input, solver, streaming))
     objective, problem = run.objective, run.objective.problem
-    optimal_regions = yield from lab_input.cached("best", (key, view), lambda: objective.regions(run.optimum, view))
+    optimal_regions = yield from lab_input.cached(
+        "optimal regions", (key, view), lambda: objective.regions(run.optimum, view)
+    )
     index = bisect_right(run.steps, lab_input["step"]) - 1
     iterate, stream = run.iterates[index], _stream_so_far(lab_input, run, index) if streaming else None
     places = lab_input.document.points[run.rows] if stream is None else stream.places
@@ -224,24 +240,19 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     average_boundary = trail = NO_LINES
     explanation = _explain_answer(solver, iterate, run) if index else _explain_start(solver, stream)
     if profile.step_type is PairStep:
-        violators = places[
-            find_kkt_violators(problem, iterate, objective.scores(iterate), objective.setup.settings.tol)
-        ]
+        tol = objective.setup.settings.tol
+        violators = places[find_kkt_violators(problem, iterate, objective.scores(iterate), tol)]
     if profile.step_type is NewtonStep:
-        relative_alphas = (
-            np.abs([each.coef for each in run.iterates[1 : index + 1]]).reshape(index, len(places)) / problem.cost
-        )
+        alphas = np.abs([each.coef for each in run.iterates[1 : index + 1]]).reshape(index, len(places))
+        relative_alphas = alphas / problem.cost
     if isinstance(step, PairStep):
         subproblem, step_indices = explain_pair_step(problem, step, run.rows + 1), step.variables
         explanation = subproblem.explanation
     elif isinstance(step, NewtonStep):
         explanation = explain_newton_step(step, np.abs(iterate.coef) / problem.cost)
     elif isinstance(step, OnlineStep):
-        update, step_indices, shown = (
-            explain_online_step(objective, step, run.optimum, profile, run.rows + 1),
-            step.rows,
-            step.after,
-        )
+        update = explain_online_step(objective, step, run.optimum, profile, run.rows + 1)
+        step_indices, shown = step.rows, step.after
         explanation, average_boundary = update.explanation, (yield from objective.regions(iterate, view)).boundary
         if update.in_weight_space and run.steps[index] == index:  # later frames skip steps
             earlier = run.iterates[max(1, index - _TRAIL) : index + 1]

@@ -45,6 +45,12 @@ class SolverStepsView(LabView):
         used = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
         return CanvasStyle(shows_model=False, shows_classes=not streaming, used_settings=used)
 
+    def playback_label(self) -> str | None:
+        result = self.result
+        if not isinstance(result, SolverStepsResult):
+            return None
+        return "Answer" if result.finished else f"{result.iteration:,} / {result.total_iterations:,}"
+
     def show_result(self, result: SolverStepsResult) -> None:
         self._draw_boundaries(result)
         self._mark_points(result)
@@ -112,7 +118,7 @@ class SolverStepsView(LabView):
         self.objectives = plot = self._histories[logarithmic]
         self._histories[not logarithmic].hide()
         plot.show()
-        steps, so_far = np.array(result.steps), slice(int(logarithmic and result.index > 0), result.index + 1)
+        steps, so_far = result.iterations, slice(int(logarithmic and result.index > 0), result.index + 1)
         # The first values of a run can be huge, and would flatten the rest.
         bottom = result.optimal_value / 30 if logarithmic else 0.0
         top = float(
@@ -139,7 +145,7 @@ class SolverStepsView(LabView):
         entries.append(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
         plot.set_legend(entries)
         plot.set_labels("Iteration", "Objective of the average" if SOLVERS[result.solver].online else "Objective")
-        last = float(steps[-1])
+        last = float(result.steps[-1])  # one past the last iteration, where a click goes to the answer
         if logarithmic:
             plot.fit_view((0.7, 1.3 * last), (bottom / 1.2, 1.2 * top))
         else:

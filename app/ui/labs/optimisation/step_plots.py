@@ -56,7 +56,7 @@ def draw_alphas(plot: Plot, result: SolverStepsResult, names: list[str]) -> None
     assert result.relative_alphas is not None
     theme, drawing, relative_alphas = plot.theme, plot.drawing, result.relative_alphas
     paths = np.arange(0, len(result.labels), math.ceil(len(result.labels) / _MAX_ALPHA_PATHS))
-    steps = np.arange(1, len(relative_alphas) + 1)
+    steps = result.iterations[1 : len(relative_alphas) + 1]
     classes = np.unique(result.labels).tolist()
     for label in classes:
         lines = [np.column_stack([steps, relative_alphas[:, k]]) for k in paths[result.labels[paths] == label]]
@@ -64,14 +64,14 @@ def draw_alphas(plot: Plot, result: SolverStepsResult, names: list[str]) -> None
     for bound in (0.0, 1.0):
         drawing.reference_line(theme.ink, y=bound, dash="dashed")
     drawing.classes(
-        np.column_stack([np.full(len(result.labels), len(relative_alphas)), relative_alphas[-1]]), result.labels, 8
+        np.column_stack([np.full(len(result.labels), result.iteration), relative_alphas[-1]]), result.labels, 8
     )
     entries = [LegendEntry(names[label], class_marker(theme, label)) for label in classes]
     plot.set_legend([*entries, LegendEntry("Bounds", line=theme.ink, dash="dashed", width=1.4)], "Each point's α")
     plot.set_labels("Iteration", "α / C")
     height = float(relative_alphas[-1].max())
     height = 1.0 if height > 0.1 else 2 * height or 1.0
-    plot.fit_view((0.5, result.steps[-1] + 0.5), (-0.05 * height, 1.05 * height))
+    plot.fit_view((0.5, max(result.total_iterations, 1) + 0.5), (-0.05 * height, 1.05 * height))
 
 
 def draw_update(plot: Plot, update: OnlineUpdate, result: SolverStepsResult) -> None:
