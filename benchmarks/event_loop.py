@@ -28,7 +28,7 @@ def pause(seconds: float) -> None:
 
 
 def longest_pause(begin: Callable[[], object], done: Callable[[], bool], most_seconds: float = 8.0) -> float:
-    """`begin` counts too."""
+    """The longest gap between ticks of the event loop, from calling `begin` until `done`."""
     ticks, ticker = [time.perf_counter()], QTimer(interval=2)
     ticker.timeout.connect(lambda: ticks.append(time.perf_counter()))
     ticker.start()

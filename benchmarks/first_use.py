@@ -1,4 +1,4 @@
-"""Run by `pauses.py` in a fresh process, in which each solver and loss still has its libraries to load."""
+"""Run by `pauses.py` in a new process, in which each solver and loss still has its libraries to load."""
 
 import json
 from functools import partial

@@ -12,7 +12,7 @@ from typing import Any
 from measure import SETTINGS, Row, faster, moons, race, timed
 from sklearn import svm
 from sklearn.inspection import DecisionBoundaryDisplay
-from window import Hand, distance_from_cold_fit, window_on
+from window import PointDrag, distance_from_cold_fit, window_on
 
 _BARE_START = """
 import os, pyqtgraph as pg
@@ -55,10 +55,10 @@ def drag() -> Iterator[Row]:
             canvas.draw()
 
         with window_on(size) as window:
-            hand = Hand(window)
-            times = race(hand.step, peer, 5, 30)
+            point_drag = PointDrag(window)
+            times = race(point_drag.step, peer, 5, 30)
             bare = statistics.median(timed(window.canvas.viewport().repaint) for _ in range(30))
-            hand.release()
+            point_drag.release()
             error = distance_from_cold_fit(window)
         check = f"f within {error:.0e} of a cold fit; a bare repaint takes {1000 * bare:.1f} ms"
         yield faster(f"Mouse move to painted model, n = {size:,}", *times, least, error < 1e-3, check)
@@ -87,12 +87,12 @@ def leaks() -> Iterator[Row]:
     if sys.platform != "linux":
         return
     with window_on(300) as window:
-        hand, sizes = Hand(window), []
+        point_drag, sizes = PointDrag(window), []
         for step in range(10_001):
-            hand.step()
+            point_drag.step()
             if step % 1000 == 0:
                 sizes.append(resident())
-        hand.release()
+        point_drag.release()
         error = distance_from_cold_fit(window)
     growth = sizes[-1] - sizes[1]
     check = f"f within {error:.0e} of a cold fit"

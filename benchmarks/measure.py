@@ -16,6 +16,8 @@ SETTINGS = {"kernel": "rbf", "gamma": 2.0, "C": 10.0, "tol": 1e-3}
 
 @dataclass(frozen=True)
 class Row:
+    """One line of the report."""
+
     work: str
     figure: str
     target: str

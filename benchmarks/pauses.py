@@ -15,7 +15,7 @@ from measure import Row, moons, timed
 from PySide6.QtCore import QTimer
 from reading import write_large_csv
 from sklearn.datasets import make_blobs
-from window import Hand, window_on
+from window import PointDrag, window_on
 
 from svmlab.engine.document.create import from_points
 from svmlab.engine.labs import LABS
@@ -77,11 +77,11 @@ def lab_pauses() -> Iterator[Row]:
                 playing[name] = longest_pause(playback.play.click, lambda: False, 1.5)
                 playback.set_playing(False)
             if lab.example is not None:
-                hand, mouse = Hand(window, 0), QTimer(interval=16)
-                mouse.timeout.connect(hand.move)
+                point_drag, mouse = PointDrag(window, 0), QTimer(interval=16)
+                mouse.timeout.connect(point_drag.move)
                 dragging[name] = longest_pause(mouse.start, lambda: False, 1.0)
                 mouse.stop()
-                hand.release()
+                point_drag.release()
     for work, pauses in found.items():
         worst = max(pauses, key=pauses.__getitem__)
         check = f"in {worst}; the median of {len(pauses)} labs is {1000 * statistics.median(pauses.values()):.0f} ms"

@@ -4,6 +4,7 @@ import sys
 
 import fitting
 import interaction
+import painting
 import pauses
 import reading
 
@@ -12,7 +13,7 @@ BENCHMARKS = {
     for benchmark in (
         *(fitting.cold_fits, fitting.large_c, fitting.data_sets, fitting.refit, fitting.grid, fitting.pegasos),
         *(fitting.cores, fitting.memory, reading.reading),
-        *(interaction.start, interaction.drag, interaction.leaks),
+        *(interaction.start, interaction.drag, interaction.leaks, painting.painting),
         *(pauses.fit_pauses, pauses.import_pauses, pauses.lab_pauses),
     )
 }

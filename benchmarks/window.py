@@ -1,4 +1,4 @@
-"""The real window, and a hand to drag its points."""
+"""The real window, and a simulated drag of its points."""
 
 import itertools
 import math
@@ -30,7 +30,7 @@ def window_on(size: int, **settings: Any) -> Iterator[Any]:
     window.deleteLater()
 
 
-class Hand:
+class PointDrag:
     """Drags a point round a small circle: by default, a free support vector."""
 
     def __init__(self, window: Any, row: int | None = None) -> None:
@@ -54,16 +54,16 @@ class Hand:
 
     def _send(self, kind: QMouseEvent.Type, place: QPointF) -> None:
         left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-        button, held = (
+        button, buttons = (
             none if kind == QMouseEvent.Type.MouseMove else left,
             none if kind == QMouseEvent.Type.MouseButtonRelease else left,
         )
-        event = QMouseEvent(kind, place, place, button, held, Qt.KeyboardModifier.NoModifier)
+        event = QMouseEvent(kind, place, place, button, buttons, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(self._window.canvas.viewport(), event)
 
 
 def distance_from_cold_fit(window: Any) -> float:
     until(lambda: window.idle)
     points, labels = window.store.document.points, window.store.document.labels
-    fresh = svmlab.SVC(**SETTINGS).fit(points, labels)
-    return float(np.abs(fresh.decision_function(points) - window.model.decision_function(points)).max())
+    cold = svmlab.SVC(**SETTINGS).fit(points, labels)
+    return float(np.abs(cold.decision_function(points) - window.model.decision_function(points)).max())

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPainter, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPolygonF
 
 from ...engine.base import limits
 from ...engine.base.arrays import AnyArray, Bools, Floats, Ints
 from ...engine.scene.field import Regions, Viewport, contour
 from ..theme import LIGHT, Theme, blend
 from .data_item import DataItem
+from .image import GridImage
 from .markers import Marker, class_marker, draw_sprites
 from .strokes import draw_polyline
 from .text import printable
@@ -25,11 +26,21 @@ _MANY_MARKERS = 20_000  # from this many of one marker, those that are covered b
 class Drawing(DataItem):
     """One layer of a plot.
 
-    `points` are rows of (x, y) in data coordinates, or anything that numpy turns into them. Later calls draw on top.
-    With `auto_range=False`, an automatic range ignores what is drawn.
+    `points` are rows of (x, y) in data coordinates, or anything that numpy turns into them. Later calls draw on top,
+    but images lie under all else. With `auto_range=False`, an automatic range ignores what is drawn.
     """
 
-    theme: Theme = LIGHT
+    def __init__(self, box: pg.ViewBox, name: str = "") -> None:
+        super().__init__(box, name)
+        self.theme: Theme = LIGHT
+        self._images: list[GridImage] = []  # kept between results, since an item is slow to make
+        self._images_shown = 0
+
+    def clear(self) -> None:
+        super().clear()
+        for image in self._images[: self._images_shown]:
+            image.hide()
+        self._images_shown = 0
 
     def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", auto_range: bool = True) -> None:
         """A row of NaN breaks the line. `dash` is "solid", "dashed" or "dotted"."""
@@ -154,42 +165,30 @@ class Drawing(DataItem):
         self, colours: AnyArray, left: float, right: float, bottom: float, top: float, smooth: bool = False
     ) -> None:
         """Cells of 0xAARRGGBB, with row 0 at the bottom, stretched over a rectangle."""
-        rows, corners = (
-            np.ascontiguousarray(colours[::-1], dtype=np.uint32),
-            self._to_view([[left, top], [right, bottom]], True),
-        )
-        image_format = QImage.Format.Format_RGB32 if rows.min() >= 0xFF000000 else QImage.Format.Format_ARGB32
-        source = QImage(rows.data, rows.shape[1], len(rows), 4 * rows.shape[1], image_format).copy()
-
-        def paint(painter: QPainter) -> None:
-            first, second = self._to_pixels(corners)
-            if np.abs(second - first).max() < 1e6:
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-                # A viewer would blur the cells of a small image.
-                shown = (
-                    source
-                    if smooth or self._on_screen
-                    else source.scaled(source.size() * max(1, 600 // max(rows.shape)))
-                )
-                painter.drawImage(QRectF(QPointF(*first), QPointF(*second)), shown)
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-
-        self._add_step(paint)
+        bgra = np.ascontiguousarray(colours[::-1], dtype="<u4")[..., None].view(np.uint8)
+        channels = bgra.take([2, 1, 0] if colours.min() >= 0xFF000000 else [2, 1, 0, 3], axis=2)
+        self._add_image(channels, [[left, top], [right, bottom]], smooth)
 
     def tint(self, regions: Regions) -> None:
         """Each class's region in a pale shade of its colour."""
         view, (rows, columns) = regions.view, regions.classes.shape
         steps = (regions.strength * (_TINT_STEPS - 1) + 0.5).astype(np.int16)
-        colours = tint_table(self.theme).take((regions.classes.astype(np.int16) + 1) * _TINT_STEPS + steps, mode="clip")
+        shades = (regions.classes.astype(np.int16) + 1) * _TINT_STEPS + steps
         across, up = (view.right - view.left) / (columns - 1) / 2, (view.top - view.bottom) / (rows - 1) / 2
-        self.image(colours, view.left - across, view.right + across, view.bottom - up, view.top + up, smooth=True)
+        corners = [[view.left - across, view.top + up], [view.right + across, view.bottom - up]]
+        self._add_image(_tint_channels(self.theme).take(shades[::-1], axis=0, mode="clip"), corners, smooth=True)
 
     def regions(self, regions: Regions, width: float = 2.0) -> None:
         """A whole classifier: its tint, margins and boundary."""
         self.tint(regions)
         self.line(regions.margins, self.theme.muted, 0.6 * width, "dashed", auto_range=False)
         self.line(regions.boundary, self.theme.ink, width, auto_range=False)
+
+    def _add_image(self, channels: AnyArray, corners: list[list[float]], smooth: bool) -> None:
+        if self._images_shown == len(self._images):
+            self._images.append(GridImage(self))
+        self._images[self._images_shown].show_grid(channels, self._to_view(corners, True), smooth)
+        self._images_shown += 1
 
     def _paint_line(self, painter: QPainter, pixels: Floats, colour: str, width: float, dash: str) -> None:
         draw_polyline(painter, pixels, colour, width, dash, self._size, self._on_screen)
@@ -229,6 +228,11 @@ def tint_table(theme: Theme) -> AnyArray:
     """For no class and then each class, its shades from paper to the deepest tint."""
     deepest = (blend(theme.paper, theme.colour(index), theme.tint) for index in range(-1, limits.CLASSES))
     return np.concatenate([colour_ramp(theme.paper, colour, _TINT_STEPS) for colour in deepest])
+
+
+@lru_cache(maxsize=4)
+def _tint_channels(theme: Theme) -> AnyArray:
+    return np.asarray(tint_table(theme)[:, None] >> np.array([16, 8, 0]), dtype=np.uint8)
 
 
 def colour_ramp(first: str, last: str, steps: int = 256) -> AnyArray:

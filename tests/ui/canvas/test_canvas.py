@@ -229,7 +229,7 @@ def test_a_long_fit_shows_progress_can_be_cancelled_and_never_passes_for_current
     user.canvas.banner.button.click()
     assert not workbench.idle
     user.window.close()
-    assert not workbench._lane._thread.is_alive()
+    assert not workbench._scene_worker._thread.is_alive()
 
 
 def test_pegasos_is_seen_to_move(user):

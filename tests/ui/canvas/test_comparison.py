@@ -26,7 +26,7 @@ def violet_pixels(user):
 def test_the_pinned_line_is_the_old_boundary_in_every_view(user, monkeypatch):
     threads, tracing = set(), PinnedModel.trace_boundary
     monkeypatch.setattr(
-        PinnedModel, "trace_boundary", lambda *given: threads.add(threading.current_thread()) or tracing(*given)
+        PinnedModel, "trace_boundary", lambda *args: threads.add(threading.current_thread()) or tracing(*args)
     )
     user.show(from_example("moons", C=10.0, gamma=0.5))
     reference = SVC(C=10, gamma=0.5, tol=1e-8).fit(user.document.points, user.document.labels)

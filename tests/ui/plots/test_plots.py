@@ -6,9 +6,11 @@ import numpy as np
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
 
 from svmlab.engine.scene.field import Viewport
+from svmlab.ui.plots import batches
 from svmlab.ui.plots.plot import Plot
 from svmlab.ui.theme import LIGHT
 
@@ -62,6 +64,44 @@ def test_a_cropped_view_stays_cropped_through_a_resize(qtbot):
     assert view.top == pytest.approx(1) and view.right < 0.6 and view.pixel[0] == pytest.approx(view.pixel[1], rel=0.01)
 
 
+@pytest.mark.parametrize("ratio", [1, 2])
+def test_the_public_fallback_paints_as_pyqtgraphs_private_arrays_do(qtbot, monkeypatch, ratio):
+    plot, points = shown(qtbot, (300, 200)), np.random.default_rng(0).normal(size=(30, 2))
+
+    def picture():
+        image = QImage(plot.size() * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        QWidget.render(plot, image)
+        return image
+
+    plot.fit_view((-3, 3), (-3, 3))
+    QApplication.processEvents()
+    empty = picture()
+    plot.drawing.classes(points, np.arange(30) % 3)
+    plot.drawing.line(points[:5], LIGHT.ink, dash="dashed")
+    fast = picture()
+    monkeypatch.setattr(batches, "_USES_PRIVATE_ARRAYS", False)
+    for name in ("_LINES", "_FRAGMENTS"):
+        monkeypatch.delattr(batches, name, raising=False)
+    assert picture() == fast != empty
+
+
+def test_images_are_replaced_and_cleared(qtbot):
+    plot, red, blue = shown(qtbot, (200, 200), bare=True), 0xFFFF0000, 0xFF0000FF
+
+    def colours():
+        image = plot.grab().toImage()
+        return [image.pixel(plot.map_from_data(0.5, y).toPoint()) for y in (0.45, 0.55)]
+
+    for bottom, top in ((red, blue), (blue, red)):
+        plot.drawing.clear()
+        plot.drawing.image(np.array([[bottom], [top]], dtype=np.uint32), 0, 1, 0, 1)
+        plot.fit_view()
+        assert colours() == [bottom, top]
+    plot.drawing.clear()
+    assert colours() == [0xFFFFFFFF] * 2
+
+
 def test_a_script_can_treat_the_canvas_as_any_plot_widget(user):
     canvas = user.canvas
     assert isinstance(canvas, pg.PlotWidget) and canvas.getAxis("bottom").labelText == "x1"
@@ -80,6 +120,7 @@ def test_plots_can_be_dropped_while_others_are_made():
     script = """
 from svmlab.ui.launch import application
 app = application(needs_display=False)
+from svmlab.ui.plots import batches
 from svmlab.ui.plots.plot import Plot
 from svmlab.ui.theme import LIGHT
 for _ in range(400):
