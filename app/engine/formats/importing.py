@@ -27,8 +27,8 @@ class ImportOptions:
     decimal: str | None = None
     target: str | None = None
     task: str | None = None
-    across: str | None = None
-    up: str | None = None
+    horizontal: str | None = None
+    vertical: str | None = None
     all_columns: bool = False
 
 
@@ -102,24 +102,24 @@ def is_model(path: Path) -> bool:
 
 
 def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportResult]:
-    outcome = ImportResult(choices=choices)
+    result = ImportResult(choices=choices)
     try:
         sheets = source.sheets()
         choices = replace(choices, sheet=choices.sheet or next(iter(sheets), None))
-        outcome = ImportResult(choices=choices, sheets=sheets)
+        result = ImportResult(choices=choices, sheets=sheets)
         table = yield from source.table(choices.sheet, choices.decimal)
-        outcome = replace(outcome, table=table)
+        result = replace(result, table=table)
         yield Progress()
         data = assign_roles(table, choices.target, choices.task)
         drawable = drawable_columns(data)
-        chosen = [name for name in (choices.across, choices.up) if name in drawable]
+        chosen = [name for name in (choices.horizontal, choices.vertical) if name in drawable]
         drawn = tuple(dict.fromkeys([*chosen, *drawable]))[: 1 if data.task is Task.REGRESS else 2]
-        across, up = (*drawn, None, None)[:2]
-        choices = replace(choices, target=data.target.name, task=data.task, across=across, up=up)
-        outcome = replace(outcome, choices=choices, drawable=drawable)
+        horizontal, vertical = (*drawn, None, None)[:2]
+        choices = replace(choices, target=data.target.name, task=data.task, horizontal=horizontal, vertical=vertical)
+        result = replace(result, choices=choices, drawable=drawable)
         yield Progress()
         document, notes = from_dataset(data, drawn, choices.all_columns)
     except SvmLabError as error:
-        return replace(outcome, problem=str(error), remedy=error.remedy)
+        return replace(result, problem=str(error), remedy=error.remedy)
     _ = document.bounding_box  # worked out here, or the window would pause for it
-    return replace(outcome, document=document, notes=notes)
+    return replace(result, document=document, notes=notes)

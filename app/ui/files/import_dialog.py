@@ -28,15 +28,19 @@ _CHOICES = (
     Parameter("decimal", "Decimal mark", "How to read a number such as 1,234.", "choice", None),
     Parameter("target", "Target", "The column to predict.", "choice", None),
     PARAMETERS["task"],
-    Parameter("across", "Horizontal axis", "The column on the horizontal axis.", "choice", None),
-    Parameter("up", "Vertical axis", "The column on the vertical axis.", "choice", None),
+    Parameter("horizontal", "Horizontal axis", "The column on the horizontal axis.", "choice", None),
+    Parameter("vertical", "Vertical axis", "The column on the vertical axis.", "choice", None),
 )
 _ALL_COLUMNS = Parameter(
     "all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False
 )
 _DECIMALS = {None: "Detect", ".": "Point: 1.5", ",": "Comma: 1,5"}
 # A choice was made among what the earlier ones offered, so changing one of those resets it.
-_DEPENDENTS = {"sheet": ("target", "task", "across", "up"), "target": ("task", "across", "up"), "task": ("up",)}
+_DEPENDENTS = {
+    "sheet": ("target", "task", "horizontal", "vertical"),
+    "target": ("task", "horizontal", "vertical"),
+    "task": ("vertical",),
+}
 
 
 class ImportDialog(QDialog):
@@ -90,8 +94,8 @@ class ImportDialog(QDialog):
     def _set_option(self, name: str, value: Any) -> None:
         old = self.imported.choices
         changes: dict[str, Any] = dict.fromkeys(_DEPENDENTS.get(name, ())) | {name: value}
-        if (name, value) in (("across", old.up), ("up", old.across)):
-            changes |= {"across": old.up, "up": old.across}
+        if (name, value) in (("horizontal", old.vertical), ("vertical", old.horizontal)):
+            changes |= {"horizontal": old.vertical, "vertical": old.horizontal}
         choices: ImportOptions = replace(old, **changes)
         self.imported = replace(self.imported, choices=choices, document=None)
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
@@ -104,7 +108,12 @@ class ImportDialog(QDialog):
         self.imported, choices, table = imported, imported.choices, imported.table
         self._progress.finish()
         columns = [column.name for column in table.columns] if table else []
-        available = {"sheet": imported.sheets, "target": columns, "across": imported.drawable, "up": imported.drawable}
+        available = {
+            "sheet": imported.sheets,
+            "target": columns,
+            "horizontal": imported.drawable,
+            "vertical": imported.drawable,
+        }
         for name, names in available.items():
             self._choices[name].set_choices(dict(zip(names, names, strict=True)))
         self._choices["decimal"].set_choices(_DECIMALS)
@@ -112,7 +121,7 @@ class ImportDialog(QDialog):
             control.show_value(getattr(choices, name))
         self.form.show_rows(
             {name for name, names in available.items() if not names}
-            | ({"up"} if choices.task is Task.REGRESS else set())
+            | ({"vertical"} if choices.task is Task.REGRESS else set())
         )
         self.notes.setPlainText("\n".join(imported.notes) or "Nothing was assumed, changed or left out.")
         self.notes.setVisible(imported.document is not None)
@@ -120,7 +129,7 @@ class ImportDialog(QDialog):
         self.problem.setVisible(bool(imported.problem))
         self.summary.setText(f"{table.rows:,} rows and {len(columns):,} columns" if table else "")
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(imported.document is not None)
-        roles = {choices.across: "horizontal", choices.up: "vertical", choices.target: "target"}
+        roles = {choices.horizontal: "horizontal", choices.vertical: "vertical", choices.target: "target"}
         headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
         self._cells.show_cells(table.rows if table else 0, headings, self._cell)
         metrics = self.table.fontMetrics()

@@ -118,7 +118,7 @@ class FileOpener(QObject):
     def open_iris(self) -> None:
         with as_file(files("svmlab.resources") / "iris.csv") as path:
             imported = run_to_completion(
-                import_table(ImportSource(path), ImportOptions(across="petal_length", up="petal_width"))
+                import_table(ImportSource(path), ImportOptions(horizontal="petal_length", vertical="petal_width"))
             )
         if imported.document is not None:
             self._store.commit(imported.document, "Example", replaces=True)

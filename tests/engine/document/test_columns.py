@@ -44,7 +44,7 @@ def model_of(document):
 def cancer():
     X, y = load_breast_cancer(return_X_y=True)
     text = as_text([*(f"f{j}" for j in range(30)), "benign"], X[::2], y[::2])
-    return imported(text, across="f0", up="f1"), X, y
+    return imported(text, horizontal="f0", vertical="f1"), X, y
 
 
 @pytest.mark.parametrize(("axes", "everything", "columns"), [((0, 1), True, range(30)), ((3, 4), False, [3, 4])])

@@ -1,4 +1,4 @@
-"""The machine of each loss, against a reference that shares no code with it."""
+"""The model of each loss, against a reference that shares no code with it."""
 
 import json
 import runpy
@@ -165,7 +165,7 @@ def test_a_warm_start_saves_steps_and_changes_nothing(kernel):
     for loss in LOSSES:
         settings = before.model.settings.changed(loss=loss, tol=1e-8)
         warm, cold = train(sample, settings, before), train(sample, settings)
-        np.testing.assert_allclose(warm.values, cold.values, atol=1e-6)
+        np.testing.assert_allclose(warm.decision_values, cold.decision_values, atol=1e-6)
         assert loss != "deviance" or warm.model.outcome.iterations < cold.model.outcome.iterations
 
 

@@ -133,9 +133,12 @@ def test_the_import_dialog_and_a_slice_through_all_columns(user, wide_file, tmp_
     dialog = user.window.opener.dialog
     assert dialog.imported.choices.target == "class" and dialog.table.model().rowCount() == 60
     assert "mputed" in dialog.notes.toPlainText() and "Standardised" in dialog.notes.toPlainText()
-    choose_in_dialog(user, "up", "age")
+    choose_in_dialog(user, "vertical", "age")
     finish_import(user)
     assert [feature.name for feature in user.window.workbench.model.features] == ["height", "age"]
+    user.will_name(tmp_path / "two.model")
+    user.command("export_model")
+    assert user.banner.startswith("Saved two.model. ") and "svm-scale" in user.banner
 
     user.choose("up", "weight")
     user.press(user.control("all_columns").box)
@@ -200,7 +203,7 @@ def test_unsaved_work_outlives_a_kill(user):
     script = """
 import os, time, svmlab
 from svmlab.engine.document.create import from_example
-from svmlab.ui.files.preferences import home
+from svmlab.ui.preferences import home
 window = svmlab.ui.open_window()
 from PySide6.QtWidgets import QApplication
 window.store.commit(from_example("spirals", 33), "Example")
