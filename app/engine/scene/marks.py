@@ -117,20 +117,25 @@ def slack_lines(starts: Floats, margin: Floats, view: Viewport) -> Floats:
 
 
 def weight_arrow(model: Model, classifier: int, view: Viewport) -> WeightArrow | None:
-    """The vector w, starting on the boundary near the middle of the view."""
-    if model.weights is None or model.outcome.notice(NoticeKind.FLAT) or not model.weights[classifier].any():
+    """The vector w in the user's units, starting on the boundary near the middle of the view."""
+    weights = model.user_weights
+    if weights is None or model.outcome.notice(NoticeKind.FLAT) or not weights[classifier].any():
         return None
     middle = np.array([(view.left + view.right) / 2, (view.bottom + view.top) / 2])
-    w, spread = model.weights[classifier], model.scaling.spread
-    # The margin is measured in the scaled features, so w is laid out there, relative to the middle.
-    foot = -model.decision_values(middle[None])[0, classifier] * w / (w @ w)
-    sides = np.array([view.right - view.left, view.top - view.bottom]) / spread
+    sides = np.array([view.right - view.left, view.top - view.bottom])
+    w = weights[classifier]
+    direction = w / np.hypot(*w)
+    # The foot and the size are measured on screen, so that the arrow is in view on unequal axes too.
+    to_boundary = direction * np.square(view.pixel)
+    foot = -model.decision_values(middle[None])[0, classifier] * to_boundary / (w @ to_boundary)
+    size = float(min(view.width, view.height) / np.hypot(*(direction / view.pixel)))
     with np.errstate(divide="ignore"):
-        to_edge = float(np.min((sides / 2 - np.sign(w) * foot) * np.hypot(*w) / np.abs(w)))
-    size = float(sides.min())
+        to_edge = float(np.min((sides / 2 - np.sign(w) * foot) / np.abs(direction)))
     tail, head, label = arrow_along(foot, w, size, room=max(0.93 * to_edge, size / 4))
-    note = "" if (spread == 1).all() else ", in scaled features"
-    return WeightArrow(tail=middle + tail * spread, head=middle + head * spread, label=label + note)
+    note = "" if (model.scaling.spread == 1).all() else ", in the units of the axes"
+    if not math.isclose(*view.pixel, rel_tol=0.02):  # only on equal axes does w look perpendicular to the boundary
+        note = ", skewed by unequal axes"
+    return WeightArrow(tail=middle + tail, head=middle + head, label=label + note)
 
 
 def arrow_along(tail: Floats, w: Floats, size: float, room: float | None = None) -> WeightArrow:

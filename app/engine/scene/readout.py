@@ -10,6 +10,7 @@ from ..base.formatting import format_duration, format_number, format_percent
 from ..document.document import Document
 from ..runtime.work import Work
 from ..solvers import SOLVERS
+from ..svm import multiclass
 from ..svm.fit import Fit
 from ..svm.model import Model, NoticeKind
 from ..svm.validation import prediction_error, r_squared, rmse
@@ -17,6 +18,7 @@ from ..svm.verdict import describe_outcome
 from .point_roles import PointRoles
 
 _MOST_TEST_VALUES = 3e7
+_CLASSES_LISTED = 4  # in a tip, besides the predicted one
 _ON_THE_MARGIN = 1e-6
 _DECISION_RULES = {"ovo": "the pairwise votes", "ovr": "the largest f", "ecoc": "the nearest codeword"}
 
@@ -79,17 +81,14 @@ def compute_readings(fit: Fit, document: Document, roles: PointRoles) -> Work[tu
     time = Reading("Time", format_duration(fit.seconds), f"For {outcome.iterations:,} iterations.")
     if not model.settings.loss_function.penalised:
         return (*rows, Reading("Rounds", f"{outcome.iterations:,}", "Passes over the points."), time)
-    summed = " Summed over the binary classifiers." if len(fit.binary_fits) > 1 else ""
+    penalty, loss, summed = "Penalty ½‖w‖²", "Loss C Σ ξ" if has_support_vectors else "C Σ loss", ""
+    if len(model.code) > 1:
+        penalty, loss = "Summed ½‖w‖²", "Summed C Σ ξ" if has_support_vectors else "Summed C Σ loss"
+        summed = " Summed over the binary classifiers."
     return (
         *rows,
-        Reading(
-            f"Penalty ½‖w‖²{scaled}", format_number(outcome.penalty), f"The first term of the objective.{summed}{units}"
-        ),
-        Reading(
-            "Loss C Σ ξ" if has_support_vectors else "C Σ loss",
-            format_number(outcome.loss),
-            f"The second term of the objective.{summed}",
-        ),
+        Reading(penalty + scaled, format_number(outcome.penalty), f"The first term of the objective.{summed}{units}"),
+        Reading(loss, format_number(outcome.loss), f"The second term of the objective.{summed}"),
         _gap_reading(model),
         time,
     )
@@ -126,7 +125,9 @@ def saved_readings(model: Model, document: Document) -> Work[tuple[Reading, ...]
     ]
     rows += yield from _test_readings(model, document)
     if not math.isnan(model.outcome.primal):
-        rows.append(Reading("Objective", format_number(model.outcome.primal), "As it was when the model was trained."))
+        name = "Objective" if len(model.code) == 1 else "Summed objective"
+        name += "" if model.scaling.is_identity else " (scaled)"
+        rows.append(Reading(name, format_number(model.outcome.primal), "As it was when the model was trained."))
     if not math.isnan(model.outcome.gap):
         rows.append(_gap_reading(model))
     return tuple(rows)
@@ -221,13 +222,30 @@ def describe_place(model: Model, document: Document, x: float, y: float) -> str:
     chosen = int(model.predicted_indices(values)[0])
     winner = model.classes[chosen]
     lines = [f"f(x) = {format_number(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]
+    if len(model.code) > 1:
+        lines += _describe_class_scores(model, values[0], chosen)
     if model.sigmoids is not None:
         probabilities = model.probabilities(values)[0]
-        shown = sorted({chosen, *np.argsort(-probabilities)[:4].tolist()})
+        shown = sorted({chosen, *np.argsort(-probabilities)[:_CLASSES_LISTED].tolist()})
         lines.append("    ".join(f"P({model.classes[k]}) = {probabilities[k]:.3f}" for k in shown))
         if probabilities.max() > probabilities[chosen]:
             lines.append(_why_not_likeliest(model, model.classes[int(probabilities.argmax())]))
     return "\n".join(lines)
+
+
+def _describe_class_scores(model: Model, values: Floats, chosen: int) -> list[str]:
+    """The numbers that decide among the classes at one place, for the leading classes, and what breaks a tie."""
+    strategy = model.settings.multiclass
+    votes = multiclass.votes(strategy, model.code, values)
+    title, scores, ranks, tie_rule = {
+        "ovo": ("Votes", votes, -votes, "A tie goes to the class that is first in the model's order."),
+        "ovr": ("f(x) against the rest", values, -values, "A tie goes to the first class."),
+        "ecoc": ("Distance to each codeword", len(model.code) - votes, -votes, "A tie goes to the smaller hinge loss."),
+    }[strategy]
+    shown = sorted({chosen, *np.argsort(ranks, kind="stable")[:_CLASSES_LISTED].tolist()})
+    listed = [f"{model.classes[k]}: {format_number(scores[k])}" for k in shown] + ["…"] * (len(shown) < len(scores))
+    tied = np.count_nonzero(ranks == ranks.min()) > 1
+    return ["    ".join([title, *listed]), *[tie_rule] * int(tied)]
 
 
 def _why_not_likeliest(model: Model, likeliest: Label) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
 from ...engine.labs import Lab, LabResult
@@ -79,7 +78,9 @@ class LabFrame(QWidget):
             column.addWidget(self.playback)
         column.addLayout(self._pages, 1)
         column.addWidget(self.readout)
-        column.addWidget(self.conclusion)
+        self._footer = QHBoxLayout()
+        column.addLayout(self._footer)
+        self._footer.addWidget(self.conclusion, 1)
         self.conclusion.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.show_message("Computing…")
 
@@ -106,17 +107,12 @@ class LabFrame(QWidget):
         if self.playback is not None:
             self.playback.setVisible(step_controls is None or self.lab.sequence_option in step_controls)
         if step_controls is not None and self.progress.parent() is not self:
-            self.progress.setParent(self)  # it floats, so that the plots stay still when it appears
-            self.progress.setAutoFillBackground(True)
-            self._place_progress()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_progress()
-
-    def _place_progress(self) -> None:
-        if self.progress.parent() is self:
-            self.progress.adjustSize()
-            self.progress.move(self.rect().bottomRight() - self.progress.rect().bottomRight() - QPoint(8, 6))
+            # The heading is hidden. The indicator gets room of its own, so that it covers nothing and moves no plot.
+            policy = self.progress.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            self.progress.setSizePolicy(policy)
+            self.progress.setParent(self)
+            self._footer.addWidget(self.progress, 0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
 
     def strip_controls(self) -> None:
         """Hide all controls, for a figure."""

@@ -159,3 +159,31 @@ def test_a_pinned_score_on_other_test_rows_is_not_compared():
     for each, known in ((document, True), (tested, False)):
         pairs = {pair.name: pair for pair in pinned.compare_with(each, build_scene(each).readings)}
         assert (pairs["Test error"].pinned != "–") == known
+
+
+def three_classes(**settings):
+    return from_points([(0, 0), (4, 0), (0, 4)], [0, 1, 2], kernel="linear", C=100.0, tol=1e-8, **settings)
+
+
+def test_sums_over_binary_classifiers_and_scaled_objectives_are_named_so():
+    scene = build_scene(three_classes())
+    # By hand: two points at a distance d have ½‖w‖² = 2 / d².
+    assert number(readout(scene)["Summed ½‖w‖²"]) == pytest.approx(2 / 16 + 2 / 16 + 2 / 32, rel=1e-3)
+    assert "Summed C Σ ξ" in readout(scene) and "Penalty ½‖w‖²" not in readout(scene)
+    two = from_example("moons", 20, scale="standard")
+    for document, name in [(two, "Objective (scaled)"), (three_classes(), "Summed objective")]:
+        assert name in readout(build_scene(document.with_loaded(build_scene(document).fit.model)))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "line"),
+    [
+        ("ovo", "Votes    {}: 1    {}: 2    {}: 0"),
+        ("ovr", "f(x) against the rest    {}: −1.5    {}: 1.5    {}: −1"),
+        ("ecoc", "Distance to each codeword    {}: 2    {}: 0    {}: 2"),
+    ],
+)
+def test_the_probe_gives_the_numbers_that_decide_among_three_classes(strategy, line):
+    document = three_classes(multiclass=strategy)
+    text = describe_place(build_scene(document).fit.model, document, 5, 0)
+    assert text.splitlines() == [f"Class {document.classes[1]}", line.format(*document.classes)]

@@ -40,5 +40,19 @@ def test_in_other_units_the_label_names_the_factor(scale, label):
     assert arrow.label == label and arrow.head - arrow.tail == approx([scale**2 / scale, 0])
 
 
-def test_the_w_of_scaled_features_says_so():
-    assert arrow_of(two_points(4, scale="standard")).label == "w, in scaled features"
+def test_with_scaling_the_arrow_is_w_in_the_users_units_and_says_so():
+    """By hand: standardised, the points are -(1, 1) and (1, 1), so w = (1/2, 1/2) / (2, 1/2)."""
+    document = from_points([(0, 2), (4, 3)], [0, 1], kernel="linear", hard_margin=True, scale="standard")
+    tail, head, label = arrow_of(document)
+    assert (head - tail, label) == (approx([0.25, 1]), "w, in the units of the axes")
+    assert (tail - (2, 2.5)) @ (head - tail) == approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("second", [(900, 0.2), (900, 0.8), (100, 0.8)])
+def test_on_unequal_axes_the_arrow_is_in_view_and_long_enough_to_see(second):
+    document = from_points([(100, 0.2), second], [0, 1], kernel="linear", hard_margin=True, scale="standard")
+    view = Viewport(0, 1200, 0, 1.2, 600, 600)
+    arrow = run_to_completion(SceneBuilder().build(SceneRequest(document, view, frozenset({"weights"})))).arrow
+    ends = np.array([arrow.tail, arrow.head]) / view.pixel
+    assert ((ends > 0) & (ends < 600)).all() and np.linalg.norm(ends[1] - ends[0]) > 15
+    assert arrow.label.endswith("skewed by unequal axes")
