@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats
-from ...base.formatting import format_number
 from ...kernels.gaussian import Gaussian
 from ...losses.hinge import HINGE
 from ...losses.squared import SQUARED
@@ -113,10 +112,13 @@ def compare_networks(
     centre = float(np.sort(x)[2 * len(x) // 3])
     svr = yield from problem.fit_model(lab_input, "svr", loss=HINGE.name)
     gaussian = yield from problem.fit_model(lab_input, "gaussian", loss=SQUARED.name, kernel=Gaussian.name)
-    shape = f"G = Gaussian, γ = {format_number(problem.settings.value_of('gamma'), 3)}"
     networks = [
         (yield from _kernel_network(lab_input, svr, centre, name="svr", title="SVR", green_title="G = the kernel")),
-        (yield from _kernel_network(lab_input, gaussian, centre, name="rbf", title="RBF network", green_title=shape)),
+        (
+            yield from _kernel_network(
+                lab_input, gaussian, centre, name="rbf", title="RBF network", green_title="G = a Gaussian"
+            )
+        ),
     ]
     yield Progress()
     assert problem.sample.scaling is not None

@@ -248,9 +248,9 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         return (yield from _expand_terms(lab_input))
     note = " All three are fitted to the drawn column alone." * lab_input.document.is_slice
     settings = lab_input.document.settings
+    note += f" The RBF network has γ = {format_number(settings.value_of('gamma'), 3)}."
     if "gamma" not in free_parameters(settings.kernel):
-        gamma = format_number(settings.value_of("gamma"), 3)
-        note += f" The RBF network has γ = {gamma}. To change that, choose a kernel that has γ."
+        note += " To change that, choose a kernel that has γ."
     lab_input = replace(lab_input, document=replace(lab_input.document, all_columns=False))
     problem = RegularisedProblem.of(lab_input, _MAX_POINTS)
     networks, spline, centre = yield from compare_networks(lab_input, problem)

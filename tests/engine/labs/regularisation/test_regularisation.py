@@ -243,7 +243,7 @@ def test_the_rbf_network_names_the_gamma_that_it_uses(kernel):
     result = run("representer", from_example("sinc", 12, kernel=kernel, gamma=0.7))
     x, green = result.networks[1].green.T
     np.testing.assert_allclose(green, np.exp(-0.7 * (x - result.centre) ** 2))
-    assert "γ = 0.7" in result.networks[1].green_title
+    assert "The RBF network has γ = 0.7." in result.conclusion()
     assert ("choose a kernel that has γ" in result.conclusion()) == (kernel == "linear")
 
 
