@@ -32,7 +32,7 @@ while window.labs.result is None:
     QApplication.processEvents()
     time.sleep(0.01)
 window.store.reset(from_example("overlap", 6000, solver="smo", C=1e9, gamma=3.0, max_iter=10**12))
-for _ in range(20):
+while window.workbench.scene is None or not window.workbench.scene.unfinished:
     QApplication.processEvents()
     time.sleep(0.01)
 """)
@@ -63,7 +63,7 @@ def test_a_second_process_that_dies_is_reported_and_replaced():
 
 
 def test_an_exception_while_painting_is_reported_and_the_window_lives(user, qtbot):
-    user.canvas.overlay._add(lambda painter: 1 / 0)
+    user.canvas.overlay._add_step(lambda painter: 1 / 0)
     with qtbot.captureExceptions() as raised:
         user.canvas.viewport().repaint()
     user.canvas.overlay.clear()

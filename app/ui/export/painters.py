@@ -105,8 +105,8 @@ def _paint_plot(painter: QPainter, plot: Plot) -> None:
         if not item.isVisible() or item.flags() & QGraphicsItem.GraphicsItemFlag.ItemHasNoContents:
             continue
         frame = plot.mapToScene(plot.rect()).boundingRect()
-        if item.isClipped():
-            frame &= item.mapRectToScene(item.clipPath().boundingRect())
+        if plot.box.isAncestorOf(item):  # not `clipPath`, which fails for very large or very small data
+            frame &= plot.box.mapRectToScene(plot.box.rect())
         option = QStyleOptionGraphicsItem()
         option.exposedRect = item.boundingRect()
         painter.save()

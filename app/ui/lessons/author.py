@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...engine.base.errors import SvmLabError
@@ -18,6 +18,7 @@ from ...engine.formats.lessons import SUFFIX, save_lesson
 from ..files.dialogs import ask_save_path, confirm_overwrite, save_or_discard
 from ..files.saver import FileSaver
 from ..preferences import forget_file, home, remember_file
+from ..runtime.scheduling import Debouncer
 from ..runtime.termination import add_termination_callback, remove_termination_callback
 from ..store import Store
 from .player import LessonPlayer
@@ -41,8 +42,7 @@ class LessonAuthor(QObject):
         self._saved: Lesson | None = None
         self._stamp: FileStamp | None = None
         self._draft = home() / "unsaved" / f"Unsaved lesson {secrets.token_hex(3)}{SUFFIX}"
-        self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_MILLISECONDS)
-        self._draft_timer.timeout.connect(self.save_draft)
+        self._draft_debouncer = Debouncer(self.save_draft, self, _DRAFT_MILLISECONDS)
         add_termination_callback(self.save_draft)
 
     @property
@@ -90,7 +90,7 @@ class LessonAuthor(QObject):
         return path is not None and self._save_to(path)
 
     def save_draft(self) -> None:
-        self._draft_timer.stop()
+        self._draft_debouncer.cancel()
         if self._player.lesson is not None and self.edited:
             try:
                 save_lesson(self._player.lesson, self._draft)
@@ -100,7 +100,7 @@ class LessonAuthor(QObject):
                 remember_file(self._draft)
 
     def delete_draft(self) -> None:
-        self._draft_timer.stop()
+        self._draft_debouncer.cancel()
         with contextlib.suppress(OSError):
             self._draft.unlink()
             forget_file(self._draft)
@@ -156,7 +156,7 @@ class LessonAuthor(QObject):
 
     def _set_lesson(self, lesson: Lesson, index: int) -> None:
         self._player.set_lesson(lesson, index)
-        self._draft_timer.start()
+        self._draft_debouncer.request()
 
     def _save_to(self, path: Path) -> bool:
         if path.absolute() == self.path and not confirm_overwrite(self._parent, path, self._stamp):

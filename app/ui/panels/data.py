@@ -16,7 +16,7 @@ from ..widgets import small_button, tooltip
 from .controls import ChoiceControl, NumberControl, SwitchControl
 from .model_form import LOADED_HELP, StoreForm
 
-_AXES = (
+_AXES = (  # lessons store these names
     Parameter("across", "Horizontal axis", "The column on the horizontal axis.", "choice", 0),
     Parameter("up", "Vertical axis", "The column on the vertical axis.", "choice", 1),
 )

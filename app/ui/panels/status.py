@@ -68,13 +68,13 @@ class StatusBar(QStatusBar):
     def _refresh(self) -> None:
         workbench, scene = self._workbench, self._workbench.scene
         reading = self._cancel_reading is not None
-        training = scene is None or scene.unfinished or workbench.lagging
+        training = False
         if reading:
             text = "Reading the file…"
         elif workbench.compiling:
             text = "Compiling the solvers (first run only)…"
-        elif scene is None or training:
-            text = "Training…"
+        elif scene is None or scene.unfinished or workbench.lagging:
+            text, training = "Training…", True
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
         hint = next(tool.hint for tool in TOOLS if tool.name == self._store.view_state.tool)
@@ -85,7 +85,7 @@ class StatusBar(QStatusBar):
         self.hint.setVisible(not view_state.presenting)
         self.verdict.setText(text if reading or (has_canvas and view_state.style.shows_whole_model) else "")
         self.progress.button.setVisible(reading or not workbench.compiling)
-        keeping_up = self._store.in_gesture and (workbench.compiling or not training) and not workbench.calibrating
+        keeping_up = self._store.in_gesture and not training and not workbench.calibrating
         if not reading and (workbench.idle or keeping_up):
             self.progress.finish()
         else:

@@ -14,8 +14,8 @@ def lay_out(user, lab):
 
 
 def test_tools_wait_while_the_canvas_is_hidden_and_the_layout_is_remembered(user):
-    window, named = user.window, user.window.commands.actions
-    tools = [*(named[name] for name in ("tool_add", "clear", "fit", "example_moons", "class_2")), window.class_bar]
+    window, actions = user.window, user.window.commands.actions
+    tools = [*(actions[name] for name in ("tool_add", "clear", "fit", "example_moons", "class_2")), window.class_bar]
     lay_out(user, "structured")
     assert not any(tool.isEnabled() for tool in tools)
     lay_out(user, "margin")
