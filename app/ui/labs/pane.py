@@ -162,7 +162,8 @@ class LabPane(LabHost):
             self._lag.request()
             return
         if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
-            self.frame.playback.show_frames(result.sequence_values(), self.options[self.frame.lab.sequence_option])
+            value = self.options[self.frame.lab.sequence_option]
+            self.frame.playback.show_frames(result.sequence_values(), value, self.frame.view.playback_label())
         self.result_shown.emit()
 
     def _show(self, result: LabResult) -> None:

@@ -63,8 +63,12 @@ class PlaybackBar(QWidget):
         self._timer.start(1000 // _SPEEDS[self.speed.currentIndex()]) if playing else self._timer.stop()
         self.play.setIcon(icon("pause" if playing else "play", self._theme.ink))
 
-    def show_frames(self, frames: Sequence[Any], value: Any) -> None:
-        """Offer `frames`, and move to the one nearest to `value`. None stands for the last."""
+    def show_frames(self, frames: Sequence[Any], value: Any, label: str | None = None) -> None:
+        """Offer `frames`, and move to the one nearest to `value`. None stands for the last.
+
+        `label` is shown in place of the count of frames.
+        """
+        same_frames = len(frames) == len(self._frames)
         self._frames, self._awaiting_frame = frames, False
         self.setEnabled(len(frames) > 1)
         if not len(frames):
@@ -79,10 +83,12 @@ class PlaybackBar(QWidget):
             )
         self.slider.setMaximum(len(frames) - 1)
         first = int(frames[0] != 0)  # where frame 0 is the start, the count agrees with the lab's own steps
-        self._counter.setText(f"{self._index + first:,} / {len(frames) - 1 + first:,}")
-        self._counter.setMinimumWidth(
-            self._counter.fontMetrics().horizontalAdvance(f"{len(frames):,} / {len(frames):,} ")
+        self._counter.setText(label or f"{self._index + first:,} / {len(frames) - 1 + first:,}")
+        # It does not shrink while playing, or the slider would jump about.
+        widths = map(
+            self._counter.fontMetrics().horizontalAdvance, (f"{len(frames):,} / {len(frames):,} ", f"{label or ''} ")
         )
+        self._counter.setMinimumWidth(max(*widths, self._counter.minimumWidth() if same_frames else 0))
         if not self.slider.isSliderDown():
             self.slider.setValue(self._index)
 

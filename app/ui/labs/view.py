@@ -65,6 +65,10 @@ class LabView(QWidget):
         """The options that get no control just now: they don't apply, or the view sets them itself."""
         return set()
 
+    def playback_label(self) -> str | None:
+        """Return the text beside the playback slider for the shown result, or None to count frames."""
+        return None
+
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle()
 
