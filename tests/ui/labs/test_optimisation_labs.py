@@ -64,10 +64,18 @@ def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     assert user.frame.message.text() == "Cancelled." and not user.window.labs.busy
 
 
-def test_the_transport_counts_as_the_lab_does(user):
-    user.open_lab("solver-steps", step=5)
-    iteration = {reading.name: reading.value for reading in user.result.readings()}["Iteration"]
-    assert iteration.startswith("5 of") and user.frame.playback._counter.text().startswith("5 / ")
+def test_the_playback_bar_counts_as_the_lab_does(user):
+    def counts():
+        return user.frame.playback._counter.text(), user.result.readings()[0].value
+
+    user.open_lab("solver-steps", solver="qp", step=5)
+    total = user.result.numbers()["iterations"]
+    assert counts() == (f"5 / {total}", f"5 of {total}")
+    user.window.labs.set_option("step", total + 1)
+    user.wait()
+    assert counts() == ("Answer", f"Answer, after {total}") and "After the last iteration" in user.result.explanation
+    for plot in (user.frame.view.detail, user.frame.view.objectives):
+        assert np.nanmax(np.concatenate(plot.drawing.range_points)[:, 0]) == total
 
 
 def test_the_race_shows_the_workbench_model_only_if_it_is_the_optimum(user):

@@ -148,8 +148,8 @@ class _Race:
     result: SolverRaceResult
 
 
-def races_to_workbench_model(document: Document) -> bool:
-    """Whether the workbench's model is the optimum that the solvers race to."""
+def document_model_is_optimum(document: Document) -> bool:
+    """Whether the document's own model is the optimum that the solvers race to."""
     settings = document.settings
     exact = not SOLVERS[settings.solver].online and settings.max_iter is None
     return exact and settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MAX_POINTS

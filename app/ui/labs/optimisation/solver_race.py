@@ -9,7 +9,7 @@ from ....engine.base.formatting import format_duration
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
 from ....engine.labs.optimisation.size_sweep import SizeSweep
 from ....engine.labs.optimisation.solver_profiles import SOLVER_PROFILES
-from ....engine.labs.optimisation.solver_race import SolverRaceResult, races_to_workbench_model
+from ....engine.labs.optimisation.solver_race import SolverRaceResult, document_model_is_optimum
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
@@ -49,7 +49,7 @@ class SolverRaceView(LabView):
         self.grid.setRowStretch(1, 2)
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(shows_model=races_to_workbench_model(self.document), used_settings=OBJECTIVE_SETTINGS)
+        return CanvasStyle(shows_model=document_model_is_optimum(self.document), used_settings=OBJECTIVE_SETTINGS)
 
     def show_result(self, result: SolverRaceResult) -> None:
         for widget in (self._boundary_row, self.suboptimality, self.error):
