@@ -126,7 +126,7 @@ def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tupl
     if not _has_labels(document):
         return document.features, values
     text = any(isinstance(label, str | bool) for label in document.classes)
-    codes = np.append(np.arange(len(document.classes)) if text else as_float_array(document.classes), [np.nan] * 2)
+    codes = as_float_array([*(range(len(document.classes)) if text else document.classes), np.nan, np.nan])
     levels = tuple(map(str, document.classes)) if text else None
     feature = Feature.learn(Column(name=document.target, values=codes[document.labels], levels=levels))
     return (*document.features, feature), np.column_stack([values, codes[labels]])
