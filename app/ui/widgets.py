@@ -117,7 +117,8 @@ class ComboBox(QComboBox):
             return
         self.initStyleOption(option := QStyleOptionComboBox())
         option.currentText = text
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

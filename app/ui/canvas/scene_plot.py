@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyqtgraph as pg
@@ -163,13 +163,13 @@ class ScenePlot(Plot, pg.PlotWidget):
 
     def _build_widget(self) -> QGraphicsWidget:
         """Build a whole `PlotWidget`, which scripts are promised, but lay out its box and axes as `Plot` does."""
-        item: pg.PlotItem = _PlotItem(viewBox=self.box, axisItems=self.axis, enableMenu=False)
+        item = _PlotItem(viewBox=self.box, axisItems=self.axis, enableMenu=False)
         pg.PlotWidget.__init__(self, plotItem=item)
         item.hideButtons()
         layout: Any = QGraphicsWidget.layout(item)  # pyqtgraph hides this method behind an attribute
         for part in (self.box, *self.axis.values()):
             layout.removeItem(part)
-        return item
+        return cast(QGraphicsWidget, item)
 
     def _add_drawing(self) -> Drawing:
         return self._add_layer("model", -60)

@@ -27,7 +27,7 @@ class DataItem(pg.GraphicsObject):
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.logarithmic = (False, False)
         self.range_points: list[Floats] = []  # what an automatic range must include, on the axes' own scales
-        self._box = box
+        self._box, self._bounds_were_read = box, False
         self._steps: list[PaintStep] = []
         self._on_screen, self._pixel_ratio = True, 1.0  # of the paint that is under way
         box.sigRangeChanged.connect(self._follow_view)
@@ -41,13 +41,14 @@ class DataItem(pg.GraphicsObject):
         if self._steps:
             self.update()
         if self.range_points:
-            self.informViewBoundsChanged()
+            self._report_new_bounds()
         self._steps, self.range_points = [], []
 
     def dataBounds(
         self, axis: int, frac: float = 1.0, orthoRange: tuple[float, float] | None = None
     ) -> tuple[float, float] | tuple[None, None]:
         """The range of the middle `frac` of `range_points`, among those within `orthoRange` on the other axis."""
+        self._bounds_were_read = True
         points = np.concatenate([np.empty((0, 2)), *self.range_points])
         included = np.isfinite(points[:, axis])
         if orthoRange is not None:
@@ -78,6 +79,12 @@ class DataItem(pg.GraphicsObject):
         self._steps.append(step)
         self.update()
 
+    def _report_new_bounds(self) -> None:
+        """Tell the box only if it has used the old bounds, which spares a drag many calls."""
+        if self._bounds_were_read:
+            self._bounds_were_read = False
+            self.informViewBoundsChanged()
+
     def _follow_view(self) -> None:
         (left, right), (bottom, top) = self._box.viewRange()
         self.prepareGeometryChange()
@@ -96,7 +103,7 @@ class DataItem(pg.GraphicsObject):
                 coordinates[:, axis] = np.log10(np.where(coordinates[:, axis] > 0, coordinates[:, axis], np.nan))
         if auto_range:
             self.range_points.append(coordinates)
-            self.informViewBoundsChanged()
+            self._report_new_bounds()
         return coordinates
 
     def _to_pixels(self, coordinates: Floats) -> Floats:

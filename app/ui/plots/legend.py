@@ -47,7 +47,7 @@ class Legend(pg.GraphicsWidget):
 
     def show_entries(self, theme: Theme, entries: Sequence[LegendEntry], title: str = "") -> bool:
         """Set the entries and the title. Return whether they changed, and so may need another height."""
-        title, entries = one_line(title), [replace(entry, text=one_line(entry.text)) for entry in entries]
+        title, entries = one_line(title), [_on_one_line(entry) for entry in entries]
         if (theme, title, tuple(entries)) == self._content:
             return False
         self._content = theme, title, tuple(entries)
@@ -131,6 +131,11 @@ class Legend(pg.GraphicsWidget):
             painter.setPen(QColor(text_colour_on(entry.bar[round(share * (len(entry.bar) - 1))])))
             tick_box = QRectF(box.left() + share * (box.width() - width), box.top(), width, box.height())
             painter.drawText(tick_box, Qt.AlignmentFlag.AlignCenter, tick)
+
+
+def _on_one_line(entry: LegendEntry) -> LegendEntry:
+    text = one_line(entry.text)
+    return entry if text == entry.text else replace(entry, text=text)  # `replace` is slow, and a drag calls this often
 
 
 def text_colour_on(colour: str) -> str:
