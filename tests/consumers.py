@@ -66,7 +66,7 @@ def around(X, count=40):
 
 
 def live(model, X):
-    values = model.values(X)
+    values = model.decision_values(X)
     probabilities = None if model.sigmoids is None else model.probabilities(values)
     return Answers(model.predictions(values).tolist(), model.decisions(values), probabilities)
 

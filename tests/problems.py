@@ -54,7 +54,7 @@ def notices(fit):
 
 def kkt_violation(fit):
     """The worst breach of the optimality conditions by a one-machine model, after asserting that it is feasible."""
-    model, problem = fit.model, fit.machines[0].problem
+    model, problem = fit.model, fit.binary_fits[0].problem
     coef = np.zeros(len(problem.y))
     coef[model.support] = model.coef[0]
     low, high, tube = -problem.cost, problem.cost, problem.epsilon or 0.0
@@ -62,7 +62,7 @@ def kkt_violation(fit):
         low, high = np.where(problem.y > 0, 0, low), np.where(problem.y > 0, high, 0)
     assert (low <= coef).all() and (coef <= high).all()
     assert abs(coef.sum()) <= 1e-9 * np.abs(coef).sum() if problem.fit_intercept else model.bias[0] == 0
-    residual = problem.y - model.values(fit.sample.X)[:, 0]
+    residual = problem.y - model.decision_values(fit.sample.X)[:, 0]
     would_rise = np.where(coef < high, residual - np.where(coef >= 0, tube, -tube), 0)
     would_fall = np.where(coef > low, np.where(coef > 0, tube, -tube) - residual, 0)
     return max(would_rise.max(), would_fall.max(), 0)

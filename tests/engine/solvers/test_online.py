@@ -9,7 +9,7 @@ from svmlab.engine.solvers import SOLVERS, Budget
 from svmlab.engine.solvers.ogd import radius_of
 from svmlab.engine.solvers.online import best_bias
 from svmlab.engine.solvers.stepping import SteppingBudget
-from svmlab.engine.svm.train import TrainingSetup
+from svmlab.engine.svm.setup import TrainingSetup
 
 
 def problem_of(X, y, **values):

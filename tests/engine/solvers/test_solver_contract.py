@@ -8,7 +8,8 @@ import pytest
 from problems import blobs, fitted, notices, posed, wave
 from svmlab import SvmLabError
 from svmlab.engine.solvers import SOLVERS, Budget
-from svmlab.engine.svm.train import TrainingSetup, train_stepwise
+from svmlab.engine.svm.setup import TrainingSetup
+from svmlab.engine.svm.train import train_stepwise
 from svmlab.engine.svm.validation import prediction_error
 
 pytestmark = pytest.mark.parametrize("solver", SOLVERS)

@@ -8,7 +8,8 @@ import pytest
 from problems import blobs, fitted, posed, wave
 from svmlab.engine.solvers import SOLVERS, Budget
 from svmlab.engine.solvers.stepping import SteppingBudget
-from svmlab.engine.svm.train import BinaryFit, TrainingSetup
+from svmlab.engine.svm.fit import BinaryFit
+from svmlab.engine.svm.setup import TrainingSetup
 
 CASES = [
     (blobs, {"kernel": "linear", "C": 10}),
