@@ -1,5 +1,6 @@
 """Grids of colours, shown by pyqtgraph's `ImageItem`."""
 
+import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -10,7 +11,7 @@ from ...engine.base.arrays import AnyArray, Floats
 from .paint_errors import catch_paint_errors
 
 _MAX_PIXELS = 1e6  # Qt's image scaling overflows when an image is drawn much larger
-_VECTOR_PIXELS = 600
+_FIGURE_PIXELS = 600
 
 
 class GridImage(pg.ImageItem):
@@ -40,9 +41,10 @@ class GridImage(pg.ImageItem):
             return
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        if self._smooth or painter.paintEngine().type() == QPaintEngine.Type.Raster:
+        is_unscaled = math.isclose(painter.transform().m11(), self.sceneTransform().m11())
+        if self._smooth or (is_unscaled and painter.paintEngine().type() == QPaintEngine.Type.Raster):
             super().paint(painter, *rest)
-        else:  # a viewer of an SVG or a PDF would blur the cells of a small image
+        else:  # a figure: its viewer would blur the cells of a small image
             pixmap = self.getPixmap()
-            pixmap = pixmap.scaled(pixmap.size() * max(1, _VECTOR_PIXELS // max(pixmap.width(), pixmap.height())))
+            pixmap = pixmap.scaled(pixmap.size() * max(1, _FIGURE_PIXELS // max(pixmap.width(), pixmap.height())))
             painter.drawPixmap(frame, pixmap, QRectF(pixmap.rect()))
