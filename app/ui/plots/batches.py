@@ -4,6 +4,8 @@ PySide has no public way to pass it an array. pyqtgraph's private `PrimitiveArra
 known to have it, and other versions take the public calls, which are slower.
 """
 
+from typing import Any
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
@@ -14,10 +16,26 @@ from ...engine.base.arrays import Floats
 _KNOWN_VERSIONS = ("0.14.",)
 _USES_PRIVATE_ARRAYS = pg.__version__.startswith(_KNOWN_VERSIONS)
 
-if _USES_PRIVATE_ARRAYS:
-    from pyqtgraph.Qt.internals import PrimitiveArray
 
-    _LINES, _FRAGMENTS = PrimitiveArray(QLineF, 4), PrimitiveArray(QPainter.PixmapFragment, 10)
+class _Buffer:
+    """Rows of floats that Qt reads as an array of `kind`. Its pointer is kept, since PySide is slow to make one."""
+
+    def __init__(self, kind: type, columns: int) -> None:
+        from pyqtgraph.Qt.internals import PrimitiveArray
+
+        self._array = PrimitiveArray(kind, columns, use_array=True)
+        self._rows: Floats = self._array.ndarray()
+        self.pointer: Any = None
+
+    def rows(self, count: int) -> Floats:
+        if count > len(self._rows):
+            self._array.resize(count)
+            self._rows, self.pointer = self._array.ndarray(), self._array.drawargs()[0]
+        return self._rows[:count]
+
+
+if _USES_PRIVATE_ARRAYS:
+    _LINES, _FRAGMENTS = _Buffer(QLineF, 4), _Buffer(QPainter.PixmapFragment, 10)
 
 
 def draw_lines(painter: QPainter, starts: Floats, ends: Floats) -> None:
@@ -25,9 +43,9 @@ def draw_lines(painter: QPainter, starts: Floats, ends: Floats) -> None:
     if not _USES_PRIVATE_ARRAYS:
         painter.drawLines([QLineF(*row) for row in np.hstack([starts, ends]).tolist()])
         return
-    _LINES.resize(len(starts))
-    _LINES.ndarray()[:, :2], _LINES.ndarray()[:, 2:] = starts, ends
-    painter.drawLines(*_LINES.drawargs())
+    rows = _LINES.rows(len(starts))
+    rows[:, :2], rows[:, 2:] = starts, ends
+    painter.drawLines(_LINES.pointer, len(starts))
 
 
 def draw_pixmaps(painter: QPainter, pixmap: QPixmap, centres: Floats, scale: float) -> None:
@@ -37,8 +55,7 @@ def draw_pixmaps(painter: QPainter, pixmap: QPixmap, centres: Floats, scale: flo
         for x, y in centres.tolist():
             painter.drawPixmap(QRectF(x - width / 2, y - height / 2, width, height), pixmap, source)
         return
-    _FRAGMENTS.resize(len(centres))
-    fields = _FRAGMENTS.ndarray()
+    fields = _FRAGMENTS.rows(len(centres))
     fields[:, :2] = centres
     fields[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), scale, scale, 0, 1
-    painter.drawPixmapFragments(*_FRAGMENTS.drawargs(), pixmap)  # type: ignore[call-arg]
+    painter.drawPixmapFragments(_FRAGMENTS.pointer, len(centres), pixmap)

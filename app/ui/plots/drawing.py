@@ -39,7 +39,8 @@ class Drawing(DataItem):
     def clear(self) -> None:
         super().clear()
         for image in self._images[: self._images_shown]:
-            image.hide()
+            image.is_blank = True
+            image.update()
         self._images_shown = 0
 
     def line(self, points: Any, colour: str, width: float = 2.0, dash: str = "solid", auto_range: bool = True) -> None:

@@ -23,21 +23,21 @@ class GridImage(pg.ImageItem):
         self.setFlag(self.GraphicsItemFlag.ItemStacksBehindParent)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self._smooth = False
+        self.is_blank = True  # cheaper than hiding and showing the item in each frame of a drag
 
     def show_grid(self, channels: AnyArray, corners: Floats, smooth: bool) -> None:
         """Stretch RGB or RGBA bytes, with the top row first, from the top left corner to the bottom right one."""
         (left, top), (right, bottom) = corners.tolist()
         rows, columns = channels.shape[:2]
-        self._smooth = smooth
+        self._smooth, self.is_blank = smooth, False
         self.setImage(channels, autoLevels=False, levels=None)
         self.setTransform(QTransform((right - left) / columns, 0, 0, (bottom - top) / rows, left, top))
-        self.show()
 
     @catch_paint_errors
     def paint(self, painter: QPainter, *rest: Any) -> None:
         frame = self.boundingRect()
         on_device = painter.transform().mapRect(frame)
-        if not max(on_device.width(), on_device.height()) < _MAX_PIXELS:
+        if self.is_blank or not max(on_device.width(), on_device.height()) < _MAX_PIXELS:
             return
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
