@@ -8,6 +8,7 @@ from pathlib import Path
 import grimp
 
 import svmlab
+from svmlab.engine.kernels import KERNELS
 from svmlab.engine.labs import LABS, LabResult
 from svmlab.engine.losses import LOSSES
 from svmlab.engine.solvers import SOLVERS
@@ -35,8 +36,8 @@ def test_no_modules_import_each_other_in_a_circle():
     assert len(list(graphlib.TopologicalSorter(imports).static_order())) == len(TREES)
 
 
-def test_nothing_compares_with_the_name_of_a_loss_a_solver_or_a_task():
-    names = {*LOSSES, *SOLVERS, "classify", "regress"}
+def test_nothing_compares_with_the_name_of_a_kernel_a_loss_a_solver_or_a_task():
+    names = {*KERNELS, *LOSSES, *SOLVERS, "classify", "regress"}
     places = [
         place
         for place, comparison in nodes(ast.Compare)

@@ -102,7 +102,7 @@ def assert_on_screen_is_a_fresh_fit(user):
     if document.settings.solver == "smo" or (not fresh.model.outcome.converged and fresh.model.outcome.gap > 0):
         return 0  # where it stops depends on where it began
     scale = 1 + np.abs(fresh.decision_values).max()
-    np.testing.assert_allclose(shown.decision_values(document.sample.X), fresh.values, atol=5e-3 * scale)
+    np.testing.assert_allclose(shown.decision_values(document.sample.X), fresh.decision_values, atol=5e-3 * scale)
     return 1
 
 

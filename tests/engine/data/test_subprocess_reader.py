@@ -12,7 +12,7 @@ from svmlab.engine.runtime.work import run_to_completion
 @pytest.fixture(autouse=True)
 def every_file_is_large(monkeypatch):
     monkeypatch.setattr(subprocess_reader, "_LARGE_BYTES", 0)
-    monkeypatch.setattr(subprocess_reader, "_PARCEL_CELLS", 7)
+    monkeypatch.setattr(subprocess_reader, "_BATCH_CELLS", 7)
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_more_points_than_one_kernel_matrix_holds(kernel):
 
 def test_the_seed_chooses_the_draws():
     first, second = (fitted(*blobs(0), solver="pegasos", max_iter=100, random_state=seed) for seed in (1, 2))
-    assert not np.allclose(first.values, second.values)
+    assert not np.allclose(first.decision_values, second.decision_values)
 
 
 def test_it_declines_a_hard_margin():

@@ -8,6 +8,7 @@ from sklearn.svm import SVC
 
 from support import TESTS
 from svmlab import SvmLabError
+from svmlab.engine.base.task import Task
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.solvers import auto
 from svmlab.engine.svm.settings import Settings
@@ -63,7 +64,7 @@ def test_fits_far_from_the_origin_end_solved_or_with_a_remedy_that_works(variant
         X[:, 1] -= X[:, 1].mean()
         sample = TrainingSet(X + np.array([1.7e9, 0]), labels, (0, 1))
         if settings.task.is_regression:
-            sample = replace(sample, y=X.sum(axis=1), classes=None)
+            sample = replace(sample, y=X.sum(axis=1), classes=(), task=Task.REGRESS)
         try:
             outcome = train(sample, settings).model.outcome
         except SvmLabError as error:

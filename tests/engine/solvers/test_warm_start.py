@@ -41,7 +41,7 @@ def test_warm_fits_equal_cold_ones(solver, kernel, task, data):
         assert warm.model.outcome.converged
         assert warm.model.outcome.primal == pytest.approx(cold.model.outcome.primal, rel=1e-6)
         np.testing.assert_allclose(warm.model.decision_values(X), cold.model.decision_values(X), atol=1e-4)
-        np.testing.assert_allclose(warm.values, warm.model.decision_values(X), atol=1e-8)
+        np.testing.assert_allclose(warm.decision_values, warm.model.decision_values(X), atol=1e-8)
 
 
 @pytest.mark.parametrize("solver", EXACT_SOLVERS[:2])
