@@ -106,7 +106,8 @@ def _paint_plot(painter: QPainter, plot: Plot) -> None:
             continue
         frame = plot.mapToScene(plot.rect()).boundingRect()
         if plot.box.isAncestorOf(item):  # not `clipPath`, which fails for very large or very small data
-            frame &= plot.box.mapRectToScene(plot.box.rect())
+            is_border = item.parentItem() is plot.box  # it straddles the edge of the box
+            frame &= plot.box.mapRectToScene(plot.box.boundingRect() if is_border else plot.box.rect())
         option = QStyleOptionGraphicsItem()
         option.exposedRect = item.boundingRect()
         painter.save()
