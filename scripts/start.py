@@ -67,7 +67,7 @@ def main(words: list[str]) -> int:
         install("test")
         if not Path.cwd().is_relative_to(ROOT):
             os.chdir(ROOT)
-        return hand_over("-m", "pytest", "-n", str(min(2, os.cpu_count() or 1)), *words[1:])
+        return hand_over("-m", "pytest", "-n", str(min(2, os.cpu_count() or 1)), "--dist", "worksteal", *words[1:])
     return hand_over("-P", "-m", "svmlab", *words)
 
 

@@ -120,6 +120,12 @@ class Store(QObject):
         return self.document is not self._saved and not self.borrowing
 
     @property
+    def unsaved_document(self) -> Document | None:
+        """The user's own document if it has unsaved changes, even while a lesson's is shown in its place."""
+        document, saved = (self.document, self._saved) if self._own is None else (self._own.document, self._own.saved)
+        return None if document is saved else document
+
+    @property
     def borrowing(self) -> bool:
         return self._own is not None
 

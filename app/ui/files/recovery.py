@@ -69,7 +69,7 @@ class Recovery(QObject):
         if self._store.in_gesture:
             self._debouncer.request()
         else:
-            self._worker.submit(partial(as_work, self._write, self._store.document if self._store.modified else None))
+            self._worker.submit(partial(as_work, self._write, self._store.unsaved_document))
 
     def close(self, keep_unsaved: bool) -> None:
         self._debouncer.cancel()
@@ -85,7 +85,7 @@ class Recovery(QObject):
         """Write on this thread, and let no job of the worker follow with an older document."""
         with self._write_lock:
             with contextlib.suppress(SvmLabError):
-                self._write(self._store.document if keep_unsaved and self._store.modified else None)
+                self._write(self._store.unsaved_document if keep_unsaved else None)
             self._closed = True
         self._file_lock.unlock()
 

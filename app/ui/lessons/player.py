@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from ...engine.document.document import Document
 from ...engine.document.lesson import Lesson, Step
 from ..canvas.comparison import Comparison
-from ..files.recovery import Recovery
 from ..labs.pane import LabPane
 from ..store import DEFAULT_LAYERS, StepFocus, Store, ViewState
 
@@ -23,7 +22,6 @@ class _OwnWork:
     view_state: dict[str, Any]
     options: dict[str, dict[str, Any]]
     pinned: Document | None  # of the pinned model
-    recovery: Recovery | None  # of unsaved work
 
 
 class LessonPlayer(QObject):
@@ -116,9 +114,6 @@ class LessonPlayer(QObject):
         if own_work.pinned is not None:
             self._comparison.pin_document(own_work.pinned)
         self._canvas.setFocus()
-        if own_work.recovery is not None:
-            own_work.recovery.close(keep_unsaved=False)
-            own_work.recovery.deleteLater()
         self.changed.emit()
 
     def _show_step(self, step: Step, undo_title: str) -> None:
@@ -128,7 +123,7 @@ class LessonPlayer(QObject):
         labs.close_lab()
         if self._own_work is None:
             own = {name: getattr(store.view_state, name) for name in _STEP_FIELDS}
-            self._own_work = _OwnWork(own, labs.kept_options, self._comparison.document, self._keep_recovery_copy())
+            self._own_work = _OwnWork(own, labs.kept_options, self._comparison.document)
         self._comparison.unpin()
         labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
         store.borrow(step.document, undo_title)
@@ -148,16 +143,6 @@ class LessonPlayer(QObject):
         if self.on_step and self.step is not None:
             self._store.set_view_state(focus=self._focus(self.step))
         self.changed.emit()
-
-    def _keep_recovery_copy(self) -> Recovery | None:
-        """Keep a copy of any unsaved work, so that it outlives a crash during the lesson."""
-        if not self._store.modified:
-            return None
-        own = Store(self._store.document)
-        own.reset(own.document, saved=False)
-        recovery = Recovery(own, self)
-        recovery.update_copy()
-        return recovery
 
     def _finish_typing(self) -> None:
         """Commit a half-typed field now, or it would commit to the next document as it loses the focus."""
