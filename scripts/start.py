@@ -178,7 +178,8 @@ def install(group: str) -> None:
 
     say(f"Installing the {group} dependencies. This is done once, and again when they change.")
     provide_pip()
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--only-binary", WHEELS_ONLY]
+    # Most modules of these libraries are never imported, and Python compiles the others on first use.
+    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-compile", "--only-binary", WHEELS_ONLY]
     optional = [requirement for requirement in wanted if requirement.startswith(NEEDS_COMPILER)]
     if not pip_install(pip, [requirement for requirement in wanted if requirement not in optional]):
         sys.exit("The installation failed. See pip's message above, and check the network.")
