@@ -10,8 +10,7 @@ from ..engine.document.create import from_dataset, from_model
 from ..engine.document.document import Document
 from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.figures import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
-from ..engine.formats.importing import is_model
-from ..engine.formats.models import load_model
+from ..engine.formats.models import is_model, load_model
 from ..engine.svm.settings import KERNEL_PARAMETERS, Settings
 from .flags import apply_flags, check_output, flag_type, notes_on_ignored_flags, read_dataset, settings_from_flags
 
@@ -50,7 +49,7 @@ def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
     flagged = settings_from_flags(arguments, len(document), document.classes)
     defaults = Settings(task=data.task)
     chosen = {name: defaults.value_of(name) for name in ("C", "epsilon", *KERNEL_PARAMETERS, "scale")} | flagged
-    return document.with_settings(**chosen), data.notes
+    return document.with_settings(**chosen), [*data.doubts, *data.notes]
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import math
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,14 @@ from ..engine.base.task import Task
 from ..engine.base.wording import quote
 from ..engine.data.column_roles import assign_roles
 from ..engine.data.dataset import Dataset
+from ..engine.data.read_options import ReadOptions
 from ..engine.data.readers import read_table
+from ..engine.data.table import Table
 from ..engine.document.document import Document
 from ..engine.svm.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
 
 _LAMBDA = Parameter("lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows.", "number", 1.0, positive=True)
+_READ_FLAGS = tuple(field.name for field in fields(ReadOptions))
 _FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability")
 RETRAINED = (
     "Trained a new model on the saved model's support vectors, which are only a part of its training data. "
@@ -30,9 +34,21 @@ RETRAINED = (
 def add_data_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("data")
     group.add_argument("--target", metavar="COL", help="The target column's name, or its index from 0.")
-    group.add_argument("--sheet", metavar="NAME", help="The sheet of a workbook.")
+    group.add_argument(
+        "--sheet", metavar="NAME", help="The sheet of a workbook, or the array of features in a .mat or .npz."
+    )
     group.add_argument(
         "--decimal", choices=(".", ","), metavar="MARK", help="The decimal mark, . or , where 1,234 could be either."
+    )
+    group.add_argument("--ignore", action="append", metavar="COL", help="Leave a column out. Repeat it for others.")
+    group.add_argument("--encoding", metavar="E", help="The text's encoding, such as cp1251 or shift_jis.")
+    group.add_argument("--delimiter", metavar="D", help="The character between cells, or tab or space.")
+    group.add_argument("--header", action=BooleanOptionalAction, help="Whether the first row holds the columns' names.")
+    group.add_argument(
+        "--missing",
+        action="append",
+        metavar="MARK",
+        help="A mark of a missing value, in place of NA, ? and the like. Repeat it for others, or give '' for none.",
     )
 
 
@@ -114,7 +130,7 @@ def check_output(output: Path, source: Path) -> None:
 
 def notes_on_ignored_flags(arguments: Namespace) -> list[str]:
     """Notes for a document or a model, whose columns are already read and chosen."""
-    names = [name for name in ("target", "sheet", "decimal") if getattr(arguments, name) is not None]
+    names = [name for name in ("target", *_READ_FLAGS) if getattr(arguments, name) is not None]
     return [f"Ignored --{name}, which applies only to a data file." for name in names]
 
 
@@ -123,7 +139,12 @@ def read_dataset(path: str, arguments: Namespace) -> Dataset:
     task = getattr(arguments, "task", Task.CLASSIFY if _flag_for_classes(arguments) else None)
     if task is None and "epsilon" in arguments:
         task = Task.REGRESS
-    return assign_roles(read_table(path, arguments.sheet, decimal=arguments.decimal), arguments.target, task)
+    return assign_roles(read_flagged_table(path, arguments), arguments.target, task)
+
+
+def read_flagged_table(path: str, arguments: Namespace) -> Table:
+    """The file's columns, read as the data flags say."""
+    return read_table(path, ReadOptions.from_user(**{name: getattr(arguments, name) for name in _READ_FLAGS}))
 
 
 def flag_type(read: Callable[[str], Any]) -> Callable[[str], Any]:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.base.errors import SvmLabError
-from ..engine.data.readers import read_table
 from ..engine.document.create import from_points, from_unlabelled, suits_equal_axes
 from ..engine.document.document import Document
 from ..engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
@@ -15,7 +14,7 @@ from ..engine.labs.lab import to_builtins
 from ..engine.scene.field import Viewport
 from . import Subcommand
 from .documents import add_figure_flags, check_figure, is_stored, read_document
-from .flags import add_data_flags, add_training_flags, apply_flags, drop_saved_model
+from .flags import add_data_flags, add_training_flags, apply_flags, drop_saved_model, read_flagged_table
 from .terminal import print_json, print_messages, run_with_progress, write_output
 
 _FORMATS = FIGURE_FORMATS | ANIMATION_FORMATS | NUMBER_FORMATS
@@ -78,7 +77,7 @@ def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:
     if arguments.file is None:
         return apply_flags(from_points() if lab.example is None else lab.example(), arguments)
     if lab.ignores_labels and not is_stored(arguments.file):
-        table = read_table(arguments.file, arguments.sheet, arguments.decimal)
+        table = read_flagged_table(arguments.file, arguments)
         document, notes = from_unlabelled(table, arguments.target)
         document, more = apply_flags(document, arguments)
         return document, notes + more

@@ -8,13 +8,12 @@ import numpy as np
 from ..engine.base.arrays import Floats, Ints
 from ..engine.base.errors import SvmLabError
 from ..engine.base.wording import format_count
-from ..engine.data.readers import read_table
 from ..engine.formats.models import load_model
 from ..engine.formats.points import csv_text
 from ..engine.svm.inputs import matched_rows
 from ..engine.svm.model import Model, NoticeKind, require_finite
 from . import Subcommand
-from .flags import add_data_flags
+from .flags import add_data_flags, read_flagged_table
 from .terminal import exit_on_interrupt, print_message, print_messages, write_output
 
 _BLOCK_ROWS = 2048  # Ctrl-C is heard between blocks
@@ -38,7 +37,7 @@ def run(arguments: Namespace) -> int:
             else "Regression has none: leave --probability out."
         )
         raise SvmLabError(withheld.text if withheld else f"The model has no probabilities. {remedy}")
-    table = read_table(arguments.data, arguments.sheet, decimal=arguments.decimal)
+    table = read_flagged_table(arguments.data, arguments)
     X, matched = matched_rows(model, table, arguments.target)
     with exit_on_interrupt():
         values = [model.decision_values(block) for block in np.array_split(X, 1 + len(X) // _BLOCK_ROWS)]
@@ -53,6 +52,7 @@ def run(arguments: Namespace) -> int:
             "note",
             f"Left the prediction empty for {format_count(table.empty_rows, 'empty row')} ({place} of the data).",
         )
+    print_messages("warning", matched.doubts)
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import math
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ def run(arguments: Namespace) -> int:
     if arguments.output is not None:
         format_for(arguments.output)
         check_output(Path(arguments.output), Path(arguments.data))
-    sample, settings, notes, document = _read_problem(arguments)
+    sample, settings, notes, doubts, document = _read_problem(arguments)
     if arguments.cv is not None:
         check_folds(sample, arguments.cv)
 
@@ -61,6 +62,7 @@ def run(arguments: Namespace) -> int:
     model = run_with_progress(calibrate(fit), "Calibrating").model if settings.probability else fit.model
     with exit_on_interrupt():
         report = _report(fit, model, notes)
+    report["warnings"][:0] = doubts
     if arguments.cv is not None:
         report["cv"] = _cross_validated(sample, settings, arguments.cv)
     if arguments.output is not None:
@@ -79,16 +81,16 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _read_problem(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str], Document | None]:
-    """The training set, the settings, notes, and any document, which keeps its settings but for the flags."""
+def _read_problem(arguments: Namespace) -> tuple[TrainingSet, Settings, list[str], Sequence[str], Document | None]:
+    """The training set, the settings, notes, doubts, and any document, which keeps its settings but for the flags."""
     if is_document(arguments.data):
         document, notes = apply_flags(load_document(arguments.data), arguments)
         document, notes = drop_saved_model(document, notes)
-        return document.sample, document.settings, notes_on_ignored_flags(arguments) + notes, document
+        return document.sample, document.settings, notes_on_ignored_flags(arguments) + notes, (), document
     data = read_dataset(arguments.data, arguments)
     sample = to_training_set(data, None, data.task)
     flagged = settings_from_flags(arguments, len(sample.y), sample.classes)
-    return sample, Settings(task=data.task).changed(**flagged), list(data.notes), None
+    return sample, Settings(task=data.task).changed(**flagged), list(data.notes), data.doubts, None
 
 
 def _report(fit: Fit, model: Model, notes: list[str]) -> dict[str, Any]:

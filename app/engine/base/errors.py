@@ -7,6 +7,7 @@ class Remedy(Enum):
     """A change that would probably resolve an error or a notice, and that a caller can offer to make."""
 
     ALLOW_SLACK = auto()
+    CHANGE_READ_OPTIONS = auto()
     CHOOSE_DECIMAL_MARK = auto()
     SCALE_FEATURES = auto()
     TRAIN_AGAIN = auto()

@@ -18,14 +18,27 @@ def read_bytes(path: PathLike) -> bytes:
     path = Path(path)
     try:
         with path.open("rb") as file:
-            # A pipe has no size, so the read is bounded too.
-            fits = os.fstat(file.fileno()).st_size <= limits.FILE_BYTES
-            content = file.read(limits.FILE_BYTES + 1) if fits else b""
+            size = os.fstat(file.fileno()).st_size
+            fits = size <= limits.FILE_BYTES
+            content = file.read(size + 1) if fits else b""
+            if len(content) > size:  # a pipe has no size, so its read is bounded too
+                content += file.read(limits.FILE_BYTES + 1 - len(content))
     except OSError as error:
         raise SvmLabError(f"Cannot read {path}: {error.strerror or error}.") from error
     if not fits or len(content) > limits.FILE_BYTES:
         raise SvmLabError(f"{path.name} is over the limit of {limits.FILE_BYTES >> 20} MB. Use a part of it.")
     return content
+
+
+def read_start(path: PathLike) -> bytes:
+    """The first bytes of a file, which show its format. None are read from a pipe, since that would use them up."""
+    try:
+        if not Path(path).is_file():
+            return b""
+        with Path(path).open("rb") as file:
+            return file.read(200)
+    except OSError:
+        return b""
 
 
 def file_stamp(path: PathLike) -> FileStamp | None:

@@ -13,7 +13,7 @@ import numpy as np
 from . import limits
 from .arrays import Floats
 from .errors import SvmLabError
-from .files import PathLike, write_atomically
+from .files import PathLike, read_start, write_atomically
 
 T = TypeVar("T")
 
@@ -25,13 +25,11 @@ class _Envelope(msgspec.Struct):
 
 def declared_format(path: PathLike) -> str:
     """The format that a file of ours declares at its start, and "" for any other file."""
-    try:
-        if not Path(path).is_file():  # a look at a pipe would use it up
-            return ""
-        with Path(path).open("rb") as file:
-            match = re.search(rb'"format"\s*:\s*"(svmlab-\w+)"', file.read(200))
-    except OSError:
-        return ""
+    return format_declared_in(read_start(path))
+
+
+def format_declared_in(start: bytes) -> str:
+    match = re.search(rb'"format"\s*:\s*"(svmlab-\w+)"', start)
     return match[1].decode() if match else ""
 
 

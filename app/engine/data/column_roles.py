@@ -1,41 +1,66 @@
 """Which column of a table is the target, which are features, and which only name the rows."""
 
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..base import limits
-from ..base.errors import SvmLabError
+from ..base.errors import Remedy, SvmLabError, SvmLabWarning
 from ..base.files import PathLike
 from ..base.task import Task
 from ..base.wording import format_count, format_list, quote
+from .cells import is_date_or_time
 from .dataset import Dataset
+from .read_options import ReadOptions, option_name
 from .readers import read_table
-from .table import Column, Table, name_key
+from .role_doubts import ENOUGH_ROWS, id_doubts, target_doubts
+from .table import TARGET_NAMES, Column, Table, name_key
 
-_TARGET_NAMES = ("label", "labels", "target", "class", "outcome", "response", "species", "diagnosis")
 _ID_NAMES = re.compile(r"id|uuid|row[ _.]?(names?|id|number|no\.?)|unnamed: 0")
 _KEY_NAMES = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]")
 _COUNTER_NAMES = re.compile(r"#|index|idx|row|no\.?|nr\.?|number|obs|case|sample")
-_ENOUGH_ROWS = 8  # in fewer, a column can count up or never repeat by chance
 
 
 def read_data(
-    path: PathLike, target: str | int | None = None, *, sheet: str | None = None, decimal: str | None = None
+    path: PathLike,
+    target: str | int | None = None,
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    ignore: Iterable[str | int] = (),
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    missing: Iterable[str | float] | None = None,
 ) -> Dataset:
     """Read a data file, guessing what is not given, and note each guess.
+
+    A guess that may well be wrong also gives a `UserWarning`, which names the option that settles it.
 
     Parameters
     ----------
     path : str or path-like
-        Delimited text, a workbook, or a LIBSVM, ARFF or Orange file. The format is recognised by its content.
+        Delimited text, a workbook, or a LIBSVM, ARFF, KEEL, Orange, JSON, MATLAB or NumPy file, which may be
+        compressed. The format is recognised by its content.
     target : str or int, optional
         The target column's name, or its index from 0.
     sheet : str, optional
-        The sheet of a workbook.
+        The sheet of a workbook, or the array of features in a .mat or .npz file.
     decimal : {".", ","}, optional
         The decimal mark, for a file in which 1,234 could be read in two ways.
+    ignore : list of str or int, default=()
+        Columns to leave out, by name or by index from 0.
+    encoding : str, optional
+        The text's encoding, where it is not UTF-8, UTF-16 or Windows-1252.
+    delimiter : str, optional
+        The character between cells.
+    header : bool, optional
+        Whether the first row holds the columns' names.
+    missing : list of str or float, optional
+        The marks of a missing value, in place of the usual NA, ? and the like. An empty cell is always missing.
 
     Returns
     -------
@@ -55,7 +80,19 @@ def read_data(
     >>> data.X.shape, len(set(data.y))
     ((150, 4), 3)
     """
-    return assign_roles(read_table(path, sheet, decimal=decimal), target)
+    options = ReadOptions.from_user(
+        sheet=sheet,
+        decimal=decimal,
+        ignore=ignore,
+        encoding=encoding,
+        delimiter=delimiter,
+        header=header,
+        missing=missing,
+    )
+    data = assign_roles(read_table(path, options), target)
+    for doubt in data.doubts:
+        warnings.warn(doubt, SvmLabWarning, stacklevel=2)
+    return replace(data, notes=[*data.notes, *data.doubts])
 
 
 def assign_roles(table: Table, target: str | int | None = None, task: str | None = None) -> Dataset:
@@ -65,7 +102,8 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
     if len(table.columns) < 2:
         raise SvmLabError(
             "The data has only one column, and needs a feature and a target. "
-            "Separate the columns with commas, semicolons, tabs or spaces."
+            f"Separate the columns with commas, semicolons, tabs or spaces, or use {option_name('delimiter')}.",
+            Remedy.CHANGE_READ_OPTIONS,
         )
     notes = list(table.notes)
     if 0 in table.indexed:
@@ -73,13 +111,19 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
     if table.empty_rows:
         notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
     unfit = {column: reason for column in table.columns if (reason := reason_to_ignore(column, table))}
-    if target is None and table.target is None:
-        chosen = guess_target([c for c in table.columns if c not in unfit] or table.columns)
-        if not table.named or name_key(chosen.name) not in (*_TARGET_NAMES[:4], "y"):
-            place = table.columns.index(chosen) + 1
-            notes.append(f"Took column {place}, {quote(chosen.name)}, as the target.")
+    doubts = list(table.doubts)
+    if target is None and table.target in (None, *table.ignored):
+        usable = [column for column in table.columns if column not in unfit]
+        chosen = guess_target(usable or table.columns, table.target_is_last)
+        if not table.named or name_key(chosen.name) not in (*TARGET_NAMES[:4], "y"):
+            notes.append(f"Took column {table.columns.index(chosen) + 1}, {quote(chosen.name)}, as the target.")
+        doubts += target_doubts(chosen, usable, table)
     else:
-        chosen = _find(table, str(table.target) if target is None else target)
+        chosen = table.find(str(table.target) if target is None else target, "to predict")
+    if chosen.name in table.ignored:
+        raise SvmLabError(f"The target {quote(chosen.name)} is among the columns to ignore. Choose another.")
+    if chosen.problem:
+        raise SvmLabError(chosen.problem)
 
     rows = np.flatnonzero(~np.isnan(chosen.values))
     if not len(rows):
@@ -92,37 +136,30 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
     inputs = tuple(column for column in others if column not in unfit)
     if not inputs:
         raise SvmLabError(
-            f"No column is left as a feature: {quote(others[0].name)} is none, as {unfit[others[0]]}. "
+            f"No column is left as a feature. {quote(others[0].name)} is left out, as {unfit[others[0]]}. "
             "Add a column of measurements, or choose another target."
         )
     notes += [f"Left out the column {quote(c.name)}: {unfit[c]}." for c in others if c in unfit]
     _check_encoded_size(inputs, len(rows))
     task = _settle_task(chosen, None if task is None else Task(task), notes)
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
-    return Dataset(table=table, inputs=inputs, target=chosen.as_target(), rows=rows, notes=notes, task=task)
+    notes += [column.note for column in (*inputs, chosen.as_target()) if column.note]
+    doubts += [column.doubt for column in inputs if column.doubt] + id_doubts(table, inputs)
+    return Dataset(
+        doubts=tuple(doubts), table=table, inputs=inputs, target=chosen.as_target(), rows=rows, notes=notes, task=task
+    )
 
 
-def _find(table: Table, target: str | int) -> Column:
-    count = len(table.columns)
-    if isinstance(target, str):
-        if column := table.column(target):
-            return column
-        if re.fullmatch(r"-?[0-9]{1,9}", target.strip()):  # as typed on a command line
-            return _find(table, int(target))
-        names = format_list((column.name for column in table.columns), 20)
-        raise SvmLabError(f"There is no column called {quote(target)}. Choose the target from {names}.")
-    if isinstance(target, bool) or not isinstance(target, int | np.integer) or not -count <= target < count:
-        raise SvmLabError(f"There is no column {target!r}. Give a name, or an index from 0 to {count - 1}.")
-    return table.columns[target]
-
-
-def guess_target(columns: Sequence[Column]) -> Column:
+def guess_target(columns: Sequence[Column], usually_last: bool = False) -> Column:
+    """The likeliest target. With `usually_last`, only a column called class, label or target beats the last one."""
     by_name = {name_key(column.name): column for column in columns}
     first, last = columns[0], columns[-1]
-    if name_key(last.name) in _TARGET_NAMES:
+    if name_key(last.name) in TARGET_NAMES:
         return last
+    if usually_last:
+        return next((by_name[name] for name in TARGET_NAMES[:4] if name in by_name), last)
     # Beside x and a third column, y is a coordinate.
-    for name in _TARGET_NAMES if "x" in by_name and len(columns) > 2 else (*_TARGET_NAMES, "y"):
+    for name in TARGET_NAMES if "x" in by_name and len(columns) > 2 else (*TARGET_NAMES, "y"):
         if name in by_name:
             return by_name[name]
     texts = [column for column in columns if column.levels is not None]
@@ -133,8 +170,10 @@ def guess_target(columns: Sequence[Column]) -> Column:
 
 def reason_to_ignore(column: Column, table: Table) -> str | None:
     """Why a column should not be a feature, if there is a reason."""
+    if column.name in table.ignored:
+        return "it is to be ignored"
     if column.name in table.meta:
-        return "the file marks it as no feature"
+        return "the file says that it is not a feature"
     if table.sparse:
         return None
     key, first = name_key(column.name), column is table.columns[0]
@@ -144,14 +183,16 @@ def reason_to_ignore(column: Column, table: Table) -> str | None:
     if _ID_NAMES.fullmatch(key):
         return "it identifies the rows"
     if column.levels is not None:
+        if all(map(is_date_or_time, column.levels)):
+            return "it holds dates, times or durations. To use them, turn them into numbers"
         distinct = len(np.unique(known))
-        if distinct == len(known) >= _ENOUGH_ROWS and len(table.columns) > 2:
+        if distinct == len(known) >= ENOUGH_ROWS and len(table.columns) > 2:
             return "its text differs in every row"
         if distinct > max(limits.CLASSES, len(known) / 2):
             return "its text differs in most rows"
     if _KEY_NAMES.fullmatch(column.name) and len(np.unique(known)) == table.rows:
         return "it identifies the rows" if column.levels or np.all(known == np.round(known)) else None
-    unnamed = first and not table.named and table.rows >= _ENOUGH_ROWS and len(table.columns) > 3
+    unnamed = first and not table.named and table.rows >= ENOUGH_ROWS and len(table.columns) > 3
     if (unnamed or _COUNTER_NAMES.fullmatch(key)) and len(table.columns) > 2:
         counts = known[0] in (0, 1) and np.array_equal(known, known[0] + np.arange(table.rows))
         return "it numbers the rows" if counts else None

@@ -21,6 +21,7 @@ class Dataset:
     rows: Ints  # the rows of the table that have a target
     notes: list[str]
     task: Task  # as given, or else the likelier one
+    doubts: tuple[str, ...] = ()  # guesses that may well be wrong, each with the option that settles it
 
     @cached_property
     def raw(self) -> Floats:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints, Label
 from ..base.errors import SvmLabError
 from ..base.formatting import format_exact, parse_plain_number
 from ..base.wording import format_count, format_list, quote
+from .cells import read_number
 from .column_roles import guess_target, reason_to_ignore
 from .encoding import Feature
 from .table import DEFAULT_TARGET, Column, Table, default_name, name_key
@@ -25,6 +26,7 @@ class MatchedColumns:
     raw: Floats  # every row, and a column for each feature: ready for `encoding.encode`
     target: Column | None
     notes: list[str]
+    doubts: list[str]
 
 
 def match_columns(features: Sequence[Feature], table: Table, target: str | None) -> MatchedColumns:
@@ -44,6 +46,9 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
             _check_header(features, columns)
             notes.append(f"Took the row {format_list(column.name for column in table.columns)} as the header.")
         notes.append("Matched the columns to the model's features by position.")
+    if needed := [column.name for column in columns if column.name in table.ignored]:
+        raise SvmLabError(f"The model needs {format_list(needed)}, so that cannot be ignored.")
+    notes += [column.note for column in columns if column.note]
     used = {*columns, truth}
     unused = [column for column in table.columns if column not in used]
     if by_index and (indices := [c.index for c in unused if c.index is not None and c.values.any()]):
@@ -53,12 +58,14 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
 
     raw = np.empty((table.rows, len(features)))
     for j, (feature, column) in enumerate(zip(features, columns, strict=True)):
-        raw[:, j] = _numbers(column) if feature.levels is None else _codes(feature.levels, column, notes)
+        raw[:, j] = (
+            _numbers(column) if feature.levels is None else _codes(feature.levels, column.labels or column, notes)
+        )
     missing = np.isnan(raw).sum(axis=0)
     if missing.any():
         names = format_list((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing).tolist())
         notes.append(f"Imputed {format_count(int(missing.sum()), 'missing value')} in {names}, as in training.")
-    return MatchedColumns(raw, truth.as_target() if truth else None, notes)
+    return MatchedColumns(raw, truth.as_target() if truth else None, notes, list(table.doubts))
 
 
 def matches_by_index(features: Sequence[Feature], table: Table) -> bool:
@@ -146,17 +153,55 @@ def _by_position(features: Sequence[Feature], table: Table, target: str | None) 
         elif len(columns) in (count, count + 1):
             truth = guess_target(columns) if len(columns) > count else None
             return [column for column in columns if column is not truth], truth
+    elif table.ignored:
+        # Laid out as in training, the default names are the same. Otherwise they would mislead.
+        kept = {column.name: column for column in columns if column.name not in table.ignored}
+        if all(feature.name in kept for feature in features) and len(kept) > count:
+            return [kept[feature.name] for feature in features], kept.get(target or DEFAULT_TARGET)
+        if len(columns := list(kept.values())) in (count, count + 1):
+            return _with_label_at_an_end(features, columns)
     elif len(columns) == count:
         return columns, None
     elif layout := _as_in_training(features, columns, target):
         return layout
     elif len(columns) == count + 1:
-        label_first = _agreement(features, columns[1:]) > _agreement(features, columns[:-1])
-        return (columns[1:], columns[0]) if label_first else (columns[:-1], columns[-1])
+        return _with_label_at_an_end(features, columns)
     raise SvmLabError(
         f"The data has {format_count(len(table.columns), 'column')}, and the model takes {count:,}, or one more "
         f"for the target. Give it a header row with the names {format_list(f.name for f in features)}."
     )
+
+
+def _with_label_at_an_end(features: Sequence[Feature], columns: list[Column]) -> _Layout:
+    if len(columns) == len(features):
+        return columns, None
+    label_first = _agreement(features, columns[1:]) > _agreement(features, columns[:-1])
+    return (columns[1:], columns[0]) if label_first else (columns[:-1], columns[-1])
+
+
+def class_indices(classes: Sequence[Label], column: Column) -> Ints:
+    """The index among `classes` of each value of a column that has no gaps, or -1 for an unknown one."""
+
+    def spelling(label: object) -> str:
+        return format_exact(label) if isinstance(label, float) else str(label)
+
+    known = {spelling(label): index for index, label in enumerate(classes)}
+    distinct, inverse = np.unique(column.cells(), return_inverse=True)
+    return np.array([known.get(spelling(label), -1) for label in distinct.tolist()], dtype=np.int64)[inverse]
+
+
+def unknown_labels_doubt(classes: Sequence[Label], target: Column | None) -> list[str]:
+    """A doubt where none of a file's labels is one of `classes`, so that every row would count as an error."""
+    if not classes or target is None:
+        return []
+    known = replace(target, values=target.known())
+    if not len(known.values) or (class_indices(classes, known) >= 0).any():
+        return []
+    return [
+        f"None of the data's labels, {format_list(map(str, np.unique(known.cells()).tolist()), 4)}, is one of the "
+        f"model's classes, {format_list(map(str, classes), 4)}. "
+        "Every row would count as an error, so check their spelling."
+    ]
 
 
 def _check_header(features: Sequence[Feature], columns: Sequence[Column]) -> None:
@@ -211,7 +256,7 @@ def _codes(levels: Sequence[str], column: Column, notes: list[str]) -> Floats:
     exact = {level: [code] for code, level in enumerate(levels) if column.levels is not None}
     alike: dict[str, list[int]] = {}
     for code, level in enumerate(levels):
-        number = parse_plain_number(level.replace(",", ".")) if column.levels is None else np.nan
+        number = read_number(level.replace(",", "."), ".") if column.levels is None else np.nan
         alike.setdefault(name_key(level) if np.isnan(number) else format_exact(number), []).append(code)
     if column.levels is None:
         numbers = np.unique(column.known())

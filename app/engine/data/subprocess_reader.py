@@ -5,27 +5,28 @@ from pathlib import Path
 
 from ..runtime.work import Work, as_work
 from ..runtime.worker_process import WorkerProcess
+from .read_options import GUESS_ALL, ReadOptions
 from .readers import read_table
 from .table import Column, Table
 
 _LARGE_BYTES = 4 * 2**20  # below it, starting the process would take longer than the reading
-_PACKING = {".xlsx": 8, ".ods": 8}  # how much larger their cells are than the file, roughly
+_PACKING = dict.fromkeys((".xlsx", ".ods", ".zip", ".gz", ".bz2", ".xz"), 8)  # unpacked size over packed, roughly
 _BATCH_CELLS = 200_000
 
 _columns: list[Column] = []  # in the other process
 
 
-def read_in_subprocess(path: Path, sheet: str | None = None, decimal: str | None = None) -> Work[Table]:
+def read_in_subprocess(path: Path, options: ReadOptions = GUESS_ALL) -> Work[Table]:
     if not _is_large(path):
-        return read_table(path, sheet, decimal)
-    remote = WorkerProcess()
+        return read_table(path, options)
+    process = WorkerProcess()
     try:
-        table, count, rows = yield from remote.run(as_work, _read, path, sheet, decimal)
+        table, count, rows = yield from process.run(as_work, _read, path, options)
         columns, step = list[Column](), max(1, _BATCH_CELLS // max(rows, 1))
-        for first in range(0, count, step):  # taking in a parcel holds the GIL
-            columns += yield from remote.run(as_work, _column_batch, first, first + step)
+        for first in range(0, count, step):  # taking in a batch holds the GIL
+            columns += yield from process.run(as_work, _column_batch, first, first + step)
     finally:
-        remote.close()
+        process.close()
     whole: Table = replace(table, columns=tuple(columns))
     return whole
 
@@ -37,8 +38,8 @@ def _is_large(path: Path) -> bool:
         return False
 
 
-def _read(path: Path, sheet: str | None, decimal: str | None) -> tuple[Table, int, int]:
-    table = read_table(path, sheet, decimal)
+def _read(path: Path, options: ReadOptions) -> tuple[Table, int, int]:
+    table = read_table(path, options)
     _columns[:] = table.columns
     return replace(table, columns=()), len(table.columns), table.rows
 

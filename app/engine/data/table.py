@@ -1,5 +1,6 @@
 """A file's columns as they were read, before any of them is given a role."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +10,12 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import AnyArray, Floats, Ints
+from ..base.errors import SvmLabError
 from ..base.formatting import format_exact, parse_plain_number
+from ..base.wording import format_list, quote
 
 DEFAULT_TARGET = "label"  # in a file that names no columns; the others are x1, x2, ... by position
+TARGET_NAMES = ("label", "labels", "target", "class", "outcome", "response", "species", "diagnosis")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +26,10 @@ class Column:
     values: Floats
     levels: tuple[str, ...] | None = None
     index: int | None = None  # in a LIBSVM file
+    note: str = ""  # what was assumed in reading it
+    doubt: str = ""  # what may have been assumed wrongly
+    problem: str = ""  # why it cannot be used; the file is refused unless the column is ignored
+    labels: "Column | None" = None  # its few values as they were written, such as 10%, in case they name classes
 
     def cells(self) -> AnyArray:
         """The values as users know them: text, whole numbers or fractions. None may be missing."""
@@ -35,6 +43,8 @@ class Column:
 
     def as_target(self) -> "Column":
         """Classes that a format declares as "0" and "1" are the numbers that a CSV file would hold."""
+        if self.labels is not None:
+            return self.labels
         numbers = [parse_plain_number(level) for level in self.levels or ()]
         if not numbers or tuple(map(format_exact, numbers)) != self.levels or not np.isfinite(numbers).all():
             return self
@@ -67,6 +77,11 @@ class Table:
     sparse: bool = False  # columns past the last one are all zero, as in LIBSVM files
     meta: tuple[str, ...] = ()  # columns that the format itself declares to be no features
     positions: Ints | None = None  # each row's place in the file, from 0, where empty rows were left out
+    doubts: tuple[str, ...] = ()  # guesses that may well be wrong, each with the option that settles it
+    target_is_last: bool = False  # by the format's convention, where it declares none
+    ignored: tuple[str, ...] = ()  # columns that the user left out
+    sheet: str | None = None  # the sheet or the array that was read
+    guessed_encoding: bool = False  # as Windows-1252, in which nearly any bytes are text
 
     @property
     def rows(self) -> int:
@@ -76,6 +91,11 @@ class Table:
     def empty_rows(self) -> int:
         """How many empty rows stood among the data."""
         return 0 if self.positions is None else int(self.positions[-1]) + 1 - self.rows
+
+    @property
+    def invites_options(self) -> bool:
+        """Whether a value may read differently under another encoding or other marks of a missing value."""
+        return self.guessed_encoding or any(column.note and column.levels for column in self.columns)
 
     @cached_property
     def indexed(self) -> dict[int, Column]:
@@ -88,6 +108,20 @@ class Table:
             return self._by_name[name]
         alike = self._by_key.get(name_key(name), [])
         return alike[0] if len(alike) == 1 else None
+
+    def find(self, key: str | int, role: str) -> Column:
+        """The column that a user gave by its name or its index. `role` completes "Choose the column ..."."""
+        count = len(self.columns)
+        if isinstance(key, str):
+            if column := self.column(key):
+                return column
+            if re.fullmatch(r"-?[0-9]{1,9}", key.strip()):  # as typed on a command line
+                return self.find(int(key), role)
+            names = format_list((column.name for column in self.columns), 20)
+            raise SvmLabError(f"There is no column called {quote(key)}. Choose the column {role} from {names}.")
+        if isinstance(key, bool) or not isinstance(key, int | np.integer) or not -count <= key < count:
+            raise SvmLabError(f"There is no column {key!r}. Give a name, or an index from 0 to {count - 1}.")
+        return self.columns[key]
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:

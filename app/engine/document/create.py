@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, as_float_array
+from ..base.arrays import Floats, as_float_array
 from ..base.errors import SvmLabError
-from ..base.formatting import format_exact
 from ..base.task import Task
 from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, decode, encode
 from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
-from ..data.matching import match_columns
+from ..data.matching import class_indices, match_columns, unknown_labels_doubt
 from ..data.scaling import Scaling
 from ..data.table import Column, Table
 from ..data.training_set import TrainingSet, feature_matrix
@@ -146,10 +145,11 @@ def with_new_scaling(document: Document) -> Document:
 
 def from_unlabelled(table: Table, target: str | None = None) -> tuple[Document, list[str]]:
     """A document of positions alone, from a table that need not have labels."""
-    columns, notes = list(table.columns), list(table.notes)
+    columns = [column for column in table.columns if column.name not in table.ignored]
+    notes = [*table.doubts, *table.notes]
     if len(columns) > 2:
         data = assign_roles(table, target)
-        columns, notes = list(data.inputs), [*data.notes, f"Ignored the labels in {data.target.name!r}."]
+        columns, notes = list(data.inputs), [*data.doubts, *data.notes, f"Ignored the labels in {data.target.name!r}."]
     if len(columns) != 2 or any(column.levels is not None for column in columns):
         raise SvmLabError("This lab takes points in the plane: two columns of numbers, and perhaps a label.")
     points = feature_matrix(np.column_stack([column.values for column in columns]))
@@ -218,7 +218,7 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
         matched = matched_rows(document.loaded, table)[1]
     if matched.target is None or (regression and matched.target.levels is not None):
         raise SvmLabError(f"A test set needs the column {target!r}{' of numbers' * regression}, and {name} has none.")
-    kept, notes = ~np.isnan(matched.target.values), list(matched.notes)
+    kept, notes = ~np.isnan(matched.target.values), [*matched.doubts, *matched.notes]
     if not kept.any():
         raise SvmLabError(f"No row of {name} has a value of {target!r}.")
     if not kept.all():
@@ -229,22 +229,15 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
     if regression:
         values[:, up] = matched.target.values[kept]
     else:
-        labels = _class_indices(
-            document, Column(name=target, values=matched.target.values[kept], levels=matched.target.levels)
+        labels = class_indices(
+            document.classes, Column(name=target, values=matched.target.values[kept], levels=matched.target.levels)
         )
-        if unknown := np.count_nonzero(labels < 0):
+        if (labels < 0).all():
+            notes[:0] = unknown_labels_doubt(document.classes, matched.target)
+        elif unknown := np.count_nonzero(labels < 0):
             notes.append(f"{unknown:,} test rows are of classes that the document lacks, and count as errors.")
     test = TestSet(name=name, values=values, labels=labels, extra=np.nan_to_num(extra) if extra.size else None)
     return document.with_test(test), notes
-
-
-def _class_indices(document: Document, column: Column) -> Ints:
-    def spelling(label: object) -> str:
-        return format_exact(label) if isinstance(label, float) else str(label)
-
-    known = {spelling(label): index for index, label in enumerate(document.classes)}
-    distinct, inverse = np.unique(column.cells(), return_inverse=True)
-    return np.array([known.get(spelling(label), -1) for label in distinct.tolist()], dtype=np.int64)[inverse]
 
 
 def feature_matrix_with_gaps(raw: Floats) -> Floats:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..base.errors import Remedy, SvmLabError
 from ..base.task import Task
-from ..base.versioned_json import declared_format
 from ..data.column_roles import assign_roles
+from ..data.read_options import GUESS_ALL, ReadOptions
 from ..data.readers import parse_table, sheet_names
 from ..data.subprocess_reader import read_in_subprocess
 from ..data.table import Table
@@ -16,15 +16,14 @@ from ..document.lesson import Lesson
 from ..runtime.work import Progress, Work
 from .documents import is_document, load_document
 from .lessons import is_lesson, load_lesson
-from .models import MODEL_FORMATS, load_model
+from .models import is_model, load_model
 
 
 @dataclass(frozen=True)
 class ImportOptions:
     """How to read a table. None leaves a choice to be guessed."""
 
-    sheet: str | None = None
-    decimal: str | None = None
+    reading: ReadOptions = GUESS_ALL
     target: str | None = None
     task: str | None = None
     horizontal: str | None = None
@@ -37,7 +36,7 @@ class ImportSource:
     """A file's path, or pasted text. It keeps the last table that it read."""
 
     content: Path | str
-    _last: tuple[tuple[str | None, str | None], Table] | None = None
+    _last: tuple[ReadOptions, Table] | None = None
 
     @property
     def name(self) -> str:
@@ -46,13 +45,13 @@ class ImportSource:
     def sheets(self) -> list[str]:
         return sheet_names(self.content) if isinstance(self.content, Path) else []
 
-    def table(self, sheet: str | None, decimal: str | None) -> Work[Table]:
-        if self._last is None or self._last[0] != (sheet, decimal):
+    def table(self, options: ReadOptions) -> Work[Table]:
+        if self._last is None or self._last[0] != options:
             if isinstance(self.content, Path):
-                table = yield from read_in_subprocess(self.content, sheet, decimal)
+                table = yield from read_in_subprocess(self.content, options)
             else:
-                table = parse_table(self.content, decimal)
-            self._last = (sheet, decimal), table
+                table = parse_table(self.content, options)
+            self._last = options, table
         return self._last[1]
 
 
@@ -66,18 +65,21 @@ class ImportResult:
     drawable: list[str] = field(default_factory=list)
     document: Document | None = None
     notes: list[str] = field(default_factory=list)
+    doubts: tuple[str, ...] = ()
     problem: str = ""
     remedy: Remedy | None = None
 
     @property
     def is_plain(self) -> bool:
         """Whether there is nothing to choose."""
-        return (
-            self.document is not None
-            and self.table is not None
-            and len(self.table.columns) <= 3
-            and len(self.sheets) < 2
-        )
+        if self.document is None or self.table is None or self.doubts:
+            return False
+        return len(self.table.columns) <= 3 and len(self.sheets) < 2 and not self.table.invites_options
+
+    @property
+    def needs_read_options(self) -> bool:
+        """Whether it failed in a way that the encoding, the delimiter or their like might mend."""
+        return self.remedy in (Remedy.CHANGE_READ_OPTIONS, Remedy.CHOOSE_DECIMAL_MARK)
 
     @property
     def has_other_options(self) -> bool:
@@ -97,17 +99,12 @@ def open_source(source: ImportSource) -> Work[Document | Lesson | ImportResult]:
     return (yield from import_table(source, ImportOptions()))
 
 
-def is_model(path: Path) -> bool:
-    return path.suffix.lower() in MODEL_FORMATS or declared_format(path) == "svmlab-model"
-
-
 def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportResult]:
     result = ImportResult(choices=choices)
     try:
         sheets = source.sheets()
-        choices = replace(choices, sheet=choices.sheet or next(iter(sheets), None))
         result = ImportResult(choices=choices, sheets=sheets)
-        table = yield from source.table(choices.sheet, choices.decimal)
+        table = yield from source.table(choices.reading)
         result = replace(result, table=table)
         yield Progress()
         data = assign_roles(table, choices.target, choices.task)
@@ -116,7 +113,7 @@ def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportRes
         drawn = tuple(dict.fromkeys([*chosen, *drawable]))[: 1 if data.task is Task.REGRESS else 2]
         horizontal, vertical = (*drawn, None, None)[:2]
         choices = replace(choices, target=data.target.name, task=data.task, horizontal=horizontal, vertical=vertical)
-        result = replace(result, choices=choices, drawable=drawable)
+        result = replace(result, choices=choices, drawable=drawable, doubts=data.doubts)
         yield Progress()
         document, notes = from_dataset(data, drawn, choices.all_columns)
     except SvmLabError as error:

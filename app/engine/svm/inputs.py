@@ -12,7 +12,7 @@ from ..base.task import Task
 from ..base.wording import format_count
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, encode, encoded_names
-from ..data.matching import MatchedColumns, index_list, match_columns, matches_by_index
+from ..data.matching import MatchedColumns, index_list, match_columns, matches_by_index, unknown_labels_doubt
 from ..data.table import Column, Table, default_name
 from ..data.training_set import TrainingSet, feature_matrix, target_vector
 from .model import Model
@@ -47,6 +47,7 @@ def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple
         )
         features = model.widened(width).features
     matched = match_columns(features, table, target)
+    matched.doubts.extend(unknown_labels_doubt(model.classes, matched.target))
     if extra:
         matched.notes.append(f"The data has values at {index_list(extra)}, where every support vector is zero.")
     return feature_matrix(encode(features, matched.raw)), matched
@@ -56,7 +57,7 @@ def to_feature_rows(model: Model, X: Any) -> Floats:
     """`X` as the model's encoded features."""
     if isinstance(X, Dataset):
         rows, matched = matched_rows(model, X.table)
-        kept, notes = _rows(X, matched), list(matched.notes)
+        kept, notes = _rows(X, matched), [*matched.doubts, *matched.notes]
         if skipped := X.table.rows + X.table.empty_rows - len(kept):
             notes.append(
                 f"Left out {format_count(skipped, 'row')} with no values or no target, so the results do not line up "

@@ -3,44 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QTextEdit, QVBoxLayout, QWidget
 
 from ...engine.base.formatting import format_exact
-from ...engine.base.parameters import Parameter
-from ...engine.base.task import Task
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
-from ...engine.svm.settings import PARAMETERS
-from ..panels.controls import ChoiceControl, SwitchControl
-from ..panels.form import Form
 from ..panels.progress import ProgressIndicator
 from ..plots.table import Cell, ReadOnlyTable
 from ..runtime.scheduling import StepRunner
 from ..runtime.worker import LatestJobWorker
 from ..theme import Theme, blend
 from ..widgets import plain_label
+from .import_form import ImportForm
 
-_CHOICES = (
-    Parameter("sheet", "Sheet", "The sheet of the workbook to read.", "choice", None),
-    Parameter("decimal", "Decimal mark", "How to read a number such as 1,234.", "choice", None),
-    Parameter("target", "Target", "The column to predict.", "choice", None),
-    PARAMETERS["task"],
-    Parameter("horizontal", "Horizontal axis", "The column on the horizontal axis.", "choice", None),
-    Parameter("vertical", "Vertical axis", "The column on the vertical axis.", "choice", None),
-)
-_ALL_COLUMNS = Parameter(
-    "all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False
-)
-_DECIMALS = {None: "Detect", ".": "Point: 1.5", ",": "Comma: 1,5"}
-# A choice was made among what the earlier ones offered, so changing one of those resets it.
-_DEPENDENTS = {
-    "sheet": ("target", "task", "horizontal", "vertical"),
-    "target": ("task", "horizontal", "vertical"),
-    "task": ("vertical",),
-}
+_MOST_NOTES_SHARE = 0.4  # of the dialog's height; longer notes scroll
 
 
 class ImportDialog(QDialog):
@@ -50,18 +28,17 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self._theme, self._source, self.imported = theme, source, imported
         self.setWindowTitle(f"Import {source.name}")
-        self.form, self.table, self._cells = Form(2), QTableView(), ReadOnlyTable(self)
-        self._choices = {parameter.name: ChoiceControl(parameter) for parameter in _CHOICES}
-        for name, control in (*self._choices.items(), ("all_columns", SwitchControl(_ALL_COLUMNS))):
-            self.form.add(control, partial(self._set_option, name))
+        self.form, self.table, self._cells = ImportForm(), QTableView(), ReadOnlyTable(self)
+        self.form.options_changed.connect(self._import_again)
+        self.table.horizontalHeader().sectionClicked.connect(self._toggle_ignored)
         self.table.setModel(self._cells)
         self.table.setAccessibleName("Preview")
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().setDefaultSectionSize(22)
         self.summary, self.problem = plain_label(role="muted"), plain_label(role="problem", wrap=True)
-        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes = QTextEdit(readOnly=True)
+        self.notes.document().documentLayout().documentSizeChanged.connect(self._fit_notes)
         self.notes.setAccessibleName("What was assumed")
-        self.notes.setMaximumHeight(110)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -70,9 +47,10 @@ class ImportDialog(QDialog):
         self._worker.finished.connect(self._show_result)
         self.finished.connect(self._worker.close)
         column = QVBoxLayout(self)
-        for widget in (self.form, self.summary, self.table, self.notes, self.problem, self._progress, self.buttons):
+        for widget in (self.form, self.summary, self.table, self.problem, self.notes, self._progress, self.buttons):
             column.addWidget(widget)
-        self.resize(820, 560)
+        column.setStretchFactor(self.table, 1)
+        self.resize(QSize(860, 620).boundedTo(self.screen().availableSize()))
         self._opening = StepRunner(self)
         self.finished.connect(self._opening.stop)
 
@@ -91,12 +69,15 @@ class ImportDialog(QDialog):
     def busy(self) -> bool:
         return self._worker.busy
 
-    def _set_option(self, name: str, value: Any) -> None:
-        old = self.imported.choices
-        changes: dict[str, Any] = dict.fromkeys(_DEPENDENTS.get(name, ())) | {name: value}
-        if (name, value) in (("horizontal", old.vertical), ("vertical", old.horizontal)):
-            changes |= {"horizontal": old.vertical, "vertical": old.horizontal}
-        choices: ImportOptions = replace(old, **changes)
+    def _toggle_ignored(self, index: int) -> None:
+        if self.imported.table is not None:
+            self.form.toggle_ignored(self.imported.table.columns[index].name)
+
+    def _fit_notes(self) -> None:
+        needed = self.notes.document().size().height() + 2 * self.notes.frameWidth()
+        self.notes.setFixedHeight(round(min(needed + 1, _MOST_NOTES_SHARE * self.height())))
+
+    def _import_again(self, choices: ImportOptions) -> None:
         self.imported = replace(self.imported, choices=choices, document=None)
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
         self._progress.show_progress()
@@ -108,28 +89,15 @@ class ImportDialog(QDialog):
         self.imported, choices, table = imported, imported.choices, imported.table
         self._progress.finish()
         columns = [column.name for column in table.columns] if table else []
-        available = {
-            "sheet": imported.sheets,
-            "target": columns,
-            "horizontal": imported.drawable,
-            "vertical": imported.drawable,
-        }
-        for name, names in available.items():
-            self._choices[name].set_choices(dict(zip(names, names, strict=True)))
-        self._choices["decimal"].set_choices(_DECIMALS)
-        for name, control in self.form.controls.items():
-            control.show_value(getattr(choices, name))
-        self.form.show_rows(
-            {name for name, names in available.items() if not names}
-            | ({"vertical"} if choices.task is Task.REGRESS else set())
-        )
+        self.form.show_result(imported)
         self.notes.setPlainText("\n".join(imported.notes) or "Nothing was assumed, changed or left out.")
         self.notes.setVisible(imported.document is not None)
-        self.problem.setText(imported.problem)
-        self.problem.setVisible(bool(imported.problem))
+        self.problem.setText(imported.problem or "\n".join(imported.doubts))
+        self.problem.setVisible(bool(self.problem.text()))
         self.summary.setText(f"{table.rows:,} rows and {len(columns):,} columns" if table else "")
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(imported.document is not None)
         roles = {choices.horizontal: "horizontal", choices.vertical: "vertical", choices.target: "target"}
+        roles |= dict.fromkeys(table.ignored if table else (), "ignored")
         headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
         self._cells.show_cells(table.rows if table else 0, headings, self._cell)
         metrics = self.table.fontMetrics()

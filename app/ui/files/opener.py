@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import file_stamp
+from ...engine.data.read_options import GUESS_ALL, ReadOptions
 from ...engine.data.subprocess_reader import read_in_subprocess
 from ...engine.document.create import from_points, with_test_set
 from ...engine.document.document import Document
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from .import_dialog import ImportDialog
 
 _DATA_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
+_DATA_PATTERNS += " *.json *.jsonl *.mat *.npy *.npz *.zip *.gz *.bz2 *.xz"
 
 FileContent: TypeAlias = Document | Lesson | ImportResult
 
@@ -56,6 +58,7 @@ class FileOpener(QObject):
         self._store, self._saver, self._recovery, self._parent = store, saver, recovery, parent
         self._on_finished: Callable[[Any], None] = lambda result: None
         self.dialog: ImportDialog | None = None
+        self._test_options = GUESS_ALL  # a test set is spelled as the table that was imported
         self._worker = LatestJobWorker(self)
         self._worker.finished.connect(self._finished)
         self._worker.failed.connect(self._failed)
@@ -68,7 +71,7 @@ class FileOpener(QObject):
         self.replace_document(from_points(task=self._store.document.settings.task), None, [])
 
     def ask_for_file(self) -> None:
-        name_filter = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {_DATA_PATTERNS} *.json *.model)"
+        name_filter = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {_DATA_PATTERNS} *.model)"
         if path := ask_open_path(self._parent, "Open", self._saver.folder, name_filter):
             self.open(path)
 
@@ -88,7 +91,7 @@ class FileOpener(QObject):
         if not isinstance(content, ImportResult):
             self._show_content(ImportSource(path), content)
         elif content.document is not None:
-            self.replace_document(content.document, path, content.notes)
+            self.replace_document(content.document, path, [*content.doubts, *content.notes])
         else:  # once the window is on screen
             QTimer.singleShot(0, self, partial(self._show_content, ImportSource(path), content))
 
@@ -126,18 +129,26 @@ class FileOpener(QObject):
 
     def ask_for_test_set(self) -> None:
         if path := ask_open_path(self._parent, "Load test set", self._saver.folder, f"Data ({_DATA_PATTERNS})"):
-            self._start(partial(read_in_subprocess, path), partial(self._set_test_set, path.name))
+            self._start(partial(read_in_subprocess, path, self._test_options), partial(self._set_test_set, path.name))
 
     def drop_test_set(self) -> None:
         self._store.commit(self._store.document.with_test(None), "Remove test set")
 
-    def replace_document(self, document: Document, path: Path | None, notes: list[str], own_file: bool = False) -> None:
+    def replace_document(
+        self,
+        document: Document,
+        path: Path | None,
+        notes: list[str],
+        own_file: bool = False,
+        reading: ReadOptions = GUESS_ALL,
+    ) -> None:
         """Make `document` the open one, if the user agrees. With `own_file`, Save writes to `path`."""
         self.about_to_replace.emit()
         stamp = None if path is None else file_stamp(path)  # the file may be written while the question is open
         if not self._saver.confirm_discard():
             return
         self._saver.attach(path, own_file, stamp)
+        self._test_options = ReadOptions(encoding=reading.encoding, missing=reading.missing)
         self._store.reset(document, saved=path is not None or not len(document))
         if path is not None:
             QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so it is put off
@@ -179,7 +190,7 @@ class FileOpener(QObject):
             self.replace_document(result, path, [], own_file=path is not None and is_document(path))
         elif result.is_plain and result.document is not None:
             self.replace_document(result.document, path, result.notes)
-        elif result.document is not None or result.has_other_options:
+        elif result.document is not None or result.has_other_options or result.needs_read_options:
             from .import_dialog import ImportDialog
 
             self.dialog = ImportDialog(self._parent, self._store.view_state.theme, source, result)
@@ -193,7 +204,7 @@ class FileOpener(QObject):
         if dialog is not None:
             dialog.deleteLater()
             if accepted and dialog.imported.document is not None:
-                self.replace_document(dialog.imported.document, path, [])
+                self.replace_document(dialog.imported.document, path, [], reading=dialog.imported.choices.reading)
 
     def _set_test_set(self, name: str, table: Any) -> None:
         try:

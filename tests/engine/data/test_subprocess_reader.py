@@ -5,6 +5,7 @@ import pytest
 
 from svmlab import SvmLabError
 from svmlab.engine.data import subprocess_reader
+from svmlab.engine.data.read_options import ReadOptions
 from svmlab.engine.data.readers import read_table
 from svmlab.engine.runtime.work import run_to_completion
 
@@ -32,7 +33,7 @@ def test_the_table_is_the_same_as_when_read_here(path):
 
 def test_an_error_keeps_its_words(path):
     with pytest.raises(SvmLabError, match="has no sheets"):
-        run_to_completion(subprocess_reader.read_in_subprocess(path, sheet="one"))
+        run_to_completion(subprocess_reader.read_in_subprocess(path, ReadOptions(sheet="one")))
 
 
 def test_cancelling_ends_the_process(path):

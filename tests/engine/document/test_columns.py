@@ -90,7 +90,7 @@ def test_a_change_of_task_keeps_the_target_and_the_test_set():
     grade = np.clip(np.rint(5 + X[:, 0] + X[:, 1] / 50), 3, 7)
     text = as_text(["a", "b", "c", "grade"], X, grade)
     document = imported(text, task="classify", all_columns=True)
-    document = with_test_set(document, parse_table(text, None), "test")[0]
+    document = with_test_set(document, parse_table(text), "test")[0]
     regression = with_task(document, Task.REGRESS)
     assert regression.target_name == "grade"
     assert regression.settings == imported(text, task="regress", all_columns=True).settings

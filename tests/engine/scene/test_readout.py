@@ -117,7 +117,7 @@ def test_the_probe_says_why_its_class_is_not_the_most_probable():
 
 
 def table_of(points):
-    return parse_table("\n".join(["x1,x2", *(f"{x!r},{y!r}" for x, y in points.tolist())]), None)
+    return parse_table("\n".join(["x1,x2", *(f"{x!r},{y!r}" for x, y in points.tolist())]))
 
 
 def test_regression_scores_name_their_rows_and_a_loaded_model_has_only_test_scores(tmp_path):
@@ -145,7 +145,7 @@ def test_a_loaded_libsvm_model_counts_the_features_that_only_its_test_set_has(tm
         "svm_type epsilon_svr\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 1\nrho 0\nSV\n2 1:1 2:1\n"
     )
     document = from_model(load_model(tmp_path / "svr.model"))
-    document = with_test_set(document, parse_table("0 1:1 2:1 3:1\n0 1:1 2:1 3:-1\n", None), "test")[0]
+    document = with_test_set(document, parse_table("0 1:1 2:1 3:1\n0 1:1 2:1 3:-1\n"), "test")[0]
     save_document(document, tmp_path / "loaded.svmlab")
     for each in (document, load_document(tmp_path / "loaded.svmlab")):
         assert number(readout(build_scene(each))["Test RMSE"]) == pytest.approx(2 / np.e, rel=1e-3)
@@ -155,7 +155,7 @@ def test_a_pinned_score_on_other_test_rows_is_not_compared():
     document = from_example("moons", 20)
     scene = build_scene(document)
     pinned = PinnedModel(document, scene.fit.model, scene.readings)
-    tested = with_test_set(document, parse_table("x1,x2,label\n0,1,A\n1,-1,B\n", None), "test")[0]
+    tested = with_test_set(document, parse_table("x1,x2,label\n0,1,A\n1,-1,B\n"), "test")[0]
     for each, known in ((document, True), (tested, False)):
         pairs = {pair.name: pair for pair in pinned.compare_with(each, build_scene(each).readings)}
         assert (pairs["Test error"].pinned != "–") == known

@@ -1,68 +1,101 @@
-"""Data files as tables. Each format is one module with a `READER`, and is known by content."""
+"""Data files as tables. Each format is one module with a `READER`, and is recognised by its content."""
 
 import csv
 from dataclasses import replace
 from pathlib import Path
 
-from ...base.errors import SvmLabError
+import numpy as np
+
+from ...base.errors import Remedy, SvmLabError
 from ...base.files import PathLike, read_bytes
 from ...base.registry import Registry
 from ...base.versioned_json import declared_format
+from ..cells import read_number
 from ..class_names import with_class_names
-from ..table import Table
-from . import workbook
+from ..read_options import GUESS_ALL, ReadOptions, option_name
+from ..table import Column, Table
+from .archives import unpack
 from .base import FileContent, Reader
+from .foreign import refuse_foreign_format, refuse_own_format
 
 READERS: Registry[Reader] = Registry("data format", __name__, "READER")
 
+_GUESSED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_TEXT = (
+    "The file is not text in UTF-8, UTF-16 or Windows-1252, or it is damaged. "
+    f"Name its encoding with {option_name('encoding')}, or save it again as CSV in UTF-8."
+)
 
-def read_table(path: PathLike, sheet: str | None = None, decimal: str | None = None) -> Table:
-    if kind := declared_format(path).removeprefix("svmlab-"):
-        raise SvmLabError(f"{path} is an SVM Lab {kind}, and no table. Give a data file, or open it in the window.")
-    content = read_bytes(path)
-    if workbook.is_workbook(content):
-        return _read(FileContent(content=content, sheet=sheet, decimal=decimal))
-    if sheet is not None:
-        raise SvmLabError(f"{path} is no workbook, so it has no sheets. Leave the sheet out.")
-    text, notes = _decoded(content)
-    table = parse_table(text, decimal)
+
+def read_table(path: PathLike, options: ReadOptions = GUESS_ALL) -> Table:
+    """Read a data file of any format, after unpacking it if it is compressed."""
+    refuse_own_format(declared_format(path), str(path))
+    content = unpack(read_bytes(path))
+    refuse_foreign_format(content, Path(path).name)
+    source = FileContent(content=content, options=options)
+    reader = _binary_reader(source)
+    if options.sheet is not None and (reader is None or reader.sheet_names is None):
+        raise SvmLabError(f"{path} is not a workbook, so it has no sheets. Leave the sheet out.")
+    if reader is not None:
+        return _apply_options(reader.read(source), options)
+    text, notes = _decode(content, options.encoding)
+    table = parse_table(text, options)
     if table.sparse:
         table = with_class_names(table, Path(path), content)
-    return replace(table, notes=(*notes, *table.notes))
+    return replace(table, notes=(*notes, *table.notes), guessed_encoding=bool(notes))
 
 
-def parse_table(text: str, decimal: str | None = None) -> Table:
+def parse_table(text: str, options: ReadOptions = GUESS_ALL) -> Table:
     """Read text in any format, such as cells pasted from a spreadsheet."""
     if "\0" in text:
-        raise SvmLabError("The file is not text or a workbook, or it is damaged. Save it again as CSV.")
-    return _read(FileContent(text=text.lstrip("\ufeff").removesuffix("\x1a"), decimal=decimal))
+        raise SvmLabError(_NOT_TEXT, Remedy.CHANGE_READ_OPTIONS)
+    source = FileContent(text=text.lstrip("\ufeff").removesuffix("\x1a"), options=options)
+    try:
+        table = next(reader for reader in READERS.values() if reader.recognises(source)).read(source)
+    except csv.Error as error:
+        raise SvmLabError(f"The text cannot be split into cells ({error}). Check its quotes.") from error
+    return _apply_options(table, options)
 
 
 def sheet_names(path: PathLike) -> list[str]:
-    content = read_bytes(path)
-    return workbook.sheet_names(content) if workbook.is_workbook(content) else []
+    """The tables that the option `sheet` can choose from. A compressed file is not unpacked to look for them."""
+    source = FileContent(content=read_bytes(path))
+    reader = _binary_reader(source)
+    return [] if reader is None or reader.sheet_names is None else reader.sheet_names(source.content)
 
 
-def _read(source: FileContent) -> Table:
-    if source.decimal not in (None, ".", ","):
-        raise SvmLabError(f"The decimal mark cannot be {source.decimal!r}. Choose '.' or ','.")
-    try:
-        return next(reader for reader in READERS.values() if reader.recognises(source)).read(source)
-    except csv.Error as error:
-        raise SvmLabError(f"The text cannot be split into cells ({error}). Check its quotes.") from error
+def _binary_reader(source: FileContent) -> Reader | None:
+    return next((reader for reader in READERS.values() if reader.binary and reader.recognises(source)), None)
 
 
-def _decoded(content: bytes) -> tuple[str, list[str]]:
-    try:
-        if b"\0" not in content:
-            return content.decode(), []
-    except UnicodeDecodeError:
-        pass
+def _decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """The text, and a note where its encoding is only the last resort."""
+    if encoding is not None:
+        try:
+            return content.decode(encoding), []
+        except (UnicodeError, LookupError) as error:
+            message = f"The file is not text in {encoding} ({error}). Change {option_name('encoding')}."
+            raise SvmLabError(message, Remedy.CHANGE_READ_OPTIONS) from error
     from charset_normalizer import from_bytes
 
-    # Left free to choose, it takes a few accents among digits for some rare code page.
-    wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    match = from_bytes(content, cp_isolation=wide if b"\0" in content else ["cp1252"], threshold=1.0).best()
+    # A table is not prose, so judging more of it would take a UTF-8 column of prices in euros for Windows-1252.
+    match = from_bytes(content, cp_isolation=_GUESSED_ENCODINGS, threshold=100, steps=1, chunk_size=1).best()
     if match is None:
-        raise SvmLabError("The file is not text in a known encoding. Save it again as CSV in UTF-8.")
-    return str(match), ["Read the text as Windows-1252."] if match.encoding == "cp1252" else []
+        raise SvmLabError(_NOT_TEXT, Remedy.CHANGE_READ_OPTIONS)
+    note = f"Read the text as Windows-1252. If its letters look wrong, use {option_name('encoding')}."
+    return str(match), [note] if match.encoding == "cp1252" else []
+
+
+def _apply_options(table: Table, options: ReadOptions) -> Table:
+    """Apply `ignore` and the marks that are numbers, which are the same in every format. Refuse a faulty column."""
+    ignored = tuple(table.find(key, "to ignore").name for key in options.ignore)
+    for column in table.columns:
+        if column.problem and column.name not in (*ignored, *table.meta):
+            raise SvmLabError(column.problem, Remedy.CHANGE_READ_OPTIONS)
+    marks = [read_number(mark, options.decimal or ".") for mark in options.missing or ()]
+
+    def without_marks(column: Column) -> Column:
+        marked = np.isin(column.values, marks if column.levels is None else [])
+        return replace(column, values=np.where(marked, np.nan, column.values), labels=None) if marked.any() else column
+
+    return replace(table, columns=tuple(map(without_marks, table.columns)) if marks else table.columns, ignored=ignored)

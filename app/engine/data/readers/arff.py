@@ -1,4 +1,4 @@
-"""Weka's ARFF, with dense or sparse rows."""
+"""Weka's ARFF, with dense or sparse rows, and KEEL's form of it."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from ...base.errors import SvmLabError
 from ...base.wording import quote
 from ..table import Table
 from .base import FileContent, Reader
-from .columns import EmptyRows, Row, gather, number_column, text_column
+from .column_types import ColumnParser
+from .columns import EmptyRows, Row, gather
 from .grid import unique_names
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -46,7 +47,8 @@ def _rows(lines: Iterator[Row], zeros: list[str], notes: list[str]) -> Iterator[
             if (note := "Left out the rows' weights.") not in notes:
                 notes.append(note)
         if tokens[:1] != ["{"]:
-            yield line, _values(tokens)
+            cells = _values(tokens)
+            yield line, cells if any(cells[len(zeros) :]) else cells[: len(zeros)]  # a last comma separates nothing
             continue
         words = [_unquoted(token) for token in tokens[1:-1] if token != ","]
         places = [int(word) if re.fullmatch("[0-9]{1,9}", word) else len(zeros) for word in words[::2]]
@@ -65,12 +67,16 @@ def _read(source: FileContent) -> Table:
         if not text.lstrip().startswith("%")
     )
     names, kinds, declared = [], [], []
+    roles: dict[str, list[str]] = {}  # KEEL's
     for line, (keyword, *rest) in (row for row in lines if row[1]):
         if keyword.lower() == "@data":
             break
         if keyword.lower() == "@relation":
             continue
-        kind = rest[1].lower() if keyword.lower() == "@attribute" and len(rest) > 1 else ""
+        if keyword.lower() in ("@input", "@inputs", "@output", "@outputs"):
+            roles[keyword.lower().removesuffix("s")] = _values(rest)
+            continue
+        kind = rest[1].lower().partition("[")[0] if keyword.lower() == "@attribute" and len(rest) > 1 else ""
         if kind not in ("numeric", "real", "integer", "string", "date", "{"):
             raise SvmLabError(f"Line {line} must be @data, or a numeric, nominal, string or date @attribute.")
         names.append(_unquoted(rest[0]))
@@ -85,16 +91,29 @@ def _read(source: FileContent) -> Table:
     empty, zeros = EmptyRows(), [(levels or ["0"])[0] for levels in declared]
     rows = _rows(dropwhile(lambda row: not row[1], lines), zeros, notes)  # blank lines often follow @data
     numbers, gathered = gather(empty.skip(rows), len(names))
-    columns = []
+    columns, marks = [], ("?", "", "<null>")
+    parser = ColumnParser(lines=numbers, missing=source.options.missing, usual_marks=(), format_marks=marks)
     for name, kind, levels, cells in zip(names, kinds, declared, gathered, strict=True):
-        allowed = {*levels, "?", ""}
+        allowed = {*levels, *marks, *(source.options.missing or ())}
         for line, cell in zip(numbers, cells, strict=True) if levels else ():
             if cell not in allowed:
                 raise SvmLabError(f"Line {line} has {quote(cell)}, unknown to {quote(name)}. Declare it.")
         is_text = kind in ("{", "string", "date")
-        column = None if is_text else number_column(name, cells, numbers, ".", sure=True)
-        columns.append(column or text_column(name, cells, ("?", "")))
-    return Table(tuple(columns), tuple(notes), positions=empty.positions(numbers, header=0))
+        columns.append(parser.parse_text(name, cells) if is_text else parser.parse(name, cells, declared_numeric=True))
+    if unknown := [name for listed in roles.values() for name in listed if name not in names]:
+        raise SvmLabError(f"@inputs or @outputs names {quote(unknown[0])}, which is not an @attribute. Declare it.")
+    target = next(iter(roles.get("@output", ())), None)
+    inputs = set(roles.get("@input", names)).difference(roles.get("@output", ()))
+    unused = [name for name in names if name not in inputs and name != target] if target is not None else []
+    dates = [name for name, kind in zip(names, kinds, strict=True) if kind == "date"]
+    return Table(
+        tuple(columns),
+        tuple(notes),
+        target=target,
+        target_is_last=True,
+        meta=(*unused, *dates),
+        positions=empty.positions(numbers, header=0),
+    )
 
 
 READER = Reader(name="arff", order=10, recognises=_recognises, read=_read)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from ..read_options import GUESS_ALL, ReadOptions
 from ..table import Table
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -16,10 +17,9 @@ _PIECE = 2**15  # characters
 class FileContent:
     """The bytes or the text of a file, with the user's options for reading it."""
 
-    content: bytes = b""  # of a workbook
-    text: str = ""  # of any other file
-    sheet: str | None = None
-    decimal: str | None = None
+    content: bytes = b""  # of a binary file
+    text: str = ""  # of any other
+    options: ReadOptions = GUESS_ALL
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, found a piece at a time so that other threads keep running."""
@@ -47,3 +47,5 @@ class Reader:
     order: int  # the first reader that recognises a file reads it
     recognises: Callable[[FileContent], bool]
     read: Callable[[FileContent], Table]
+    binary: bool = False  # it is given the bytes, and any other reader the text
+    sheet_names: Callable[[bytes], list[str]] | None = None  # where a file can hold several tables

@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from ...base.errors import SvmLabError
-from ..cells import is_number
+from ..cells import MISSING, is_number
 from ..table import Table
 from .base import FileContent, Reader
 from .columns import Row
@@ -42,17 +42,30 @@ def _separator_score(lines: list[str], separator: str) -> tuple[bool, float, flo
     return width > 1 and not mixed, (width > 1) * (count / len(rows) + numbers / 2), count
 
 
-def _read(source: FileContent) -> Table:
-    hint = re.match(r'"?sep=([^\r\n"])"?[\r\n]', source.text)  # Excel's own way to name the separator
+def _guess_separator(source: FileContent) -> str:
     sample = list(islice((line for line in source.lines() if line.strip()), 60))
-    merits = {mark: _separator_score(sample, mark) for mark in "\t;,| "}
+    # Comments above the data are prose, which would count against the true separator.
+    sample = list(dropwhile(lambda line: line.startswith("# "), sample)) or sample
+    scores = {mark: _separator_score(sample, mark) for mark in "\t;,| "}
     # Tabs and semicolons are rare inside cells, and commas and spaces are not.
-    sure = [mark for mark in "\t;," if merits[mark][0] and merits[mark][2] == len(sample)]
+    sure = [mark for mark in "\t;," if scores[mark][0] and scores[mark][2] == len(sample)]
     if sure == [","] and re.fullmatch(r"(?:[-+]?\d+(?:,\d+)?\s+){2,}", sample[-1].strip() + " "):
         sure = []
-    separator = hint[1] if hint else sure[0] if sure else max(merits, key=merits.__getitem__)
+    if sure[:1] == ["\t"] and all(any(map(_is_several_numbers, line.split("\t"))) for line in sample):
+        return " "  # spaces between the numbers, and a tab before a name
+    return sure[0] if sure else max(scores, key=scores.__getitem__)
+
+
+def _is_several_numbers(cell: str) -> bool:
+    words = cell.split()
+    return len(words) > 1 and all(is_number(word) or word in MISSING for word in words) and not is_number(cell.strip())
+
+
+def _read(source: FileContent) -> Table:
+    hint = re.match(r'"?sep=([^\r\n"])"?[\r\n]', source.text)  # Excel's own way to name the separator
+    separator = source.options.delimiter or (hint[1] if hint else _guess_separator(source))
     rows = islice(split(source.lines(), separator), 1 if hint else 0, None)
-    return grid_table(rows, source.decimal, likely=None if separator == ";" else ".")
+    return grid_table(rows, source.options, likely=None if separator == ";" else ".")
 
 
 READER = Reader(name="delimited", order=100, recognises=lambda source: True, read=_read)

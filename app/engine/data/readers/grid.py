@@ -1,64 +1,86 @@
-"""Finding the table in rows of cells: its title, header, row names and empty parts."""
+"""A table from rows of cells, with its row names and without its empty parts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
 from ...base.errors import SvmLabError
 from ...base.wording import format_count, quote
-from ..cells import MISSING, MISSING_NUMBER, is_number, strip_text_marker
+from ..read_options import ReadOptions, option_name
 from ..table import DEFAULT_TARGET, Column, Table, default_name, name_key
-from .columns import EmptyRows, Row, decimal_mark, gather, number_column, text_column
+from .column_types import parse_columns
+from .columns import EmptyRows, Row, gather
+from .header import header_of_numbers, take_header
 
 
-def grid_table(rows: Iterable[Row], decimal: str | None, likely: str | None) -> Table:
-    """`decimal` is the user's decimal mark, and `likely` the one that the format suggests."""
+def grid_table(rows: Iterable[Row], options: ReadOptions, likely: str | None) -> Table:
+    """`likely` is the decimal mark that the format suggests."""
     empty = EmptyRows()
     rows = empty.skip(rows)
-    head, notes = list(islice(rows, 60)), []
+    head, notes, doubts = list(islice(rows, 60)), list[str](), list[str]()
     if not head:
         raise SvmLabError("The data is empty. Give it one row for each point.")
     width = Counter(len(cells) for _, cells in reversed(head)).most_common(1)[0][0]
-    while len(head) > 1 and _is_title(head, width):
-        line, cells = head.pop(0)
-        notes.append(f"Left out line {line}, {quote(' '.join(cells).strip())}, as a title.")
-    header, header_line = None, None
-    if _has_header(head):
-        header_line = head[0][0]
-        header = [strip_text_marker(cell.strip()) for cell in head.pop(0)[1]]
-        if all(is_number(name) for name in header if name):
-            notes.append("Took the first row, which counts 0, 1, 2, ..., as the header.")
+    header_line, header = take_header(head, width, options.header, notes) or (None, None)
+    if header is not None:
         if len(header) == width - 1 and any(cells[-1].strip() for _, cells in head):
             header.insert(0, "")  # R writes no name above its row names
         width = max(width, _extent(header))
         header = (header + [""] * width)[:width]
-    else:
-        notes.append("Found no header, so the columns are named by position.")
-        if above := empty.above(head[0][0]):
+    lines, gathered = gather((_padded(row, width, header) for row in chain(head, rows)), width)
+
+    if header is None and options.header is None and (likelier := header_of_numbers(gathered)) is not None:
+        first = f"Line {lines[0]}, {quote(', '.join(cell.strip() for cell in head[0][1]))},"
+        if likelier:
+            doubts.append(
+                f"{first} was taken as the header. If it is a point, turn off the option header (--no-header)."
+            )
+            numbered = zip(lines, map(list, zip(*gathered, strict=True)), strict=True)
+            header_line, header = next(numbered)
+            lines, gathered = gather(numbered, width)
+        else:
+            doubts.append(f"{first} was taken as a point. If it is the header, turn on {option_name('header')}.")
+    if header is None:
+        notes.append(
+            f"{'Found' if options.header is None else 'There is'} no header, so the columns are named by position."
+        )
+        if above := empty.above(lines[0]):
             notes.append(f"Left out {format_count(above, 'empty row')} above the data.")
 
-    lines, gathered = gather((_padded(row, width, header) for row in chain(head, rows)), width)
-    kept = [(name, c) for name, c in zip(header or [""] * width, gathered, strict=True) if name or any(c)]
+    kept = [(name, cells) for name, cells in zip(header or [""] * width, gathered, strict=True) if name or any(cells)]
     if len(kept) < width:
         notes.append(f"Left out {format_count(width - len(kept), 'empty column')}.")
-    decimal = decimal or decimal_mark(gathered, lines, likely)
-    if decimal == ",":
-        notes.append("Read the comma as the decimal mark.")
     names = unique_names([name for name, _ in kept], notes)
-    columns = [
-        number_column(name, cells, lines, decimal, sure=False) or text_column(name, cells)
-        for name, (_, cells) in zip(names, kept, strict=True)
-    ]
+    columns = parse_columns(names, [cells for _, cells in kept], lines, options, notes, likely)
     notes += _spelling_notes(columns)
-    if header is None:
-        label_first = columns[0].levels and columns[0].looks_like_classes() and not columns[-1].levels
-        place = 0 if label_first and not columns[-1].looks_like_classes() else -1
-        columns[place] = Column(name=DEFAULT_TARGET, values=columns[place].values, levels=columns[place].levels)
-    elif not kept[0][0] and len(np.unique(columns[0].known())) == len(lines) and "row names" not in names:
-        columns[0] = Column(name="row names", values=columns[0].values, levels=columns[0].levels)
-    return Table(tuple(columns), tuple(notes), named=header is not None, positions=empty.positions(lines, header_line))
+    if (
+        header is not None
+        and not kept[0][0]
+        and len(np.unique(columns[0].known())) == len(lines)
+        and "row names" not in names
+    ):
+        columns[0] = replace(columns[0], name="row names")
+    return Table(
+        name_target_column(columns) if header is None else tuple(columns),
+        tuple(notes),
+        named=header is not None,
+        positions=empty.positions(lines, header_line),
+        doubts=tuple(doubts),
+    )
+
+
+def name_target_column(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The columns of a table without a header, with the likely target called `label`."""
+    first, last = columns[0], columns[-1]
+    label_first = first.levels and first.looks_like_classes() and not last.levels and not last.looks_like_classes()
+    target = first if label_first else last
+    labels = target.labels and replace(target.labels, name=DEFAULT_TARGET)
+    return tuple(
+        replace(column, name=DEFAULT_TARGET, labels=labels) if column is target else column for column in columns
+    )
 
 
 def unique_names(names: Sequence[str], notes: list[str]) -> list[str]:
@@ -94,38 +116,3 @@ def _padded(row: Row, width: int, header: list[str] | None) -> Row:
     if len(cells) < width and header and _extent(header) <= len(cells):
         return line, cells + [""] * (width - len(cells))
     return row
-
-
-def _is_title(head: list[Row], width: int) -> bool:
-    filled = [cell.strip() for cell in head[0][1] if cell.strip()]
-    if is_number(filled[0]) or filled[0] in MISSING or width == 1:
-        return False
-    if len(filled) == 1 and len(head[0][1]) == 1:
-        return True
-    # Any other line is a title only where a fuller line of words, the header, follows it.
-    for _, cells in head[1:12]:
-        words = [cell.strip() for cell in cells if cell.strip()]
-        if is_number(words[0]):
-            break
-        if len(words) > 1 and not any(is_number(word) or word in MISSING for word in words):
-            fits = len(cells) == width and (len(words) > len(filled) + 1 or len(head[0][1]) != width)
-            if len(filled) == 1 or (fits and _has_header([(0, cells), head[-1]], surely=True)):
-                return True
-    return False
-
-
-def _has_header(head: list[Row], surely: bool = False) -> bool:
-    first = [cell.strip() for cell in head[0][1]]
-    below = [
-        [cell for _, cells in head[1:] if place < len(cells) and (cell := cells[place].strip()) not in MISSING]
-        for place in range(len(first))
-    ]
-    for name, cells in zip(first, below, strict=True):
-        is_word = name not in MISSING and name.lower() not in MISSING_NUMBER and not is_number(name)
-        if is_word and 2 * sum(map(is_number, cells)) > len(cells):
-            return True
-    names = [name for name in first if name]
-    if len(first) > 3 and len(head) > 2 and names == [str(place) for place in range(len(names))]:
-        return not first[0] or any("." in cell for cells in below for cell in cells)  # as pandas writes
-    recurs = any(name in cells for name, cells in zip(first, below, strict=True))
-    return not (surely or recurs or any(map(is_number, first)))

@@ -10,7 +10,8 @@ from ...base.errors import SvmLabError
 from ...base.wording import quote
 from ..table import DEFAULT_TARGET, Column, Table, default_name
 from .base import FileContent, Reader
-from .columns import EmptyRows, check_growth, gather, number_column, text_column
+from .column_types import ColumnParser
+from .columns import EmptyRows, check_growth, gather
 
 _START = re.compile(r"\s*(?:[^\s,;]+|[\d,.+-]+)\s+(?:qid:\S+\s+)?\d+:[^\s:]+(?:\s+[^\s:]+:\S*|\s*$|\s*#)")
 
@@ -45,7 +46,7 @@ def _read(source: FileContent) -> Table:
     for place, (indices, numbers) in enumerate(rows):
         values[np.asarray(indices) - lowest, place] = numbers
     lines, (cells,) = gather(labels, 1)
-    target = number_column(DEFAULT_TARGET, cells, lines, ".", sure=False) or text_column(DEFAULT_TARGET, cells)
+    target = ColumnParser(lines=lines, missing=source.options.missing).parse(DEFAULT_TARGET, cells)
     columns = [Column(name=default_name(j), values=column, index=lowest + j) for j, column in enumerate(values)]
     return Table(
         columns=(*columns, target),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import SvmLabError
-from ...base.files import PathLike
+from ...base.files import PathLike, read_bytes, read_start
 from ...base.registry import Registry
 from ...svm.model import Model
 
@@ -19,6 +19,7 @@ class ModelFormat:
     order: int
     save: Callable[[Model, Path], list[str]]  # returns notes on how to use the file
     load: Callable[[Path], Model] | None = None
+    recognises: Callable[[bytes], bool] | None = None  # given the first bytes of a file
     numbers_features: bool = False  # it knows a feature by an index, and not by its name
 
 
@@ -39,8 +40,21 @@ def save_model(model: Model, path: PathLike) -> list[str]:
 
 def load_model(path: PathLike) -> Model:
     path = Path(path)
-    chosen = MODEL_FORMATS.get(path.suffix.lower(), MODEL_FORMATS[".json"])
+    chosen = _format_by_content(path) or MODEL_FORMATS.get(path.suffix.lower(), MODEL_FORMATS[".json"])
     if chosen.load is None:
         readable = " or ".join(name for name, entry in MODEL_FORMATS.items() if entry.load)
         raise SvmLabError(f"{path.name} is for other programs. SVM Lab loads models from {readable} files.")
     return chosen.load(path)
+
+
+def is_model(path: Path) -> bool:
+    """Whether a file is meant as a model. Data comes as .json too, so there the content decides."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":  # a tool that sorts the keys moves the format's name far from the start
+        return b'"svmlab-model"' in read_bytes(path) or _format_by_content(path) is not None
+    return suffix in MODEL_FORMATS or _format_by_content(path) is not None
+
+
+def _format_by_content(path: Path) -> ModelFormat | None:
+    start = read_start(path)
+    return next((entry for entry in MODEL_FORMATS.values() if entry.recognises and entry.recognises(start)), None)

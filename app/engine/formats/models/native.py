@@ -9,7 +9,13 @@ import numpy as np
 from ...base import limits
 from ...base.arrays import Ints, Label
 from ...base.files import read_bytes
-from ...base.versioned_json import checked_array, damaged_file_error, decode_versioned, write_versioned
+from ...base.versioned_json import (
+    checked_array,
+    damaged_file_error,
+    decode_versioned,
+    format_declared_in,
+    write_versioned,
+)
 from ...data.encoding import Feature, check_features, encoded_names
 from ...data.scaling import Scaling
 from ...svm.model import Model, Notice, NoticeKind, TrainingOutcome
@@ -205,4 +211,11 @@ def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:
         raise ValueError("its machines do not fit its classes")
 
 
-FORMAT = ModelFormat(name=".json", title="SVM Lab model", order=0, save=save, load=load)
+FORMAT = ModelFormat(
+    name=".json",
+    title="SVM Lab model",
+    order=0,
+    save=save,
+    load=load,
+    recognises=lambda start: format_declared_in(start) == "svmlab-model",
+)

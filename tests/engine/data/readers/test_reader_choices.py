@@ -4,6 +4,7 @@ import pytest
 from support import CASES
 from svmlab import SvmLabError, read_data
 from svmlab.engine.data.column_roles import assign_roles
+from svmlab.engine.data.read_options import ReadOptions
 from svmlab.engine.data.readers import parse_table, sheet_names
 
 
@@ -18,7 +19,10 @@ def test_an_old_excel_workbook_with_a_cover_sheet():
 
 @pytest.mark.parametrize(("decimal", "expected"), [(",", [1.234, 2.5]), (".", [1234, 2500])])
 def test_the_decimal_mark_settles_an_ambiguous_number(decimal, expected):
-    assert parse_table("a\tlabel\n1,234\tno\n2,500\tyes\n", decimal).columns[0].values.tolist() == expected
+    assert (
+        parse_table("a\tlabel\n1,234\tno\n2,500\tyes\n", ReadOptions(decimal=decimal)).columns[0].values.tolist()
+        == expected
+    )
 
 
 def test_text_columns_that_would_encode_past_the_limit_are_refused():

@@ -110,7 +110,7 @@ def test_wild_decimal_commas_and_sheets():
 
 def test_a_sheet_with_a_far_cell_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "d", "w") as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", '<c r="A1"/><c r="XFD1048576"/>')
+        archive.writestr("xl/worksheets/sheet1.xml", '<c r="A1"><v>1</v></c><c r="XFD1048576"><v>1</v></c>')
     with pytest.raises(SvmLabError, match="limit"):
         read_table(tmp_path / "d")
 
