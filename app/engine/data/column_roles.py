@@ -16,7 +16,7 @@ from .cells import is_date_or_time
 from .dataset import Dataset
 from .read_options import ReadOptions, option_name
 from .readers import read_table
-from .role_doubts import ENOUGH_ROWS, id_doubts, target_doubts
+from .role_doubts import ENOUGH_ROWS, id_doubts, target_doubts, total_doubts
 from .table import TARGET_NAMES, Column, Table, name_key
 
 _ID_NAMES = re.compile(r"id|uuid|row[ _.]?(names?|id|number|no\.?)|unnamed: 0")
@@ -145,6 +145,7 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
     notes += [column.note for column in (*inputs, chosen.as_target()) if column.note]
     doubts += [column.doubt for column in inputs if column.doubt] + id_doubts(table, inputs)
+    doubts += total_doubts(table) if rows[-1] == table.rows - 1 else []
     return Dataset(
         doubts=tuple(doubts), table=table, inputs=inputs, target=chosen.as_target(), rows=rows, notes=notes, task=task
     )

@@ -11,9 +11,9 @@ from ..base.arrays import Floats, Ints, Label
 from ..base.errors import SvmLabError
 from ..base.formatting import format_exact, parse_plain_number
 from ..base.wording import format_count, format_list, quote
-from .cells import read_number
 from .column_roles import guess_target, reason_to_ignore
 from .encoding import Feature
+from .read_options import option_name
 from .table import DEFAULT_TARGET, Column, Table, default_name, name_key
 
 _Layout = tuple[list[Column], Column | None]  # a column for each feature, and the target
@@ -90,9 +90,10 @@ def _by_name(features: Sequence[Feature], table: Table, target: str | None) -> _
     if _places(features) is not None and (not columns or table.column("x0")):
         return None
     lacking = format_list(f.name for f, column in zip(features, found, strict=True) if not column)
+    other_encoding = f", or name the file's encoding with {option_name('encoding')}" * table.guessed_encoding
     raise SvmLabError(
         f"The data lacks {lacking or 'a column'}, which the training data has. "
-        f"It has {format_list(column.name for column in table.columns)}. Add or rename the columns."
+        f"It has {format_list(column.name for column in table.columns)}. Add or rename the columns{other_encoding}."
     )
 
 
@@ -256,7 +257,7 @@ def _codes(levels: Sequence[str], column: Column, notes: list[str]) -> Floats:
     exact = {level: [code] for code, level in enumerate(levels) if column.levels is not None}
     alike: dict[str, list[int]] = {}
     for code, level in enumerate(levels):
-        number = read_number(level.replace(",", "."), ".") if column.levels is None else np.nan
+        number = parse_plain_number(level.replace(",", ".")) if column.levels is None else np.nan
         alike.setdefault(name_key(level) if np.isnan(number) else format_exact(number), []).append(code)
     if column.levels is None:
         numbers = np.unique(column.known())

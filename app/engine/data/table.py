@@ -29,7 +29,9 @@ class Column:
     note: str = ""  # what was assumed in reading it
     doubt: str = ""  # what may have been assumed wrongly
     problem: str = ""  # why it cannot be used; the file is refused unless the column is ignored
-    labels: "Column | None" = None  # its few values as they were written, such as 10%, in case they name classes
+    labels: "Column | None" = (
+        None  # its values as they were written, such as 10%, in case they name classes or categories
+    )
 
     def cells(self) -> AnyArray:
         """The values as users know them: text, whole numbers or fractions. None may be missing."""
@@ -43,7 +45,7 @@ class Column:
 
     def as_target(self) -> "Column":
         """Classes that a format declares as "0" and "1" are the numbers that a CSV file would hold."""
-        if self.labels is not None:
+        if self.labels is not None and len(self.labels.levels or ()) <= max(2, min(10, len(self.values) // 2)):
             return self.labels
         numbers = [parse_plain_number(level) for level in self.levels or ()]
         if not numbers or tuple(map(format_exact, numbers)) != self.levels or not np.isfinite(numbers).all():

@@ -7,7 +7,7 @@ from ..base.errors import Remedy, SvmLabError
 from ..base.task import Task
 from ..data.column_roles import assign_roles
 from ..data.read_options import GUESS_ALL, ReadOptions
-from ..data.readers import parse_table, sheet_names
+from ..data.readers import FaultyColumnError, parse_table, sheet_names
 from ..data.subprocess_reader import read_in_subprocess
 from ..data.table import Table
 from ..document.create import drawable_columns, from_dataset, from_model
@@ -84,7 +84,8 @@ class ImportResult:
     @property
     def has_other_options(self) -> bool:
         """Whether another choice might give a document."""
-        return self.table is not None or len(self.sheets) > 1 or self.remedy is Remedy.CHOOSE_DECIMAL_MARK
+        readable = self.table is not None and not any(column.problem for column in self.table.columns)
+        return readable or len(self.sheets) > 1 or self.remedy is Remedy.CHOOSE_DECIMAL_MARK
 
 
 def open_source(source: ImportSource) -> Work[Document | Lesson | ImportResult]:
@@ -117,6 +118,8 @@ def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportRes
         yield Progress()
         document, notes = from_dataset(data, drawn, choices.all_columns)
     except SvmLabError as error:
+        if isinstance(error, FaultyColumnError):
+            result = replace(result, table=error.table)
         return replace(result, problem=str(error), remedy=error.remedy)
     _ = document.bounding_box  # worked out here, or the window would pause for it
     return replace(result, document=document, notes=notes)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QTextEdit, QVBoxLayout, QWidget
 
 from ...engine.base.formatting import format_exact
+from ...engine.base.wording import format_count
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
 from ..panels.progress import ProgressIndicator
 from ..plots.table import Cell, ReadOnlyTable
@@ -94,7 +95,9 @@ class ImportDialog(QDialog):
         self.notes.setVisible(imported.document is not None)
         self.problem.setText(imported.problem or "\n".join(imported.doubts))
         self.problem.setVisible(bool(self.problem.text()))
-        self.summary.setText(f"{table.rows:,} rows and {len(columns):,} columns" if table else "")
+        self.summary.setText(
+            f"{format_count(table.rows, 'row')} and {format_count(len(columns), 'column')}" if table else ""
+        )
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(imported.document is not None)
         roles = {choices.horizontal: "horizontal", choices.vertical: "vertical", choices.target: "target"}
         roles |= dict.fromkeys(table.ignored if table else (), "ignored")

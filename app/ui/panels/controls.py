@@ -102,7 +102,7 @@ class ValueEdit(QLineEdit):
         return not (self.isModified() and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape and (self.isModified() or self.text() != self._shown):
             self._revert()
         else:
             super().keyPressEvent(event)

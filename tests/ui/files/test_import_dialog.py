@@ -55,7 +55,7 @@ def test_a_target_is_chosen_and_an_id_is_ignored_by_a_click_on_its_heading(user)
 
 def test_a_refused_column_opens_the_reading_options(user):
     dialog = open_dialog(user, FILES / "below_limit.csv")
-    assert "Line 4" in dialog.problem.text()
+    assert "Line 4" in dialog.problem.text() and dialog.table.model().rowCount() == 20
     type_in(user, dialog, "missing", "<0.5")
     assert dialog.isVisible() and "Imputed" in dialog.notes.toPlainText()
     accept(user, dialog)
@@ -94,4 +94,10 @@ def test_many_notes_are_shown_without_scrolling(user, tmp_path):
     )
     (tmp_path / "d.csv").write_text("A title\nid,a,b,empty,day,kind,c,label\n" + rows)
     notes = open_dialog(user, tmp_path / "d.csv").notes
-    assert notes.toPlainText().count("\n") >= 8 and notes.verticalScrollBar().maximum() == 0
+    assert len(notes.toPlainText().splitlines()) >= 8 and notes.verticalScrollBar().maximum() == 0
+
+
+def test_escape_closes_the_dialog_from_a_text_field(user):
+    dialog = open_dialog(user, FILES / "below_limit.csv")
+    QTest.keyClick(dialog.form.controls["ignore"].field, Qt.Key.Key_Escape)
+    assert user.window.opener.dialog is None

@@ -27,6 +27,14 @@ _NOT_TEXT = (
 )
 
 
+class FaultyColumnError(SvmLabError):
+    """A column cannot be used. `table` has it as text, so that the user can see the fault."""
+
+    def __init__(self, message: str, table: Table | None = None) -> None:
+        super().__init__(message, Remedy.CHANGE_READ_OPTIONS)
+        self.table = table
+
+
 def read_table(path: PathLike, options: ReadOptions = GUESS_ALL) -> Table:
     """Read a data file of any format, after unpacking it if it is compressed."""
     refuse_own_format(declared_format(path), str(path))
@@ -91,11 +99,14 @@ def _apply_options(table: Table, options: ReadOptions) -> Table:
     ignored = tuple(table.find(key, "to ignore").name for key in options.ignore)
     for column in table.columns:
         if column.problem and column.name not in (*ignored, *table.meta):
-            raise SvmLabError(column.problem, Remedy.CHANGE_READ_OPTIONS)
-    marks = [read_number(mark, options.decimal or ".") for mark in options.missing or ()]
+            raise FaultyColumnError(column.problem, replace(table, ignored=ignored))
+    marks = [read_number(mark, options.decimal or ".") for mark in options.missing or () if mark]
 
     def without_marks(column: Column) -> Column:
         marked = np.isin(column.values, marks if column.levels is None else [])
         return replace(column, values=np.where(marked, np.nan, column.values), labels=None) if marked.any() else column
 
-    return replace(table, columns=tuple(map(without_marks, table.columns)) if marks else table.columns, ignored=ignored)
+    if not marks:
+        return replace(table, ignored=ignored)
+    note = "A model does not store the marks of a missing value, so give them for each file."
+    return replace(table, columns=tuple(map(without_marks, table.columns)), ignored=ignored, notes=(*table.notes, note))

@@ -1,6 +1,7 @@
 """Deciding whether a column of cells holds numbers or text. A column of numbers never becomes text in silence."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,8 @@ from ..table import Column
 from .columns import ColumnCells
 
 _FEW_VALUES = 10  # more distinct numbers than this are measurements, and not codes
+_DIVISORS = {"%": 100, "‰": 1000}
+_MEASUREMENT = re.compile(r"[-+]?\d[\d.,]*\s*[^\d\s]{1,8}")
 
 
 def parse_columns(
@@ -113,6 +116,13 @@ class ColumnParser:
         if declared_numeric or all(is_number(cell) for _, cell in words):  # the latter with the other decimal mark
             return self._not_a_number(name, cells, *words[0])
         column = self.parse_text(name, cells)
+        levels = column.levels or ()
+        if len(levels) > _FEW_VALUES and all(map(_MEASUREMENT.fullmatch, levels)) and not len(numbers):
+            doubt = (
+                f"{quote(name)} has values such as {quote(levels[0])}, which are read as {len(levels):,} categories. "
+                f"If they are measurements, remove the unit, or leave the column out with {option_name('ignore')}."
+            )
+            return replace(column, doubt=doubt)
         if not len(numbers) or words[0][1].startswith("'"):
             return column
         mostly = len(numbers) > len(words)
@@ -122,9 +132,7 @@ class ColumnParser:
         stray = len(words) <= max(1, len(numbers) // 10) < len(numbers)
         # Ticket numbers and postcodes mix digits with letters, and hardly repeat, so they are left out as names.
         distinct_words = len({cell for _, cell in words})
-        names_rows = distinct_words > _FEW_VALUES and len(column.levels or ()) > max(
-            limits.CLASSES, len(self.lines) / 2
-        )
+        names_rows = distinct_words > _FEW_VALUES and len(levels) > max(limits.CLASSES, len(self.lines) / 2)
         if measured and (stray or (mostly and not names_rows)):
             return self._not_a_number(name, cells, *words[0])
         line, cell = words[0]
@@ -143,8 +151,11 @@ class ColumnParser:
                 f"Use one unit, or leave the column out with {option_name('ignore')}."
             )
             return replace(as_text, problem=problem)
-        note = f"Read {quote(column.name)} as numbers, without the sign {units.pop()}."
-        return replace(column, note=note, labels=as_text if column.looks_like_classes() else None)
+        unit = units.pop()
+        if divisor := _DIVISORS.get(unit):  # as a workbook stores it, so that both give a model the same numbers
+            note = f"Read {quote(column.name)} as numbers, with {divisor}{unit} as 1."
+            return replace(column, values=column.values / divisor, note=note, labels=as_text)
+        return replace(column, note=f"Read {quote(column.name)} as numbers, without the sign {unit}.", labels=as_text)
 
     def _not_a_number(self, name: str, cells: ColumnCells, line: int, cell: str) -> Column:
         problem = (

@@ -19,16 +19,20 @@ _ENOUGH_ROWS = 7  # in fewer, a class can occur only once by chance
 
 def take_header(head: list[Row], width: int, wanted: bool | None, notes: list[str]) -> Row | None:
     """Remove what stands above the data from `head`, the first rows, and return the header if there is one."""
+    title: list[str] = []
     while len(head) > 1 and (_is_comment(head, width, wanted) or _is_title(head, width, wanted)):
-        line, cells = head.pop(0)
-        notes.append(f"Left out line {line}, {quote(' '.join(cells).strip())}, as a title.")
+        line, title = head.pop(0)
+        notes.append(f"Left out line {line}, {quote(' '.join(title).strip())}, as a title.")
     line, names = head[0][0], _uncommented(head[0][1], width)
     if wanted is False or not (wanted or names != head[0][1] or _has_header(head)):
         return None
     head.pop(0)
     if wanted is None and all(is_number(name) for name in names if name.strip()):
         notes.append("Took the first row, which counts 0, 1, 2, ..., as the header.")
-    if len(head) > 2 and len(head[0][1]) == len(names) and _is_second_header(head):
+    if len(title) == len(names) > len(set(names)) and sum(bool(cell.strip()) for cell in title) > 1:
+        notes[-1] = f"Took the titles above line {line} to tell its repeated names apart."
+        names = _join_headers(title, names)
+    elif len(head) > 2 and len(head[0][1]) == len(names) and _is_second_header(head):
         notes.append(f"Took both line {line} and line {head[0][0]} as the header.")
         line, names = head[0][0], _join_headers(names, head.pop(0)[1])
     return line, [strip_text_marker(name.strip()) for name in names]

@@ -15,7 +15,8 @@ from .columns import EmptyRows, check_growth, gather
 from .foreign import refuse_own_format
 from .grid import grid_table, unique_names
 
-_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|"[^"\n]*"\s*,|[-\d][\d.eE+-]*\s*,))')
+# A comment above it is refused as invalid JSON, where otherwise the lines would be read as CSV.
+_START = re.compile(r'\s*(?:(?://|#|```).*\n\s*){0,50}(?:\{\s*["}]|\[\s*(?:[\[{\]]|"[^"\n]*"\s*,|[-\d][\d.eE+-]*\s*,))')
 _MAX_CONTAINERS = 10 * limits.ROWS  # each is a Python object, so they are counted before any is made
 _LAYOUT = 'Save a list with an object for each row, such as [{"x": 1.5, "label": "a"}].'
 

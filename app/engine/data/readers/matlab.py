@@ -99,6 +99,7 @@ class _MatFile:
             listed = whosmat(io.BytesIO(content))
             self._elements = {name: element for (name, _, _), element in zip(listed, elements, strict=True)}
         self.shapes = {name: shape for name, shape, kind in listed if name and kind not in _UNREADABLE}
+        self.structs = [name for name, _, kind in listed if kind == "struct"]
 
     def load(self, name: str) -> AnyArray:
         from scipy.io import loadmat
@@ -125,6 +126,11 @@ class _MatFile:
 
 def _read(source: FileContent) -> Table:
     file = _MatFile(source.content)
+    if file.structs and not table_names(file.shapes):
+        raise SvmLabError(
+            f"{quote(file.structs[0])} is a struct, and only plain arrays are read. "
+            f"In MATLAB, save its fields with save(FILE, '-struct', {quote(file.structs[0])})."
+        )
     return read_arrays(file.shapes, file.load, source.options)
 
 

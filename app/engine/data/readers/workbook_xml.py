@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from ...base import limits
 from ...base.errors import SvmLabError
-from .archives import open_zip
+from .archives import BLOCK_BYTES, open_zip
 
 Position: TypeAlias = tuple[int, int]  # a row and a column, from 0
 
@@ -20,6 +20,7 @@ _FILLED_CELL = re.compile(_REFERENCE + rb"(?![^<>]{0,200}(?:/>|>\s*</))")
 _UNSAVED_FORMULA = re.compile(
     _REFERENCE + rb"""(?![^<>]*t=["']str)[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v\s*/>|<v></v>)?</c>"""
 )
+_FORMULA_VALUE = re.compile(_REFERENCE + rb"[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)<v>([^<]+)</v>")
 
 
 @dataclass
@@ -36,10 +37,14 @@ def inspect_workbook(content: bytes) -> dict[str, SheetDetails]:
         if "content.xml" in archive.namelist():
             with archive.open("content.xml") as part:
                 return _inspect_ods(part)
-        details = {}
+        details, uncalculated = {}, False
+        if "xl/workbook.xml" in archive.namelist():
+            with archive.open("xl/workbook.xml") as part:
+                # A library that cannot calculate may store 0 for every formula, and ask Excel to do it on loading.
+                uncalculated = b'fullCalcOnLoad="1"' in part.read(BLOCK_BYTES)
         for member in archive.namelist():
             with archive.open(member) as part:  # each is read, since only that finds out a false size
-                details[PurePosixPath(member).name] = _inspect_part(part, is_sheet="worksheets/" in member)
+                details[PurePosixPath(member).name] = _inspect_part(part, "worksheets/" in member, uncalculated)
         if not any(each.unsaved_formulas for each in details.values()):
             return {}
         return {name: details[member] for name, member in _sheet_members(archive).items() if member in details}
@@ -61,8 +66,9 @@ def _blocks(part: IO[bytes]) -> Iterator[bytes]:
     yield rest
 
 
-def _inspect_part(part: IO[bytes], is_sheet: bool) -> SheetDetails:
+def _inspect_part(part: IO[bytes], is_sheet: bool, may_be_uncalculated: bool) -> SheetDetails:
     details, rows, columns = SheetDetails(), 0, 0
+    zeros: set[Position] | None = set() if may_be_uncalculated else None  # None once some formula has a real value
     for block in _blocks(part):
         if is_sheet and (cells := _FILLED_CELL.findall(block)):
             rows = max(rows, *(int(digits) for _, digits in cells))
@@ -70,6 +76,11 @@ def _inspect_part(part: IO[bytes], is_sheet: bool) -> SheetDetails:
             columns = max(columns, _position(widest, b"1")[1] + 1)
             if b"<f" in block:
                 details.unsaved_formulas.update(_position(*cell) for cell in _UNSAVED_FORMULA.findall(block))
+                if zeros is not None:
+                    found = _FORMULA_VALUE.findall(block)
+                    zeros.update(_position(letters, digits) for letters, digits, _ in found)
+                    zeros = zeros if all(value == b"0" for _, _, value in found) else None
+    details.unsaved_formulas |= zeros or set()
     if rows * columns > limits.CELLS:
         limits.check_shape(rows, columns)
     return details

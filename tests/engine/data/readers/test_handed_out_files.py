@@ -153,8 +153,8 @@ def test_a_row_of_units_is_not_a_point(read):
 
 def test_percentages_are_numbers_with_a_note():
     data = read_data(FILES / "percent.csv")
-    np.testing.assert_allclose(data.X, X * [10, 1])
-    assert "Read 'rate' as numbers, without the sign %." in data.notes
+    np.testing.assert_allclose(data.X, X / [10, 1])
+    assert "Read 'rate' as numbers, with 100% as 1." in data.notes
 
 
 @pytest.mark.parametrize(
@@ -203,6 +203,36 @@ def test_words_among_numbers_are_refused_or_doubted_but_names_are_left_out(read)
 def test_dates_and_durations_never_become_indicator_columns(read, pattern):
     data = read(with_column(pattern.format(k % 3 + 1) for k in range(20)))
     assert data.feature_names == ["sugar"] and any("dates, times or durations" in note for note in data.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        (with_column(f"{k / 2} kg" for k in [*range(12), *range(8)]), r"such as '0\.0 kg'.*12 categories"),
+        ("a,b,status,remark\n" + "1.5,2,x,\n2.5,1,y,\n" * 5 + "3,3,x,late\n", "'remark', but only 1 of the 11 rows"),
+        (BASE.to_csv(index=False) + "60.1,101.5,Total\n", "last row is labelled 'Total'"),
+    ],
+    ids=["units", "remarks", "totals"],
+)
+def test_what_is_probably_not_data_gets_a_warning(read, text, doubt):
+    with pytest.warns(UserWarning, match=doubt):
+        read(text)
+
+
+def test_group_titles_tell_repeated_names_apart(read):
+    data = read("Before,,After,,\nrate,cost,rate,cost,label\n1,2,3,4,a\n5,6,7,8,b\n")
+    assert data.feature_names == ["Before rate", "Before cost", "After rate", "After cost"]
+
+
+def test_zeros_in_place_of_formulas_that_were_never_calculated_are_refused(read):
+    def save(file):
+        with zipfile.ZipFile(FILES / "formula.xlsx") as source, zipfile.ZipFile(file, "w") as archive:
+            assert b'fullCalcOnLoad="1"' in source.read("xl/workbook.xml")
+            for name in source.namelist():
+                archive.writestr(name, source.read(name).replace(b"<v />", b"<v>0</v>"))
+
+    with pytest.raises(SvmLabError, match="'outcome2' have no saved values"):
+        read(saved(save))
 
 
 def test_na_can_be_a_class():
@@ -347,6 +377,8 @@ REFUSED = {
     "sparse matrix is malformed": saved(lambda file: savemat(file, {"X": csc_matrix(X)})).replace(
         np.array([0, 20, 40], "<i4").tobytes(), np.array([0, 20, 0], "<i4").tobytes()
     ),
+    "Line 1 is not valid JSON": b'// exported\n{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n',
+    "'data' is a struct": saved(lambda file: savemat(file, {"data": {"X": X, "y": RIPE}})),
     "nested too deeply": b"[" * 100_000,
 }
 
