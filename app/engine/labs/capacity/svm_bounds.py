@@ -261,7 +261,7 @@ LAB = Lab(
         Parameter(
             "sweep",
             "Sweep",
-            "The setting along the horizontal axis. Click a plot to adopt a value.",
+            "The setting along the horizontal axis.",
             "choice",
             "C",
             choices={"C": "C", "gamma": "γ, if the kernel has one"},

@@ -21,7 +21,7 @@ class SvmBoundsView(LabView):
     """The view of the SVM bounds lab."""
 
     name = "svm-bounds"
-    prompt = "Drag one point far out. Which bound notices, and does the error change?"
+    prompt = "Drag one point far out. Which bound notices? Click a plot to adopt a value."
 
     def build(self) -> None:
         self.errors = self.add_plot(0, 0, "C", "Share of the points", span=(2, 1), log_x=True)
