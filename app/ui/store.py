@@ -59,7 +59,10 @@ class ViewState:
     layers: frozenset[str] = DEFAULT_LAYERS
     convention: str = "mean"
     selection: tuple[int, ...] = ()  # row ids
+    solution_hidden: bool = False  # the model and every number about it, so that a class can guess
     lab: str | None = None
+    shown_plot: str | None = None  # the key of the plot that fills the lab; None for the one that the lab opens on
+    hidden_curves: frozenset[str] = frozenset()  # of the open lab, by their names in the legend
     style: CanvasStyle = CanvasStyle()
     presenting: bool = False
     focus: StepFocus | None = None
