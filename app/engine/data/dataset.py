@@ -27,6 +27,11 @@ class Dataset:
     def raw(self) -> Floats:
         return np.column_stack([column.values[self.rows] for column in self.inputs])
 
+    @property
+    def raw_if_incomplete(self) -> Floats | None:
+        """`raw`, if a value is missing from it: what `TrainingSet.raw` holds."""
+        return self.raw if np.isnan(self.raw).any() else None
+
     @cached_property
     def features(self) -> tuple[Feature, ...]:
         indexed = self.table.indexed

@@ -26,6 +26,8 @@ class TrainingSet:
     target: str = "label"
     scaling: Scaling | None = None  # frozen by a document; otherwise it is learnt from X
     task: Task = Task.CLASSIFY
+    # Where X has imputed values: a column for each of `features`, as `encode` takes it, with NaN for a missing value.
+    raw: Floats | None = None
 
     @classmethod
     def of(cls, X: Any, y: Any, task: Task, **details: Any) -> "TrainingSet":
@@ -51,7 +53,7 @@ class TrainingSet:
         return cls(X, indices.astype(np.int64, copy=False), labels, **details)
 
     def rows(self, chosen: Ints | Bools) -> "TrainingSet":
-        return replace(self, X=self.X[chosen], y=self.y[chosen])
+        return replace(self, X=self.X[chosen], y=self.y[chosen], raw=None if self.raw is None else self.raw[chosen])
 
     def counts(self) -> Ints:
         """The number of points in each class."""

@@ -273,9 +273,12 @@ class Document:
         object.__setattr__(document, "loaded", model)
         return document
 
+    def _selected(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
+        return values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
+
     def _encoded(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
         features = [self.features[j] for j in chosen]
-        raw = values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
+        raw = self._selected(values, chosen)
         plain = all(feature.levels is None for feature in features) and not np.isnan(raw).any()
         return as_float_array(raw if plain else encode(features, raw))
 
@@ -289,11 +292,14 @@ class Document:
         starts = [0, *itertools.accumulate(len(feature.levels or "1") for feature in self.features)]
         columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
         scaling = Scaling(self.scaling.offset[columns], self.scaling.spread[columns])
-        X = self._encoded(values, self.inputs)
+        inputs = self._selected(values, self.inputs)
+        raw = inputs if np.isnan(inputs).any() else None
+        plain = raw is None and all(feature.levels is None for feature in features)
+        X = as_float_array(inputs if plain else encode(features, inputs))
         if self.settings.task.is_classification:
-            return TrainingSet(X, labels, self.classes, features, self.target, scaling)
+            return TrainingSet(X, labels, self.classes, features, self.target, scaling, raw=raw)
         y = self._encoded(values, self.axes[1:]).ravel()
-        return TrainingSet(X, y, (), features, self.target_name, scaling, Task.REGRESS)
+        return TrainingSet(X, y, (), features, self.target_name, scaling, Task.REGRESS, raw)
 
 
 def class_names() -> Iterator[str]:
