@@ -33,7 +33,21 @@ class LessonPlayer(QObject):
     changed = Signal()
     about_to_switch = Signal()  # the canvas is about to show another step, or the user's own work
 
-    def __init__(self, store: Store, canvas: QWidget, labs: LabPane, comparison: Comparison, parent: QObject) -> None:
+    busy = False
+
+    def close(self) -> None:
+        self.stop()
+
+    def __init__(
+        self,
+        store: Store,
+        canvas: QWidget,
+        labs: LabPane,
+        comparison: Comparison,
+        parent: QObject,
+        *,
+        workbench: QObject | None = None,
+    ) -> None:
         super().__init__(parent)
         self._store, self._canvas, self._labs, self._comparison = store, canvas, labs, comparison
         self._own_work: _OwnWork | None = None

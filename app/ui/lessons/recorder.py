@@ -14,7 +14,9 @@ from ..store import Store
 class StepRecorder:
     """Records the document, the lab with its options, the layers, the pinned model and the controls in use."""
 
-    def __init__(self, store: Store, labs: LabPane, comparison: Comparison, model_form: Form) -> None:
+    def __init__(
+        self, store: Store, labs: LabPane, comparison: Comparison, model_form: Form, *, view_keeper: object = None
+    ) -> None:
         self._store, self._labs, self._comparison, self._model_form = store, labs, comparison, model_form
 
     def record(self) -> Step:
