@@ -1,18 +1,32 @@
-"""Scoring a model, and cross-validating its settings."""
+"""Cross-validation, with scaling, encoding, imputation and any rule among the settings learnt inside each fold."""
 
-import math
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base.arrays import AnyArray, Floats, Ints
 from ..base.errors import SvmLabError
+from ..base.wording import format_list, quote
 from ..data.training_set import TrainingSet
 from ..runtime.cores import run_all
 from ..runtime.work import Work
+from .fit import Fit
+from .held_out import HeldOut, Source, predict_rows
+from .held_out_split import Split
+from .metrics import r_squared, rmse
 from .model import Model, require_finite
 from .settings import Settings
 from .train import suits_threads, train_stepwise
+from .tuning_record import TuningRecord
+
+__all__ = ["r_squared", "rmse"]
+
+DEFAULT_FOLDS = 5
+
+
+class TooFewRowsError(SvmLabError):
+    """Some fold would leave nothing to train on."""
 
 
 def assign_folds(sample: TrainingSet, folds: int, seed: int) -> Ints:
@@ -40,33 +54,118 @@ def prediction_error(model: Model, sample: TrainingSet, values: Floats | None = 
     return float(np.mean(class_indices(model, sample, values) != sample.y))
 
 
-def rmse(truth: AnyArray, predicted: AnyArray) -> float:
-    return math.sqrt(float(np.mean(np.square(truth - predicted))))
-
-
-def r_squared(truth: AnyArray, predicted: AnyArray) -> float:
-    """For a constant truth it is 1 if matched and 0 if not, as in scikit-learn."""
-    residual, total = float(np.square(truth - predicted).sum()), float(np.square(truth - truth.mean()).sum())
-    return 1 - residual / total if total else float(residual == 0)
-
-
 def check_folds(sample: TrainingSet, folds: int) -> None:
     if not 2 <= folds <= len(sample.y):
         raise SvmLabError(f"Cross-validation takes from 2 to {len(sample.y):,} folds here, not {folds}.")
 
 
-def cross_validate(sample: TrainingSet, settings: Settings, folds: int) -> Work[Floats]:
-    """`prediction_error` on each held-out fold. Scaling is fitted inside each fold."""
-    check_folds(sample, folds)
-    assigned = assign_folds(sample, folds, settings.random_state)
+def check_rows(sample: TrainingSet) -> None:
+    """Raise `TooFewRowsError` unless every fold leaves something to train on."""
+    if sample.task.is_regression:
+        if len(sample.y) < 2:
+            raise TooFewRowsError("Cross-validation needs at least 2 rows.")
+    elif np.count_nonzero(sample.counts() >= 2) < 2:
+        single = np.flatnonzero(sample.counts() == 1)
+        which = f", and {quote(str(sample.classes[single[0]]))} has only one" if len(single) else ""
+        raise TooFewRowsError(f"Cross-validation needs two classes with at least 2 rows each{which}.")
 
-    def scoring(fold: int) -> Work[float]:
-        rest, held = replace(sample.rows(assigned != fold), scaling=None), sample.rows(assigned == fold)
+
+@dataclass(frozen=True, eq=False)
+class FoldFit:
+    """A model that was trained without some rows, and its predictions for them."""
+
+    split: Split
+    fit: Fit
+    held_out: HeldOut
+
+
+def fit_fold(split: Split, settings: Settings, previous: Fit | None = None) -> Work[FoldFit]:
+    fit = yield from train_stepwise(split.training, settings, previous)
+    values = require_finite((yield from fit.model.evaluate_stepwise(split.held.X)), split.held_rows)
+    return FoldFit(split, fit, predict_rows(fit.model, split.training, split.held, values))
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """The held-out predictions, and each fold's model. The models make it large, so keep `held_out` alone."""
+
+    held_out: HeldOut
+    fits: tuple[FoldFit, ...]
+
+
+def run_cross_validation(
+    sample: TrainingSet, settings: Settings, tuned: TuningRecord | None = None, folds: int = DEFAULT_FOLDS
+) -> Work[CrossValidation]:
+    """With fewer rows than `folds`, each row is a fold. Settings that were tuned get nested cross-validation."""
+    check_rows(sample)
+    count = min(folds, len(sample.y))
+    assigned = assign_folds(sample, count, settings.random_state)
+    source, each = Source.CROSS_VALIDATION, [settings.changed(probability=False)] * count
+    if tuned is not None and tuned.applies_to(settings):
+        source = Source.TUNED_ON_THESE_ROWS
+        if tuned.is_nested_in(sample.y, assigned):
+            source, each = Source.NESTED, [each[0].changed(**choice) for choice in tuned.fold_choices]
+
+    def fitting(fold: int) -> Work[FoldFit]:
         try:
-            fit = yield from train_stepwise(rest, settings)
+            return (yield from fit_fold(Split.of(sample, assigned == fold), each[fold]))
         except SvmLabError as error:
-            raise SvmLabError(f"Without fold {fold + 1} of {folds}: {error}") from error
-        return prediction_error(fit.model, held, require_finite((yield from fit.model.evaluate_stepwise(held.X))))
+            raise SvmLabError(f"Without fold {fold + 1} of {count}: {error}") from error
 
-    errors = yield from run_all([scoring(fold) for fold in range(folds)], suits_threads(settings, len(sample.y)))
-    return np.array(errors)
+    fits = yield from run_all([fitting(fold) for fold in range(count)], suits_threads(settings, len(sample.y)))
+    pooled = pool([fit.held_out for fit in fits], [fit.split.held_rows for fit in fits])
+    return CrossValidation(replace(pooled, source=source, notes=_notes(sample, fits)), tuple(fits))
+
+
+def predict_held_out(
+    sample: TrainingSet, settings: Settings, tuned: TuningRecord | None = None, folds: int = DEFAULT_FOLDS
+) -> Work[HeldOut]:
+    """Predict each row with the model that was trained on the other folds."""
+    return (yield from run_cross_validation(sample, settings, tuned, folds)).held_out
+
+
+def cross_validate(sample: TrainingSet, settings: Settings, folds: int) -> Work[Floats]:
+    """`prediction_error` on each held-out fold."""
+    check_folds(sample, folds)
+    held_out = yield from predict_held_out(sample, settings, folds=folds)
+    parts = [held_out.rows(held_out.folds == fold) for fold in range(folds)]
+    return np.array([part.score("rmse") if sample.task.is_regression else part.misclassified.mean() for part in parts])
+
+
+def pool(parts: Sequence[HeldOut], rows: Sequence[Ints]) -> HeldOut:
+    """The predictions of several folds as one, in the order of their `rows`."""
+    order = np.argsort(np.concatenate(rows))
+    trained = np.unique(np.concatenate([part.trained for part in parts]))
+
+    def joined(arrays: list[AnyArray]) -> AnyArray:
+        return np.concatenate(arrays)[order]
+
+    lowest = min(float(-np.abs(part.values).max(initial=0.0)) for part in parts) - 1
+    return replace(
+        parts[0],
+        source=Source.CROSS_VALIDATION,
+        trained=trained,
+        truth=joined([part.truth for part in parts]),
+        predicted=joined([part.predicted for part in parts]),
+        values=joined([_values_for(part, trained, lowest) for part in parts]),
+        baseline=joined([part.baseline for part in parts]),
+        folds=joined([np.full(len(each), fold) for fold, each in enumerate(rows)]),
+    )
+
+
+def _values_for(part: HeldOut, trained: Ints, lowest: float) -> Floats:
+    """A fold's values, with the `lowest` score for each class that its training rows lack."""
+    if len(part.trained) == len(trained):
+        return part.values
+    absent = np.full(len(part.truth), lowest)
+    return np.column_stack([part.class_scores(k) if k in part.trained else absent for k in trained.tolist()])
+
+
+def _notes(sample: TrainingSet, fits: Sequence[FoldFit]) -> tuple[str, ...]:
+    notes = []
+    if sample.task.is_classification and len(single := np.flatnonzero(sample.counts() == 1)):
+        names = format_list(str(sample.classes[k]) for k in single.tolist())
+        notes.append(f"A class with one row ({names}) is unknown when that row is held out, so it counts as an error.")
+    if unconverged := sum(not fold.fit.model.outcome.converged for fold in fits):
+        notes.append(f"Training did not converge in {unconverged} of {len(fits)} folds.")
+    return tuple(notes)
