@@ -85,8 +85,11 @@ class User:
 
     def open_lab(self, name, **options):
         lab_list = self.window.lab_list
-        lab_list.scrollToItem(lab_list.entries[name])
-        QTest.mouseClick(lab_list.viewport(), LEFT, pos=lab_list.visualItemRect(lab_list.entries[name]).center())
+        entry = lab_list.entries[name]
+        folded = entry.parent() is not None and not entry.parent().isExpanded()
+        for item in (entry.parent(), entry) if folded else (entry,):
+            lab_list.scrollToItem(item)
+            QTest.mouseClick(lab_list.viewport(), LEFT, pos=lab_list.visualItemRect(item).center())
         self.window.labs.set_options(**options)
         self.wait()
 
@@ -135,6 +138,7 @@ class User:
         self.wait()
 
     def control(self, name):
+        """The control that is on screen, after unfolding its section if need be."""
         forms = (
             self.frame and self.frame.form,
             self.window.sidebar.model_form,
@@ -142,8 +146,11 @@ class User:
             self.window.sidebar.task_panel.form,
             self.window.control_strip.model_form,
         )
-        controls = [form.controls[name] for form in forms if form and name in form.controls]
-        return next(control for control in controls if control.isVisible())
+        forms = [form for form in forms if form and name in form.controls]
+        for heading in (form.sections.get(name) for form in forms):
+            if heading and heading.isVisible() and not heading.isChecked():
+                self.press(heading)
+        return next(form.controls[name] for form in forms if form.controls[name].isVisible())
 
     def type(self, name, text):
         field = self.control(name).field

@@ -18,6 +18,14 @@ def preferences() -> QSettings:
     return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
 
 
+def is_unfolded(section: str, default: bool = False) -> bool:
+    return bool(preferences().value(f"unfolded/{section}", default, bool))
+
+
+def remember_unfolded(section: str, unfolded: bool) -> None:
+    preferences().setValue(f"unfolded/{section}", unfolded)
+
+
 def recent_files() -> list[Path]:
     stored = preferences().value("recent", [])
     return [Path(name) for name in (stored if isinstance(stored, list) else [stored]) if isinstance(name, str) and name]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -17,6 +17,7 @@ from ..engine.labs import LABS
 from .theme import LIGHT, Theme
 
 DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})
+PenMode = Literal["draw", "erase"]
 _HISTORY_STEPS = 500
 _HISTORY_BYTES = 400 * 2**20
 
@@ -65,6 +66,7 @@ class ViewState:
     hidden_curves: frozenset[str] = frozenset()  # of the open lab, by their names in the legend
     style: CanvasStyle = CanvasStyle()
     presenting: bool = False
+    pen: PenMode | None = None  # while it is held, the mouse marks the screen and does not edit
     focus: StepFocus | None = None
 
     @property
@@ -150,6 +152,8 @@ class Store(QObject):
         return self.document.rows_of(np.array(self.view_state.selection, dtype=np.int64))
 
     def set_view_state(self, **changes: Any) -> None:
+        if changes.get("lab", self.view_state.lab) != self.view_state.lab:
+            changes = {"shown_plot": None, "hidden_curves": frozenset(), **changes}  # these belong to one lab
         previous, self.view_state = self.view_state, replace(self.view_state, **changes)
         if self.view_state != previous:
             self.view_state_changed.emit(previous)

@@ -1,5 +1,6 @@
 """Colours and sizes, light and dark."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+_LENGTH = re.compile(r"([0-9.]+)px")
 SHAPES = ("circle", "triangle", "square", "diamond", "down", "plus", "star", "pentagon")
 # For classes 8 to 63. Each is the colour farthest in CIELAB from those before it, both as a point and as a tint.
 _FURTHER_COLOURS = {
@@ -133,9 +135,13 @@ def apply_palette(theme: Theme) -> None:
 
 def style_sheet(theme: Theme) -> str:
     """The window's style sheet. Labels take their look from the property `role`."""
-    size, chosen = round(13 * theme.zoom), blend(theme.panel, theme.accent, 0.2)
+    return _LENGTH.sub(lambda length: f"{round(float(length[1]) * theme.zoom)}px", _unzoomed_style_sheet(theme))
+
+
+def _unzoomed_style_sheet(theme: Theme) -> str:
+    size, chosen = 13, blend(theme.panel, theme.accent, 0.2)
     hover, soft = blend(theme.panel, theme.ink, 0.08), blend(theme.paper, theme.accent, 0.1)
-    box, edge = round(14 * theme.zoom), blend(theme.line, theme.ink, 0.15)
+    box, edge = 14, blend(theme.line, theme.ink, 0.15)
     return f"""
         QWidget {{ font-size: {size}px; color: {theme.ink}; }}
         QWidget:disabled {{ color: {blend(theme.panel, theme.ink, 0.4)}; }}
@@ -171,6 +177,8 @@ def style_sheet(theme: Theme) -> str:
         QToolButton::menu-indicator {{ width: 0; }}
         QToolButton[role=segment] {{ border-color: {theme.line}; }}
         QToolButton[role=segment]:checked {{ border-color: {theme.accent}; }}
+        QToolButton[role=fold] {{ background: transparent; padding: 3px 0; }}
+        QToolButton[role=fold]:hover {{ background: {hover}; }}
         QToolButton[role=primary] {{ background: {theme.accent}; color: {theme.paper}; padding: 4px 10px; }}
         QToolButton[role=primary]:disabled {{ background: {theme.line}; }}
         QMenuBar, QStatusBar {{ background: {theme.panel}; }}
@@ -189,7 +197,7 @@ def style_sheet(theme: Theme) -> str:
         QSlider::sub-page:horizontal {{ background: {theme.accent}; border-radius: 2px; }}
         QSlider::sub-page:horizontal:disabled {{ background: {theme.line}; }}
         QSlider::handle:horizontal {{ background: {theme.paper}; border: 2px solid {theme.accent};
-                                      width: 10px; margin: -5px 0; border-radius: 7px; }}
+                                      width: 10px; margin: -5px 0; border-radius: 6.4px; }}
         QSlider::handle:horizontal:focus {{ background: {theme.accent}; }}
         QSlider::handle:horizontal:disabled {{ border-color: {theme.line}; }}
         #navigator {{ background: {theme.panel}; border: 0; outline: 0; padding: 4px; }}

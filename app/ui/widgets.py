@@ -135,6 +135,19 @@ class ComboBox(QComboBox):
         event.ignore()
 
 
+class ProblemLabel(QLabel):
+    """Says what is wrong with an input, and takes no room while nothing is."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", "problem")
+        self.hide()
+
+    def show_problem(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
 class ElidedLabel(QLabel):
     """One line of plain text that ends in … rather than widen the window."""
 

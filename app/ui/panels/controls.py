@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QStandardItemModel, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSlider, QStyle, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSlider, QStyle, QStyleOptionSlider, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.formatting import format_number
@@ -15,7 +15,6 @@ from ...engine.kernels.parser import ExpressionError
 from ..widgets import ComboBox, set_help, tooltip
 
 _STEPS_PER_DECADE = 40
-_HANDLE_PIXELS = 14
 _Standard = QKeySequence.StandardKey
 _TEXT_KEYS = (_Standard.Copy, _Standard.Cut, _Standard.Paste, _Standard.SelectAll)
 
@@ -59,7 +58,10 @@ class Slider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            along, span = round(event.position().x()) - _HANDLE_PIXELS // 2, self.width() - _HANDLE_PIXELS
+            self.initStyleOption(option := QStyleOptionSlider())
+            control, part = QStyle.ComplexControl.CC_Slider, QStyle.SubControl.SC_SliderHandle
+            handle = self.style().subControlRect(control, option, part, self).width()
+            along, span = round(event.position().x()) - handle // 2, self.width() - handle
             self.setSliderPosition(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, span))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -1,4 +1,4 @@
-"""A form of labelled controls."""
+"""A form of labelled controls, in sections that fold."""
 
 from collections.abc import Callable, Collection
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ..widgets import plain_label, tooltip
+from ..widgets import ProblemLabel, plain_label, tooltip
 from .controls import Control, SwitchControl
+from .fold_button import FoldButton
 
 
 class Form(QWidget):
@@ -16,6 +17,8 @@ class Form(QWidget):
     def __init__(self, columns: int = 1) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
+        self.sections: dict[str, FoldButton] = {}  # the heading of each row that is under one
+        self._heading: FoldButton | None = None  # of the rows that are being added
         self._columns = columns
         self._rows: dict[str, tuple[QWidget | None, QWidget, QWidget | None]] = {}
         self._shown: list[str] | None = None
@@ -28,24 +31,26 @@ class Form(QWidget):
         self._grid.setVerticalSpacing(2)
 
     def add(self, control: Control, edited: Callable[[Any], object]) -> None:
-        parameter, problem = control.parameter, plain_label(role="problem", wrap=True)
+        parameter, problem = control.parameter, ProblemLabel()
         label = None if isinstance(control, SwitchControl) else plain_label(parameter.title)
         if label is not None:
             label.setToolTip(tooltip(parameter.help))
         self.controls[parameter.name], self._rows[parameter.name] = control, (label, control, problem)
         self._add_hidden(parameter.name)
         control.edited.connect(edited)
-        control.problem_changed.connect(problem.setText)
-        control.problem_changed.connect(lambda text: problem.setVisible(bool(text)))
+        control.problem_changed.connect(problem.show_problem)
 
     def add_wide(self, name: str, widget: QWidget) -> None:
         self._rows[name] = None, widget, None
         self._add_hidden(name)
 
-    def add_heading(self, text: str) -> None:
-        heading = plain_label(text.upper(), "heading")
-        heading.setContentsMargins(0, 5, 0, 0)
-        self.add_wide(f"heading {text}", heading)
+    def add_heading(self, title: str, unfolded: bool = False) -> FoldButton:
+        """Start a section of a one-column form. It folds, except while `limit_to` names the rows."""
+        heading, self._heading = FoldButton(title, unfolded), None
+        self.add_wide(f"heading {title}", heading)
+        self._heading = heading
+        heading.toggled.connect(lambda: self.show_rows(self._hidden))
+        return heading
 
     def pair(self, first: str, second: str) -> None:
         """Let two switches share a row of a one-column form."""
@@ -62,7 +67,7 @@ class Form(QWidget):
 
     def show_rows(self, hidden: Collection[str] = ()) -> None:
         self._hidden = hidden
-        shown = [name for name in self._rows if name not in hidden and (self._limit is None or name in self._limit)]
+        shown = self._rows_to_show()
         if shown == self._shown:
             return
         self._shown = shown
@@ -89,7 +94,17 @@ class Form(QWidget):
             if problem is not None:
                 self._grid.addWidget(problem, 2 * row + 1, 2 * column, 1, 2)
 
+    def _rows_to_show(self) -> list[str]:
+        applicable = [name for name in self._rows if name not in self._hidden]
+        if self._limit is not None:
+            return [name for name in applicable if name in self._limit]
+        empty = set(self.sections.values()) - {self.sections.get(name) for name in applicable}
+        unfolded = (name for name in applicable if name not in self.sections or self.sections[name].isChecked())
+        return [name for name in unfolded if self._rows[name][1] not in empty]
+
     def _add_hidden(self, name: str) -> None:
+        if self._heading is not None:
+            self.sections[name] = self._heading
         for widget in filter(None, self._rows[name]):
             widget.setParent(self)
             widget.hide()

@@ -78,10 +78,6 @@ _SHOWN_FOR = {  # the rows that are not settings themselves, and the settings th
     "lambda": ("C",),
     "convention": ("C", "convention"),
 }
-_SECTIONS = {
-    "heading Objective": {"loss", "C", "convention", "epsilon", "hard_margin", "fit_intercept", "multiclass"},
-    "heading Training": {"solver", "max_iter", "batch_size", "scale", "class_weight"},
-}
 _LAMBDA_ROWS = {"lambda", "lambda formula", "lambda note", "convention"}
 _TRAINING_ROWS = {"C", "epsilon", "hard_margin", "fit_intercept", "solver", "max_iter", "batch_size", "class_weight"}
 LOADED_HELP = "A saved model keeps the settings that it was trained with. Press Retrain on the canvas to change them."
@@ -119,15 +115,16 @@ class ModelForm(StoreForm):
         if not compact:
             automatic = partial(store.edit, "Choose γ", with_automatic_gamma)
             self.controls["gamma"].row.addWidget(small_button("Auto", "Choose γ from the points' spread.", automatic))
+        self._add_settings("C", "epsilon")
+        if not compact:
             self.add_heading("Objective")
         self.add(self._loss, partial(self._set, "loss"))
         self.add_wide("objective", self.objective)
-        self._add_settings("C")
         self.add_wide("lambda formula", self._with_lambda)
         self.add_wide("lambda note", self.lambda_note)
         self.add(self._lambda, self._set_lambda)
         self.add(ChoiceControl(_CONVENTION), lambda name: store.set_view_state(convention=name))
-        self._add_settings("epsilon", "hard_margin", "fit_intercept", "multiclass")
+        self._add_settings("hard_margin", "fit_intercept", "multiclass")
         self.pair("hard_margin", "fit_intercept")
         if not compact:
             self.add_heading("Training")
@@ -243,7 +240,6 @@ class ModelForm(StoreForm):
         if document.loaded is not None:
             # Lambda depends on the number of training rows, and a LIBSVM file does not even say what C was.
             hidden |= _LAMBDA_ROWS | (set() if document.loaded.outcome.iterations else _TRAINING_ROWS)
-        hidden |= {heading for heading, rows in _SECTIONS.items() if rows <= hidden}
         if not self._compact:
             return hidden
         return hidden | _FORMULAS | (_ONLY_IN_FULL if step_controls is None else set())

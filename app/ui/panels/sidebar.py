@@ -87,11 +87,12 @@ class Sidebar(QWidget):
         self._show_readings()
 
     def _refresh(self) -> None:
-        drawn = self._store.view_state.style.shows_whole_model
+        view_state = self._store.view_state
+        drawn = view_state.style.shows_whole_model and not view_state.solution_hidden
         self._line.setVisible(drawn)
         self.readout.setVisible(drawn and self._pinned is None)
         self.comparison_table.setVisible(drawn and self._pinned is not None)
-        self.setFixedWidth(round(_WIDTH * self._store.view_state.theme.zoom))
+        self.setFixedWidth(round(_WIDTH * view_state.theme.zoom))
 
     def _show_readings(self) -> None:
         scene = self._workbench.scene

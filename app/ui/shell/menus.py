@@ -21,6 +21,7 @@ from ..lessons.author import LessonAuthor
 from ..panels.classes import ClassBar
 from ..panels.points_toggle import PointsDockToggle
 from ..store import Store
+from .pen import PenOverlay
 from .presenter import Presenter
 from .settings_toggle import SettingsToggle
 from .theme_switcher import ThemeSwitcher
@@ -130,6 +131,7 @@ def view_menu(
     settings_toggle: SettingsToggle,
     theme_switcher: ThemeSwitcher,
     presenter: Presenter,
+    pen: PenOverlay,
 ) -> Menu:
     return Menu(
         "&View",
@@ -138,22 +140,24 @@ def view_menu(
                 "fit",
                 "&Fit the points",
                 canvas.fit_all,
-                ("F", "Ctrl+0"),
+                ("F",),
                 help="Bring all points into view.",
                 icon="fit-to-screen-outline",
                 needs_canvas=True,
             ),
-            Command("zoom_in", "Zoom &in", partial(canvas.zoom, 1.25), ("Ctrl++", "Ctrl+="), needs_canvas=True),
-            Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("Ctrl+-",), needs_canvas=True),
+            Command("zoom_in", "Zoom &in", partial(canvas.zoom, 1.25), ("+", "="), needs_canvas=True),
+            Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("-",), needs_canvas=True),
             None,
-            *_layer_commands(store),
+            Menu("&Layers", _layer_commands(store)),
             None,
             comparison.command(),
             None,
             settings_toggle.command(),
             theme_switcher.menu(),
+            theme_switcher.size_menu(),
             None,
             *presenter.commands(),
+            pen.menu(),
         ),
     )
 
@@ -179,7 +183,7 @@ def _history_commands(store: Store) -> tuple[Command, ...]:
             "&Undo",
             store.undo,
             (StandardKey.Undo,),
-            help="Take back the last change.",
+            help="Undo the last change.",
             icon="undo",
             enabled=lambda: bool(store.undo_title),
             needs_canvas=True,
@@ -190,7 +194,7 @@ def _history_commands(store: Store) -> tuple[Command, ...]:
             "&Redo",
             store.redo,
             ("Ctrl+Shift+Z", "Ctrl+Y"),
-            help="Make the change again.",
+            help="Redo the change that was undone.",
             icon="redo",
             enabled=lambda: bool(store.redo_title),
             needs_canvas=True,
@@ -215,9 +219,12 @@ def _selection_commands(store: Store) -> tuple[Command, ...]:
     def has_selection() -> bool:
         return bool(store.view_state.selection)
 
+    def can_deselect() -> bool:
+        return has_selection() and store.view_state.pen is None  # Escape puts the pen down first
+
     return (
         Command("select_all", "Select &all", select_all, (StandardKey.SelectAll,), needs_canvas=True),
-        Command("select_none", "Select &none", select_none, ("Esc",), enabled=has_selection, needs_canvas=True),
+        Command("select_none", "Select &none", select_none, ("Esc",), enabled=can_deselect, needs_canvas=True),
         Command("delete", "&Delete", delete, ("Del", "Backspace"), enabled=has_selection, needs_canvas=True),
         Command(
             "clear",
@@ -234,13 +241,13 @@ def _selection_commands(store: Store) -> tuple[Command, ...]:
 
 def _tool_commands(store: Store) -> tuple[Command, ...]:
     def is_current(name: str) -> bool:
-        return store.view_state.tool == name
+        return store.view_state.tool == name and store.view_state.pen is None
 
     return tuple(
         Command(
             f"tool_{tool.name}",
             tool.title,
-            partial(store.set_view_state, tool=tool.name),
+            partial(store.set_view_state, tool=tool.name, pen=None),
             (tool.key,),
             help=tool.hint,
             icon=tool.icon,

@@ -9,8 +9,7 @@ from ..command import Command
 from ..store import Store
 from .theme_switcher import ThemeSwitcher
 
-ZOOM = 1.35
-_HIGHLIGHT_PIXELS = 52
+_HIGHLIGHT_PIXELS = 38
 _HIGHLIGHT_COLOUR = "#ffd400"
 
 
@@ -56,7 +55,7 @@ class Presenter(QObject):
     def start(self) -> None:
         if not self.active:
             self.normal_geometry, self._normal_state = self._parent.saveGeometry(), self._parent.windowState()
-            self._theme_switcher.apply(zoom=ZOOM, presenting=True)
+            self._theme_switcher.apply(presenting=True, area=self._parent.screen().size())
             self._parent.showFullScreen()
             self._parent.windowHandle().installEventFilter(self.highlight)
             self._canvas.setFocus()
@@ -66,7 +65,8 @@ class Presenter(QObject):
             self.normal_geometry = None
             self._parent.windowHandle().removeEventFilter(self.highlight)
             self.highlight.hide()
-            self._theme_switcher.apply(zoom=1.0, presenting=False)
+            self._store.set_view_state(pen=None)
+            self._theme_switcher.apply(presenting=False)
             self._parent.setWindowState(self._normal_state)
 
     def switch_lab(self, offset: int) -> None:
@@ -76,9 +76,9 @@ class Presenter(QObject):
             self._store.set_view_state(lab=names[index])
 
     def _can_stop(self) -> bool:
-        """While points are selected, Escape belongs to Select none."""
+        """Escape first puts the pen down, and then clears the selection."""
         view_state = self._store.view_state
-        return self.active and not (view_state.selection and view_state.has_canvas)
+        return self.active and view_state.pen is None and not (view_state.selection and view_state.has_canvas)
 
 
 class PointerHighlight(QWidget):
@@ -88,12 +88,13 @@ class PointerHighlight(QWidget):
         super().__init__(parent)
         self._store, self._pressed = store, False
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setFixedSize(_HIGHLIGHT_PIXELS, _HIGHLIGHT_PIXELS)
         self.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
             self._pressed = event.buttons() != Qt.MouseButton.NoButton
+            side = round(_HIGHLIGHT_PIXELS * self._store.view_state.theme.zoom)
+            self.resize(side, side)
             self.move(event.position().toPoint() - self.rect().center())
             if self.isHidden():
                 self.show()
@@ -114,8 +115,9 @@ class PointerHighlight(QWidget):
         edge.setAlphaF(0.7)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(edge, 1.5))
-            painter.drawEllipse(QRectF(self.rect()).adjusted(1, 1, -1, -1))
-            painter.setPen(QPen(ring, 4))
+            painter.setWindow(0, 0, _HIGHLIGHT_PIXELS, _HIGHLIGHT_PIXELS)
+            painter.setPen(QPen(edge, 1))
+            painter.drawEllipse(QRectF(painter.window()).adjusted(1, 1, -1, -1))
+            painter.setPen(QPen(ring, 3))
             painter.setBrush(fill)
-            painter.drawEllipse(QRectF(self.rect()).adjusted(4, 4, -4, -4))
+            painter.drawEllipse(QRectF(painter.window()).adjusted(3, 3, -3, -3))

@@ -1,17 +1,21 @@
-"""Applies the light or dark theme to the window, and remembers the user's choice."""
+"""Applies the theme to the window, light or dark and at a size, and remembers the user's choices."""
 
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from ..command import Command, Menu
 from ..preferences import preferences
+from ..runtime.scheduling import Debouncer
 from ..store import Store
 from ..theme import apply_palette, style_sheet, theme_for
 
 _TITLES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+_SIZES = (70, 80, 90, 100, 110, 125, 150, 175, 200)  # percent
+_PRESENTER_ZOOM, _PRESENTER_AREA = 1.35, QSize(1280, 720)  # a larger screen shows the same picture, enlarged
+_LEAST_PRESENTER_ZOOM = 1.2
 
 
 class ThemeSwitcher(QObject):
@@ -21,6 +25,7 @@ class ThemeSwitcher(QObject):
         super().__init__(parent)
         self._store, self._parent = store, parent
         self._choice = str(preferences().value("theme", "system"))
+        self._resized = Debouncer(self._reapply, self)
         self._reapply()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._reapply)
 
@@ -31,6 +36,16 @@ class ThemeSwitcher(QObject):
         )
         return Menu("&Theme", tuple(commands))
 
+    def size_menu(self) -> Menu:
+        return Menu(
+            "Si&ze of text and lines",
+            (
+                Command("larger", "&Larger text and lines", partial(self._step_size, 1), ("Ctrl++", "Ctrl+=")),
+                Command("smaller", "&Smaller text and lines", partial(self._step_size, -1), ("Ctrl+-",)),
+                Command("normal_size", "&Normal size", partial(self._set_size, 100), ("Ctrl+0",)),
+            ),
+        )
+
     def set_theme(self, choice: str) -> None:
         """Switch to "system", "light" or "dark"."""
         if choice != self._choice:
@@ -38,16 +53,53 @@ class ThemeSwitcher(QObject):
         self._choice = choice
         self._reapply()
 
-    def apply(self, *, zoom: float, presenting: bool) -> None:
-        """Apply the chosen theme at `zoom`. `presenting` changes with it, so that views are rebuilt only once."""
-        theme = theme_for(self._choice, zoom)
+    def apply(self, *, presenting: bool, area: QSize | None = None) -> None:
+        """Apply the theme. `presenting` changes with it, so that views are rebuilt only once.
+
+        A presentation is scaled to fill `area`, which is by default the parent's.
+        """
+        zoom = _stored_size(presenting) / 100
+        if presenting:
+            zoom *= _presenter_zoom(self._parent.size() if area is None else area)
+            self._parent.installEventFilter(self)
+        else:
+            self._parent.removeEventFilter(self)
+        theme = theme_for(self._choice, round(zoom, 2))
         apply_palette(theme)
-        self._parent.setStyleSheet(style_sheet(theme))
+        if (sheet := style_sheet(theme)) != self._parent.styleSheet():
+            self._parent.setStyleSheet(sheet)
         self._store.set_view_state(theme=theme, presenting=presenting)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:  # as when a projector is plugged in during the talk
+            self._resized.request()
+        return False
+
+    def _step_size(self, steps: int) -> None:
+        index = _SIZES.index(_stored_size(self._store.view_state.presenting)) + steps
+        if 0 <= index < len(_SIZES):
+            self._set_size(_SIZES[index])
+
+    def _set_size(self, percent: int) -> None:
+        preferences().setValue(_size_key(self._store.view_state.presenting), percent)
+        self._reapply()
 
     def _is_chosen(self, choice: str) -> bool:
         return choice == self._choice
 
     def _reapply(self) -> None:
-        view_state = self._store.view_state
-        self.apply(zoom=view_state.theme.zoom, presenting=view_state.presenting)
+        self.apply(presenting=self._store.view_state.presenting)
+
+
+def _presenter_zoom(area: QSize) -> float:
+    growth = min(area.width() / _PRESENTER_AREA.width(), area.height() / _PRESENTER_AREA.height())
+    return max(_LEAST_PRESENTER_ZOOM, _PRESENTER_ZOOM * growth)
+
+
+def _size_key(presenting: bool) -> str:
+    return "size/presenting" if presenting else "size/window"
+
+
+def _stored_size(presenting: bool) -> int:
+    stored = str(preferences().value(_size_key(presenting)))
+    return next((size for size in _SIZES if str(size) == stored), 100)

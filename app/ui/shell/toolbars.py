@@ -10,6 +10,7 @@ from ..widgets import action_button, set_help
 from .actions import CommandActions
 
 ButtonStyle = Qt.ToolButtonStyle
+_ICON_PIXELS = 17
 
 
 class Toolbars(QObject):
@@ -19,34 +20,37 @@ class Toolbars(QObject):
         super().__init__(commands)
         self._store, self._commands, self._menu_bar = store, commands, menu_bar
         self._needing_canvas: list[QWidget] = []
+        self._buttons: list[QToolButton] = []
         self.main = self._build_main(class_bar)
         self.presenter: QToolBar | None = None
         store.view_state_changed.connect(self._refresh)
+        self._refresh()
 
     def ensure_presenter(self) -> QToolBar:
         """Return the toolbar of presenter mode: a few tools, and one button for all the menus."""
         if self.presenter is None:
-            bar = self.presenter = _new_toolbar("Presenter's tools", 22)
+            bar = self.presenter = _new_toolbar("Presenter's tools")
             bar.setObjectName("presenter")
             all_menus = QMenu(bar)
             all_menus.addActions(self._menu_bar.actions())
             _add_menu_button(bar, "Menu", "The labs, the lessons and all other commands.", all_menus)
-            for name in ("stop_presenting", "tool_add", "tool_brush", "tool_erase", "tool_probe", "undo"):
+            for name in ("stop_presenting", "tool_add", "tool_erase", "tool_probe", "undo", "pen_draw", "pen_erase"):
                 self._add_button(bar, name)
             self._add_class_bar(bar, ClassBar(self._store))
             self._refresh()
         return self.presenter
 
     def _build_main(self, class_bar: ClassBar) -> QToolBar:
-        bar = _new_toolbar("Tools", 18)
+        bar = _new_toolbar("Tools")
         for tool in TOOLS:
             self._add_button(bar, f"tool_{tool.name}", ButtonStyle.ToolButtonTextBesideIcon)
         self._add_class_bar(bar, class_bar)
         bar.addSeparator()
         help_text = "Replace the points with an example. Undo brings yours back."
         self._needing_canvas.append(_add_menu_button(bar, "Examples", help_text, self._commands.menus["Examples"]))
+        self._add_button(bar, "clear", ButtonStyle.ToolButtonTextOnly).defaultAction().setIconText("Clear")
         bar.addSeparator()
-        for name in ("undo", "redo", "clear", "fit", "pin", "table"):
+        for name in ("undo", "redo", "fit", "pin", "table"):
             self._add_button(bar, name)
         _add_stretch(bar)
         self._add_button(bar, "present")
@@ -57,8 +61,7 @@ class Toolbars(QObject):
     def _add_button(self, bar: QToolBar, name: str, style: ButtonStyle = ButtonStyle.ToolButtonIconOnly) -> QToolButton:
         button = action_button(self._commands.actions[name])
         button.setToolButtonStyle(style)
-        button.setIconSize(bar.iconSize())
-        button.setMinimumWidth(bar.iconSize().width() + 8)  # a crowded window would squeeze its icon to nothing
+        self._buttons.append(button)
         bar.addWidget(button)
         return button
 
@@ -72,12 +75,18 @@ class Toolbars(QObject):
         self._needing_canvas.append(holder)
 
     def _refresh(self) -> None:
+        view_state = self._store.view_state
         for widget in self._needing_canvas:
-            widget.setEnabled(self._store.view_state.has_canvas)
+            widget.setEnabled(view_state.has_canvas)
+        side = round(_ICON_PIXELS * view_state.theme.zoom)
+        for button in self._buttons:
+            button.setIconSize(QSize(side, side))
+            if button.toolButtonStyle() != ButtonStyle.ToolButtonTextOnly:
+                button.setMinimumWidth(side + 8)  # a crowded window would squeeze its icon to nothing
 
 
-def _new_toolbar(title: str, icon_pixels: int) -> QToolBar:
-    bar = QToolBar(title, movable=False, iconSize=QSize(icon_pixels, icon_pixels))
+def _new_toolbar(title: str) -> QToolBar:
+    bar = QToolBar(title, movable=False)
     bar.toggleViewAction().setVisible(False)
     return bar
 

@@ -44,6 +44,7 @@ from .exception_handler import ExceptionHandler
 from .help import help_menu, program_icon
 from .layout import MainLayout
 from .menus import data_menu, edit_menu, file_menu, labs_menu, view_menu
+from .pen import PenOverlay
 from .presenter import Presenter
 from .settings_toggle import SettingsToggle
 from .theme_switcher import ThemeSwitcher
@@ -229,6 +230,7 @@ class Window(QMainWindow):
         source = ExportSource(store, workbench, canvas, labs, self.comparison)
         self.exporter = Exporter(store, workbench, source, self.saver, self)
         self.presenter = Presenter(store, self.theme_switcher, canvas, self)
+        self.pen = PenOverlay(store, (canvas, labs), self)
         self.points_toggle, self.settings_toggle = PointsDockToggle(store, canvas, self), SettingsToggle(store, self)
 
     def _make_menus(self) -> None:
@@ -241,7 +243,9 @@ class Window(QMainWindow):
             file_menu(store, opener, saver, self.author, self.exporter, self.quit),
             edit_menu(store, opener, self.class_bar),
             data_menu(store, opener, saver, self.points_toggle),
-            view_menu(store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter),
+            view_menu(
+                store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter, self.pen
+            ),
             labs_menu(store),
             self.lesson_commands.menu(),
         )
@@ -280,6 +284,7 @@ class Window(QMainWindow):
         self.store.document_changed.connect(self._update_title)
         self.player.changed.connect(self.main_layout.refresh)
         self.player.changed.connect(self._update_title)
+        self.player.changed.connect(lambda: self.pen.turn_to_step(self.player.step))
         self.player.about_to_switch.connect(self.settings_toggle.clear_override)
         self.opener.lesson_read.connect(self.author.open)
         self.opener.about_to_replace.connect(self.player.restore_own_work)

@@ -1,0 +1,163 @@
+"""A pen and an eraser for marks over the canvas and the labs, in presenter mode."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPainterPathStroker,
+    QPaintEvent,
+    QPen,
+    QRegion,
+    QTransform,
+)
+from PySide6.QtWidgets import QWidget
+
+from ...engine.document.lesson import Step
+from ..command import Command, Menu
+from ..store import PenMode, Store, ViewState
+
+_COLOURS = {"light": "#d6006e", "dark": "#ffe14d"}  # unlike those of the first classes
+_LINE_PIXELS, _ERASER_PIXELS = 2.6, 12
+_GEOMETRY_EVENTS = {QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide}
+
+
+class PenOverlay(QWidget):
+    """Covers the `surfaces`, and takes the mouse while the pen or the eraser is held.
+
+    Each lab and each step of a lesson keeps its own marks, so that turning the page by mistake loses none.
+    A stroke is stored in fractions of the window's width and height, so it follows a change of resolution.
+    """
+
+    def __init__(self, store: Store, surfaces: Sequence[QWidget], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._store, self._surfaces, self._window = store, surfaces, parent
+        self._pages: dict[tuple[str | None, str | None], list[QPainterPath]] = {}
+        self._step_title: str | None = None
+        self._stroke: QPainterPath | None = None  # the one that is being drawn
+        self._last_position = QPointF()
+        self.setAccessibleName("Pen marks")
+        self.hide()
+        store.view_state_changed.connect(self._view_state_changed)
+
+    @property
+    def strokes(self) -> list[QPainterPath]:
+        """The marks on the present lab or step."""
+        return self._pages.setdefault((self._step_title, self._store.view_state.lab), [])
+
+    def menu(self) -> Menu:
+        draw = "Draw marks over the canvas or the lab. The right button erases them, and Escape puts the pen down."
+        return Menu(
+            "Pen (while presentin&g)",
+            (
+                self._mode_command("draw", "&Pen", "D", draw, "draw"),
+                self._mode_command("erase", "&Eraser for pen marks", "X", "Erase pen marks.", "marker-cancel"),
+                Command("pen_clear", "Erase &all pen marks", self._clear, ("Shift+X",), enabled=self._is_presenting),
+                Command(
+                    "pen_down",
+                    "Put the pen &down",
+                    partial(self._store.set_view_state, pen=None),
+                    ("Esc",),
+                    enabled=lambda: self._store.view_state.pen is not None,
+                ),
+            ),
+        )
+
+    def turn_to_step(self, step: Step | None) -> None:
+        self._step_title = None if step is None else step.title
+        self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _GEOMETRY_EVENTS:
+            self._cover_surfaces()
+        return False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._last_position, self._stroke = event.position(), None
+        if self._store.view_state.pen == "draw" and event.button() == Qt.MouseButton.LeftButton:
+            # It starts a little to one side, since a path of no length would not leave a dot.
+            self._stroke = QPainterPath(self._to_fractions(event.position() - QPointF(0.1, 0)))
+            self.strokes.append(self._stroke)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        reach = _ERASER_PIXELS * self._store.view_state.theme.zoom
+        swept = QRectF(self._last_position, event.position()).normalized().adjusted(-reach, -reach, reach, reach)
+        self._last_position = event.position()
+        if self._stroke is not None:
+            self._stroke.lineTo(self._to_fractions(event.position()))
+            self.update(swept.toAlignedRect())
+        else:
+            self.strokes[:] = [stroke for stroke in self.strokes if not self._passes_through(stroke, swept)]
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for stroke in self.strokes:
+                painter.strokePath(self._to_pixels(stroke), self._ink())
+
+    def _ink(self) -> QPen:
+        theme = self._store.view_state.theme
+        ink = QPen(QColor(_COLOURS[theme.name]), _LINE_PIXELS * theme.zoom)
+        ink.setCapStyle(Qt.PenCapStyle.RoundCap)
+        ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        return ink
+
+    def _passes_through(self, stroke: QPainterPath, area: QRectF) -> bool:
+        """By its outline, since a path itself counts as filled, and a circle would be erased from inside."""
+        return QPainterPathStroker(self._ink()).createStroke(self._to_pixels(stroke)).intersects(area)
+
+    def _to_fractions(self, position: QPointF) -> QPointF:
+        return QPointF(position.x() / self.width(), position.y() / self.height())
+
+    def _to_pixels(self, stroke: QPainterPath) -> QPainterPath:
+        return QTransform.fromScale(self.width(), self.height()).map(stroke)
+
+    def _mode_command(self, mode: PenMode, title: str, key: str, help_text: str, icon: str) -> Command:
+        def is_held() -> bool:
+            return self._store.view_state.pen == mode
+
+        def toggle() -> None:
+            self._store.set_view_state(pen=None if is_held() else mode)
+
+        return Command(
+            f"pen_{mode}", title, toggle, (key,), help_text, icon, enabled=self._is_presenting, checked=is_held
+        )
+
+    def _is_presenting(self) -> bool:
+        return self._store.view_state.presenting
+
+    def _clear(self) -> None:
+        self.strokes.clear()
+        self._refresh()
+
+    def _view_state_changed(self, previous: ViewState) -> None:
+        view_state = self._store.view_state
+        if view_state.presenting != previous.presenting:
+            for surface in self._surfaces:
+                (surface.installEventFilter if view_state.presenting else surface.removeEventFilter)(self)
+        if (view_state.presenting, view_state.pen, view_state.lab) != (previous.presenting, previous.pen, previous.lab):
+            self._refresh()
+
+    def _refresh(self) -> None:
+        """It is hidden where it has nothing to do, since it would be painted with each frame of a drag."""
+        pen = self._store.view_state.pen
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, pen is None)
+        self.setCursor(Qt.CursorShape.CrossCursor if pen == "draw" else Qt.CursorShape.PointingHandCursor)
+        self.setVisible(self._is_presenting() and (pen is not None or bool(self.strokes)))
+        self._cover_surfaces()
+        self.raise_()
+        self.update()
+
+    def _cover_surfaces(self) -> None:
+        covered = QRegion()
+        for surface in self._surfaces:
+            if surface.isVisible():
+                covered += QRect(surface.mapTo(self._window, QPoint()), surface.size())
+        self.setGeometry(self._window.rect())
+        self.setMask(covered)
