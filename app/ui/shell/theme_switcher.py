@@ -16,6 +16,7 @@ _TITLES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _SIZES = (70, 80, 90, 100, 110, 125, 150, 175, 200)  # percent
 _PRESENTER_ZOOM, _PRESENTER_AREA = 1.35, QSize(1280, 720)  # a larger screen shows the same picture, enlarged
 _LEAST_PRESENTER_ZOOM = 1.2
+_SETTLE_MILLISECONDS = 250
 
 
 class ThemeSwitcher(QObject):
@@ -25,9 +26,13 @@ class ThemeSwitcher(QObject):
         super().__init__(parent)
         self._store, self._parent = store, parent
         self._choice = str(preferences().value("theme", "system"))
-        self._resized = Debouncer(self._reapply, self)
+        self._resized = Debouncer(self._reapply, self, _SETTLE_MILLISECONDS)
         self._reapply()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._reapply)
+
+    @property
+    def busy(self) -> bool:
+        return self._resized.pending
 
     def menu(self) -> Menu:
         commands = (
@@ -56,7 +61,7 @@ class ThemeSwitcher(QObject):
     def apply(self, *, presenting: bool, area: QSize | None = None) -> None:
         """Apply the theme. `presenting` changes with it, so that views are rebuilt only once.
 
-        A presentation is scaled to fill `area`, which is by default the parent's.
+        A presentation is scaled to the parent's size. `area` is the size that the parent is about to take.
         """
         zoom = _stored_size(presenting) / 100
         if presenting:
@@ -64,6 +69,8 @@ class ThemeSwitcher(QObject):
             self._parent.installEventFilter(self)
         else:
             self._parent.removeEventFilter(self)
+        if area is not None:
+            self._resized.request()  # the window system may not grant it
         theme = theme_for(self._choice, round(zoom, 2))
         apply_palette(theme)
         if (sheet := style_sheet(theme)) != self._parent.styleSheet():

@@ -23,6 +23,7 @@ from ..files.recovery import Recovery
 from ..files.saver import FileSaver
 from ..formulas import typesetting
 from ..labs.pane import LabPane
+from ..labs.view_keeper import ViewKeeper
 from ..lessons.author import LessonAuthor
 from ..lessons.bar import LessonBar
 from ..lessons.menu import LessonCommands
@@ -153,7 +154,7 @@ class Window(QMainWindow):
     @property
     def idle(self) -> bool:
         """Whether all background work has ended, and its results are on screen."""
-        parts = self.labs, self.opener, self.comparison, self.exporter
+        parts = self.labs, self.opener, self.comparison, self.exporter, self.player, self.theme_switcher
         return self.workbench.idle and not (typesetting.busy() or any(part.busy for part in parts))
 
     def become_application(self, *, present: bool) -> None:
@@ -206,7 +207,7 @@ class Window(QMainWindow):
     def _close_parts(self, keep_unsaved: bool) -> None:
         preferences().setValue("geometry", self.presenter.normal_geometry or self.saveGeometry())
         self.author.shut_down(keep_unsaved)
-        self.player.stop()
+        self.player.close()
         self._compiler.close()
         self._lab_process.close()
         self.labs.shut_down()
@@ -219,13 +220,14 @@ class Window(QMainWindow):
 
     def _make_parts(self) -> None:
         store, workbench, canvas, labs = self.store, self.workbench, self.canvas, self.labs
+        self.view_keeper = ViewKeeper(store, canvas, labs)
         self.saver, self.recovery = FileSaver(store, workbench, self), Recovery(store, self)
         self.opener = FileOpener(store, self.saver, self.recovery, self)
         self.class_bar, self.lab_list, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, workbench)
         self.control_strip, self.status_bar = ControlStrip(store), StatusBar(store, workbench)
         self.comparison = Comparison(store, workbench, canvas, self)
-        self.player = LessonPlayer(store, canvas, labs, self.comparison, self)
-        recorder = StepRecorder(store, labs, self.comparison, self.sidebar.model_form)
+        self.player = LessonPlayer(store, canvas, labs, self.comparison, self, workbench=workbench)
+        recorder = StepRecorder(store, labs, self.comparison, self.sidebar.model_form, view_keeper=self.view_keeper)
         self.author = LessonAuthor(store, self.player, recorder, self.saver, self)
         source = ExportSource(store, workbench, canvas, labs, self.comparison)
         self.exporter = Exporter(store, workbench, source, self.saver, self)

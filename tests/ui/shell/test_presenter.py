@@ -14,9 +14,10 @@ def test_f5_presents_and_escape_gives_the_window_back(user):
     window, halo = user.window, user.window.presenter.highlight
     size, desk = window.size(), (window.menuBar(), window.lab_list, window.toolbars.main)
     user.key(Key.Key_F5)
+    assert window.isFullScreen()
     window.resize(1280, 720)  # the offscreen platform's own screen is smaller
     user.wait()
-    assert window.isFullScreen() and user.canvas.theme.zoom == 1.35
+    assert user.canvas.theme.zoom == 1.35
     assert not any(part.isVisible() for part in (*desk, window.sidebar.model_form.controls["solver"]))
     assert user.control("C").field.font().pixelSize() == 18
 
