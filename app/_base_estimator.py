@@ -25,8 +25,8 @@ from .engine.svm.calibration import calibrate
 from .engine.svm.fit import Fit
 from .engine.svm.inputs import to_feature_rows, to_training_set
 from .engine.svm.model import Model, require_finite
-from .engine.svm.settings import Settings
-from .engine.svm.setup import solver_of
+from .engine.svm.settings import PARAMETERS, Settings
+from .engine.svm.setup import check_threshold, solver_of
 from .engine.svm.train import train
 
 
@@ -67,6 +67,8 @@ class BaseEstimator:
         """
         settings = self._settings()
         sample = to_training_set(X, y, settings.task, copy=self.warm_start)
+        if settings.threshold and (classes := np.count_nonzero(sample.counts())) > 2:
+            check_threshold(settings.threshold, int(classes))
         small_products = not solver_of(settings).needs_gram_matrix and sample.X.size < 1_000_000
         with one_blas_thread(small_products):
             fit = train(sample, settings, self._fit if self.warm_start else None)
@@ -110,8 +112,8 @@ class BaseEstimator:
         Returns
         -------
         ndarray of shape (n_samples,) or (n_samples, n_classes)
-            For two classes f, which is positive for `classes_[1]`. For more, a score for each class, whose
-            argmax is the prediction. For regression, the prediction.
+            For two classes f, and `classes_[1]` is predicted where f >= `threshold`. For more, a score for each
+            class, whose argmax is the prediction. For regression, the prediction.
 
         Examples
         --------
@@ -243,7 +245,7 @@ class BaseEstimator:
         return {name: getattr(self, name) for name in default_parameters(type(self))}
 
     def set_params(self, **parameters: Any) -> Self:
-        """Change some parameters. They are checked, and take effect, at the next `fit`.
+        """Change some parameters. They take effect at the next `fit`, except `threshold`, which does so at once.
 
         Parameters
         ----------
@@ -276,7 +278,7 @@ class BaseEstimator:
         """A pickle holds the model as the content of a model file, so that it names nothing private."""
         state = {name: value for name, value in vars(self).items() if name != "_fit"}
         if self._model is not None:
-            state["_model"] = _encode(to_stored_model(self._model))
+            state["_model"] = _encode(to_stored_model(self._fitted))
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -306,7 +308,11 @@ class BaseEstimator:
     def _fitted(self) -> Model:
         if self._model is None:
             raise UnavailableError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-        return self._model
+        if self._task.is_regression:
+            return self._model
+        threshold = PARAMETERS["threshold"].check(getattr(self, "threshold", 0.0))
+        check_threshold(threshold, len(self._model.classes))
+        return self._model.with_threshold(threshold)
 
     def _values(self, X: Any) -> Floats:
         return require_finite(self._fitted.decision_values(to_feature_rows(self._fitted, X)))

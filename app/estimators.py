@@ -60,6 +60,9 @@ class SVC(BaseEstimator):
         Start each `fit` from the last solution, which is faster after a small change. A pickle does not keep it.
     random_state : int or None, default=0
         The seed of sampling, folds and output codes. With None, each `fit` draws a new one.
+    threshold : float, default=0.0
+        For two classes, `classes_[1]` is predicted where f >= threshold. It changes neither the fit, nor f, nor the
+        probabilities, so it can be set on a fitted model. With more classes it must be 0.
 
     Attributes
     ----------
@@ -118,6 +121,7 @@ class SVC(BaseEstimator):
         tol: float = 1e-3,
         warm_start: bool = False,
         random_state: int | None = 0,
+        threshold: float = 0.0,
     ) -> None:
         _keep_arguments(self, locals())
 
@@ -341,6 +345,7 @@ def load(path: PathLike) -> SVC | SVR:
 def _estimator_for(model: Model) -> SVC | SVR:
     settings = model.settings
     values: dict[str, Any] = msgspec.structs.asdict(settings) | {"kernel": settings.self_contained_kernel}
+    values["threshold"] = model.threshold
     if settings.hard:
         values["C"] = math.inf
     if isinstance(settings.class_weight, tuple):

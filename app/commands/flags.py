@@ -21,10 +21,11 @@ from ..engine.data.readers import read_table
 from ..engine.data.table import Table
 from ..engine.document.document import Document
 from ..engine.svm.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
+from ..engine.svm.setup import check_threshold
 
 _LAMBDA = Parameter("lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows.", "number", 1.0, positive=True)
 _READ_FLAGS = tuple(field.name for field in fields(ReadOptions))
-_FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability")
+_FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability", "threshold")
 RETRAINED = (
     "Trained a new model on the saved model's support vectors, which are only a part of its training data. "
     "It is not the saved model, and its scores are on those rows alone."
@@ -90,6 +91,8 @@ def settings_from_flags(arguments: Namespace, rows: int, classes: Sequence[Label
             del values["C"]
     if "class_weight" in flags:
         values["class_weight"] = _class_weight(flags["class_weight"], classes)
+    if len(classes) > 2:
+        check_threshold(values.get("threshold", 0.0), len(classes))
     if values.get("task") == Task.REGRESS and (name := _flag_for_classes(arguments)):
         raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
     return values

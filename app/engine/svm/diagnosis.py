@@ -94,7 +94,7 @@ def _degenerate(
         effect = "every point is deep inside the margin" if problem.loss.has_svm_dual else "f hardly varies"
         text = f"The features are so small that {effect}. Scale them, or raise C."
         return [Notice(NoticeKind.SCALING, text, Remedy.SCALE_FEATURES)]
-    if np.ptp(np.sign(scores + solution.bias)) == 0:
+    if all(np.ptp(np.sign(scores + solution.bias - level)) == 0 for level in {0.0, settings.threshold}):
         text = "Every point is given the same class. Raise C, balance the classes, or try another kernel."
         return [Notice(NoticeKind.ONE_SIDED, text)]
     return []

@@ -1,6 +1,6 @@
 """A trained model together with the problems and solutions that it came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,15 @@ class Fit:
     def decision_values(self) -> Floats:
         """The f of each binary classifier at each training point."""
         return run_to_completion(self.evaluate_stepwise())
+
+    def with_threshold(self, threshold: float) -> "Fit":
+        """The same solution and decision values, with the model's threshold moved."""
+        if (model := self.model.with_threshold(threshold)) is self.model:
+            return self
+        moved = replace(self, model=model)
+        if "decision_values" in vars(self):
+            vars(moved)["decision_values"] = self.decision_values
+        return moved
 
     def evaluate_stepwise(self) -> Work[Floats]:
         """Compute `decision_values` in steps, since that can take as long as the training did."""

@@ -100,6 +100,17 @@ class Model:
     def task(self) -> Task:
         return self.settings.task
 
+    @property
+    def threshold(self) -> float:
+        """The second of two classes is predicted where f >= threshold. For any other model it is 0."""
+        return self.settings.threshold if len(self.classes) == 2 else 0.0
+
+    def with_threshold(self, threshold: float) -> "Model":
+        """The same f and probabilities, with another threshold. It has no effect unless there are two classes."""
+        if len(self.classes) != 2 or threshold == self.threshold:
+            return self
+        return replace(self, settings=self.settings.changed(threshold=threshold))
+
     def embed(self, X: Floats) -> Floats:
         """Map encoded features to z(x), on which the kernel is evaluated."""
         scaled = self.scaling.apply(X)
@@ -210,6 +221,8 @@ class Model:
 
     def predicted_indices(self, values: Floats) -> Ints:
         """The predicted classes, as indices into `classes`."""
+        if self.threshold:
+            values = values - self.threshold
         if self.tie_order is None:
             return multiclass.predicted_indices(self.settings.multiclass, self.code, values)
         order, signs, code = self.voting_order

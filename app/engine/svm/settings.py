@@ -125,6 +125,16 @@ PARAMETERS = {
             default="none",
             choices={"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
         ),
+        Parameter(
+            name="threshold",
+            title="Threshold",
+            help="The second of two classes is predicted where the decision value f is at least this.",
+            kind="number",
+            default=0.0,
+            low=-1e100,
+            high=1e100,
+            slider=(-2, 2),
+        ),
         Parameter("probability", "Probability", "Calibrate probabilities on held-out scores.", "switch", False),
         Parameter("tol", "Tolerance", "The largest KKT violation to accept.", "number", 1e-3, positive=True),
         Parameter(
@@ -166,6 +176,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     probability: bool = False
     tol: float = 1e-3
     random_state: int = 0
+    threshold: float = 0.0  # it has no effect on regression, or on more than two classes
     # (name, value) of the kernel parameters that have no field above. While it is unset, files leave it out.
     kernel_parameters: tuple[tuple[str, float], ...] | msgspec.UnsetType = msgspec.UNSET
 
@@ -195,6 +206,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     @property
     def hard(self) -> bool:
         return self.hard_margin and self.task.is_classification
+
+    @property
+    def without_threshold(self) -> "Settings":
+        """All that the fit depends on. Where two of these are equal, `Fit.with_threshold` can replace training."""
+        return msgspec.structs.replace(self, threshold=0.0) if self.threshold else self
+
+    @property
+    def format_version(self) -> int:
+        """The earliest version of the model and document formats that can hold these settings."""
+        return 2 if self.threshold else 1
 
     def changed(self, **values: Any) -> "Settings":
         """A copy with these values, each of them checked.
@@ -232,6 +253,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         """These settings, with every value checked. For settings that were read from a file."""
         values = msgspec.structs.asdict(self)
         del values["kernel_parameters"]
+        values["threshold"] = self.threshold or 0.0  # `for_storage` may have unset it
         if unknown := sorted(self._extra_values.keys() - _EXTRA_PARAMETERS.keys()):
             raise SvmLabError(
                 f"Its kernel takes the parameter {quote(unknown[0])}, which this version of SVM Lab does not know."
@@ -239,9 +261,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return self.changed(**values, **self._extra_values)
 
     def for_storage(self) -> "Settings":
-        """Without the values that only other kernels use, so that the file opens where those kernels are missing."""
+        """Without a threshold of 0, or values that only other kernels use, which an earlier reader would refuse."""
         used = {name: value for name, value in self._extra_values.items() if name in free_parameters(self.kernel)}
-        return msgspec.structs.replace(self, kernel_parameters=_extra_pairs(self.kernel, used))
+        return msgspec.structs.replace(
+            self, kernel_parameters=_extra_pairs(self.kernel, used), threshold=self.threshold or msgspec.UNSET
+        )
 
 
 _EXTRA_PARAMETERS = {

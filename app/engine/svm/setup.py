@@ -62,6 +62,13 @@ def class_weights(sample: TrainingSet, settings: Settings) -> Floats:
     return weights
 
 
+def check_threshold(threshold: float, classes: int) -> None:
+    """Refuse a threshold that would have no effect. Training itself ignores one, since a document may keep it."""
+    if threshold and classes != 2:
+        problem = f"there are {classes} classes" if classes else "this is regression"
+        raise SvmLabError(f"A threshold applies only to two classes, and {problem}. Leave it at 0.")
+
+
 class TrainingSetup:
     """A training set, scaled and checked, from which each binary problem is posed."""
 
@@ -76,6 +83,8 @@ class TrainingSetup:
         points = self.scaling.apply(sample.X)
         if isinstance(settings.gamma, str):
             settings = settings.changed(gamma=automatic_gamma(settings.gamma, points))
+        if len(sample.classes) != 2:
+            settings = settings.without_threshold
         self.settings, self.kernel = settings, kernel_of(settings)
         self.origin = np.zeros(points.shape[1])
         if self.kernel.is_linear and settings.fit_intercept:

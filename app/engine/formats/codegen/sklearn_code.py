@@ -81,6 +81,7 @@ class _Script:
         self._imports: dict[str, set[str]] = {}
         self._definitions: list[str] = []
         self._caveats: list[str] = []
+        self._unit = 1.0  # the estimator's decision value times this is f
         self._inline = fit.sample.X.size <= INLINE_CELLS
         self._labels = labels = self._model.labels  # as scikit-learn is given them
         if labels.dtype.kind == "f" and (labels % 1).any():
@@ -92,7 +93,7 @@ class _Script:
     def text(self) -> str:
         steps = [*self._scalers(), self._estimator()]
         pipeline = f"{self._import('pipeline', 'make_pipeline')}(\n" + "".join(f"    {s},\n" for s in steps) + ")"
-        lines = [f"model = {steps[0] if len(steps) == 1 else pipeline}", "model.fit(X, y)"]
+        lines = [f"model = {steps[0] if len(steps) == 1 else pipeline}", *self._threshold(), "model.fit(X, y)"]
         score = "Accuracy" if self._model.task.is_classification else "R^2"
         lines.append(f'print("{score} on the training data:", model.score(X, y))')
         if self._model.sigmoids is not None and not self._own_probabilities:
@@ -101,6 +102,16 @@ class _Script:
             lines.append(f'calibrated = {calibrator}(model, method="sigmoid", cv=5, ensemble=False).fit(X, y)')
         self._note_differences()
         return script(self._head(), self._data(), *self._definitions, "\n".join(lines))
+
+    def _threshold(self) -> list[str]:
+        if not self._model.threshold:
+            return []
+        wrapper = self._import("model_selection", "FixedThresholdClassifier")
+        arguments = f"threshold={self._model.threshold / self._unit!r}, pos_label={self._labels.tolist()[1]!r}"
+        return [
+            "# Predict pos_label where the decision value reaches the threshold. This needs scikit-learn 1.6 or later.",
+            f'model = {wrapper}(model, {arguments}, response_method="decision_function")',
+        ]
 
     @property
     def _own_probabilities(self) -> bool:
@@ -215,6 +226,7 @@ class _Script:
             self._import(module, name)
         self._definitions += own.definitions
         self._caveats += own.caveats
+        self._unit = own.unit
         if len(model.classes) > 2:
             return self._wrap_multiclass(own.call())
         if model.task.is_classification and not self._has_sorted_classes():

@@ -1,7 +1,7 @@
 """The models of the losses other than the hinge, in scikit-learn's terms."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...losses.base import SklearnForm
 from ...svm.model import Model
@@ -76,6 +76,7 @@ class EstimatorCode:
     imports: list[tuple[str, str]]  # of scikit-learn: (module, name)
     definitions: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
+    unit: float = 1.0  # its decision value times this is f
 
     def call(self, *more: str) -> str:
         return f"{self.name}({', '.join([*self.arguments, *more])})"
@@ -92,7 +93,7 @@ def _linear(model: Model, name: str, *arguments: str) -> EstimatorCode:
 def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: bool = True) -> EstimatorCode:
     """`linear` under the model's kernel. With `bare`, it can stand alone where the kernel is linear."""
     if model.weights is not None and bare:
-        return linear
+        return replace(linear, unit=unit)
     imports, definitions = [*linear.imports, ("base", "BaseEstimator")], list(linear.definitions)
     if model.weights is None:
         features = "KernelFeatures()"

@@ -24,7 +24,7 @@ from ...svm.settings import Settings
 from ...svm.setup import kernel_of
 from . import ModelFormat
 
-VERSION = 1
+VERSION = 2  # the latest. A model is written in the earliest version that holds it
 
 
 class _DecisionFunction(msgspec.Struct, omit_defaults=True):
@@ -101,7 +101,7 @@ def to_stored_model(model: Model) -> StoredModel:
     )
     return StoredModel(
         format="svmlab-model",
-        version=VERSION,
+        version=model.settings.format_version,
         settings=model.settings.for_storage(),
         features=list(model.features),
         target=model.target,

@@ -96,11 +96,11 @@ def decision_function(X):
 
 _TWO_CLASSES = '''def predict(X):
     """The class of each row."""
-    return CLASSES[(decision_function(X) {comparison} 0).astype(int)]
+    return CLASSES[(decision_function(X) {comparison} THRESHOLD).astype(int)]
 
 
 def decision_function(X):
-    """f, which is positive for the second of CLASSES."""
+    """The decision value f, which is larger for the second of CLASSES."""
     return machines(X)[:, 0]'''
 
 _MORE_CLASSES = '''def predict(X):
@@ -161,6 +161,8 @@ def _numbers(model: Model) -> str:
     lines = [features_source(model.features)]
     if model.task.is_classification:
         lines.append(f"CLASSES = np.array({list_source(model.labels.tolist())})")
+    if len(model.classes) == 2:
+        lines.append(f"THRESHOLD = {model.threshold!r}")
     if several:
         lines.append("# A row for each machine: the classes on its + and - sides.")
         lines.append(f"CODE = {array_source(model.code * signs[:, None])}")

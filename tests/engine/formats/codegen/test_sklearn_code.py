@@ -27,6 +27,7 @@ EXACT = {
     "balanced": (blobs(3, rows=61), {"class_weight": "balanced"}),
     "weights": (blobs(2), {"class_weight": {0: 5}}),
     "hard margin": (blobs(2, rows=20), {"hard_margin": True, "gamma": 2}),
+    "threshold": (blobs(2), {"threshold": 0.7, "scale": "standard", "class_weight": {0: 2}}),
     "ovr": (blobs(4), {"multiclass": "ovr"}),
     "ovr, weights": (blobs(3), {"multiclass": "ovr", "class_weight": {1: 4}}),
     "ecoc": (blobs(4), {"multiclass": "ecoc", "scale": "standard"}),
@@ -64,6 +65,16 @@ def test_the_script_reproduces_the_fit(name, tmp_path):
     assert (script["CLASSES"][predicted].tolist() if "CLASSES" in script else predicted) == expected.labels
     if len(fit.model.classes) == 2 or fit.model.settings.multiclass != "ovo":
         np.testing.assert_allclose(script["model"].decision_function(X), expected.scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("classes", [("a", "b"), ("b", "a"), (0.2, 0.7)])
+@pytest.mark.parametrize(("loss", "kernel"), [("hinge", "rbf"), ("deviance", "linear"), ("deviance", "rbf")])
+def test_the_script_keeps_a_moved_threshold(classes, loss, kernel, tmp_path):
+    fit = fit_of(TrainingSet(*blobs(2), classes), loss=loss, kernel=kernel, threshold=0.8, tol=1e-8)
+    script, X = run(sklearn_code(fit), tmp_path), around(fit.sample.X, 200)
+    predicted, expected = script["model"].predict(X), live(fit.model, X).labels
+    assert (script["CLASSES"][predicted] if "CLASSES" in script else predicted).tolist() == expected
+    assert expected != live(fit.model.with_threshold(0), X).labels
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

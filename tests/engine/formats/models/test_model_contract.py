@@ -85,6 +85,11 @@ MODELS = {
     "exact ties": lambda: out_of_order(4, None),
     "exact ties of two": lambda: out_of_order(2, None),
     "exact ties, reordered": lambda: out_of_order(4, np.array([2, 0, 3, 1]), probability=True),
+    "threshold": trained(blobs(2), threshold=0.6, probability=True, scale="standard"),
+    "threshold, linear": trained(relabelled(["no", "yes"]), threshold=-1.3, kernel="linear", loss="deviance"),
+    "threshold, exact ties": lambda: out_of_order(2, None, threshold=2),
+    "threshold, exact ties, reordered": lambda: out_of_order(2, np.array([1, 0]), threshold=-2, probability=True),
+    "threshold without effect": trained(blobs(3), threshold=0.6),
     "exact ties of two, reordered": lambda: out_of_order(2, np.array([1, 0]), probability=True),
 }
 NOT_IN_LIBSVM = ("laplacian", "expression", "ovr,", "ecoc,")
@@ -118,6 +123,8 @@ def test_the_consumer_predicts_as_the_live_model(suffix, name, tmp_path, request
         return
     save_model(model, path)
     answers = request.getfixturevalue("python_answers")[name] if suffix == ".py" else CONSUMERS[suffix](path, X)
+    if suffix == ".model" and model.threshold:  # LIBSVM's own threshold is always 0
+        answers = answers._replace(scores=answers.scores + model.threshold)
     tolerance = LIBSVM_TOLERANCES.get(name, 1e-10) if suffix == ".model" else 1e-10
     # LIBSVM clips at 1e-7, and couples more than two classes by an iteration that stops at 0.005 / k.
     coupled = suffix == ".model" and (5e-3 if len(model.classes) > 2 else 2e-7)
@@ -125,6 +132,7 @@ def test_the_consumer_predicts_as_the_live_model(suffix, name, tmp_path, request
     if MODEL_FORMATS[suffix].load:
         assert_same(consumers.by_loading(path, X), model, X, tolerance)
         assert (load_model(path).classes, load_model(path).features) == (model.classes, model.features)
+        assert load_model(path).threshold == model.threshold
 
 
 def test_the_cases_have_their_known_answers():

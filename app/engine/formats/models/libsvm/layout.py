@@ -1,9 +1,12 @@
 """What the reader and the writer of LIBSVM's model file must agree on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....base.arrays import AnyArray, Ints
 from ....kernels import KERNELS
+from ....svm.model import Model
 
 KERNEL_TYPES = {name: kernel.libsvm_type for name, kernel in KERNELS.items() if kernel.libsvm_type}
 PARAMETER_KEYS = ("degree", "gamma", "coef0")  # the only ones that the header has, in its order
@@ -19,6 +22,16 @@ def classifiers_by_class(code: Ints) -> Ints:
     between = np.zeros((classes, classes), dtype=np.int64)
     between[pairs[:, 0], pairs[:, 1]] = between[pairs[:, 1], pairs[:, 0]] = np.arange(len(code))
     return between[~np.eye(classes, dtype=bool)].reshape(classes, classes - 1)
+
+
+def shifted(model: Model, amount: float) -> Model:
+    """The model with `amount` added to f, and with the same probabilities."""
+    if not amount:
+        return model
+    sigmoids = model.sigmoids
+    if sigmoids is not None:
+        sigmoids = np.column_stack([sigmoids[:, 0], sigmoids[:, 1] - amount * sigmoids[:, 0]])
+    return replace(model, bias=model.bias + amount, sigmoids=sigmoids)
 
 
 def are_libsvm_labels(labels: AnyArray) -> bool:

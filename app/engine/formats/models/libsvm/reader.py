@@ -22,7 +22,7 @@ from ....svm.multiclass import code_matrix
 from ....svm.settings import Settings
 from ....svm.setup import kernel_of
 from . import sidecars
-from .layout import KERNEL_TYPES, classifiers_by_class
+from .layout import KERNEL_TYPES, classifiers_by_class, shifted
 from .parser import Entries, Parser
 from .ranges import read_range
 
@@ -78,7 +78,7 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
     weights = expansions.coef @ centres if settings.has_linear_kernel else None
     if not np.isfinite(vectors).all() or (weights is not None and not np.isfinite(weights).all()):
         raise ValueError("its numbers overflow")
-    return Model(
+    model = Model(
         settings=settings,
         kernel=kernel_of(settings),
         features=tuple(features),
@@ -96,6 +96,7 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
         tie_order=expansions.tie_order,
         open_ended=info.open_ended if info else "range" not in needed,
     )
+    return shifted(model, model.threshold)  # the file holds f - threshold
 
 
 def _settings(parser: Parser, known: Settings) -> Settings:

@@ -20,7 +20,7 @@ from ....base.versioned_json import decode_versioned, digest, is_file, sidecar_p
 from ....data.encoding import Feature
 from ....svm.settings import Settings
 
-INFO_VERSION = 1
+INFO_VERSION = 2  # the latest, as for a model file
 _MARK = re.compile(rb"^SV[ \t]+# needs (.*)", re.MULTILINE)
 
 

@@ -2,6 +2,8 @@
 
 LIBSVM's value for two classes is positive for the earlier one, and ours for the later, so a classifier changes
 sign. The ties then agree: zero goes to the later class, and a tied vote to the earliest.
+
+LIBSVM's threshold is always 0, so the file holds f - threshold.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,6 +15,7 @@ import numpy as np
 from ....base import limits
 from ....base.arrays import Floats, Ints
 from ....base.errors import SvmLabError
+from ....base.formatting import format_exact
 from ....base.versioned_json import digest, sidecar_path
 from ....base.wording import quote
 from ....data.encoding import encoded_names, libsvm_indices, unused_indices
@@ -21,7 +24,7 @@ from ....data.table import default_name
 from ....kernels import NamedKernel
 from ....svm.model import Model
 from . import sidecars
-from .layout import KERNEL_TYPES, PARAMETER_KEYS, are_libsvm_labels, classifiers_by_class, digits
+from .layout import KERNEL_TYPES, PARAMETER_KEYS, are_libsvm_labels, classifiers_by_class, digits, shifted
 from .ranges import range_file
 
 _MOST_LISTED = 8
@@ -30,6 +33,7 @@ _INSTEAD = "Export to .json, .onnx or .py instead"
 
 def save(model: Model, path: Path) -> list[str]:
     header = _kernel_lines(model)
+    model = shifted(model, -model.threshold)
     if len(model.classes) > 2 and model.settings.multiclass != "ovo":
         raise SvmLabError(
             f"A LIBSVM model combines classes one against one, and this one uses {model.settings.multiclass!r}. "
@@ -66,7 +70,7 @@ def save(model: Model, path: Path) -> list[str]:
         )
     info = sidecars.Info(
         format="svmlab-model-info",
-        version=sidecars.INFO_VERSION,
+        version=model.settings.format_version,
         model=digest(content),
         settings=model.settings.for_storage(),
         features=list(model.features),
@@ -83,8 +87,14 @@ def _usage_notes(model: Model, path: Path, has_range: bool) -> list[str]:
     pairs = sorted(zip(libsvm_indices(model.features), encoded_names(model.features), strict=True))
     if any(name != default_name(index - (span[0] if span else 1)) for index, name in pairs):
         listed = ", ".join(f"{index} for {quote(name)}" for index, name in pairs[:_MOST_LISTED])
-        rest = f", and so on up to {pairs[-1][0]} for {quote(pairs[-1][1])}" * (len(pairs) > _MOST_LISTED)
-        notes.append(f"The model's feature indices are {listed}{rest}.")
+        if len(pairs) > _MOST_LISTED:
+            listed += f", and so on up to {pairs[-1][0]} for {quote(pairs[-1][1])}"
+        notes.append(f"The model's feature indices are {listed}.")
+    if model.threshold:
+        threshold = format_exact(model.threshold)
+        notes.append(f"The threshold {threshold} is part of rho, so LIBSVM's decision values are shifted by it.")
+        if model.sigmoids is not None:
+            notes.append("With -b 1, svm-predict ignores the threshold and predicts the most probable class.")
     if has_range:
         notes.append(f"Before svm-predict, pass the data through svm-scale -r {sidecar_path(path, 'range').name}.")
     return notes

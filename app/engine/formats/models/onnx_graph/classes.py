@@ -17,7 +17,7 @@ def winners_and_scores(g: Graph, model: Model, values: str) -> tuple[str, str]:
     if strategy == "ovr":
         return g("ArgMax", values, axis=1), values
     signed = g("Mul", values, signs.astype(np.float64))
-    positive = g.double(g("GreaterOrEqual", signed, 0.0))
+    positive = g.double(g("GreaterOrEqual", signed, signs * model.threshold))
     counts = g("Add", g.dot(positive, code), (code < 0).sum(axis=0).astype(np.float64))
     if strategy == "ecoc":
         below, above = (g("Max", g(operator, 1.0, values), 0.0) for operator in ("Sub", "Add"))

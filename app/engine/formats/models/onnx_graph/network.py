@@ -41,7 +41,13 @@ def build_network(model: Model) -> ModelProto:
     proto = helper.make_model(
         graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION, producer_name="SVM Lab"
     )
-    described = {"features": encoded_names(model.features), "target": model.target, "classes": model.labels.tolist()}
+    described: dict[str, object] = {
+        "features": encoded_names(model.features),
+        "target": model.target,
+        "classes": model.labels.tolist(),
+    }
+    if len(model.classes) == 2:
+        described["threshold"] = model.threshold
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in described.items()})
     return proto
 
