@@ -108,6 +108,8 @@ class Store(QObject):
     refused = Signal(str)
     informed = Signal(str)  # what an edit did beyond what was asked
     proposed = Signal(str, str, object)  # why an edit was not made, a button's title, and what that button does
+    table_requested = Signal(object)  # whether to list only the selected rows
+    columns_requested = Signal()  # the editor of the columns' roles
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -170,6 +172,10 @@ class Store(QObject):
 
     def select(self, rows: Ints) -> None:
         self.set_view_state(selection=tuple(self.document.ids[rows].tolist()))
+
+    def show_in_table(self, rows: Ints) -> None:
+        self.select(rows)
+        self.table_requested.emit(True)
 
     def begin_gesture(self) -> None:
         """Until `end_gesture`, all commits are one step of undo."""

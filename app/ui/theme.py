@@ -193,6 +193,7 @@ def _unzoomed_style_sheet(theme: Theme) -> str:
         QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
             width: {box - 2}px; height: {box - 2}px; background: {theme.paper};
             border: 1px solid {theme.muted}; border-radius: 2px; }}
+        QSlider {{ min-height: 16px; }}
         QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}
         QSlider::sub-page:horizontal {{ background: {theme.accent}; border-radius: 2px; }}
         QSlider::sub-page:horizontal:disabled {{ background: {theme.line}; }}

@@ -11,6 +11,7 @@ from PySide6.QtGui import QIcon, QKeySequence, QTextDocument
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
 from ..command import Command, Menu
+from .manual import GLOSSARY, show_manual
 
 _ON_THE_CANVAS = (
     ("Click, right-click", "Add a point of the current class, or of the next"),
@@ -51,6 +52,8 @@ def help_menu(parent: QWidget, other_menus: Sequence[Menu]) -> Menu:
     menu: Menu = Menu(
         "&Help",
         (
+            Command("manual", "&Manual", lambda: show_manual(parent), ("Shift+F1",)),
+            Command("glossary", "&Glossary", lambda: show_manual(parent, GLOSSARY)),
             Command("shortcuts", "&Keys and mouse", lambda: _show_shortcuts(parent, [*other_menus, menu]), ("F1",)),
             Command("about", "&About SVM Lab", lambda: _show_about(parent)),
         ),

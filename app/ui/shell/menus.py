@@ -219,12 +219,9 @@ def _selection_commands(store: Store) -> tuple[Command, ...]:
     def has_selection() -> bool:
         return bool(store.view_state.selection)
 
-    def can_deselect() -> bool:
-        return has_selection() and store.view_state.pen is None  # Escape puts the pen down first
-
     return (
         Command("select_all", "Select &all", select_all, (StandardKey.SelectAll,), needs_canvas=True),
-        Command("select_none", "Select &none", select_none, ("Esc",), enabled=can_deselect, needs_canvas=True),
+        Command("select_none", "Select &none", select_none, ("Esc",), enabled=has_selection, needs_canvas=True),
         Command("delete", "&Delete", delete, ("Del", "Backspace"), enabled=has_selection, needs_canvas=True),
         Command(
             "clear",

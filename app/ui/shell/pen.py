@@ -1,11 +1,11 @@
 """A pen and an eraser for marks over the canvas and the labs, in presenter mode."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPainterPath,
@@ -57,13 +57,6 @@ class PenOverlay(QWidget):
                 self._mode_command("draw", "&Pen", "D", draw, "draw"),
                 self._mode_command("erase", "&Eraser for pen marks", "X", "Erase pen marks.", "marker-cancel"),
                 Command("pen_clear", "Erase &all pen marks", self._clear, ("Shift+X",), enabled=self._is_presenting),
-                Command(
-                    "pen_down",
-                    "Put the pen &down",
-                    partial(self._store.set_view_state, pen=None),
-                    ("Esc",),
-                    enabled=lambda: self._store.view_state.pen is not None,
-                ),
             ),
         )
 
@@ -74,6 +67,10 @@ class PenOverlay(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in _GEOMETRY_EVENTS:
             self._cover_surfaces()
+        elif isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._store.view_state.pen:
+            self._store.set_view_state(pen=None)
+            event.accept()  # before the window takes it to end the presentation
+            return True
         return False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -139,8 +136,8 @@ class PenOverlay(QWidget):
     def _view_state_changed(self, previous: ViewState) -> None:
         view_state = self._store.view_state
         if view_state.presenting != previous.presenting:
-            for surface in self._surfaces:
-                (surface.installEventFilter if view_state.presenting else surface.removeEventFilter)(self)
+            for widget in (self._window, *self._surfaces):
+                (widget.installEventFilter if view_state.presenting else widget.removeEventFilter)(self)
         if (view_state.presenting, view_state.pen, view_state.lab) != (previous.presenting, previous.pen, previous.lab):
             self._refresh()
 

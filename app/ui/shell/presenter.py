@@ -76,9 +76,9 @@ class Presenter(QObject):
             self._store.set_view_state(lab=names[index])
 
     def _can_stop(self) -> bool:
-        """Escape first puts the pen down, and then clears the selection."""
+        """While points are selected, Escape belongs to Select none."""
         view_state = self._store.view_state
-        return self.active and view_state.pen is None and not (view_state.selection and view_state.has_canvas)
+        return self.active and not (view_state.selection and view_state.has_canvas)
 
 
 class PointerHighlight(QWidget):

@@ -10,7 +10,7 @@ from ..widgets import action_button, set_help
 from .actions import CommandActions
 
 ButtonStyle = Qt.ToolButtonStyle
-_ICON_PIXELS = 17
+_ICON_PIXELS = 18
 
 
 class Toolbars(QObject):
@@ -79,8 +79,9 @@ class Toolbars(QObject):
         for widget in self._needing_canvas:
             widget.setEnabled(view_state.has_canvas)
         side = round(_ICON_PIXELS * view_state.theme.zoom)
+        for bar in filter(None, (self.main, self.presenter)):
+            bar.setIconSize(QSize(side, side))
         for button in self._buttons:
-            button.setIconSize(QSize(side, side))
             if button.toolButtonStyle() != ButtonStyle.ToolButtonTextOnly:
                 button.setMinimumWidth(side + 8)  # a crowded window would squeeze its icon to nothing
 
