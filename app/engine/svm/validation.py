@@ -80,6 +80,8 @@ class FoldFit:
 
 
 def fit_fold(split: Split, settings: Settings, previous: Fit | None = None) -> Work[FoldFit]:
+    if len(split.training.classes) > 2 and len(np.union1d(split.training.y, split.held.y)) > 2:
+        settings = settings.without_threshold  # even where a rare class is held out, and leaves two to train on
     fit = yield from train_stepwise(split.training, settings, previous)
     values = require_finite((yield from fit.model.evaluate_stepwise(split.held.X)), split.held_rows)
     return FoldFit(split, fit, predict_rows(fit.model, split.training, split.held, values))

@@ -1,0 +1,169 @@
+"""The values that a search tries for each setting, and a count of the work that trying them takes."""
+
+import itertools
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.errors import SvmLabError
+from ..base.formatting import format_number
+from ..data.scaling import Scaling
+from ..data.training_set import TrainingSet
+from ..kernels.parser import free_parameters
+from .fit import Fit
+from .settings import PARAMETERS, Settings
+from .tuning_record import Choice
+
+Cell = tuple[int, ...]  # an index into each axis
+
+_MOST_VALUES = 13
+_FINE_VALUES = 9
+# Work is counted in units of about a nanosecond, so that a search repeats exactly on any computer.
+WORK_PER_SECOND = 1e9
+PROBLEM_WORK = 1.5e6  # of setting up and checking one binary problem, however small
+
+
+@dataclass(frozen=True)
+class GridAxis:
+    """The values of one setting, in rising order."""
+
+    name: str
+    values: tuple[float, ...]
+    likeliest: float  # by a rule of thumb, which sees neither the labels nor the present settings
+    stride: int = 2  # between the values of a coarse search
+
+    @property
+    def start(self) -> int:
+        return int(np.abs(np.log(self.values) - math.log(self.likeliest)).argmin())
+
+    def between(self, low: float | None, high: float | None) -> "GridAxis":
+        """The axis over another range. An end that is None stays where it is."""
+        if low is None and high is None:
+            return self
+        low, high = low or self.values[0], high or self.values[-1]
+        if low > high:
+            raise SvmLabError(
+                f"The range of {PARAMETERS[self.name].title} runs from {format_number(low)} down to "
+                f"{format_number(high)}. Give a lower end that is below the upper end."
+            )
+        if PARAMETERS[self.name].kind == "integer":
+            values = tuple(range(math.ceil(low), max(math.ceil(low), math.floor(min(high, 1e3))) + 1))
+        else:
+            values = _spread(low, high)
+        return GridAxis(self.name, tuple(map(PARAMETERS[self.name].check, values)), self.likeliest, self.stride)
+
+
+def _spread(low: float, high: float) -> tuple[float, ...]:
+    """Half decades where they reach both ends in a fair number of steps, and otherwise equal ratios."""
+    usual = half_decades(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    usual = [value for value in usual if low <= value <= high]
+    if 5 <= len(usual) <= _MOST_VALUES and (usual[0], usual[-1]) == (low, high):
+        return tuple(usual)
+    inner = np.geomspace(low, high, _MOST_VALUES if high > 1e4 * low else _FINE_VALUES)[1:-1]
+    rounded = {float(f"{value:.2g}") for value in inner}
+    return tuple(sorted({low, high, *(value for value in rounded if low < value < high)}))
+
+
+def half_decades(first: int, last: int) -> list[float]:
+    """1, 3, 10, 30 and so on, from one power of ten to another."""
+    return [float(f"{digit}e{power}") for power in range(first, last + 1) for digit in (1, 3)][:-1]
+
+
+def searchable(settings: Settings) -> list[str]:
+    """The settings that can be searched, of those that affect this model."""
+    loss = settings.loss_function
+    names = ["C"] if loss.penalised and not settings.hard else []
+    names += [name for name in ("degree", "gamma") if name in free_parameters(settings.kernel)]
+    return [*names, "epsilon"] if settings.task.is_regression and loss.has_svm_dual else names
+
+
+def standard_axis(name: str, sample: TrainingSet, settings: Settings) -> GridAxis:
+    """Gamma follows the variance of the scaled features. In regression, C and epsilon follow the target's units."""
+    if name == "degree":
+        return GridAxis(name, tuple(range(1, 7)), 2, stride=1)
+    if name == "gamma":
+        return _axis_about(name, 1 / total_variance(sample, settings), -2, 2)
+    spread = float(sample.y.std()) if sample.task.is_regression else 1.0
+    spread = spread if spread > 1e-90 else 1.0
+    if name == "epsilon":
+        return _axis_about(name, spread / 10, -1, 1)
+    return _axis_about(name, spread if settings.loss_function.has_svm_dual else 1.0, -2, 4)
+
+
+def total_variance(sample: TrainingSet, settings: Settings) -> float:
+    """The sum of the scaled features' variances, or 1 where they are all constant."""
+    scaling = sample.scaling or Scaling.learn(settings.scale, sample.X)
+    variance = float(scaling.apply(sample.X).var(axis=0).sum())
+    return variance if variance > 1e-290 else 1.0
+
+
+def _axis_about(name: str, likeliest: float, below: int, above: int) -> GridAxis:
+    power = round(math.log10(likeliest))
+    power = min(power, 96) if name == "C" else power  # C has an upper limit
+    return GridAxis(name, tuple(half_decades(power + below, power + above)), likeliest)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every combination of the values of some settings."""
+
+    axes: tuple[GridAxis, ...]
+
+    @classmethod
+    def standard(cls, sample: TrainingSet, settings: Settings, fixed: Collection[str] = ()) -> "Grid":
+        axes = {name: standard_axis(name, sample, settings) for name in searchable(settings) if name not in fixed}
+        if "C" in axes and settings.has_linear_kernel:
+            # Multiplying the features by s has the effect of multiplying C by s squared.
+            variance = total_variance(sample, settings) / sample.X.shape[1]
+            axes["C"] = _axis_about("C", max(axes["C"].likeliest / variance, 1e-290), -3, 3)
+        return cls(tuple(axes.values()))
+
+    @property
+    def start(self) -> Cell:
+        return tuple(axis.start for axis in self.axes)
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """All of them, the likeliest first."""
+        start, cells = self.start, itertools.product(*(range(len(axis.values)) for axis in self.axes))
+        return sorted(cells, key=lambda cell: self.distance(cell, start))
+
+    @cached_property
+    def coarse_cells(self) -> list[Cell]:
+        """Those that are whole strides from the start, the likeliest first."""
+        strides, start = [axis.stride for axis in self.axes], self.start
+        return [cell for cell in self.cells if not (np.subtract(cell, start) % strides).any()]
+
+    def distance(self, first: Cell, second: Cell) -> float:
+        """In strides, squared."""
+        return sum(((a - b) / axis.stride) ** 2 for a, b, axis in zip(first, second, self.axes, strict=True))
+
+    def nearest(self, cells: list[Cell], centre: Cell, done: Collection[Cell]) -> Cell | None:
+        """The first of the `cells` nearest to `centre` that is not done."""
+        left = (cell for cell in cells if cell not in done)
+        return min(left, key=lambda cell: self.distance(cell, centre), default=None)
+
+    def choice(self, cell: Cell) -> Choice:
+        return {axis.name: axis.values[index] for axis, index in zip(self.axes, cell, strict=True)}
+
+
+def describe_choice(choice: Choice) -> str:
+    """Such as "C = 10, γ = 0.3"."""
+    titles = {name: PARAMETERS[name].title for name in choice}
+    return ", ".join(
+        f"{title.lower() if len(title) > 1 else title} = {format_number(choice[name])}"
+        for name, title in titles.items()
+    )
+
+
+def work_of(fit: Fit) -> float:
+    """An estimate of the work that a fit took, from its kernel values and iterations."""
+    work = 0.0
+    for binary in fit.binary_fits:
+        rows, columns = binary.problem.X.shape
+        support = np.count_nonzero(binary.solution.coef)
+        work += PROBLEM_WORK + rows * (support * (16 + columns / 2) + 2 * binary.solution.iterations)
+    return float(work)
