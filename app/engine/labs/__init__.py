@@ -7,9 +7,9 @@ from ..base.registry import Registry
 from ..document.document import Document
 from ..runtime.work import Work
 from ..scene.field import Viewport
-from .lab import GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
+from .lab import GROUP_PACKAGES, GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
 
-LABS: Registry[Lab] = Registry("lab", __name__, "LAB", [group.lower() for group in GROUPS])
+LABS: Registry[Lab] = Registry("lab", __name__, "LAB", GROUP_PACKAGES)
 
 __all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "run_lab"]
 

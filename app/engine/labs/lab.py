@@ -18,7 +18,8 @@ from ..svm.fit import Fit
 from ..svm.settings import Settings
 from ..svm.train import train_stepwise
 
-GROUPS = ("Machines", "Capacity", "Regularisation", "Kernels", "Optimisation")
+GROUPS = ("Models", "Capacity", "Regularisation", "Kernels", "Optimisation")
+GROUP_PACKAGES = ("machines", "capacity", "regularisation", "kernels", "optimisation")
 
 
 class UnsuitablePoints(SvmLabError):
@@ -43,6 +44,10 @@ class LabResult(ABC):
     def sequence_values(self) -> Sequence[Any]:
         """The values that the lab's `sequence_option` can take for this document, in order."""
         return ()
+
+    def sequence_unit(self) -> float:
+        """What 1 stands for where `sequence_option` is a multiple, such as of the workbench's λ."""
+        return 1.0
 
 
 def to_builtins(value: Any) -> Any:
@@ -133,12 +138,17 @@ class Lab:
     group: str  # one of GROUPS
     order: int
     summary: str  # one sentence on what to see
+    formula: str = ""  # its theorem or definition, in LaTeX
     compute: Callable[[LabInput], Work[LabResult]]
     example: Callable[[], Document] | None = None  # points that suit it; None for a lab with data of its own
     parameters: tuple[Parameter, ...] = ()
     sequence_option: str | None = None  # the option that picks one of a sequence of results, such as a solver's step
     ignores_labels: bool = False
     follows_view: bool = False  # its result depends on `LabInput.view`
+
+    def __post_init__(self) -> None:
+        if self.group == "Machines":
+            object.__setattr__(self, "group", "Models")
 
     def options(self, overrides: Mapping[str, Any], typed: bool = False) -> dict[str, Any]:
         """Return a value for each option: its default, or its checked override. With `typed`, overrides are text."""

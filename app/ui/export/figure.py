@@ -14,6 +14,7 @@ from ...engine.base.errors import SvmLabError
 from ...engine.base.files import check_writable, write_atomically
 from ...engine.document.create import suits_equal_axes
 from ...engine.document.document import Document
+from ...engine.document.saved_view import ALL_PLOTS
 from ...engine.labs import Lab, LabResult, run_lab
 from ...engine.runtime.work import Work, WorkRunner, as_work
 from ...engine.scene.builder import Scene, SceneBuilder, SceneRequest
@@ -21,8 +22,7 @@ from ...engine.scene.field import Viewport
 from ...engine.scene.pinned import PinnedModel
 from ..canvas.scene_plot import ScenePlot
 from ..labs.host import LabHost
-from ..panels.form import Form
-from ..store import Store, ViewState
+from ..store import CanvasStyle, Store, ViewState
 from ..theme import LIGHT, apply_palette, style_sheet
 from .painters import encode_png, render_image, render_pdf, render_svg
 from .steps import Steps, report_as_part, run_as_job
@@ -40,7 +40,7 @@ class FigureSubject:
     """What a figure shows."""
 
     document: Document
-    view_state: ViewState = field(default_factory=ViewState)
+    view_state: ViewState = ViewState(shown_plot=ALL_PLOTS)
     view: Viewport | None = None  # None shows all the points
     pinned: PinnedModel | None = None
     lab: Lab | None = None
@@ -60,11 +60,13 @@ class FigureWidget(QWidget):
         self._subject, self._size = subject, QSize(*size)
         lab, theme = subject.lab, subject.view_state.theme
         self._store, self._canvas = Store(subject.document, self), ScenePlot(theme)
-        self._store.view_state = ViewState(
-            theme, layers=subject.view_state.layers, convention=subject.view_state.convention
+        self._store.view_state = replace(
+            subject.view_state, selection=(), lab=None, style=CanvasStyle(), presenting=False, focus=None
         )
-        self._host = LabHost(self._store, self._canvas)
+        self._host = LabHost(self._store, self._canvas, in_figure=True)
         self._host.open(lab, subject.options)
+        if self._host.frame is not None:
+            self._host.frame.withholds_answer = subject.hides_answer
         self._has_canvas = lab is None or lab.example is not None
         self._scene: Scene | None = None
         self._request: SceneRequest | None = None
@@ -98,12 +100,7 @@ class FigureWidget(QWidget):
                 computed_for = view
             host.show_result(result)
             if host.frame is not None:
-                host.frame.strip_controls()
-                if subject.hides_answer:
-                    host.frame.summary.hide()
-                    host.frame.conclusion.hide()
-                for form in host.findChildren(Form):  # a view may have its own
-                    form.hide()
+                host.frame.hide_view_controls()
             if self._has_canvas:
                 yield from self._draw_canvas(view)
             self._update_layouts()

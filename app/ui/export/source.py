@@ -35,8 +35,12 @@ class ExportSource:
 
     @property
     def hides_answer(self) -> bool:
-        """Whether a lesson's step, or the lab's own Reveal switch, is hiding an answer."""
-        return self._step_hides_answer or self._labs.options.get("reveal") is False
+        """Whether the solution is hidden, or a lesson's step or the lab's own Reveal switch is hiding an answer."""
+        return (
+            self._store.view_state.solution_hidden
+            or self._step_hides_answer
+            or self._labs.options.get("reveal") is False
+        )
 
     @property
     def _step_hides_answer(self) -> bool:

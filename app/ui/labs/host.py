@@ -13,14 +13,15 @@ from ..store import CanvasStyle, Store
 from ..widgets import clear_layout
 from . import VIEWS
 from .frame import LabFrame
+from .pages import options_for_tab
 
 
 class LabHost(QWidget):
     """Holds one lab's frame, options and result. It is the `LabContext` of the lab's view."""
 
-    def __init__(self, store: Store, canvas: ScenePlot) -> None:
+    def __init__(self, store: Store, canvas: ScenePlot, in_figure: bool = False) -> None:
         super().__init__()
-        self.store, self.canvas = store, canvas
+        self.store, self.canvas, self.in_figure = store, canvas, in_figure
         self.lab: Lab | None = None
         self.frame: LabFrame | None = None
         self.result: LabResult | None = None
@@ -29,10 +30,6 @@ class LabHost(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-
-    @property
-    def in_figure(self) -> bool:
-        return self.frame is not None and self.frame.form.isHidden()
 
     def open(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
         self.clear(lab, options)
@@ -50,15 +47,16 @@ class LabHost(QWidget):
         if self.lab is None:
             self.show_options()
             return
-        view, theme = VIEWS[self.lab.name](self, self), self.store.view_state.theme
-        frame = LabFrame(self.lab, view, theme, self.set_option, self.use_example, self.cancel)
+        view = VIEWS[self.lab.name](self, self)
+        view.page_area.plot_choice_requested.connect(self._show_plot)
+        frame = LabFrame(self.lab, view, self)
         frame.hide()
         self._layout.addWidget(frame)
         yield
         yield from view.build() or ()
         yield
         self.frame = frame
-        frame.apply_view_state(self.store.view_state)
+        frame.adopt_view()
         self.show_options()
         yield
         frame.show()
@@ -73,6 +71,18 @@ class LabHost(QWidget):
             self.show_options()
             self.compute()
 
+    def choose_tab(self, key: str) -> None:
+        """Show a page or all of them, with any options that this needs."""
+        if self.frame is not None:
+            self.set_options(**options_for_tab(self.frame.view.available_pages(), key, self.options) or {})
+            self._show_plot(key)
+
+    def toggle_curve(self, key: str) -> None:
+        self.store.set_view_state(hidden_curves=self.store.view_state.hidden_curves ^ {key})
+
+    def reveal(self) -> None:
+        self.store.set_view_state(solution_hidden=False)
+
     def use_example(self) -> None:
         if self.lab is not None and self.lab.example is not None:
             self.store.commit(self.lab.example(), "Use example points", replaces=True)
@@ -85,7 +95,8 @@ class LabHost(QWidget):
 
     def show_options(self) -> None:
         if self.frame is not None:
-            self.frame.show_options(self.options)
+            self.frame.show_option_values()
+            self.frame.refresh()
         self.store.set_view_state(style=CanvasStyle() if self.frame is None else self.frame.view.canvas_style())
 
     def show_option_value(self, name: str, value: Any) -> None:
@@ -93,8 +104,8 @@ class LabHost(QWidget):
             self.frame.form.controls[name].show_value(value)
 
     def set_playback_visible(self, visible: bool) -> None:
-        if self.frame is not None and self.frame.playback is not None:
-            self.frame.playback.setVisible(visible)
+        if self.frame is not None:
+            self.frame.wants_playback = visible
 
     def show_result(self, result: LabResult | None) -> None:
         self.result = result
@@ -106,9 +117,23 @@ class LabHost(QWidget):
         canvas.underlay.clear()
         canvas.overlay.clear()
         canvas.handles, canvas.lab_legend_entries = [], []
+        hidden_curves = self.store.view_state.hidden_curves
+        canvas.set_hidden_curves(hidden_curves)
+        canvas.underlay.hidden_series = canvas.overlay.hidden_series = hidden_curves
         if self.frame is not None and self.result is not None:
-            for plot in self.frame.view.findChildren(Plot):
-                plot.drawing.clear()
-            self.frame.show_result(self.result)
-            self.frame.view.show_result(self.result)
+            self._draw_view(self.frame, self.result)
         canvas.refresh_legend()
+
+    def _draw_view(self, frame: LabFrame, result: LabResult) -> None:
+        frame.refresh()
+        for plot in frame.view.findChildren(Plot):
+            plot.drawing.clear()
+            plot.set_hidden_curves(self.store.view_state.hidden_curves)
+            plot.on_legend_click = self.toggle_curve
+        frame.show_result(result)
+        if not frame.view.is_concealed:
+            frame.view.show_result(result)
+            frame.refresh()  # the view may have added plots, or changed what applies
+
+    def _show_plot(self, shown_plot: str) -> None:
+        self.store.set_view_state(shown_plot=shown_plot)

@@ -20,6 +20,10 @@ from .host import LabHost
 _LAG_MILLISECONDS = 400
 
 
+def _plot_choices(view_state: ViewState) -> tuple[object, ...]:
+    return view_state.shown_plot, view_state.hidden_curves, view_state.solution_hidden
+
+
 class LabPane(LabHost):
     """The window's `LabHost`. It computes labs in another process, so that none can hold up a drag."""
 
@@ -39,6 +43,7 @@ class LabPane(LabHost):
         self.hide()
         store.view_state_changed.connect(self._view_state_changed)
         store.document_changed.connect(self._document_changed)
+        canvas.on_legend_click = self.toggle_curve
         canvas.hovered.connect(self._probe)
         canvas.box.sigRangeChanged.connect(self._view_changed)
 
@@ -127,8 +132,11 @@ class LabPane(LabHost):
         if not same_lab or view_state.theme != previous.theme or view_state.step_controls != previous.step_controls:
             self.close_lab()
             self.open_lab(with_example=not same_lab)
+        elif self.frame is not None and _plot_choices(view_state) != _plot_choices(previous):
+            self.show_options()
+            self.redraw()
         elif self.frame is not None and view_state.focus != previous.focus:
-            self.frame.apply_view_state(view_state)
+            self.frame.refresh()
 
     def _document_changed(self) -> None:
         if self.frame is not None and self.frame.lab.example is not None:
@@ -140,7 +148,7 @@ class LabPane(LabHost):
             self.compute()
 
     def _probe(self, x: float, y: float) -> None:
-        if self.frame is not None and self.result is not None:
+        if self.frame is not None and self.result is not None and not self.frame.view.is_concealed:
             self.frame.view.probe(x, y)
 
     def _progressed(self, fraction: float | None, preview: LabResult | None, latest: bool) -> None:
@@ -163,7 +171,9 @@ class LabPane(LabHost):
             return
         if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
             value = self.options[self.frame.lab.sequence_option]
-            self.frame.playback.show_frames(result.sequence_values(), value, self.frame.view.playback_label())
+            self.frame.playback.show_frames(
+                result.sequence_values(), value, self.frame.view.playback_label(), result.sequence_unit()
+            )
         self.result_shown.emit()
 
     def _show(self, result: LabResult) -> None:

@@ -1,17 +1,19 @@
 """The base class of the labs' views, and the interface that they are handed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, ClassVar, Protocol
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...engine.document.document import Document
-from ...engine.labs import LabResult
+from ...engine.labs import Lab, LabResult
 from ..canvas.scene_plot import ScenePlot
 from ..plots.drawing import Drawing
 from ..plots.legend import LegendEntry
 from ..plots.plot import Plot
 from ..store import CanvasStyle, Store
+from .page_area import PageArea
+from .pages import Page
 
 
 class LabContext(Protocol):
@@ -21,9 +23,9 @@ class LabContext(Protocol):
     canvas: ScenePlot
     options: dict[str, Any]
     result: LabResult | None
+    lab: Lab | None
+    in_figure: bool
 
-    @property
-    def in_figure(self) -> bool: ...
     def set_options(self, **values: Any) -> None: ...
     def show_options(self) -> None: ...
     def show_option_value(self, name: str, value: Any) -> None: ...
@@ -34,28 +36,35 @@ class LabContext(Protocol):
 class LabView(QWidget):
     """The plots of one lab. It is built anew for each theme, and keeps its state in the lab's options.
 
-    The frame round it shows the title, the prompt, a control for each option, Play, the readout and the conclusion.
+    The frame round it shows the title, the formula, a tab for each page, a control for each option, Play, the readout,
+    the conclusion and the prompt.
     """
 
     name: ClassVar[str]
     prompt: ClassVar[str]  # follows "Try this:"
     order: ClassVar[int] = 0
     frames_per_second: ClassVar[int] = 5  # of playback and of a GIF, until the user chooses
+    playback_symbol: ClassVar[str] = ""  # names the field beside the playback slider, in place of the option's title
+    rare_options: ClassVar[Collection[str]] = ()  # folded away behind "More options"
+    formula_lines: ClassVar[float] = 1.5  # the height of the formula
+    draws_hidden_solution: ClassVar[bool] = False  # `show_result` reads `solution_hidden`, and gives nothing away
 
     def __init__(self, context: LabContext, parent: QWidget) -> None:
         super().__init__(parent)
         self._context = context
         self.store, self.canvas, self.theme = context.store, context.canvas, context.store.view_state.theme
-        self.grid = QGridLayout(self)
-        self.grid.setContentsMargins(0, 0, 0, 0)
-        self.grid.setSpacing(4)
+        self.page_area = PageArea(self.theme, self, context.in_figure)
+        self.grid = self.page_area.grid  # the pages are at (1, 1), and widgets round them stay on every page
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.page_area)
 
     def build(self) -> Iterator[None] | None:
-        """Make the plots and put them in `grid`. With more than a few, yield between them to let the window answer."""
+        """Add the pages, the main one first. With more than a few plots, yield between them to let input through."""
         raise NotImplementedError
 
     def show_result(self, result: Any) -> None:
-        """Draw a result or a preview. The plots of `add_plot` and the canvas's drawings were just cleared."""
+        """Draw a result or a preview. The view's plots and the canvas's drawings were just cleared."""
         raise NotImplementedError
 
     def probe(self, x: float, y: float) -> None:
@@ -65,8 +74,19 @@ class LabView(QWidget):
         """The options that get no control just now: they don't apply, or the view sets them itself."""
         return set()
 
+    def hidden_pages(self) -> set[str]:
+        """The keys of the pages that do not apply just now. There may be no result yet."""
+        return set()
+
+    def formula(self) -> str:
+        """The LaTeX to show. Typesetting is slow, so it should not change with every drag."""
+        pages, lab = self.page_area.choice.pages, self._context.lab
+        if len(pages) == 1 and pages[0].formula:
+            return pages[0].formula
+        return "" if lab is None else lab.formula
+
     def playback_label(self) -> str | None:
-        """Return the text beside the playback slider for the shown result, or None to count frames."""
+        """Return the text beside the playback slider for the shown result, or None for a field to type in."""
         return None
 
     def canvas_style(self) -> CanvasStyle:
@@ -85,6 +105,28 @@ class LabView(QWidget):
     def in_figure(self) -> bool:
         """Whether the controls are hidden, as in an exported figure."""
         return self._context.in_figure
+
+    @property
+    def solution_hidden(self) -> bool:
+        return self.store.view_state.solution_hidden
+
+    @property
+    def is_concealed(self) -> bool:
+        """Whether a notice stands in place of the view, so that the hidden solution stays hidden."""
+        return self.solution_hidden and not self.draws_hidden_solution
+
+    @property
+    def shown_page(self) -> str:
+        """The key of the chosen tab, which may be `ALL_PLOTS`."""
+        return self.page_area.choice.tab
+
+    def shows(self, key: str) -> bool:
+        """Whether this page is on screen. A view need not draw the others."""
+        return any(page.key == key for page in self.page_area.choice.pages)
+
+    def available_pages(self) -> list[Page]:
+        hidden = self.hidden_pages()
+        return [page for page in self.page_area.pages if page.key not in hidden]
 
     def set_option(self, name: str, value: Any) -> None:
         self._context.set_options(**{name: value})
@@ -122,6 +164,28 @@ class LabView(QWidget):
     def overlay(self) -> Drawing:
         """On the canvas, over the points."""
         return self.canvas.overlay
+
+    def add_page(self, key: str, title: str, widget: QWidget, **details: Any) -> None:
+        """Add a tab that shows `widget`. `details` are the further fields of `Page`."""
+        self.page_area.add(Page(key, title, widget, **details))
+
+    def add_plot_page(
+        self,
+        key: str,
+        title: str,
+        x_label: str = "",
+        y_label: str = "",
+        *,
+        log_x: bool = False,
+        log_y: bool = False,
+        bare: bool = False,
+        **details: Any,
+    ) -> Plot:
+        """Add a tab that shows one plot."""
+        plot = Plot(self.theme, x_label, y_label, log_x=log_x, log_y=log_y, bare=bare)
+        plot.setAccessibleName(title)
+        self.add_page(key, title, plot, **details)
+        return plot
 
     def add_plot(
         self,

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsSceneResizeEvent
 
 from ...engine.base.formatting import format_number
-from ..theme import Theme
+from ..theme import Theme, blend
 from .paint_errors import catch_paint_errors
 from .text import one_line, printable
 
-OVERHANG = 12  # pixels by which a label may pass the end of its axis
+OVERHANG = 12  # pixels by which a label may pass the end of its axis, before the theme's zoom
 _TICK_LENGTH, _GAP, _MIN_LABEL_WIDTH = 4, 5, 30
 _LABEL_SCALE = 0.92
 
@@ -56,10 +56,10 @@ class Axis(pg.AxisItem):
 
     @property
     def thickness(self) -> int:
-        line = QFontMetricsF(self._theme.font()).height()
+        line, zoom = QFontMetricsF(self._theme.font()).height(), self._theme.zoom
         if not self._is_vertical:
-            return round(2 * line + 10)
-        return math.ceil(line + 4 + max(self._label_width, _MIN_LABEL_WIDTH) + _GAP + _TICK_LENGTH)
+            return round(2 * line + 10 * zoom)
+        return math.ceil(line + max(self._label_width, _MIN_LABEL_WIDTH * zoom) + (4 + _GAP + _TICK_LENGTH) * zoom)
 
     @property
     def tick_labels(self) -> list[TickLabel]:
@@ -122,18 +122,21 @@ class Axis(pg.AxisItem):
             super().paint(painter, *rest)
             return
         self._lay_out_ticks()
-        font = self._theme.font(_LABEL_SCALE)
-        metrics, right = QFontMetricsF(font), self.width() - _TICK_LENGTH - _GAP
+        theme = self._theme
+        font = theme.font(_LABEL_SCALE)
+        metrics, right = QFontMetricsF(font), self.width() - (_TICK_LENGTH + _GAP) * theme.zoom
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QColor(self._theme.line))
+        painter.setPen(QPen(QColor(blend(theme.line, theme.muted, 0.5)), math.floor(theme.zoom)))
         painter.drawLines(self._ticks)
         painter.setFont(font)
-        painter.setPen(QColor(self._theme.muted))
+        painter.setPen(QColor(blend(theme.muted, theme.ink, 0.6)))
         for position, text, width, _ in self._tick_labels:
             if self._is_vertical:
                 painter.drawText(QPointF(right - width, position + metrics.capHeight() / 2), text)
             else:
-                painter.drawText(QPointF(position - width / 2, _TICK_LENGTH + 1 + metrics.ascent()), text)
+                painter.drawText(
+                    QPointF(position - width / 2, (_TICK_LENGTH + 1) * theme.zoom + metrics.ascent()), text
+                )
 
     def _lay_out_ticks(self) -> None:
         state = *self._view_range, self.width(), self.height(), self._custom_levels, self.percent, self._theme
@@ -147,7 +150,7 @@ class Axis(pg.AxisItem):
         for level, ticks in enumerate(self._levels(length)):
             shares = [((value - low) / (high - low), text) for value, text in ticks]
             in_view = [(length * (1 - at if vertical else at), text) for at, text in shares if -1e-9 <= at <= 1 + 1e-9]
-            tick_length = _TICK_LENGTH / (1 + level / 2)
+            tick_length = _TICK_LENGTH * self._theme.zoom / (1 + level / 2)
             self._ticks += [
                 QLineF(edge - tick_length, at, edge, at) if vertical else QLineF(at, 0, at, tick_length)
                 for at, _ in in_view
@@ -161,7 +164,8 @@ class Axis(pg.AxisItem):
                 # The more labels there are already, the less of the axis may finer ones fill.
                 room = length * 0.1 * max(8 - len(self._tick_labels), 2)
                 finer = sorted(self._tick_labels + self._measure_labels(in_view, length))
-                if _are_apart(finer) and sum(label.extent - _GAP * (not vertical) for label in finer) < room:
+                gap = 0 if vertical else _GAP * self._theme.zoom
+                if _are_apart(finer) and sum(label.extent - gap for label in finer) < room:
                     self._tick_labels = finer
 
     def _levels(self, length: float) -> list[_Level]:
@@ -169,7 +173,7 @@ class Axis(pg.AxisItem):
             return self._custom_levels
         return [
             list(zip(values, self.tickStrings(values, 1.0, spacing), strict=True))
-            for spacing, values in self.tickValues(*self._view_range, length)
+            for spacing, values in self.tickValues(*self._view_range, length / self._theme.zoom)
         ]
 
     def _measure_labels(self, ticks: list[tuple[float, str]], length: float) -> list[TickLabel]:
@@ -178,8 +182,8 @@ class Axis(pg.AxisItem):
             width = metrics.horizontalAdvance(text)
             if self._is_vertical:
                 tick_labels.append(TickLabel(position, text, width, 0.8 * metrics.height()))
-            elif min(position, length - position) + OVERHANG >= width / 2:
-                tick_labels.append(TickLabel(position, text, width, width + _GAP))
+            elif min(position, length - position) + OVERHANG * self._theme.zoom >= width / 2:
+                tick_labels.append(TickLabel(position, text, width, width + _GAP * self._theme.zoom))
         return tick_labels
 
 

@@ -1,6 +1,7 @@
 """A pyqtgraph item that is placed in data coordinates and painted in pixels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ class DataItem(pg.GraphicsObject):
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.logarithmic = (False, False)
         self.range_points: list[Floats] = []  # what an automatic range must include, on the axes' own scales
+        self.hidden_series: frozenset[str] = frozenset()
+        self._skipping = False  # what is being drawn belongs to a hidden series
         self._box, self._bounds_were_read = box, False
         self._steps: list[PaintStep] = []
         self._on_screen, self._pixel_ratio = True, 1.0  # of the paint that is under way
@@ -43,6 +46,15 @@ class DataItem(pg.GraphicsObject):
         if self.range_points:
             self._report_new_bounds()
         self._steps, self.range_points = [], []
+
+    @contextmanager
+    def series(self, key: str) -> Iterator[None]:
+        """Leave out all that is drawn inside, if the user has hidden the legend entry with this key."""
+        outer, self._skipping = self._skipping, self._skipping or key in self.hidden_series
+        try:
+            yield
+        finally:
+            self._skipping = outer
 
     def dataBounds(
         self, axis: int, frac: float = 1.0, orthoRange: tuple[float, float] | None = None
@@ -76,8 +88,9 @@ class DataItem(pg.GraphicsObject):
             step(painter)
 
     def _add_step(self, step: PaintStep) -> None:
-        self._steps.append(step)
-        self.update()
+        if not self._skipping:
+            self._steps.append(step)
+            self.update()
 
     def _report_new_bounds(self) -> None:
         """Tell the box only if it has used the old bounds, which spares a drag many calls."""
@@ -101,7 +114,7 @@ class DataItem(pg.GraphicsObject):
         for axis in (0, 1):
             if self.logarithmic[axis]:
                 coordinates[:, axis] = np.log10(np.where(coordinates[:, axis] > 0, coordinates[:, axis], np.nan))
-        if auto_range:
+        if auto_range and not self._skipping:
             self.range_points.append(coordinates)
             self._report_new_bounds()
         return coordinates

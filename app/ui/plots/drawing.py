@@ -151,7 +151,7 @@ class Drawing(DataItem):
             if not frame.adjusted(-2, -2, 2, 2).contains(x, y):
                 return
             size = QFontMetricsF(font).size(0, text)
-            width, height = size.width() + 6, size.height() + 2
+            width, height = size.width() + 6 * theme.zoom, size.height() + 2 * theme.zoom
             left = min(max(x - anchor[0] * width, 0), frame.width() - width)
             box = QRectF(left, min(max(y - anchor[1] * height, 0), frame.height() - height), width, height)
             if background:
@@ -186,6 +186,8 @@ class Drawing(DataItem):
         self.line(regions.boundary, self.theme.ink, width, auto_range=False)
 
     def _add_image(self, channels: AnyArray, corners: list[list[float]], smooth: bool) -> None:
+        if self._skipping:
+            return
         if self._images_shown == len(self._images):
             self._images.append(GridImage(self))
         self._images[self._images_shown].show_grid(channels, self._to_view(corners, True), smooth)

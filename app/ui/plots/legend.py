@@ -15,6 +15,9 @@ from .paint_errors import catch_paint_errors
 from .strokes import make_pen
 from .text import one_line
 
+_HIDDEN_OPACITY = 0.4
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+
 
 @dataclass(frozen=True)
 class LegendEntry:
@@ -29,6 +32,7 @@ class LegendEntry:
     hatched: bool = False
     bar: tuple[str, ...] = ()  # its colours, evenly spaced
     ticks: tuple[str, ...] = ()  # its labels, evenly spaced
+    key: str = ""  # a click hides what was drawn in `Drawing.series(key)`; it is stored in files
 
 
 class Legend(pg.GraphicsWidget):
@@ -40,10 +44,25 @@ class Legend(pg.GraphicsWidget):
         self._content: tuple[Theme, str, tuple[LegendEntry, ...]] = LIGHT, "", ()
         self._boxes: list[QRectF] = []
         self._height = 0
+        self.hidden_keys: frozenset[str] = frozenset()
 
     @property
     def texts(self) -> list[str]:
         return [entry.text for entry in self._content[2]]
+
+    def entry_centre(self, key: str) -> QPointF:
+        """Where the entry with this key lies in the scene."""
+        return self.mapToScene(self._boxes[[entry.key for entry in self._content[2]].index(key)].center())
+
+    def key_at(self, scene_position: QPointF) -> str:
+        """The key of the entry at a position, or ""."""
+        position, placed = self.mapFromScene(scene_position), zip(self._content[2], self._boxes, strict=True)
+        return next((entry.key for entry, box in placed if box.contains(position)), "")
+
+    def set_hidden_keys(self, keys: frozenset[str]) -> None:
+        if keys != self.hidden_keys:
+            self.hidden_keys = keys
+            self.update()
 
     def show_entries(self, theme: Theme, entries: Sequence[LegendEntry], title: str = "") -> bool:
         """Set the entries and the title. Return whether they changed, and so may need another height."""
@@ -67,41 +86,49 @@ class Legend(pg.GraphicsWidget):
     def _wrap(self, max_width: float) -> None:
         theme, title, entries = self._content
         metrics = QFontMetricsF(theme.font())
-        step = metrics.height() + 4
-        x, y = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(title) + 16 if title else 0.0, 0.0
+        zoom = theme.zoom
+        step = metrics.height() + 4 * zoom
+        x, y = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(title) + 16 * zoom if title else 0.0, 0.0
         self._boxes = []
         for entry in entries:
-            width = self._sample_width(entry) + 5 + min(metrics.horizontalAdvance(entry.text) + 1, 260 * theme.zoom)
+            width = self._sample_width(entry) + 5 * zoom + min(metrics.horizontalAdvance(entry.text) + 1, 260 * zoom)
             if x and x + width > max(max_width, 120):
                 x, y = 0.0, y + step
             self._boxes.append(QRectF(x, y, width, step))
-            x += width + 13
-        self._height = round(y + step + 3) if entries or title else 2
+            x += width + 13 * zoom
+        self._height = round(y + step + 3 * zoom) if entries or title else 2
         self.update()
 
     @catch_paint_errors
     def paint(self, painter: QPainter, *_: Any) -> None:
         theme, title, entries = self._content
-        left = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme.font(bold=True))
         painter.setPen(QColor(theme.ink))
         metrics = QFontMetricsF(painter.font())
         heading = metrics.elidedText(title, Qt.TextElideMode.ElideRight, self.size().width())
-        painter.drawText(QRectF(0, 0, self.size().width(), metrics.height() + 4), left, heading)
+        painter.drawText(QRectF(0, 0, self.size().width(), metrics.height() + 4 * theme.zoom), _LEFT, heading)
         for entry, box in zip(entries, self._boxes, strict=True):
-            sample, text_box = QRectF(box), QRectF(box)
-            if entry.bar:
-                sample.setLeft(box.right() - self._sample_width(entry))
-                text_box.setRight(sample.left() - 5)
-            else:
-                sample.setWidth(self._sample_width(entry))
-                text_box.setLeft(sample.right() + 5)
-            self._paint_sample(painter, entry, sample)
-            painter.setFont(theme.font())
-            painter.setPen(QColor(theme.ink))
-            text = QFontMetricsF(theme.font()).elidedText(entry.text, Qt.TextElideMode.ElideRight, text_box.width() + 1)
-            painter.drawText(text_box, left | Qt.TextFlag.TextDontClip, text)
+            self._paint_entry(painter, entry, box)
+        painter.setOpacity(1.0)
+
+    def _paint_entry(self, painter: QPainter, entry: LegendEntry, box: QRectF) -> None:
+        """A hidden curve's entry is faded and struck out."""
+        theme, is_hidden = self._content[0], entry.key in self.hidden_keys
+        sample, text_box, font = QRectF(box), QRectF(box), theme.font()
+        if entry.bar:
+            sample.setLeft(box.right() - self._sample_width(entry))
+            text_box.setRight(sample.left() - 5 * theme.zoom)
+        else:
+            sample.setWidth(self._sample_width(entry))
+            text_box.setLeft(sample.right() + 5 * theme.zoom)
+        painter.setOpacity(_HIDDEN_OPACITY if is_hidden else 1.0)
+        self._paint_sample(painter, entry, sample)
+        font.setStrikeOut(is_hidden)
+        painter.setFont(font)
+        painter.setPen(QColor(theme.ink))
+        text = QFontMetricsF(font).elidedText(entry.text, Qt.TextElideMode.ElideRight, text_box.width() + 1)
+        painter.drawText(text_box, _LEFT | Qt.TextFlag.TextDontClip, text)
 
     def _paint_sample(self, painter: QPainter, entry: LegendEntry, box: QRectF) -> None:
         theme, middle = self._content[0], box.center()
@@ -114,7 +141,7 @@ class Legend(pg.GraphicsWidget):
             painter.setPen(QColor(theme.line))
             style = Qt.BrushStyle.BDiagPattern if entry.hatched else Qt.BrushStyle.SolidPattern
             painter.setBrush(QBrush(QColor(entry.patch), style))
-            painter.drawRect(box.adjusted(0, 3, 0, -3))
+            painter.drawRect(box.adjusted(0, 3 * theme.zoom, 0, -3 * theme.zoom))
         if entry.bar:
             self._paint_bar(painter, entry, box.adjusted(0, 1, 0, -1))
 

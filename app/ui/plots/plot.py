@@ -1,18 +1,19 @@
 """A pair of labelled axes with a legend and a drawing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsWidget, QSizePolicy
+from PySide6.QtWidgets import QGraphicsWidget, QSizePolicy, QToolButton
 
 from ...engine.runtime.garbage import no_automatic_collection
 from ...engine.scene.field import Viewport
 from ..runtime.scheduling import Debouncer
 from ..theme import Theme
+from ..widgets import tooltip
 from .axis import OVERHANG, Axis
 from .drawing import Drawing
 from .legend import Legend, LegendEntry
@@ -37,6 +38,10 @@ class Plot(pg.GraphicsView):
     _laying_out = True  # also during construction
     _needs_layout = _painting_deferred = _is_closed = False
     _cropped_view: Viewport | None = None
+    corner_button: QToolButton | None = None
+    on_legend_click: Callable[[str], None] | None = None  # takes the key of the entry
+    _default_title = ""
+    _is_over_legend = _pressed_inside = False
 
     def __init__(
         self,
@@ -69,7 +74,7 @@ class Plot(pg.GraphicsView):
     def set_theme(self, theme: Theme) -> None:
         self.theme = self.drawing.theme = theme
         self.setBackground(theme.paper)
-        self.box.setBorder(pg.mkPen(theme.line))
+        self.box.setBorder(pg.mkPen(theme.line, width=int(theme.zoom) or 1))
         self._set_axis_titles()
         self.set_legend(self._legend_entries)
 
@@ -80,8 +85,33 @@ class Plot(pg.GraphicsView):
 
     def set_legend(self, entries: Sequence[LegendEntry], title: str | None = None) -> None:
         self._legend_entries, self._title = entries, self._title if title is None else title
-        if self.legend.show_entries(self.theme, entries, self._title):
+        if self.legend.show_entries(self.theme, entries, self._title or self._default_title):
             self._layout_debouncer.request()
+
+    def set_default_title(self, title: str) -> None:
+        """The title to show while `set_legend` gives none."""
+        if title != self._default_title:
+            self._default_title = title
+            self.set_legend(self._legend_entries)
+
+    def set_hidden_curves(self, keys: frozenset[str]) -> None:
+        """Strike out these entries of the legend, and leave their series out of what is drawn from now on."""
+        self.drawing.hidden_series = keys
+        self.legend.set_hidden_keys(keys)
+
+    def set_corner_button(self, button: QToolButton) -> None:
+        """Put a button at the end of the legend's strip."""
+        self.corner_button = button
+        button.setParent(self)
+        button.show()
+        self._request_layout()
+
+    def click_legend(self, position: QPointF) -> bool:
+        """Report a click on a legend entry that can be hidden. Return whether there is one at `position`."""
+        if self.on_legend_click is None or not (key := self._legend_key_at(position)):
+            return False
+        self.on_legend_click(key)
+        return True
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]] | None) -> None:
         """Custom ticks for "left" or "bottom", or None for automatic ones."""
@@ -188,7 +218,10 @@ class Plot(pg.GraphicsView):
             self.frames_painted += 1
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.contains_position(event.position()):
+        if event.button() != Qt.MouseButton.LeftButton or self.click_legend(event.position()):
+            return
+        self._pressed_inside = self.contains_position(event.position())
+        if self._pressed_inside:
             self.pressed.emit(*self.map_to_data(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -196,13 +229,17 @@ class Plot(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self.dragged.emit(*self.map_to_data(event.position()))
-        elif self.contains_position(event.position()):
+            if self._pressed_inside:
+                self.dragged.emit(*self.map_to_data(event.position()))
+            return
+        self._show_legend_hint(self.on_legend_click is not None and bool(self._legend_key_at(event.position())))
+        if self.contains_position(event.position()):
             self.hovered.emit(*self.map_to_data(event.position()))
         else:
             self.pointer_left.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pressed_inside = False
         self.released.emit()
 
     def leaveEvent(self, event: Any) -> None:
@@ -214,6 +251,15 @@ class Plot(pg.GraphicsView):
     def close(self) -> None:
         self._is_closed = True
         super().close()
+
+    def _legend_key_at(self, position: QPointF) -> str:
+        return self.legend.key_at(self.mapToScene(position.toPoint()))
+
+    def _show_legend_hint(self, is_over: bool) -> None:
+        if is_over != self._is_over_legend:
+            self._is_over_legend = is_over
+            self.legend.setToolTip(tooltip("Click to hide or show this curve.") if is_over else "")
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor) if is_over else self.viewport().unsetCursor()
 
     def _build_widget(self) -> QGraphicsWidget:
         """Initialise the widget, with the box and the axes in its scene. Return the item that holds them."""
@@ -241,11 +287,18 @@ class Plot(pg.GraphicsView):
             if self.updatesEnabled() and not self._painting_deferred:
                 self.update_layout()
 
+    def _position_legend(self, frame: QRectF) -> float:
+        """Place the legend and the corner button along the top of `frame`, and return their height."""
+        if (button := self.corner_button) is None:
+            return self.legend.lay_out(frame.topLeft(), frame.width())
+        button.move(self.width() - button.width(), round(frame.top()))
+        return max(self.legend.lay_out(frame.topLeft(), button.x() - frame.left()), button.height() + 1)
+
     def _position_parts(self) -> None:
-        frame = QRectF(self.rect()).marginsRemoved(_MARGINS if self.axis else _BARE_MARGINS)
+        frame = QRectF(self.rect()).marginsRemoved((_MARGINS if self.axis else _BARE_MARGINS) * self.theme.zoom)
         below, beside = (axis.thickness for axis in self.axis.values()) if self.axis else (0, 0)
         frame.adjust(beside, 0, 0, -below)
-        frame.setTop(frame.top() + self.legend.lay_out(frame.topLeft(), frame.width()))
+        frame.setTop(frame.top() + self._position_legend(frame))
         frame.setSize(frame.size().expandedTo(_MIN_FRAME))
         if self.axis:
             self.axis["left"].set_frame(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))

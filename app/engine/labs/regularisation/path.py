@@ -103,6 +103,9 @@ class PathResult(LabResult):
         path = self.paths[0]
         return self.factor_at(float(path.lambdas[np.abs(path.penalty - penalty).argmin()]))
 
+    def sequence_unit(self) -> float:
+        return self.base
+
     def sequence_values(self) -> Sequence[Any]:
         return self.factors
 
@@ -189,7 +192,7 @@ class PathResult(LabResult):
 def _with_noise(sample: TrainingSet, scaling: Scaling, count: int, seed: list[int]) -> TrainingSet:
     """Standardised, and widened by columns of standard normal noise. More columns leave the first ones as they are."""
     noise = np.random.default_rng(seed).standard_normal((count, len(sample.y))).T
-    return replace(sample, X=np.column_stack([scaling.apply(sample.X), noise]), features=(), scaling=None)
+    return replace(sample, X=np.column_stack([scaling.apply(sample.X), noise]), features=(), scaling=None, raw=None)
 
 
 def _without_noise(model: Model, problem: RegularisedProblem) -> Model:

@@ -9,15 +9,27 @@ from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...theme import blend
 
+_WIDTH = 2.6
+
+
+def draw_curve(
+    drawing: Drawing, key: str, text: str, xs: Any, ys: Any, colour: str, dash: str = "solid", width: float = _WIDTH
+) -> LegendEntry:
+    """Draw a curve, and return the legend entry that names and hides it."""
+    with drawing.series(key):
+        drawing.curve(xs, ys, colour, width, dash)
+    return LegendEntry(text, line=colour, dash=dash, width=width, key=key)
+
 
 def draw_series(
-    drawing: Drawing, xs: Any, ys: Any, text: str, colour: str, shape: str, dash: str = "solid"
+    drawing: Drawing, xs: Any, ys: Any, text: str, colour: str, shape: str, dash: str = "solid", key: str = ""
 ) -> LegendEntry:
     """Draw a curve with a marker at each value. Values that are not finite leave a gap."""
-    places, marker = np.column_stack([xs, np.where(np.isfinite(ys), ys, np.nan)]), Marker(shape, 6.5, colour)
-    drawing.line(places, colour, 2.0, dash)
-    drawing.markers(places, marker)
-    return LegendEntry(text, marker, colour, dash)
+    places, marker = np.column_stack([xs, np.where(np.isfinite(ys), ys, np.nan)]), Marker(shape, 7.5, colour)
+    with drawing.series(key):
+        drawing.line(places, colour, _WIDTH, dash)
+        drawing.markers(places, marker)
+    return LegendEntry(text, marker, colour, dash, _WIDTH, key=key)
 
 
 def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> LegendEntry:
