@@ -14,12 +14,13 @@ LABS: Registry[Lab] = Registry("lab", __name__, "LAB", GROUP_PACKAGES)
 __all__ = ["GROUPS", "LABS", "Lab", "LabInput", "LabResult", "UnsuitablePoints", "run_lab"]
 
 _caches: dict[str, dict[str, Any]] = {}
+_finished: dict[str, dict[str, list[tuple[Any, Any]]]] = {}
 
 
 def run_lab(name: str, document: Document, options: Mapping[str, Any], view: Viewport) -> Work[LabResult]:
-    """Run a lab by its name. Only the last lab's cache is kept."""
+    """Run a lab by its name. Only the last lab's cache is kept, but every lab's finished experiments are."""
     lab = LABS.named(name)
-    if document.loaded is not None and lab.example is not None:
+    if document.loaded is not None and lab.example is not None and not lab.takes_saved_model:
         raise UnsuitablePoints(
             "This lab trains on the points, and a saved model does not hold all of its training points. "
             "Open its training data, or use other points."
@@ -27,4 +28,4 @@ def run_lab(name: str, document: Document, options: Mapping[str, Any], view: Vie
     cache = _caches.get(name, {})
     _caches.clear()
     _caches[name] = cache
-    return lab.compute(LabInput(document, options, view, cache))
+    return lab.compute(LabInput(document, options, view, cache, _finished.setdefault(name, {})))

@@ -20,6 +20,7 @@ from ..svm.train import train_stepwise
 
 GROUPS = ("Models", "Capacity", "Regularisation", "Kernels", "Optimisation")
 GROUP_PACKAGES = ("machines", "capacity", "regularisation", "kernels", "optimisation")
+_REMEMBERED = 4  # results of each slow experiment
 
 
 class UnsuitablePoints(SvmLabError):
@@ -45,6 +46,10 @@ class LabResult(ABC):
         """The values that the lab's `sequence_option` can take for this document, in order."""
         return ()
 
+    def played_values(self) -> Sequence[Any]:
+        """Those of `sequence_values` that Play visits. A long sequence skips some, to end within half a minute."""
+        return self.sequence_values()
+
     def sequence_unit(self) -> float:
         """What 1 stands for where `sequence_option` is a multiple, such as of the workbench's λ."""
         return 1.0
@@ -67,6 +72,7 @@ class LabInput:
     options: Mapping[str, Any]  # a checked value for each of the lab's parameters
     view: Viewport = field(default_factory=Viewport)  # the visible part of the plane
     cache: dict[str, Any] = field(default_factory=dict)  # slot: (key, value); it may save time, never change a result
+    finished: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)  # for `remembered`; the newest is last
 
     def __getitem__(self, option: str) -> Any:
         return self.options[option]
@@ -76,6 +82,14 @@ class LabInput:
         if slot not in self.cache or self.cache[slot][0] != key:
             self.cache[slot] = key, (yield from work())
         return self.cache[slot][1]
+
+    def remembered(self, slot: str, key: Any, work: Callable[[], Work[Any]]) -> Work[Any]:
+        """As `cached`, for a slow experiment with a small result. The last few are kept, even while other labs run."""
+        results = self.finished.setdefault(slot, [])
+        index = next((index for index, (known, _) in enumerate(results) if known == key), None)
+        result = (yield from work()) if index is None else results.pop(index)[1]
+        results[:] = [*results, (key, result)][-_REMEMBERED:]
+        return result
 
     def cached_dict(self, slot: str, key: Any) -> dict[Any, Any]:
         """Return a dictionary that lasts until `key` changes, so that cancelled work can go on where it stopped."""
@@ -143,6 +157,8 @@ class Lab:
     example: Callable[[], Document] | None = None  # points that suit it; None for a lab with data of its own
     parameters: tuple[Parameter, ...] = ()
     sequence_option: str | None = None  # the option that picks one of a sequence of results, such as a solver's step
+    window_options: Mapping[str, Any] = field(default_factory=dict)  # where the window opens it off the defaults
+    takes_saved_model: bool = False  # it can work with a loaded model, which lacks its training points
     ignores_labels: bool = False
     follows_view: bool = False  # its result depends on `LabInput.view`
 

@@ -40,7 +40,7 @@ class FigureSubject:
     """What a figure shows."""
 
     document: Document
-    view_state: ViewState = ViewState(shown_plot=ALL_PLOTS)
+    view_state: ViewState = field(default_factory=lambda: ViewState(shown_plot=ALL_PLOTS))
     view: Viewport | None = None  # None shows all the points
     pinned: PinnedModel | None = None
     lab: Lab | None = None

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from ...engine.base.errors import SvmLabError
+from ...engine.base.errors import Remedy, SvmLabError
 from ...engine.document.document import Document
 from ...engine.labs import LABS, Lab, LabResult, UnsuitablePoints, run_lab
 from ...engine.runtime.worker_process import WorkerProcess
@@ -18,15 +18,31 @@ from ..store import Store, ViewState
 from .host import LabHost
 
 _LAG_MILLISECONDS = 400
+_REMEDIES: dict[Remedy | None, tuple[str, dict[str, Any]]] = {
+    Remedy.ALLOW_SLACK: ("Use a soft margin", {"hard_margin": False}),
+    Remedy.USE_AUTO_SOLVER: ("Use the automatic solver", {"solver": "auto"}),
+    Remedy.SCALE_FEATURES: ("Standardise the features", {"scale": "standard"}),
+}
 
 
 def _plot_choices(view_state: ViewState) -> tuple[object, ...]:
     return view_state.shown_plot, view_state.hidden_curves, view_state.solution_hidden
 
 
+def _offer_for(error: SvmLabError, store: Store) -> tuple[str, Callable[[], None]] | None:
+    """The title and the action of a button that changes the setting which caused an error."""
+    if error.remedy not in _REMEDIES:
+        return None
+    title, settings = _REMEDIES[error.remedy]
+    if all(store.document.settings.value_of(name) == value for name, value in settings.items()):
+        return None
+    return title, partial(store.set, title, **settings)
+
+
 class LabPane(LabHost):
     """The window's `LabHost`. It computes labs in another process, so that none can hold up a drag."""
 
+    computing = Signal()  # the result on screen is now out of date
     result_shown = Signal()
     building_changed = Signal(bool)  # true while a lab opens, in many short steps that should be seen as one
 
@@ -57,6 +73,7 @@ class LabPane(LabHost):
 
     def _submit(self) -> None:
         if self.frame is not None:
+            self.computing.emit()
             self._submit_lab(self.frame.lab.name, self.store.document, self.options)
             self.frame.progress.show_progress()
             self._lag.request()
@@ -106,7 +123,7 @@ class LabPane(LabHost):
         name = self.store.view_state.lab
         if self.lab is None:
             lab = None if name is None else LABS[name]
-            self.clear(lab, {} if lab is None else lab.options(self.kept_options.get(lab.name, {})))
+            self.clear(lab, {} if lab is None else lab.options(self.kept_options.get(lab.name, lab.window_options)))
             self.opening.start(self._open_stepwise(lab if with_example and self.store.is_placeholder else None))
         self.setVisible(name is not None)
 
@@ -170,10 +187,9 @@ class LabPane(LabHost):
             self._lag.request()
             return
         if self.frame.playback is not None and self.frame.lab.sequence_option is not None:
-            value = self.options[self.frame.lab.sequence_option]
-            self.frame.playback.show_frames(
-                result.sequence_values(), value, self.frame.view.playback_label(), result.sequence_unit()
-            )
+            value, label = self.options[self.frame.lab.sequence_option], self.frame.view.playback_label()
+            self.frame.playback.played = result.played_values()
+            self.frame.playback.show_frames(result.sequence_values(), value, label, result.sequence_unit())
         self.result_shown.emit()
 
     def _show(self, result: LabResult) -> None:
@@ -190,13 +206,16 @@ class LabPane(LabHost):
         drawings = [self.canvas.underlay, self.canvas.overlay]
         if self.frame is not None:
             drawings += [plot.drawing for plot in self.frame.view.findChildren(Plot)]
+            self.frame.view.show_stale(faded)
             self.frame.readout.setEnabled(not faded)
             self.frame.conclusion.setEnabled(not faded)
         for drawing in drawings:
             drawing.setOpacity(0.35 if faded else 1.0)
 
     def _failed(self, error: SvmLabError) -> None:
-        if self.frame is not None and self.frame.lab.example is not None:
+        if (offer := _offer_for(error, self.store)) is not None:
+            self._show_message(str(error), *offer)
+        elif self.frame is not None and self.frame.lab.example is not None:
             suitable = isinstance(error, UnsuitablePoints)
             self._show_message(str(error), "Use suitable points" if suitable else "Use the example", self.use_example)
         else:

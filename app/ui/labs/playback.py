@@ -11,7 +11,7 @@ from ...engine.base.errors import SvmLabError
 from ...engine.base.parameters import Parameter
 from ..panels.controls import NumberControl, Slider
 from ..theme import Theme
-from ..widgets import ComboBox, icon, plain_label, set_help
+from ..widgets import ComboBox, ProblemLabel, icon, plain_label, set_help
 
 _SPEEDS = (1, 2, 5, 12, 30)  # frames a second
 
@@ -26,6 +26,7 @@ class PlaybackBar(QWidget):
         super().__init__()
         self._theme, self._option, self._unit = theme, option, 1.0
         self._frames: Sequence[Any] = ()
+        self.played: Sequence[Any] = ()  # the frames that Play visits, where it skips some
         self._index, self._awaiting_frame = 0, False
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
@@ -98,16 +99,15 @@ class PlaybackBar(QWidget):
         self._name, self.control = plain_label(typed.title), NumberControl(typed)
         self._name.setContentsMargins(4, 0, 2, 0)
         self.control.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.problem = plain_label(role="problem", wrap=True)
+        self.problem = ProblemLabel()
         self.control.edited.connect(self._typed)
-        self.control.problem_changed.connect(self._show_problem)
+        self.control.problem_changed.connect(self.problem.show_problem)
 
     def _lay_out(self) -> None:
         column, row = QVBoxLayout(self), QHBoxLayout()
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row)
         column.addWidget(self.problem)
-        self.problem.hide()
         row.setSpacing(round(3 * self._theme.zoom))
         buttons = self.back, self.play, self.forward
         for widget in (*buttons, self.slider, self._name, self.control, self._counter, self.speed):
@@ -119,11 +119,7 @@ class PlaybackBar(QWidget):
         try:
             self.moved.emit(self._option.check(None if number is None else number / self._unit))
         except SvmLabError:
-            self._show_problem(f"That value of {self._name.text()} is out of range.")
-
-    def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
+            self.problem.show_problem(f"That value of {self._name.text()} is out of range.")
 
     def _pause_at(self, index: int) -> None:
         self.set_playing(False)
@@ -137,7 +133,9 @@ class PlaybackBar(QWidget):
     def _tick(self) -> None:
         if self._awaiting_frame:
             return
-        if self._index + 1 < len(self._frames):
-            self._request_frame(self._index + 1)
-        else:
+        later = range(self._index + 1, len(self._frames))
+        index = next((index for index in later if not len(self.played) or self._frames[index] in self.played), None)
+        if index is None:
             self.set_playing(False)
+        else:
+            self._request_frame(index)

@@ -70,6 +70,13 @@ class LabView(QWidget):
     def probe(self, x: float, y: float) -> None:
         """The pointer is at this place on the canvas. Call `redraw` to show something for it."""
 
+    def show_stale(self, stale: bool) -> None:
+        """Grey out, or restore, any text that shows a result. The frame fades the plots itself."""
+
+    def heading_widgets(self) -> list[QWidget]:
+        """Small buttons to put beside the title. It is asked after `build`."""
+        return []
+
     def hidden_options(self) -> set[str]:
         """The options that get no control just now: they don't apply, or the view sets them itself."""
         return set()

@@ -17,7 +17,7 @@ from svmlab.engine.runtime.work import WorkRunner
 from svmlab.engine.scene.field import Viewport
 
 ON_THE_CANVAS = [name for name, lab in LABS.items() if lab.example is not None]
-DOCS = "".join(page.read_text() for page in (TESTS.parent / "docs").glob("labs/*.md"))
+DOCS = "".join(page.read_text() for page in (TESTS.parent / "docs").rglob("*.md"))
 SIX = [[0, 0], [1, 0], [0, 1], [3, 3], [4, 3], [3, 5]]
 AWKWARD = {
     "empty": from_points(),
