@@ -12,6 +12,7 @@ class Remedy(Enum):
     SCALE_FEATURES = auto()
     TRAIN_AGAIN = auto()
     USE_AUTO_SOLVER = auto()
+    USE_HINGE_LOSS = auto()
 
 
 class SvmLabError(ValueError):

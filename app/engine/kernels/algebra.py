@@ -110,7 +110,8 @@ class Product(Kernel):
 
     def text(self) -> str:
         left = _bracketed(self.left.text(), isinstance(self.left, Sum))
-        return f"{left}*{_bracketed(self.right.text(), isinstance(self.right, Sum | Product))}"
+        loose = isinstance(self.right, Sum | Product) or self.right.is_quotient
+        return f"{left}*{_bracketed(self.right.text(), loose)}"
 
     def latex(self) -> str:
         def factor(side: Kernel) -> str:
@@ -118,6 +119,8 @@ class Product(Kernel):
             return _bracketed(latex, isinstance(side, Sum) or latex == r"a \cdot b")
 
         left, right = factor(self.left), factor(self.right)
+        if left == "-1" and right[0] not in "-0123456789":
+            return f"-{right}"
         return rf"{left} \cdot {right}" if right[0] in "-0123456789" else rf"{left} \, {right}"
 
     @property

@@ -1,6 +1,7 @@
 """The base classes of kernels, which declare all that other code may ask of one."""
 
 import dataclasses
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -13,6 +14,7 @@ from .onnx_nodes import OnnxNodes
 from .parameters import KernelParameter
 
 _BLOCK_CELLS = 2**17  # a block of the Gram matrix that stays in the processor's cache
+_NEUTRAL = re.compile(r"(?<=[(-])1 \\, | \+ 0(?=\))|\^\{1\}$")  # in LaTeX: a factor of 1, a term of 0, a power of 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,7 @@ class Kernel(ABC):
     is_linear: ClassVar[bool] = False  # the plain dot product, so that a model has explicit weights
     translation_invariant: ClassVar[bool] = False  # known to depend on a - b alone
     accepts_extra_features: ClassVar[bool] = False  # features that are zero in both points change nothing
+    is_quotient: ClassVar[bool] = False  # its text needs brackets after a *
     short_title: ClassVar[str | None] = None  # as in "Gaussian-kernel classifiers"
 
     @abstractmethod
@@ -173,7 +176,7 @@ class NamedKernel(Kernel):
 
     def latex(self) -> str:
         values = {name: latex_number(value) for name, value in self.arguments.items()}
-        return self._filled(values).replace("+ -", "- ")
+        return _NEUTRAL.sub("", self._filled(values)).replace("+ -", "- ")
 
     @classmethod
     def _filled(cls, values: dict[str, str]) -> str:

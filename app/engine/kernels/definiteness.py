@@ -5,11 +5,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
+from ..base.errors import SvmLabError
 from .base import Kernel
 
 Definiteness: TypeAlias = Literal["definite", "indefinite", "unknown"]
 
-_SAMPLE = 400  # eigenvalues cost the cube of this
+CHECKED_POINTS = 400  # eigenvalues cost the cube of this
 
 
 def definiteness(kernel: Kernel, X: Floats) -> Definiteness:
@@ -17,9 +18,17 @@ def definiteness(kernel: Kernel, X: Floats) -> Definiteness:
     if kernel.mercer:
         return "definite"
     # A few points nearly always show an indefinite kernel for what it is.
-    for size in (_SAMPLE // 10, _SAMPLE):
-        sample = X[np.linspace(0, len(X) - 1, min(size, len(X))).astype(np.int64)]
-        eigenvalues = np.linalg.eigvalsh(kernel.gram(sample, sample))
-        if eigenvalues[0] < -64 * len(sample) * EPSILON * np.abs(eigenvalues).max():
+    for size in (CHECKED_POINTS // 10, CHECKED_POINTS):
+        rows = np.linspace(0, len(X) - 1, min(size, len(X))).astype(np.int64)
+        with np.errstate(all="ignore"):
+            gram = kernel.gram(X[rows], X[rows])
+        if not np.isfinite(gram).all():
+            first, second = rows[np.argwhere(~np.isfinite(gram))[0]] + 1
+            raise SvmLabError(
+                f"The kernel has no finite value between rows {first} and {second}. Look in it for an overflow, "
+                "a division by zero, or a root or logarithm of a negative number."
+            )
+        eigenvalues = np.linalg.eigvalsh(gram)
+        if eigenvalues[0] < -64 * len(rows) * EPSILON * np.abs(eigenvalues).max():
             return "indefinite"
-    return "definite" if len(X) <= _SAMPLE else "unknown"
+    return "definite" if len(X) <= CHECKED_POINTS else "unknown"

@@ -7,6 +7,7 @@ import numpy as np
 from ..base.arrays import EPSILON, Floats
 from ..base.errors import Remedy
 from ..base.wording import format_count
+from ..kernels.definiteness import CHECKED_POINTS
 from ..solvers import SOLVERS, Iterate, Problem
 from .model import Notice, NoticeKind, TrainingOutcome
 from .settings import Settings
@@ -20,9 +21,11 @@ def diagnose(
     if not settings.loss_function.penalised:
         return () if outcome.converged else (Notice(NoticeKind.UNCONVERGED, _why_perceptron_failed(outcome)),)
     if problem.definiteness != "definite":
-        verdict = "is" if problem.definiteness == "indefinite" else "may be"
+        finding = "is indefinite on these points: its Gram matrix has a negative eigenvalue, so it fails"
+        if problem.definiteness == "unknown":
+            finding = f"may be indefinite: a check of only {CHECKED_POINTS} of the points cannot establish"
         text = (
-            f"The kernel {verdict} indefinite on these points, so it is not a dot product in any space. "
+            f"The kernel {finding} Mercer's condition. "
             "The fit may be only a local optimum, and has no margin or duality gap."
         )
         notices.append(Notice(NoticeKind.INDEFINITE, text))
@@ -46,8 +49,8 @@ def _scale_or(settings: Settings) -> str:
 def _why_perceptron_failed(outcome: TrainingOutcome) -> str:
     return (
         f"The perceptron still makes mistakes after {format_count(outcome.iterations, 'round')} of the points, "
-        "so this is its best try. It settles only if the classes are separable, and slowly if the margin is thin. "
-        "Try another kernel or loss."
+        "so its best iterate is kept. It converges only if the classes are separable, and slowly if the margin is "
+        "thin. Try another kernel or loss."
     )
 
 

@@ -14,7 +14,7 @@ from ..base.task import Task
 from ..base.wording import quote
 from ..kernels import KERNELS, kernel_parameters
 from ..kernels.parameters import COEF0, DEGREE, GAMMA
-from ..kernels.parser import bind_parameters, free_parameters, parse_kernel
+from ..kernels.parser import bind_parameters, free_parameters, is_formula, parse_kernel
 from ..losses import LOSSES, Loss, losses_for
 from ..losses.hinge import HINGE
 from ..solvers import SOLVERS
@@ -37,7 +37,7 @@ PARAMETERS = {
         Parameter(
             name="kernel",
             title="Kernel",
-            help=f"How alike two points are: {', '.join(KERNELS)}, or an expression of them.",
+            help=f"The similarity of two points: {', '.join(KERNELS)}, or a formula such as (1 + a·b)^2.",
             kind="text",
             default="rbf",
         ),
@@ -45,7 +45,7 @@ PARAMETERS = {
         Parameter(
             name="C",
             title="C",
-            help="The price of slack. A larger C fits the points more closely, with a narrower margin.",
+            help="The cost of slack. A larger C fits the training points more closely, with a narrower margin.",
             kind="number",
             default=1.0,
             high=1e100,
@@ -63,7 +63,7 @@ PARAMETERS = {
         Parameter(
             name="epsilon",
             title="ε",
-            help="Half the height of the tube, inside which an error costs nothing.",
+            help="The half-width of the ε-tube, inside which a residual has no loss.",
             kind="number",
             default=0.1,
             low=0,
@@ -73,7 +73,7 @@ PARAMETERS = {
         Parameter(
             name="loss",
             title="Loss",
-            help="What a point costs, given how well it is fitted. The hinge makes an SVM.",
+            help="The loss function of a training point. The hinge loss gives an SVM.",
             kind="choice",
             default=HINGE.name,
             choices={name: loss.form(Task.CLASSIFY).full_title for name, loss in LOSSES.items()},
@@ -90,7 +90,7 @@ PARAMETERS = {
         Parameter(
             name="max_iter",
             title="Iterations",
-            help="Stop each machine after this many iterations.",
+            help="The largest number of iterations for each optimisation problem.",
             kind="integer",
             default=None,
             low=1,
@@ -112,7 +112,7 @@ PARAMETERS = {
         Parameter(
             name="multiclass",
             title="Classes",
-            help="How two-class machines are combined for more than two classes.",
+            help="How binary classifiers are combined for more than two classes.",
             kind="choice",
             default="ovo",
             choices={"ovo": "One against one", "ovr": "One against the rest", "ecoc": "Output codes"},
@@ -120,7 +120,7 @@ PARAMETERS = {
         Parameter(
             name="scale",
             title="Scaling",
-            help="Put the features on like scales before the kernel sees them.",
+            help="Bring the features to comparable scales before the kernel is applied.",
             kind="choice",
             default="none",
             choices={"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
@@ -135,7 +135,7 @@ PARAMETERS = {
             high=1e100,
             slider=(-2, 2),
         ),
-        Parameter("probability", "Probability", "Calibrate probabilities on held-out scores.", "switch", False),
+        Parameter("probability", "Probability", "Calibrate probabilities by Platt scaling.", "switch", False),
         Parameter("tol", "Tolerance", "The largest KKT violation to accept.", "number", 1e-3, positive=True),
         Parameter(
             name="random_state",
@@ -215,7 +215,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     @property
     def format_version(self) -> int:
         """The earliest version of the model and document formats that can hold these settings."""
-        return 2 if self.threshold else 1
+        return 2 if self.threshold or is_formula(self.kernel) else 1
 
     def changed(self, **values: Any) -> "Settings":
         """A copy with these values, each of them checked.
@@ -242,7 +242,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if self.loss_function.has_svm_dual:
             return None
         if self.task not in self.loss_function.forms:
-            return f"The {self.loss} loss is for classes. For regression use the loss {_REGRESSION_LOSSES}."
+            return f"The {self.loss} loss is for classification. For regression use the loss {_REGRESSION_LOSSES}."
         if self.hard:
             return f"A hard margin belongs to the hinge loss. Give the {self.loss} loss a finite C."
         if self.solver != AUTO.name:

@@ -76,9 +76,10 @@ def _hard_margin(
     setup: TrainingSetup, index: int, rows: Ints, problem: Problem, start: Iterate | None
 ) -> Work[Iterate]:
     if problem.definiteness != "definite":
-        raise SvmLabError(
-            "An indefinite kernel has no margin to maximise. Give a finite C, or another kernel.", Remedy.ALLOW_SLACK
-        )
+        reason = "An indefinite kernel has no margin to maximise."
+        if problem.definiteness == "unknown":
+            reason = "This kernel may be indefinite, and would then have no margin to maximise."
+        raise SvmLabError(f"{reason} Give a finite C, or another kernel.", Remedy.ALLOW_SLACK)
     try:
         return (yield from solve_hard_margin(problem, start, setup.settings.tol))
     except NotSeparableError as error:
@@ -100,7 +101,8 @@ def _certified(binary: BinaryFit, online: bool) -> BinaryFit:
     with np.errstate(all="ignore"):
         certificate = certify(binary.problem, solution, solution.scores, online)
     if not math.isfinite(certificate.primal + solution.bias + float(solution.scores.sum())):
-        raise SvmLabError(f"The numbers overflowed in training. {OVERFLOW_ADVICE}", Remedy.SCALE_FEATURES)
+        cause = "" if binary.problem.kernel.mercer else ", or the kernel is undefined for some pair of points"
+        raise SvmLabError(f"The numbers overflowed in training{cause}. {OVERFLOW_ADVICE}", Remedy.SCALE_FEATURES)
     return replace(binary, certificate=certificate)
 
 

@@ -21,6 +21,9 @@ COMPOSED = [
     "outer(x1*x2) + linear",
     "warp(rbf, x1^2, sin(x2))",
     "bilinear([[2,1],[1,2]])",
+    "exp(a·b/4)/(1 + ||a-b||^2)",
+    "(a·b + outer(x1))^2 + (rbf + 1)^3",
+    "(1 + bilinear([[2,1],[1,2]]))^2",
 ]
 every_kernel = pytest.mark.parametrize("text", [*KERNELS, *COMPOSED])
 

@@ -10,16 +10,20 @@ from ...base.arrays import AnyArray
 from ...base.errors import SvmLabError
 from ...data.cells import MISSING, MISSING_NUMBER
 from ...data.encoding import Feature
-from ...kernels import Kernel, NamedKernel, algebra, scalar
+from ...kernels import Kernel, NamedKernel, algebra, formulas, scalar
 
 _WIDTH = 100
 _LITERAL_CELLS = 5_000  # Python needs about a kilobyte to compile each number of a list
+
+_COMPOUND = (algebra.Sum, algebra.Product, formulas.Quotient)
 
 _RULE_SOURCES = {
     "constant": """def constant(A, B, value):
     return np.full((len(A), len(B)), value)""",
     "bilinear": """def bilinear(A, B, matrix):
     return A @ np.array(matrix) @ B.T""",
+    "distance": """def distance(A, B, order, exponent):
+    return sum(np.abs(a[:, None] - b) ** order for a, b in zip(A.T, B.T)) ** (exponent / order)""",
     "outer": """def outer(A, B, f):
     return np.outer(f(A.T), f(B.T))""",
     "warp": """def warp(A, B, inner, phi):
@@ -137,7 +141,15 @@ def _gram(kernel: Kernel, helpers: dict[str, str]) -> str:
             return f"{operand(left)} {'+' if sign > 0 else '-'} {operand(right, algebra.Sum)}"
         case algebra.Product(left, right):
             factor = repr(left.value) if isinstance(left, algebra.Constant) else operand(left, algebra.Sum)
-            return f"{factor} * {operand(right, algebra.Sum, algebra.Product)}"
+            return f"{factor} * {operand(right, *_COMPOUND)}"
+        case formulas.Quotient(left, right):
+            return f"{operand(left, algebra.Sum)} / {operand(right, *_COMPOUND)}"
+        case formulas.Power(base, exponent):
+            return f"{operand(base, *_COMPOUND, formulas.Power)} ** {exponent!r}"
+        case formulas.Applied(name, inner):
+            return f"np.{name}({_gram(inner, helpers)})"
+        case formulas.Distance(exponent, euclidean):
+            return call("distance", f"order={2 if euclidean else 1}", f"exponent={exponent!r}")
         case algebra.Outer(function):
             return call("outer", f"lambda x: {_column(function)}")
         case algebra.Bilinear(matrix):
@@ -194,7 +206,7 @@ def class_rule_source(strategy: str) -> str:
 
 _CLASS_RULES = {
     "ovo": '''def class_scores(f):
-    """Each machine votes, for its + side at f = 0. A tie goes to the first class in ORDER."""
+    """Each binary classifier votes, for its + side at f = 0. A tie goes to the first class in ORDER."""
     votes = (f >= 0) @ CODE + (CODE < 0).sum(axis=0)
     winner = ORDER[votes[:, ORDER].argmax(axis=1)]
     tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
@@ -202,10 +214,10 @@ _CLASS_RULES = {
     confidence = f @ CODE  # it ranks points, and is kept too small to change the winner
     return votes + confidence / (7 * (np.abs(confidence) + 1)) + tie_break / 3''',
     "ovr": '''def class_scores(f):
-    """Each class has one machine against the rest, and the largest f wins."""
+    """Each class has one binary classifier against the rest, and the largest f wins."""
     return f''',
     "ecoc": '''def class_scores(f):
-    """The class with the nearest column of CODE wins, and the smaller hinge loss breaks a tie."""
+    """The class with the nearest codeword (a column of CODE) wins, and the smaller hinge loss breaks a tie."""
     votes = (f >= 0) @ CODE + (CODE < 0).sum(axis=0)
     hinge = np.maximum(0, 1 - f) @ (CODE > 0) + np.maximum(0, 1 + f) @ (CODE < 0)
     return votes + 0.5 / (1 + hinge)''',

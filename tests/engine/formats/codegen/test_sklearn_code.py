@@ -21,6 +21,7 @@ FROZEN = Scaling(np.array([3.0, -1.0]), np.array([2.0, 0.3]))
 EXACT = {
     **{kernel: (blobs(2), {"kernel": kernel, "coef0": 1}) for kernel in ("linear", "poly", "rbf", "laplacian")},
     "expression": (blobs(2), {"kernel": "0.5*rbf(gamma=2) + warp(linear, x1^2, sin(x2))", "scale": "standard"}),
+    "formula": (blobs(2), {"kernel": "exp(-||a-b||) + 1/(1 + ||a-b||^2)"}),
     "regression": (blobs(0), {"task": "regress", "epsilon": 0.2, "C": 5, "scale": "minmax"}),
     "frozen scaling": ((replace(TrainingSet.of(*blobs(2), Task.CLASSIFY), scaling=FROZEN),), {"scale": "standard"}),
     "constant feature": ((np.c_[blobs(2)[0], np.ones(60)], blobs(2)[1]), {"scale": "minmax", "kernel": "poly"}),

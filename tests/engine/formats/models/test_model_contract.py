@@ -25,6 +25,8 @@ EXPRESSIONS = [
     "bilinear([[2, 1], [1, 2]])",
     "2",
     "rbf + outer(x1/sin(pi)/1e16 + 1/(1/0))",
+    "exp(a·b/9)/(1 + ||a-b||^2) + 2 exp(-||a-b||) + (rbf + 1)^2^1 + (1 + ||a-b||_1^0.5)^-1.5",
+    "cos(||a-b||/9)*(1/(2 + tanh(||a-b||))) + log(2 + abs(a·b))/sqrt(3 + sin(ab)) - ((1 - ab/9)^2)^0.75",
     "rbf + outer(" + "1/" * 240 + "2)",
 ]
 
@@ -65,6 +67,10 @@ MODELS = {
     "ecoc, random code": trained(blobs(7), multiclass="ecoc"),
     "two classes named ovr": trained(blobs(2), multiclass="ovr", probability=True),
     "named kernel with parameters": trained(blobs(2), kernel="poly(degree=2, gamma=0.7, coef0=3)", gamma=9),
+    "polynomial formula": trained(blobs(2), kernel="(1 + a·b)^2"),
+    "Gaussian formula": trained(blobs(3), kernel="exp(-‖x - z‖²/2σ²)", gamma=0.7),
+    "sigmoid formula": trained(blobs(2), kernel="tanh(<a,b>/9 - 1)"),
+    "linear formula": trained(blobs(2), kernel="a'b"),
     "many features": trained(blobs(3, rows=200, width=40), scale="standard"),
     "one feature": trained(blobs(2, width=1), scale="standard"),
     "constant feature": trained((np.c_[blobs(2)[0], np.zeros(60)], blobs(2)[1]), scale="standard"),

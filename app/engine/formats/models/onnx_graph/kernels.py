@@ -1,10 +1,12 @@
 """Kernels as ONNX nodes. The support vectors' side of each is computed here, and stored as a constant."""
 
+import math
+
 import numpy as np
 
 from ....base.arrays import Floats
 from ....base.errors import SvmLabError
-from ....kernels import Kernel, NamedKernel, algebra, scalar
+from ....kernels import Kernel, NamedKernel, algebra, formulas, scalar
 from ....kernels.gaussian import PRODUCT_FEATURES, PRODUCT_REACH
 from ....kernels.linear import squared_norms
 from ...codegen.numpy_source import constant_value, varies
@@ -36,6 +38,17 @@ class GramBuilder:
                 )
             case algebra.Product(left, right):
                 return g("Mul", self.build(left, points, centres), self.build(right, points, centres))
+            case formulas.Quotient(left, right):
+                return g("Div", self.build(left, points, centres), self.build(right, points, centres))
+            case formulas.Power(base, exponent):
+                return g("Pow", self.build(base, points, centres), exponent)
+            case formulas.Applied(name, inner):
+                return self._call(name, self.build(inner, points, centres))
+            case formulas.Distance(euclidean=True):
+                # Nothing is known of how the formula magnifies rounding, so ask for full precision.
+                return g("Pow", self.squared_distances(points, centres, math.inf), kernel.exponent_of_sum)
+            case formulas.Distance():
+                return g("Pow", self.l1_distances(points, centres), kernel.exponent_of_sum)
             case algebra.Outer(function):
                 return g("Mul", self._column(function, points), function.values(centres))
             case algebra.Bilinear(matrix):
@@ -76,6 +89,15 @@ class GramBuilder:
         g = self._graph
         return g("Expand", np.array([[value]]), g("Shape", g("Gather", points, ints(0), axis=1)))
 
+    def _call(self, function: str, argument: str) -> str:
+        g = self._graph
+        if function == "cos":  # as 1 - 2 sin(x/2)^2, since only recent runtimes have Cos for doubles
+            sine = g("Sin", g("Mul", argument, 0.5))
+            return g("Sub", 1.0, g("Mul", g("Mul", sine, sine), 2.0))
+        if function not in _FUNCTIONS:
+            raise SvmLabError(f"The ONNX export lacks the function {function}. Export to .json instead.")
+        return g(_FUNCTIONS[function], argument)
+
     def _column(self, function: scalar.Scalar, points: str) -> str:
         g = self._graph
         if not varies(function):
@@ -85,12 +107,8 @@ class GramBuilder:
                 return g("Gather", points, ints(index), axis=1)
             case scalar.Negative(argument):
                 return g("Neg", self._column(argument, points))
-            case scalar.Call("cos", argument):
-                # 1 - 2 sin(x/2)^2, since only recent runtimes have Cos for doubles.
-                sine = g("Sin", g("Mul", self._column(argument, points), 0.5))
-                return g("Sub", 1.0, g("Mul", g("Mul", sine, sine), 2.0))
-            case scalar.Call(name, argument) if name in _FUNCTIONS:
-                return g(_FUNCTIONS[name], self._column(argument, points))
+            case scalar.Call(name, argument):
+                return self._call(name, self._column(argument, points))
             case scalar.Operation(operator, left, right):
                 return g(_OPERATORS[operator], self._column(left, points), self._column(right, points))
         raise SvmLabError(f"The ONNX export lacks the function {function.text()}. Export to .json instead.")
