@@ -1,4 +1,7 @@
+import multiprocessing
 import os
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,11 +19,28 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SVMLAB_HOME", str(tmp_path_factory.mktemp("home")))
 
 
+@pytest.fixture(scope="session")
+def fork_server():
+    """A spawned worker takes two seconds to start, in each of a hundred tests. test_launch.py spawns real ones."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    from multiprocessing import forkserver
+
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["warm_worker"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+        forkserver.ensure_running()
+    return context
+
+
 @pytest.fixture
-def user(qtbot, monkeypatch):
+def user(qtbot, monkeypatch, fork_server):
     """A window on the first example, and a `User` to drive it."""
     from driver import User
 
+    forking = SimpleNamespace(get_context=lambda _: fork_server)
+    monkeypatch.setattr("svmlab.engine.runtime.worker_process.multiprocessing", forking)
     user = User(qtbot, monkeypatch)
     yield user
     user.leave()

@@ -1,8 +1,10 @@
 """The manual and its glossary, read from the installed package, so that they need no network."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
@@ -11,13 +13,13 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QListWidget, QLis
 from ..widgets import set_help
 
 GLOSSARY = "glossary.md"
-_READING_ORDER = ("guide.md", GLOSSARY, "labs.md", "evaluation.md", "data.md", "teaching.md", "lessons.md")
+_READING_ORDER = ("guide", "glossary", "data", "evaluation", "labs", "teaching", "lessons", "figures", "mathematics")
 _PAGE = Qt.ItemDataRole.UserRole
 _SIZE = QSize(1000, 680)
 _PICTURE_PIXELS = 700
 
 
-def show_manual(parent: QWidget, page: str = _READING_ORDER[0]) -> None:
+def show_manual(parent: QWidget, page: str = "guide.md") -> None:
     """Show a page, in the dialog that is already open if there is one."""
     dialog = parent.findChild(ManualDialog) or ManualDialog(parent)
     dialog.search.clear()
@@ -28,10 +30,22 @@ def show_manual(parent: QWidget, page: str = _READING_ORDER[0]) -> None:
 
 
 def read_pages() -> dict[str, str]:
-    """The Markdown of each page by its file's name, in reading order."""
-    folder = resources.files("svmlab.docs")
-    names = sorted(entry.name for entry in folder.iterdir() if entry.name.endswith(".md"))
-    return {name: (folder / name).read_text(encoding="utf-8") for name in dict.fromkeys([*_READING_ORDER, *names])}
+    """The Markdown of each page by its path, in reading order."""
+    pages = dict(_pages_in(resources.files("svmlab.docs")))
+
+    def position(name: str) -> tuple[int, list[str]]:
+        chapter, *section = name.removesuffix(".md").split("/")
+        return (*_READING_ORDER, chapter).index(chapter), [chapter, *section]
+
+    return {name: pages[name] for name in sorted(pages, key=position)}
+
+
+def _pages_in(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _pages_in(entry, f"{prefix}{entry.name}/")
+        elif entry.name.endswith(".md"):
+            yield prefix + entry.name, entry.read_text(encoding="utf-8")
 
 
 def heading_anchor(heading: str) -> str:
@@ -52,7 +66,8 @@ class ManualDialog(QDialog):
         self.contents.setAccessibleName("Pages")
         self._items: dict[str, QListWidgetItem] = {}
         for name, text in self._pages.items():
-            self._items[name] = QListWidgetItem(text.partition("\n")[0].lstrip("# "), self.contents)
+            indent = "    " if "/" in name else ""
+            self._items[name] = QListWidgetItem(indent + text.partition("\n")[0].lstrip("# "), self.contents)
             self._items[name].setData(_PAGE, name)
         grid = QGridLayout(self)
         grid.addWidget(self.search, 0, 0)
@@ -73,13 +88,13 @@ class ManualDialog(QDialog):
     def _page_chosen(self, item: QListWidgetItem | None) -> None:
         if item is not None:
             self.page_name = item.data(_PAGE)
-            self.browser.show_page(self._pages[self.page_name])
+            self.browser.show_page(self._pages[self.page_name], posixpath.dirname(self.page_name))
             self.browser.find(self.search.text())
 
     def _follow_link(self, url: QUrl) -> None:
         if not url.isRelative():
             QDesktopServices.openUrl(url)
-        elif (page := url.path() or self.page_name) in self._pages:
+        elif (page := self.browser.resolve(url) if url.path() else self.page_name) in self._pages:
             self.search.clear()
             self.go_to(page, url.fragment())
 
@@ -104,10 +119,16 @@ class _PageBrowser(QTextBrowser):
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
+        self._folder = ""
         self.setAccessibleName("Page of the manual")
         self.document().setDocumentMargin(14)
 
-    def show_page(self, markdown: str) -> None:
+    def resolve(self, link: QUrl) -> str:
+        """The path, within the manual, to which a link on this page leads."""
+        return posixpath.normpath(posixpath.join(self._folder, link.path()))
+
+    def show_page(self, markdown: str, folder: str) -> None:
+        self._folder = folder
         self.setMarkdown(markdown)
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
@@ -130,7 +151,7 @@ class _PageBrowser(QTextBrowser):
         self.verticalScrollBar().setValue(round(top))
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage | None:
-        picture = resources.files("svmlab.docs") / QUrl(name).path()
+        picture = resources.files("svmlab.docs") / self.resolve(QUrl(name))
         if kind != QTextDocument.ResourceType.ImageResource or not picture.is_file():
             return None
         image = QImage.fromData(picture.read_bytes())

@@ -1,6 +1,7 @@
 from collections import Counter
 
-from driver import LEFT
+import pytest
+from driver import CTRL, LEFT
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -55,3 +56,27 @@ def test_the_command_line_asks_for_presenter_mode(monkeypatch, tmp_path):
     for words in (["--present"], ["--present", str(path)], [str(path), "--present"], [str(path)]):
         assert cli.main(words) == 0
     assert runs == [(None, True), (path, True), (path, True), (path, False)]
+
+
+def test_any_resolution_looks_the_same_and_the_size_can_be_changed(user):
+    def shares():
+        window, field = user.window, user.control("C").field
+        sizes = user.canvas.theme.zoom, field.font().pixelSize(), window.sidebar.width(), user.canvas.height()
+        return [size / window.height() for size in sizes]
+
+    user.key(Key.Key_Equal, CTRL)
+    assert user.canvas.theme.zoom == 1.1 and user.control("C").field.font().pixelSize() == 14
+    user.key(Key.Key_F5)
+    user.window.resize(1280, 720)
+    user.wait()
+    small = shares()
+    user.window.resize(2560, 1440)
+    user.wait()
+    assert shares() == pytest.approx(small, rel=0.04)
+    user.key(Key.Key_Minus, CTRL)
+    assert user.canvas.theme.zoom == pytest.approx(0.9 * 2.7)
+    user.key(Key.Key_Escape)
+    user.start()
+    assert user.canvas.theme.zoom == 1.1
+    user.key(Key.Key_0, CTRL)
+    assert user.canvas.theme.zoom == 1
