@@ -139,6 +139,8 @@ class User:
 
     def control(self, name):
         """The control that is on screen, after unfolding its section if need be."""
+        if self.frame and name in self.frame.view.rare_options and not self.frame.more_options.isChecked():
+            self.press(self.frame.more_options)
         forms = (
             self.frame and self.frame.form,
             self.window.sidebar.model_form,
