@@ -37,7 +37,7 @@ def written_like(number, value):
 @pytest.mark.parametrize(("stem", "step"), STEPS, ids=[f"{stem}-{slug(step)}" for stem, step in STEPS])
 def test_a_step_opens_and_what_it_says_is_true(stem, step):
     run = Run(step)
-    assert run.result.readings() if step.lab else run.model.outcome.converged
+    assert run.result.readings() if step.view.lab else run.model.outcome.converged
     values = getattr(importlib.import_module(f"lesson_claims.{stem}"), slug(step))(run) or ()
     numbers = NUMBER.findall(" ".join(pieces(step, formulas=False)))
     assert len(numbers) == len(values), "each number needs a check"
@@ -45,15 +45,17 @@ def test_a_step_opens_and_what_it_says_is_true(stem, step):
 
 
 def test_the_lessons_visit_every_lab_under_the_menu_s_titles():
-    assert {step.lab for _, step in STEPS} == {None, *LABS}
+    assert {step.view.lab for _, step in STEPS} == {None, *LABS}
     assert [lesson.title for lesson in LESSONS.values()] == [title for title, _ in bundled_lessons()]
 
 
 def test_each_step_is_brief_and_names_what_exists():
     workbench = {*PARAMETERS, "lambda", "convention", "size", "noise"}
     for _, step in STEPS:
-        assert set(step.controls) <= workbench | set(LABS[step.lab].options({}) if step.lab else ()), step.title
-        assert (step.layers or set()) <= {layer.name for layer in LAYERS}, step.title
+        assert set(step.controls) <= workbench | set(LABS[step.view.lab].options({}) if step.view.lab else ()), (
+            step.title
+        )
+        assert (step.view.layers or set()) <= {layer.name for layer in LAYERS}, step.title
         assert len(step.controls) <= 4 and bool(step.question) == bool(step.answer), step.title
         for text, most in ((step.caption, 260), (step.question, 110), (step.answer, 210)):
             assert len(re.sub(r"\\[a-zA-Z]+ ?", "x", text).replace("$", "")) <= most, step.title

@@ -7,7 +7,7 @@ from pytest import approx
 
 
 def two_kinds_of_risk(run):
-    true = run["true_risk"][run.step.options["degree"] - 1]
+    true = run["true_risk"][run.options["degree"] - 1]
     assert np.mean(run["fixed_empirical_risk"]) == approx(true, abs=0.015)
     return run["N"], np.mean(run["refitted_empirical_risk"]), np.mean(run["refitted_true_risk"])
 
@@ -62,7 +62,7 @@ def a_margin_limits_capacity(run):
     unlimited = run.choose(least_margin=0)
     assert unlimited["shattered"] and unlimited.result.vc == math.inf and not run["shattered"]
     # The points are nearly orthonormal in feature space, where k against n - k have the margin sqrt(1/k + 1/(n - k)).
-    n, least = run["points"], run.step.options["least_margin"]
+    n, least = run["points"], run.options["least_margin"]
     assert run["separable"] == 2 + sum(math.comb(n, k) for k in range(1, n) if 1 / k + 1 / (n - k) >= least**2)
     assert run["diameter"] == approx(2 * math.sqrt(1 - 1 / n), abs=0.03)
     assert run["margin_vc_bound"] == math.ceil((run["diameter"] / least) ** 2) + 1 < n

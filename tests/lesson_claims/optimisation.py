@@ -68,10 +68,10 @@ def three_sources_of_error(run):
 def balancing_them(run):
     curve = run["curves"]["lambda"]
     assert (np.diff(curve["approximation"]["mean"]) > 0).all() and (np.diff(curve["estimation"]["mean"]) < 0).all()
-    return run.step.options["size"], _best_lambda(run), _best_lambda(run.choose(size=1000))
+    return run.options["size"], _best_lambda(run), _best_lambda(run.choose(size=1000))
 
 
 def more_data_less_work(run):
     steps = dict(zip(run["sizes"], run["iterations"], strict=True))
     assert steps[100] is None and 100 <= run["data_bounded_up_to"] < run.choose(target=0.09)["data_bounded_up_to"]
-    return run.step.options["target"], about(steps[300]), 300, about(steps[10_000]), 10_000
+    return run.options["target"], about(steps[300]), 300, about(steps[10_000]), 10_000

@@ -7,6 +7,7 @@ import numpy as np
 
 from svmlab.engine.document.create import suits_equal_axes
 from svmlab.engine.labs import LABS, run_lab
+from svmlab.engine.labs.goal_check import check_goal, measure_lab, measure_model
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
 from svmlab.engine.scene.field import Viewport
@@ -17,6 +18,7 @@ class Run:
 
     def __init__(self, step):
         self.step, self.document, self.settings = step, step.document, step.document.settings
+        self.lab, self.layers = step.view.lab, step.view.layers or frozenset()
         self.view = Viewport.around(self.document.points, equal=suits_equal_axes(self.document))
 
     def on(self, document):
@@ -29,12 +31,32 @@ class Run:
 
     def choose(self, **options):
         """After a change of the lab's controls."""
-        return Run(replace(self.step, options={**self.step.options, **options}))
+        return Run(replace(self.step, view=self.step.view.changed(options=self.step.view.options | options)))
+
+    @cached_property
+    def answer(self):
+        """What Page Down shows with the answer."""
+        return Run(self.step.starting_from(self.step.answer_state))
+
+    @cached_property
+    def played(self):
+        """After Page Down has played the lab's sequence."""
+        assert self.step.plays
+        return self.choose(**{LABS[self.lab].sequence_option: list(self.result.sequence_values())[-1]})
+
+    @property
+    def options(self):
+        return LABS[self.lab].options(self.step.view.options)
+
+    def check_goal(self):
+        """Each condition of the step's goal, with its value."""
+        sources = {condition.source for condition in self.step.goal}
+        model = run_to_completion(measure_model(self.scene.fit, self.document)) if "model" in sources else {}
+        return check_goal(self.step.goal, model, measure_lab(self.result) if "lab" in sources else {})
 
     @cached_property
     def result(self):
-        options = LABS[self.step.lab].options(self.step.options)
-        return run_to_completion(run_lab(self.step.lab, self.document, options, self.view))
+        return run_to_completion(run_lab(self.lab, self.document, self.options, self.view))
 
     @cached_property
     def numbers(self):
@@ -45,9 +67,7 @@ class Run:
 
     @cached_property
     def scene(self):
-        return run_to_completion(
-            SceneBuilder().build(SceneRequest(self.document, self.view, self.step.layers or frozenset(), quick=True))
-        )
+        return run_to_completion(SceneBuilder().build(SceneRequest(self.document, self.view, self.layers, quick=True)))
 
     @property
     def model(self):

@@ -1,16 +1,25 @@
 """A lesson is a sequence of steps. A step holds what is on screen, and the text that goes with it."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from .document import Document
+from .goal import Condition
+from .saved_view import SavedView
 
 # As in Pandoc, a formula hugs its dollar signs and no digit follows it, so that "$5 or $6" is plain text.
 # Between double dollar signs it may have spaces round it.
 _BODY = r"((?:\\.|[^\\$])+)"
 _PIECE = re.compile(rf"\\\$|\$\$(?!\s*\$){_BODY}\$\$(?!\d)|\$(?!\s){_BODY}(?<!\s)\$(?!\d)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class StepState:
+    """What is on screen at one moment of a step."""
+
+    document: Document
+    view: SavedView = field(default_factory=SavedView)
+    pinned: Document | None = None  # the one on which the pinned model is trained
 
 
 @dataclass(frozen=True)
@@ -20,14 +29,26 @@ class Step:
     title: str
     caption: str
     document: Document
-    lab: str | None = None  # None for the workbench
-    options: Mapping[str, Any] = field(default_factory=dict)  # the lab's; those left out have their defaults
+    view: SavedView = field(default_factory=SavedView)
+    _: KW_ONLY
+    pinned: Document | None = None
     controls: tuple[str, ...] = ()  # the lab's options and the workbench's controls that the step needs
-    layers: frozenset[str] | None = None  # None for the usual ones
+    plays: bool = False  # Page Down first plays the lab's sequence to its end
+    goal: tuple[Condition, ...] = ()
     question: str = ""
     answer: str = ""
-    pinned: Document | None = None  # the one on which the pinned model is trained
-    convention: str = "mean"  # the form in which λ is written
+    answer_state: StepState | None = None  # what the answer shows; None leaves the picture as it is
+
+    @property
+    def start(self) -> StepState:
+        return StepState(self.document, self.view, self.pinned)
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.answer.strip()) or self.answer_state is not None
+
+    def starting_from(self, state: StepState) -> "Step":
+        return replace(self, document=state.document, view=state.view, pinned=state.pinned)
 
 
 @dataclass(frozen=True)

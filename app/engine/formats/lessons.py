@@ -1,10 +1,11 @@
 """The .svmlesson file: versioned JSON that holds every step with its whole document."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -12,14 +13,17 @@ from ..base.errors import SvmLabError
 from ..base.files import PathLike, read_bytes
 from ..base.versioned_json import damaged_file_error, declared_format, decode_versioned, write_versioned
 from ..document.document import Document
-from ..document.lesson import Lesson, Step
+from ..document.goal import MOST_CONDITIONS, Condition
+from ..document.lesson import Lesson, Step, StepState
+from ..document.saved_view import ALL_PLOTS, SavedView
 from ..labs import LABS
 from ..svm.settings import CONVENTIONS
 from . import documents
 
 SUFFIX = ".svmlesson"
-VERSION = 1
+VERSION = 2
 _ABSENT = msgspec.Raw(b"null")
+_TEXT_FIELDS = ("title", "caption", "question", "answer")
 
 # In teaching order. The titles are here too, so that the menu need open no file.
 BUNDLED = {
@@ -31,20 +35,24 @@ BUNDLED = {
 }
 
 
-class _StoredStep(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class _StoredState(SavedView, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The fields of a view, with the documents that it shows. Each document has a version of its own."""
+
+    document: msgspec.Raw = _ABSENT  # an answer may leave it out, and then has its step's
+    pinned: msgspec.Raw = _ABSENT
+
+
+class _StoredStep(_StoredState, frozen=True, kw_only=True):
     """The fields of one step."""
 
     title: str
     caption: str
     question: str = ""
     answer: str = ""
-    lab: str | None = None
-    options: dict[str, Any] = {}
     controls: tuple[str, ...] = ()
-    layers: list[str] | None = None
-    convention: str = "mean"
-    document: msgspec.Raw  # with a version of its own
-    pinned: msgspec.Raw = _ABSENT
+    plays: bool = False
+    goal: Annotated[tuple[Condition, ...], msgspec.Meta(max_length=MOST_CONDITIONS)] = ()
+    answer_state: _StoredState | None = None
 
 
 class _StoredLesson(msgspec.Struct):
@@ -76,7 +84,7 @@ def load_lesson(path: PathLike) -> Lesson:
     if not stored.steps:
         raise damaged_file_error(name, "lesson", "it has no steps")
     steps = (_restored(step, f"Step {number} of {name}") for number, step in enumerate(stored.steps, 1))
-    return Lesson(stored.title, tuple(steps))
+    return Lesson(stored.title, tuple(map(_from_version_1, steps) if stored.version == 1 else steps))
 
 
 def save_lesson(lesson: Lesson, path: PathLike) -> None:
@@ -104,20 +112,35 @@ def _load_bundled(stem: str) -> Lesson:
         return load_lesson(path)
 
 
+def _from_version_1(step: Step) -> Step:
+    """A lab then showed all of its plots at once."""
+    return step if step.view.lab is None else replace(step, view=step.view.changed(shown_plot=ALL_PLOTS))
+
+
 def _stored(step: Step, name: str) -> _StoredStep:
+    if len(step.goal) > MOST_CONDITIONS:
+        raise SvmLabError(f"{name} has a goal of more than {MOST_CONDITIONS} conditions. Remove some.")
+    answer_state = None
+    if step.answer_state is not None:
+        answer_state = _StoredState(**_state_fields(step.answer_state, f"{name} (its answer)", step.document))
     return _StoredStep(
         title=step.title,
         caption=step.caption,
         question=step.question,
         answer=step.answer,
-        lab=step.lab,
-        options=_checked_options(step.lab, dict(step.options), name),
         controls=step.controls,
-        layers=None if step.layers is None else sorted(step.layers),
-        convention=_checked_convention(step.convention, name),
-        document=_encoded(step.document),
-        pinned=_ABSENT if step.pinned is None else _encoded(step.pinned),
+        plays=step.plays,
+        goal=step.goal,
+        answer_state=answer_state,
+        **_state_fields(step.start, name),
     )
+
+
+def _state_fields(state: StepState, name: str, inherited: Document | None = None) -> dict[str, Any]:
+    return msgspec.structs.asdict(_checked_view(state.view, name)) | {
+        "document": _ABSENT if state.document is inherited else _encoded(state.document),
+        "pinned": _ABSENT if state.pinned is None else _encoded(state.pinned),
+    }
 
 
 def _encoded(document: Document) -> msgspec.Raw:
@@ -130,31 +153,45 @@ def _decoded(content: msgspec.Raw, name: str) -> Document:
 
 
 def _format_step(step: _StoredStep) -> bytes:
-    """A line for each field, so that a caption can be corrected in a text editor."""
-    fields = msgspec.json.decode(msgspec.json.encode(step), type=dict[str, msgspec.Raw])
-    return b"  {\n%s\n  }" % b",\n".join(b'   "%s": %s' % (key.encode(), bytes(raw)) for key, raw in fields.items())
+    """A line for each field, with the text first, so that a caption can be corrected in a text editor."""
+    fields = msgspec.json.decode(msgspec.json.encode(step, order="deterministic"), type=dict[str, msgspec.Raw])
+    keys = sorted(fields, key=lambda key: (key not in _TEXT_FIELDS, key in ("document", "pinned", "answer_state")))
+    return b"  {\n%s\n  }" % b",\n".join(b'   "%s": %s' % (key.encode(), bytes(fields[key])) for key in keys)
 
 
 def _restored(step: _StoredStep, name: str) -> Step:
+    start, answer_state = _restored_state(step, name), None
+    if step.answer_state is not None:
+        answer_state = _restored_state(step.answer_state, f"{name} (its answer)", start.document)
     return Step(
-        title=step.title,
-        caption=step.caption,
-        document=_decoded(step.document, name),
-        lab=step.lab,
-        options=_checked_options(step.lab, step.options, name),
+        step.title,
+        step.caption,
+        start.document,
+        start.view,
+        pinned=start.pinned,
         controls=step.controls,
-        layers=None if step.layers is None else frozenset(step.layers),
+        plays=step.plays,
+        goal=step.goal,
         question=step.question,
         answer=step.answer,
-        pinned=None if step.pinned == _ABSENT else _decoded(step.pinned, f"{name} (its pinned model)"),
-        convention=_checked_convention(step.convention, name),
+        answer_state=answer_state,
     )
 
 
-def _checked_convention(convention: str, name: str) -> str:
-    if convention not in CONVENTIONS:
-        raise SvmLabError(f"{name} has the convention {convention!r}. Use one of {', '.join(CONVENTIONS)}.")
-    return convention
+def _restored_state(state: _StoredState, name: str, inherited: Document | None = None) -> StepState:
+    document = inherited if state.document == _ABSENT else _decoded(state.document, name)
+    if document is None:
+        raise damaged_file_error(name, "lesson", "it has no document")
+    view = SavedView(**{field: getattr(state, field) for field in SavedView.__struct_fields__})
+    pinned = None if state.pinned == _ABSENT else _decoded(state.pinned, f"{name} (its pinned model)")
+    return StepState(document, _checked_view(view, name), pinned)
+
+
+def _checked_view(view: SavedView, name: str) -> SavedView:
+    """Unlike a document, a step is refused if its view cannot be shown, since its caption would then be false."""
+    if view.convention not in CONVENTIONS:
+        raise SvmLabError(f"{name} has the convention {view.convention!r}. Use one of {', '.join(CONVENTIONS)}.")
+    return view.changed(options=_checked_options(view.lab, view.options, name))
 
 
 def _checked_options(lab: str | None, options: dict[str, Any], name: str) -> dict[str, Any]:

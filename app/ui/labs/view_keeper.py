@@ -53,10 +53,9 @@ class ViewKeeper:
             lab=None if lab is None else lab.name,
             layers=DEFAULT_LAYERS if view.layers is None else view.layers,
             convention=view.convention if view.convention in CONVENTIONS else SavedView().convention,
+            **{name: getattr(view, name) for name in _SHARED_FIELDS},
             **view_state,
         )
-        # Apart, since a change of lab resets the choice of plots.
-        store.set_view_state(**{name: getattr(view, name) for name in _SHARED_FIELDS})
         labs.open_lab()
         self._restore_zoom(view)
 

@@ -108,12 +108,19 @@ class LessonAuthor(QObject):
     def add_step(self) -> None:
         """Record a step after the current one, in a new lesson if none is open."""
         self._insert(self._player.index + 1 if self._player.steps else 0, self._recorder.record())
+        self._player.mark_recorded(answer=False)
         self.step_added.emit()
 
     def retake_step(self) -> None:
         """Keep the step's text, and give it what is on screen."""
         if self._player.step is not None:
             self._replace(self._recorder.retake(self._player.step))
+            self._player.mark_recorded(answer=False)
+
+    def record_answer(self) -> None:
+        """Make what is on screen the picture of the step's answer."""
+        self.change_step(answer_state=self._recorder.capture())
+        self._player.mark_recorded(answer=True)
 
     def change_step(self, **changes: Any) -> None:
         if self._player.step is not None:

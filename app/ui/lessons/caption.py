@@ -23,10 +23,10 @@ from ...engine.document.lesson import caption_parts
 from ..formulas.formula import inline_image, prepare_inline
 from ..theme import Theme
 
-_MAX_WINDOW_SHARE = 0.3  # longer text scrolls
+_MAX_WINDOW_SHARE = 0.33  # longer text scrolls
 _TYPESETTING_SECONDS = 4.0  # of processor time for one caption, after which its formulas stay text
 _MAX_PREPARED = 40
-_TEXT_SCALE = 13 / 12
+TEXT_SCALE = 4 / 3
 _MATHS_SCALE = 1.12  # its letters are smaller than the text's
 _FORMULA_WITH_SUFFIX = QRegularExpression("\\S*\ufffc\\S+")  # U+FFFC stands for an image
 _LINE_BREAK = "\u2028"
@@ -66,13 +66,14 @@ class Caption(QTextEdit):
         spaced.setTopMargin(3 * theme.zoom)
         plain, lead = QTextCharFormat(), QTextCharFormat()
         for style, colour, bold in ((plain, theme.ink, False), (lead, theme.accent, True)):
-            style.setFont(theme.font(_TEXT_SCALE, bold))
+            style.setFont(theme.font(TEXT_SCALE, bold))
             style.setForeground(QColor(colour))
         deadline = time.thread_time() + _TYPESETTING_SECONDS
         for index, paragraph in enumerate(shown):
             if index:
                 cursor.insertBlock(spaced)
-            cursor.insertText(paragraph.lead and f"{paragraph.lead}  ", lead)
+            if paragraph.lead:
+                cursor.insertText(f"{paragraph.lead}  ", lead)
             for is_formula, text in caption_parts(paragraph.text.strip()):
                 wanted = is_formula and time.thread_time() < deadline
                 if not (wanted and self._insert_formula(cursor, text, theme, plain.font())):
@@ -85,7 +86,7 @@ class Caption(QTextEdit):
         """Typeset in the background what may be shown next."""
         formulas = [latex for text in texts for is_formula, latex in caption_parts(text.strip()) if is_formula]
         for latex in formulas[:_MAX_PREPARED]:
-            prepare_inline(latex, _MATHS_SCALE * theme.font(_TEXT_SCALE).pixelSize())
+            prepare_inline(latex, _MATHS_SCALE * theme.font(TEXT_SCALE).pixelSize())
 
     def _insert_formula(self, cursor: QTextCursor, latex: str, theme: Theme, font: QFont) -> bool:
         size, descent = _MATHS_SCALE * font.pixelSize(), QFontMetrics(font).descent()

@@ -1,10 +1,11 @@
-"""A second window, in which a lesson's steps are worded and ordered. Every change shows at once."""
+"""A second window, in which a lesson's steps are written and ordered. Every change shows at once."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QFormLayout,
     QGridLayout,
@@ -19,23 +20,24 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.document.lesson import Step
-from ...engine.labs import LABS
+from ...engine.labs import LABS, Lab
 from ..canvas.layers import LAYERS
 from ..panels.controls import Control
 from ..widgets import plain_label, set_help, tooltip
 from .author import LessonAuthor
+from .goal_editor import GoalEditor
 from .player import LessonPlayer
 
 _NAME = Qt.ItemDataRole.UserRole
 _TEXTS = {
     "caption": "Two lines suit a projector. Put formulas between dollar signs: $C = 1/(2\\lambda m)$.",
-    "question": "Optional: something to ask the room.",
+    "question": "Optional: a question for the class.",
     "answer": "Optional. It stays hidden until you reveal it.",
 }
 
 
 class LessonEditor(QDialog):
-    """Lists the steps, and edits the text and the controls of the current one."""
+    """Lists the steps, and edits the text, the answer, the goal and the controls of the current one."""
 
     def __init__(
         self, player: LessonPlayer, author: LessonAuthor, workbench_controls: Mapping[str, Control], parent: QWidget
@@ -53,6 +55,9 @@ class LessonEditor(QDialog):
         )
         self.texts = {name: QPlainTextEdit(tabChangesFocus=True, placeholderText=hint) for name, hint in _TEXTS.items()}
         self.buttons: dict[str, QPushButton] = {}
+        self.plays, self.goal = QCheckBox("Page Down plays the lab's sequence first"), GoalEditor()
+        self.answer_note = plain_label(role="muted")
+        set_help(self.plays, "Play first", "Only for a lab with a Play button. Playing takes at most 12 seconds.")
         set_help(self.lesson_title, "Title of the lesson", "")
         set_help(self.title, "Title of the step", "")
         set_help(self.steps, "Steps", "Choose a step to show it and edit it.")
@@ -68,8 +73,11 @@ class LessonEditor(QDialog):
             field.textChanged.connect(partial(self._text_changed, name))
         self.steps.currentRowChanged.connect(player.go_to)
         self.controls.itemChanged.connect(self._control_toggled)
+        self.plays.clicked.connect(lambda checked: author.change_step(plays=checked))
+        self.goal.edited.connect(lambda goal: author.change_step(goal=goal))
         player.changed.connect(self._refresh)
-        self.resize(920, 480)
+        player.goal.changed.connect(self._show_goal)
+        self.resize(920, 500)
         # Low in the window, so that the caption can be seen as it is typed.
         self.move(parent.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
         self._refresh()
@@ -95,14 +103,17 @@ class LessonEditor(QDialog):
         form.addRow(plain_label("STEP", "heading"))
         form.addRow("&Title", self.title)
         for name, field in self.texts.items():
-            field.setFixedHeight(76 if name == "caption" else 44)
+            field.setFixedHeight(62 if name == "caption" else 44)
             form.addRow(f"&{name.capitalize()}", field)
+        form.addRow("", self._answer_row())
+        form.addRow("", self.plays)
+        form.addRow("Goal", self.goal)
         form.addRow("C&ontrols", self.controls)
         footer.addWidget(
             self._make_button("Add this as a step", "Record the main window as a new step.", author.add_step)
         )
         footer.addWidget(
-            self._make_button("Retake", "Keep this step's words, and record it again.", author.retake_step)
+            self._make_button("Retake", "Keep this step's text, and record its start again.", author.retake_step)
         )
         footer.addStretch()
         footer.addWidget(self._make_button("Save lesson", "Write all the steps to one file.", author.save))
@@ -117,6 +128,15 @@ class LessonEditor(QDialog):
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 3)
 
+    def _answer_row(self) -> QHBoxLayout:
+        row, author = QHBoxLayout(), self._author
+        record = "Record the main window as the picture that Page Down shows with the answer."
+        remove = "Let the answer leave the picture as it is. This needs a recorded picture."
+        row.addWidget(self._make_button("Record answer", record, author.record_answer))
+        row.addWidget(self._make_button("Remove picture", remove, partial(author.change_step, answer_state=None)))
+        row.addWidget(self.answer_note, 1)
+        return row
+
     def _make_button(self, text: str, help_text: str, clicked: Callable[[], object]) -> QPushButton:
         button = self.buttons[text] = QPushButton(text, autoDefault=False)
         set_help(button, text, help_text)
@@ -125,13 +145,13 @@ class LessonEditor(QDialog):
 
     def _text_changed(self, name: str) -> None:
         self._author.change_step(**{name: self.texts[name].toPlainText()})
-        if name == "answer":
-            self._player.reveal()
+        self._player.show_answer_text(name == "answer")  # so that what is typed can be seen
 
     def _control_toggled(self, item: QListWidgetItem) -> None:
         if (step := self._player.step) is not None:
             name, ticked = item.data(_NAME), item.checkState() == Qt.CheckState.Checked
-            self._author.change_step(controls=(*(each for each in step.controls if each != name), *[name] * ticked))
+            others = tuple(each for each in step.controls if each != name)
+            self._author.change_step(controls=(*others, name) if ticked else others)
 
     def _refresh(self) -> None:
         player, lesson, step = self._player, self._player.lesson, self._player.step
@@ -148,10 +168,25 @@ class LessonEditor(QDialog):
                     field.setPlainText(getattr(step, name))
         self._list_steps()
         self._list_controls(step)
+        self._show_stages(step)
+        self._show_goal()
         self.buttons["Move up"].setEnabled(player.index > 0)
         self.buttons["Move down"].setEnabled(player.index + 1 < len(player.steps))
         self.buttons["Delete"].setEnabled(len(player.steps) > 1)
         self.buttons["Restore"].setEnabled(bool(self._author.deleted))
+
+    def _show_stages(self, step: Step) -> None:
+        recorded, lab = step.answer_state is not None, _lab_named(step.view.lab)
+        self.buttons["Record answer"].setText("Retake answer" if recorded else "Record answer")
+        self.buttons["Remove picture"].setEnabled(recorded)
+        self.answer_note.setText("The answer has its own picture." if recorded else "The answer keeps the picture.")
+        self.plays.setChecked(step.plays)
+        self.plays.setEnabled(lab is not None and lab.sequence_option is not None)
+
+    def _show_goal(self) -> None:
+        if (step := self._player.step) is not None:
+            lab_numbers = list(self._player.goal.lab_numbers()) if step.goal else []
+            self.goal.show_goal(step.goal, lab_numbers, step.document.settings.task.is_regression)
 
     def _list_steps(self) -> None:
         steps = self._player.steps
@@ -165,7 +200,10 @@ class LessonEditor(QDialog):
 
     def _list_controls(self, step: Step) -> None:
         with QSignalBlocker(self.controls):
-            if (offered := self._available_controls(step)) != self._offered:
+            offered = self._available_controls(_lab_named(step.view.lab))
+            if step.answer_state is not None:
+                offered |= self._available_controls(_lab_named(step.answer_state.view.lab))
+            if offered != self._offered:
                 self._offered = offered
                 self.controls.clear()
                 for name, (title, help_text) in offered.items():
@@ -176,9 +214,8 @@ class LessonEditor(QDialog):
                 state = Qt.CheckState.Checked if name in step.controls else Qt.CheckState.Unchecked
                 self.controls.item(row).setCheckState(state)
 
-    def _available_controls(self, step: Step) -> dict[str, tuple[str, str]]:
+    def _available_controls(self, lab: Lab | None) -> dict[str, tuple[str, str]]:
         """Return each control's title and help. A lab's option hides a workbench control of its name."""
-        lab = None if step.lab is None else LABS[step.lab]
         offered: dict[str, tuple[str, str]] = {}
         if lab is not None:
             for option in lab.parameters:
@@ -194,3 +231,7 @@ class LessonEditor(QDialog):
             for layer in LAYERS:
                 offered.setdefault(layer.name, (f"Show: {layer.title}", layer.help))
         return offered
+
+
+def _lab_named(name: str | None) -> Lab | None:
+    return None if name is None else LABS[name]

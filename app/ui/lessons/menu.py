@@ -63,7 +63,7 @@ class LessonCommands(QObject):
                     "&Next step",
                     partial(self._move, 1),
                     ("PgDown",),
-                    help="Reveal the answer, or go to the next step.",
+                    help="Play the step, reveal its answer, or go to the next step.",
                     icon="chevron-right",
                     enabled=partial(self._can_move, 1),
                 ),
@@ -72,7 +72,7 @@ class LessonCommands(QObject):
                     "&Previous step",
                     partial(self._move, -1),
                     ("PgUp",),
-                    help="Go to the previous step.",
+                    help="Take back the answer, or go to the previous step.",
                     icon="chevron-left",
                     enabled=partial(self._can_move, -1),
                 ),
@@ -114,7 +114,7 @@ class LessonCommands(QObject):
         player = self._player
         if not self._is_open():
             return self._store.view_state.presenting
-        return 0 <= player.index + offset < len(player.steps) or (offset > 0 and player.hides_answer)
+        return player.can_advance if offset > 0 else player.can_go_back
 
     def _move(self, offset: int) -> None:
         if not self._is_open():

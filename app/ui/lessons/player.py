@@ -4,28 +4,34 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
 
 from ...engine.document.document import Document
-from ...engine.document.lesson import Lesson, Step
+from ...engine.document.lesson import Lesson, Step, StepState
+from ...engine.document.saved_view import SavedView
+from ...engine.labs import LABS
+from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
 from ..labs.pane import LabPane
-from ..store import DEFAULT_LAYERS, StepFocus, Store, ViewState
-
-_STEP_FIELDS = ("lab", "layers", "tool", "current_class", "convention")
+from ..labs.view_keeper import ViewKeeper
+from ..store import StepFocus, Store, ViewState
+from ..workbench import Workbench
+from .autoplay import Autoplay
+from .goal_tracker import GoalTracker
 
 
 @dataclass(frozen=True)
 class _OwnWork:
     """What a step displaces, apart from the document, which the store keeps."""
 
-    view_state: dict[str, Any]
-    options: dict[str, dict[str, Any]]
+    view: SavedView
+    tool: str
+    current_class: int
+    options: dict[str, dict[str, Any]]  # of every lab
     pinned: Document | None  # of the pinned model
 
 
 class LessonPlayer(QObject):
-    """Shows the steps of the open lesson.
+    """Shows the steps of the open lesson. `advance` takes each through its stages: start, playing, and answer.
 
     A lesson may be open with no step on the canvas: while it is recorded, or after a file was opened.
     """
@@ -33,26 +39,25 @@ class LessonPlayer(QObject):
     changed = Signal()
     about_to_switch = Signal()  # the canvas is about to show another step, or the user's own work
 
-    busy = False
-
-    def close(self) -> None:
-        self.stop()
-
     def __init__(
         self,
         store: Store,
-        canvas: QWidget,
+        canvas: Canvas,
         labs: LabPane,
         comparison: Comparison,
         parent: QObject,
         *,
-        workbench: QObject | None = None,
+        workbench: Workbench,
     ) -> None:
         super().__init__(parent)
         self._store, self._canvas, self._labs, self._comparison = store, canvas, labs, comparison
+        self._view_keeper = ViewKeeper(store, canvas, labs)
         self._own_work: _OwnWork | None = None
+        self._shown_lab: str | None = None  # of the state that the step has put on screen
         self.lesson: Lesson | None = None
-        self.index, self.revealed = 0, False
+        self.index, self.played, self.revealed = 0, False, False
+        self.autoplay, self.goal = Autoplay(labs, self), GoalTracker(store, workbench, labs, self)
+        self.autoplay.ended.connect(self.changed)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -67,53 +72,107 @@ class LessonPlayer(QObject):
         return self._own_work is not None
 
     @property
+    def busy(self) -> bool:
+        return self.autoplay.playing or self.goal.busy
+
+    @property
     def hides_answer(self) -> bool:
-        return self.step is not None and bool(self.step.answer.strip()) and not self.revealed
+        return self.step is not None and self.step.has_answer and not self.revealed
+
+    @property
+    def will_play(self) -> bool:
+        """Whether the next `advance` plays the lab's sequence."""
+        step, lab = self.step, self._store.view_state.lab
+        if step is None or not step.plays or self.played or self.revealed:
+            return False
+        return lab is not None and lab == step.view.lab and LABS[lab].sequence_option is not None
+
+    @property
+    def can_advance(self) -> bool:
+        return self.will_play or self.autoplay.playing or self.hides_answer or self.index + 1 < len(self.steps)
+
+    @property
+    def can_go_back(self) -> bool:
+        return self.played or self.revealed or self.index > 0
 
     def start(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self.go_to(0)
-        if first_in_lab := next((step for step in lesson.steps if step.lab is not None), None):
-            self._labs.warm_up(str(first_in_lab.lab), first_in_lab.document, first_in_lab.options)
+        if step := next((step for step in lesson.steps if step.view.lab is not None), None):
+            self._labs.warm_up(str(step.view.lab), step.document, step.view.options)
 
     def go_to(self, index: int) -> None:
         """Show a step as it was recorded."""
         if 0 <= index < len(self.steps):
-            self.index, self.revealed = index, False
-            self._show_step(self.steps[index], "Go to step")
+            self.index = index
+            self._restart("Go to step")
 
     def reset(self) -> None:
-        if self.step is not None:
-            self.revealed = False
-            self._show_step(self.step, "Reset step")
+        self._restart("Reset step")
 
     def advance(self) -> None:
-        """Reveal the answer, or else go to the next step: a clicker has one button for both."""
-        if self.hides_answer:
+        """Play, skip to the end of playing, reveal the answer, or go on: a clicker has one button for them all."""
+        if self.autoplay.playing:
+            self.autoplay.skip_to_end()
+        elif self.will_play:
+            self.played = True
+            self.autoplay.start()
+            self.changed.emit()
+        elif self.hides_answer:
             self.reveal()
         else:
             self.go_to(self.index + 1)
 
     def back(self) -> None:
-        self.go_to(self.index - 1)
+        """Take back the answer and the playing, or else go to the previous step."""
+        step = self.step
+        if step is None or not (self.played or self.revealed):
+            self.go_to(self.index - 1)
+        elif self.played or step.answer_state is not None:
+            self.played = self.revealed = False
+            self._show_state(step.start, "Hide answer")
+        else:
+            self.show_answer_text(False)
 
     def reveal(self) -> None:
-        self.revealed = True
-        self._update_focus()
+        """Show the answer, and the state that was recorded for it."""
+        if self.step is not None and self.step.answer_state is not None:
+            self.revealed = True
+            self._show_state(self.step.answer_state, "Show answer")
+        else:
+            self.show_answer_text(True)
+
+    def show_answer_text(self, revealed: bool) -> None:
+        """Show or hide the text of the answer, and leave the picture alone."""
+        self.revealed = revealed
+        self._report()
 
     def set_lesson(self, lesson: Lesson, index: int) -> None:
         """Replace the lesson with an edited one, and leave the canvas alone."""
         self.lesson, self.index = lesson, index
-        self._update_focus()
+        self._report()
+
+    def mark_recorded(self, *, answer: bool) -> None:
+        """What is on screen has just become the step's start, or its answer."""
+        self.autoplay.stop()
+        self._shown_lab, self.played = self._store.view_state.lab, False
+        self.show_answer_text(answer)
 
     def stop(self) -> None:
         self.lesson, self.index = None, 0
+        self.played = self.revealed = False
         self.restore_own_work()
-        self.changed.emit()
+        self._report()
+
+    def close(self) -> None:
+        """Stop for good, as the window closes."""
+        self.stop()
+        self.goal.close()
 
     def restore_own_work(self) -> None:
         """Bring back the user's own work. The lesson stays open."""
         self._finish_typing()
+        self.autoplay.stop()
         own_work, self._own_work = self._own_work, None
         if own_work is None:
             return
@@ -121,41 +180,58 @@ class LessonPlayer(QObject):
         self._comparison.unpin()
         self._labs.close_lab()
         self._labs.kept_options = own_work.options
-        self._store.set_view_state(focus=None, **{**own_work.view_state, "current_class": 0})
+        # The lab changes first, since opening one would put its example in place of the user's untouched points.
+        self._store.set_view_state(focus=None, lab=own_work.view.lab, current_class=0)
+        self._labs.close_lab()
         self._store.give_back()
-        self._store.set_view_state(current_class=own_work.view_state["current_class"])
-        self._labs.open_lab()
+        self._view_keeper.restore(own_work.view, tool=own_work.tool, current_class=own_work.current_class)
         if own_work.pinned is not None:
             self._comparison.pin_document(own_work.pinned)
         self._canvas.setFocus()
-        self.changed.emit()
+        self._report()
 
-    def _show_step(self, step: Step, undo_title: str) -> None:
+    def _restart(self, undo_title: str) -> None:
+        if self.step is not None:
+            self.played = self.revealed = False
+            self._show_state(self.step.start, undo_title, afresh=True)
+
+    def _show_state(self, state: StepState, undo_title: str, afresh: bool = False) -> None:
+        """Within a step the lab stays open, so that the picture moves without a blank in between."""
         self._finish_typing()
+        self.autoplay.stop()
         store, labs = self._store, self._labs
         self.about_to_switch.emit()
+        if afresh or not self.on_step:
+            self._set_own_work_aside()
+        self._comparison.unpin()
+        if afresh or store.document is not state.document or not store.borrowing:
+            store.borrow(state.document, undo_title)
+        self._shown_lab, usual = state.view.lab, ViewState()
+        self._view_keeper.restore(state.view, focus=self._focus(), tool=usual.tool, current_class=usual.current_class)
+        if state.pinned is not None:
+            self._comparison.pin_document(state.pinned)
+        (self._canvas if store.view_state.has_canvas else labs).setFocus()
+        self._report()
+
+    def _set_own_work_aside(self) -> None:
+        """Close the lab and forget all labs' options. The first time, keep the user's view to restore later."""
+        view, view_state, labs = self._view_keeper.capture(), self._store.view_state, self._labs
         labs.close_lab()
         if self._own_work is None:
-            own = {name: getattr(store.view_state, name) for name in _STEP_FIELDS}
-            self._own_work = _OwnWork(own, labs.kept_options, self._comparison.document)
-        self._comparison.unpin()
-        labs.kept_options = {} if step.lab is None else {step.lab: dict(step.options)}
-        store.borrow(step.document, undo_title)
-        layers = DEFAULT_LAYERS if step.layers is None else step.layers
-        shown = ViewState(lab=step.lab, layers=layers, convention=step.convention)
-        store.set_view_state(focus=self._focus(step), **{name: getattr(shown, name) for name in _STEP_FIELDS})
-        labs.open_lab()
-        if step.pinned is not None:
-            self._comparison.pin_document(step.pinned)
-        (self._canvas if store.view_state.has_canvas else labs).setFocus()
-        self.changed.emit()
+            pinned = self._comparison.document
+            self._own_work = _OwnWork(view, view_state.tool, view_state.current_class, labs.kept_options, pinned)
+        labs.kept_options = {}
 
-    def _focus(self, step: Step) -> StepFocus:
-        return StepFocus(step.lab, frozenset(step.controls), self.hides_answer)
+    def _focus(self) -> StepFocus | None:
+        if self.step is None or not self.on_step:
+            return None
+        return StepFocus(self._shown_lab, frozenset(self.step.controls), self.hides_answer)
 
-    def _update_focus(self) -> None:
-        if self.on_step and self.step is not None:
-            self._store.set_view_state(focus=self._focus(self.step))
+    def _report(self) -> None:
+        step = self.step
+        if self.on_step:
+            self._store.set_view_state(focus=self._focus())
+        self.goal.track(*(((), None) if step is None else (step.goal, step.view.lab)))
         self.changed.emit()
 
     def _finish_typing(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from svmlab.engine.document.create import from_example
 from svmlab.engine.document.lesson import Lesson, Step
+from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.lessons import save_lesson
 from svmlab.engine.labs import LABS
@@ -23,8 +24,8 @@ LESSON = Lesson(
             "<b>One</b>",
             r"Raise $C$, for <i>$5</i> or $\frac{$.",
             MOONS,
+            SavedView(layers=frozenset({"boundary"})),
             controls=("C", "slack"),
-            layers=frozenset({"boundary"}),
             question="Why?",
             answer=r"Since $\alpha_i \le C$.",
         ),
@@ -32,14 +33,12 @@ LESSON = Lesson(
             "Two",
             "Sets",
             LABS["shattering"].example(),
-            "shattering",
-            {"labelling": 5},
-            ("labelling", "kernel", "C"),
-            None,
-            "?",
-            "!",
+            SavedView(lab="shattering", options={"labelling": 5}),
+            controls=("labelling", "kernel", "C"),
+            question="?",
+            answer="!",
         ),
-        Step("Three", "Words", MOONS, "structured", {"length": 3}, ("length",)),
+        Step("Three", "Words", MOONS, SavedView(lab="structured", options={"length": 3}), controls=("length",)),
     ),
 )
 
@@ -70,7 +69,7 @@ def test_a_clicker_moves_through_live_steps_wherever_the_focus_is(user, path):
     assert controls(user) == ["C"] and user.store.view_state.layers == {"boundary"}
     assert [name for name, box in window.control_strip.layer_bar.boxes.items() if box.isVisible()] == ["slack"]
     user.key(Key.Key_F9)
-    assert {"kernel", "solver", "size"} < set(controls(user))
+    assert {"kernel", "gamma", "C"} <= set(controls(user))
 
     user.type("C", "50")
     user.click((0, -1.5))

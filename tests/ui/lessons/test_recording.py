@@ -62,7 +62,7 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     second, first = load_lesson(tmp_path / "mine.svmlesson").steps
     assert (first.caption, first.question, first.answer) == ("Raise $C$.", "Why?", "So.")
     assert (first.controls, first.document.settings.C) == (("gamma", "C", "slack"), 9)
-    assert (second.lab, second.options["bins"], second.controls) == ("calibration", 7, ("bins",))
+    assert (second.view.lab, second.view.options["bins"], second.controls) == ("calibration", 7, ("bins",))
     assert user.document is own and not editor.isVisible()
     assert recent_files() == [tmp_path / "mine.svmlesson"] and not draft.exists()
 

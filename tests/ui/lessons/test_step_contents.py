@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from support import TESTS
 from svmlab.engine.document.lesson import Lesson, Step
+from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.formats.lessons import load_lesson
 from svmlab.ui.export.figure_dialog import FigureRequest
 from svmlab.ui.formulas.formula import Formula
@@ -64,7 +65,7 @@ def test_the_frozen_lesson_with_a_pinned_model_still_opens(user):
 
 
 def test_exports_hide_the_answer_while_the_window_does(user, tmp_path):
-    step = Step("Guess", "", FOUR_POINTS.document(), "losses", question="Where?", answer="Here.")
+    step = Step("Guess", "", FOUR_POINTS.document(), SavedView(lab="losses"), question="Where?", answer="Here.")
     user.window.author.open(Lesson("Quiz", (step,)))
     user.wait()
     opening = "".join(user.result.conclusion().split())[:20]
