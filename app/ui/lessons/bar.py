@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 from ...engine.document.lesson import Step
 from ..store import Store
 from ..widgets import ElidedLabel, action_button, plain_label, set_help, small_button
-from .caption import Caption, Paragraph
+from .caption import TEXT_SCALE, Caption, Paragraph
 from .goal_bar import GoalBar
 from .player import LessonPlayer
 
@@ -51,6 +51,8 @@ class LessonBar(QFrame):
         if step is None:
             return
         self.title.setText(" ".join(step.title.split()))
+        if (style := f"font-size: {theme.font(TEXT_SCALE).pixelSize()}px;") != self.title.styleSheet():
+            self.title.setStyleSheet(style)
         self.count.setText(f"{player.index + 1} / {len(player.steps)}")
         self.count.setAccessibleName(f"Step {player.index + 1} of {len(player.steps)}")
         self.own_work_note.setVisible(not player.on_step and self._store.document is not step.document)

@@ -26,7 +26,7 @@ from ..theme import Theme
 _MAX_WINDOW_SHARE = 0.33  # longer text scrolls
 _TYPESETTING_SECONDS = 4.0  # of processor time for one caption, after which its formulas stay text
 _MAX_PREPARED = 40
-TEXT_SCALE = 4 / 3
+TEXT_SCALE = 17 / 12
 _MATHS_SCALE = 1.12  # its letters are smaller than the text's
 _FORMULA_WITH_SUFFIX = QRegularExpression("\\S*\ufffc\\S+")  # U+FFFC stands for an image
 _LINE_BREAK = "\u2028"
