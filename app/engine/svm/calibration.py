@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work
 from .fit import Fit
@@ -53,16 +53,22 @@ def calibrate(fit: Fit, previous: Calibration | None = None, platt: bool = False
 
     folds = yield from run_all([scoring(fold) for fold in range(FOLDS)], suits_threads(model.settings, len(sample.y)))
 
-    contrasts = pair_contrasts(model.code)
-    sigmoids = np.empty((contrasts.shape[1], 2))
-    for pair, (first, second) in enumerate(zip(*np.triu_indices(len(counts), 1), strict=True)):
-        rows = np.flatnonzero((sample.y == first) | (sample.y == second))
-        sigmoids[pair] = fit_sigmoid(held_out[rows] @ contrasts[:, pair], sample.y[rows] == second)
-        yield Progress(1.0)
+    sigmoids = yield from fit_sigmoids(model.code, held_out, sample.y)
     if not sigmoids[:, 0].any():
         reason = "on held-out points, a larger f does not make its class likelier. Try other settings."
         return Calibration(_withheld(model, reason), held_out, tuple(folds))
     return Calibration(replace(model, sigmoids=sigmoids), held_out, tuple(folds))
+
+
+def fit_sigmoids(code: Ints, values: Floats, labels: Ints) -> Work[Floats]:
+    """Fit Platt's A and B for each pair of classes, to each binary classifier's f at points with these labels."""
+    contrasts = pair_contrasts(code)
+    sigmoids = np.empty((contrasts.shape[1], 2))
+    for pair, (first, second) in enumerate(zip(*np.triu_indices(code.shape[1], 1), strict=True)):
+        rows = np.flatnonzero((labels == first) | (labels == second))
+        sigmoids[pair] = fit_sigmoid(values[rows] @ contrasts[:, pair], labels[rows] == second)
+        yield Progress(1.0)
+    return sigmoids
 
 
 def _withheld(model: Model, reason: str) -> Model:
