@@ -5,6 +5,7 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -21,6 +22,7 @@ from .engine.formats.models.native import decode_model, to_stored_model
 from .engine.kernels import Plane
 from .engine.runtime.blas_threads import one_blas_thread
 from .engine.runtime.work import run_to_completion
+from .engine.svm.advice import Advice, AdviceKind, advise
 from .engine.svm.calibration import calibrate
 from .engine.svm.fit import Fit
 from .engine.svm.inputs import to_feature_rows, to_training_set
@@ -43,7 +45,7 @@ class BaseEstimator:
     warm_start: bool
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Train the model. Anything odd about the fit is reported as a `UserWarning`.
+        """Train the model. A degenerate fit, or settings that do not suit the data, give a `UserWarning`.
 
         Parameters
         ----------
@@ -72,10 +74,12 @@ class BaseEstimator:
         small_products = not solver_of(settings).needs_gram_matrix and sample.X.size < 1_000_000
         with one_blas_thread(small_products):
             fit = train(sample, settings, self._fit if self.warm_start else None)
-            self._model = run_to_completion(calibrate(fit)).model if settings.probability else fit.model
-        self._fit = fit if self.warm_start else None
-        for notice in self._model.outcome.notices:
-            warnings.warn(notice.text, SvmLabWarning, stacklevel=2)
+            self._fit = fit if self.warm_start else None
+            if settings.probability:
+                fit = replace(fit, model=run_to_completion(calibrate(fit)).model)
+            self._model, found = fit.model, advise(fit)
+        for advice in found:
+            warnings.warn(_warning_text(advice), SvmLabWarning, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> AnyArray:
@@ -329,6 +333,13 @@ class BaseEstimator:
         if isinstance(values["max_iter"], int) and values["max_iter"] == -1:  # scikit-learn's "no limit"
             values["max_iter"] = None
         return Settings(task=self._task).changed(**values)
+
+
+def _warning_text(advice: Advice) -> str:
+    if advice.kind is AdviceKind.NOTICE:
+        return advice.text
+    keywords = ", ".join(f"{name}={value!r}" for name, value in advice.settings.items())
+    return f"{advice.text} Try {keywords or 'another kernel, or a search over C and gamma'}."
 
 
 def _encode(model: object) -> bytes:

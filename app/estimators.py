@@ -13,8 +13,8 @@ from .engine.base.files import PathLike
 from .engine.base.task import Task
 from .engine.formats.models import load_model
 from .engine.svm.inputs import to_true_targets
+from .engine.svm.metrics import r_squared
 from .engine.svm.model import Model
-from .engine.svm.validation import r_squared
 
 
 class SVC(BaseEstimator):

@@ -12,6 +12,8 @@ from ..solvers import SOLVERS, Iterate, Problem
 from .model import Notice, NoticeKind, TrainingOutcome
 from .settings import Settings
 
+ONE_SIDED = "Every point is given the same class, which is no better than the baseline."
+
 
 def diagnose(
     settings: Settings, points: Floats, solved: Sequence[tuple[Problem, Iterate]], outcome: TrainingOutcome
@@ -91,13 +93,13 @@ def _degenerate(
             return []
         return [Notice(NoticeKind.FLAT, "The function is flat: a constant keeps every point inside the tube. Lower ε.")]
     if swing <= 1e-9 * min(1.0, reach) + (0.0 if problem.linear else 4 * EPSILON * reach):
-        text = "There is no boundary: w = 0 is the optimum, so f is the same everywhere. Try another kernel."
+        text = "There is no boundary: w = 0 is the optimum, so f is the same everywhere. Change the kernel."
         return [Notice(NoticeKind.FLAT, text)]
     if swing < 0.01 and settings.scale == "none" and np.ptp(points, axis=0).max() < 0.05:
         effect = "every point is deep inside the margin" if problem.loss.has_svm_dual else "f hardly varies"
         text = f"The features are so small that {effect}. Scale them, or raise C."
         return [Notice(NoticeKind.SCALING, text, Remedy.SCALE_FEATURES)]
     if all(np.ptp(np.sign(scores + solution.bias - level)) == 0 for level in {0.0, settings.threshold}):
-        text = "Every point is given the same class. Raise C, balance the classes, or try another kernel."
+        text = f"{ONE_SIDED} Raise C, balance the classes, or try another kernel."
         return [Notice(NoticeKind.ONE_SIDED, text)]
     return []

@@ -21,7 +21,8 @@ from .model import Model
 def to_training_set(X: Any, y: Any, task: Task, copy: bool = False) -> TrainingSet:
     """With `copy`, the sample is safe from later changes to the caller's arrays."""
     if isinstance(X, Dataset):
-        return TrainingSet.of(X.X, X.y if y is None else y, task, features=X.features, target=X.target.name)
+        details = {"features": X.features, "target": X.target.name, "raw": X.raw_if_incomplete}
+        return TrainingSet.of(X.X, X.y if y is None else y, task, **details)
     target = y.name if isinstance(getattr(y, "name", None), str) else "label"
     sample = TrainingSet.of(X, y, task, target=target)
     # The median stands in for a missing value in a file that the model is later given.

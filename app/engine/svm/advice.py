@@ -1,0 +1,185 @@
+"""Signs that the settings do not suit the data, for the command line and the estimators, which have no picture.
+
+Training does not look for them, so that a drag in the window does not pay for it, and model files do not store them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from ..base.formatting import format_number, format_percent
+from ..base.wording import quote
+from ..data.encoding import encoded_names
+from .automatic import automatic_settings, settings_from_target
+from .diagnosis import ONE_SIDED
+from .fit import Fit
+from .held_out import HeldOut, predict_rows
+from .metrics import recall
+from .model import Notice, NoticeKind
+
+_DWARFED, _DWARFED_SHARE, _NEGLIGIBLE = 1 / 20, 1 / 5, 1 / 1000  # ranges are relative to the widest
+_FEWEST_ROWS = 10  # with fewer, in all or in a class, a score says little
+_DEGENERATE = (NoticeKind.FLAT, NoticeKind.ONE_SIDED, NoticeKind.SCALING)
+
+
+class AdviceKind(Enum):
+    """What is wrong."""
+
+    NOTICE = auto()  # one of the model's own notices, whose text has the remedy
+    UNLIKE_RANGES = auto()
+    SMALL_COST = auto()
+    BASELINE = auto()
+    MISSED_CLASS = auto()
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A finding, and the settings that would probably mend it. Without any, the remedy is to search for them."""
+
+    kind: AdviceKind
+    text: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+def advise(fit: Fit, held_out: HeldOut | None = None) -> list[Advice]:
+    """The model's notices, and what else is wrong. The fit is judged on `held_out`, or else on its training rows."""
+    outcome = fit.model.outcome
+    found = [Advice(AdviceKind.NOTICE, notice.text) for notice in outcome.notices if notice.kind not in _DEGENERATE]
+    if degenerate := next((notice for notice in outcome.notices if notice.kind in _DEGENERATE), None):
+        poor: Advice | None = _degenerate(fit, degenerate)
+    elif outcome.notice(NoticeKind.UNCONVERGED) or len(fit.sample.y) < _FEWEST_ROWS:
+        poor = None
+    else:
+        poor = _small_cost(fit) or _poor_score(fit, held_out) or _memorised(fit)
+    return found + [advice for advice in (_unlike_ranges(fit), poor) if advice]
+
+
+def _unlike_ranges(fit: Fit) -> Advice | None:
+    """A few narrow features are usual, such as the corner pixels of an image, and scaling them up does harm."""
+    if fit.model.settings.scale != "none":
+        return None
+    ranges = np.ptp(fit.sample.X, axis=0)
+    varying = np.flatnonzero(ranges)
+    relative = ranges[varying] / ranges.max()
+    if len(varying) < 2 or (np.mean(relative < _DWARFED) < _DWARFED_SHARE and relative.min() > _NEGLIGIBLE):
+        return None
+    names, wide, narrow = encoded_names(fit.model.features), int(ranges.argmax()), int(varying[relative.argmin()])
+    text = (
+        f"The features are not scaled, and their ranges are unlike: {quote(names[wide])} spans "
+        f"{format_number(ranges[wide])} and {quote(names[narrow])} only {format_number(ranges[narrow])}, "
+        "so the widest dominate the model."
+    )
+    return Advice(AdviceKind.UNLIKE_RANGES, text, {"scale": "standard"})
+
+
+def _degenerate(fit: Fit, notice: Notice) -> Advice:
+    if notice.kind is NoticeKind.ONE_SIDED:
+        return _baseline_advice(fit, ONE_SIDED)
+    if settings := _automatic_remedy(fit):
+        return Advice(AdviceKind.BASELINE, notice.text, settings)
+    return Advice(AdviceKind.NOTICE, notice.text)
+
+
+def _small_cost(fit: Fit) -> Advice | None:
+    settings, y = fit.model.settings, fit.sample.y
+    if settings.task.is_classification or not settings.loss_function.has_svm_dual:
+        return None
+    suitable, f = settings_from_target(fit.sample), fit.decision_values[:, 0]
+    # Where C is what holds f back, a multiple of f would fit the target better than f does.
+    shrunk = f.std() < y.std() / 2 and np.mean((f - f.mean()) * (y - y.mean())) >= 1.5 * f.var()
+    if not shrunk or suitable["C"] < 5 * settings.C:
+        return None
+    text = (
+        f"The fitted function is nearly flat, because C = {format_number(settings.C)} is small for a target with a "
+        f"standard deviation of {format_number(float(y.std()), 3)}."
+    )
+    return Advice(AdviceKind.SMALL_COST, text, {"C": suitable["C"], "epsilon": suitable["epsilon"]})
+
+
+def _poor_score(fit: Fit, held_out: HeldOut | None) -> Advice | None:
+    if held_out is None and _every_class_is_mostly_right(fit):
+        return None
+    rows = "training" if held_out is None else "cross-validated"
+    scored = held_out or predict_rows(fit.model, fit.sample, fit.sample, fit.decision_values)
+    if fit.model.task.is_regression:
+        error, baseline = scored.score("rmse"), float(fit.sample.y.std())
+        if not 0 < 0.995 * baseline <= error:
+            return None
+        comparison = f"RMSE is {format_number(error, 3)}, and predicting the mean gives {format_number(baseline, 3)}"
+    else:
+        counts = fit.sample.counts()
+        accuracy, baseline = scored.score("accuracy"), float(counts.max() / counts.sum())
+        # Class weights and a threshold may rightly give up accuracy for the recall of a small class.
+        if accuracy > baseline or scored.score("balanced_accuracy") > 1 / len(counts) + 0.1:
+            return _missed_class(fit, scored, rows)
+        comparison = (
+            f"accuracy is {format_percent(accuracy)}, and predicting the most frequent class gives "
+            f"{format_percent(baseline)}"
+        )
+    return _baseline_advice(fit, f"The model is no better than the baseline: its {rows} {comparison}.")
+
+
+def _every_class_is_mostly_right(fit: Fit) -> bool:
+    """A quick proof from the solver's scores, since predicting with many classifiers takes as long as training."""
+    if len(fit.binary_fits) == 1:
+        return False
+    wrong = np.zeros(len(fit.sample.y), dtype=bool)
+    for binary in fit.binary_fits:
+        assert binary.solution.scores is not None
+        wrong[binary.rows] |= binary.problem.y * (binary.solution.scores + binary.solution.bias) <= 0
+    counts = fit.sample.counts()
+    return bool((np.bincount(fit.sample.y[wrong], minlength=len(counts)) < counts / 2).all())
+
+
+def _missed_class(fit: Fit, scored: HeldOut, rows: str) -> Advice | None:
+    settings, counts = fit.model.settings, scored.confusion.sum(axis=1)
+    recalls = np.where(counts >= _FEWEST_ROWS, recall(scored.confusion), 1.0)
+    worst = int(recalls.argmin())
+    if recalls[worst] > 0.5 or settings.threshold or settings.class_weight is not None:
+        return None  # or the user has chosen which errors to accept
+    text = (
+        f"The model misses {counts[worst] - scored.confusion[worst, worst]:,} of the {counts[worst]:,} rows of class "
+        f"{quote(str(scored.classes[worst]))}: its {rows} recall is {format_percent(recalls[worst])}."
+    )
+    return Advice(AdviceKind.MISSED_CLASS, text, _remedy(fit))
+
+
+def _memorised(fit: Fit) -> Advice | None:
+    """Where the Gram matrix is nearly diagonal, the training score is perfect and means nothing."""
+    problem, solution = fit.binary_fits[0].problem, fit.binary_fits[0].solution
+    if solution.scores is None or len(problem.y) < 2 * _FEWEST_ROWS or np.mean(solution.coef != 0) < 0.9:
+        return None
+    own = solution.coef * fit.model.kernel.diagonal(problem.X)
+    if np.mean(np.abs(solution.scores - own) < 1e-3 * np.abs(own)) < 0.8:
+        return None
+    text = (
+        "The kernel is nearly zero between different points, so the model has only memorised its training rows. "
+        "On new rows it will be no better than the baseline."
+    )
+    return _baseline_advice(fit, text)
+
+
+def _baseline_advice(fit: Fit, text: str) -> Advice:
+    return Advice(AdviceKind.BASELINE, text, _remedy(fit))
+
+
+def _remedy(fit: Fit) -> dict[str, Any]:
+    settings = _automatic_remedy(fit)
+    if settings or fit.model.task.is_regression or fit.model.settings.class_weight is not None:
+        return settings
+    counts = fit.sample.counts()
+    return {"class_weight": "balanced"} if counts.max() >= 2 * counts.min() else {}
+
+
+def _automatic_remedy(fit: Fit) -> dict[str, Any]:
+    """The automatic settings, where those in use are far from them."""
+    settings = fit.model.settings
+    chosen = automatic_settings(fit.sample, settings, fixed=() if settings.scale == "none" else ("scale",))
+    rescales = chosen.pop("scale", "none") != "none"
+    far = {name: value for name, value in chosen.items() if not value / 10 < settings.value_of(name) < value * 10}
+    if rescales:
+        return {"scale": "standard"} | far | ({"gamma": chosen["gamma"]} if "gamma" in chosen else {})
+    return far
