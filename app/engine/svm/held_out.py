@@ -162,12 +162,23 @@ class Metric:
     higher_is_better: bool = True
     is_share: bool = False  # shown as a percentage
 
+    def __reduce__(self) -> tuple[Callable[[str], "Metric"], tuple[str]]:
+        return _metric_named, (self.name,)  # results travel between processes, and a lambda cannot
+
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
     def loss(self, score: float) -> float:
         """The score as a quantity to minimise, which is 0 for perfect predictions."""
         return 1 - score if self.higher_is_better else score
 
     def format(self, score: float) -> str:
-        return format_percent(score) if self.is_share else format_number(score, 3)
+        if self.is_share:
+            return format_percent(score)
+        return (
+            f"{score:.3f}".replace("-", "−") if self.higher_is_better and abs(score) <= 1 else format_number(score, 3)
+        )
 
 
 METRICS = {
@@ -188,6 +199,11 @@ METRICS = {
         Metric("r2", "R²", Task.REGRESS, lambda p: metrics.r_squared(p.truth, p.predicted)),
     )
 }
+
+
+def _metric_named(name: str) -> Metric:
+    return METRICS[name]
+
 
 _IMBALANCE = 3  # the ratio of class sizes from which accuracy hides the errors on the smaller class
 

@@ -90,7 +90,7 @@ def tune(
     scorer = _Scorer(sample, settings.changed(probability=False), grid, metric_for(sample, metric), assigned)
 
     losses = yield from run_as_part(_search(scorer, range(count), _BUDGET), 0, count + 1)
-    best = _best(grid, losses)
+    best = grid.best(losses.items())
     if math.isinf(losses[best]):
         raise SvmLabError(f"No candidate could be trained. {scorer.first_error}".strip())
     fold_choices = []
@@ -99,7 +99,7 @@ def tune(
         budget = _BUDGET * (count - 1) / count * (max(count - 2, 1) / (count - 1)) ** 2
         others = [other for other in range(count) if other != fold]
         inner = yield from run_as_part(_search(scorer, others, budget), fold + 1, count + 1)
-        fold_choices.append(grid.choice(_best(grid, inner)))
+        fold_choices.append(grid.choice(grid.best(inner.items())))
 
     record = TuningRecord(
         kernel=settings.kernel,
@@ -169,9 +169,7 @@ def _search(scorer: _Scorer, folds: Sequence[int], budget: float) -> Work[dict[C
     """The losses of the cells that it tries: always the nearest to the best so far, in coarse steps and then fine."""
     grid, losses, spent, share = scorer.grid, dict[Cell, float](), 0.0, 0.0
     while share < 1:
-        best = _best(grid, losses)
-        cell = grid.nearest(grid.coarse_cells, best, losses) if share < _COARSE_SHARE else None
-        if (cell := cell or grid.nearest(grid.cells, best, losses)) is None:
+        if (cell := grid.next_cell(losses.items(), coarse=share < _COARSE_SHARE)) is None:
             break
         for _ in (runner := WorkRunner(scorer.score(cell, folds))):
             yield Progress(share)
@@ -179,12 +177,6 @@ def _search(scorer: _Scorer, folds: Sequence[int], budget: float) -> Work[dict[C
         spent += work
         share = min(len(losses) / _FEWEST_CELLS, max(spent / budget, len(losses) / _MOST_CELLS))
     return losses
-
-
-def _best(grid: Grid, losses: dict[Cell, float]) -> Cell:
-    """Among cells of equal loss, the nearest to the likeliest."""
-    start = grid.start
-    return min(losses, key=lambda cell: (float(f"{losses[cell]:.10g}"), grid.distance(cell, start)), default=start)
 
 
 def _edge_notes(grid: Grid, best: Cell) -> list[str]:

@@ -121,7 +121,7 @@ class Grid:
             axes["C"] = _axis_about("C", max(axes["C"].likeliest / variance, 1e-290), -3, 3)
         return cls(tuple(axes.values()))
 
-    @property
+    @cached_property
     def start(self) -> Cell:
         return tuple(axis.start for axis in self.axes)
 
@@ -141,10 +141,19 @@ class Grid:
         """In strides, squared."""
         return sum(((a - b) / axis.stride) ** 2 for a, b, axis in zip(first, second, self.axes, strict=True))
 
-    def nearest(self, cells: list[Cell], centre: Cell, done: Collection[Cell]) -> Cell | None:
-        """The first of the `cells` nearest to `centre` that is not done."""
-        left = (cell for cell in cells if cell not in done)
-        return min(left, key=lambda cell: self.distance(cell, centre), default=None)
+    def best(self, losses: Collection[tuple[Cell, float]]) -> Cell:
+        """The cell of least loss, and among equals the nearest to the start."""
+        start = self.start
+        ranked = ((float(f"{loss:.10g}"), self.distance(cell, start), cell) for cell, loss in losses)
+        return min(ranked)[2] if losses else start
+
+    def next_cell(self, losses: Collection[tuple[Cell, float]], coarse: bool) -> Cell | None:
+        """The untried cell nearest to the best so far. With `coarse`, the coarse cells come before all others."""
+        best, tried = self.best(losses), {cell for cell, _ in losses}
+        for cells in (self.coarse_cells, self.cells) if coarse else (self.cells,):
+            if left := [cell for cell in cells if cell not in tried]:
+                return min(left, key=lambda cell: self.distance(cell, best))
+        return None
 
     def choice(self, cell: Cell) -> Choice:
         return {axis.name: axis.values[index] for axis, index in zip(self.axes, cell, strict=True)}
