@@ -120,7 +120,7 @@ class Product(Kernel):
 
         left, right = factor(self.left), factor(self.right)
         if left == "-1" and right[0] not in "-0123456789":
-            return f"-{right}"
+            return f"{{-}}{right}"  # the braces make it a sign, with no space around it
         return rf"{left} \cdot {right}" if right[0] in "-0123456789" else rf"{left} \, {right}"
 
     @property

@@ -176,7 +176,7 @@ class NamedKernel(Kernel):
 
     def latex(self) -> str:
         values = {name: latex_number(value) for name, value in self.arguments.items()}
-        return _NEUTRAL.sub("", self._filled(values)).replace("+ -", "- ")
+        return _NEUTRAL.sub("", self._filled(values)).replace("+ -", "- ").replace("(-", "({-}")
 
     @classmethod
     def _filled(cls, values: dict[str, str]) -> str:

@@ -29,6 +29,7 @@ from .invalid_text import InvalidTextResult
 from .kernel_rules import RULES, MercerWitness, find_witness, rules_in, with_sums_for_differences
 
 _MAX_POINTS = 300
+MERCER = r"\sum_{i,j} \, g_i \, g_j \, K(x_i, x_j) \geq 0"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,7 +99,7 @@ class KernelBuilderResult(LabResult):
         (aa, ab), (_, bb) = ([format_number(value, 3) for value in row] for row in self.pair_gram.tolist())
         units = "" if self.settings.scale == "none" else " (scaled)"
         return [
-            Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}"),
+            Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}", "The kernel's values at the points a and b."),
             Reading("Kernel distance", self._distance(), "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
             Reading(
                 f"‖a − b‖{units}",
@@ -106,7 +107,9 @@ class KernelBuilderResult(LabResult):
                 "The Euclidean distance, after any scaling.",
             ),
             Reading(
-                "Least eigenvalue", format_number(self.spectrum.eigenvalues[-1], 3), "Rounding error is shown as 0."
+                "Smallest eigenvalue",
+                format_number(self.spectrum.eigenvalues[-1], 3),
+                "Of the Gram matrix. A value within rounding error of zero is shown as 0.",
             ),
         ]
 
@@ -124,20 +127,23 @@ class KernelBuilderResult(LabResult):
     def conclusion(self) -> str:
         witness, rules = self.spectrum.witness, rules_in(self.kernel)
         if self.kernel.mercer:
-            built = f"Built by the rules ({', '.join(rules)})" if rules else "A basic kernel"
-            text = f"{built}, so it meets Mercer's condition: no points can give a negative eigenvalue."
+            built = f"Built by the closure rules ({', '.join(rules)})" if rules else "This is a standard kernel"
+            text = f"{built}, so Mercer's condition holds: no set of points gives a negative eigenvalue."
         elif witness is None:
-            text = "The rules do not cover this one. These points give no negative eigenvalue, which proves nothing."
+            text = (
+                "The closure rules do not cover this function. These points give no negative eigenvalue, "
+                "which proves nothing about other points."
+            )
         elif len(witness.rows) == 1:
             value = format_number(witness.value, 3)
-            text = f"Not a kernel: the ringed point has K(x, x) = {value}, a negative squared length."
+            text = f"Not a kernel: the ringed point has K(x, x) = {value}, a negative squared norm."
         else:
             text = (
                 f"Not a kernel: weights g on the {format_count(len(witness.rows), 'ringed point')} give "
-                f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {format_number(witness.value, 3)}, which would be a negative squared length."
+                f"Σ gᵢ gⱼ K(xᵢ, xⱼ) = {format_number(witness.value, 3)}, which would be a negative squared norm."
             )
         text += scaling_note(self.settings, "Kernel values and distances")
-        return text + subsample_note(len(self.labels), self.total, "The matrix")
+        return text + subsample_note(len(self.labels), self.total, "The Gram matrix")
 
 
 def _chosen_pair(lab_input: LabInput) -> Floats:
@@ -199,7 +205,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
 _KERNEL = Parameter(
     "kernel",
     "Kernel",
-    "An expression. Parameters that it leaves out are the workbench's.",
+    "A formula in a·b (type a.b) and ||a-b||, or in named kernels. γ, c and p take the workbench's values.",
     "text",
     RULES["product"].example,
 )
@@ -212,7 +218,8 @@ LAB = Lab(
     title="Kernel builder",
     group="Kernels",
     order=41,
-    summary="Six rules build new kernels from old. Outside them, an eigenvalue can be negative.",
+    summary="K is a kernel if and only if no Gram matrix of K has a negative eigenvalue.",
+    formula=MERCER,
     compute=compute,
     example=lambda: from_example("xor", 40, 0.45),
     parameters=(_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),

@@ -7,7 +7,8 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
-from ...kernels.parser import parse_kernel
+from ...kernels.formulas import ONE, Applied, Power, Quotient, terms_of
+from ...kernels.parser import is_formula, parse_kernel
 
 _MAX_PRUNED = 32
 
@@ -22,7 +23,8 @@ class ClosureRule:
 
     def applied_to(self, expression: str) -> str:
         """Return the expression that this rule builds on another."""
-        factor = f"({expression})" if isinstance(parse_kernel(expression), Sum) else expression
+        loose = is_formula(expression) or isinstance(parse_kernel(expression), Sum)
+        factor = f"({expression})" if loose else expression
         return self.template.replace("<(K)>", factor).replace("<K>", expression)
 
 
@@ -30,12 +32,22 @@ RULES = {
     "sum": ClosureRule("Sum, K₁ + K₂", "rbf + laplacian(gamma=3)", "<K> + linear"),
     "multiple": ClosureRule("Multiple, c K", "3*rbf", "2*<(K)>"),
     "product": ClosureRule("Product, K₁ K₂", "rbf*linear", "<(K)>*rbf"),
+    "power": ClosureRule("Power, Kⁿ", "(rbf + a·b)^2", "(<K>)^2"),
+    "exponential": ClosureRule("Exponential, exp(K)", "exp(a·b)", "exp(<K>)"),
     "function": ClosureRule("Function, f(a) f(b)", "outer(x1*x2)", "<K> + outer(x1*x2)"),
     "map": ClosureRule("Map, K(φ(a), φ(b))", "warp(rbf, x1^2, sin(2*x2))", "warp(<K>, x1^2, sin(2*x2))"),
     "matrix": ClosureRule("Matrix, aᵀB b", "bilinear([[2, 1], [1, 2]])", "<K> + bilinear([[2, 1], [1, 2]])"),
+    "distance": ClosureRule("Distance, 1 / (1 + ‖a − b‖²)", "1/(1 + ||a-b||^2)"),
     "sigmoid": ClosureRule("Not a kernel: sigmoid", "sigmoid(gamma=1, coef0=1)"),
     "difference": ClosureRule("Not a kernel: K₁ − K₂", "rbf(gamma=2) - 0.7*rbf(gamma=0.3)", "<K> - 0.7*rbf(gamma=0.1)"),
 }
+EXAMPLES = (
+    ClosureRule("Polynomial, (1 + a·b)²", "(1 + a·b)^2"),
+    ClosureRule("Gaussian, exp(−‖a − b‖² / 2)", "exp(-||a-b||^2/2)"),
+    *RULES.values(),
+    ClosureRule("Not a kernel: exp(−‖a − b‖⁴)", "exp(-||a-b||^4)"),
+    ClosureRule("Not covered by the rules: Matérn", "(1 + ||a-b||) exp(-||a-b||)"),
+)
 
 
 def rules_in(kernel: Kernel) -> list[str]:
@@ -49,6 +61,12 @@ def rules_in(kernel: Kernel) -> list[str]:
             own = "multiple" if any(isinstance(part, Constant) for part in parts) else "product"
         case Warp():
             parts, own = [kernel.inner], "map"
+        case Power() if kernel.is_repeated_product:
+            parts, own = [kernel.base], "power"
+        case Applied("exp", inner) if all(weight > 0 or term == ONE for term, weight in terms_of(inner).items()):
+            parts, own = [inner] if inner.mercer else [], "exponential"
+        case Power() | Quotient() | Applied() if kernel.mercer:  # by Schoenberg's theorems
+            parts, own = [kernel.left] if isinstance(kernel, Quotient) else [], "distance"
         case Outer() | Bilinear():
             own = "function" if isinstance(kernel, Outer) else "matrix"
         case _:
@@ -65,6 +83,8 @@ def with_sums_for_differences(kernel: Kernel) -> Kernel:
             return Product(with_sums_for_differences(kernel.left), with_sums_for_differences(kernel.right))
         case Warp():
             return Warp(with_sums_for_differences(kernel.inner), kernel.coordinates)
+        case Power() if kernel.is_repeated_product:
+            return Power(with_sums_for_differences(kernel.base), kernel.exponent)
         case Constant():
             return Constant(abs(kernel.value))
     return kernel

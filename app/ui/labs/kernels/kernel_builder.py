@@ -4,26 +4,25 @@ import math
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QVBoxLayout
 
 from ....engine.base.arrays import Floats
 from ....engine.base.errors import SvmLabError
 from ....engine.base.formatting import format_number
 from ....engine.kernels.parser import free_parameters, parse_kernel
 from ....engine.labs.kernels.invalid_text import InvalidTextResult
-from ....engine.labs.kernels.kernel_builder import LAB, KernelBuilderResult
-from ....engine.labs.kernels.kernel_rules import RULES
+from ....engine.labs.kernels.kernel_builder import LAB, MERCER, KernelBuilderResult
+from ....engine.labs.kernels.kernel_rules import EXAMPLES
 from ....engine.scene.field import segments
-from ...formulas.formula import Formula
 from ...panels.controls import TextControl
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...store import CanvasStyle
-from ...widgets import ComboBox, plain_label, set_help, small_button
+from ...widgets import ComboBox, ProblemLabel, plain_label, set_help, small_button
 from ..view import LabView
 from .shared import draw_field, draw_gram, row_of
 
-_EXAMPLES = list(RULES.values())
-_BUILDING_RULES = [rule for rule in _EXAMPLES if rule.template]
+_BUILDING_RULES = [rule for rule in EXAMPLES if rule.template]
 _MAX_WEIGHTS = 8
 _DECADES = 4  # the least that the axis of eigenvalues spans
 
@@ -48,44 +47,53 @@ class KernelBuilderView(LabView):
     """The view of the lab kernel-builder."""
 
     name = "kernel-builder"
-    prompt = "Drag a and b on the canvas. Then pick an example that is not a kernel."
+    prompt = "Type a formula such as (1 + a.b)^2. Then choose an example that is not a kernel."
 
     def build(self) -> None:
         self.examples, self.rules = ComboBox(), ComboBox()
         for box, rules, title, help_text in (
-            (self.examples, _EXAMPLES, "Examples", "An example of each rule, and two that are not kernels."),
+            (
+                self.examples,
+                EXAMPLES,
+                "Examples",
+                "An example of each closure rule, and functions that are not kernels.",
+            ),
             (
                 self.rules,
                 _BUILDING_RULES,
-                "Build on it by a rule",
-                "Apply a rule to the kernel below, then edit the result.",
+                "Apply a rule",
+                "Apply a closure rule to this kernel, then edit the result.",
             ),
         ):
             box.setPlaceholderText(title)
             box.addItems([rule.title for rule in rules])
             set_help(box, title, help_text)
-        self.examples.activated.connect(lambda index: self._set_expression(_EXAMPLES[index].example))
+        self.examples.activated.connect(lambda index: self._set_expression(EXAMPLES[index].example))
         self.rules.activated.connect(self._apply_rule)
         self.use_button = small_button(
-            "Use in the workbench", "Train the workbench's model with it.", self._use_in_workbench
+            "Use in the workbench", "Train the workbench's model with this kernel.", self._use_in_workbench
         )
-        self.editor, self.problem = (
-            TextControl(LAB.parameters[0], _checked_expression),
-            plain_label(role="problem", wrap=True),
-        )
+        self.editor, self.problem = TextControl(LAB.parameters[0], _checked_expression), ProblemLabel()
         self.editor.edited.connect(self._set_expression)
-        self.editor.problem_changed.connect(self._show_problem)
-        self.formula = Formula(self.theme, lines=1.15)
+        self.editor.problem_changed.connect(self.problem.show_problem)
         self._rows = (
+            row_of(plain_label("K(a, b) ="), self.editor, stretched=(self.editor,)),
             row_of(self.examples, self.rules, self.use_button, stretched=(self.examples, self.rules)),
-            row_of(plain_label("Kernel"), self.editor, stretched=(self.editor,)),
         )
-        for row, widget in enumerate((*self._rows, self.problem, self.formula)):
-            self.grid.addWidget(widget, row, 0, 1, 2)
-        self.problem.hide()
-        self.gram = self.add_plot(4, 0, "Point j, class by class", "Point i", "Gram matrix")
-        self.spectrum = self.add_plot(4, 1, "Rank", "Eigenvalue (signed log scale)", "Eigenvalues")
-        self.grid.setRowStretch(4, 1)
+        controls = QVBoxLayout()
+        for widget in (*self._rows, self.problem):
+            controls.addWidget(widget)
+        self.grid.addLayout(controls, 0, 1)
+        self.spectrum = self.add_plot_page(
+            "eigenvalues", "Eigenvalues", "Eigenvalues of the Gram matrix, in order", "Value (signed log scale)"
+        )
+        self.gram = self.add_plot_page("gram", "Gram matrix", "Point j, sorted by class", "Point i")
+        self.gram.box.setAspectLocked(True)
+
+    def formula(self) -> str:
+        if not isinstance(result := self.result, KernelBuilderResult):
+            return MERCER
+        return rf"K(a, b) = {result.kernel.latex()}, \qquad {MERCER} \, ?"
 
     def hidden_options(self) -> set[str]:
         return set(self.options)
@@ -99,7 +107,7 @@ class KernelBuilderView(LabView):
         return CanvasStyle(shows_model=False, used_settings=borrowed | {"scale"})
 
     def show_result(self, result: KernelBuilderResult | InvalidTextResult) -> None:
-        text, examples = self.options["kernel"], [rule.example for rule in _EXAMPLES]
+        text, examples = self.options["kernel"], [rule.example for rule in EXAMPLES]
         step_controls = self.store.view_state.step_controls
         for row in self._rows:
             row.setVisible(not self.in_figure and (step_controls is None or "kernel" in step_controls))
@@ -109,12 +117,10 @@ class KernelBuilderView(LabView):
         self.use_button.setEnabled(isinstance(result, KernelBuilderResult) and not in_use)
         self.use_button.setText("In the workbench" if in_use else "Use in the workbench")
         if isinstance(result, InvalidTextResult):
-            self._show_problem(result.text)
-            self.formula.show_formula(self.theme, "")
+            self.problem.show_problem(result.text)
             return
         if not self.editor.field.isModified():
-            self._show_problem("")
-        self.formula.show_formula(self.theme, f"K(a, b) = {result.kernel.latex()}", result.kernel.text())
+            self.problem.show_problem("")
         self._draw_canvas(result)
         self._draw_matrix(result)
         self._draw_spectrum(result)
@@ -122,16 +128,12 @@ class KernelBuilderView(LabView):
     def _set_expression(self, text: str) -> None:
         self.set_option("kernel", text)
 
-    def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
-
     def _apply_rule(self, index: int) -> None:
         self.rules.setCurrentIndex(-1)
         try:
             self._set_expression(_checked_expression(_BUILDING_RULES[index].applied_to(self.options["kernel"])))
         except SvmLabError as error:
-            self._show_problem(str(error))
+            self.problem.show_problem(str(error))
 
     def _use_in_workbench(self) -> None:
         self.store.set("Use the built kernel", kernel=self.options["kernel"])
@@ -151,9 +153,8 @@ class KernelBuilderView(LabView):
             self.add_canvas_legend_entry(LegendEntry("Witness", self._witness_marker(13)))
             if 1 < len(places) <= _MAX_WEIGHTS:
                 for place, weight in zip(places, witness.weights, strict=True):
-                    self.overlay.text(
-                        place, f"g = {format_number(weight, 2)}", theme.warning, (0.5, -0.8), 1, True, True
-                    )
+                    anchor = (0.5, 1.8 if place[1] > places[:, 1].mean() else -0.8)  # away from the other points
+                    self.overlay.text(place, f"g = {format_number(weight, 2)}", theme.warning, anchor, 1, True, True)
         for name, (x, y) in zip("ab", result.pair.tolist(), strict=True):
             self.overlay.markers((x, y), Marker("square", 20, theme.paper, theme.ink, 1.8))
             self.overlay.text((x, y), name, scale=1.15, bold=True)
@@ -169,7 +170,7 @@ class KernelBuilderView(LabView):
             self.gram.drawing.markers(
                 [(j + 1, -i - 1) for i in witness.rows for j in witness.rows], self._witness_marker(11)
             )
-        ticks = sorted({1, *range(0, size, 10 * math.ceil(size / 50) if size > 12 else 2)} - {0})
+        ticks = sorted({1, *range(0, size + 1, 10 * math.ceil(size / 50) if size > 12 else 2)} - {0})
         self.gram.set_ticks("left", [(-tick, str(tick)) for tick in ticks])
         for plot in (self.gram, self.spectrum):
             plot.set_ticks("bottom", [(tick, str(tick)) for tick in ticks])
@@ -180,12 +181,12 @@ class KernelBuilderView(LabView):
         tips = np.column_stack([np.arange(len(heights)) + 1, heights])
         drawing.reference_line(theme.muted, y=0.0, dash="solid")
         for name, chosen, marker in (
-            ("Positive", heights > 0, Marker("circle", 6, theme.colour(2))),
-            ("Zero", heights == 0, Marker("circle", 5, theme.paper, theme.muted)),
-            ("Negative", heights < 0, Marker("down", 8, theme.warning)),
+            ("Positive", heights > 0, Marker("circle", 8, theme.colour(2))),
+            ("Zero", heights == 0, Marker("circle", 7, theme.paper, theme.muted)),
+            ("Negative", heights < 0, Marker("down", 12, theme.warning)),
         ):
             if chosen.any():
-                drawing.line(segments(tips[chosen] * (1, 0), tips[chosen]), marker.fill or theme.ink, 1.0)
+                drawing.line(segments(tips[chosen] * (1, 0), tips[chosen]), marker.fill or theme.ink, 1.5)
                 drawing.markers(tips[chosen], marker)
                 entries.append(LegendEntry(f"{name}: {chosen.sum()}", marker))
         self.spectrum.set_legend(entries)

@@ -1,19 +1,22 @@
 import numpy as np
 import pytest
 from kernel_labs import run
-from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel, sigmoid_kernel
+from sklearn.metrics.pairwise import euclidean_distances, laplacian_kernel, rbf_kernel, sigmoid_kernel
 
 from svmlab import SvmLabError
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.kernels.parser import parse_kernel
 from svmlab.engine.labs import LABS
-from svmlab.engine.labs.kernels.kernel_rules import RULES, find_witness, rules_in
+from svmlab.engine.labs.kernels.kernel_rules import EXAMPLES, RULES, find_witness, rules_in
 
 DOCUMENT = LABS["kernel-builder"].example()
 REFERENCES = {
     "sum": lambda X: rbf_kernel(X, gamma=0.5) + laplacian_kernel(X, gamma=3),
     "multiple": lambda X: 3 * rbf_kernel(X, gamma=0.5),
     "product": lambda X: rbf_kernel(X, gamma=0.5) * (X @ X.T),
+    "power": lambda X: (rbf_kernel(X, gamma=0.5) + X @ X.T) ** 2,
+    "exponential": lambda X: np.exp(X @ X.T),
+    "distance": lambda X: 1 / (1 + euclidean_distances(X, squared=True)),
     "function": lambda X: np.outer(X.prod(axis=1), X.prod(axis=1)),
     "map": lambda X: rbf_kernel(np.column_stack([X[:, 0] ** 2, np.sin(2 * X[:, 1])]), gamma=0.5),
     "matrix": lambda X: X @ [[2, 1], [1, 2]] @ X.T,
@@ -62,14 +65,22 @@ def test_rounding_is_no_witness_and_no_witness_is_no_proof(text):
     assert result.numbers()["mercer"] is None and "proves nothing" in result.conclusion()
 
 
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.example)
+def test_each_example_is_what_its_title_says(example):
+    expected = {"Not a kernel": False, "Not covered by the rules": None}.get(example.title.partition(":")[0], True)
+    assert run("kernel-builder", kernel=example.example).numbers()["mercer"] is expected
+
+
 def test_a_rule_builds_on_the_whole_kernel():
     assert RULES["multiple"].applied_to("rbf + linear") == "2*(rbf + linear)"
+    assert RULES["multiple"].applied_to("1 + a·b") == "2*(1 + a·b)"
     for name, rule in RULES.items():
         assert not rule.template or name in rules_in(parse_kernel(rule.applied_to("rbf + 1")))
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("rbf +", "character"), ("outer(x3)", "x3"), ("outer(log(x1))", "undefined")]
+    ("text", "cause"),
+    [("rbf +", "character"), ("outer(x3)", "x3"), ("outer(log(x1))", "undefined"), ("1/||a-b||", "undefined")],
 )
 def test_a_bad_expression_is_named(text, cause):
     with pytest.raises(SvmLabError, match=cause):
