@@ -61,10 +61,13 @@ def _unlike_ranges(fit: Fit) -> Advice | None:
     """A few narrow features are usual, such as the corner pixels of an image, and scaling them up does harm."""
     if fit.model.settings.scale != "none":
         return None
-    ranges = np.ptp(fit.sample.X, axis=0)
+    X = fit.sample.X
+    ranges = np.ptp(np.asfortranarray(X) if X.shape[1] < 8 else X, axis=0)  # numpy is slow along short rows
+    if ranges.min() >= _DWARFED * ranges.max():
+        return None
     varying = np.flatnonzero(ranges)
     relative = ranges[varying] / ranges.max()
-    if len(varying) < 2 or (np.mean(relative < _DWARFED) < _DWARFED_SHARE and relative.min() > _NEGLIGIBLE):
+    if np.mean(relative < _DWARFED) < _DWARFED_SHARE and relative.min() > _NEGLIGIBLE:
         return None
     names, wide, narrow = encoded_names(fit.model.features), int(ranges.argmax()), int(varying[relative.argmin()])
     text = (
@@ -124,7 +127,7 @@ def _poor_score(fit: Fit, held_out: HeldOut | None) -> Advice | None:
 
 def _every_class_is_mostly_right(fit: Fit) -> bool:
     """A quick proof from the solver's scores, since predicting with many classifiers takes as long as training."""
-    if len(fit.binary_fits) == 1:
+    if fit.model.task.is_regression or fit.model.threshold:
         return False
     wrong = np.zeros(len(fit.sample.y), dtype=bool)
     for binary in fit.binary_fits:
@@ -150,7 +153,8 @@ def _missed_class(fit: Fit, scored: HeldOut, rows: str) -> Advice | None:
 def _memorised(fit: Fit) -> Advice | None:
     """Where the Gram matrix is nearly diagonal, the training score is perfect and means nothing."""
     problem, solution = fit.binary_fits[0].problem, fit.binary_fits[0].solution
-    if solution.scores is None or len(problem.y) < 2 * _FEWEST_ROWS or np.mean(solution.coef != 0) < 0.9:
+    rows = len(problem.y)
+    if solution.scores is None or rows < 2 * _FEWEST_ROWS or np.count_nonzero(solution.coef) < 0.9 * rows:
         return None
     own = solution.coef * fit.model.kernel.diagonal(problem.X)
     if np.mean(np.abs(solution.scores - own) < 1e-3 * np.abs(own)) < 0.8:

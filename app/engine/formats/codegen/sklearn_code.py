@@ -46,23 +46,24 @@ X = np.array([encode_row([None if missing(row[j]) else unguarded(row[j]) for j i
 y = np.array([{label} for row in rows])
 assert len(y) == {rows}, "The model was trained on {rows} rows."'''
 
-_MACHINES = '''class Machines(ClassifierMixin, BaseEstimator):
-    """A two-class machine for each row of CODE. scikit-learn's own wrappers weigh classes or break ties otherwise."""
+_MULTICLASS = '''class MulticlassClassifier(ClassifierMixin, BaseEstimator):
+    """A binary classifier for each row of CODE. scikit-learn's wrappers weight classes or break ties differently."""
 
-    def __init__(self, machine):
-        self.machine = machine
+    def __init__(self, estimator):
+        self.estimator = estimator
 
     def fit(self, X, y):
         self.classes_ = np.unique(y)
         index = np.searchsorted(self.classes_, y)
-        self.machines_ = []
+        self.estimators_ = []
         for sides in CODE[:, index]:
             seen = sides != 0
-            self.machines_.append(clone(self.machine).fit(X[seen], sides[seen], sample_weight=WEIGHTS[index[seen]]))
+            binary = clone(self.estimator).fit(X[seen], sides[seen], sample_weight=WEIGHTS[index[seen]])
+            self.estimators_.append(binary)
         return self
 
     def decision_function(self, X):
-        return class_scores(np.column_stack([machine.decision_function(X) for machine in self.machines_]))
+        return class_scores(np.column_stack([binary.decision_function(X) for binary in self.estimators_]))
 
     def predict(self, X):
         return self.classes_[self.decision_function(X).argmax(axis=1)]'''
@@ -109,7 +110,7 @@ class _Script:
         wrapper = self._import("model_selection", "FixedThresholdClassifier")
         arguments = f"threshold={self._model.threshold / self._unit!r}, pos_label={self._labels.tolist()[1]!r}"
         return [
-            "# Predict pos_label where the decision value reaches the threshold. This needs scikit-learn 1.6 or later.",
+            "# Predict pos_label where the decision value reaches the threshold.",
             f'model = {wrapper}(model, {arguments}, response_method="decision_function")',
         ]
 
@@ -186,8 +187,9 @@ class _Script:
         if settings.loss_function.sklearn_form is not SklearnForm.SVM:
             return self._other_loss()
         unbiased = not settings.fit_intercept and model.weights is not None
-        kind = f"{'Linear' * unbiased}{'SVC' if model.task.is_classification else 'SVR'}"
+        kind = "SVC" if model.task.is_classification else "SVR"
         if unbiased:
+            kind = f"Linear{kind}"
             loss = "hinge" if model.task.is_classification else "epsilon_insensitive"
             arguments = [f"loss={loss!r}", "fit_intercept=False", "dual=True", "random_state=0"]
         else:
@@ -239,14 +241,14 @@ class _Script:
         model, by_label = self._model, np.argsort(self._labels)
         self._imports.setdefault("base", set()).update({"BaseEstimator", "ClassifierMixin", "clone"})
         lines = [
-            "# A row for each machine: the sorted classes on its + and - sides. WEIGHTS multiply C for each class.",
+            "# A row for each binary classifier: the sorted classes on its + and - sides. WEIGHTS multiply C.",
             f"CODE = {array_source(model.code[:, by_label])}",
             f"WEIGHTS = {array_source(self._weights[by_label])}",
         ]
         if self._settings.multiclass == "ovo":
             lines.append(f"ORDER = {array_source(np.argsort(by_label))}")
-        self._definitions += ["\n".join(lines), class_rule_source(self._settings.multiclass), _MACHINES]
-        return f"Machines({estimator})"
+        self._definitions += ["\n".join(lines), class_rule_source(self._settings.multiclass), _MULTICLASS]
+        return f"MulticlassClassifier({estimator})"
 
     def _has_sorted_classes(self) -> bool:
         """Whether the classes are in scikit-learn's order, so that a tied vote goes the same way."""
@@ -286,7 +288,7 @@ class _Script:
             and model.weights is None
             and settings.loss_function.sklearn_form is SklearnForm.SVM
         ):
-            self._caveats.append("SVM Lab fitted no bias, and scikit-learn's kernel machines always fit one.")
+            self._caveats.append("SVM Lab fitted no bias, and scikit-learn's SVC and SVR always fit one.")
         if SOLVERS[settings.solver].online or not model.outcome.converged:
             self._caveats.append(
                 f"the solver {settings.solver!r} stopped near the optimum at best, and scikit-learn goes on to it."

@@ -19,7 +19,7 @@ _FEATURES = '''class KernelFeatures(TransformerMixin, BaseEstimator):
     def transform(self, X):
         return kernel(X, self.points_) @ self.basis_'''
 
-_CLASSIFIER = '''class Machine(ClassifierMixin, BaseEstimator):
+_CLASSIFIER = '''class KernelClassifier(ClassifierMixin, BaseEstimator):
     """A linear classifier on `features`. Its decision value times `unit` is SVM Lab's f."""
 
     def __init__(self, features, linear, unit=1.0, class_weight=None):
@@ -39,7 +39,7 @@ _CLASSIFIER = '''class Machine(ClassifierMixin, BaseEstimator):
         return self.classes_[(self.decision_function(X) >= 0).astype(int)]'''
 
 _EXPONENTIAL = '''class ExponentialLoss(BaseEstimator):
-    """scikit-learn has no such machine, so scipy minimises 1/2 |w|^2 + C sum(exp(-y f))."""
+    """scikit-learn has no such estimator, so scipy minimises 1/2 |w|^2 + C sum(exp(-y f))."""
 
     def __init__(self, C, fit_intercept):
         self.C, self.fit_intercept = C, fit_intercept
@@ -110,9 +110,11 @@ def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: b
             definitions=definitions,
         )
     imports += [("base", "ClassifierMixin"), ("base", "clone")]
-    arguments = [features, linear.call(), *[f"unit={unit}"] * (unit != 1)]
+    arguments = [features, linear.call()]
+    if unit != 1:
+        arguments.append(f"unit={unit}")
     return EstimatorCode(
-        name="Machine",
+        name="KernelClassifier",
         arguments=arguments,
         imports=imports,
         definitions=[*definitions, _CLASSIFIER],

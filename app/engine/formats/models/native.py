@@ -140,7 +140,7 @@ def from_stored_model(stored: StoredModel) -> Model:
     width, vectors = len(encoded_names(stored.features)), len(stored.support)
     limits.check_shape(vectors, width)
     if classes > limits.CLASSES or len(machines) > math.comb(limits.CLASSES, 2):
-        raise ValueError(f"it has more classes or machines than the limit of {limits.CLASSES} classes allows")
+        raise ValueError(f"it has more classes or classifiers than the limit of {limits.CLASSES} classes allows")
     with np.errstate(all="ignore"):
         kernel.diagonal(np.ones((1, width)))  # refuses an expression that names a feature past the last
     sides = checked_array([function.code for function in machines], (len(machines), classes), "code")
@@ -208,7 +208,7 @@ def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:
     else:
         fits = np.array_equal(code, code_matrix(settings.multiclass, classes))
     if not fits:
-        raise ValueError("its machines do not fit its classes")
+        raise ValueError("its binary classifiers do not fit its classes")
 
 
 FORMAT = ModelFormat(

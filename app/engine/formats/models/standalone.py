@@ -28,12 +28,12 @@ import warnings
 
 import numpy as np'''
 
-_LINEAR = '''def machines(X):
-    """Each machine's f(x) = w . z + b, where z is x scaled and centred."""
+_LINEAR = '''def decision_values(X):
+    """Each decision function f(x) = w . z + b, where z is x scaled and centred."""
     return finite((scaled(encode(X)) - ORIGIN) @ WEIGHTS.T + BIAS)'''
 
-_EXPANSION = '''def machines(X):
-    """Each machine's f(x) = sum_i coef_i K(x, vector_i) + b, over blocks of rows to bound the memory."""
+_EXPANSION = '''def decision_values(X):
+    """Each decision function f(x) = sum_i coef_i K(x, vector_i) + b, over blocks of rows to bound the memory."""
     points, vectors = scaled(encode(X)), scaled(VECTORS)
     f = np.empty((len(points), len(BIAS)))
     height = 1 + 2**17 // (1 + len(vectors))
@@ -92,7 +92,7 @@ _REGRESSION = '''def predict(X):
 
 
 def decision_function(X):
-    return machines(X)[:, 0]'''
+    return decision_values(X)[:, 0]'''
 
 _TWO_CLASSES = '''def predict(X):
     """The class of each row."""
@@ -101,7 +101,7 @@ _TWO_CLASSES = '''def predict(X):
 
 def decision_function(X):
     """The decision value f, which is larger for the second of CLASSES."""
-    return machines(X)[:, 0]'''
+    return decision_values(X)[:, 0]'''
 
 _MORE_CLASSES = '''def predict(X):
     """The class of each row."""
@@ -110,7 +110,7 @@ _MORE_CLASSES = '''def predict(X):
 
 def decision_function(X):
     """A score for each of CLASSES. The first of the largest wins."""
-    return class_scores(machines(X))'''
+    return class_scores(decision_values(X))'''
 
 _PLATT = '''def predict_proba(X):
     """The probability of each of CLASSES, by Platt's sigmoid 1 / (1 + exp(A f + B))."""
@@ -122,9 +122,9 @@ _COUPLING = '''def predict_proba(X):
     """The probability of each of CLASSES: Platt's sigmoid for each pair, coupled (Wu, Lin and Weng 2004)."""
     k = len(CLASSES)
     first, second = np.triu_indices(k, 1)
-    # A pair's f is the mean of the machines that tell it apart, signed to favour its second class.
+    # A pair's f is the mean of the binary classifiers that tell it apart, signed to favour its second class.
     contrasts = np.where(CODE[:, first] * CODE[:, second] < 0, CODE[:, second], 0)
-    f = machines(X) @ (contrasts / np.abs(contrasts).sum(axis=0))
+    f = decision_values(X) @ (contrasts / np.abs(contrasts).sum(axis=0))
     pairwise = np.exp(-np.logaddexp(0, SIGMOIDS[:, 0] * f + SIGMOIDS[:, 1])).clip(1e-7, 1 - 1e-7)
     result, height = np.empty((len(f), k)), 1 + 2**17 // k**2
     for top in range(0, len(f), height):
@@ -137,7 +137,9 @@ _COUPLING = '''def predict_proba(X):
 
 
 def source(model: Model) -> str:
-    functions = ["predict(X)", "decision_function(X)"] + ["predict_proba(X)"] * (model.sigmoids is not None)
+    functions = ["predict(X)", "decision_function(X)"]
+    if model.sigmoids is not None:
+        functions.append("predict_proba(X)")
     expansion = [_LINEAR] if model.weights is not None else [_EXPANSION, kernel_source(model.kernel)]
     head = _HEAD.format(functions=", ".join(functions))
     return script(head, *_prediction_functions(model), *expansion, _PREPARATION, encoder_source(), _numbers(model))
@@ -149,8 +151,8 @@ def _prediction_functions(model: Model) -> list[str]:
         return [_REGRESSION]
     if len(model.classes) == 2:
         _, signs, _ = model.voting_order
-        return [_TWO_CLASSES.format(comparison=">=" if signs[0] > 0 else ">"), _PLATT * calibrated]
-    return [_MORE_CLASSES, _COUPLING * calibrated, class_rule_source(model.settings.multiclass)]
+        return [_TWO_CLASSES.format(comparison=">=" if signs[0] > 0 else ">"), _PLATT if calibrated else ""]
+    return [_MORE_CLASSES, _COUPLING if calibrated else "", class_rule_source(model.settings.multiclass)]
 
 
 def _numbers(model: Model) -> str:
@@ -164,7 +166,7 @@ def _numbers(model: Model) -> str:
     if len(model.classes) == 2:
         lines.append(f"THRESHOLD = {model.threshold!r}")
     if several:
-        lines.append("# A row for each machine: the classes on its + and - sides.")
+        lines.append("# A row for each binary classifier: the classes on its + and - sides.")
         lines.append(f"CODE = {array_source(model.code * signs[:, None])}")
         if model.settings.multiclass == "ovo":
             lines.append(f"ORDER = {array_source(order)}")
