@@ -40,7 +40,7 @@ def split_unit(text: str) -> tuple[str, str]:
     bracketed = text.startswith("(") and text.endswith(")")
     if (match := _WITH_UNIT.fullmatch(text[1:-1] if bracketed else text)) is None:
         return text, ""
-    return "-" * bracketed + (match[4] or match[1] + match[3]), match[2] or match[5]
+    return ("-" if bracketed else "") + (match[4] or match[1] + match[3]), match[2] or match[5]
 
 
 def is_bound(text: str) -> bool:
@@ -58,7 +58,7 @@ def cell_text(value: object, decimal: str) -> str:
     if isinstance(value, float):
         text = format_exact(value)
         # A fourth decimal keeps 1.234 from reading as a thousand and more.
-        return (text + "0" * bool(re.fullmatch(r"-?\d+\.\d{3}", text))).replace(".", decimal)
+        return (f"{text}0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text).replace(".", decimal)
     if isinstance(value, bool):
         return str(value).upper()
     # JSON can spell half of a character, which could not be saved again.

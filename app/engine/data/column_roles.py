@@ -2,8 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -17,11 +18,29 @@ from .dataset import Dataset
 from .read_options import ReadOptions, option_name
 from .readers import read_table
 from .role_doubts import ENOUGH_ROWS, id_doubts, target_doubts, total_doubts
+from .roles import Role
 from .table import TARGET_NAMES, Column, Table, name_key
 
 _ID_NAMES = re.compile(r"id|uuid|row[ _.]?(names?|id|number|no\.?)|unnamed: 0")
 _KEY_NAMES = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]")
 _COUNTER_NAMES = re.compile(r"#|index|idx|row|no\.?|nr\.?|number|obs|case|sample")
+
+
+class Exclusion(StrEnum):
+    """Why a column is not a feature. The value completes a note."""
+
+    CHOSEN = "it is to be ignored"
+    DECLARED = "the file says that it is not a feature"
+    EMPTY = "it has no values"
+    IDENTIFIER = "it identifies the rows"
+    COUNTER = "it numbers the rows"
+    DATES = "it holds dates, times or durations. To use them, turn them into numbers"
+    UNIQUE_TEXT = "its text differs in every row"
+    VARIED_TEXT = "its text differs in most rows"
+
+    @property
+    def role(self) -> Role:
+        return Role.ID if self in (Exclusion.IDENTIFIER, Exclusion.COUNTER, Exclusion.UNIQUE_TEXT) else Role.IGNORED
 
 
 def read_data(
@@ -95,8 +114,14 @@ def read_data(
     return replace(data, notes=[*data.notes, *data.doubts])
 
 
-def assign_roles(table: Table, target: str | int | None = None, task: str | None = None) -> Dataset:
-    """Split `table` into features and a target, guessing `target` and `task` where they are None."""
+def assign_roles(
+    table: Table, target: str | int | None = None, task: str | None = None, roles: Mapping[str, Role] | None = None
+) -> Dataset:
+    """Split `table` into features and a target, guessing `target` and `task` where they are None.
+
+    `roles` has those that the user chose for other columns, by name.
+    """
+    roles = roles or {}
     if task not in (None, *Task):
         raise SvmLabError(f"There is no task called {task!r}. Choose classify or regress.")
     if len(table.columns) < 2:
@@ -110,7 +135,7 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
         notes.append("The indices start at 0, so index 0 is x1.")
     if table.empty_rows:
         notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
-    unfit = {column: reason for column in table.columns if (reason := reason_to_ignore(column, table))}
+    unfit = exclusions(table, roles)
     doubts = list(table.doubts)
     if target is None and table.target in (None, *table.ignored):
         usable = [column for column in table.columns if column not in unfit]
@@ -132,7 +157,7 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
         notes.append(f"Left out {format_count(table.rows - len(rows), 'row')} with no {quote(chosen.name)}.")
 
     others = [column for column in table.columns if column is not chosen]
-    unfit |= {column: "it has no values" for column in others if np.isnan(column.values[rows]).all()}
+    unfit |= {column: Exclusion.EMPTY for column in others if np.isnan(column.values[rows]).all()}
     inputs = tuple(column for column in others if column not in unfit)
     if not inputs:
         raise SvmLabError(
@@ -140,15 +165,36 @@ def assign_roles(table: Table, target: str | int | None = None, task: str | None
             "Add a column of measurements, or choose another target."
         )
     notes += [f"Left out the column {quote(c.name)}: {unfit[c]}." for c in others if c in unfit]
-    _check_encoded_size(inputs, len(rows))
+    check_encoded_size(inputs, len(rows))
     task = _settle_task(chosen, None if task is None else Task(task), notes)
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
     notes += [column.note for column in (*inputs, chosen.as_target()) if column.note]
-    doubts += [column.doubt for column in inputs if column.doubt] + id_doubts(table, inputs)
+    doubts += [column.doubt for column in inputs if column.doubt]
+    doubts += [] if table.columns[0].name in roles else id_doubts(table, inputs)
     doubts += total_doubts(table) if rows[-1] == table.rows - 1 else []
     return Dataset(
-        doubts=tuple(doubts), table=table, inputs=inputs, target=chosen.as_target(), rows=rows, notes=notes, task=task
+        table=table,
+        inputs=inputs,
+        target=chosen.as_target(),
+        rows=rows,
+        notes=notes,
+        task=task,
+        doubts=tuple(doubts),
+        excluded=tuple((c, unfit[c].role) for c in others if c in unfit),
     )
+
+
+def exclusions(table: Table, roles: Mapping[str, Role]) -> dict[Column, Exclusion]:
+    """The columns that are not features, by the user's `roles` or else by a guess."""
+    reasons = {}
+    for column in table.columns:
+        if column.name not in roles:
+            reason = reason_to_ignore(column, table)
+        else:
+            reason = {Role.IGNORED: Exclusion.CHOSEN, Role.ID: Exclusion.IDENTIFIER}.get(roles[column.name])
+        if reason is not None:
+            reasons[column] = reason
+    return reasons
 
 
 def guess_target(columns: Sequence[Column], usually_last: bool = False) -> Column:
@@ -169,38 +215,38 @@ def guess_target(columns: Sequence[Column], usually_last: bool = False) -> Colum
     return last
 
 
-def reason_to_ignore(column: Column, table: Table) -> str | None:
+def reason_to_ignore(column: Column, table: Table) -> Exclusion | None:
     """Why a column should not be a feature, if there is a reason."""
     if column.name in table.ignored:
-        return "it is to be ignored"
+        return Exclusion.CHOSEN
     if column.name in table.meta:
-        return "the file says that it is not a feature"
+        return Exclusion.DECLARED
     if table.sparse:
         return None
     key, first = name_key(column.name), column is table.columns[0]
     known = column.known()
     if not len(known):
-        return "it has no values"
+        return Exclusion.EMPTY
     if _ID_NAMES.fullmatch(key):
-        return "it identifies the rows"
+        return Exclusion.IDENTIFIER
     if column.levels is not None:
         if all(map(is_date_or_time, column.levels)):
-            return "it holds dates, times or durations. To use them, turn them into numbers"
+            return Exclusion.DATES
         distinct = len(np.unique(known))
         if distinct == len(known) >= ENOUGH_ROWS and len(table.columns) > 2:
-            return "its text differs in every row"
+            return Exclusion.UNIQUE_TEXT
         if distinct > max(limits.CLASSES, len(known) / 2):
-            return "its text differs in most rows"
+            return Exclusion.VARIED_TEXT
     if _KEY_NAMES.fullmatch(column.name) and len(np.unique(known)) == table.rows:
-        return "it identifies the rows" if column.levels or np.all(known == np.round(known)) else None
+        return Exclusion.IDENTIFIER if column.levels or np.all(known == np.round(known)) else None
     unnamed = first and not table.named and table.rows >= ENOUGH_ROWS and len(table.columns) > 3
     if (unnamed or _COUNTER_NAMES.fullmatch(key)) and len(table.columns) > 2:
         counts = known[0] in (0, 1) and np.array_equal(known, known[0] + np.arange(table.rows))
-        return "it numbers the rows" if counts else None
+        return Exclusion.COUNTER if counts else None
     return None
 
 
-def _check_encoded_size(inputs: Sequence[Column], rows: int) -> None:
+def check_encoded_size(inputs: Sequence[Column], rows: int) -> None:
     widths = [len(column.levels or "1") for column in inputs]
     width = sum(widths)
     if width > len(inputs) and (width > limits.COLUMNS or rows * width > limits.CELLS):
@@ -208,7 +254,7 @@ def _check_encoded_size(inputs: Sequence[Column], rows: int) -> None:
         raise SvmLabError(
             f"With its text encoded, the data has {width:,} columns and {rows * width:,} cells, and the "
             f"limits are {limits.COLUMNS:,} and {limits.CELLS:,}. "
-            f"Remove the column {quote(widest.name)}, which has {max(widths):,} different values."
+            f"Leave out the column {quote(widest.name)}, which has {max(widths):,} different values."
         )
     limits.check_shape(rows, width)
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import AnyArray, Floats, Ints
 from ..base.task import Task
 from .encoding import Feature, encode, encoded_names
+from .roles import Role
 from .table import Column, Table
 
 
@@ -22,6 +23,7 @@ class Dataset:
     notes: list[str]
     task: Task  # as given, or else the likelier one
     doubts: tuple[str, ...] = ()  # guesses that may well be wrong, each with the option that settles it
+    excluded: tuple[tuple[Column, Role], ...] = ()  # the ignored and ID columns
 
     @cached_property
     def raw(self) -> Floats:
@@ -34,9 +36,7 @@ class Dataset:
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        indexed = self.table.indexed
-        file_indices = (min(indexed), max(indexed)) if indexed else None
-        return tuple(Feature.learn(self._kept(column), file_indices) for column in self.inputs)
+        return tuple(Feature.learn(self._kept(column), self.table.index_span) for column in self.inputs)
 
     @cached_property
     def X(self) -> Floats:
@@ -51,4 +51,4 @@ class Dataset:
         return encoded_names(self.features)
 
     def _kept(self, column: Column) -> Column:
-        return replace(column, values=column.values[self.rows])
+        return replace(column, values=column.values[self.rows], written=None)

@@ -58,14 +58,21 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
 
     raw = np.empty((table.rows, len(features)))
     for j, (feature, column) in enumerate(zip(features, columns, strict=True)):
-        raw[:, j] = (
-            _numbers(column) if feature.levels is None else _codes(feature.levels, column.labels or column, notes)
-        )
+        raw[:, j] = values_for(feature, column, notes)
     missing = np.isnan(raw).sum(axis=0)
     if missing.any():
         names = format_list((features[j] if by_index else columns[j]).name for j in np.flatnonzero(missing).tolist())
         notes.append(f"Imputed {format_count(int(missing.sum()), 'missing value')} in {names}, as in training.")
     return MatchedColumns(raw, truth.as_target() if truth else None, notes, list(table.doubts))
+
+
+def values_for(feature: Feature, column: Column, notes: list[str]) -> Floats:
+    """The column's values as `encode` takes them for this feature. Any note is added to `notes`."""
+    if feature.levels is None:
+        return _numbers(column)
+    # A category such as 10% is matched by its text, unless it was made from the number 0.1.
+    by_text = column.labels is not None and any(np.isnan(parse_plain_number(level)) for level in feature.levels)
+    return _codes(feature.levels, column.labels if by_text and column.labels else column, notes)
 
 
 def matches_by_index(features: Sequence[Feature], table: Table) -> bool:
@@ -90,7 +97,7 @@ def _by_name(features: Sequence[Feature], table: Table, target: str | None) -> _
     if _places(features) is not None and (not columns or table.column("x0")):
         return None
     lacking = format_list(f.name for f, column in zip(features, found, strict=True) if not column)
-    other_encoding = f", or name the file's encoding with {option_name('encoding')}" * table.guessed_encoding
+    other_encoding = f", or name the file's encoding with {option_name('encoding')}" if table.guessed_encoding else ""
     raise SvmLabError(
         f"The data lacks {lacking or 'a column'}, which the training data has. "
         f"It has {format_list(column.name for column in table.columns)}. Add or rename the columns{other_encoding}."

@@ -23,7 +23,7 @@ def target_doubts(chosen: Column, usable: Sequence[Column], table: Table) -> lis
     candidates = [column.name for column in usable if column is not chosen and _rivals(column, chosen, usable, table)]
     if not candidates:
         return []
-    others = f"{'any of ' * (len(candidates) > 1)}{format_list(candidates, 3)}"
+    others = f"{'any of ' if len(candidates) > 1 else ''}{format_list(candidates, 3)}"
     return [
         f"The target was guessed to be {quote(chosen.name)}, but it could be {others}. "
         f"Choose with {option_name('target')}."

@@ -16,12 +16,12 @@ _BATCH_CELLS = 200_000
 _columns: list[Column] = []  # in the other process
 
 
-def read_in_subprocess(path: Path, options: ReadOptions = GUESS_ALL) -> Work[Table]:
+def read_in_subprocess(path: Path, options: ReadOptions = GUESS_ALL, keep_faulty: bool = False) -> Work[Table]:
     if not _is_large(path):
-        return read_table(path, options)
+        return read_table(path, options, keep_faulty)
     process = WorkerProcess()
     try:
-        table, count, rows = yield from process.run(as_work, _read, path, options)
+        table, count, rows = yield from process.run(as_work, _read, path, options, keep_faulty)
         columns, step = list[Column](), max(1, _BATCH_CELLS // max(rows, 1))
         for first in range(0, count, step):  # taking in a batch holds the GIL
             columns += yield from process.run(as_work, _column_batch, first, first + step)
@@ -38,8 +38,8 @@ def _is_large(path: Path) -> bool:
         return False
 
 
-def _read(path: Path, options: ReadOptions) -> tuple[Table, int, int]:
-    table = read_table(path, options)
+def _read(path: Path, options: ReadOptions, keep_faulty: bool) -> tuple[Table, int, int]:
+    table = read_table(path, options, keep_faulty)
     _columns[:] = table.columns
     return replace(table, columns=()), len(table.columns), table.rows
 

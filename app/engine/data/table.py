@@ -1,8 +1,10 @@
 """A file's columns as they were read, before any of them is given a role."""
 
+import itertools
+import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +18,8 @@ from ..base.wording import format_list, quote
 
 DEFAULT_TARGET = "label"  # in a file that names no columns; the others are x1, x2, ... by position
 TARGET_NAMES = ("label", "labels", "target", "class", "outcome", "response", "species", "diagnosis")
+_PADDED_NUMBER = re.compile(r"\+|0\d")
+_SAMPLED_CELLS = 2000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,9 +33,24 @@ class Column:
     note: str = ""  # what was assumed in reading it
     doubt: str = ""  # what may have been assumed wrongly
     problem: str = ""  # why it cannot be used; the file is refused unless the column is ignored
-    labels: "Column | None" = (
-        None  # its values as they were written, such as 10%, in case they name classes or categories
-    )
+    labels: "Column | None" = None  # numbers with a unit, such as 10%, as text, in case they name classes or categories
+    written: Iterable[str] | None = None  # each cell as the file spells it; it can be iterated many times
+
+    def texts(self) -> list[str]:
+        """The exact text of each cell, such as 007. Where the file had no text, a missing value is empty."""
+        if self.written is not None:
+            return list(self.written)
+        if self.levels is None:
+            return ["" if math.isnan(value) else format_exact(value) for value in self.values.tolist()]
+        return [self.levels[int(value)] if value >= 0 else "" for value in self.values.tolist()]
+
+    @property
+    def may_be_numeric_code(self) -> bool:
+        """Whether it holds whole numbers that would lose a leading zero, a plus sign or digits, as IDs can."""
+        if self.written is None or self.levels is not None or not (np.nan_to_num(self.values) % 1 == 0).all():
+            return False
+        sampled = itertools.islice(self.written, _SAMPLED_CELLS)
+        return bool((np.abs(self.values) >= 2**53).any()) or any(map(_PADDED_NUMBER.match, sampled))
 
     def cells(self) -> AnyArray:
         """The values as users know them: text, whole numbers or fractions. None may be missing."""
@@ -50,7 +69,7 @@ class Column:
         numbers = [parse_plain_number(level) for level in self.levels or ()]
         if not numbers or tuple(map(format_exact, numbers)) != self.levels or not np.isfinite(numbers).all():
             return self
-        return Column(name=self.name, values=self.recoded(numbers))
+        return Column(name=self.name, values=self.recoded(numbers), written=self.written)
 
     def recoded(self, codes: Sequence[float]) -> Floats:
         """A text column's values, with `codes[i]` for level i."""
@@ -103,6 +122,11 @@ class Table:
     def indexed(self) -> dict[int, Column]:
         """The columns of a LIBSVM file by their indices, which rise from 0 or 1 without a gap."""
         return {column.index: column for column in self.columns if column.index is not None}
+
+    @cached_property
+    def index_span(self) -> tuple[int, int] | None:
+        """The first and the last index of a LIBSVM file."""
+        return (min(self.indexed), max(self.indexed)) if self.indexed else None
 
     def column(self, name: str) -> Column | None:
         """The column of this name, or else the only one that differs from it in case and spaces alone."""

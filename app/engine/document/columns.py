@@ -1,22 +1,20 @@
 """Changing a document's task, target or columns. Each poses a new problem, whose settings are measured again."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.errors import SvmLabError
-from ..base.formatting import format_exact, format_number
+from ..base.formatting import format_number
 from ..base.task import Task
-from ..base.wording import format_count, quote
-from ..data.encoding import Feature, encoded_names
-from ..data.scaling import Scaling
-from ..data.table import Column
-from ..data.training_set import TrainingSet
+from ..base.wording import format_count, format_list, quote
+from ..data.roles import ColumnRole, ColumnSummary, Role
 from ..svm.settings import PARAMETERS
 from .create import with_measured_settings
-from .document import MISSING_LABEL, Document, TestSet
+from .document import Document
+from .whole_table import WholeColumn, assembled, whole_table
 
 _FEW_VALUES = 10  # so few fractions may still name classes
 
@@ -26,6 +24,7 @@ class TextTargetError(SvmLabError):
 
 
 def with_drawn_columns(document: Document, axes: tuple[int, int], all_columns: bool) -> Document:
+    """With these features on the axes. The same feature twice puts the points on a line."""
     if document.settings.task.is_regression and axes[1] != document.axes[1]:
         raise SvmLabError("In regression the vertical axis shows the target. Choose another Target to change it.")
     changed = document.with_columns(axes, all_columns)
@@ -42,8 +41,13 @@ def with_task(document: Document, task: Task) -> Document:
 
 
 def target_choices(document: Document) -> list[str]:
-    names = [feature.name for feature in document.features]
-    return [*names, document.target] if _has_labels(document) else names
+    """The names of all columns but the IDs."""
+    ids = {column.name for column in document.source.excluded if column.role is Role.ID}
+    return [name for name in document.column_names if name not in ids]
+
+
+def summarise_columns(document: Document) -> list[ColumnSummary]:
+    return [ColumnSummary.of(each.column, each.role) for each in whole_table(document).values()]
 
 
 def with_target(document: Document, name: str, task: Task | None = None) -> Document:
@@ -53,131 +57,124 @@ def with_target(document: Document, name: str, task: Task | None = None) -> Docu
     """
     if name == document.target_name and task in (None, document.settings.task):
         return document
-    features, values = _whole_table(document, document.values, document.labels)
-    index = target_choices(document).index(name)
-    column = Column(name=name, values=values[:, index], levels=features[index].levels)
-    task = _task_for(document, column, task)
-    regression = task.is_regression
-    kept = [j for j in range(len(features)) if regression or j != index]
-    axes = _axes(document, features, index, task)
-    limits.check_shape(len(document), len(encoded_names([features[j] for j in kept])))
+    columns = whole_table(document)
+    task = task or _likely_task(columns[name], document.settings.task)
+    return _with_roles(document, columns, {name: ColumnRole(Role.TARGET, task.is_classification)}, document.all_columns)
 
-    classes: tuple[Label, ...] = ("A", "B")
-    labels = np.zeros(len(document), dtype=np.int64)
-    if not regression:
-        sample = TrainingSet.of(np.zeros((len(document), 1)), column.cells(), task)
-        classes, labels = sample.classes, sample.y
-    test = None
-    if document.test is not None:
-        rows = _whole_table(document, document.test.values, document.test.labels)[1]
-        test_labels = _test_labels(
-            Column(name=name, values=rows[:, index], levels=column.levels), () if regression else classes
-        )
-        test = TestSet(name=document.test.name, values=as_float_array(rows[:, kept]), labels=test_labels)
-    new_features = tuple(features[j] for j in kept)
-    changed = replace(
-        document,
-        features=new_features,
-        values=as_float_array(values[:, kept]),
-        labels=labels,
-        classes=classes,
-        settings=document.settings.changed(task=task, class_weight=None),
-        scaling=Scaling.learn("none", np.empty((0, len(encoded_names(new_features))))),
-        target="label" if regression else name,
-        axes=(kept.index(axes[0]), kept.index(axes[1])),
-        test=test,
-    )
-    return with_measured_settings(changed if len(classes) > 1 else changed.with_new_class(), new_target=True)
+
+def with_role(document: Document, names: Sequence[str], role: Role) -> Document:
+    """With these columns in another role, and trained on all of its features. A replaced target becomes a feature."""
+    columns, changes = _named_columns(document, names), {}
+    for name in names:
+        if (column := columns[name]).role.role is not role:
+            categorical = column.role.categorical
+            if role is Role.TARGET:
+                categorical = _likely_task(column, document.settings.task).is_classification
+            changes[name] = ColumnRole(role, categorical)
+    return _with_roles(document, columns, changes, True) if changes else document
+
+
+def with_type_of(document: Document, names: Sequence[str], categorical: bool) -> Document:
+    """With these columns as categories or as numbers, and trained on all of its features."""
+    columns = _named_columns(document, names)
+    changes = {name: replace(columns[name].role, categorical=categorical) for name in names}
+    changes = {name: role for name, role in changes.items() if role != columns[name].role}
+    return _with_roles(document, columns, changes, True) if changes else document
 
 
 def describe_changes(before: Document, after: Document) -> list[str]:
     """Sentences on what a change of the task, the target or the columns did besides."""
     notes, old, new = [], before.settings, after.settings
-    if after.is_table and (before.target_name, old.task) != (after.target_name, new.task):
+    new_target = (before.target_name, old.task) != (after.target_name, new.task)
+    if after.is_table and new_target:
         notes.append(
             f"The target is {quote(after.target_name)}, as {'a number' if new.task.is_regression else 'classes'}."
         )
-    if after.is_table and not after.all_columns and (old.task, before.target_name) != (new.task, after.target_name):
-        notes.append(f"The model is trained on {' and '.join(quote(after.features[j].name) for j in after.inputs)}.")
+    if after.is_table and (new_target or before.features != after.features):
+        names = [after.features[j].name for j in after.inputs]
+        trained_on = " and ".join(map(quote, names)) if len(names) <= 2 else format_count(len(names), "feature")
+        notes.append(f"The model is trained on {trained_on}.")
     if old.scale != new.scale:
-        notes.append("The columns are now standardised." if new.scale != "none" else "The columns need no scaling.")
-    names = ("gamma", "C", "epsilon") if new.task.is_regression else ("gamma", "C")
-    if changed := [name for name in names if getattr(old, name) != getattr(new, name)]:
+        notes.append("The features are now standardised." if new.scale != "none" else "The features need no scaling.")
+    settings = ("gamma", "C", "epsilon") if new.task.is_regression else ("gamma", "C")
+    if changed := [name for name in settings if getattr(old, name) != getattr(new, name)]:
         values = ", ".join(f"{PARAMETERS[name].title} = {format_number(getattr(new, name))}" for name in changed)
         notes.append(f"Chosen for the new problem: {values}.")
     if old.class_weight is not None and new.class_weight is None:
         notes.append("The class weights were removed.")
-    rows_before, rows_after = len(before.scored_test_rows), len(after.scored_test_rows)
-    if rows_after < rows_before:
-        notes.append(
-            f"Left out {format_count(rows_before - rows_after, 'test row')} with no known value of the target."
-        )
-    return notes
+    if old.threshold and not new.threshold:
+        notes.append("The decision threshold is 0 again.")
+    return notes + _describe_test_changes(before, after)
 
 
-def _has_labels(document: Document) -> bool:
-    """A table that was imported for regression has no column of classes."""
-    unused = document.settings.task.is_regression and not document.labels.any()
-    return not unused and all(feature.name != document.target for feature in document.features)
+def _describe_test_changes(before: Document, after: Document) -> list[str]:
+    if before.test is not None and after.test is None:
+        used = {after.target_name, *(feature.name for feature in after.features)}
+        names = format_list(name for name, each in whole_table(before).items() if name in used and each.test is None)
+        return [f"Removed the test set, which has no usable values of {names or 'a new feature'}."]
+    if (lost := len(before.scored_test_rows) - len(after.scored_test_rows)) > 0:
+        return [f"Left out {format_count(lost, 'test row')} with no known value of the target."]
+    return []
 
 
-def _whole_table(document: Document, values: Floats, labels: Ints) -> tuple[tuple[Feature, ...], Floats]:
-    """The features and their values, with the classes as one more column. An unknown class becomes a missing value."""
-    if not _has_labels(document):
-        return document.features, values
-    text = any(isinstance(label, str | bool) for label in document.classes)
-    codes = as_float_array([*(range(len(document.classes)) if text else document.classes), np.nan, np.nan])
-    levels = tuple(map(str, document.classes)) if text else None
-    feature = Feature.learn(Column(name=document.target, values=codes[document.labels], levels=levels))
-    return (*document.features, feature), np.column_stack([values, codes[labels]])
+def _named_columns(document: Document, names: Sequence[str]) -> dict[str, WholeColumn]:
+    """The whole table, which must have these names."""
+    columns = whole_table(document)
+    if unknown := [name for name in names if name not in columns]:
+        raise SvmLabError(f"The table has no column called {format_list(unknown)}.")
+    return columns
 
 
-def _task_for(document: Document, column: Column, task: Task | None) -> Task:
-    """The task to use with this target. Raises where the column cannot be the target of the task that was asked for."""
-    name, values = quote(column.name), column.values
-    if not len(values):
+def _with_roles(
+    document: Document, columns: dict[str, WholeColumn], changes: Mapping[str, ColumnRole], all_columns: bool
+) -> Document:
+    if not len(document):
         raise SvmLabError("The table has no rows. Add points, or choose File > New.")
-    if missing := np.count_nonzero(np.isnan(values) | (values < 0) & (column.levels is not None)):
+    old, roles = document.target_name, {name: each.role for name, each in columns.items()} | dict(changes)
+    if old not in changes and any(each.role is Role.TARGET for each in changes.values()):
+        roles[old] = ColumnRole(Role.FEATURE, columns[old].feature.levels is not None)
+    targets = [name for name, each in roles.items() if each.role is Role.TARGET]
+    if len(targets) != 1:
+        raise SvmLabError("The model needs one target. Make another column the target first.")
+    (target,) = targets
+    if not any(each.role is Role.FEATURE for each in roles.values()):
+        raise SvmLabError("At least one column must be a feature.")
+    new_target = target in changes
+    if new_target:
+        _check_target(columns[target], roles[target].categorical)
+    changed = assembled(document, [each.in_role(roles[name]) for name, each in columns.items()], new_target)
+    changed = replace(changed, all_columns=all_columns or changed.lacks_numeric_axes)
+    if not changed.is_slice:
+        changed = replace(changed, all_columns=False)
+    same_inputs = {changed.features[j] for j in changed.inputs} == {document.features[j] for j in document.inputs}
+    if same_inputs and not new_target and changed.features == document.features:
+        return replace(changed, scaling=document.scaling)
+    return with_measured_settings(changed, new_target)
+
+
+def _likely_task(target: WholeColumn, present: Task) -> Task:
+    """The present task if the column suits it, and otherwise the other."""
+    if target.feature.levels is not None:
+        return Task.CLASSIFY
+    return present if _is_discrete(target) else Task.REGRESS
+
+
+def _is_discrete(target: WholeColumn) -> bool:
+    distinct = np.unique(target.column.known())
+    return len(distinct) <= (limits.CLASSES if (distinct == np.rint(distinct)).all() else _FEW_VALUES)
+
+
+def _check_target(target: WholeColumn, categorical: bool) -> None:
+    name, values, levels = quote(target.name), target.values, target.feature.levels
+    if missing := np.count_nonzero(np.isnan(values) | (values < 0) & (levels is not None)):
         raise SvmLabError(
             f"The column {name} has {format_count(int(missing), 'missing value')}, so it cannot be the target. "
             "Fill them in, or import the file again with this target, which leaves those rows out."
         )
-    if column.levels is not None:
-        if task is Task.REGRESS:
-            raise TextTargetError(f"The target {name} holds text, and regression needs a target of numbers.")
-        return Task.CLASSIFY
-    distinct = np.unique(values)
-    discrete = len(distinct) <= (limits.CLASSES if (distinct == np.rint(distinct)).all() else _FEW_VALUES)
-    if task is Task.CLASSIFY and not discrete:
+    if not categorical and ColumnSummary.of(target.column, target.role).holds_text:
+        raise TextTargetError(f"The target {name} holds text, and regression needs a numeric target.")
+    if categorical and levels is None and not _is_discrete(target):
         raise SvmLabError(
-            f"The target {name} is continuous, with {len(distinct):,} different values, so it has no classes. "
+            f"The target {name} is continuous, with {len(np.unique(values)):,} different values, so it has no classes. "
             "Choose another Target first."
         )
-    return (task or document.settings.task) if discrete else Task.REGRESS
-
-
-def _axes(document: Document, features: tuple[Feature, ...], target: int, task: Task) -> tuple[int, int]:
-    """The columns that are drawn stay so where they can."""
-    regression = task.is_regression
-    preferred = dict.fromkeys([*document.axes, *range(len(features))])
-    drawable = [j for j in preferred if j != target and features[j].levels is None]
-    if len(drawable) < (1 if regression else 2):
-        raise SvmLabError(
-            f"With {quote(features[target].name)} as {'the target' if regression else 'the classes'}, "
-            "too few columns of numbers are left for the canvas to draw."
-        )
-    return drawable[0], target if regression else drawable[1]
-
-
-def _test_labels(column: Column, classes: tuple[Label, ...]) -> Ints:
-    """Indices into `classes`, with -1 for a class that is not among them. Without classes, all are 0."""
-    if not classes:
-        return np.zeros(len(column.values), dtype=np.int64)
-    distinct, inverse = np.unique(column.values, return_inverse=True)
-    if column.levels is None:
-        known = {format_exact(float(label)): k for k, label in enumerate(classes)}
-        found = [known.get(format_exact(value), -1) for value in distinct.tolist()]
-    else:
-        known = {str(label): k for k, label in enumerate(classes)}
-        found = [known.get(column.levels[int(value)], -1) if value >= 0 else -1 for value in distinct.tolist()]
-    return np.where(np.isnan(column.values), MISSING_LABEL, np.array(found, dtype=np.int64)[inverse])

@@ -1,5 +1,6 @@
 """Creating a document: empty, or from points, an example, a data file or a saved model."""
 
+import contextlib
 import itertools
 from dataclasses import replace
 from typing import Any
@@ -13,7 +14,7 @@ from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, decode, encode
 from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
-from ..data.matching import class_indices, match_columns, unknown_labels_doubt
+from ..data.matching import class_indices, match_columns, unknown_labels_doubt, values_for
 from ..data.scaling import Scaling
 from ..data.table import Column, Table
 from ..data.training_set import TrainingSet, feature_matrix
@@ -21,6 +22,7 @@ from ..svm.inputs import matched_rows
 from ..svm.model import Model
 from ..svm.settings import Settings
 from .document import MEASURED_SETTINGS, PLANE_FEATURES, Document, TestSet, class_names
+from .source_columns import SourceColumns
 
 _UNLIKE = 8  # columns whose ranges differ by more than this factor get standardised, and unequal axes
 _RECONSTRUCTED = " (reconstructed)"
@@ -62,7 +64,7 @@ def with_example(document: Document, name: str, size: int | None, noise: float |
         settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
     if document.is_table and settings.task.is_regression and "C" not in typed:  # it was chosen in the target's units
         settings = settings.changed(C=_WINDOW_SETTINGS.C)
-    settings = settings.changed(task=GENERATORS[name].task, class_weight=None)
+    settings = settings.changed(task=GENERATORS[name].task, class_weight=None, threshold=0.0)
     return with_new_scaling(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
 
 
@@ -81,21 +83,15 @@ def from_dataset(
     task = Task(settings.get("task", data.task))
     regression = task.is_regression
     features, values = data.features, feature_matrix_with_gaps(data.raw)
-    numeric, needed = drawable_columns(data), 1 if regression else 2
-    drawn = drawn or tuple(numeric[:needed])
-    if len(set(drawn) & set(numeric)) < needed:
-        raise SvmLabError(
-            f"The canvas needs {'a feature' if regression else 'two different features'} of numbers, and this data "
-            f"has {len(numeric)}. Choose another target or task, or train on it with `svmlab train`."
-        )
     names = [feature.name for feature in features]
+    drawn = (drawn or tuple(drawable_columns(data) or names[:1]))[: 1 if regression else 2]
     sample = TrainingSet.of(data.X, data.y, task)
     if regression:
         features += (Feature(data.target.name, float(np.median(sample.y))),)
         values, labels = np.column_stack([values, sample.y]), np.zeros(len(values), dtype=np.int64)
         axes, classes, target = (names.index(drawn[0]), len(names)), ("A", "B"), "label"
     else:
-        axes, labels, target = (names.index(drawn[0]), names.index(drawn[1])), sample.y, data.target.name
+        axes, labels, target = (names.index(drawn[0]), names.index(drawn[-1])), sample.y, data.target.name
     encoded = encode(features, values)
     document = Document(
         features=features,
@@ -108,7 +104,10 @@ def from_dataset(
         target=target,
         axes=axes,
         all_columns=all_columns,
+        source=SourceColumns.of(data),
     )
+    if document.lacks_numeric_axes and len(names) > 1:  # no pair of columns can stand in for the table
+        document = replace(document, all_columns=True)
     if len(document.classes) < 2:
         document = document.with_new_class()
 
@@ -117,8 +116,8 @@ def from_dataset(
     document, notes = with_measured_settings(document.with_settings(**settings), new_target=True), list(data.notes)
     if "scale" not in settings and document.settings.scale != "none":
         notes.append("Standardised the columns, because their ranges are unlike or far from 1.")
-    if not all_columns and len(features) > 2:
-        notes.append(f"Training on {' and '.join(drawn[:needed])} alone. The document keeps the other columns.")
+    if len(document.inputs) < len(names):
+        notes.append(f"Training on {' and '.join(drawn)} alone. The document keeps the other columns.")
     return document.with_settings(**rule), notes
 
 
@@ -172,9 +171,7 @@ def from_model(model: Model) -> Document:
         model.features,
         model.scaling,
     )
-    numeric = [j for j, feature in enumerate(features) if feature.levels is None]
-    if len(numeric) < (1 if settings.task.is_regression else 2):
-        raise SvmLabError("This model has too few features of numbers to draw. Use it with `svmlab predict`.")
+    numeric = [j for j, feature in enumerate(features) if feature.levels is None] or [0]
     values, f, sides = decode(features, model.vectors), model.decision_values(model.vectors), np.sign(model.coef.T)
     if (residual := settings.loss_function.residual) is not None:
         sides = np.where(sides == 0, 0.0, f + residual(model.coef.T / settings.C))
@@ -182,13 +179,13 @@ def from_model(model: Model) -> Document:
         targets = f + sides * settings.epsilon if residual is None else sides
         values = np.column_stack([values, targets])
         # A support vector outside the tube may have had any target, so the name must not pass for the true column.
-        features += (Feature(model.target + _RECONSTRUCTED * (residual is None)),)
+        features += (Feature(model.target + _RECONSTRUCTED if residual is None else model.target),)
         scaling = Scaling(np.append(scaling.offset, 0.0), np.append(scaling.spread, 1.0))
         axes, labels = (numeric[0], len(features) - 1), np.zeros(len(values), dtype=np.int64)
     else:
         # A coefficient has its point's sign. Without one, a classifier that saw the point has it on its own side.
         sides = np.sign(np.where(sides == 0, f * model.code.all(axis=1), sides))
-        axes, labels = (numeric[0], numeric[1]), (sides @ model.code).argmax(axis=1)
+        axes, labels = (numeric[0], numeric[:2][-1]), (sides @ model.code).argmax(axis=1)
     document = Document(
         features=features,
         values=feature_matrix(values),
@@ -199,7 +196,7 @@ def from_model(model: Model) -> Document:
         scaling=scaling,
         target=model.target if model.task.is_classification else "label",
         axes=axes,
-        all_columns=len(features) > 2,
+        all_columns=len(features) > len(set(axes)),
         typed=MEASURED_SETTINGS,
     )
     if isinstance(settings.class_weight, tuple):
@@ -217,7 +214,8 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
     else:  # exactly as `svmlab predict` reads it
         matched = matched_rows(document.loaded, table)[1]
     if matched.target is None or (regression and matched.target.levels is not None):
-        raise SvmLabError(f"A test set needs the column {target!r}{' of numbers' * regression}, and {name} has none.")
+        kind = "numeric column" if regression else "column"
+        raise SvmLabError(f"A test set needs the {kind} {target!r}, and {name} has none.")
     kept, notes = ~np.isnan(matched.target.values), [*matched.doubts, *matched.notes]
     if not kept.any():
         raise SvmLabError(f"No row of {name} has a value of {target!r}.")
@@ -236,8 +234,24 @@ def with_test_set(document: Document, table: Table, name: str) -> tuple[Document
             notes[:0] = unknown_labels_doubt(document.classes, matched.target)
         elif unknown := np.count_nonzero(labels < 0):
             notes.append(f"{unknown:,} test rows are of classes that the document lacks, and count as errors.")
-    test = TestSet(name=name, values=values, labels=labels, extra=np.nan_to_num(extra) if extra.size else None)
+    test = TestSet(
+        name=name,
+        values=values,
+        labels=labels,
+        extra=np.nan_to_num(extra) if extra.size else None,
+        excluded={name: values[kept] for name, values in _excluded_values(document, table).items()},
+    )
     return document.with_test(test), notes
+
+
+def _excluded_values(document: Document, table: Table) -> dict[str, Floats]:
+    """A test file's values of the document's ignored and ID columns, in case those become features."""
+    found = {}
+    for each in document.source.excluded:
+        if table.named and (column := table.column(each.name)) is not None:
+            with contextlib.suppress(SvmLabError):  # values that do not fit matter only once they are used
+                found[each.name] = values_for(each.feature, column, [])
+    return found
 
 
 def feature_matrix_with_gaps(raw: Floats) -> Floats:
@@ -248,7 +262,7 @@ def feature_matrix_with_gaps(raw: Floats) -> Floats:
 
 def suits_equal_axes(document: Document) -> bool:
     """Whether equal axes suit the drawn columns."""
-    if document.settings.task.is_regression:
+    if document.settings.task.is_regression or document.on_line:
         return False
     if not len(document):
         return True

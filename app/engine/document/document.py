@@ -2,7 +2,7 @@
 
 import itertools
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,8 @@ from ..data.training_set import LARGEST_VALUE, TrainingSet
 from ..svm.model import Model
 from ..svm.settings import Settings
 from ..svm.setup import automatic_gamma, class_weights
+from ..svm.tuning_record import TuningRecord
+from .source_columns import SourceColumns, find_rows
 
 PLANE_FEATURES = (Feature("x1"), Feature("x2"))
 _GENERATED_TEST_POINTS = 2000
@@ -39,6 +41,7 @@ class TestSet:
     values: Floats
     labels: Ints
     extra: Floats | None = None  # further columns, in which every support vector of a loaded model is zero
+    excluded: Mapping[str, Floats] = field(default_factory=dict)  # its values of ignored and ID columns, by name
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,6 +51,7 @@ class Document:
     Edits of the points leave gamma, the scaling and the class weights as they are. Otherwise, moving a point that is
     not a support vector would move the boundary.
     In regression the column on the vertical axis is the target, and the labels lie unused.
+    In classification, the same feature on both axes puts the points on a line.
     """
 
     features: tuple[Feature, ...]
@@ -58,11 +62,14 @@ class Document:
     settings: Settings
     scaling: Scaling  # of every encoded column
     target: str = "label"
-    axes: tuple[int, int] = (0, 1)  # the numeric features that are drawn
+    axes: tuple[int, int] = (0, 1)  # the features that are drawn: numeric ones, unless there is none
     all_columns: bool = False  # train on them all, with the canvas as a slice through their fills
+    slice_id: int | None = None  # the id of a row that the slice passes through instead
+    source: SourceColumns = field(default_factory=SourceColumns)
+    tuned: TuningRecord | None = None
     origin: ExampleOrigin | None = None
     test: TestSet | None = None
-    typed: frozenset[str] = frozenset()  # those of MEASURED that the user set, and that new columns leave alone
+    typed: frozenset[str] = frozenset()  # measured settings and class weights that the user set
     # A saved model, shown as it is on its own support vectors. `replace` skips it, so an edit drops it unless the
     # edit is known to leave the model valid. The store refuses an edit that drops it.
     loaded: Model | None = field(default=None, init=False)
@@ -77,7 +84,10 @@ class Document:
     @cached_property
     def points(self) -> Floats:
         """Where each row is drawn."""
-        return self._encoded(self.values, self.axes)
+        points = self._filled(self.values, self.axes)
+        if self.on_line:
+            points[:, 1] = 0.0
+        return points
 
     @cached_property
     def bounding_box(self) -> Floats:
@@ -90,7 +100,7 @@ class Document:
     @cached_property
     def inputs(self) -> tuple[int, ...]:
         """The features that the model sees."""
-        chosen = range(len(self.features)) if self.all_columns else self.axes
+        chosen = range(len(self.features)) if self.all_columns else dict.fromkeys(self.axes)
         return tuple(j for j in chosen if not (self.settings.task.is_regression and j == self.axes[1]))
 
     @cached_property
@@ -99,7 +109,53 @@ class Document:
 
     @property
     def is_slice(self) -> bool:
-        return self.all_columns and len(self.features) > 2
+        return self.all_columns and len(self.features) > len(set(self.axes))
+
+    @property
+    def on_line(self) -> bool:
+        """Whether a classification is drawn along one feature, with every point at height 0."""
+        return self.axes[0] == self.axes[1]
+
+    @property
+    def axis_levels(self) -> tuple[str, ...] | None:
+        """Where no feature is numeric: the categories that the horizontal axis shows at 0, 1, ..."""
+        return self.features[self.axes[0]].levels
+
+    @property
+    def lacks_numeric_axes(self) -> bool:
+        """Whether too few features are numeric to fill both axes."""
+        return sum(feature.levels is None for feature in self.features) < 2
+
+    @cached_property
+    def slice_row(self) -> int | None:
+        """The row that the slice passes through, or None for the medians."""
+        row = -1 if self.slice_id is None else int(self.rows_of(np.array([self.slice_id]))[0])
+        return None if row < 0 else row
+
+    @property
+    def has_typed_weights(self) -> bool:
+        """Whether the user gave the class weights, which otherwise balance the classes."""
+        return self.settings.class_weight is not None and "class_weight" in self.typed
+
+    @property
+    def has_label_column(self) -> bool:
+        """Whether the labels are a column of the table. One that was imported for regression has none."""
+        unused = self.settings.task.is_regression and not self.labels.any()
+        others = (*self.features, *self.source.excluded)
+        return not unused and all(column.name != self.target for column in others)
+
+    @property
+    def column_names(self) -> list[str]:
+        """The names of the columns of every role, in the order of the file."""
+        names = [column.name for column in (*self.features, *self.source.excluded)]
+        places = {name: place for place, name in enumerate(self.source.order)}
+        names += [self.target] if self.has_label_column else []
+        return sorted(names, key=lambda name: places.get(name, len(places)))
+
+    @property
+    def shown_features(self) -> range | tuple[int, ...]:
+        """The features that a table of the points has. Points that were drawn on a line have only one."""
+        return self.inputs if self.on_line and not self.is_table else range(len(self.features))
 
     @property
     def target_name(self) -> str:
@@ -109,7 +165,7 @@ class Document:
     def is_table(self) -> bool:
         """Whether its columns came from a file, where points that were drawn have only positions and classes."""
         drawn = self.features == PLANE_FEATURES and self.target == "label" and isinstance(self.classes[0], str)
-        return self.origin is None and not drawn
+        return self.origin is None and (not drawn or bool(self.source.excluded))
 
     @cached_property
     def classes_present(self) -> int:
@@ -149,7 +205,7 @@ class Document:
 
     def columns(self) -> tuple[list[Column], Column]:
         """The features and the target, as a data file holds them."""
-        columns = [feature.column(self.values[:, j]) for j, feature in enumerate(self.features)]
+        columns = [self.features[j].column(self.values[:, j]) for j in self.shown_features]
         if self.settings.task.is_regression:
             target = columns.pop(self.axes[1])
             return columns, target
@@ -159,20 +215,20 @@ class Document:
             )
         return columns, Column(name=self.target, values=as_float_array(self.classes)[self.labels])
 
+    def excluded_columns(self) -> list[Column]:
+        """The ignored and ID columns, whose `texts` are the file's."""
+        source = self.source.for_rows(self.ids)
+        return [source.as_written(column) for column in source.excluded]
+
     def rows_of(self, ids: Ints) -> Ints:
         """The row of each id, or -1 where it is gone."""
-        if ids is self.ids:
-            return np.arange(len(ids))
-        if not len(self):
-            return np.full(len(ids), -1)
-        rows = np.minimum(np.searchsorted(self.ids, ids), len(self) - 1)
-        return np.where(self.ids[rows] == ids, rows, -1)
+        return np.arange(len(ids)) if ids is self.ids else find_rows(self.ids, ids)
 
     # Edits of the points
 
     def added(self, points: Floats, label: int) -> "Document":
         limits.check_shape(len(self) + len(points), len(self.features))
-        first = int(self.ids[-1]) + 1 if len(self) else 0
+        first = max(int(self.ids[-1]) + 1 if len(self) else 0, self.source.next_id)
         if self.settings.task.is_regression and self.is_table:  # a right click must not give it a column of classes
             label = 0
         return replace(
@@ -184,13 +240,19 @@ class Document:
 
     def moved(self, rows: Ints, points: Floats) -> "Document":
         values = self.values.copy()
-        values[rows[:, None], self.axes] = _drawable(points)
+        self._place(values, rows, _drawable(points))
         return replace(self, values=values)
 
     def removed(self, rows: Ints) -> "Document":
         kept = np.delete(np.arange(len(self)), rows)
-        origin = self.origin if len(kept) else None
-        return replace(self, values=self.values[kept], labels=self.labels[kept], ids=self.ids[kept], origin=origin)
+        return replace(
+            self,
+            values=self.values[kept],
+            labels=self.labels[kept],
+            ids=self.ids[kept],
+            origin=self.origin if len(kept) else None,
+            slice_id=self.slice_id if self.slice_row is not None and self.slice_row in kept else None,
+        )
 
     def relabelled(self, rows: Ints, label: int) -> "Document":
         labels = self.labels.copy()
@@ -229,13 +291,13 @@ class Document:
 
     def with_settings(self, **changes: Any) -> "Document":
         """Change settings. A scaling, a rule for gamma or balanced weights are computed now, and then stay fixed."""
-        document = replace(
-            self, settings=self.settings.changed(**changes), typed=self.typed | MEASURED_SETTINGS & set(changes)
-        )
+        settings, typed = self.settings.changed(**changes), self.typed | MEASURED_SETTINGS & set(changes)
+        if "class_weight" in changes:
+            typed = typed | {"class_weight"} if isinstance(settings.class_weight, tuple) else typed - {"class_weight"}
+        document = replace(self, settings=settings, typed=typed, axes=self._axes_for(settings.task))
         if "scale" in changes:
             scaling = Scaling.learn(document.settings.scale, encode(self.features, self.values))
             document = replace(document, scaling=scaling)
-        settings = document.settings
         if isinstance(settings.gamma, str):
             sample = document.sample
             assert sample.scaling is not None
@@ -247,8 +309,13 @@ class Document:
 
     def with_columns(self, axes: tuple[int, int], all_columns: bool) -> "Document":
         """The settings stay as they are. `columns.py` measures them again for a change by the user."""
-        if axes[0] == axes[1] or any(self.features[j].levels is not None for j in axes):
-            raise SvmLabError("The canvas needs two different columns of numbers.")
+        on_line, regression = axes[0] == axes[1], self.settings.task.is_regression
+        if on_line and regression:
+            raise SvmLabError("The horizontal axis must show a feature, and not the target.")
+        others = [j for j in range(len(self.features)) if not (regression and j == axes[1])]
+        must_be_numeric = axes if any(self.features[j].levels is None for j in others) else set(axes) - {axes[0]}
+        if any(self.features[j].levels is not None for j in must_be_numeric):
+            raise SvmLabError("An axis needs a numeric column.")
         document = replace(self, axes=axes, all_columns=all_columns)
         return document.with_loaded(self.loaded) if document.inputs == self.inputs else document
 
@@ -256,6 +323,14 @@ class Document:
 
     def with_test(self, test: TestSet | None) -> "Document":
         return replace(self, test=test).with_loaded(self.loaded)
+
+    def with_slice_row(self, row: int | None) -> "Document":
+        """With the columns that are not drawn at this row's values, or with None at their medians."""
+        return replace(self, slice_id=None if row is None else int(self.ids[row])).with_loaded(self.loaded)
+
+    def with_threshold(self, threshold: float) -> "Document":
+        loaded = None if self.loaded is None else self.loaded.with_threshold(threshold)
+        return self.with_settings(threshold=threshold).with_loaded(loaded)
 
     def with_probability(self, wanted: bool) -> "Document":
         """For a loaded model this only shows or hides the probabilities that it has."""
@@ -274,18 +349,40 @@ class Document:
         return document
 
     def _selected(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
+        """The chosen columns: `values` itself if they are all of its columns, and otherwise a copy."""
         return values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
 
-    def _encoded(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
-        features = [self.features[j] for j in chosen]
+    def _filled(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
+        """The chosen columns, with their fills in place of missing values."""
         raw = self._selected(values, chosen)
-        plain = all(feature.levels is None for feature in features) and not np.isnan(raw).any()
-        return as_float_array(raw if plain else encode(features, raw))
+        missing = np.isnan(raw)
+        return as_float_array(np.where(missing, [self.features[j].fill for j in chosen], raw) if missing.any() else raw)
 
     def _rows_at(self, points: Floats) -> Floats:
-        values = np.tile([float(feature.fill) for feature in self.features], (len(points), 1))
-        values[:, self.axes] = points
+        base = np.array([feature.fill for feature in self.features], dtype=np.float64)
+        if self.is_slice and (row := self.slice_row) is not None:
+            base = np.where(np.isnan(self.values[row]), base, self.values[row])
+        values = np.tile(base, (len(points), 1))
+        self._place(values, slice(None), points)
         return values
+
+    def _place(self, values: Floats, rows: Ints | slice, points: Floats) -> None:
+        """Write positions on the canvas into the drawn columns of `values`."""
+        levels = self.axis_levels
+        values[rows, self.axes[1]] = points[:, 1]  # on a line, the next statement overwrites it
+        values[rows, self.axes[0]] = points[:, 0] if levels is None else np.rint(points[:, 0]).clip(0, len(levels) - 1)
+
+    def _axes_for(self, task: Task) -> tuple[int, int]:
+        """A regression needs a numeric target on the vertical axis, and a plane of classes two numeric features."""
+        horizontal, vertical = self.axes
+        if task.is_classification:
+            return self.axes if self.axis_levels is None else (vertical, vertical)
+        if not self.on_line:
+            return self.axes
+        numeric = [j for j, feature in enumerate(self.features) if feature.levels is None and j != horizontal]
+        if not numeric:
+            raise SvmLabError("Regression needs another numeric column to predict, and this document has none.")
+        return horizontal, numeric[0]
 
     def _sample_of(self, values: Floats, labels: Ints) -> TrainingSet:
         features = tuple(self.features[j] for j in self.inputs)
@@ -298,14 +395,14 @@ class Document:
         X = as_float_array(inputs if plain else encode(features, inputs))
         if self.settings.task.is_classification:
             return TrainingSet(X, labels, self.classes, features, self.target, scaling, raw=raw)
-        y = self._encoded(values, self.axes[1:]).ravel()
-        return TrainingSet(X, y, (), features, self.target_name, scaling, Task.REGRESS, raw)
+        y = self._filled(values, self.axes[1:]).ravel()
+        return TrainingSet(X, y, (), features, self.target_name, scaling, task=Task.REGRESS, raw=raw)
 
 
 def class_names() -> Iterator[str]:
-    """A, B, ..., Z, AA, AB, ..."""
+    """A, B, D, ..., Z, AA, AB, ... There is no class C, since C is the cost."""
     for length in itertools.count(1):
-        yield from map("".join, itertools.product(string.ascii_uppercase, repeat=length))
+        yield from map("".join, itertools.product(string.ascii_uppercase.replace("C", ""), repeat=length))
 
 
 def _drawable(points: Floats) -> Floats:

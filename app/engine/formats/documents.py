@@ -1,6 +1,7 @@
 """The .svmlab file: a document as versioned JSON, to the last digit."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -8,26 +9,40 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import Floats, Ints, Label, as_float_array
 from ..base.files import PathLike, read_bytes
+from ..base.task import Task
 from ..base.versioned_json import checked_array, damaged_file_error, declared_format, decode_versioned, write_versioned
 from ..data.encoding import Feature, check_features, encoded_names
 from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
+from ..data.roles import Role
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE
 from ..document.document import MISSING_LABEL, Document, TestSet
+from ..document.saved_view import SavedView, from_stored_view, to_stored_view
+from ..document.source_columns import ExcludedColumn, SourceColumns
 from ..svm.settings import Settings
+from ..svm.tuning_record import TuningRecord
 from .models.native import StoredModel, from_stored_model, to_stored_model
 
 SUFFIX = ".svmlab"
-VERSION = 1
+VERSION = 2
 
 
-class _StoredTest(msgspec.Struct):
+class _StoredExcluded(msgspec.Struct):
+    """An ignored or ID column, as it is stored."""
+
+    feature: Feature
+    role: Role
+    values: msgspec.Raw
+
+
+class _StoredTest(msgspec.Struct, omit_defaults=True):
     """A document's test set, as it is stored."""
 
     name: str
     columns: list[msgspec.Raw]
     labels: list[int]
     extra: list[msgspec.Raw] = []
+    excluded: dict[str, msgspec.Raw] = {}
 
 
 class StoredDocument(msgspec.Struct):
@@ -50,10 +65,19 @@ class StoredDocument(msgspec.Struct):
     test: _StoredTest | None = None
     typed: list[str] = []
     model: StoredModel | None = None
+    # Version 2 added these, and axes that are the same feature or a category.
+    order: list[str] = []
+    excluded: list[_StoredExcluded] = []
+    texts: dict[str, tuple[str, ...]] = {}
+    slice_id: int | None = None
+    tuned: TuningRecord | None = None
+    view: Any = None
 
 
-def save_document(document: Document, path: PathLike) -> None:
-    write_versioned(path, to_stored_document(document))
+def save_document(document: Document, path: PathLike, view: SavedView | None = None) -> None:
+    stored = to_stored_document(document)
+    stored.view = None if view is None else to_stored_view(view)
+    write_versioned(path, stored)
 
 
 def is_document(path: PathLike) -> bool:
@@ -62,11 +86,18 @@ def is_document(path: PathLike) -> bool:
 
 
 def load_document(path: PathLike) -> Document:
+    return load_document_and_view(path)[0]
+
+
+def load_document_and_view(path: PathLike) -> tuple[Document, SavedView | None]:
+    """The view is None where the file has none, as in version 1."""
     name = Path(path).name
-    return from_stored_document(decode_versioned(read_bytes(path), StoredDocument, "document", VERSION, name), name)
+    stored = decode_versioned(read_bytes(path), StoredDocument, "document", VERSION, name)
+    return from_stored_document(stored, name), None if stored.view is None else from_stored_view(stored.view)
 
 
 def to_stored_document(document: Document) -> StoredDocument:
+    source = document.source.for_rows(document.ids)  # without the rows that were deleted
     return StoredDocument(
         format="svmlab-document",
         version=VERSION,
@@ -85,12 +116,22 @@ def to_stored_document(document: Document) -> StoredDocument:
         test=None if document.test is None else _stored_test(document.test),
         typed=sorted(document.typed),
         model=None if document.loaded is None else to_stored_model(document.loaded),
+        order=list(source.order),
+        excluded=[_StoredExcluded(each.feature, each.role, _encode_column(each.values)) for each in source.excluded],
+        texts=dict(source.texts),
+        slice_id=document.slice_id,
+        tuned=document.tuned,
     )
 
 
 def _stored_test(test: TestSet) -> _StoredTest:
-    extra = [] if test.extra is None else _encode_columns(test.extra)
-    return _StoredTest(name=test.name, columns=_encode_columns(test.values), labels=test.labels.tolist(), extra=extra)
+    return _StoredTest(
+        name=test.name,
+        columns=_encode_columns(test.values),
+        labels=test.labels.tolist(),
+        extra=[] if test.extra is None else _encode_columns(test.extra),
+        excluded={name: _encode_column(values) for name, values in test.excluded.items()},
+    )
 
 
 def from_stored_document(stored: StoredDocument, name: str) -> Document:
@@ -123,7 +164,8 @@ def _checked(stored: StoredDocument) -> Document:
         raise ValueError("a spread is not above zero")
     if not all(0 <= axis < len(features) for axis in stored.axes):
         raise ValueError("an axis is none of its columns")
-    test = None if stored.test is None else _restored_test(stored.test, features, len(classes))
+    source = _restored_source(stored, ids)
+    test = None if stored.test is None else _restored_test(stored.test, features, len(classes), source)
     if (origin := stored.origin) is not None:
         SIZE.check(origin.size), NOISE.check(origin.noise)
         plain = width == len(features) == 2 and origin.seed >= 0
@@ -137,16 +179,38 @@ def _checked(stored: StoredDocument) -> Document:
         classes=classes,
         settings=stored.settings.checked(),
         scaling=scaling,
+        axes=stored.axes,
         target=stored.target,
         origin=origin,
         test=test,
         typed=frozenset(stored.typed),
+        slice_id=stored.slice_id if stored.slice_id in stored.ids else None,
+        source=source,
+        tuned=stored.tuned,
     )
     document = document.with_columns(stored.axes, stored.all_columns).with_settings()
     return document if stored.model is None else document.with_loaded(from_stored_model(stored.model))
 
 
-def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: int) -> TestSet:
+def _restored_source(stored: StoredDocument, ids: Ints) -> SourceColumns:
+    limits.check_shape(len(ids), len(stored.features) + len(stored.excluded))
+    excluded, names = [], {feature.name for feature in stored.features}
+    if stored.settings.task == Task.CLASSIFY:
+        names.add(stored.target)
+    for each in stored.excluded:
+        check_features([each.feature])
+        if not each.role.is_excluded or each.feature.name in names:
+            raise ValueError(f"the column {each.feature.name} has two roles")
+        names.add(each.feature.name)
+        excluded.append(ExcludedColumn(each.feature, each.role, _decode_column(each.values, each.feature, len(ids))))
+    if any(len(texts) != len(ids) for texts in stored.texts.values()):
+        raise ValueError("a column should have a text for each row")
+    if not (excluded or stored.texts):
+        return SourceColumns(order=tuple(stored.order))
+    return SourceColumns(ids=ids, order=tuple(stored.order), excluded=tuple(excluded), texts=stored.texts)
+
+
+def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: int, source: SourceColumns) -> TestSet:
     if not stored.labels:
         raise ValueError("its test set is empty")
     limits.check_shape(len(stored.labels), len(features) + len(stored.extra))
@@ -155,23 +219,40 @@ def _restored_test(stored: _StoredTest, features: tuple[Feature, ...], classes: 
     values, extra = map(as_float_array, np.hsplit(values, [len(features)]))
     if np.isnan(extra).any():
         raise ValueError("an extra column of its test set has a missing value")
-    return TestSet(name=stored.name, values=values, labels=labels, extra=extra if stored.extra else None)
+    excluded = {
+        each.name: _decode_column(stored.excluded[each.name], each.feature, len(labels))
+        for each in source.excluded
+        if each.name in stored.excluded
+    }
+    return TestSet(
+        name=stored.name, values=values, labels=labels, extra=extra if stored.extra else None, excluded=excluded
+    )
+
+
+def _encode_column(values: Floats) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(values.tolist()))
 
 
 def _encode_columns(values: Floats) -> list[msgspec.Raw]:
-    return [msgspec.Raw(msgspec.json.encode(column.tolist())) for column in values.T]
+    return [_encode_column(column) for column in values.T]
+
+
+def _decode_column(stored: msgspec.Raw, feature: Feature, rows: int) -> Floats:
+    values = checked_array(msgspec.json.decode(stored, type=list[float | None]), (rows,), "a column")
+    if feature.levels is not None and not np.isin(values[~np.isnan(values)], range(-1, len(feature.levels))).all():
+        raise ValueError(f"a value of {feature.name} is none of its levels")
+    return values
 
 
 def _decode_rows(
     columns: list[msgspec.Raw], labels: list[int], features: tuple[Feature, ...], classes: range
 ) -> tuple[Floats, Ints]:
-    numbers = [np.array(msgspec.json.decode(column, type=list[float | None]), dtype=np.float64) for column in columns]
-    values = np.ascontiguousarray(checked_array(numbers, (len(features), len(labels)), "columns").T)
+    if len(columns) != len(features):
+        raise ValueError("it should have a column for each feature")
+    numbers = [_decode_column(column, feature, len(labels)) for column, feature in zip(columns, features, strict=True)]
+    values = as_float_array(np.column_stack(numbers))
     if (np.abs(values) > LARGEST_VALUE).any() or any(abs(feature.fill) > LARGEST_VALUE for feature in features):
         raise ValueError(f"a value is over {LARGEST_VALUE:g}")
     if not set(labels) <= set(classes):
         raise ValueError("a label is none of its classes")
-    for feature, column in zip(features, values.T, strict=True):
-        if feature.levels is not None and not np.isin(column[~np.isnan(column)], range(-1, len(feature.levels))).all():
-            raise ValueError(f"a value of {feature.name} is none of its levels")
     return values, np.array(labels, dtype=np.int64)

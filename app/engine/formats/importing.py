@@ -1,20 +1,24 @@
 """From a file or pasted text to a document, by choices that the user can change."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..base.errors import Remedy, SvmLabError
 from ..base.task import Task
-from ..data.column_roles import assign_roles
+from ..data.column_roles import assign_roles, exclusions
+from ..data.dataset import Dataset
 from ..data.read_options import GUESS_ALL, ReadOptions
-from ..data.readers import FaultyColumnError, parse_table, sheet_names
+from ..data.readers import parse_table, refuse_faulty_columns, sheet_names
+from ..data.roles import ColumnRole, ColumnSummary, Role, with_type
 from ..data.subprocess_reader import read_in_subprocess
 from ..data.table import Table
 from ..document.create import drawable_columns, from_dataset, from_model
 from ..document.document import Document
 from ..document.lesson import Lesson
+from ..document.saved_view import SavedView
 from ..runtime.work import Progress, Work
-from .documents import is_document, load_document
+from .documents import is_document, load_document_and_view
 from .lessons import is_lesson, load_lesson
 from .models import is_model, load_model
 
@@ -24,11 +28,14 @@ class ImportOptions:
     """How to read a table. None leaves a choice to be guessed."""
 
     reading: ReadOptions = GUESS_ALL
-    target: str | None = None
+    target: str | int | None = None  # a name, or a position from 0
     task: str | None = None
     horizontal: str | None = None
     vertical: str | None = None
     all_columns: bool = False
+    # What the user chose for columns, by their positions, which another encoding does not change.
+    roles: Mapping[int, Role] = field(default_factory=dict)
+    categorical: Mapping[int, bool] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -46,11 +53,12 @@ class ImportSource:
         return sheet_names(self.content) if isinstance(self.content, Path) else []
 
     def table(self, options: ReadOptions) -> Work[Table]:
+        """The table with any faulty columns, since whether they matter depends on their roles."""
         if self._last is None or self._last[0] != options:
             if isinstance(self.content, Path):
-                table = yield from read_in_subprocess(self.content, options)
+                table = yield from read_in_subprocess(self.content, options, keep_faulty=True)
             else:
-                table = parse_table(self.content, options)
+                table = parse_table(self.content, options, keep_faulty=True)
             self._last = options, table
         return self._last[1]
 
@@ -62,7 +70,7 @@ class ImportResult:
     choices: ImportOptions  # with the guesses filled in
     sheets: list[str] = field(default_factory=list)
     table: Table | None = None
-    drawable: list[str] = field(default_factory=list)
+    columns: list[ColumnSummary] = field(default_factory=list)
     document: Document | None = None
     notes: list[str] = field(default_factory=list)
     doubts: tuple[str, ...] = ()
@@ -88,38 +96,84 @@ class ImportResult:
         return readable or len(self.sheets) > 1 or self.remedy is Remedy.CHOOSE_DECIMAL_MARK
 
 
-def open_source(source: ImportSource) -> Work[Document | Lesson | ImportResult]:
+@dataclass(frozen=True, eq=False)
+class OpenedDocument:
+    """A stored document or model, with the view that was saved in it."""
+
+    document: Document
+    view: SavedView | None = None
+
+
+def open_source(source: ImportSource, all_columns: bool = False) -> Work[OpenedDocument | Lesson | ImportResult]:
     """A document, a lesson or a saved model at once, and a table as far as guesses take it."""
     if isinstance(path := source.content, Path):
         if is_lesson(path):
             return load_lesson(path)
         if is_document(path):
-            return load_document(path)
+            return OpenedDocument(*load_document_and_view(path))
         if is_model(path):
-            return from_model(load_model(path))
-    return (yield from import_table(source, ImportOptions()))
+            return OpenedDocument(from_model(load_model(path)))
+    return (yield from import_table(source, ImportOptions(all_columns=all_columns)))
 
 
 def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportResult]:
-    result = ImportResult(choices=choices)
+    result, data = ImportResult(choices=choices), None
     try:
-        sheets = source.sheets()
-        result = ImportResult(choices=choices, sheets=sheets)
+        result = replace(result, sheets=source.sheets())
         table = yield from source.table(choices.reading)
         result = replace(result, table=table)
         yield Progress()
-        data = assign_roles(table, choices.target, choices.task)
-        drawable = drawable_columns(data)
-        chosen = [name for name in (choices.horizontal, choices.vertical) if name in drawable]
-        drawn = tuple(dict.fromkeys([*chosen, *drawable]))[: 1 if data.task is Task.REGRESS else 2]
-        horizontal, vertical = (*drawn, None, None)[:2]
-        choices = replace(choices, target=data.target.name, task=data.task, horizontal=horizontal, vertical=vertical)
-        result = replace(result, choices=choices, drawable=drawable, doubts=data.doubts)
+        data = _dataset(table, choices)
+        choices = replace(choices, target=data.target.name, task=data.task)
+        result = replace(result, choices=choices, doubts=data.doubts)
         yield Progress()
-        document, notes = from_dataset(data, drawn, choices.all_columns)
+        document, notes = _document(data, choices)
+        result = replace(result, document=document, notes=notes)
     except SvmLabError as error:
-        if isinstance(error, FaultyColumnError):
-            result = replace(result, table=error.table)
-        return replace(result, problem=str(error), remedy=error.remedy)
+        result = replace(result, problem=str(error), remedy=error.remedy)
+    return result if result.table is None else replace(result, columns=_summaries(result.table, choices, data))
+
+
+def _chosen_roles(table: Table, choices: ImportOptions) -> dict[str, Role]:
+    return {column.name: choices.roles[j] for j, column in enumerate(table.columns) if j in choices.roles}
+
+
+def _dataset(table: Table, choices: ImportOptions) -> Dataset:
+    """The table with the user's types and roles, and guesses for the rest."""
+    roles, columns = _chosen_roles(table, choices), list(table.columns)
+    for j, column in enumerate(table.columns):
+        if choices.categorical.get(j):  # which accepts a column of numbers that has words in it
+            columns[j] = replace(with_type(column, True), problem="", doubt="")
+        elif j in choices.categorical and not column.problem:
+            columns[j] = with_type(column, False)
+    ignored = (*table.ignored, *(name for name, role in roles.items() if role.is_excluded))
+    meta = tuple(name for name in table.meta if name not in roles)
+    table = replace(table, columns=tuple(columns), ignored=ignored, meta=meta)
+    refuse_faulty_columns(table)
+    return assign_roles(table, choices.target, choices.task, roles)
+
+
+def _document(data: Dataset, choices: ImportOptions) -> tuple[Document, list[str]]:
+    drawable = drawable_columns(data)
+    chosen = [name for name in (choices.horizontal, choices.vertical) if name is not None and name in drawable]
+    # With no more features than axes, the model follows the axes, so that the user can go down to one feature.
+    all_columns = choices.all_columns and len(data.inputs) > (1 if data.task.is_regression else 2)
+    document, notes = from_dataset(data, tuple(dict.fromkeys([*chosen, *drawable])), all_columns)
     _ = document.bounding_box  # worked out here, or the window would pause for it
-    return replace(result, document=document, notes=notes)
+    return document, notes
+
+
+def _summaries(table: Table, choices: ImportOptions, data: Dataset | None) -> list[ColumnSummary]:
+    """Each column with its role. Where the import failed, the roles are those that were asked for."""
+    if data is None:
+        roles = {column.name: why.role for column, why in exclusions(table, _chosen_roles(table, choices)).items()}
+    else:
+        roles = {column.name: role for column, role in data.excluded}
+    summaries = []
+    for j, column in enumerate(table.columns):
+        role = roles.get(column.name, Role.FEATURE)
+        categorical = choices.categorical.get(j, column.levels is not None and not column.problem)
+        if choices.target in (j, column.name):
+            role, categorical = Role.TARGET, categorical if choices.task is None else choices.task == Task.CLASSIFY
+        summaries.append(ColumnSummary.of(column, ColumnRole(role, categorical)))
+    return summaries

@@ -16,18 +16,28 @@ from ..base.files import PathLike, write_atomically
 from ..base.formatting import format_exact
 from ..base.wording import quote
 from ..data import class_names
-from ..data.cells import needs_text_marker
+from ..data.cells import is_number, needs_text_marker
 from ..data.table import Column
 from .models.libsvm.layout import are_libsvm_labels
 from .models.libsvm.sidecars import write_all
 
 
-def write_points(path: PathLike, columns: Sequence[Column], target: Column, classify: bool = False) -> None:
-    """Save the points in the format that the suffix names. `classify` says that a numeric target holds classes."""
+class Verbatim(str):
+    """A cell from the user's file, such as the ID 007. It is changed only if it could run as a formula."""
+
+
+def write_points(
+    path: PathLike, columns: Sequence[Column], target: Column, classify: bool = False, excluded: Sequence[Column] = ()
+) -> None:
+    """Save the points in the format that the suffix names. `classify` says that a numeric target holds classes.
+
+    A CSV file starts with the `excluded` columns, which a LIBSVM file cannot hold.
+    """
     suffix = Path(path).suffix.lower()
     if suffix == ".csv":
         every = [*columns, target]
-        rows = [[_guarded(column.name) for column in every], *zip(*map(_cells, every), strict=True)]
+        cells = [*(list(map(_inert, column.texts())) for column in excluded), *map(_cells, every)]
+        rows = [[_guarded(column.name) for column in (*excluded, *every)], *zip(*cells, strict=True)]
         write_atomically(path, _joined(rows).encode())
     elif suffix in (".libsvm", ".svm", ".svmlight"):
         _write_libsvm(Path(path), columns, target, classify)
@@ -43,9 +53,16 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 def _cell(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if isinstance(value, Verbatim):
+        return _inert(value)
     if isinstance(value, str) and not re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[+-]?[0-9]+)?", value):
         return _guarded(value) if value else ""
     return str(value)
+
+
+def _inert(text: str) -> str:
+    runs = text.lstrip().startswith(("=", "+", "-", "@")) and len(text) > 1 and not is_number(text)
+    return f"'{text}" if runs else text
 
 
 def _guarded(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A preview of a table, with the guesses about it open to change."""
+"""A preview of a table, with the roles of its columns and the other guesses open to change."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,11 +6,22 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QSplitter,
+    QTableView,
+    QTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ...engine.base.formatting import format_exact
 from ...engine.base.wording import format_count
+from ...engine.data.roles import Role
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
+from ..panels.column_editor import INSTRUCTION, ROLE_TITLES, ColumnEditor, count_roles
 from ..panels.progress import ProgressIndicator
 from ..plots.table import Cell, ReadOnlyTable
 from ..runtime.scheduling import StepRunner
@@ -31,11 +42,14 @@ class ImportDialog(QDialog):
         self.setWindowTitle(f"Import {source.name}")
         self.form, self.table, self._cells = ImportForm(), QTableView(), ReadOnlyTable(self)
         self.form.options_changed.connect(self._import_again)
+        self.editor = ColumnEditor(theme)
+        self.editor.role_chosen.connect(self.form.choose_role)
+        self.editor.type_chosen.connect(self.form.choose_type)
         self.table.horizontalHeader().sectionClicked.connect(self._toggle_ignored)
         self.table.setModel(self._cells)
         self.table.setAccessibleName("Preview")
         self.table.setTabKeyNavigation(False)
-        self.table.verticalHeader().setDefaultSectionSize(22)
+        self.table.verticalHeader().setDefaultSectionSize(round(22 * theme.zoom))
         self.summary, self.problem = plain_label(role="muted"), plain_label(role="problem", wrap=True)
         self.notes = QTextEdit(readOnly=True)
         self.notes.document().documentLayout().documentSizeChanged.connect(self._fit_notes)
@@ -47,13 +61,24 @@ class ImportDialog(QDialog):
         self._worker = LatestJobWorker(self)
         self._worker.finished.connect(self._show_result)
         self.finished.connect(self._worker.close)
-        column = QVBoxLayout(self)
-        for widget in (self.form, self.summary, self.table, self.problem, self.notes, self._progress, self.buttons):
-            column.addWidget(widget)
-        column.setStretchFactor(self.table, 1)
-        self.resize(QSize(860, 620).boundedTo(self.screen().availableSize()))
+        self._lay_out()
         self._opening = StepRunner(self)
         self.finished.connect(self._opening.stop)
+
+    def _lay_out(self) -> None:
+        tables = QSplitter(childrenCollapsible=False)
+        tables.addWidget(self.editor)
+        tables.addWidget(self.table)
+        tables.setSizes([1000, 1000])
+        instruction, last_row = plain_label(INSTRUCTION), QHBoxLayout()
+        last_row.addWidget(self.summary, 1)
+        last_row.addWidget(self.buttons)
+        column = QVBoxLayout(self)
+        for widget in (self.form, instruction, tables, self.problem, self.notes, self._progress):
+            column.addWidget(widget)
+        column.addLayout(last_row)
+        column.setStretchFactor(tables, 1)
+        self.resize((QSize(1040, 650) * self._theme.zoom).boundedTo(self.screen().availableSize()))
 
     def open_in_steps(self) -> None:
         """Fill and show the dialog over several events, since doing it at once would stall the window."""
@@ -71,8 +96,8 @@ class ImportDialog(QDialog):
         return self._worker.busy
 
     def _toggle_ignored(self, index: int) -> None:
-        if self.imported.table is not None:
-            self.form.toggle_ignored(self.imported.table.columns[index].name)
+        excluded = self.imported.columns[index].role.role.is_excluded
+        self.form.choose_role([index], Role.FEATURE if excluded else Role.IGNORED)
 
     def _fit_notes(self) -> None:
         needed = self.notes.document().size().height() + 2 * self.notes.frameWidth()
@@ -87,25 +112,26 @@ class ImportDialog(QDialog):
     def _show_result(self, imported: ImportResult, latest: bool) -> None:
         if not latest:
             return
-        self.imported, choices, table = imported, imported.choices, imported.table
+        self.imported, table = imported, imported.table
         self._progress.finish()
-        columns = [column.name for column in table.columns] if table else []
+        self.editor.show_columns(imported.columns, self._theme)
         self.form.show_result(imported)
         self.notes.setPlainText("\n".join(imported.notes) or "Nothing was assumed, changed or left out.")
         self.notes.setVisible(imported.document is not None)
         self.problem.setText(imported.problem or "\n".join(imported.doubts))
         self.problem.setVisible(bool(self.problem.text()))
-        self.summary.setText(
-            f"{format_count(table.rows, 'row')} and {format_count(len(columns), 'column')}" if table else ""
-        )
+        roles = [column.role.role for column in imported.columns]
+        self.summary.setText(f"{format_count(table.rows, 'row')}; {count_roles(roles)}" if table else "")
         self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(imported.document is not None)
-        roles = {choices.horizontal: "horizontal", choices.vertical: "vertical", choices.target: "target"}
-        roles |= dict.fromkeys(table.ignored if table else (), "ignored")
-        headings = [f"{name}\n({roles[name]})" if name in roles else name for name in columns]
+        headings = [
+            column.name if role is Role.FEATURE else f"{column.name}\n({ROLE_TITLES[role]})"
+            for column, role in zip(imported.columns, roles, strict=True)
+        ]
         self._cells.show_cells(table.rows if table else 0, headings, self._cell)
-        metrics = self.table.fontMetrics()
-        for index, name in enumerate(columns[:200]):
-            self.table.setColumnWidth(index, min(max(metrics.horizontalAdvance(name) + 24, 96), 240))
+        metrics, zoom = self.table.fontMetrics(), self._theme.zoom
+        for index, column in enumerate(imported.columns[:200]):
+            pixels = metrics.horizontalAdvance(column.name) / zoom + 24
+            self.table.setColumnWidth(index, round(zoom * min(max(pixels, 84), 240)))
 
     def _cell(self, row: int, index: int) -> Cell:
         assert self.imported.table is not None
@@ -113,7 +139,9 @@ class ImportDialog(QDialog):
         value = column.values[row]
         if np.isnan(value):
             return Cell("missing", blend(theme.paper, theme.warning, 0.2))
-        shade = blend(theme.paper, theme.accent, 0.15) if column.name == self.imported.choices.target else None
+        role = self.imported.columns[index].role.role
+        tint = theme.accent if role is Role.TARGET else theme.muted
+        shade = None if role is Role.FEATURE else blend(theme.paper, tint, 0.15)
         if column.levels is None:
             return Cell(format_exact(value), shade, Qt.AlignmentFlag.AlignRight)
         return Cell(column.levels[int(value)], shade, Qt.AlignmentFlag.AlignLeft)

@@ -13,6 +13,7 @@ from ...engine.base.parameters import Parameter
 from ...engine.base.task import Task
 from ...engine.data.cells import MISSING
 from ...engine.data.read_options import DELIMITER_NAMES
+from ...engine.data.roles import Role
 from ...engine.formats.importing import ImportOptions, ImportResult
 from ...engine.svm.settings import PARAMETERS
 from ..panels.controls import ChoiceControl, SwitchControl, TextControl
@@ -22,12 +23,6 @@ _CHOICES = (
     Parameter("sheet", "Sheet", "The sheet of the workbook, or the array, to read.", "choice", None),
     Parameter("target", "Target", "The column to predict.", "choice", None),
     PARAMETERS["task"],
-    Parameter("horizontal", "Horizontal axis", "The column on the horizontal axis.", "choice", None),
-    Parameter("vertical", "Vertical axis", "The column on the vertical axis.", "choice", None),
-)
-_IGNORE = Parameter("ignore", "Ignore", "Columns to leave out, with commas between their names.", "text", "")
-_ALL_COLUMNS = Parameter(
-    "all_columns", "Train on all columns", "Otherwise, only on those that are drawn.", "switch", False
 )
 _UNFOLD = Parameter(
     "unfold", "Show reading options", "The header, delimiter, encoding and missing values.", "switch", False
@@ -60,13 +55,10 @@ _READING: dict[tuple[str, str, str], dict[Any, str]] = {
         mark: name.title() for name, mark in DELIMITER_NAMES.items() if name.isalpha()
     },
     ("decimal", "Decimal mark", "How to read a number such as 1,234."): {".": "Point: 1.5", ",": "Comma: 1,5"},
-    ("encoding", "Encoding", "How the file's bytes spell letters."): _ENCODINGS,
+    ("encoding", "Encoding", "The character encoding of the file."): _ENCODINGS,
 }
 _FOLDED = {*(name for name, _, _ in _READING), _MISSING.name}
-# A choice was made among what the earlier ones offered, so changing one of those resets it.
-_COLUMN_CHOICES = ("target", "task", "horizontal", "vertical")
-_DEPENDENTS = {"target": _COLUMN_CHOICES[1:], "task": ("vertical",)}
-_RENAMING = ("sheet", "header", "delimiter", "encoding")
+_RESHAPING = ("sheet", "delimiter")  # these give other columns, so the roles are guessed again
 
 
 class ImportForm(Form):
@@ -75,12 +67,11 @@ class ImportForm(Form):
     options_changed = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(2)
+        super().__init__(3)
         self._options, self._unfolded, self._inapplicable = ImportOptions(), False, set[str]()
         self._lists = {parameter.name: ChoiceControl(parameter) for parameter in _CHOICES}
-        ignore = TextControl(_IGNORE, _split)
-        ignore.field.setPlaceholderText("Click a column's heading")
-        for control in (*self._lists.values(), ignore, SwitchControl(_ALL_COLUMNS)):
+        self._positions: dict[str, int] = {}
+        for control in self._lists.values():
             self.add(control, partial(self._set_option, control.parameter.name))
         self.add(SwitchControl(_UNFOLD), self._set_unfolded)
         for (name, title, help_text), choices in _READING.items():
@@ -92,28 +83,41 @@ class ImportForm(Form):
     def show_result(self, imported: ImportResult) -> None:
         self._options, table = imported.choices, imported.table
         reading = self._options.reading
-        available = {
-            "sheet": imported.sheets if len(imported.sheets) > 1 else [],
-            "target": [column.name for column in table.columns if column.name not in table.ignored] if table else [],
-            "horizontal": imported.drawable,
-            "vertical": [] if self._options.task is Task.REGRESS else imported.drawable,
-        }
+        self._positions = {column.name: position for position, column in enumerate(imported.columns)}
+        available = {"sheet": imported.sheets if len(imported.sheets) > 1 else [], "target": list(self._positions)}
         for name, names in available.items():
             self._lists[name].set_choices(dict(zip(names, names, strict=True)))
         self._inapplicable = {name for name, names in available.items() if not names}
-        self._inapplicable |= {"task", "all_columns"} if table is None else set()
-        values = vars(self._options) | vars(reading)
-        values |= {"sheet": table.sheet if table else reading.sheet, "ignore": _join(map(str, reading.ignore))}
+        self._inapplicable |= {"task"} if table is None else set()
+        values = vars(self._options) | vars(reading) | {"sheet": table.sheet if table else reading.sheet}
+        values["target"] = next((each.name for each in imported.columns if each.role.role is Role.TARGET), None)
         values["missing"] = _join(_USUAL_MARKS if reading.missing is None else reading.missing)
         for name in self.controls.keys() & values.keys():
             self.controls[name].show_value(values[name])
         self._set_unfolded(self._unfolded or imported.needs_read_options or bool(table and table.doubts))
 
-    def toggle_ignored(self, name: str) -> None:
-        ignored = self._options.reading.ignore
-        self._set_option(
-            "ignore", tuple(each for each in ignored if each != name) if name in ignored else (*ignored, name)
-        )
+    def choose_role(self, positions: list[int], role: Role) -> None:
+        """If the target gets another role, a new one is guessed."""
+        if role is Role.TARGET:
+            self._choose_target(positions[0])
+        else:
+            unset = {"target": None, "task": None} if self._target_position in positions else {}
+            self._change(roles={**self._options.roles, **dict.fromkeys(positions, role)}, **unset)
+
+    def choose_type(self, positions: list[int], categorical: bool) -> None:
+        if positions == [self._target_position]:
+            self._change(task=Task.CLASSIFY if categorical else Task.REGRESS)
+        else:
+            self._change(categorical={**self._options.categorical, **dict.fromkeys(positions, categorical)})
+
+    @property
+    def _target_position(self) -> int | None:
+        target = self._options.target
+        return self._positions.get(target) if isinstance(target, str) else target
+
+    def _choose_target(self, position: int) -> None:
+        roles = {other: role for other, role in self._options.roles.items() if other != position}
+        self._change(target=position, task=None, roles=roles)
 
     def _set_unfolded(self, unfolded: bool) -> None:
         self._unfolded = unfolded
@@ -121,18 +125,20 @@ class ImportForm(Form):
         self.show_rows(self._inapplicable | (set() if unfolded else _FOLDED))
 
     def _set_option(self, name: str, value: Any) -> None:
-        old = self._options
-        changes: dict[str, Any] = dict.fromkeys(_DEPENDENTS.get(name, ()))
-        if name in vars(old.reading):
-            kept = replace(old.reading, ignore=()) if name in _RENAMING else old.reading
-            reading = changes["reading"] = replace(kept, **{name: value})
-            if name in _RENAMING or old.target in reading.ignore:
-                changes |= dict.fromkeys(_COLUMN_CHOICES)
+        if name == "target":
+            self._choose_target(self._positions[value])
+        elif name == "task":
+            self._change(task=value)
         else:
-            changes[name] = value
-        if (name, value) in (("horizontal", old.vertical), ("vertical", old.horizontal)):
-            changes |= {"horizontal": old.vertical, "vertical": old.horizontal}
-        self._options = replace(old, **changes)
+            reading = replace(self._options.reading, **{name: value})
+            if name in _RESHAPING:
+                self._change(reading=reading, target=None, task=None, roles={}, categorical={})
+            else:  # the names may change, but not the positions
+                task = None if name == "header" else self._options.task
+                self._change(reading=reading, target=self._target_position, task=task)
+
+    def _change(self, **changes: Any) -> None:
+        self._options = replace(self._options, **changes)
         self.options_changed.emit(self._options)
 
 

@@ -17,9 +17,17 @@ from ...engine.document.create import from_points, with_test_set
 from ...engine.document.document import Document
 from ...engine.document.lesson import Lesson
 from ...engine.formats.documents import is_document
-from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table, open_source
+from ...engine.formats.importing import (
+    ImportOptions,
+    ImportResult,
+    ImportSource,
+    OpenedDocument,
+    import_table,
+    open_source,
+)
 from ...engine.formats.lessons import SUFFIX as LESSON_SUFFIX
 from ...engine.runtime.work import Work, run_to_completion
+from ..labs.view_keeper import ViewKeeper
 from ..panels.classes import escape_mnemonics
 from ..preferences import recent_files, remember_file
 from ..runtime.worker import LatestJobWorker
@@ -34,12 +42,15 @@ if TYPE_CHECKING:
 _DATA_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
 _DATA_PATTERNS += " *.json *.jsonl *.mat *.npy *.npz *.zip *.gz *.bz2 *.xz"
 
-FileContent: TypeAlias = Document | Lesson | ImportResult
+FileContent: TypeAlias = OpenedDocument | Lesson | ImportResult
 
 
-def read_at_once(path: Path) -> FileContent:
-    """Read `path` on this thread, and raise SvmLabError if not even the import dialog could open it."""
-    content = run_to_completion(open_source(ImportSource(path)))
+def read_at_once(path: Path, by_user: bool = False) -> FileContent:
+    """Read `path` on this thread, and raise SvmLabError if not even the import dialog could open it.
+
+    A table that a user opens is trained on all of its features, and one that a script opens on the two that are drawn.
+    """
+    content = run_to_completion(open_source(ImportSource(path), all_columns=by_user))
     if isinstance(content, ImportResult) and content.document is None and not content.has_other_options:
         raise SvmLabError(content.problem)
     return content
@@ -53,8 +64,11 @@ class FileOpener(QObject):
     lesson_read = Signal(object, object)  # and its path
     about_to_replace = Signal()  # the user's own document, which a lesson's step must first give back
 
-    def __init__(self, store: Store, saver: FileSaver, recovery: Recovery, parent: QWidget) -> None:
+    def __init__(
+        self, store: Store, saver: FileSaver, recovery: Recovery, parent: QWidget, views: ViewKeeper | None = None
+    ) -> None:
         super().__init__(parent)
+        self._views = views
         self._store, self._saver, self._recovery, self._parent = store, saver, recovery, parent
         self._on_finished: Callable[[Any], None] = lambda result: None
         self.dialog: ImportDialog | None = None
@@ -62,6 +76,8 @@ class FileOpener(QObject):
         self._worker = LatestJobWorker(self)
         self._worker.finished.connect(self._finished)
         self._worker.failed.connect(self._failed)
+        self._tool_before_table: str | None = None
+        store.replaced.connect(self._restore_tool)
 
     @property
     def busy(self) -> bool:
@@ -86,12 +102,13 @@ class FileOpener(QObject):
     def open(self, path: Path) -> None:
         self._read(ImportSource(path))
 
-    def show_initial(self, path: Path, content: FileContent) -> None:
+    def show_initial(self, path: Path, content: FileContent, by_user: bool = False) -> None:
         """Show what `read_at_once` returned. The import dialog opens only if the table cannot be read without it."""
         if not isinstance(content, ImportResult):
-            self._show_content(ImportSource(path), content)
+            self._show_content(ImportSource(path), content, by_user)
         elif content.document is not None:
-            self.replace_document(content.document, path, [*content.doubts, *content.notes])
+            if self.replace_document(content.document, path, [*content.doubts, *content.notes]) and by_user:
+                self._show_as_table()
         else:  # once the window is on screen
             QTimer.singleShot(0, self, partial(self._show_content, ImportSource(path), content))
 
@@ -108,9 +125,10 @@ class FileOpener(QObject):
     def recover(self) -> None:
         """Open the newest unsaved work that an earlier window left behind."""
         self.about_to_replace.emit()
-        if self._saver.confirm_discard() and (document := self._recovery.take_orphan()) is not None:
+        if self._saver.confirm_discard() and (opened := self._recovery.take_orphan()) is not None:
             self._saver.attach(None, own_file=False)
-            self._store.reset(document, saved=False)
+            self._store.reset(opened.document, saved=False)
+            self._restore_view(opened, by_user=True)
 
     def paste(self) -> None:
         if text := QApplication.clipboard().text():
@@ -141,12 +159,12 @@ class FileOpener(QObject):
         notes: list[str],
         own_file: bool = False,
         reading: ReadOptions = GUESS_ALL,
-    ) -> None:
-        """Make `document` the open one, if the user agrees. With `own_file`, Save writes to `path`."""
+    ) -> bool:
+        """Make `document` the open one, and return whether the user agreed. With `own_file`, Save writes to `path`."""
         self.about_to_replace.emit()
         stamp = None if path is None else file_stamp(path)  # the file may be written while the question is open
         if not self._saver.confirm_discard():
-            return
+            return False
         self._saver.attach(path, own_file, stamp)
         self._test_options = ReadOptions(encoding=reading.encoding, missing=reading.missing)
         self._store.reset(document, saved=path is not None or not len(document))
@@ -154,6 +172,7 @@ class FileOpener(QObject):
             QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so it is put off
         if notes:
             self.notified.emit(" ".join(notes))
+        return True
 
     def cancel(self) -> None:
         self._worker.cancel()
@@ -179,17 +198,19 @@ class FileOpener(QObject):
         self._store.refused.emit(str(error))
 
     def _read(self, source: ImportSource) -> None:
-        self._start(partial(open_source, source), partial(self._show_content, source))
+        self._start(partial(open_source, source, all_columns=True), partial(self._show_content, source))
 
-    def _show_content(self, source: ImportSource, result: FileContent) -> None:
+    def _show_content(self, source: ImportSource, result: FileContent, by_user: bool = True) -> None:
         """Show what was read from `source`, after the import dialog if a table needs it."""
         path = source.content if isinstance(source.content, Path) else None
         if isinstance(result, Lesson):
             self.lesson_read.emit(result, path)
-        elif isinstance(result, Document):
-            self.replace_document(result, path, [], own_file=path is not None and is_document(path))
+        elif isinstance(result, OpenedDocument):
+            if self.replace_document(result.document, path, [], own_file=path is not None and is_document(path)):
+                self._restore_view(result, by_user)
         elif result.is_plain and result.document is not None:
-            self.replace_document(result.document, path, result.notes)
+            if self.replace_document(result.document, path, result.notes):
+                self._show_as_table()
         elif result.document is not None or result.has_other_options or result.needs_read_options:
             from .import_dialog import ImportDialog
 
@@ -203,8 +224,28 @@ class FileOpener(QObject):
         dialog, self.dialog = self.dialog, None
         if dialog is not None:
             dialog.deleteLater()
-            if accepted and dialog.imported.document is not None:
-                self.replace_document(dialog.imported.document, path, [], reading=dialog.imported.choices.reading)
+            document, reading = dialog.imported.document, dialog.imported.choices.reading
+            if accepted and document is not None and self.replace_document(document, path, [], reading=reading):
+                self._show_as_table()
+
+    def _restore_view(self, opened: OpenedDocument, by_user: bool) -> None:
+        if by_user and opened.document.is_table:
+            self._show_as_table()
+        if opened.view is not None and self._views is not None:
+            self._views.restore(opened.view)
+
+    def _show_as_table(self) -> None:
+        """Choose a tool that does not edit, so that a stray click adds no row."""
+        tool = self._tool_before_table or self._store.view_state.tool
+        self._store.set_view_state(tool="probe")
+        self._tool_before_table = tool
+
+    def _restore_tool(self) -> None:
+        """Points that are meant to be drawn get back the tool that a table took away."""
+        if self._tool_before_table is not None and not self._store.document.is_table:
+            tool, self._tool_before_table = self._tool_before_table, None
+            if self._store.view_state.tool == "probe":
+                self._store.set_view_state(tool=tool)
 
     def _set_test_set(self, name: str, table: Any) -> None:
         try:

@@ -92,11 +92,11 @@ class ClassBar(QWidget):
         self.setToolTip("" if self.isEnabled() else "Regression has no classes.")
 
     def _rebuild(self, shown: list[int]) -> None:
-        classes = self._store.document.classes
+        classes, zoom = self._store.document.classes, self._store.view_state.theme.zoom
         clear_layout(self._row)
         self.buttons = {}
         for label in shown:
-            name, width = str(classes[label]), _NAME_PIXELS // len(shown)
+            name, width = str(classes[label]), round(_NAME_PIXELS * zoom / len(shown))
             button = self.buttons[label] = self._add_button("", f"Class {name}")
             if len(shown) <= 4:
                 button.setText(
@@ -108,7 +108,7 @@ class ClassBar(QWidget):
                 button, f"Class {name}", f"Class {name}{key}, for new and selected points. Right-click to rename it."
             )
             button.setIcon(self._icon(label))
-            button.setIconSize(QSize(16, 16))
+            button.setIconSize(QSize(16, 16) * zoom)
             button.setCheckable(True)
             button.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             button.clicked.connect(partial(self._clicked, label))
@@ -137,4 +137,5 @@ class ClassBar(QWidget):
         return button
 
     def _icon(self, label: int) -> QIcon:
-        return QIcon(sprite(class_marker(self._store.view_state.theme, label, 12), 3.0))
+        theme = self._store.view_state.theme
+        return QIcon(sprite(class_marker(theme, label, 12), 3.0 * theme.zoom))

@@ -1,4 +1,4 @@
-"""The controls of what is predicted: the task, and a table's target."""
+"""The controls of what is predicted: the task, and a table's target and features."""
 
 from functools import partial
 
@@ -11,20 +11,21 @@ from ...engine.document.columns import TextTargetError, target_choices, with_tar
 from ...engine.document.document import Document
 from ...engine.svm.settings import PARAMETERS
 from ..store import Store
-from ..widgets import set_help, tooltip
+from ..widgets import set_help, small_button, tooltip
 from .controls import ChoiceControl
 from .form import Form
 from .model_form import LOADED_HELP
 
 _TASK_HELP = {
-    Task.CLASSIFY: "Separate the classes.",
-    Task.REGRESS: "Predict a number: a table's target, or the vertical position of points that were drawn.",
+    Task.CLASSIFY: "Classification: predict the class of a point.",
+    Task.REGRESS: "Regression: predict a table's numeric target, or the vertical position of points that were drawn.",
 }
 _TARGET = Parameter("target", "Target", "The column to predict.", "choice", None)
+_COLUMNS_HELP = "Choose which columns are features, and which are left out of the model."
 
 
 class TaskPanel(QWidget):
-    """A button for each task, and the list of a table's possible targets."""
+    """A button for each task, the list of a table's possible targets, and the way to its columns."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -32,7 +33,11 @@ class TaskPanel(QWidget):
         self.buttons: dict[Task, QToolButton] = {}
         self.form, self._target = Form(), ChoiceControl(_TARGET)
         self.form.add(self._target, self._choose_target)
+        self.columns_button = small_button("Columns", _COLUMNS_HELP, store.columns_requested.emit)
+        self.columns_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.form.add_wide("columns", self.columns_button)
         self.form.show_rows()
+        self._shown_state: tuple[object, ...] = ()
         row = QHBoxLayout()
         row.setSpacing(4)
         for task in Task:
@@ -63,6 +68,8 @@ class TaskPanel(QWidget):
         try:
             return with_task(document, task)
         except TextTargetError as error:
+            if document.axis_levels is not None or len(document.features) < 2:  # no other target to offer
+                raise
             vertical = document.features[document.axes[1]].name
             remedy = partial(self._choose_target, vertical, task)
             self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quote(vertical)}", remedy)
@@ -79,5 +86,13 @@ class TaskPanel(QWidget):
         self.setToolTip("" if document.loaded is None else tooltip(LOADED_HELP))
         self.form.setVisible(document.is_table)
         if document.is_table:
-            self._target.set_choices({name: name for name in target_choices(document)})
+            self._show_columns(document)
             self._target.show_value(document.target_name)
+
+    def _show_columns(self, document: Document) -> None:
+        state = document.features, document.source, document.inputs, document.target, document.has_label_column
+        if state != self._shown_state:
+            self._shown_state = state
+            self._target.set_choices({name: name for name in target_choices(document)})
+            used, others = len(document.inputs), len(target_choices(document)) - 1
+            self.columns_button.setText(f"Choose features… ({used:,} of {others:,})")

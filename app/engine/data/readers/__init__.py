@@ -27,16 +27,11 @@ _NOT_TEXT = (
 )
 
 
-class FaultyColumnError(SvmLabError):
-    """A column cannot be used. `table` has it as text, so that the user can see the fault."""
+def read_table(path: PathLike, options: ReadOptions = GUESS_ALL, keep_faulty: bool = False) -> Table:
+    """Read a data file of any format, after unpacking it if it is compressed.
 
-    def __init__(self, message: str, table: Table | None = None) -> None:
-        super().__init__(message, Remedy.CHANGE_READ_OPTIONS)
-        self.table = table
-
-
-def read_table(path: PathLike, options: ReadOptions = GUESS_ALL) -> Table:
-    """Read a data file of any format, after unpacking it if it is compressed."""
+    With `keep_faulty`, a column that has a `problem` is returned as text, for the caller to show or to refuse.
+    """
     refuse_own_format(declared_format(path), str(path))
     content = unpack(read_bytes(path))
     refuse_foreign_format(content, Path(path).name)
@@ -45,15 +40,15 @@ def read_table(path: PathLike, options: ReadOptions = GUESS_ALL) -> Table:
     if options.sheet is not None and (reader is None or reader.sheet_names is None):
         raise SvmLabError(f"{path} is not a workbook, so it has no sheets. Leave the sheet out.")
     if reader is not None:
-        return _apply_options(reader.read(source), options)
+        return _apply_options(reader.read(source), options, keep_faulty)
     text, notes = _decode(content, options.encoding)
-    table = parse_table(text, options)
+    table = parse_table(text, options, keep_faulty)
     if table.sparse:
         table = with_class_names(table, Path(path), content)
     return replace(table, notes=(*notes, *table.notes), guessed_encoding=bool(notes))
 
 
-def parse_table(text: str, options: ReadOptions = GUESS_ALL) -> Table:
+def parse_table(text: str, options: ReadOptions = GUESS_ALL, keep_faulty: bool = False) -> Table:
     """Read text in any format, such as cells pasted from a spreadsheet."""
     if "\0" in text:
         raise SvmLabError(_NOT_TEXT, Remedy.CHANGE_READ_OPTIONS)
@@ -62,7 +57,7 @@ def parse_table(text: str, options: ReadOptions = GUESS_ALL) -> Table:
         table = next(reader for reader in READERS.values() if reader.recognises(source)).read(source)
     except csv.Error as error:
         raise SvmLabError(f"The text cannot be split into cells ({error}). Check its quotes.") from error
-    return _apply_options(table, options)
+    return _apply_options(table, options, keep_faulty)
 
 
 def sheet_names(path: PathLike) -> list[str]:
@@ -70,6 +65,13 @@ def sheet_names(path: PathLike) -> list[str]:
     source = FileContent(content=read_bytes(path))
     reader = _binary_reader(source)
     return [] if reader is None or reader.sheet_names is None else reader.sheet_names(source.content)
+
+
+def refuse_faulty_columns(table: Table) -> None:
+    """Raise SvmLabError if a column that is not left out has a `problem`."""
+    for column in table.columns:
+        if column.problem and column.name not in (*table.ignored, *table.meta):
+            raise SvmLabError(column.problem, Remedy.CHANGE_READ_OPTIONS)
 
 
 def _binary_reader(source: FileContent) -> Reader | None:
@@ -94,12 +96,11 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     return str(match), [note] if match.encoding == "cp1252" else []
 
 
-def _apply_options(table: Table, options: ReadOptions) -> Table:
+def _apply_options(table: Table, options: ReadOptions, keep_faulty: bool) -> Table:
     """Apply `ignore` and the marks that are numbers, which are the same in every format. Refuse a faulty column."""
     ignored = tuple(table.find(key, "to ignore").name for key in options.ignore)
-    for column in table.columns:
-        if column.problem and column.name not in (*ignored, *table.meta):
-            raise FaultyColumnError(column.problem, replace(table, ignored=ignored))
+    if not keep_faulty:
+        refuse_faulty_columns(replace(table, ignored=ignored))
     marks = [read_number(mark, options.decimal or ".") for mark in options.missing or () if mark]
 
     def without_marks(column: Column) -> Column:

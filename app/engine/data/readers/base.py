@@ -2,10 +2,13 @@
 
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from ...base.errors import SvmLabError
 from ..read_options import GUESS_ALL, ReadOptions
 from ..table import Table
 
@@ -49,3 +52,15 @@ class Reader:
     read: Callable[[FileContent], Table]
     binary: bool = False  # it is given the bytes, and any other reader the text
     sheet_names: Callable[[bytes], list[str]] | None = None  # where a file can hold several tables
+
+
+@contextmanager
+def reporting_damage(message: str, kinds: tuple[type[BaseException], ...] = (Exception,)) -> Iterator[None]:
+    """Silence a library's warnings, and report its errors of these kinds. `message` may quote one as {cause}."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (SvmLabError, KeyboardInterrupt, SystemExit):
+        raise
+    except kinds as error:
+        raise SvmLabError(message.format(cause=str(error)[:80])) from error

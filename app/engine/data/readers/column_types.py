@@ -79,6 +79,9 @@ class ColumnParser:
 
     def parse(self, name: str, cells: ColumnCells, declared_numeric: bool = False) -> Column:
         """The column as numbers, or else as text."""
+        return replace(self._typed(name, cells, declared_numeric), written=cells.written())
+
+    def _typed(self, name: str, cells: ColumnCells, declared_numeric: bool) -> Column:
         if cells.numbers is not None and self.decimal == ".":
             values, units = np.concatenate(cells.numbers), set[str]()
         else:
@@ -104,7 +107,7 @@ class ColumnParser:
         marks = [cell for cell in ("NA", "N/A", "n/a", "NULL", "null") if cell in seen and cell in self._marks]
         note = f"Read {format_list(marks)} in {quote(name)} as missing. If it is a value, use {option_name('missing')}."
         guessed = bool(marks and levels) and self.missing is None
-        return Column(name=name, values=values, levels=tuple(levels) or None, note=note * guessed)
+        return Column(name=name, values=values, levels=tuple(levels) or None, note=note if guessed else "")
 
     def _is_missing(self, cell: str) -> bool:
         return cell in self._marks or (self.missing is None and (cell in MISSING or cell.lower() in MISSING_NUMBER))
@@ -140,7 +143,7 @@ class ColumnParser:
             f"{quote(name)} is mostly numbers, but {self.row_noun.lower()} {line} has {quote(cell)}, so its values are "
             f"read as categories. If that marks a missing value, name it with {option_name('missing')}."
         )
-        return replace(column, doubt=doubt * mostly)
+        return replace(column, doubt=doubt) if mostly else column
 
     def _with_units(self, column: Column, cells: ColumnCells, units: set[str]) -> Column:
         as_text = self.parse_text(column.name, cells)

@@ -1,6 +1,7 @@
 """Gathering rows of cells into columns, a block at a time so that other threads keep running."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias
 
@@ -12,6 +13,17 @@ from ...base.errors import Remedy, SvmLabError
 
 Row: TypeAlias = tuple[int, list[str]]  # a line number and the cells there
 _BLOCK_CELLS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class WrittenCells:
+    """The text of a column's cells, in blocks that are joined by NUL."""
+
+    blocks: Sequence[str]
+
+    def __iter__(self) -> Iterator[str]:
+        for block in self.blocks:
+            yield from map(str.strip, block.split("\0"))
 
 
 class ColumnCells:
@@ -31,9 +43,11 @@ class ColumnCells:
             if "_" in self._blocks[-1]:  # Python reads 1_2 as 12
                 self.numbers = None
 
+    def written(self) -> WrittenCells:
+        return WrittenCells(self._blocks)
+
     def __iter__(self) -> Iterator[str]:
-        for block in self._blocks:
-            yield from map(str.strip, block.split("\0"))
+        return iter(self.written())
 
 
 class EmptyRows:

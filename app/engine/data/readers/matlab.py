@@ -3,10 +3,8 @@
 import io
 import math
 import struct
-import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -17,8 +15,9 @@ from ...base.wording import quote
 from ..table import Table
 from .archives import BLOCK_BYTES, check_unpacked_size
 from .array_tables import read_arrays, table_names
-from .base import FileContent, Reader
+from .base import FileContent, Reader, reporting_damage
 
+_DAMAGED = "The MATLAB file cannot be read ({cause}). Save X and y again."
 _HEADER_BYTES = 128
 _MATRIX, _COMPRESSED = 14, 15
 _PLAIN_TYPES = frozenset({1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18})
@@ -74,17 +73,6 @@ def _check_matrix(data: memoryview, order: str, in_cell: bool = False) -> None:
         _check_matrix(part, order, in_cell=True)
 
 
-@contextmanager
-def _reporting_damage() -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except SvmLabError:
-        raise
-    except Exception as error:  # scipy raises many kinds
-        raise SvmLabError(f"The MATLAB file cannot be read ({str(error)[:80]}). Save X and y again.") from error
-
-
 class _MatFile:
     """The variables of a file that is within the limit when it is unpacked."""
 
@@ -92,7 +80,7 @@ class _MatFile:
         from scipy.io import whosmat
 
         self._header, self._order = content[:_HEADER_BYTES], "<" if content[126:128] == b"IM" else ">"
-        with _reporting_damage():
+        with reporting_damage(_DAMAGED):
             elements, used = list(_elements(memoryview(content)[_HEADER_BYTES:], self._order)), 0
             for kind, data in elements:
                 used = _unpacked_size(data, used) if kind == _COMPRESSED else used + len(data)
@@ -105,7 +93,7 @@ class _MatFile:
         from scipy.io import loadmat
 
         kind, data = self._elements[name]
-        with _reporting_damage():
+        with reporting_damage(_DAMAGED):
             if kind == _COMPRESSED:
                 ((kind, data),) = _elements(memoryview(zlib.decompress(data)), self._order)
             _check_matrix(data, self._order)

@@ -3,9 +3,6 @@
 import io
 import math
 import tokenize
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -17,26 +14,19 @@ from ..read_options import ReadOptions
 from ..table import Table
 from .archives import check_unpacked_size, is_npz, open_zip
 from .array_tables import array_column, matrix_table, read_arrays, table_names
-from .base import FileContent, Reader
+from .base import FileContent, Reader, reporting_damage
 
 _SIGNATURE = b"\x93NUMPY"
 
 
-@contextmanager
-def _reporting_damage() -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except SvmLabError:
-        raise
-    except (ValueError, TypeError, EOFError, SyntaxError, OverflowError, tokenize.TokenError) as error:
-        raise SvmLabError(f"The NumPy file is damaged ({str(error)[:80]}). Save it again.") from error
+_DAMAGED = "The NumPy file is damaged ({cause}). Save it again."
+_READ_ERRORS = (ValueError, TypeError, EOFError, SyntaxError, OverflowError, tokenize.TokenError)
 
 
 def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
     """The shape and the type, checked against the limit, since numpy allocates whatever the header states."""
     formats = np.lib.format
-    with _reporting_damage():
+    with reporting_damage(_DAMAGED, _READ_ERRORS):
         read = formats.read_array_header_1_0 if formats.read_magic(file) == (1, 0) else formats.read_array_header_2_0
         shape, _, dtype = read(file)
     check_unpacked_size(math.prod(max(abs(length), 1) for length in shape) * max(dtype.itemsize, 1))
@@ -50,7 +40,7 @@ def _load(file: IO[bytes]) -> AnyArray:
             "Save it with astype(float) or astype(str), or as CSV."
         )
     file.seek(0)
-    with _reporting_damage():
+    with reporting_damage(_DAMAGED, _READ_ERRORS):
         return np.asarray(np.lib.format.read_array(file, allow_pickle=False))
 
 

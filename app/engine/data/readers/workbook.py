@@ -14,7 +14,7 @@ from ..cells import cell_text, is_number
 from ..read_options import option_name
 from ..table import Column, Table, name_key
 from .archives import is_zipped_workbook
-from .base import FileContent, Reader
+from .base import FileContent, Reader, reporting_damage
 from .grid import grid_table
 from .workbook_xml import Position, SheetDetails, inspect_workbook
 
@@ -29,13 +29,10 @@ _UNSAVED = "(a formula without a saved value)"
 def _open(content: bytes) -> Iterator[tuple["CalamineWorkbook", dict[str, SheetDetails]]]:
     from python_calamine import CalamineWorkbook
 
-    try:
+    # A panic in calamine is not an Exception.
+    with reporting_damage("The workbook is damaged or locked. Save it again, as xlsx or CSV.", (BaseException,)):
         details = {} if content.startswith(_OLD_EXCEL) else inspect_workbook(content)
         yield CalamineWorkbook.from_filelike(io.BytesIO(content)), details
-    except (SvmLabError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in calamine is not an Exception
-        raise SvmLabError("The workbook is damaged or locked. Save it again, as xlsx or CSV.") from error
 
 
 def _visible_sheets(book: "CalamineWorkbook") -> list[str]:

@@ -394,7 +394,7 @@ def test_a_libsvm_model_is_known_whatever_its_suffix(name, tmp_path):
     source = TESTS / "frozen/models/svm-train.model"
     (tmp_path / name).write_bytes(source.read_bytes())
     assert np.array_equal(svmlab.load(tmp_path / name).dual_coef_, svmlab.load(source).dual_coef_)
-    assert run_to_completion(open_source(ImportSource(tmp_path / name))).loaded is not None
+    assert run_to_completion(open_source(ImportSource(tmp_path / name))).document.loaded is not None
 
 
 def test_json_data_is_not_taken_for_a_model():

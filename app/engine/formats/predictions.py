@@ -1,0 +1,81 @@
+"""A model's predictions for the rows of a table, beside that table's own columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.wording import format_count
+from ..data.table import Column, Table
+from ..runtime.work import Work
+from ..svm.inputs import matched_rows
+from ..svm.model import Model, require_finite
+from .points import Verbatim, csv_text
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Predictions:
+    """The model's decision values for every row of `table`."""
+
+    model: Model
+    table: Table
+    values: Floats
+    notes: list[str]
+    doubts: list[str]
+
+    def columns(self, decision: bool = False, probability: bool = False) -> list[tuple[str, list[object]]]:
+        """The heading and the cells of the prediction, and if asked of the decision values and the probabilities."""
+        model, values = self.model, self.values
+        if model.task.is_classification:
+            predicted: list[object] = [model.classes[winner] for winner in model.predicted_indices(values).tolist()]
+        else:
+            predicted = model.predictions(values).tolist()
+        columns = [("prediction", predicted)]
+        if decision:
+            scores = model.decisions(values)
+            columns += [("decision", scores.tolist())] if scores.ndim == 1 else self._by_class("decision", scores)
+        if probability:
+            columns += self._by_class("probability", model.probabilities(values))
+        return columns
+
+    def csv(self, keep: Sequence[Column] = (), decision: bool = False, probability: bool = False) -> str:
+        """The kept columns with their exact text, and then the results. An empty row of the table keeps its place."""
+        results = self.columns(decision, probability)
+        headings = with_distinct_headings([column.name for column in keep], [name for name, _ in results])
+        cells = [*(map(Verbatim, column.texts()) for column in keep), *(cells for _, cells in results)]
+        rows: list[Sequence[object]] = list(zip(*cells, strict=True))
+        if (positions := self.table.positions) is not None:
+            placed = dict(zip(positions.tolist(), rows, strict=True))
+            rows = [placed.get(place, [None] * len(headings)) for place in range(positions[-1] + 1)]
+        return csv_text([headings, *rows])
+
+    def _by_class(self, title: str, numbers: Floats) -> list[tuple[str, list[object]]]:
+        return [(f"{title}_{name}", each.tolist()) for name, each in zip(self.model.classes, numbers.T, strict=True)]
+
+
+def predict_table(model: Model, table: Table, target: str | None = None) -> Work[Predictions]:
+    """Match the table's columns to the model's features, and evaluate every row. `target` names a column to skip."""
+    X, matched = matched_rows(model, table, target)
+    values = require_finite((yield from model.evaluate_stepwise(X)), table.positions)
+    notes = matched.notes + _empty_row_notes(table)
+    return Predictions(model=model, table=table, values=values, notes=notes, doubts=matched.doubts)
+
+
+def with_distinct_headings(original: Sequence[str], results: Sequence[str]) -> list[str]:
+    """Both lists as one. An original column that has the heading of a result is marked as the input's."""
+    taken, headings = {*original, *results}, []
+    for name in original:
+        heading = name
+        while name in results and heading in taken:
+            heading += "_input"
+        headings.append(heading)
+    return [*headings, *results]
+
+
+def _empty_row_notes(table: Table) -> list[str]:
+    if table.positions is None:
+        return []
+    first = int(np.argmax(table.positions != np.arange(table.rows))) + 1
+    place = f"row {first:,}" if table.empty_rows == 1 else f"the first is row {first:,}"
+    return [f"Left the prediction empty for {format_count(table.empty_rows, 'empty row')} ({place} of the data)."]
