@@ -23,7 +23,7 @@ from .scalar import FUNCTIONS
 from .scalar_parser import parse_scalar
 from .tokens import ExpressionError, Token, TokenReader
 
-__all__ = ["ExpressionError", "bind_parameters", "free_parameters", "is_formula", "parse_kernel"]
+__all__ = ["ExpressionError", "bind_parameters", "free_parameters", "is_formula", "parse_kernel", "split_definitions"]
 
 T = TypeVar("T")
 
@@ -58,6 +58,7 @@ class _Parsed(NamedTuple):
     calls: tuple[_Call, ...]
     symbols: frozenset[str]  # the settings that a formula names
     is_formula: bool
+    span: tuple[int, int]  # of the text between any heading and any definitions
 
 
 def parse_kernel(text: str, defaults: Mapping[str, float] | None = None) -> Kernel:
@@ -80,6 +81,12 @@ def free_parameters(text: str) -> frozenset[str]:
 def is_formula(text: str) -> bool:
     """Whether it uses more than named kernels, the closure rules, +, - and *."""
     return _parse(text, ()).is_formula
+
+
+def split_definitions(text: str) -> tuple[str, str]:
+    """The formula without any "K(a, b) =", and its ending such as ", σ = 2"."""
+    start, end = _parse(text, ()).span
+    return text[start:end].strip(), text[end:]
 
 
 def bind_parameters(text: str, values: Mapping[str, float]) -> str:
@@ -116,7 +123,8 @@ class _Parser(TokenReader):
         if self._is_formula and (form := self._built(first, lambda: simplify.affine_form(kernel))) is not None:
             # Whether a model has explicit weights must not depend on the values of the settings.
             kernel = Linear() if form == (1, 1, 0) and not self._symbols else Polynomial(*form)
-        return _Parsed(kernel, tuple(self._calls), frozenset(self._symbols), self._is_formula)
+        span = (first.position, self.next.position)
+        return _Parsed(kernel, tuple(self._calls), frozenset(self._symbols), self._is_formula, span)
 
     def _read_definitions(self) -> None:
         """Read an ending such as "where σ = 2, c = 1", and remove it from the tokens."""

@@ -84,7 +84,7 @@ def raise_to(base: Kernel, power: Kernel) -> Kernel:
     if (degree := result.polynomial_degree) is None:
         return result
     if degree > limits.DEGREE:
-        raise SvmLabError(f"This polynomial has degree {degree:.6g}, and the limit is {limits.DEGREE}.")
+        raise SvmLabError(f"The degree of this polynomial is too high: the limit is {limits.DEGREE}.")
     form = base.dot_product_power or affine_form(base)
     return result if form is None else Polynomial(form.gamma, degree, form.coef0)
 

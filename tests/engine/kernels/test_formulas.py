@@ -97,7 +97,8 @@ def test_a_formula_prints_back_and_no_proof_is_false(text):
     ("text", "position", "words"),
     [
         ("(1 + a·b)^21", 9, "limit is 20"),
-        ("((1 + a·b)^5 + 1)^5", 17, "degree 25"),
+        ("((1 + a·b)^5 + 1)^5", 17, "limit is 20"),
+        ("((a·b)^9)^1e308", 9, "limit is 20"),
         ("a·b/(1 - 1)", 3, "zero"),
         ("log(-1) a·b", 0, "undefined"),
         ("9^9^9^9", 3, "too large"),

@@ -8,7 +8,7 @@ from ...base.arrays import Floats, Ints
 from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
 from ...kernels.formulas import ONE, Applied, Power, Quotient, terms_of
-from ...kernels.parser import is_formula, parse_kernel
+from ...kernels.parser import is_formula, parse_kernel, split_definitions
 
 _MAX_PRUNED = 32
 
@@ -24,8 +24,9 @@ class ClosureRule:
     def applied_to(self, expression: str) -> str:
         """Return the expression that this rule builds on another."""
         loose = is_formula(expression) or isinstance(parse_kernel(expression), Sum)
-        factor = f"({expression})" if loose else expression
-        return self.template.replace("<(K)>", factor).replace("<K>", expression)
+        body, definitions = split_definitions(expression)
+        built = self.template.replace("<(K)>", f"({body})" if loose else body).replace("<K>", body)
+        return f"{built} {definitions}" if definitions[:1].isalpha() else built + definitions
 
 
 RULES = {

@@ -153,7 +153,7 @@ class KernelBuilderView(LabView):
             self.add_canvas_legend_entry(LegendEntry("Witness", self._witness_marker(13)))
             if 1 < len(places) <= _MAX_WEIGHTS:
                 for place, weight in zip(places, witness.weights, strict=True):
-                    anchor = (0.5, 1.8 if place[1] > places[:, 1].mean() else -0.8)  # away from the other points
+                    anchor = (0.5, 1.8 if place[1] > places[:, 1].min() else -0.8)  # the lowest goes below its point
                     self.overlay.text(place, f"g = {format_number(weight, 2)}", theme.warning, anchor, 1, True, True)
         for name, (x, y) in zip("ab", result.pair.tolist(), strict=True):
             self.overlay.markers((x, y), Marker("square", 20, theme.paper, theme.ink, 1.8))

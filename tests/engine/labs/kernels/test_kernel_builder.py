@@ -74,6 +74,7 @@ def test_each_example_is_what_its_title_says(example):
 def test_a_rule_builds_on_the_whole_kernel():
     assert RULES["multiple"].applied_to("rbf + linear") == "2*(rbf + linear)"
     assert RULES["multiple"].applied_to("1 + a·b") == "2*(1 + a·b)"
+    assert RULES["sum"].applied_to("K(a, b) = (r + ab)^2 where r = 2") == "(r + ab)^2 + linear where r = 2"
     for name, rule in RULES.items():
         assert not rule.template or name in rules_in(parse_kernel(rule.applied_to("rbf + 1")))
 
