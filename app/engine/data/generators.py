@@ -10,13 +10,14 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.parameters import Parameter
 from ..base.task import Task
+from .bayes import Mixture
 
 SIZE = Parameter(
-    "size", "Points", "How many points the example has.",
+    "size", "Points", "The number of training points.",
     "integer", 120, low=4, high=50_000, slider=(10, 5000), logarithmic=True,
 )  # fmt: skip
 NOISE = Parameter(
-    "noise", "Noise", "The standard deviation of the scatter.", "number", 0.25, low=0, high=5, slider=(0, 1.5)
+    "noise", "Noise", "The standard deviation of the Gaussian noise.", "number", 0.25, low=0, high=5, slider=(0, 1.5)
 )
 
 
@@ -32,6 +33,7 @@ class ExampleDistribution:
     classes: int = 2
     task: Task = Task.CLASSIFY
     posterior: Callable[[Floats, float], Floats] | None = None  # P(class | x) at a noise above 0
+    mixture: Mixture | None = None  # its density, for the Bayes boundary
     outlier: tuple[float, float] | None = None  # where one training point of the first class is put
 
 
@@ -52,7 +54,7 @@ class ExampleOrigin(msgspec.Struct, frozen=True):
 
     def draw_independent(self, size: int, draw: int = 0) -> tuple[Floats, Ints]:
         """An independent sample, another for each `draw`."""
-        X, labels = _fresh(self, size, draw)
+        X, labels = _independent_sample(self, size, draw)
         return X.copy(), labels.copy()
 
     def posterior(self, X: Floats) -> Floats | None:
@@ -62,7 +64,7 @@ class ExampleOrigin(msgspec.Struct, frozen=True):
 
 
 @lru_cache(maxsize=1)
-def _fresh(origin: ExampleOrigin, size: int, draw: int) -> tuple[Floats, Ints]:
+def _independent_sample(origin: ExampleOrigin, size: int, draw: int) -> tuple[Floats, Ints]:
     return GENERATORS[origin.generator].draw(np.random.default_rng([origin.seed, 1, draw]), size, origin.noise)
 
 
@@ -107,6 +109,7 @@ def _mixture(
         draw=draw,
         classes=len(centres),
         posterior=posterior,
+        mixture=Mixture(tuple(priors.tolist()), tuple(centres)),
         outlier=outlier,
     )
 
@@ -147,6 +150,8 @@ _ALONG = (np.arange(400) + 0.5) / 400
 _MOON = _polar(1.5, np.pi * _ALONG) - (0.75, 0.375)
 _SPIRAL = _polar(2.2 * np.sqrt(0.02 + _ALONG), 3 * np.pi * np.sqrt(0.02 + _ALONG))
 _APART = [_at((-1.2, -0.6)), _at((1.2, 0.6))]
+_CORNERS = np.mgrid[-2:2, -2:2].reshape(2, -1).T
+_SQUARES = Mixture((0.5, 0.5), tuple(_CORNERS[_CORNERS.sum(axis=1) % 2 == k] + 0.5 for k in (0, 1)), half_width=0.5)
 
 GENERATORS = {
     generator.name: generator
@@ -157,7 +162,9 @@ GENERATORS = {
         _mixture("circles", "Circles", 140, 0.18, [_polar(r, 2 * np.pi * _ALONG) for r in (0.7, 1.7)]),
         _mixture("xor", "XOR", 120, 0.4, [_at((-1, 1), (1, -1)), _at((1, 1), (-1, -1))]),
         _mixture("spirals", "Spirals", 240, 0.1, [_SPIRAL, -_SPIRAL]),
-        ExampleDistribution(name="checkerboard", title="Checkerboard", size=400, noise=0.05, draw=_checkerboard),
+        ExampleDistribution(
+            name="checkerboard", title="Checkerboard", size=400, noise=0.05, draw=_checkerboard, mixture=_SQUARES
+        ),
         _mixture("imbalanced", "Imbalanced", 160, 0.75, [_at((-0.7, -0.3)), _at((0.9, 0.5))], (0.9, 0.1)),
         _mixture("outlier", "One outlier", 50, 0.35, _APART, outlier=(0.55, -0.55)),
         _mixture("three", "Three classes", 90, 0.55, _ring_of_blobs(3, 1.3)),
