@@ -12,11 +12,14 @@ from ..engine.runtime.work import Work
 from ..engine.runtime.worker_process import WorkerProcess
 from ..engine.scene.builder import Scene, SceneBuilder, SceneRequest
 from ..engine.scene.field import Viewport
+from ..engine.scene.scene import PROJECTION
+from ..engine.scene.score import Score
 from ..engine.solvers import SOLVERS
 from ..engine.svm.calibration import Calibration, calibrate
 from ..engine.svm.fit import Fit
 from ..engine.svm.model import Model
 from ..engine.svm.warm_up import compile_loops, needs_compiling
+from .held_out import CrossValidator
 from .runtime.scheduling import Debouncer
 from .runtime.slow_motion import in_slow_motion
 from .runtime.worker import LatestJobWorker
@@ -31,17 +34,19 @@ _SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
 
 
 class Workbench(QObject):
-    """Trains and calibrates in the background whenever the store changes, and holds the latest scene."""
+    """Trains, calibrates and scores in the background whenever the store changes, and holds the latest scene."""
 
     scene_changed = Signal()
     state_changed = Signal()
     model_shown = Signal()
+    score_changed = Signal()
 
     def __init__(self, store: Store, compiler: WorkerProcess, parent: QObject) -> None:
         super().__init__(parent)
         self._store, self._builder = store, SceneBuilder()
         self._view: Viewport | None = None
         self.scene: Scene | None = None
+        self._unscored_scene: Scene | None = None  # as it was built, without a cross-validated score
         self.model: Model | None = None  # of the scene, with its probabilities
         self.lagging = False  # the scene is noticeably behind the document
         self.keeps_up = False  # the last scene came within a frame
@@ -51,6 +56,7 @@ class Workbench(QObject):
         self._calibration: Calibration | None = None
         self._calibrated_fit: Fit | None = None
         self._announced_model: Model | None = None
+        self._announced_score: Score | None = None
         self._idle_callbacks: list[Callable[[], object]] = []
 
         self._scene_worker, self._calibration_worker = LatestJobWorker(self, grace=0.3), LatestJobWorker(self)
@@ -60,12 +66,15 @@ class Workbench(QObject):
         self._calibration_worker.finished.connect(self._calibration_finished)
         self._calibration_worker.progressed.connect(self._progressed)
         self._calibration_worker.failed.connect(self._failed)
+        self._validator = CrossValidator(self)
+        self._validator.changed.connect(self._cross_validated)
         self._lag = Debouncer(self._fall_behind, self, _LAG_MILLISECONDS)
         self._state_report = Debouncer(self.state_changed.emit, self, _STATE_MILLISECONDS)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._catch_up)
         store.document_changed.connect(self._document_changed)
         store.view_state_changed.connect(self._view_state_changed)
+        store.replaced.connect(self._validator.forget)
         store.gesture_ended.connect(self._catch_up)
         if self.compiling:
             self._scene_worker.submit(partial(_compile, compiler))
@@ -81,8 +90,30 @@ class Workbench(QObject):
         return self._calibration_worker.busy
 
     @property
-    def idle(self) -> bool:
+    def drawn(self) -> bool:
+        """Whether the picture is finished. A cross-validated score may still be on its way."""
         return self.current and not (self._scene_worker.busy or self.calibrating or self._pause.isActive())
+
+    @property
+    def idle(self) -> bool:
+        """Whether the picture is finished, and the score too unless that takes long."""
+        return self.drawn and not self._validator.worth_waiting_for
+
+    @property
+    def score(self) -> Score | None:
+        """The held-out score of the present document, once it is known."""
+        return self.scene.score if self.scene is not None and self.current else None
+
+    def export_warning(self) -> str:
+        """What the user should know before relying on the model. It is empty if nothing speaks against it."""
+        if self.model is None:
+            return ""
+        sentences = [notice.text for notice in self.model.outcome.notices]
+        if self.score is None and self._store.document.loaded is None:
+            sentences.append("Cross-validation has not finished, so the model's accuracy on new data is not known yet.")
+        elif self.score is not None and self.score.concern is not None:
+            sentences.append(self.score.concern.text)
+        return "\n\n".join(sentences)
 
     def when_idle(self, callback: Callable[[], object]) -> None:
         self._idle_callbacks.append(callback)
@@ -114,14 +145,17 @@ class Workbench(QObject):
         self._pause.stop()
         self._scene_worker.close()
         self._calibration_worker.close()
+        self._validator.close()
 
     def _document_changed(self) -> None:
         self._calibration_worker.cancel()
+        self._validator.follow(self._store.document)
         if self.scene is not None and not _comparable(self.scene.request.document, self._store.document):
-            self.scene = self.model = self._calibration = None
+            self.scene = self._unscored_scene = self.model = self._calibration = None
             self.scene_changed.emit()
         self._lag.request()
         self._submit(quick=True)
+        self._announce_score()
 
     def _view_state_changed(self, previous: ViewState) -> None:
         view_state = self._store.view_state
@@ -141,7 +175,7 @@ class Workbench(QObject):
         request = SceneRequest(
             document=store.document,
             view=self._view,
-            layers=view_state.layers | view_state.style.forced_layers,
+            layers=drawn_layers(view_state),
             classifier=view_state.style.classifier,
             quick=quick,
             sigmoids=sigmoids,
@@ -184,7 +218,7 @@ class Workbench(QObject):
     def _show(self, scene: Scene) -> None:
         if not _comparable(scene.request.document, self._store.document):
             return
-        self.scene, self.lagging = scene, False
+        self._unscored_scene, self.scene, self.lagging = scene, self._validator.add_score(scene), False
         self.model = None if scene.fit is None or scene.unfinished else scene.fit.model
         if self._calibration is not None and scene.fit is self._calibrated_fit:
             self.model = self._calibration.model
@@ -192,10 +226,23 @@ class Workbench(QObject):
         if scene.request.document is not self._store.document:
             self._lag.request()
         self.scene_changed.emit()
+        self._announce_score()
         self._report()
         if self.current and self.model is not None and self.model is not self._announced_model:
             self._announced_model = self.model
             self.model_shown.emit()
+
+    def _cross_validated(self) -> None:
+        if self._unscored_scene is not None and self.current:
+            self.scene = self._validator.add_score(self._unscored_scene)
+            self.scene_changed.emit()
+            self._announce_score()
+        self._report()
+
+    def _announce_score(self) -> None:
+        if self.score is not self._announced_score:
+            self._announced_score = self.score
+            self.score_changed.emit()
 
     def _fall_behind(self) -> None:
         self.lagging = not self.current
@@ -221,11 +268,20 @@ class Workbench(QObject):
 
     def _report(self) -> None:
         if not self._store.in_gesture:
+            if self._unscored_scene is not None and self.drawn:  # the picture comes first
+                self._validator.start(self._unscored_scene)
             self.state_changed.emit()
         else:
             self._state_report.request()
         while self._idle_callbacks and self.idle:
             self._idle_callbacks.pop(0)()
+
+
+def drawn_layers(view_state: ViewState) -> frozenset[str]:
+    """The layers that the user or a lab wants. A lab that changes the picture needs the plane, and no projection."""
+    style = view_state.style
+    layers = view_state.layers | style.forced_layers
+    return layers if style.shows_whole_model and not style.forced_layers else layers - {PROJECTION}
 
 
 def _comparable(old: Document, new: Document) -> bool:

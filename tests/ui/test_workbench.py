@@ -4,6 +4,7 @@ import numpy as np
 from driver import CTRL, LEFT
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 from sklearn.datasets import load_breast_cancer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -50,6 +51,8 @@ def test_a_loaded_model_stays_until_the_user_retrains(user, tmp_path):
     svmlab.SVC(gamma=0.25, scale="standard", tol=1e-8).fit(X[::2], y[::2]).save(tmp_path / "model.json")
     reference = make_pipeline(StandardScaler(), SVC(gamma=0.25, tol=1e-8)).fit(X[::2], y[::2])
     open_file(user, tmp_path / "model.json")
+    user.store.set_view_state(tool="add", layers=user.store.view_state.layers - {"projection"})
+    user.wait()
     model, error = user.window.workbench.model, f"{1 - reference.score(X[1::2], y[1::2]):.1%}"
 
     def assert_kept():
@@ -64,7 +67,7 @@ def test_a_loaded_model_stays_until_the_user_retrains(user, tmp_path):
     for name in ("undo", "redo", "layer_margins", "pin", "clear", "add_class"):
         user.command(name)
         assert_kept()
-    assert layer_switches(user) == {"shading", "boundary", "margins"} and not user.control("C").isEnabled()
+    assert layer_switches(user) == {"margins", "grid", "numbers"} and not user.control("C").isEnabled()
     user.open_lab("representer")
     assert user.result is None and "saved model" in user.frame.message.text()
     user.command("lab_None")
@@ -79,6 +82,7 @@ def test_a_loaded_model_stays_until_the_user_retrains(user, tmp_path):
     model, count = user.window.workbench.model, len(user.document)
     assert_kept()
 
+    user.command("tool_add")
     user.click((20, 500))
     assert_kept()
     assert "not made" in user.banner and user.canvas.banner.button.text() == "Change and retrain"
@@ -96,7 +100,8 @@ def test_the_target_is_named_and_only_its_list_changes_it(user, tmp_path):
     open_file(user, write_table(tmp_path / "table.csv", ["a", "b", "c", "grade"], X, 5 + np.sign(X[:, 0])))
     target = user.control("target").box
     user.choose("up", "c")
-    assert target.currentText() == "grade" and "standardised" in user.banner
+    assert target.currentText() == "grade" and user.document.settings.scale == "standard"
+    user.press(user.control("all_columns").box)
     user.type("gamma", "0.5")
     user.press(user.window.sidebar.task_buttons["regress"])
     assert target.currentText() == user.window.workbench.model.target == "grade"
@@ -130,7 +135,11 @@ def test_the_panels_obey_a_labs_style(user):
 
 
 def test_only_layers_that_can_draw_have_a_switch(user):
-    assert {"margins", "slack"} <= layer_switches(user) and not {"weights", "ties"} & layer_switches(user)
+    user.press(user.window.control_strip.layer_bar.more)
+    menu = QApplication.activePopupWidget()
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[1]).center())
+    assert "Boundary" not in user.canvas.legend.texts
+    assert {"margins", "slack", "bayes"} <= layer_switches(user) and not {"weights", "ties"} & layer_switches(user)
     three = from_points([(0, 0), (2, 0), (0, 2)], [0, 1, 2], kernel="linear")
     user.show(three)
     assert "ties" in layer_switches(user) and not {"margins", "slack", "weights"} & layer_switches(user)
@@ -146,9 +155,9 @@ def test_the_first_click_highlights_the_lab_that_it_opens(user):
     places = [navigator.visualItemRect(item) for item in navigator.entries.values()]
     user.store.set_view_state(tool="probe")
     assert places == [navigator.visualItemRect(item) for item in navigator.entries.values()]
-    entry = navigator.entries["representer"]
+    entry = navigator.entries["calibration"]
     QTest.mouseClick(navigator.viewport(), LEFT, pos=navigator.visualItemRect(entry).center())
-    assert user.store.view_state.lab == "representer" and navigator.selectedItems() == [entry]
+    assert user.store.view_state.lab == "calibration" and navigator.selectedItems() == [entry]
 
 
 def test_shortcuts_work_after_typing_in_a_field(user, tmp_path):

@@ -124,13 +124,18 @@ def grid_values(model: Model, document: Document, xs: Floats, ys: Floats) -> Wor
     return strips[0] if len(strips) == 1 else np.concatenate(strips)
 
 
-def binary_regions(view: Viewport, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True) -> Regions:
-    """The regions of one decision function on a grid of `view`. `sides` are the classes of f < 0 and f >= 0."""
+def binary_regions(
+    view: Viewport, f: Floats, sides: tuple[int, int] = (0, 1), margins: bool = True, threshold: float = 0.0
+) -> Regions:
+    """The regions of one decision function on a grid of `view`. `sides` are the classes below `threshold` and from it.
+
+    The margins stay at f = ±1, whatever the threshold.
+    """
     xs, ys = np.linspace(view.left, view.right, f.shape[1]), np.linspace(view.bottom, view.top, f.shape[0])
     # From 0 at the boundary, through 0.6 at the margin, towards 1. fmax makes it 0 where f has no value.
-    strength = np.fmax(1 - 1 / (1 + 1.5 * np.minimum(np.abs(f), 1e6).astype(np.float32)), 0)
-    boundary, *others = contours(xs, ys, f, 0.0, *((-1.0, 1.0) if margins else ()))
-    classes = (f >= 0) * np.int8(sides[1] - sides[0]) + np.int8(sides[0])
+    strength = np.fmax(1 - 1 / (1 + 1.5 * np.minimum(np.abs(f - threshold), 1e6).astype(np.float32)), 0)
+    boundary, *others = contours(xs, ys, f, threshold, *((-1.0, 1.0) if margins else ()))
+    classes = (f >= threshold) * np.int8(sides[1] - sides[0]) + np.int8(sides[0])
     return Regions(view=view, classes=classes, strength=strength, boundary=boundary, margins=join_lines(others))
 
 
@@ -141,7 +146,7 @@ def regions_of(model: Model, document: Document, view: Viewport, values: Floats,
         f = values[..., 0]
         if model.outcome.notice(NoticeKind.FLAT):  # its contours would trace rounding noise
             f = np.full_like(f, f.mean())
-        return binary_regions(view, f, (in_document[0], in_document[1]), margins)
+        return binary_regions(view, f, (in_document[0], in_document[1]), margins, model.threshold)
     xs, ys = np.linspace(view.left, view.right, values.shape[1]), np.linspace(view.bottom, view.top, values.shape[0])
     winners = model.predicted_indices(values)
     classes = np.where(np.isfinite(values[..., 0]), in_document[winners], -1)

@@ -88,6 +88,25 @@ def _least_squares(fit: Fit, X: Floats) -> tuple[Floats | None, str]:
         return model.kernel.expand(at, points, for_y - level * for_ones) + level, title
 
 
+def diagonal_curves(model: Model, view: Viewport) -> Curves:
+    """Where a regression's predicted value equals the actual one, with the tube around that line."""
+    xs, epsilon = view.grid(2.0)[0], model.settings.epsilon
+    return Curves(
+        xs=xs,
+        f=xs,
+        lower=xs - epsilon,
+        upper=xs + epsilon,
+        least_squares=None,
+        least_squares_title="",
+        has_tube=model.settings.loss_function.has_support_vectors,
+    )
+
+
+def graph_slacks(x: Floats, f: Floats, sides: Floats) -> Floats:
+    """For a classifier of one feature: from the graph of f at each x, straight to the level of its class."""
+    return segments(np.column_stack([x, f])[:_MOST_SLACKS], np.column_stack([x, sides])[:_MOST_SLACKS])
+
+
 def residual_lines(fit: Fit, document: Document, roles: PointRoles) -> Floats:
     """From each point outside the tube, straight to its edge."""
     rows = np.flatnonzero(roles.bound)[:_MOST_SLACKS]
@@ -127,7 +146,7 @@ def weight_arrow(model: Model, classifier: int, view: Viewport) -> WeightArrow |
     direction = w / np.hypot(*w)
     # The foot and the size are measured on screen, so that the arrow is in view on unequal axes too.
     to_boundary = direction * np.square(view.pixel)
-    foot = -model.decision_values(middle[None])[0, classifier] * to_boundary / (w @ to_boundary)
+    foot = (model.threshold - model.decision_values(middle[None])[0, classifier]) * to_boundary / (w @ to_boundary)
     size = float(min(view.width, view.height) / np.hypot(*(direction / view.pixel)))
     with np.errstate(divide="ignore"):
         to_edge = float(np.min((sides / 2 - np.sign(w) * foot) / np.abs(direction)))

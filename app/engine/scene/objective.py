@@ -47,7 +47,7 @@ def solver_titles(settings: Settings) -> dict[str, str]:
 
 
 def loss_objections(document: Document) -> dict[str, str]:
-    """The losses that plainly cannot be used, each with its reason."""
+    """The losses that cannot be used, each with its reason."""
     settings, objections = document.settings, dict[str, str]()
     trains_on_all_points = settings.task.is_regression or len(document.classes) == 2 or settings.multiclass != "ovo"
     if len(document) > limits.GRAM_POINTS and trains_on_all_points and not settings.has_linear_kernel:
@@ -55,16 +55,16 @@ def loss_objections(document: Document) -> dict[str, str]:
         objections |= {name: reason for name, loss in LOSSES.items() if not loss.has_svm_dual}
     if settings.task.is_regression:
         objections |= {
-            name: "It is a loss for classes." for name, loss in LOSSES.items() if Task.REGRESS not in loss.forms
+            name: "It is a loss for classification." for name, loss in LOSSES.items() if Task.REGRESS not in loss.forms
         }
     return objections
 
 
 def solver_objections(document: Document) -> dict[str, str]:
-    """The solvers that plainly cannot be used, each with its reason."""
+    """The solvers that cannot be used, each with its reason."""
     objections: dict[str, str] = {}
     if not document.settings.loss_function.has_svm_dual:
-        return {name: "It takes only the SVM's loss. Choose that first." for name in SOLVERS if name != AUTO.name}
+        return {name: "It needs the hinge or the ε-insensitive loss." for name in SOLVERS if name != AUTO.name}
     if document.settings.hard:
         reason = "It minimises λ‖w‖² + mean loss, and a hard margin has λ = 0."
         objections |= {name: reason for name, solver in SOLVERS.items() if solver.online}

@@ -18,6 +18,7 @@ from ..svm.settings import KERNEL_PARAMETERS, PARAMETERS, Settings
 from .builder import SceneRequest, render_scene
 from .field import Viewport
 from .readout import Reading
+from .score import Score
 
 _ABSENT = "–"
 _LONGEST_KERNEL = 24
@@ -40,14 +41,18 @@ class PinnedModel:
     document: Document
     model: Model
     readings: tuple[Reading, ...]
+    score: Score | None = None  # on held-out rows, which some of the readings come from
 
     @property
     def title(self) -> str:
         """The kernel and the main settings, for a legend."""
         shown = _settings_in_use(self.document)
-        kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "built kernel"
+        kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "custom kernel"
         names = [PARAMETERS[name].title for name in ("C", *_TITLE_PARAMETERS, "epsilon")]
-        return ", ".join([f"Pinned: {kernel}", *(f"{name} = {shown[name]}" for name in names if name in shown)])
+        values = [f"{name} = {shown[name]}" for name in names if name in shown]
+        if self.model.threshold:
+            values.append(f"threshold {format_number(self.model.threshold)}")
+        return ", ".join([f"Pinned: {kernel}", *values])
 
     def fits(self, document: Document) -> bool:
         """Whether its line means anything on the axes of `document`."""
@@ -55,9 +60,8 @@ class PinnedModel:
 
     def trace_boundary(self, view: Viewport) -> Work[Floats]:
         """Compute its decision boundary, or its regression curve."""
-        scene = yield from render_scene(
-            Fit(model=self.model, sample=self.document.sample, binary_fits=()), SceneRequest(self.document, view)
-        )
+        fit = Fit(model=self.model, sample=self.document.sample, binary_fits=())
+        scene = yield from render_scene(fit, SceneRequest(self.document, view))
         if scene.curves is not None:
             return np.column_stack([scene.curves.xs, scene.curves.f])
         assert scene.regions is not None
@@ -68,7 +72,8 @@ class PinnedModel:
         settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
         # A score on other test rows must not stand beside this one.
         same_test = self.document.test is document.test and _source(self.document) == _source(document)
-        kept = [reading for reading in self.readings if same_test or not reading.name.startswith("Test ")]
+        scores = () if same_test or self.score is None else {reading.name for reading in self.score.readings}
+        kept = [reading for reading in self.readings if reading.name not in scores]
         helps = {_shorten(reading).name: reading.help for reading in (*kept, *readings)}
         then, now = ({r.name: r.value for r in map(_shorten, each)} for each in (kept, readings))
         return [
@@ -95,14 +100,18 @@ def _shorten(reading: Reading) -> Reading:
     """Two values must fit where one did."""
     if " free + " not in reading.value:
         return reading
-    return Reading("SVs: free + bound", reading.value.replace(" free", "").replace(" bound", ""), reading.help)
+    return Reading(
+        "Support vectors (free + bound)", reading.value.replace(" free", "").replace(" bound", ""), reading.help
+    )
 
 
 def _settings_in_use(document: Document) -> dict[str, str]:
     settings = document.settings
     names = ["kernel", *sorted(free_parameters(settings.kernel)), "C", "loss", "solver", "fit_intercept", "scale"]
-    names += ["epsilon"] * (settings.task.is_regression and settings.loss_function.has_support_vectors)
-    names += ["multiclass"] * (settings.task.is_classification and len(document.classes) > 2)
+    if settings.task.is_classification:
+        names.append("multiclass" if document.classes_present > 2 else "threshold")
+    elif settings.loss_function.has_support_vectors:
+        names.append("epsilon")
     names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
     shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
     if settings.task.is_classification:

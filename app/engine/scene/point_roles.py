@@ -1,4 +1,4 @@
-"""The part that each training point plays in a fit."""
+"""The role of each training point in a fit."""
 
 from dataclasses import dataclass
 
@@ -52,7 +52,7 @@ def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
             bound[rows] |= size >= problem.cost
         alpha[rows], slack[rows], seen[rows] = np.maximum(alpha[rows], size), np.maximum(slack[rows], losses), True
         if only is not None:
-            wrong[rows] = (f >= 0) != (problem.y > 0)
+            wrong[rows] = (f >= fit.model.threshold) != (problem.y > 0)
     if only is None and fit.model.task.is_classification:
         wrong = fit.model.predicted_indices(fit.decision_values) != fit.sample.y
     return PointRoles(

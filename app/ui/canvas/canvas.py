@@ -1,13 +1,17 @@
 """The live plot of the document: it follows the store, and turns mouse and key events into edits."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from ...engine.scene.readout import describe_place, describe_point
+from ...engine.base.arrays import Floats
+from ...engine.scene.concerns import ConcernKind
+from ...engine.scene.descriptions import describe_place, describe_point, describe_position
 from ..plots.markers import Marker
 from ..plots.repaint_queue import RepaintQueue
 from ..runtime.scheduling import Debouncer
@@ -15,8 +19,9 @@ from ..store import Store
 from ..workbench import Workbench
 from .gestures import BRUSH_PIXELS, ERASER_PIXELS, Gesture, start_gesture
 from .interactive_plot import InteractivePlot
-from .messages import message_for
+from .messages import concern_message, concern_to_announce, message_for
 from .notices import Banner, HoverTip, Message
+from .point_marks import write_beside
 
 _CLICK_PIXELS = 4
 _FRAME_MILLISECONDS = 16
@@ -33,7 +38,9 @@ class Canvas(InteractivePlot):
         self._gesture: Gesture | None = None
         self._button, self._has_moved = Qt.MouseButton.NoButton, False
         self._pointer_at: QPointF | None = None
-        self._axes_and_task = self._current_axes_and_task()
+        self._picture: tuple[object, ...] = ()
+        self._is_blank_paper = False
+        self._closed_concerns: set[ConcernKind] = set()
         self._temporary_message: Message | None = None
         self._message_timer = QTimer(self, singleShot=True)
         self._message_timer.timeout.connect(self._dismiss_message)
@@ -45,6 +52,7 @@ class Canvas(InteractivePlot):
         store.document_changed.connect(self._document_changed)
         store.view_state_changed.connect(self.redraw)
         store.replaced.connect(self.fit_all)
+        store.replaced.connect(self._closed_concerns.clear)
         store.refused.connect(self.show_warning)
         store.informed.connect(self.show_info)
         store.proposed.connect(self.show_suggestion)
@@ -57,7 +65,14 @@ class Canvas(InteractivePlot):
 
     def redraw(self) -> None:
         self._deferred_redraw.cancel()
+        projection = self.projection
         self.draw(self.store.document, self._workbench.scene, self.store.view_state, self.dragged_rows)
+        if self._picture != (picture := self._current_picture()):
+            self._picture = picture
+            self.fit_all()
+        elif self._fitted and self.projection is not projection:
+            self.fit_all()
+        self._fit_squared_paper()
         self._update_banner()
         if self._gesture is None:
             self._update_hover()
@@ -93,22 +108,25 @@ class Canvas(InteractivePlot):
         super().showEvent(event)
         self._resized()
 
-    def _current_axes_and_task(self) -> tuple[object, ...]:
+    def _current_picture(self) -> tuple[object, ...]:
+        """What the axes stand for. When that changes, the old view means nothing."""
         document = self.store.document
-        return document.axes, document.settings.task
+        return None if self.is_projected else document.axes, document.settings.task
+
+    def _fit_squared_paper(self) -> None:
+        """Once the canvas is both empty and ruled, show the range in which textbook exercises lie."""
+        was_blank, self._is_blank_paper = self._is_blank_paper, self._has_grid and not len(self.store.document)
+        if self._is_blank_paper and not was_blank and self._gesture is None:
+            self.fit_all()
 
     def _document_changed(self) -> None:
-        if (
-            self.updatesEnabled() and not self.store.in_gesture
-        ):  # the panels change too, so paint in a later turn of the event loop
+        # The panels change too, so paint in a later turn of the event loop.
+        if self.updatesEnabled() and not self.store.in_gesture:
             self.repaint_queue.hold(self)
-        if self._axes_and_task != (axes_and_task := self._current_axes_and_task()):
-            self._axes_and_task = axes_and_task
-            self.fit_all()
-        elif self._gesture is not None:
+        if self._gesture is not None:
             self._fitted = False  # the view must not jump during a drag
         self._temporary_message = None
-        if self.store.in_gesture and self._workbench.keeps_up:
+        if self.store.in_gesture and self._workbench.keeps_up and not self.is_projected:
             # The new model is a few milliseconds away, and one frame with both is cheaper than two.
             self._deferred_redraw.request()
         else:
@@ -116,7 +134,18 @@ class Canvas(InteractivePlot):
 
     def _update_banner(self) -> None:
         self.set_faded(self._workbench.lagging)
-        self.banner.show_message(self._temporary_message or message_for(self.store, self._workbench))
+        message, concern = message_for(self.store, self._workbench), concern_to_announce(self.store, self._workbench)
+        if concern is not None and concern.kind not in self._closed_concerns:
+            message = concern_message(self.store, concern, message, partial(self._close_concern, concern.kind))
+            if self._temporary_message is not None and not self._temporary_message.is_warning:
+                message = replace(message, text=f"{self._temporary_message.text}\n{message.text}")
+                self.banner.show_message(message)  # a note on how the file was read must not hide the warning
+                return
+        self.banner.show_message(self._temporary_message or message)
+
+    def _close_concern(self, kind: ConcernKind) -> None:
+        self._closed_concerns.add(kind)
+        self._dismiss_message()
 
     def _dismiss_message(self) -> None:
         self._temporary_message = None
@@ -132,29 +161,46 @@ class Canvas(InteractivePlot):
             self.viewport().unsetCursor()
             return
         text, cursor = "", Qt.CursorShape.CrossCursor
-        if tool in ("brush", "erase"):
+        if tool in ("brush", "erase") and self.can_edit:
             self._draw_tool_outline(position)
         elif self.handle_at(position) is not None:
             cursor = Qt.CursorShape.SizeAllCursor
         elif (row := self.row_at(position)) is not None:
-            text, cursor = self._describe_point(row), Qt.CursorShape.OpenHandCursor
+            text = self._describe_point(row)
+            cursor = Qt.CursorShape.OpenHandCursor if self.can_edit else Qt.CursorShape.PointingHandCursor
         elif self.tube_edge_at(position) is not None:
             text, cursor = "Drag the tube's edge to set ε.", Qt.CursorShape.SizeVerCursor
-        elif tool == "probe" and self._workbench.model is not None and self._model_is_drawn():
-            text = describe_place(self._workbench.model, self.store.document, *self.map_to_data(position))
+        elif not self.is_projected:
+            text = self._describe_place(position)
         self.viewport().setCursor(cursor)
         self.tip.show_text(text, position.toPoint(), self.plot_rect())
 
     def _draw_tool_outline(self, position: QPointF) -> None:
         view_state = self.store.view_state
-        if view_state.tool in ("brush", "erase"):
+        if view_state.tool in ("brush", "erase") and self.can_edit:
             brush = view_state.tool == "brush"
             size = 2 * (BRUSH_PIXELS if brush else ERASER_PIXELS) / self.theme.zoom
             colour = self.theme.colour(view_state.current_class) if brush else self.theme.muted
             self.pointer.markers(self.map_to_data(position), Marker("circle", size, None, colour, 1.3))
 
+    def _describe_place(self, position: QPointF) -> str:
+        """Mark the nearest crossing of a grid. With the probe, return the prediction there."""
+        place = self.snapped(np.array(self.map_to_data(position)))
+        if self._has_grid:
+            self.pointer.markers(place, Marker("circle", 9, None, self.theme.accent, 2.0))
+            self._write_coordinates(place)
+        if self.can_edit or self._workbench.model is None or not self._model_is_drawn():
+            return ""
+        return describe_place(self._workbench.model, self.store.document, *place.tolist())
+
+    def _write_coordinates(self, place: Floats) -> None:
+        x, y = place.tolist()
+        text = describe_position(self.store.document, x, y, 4 if self.ignores_grid else 12)
+        write_beside(self.pointer, (x, y), text, 12, 1.2, self.theme.ink)
+
     def _model_is_drawn(self) -> bool:
-        return self._workbench.current and self.store.view_state.style.shows_model
+        view_state = self.store.view_state
+        return self._workbench.current and view_state.style.shows_model and not view_state.solution_hidden
 
     def _describe_point(self, row: int) -> str:
         scene, shown = self._workbench.scene, self._model_is_drawn()
@@ -166,23 +212,26 @@ class Canvas(InteractivePlot):
     def add_in_middle(self) -> None:
         """Add a point in the middle of the view, and select it."""
         store, view, count = self.store, self.visible_area(), len(self.store.document)
-        middle = np.array([[view.left + view.right, view.bottom + view.top]]) / 2
-        store.edit("Add point", lambda d: d.added(middle, store.view_state.current_class))
+        middle = self.snapped(np.array([view.left + view.right, view.bottom + view.top]) / 2)
+        store.edit("Add point", lambda d: d.added(middle[None], store.view_state.current_class))
         store.select(np.arange(count, len(store.document)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.click_legend(event.position()):
+            return
         if self._gesture is None and self.contains_position(event.position()):
             self.setFocus()
             self.tip.hide()
-            self._fitted, self._button, self._has_moved = False, event.button(), False
+            self._fitted &= not self.can_edit
+            self._button, self._has_moved, self.ignores_grid = event.button(), False, _holds_alt(event)
             self.store.begin_gesture()
             self._gesture = start_gesture(self, event.position(), event.button(), event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer_at, gesture = event.position(), self._gesture
+        self._pointer_at, self.ignores_grid, gesture = event.position(), _holds_alt(event), self._gesture
         if gesture is None:
             self._update_hover()
-            if self.contains_position(event.position()):
+            if self.contains_position(event.position()) and not self.is_projected:
                 self.hovered.emit(*self.map_to_data(event.position()))
             return
         travel = (event.position() - gesture.start).manhattanLength()
@@ -191,6 +240,8 @@ class Canvas(InteractivePlot):
             self.pointer.clear()
             gesture.move_to(event.position())
             self._draw_tool_outline(event.position())
+            if self._has_grid and gesture.row is not None:
+                self._write_coordinates(self.store.document.points[gesture.row])
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture is not None and event.button() == self._button:
@@ -217,21 +268,11 @@ class Canvas(InteractivePlot):
         self.zoom(1.0015 ** event.angleDelta().y(), self.map_to_data(event.position()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        store, key, view = self.store, Qt.Key(event.key()), self.visible_area()
+        store, key, self.ignores_grid = self.store, Qt.Key(event.key()), _holds_alt(event)
         rows, document = store.selected_rows, store.document
         if key in _ARROWS:
-            step = (
-                np.array(_ARROWS[key])
-                * view.pixel
-                * (1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 10)
-            )
-            if not len(rows):
-                self.pan(*(4 * step).tolist())
-                return
-            if not store.in_gesture:
-                store.begin_gesture()
-            store.edit("Move points", lambda d: d.moved(rows, d.points[rows] + step))
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._nudge(np.array(_ARROWS[key]), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.can_edit:
             self.add_in_middle()
         elif key in (Qt.Key.Key_Comma, Qt.Key.Key_Period) and len(document):
             forward = key == Qt.Key.Key_Period
@@ -239,6 +280,26 @@ class Canvas(InteractivePlot):
         else:
             event.ignore()
 
+    def _nudge(self, direction: Floats, finely: bool) -> None:
+        """Move the selected points, by one cell where there is a grid. Without any that can move, pan."""
+        store, rows = self.store, self.store.selected_rows
+        step = direction * self.visible_area().pixel * (1 if finely else 10)
+        if not (len(rows) and self.can_edit):
+            self.pan(*(4 * step).tolist())
+            return
+        points = store.document.points[rows]
+        if (steps := self.snap_steps) is None or finely:
+            points = points + step
+        else:
+            points = points - points[0] + self.snapped(points[0] + direction * [each.size for each in steps])
+        if not store.in_gesture:
+            store.begin_gesture()
+        store.edit("Move points", lambda document: document.moved(rows, points))
+
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ARROWS and not event.isAutoRepeat() and self._gesture is None:
             self.store.end_gesture()
+
+
+def _holds_alt(event: QKeyEvent | QMouseEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)

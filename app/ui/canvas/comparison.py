@@ -10,6 +10,7 @@ from ...engine.document.document import Document
 from ...engine.scene.builder import Scene, SceneBuilder, SceneRequest
 from ...engine.scene.field import NO_LINES, Viewport
 from ...engine.scene.pinned import PinnedModel
+from ...engine.scene.readout import Tone
 from ...engine.svm.model import Model
 from ..command import Command
 from ..runtime.worker import LatestJobWorker
@@ -35,6 +36,7 @@ class Comparison(QObject):
         self._trainer.finished.connect(self._trained)
         self._trainer.failed.connect(self._failed)
         workbench.state_changed.connect(self._train_pending)
+        workbench.score_changed.connect(self._take_late_score)
         store.document_changed.connect(self._unpin_if_incompatible)
         canvas.box.sigRangeChanged.connect(self._trace)
         canvas.box.sigResized.connect(self._trace)
@@ -54,7 +56,7 @@ class Comparison(QObject):
             "&Pin the model",
             self.toggle,
             ("Ctrl+K",),
-            "Keep this model as a ghost, to compare with the next. Press again to drop it.",
+            "Keep this model's boundary and scores, to compare with the next model. Press again to unpin it.",
             "pin-outline",
             checked=lambda: self.pinned is not None,
             needs_canvas=True,
@@ -100,14 +102,21 @@ class Comparison(QObject):
         if scene is None or model is None:
             self._store.refused.emit(f"There is no model to pin. {scene.message if scene else ''}")
             return
-        self.pinned = PinnedModel(scene.request.document, model, scene.readings)
+        readings = tuple(reading for reading in scene.readings if reading.tone is not Tone.STALE)
+        self.pinned = PinnedModel(scene.request.document, model, readings, scene.score)
         self._trace()
         self.changed.emit(self.pinned)
+
+    def _take_late_score(self) -> None:
+        """A model may be pinned before its cross-validation has ended."""
+        pinned, score = self.pinned, self._workbench.score
+        if pinned is not None and pinned.score is None and score is not None and score.document is pinned.document:
+            self._set_pinned(self._workbench.scene, pinned.model)
 
     def _unpin_if_incompatible(self) -> None:
         if self.pinned is not None and not self.pinned.fits(self._store.document):
             self.unpin()
-            self._canvas.show_info("The pinned model was dropped, since it belongs to other axes or another task.")
+            self._canvas.show_info("The pinned model was removed, since it belongs to other axes or another task.")
 
     def _trace(self) -> None:
         if self.pinned is not None:
@@ -119,4 +128,4 @@ class Comparison(QObject):
 
     def _failed(self, error: SvmLabError) -> None:
         self.unpin()
-        self._store.refused.emit(f"The pinned model was dropped. {error}")
+        self._store.refused.emit(f"The pinned model was removed. {error}")

@@ -16,6 +16,7 @@ class Gesture:
     """One press, drag and release. `move_to` is called once the pointer has passed the drag threshold."""
 
     has_no_threshold = False  # a move of one pixel already starts the drag
+    row: int | None = None  # the point that it holds
 
     def __init__(self, canvas: InteractivePlot, start: QPointF) -> None:
         self.canvas, self.store, self.start = canvas, canvas.store, start
@@ -41,30 +42,36 @@ class PanGesture(Gesture):
         self.canvas.pan(*(self._anchor - self._to_data(position)).tolist())
 
     def click(self) -> None:
-        if (label := self._label) is not None:
-            self.store.set_view_state(selection=())
-            self.store.edit("Add point", lambda document: document.added(self._anchor[None], label))
+        if (label := self._label) is None:
+            return
+        document, point = self.store.document, self.canvas.snapped(self._anchor)
+        # Snapping can land on a point that is there already, where a copy could not be seen.
+        same = np.flatnonzero((document.points == point).all(axis=1) & (document.labels == label))
+        self.store.select(same[:1])
+        if not len(same):
+            self.store.edit("Add point", lambda document: document.added(point[None], label))
 
 
 class MoveGesture(Gesture):
     """Drags a point, or the selection that it belongs to. A click selects it."""
 
-    has_no_threshold = True
-
     def __init__(self, canvas: InteractivePlot, start: QPointF, row: int, extend: bool) -> None:
         super().__init__(canvas, start)
+        self.has_no_threshold = canvas.snap_steps is None  # on a grid, a shaky click must not move the point
         selected = self.store.selected_rows
-        self._row, self._extend = row, extend
+        self.row, self._extend = row, extend
         self._rows = selected if row in selected else np.array([row])
-        self._offsets = self.store.document.points[self._rows] - self._to_data(start)
+        points = self.store.document.points
+        self._grip, self._offsets = points[row] - self._to_data(start), points[self._rows] - points[row]
 
     def move_to(self, position: QPointF) -> None:
         self.canvas.dragged_rows = self._rows
-        points = self._offsets + self._to_data(self.canvas.clamp_to_plot(position))
-        self.store.edit("Move points" if len(points) > 1 else "Move point", lambda d: d.moved(self._rows, points))
+        points = self._offsets + self.canvas.snapped(self._grip + self._to_data(self.canvas.clamp_to_plot(position)))
+        if not np.array_equal(points, self.store.document.points[self._rows]):
+            self.store.edit("Move points" if len(points) > 1 else "Move point", lambda d: d.moved(self._rows, points))
 
     def click(self) -> None:
-        rows = np.array([self._row])
+        rows = np.array([self.row])
         self.store.select(np.setxor1d(self.store.selected_rows, rows) if self._extend else rows)
 
 
@@ -109,7 +116,7 @@ class EraseGesture(Gesture):
 
 
 class SelectGesture(Gesture):
-    """Selects the points inside a dragged rectangle."""
+    """Selects the points inside a dragged rectangle, or the one that is clicked."""
 
     def __init__(self, canvas: InteractivePlot, start: QPointF, extend: bool) -> None:
         super().__init__(canvas, start)
@@ -118,14 +125,15 @@ class SelectGesture(Gesture):
 
     def move_to(self, position: QPointF) -> None:
         low, high = np.sort([self._corner, self._to_data(position)], axis=0)
-        points, pointer = self.store.document.points, self.canvas.pointer
+        points, pointer = self.canvas.row_positions, self.canvas.pointer
         self.store.select(np.union1d(self._kept, np.flatnonzero(((points >= low) & (points <= high)).all(axis=1))))
         outline = [low, (low[0], high[1]), high, (high[0], low[1]), low]
         pointer.fill(outline, pointer.theme.accent, 0.1)
         pointer.line(outline, pointer.theme.accent, 1.2)
 
     def click(self) -> None:
-        self.store.select(self._kept)
+        row = self.canvas.row_at(self.start)
+        self.store.select(self._kept if row is None else np.setxor1d(self._kept, [row]))
 
 
 class HandleGesture(Gesture):
@@ -150,6 +158,11 @@ def start_gesture(
     extend = bool(modifiers & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
     if button not in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
         return PanGesture(canvas, start)
+    if not canvas.can_edit:
+        if right:
+            return PanGesture(canvas, start)
+        on_drag = canvas.handle_at(start)
+        return SelectGesture(canvas, start, extend) if on_drag is None else HandleGesture(canvas, start, on_drag)
     if view_state.tool == "brush":
         return BrushGesture(canvas, start, label)
     if view_state.tool == "erase":

@@ -4,10 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect
 
 from ...engine.base.arrays import Floats
+from ...engine.scene.grid import GridStep, grid_steps, snap
 from ..plots.drawing import point_size
 from ..store import Store
 from ..workbench import Workbench
 from .scene_plot import DragHandler, ScenePlot
+from .tools import READ_ONLY_TOOL
 
 
 class InteractivePlot(ScenePlot):
@@ -17,12 +19,29 @@ class InteractivePlot(ScenePlot):
         super().__init__(store.view_state.theme)
         self.store, self._workbench = store, workbench
         self.dragged_rows = np.zeros(0, dtype=np.int64)
+        self.ignores_grid = False  # while Alt is held
         self._fitted = True
 
     @property
     def fitted(self) -> bool:
         """Whether the view frames all the points, and goes on doing so when it is resized."""
         return self._fitted
+
+    @property
+    def can_edit(self) -> bool:
+        """Whether the mouse and the keys may add, move or erase points."""
+        return self.store.view_state.tool != READ_ONLY_TOOL and not self.is_projected
+
+    @property
+    def snap_steps(self) -> tuple[GridStep, GridStep] | None:
+        """The steps of the grid, if points snap to it now."""
+        return grid_steps(self.visible_area(), self.theme.zoom) if self._has_grid and not self.ignores_grid else None
+
+    def snapped(self, point: Floats) -> Floats:
+        """Where a point that is put at `point` will lie."""
+        if (steps := self.snap_steps) is not None:
+            point = snap(point, steps)
+        return np.array([point[0], 0.0]) if self.store.document.on_line else point
 
     def fit_all(self) -> None:
         self._fitted = True
@@ -48,12 +67,16 @@ class InteractivePlot(ScenePlot):
             min(max(position.x(), frame.left()), frame.right()), min(max(position.y(), frame.top()), frame.bottom())
         )
 
+    @property
+    def row_positions(self) -> Floats:
+        """Where the rows of the store's document lie, even if the last edit has not been drawn yet."""
+        return self.positions if self.is_projected else self.store.document.points
+
     def distances_to(self, position: QPointF, points: Floats | None = None) -> Floats:
-        """The distance in pixels to each of `points`, which by default are the document's."""
-        offsets = (
-            (self.store.document.points if points is None else points) - self.map_to_data(position)
-        ) / self.visible_area().pixel
-        return np.asarray(np.hypot(offsets[:, 0], offsets[:, 1]), dtype=np.float64)
+        """The distance in pixels to each of `points`, which by default are the document's rows."""
+        points = self.row_positions if points is None else points
+        offsets = (points - self.map_to_data(position)) / self.visible_area().pixel
+        return np.asarray(np.fmin(np.hypot(offsets[:, 0], offsets[:, 1]), np.inf), dtype=np.float64)  # NaN is far
 
     def row_at(self, position: QPointF) -> int | None:
         distances = self.distances_to(position)
@@ -61,6 +84,8 @@ class InteractivePlot(ScenePlot):
         return int(distances.argmin()) if len(distances) and distances.min() <= reach else None
 
     def handle_at(self, position: QPointF) -> DragHandler | None:
+        if not self._shows_lab:
+            return None
         distances = self.distances_to(position, np.array([point for point, _ in self.handles]).reshape(-1, 2))
         return (
             self.handles[distances.argmin()][1] if len(distances) and distances.min() <= 11 * self.theme.zoom else None
@@ -68,12 +93,8 @@ class InteractivePlot(ScenePlot):
 
     def tube_edge_at(self, position: QPointF) -> DragHandler | None:
         scene, view_state = self._workbench.scene, self.store.view_state
-        if (
-            scene is None
-            or scene.curves is None
-            or "margins" not in view_state.layers
-            or not view_state.style.shows_model
-        ):
+        is_drawn = self._shows_model and "margins" in view_state.layers
+        if scene is None or scene.curves is None or not (is_drawn and self.can_edit):
             return None
         curves = scene.curves
         if not (self.distances_to(position, curves.tube) <= 4).any():

@@ -4,18 +4,22 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ...engine.base.errors import Remedy
-from ...engine.document.create import with_automatic_gamma
-from ...engine.document.document import Document
-from ...engine.solvers.auto import AUTO
+from ...engine.labs import LABS
+from ...engine.scene.concerns import Concern
 from ..store import Store
 from ..workbench import Workbench
 from .notices import Message
+from .remedies import Button, settings_remedy
 from .tools import TOOLS
+
+_EVALUATION_LAB = "evaluation"
 
 
 def message_for(store: Store, workbench: Workbench) -> Message | None:
     document, scene = store.document, workbench.scene
     settings = document.settings
+    if store.view_state.solution_hidden and len(document):
+        return Message("The solution is hidden.", False, "Reveal", partial(store.set_view_state, solution_hidden=False))
     if workbench.compiling:
         return Message("Compiling the solvers, which happens only once. You can place points meanwhile.")
     if document.loaded is not None:
@@ -39,22 +43,36 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
     return None
 
 
+def concern_to_announce(store: Store, workbench: Workbench) -> Concern | None:
+    """A poor score on real data. For drawn points and in labs, a poor model is often the very point."""
+    document, view_state, score = store.document, store.view_state, workbench.score
+    if score is None or view_state.lab is not None or view_state.solution_hidden or store.borrowing:
+        return None
+    return score.concern if document.is_table or document.test is not None else None
+
+
+def concern_message(store: Store, concern: Concern, state: Message | None, close: Callable[[], None]) -> Message:
+    """The concern with its remedies. A warning about the fit that has a remedy may be the cause, and goes with it."""
+    text, buttons = concern.text, list[Button]()
+    if state is not None and state.is_warning:
+        text = f"{text}\n{state.text}"
+    if state is not None and state.is_warning and state.action is not None:
+        buttons.append((state.button_title, state.action))
+    elif concern.weights_may_help and store.document.loaded is None:
+        buttons.append(("Balance classes", partial(store.set, "Balance classes", class_weight="balanced")))
+    if _EVALUATION_LAB in LABS:
+        buttons.append(("Evaluate", partial(store.set_view_state, lab=_EVALUATION_LAB)))
+    (title, action), *further = *buttons, ("Close", close)
+    return Message(text, True, title, action, tuple(further))
+
+
 def _remedy_button(
     store: Store, workbench: Workbench, remedies: Iterable[Remedy | None]
 ) -> tuple[str, Callable[[], None] | None]:
     """The title and the action of a button for the first of the remedies that is not in use already."""
     for remedy in remedies:
-        match remedy:
-            case Remedy.TRAIN_AGAIN:
-                return "Train again", workbench.retrain
-            case Remedy.ALLOW_SLACK:
-                return "Allow slack", partial(store.set, "Allow slack", hard_margin=False)
-            case Remedy.USE_AUTO_SOLVER:
-                return "Use auto", partial(store.set, "Change solver", solver=AUTO.name)
-            case Remedy.SCALE_FEATURES if store.document.settings.scale == "none":
-                return "Standardise", partial(store.edit, "Standardise", _standardised)
+        if remedy is Remedy.TRAIN_AGAIN:
+            return "Train again", workbench.retrain
+        if (button := settings_remedy(store, remedy)) is not None:
+            return button
     return "", None
-
-
-def _standardised(document: Document) -> Document:
-    return with_automatic_gamma(document.with_settings(scale="standard"))

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from ..widgets import plain_label, restyle
+
+_MOST_BUTTONS = 3
 
 
 class HoverTip(QLabel):
@@ -34,12 +37,17 @@ class HoverTip(QLabel):
 
 @dataclass(frozen=True)
 class Message:
-    """What the banner says, and the button that it offers."""
+    """What the banner says, and the buttons that it offers."""
 
     text: str
     is_warning: bool = False
     button_title: str = ""
     action: Callable[[], None] | None = None
+    further_buttons: tuple[tuple[str, Callable[[], None]], ...] = ()
+
+    @property
+    def buttons(self) -> tuple[tuple[str, Callable[[], None] | None], ...]:
+        return ((self.button_title, self.action), *self.further_buttons) if self.button_title else ()
 
 
 class Banner(QFrame):
@@ -50,22 +58,24 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.message: Message | None = None
         self._frame = QRect()
-        self._label, self.button = plain_label(wrap=True), QPushButton()
-        self.button.clicked.connect(self._run_action)
+        self._label, self.buttons = plain_label(wrap=True), [QPushButton() for _ in range(_MOST_BUTTONS)]
+        self.button = self.buttons[0]
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 5, 10, 5)
+        layout.setSpacing(6)
         layout.addWidget(self._label, 1)
-        layout.addWidget(self.button)
+        for index, button in enumerate(self.buttons):
+            button.clicked.connect(partial(self._run_action, index))
+            layout.addWidget(button)
         self.hide()
 
     def show_message(self, message: Message | None) -> None:
         previous, self.message = self.message, message
-        if message is not None and (
-            previous is None or (previous.text, previous.button_title) != (message.text, message.button_title)
-        ):
+        if message is not None and (previous is None or _looks(previous) != _looks(message)):
             self._label.setText(message.text)
-            self.button.setText(message.button_title)
-            self.button.setVisible(bool(message.button_title))
+            for index, button in enumerate(self.buttons):
+                button.setText(message.buttons[index][0] if index < len(message.buttons) else "")
+                button.setVisible(bool(button.text()))
             restyle(self, warning=message.is_warning)
             self.position_in(self._frame)
         self.setVisible(message is not None)
@@ -74,15 +84,23 @@ class Banner(QFrame):
         """Move to the bottom of `frame`, as narrow as the text allows."""
         self._frame = frame
         self._label.ensurePolished()
-        button = self.button.sizeHint().width() + 8 if self.message and self.message.button_title else 0
+        sizes = [button.sizeHint() for button in self.buttons if button.text()]
+        beside = sum(size.width() + 8 for size in sizes)
         lines = self._label.text().splitlines() or [""]
-        wanted = max(map(self._label.fontMetrics().horizontalAdvance, lines)) + 28 + button
+        wanted = max(map(self._label.fontMetrics().horizontalAdvance, lines)) + 28 + beside
         width = max(100, min(wanted, frame.width() - 16))
-        height = (
-            max(self._label.heightForWidth(width - 22 - button), self.button.sizeHint().height() * bool(button)) + 12
-        )
+        height = max([self._label.heightForWidth(width - 22 - beside), *(size.height() for size in sizes)]) + 12
         self.setGeometry(frame.center().x() - width // 2, frame.bottom() - height - 8, width, height)
 
-    def _run_action(self) -> None:
-        if self.message is not None and self.message.action is not None:
-            self.message.action()
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # the theme's zoom has changed the size of the text
+            self.position_in(self._frame)
+        return super().event(event)
+
+    def _run_action(self, index: int) -> None:
+        if self.message is not None and (action := self.message.buttons[index][1]) is not None:
+            action()
+
+
+def _looks(message: Message) -> tuple[str, ...]:
+    return message.text, *(title for title, _ in message.buttons)

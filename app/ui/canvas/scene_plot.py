@@ -1,7 +1,7 @@
 """A document and its scene on a plot. It takes no input, so figures use it too."""
 
-import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -11,22 +11,25 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsWidget
 from ...engine.base.arrays import Bools, Floats, Ints
 from ...engine.document.create import suits_equal_axes
 from ...engine.document.document import Document
-from ...engine.scene.builder import Scene
+from ...engine.scene.builder import Scene, SceneRequest
 from ...engine.scene.field import NO_LINES, Viewport
-from ...engine.scene.marks import region_labels
+from ...engine.scene.projection import Projection
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import LegendEntry
-from ..plots.markers import Marker, class_marker
 from ..plots.plot import Plot
-from ..plots.text import one_line
 from ..store import ViewState
 from ..theme import Theme
-from .layers import draw_model, draw_roles
+from ..workbench import drawn_layers
+from .canvas_drawing import CanvasDrawing
+from .captions import caption_axes, class_entries, class_names
+from .model_drawing import draw_model
+from .point_marks import draw_roles, draw_row_numbers, draw_selection
 
 DragHandler = Callable[[float, float], None]
 
-_MAX_CLASS_ENTRIES = 16
-_MAX_NAME_WIDTH = 14  # characters in a line of a region's name
+_SQUARED_PAPER = 5.6  # an empty canvas with a grid shows this far from the origin, which suits textbook exercises
+_FEW_POINTS = 20
+_GRAPH_HEIGHT = 3.2  # the largest |f| in view, for a classifier of one feature
 _PINNED_COLOURS, _PINNED_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class has either
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
@@ -39,26 +42,16 @@ class _StaticPoints(NamedTuple):
     dimmed: Bools
     dragged_rows: Ints
     theme: Theme
+    grid: tuple[bool, bool]  # whether there is a grid, and whether there is a number line
 
     def looks_like(self, other: "_StaticPoints") -> bool:
-        if self.theme != other.theme or not all(map(np.array_equal, self[1:4], other[1:4])):
+        if self[4:] != other[4:] or not all(map(np.array_equal, self[1:4], other[1:4])):
             return False
         if self.points is other.points:
             return True
         moved = self.points != other.points
         moved[self.dragged_rows] = False
         return not moved.any()
-
-
-def _region_names(scene: Scene | None, theme: Theme) -> list[tuple[Floats, str]]:
-    """With more classes than Okabe and Ito have colours, pale tints are hard to match, so each region is named."""
-    if scene is None or scene.regions is None or len(scene.request.document.classes) <= len(theme.colours):
-        return []
-    document = scene.request.document
-    return [
-        (place, textwrap.fill(one_line(str(document.classes[label])), _MAX_NAME_WIDTH, max_lines=2, placeholder="…"))
-        for label, place in region_labels(scene.regions, document.points).items()
-    ]
 
 
 class _PlotItem(pg.PlotItem):
@@ -74,6 +67,10 @@ class ScenePlot(Plot, pg.PlotWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
+        self.projection: Projection | None = None  # what the axes show, if it is not the plane of two columns
+        self.is_projected = False  # true even before the first projection arrives
+        self.positions = NO_LINES  # where each row of the document is drawn
+        self._has_grid = False
         self._pinned = self._add_layer("pinned model", -50)
         self._pinned.hide()
         self.pinned_line, self._pinned_title, self._shows_model = NO_LINES, "", True
@@ -88,6 +85,8 @@ class ScenePlot(Plot, pg.PlotWidget):
         self._pinned_entries: list[LegendEntry] = []
         self._static_points: _StaticPoints | None = None
         self._model_state: tuple[object, ...] = ()
+        self._ticks: tuple[object, ...] = (None, None)
+        self._shows_lab = True
         self._model_entries: list[LegendEntry] = []
         self._region_names: list[tuple[Floats, str]] = []
         cached: list[Any] = [self._points, self.legend, *self.axis.values()]
@@ -96,61 +95,63 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.setAccessibleName("Canvas")
 
     def fit_points(self, document: Document) -> None:
-        shape, equal = self.visible_area(), suits_equal_axes(document)
-        self.show_view(Viewport.around(document.bounding_box, shape.width, shape.height, equal), equal)
+        shape, equal, box = self.visible_area(), suits_equal_axes(document), document.bounding_box
+        if self.projection is not None:
+            self.show_view(self.projection.view(shape.width, shape.height))
+            return
+        if 0 < len(document) <= _FEW_POINTS:  # leave room for the equation, the row numbers and the banner
+            box = box + 0.1 * (box - box[::-1])
+        view = Viewport.around(box, shape.width, shape.height, equal and not document.on_line)
+        if self._has_grid and not len(document):
+            view = Viewport(-_SQUARED_PAPER, _SQUARED_PAPER, -_SQUARED_PAPER, _SQUARED_PAPER)
+        if document.on_line:
+            view, equal = replace(view, bottom=-_GRAPH_HEIGHT, top=_GRAPH_HEIGHT), False
+        self.show_view(view, equal)
+
+    def show_view(self, view: Viewport, equal: bool = True, crop: bool = False) -> None:
+        if self.is_projected:
+            equal = self.projection is not None and self.projection.equal_axes
+        super().show_view(view, equal, crop)
 
     def draw(
         self, document: Document, scene: Scene | None, view_state: ViewState, dragged_rows: Ints = _NO_ROWS
     ) -> None:
         """Draw the points and the model. `dragged_rows` are drawn apart, so that the other points can stay cached."""
-        theme, style = view_state.theme, view_state.style
+        theme, style, layers = view_state.theme, view_state.style, drawn_layers(view_state)
         if theme != self.theme:
             self.set_theme(theme)
         for drawing in (self.underlay, self._points, self._marks, self.overlay, self.pointer):
             drawing.theme = theme
-        scene, layers = scene if style.shows_model else None, view_state.layers | style.forced_layers
-        if self._pinned.theme != theme or self._shows_model != style.shows_model:
-            self._shows_model = style.shows_model
-            self._draw_pinned_line()
-        self.set_labels(*(document.features[axis].name for axis in document.axes))
+        scene = self._choose_picture(document, scene, view_state)
+        self._has_grid = "grid" in layers and not self.is_projected
+        self._show_other_models(view_state)
         if (scene, layers, theme) != self._model_state:
             self._model_state = scene, layers, theme
             self.drawing.clear()
             self._model_entries = [] if scene is None else draw_model(self.drawing, scene, layers)
-            self._region_names = _region_names(scene, theme) if style.shows_classes and "shading" in layers else []
+            self._region_names = class_names(scene, theme, layers) if scene and style.shows_classes else []
 
         by_class = style.shows_classes and document.settings.task.is_classification
         labels = document.labels if by_class else np.full(len(document), 0 if style.shows_classes else -1)
-        rows, dimmed = _NO_ROWS, np.zeros(len(document), dtype=bool)
-        if scene is not None:
-            rows = document.rows_of(scene.request.document.ids)
-            if scene.classifier is not None and scene.roles is not None:
-                dimmed[rows[~scene.roles.seen & (rows >= 0)]] = True
+        rows = _NO_ROWS if scene is None else document.rows_of(scene.request.document.ids)
+        self._place_points(document, rows)
+        dimmed = np.zeros(len(document), dtype=bool)
+        if scene is not None and scene.classifier is not None and scene.roles is not None:
+            dimmed[rows[~scene.roles.seen & (rows >= 0)]] = True
         self._draw_static_points(document, labels, dimmed, dragged_rows)
-
-        size = point_size(len(document))
         self._marks.clear()
         if len(dragged_rows):
-            self._marks.classes(document.points[dragged_rows], labels[dragged_rows], size)
-        role_entries = [] if scene is None else draw_roles(self._marks, scene, document, rows, layers)
-        for place, name in self._region_names:
-            self._marks.text(place, name, scale=0.92, background=True)
-        if view_state.selection:
-            selected = document.rows_of(np.array(view_state.selection, dtype=np.int64))
-            self._marks.markers(document.points[selected], Marker("square", size + 9, None, theme.accent, 1.6))
-
-        class_entries = []
-        if by_class and len(document.classes) <= _MAX_CLASS_ENTRIES:
-            class_entries = [
-                LegendEntry(str(name), class_marker(theme, index)) for index, name in enumerate(document.classes)
-            ]
-        self._scene_entries = class_entries + self._model_entries + role_entries
-        where = "at the other columns' medians" if document.loaded is None else "with the other columns held fixed"
-        self._title = f"Slice {where}" if document.is_slice else ""
+            self._marks.classes(self.positions[dragged_rows], labels[dragged_rows], point_size(len(document)))
+        role_entries = self._draw_marks(document, scene, view_state, rows)
+        entries = class_entries(document, scene, theme) if by_class else []
+        self._scene_entries = entries + self._model_entries + role_entries
+        self._caption_axes(document)
         self.refresh_legend()
 
     def refresh_legend(self) -> None:
-        self.set_legend(self._scene_entries + self._pinned_entries + self.lab_legend_entries)
+        self.set_legend(
+            self._scene_entries + self._pinned_entries + (self.lab_legend_entries if self._shows_lab else [])
+        )
 
     def show_pinned_line(self, title: str, line: Floats) -> None:
         """Show the line of a pinned model. An empty title removes it."""
@@ -174,11 +175,66 @@ class ScenePlot(Plot, pg.PlotWidget):
     def _add_drawing(self) -> Drawing:
         return self._add_layer("model", -60)
 
-    def _add_layer(self, name: str, z: float, in_range: bool = False) -> Drawing:
-        layer = Drawing(self.box, name)
+    def _add_layer(self, name: str, z: float, in_range: bool = False) -> CanvasDrawing:
+        layer = CanvasDrawing(self.box, name)
         layer.setZValue(z)
         self.addItem(layer, ignoreBounds=not in_range)
         return layer
+
+    def _choose_picture(self, document: Document, scene: Scene | None, view_state: ViewState) -> Scene | None:
+        """Decide between the plane and the projection. Return the scene, if it may be drawn there."""
+        if view_state.solution_hidden or not view_state.style.shows_model:
+            self.is_projected, self.projection = False, None
+            return None
+        has_failed = scene is not None and scene.fit is None
+        self.is_projected = SceneRequest(document, Viewport(), drawn_layers(view_state)).is_projected and not has_failed
+        if scene is not None and (scene.projection is not None) != self.is_projected:
+            scene = None  # it was made for the other picture
+        self.projection = None if scene is None else scene.projection
+        return scene
+
+    def _show_other_models(self, view_state: ViewState) -> None:
+        """Show or hide the pinned model and a lab's drawings, which lie in the plane."""
+        self._shows_lab = not self.is_projected
+        self.underlay.setVisible(self._shows_lab)
+        self.overlay.setVisible(self._shows_lab)
+        shows_model = self._shows_lab and view_state.style.shows_model and not view_state.solution_hidden
+        if self._pinned.theme != self.theme or self._shows_model != shows_model:
+            self._shows_model = shows_model
+            self._draw_pinned_line()
+
+    def _place_points(self, document: Document, rows: Ints) -> None:
+        if not self.is_projected:
+            self.positions = document.points
+        elif self.projection is not None and len(rows) == len(document) and (rows >= 0).all():
+            self.positions = self.projection.points
+        else:  # a row that the model has not seen yet has no place
+            self.positions = np.full((len(document), 2), np.nan)
+            if self.projection is not None:
+                self.positions[rows[rows >= 0]] = self.projection.points[rows >= 0]
+
+    def _draw_marks(
+        self, document: Document, scene: Scene | None, view_state: ViewState, rows: Ints
+    ) -> list[LegendEntry]:
+        marks, layers = self._marks, drawn_layers(view_state)
+        entries = [] if scene is None else draw_roles(marks, scene, self.positions, rows, layers)
+        for place, name in self._region_names:
+            marks.text(place, name, scale=1.3 if self.is_projected else 0.92, bold=self.is_projected, background=True)
+        selected = document.rows_of(np.array(view_state.selection, dtype=np.int64))
+        draw_selection(marks, self.positions, selected)
+        draw_row_numbers(marks, self.positions, selected, "numbers" in layers)
+        if scene is not None and scene.equation and "boundary" in layers:
+            marks.caption(scene.equation)
+        return entries
+
+    def _caption_axes(self, document: Document) -> None:
+        captions = caption_axes(document, self.projection, self.is_projected)
+        self._title = captions.title
+        self.set_labels(captions.x_label, captions.y_label)
+        if self._ticks != (ticks := (captions.x_ticks, captions.y_ticks)):
+            self._ticks = ticks
+            self.set_ticks("bottom", captions.x_ticks)
+            self.set_ticks("left", captions.y_ticks)
 
     def _draw_pinned_line(self) -> None:
         shown, colour = bool(self._pinned_title) and self._shows_model, _PINNED_COLOURS[self.theme.name == "dark"]
@@ -192,12 +248,17 @@ class ScenePlot(Plot, pg.PlotWidget):
             self._pinned.line(self.pinned_line, colour, _PINNED_WIDTH, "dotted", auto_range=False)
 
     def _draw_static_points(self, document: Document, labels: Ints, dimmed: Bools, dragged_rows: Ints) -> None:
-        static = _StaticPoints(document.points, labels, dimmed, dragged_rows, self.theme)
+        positions, on_line = self.positions, document.on_line and not self.is_projected
+        static = _StaticPoints(positions, labels, dimmed, dragged_rows, self.theme, (self._has_grid, on_line))
         if self._static_points is None or not static.looks_like(self._static_points):
             self._points.clear()
+            if self._has_grid:
+                self._points.grid()
+            if on_line:
+                self._points.reference_line(self.theme.muted, y=0.0, dash="solid")
             shown = np.ones(len(document), dtype=bool)
             shown[dragged_rows] = False
             for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
                 rows = slice(None) if chosen.all() else chosen
-                self._points.classes(document.points[rows], labels[rows], point_size(len(document)), dim)
+                self._points.classes(positions[rows], labels[rows], point_size(len(document)), dim)
         self._static_points = static

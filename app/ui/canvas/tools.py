@@ -2,6 +2,12 @@
 
 from dataclasses import dataclass
 
+from ...engine.scene.scene import PROJECTION
+from ..store import Store
+
+READ_ONLY_TOOL = "probe"
+PROJECTION_HINT = "Click or drag a box to select rows. To edit points, choose Slice."
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -24,6 +30,11 @@ TOOLS = (
     ),
     Tool("brush", "Brush", "spray", "B", "Drag to spray points; the right button sprays the other class."),
     Tool("erase", "Erase", "eraser", "E", "Click or drag over points to erase them."),
-    Tool("select", "Select", "selection-drag", "S", "Drag a box round points, then move, delete or relabel them."),
-    Tool("probe", "Probe", "crosshairs", "P", "Point anywhere to read f(x)."),
+    Tool("select", "Select", "selection-drag", "S", "Drag a box around points, then move, delete or relabel them."),
+    Tool(READ_ONLY_TOOL, "Probe", "crosshairs", "P", "Point to read f(x); click or drag to select. It never edits."),
 )
+
+
+def show_as_table(store: Store) -> None:
+    """Prepare the canvas for real data: no click edits it, and a model of many columns is shown on its rows."""
+    store.set_view_state(tool=READ_ONLY_TOOL, layers=store.view_state.layers | {PROJECTION})

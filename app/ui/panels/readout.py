@@ -6,11 +6,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 
-from ...engine.scene.readout import Reading
-from ..widgets import ElidedLabel, plain_label, tooltip
+from ...engine.scene.readout import Reading, Tone
+from ..widgets import ElidedLabel, plain_label, restyle, tooltip
 from .flow_layout import FlowLayout
 
 _SPARE_PIXELS = 6
+_ROLES = {Tone.PLAIN: "figure", Tone.STALE: "muted", Tone.WARNING: "problem"}
 
 
 class _Cell(QWidget):
@@ -32,6 +33,8 @@ class _Cell(QWidget):
         renamed = reading.name != self.name.text()
         self.name.setText(reading.name)
         self.value.setText(reading.value)
+        if self.value.property("role") != _ROLES[reading.tone]:
+            restyle(self.value, role=_ROLES[reading.tone])
         self.setToolTip(tooltip(reading.help))
         self._fit_to_text(may_shrink=renamed)
 

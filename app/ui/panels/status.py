@@ -1,17 +1,19 @@
-"""The status bar: the verdict on the fit, the tool's hint, and progress."""
+"""The status bar: how training ended, the tool's hint, and progress."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from ..canvas.tools import TOOLS
+from ...engine.scene.scene import PROJECTION
+from ..canvas.tools import PROJECTION_HINT, TOOLS
 from ..store import Store
 from ..widgets import ElidedLabel, plain_label
-from ..workbench import Workbench
+from ..workbench import Workbench, drawn_layers
 from .progress import ProgressIndicator
 
 _NOTICE_MILLISECONDS = 8000
+_HEIGHT = 28
 
 
 class StatusBar(QStatusBar):
@@ -26,7 +28,6 @@ class StatusBar(QStatusBar):
         self.verdict.setAccessibleName("Status")
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
-        self.setMinimumHeight(28)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.addPermanentWidget(self.verdict, 4)
         self.addPermanentWidget(self.hint, 3)
@@ -71,6 +72,8 @@ class StatusBar(QStatusBar):
         training = False
         if reading:
             text = "Reading the file…"
+        elif self._store.view_state.solution_hidden:
+            text = "The solution is hidden."
         elif workbench.compiling:
             text = "Compiling the solvers (first run only)…"
         elif scene is None or scene.unfinished or workbench.lagging:
@@ -79,6 +82,9 @@ class StatusBar(QStatusBar):
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
         hint = next(tool.hint for tool in TOOLS if tool.name == self._store.view_state.tool)
         view_state = self._store.view_state
+        if self._store.document.is_slice and PROJECTION in drawn_layers(view_state) and not view_state.solution_hidden:
+            hint = PROJECTION_HINT
+        self.setMinimumHeight(round(_HEIGHT * view_state.theme.zoom))
         lab, has_canvas = view_state.lab, view_state.has_canvas
         in_banner = lab is None and self._store.is_placeholder
         self.hint.setText(hint if has_canvas and not in_banner else "")
@@ -86,7 +92,7 @@ class StatusBar(QStatusBar):
         self.verdict.setText(text if reading or (has_canvas and view_state.style.shows_whole_model) else "")
         self.progress.button.setVisible(reading or not workbench.compiling)
         keeping_up = self._store.in_gesture and not training and not workbench.calibrating
-        if not reading and (workbench.idle or keeping_up):
+        if not reading and (workbench.drawn or keeping_up):
             self.progress.finish()
         else:
             self.progress.show_progress(workbench.fraction)

@@ -64,7 +64,8 @@ def test_the_readout_adds_up():
     )
     w, margins = model.user_weights[0], (2 * sample.y - 1) * (sample.X @ model.user_weights[0] + model.user_bias[0])
     assert shown["Margin width"] == format_number(2 / np.linalg.norm(w))
-    assert shown["Penalty ½‖w‖²"] == format_number(w @ w / 2)
-    assert shown["Loss C Σ ξ"] == format_number(2 * np.maximum(0, 1 - margins).sum())
+    terms = w @ w / 2, 2 * np.maximum(0, 1 - margins).sum()
+    assert shown["½‖w‖² + C Σ ξ"] == " + ".join(map(format_number, terms))
+    assert shown["Baseline error"] == "50.0%"
     assert shown["Training error"] == f"{(margins < 0).mean():.1%}"
     assert 0.11 < float(shown["Test error"].rstrip("%")) / 100 < 0.17  # the Bayes error is 0.132

@@ -15,9 +15,9 @@ from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.models import load_model
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
+from svmlab.engine.scene.descriptions import describe_place, describe_point
 from svmlab.engine.scene.field import Viewport
 from svmlab.engine.scene.pinned import PinnedModel
-from svmlab.engine.scene.readout import describe_place, describe_point
 from worked_examples import FOUR_POINTS, WORKED_EXAMPLES, random_change_of_coordinates, shifted_and_scaled
 
 
@@ -35,6 +35,10 @@ def number(text):
 
 def readout(scene):
     return {reading.name: reading.value for reading in scene.readings}
+
+
+def objective_terms(shown, name="½‖w‖² + C Σ ξ"):
+    return np.array([number(term) for term in shown[name].split(" + ")])
 
 
 def hover_texts(scene):
@@ -56,8 +60,8 @@ def test_the_worked_examples(example):
     scene = build_scene(example.document())
     shown, margins = readout(scene), example.y * example.decision_values
     assert number(shown["Margin width"]) == pytest.approx(example.margin_width, rel=1e-3)
-    assert number(shown["Penalty ½‖w‖²"]) == pytest.approx(2 / example.margin_width**2, rel=1e-3)
-    assert number(shown["Penalty ½‖w‖²"]) + number(shown["Loss C Σ ξ"]) == pytest.approx(example.objective, rel=1e-3)
+    assert objective_terms(shown)[0] == pytest.approx(2 / example.margin_width**2, rel=1e-3)
+    assert objective_terms(shown).sum() == pytest.approx(example.objective, rel=1e-3)
     assert shown["Training error"] == "0.0%" and scene.status.startswith("Optimal (relative duality gap")
     np.testing.assert_allclose(hovered(scene, "f(x)"), example.decision_values, rtol=1e-3)
     np.testing.assert_allclose(hovered(scene, "ξ"), np.maximum(0, 1 - margins), atol=1e-4)
@@ -77,8 +81,8 @@ def test_shifted_and_rescaled_points(kernel, seed):
     shift, scale = random_change_of_coordinates(seed)
     before, after = build_scene(document), build_scene(shifted_and_scaled(document, shift, scale))
     old, new, unit = readout(before), readout(after), scale if kernel == "linear" else 1.0
-    for name, factor in {"Margin width": unit, "Penalty ½‖w‖²": unit**-2, "Loss C Σ ξ": unit**-2}.items():
-        assert number(new[name]) == pytest.approx(number(old[name]) * factor, rel=2e-3)
+    assert number(new["Margin width"]) == pytest.approx(number(old["Margin width"]) * unit, rel=2e-3)
+    np.testing.assert_allclose(objective_terms(new), objective_terms(old) / unit**2, rtol=2e-3)
     assert all(old[name] == new[name] for name in ("Support vectors", "Training error"))
     for symbol, factor in {"f(x)": 1, "ξ": 1, "α": unit**-2}.items():
         np.testing.assert_allclose(hovered(after, symbol) / factor, hovered(before, symbol), rtol=2e-3, atol=1e-5)
@@ -94,7 +98,7 @@ def test_a_margin_on_scaled_columns_says_so():
         .coef_
     )
     assert number(shown["Margin width (scaled)"]) == pytest.approx(2 / np.linalg.norm(w), rel=1e-3)
-    assert number(shown["Penalty ½‖w‖² (scaled)"]) == pytest.approx(np.square(w).sum() / 2, rel=1e-3)
+    assert objective_terms(shown, "½‖w‖² + C Σ ξ (scaled)")[0] == pytest.approx(np.square(w).sum() / 2, rel=1e-3)
 
 
 def test_one_binary_classifier_is_described_by_its_own_f():
@@ -136,8 +140,10 @@ def test_regression_scores_name_their_rows_and_a_loaded_model_has_only_test_scor
     ):
         shown, pair = readout(scene), (rows[:, 1], reference.predict(rows[:, :1]))
         assert number(shown[f"{kind} RMSE"]) == pytest.approx(root_mean_squared_error(*pair), rel=1e-3)
-        assert number(shown[f"{kind} R²"]) == pytest.approx(r2_score(*pair), rel=1e-3)
-        assert kind == "Training" or not any("Training" in name for name in shown)
+        if kind == "Training":
+            assert f"R² = {r2_score(*pair):.3f}" in scene.readings[0].help
+        else:
+            assert shown["Test R²"] == f"{r2_score(*pair):.3g}" and not any("Training" in name for name in shown)
 
 
 def test_a_loaded_libsvm_model_counts_the_features_that_only_its_test_set_has(tmp_path):
@@ -154,7 +160,7 @@ def test_a_loaded_libsvm_model_counts_the_features_that_only_its_test_set_has(tm
 def test_a_pinned_score_on_other_test_rows_is_not_compared():
     document = from_example("moons", 20)
     scene = build_scene(document)
-    pinned = PinnedModel(document, scene.fit.model, scene.readings)
+    pinned = PinnedModel(document, scene.fit.model, scene.readings, scene.score)
     tested = with_test_set(document, parse_table("x1,x2,label\n0,1,A\n1,-1,B\n"), "test")[0]
     for each, known in ((document, True), (tested, False)):
         pairs = {pair.name: pair for pair in pinned.compare_with(each, build_scene(each).readings)}
@@ -168,8 +174,8 @@ def three_classes(**settings):
 def test_sums_over_binary_classifiers_and_scaled_objectives_are_named_so():
     scene = build_scene(three_classes())
     # By hand: two points at a distance d have ½‖w‖² = 2 / d².
-    assert number(readout(scene)["Summed ½‖w‖²"]) == pytest.approx(2 / 16 + 2 / 16 + 2 / 32, rel=1e-3)
-    assert "Summed C Σ ξ" in readout(scene) and "Penalty ½‖w‖²" not in readout(scene)
+    terms = objective_terms(readout(scene), "Summed ½‖w‖² + C Σ ξ")
+    np.testing.assert_allclose(terms, [2 / 16 + 2 / 16 + 2 / 32, 0], rtol=1e-3, atol=1e-9)
     two = from_example("moons", 20, scale="standard")
     for document, name in [(two, "Objective (scaled)"), (three_classes(), "Summed objective")]:
         assert name in readout(build_scene(document.with_loaded(build_scene(document).fit.model)))

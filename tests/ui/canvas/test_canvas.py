@@ -26,8 +26,8 @@ def test_it_opens_trained_with_equal_axes_and_a_hint(user):
     assert across == pytest.approx(up, rel=0.01)
     assert "right-click" in user.banner
     assert user.window.status_bar.verdict.text().startswith("Optimal")
-    assert {"Boundary", "Margins", "Free SV", "Bound SV (α = C)"} <= set(user.canvas.legend.texts)
-    assert {"Margin width", "Test error", "Penalty ½‖w‖²", "Loss C Σ ξ", "Relative duality gap", "Time"} <= set(
+    assert {"A (−1)", "B (+1)", "Boundary", "Margins", "Free SV", "Bound SV (α = C)"} <= set(user.canvas.legend.texts)
+    assert {"Margin width", "Test error", "Baseline error", "½‖w‖² + C Σ ξ", "Relative duality gap"} <= set(
         user.readout
     )
     # The widget's own mapping and pyqtgraph's agree.
@@ -182,7 +182,9 @@ def test_degenerate_states_are_explained_with_a_remedy(user):
 def test_regression_keeps_the_points_and_its_tube_can_be_dragged(user):
     moons = user.document
     user.press(user.window.sidebar.task_buttons["regress"])
-    assert {"Training RMSE", "Training R²"} <= set(user.readout) and user.window.model.n_features_in_ == 1
+    assert {"Training RMSE", "Test RMSE", "Baseline RMSE"} <= set(
+        user.readout
+    ) and user.window.model.n_features_in_ == 1
     user.press(user.window.sidebar.task_buttons["classify"])
     assert user.document.values is moons.values and user.document.labels is moons.labels
 
@@ -208,6 +210,7 @@ def test_probabilities_follow_the_boundary_and_wait_for_a_drag_to_end(user):
     assert told == pytest.approx(user.window.model.predict_proba([[2.8, -1.5]])[0, 1], abs=0.01)
 
     before, calibrating = user.window.workbench.model.sigmoids, []
+    user.key(Key.Key_A)
     start = user.document.points[np.flatnonzero(user.scene.roles.free)[0]]
     user.drag(start, -start, each=lambda: calibrating.append(user.window.workbench.calibrating))
     assert not any(calibrating) and not np.allclose(user.window.workbench.model.sigmoids, before)

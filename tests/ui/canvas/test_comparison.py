@@ -65,7 +65,7 @@ def test_a_curve_is_pinned_until_the_task_or_the_axes_change(user):
     np.testing.assert_allclose(pinned_line(user)[:, 1], reference.predict(pinned_line(user)[:, :1]), atol=5e-3)
     assert pairs(user)["ε"] == ("0.2", "0.6")
     user.store.edit("Swap", lambda document: document.with_columns((1, 0), False))
-    assert user.window.comparison.pinned is None and "dropped" in user.banner
+    assert user.window.comparison.pinned is None and "removed" in user.banner
     user.wait()
     user.command("pin")
     user.press(user.window.sidebar.task_buttons["classify"])

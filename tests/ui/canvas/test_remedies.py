@@ -18,7 +18,7 @@ def test_a_single_class_named_marginal_is_not_offered_slack(user):
 def test_points_that_are_not_separable_are_offered_slack(user):
     user.show(from_points([[0, 0], [1, 0], [2, 0]], [0, 1, 0], kernel="linear", hard_margin=True))
     button = user.canvas.banner.button
-    assert user.window.model is None and button.text() == "Allow slack"
+    assert user.window.model is None and button.text() == "Use a soft margin"
     user.press(button)
     assert not user.document.settings.hard_margin and user.window.model is not None
 

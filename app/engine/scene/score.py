@@ -1,0 +1,154 @@
+"""The score of a document's model on rows that it was not trained on: a test set, or else cross-validation."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Bools
+from ..base.errors import SvmLabError
+from ..base.formatting import format_number, format_percent
+from ..base.wording import quote
+from ..document.document import Document
+from ..runtime.work import Work
+from ..svm.held_out import HeldOut, Source, default_metric, predict_rows
+from ..svm.model import Model
+from ..svm.validation import predict_held_out
+from .concerns import Concern, ConcernKind, WorstClass, find_concern, worst_class
+from .readout import Reading, Tone
+
+_MOST_TEST_VALUES = 3e7
+_LONGEST_CLASS_NAME = 12
+_PENDING = "It is being computed in the background."
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """Held-out predictions for a document's model, or the reason why there are none."""
+
+    document: Document
+    held_out: HeldOut | None
+    is_cross_validated: bool  # it then has a prediction for each row of the document
+    rows: str = ""  # a noun phrase for the rows that were predicted
+    reason: str = ""
+
+    @cached_property
+    def concern(self) -> Concern | None:
+        return None if self.held_out is None else find_concern(self.held_out, self.document.settings)
+
+    @property
+    def misclassified_rows(self) -> Bools | None:
+        """Which of the document's rows are misclassified when they are held out."""
+        if self.held_out is None or not self.is_cross_validated or self.held_out.task.is_regression:
+            return None
+        return self.held_out.misclassified
+
+    @cached_property
+    def readings(self) -> tuple[Reading, ...]:
+        kind, held_out = "Cross-validated" if self.is_cross_validated else "Test", self.held_out
+        if held_out is None:
+            return (Reading(f"{kind} {_measure(self.document)}", "–", self.reason),)
+        where = " ".join(filter(None, [f"On {self.rows}.", held_out.caveat, *held_out.notes]))
+        rows = _regression_readings if held_out.task.is_regression else _classification_readings
+        first, *others = rows(held_out, kind, where)
+        if held_out.source is Source.TUNED_ON_THESE_ROWS:
+            first = first._replace(name=f"{first.name} (optimistic)")
+        if self.concern is not None and self.concern.kind is ConcernKind.BASELINE:
+            first = first._replace(help=f"{self.concern.text} {first.help}", tone=Tone.WARNING)
+        worst = None if held_out.task.is_regression else worst_class(held_out)
+        if worst is not None and (
+            worst.is_neglected or default_metric(held_out.task, held_out.truth).name != "accuracy"
+        ):
+            others.append(_recall_reading(held_out, worst, kind))
+        return first, *others
+
+    def applies_to(self, document: Document) -> bool:
+        """Whether cross-validating `document` would give the same decision values."""
+        if not has_same_rows(self.document, document):
+            return False
+        then, now = (each.settings.without_threshold.changed(probability=False) for each in (self.document, document))
+        return then == now and self.document.tuned == document.tuned
+
+    def moved_to(self, document: Document) -> "Score":
+        """For a document that it `applies_to`, which may have another threshold."""
+        held_out = None if self.held_out is None else self.held_out.at_threshold(document.settings.threshold)
+        return replace(self, document=document, held_out=held_out)
+
+
+def has_same_rows(old: Document, new: Document) -> bool:
+    """Whether both have the same training set. Arrays are compared by identity, since an edit replaces them."""
+    same_columns = (old.inputs, old.target_name, old.features) == (new.inputs, new.target_name, new.features)
+    return old.values is new.values and old.labels is new.labels and old.classes == new.classes and same_columns
+
+
+def pending_readings(document: Document, previous: Score | None) -> tuple[Reading, ...]:
+    """What stands in for a cross-validated score until it arrives: the previous one, marked as out of date."""
+    if previous is not None:
+        help_text = f"This is the value from before the last change. {_PENDING}"
+        return tuple(Reading(each.name, f"{each.value} …", help_text, Tone.STALE) for each in previous.readings)
+    measure = _measure(document)
+    return tuple(Reading(f"{kind} {measure}", "…", _PENDING, Tone.STALE) for kind in ("Cross-validated", "Baseline"))
+
+
+def score_by_cross_validation(document: Document) -> Work[Score]:
+    try:
+        held_out = yield from predict_held_out(document.sample, document.settings, document.tuned)
+    except SvmLabError as error:
+        return Score(document, None, True, reason=str(error))
+    return Score(document, held_out, True, f"the {len(document):,} rows, by {held_out.method}")
+
+
+def score_on_test_set(model: Model, document: Document) -> Work[Score | None]:
+    """None where the document has neither a test set nor a distribution to draw one from."""
+    test = document.test_sample()
+    if test is None:
+        return None
+    source = f"rows of {document.test.name}" if document.test else "test points from the example's distribution"
+    if document.test is None and model.weights is None:
+        test = test.rows(np.arange(min(len(test.y), max(200, int(_MOST_TEST_VALUES / (1 + len(model.support)))))))
+    X, extra = test.X, None if document.test is None else document.test.extra
+    if extra is not None and model.takes_extra_features:
+        X = np.hstack([X, extra])
+    values, rows = (yield from model.evaluate_stepwise(X)), f"{len(test.y):,} {source}"
+    if not np.isfinite(values).all():
+        return Score(document, None, False, reason=f"The kernel has no finite value at some of the {rows}.")
+    training = document.sample
+    if document.loaded is not None and (test.task.is_regression or test.y.max() >= 0):
+        training = test.rows(test.y >= 0) if test.task.is_classification else test  # support vectors are no fair sample
+    return Score(document, predict_rows(model, training, test, values), False, rows)
+
+
+def _measure(document: Document) -> str:
+    return "RMSE" if document.settings.task.is_regression else "error"
+
+
+def _regression_readings(held_out: HeldOut, kind: str, where: str) -> list[Reading]:
+    baseline = format_number(held_out.of_baseline().score("rmse"))
+    return [
+        Reading(f"{kind} RMSE", format_number(held_out.score("rmse")), f"The root mean squared error. {where}"),
+        Reading("Baseline RMSE", baseline, "The RMSE of always predicting the mean, on the same rows."),
+        Reading(f"{kind} R²", format_number(held_out.score("r2"), 3), f"The share of variance explained. {where}"),
+    ]
+
+
+def _classification_readings(held_out: HeldOut, kind: str, where: str) -> list[Reading]:
+    wrong, baseline = held_out.misclassified, float(held_out.of_baseline().misclassified.mean())
+    counted = f"{np.count_nonzero(wrong):,} are misclassified, so the accuracy is {format_percent(1 - wrong.mean())}."
+    trivial = "The error on the same rows of always predicting the class that is most frequent in training."
+    if held_out.fold_count and baseline > 1 - 1 / len(held_out.trained) + 0.05:
+        trivial += " With so few rows it is worse than chance, since holding a row out makes its class the rarer one."
+    return [
+        Reading(f"{kind} error", format_percent(float(wrong.mean())), f"{where} {counted}"),
+        Reading("Baseline error", format_percent(baseline), trivial),
+    ]
+
+
+def _recall_reading(held_out: HeldOut, worst: WorstClass, kind: str) -> Reading:
+    name = worst.name if len(worst.name) <= _LONGEST_CLASS_NAME else f"{worst.name[: _LONGEST_CLASS_NAME - 1]}…"
+    meaning = (
+        f"The lowest recall of any class: {worst.rows - worst.missed:,} of the {worst.rows:,} rows of "
+        f"{quote(worst.name)} are classified correctly. The balanced accuracy, which is the mean recall, is "
+        f"{format_percent(held_out.score('balanced_accuracy'))}."
+    )
+    tone = Tone.WARNING if worst.is_neglected else Tone.PLAIN
+    return Reading(f"{kind} recall of {name}", format_percent(1 - worst.missed / worst.rows), meaning, tone)

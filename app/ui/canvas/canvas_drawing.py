@@ -1,0 +1,60 @@
+"""A drawing with the two things that the canvas places by its frame, and not by data coordinates."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from ...engine.base.arrays import Floats
+from ...engine.scene.field import Viewport
+from ...engine.scene.grid import grid_steps
+from ..plots.drawing import Drawing
+from ..plots.text import one_line
+
+_GRID_OPACITIES = 0.09, 0.2, 0.55  # of the minor lines, the major lines, and the axes through the origin
+_CAPTION_SCALES = 1.45, 1.2, 1.0  # the largest that fits is used
+_CAPTION_MARGIN = 6
+
+
+class CanvasDrawing(Drawing):
+    """One layer of the canvas."""
+
+    def grid(self) -> None:
+        """Lines at the steps that points snap to. They are chosen when painting, and so follow the zoom."""
+        self._add_step(self._paint_grid)
+
+    def caption(self, text: str) -> None:
+        """One line of large text in the top left corner."""
+        self._add_step(lambda painter: self._paint_caption(painter, one_line(text)))
+
+    def _paint_grid(self, painter: QPainter) -> None:
+        (left, right), (bottom, top) = self._box.viewRange()
+        width, height = (max(1, round(size)) for size in self._size)
+        across, up = grid_steps(Viewport(left, right, bottom, top, width, height), self.theme.zoom)
+        columns, rows, origin = across.lines(left, right), up.lines(bottom, top), np.zeros(1)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self._on_screen)
+        for xs, ys, opacity in zip((*columns, origin), (*rows, origin), _GRID_OPACITIES, strict=True):
+            colour = QColor(self.theme.ink)
+            colour.setAlphaF(opacity)
+            painter.setPen(QPen(colour, max(1, round(self.theme.zoom))))
+            lines = [QLineF(x, 0, x, height) for x in self._along(0, xs, width)]
+            painter.drawLines([*lines, *(QLineF(0, y, width, y) for y in self._along(1, ys, height))])
+        painter.restore()
+
+    def _along(self, axis: int, values: Floats, length: int) -> list[float]:
+        """The positions in pixels of those values of an axis that are in view."""
+        pixels = self._to_pixels(np.column_stack([values, values]))[:, axis]
+        return [position for position in pixels.tolist() if 0 <= position <= length]
+
+    def _paint_caption(self, painter: QPainter, text: str) -> None:
+        theme, margin = self.theme, _CAPTION_MARGIN * self.theme.zoom
+        room, fonts = self._frame.width() - 4 * margin, [theme.font(scale, True) for scale in _CAPTION_SCALES]
+        font = next((each for each in fonts if QFontMetricsF(each).horizontalAdvance(text) <= room), fonts[-1])
+        flags = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+        box = QFontMetricsF(font).boundingRect(QRectF(2 * margin, 1.5 * margin, room, 1e4), flags, text)
+        painter.setPen(QColor(theme.line))
+        painter.setBrush(QColor(f"#e6{theme.paper[1:]}"))
+        painter.drawRoundedRect(box.adjusted(-margin, -margin / 2, margin, margin / 2), margin, margin)
+        painter.setFont(font)
+        painter.setPen(QColor(theme.ink))
+        painter.drawText(box.adjusted(0, 0, 1, 0), flags, text)
