@@ -164,16 +164,19 @@ def terms_of(kernel: Kernel) -> dict[Kernel, float]:
             terms = terms_of(left)
             for term, weight in terms_of(right).items():
                 terms[term] = terms.get(term, 0.0) + sign * weight
-        case Product(left, right):
-            terms, factor = terms_of(left), terms_of(right)
-            if terms.keys() <= {ONE}:
-                terms, factor = factor, terms
-            if not factor.keys() <= {ONE}:
-                return {kernel: 1.0}
-            terms = {term: weight * factor.get(ONE, 0.0) for term, weight in terms.items()}
+        case Product(left, right) if _is_number(right) or _is_number(left):
+            number, other = (right, left) if _is_number(right) else (left, right)
+            factor = terms_of(number).get(ONE, 0.0)
+            terms = {term: weight * factor for term, weight in terms_of(other).items()}
         case _:
             return {kernel: 1.0}
     return {term: weight for term, weight in terms.items() if weight}
+
+
+def _is_number(kernel: Kernel) -> bool:
+    if isinstance(kernel, Sum | Product):
+        return _is_number(kernel.right) and _is_number(kernel.left)
+    return isinstance(kernel, Constant)
 
 
 def _minimum_of_negative_type(formula: Kernel) -> float | None:
