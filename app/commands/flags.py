@@ -101,7 +101,10 @@ def settings_from_flags(arguments: Namespace, rows: int, classes: Sequence[Label
 def apply_flags(document: Document, arguments: Namespace) -> tuple[Document, list[str]]:
     """Change the settings that flags name. The notes say where a flag does not do the obvious."""
     values = settings_from_flags(arguments, len(document), document.classes)
-    changed, notes = document.with_settings(**values) if values else document, []
+    notes, retraining = [], {name: value for name, value in values.items() if name != "threshold"}
+    changed = document.with_settings(**retraining) if retraining else document
+    if "threshold" in values:
+        changed = changed.with_threshold(values["threshold"])
     if changed.settings.task.is_regression and (name := _flag_for_classes(arguments)):
         notes.append(f"Ignored {name}, because the document's task is regression, which has no classes.")
     if changed.settings.task.is_classification and "epsilon" in values:

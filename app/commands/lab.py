@@ -81,7 +81,8 @@ def _document_for(lab: Lab, arguments: Namespace) -> tuple[Document, list[str]]:
         document, notes = from_unlabelled(table, arguments.target)
         document, more = apply_flags(document, arguments)
         return document, notes + more
-    return drop_saved_model(*read_document(arguments))
+    document, notes = read_document(arguments)
+    return (document, notes) if lab.takes_saved_model else drop_saved_model(document, notes)
 
 
 COMMAND = Subcommand("lab", "Print a lab's numbers as JSON, or list the labs.", 3, add_flags, run)

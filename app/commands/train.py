@@ -158,7 +158,7 @@ def _trained(job: _Job) -> Fit:
 
 
 def _cross_validated(job: _Job, folds: int) -> _Job:
-    record = None
+    record = None if job.document is None else job.document.tuned
     held_out = run_with_progress(predict_held_out(job.sample, job.settings, record, folds), "Cross-validating")
     caveats = (held_out.caveat,) if held_out.caveat else ()
     return replace(job, held_out=held_out, notes=(*job.notes, *held_out.notes, *caveats))

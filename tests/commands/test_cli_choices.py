@@ -2,6 +2,7 @@
 
 import csv
 import json
+from argparse import Namespace
 
 import numpy as np
 import pytest
@@ -9,12 +10,14 @@ from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 import svmlab
-from support import CASES, case, shared
+from support import CASES, TESTS, case, shared
 from svmlab.cli import main
+from svmlab.commands.flags import apply_flags
 from svmlab.engine.base.task import Task
 from svmlab.engine.data.training_set import TrainingSet
-from svmlab.engine.document.create import from_dataset
+from svmlab.engine.document.create import from_dataset, from_model
 from svmlab.engine.formats.documents import save_document
+from svmlab.engine.formats.models import load_model
 from svmlab.engine.svm.validation import assign_folds
 
 UNSCALED, PRICES = CASES / "faults" / "unscaled.csv", CASES / "faults" / "svr_large_target.csv"
@@ -105,3 +108,29 @@ def test_the_threshold_reaches_the_report_and_the_predictions(run, train):
 def test_the_report_says_how_mercer_s_condition_was_checked(run):
     assert "Proved" in run("train", OVERLAP, "--kernel", "exp(-||a-b||)")[1]
     assert "no negative eigenvalue" in run("train", OVERLAP, "--kernel", "(1 + ||a-b||) exp(-||a-b||)")[1]
+
+
+def test_a_threshold_is_moved_on_a_saved_model_without_training():
+    document = TESTS / "frozen" / "models" / "threshold-2.json"
+    flagged, notes = apply_flags(from_model(load_model(document)), Namespace(threshold=-1.0))
+    assert flagged.loaded.threshold == -1 and not notes
+
+
+def test_keep_copies_a_column_s_exact_text(run, train, tmp_path):
+    train(UNSCALED, "--auto", "-o", "m.json")
+    ids = ["007", "1e3", "12345678901234567890", "NA", "-5"]
+    rows = "".join(f'{each},5000,{sugar},"a, b"\n' for each, sugar in zip(ids, ["1.50", 4, 1, 4, 1], strict=True))
+    (tmp_path / "new.csv").write_text(f"id,grams,sugar,remark\n{rows}")
+    status, out, _ = run("predict", "m.json", "new.csv", "--keep", "id", "--keep", "remark", "--keep", 2)
+    header, *found = csv.reader(out.splitlines())
+    assert (status, header) == (0, ["id", "remark", "sugar", "prediction"])
+    assert [row[0] for row in found] == ids
+    assert found[:2] == [["007", "a, b", "1.50", "green"], ["1e3", "a, b", "4", "ripe"]]
+    assert "no column called 'ID2'" in run("predict", "m.json", "new.csv", "--keep", "ID2")[2]
+
+
+def test_a_kept_id_is_not_taken_for_a_feature_of_a_model_without_names(run, tmp_path):
+    model = svmlab.SVC(kernel="linear").fit([[0, 0], [2, 2]], ["low", "high"])
+    model.save("m.json")
+    (tmp_path / "new.csv").write_text("id,p,q\n900,0,0.1\n901,2,2.1\n")
+    assert run("predict", "m.json", "new.csv", "--keep", "id")[1].split() == ["id,prediction", "900,low", "901,high"]
