@@ -31,6 +31,7 @@ class Control(QWidget):
         super().__init__()
         self.parameter = parameter
         self.setObjectName(parameter.name)
+        self._widgets: list[QWidget] = []
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(0, 0, 0, 0)
         self.row.setSpacing(5)
@@ -38,9 +39,16 @@ class Control(QWidget):
     def show_value(self, value: Any) -> None:
         raise NotImplementedError
 
+    def set_disabled_because(self, reason: str) -> None:
+        """Disable the control, with `reason` as its tooltip. An empty reason enables it again."""
+        self.setEnabled(not reason)
+        for widget in self._widgets:
+            widget.setToolTip(tooltip(reason or self.parameter.help))
+
     def _add_widget(self, widget: QWidget, stretch: int = 0) -> None:
         set_help(widget, self.parameter.title, self.parameter.help)
         self.row.addWidget(widget, stretch)
+        self._widgets.append(widget)
 
 
 class Slider(QSlider):

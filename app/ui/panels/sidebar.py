@@ -14,12 +14,14 @@ from .data import DataForm
 from .model_form import ModelForm
 from .readout import Readout
 from .task import TaskPanel
+from .tune import TunePanel
 
 # What a lesson's new step and presenter mode show.
 ESSENTIAL_CONTROLS = KERNEL_SETTINGS | {"expression", "C", "epsilon", "multiclass"}
 _COMPANION_ROWS = {
     "kernel": ("expression", "kernel formula"),
     "C": ("objective",),
+    "class_weight": ("weight fields",),
     "loss": ("objective",),
     "lambda": ("lambda formula",),
 }
@@ -37,7 +39,9 @@ class Sidebar(QWidget):
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
-        self.model_form, self.data_form, self.readout = ModelForm(store), DataForm(store), Readout()
+        self.tune_panel = TunePanel(store)
+        self.model_form = ModelForm(store, tune_panel=self.tune_panel)
+        self.data_form, self.readout = DataForm(store), Readout()
         self.task_panel, self.comparison_table, self._line = TaskPanel(store), ComparisonTable(), separator_line()
         self.task_buttons = self.task_panel.buttons
         self._pinned: PinnedModel | None = None

@@ -20,6 +20,7 @@ from ..files.saver import FileSaver
 from ..lessons.author import LessonAuthor
 from ..panels.classes import ClassBar
 from ..panels.points_toggle import PointsDockToggle
+from ..panels.tune import TunePanel
 from ..store import Store
 from .pen import PenOverlay
 from .presenter import Presenter
@@ -93,7 +94,9 @@ def edit_menu(store: Store, opener: FileOpener, class_bar: ClassBar) -> Menu:
     )
 
 
-def data_menu(store: Store, opener: FileOpener, saver: FileSaver, points_toggle: PointsDockToggle) -> Menu:
+def data_menu(
+    store: Store, opener: FileOpener, saver: FileSaver, points_toggle: PointsDockToggle, tune_panel: TunePanel
+) -> Menu:
     def show_example(name: str) -> None:
         store.edit("Example", lambda document: with_example(document, name, None, None, 0), replaces=True)
 
@@ -111,6 +114,7 @@ def data_menu(store: Store, opener: FileOpener, saver: FileSaver, points_toggle:
             Menu("&Examples", (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS))),
             points_toggle.command(),
             None,
+            tune_panel.command(),
             Command("load_test_set", "Load &test set…", opener.ask_for_test_set),
             Command(
                 "drop_test_set",

@@ -154,7 +154,15 @@ class Window(QMainWindow):
     @property
     def idle(self) -> bool:
         """Whether all background work has ended, and its results are on screen."""
-        parts = self.labs, self.opener, self.comparison, self.exporter, self.player, self.theme_switcher
+        parts = (
+            self.labs,
+            self.opener,
+            self.comparison,
+            self.exporter,
+            self.player,
+            self.sidebar.tune_panel,
+            self.theme_switcher,
+        )
         return self.workbench.idle and not (typesetting.busy() or any(part.busy for part in parts))
 
     def become_application(self, *, present: bool) -> None:
@@ -213,6 +221,7 @@ class Window(QMainWindow):
         self.labs.shut_down()
         self.opener.close()
         self.exporter.close()
+        self.sidebar.tune_panel.shut_down()
         self.comparison.close()
         self.workbench.close()
         self.recovery.close(keep_unsaved)
@@ -244,7 +253,7 @@ class Window(QMainWindow):
         menus = (
             file_menu(store, opener, saver, self.author, self.exporter, self.quit),
             edit_menu(store, opener, self.class_bar),
-            data_menu(store, opener, saver, self.points_toggle),
+            data_menu(store, opener, saver, self.points_toggle, self.sidebar.tune_panel),
             view_menu(
                 store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter, self.pen
             ),

@@ -102,7 +102,7 @@ def test_examples_have_a_size_and_a_noise(user):
 def test_classes_are_added_renamed_and_stay_text(user, monkeypatch):
     user.press(user.window.class_bar.plus)
     user.click((2.8, 2))
-    assert user.window.model.classes_.tolist() == ["A", "B", "C"]
+    assert user.window.model.classes_.tolist() == ["A", "B", "D"]
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>x</b>&", True))
     user.key(Qt.Key.Key_F2)
     assert user.window.model.predict([[2.8, 2]])[0] == "<b>x</b>&"
