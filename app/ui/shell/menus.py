@@ -10,6 +10,7 @@ from ...engine.data.generators import GENERATORS
 from ...engine.document.create import with_example
 from ...engine.labs import GROUPS, LABS
 from ..canvas.canvas import Canvas
+from ..canvas.commands import solution_command
 from ..canvas.comparison import Comparison
 from ..canvas.layers import LAYERS, Layer
 from ..canvas.tools import TOOLS
@@ -152,6 +153,7 @@ def view_menu(
             Command("zoom_in", "Zoom &in", partial(canvas.zoom, 1.25), ("+", "="), needs_canvas=True),
             Command("zoom_out", "Zoom &out", partial(canvas.zoom, 0.8), ("-",), needs_canvas=True),
             None,
+            solution_command(store),
             Menu("&Layers", _layer_commands(store)),
             None,
             comparison.command(),

@@ -34,7 +34,7 @@ class Toolbars(QObject):
             all_menus = QMenu(bar)
             all_menus.addActions(self._menu_bar.actions())
             _add_menu_button(bar, "Menu", "The labs, the lessons and all other commands.", all_menus)
-            for name in ("stop_presenting", "tool_add", "tool_erase", "tool_probe", "undo", "pen_draw", "pen_erase"):
+            for name in ("stop_presenting", "tool_add", "tool_erase", "tool_probe", "undo", "hide_solution", "pen_draw", "pen_erase"):
                 self._add_button(bar, name)
             self._add_class_bar(bar, ClassBar(self._store))
             self._refresh()
@@ -50,7 +50,7 @@ class Toolbars(QObject):
         self._needing_canvas.append(_add_menu_button(bar, "Examples", help_text, self._commands.menus["Examples"]))
         self._add_button(bar, "clear", ButtonStyle.ToolButtonTextOnly).defaultAction().setIconText("Clear")
         bar.addSeparator()
-        for name in ("undo", "redo", "fit", "pin", "table"):
+        for name in ("undo", "redo", "fit", "hide_solution", "pin", "table"):
             self._add_button(bar, name)
         _add_stretch(bar)
         self._add_button(bar, "present")
