@@ -132,10 +132,10 @@ class Grid:
         return sorted(cells, key=lambda cell: self.distance(cell, start))
 
     @cached_property
-    def coarse_cells(self) -> list[Cell]:
-        """Those that are whole strides from the start, the likeliest first."""
+    def coarse_cells(self) -> set[Cell]:
+        """Those that are whole strides from the start."""
         strides, start = [axis.stride for axis in self.axes], self.start
-        return [cell for cell in self.cells if not (np.subtract(cell, start) % strides).any()]
+        return {cell for cell in self.cells if not (np.subtract(cell, start) % strides).any()}
 
     def distance(self, first: Cell, second: Cell) -> float:
         """In strides, squared."""
@@ -148,12 +148,19 @@ class Grid:
         return min(ranked)[2] if losses else start
 
     def next_cell(self, losses: Collection[tuple[Cell, float]], coarse: bool) -> Cell | None:
-        """The untried cell nearest to the best so far. With `coarse`, the coarse cells come before all others."""
+        """The untried cell nearest to the best so far.
+
+        With `coarse`, the order is: the best cell's coarse neighbours, its fine ones, and the other coarse cells.
+        """
         best, tried = self.best(losses), {cell for cell, _ in losses}
-        for cells in (self.coarse_cells, self.cells) if coarse else (self.cells,):
-            if left := [cell for cell in cells if cell not in tried]:
-                return min(left, key=lambda cell: self.distance(cell, best))
-        return None
+
+        def priority(cell: Cell) -> float:
+            distance = self.distance(cell, best)
+            if not coarse or cell in self.coarse_cells:
+                return distance
+            return distance + (1 if distance <= 0.25 else 1000)
+
+        return min((cell for cell in self.cells if cell not in tried), key=priority, default=None)
 
     def choice(self, cell: Cell) -> Choice:
         return {axis.name: axis.values[index] for axis, index in zip(self.axes, cell, strict=True)}

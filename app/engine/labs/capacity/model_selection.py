@@ -1,239 +1,202 @@
-"""Cross-validation over a grid of C and the kernel's parameter, and where the bounds would have chosen."""
+"""Cross-validation over a grid of C and a second parameter, and where the error bounds would have chosen."""
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Ints
 from ...base.errors import SvmLabError
-from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
 from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...document.document import Document
-from ...kernels.parser import free_parameters
-from ...losses.hinge import HINGE
-from ...runtime.work import Work, run_as_part, run_to_completion
-from ...scene.field import Regions, Viewport
-from ...scene.readout import Reading
-from ...svm.fit import Fit
-from ...svm.model import Model
-from ...svm.settings import KERNEL_PARAMETERS, Settings
-from ..common.model_picture import render_regions, without_rows
-from ..common.subsample import subsample_note, subsample_rows
-from ..lab import Lab, LabInput, LabResult
-from .error_bounds import FOLDS, CrossValidator, ErrorBounds, compute_bounds, require_two_per_class, train_to_optimum
-from .inputs import (
-    NONSTANDARD_SVM_NOTE,
-    exact_fingerprint,
-    exact_settings,
-    gamma_range,
-    half_decades,
-    is_standard_svm,
+from ...runtime.cores import run_all
+from ...runtime.work import Progress, Work, WorkRunner
+from ...svm.held_out import METRICS, Metric, predict_rows
+from ...svm.held_out_split import Split
+from ...svm.model import NoticeKind
+from ...svm.settings import PARAMETERS, Settings
+from ...svm.train import suits_threads
+from ...svm.tuning import metric_for
+from ...svm.tuning_grid import WORK_PER_SECOND, Grid, GridAxis, half_decades, searchable, standard_axis, work_of
+from ...svm.validation import TooFewRowsError, assign_folds, check_rows, fit_fold
+from ..common.model_picture import without_rows
+from ..common.subsample import subsample_rows
+from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from .error_bounds import FOLDS, compute_bounds, train_to_optimum
+from .inputs import NONSTANDARD_SVM_NOTE, exact_fingerprint, exact_settings, is_standard_svm
+from .model_selection_result import CROSS_VALIDATION, CellIndex, GridCell, ModelSelectionResult
+
+MAX_POINTS = 600  # up to so many rows, every cell is scored and has its bounds; it is also the size of a subsample
+COSTS = half_decades(-2, 4)  # for classification
+_BUDGET = 15 * WORK_PER_SECOND
+_FEWEST_CELLS = 9
+_MOST_GRAM_WORK = 1.2e9  # rows squared, times the work of one kernel value; a larger table is subsampled
+
+METRIC = Parameter(
+    name="metric",
+    title="Metric",
+    help="The score that cross-validation optimises. Balanced accuracy suits a rare class.",
+    kind="choice",
+    default="auto",
+    choices={"auto": "Accuracy or RMSE"} | {name: metric.heading for name, metric in METRICS.items()},
 )
-
-MAX_POINTS = 600
-COSTS = half_decades(-2, 4)
-CRITERIA = {
-    "cross_validation": "CV",
-    "support_vectors": "SV bound",
-    "radius_margin": "Radius–margin",
-    "vc_risk": "VC heuristic",
-}
-_BOUND_NAMES = {"support_vectors": "SV bound", "radius_margin": "radius–margin bound", "vc_risk": "VC heuristic"}
-
-CellIndex = tuple[int, int]  # a row for the kernel's parameter, and a column for C
-
-
-@dataclass(frozen=True, eq=False)
-class GridCell:
-    """The outcome at one C and one value of the kernel's parameter."""
-
-    errors: Floats  # on each fold
-    model: Model  # trained on the whole sample, and without its vectors, which the sample has
-    bounds: ErrorBounds | None
-
-    def score(self, criterion: str) -> float:
-        if criterion == "cross_validation":
-            return round(float(self.errors.mean()), 12)  # equal errors must not be rounded differently on screen
-        return math.nan if self.bounds is None else float(getattr(self.bounds, criterion))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ModelSelectionResult(LabResult):
-    """The grid of cross-validation errors and bounds, as far as it is computed."""
-
-    document: Document  # for its columns and classes: it has no rows
-    sample: TrainingSet
-    parameter: str | None
-    values: list[float]
-    folds: int
-    cells: dict[CellIndex, GridCell | None]  # those so far; None where no optimum was reached
-    caveat: str
-
-    @property
-    def parameter_title(self) -> str:
-        return KERNEL_PARAMETERS[self.parameter].title if self.parameter else ""
-
-    @property
-    def complete(self) -> bool:
-        return len(self.cells) == len(self.values) * len(COSTS)
-
-    def scores(self, criterion: str = "cross_validation") -> Floats:
-        return self._scores[criterion]
-
-    @cached_property
-    def _scores(self) -> dict[str, Floats]:
-        scores = {criterion: np.full((len(self.values), len(COSTS)), np.nan) for criterion in CRITERIA}
-        for place, cell in self.cells.items():
-            for criterion, table in scores.items():
-                table[place] = math.nan if cell is None else cell.score(criterion)
-        return scores
-
-    def choice(self, criterion: str = "cross_validation") -> CellIndex | None:
-        """The cell that a criterion picks. Among equals, the smallest C and then the smallest parameter."""
-        scores = np.nan_to_num(self.scores(criterion), nan=math.inf, posinf=math.inf)
-        if math.isinf(scores.min()):
-            return None
-        column, row = np.argwhere(scores.min() * (1 + 1e-9) >= scores.T)[0].tolist()
-        return row, column
-
-    def vacuous(self, criterion: str) -> bool:
-        """Whether even its least value allows every point to be wrong."""
-        place = self.choice(criterion)
-        whole = 1 if criterion in ("vc_risk", "cross_validation") else len(self.sample.y)
-        return place is not None and bool(self.scores(criterion)[place] >= whole)
-
-    def settings_at(self, place: CellIndex) -> dict[str, float]:
-        return {"C": COSTS[place[1]]} | ({self.parameter: self.values[place[0]]} if self.parameter else {})
-
-    def settings_to_adopt(self, place: CellIndex) -> dict[str, Any]:
-        """All that the workbench needs in order to pose this cell's problem."""
-        return {"hard_margin": False, "loss": HINGE.name, "fit_intercept": True, **self.settings_at(place)}
-
-    def describe(self, place: CellIndex) -> str:
-        other = f", {self.parameter_title.lower()} = {format_number(self.values[place[0]])}" if self.parameter else ""
-        return f"C = {format_number(COSTS[place[1]])}{other}"
-
-    def regions(self, place: CellIndex, view: Viewport) -> Regions | None:
-        if (cell := self.cells.get(place)) is None:
-            return None
-        return run_to_completion(
-            render_regions(replace(cell.model, vectors=self.sample.X[cell.model.support]), self.document, view)
-        )
-
-    def numbers(self) -> dict[str, Any]:
-        places = {criterion: self.choice(criterion) for criterion in CRITERIA}
-        return {
-            "points": len(self.sample.y),
-            "folds": self.folds,
-            "C": COSTS,
-            "parameter": self.parameter,
-            "values": self.values if self.parameter else [],
-            "errors": self.scores(),
-            "choices": {
-                name: place and self.settings_at(place) | {"error": self.scores()[place], "vacuous": self.vacuous(name)}
-                for name, place in places.items()
-            },
-        }
-
-    def readings(self) -> list[Reading]:
-        return [
-            Reading(
-                f"{title}'s pick",
-                f"CV error {format_percent(self.scores()[place])}",
-                f"It picks {self.describe(place)}. This is the cross-validation (CV) error there, not a bound.",
-            )
-            for criterion, title in CRITERIA.items()
-            if (place := self.choice(criterion)) is not None
-        ]
-
-    def conclusion(self) -> str:
-        if not self.complete:
-            return f"Cross-validating: {len(self.cells)} of {len(self.values) * len(COSTS)} cells so far…"
-        if (place := self.choice()) is None:
-            return "No cell reached its optimum. Scale the features, or choose another kernel."
-        vacuous = [name for criterion, name in _BOUND_NAMES.items() if self.vacuous(criterion)]
-        notes = (
-            f"{self.folds}-fold cross-validation picks {self.describe(place)}.",
-            "As the least of many, its error there is optimistically biased.",
-            f"Vacuous in every cell: the {' and the '.join(vacuous)}." * bool(vacuous),
-            self.caveat,
-        )
-        return " ".join(filter(None, notes))
 
 
 def varied_parameters(settings: Settings) -> list[str]:
-    """The kernel's parameters that the grid can vary, the usual one first."""
-    return [name for name in ("degree", "gamma") if name in free_parameters(settings.kernel)]
+    """The parameters that the grid can vary beside C, the usual one first."""
+    return [name for name in searchable(_lab_settings(settings)) if name != "C"]
 
 
-def _score_cell(
-    sample: TrainingSet, settings: Settings, folds: CrossValidator, previous: Fit | None
-) -> Work[tuple[GridCell, Fit]]:
-    errors, fit = (yield from folds.fold_errors(settings)), (yield from train_to_optimum(sample, settings, previous))
-    bounded = len(fit.model.classes) == 2 and fit.binary_fits[0].problem.definiteness == "definite"
-    bounds = (yield from compute_bounds(fit)) if bounded else None
-    return GridCell(errors, replace(fit.model, vectors=sample.X[:0]), bounds), fit
+def second_parameter(settings: Settings, wanted: str) -> str | None:
+    offered = varied_parameters(settings)
+    return wanted if wanted in offered else next(iter(offered), None)
+
+
+def range_options(name: str) -> tuple[str, str]:
+    return f"{name.lower()}_min", f"{name.lower()}_max"
+
+
+def _lab_settings(settings: Settings) -> Settings:
+    return exact_settings(settings).changed(hard_margin=False, threshold=0.0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _CellScorer:
+    """Scores one cell after another on the same folds. Each fit starts afresh, so their order changes nothing."""
+
+    sample: TrainingSet
+    metric: Metric
+    assigned: Ints
+    keeps_models: bool
+
+    def score(self, settings: Settings) -> Work[tuple[GridCell | None, float]]:
+        """The cell, or None where some fit reaches no optimum, and the work that it took."""
+        folds = [self._score_fold(fold, settings) for fold in range(int(self.assigned.max()) + 1)]
+        try:
+            scored = yield from run_all(folds, suits_threads(settings, len(self.sample.y)))
+            errors, training, work = np.array(scored).T
+            cell = GridCell(errors=errors[~np.isnan(errors)], training_error=float(training.mean()))
+            if self.keeps_models:
+                cell = yield from self._with_model(cell, settings)
+        except SvmLabError:
+            return None, _BUDGET / _FEWEST_CELLS / 4
+        return cell if len(cell.errors) else None, float(work.sum())
+
+    def _score_fold(self, fold: int, settings: Settings) -> Work[tuple[float, float, float]]:
+        fitted = yield from fit_fold(Split.of(self.sample, self.assigned == fold), settings)
+        model, training = fitted.fit.model, fitted.split.training
+        if notice := model.outcome.notice(NoticeKind.UNCONVERGED):
+            raise SvmLabError(notice.text)
+        seen = predict_rows(model, training, training, (yield from fitted.fit.evaluate_stepwise()))
+        error, training_error = (self.metric.loss(self.metric.compute(each)) for each in (fitted.held_out, seen))
+        return error, training_error, work_of(fitted.fit)
+
+    def _with_model(self, cell: GridCell, settings: Settings) -> Work[GridCell]:
+        fit = yield from train_to_optimum(self.sample, settings, None)
+        bounded = len(fit.model.classes) == 2 and fit.binary_fits[0].problem.definiteness == "definite"
+        bounds = (yield from compute_bounds(fit)) if bounded and len(self.sample.y) <= MAX_POINTS else None
+        return replace(cell, model=replace(fit.model, vectors=self.sample.X[:0]), bounds=bounds)
+
+
+def _sample_of(document: Document, exhaustive: bool) -> TrainingSet:
+    sample = document.sample
+    if not exhaustive and len(document) ** 2 * (16 + sample.X.shape[1] / 2) > _MOST_GRAM_WORK:
+        sample = sample.rows(subsample_rows(document, MAX_POINTS))
+    try:
+        check_rows(sample)
+    except TooFewRowsError as error:
+        raise UnsuitablePoints(str(error)) from error
+    return sample
+
+
+def _grid_of(lab_input: LabInput, sample: TrainingSet, settings: Settings) -> Grid:
+    """Its first axis is the second parameter, with one unnamed value where there is none, and its second is C."""
+
+    def axis(name: str) -> GridAxis:
+        return standard_axis(name, sample, settings).between(*(lab_input[end] for end in range_options(name)))
+
+    parameter = second_parameter(settings, lab_input["parameter"])
+    return Grid((axis(parameter) if parameter else GridAxis("", (1,), 1), axis("C")))
 
 
 def _caveat(document: Document, sample: TrainingSet, cells: dict[CellIndex, GridCell | None]) -> str:
     notes = []
-    if len(sample.y) < len(document):
-        notes.append(subsample_note(len(sample.y), len(document)).strip())
-    if any(cell is not None and cell.bounds is None for cell in cells.values()):
-        notes.append("The bounds need two classes and a positive semi-definite kernel.")
-    if document.settings.scale != "none":
-        notes.append("Scaling is fitted inside each fold.")
+    if sample.task.is_classification and any(cell is not None and cell.bounds is None for cell in cells.values()):
+        many = len(sample.y) > MAX_POINTS
+        needs = f"at most {MAX_POINTS} points" if many else "a positive semi-definite kernel"
+        notes.append(f"The bounds need two classes and {needs}.")
     if not is_standard_svm(document.settings):
         notes.append(NONSTANDARD_SVM_NOTE)
     return " ".join(notes)
 
 
+def _next_cell(grid: Grid, cells: dict[CellIndex, GridCell | None], coarse: bool) -> CellIndex | None:
+    losses = {place: math.inf if cell is None else cell.score(CROSS_VALIDATION) for place, cell in cells.items()}
+    place = grid.next_cell(losses.items(), coarse)
+    return None if place is None else (place[0], place[1])
+
+
 def compute(lab_input: LabInput) -> Work[LabResult]:
-    """Score each cell of the grid, going on from the cached ones."""
-    lab_input.require_classes(2)
-    document = lab_input.document
-    settings = exact_settings(document.settings).changed(hard_margin=False)
-    sample = document.sample.rows(subsample_rows(document, MAX_POINTS))
-    require_two_per_class(sample)
-    offered = varied_parameters(settings)
-    parameter = lab_input["parameter"] if lab_input["parameter"] in offered else offered[0] if offered else None
-    values: list[float] = gamma_range(sample) if parameter == "gamma" else [*range(1, 7)] if parameter else [1]
-
-    def varied(value: float) -> dict[str, float]:
-        return {parameter: value} if parameter else {}
-
-    key = exact_fingerprint(lab_input, C=1.0, hard_margin=False, **varied(1)), parameter, lab_input["folds"]
-    cells, folds = (
-        lab_input.cached_dict("cells", key),
-        CrossValidator(sample, lab_input["folds"], settings.random_state),
+    """Score the cells, the likeliest first, going on from the cached ones."""
+    document, exhaustive = lab_input.document, lab_input["exhaustive"]
+    if document.settings.task.is_classification:
+        lab_input.require_classes(2)
+    settings, sample = _lab_settings(document.settings), _sample_of(document, exhaustive)
+    usual = "rmse" if sample.task.is_regression else "accuracy"
+    metric = metric_for(sample, usual if lab_input["metric"] == "auto" else lab_input["metric"])
+    grid, rows = _grid_of(lab_input, sample, settings), len(sample.y)
+    count, small = min(lab_input["folds"], rows), rows <= MAX_POINTS
+    scorer = _CellScorer(
+        sample=sample,
+        metric=metric,
+        assigned=assign_folds(sample, count, settings.random_state),
+        keeps_models=small or (not document.is_slice and document.classes_present <= 2),  # every preview carries them
     )
-    empty_document = without_rows(document)
+    fixed = {axis.name: 1 for axis in grid.axes if axis.name}
+    key = exact_fingerprint(lab_input, hard_margin=False, threshold=0.0, **fixed), grid, count, metric.name, exhaustive
+    cells, work = lab_input.cached_dict("cells", key), lab_input.cached_dict("work", key)
+    empty_document, budget = without_rows(document), math.inf if small or exhaustive else _BUDGET
 
-    def result() -> ModelSelectionResult:
+    def result(complete: bool = False) -> ModelSelectionResult:
         return ModelSelectionResult(
             document=empty_document,
             sample=sample,
-            parameter=parameter,
-            values=values,
-            folds=len(folds),
+            total_rows=len(document),
+            costs=grid.axes[1].values,
+            axis=grid.axes[0] if grid.axes[0].name else None,
+            metric=metric,
+            folds=count,
             cells=dict(cells),
+            complete=complete,
             caveat=_caveat(document, sample, cells),
         )
 
-    places, fit = list(np.ndindex(len(values), len(COSTS))), None
-    for index in range(len(cells), len(places)):
-        row, column = places[index]
-        work = _score_cell(sample, settings.changed(C=COSTS[column], **varied(values[row])), folds, fit)
-        try:
-            cells[row, column], fit = yield from run_as_part(work, index, len(places), result)
-        except SvmLabError:
-            cells[row, column] = None
-    return result()
+    while (spent := min(sum(work.values()) / budget, len(cells) / _FEWEST_CELLS)) < 1:
+        if (place := _next_cell(grid, cells, coarse=spent < 0.5)) is None:
+            break
+        choice = {name: value for name, value in grid.choice(place).items() if name}
+        for _ in (runner := WorkRunner(scorer.score(settings.changed(**choice)))):
+            yield Progress(max(spent, len(cells) / len(grid.cells)), result)
+        cells[place], work[place] = runner.result
+    return result(complete=True)
+
+
+def _range_parameters(name: str) -> list[Parameter]:
+    setting = PARAMETERS[name]
+    return [
+        Parameter(
+            name=option,
+            title=f"{setting.title} {word}",
+            help=f"The {end} value of {setting.title} in the grid. Leave it empty to choose it from the data.",
+            kind=setting.kind,
+            default=None,
+            high=min(setting.high, 1e100),
+            positive=True,
+        )
+        for option, word, end in zip(range_options(name), ("from", "to"), ("smallest", "largest"), strict=True)
+    ]
 
 
 LAB = Lab(
@@ -241,18 +204,22 @@ LAB = Lab(
     title="Model selection",
     group="Capacity",
     order=24,
-    summary="Cross-validation scores each setting on points that it was not trained on.",
+    summary="Cross-validation (CV) scores each setting on folds that it was not trained on.",
+    formula=r"\text{CV error} = \frac{1}{K} \sum_{k}\ \text{error on fold } k \text{ of the model trained without it}",
     compute=compute,
     example=lambda: from_example("moons", 120, 0.4, gamma=1.0, C=1.0),
     parameters=(
+        METRIC,
         FOLDS,
+        *(parameter for name in ("C", "degree", "gamma", "epsilon") for parameter in _range_parameters(name)),
         Parameter(
-            "parameter",
-            "Vary",
-            "The kernel's parameter on the vertical axis, where it has both.",
-            "choice",
-            "degree",
-            choices={"degree": "Degree", "gamma": "γ"},
+            name="parameter",
+            title="Vary",
+            help="The parameter to vary beside C, where the model has several. The others keep their values.",
+            kind="choice",
+            default="degree",
+            choices={"degree": "Degree", "gamma": "γ", "epsilon": "ε"},
         ),
+        Parameter("exhaustive", "Exhaustive", "Score every cell on every row, however long it takes.", "switch", False),
     ),
 )
