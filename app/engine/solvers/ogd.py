@@ -11,6 +11,7 @@ import numpy as np
 
 from .online import declines, descend, first_bias, typical_square
 from .problem import Budget, Iterate, Problem, Solver
+from .stepping import StepRule
 
 
 def radius_of(problem: Problem) -> float:
@@ -19,20 +20,24 @@ def radius_of(problem: Problem) -> float:
 
 
 def first_rate(problem: Problem) -> float:
-    """2 lambda times the first step. It is at most 1, or shrinking would turn w round."""
+    """2 lambda times the first step. It is at most 1, or the shrinkage would reverse w."""
     spread = 1.0 if problem.task.is_classification else float(np.abs(problem.y - first_bias(problem)).mean())
     stiffness = typical_square(problem) * float(problem.cost.sum())
     return spread / stiffness if stiffness > spread else 1.0
 
 
+def step_rule(problem: Problem) -> StepRule:
+    return StepRule(first_rate=first_rate(problem), decay=0.5, radius=radius_of(problem))
+
+
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
-    yield from descend(problem, budget, first_rate(problem), radius_of(problem))
+    yield from descend(problem, budget, step_rule(problem))
 
 
 SOLVER = Solver(
     name="ogd",
     title="OGD (online gradient)",
-    summary="Projected stochastic steps of 1/√t: approximate, and without a certificate.",
+    summary="Projected stochastic subgradient descent with step size 1/√t. It is approximate, and has no duality gap.",
     order=4,
     solve=solve,
     declines=declines,

@@ -1,12 +1,11 @@
 """Stochastic subgradient descent on the primal, which PEGASOS and online gradient descent share.
 
-With lambda = 1 / (2 C m), a step of size eta shrinks w by 1 - 2 lambda eta, and pushes it towards each sampled point
-that has slack, by eta over the batch. The papers have no bias: here it takes the same pushes and no shrinking, so the
-objective is that of the exact solvers. The answer is the average of the iterates, weighted by t (Lacoste-Julien,
-Schmidt and Bach 2012), with the best bias for it.
+With lambda = 1 / (2 C m), a step of size eta is w <- (1 - 2 lambda eta) w + eta mean(y phi(x) [y f(x) < 1]), with the
+mean over the batch. Its first term is called the shrinkage here, and its second the push. The papers have no bias: here
+it takes the same pushes and no shrinkage, so the objective is that of the exact solvers. The result is the average of
+the iterates, weighted by t (Lacoste-Julien, Schmidt and Bach 2012), with the best bias for it.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,7 +15,7 @@ from ..base.arrays import Floats, Ints
 from ..base.errors import Remedy, SvmLabError
 from .online_steps import BIAS, BIAS_SUM, CLOCK, DIVISOR, FETCHED, PROJECTION, RATE, average, online_steps
 from .problem import Budget, Iterate, Problem
-from .stepping import OnlineStep, SteppingBudget, is_explained, next_pause
+from .stepping import OnlineStep, SteppingBudget, StepRule, is_explained, next_pause
 
 _WHOLE_GRAM = 2000  # up to so many points, one kernel matrix serves the whole run
 _BLOCK_DRAWS = 512  # otherwise, the points drawn for one block of it
@@ -73,13 +72,14 @@ def typical_square(problem: Problem) -> float:
 class _Descent:
     """The state of a run."""
 
-    def __init__(self, problem: Problem, batch: int, first_rate: float, radius: float) -> None:
+    def __init__(self, problem: Problem, batch: int, rule: StepRule) -> None:
         points = len(problem.y)
         self.problem, self.t = problem, 0
         self._force = problem.cost * points / batch
         # The bias moves as the weight of a constant feature of typical size would.
         bias_gain = typical_square(problem) if problem.fit_intercept else 0.0
-        self._rule = -1.0 if problem.task.is_classification else problem.epsilon, bias_gain, first_rate, radius
+        epsilon = -1.0 if problem.task.is_classification else problem.epsilon
+        self._rule = epsilon, bias_gain, float(rule.first_rate), float(rule.decay), float(rule.radius)
         self._tally = np.zeros(FETCHED + 1)
         self._tally[[BIAS, DIVISOR]] = first_bias(problem), 1.0
         self._pushes, self._values, self._signs = np.zeros((points, 2)), np.empty(batch), np.empty(batch)
@@ -150,12 +150,12 @@ class _Descent:
         return coef, float(self._tally[BIAS_SUM] / weight), None
 
 
-def descend(problem: Problem, budget: Budget, first_rate: float = 1.0, radius: float = math.inf) -> Iterator[Iterate]:
-    """The rate, 2 lambda eta, is 1 / t. With a `radius` to project w on, it is `first_rate` / sqrt(t)."""
+def descend(problem: Problem, budget: Budget, rule: StepRule) -> Iterator[Iterate]:
+    """Take steps by `rule`, unless a `SteppingBudget` brings its own."""
     points, batch = len(problem.y), budget.batch_size
     last = budget.max_iter or default_iterations(problem, batch)
-    descent, random = _Descent(problem, batch, first_rate, radius), np.random.default_rng(budget.seed)
     pace = budget if isinstance(budget, SteppingBudget) else SteppingBudget()
+    descent, random = _Descent(problem, batch, pace.rule or rule), np.random.default_rng(budget.seed)
     watch = budget if budget.stride else pace
     pause = next_pause(watch, 0)
     while descent.t < last:

@@ -52,6 +52,7 @@ def online_steps(
     epsilon: float,
     bias_gain: float,
     first_rate: float,
+    decay: float,
     radius: float,
     tally: Floats,
     pushes: Floats,
@@ -61,12 +62,12 @@ def online_steps(
 ) -> int:
     """One step for each batch in `rows`. `values` and `signs` are left as the last batch's f and directions.
 
-    A negative `epsilon` asks for the hinge. With an infinite `radius` the rate is 1 / t. Otherwise it is
-    `first_rate` / sqrt(t), and w is projected on the ball.
+    A negative `epsilon` asks for the hinge. `first_rate`, `decay` and `radius` are those of a `StepRule`.
     Linear: `table` is X and `state` is divisor w. Otherwise `table` is a kernel matrix, `state` is
     divisor (f - bias) at its points, and `places` are the draws' indices in it.
     """
-    batch, projected = rows.shape[1], radius < math.inf
+    # PEGASOS's own rule has a closed form for the divisor, and needs no norm.
+    batch, general = rows.shape[1], radius < math.inf or decay != 1.0 or first_rate != 1.0
     bias, bias_sum, divisor, clock, norm = tally[BIAS], tally[BIAS_SUM], tally[DIVISOR], tally[CLOCK], tally[NORM]
     rate = gain = projection = 1.0
     for step in range(len(rows)):
@@ -86,8 +87,8 @@ def online_steps(
             else:
                 signs[k] = 1.0 if target - f > epsilon else -1.0 if f - target > epsilon else 0.0
         t += 1
-        if projected:
-            rate = first_rate / math.sqrt(t)
+        if general:
+            rate = first_rate / (math.sqrt(t) if decay == 0.5 else float(t) if decay == 1.0 else 1.0)
             divisor = divisor / (1.0 - rate) if t > 1 else 1.0
             gain = rate * divisor
         else:
@@ -96,11 +97,11 @@ def online_steps(
             if signs[k] != 0.0:
                 i, place = rows[step, k], places[step, k]
                 push = signs[k] * force[i] * gain
-                if projected and not linear:
+                if general and not linear:
                     norm += push * (2.0 * state[place] + push * table[place, place])
                 for c in range(len(state)):
                     state[c] += push * table[place, c]
-                if projected and linear:
+                if general and linear:
                     norm = 0.0
                     for c in range(len(state)):
                         norm += state[c] * state[c]
@@ -108,7 +109,7 @@ def online_steps(
                 pushes[i, 1] += push * clock
                 bias += bias_gain * push / divisor
         bias_sum += t * bias
-        if not projected:
+        if not general:
             clock = divisor
             continue
         reach = radius * divisor
@@ -119,7 +120,7 @@ def online_steps(
             _rescale(state, pushes, divisor, clock)
             norm, divisor, clock = norm / divisor / divisor, 1.0, 0.0
     tally[BIAS], tally[BIAS_SUM], tally[DIVISOR], tally[CLOCK], tally[NORM] = bias, bias_sum, divisor, clock, norm
-    tally[RATE], tally[PROJECTION] = rate if projected else 1.0 / t, projection
+    tally[RATE], tally[PROJECTION] = rate if general else 1.0 / t, projection
     return t
 
 

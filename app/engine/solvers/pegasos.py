@@ -8,16 +8,21 @@ from collections.abc import Iterator
 
 from .online import declines, descend
 from .problem import Budget, Iterate, Problem, Solver
+from .stepping import StepRule
+
+
+def step_rule(problem: Problem) -> StepRule:
+    return StepRule(first_rate=1.0, decay=1.0)
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
-    return descend(problem, budget)
+    return descend(problem, budget, step_rule(problem))
 
 
 SOLVER = Solver(
     name="pegasos",
     title="PEGASOS",
-    summary="Stochastic steps on the primal: cheap, approximate, and without a certificate.",
+    summary="Stochastic subgradient descent with step size 1/(2λt). It is approximate, and has no duality gap.",
     order=3,
     solve=solve,
     declines=declines,

@@ -1,5 +1,6 @@
 """Stepping through a solver: when it pauses, and what `Iterate.step` says of its last iteration."""
 
+import math
 import sys
 from dataclasses import dataclass
 
@@ -7,6 +8,15 @@ from ..base.arrays import Floats, Ints
 from .problem import Budget, Iterate
 
 _NEVER = sys.maxsize
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepRule:
+    """An online solver's step size eta, given as the rate 2 lambda eta = first_rate / t^decay, and its projection."""
+
+    first_rate: float = 1.0  # at most 1, and under 1 without decay
+    decay: float = 1.0  # 0, 1/2 or 1
+    radius: float = math.inf  # of the ball that w is projected on
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,7 @@ class SteppingBudget(Budget):
     # For the online solvers:
     averaged: bool = True  # otherwise the latest iterate is given, as in the PEGASOS paper
     in_order: bool = False  # take the points in turn, as a stream, and don't draw them
+    rule: StepRule | None = None  # in place of the solver's own
 
 
 def next_pause(budget: Budget, iterations: int) -> int:
