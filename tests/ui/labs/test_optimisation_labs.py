@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QAbstractButton
 def test_stepping_playing_and_streaming(user):
     user.open_lab("solver-steps")
     playback, view, first = user.frame.playback, user.frame.view, user.result
-    assert {"The pair", "Violates KKT"} <= set(user.canvas.legend.texts)
+    assert {"Updated", "Violates KKT"} <= set(user.canvas.legend.texts)
     user.press(playback.forward)
     assert user.result.iteration == first.iteration + 1 and user.result.explanation != first.explanation
     user.press(playback.back)
     assert user.frame.conclusion.text() == first.explanation
 
+    user.press(user.frame.tabs.buttons["objectives"])
     user.click((first.steps[-1] - 2, first.optimal_value), plot=view.objectives)
     assert user.result.iteration == first.steps[-1] - 2
     user.press(playback.play)
@@ -30,21 +31,34 @@ def test_stepping_playing_and_streaming(user):
     user.press(user.control("stream").findChild(QAbstractButton) or user.control("stream"))
     arrived = len(user.result.places)
     user.press(playback.forward)
-    assert len(user.result.places) == arrived + 1 and {"Shrink", "Push"} <= set(view.detail.legend.texts)
+    assert len(user.result.places) == arrived + 1 and "Loss term" in view.detail.legend.texts
+
+
+def test_choosing_a_fixed_step_shows_it_stall(user):
+    user.open_lab("solver-steps")
+    user.choose("solver", "PEGASOS")
+    view = user.frame.view
+    assert view.rules.isVisible() and r"1/(2\lambda t)" in view.formula()
+    user.choose("step_rule", "Fixed")
+    user.type("step_size", "2")
+    assert "η = 2" in view.rules.legend.texts and r"\eta_t = \eta_1," in view.formula()
+    assert user.result.rule_curves["fixed"].stalled
+    user.click((1000, 0.1), plot=view.rules)
+    assert 900 < user.result.iteration < 1100
 
 
 def test_the_race_can_be_rewound(user):
     user.open_lab("solver-race")
     view, end = user.frame.view, user.result.snapshot
-    assert all(plot.isVisible() for plot in view.boundaries.values()) and not view.sweep.isVisible()
+    assert view.rates.isVisible() and not user.result.by_time and "worst case −1" in user.frame.conclusion.text()
     user.press(user.frame.playback.back)
     assert user.result.snapshot.now < end.now
-    user.choose("page", "Iterations")
+    user.press(user.frame.tabs.buttons["boundaries"])
     user.type("accuracy", "0.05")
-    assert not user.result.by_time and "5%" in user.frame.conclusion.text()
+    assert all(plot.isVisible() for plot in view.boundaries.values()) and "5%" in user.frame.conclusion.text()
     user.window.labs.set_option("page", "sweep")
     user.qtbot.waitUntil(lambda: user.result.sweep is not None, timeout=PATIENCE)
-    assert view.sweep.isVisible() and not view.suboptimality.isVisible() and "Fitted" in view.sweep.legend.texts
+    assert view.sweep.isVisible() and not view.rates.isVisible() and "Fitted" in view.sweep.legend.texts
 
 
 def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
@@ -53,8 +67,14 @@ def test_a_click_chooses_lambda_and_more_data_can_be_cancelled(user):
     user.click((1.0, 0.4), plot=user.frame.view.plots["lambda"])
     assert abs(user.window.labs.options["lambda"] - 1) < 0.11 and user.result.draws[0, 0] > before
 
-    user.store.set_view_state(lab="more-data")
-    user.qtbot.waitUntil(lambda: user.result is not None, timeout=PATIENCE)
+    user.press(user.frame.tabs.buttons["best-lambda"])
+    assert user.result.best[0] > user.result.best[-1] and "Measured" in user.frame.view.best.legend.texts
+
+    user.window.labs.kept_options["more-data"] = {"seed": 11}  # which no earlier test has left finished
+    user.store.set_view_state(lab="more-data", shown_plot="learning-curves")
+    user.qtbot.waitUntil(
+        lambda: user.result is not None and user.frame.view.learning_curves.frames_painted > 0, timeout=PATIENCE
+    )
     assert not user.result.finished and np.isfinite(user.result.iterations[-1])
     strict, plot = user.result, user.frame.view.learning_curves
     QTest.mouseClick(plot.viewport(), LEFT, pos=user.pixel((1000, 0.2), plot))
@@ -73,7 +93,7 @@ def test_the_playback_bar_counts_as_the_lab_does(user):
     assert counts() == (f"5 / {total}", f"5 of {total}")
     user.window.labs.set_option("step", total + 1)
     user.wait()
-    assert counts() == ("Answer", f"Answer, after {total}") and "After the last iteration" in user.result.explanation
+    assert counts() == ("Result", f"Result, after {total}") and "After the last iteration" in user.result.explanation
     for plot in (user.frame.view.detail, user.frame.view.objectives):
         assert np.nanmax(np.concatenate(plot.drawing.range_points)[:, 0]) == total
 

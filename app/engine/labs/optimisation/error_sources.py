@@ -1,10 +1,5 @@
-"""Approximation, estimation and optimisation error, on a distribution whose expected hinge loss has a closed form.
+"""Approximation, estimation and optimisation error. The losses are exact, and only the training sets are random."""
 
-The classes are equally likely, and x ~ N(y mu, I) with mu along the first axis. So y w.x is normal, with mean
-w.mu and standard deviation |w|. Only the training samples are random.
-"""
-
-import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,15 +8,17 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.parameters import Parameter
-from ...runtime.work import Progress, Work, run_as_part
+from ...runtime.work import Progress, Work, as_work, run_as_part
 from ...scene.readout import Reading
 from ...solvers import Budget
 from ...solvers.iterates import weights_of
 from ...solvers.pegasos import SOLVER as PEGASOS
 from ..lab import Lab, LabInput, LabResult
+from .best_lambda import LAMBDAS, BestLambdaResult
+from .extra_points import seed_parameter
 from .objective import linear_problem, run_solver, solve_exactly
+from .two_gaussians import approximation_error, draw_sample, expected_loss
 
-SEPARATION = 1.5  # |mu|
 SOURCES = ("approximation", "estimation", "optimisation")
 GRIDS = {
     "lambda": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
@@ -30,46 +27,10 @@ GRIDS = {
 }
 _MAX_CACHED_LOSSES = 20_000
 _ADVICE = {
-    "approximation": "Only a smaller λ can lower it, and never past the least possible loss.",
-    "estimation": "More points would lower it, or a larger λ. More iterations would not.",
-    "optimisation": "More iterations would lower it, or a larger λ.",
+    "approximation": "Only a smaller λ lowers it.",
+    "estimation": "More points or a larger λ lower it, but more iterations do not.",
+    "optimisation": "More iterations or a larger λ lower it.",
 }
-
-
-def _hinge_of_normal(mean: float, deviation: float) -> float:
-    """E max(0, 1 - Z) for a normal Z."""
-    if not deviation:
-        return max(0.0, 1 - mean)
-    z = (1 - mean) / deviation
-    return (1 - mean) * math.erfc(-z / math.sqrt(2)) / 2 + deviation * math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
-
-
-def expected_loss(w: Floats) -> float:
-    """Return the expected hinge loss of w on the distribution."""
-    return _hinge_of_normal(SEPARATION * float(w[0]), float(np.linalg.norm(w)))
-
-
-def ideal_length(regularisation: float) -> float:
-    """|w| of the best regularised predictor. It lies along mu, since any other part adds variance and length."""
-    from scipy.optimize import minimize_scalar
-
-    def risk(length: float) -> float:
-        return regularisation * length**2 + _hinge_of_normal(SEPARATION * length, length)
-
-    return float(minimize_scalar(risk, bounds=(0, 10), method="bounded", options={"xatol": 1e-12}).x)
-
-
-def approximation_error(regularisation: float) -> float:
-    """Return the expected loss of the best regularised predictor."""
-    return expected_loss(np.array([ideal_length(regularisation)]))
-
-
-def draw_sample(size: int, dimension: int, seed: int, draw: int) -> tuple[Floats, Floats]:
-    """Draw a training set. A larger sample of the same draw begins with the smaller one."""
-    numbers = np.random.default_rng([seed, draw]).standard_normal((size, dimension + 1))
-    X, y = numbers[:, 1:].copy(), np.where(numbers[:, 0] < 0, -1.0, 1.0)
-    X[:, 0] += SEPARATION * y
-    return X, y
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,10 +103,12 @@ class ErrorSourcesResult(LabResult):
             for mean, spread in zip(means, spreads, strict=True)
         ]
         return [
-            Reading("Approximation", f"{means[0]:.3f}", "The loss of the best regularised w for the distribution."),
-            Reading("Estimation", texts[1], "What the sample's exact optimum adds to that."),
-            Reading("Optimisation", texts[2], "What stopping PEGASOS early adds to that."),
-            Reading("Total", texts[3], "The expected hinge loss of PEGASOS's answer."),
+            Reading(
+                "Approximation", f"{means[0]:.3f}", "The expected loss of the regularised optimum on unlimited data."
+            ),
+            Reading("Estimation", texts[1], "The extra loss of the exact optimum on a finite training set."),
+            Reading("Optimisation", texts[2], "The extra loss from stopping PEGASOS after T iterations."),
+            Reading("Total", texts[3], "The expected hinge loss of PEGASOS's result."),
         ]
 
     def conclusion(self) -> str:
@@ -153,36 +116,62 @@ class ErrorSourcesResult(LabResult):
         avoidable = draws.mean(axis=0)[:3] - (self.least_loss, 0, 0)
         largest = SOURCES[int(avoidable.argmax())]
         count = f"{len(draws)}" if len(draws) == self.wanted_draws else f"{len(draws)} of {self.wanted_draws}"
-        negative = " The last two errors can be negative on a lucky sample." if (draws < 0).any() else ""
+        negative = ""
         if round(draws[:, 2].mean(), 3) < 0:
-            negative = " Optimisation error is negative: the unfinished w generalises better than the sample's optimum."
+            negative = " The optimisation error is negative: early stopping generalises better than the exact optimum."
         return (
-            f"The largest avoidable part of the loss is {largest} error. {_ADVICE[largest]} "
-            f"The figures are means ± one standard deviation over {count} samples from two Gaussians.{negative}"
+            f"The largest avoidable part is the {largest} error. {_ADVICE[largest]} "
+            f"Figures are means ± one standard deviation over {count} training sets.{negative}"
         )
 
 
-def _measure_losses(lab_input: LabInput, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
-    """Return the expected losses of the best regularised predictor, the sample's optimum and PEGASOS's iterate."""
-    regularisation, size, iterations = (settings[name] for name in GRIDS)
-    cache = lab_input.cached_dict("losses", None)  # its keys hold all that a loss depends on
-    if len(cache) > _MAX_CACHED_LOSSES:
-        cache.clear()
-    sample = size, lab_input["dimension"], lab_input["seed"], draw
-    ideal, exact, early = keys = regularisation, (regularisation, sample), (regularisation, sample, iterations)
-    if ideal not in cache:
-        cache[ideal] = approximation_error(regularisation)
-    if exact not in cache or early not in cache:
-        problem = linear_problem(*draw_sample(*sample), regularisation)
-        if exact not in cache:
-            cache[exact] = expected_loss(weights_of(problem, (yield from solve_exactly(problem))))
-        for iterate in run_solver(PEGASOS.name, problem, Budget(max_iter=iterations, seed=draw)):  # noqa: B007
-            yield Progress()
-        cache[early] = expected_loss(weights_of(problem, iterate))
-    return [cache[key] for key in keys]
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Losses:
+    """Expected losses on the lab's training sets. Each is computed once."""
+
+    dimension: int
+    seed: int
+    known: dict[Any, float]  # its keys hold all that a loss depends on
+
+    def of_population_optimum(self, regularisation: float) -> float:
+        if regularisation not in self.known:
+            self.known[regularisation] = approximation_error(regularisation)
+        return self.known[regularisation]
+
+    def of_solution(self, draw: int, regularisation: float, size: int, iterations: int | None = None) -> Work[float]:
+        """Of PEGASOS's result after so many iterations, or with None of the exact optimum."""
+        sample = size, self.dimension, self.seed, draw
+        if (key := (regularisation, sample, iterations)) not in self.known:
+            problem = linear_problem(*draw_sample(*sample), regularisation)
+            if iterations is None:
+                solution = yield from solve_exactly(problem)
+            else:
+                for solution in run_solver(PEGASOS.name, problem, Budget(max_iter=iterations, seed=draw)):  # noqa: B007
+                    yield Progress()
+            self.known[key] = expected_loss(weights_of(problem, solution))
+        return self.known[key]
+
+    def of_all_three(self, draw: int, settings: dict[str, Any]) -> Work[list[float]]:
+        regularisation, size, iterations = (settings[name] for name in GRIDS)
+        exact = yield from self.of_solution(draw, regularisation, size)
+        early = yield from self.of_solution(draw, regularisation, size, iterations)
+        return [self.of_population_optimum(regularisation), exact, early]
 
 
-def compute(lab_input: LabInput) -> Work[LabResult]:
+def _find_best_lambdas(source: _Losses, count: int) -> Work[BestLambdaResult]:
+    sizes = np.array(GRIDS["size"], dtype=np.float64)
+    losses = np.empty((count, len(sizes), len(LAMBDAS)))
+
+    def result(draws: int) -> BestLambdaResult:
+        return BestLambdaResult(sizes=sizes, losses=losses[:draws].mean(axis=0), draws=draws)
+
+    for draw, row, column in np.ndindex(losses.shape):
+        work = source.of_solution(draw, LAMBDAS[column], int(sizes[row]))
+        losses[draw, row, column] = yield from run_as_part(work, draw, count, partial(result, draw) if draw else None)
+    return result(count)
+
+
+def _split_errors(lab_input: LabInput, source: _Losses) -> Work[ErrorSourcesResult]:
     chosen, count = {name: lab_input[name] for name in GRIDS}, lab_input["draws"]
     grids = {name: sorted({*grid, chosen[name]}) for name, grid in GRIDS.items()}
     losses = {name: np.empty((count, len(grid), 3)) for name, grid in grids.items()}
@@ -198,9 +187,19 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         preview = partial(result, draw) if draw > 1 else None
         for name, grid in grids.items():
             for index, value in enumerate(grid):
-                work = _measure_losses(lab_input, draw, chosen | {name: value})
+                work = source.of_all_three(draw, chosen | {name: value})
                 losses[name][draw, index] = yield from run_as_part(work, draw, count, preview)
     return result(count)
+
+
+def compute(lab_input: LabInput) -> Work[LabResult]:
+    known = yield from lab_input.remembered("losses", None, partial(as_work, dict))
+    if len(known) > _MAX_CACHED_LOSSES:
+        known.clear()
+    source = _Losses(dimension=lab_input["dimension"], seed=lab_input["seed"], known=known)
+    if lab_input["page"] == "best-lambda":
+        return (yield from _find_best_lambdas(source, lab_input["draws"]))
+    return (yield from _split_errors(lab_input, source))
 
 
 LAB = Lab(
@@ -208,54 +207,74 @@ LAB = Lab(
     title="Error sources",
     group="Optimisation",
     order=52,
-    summary="The expected loss has three sources: the regulariser, the finite sample, and stopping the solver early.",
+    summary="The expected loss ℓ has three sources: the regulariser, finite data and early stopping.",
+    formula=r"\ell(w_T) = \underbrace{\ell(w^*_\lambda)}_{\text{approximation}} + "
+    r"\underbrace{\ell(w_\lambda) - \ell(w^*_\lambda)}_{\text{estimation}} + "
+    r"\underbrace{\ell(w_T) - \ell(w_\lambda)}_{\text{optimisation}}",
     compute=compute,
     example=None,
     parameters=(
         Parameter(
-            "lambda",
-            "λ",
-            "The objective is λ‖w‖² + mean hinge loss.",
-            "number",
-            0.03,
-            1e-4,
-            100,
+            name="lambda",
+            title="λ",
+            help="The objective is λ‖w‖² + mean hinge loss.",
+            kind="number",
+            default=0.03,
+            low=1e-4,
+            high=100,
             slider=(1e-3, 3),
             logarithmic=True,
         ),
         Parameter(
-            "size",
-            "Points",
-            "The size of a training sample.",
-            "integer",
-            40,
-            2,
-            5000,
+            name="size",
+            title="Points m",
+            help="The size of each training set.",
+            kind="integer",
+            default=40,
+            low=2,
+            high=5000,
             slider=(10, 1000),
             logarithmic=True,
         ),
         Parameter(
-            "iterations",
-            "Iterations",
-            "The steps that PEGASOS may take.",
-            "integer",
-            50,
-            1,
-            10**6,
+            name="iterations",
+            title="Iterations T",
+            help="The number of iterations after which PEGASOS is stopped.",
+            kind="integer",
+            default=50,
+            low=1,
+            high=10**6,
             slider=(10, 10**5),
             logarithmic=True,
         ),
         Parameter(
-            "dimension",
-            "Dimension",
-            "Only the first feature tells the classes apart. The others are noise.",
-            "integer",
-            10,
-            1,
-            100,
+            name="dimension",
+            title="Dimension",
+            help="The number of features. Only the first separates the classes, and the others are noise.",
+            kind="integer",
+            default=10,
+            low=1,
+            high=100,
             slider=(1, 50),
         ),
-        Parameter("draws", "Draws", "How many samples to average over.", "integer", 20, 2, 200, slider=(5, 50)),
-        Parameter("seed", "Seed", "Another seed gives other samples.", "integer", 0, 0, 2**32 - 1, slider=(0, 20)),
+        Parameter(
+            name="draws",
+            title="Training sets",
+            help="The number of training sets to average over.",
+            kind="integer",
+            default=20,
+            low=2,
+            high=200,
+            slider=(5, 50),
+        ),
+        seed_parameter(default=0),
+        Parameter(
+            name="page",
+            title="Experiment",
+            help="Split the loss into its sources, or find the best λ for each training set size.",
+            kind="choice",
+            default="sources",
+            choices={"sources": "The three sources", "best-lambda": "The best λ"},
+        ),
     ),
 )

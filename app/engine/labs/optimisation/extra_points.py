@@ -4,8 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...base.parameters import Parameter
 from ...data.training_set import TrainingSet
 from ...document.document import Document
+
+
+def seed_parameter(default: int) -> Parameter:
+    """The option of a lab that draws its own training sets."""
+    return Parameter(
+        name="seed",
+        title="Seed",
+        help="Another seed gives other training sets.",
+        kind="integer",
+        default=default,
+        low=0,
+        high=2**32 - 1,
+        slider=(0, 20),
+    )
 
 
 def has_known_distribution(document: Document) -> bool:
@@ -38,4 +53,4 @@ def draw_extra_points(document: Document, size: int, draw: int) -> TrainingSet:
         in_class = sample.X[sample.y == label]
         bandwidth = in_class.std(axis=0) * len(in_class) ** (-1 / (X.shape[1] + 4))
         X[y == label] += bandwidth * random.standard_normal(X[y == label].shape)
-    return replace(sample, X=X, y=y)
+    return replace(sample, X=X, y=y, raw=None)

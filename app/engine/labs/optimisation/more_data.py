@@ -20,6 +20,7 @@ from ...solvers.iterates import weights_of
 from ...solvers.pegasos import SOLVER as PEGASOS
 from ...solvers.stepping import SteppingBudget, next_pause
 from ..lab import Lab, LabInput, LabResult
+from .extra_points import seed_parameter
 from .objective import linear_problem, run_solver, solve_exactly
 
 SIZES = (25, 50, 100, 200, 300, 400, 600, 1000, 2000, 4000, 10_000)
@@ -166,28 +167,29 @@ class MoreDataResult(LabResult):
     def readings(self) -> list[Reading]:
         reached, bounded = np.flatnonzero(np.isfinite(self.iterations)), self.bounded_up_to
         readings = [
-            Reading(f"{self.sizes[k]:,.0f} points", f"{self.iterations[k]:,.0f} iterations", "To reach the target.")
+            Reading(f"{self.sizes[k]:,.0f} points", f"{self.iterations[k]:,.0f} iterations", "PEGASOS's iterations T.")
             for k in sorted({*reached[:1], *reached[-1:]})
         ]
-        limit = "none seen" if bounded is None else f"up to {bounded:,.0f} points"
+        limit = "not observed" if bounded is None else f"up to {bounded:,.0f} points"
         if self.finished:
-            readings.append(Reading("Data-bounded", limit, "There, even the exact optimum misses the target."))
+            readings.append(Reading("Data-bounded", limit, "At these sizes, even the exact optimum misses the target."))
         if self.fitted_constants is not None:
             floor, wall = (format_number(float(f"{value:.2g}")) for value in self.fitted_constants)
-            readings.append(Reading("Fitted", f"T = {floor} / (1 − √({wall}/m))²", "Theory gives only the shape."))
+            help_text = "The theory gives the shape of the curve. Its two constants are fitted."
+            readings.append(Reading("Fitted curve", f"T = {floor} / (1 − √({wall}/m))²", help_text))
         return readings
 
     def conclusion(self) -> str:
         reached = np.flatnonzero(np.isfinite(self.iterations))
-        method = f"The true error is averaged over {DRAWS} samples, at the best of {len(LAMBDAS)} values of λ."
+        method = f"The test error is a mean over {DRAWS} training sets, at the best of {len(LAMBDAS)} values of λ."
         if self.target <= self.noise:
             noise = format_percent(self.noise)
-            return f"No classifier can get under the noise, {noise}. Raise the target, or lower the noise."
+            return f"No classifier has an error under the noise, {noise}. Raise the target, or lower the noise."
         if not self.finished:
-            doing = "Measuring, from the largest set down" if len(self.sizes) < len(SIZES) else "Solving exactly"
+            doing = "Measuring the training sets" if len(self.sizes) < len(SIZES) else "Solving exactly"
             return f"{doing}… {method}"
         if not len(reached):
-            return f"No size reached the target in {HORIZON:,} iterations. Raise it, or lower the dimension."
+            return f"No size reached the target in {HORIZON:,} iterations. Raise the target, or lower the dimension."
         first, last = reached[[0, -1]]
         saving = self.iterations[first] / self.iterations[last]
         if first == last:
@@ -197,7 +199,7 @@ class MoreDataResult(LabResult):
         growth = format_number(self.sizes[last] / self.sizes[first], 2)
         return (
             f"With {growth} times the data, PEGASOS needs {format_number(saving, 2)} "
-            "times fewer steps, and a step costs the same: less estimation error allows more optimisation error. "
+            "times fewer iterations: less estimation error allows more optimisation error. "
             f"{method}"
         )
 
@@ -217,14 +219,14 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         )
 
     for index, size in enumerate(reversed(SIZES)):
-        work = lab_input.cached(f"size {size}", experiment, partial(measure_learning_curves, size, *experiment))
+        work = lab_input.remembered(f"size {size}", experiment, partial(measure_learning_curves, size, *experiment))
         measured.insert(0, (yield from run_as_part(work, index, len(SIZES) + 1, result if measured else None)))
 
     # A size that missed the target may only have run out of iterations.
     curve = result()
     # The regime takes in all smaller sizes, so it ends before the first one that reached the target.
     for size in map(int, curve.sizes[np.logical_and.accumulate(np.isinf(curve.iterations))][::-1]):
-        work = lab_input.cached(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
+        work = lab_input.remembered(f"limit {size}", experiment, partial(limiting_error, size, *experiment))
         if (
             curve.target <= curve.noise
             or (yield from run_as_part(work, len(SIZES), len(SIZES) + 1, result)) >= curve.target
@@ -238,26 +240,43 @@ LAB = Lab(
     title="More data",
     group="Optimisation",
     order=53,
-    summary="For a fixed test error, a larger training set takes less work. "
-    "With too small a set, no amount of work will do.",
+    summary="To reach a fixed test error, a larger training set needs fewer iterations.",
+    formula=r"T(m; \varepsilon) = O(1 / (\varepsilon / \|w_0\| - c / \sqrt{m})^2)"
+    r"\quad\text{iterations to come within}\ \varepsilon\ \text{of the loss of a good predictor}\ w_0",
     compute=compute,
     example=None,
     parameters=(
         Parameter(
-            "target", "Target error", "The test error to get under.", "number", 0.12, 0.001, 0.49, slider=(0.02, 0.3)
+            name="target",
+            title="Target error",
+            help="The test error to reach.",
+            kind="number",
+            default=0.12,
+            low=0.001,
+            high=0.49,
+            slider=(0.02, 0.3),
         ),
-        Parameter("noise", "Noise", "The chance that a label is flipped.", "number", 0.05, 0, 0.4, slider=(0, 0.2)),
         Parameter(
-            "dimension",
-            "Dimension",
-            "The number of features.",
-            "integer",
-            20,
-            2,
-            200,
+            name="noise",
+            title="Label noise",
+            help="The probability that a label is flipped. It is the Bayes error.",
+            kind="number",
+            default=0.05,
+            low=0,
+            high=0.4,
+            slider=(0, 0.2),
+        ),
+        Parameter(
+            name="dimension",
+            title="Dimension",
+            help="The number of features.",
+            kind="integer",
+            default=20,
+            low=2,
+            high=200,
             slider=(2, 100),
             logarithmic=True,
         ),
-        Parameter("seed", "Seed", "Another seed gives other samples.", "integer", 1, 0, 2**32 - 1, slider=(0, 20)),
+        seed_parameter(default=1),
     ),
 )

@@ -38,6 +38,7 @@ OBJECTIVE_SETTINGS = KERNEL_SETTINGS | {
     "batch_size",
     "random_state",
 }
+SUBOPTIMALITY_FLOOR = 1e-10  # the optimum itself is known no better
 _CHUNK_CELLS = 4_000_000
 _LARGEST = 1e100
 
@@ -50,7 +51,7 @@ def run_solver(solver: str, problem: Problem, budget: Budget) -> Iterator[Iterat
 
 
 def solve_exactly(problem: Problem, tol: float = 1e-9) -> Work[Iterate]:
-    """Solve with the automatic solver, to a tolerance that makes its answer a reference."""
+    """Solve with the automatic solver, to a tolerance that makes its solution a reference."""
     for iterate in run_solver(AUTO.name, problem, Budget(tol)):  # noqa: B007
         yield Progress()
     return iterate
@@ -74,7 +75,7 @@ class Objective:
         """Scale C to the sample's size, so that lambda stays the document's."""
         C = document.settings.C * (len(document) / len(sample.y))
         settings = document.settings.changed(loss=HINGE.name, hard_margin=False, probability=False, C=min(C, _LARGEST))
-        setup = TrainingSetup(sample, settings)
+        setup = TrainingSetup(sample, settings.without_threshold)
         if setup.definiteness != "definite":
             raise UnsuitablePoints("The solvers share an optimum only if the kernel is positive semi-definite.")
         return cls(document, setup)
@@ -91,6 +92,11 @@ class Objective:
     def centred(self) -> bool:
         """Whether the solvers see x minus its mean. That leaves w and f at the optimum alone, but not online steps."""
         return bool(self.setup.origin.any())
+
+    @property
+    def weighted(self) -> bool:
+        """Whether class weights multiply C."""
+        return bool((self.problem.cost != self.setup.settings.C).any())
 
     @property
     def scaled(self) -> bool:
@@ -136,7 +142,7 @@ class Objective:
         optimal_value = self.primal(optimum, scores)
         if not certify(self.problem, optimum, scores).gap <= OPTIMAL_GAP:
             remedy = "Scale the features, or lower C" if self.setup.settings.scale == "none" else "Lower C"
-            raise SvmLabError(f"Rounding hides the optimum that the solvers are measured against. {remedy}.")
+            raise SvmLabError(f"Rounding errors prevent an exact optimum, which this lab needs. {remedy}.")
         return optimum, optimal_value
 
     def dual(self, iterate: Iterate) -> float:
@@ -172,11 +178,13 @@ def describe_differences(objective: Objective, points: str | None = None) -> str
     """Say how the objective differs from the document's. `points` names its points, if they are other ones."""
     document, cost, notes = objective.document, format_number(objective.setup.settings.C), []
     if points is not None:
-        notes.append(f"{points}, with C = {cost} so that C m is unchanged")
+        notes.append(f"{points}, with C = {cost} so that λ is unchanged")
     if objective.scaled:
         notes.append("the scaled features")
     if not document.settings.loss_function.has_svm_dual:
         notes.append("the hinge loss")
     if document.settings.hard:
         notes.append("a soft margin" if points else f"a soft margin, C = {cost}")
+    if document.settings.threshold:
+        notes.append("the threshold 0")
     return f" This lab uses {', and '.join(notes)}." if notes else ""

@@ -22,6 +22,7 @@ from .timing import time_solver
 _SWEEP_SECONDS = 0.6  # for one solver at one size
 _SWEEP_CELLS = 2_000_000
 _FITTED_SIZES = 4
+_CLEARLY = 0.1  # a difference between two slopes
 _MAX_EXTRAPOLATION = 100  # how far to look for a break-even, as a multiple of the largest size
 
 
@@ -54,6 +55,15 @@ class SizeSweep:
     def extendable(self) -> list[str]:
         """The solvers whose lines reach the largest size, and so may be extrapolated past it."""
         return [name for name, (_, _, sizes) in self.lines.items() if sizes[-1] == self.sizes[-1]]
+
+    @property
+    def below_worst_cases(self) -> bool:
+        """Whether the sweep has ended with a slope that is clearly less than in theory."""
+        return self.finished and any(
+            line[0] < SOLVER_PROFILES[name].size_exponent - _CLEARLY
+            for name, line in self.lines.items()
+            if not SOLVERS[name].online
+        )
 
     def fitted(self, solver: str, sizes: Floats) -> Floats:
         """Evaluate a solver's fitted power law."""
@@ -147,25 +157,25 @@ def describe_sweep(sweep: SizeSweep, accuracy: str) -> str:
     offline, online = (sweep.sizes[sweep.wins(is_online)] for is_online in (False, True))
     limit = format_duration(sweep.time_limit)
     if not len(offline) and not len(online):
-        return f"No solver came within {accuracy} of the optimum in {limit}, at any size. Ask for less accuracy."
+        return f"No solver came within {accuracy} of the optimum in {limit}, at any size. Choose a larger ε."
     size, measured = sweep.break_even or (None, False)
     rounded_size = None if size is None else f"about {float(f'{size:.2g}'):,.0f} points"
     largest = max([*offline, *online])
     if measured:
         finding = f"an online solver is the fastest from {rounded_size}"
     elif not len(offline):
-        finding = f"an online solver was the fastest wherever one arrived, from {online[0]:,.0f} points"
+        finding = f"an online solver was the fastest wherever one finished, from {online[0]:,.0f} points"
     elif len(online):
-        finding = f"the lead changed hands, and an offline solver was the fastest at {largest:,.0f} points"
+        finding = f"the fastest kind varied, and an offline solver was the fastest at {largest:,.0f} points"
     else:
         finding = f"an offline solver was the fastest up to {largest:,.0f} points"
     text = f"To come within {accuracy} of the optimum, {finding}."
     if largest < sweep.sizes[-1]:
-        return f"{text} Past {largest:,.0f} points no solver arrived in {limit}, so the winner there is unknown."
+        return f"{text} Past {largest:,.0f} points no solver finished in {limit}, so the winner there is unknown."
     if measured or not len(offline):
         return text
     if rounded_size is not None:
         return f"{text} Extrapolating the fitted lines suggests a break-even at {rounded_size}."
     if np.isinf(sweep.fastest(online=True)[-1]):
-        return f"{text} No online solver arrived there in {limit}, so no break-even can be estimated."
+        return f"{text} No online solver finished there in {limit}, so no break-even can be estimated."
     return f"{text} These measurements do not locate a break-even."

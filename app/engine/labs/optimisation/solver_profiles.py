@@ -3,7 +3,6 @@
 A solver of the registry that has no profile here is left out of these labs.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,9 +10,8 @@ from functools import partial
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.formatting import format_number
 from ...solvers import Problem, ogd, pegasos, qp, smo
-from ...solvers.stepping import NewtonStep, OnlineStep, PairStep
+from ...solvers.stepping import NewtonStep, OnlineStep, PairStep, StepRule
 
 _QUADRATIC_CHECKPOINTS = 4  # Newton's method has its rate only near the end
 
@@ -49,12 +47,13 @@ class SolverProfile:
     title: str  # short enough for a legend
     rate: str  # the theoretical suboptimality after t iterations
     fit_rate: Callable[[Floats, Floats], Floats]  # from iterations and log suboptimality, to the log of that rate
+    size_exponent: float  # in the worst case, the time to an accuracy grows as m to this power
     step_type: type[PairStep | NewtonStep | OnlineStep]  # of its `Iterate.step`
     opening: str  # explains the state before the first step
     has_few_iterations: bool = False  # each is a checkpoint, and a run needs no limit on their number
     rounds_to_bounds: bool = False  # it ends by putting alphas on their bounds, and those iterates have no scores
-    step_size_rule: Callable[[float, int], str] | None = None  # the formula for an online step's size, from it and t
-    ball_radius: Callable[[Problem], float] | None = None  # where it projects w on a ball
+    step_rule: Callable[[Problem], StepRule] | None = None  # an online solver's default
+    worst_slope: float | None = None  # of log suboptimality against log t, where the rate is a power of t
 
 
 _ZERO_START = "so f = 0 and every point has slack 1."
@@ -64,6 +63,7 @@ SOLVER_PROFILES = {
         title="SMO",
         rate="exp(−ct)",
         fit_rate=_fit_linear_rate,
+        size_exponent=2,
         step_type=PairStep,
         opening=f"Every α is 0, {_ZERO_START}",
     ),
@@ -71,9 +71,9 @@ SOLVER_PROFILES = {
         title="Interior point",
         rate="exp(−c·2ᵗ)",
         fit_rate=_fit_quadratic_rate,
+        size_exponent=3.5,
         step_type=NewtonStep,
-        opening="Nothing is learnt yet. "
-        "The method will start well inside the box 0 < α < C, and never touch its sides.",
+        opening="The method will start inside the box 0 < α < C, and approach its sides without reaching them.",
         has_few_iterations=True,
         rounds_to_bounds=True,
     ),
@@ -81,17 +81,20 @@ SOLVER_PROFILES = {
         title="PEGASOS",
         rate="1/t",
         fit_rate=partial(_fit_sublinear_rate, 1.0),
+        size_exponent=0,
         step_type=OnlineStep,
-        opening=f"At first w = 0, {_ZERO_START}",
-        step_size_rule=lambda size, t: "1/(2λt)",
+        opening=f"Initially w = 0, {_ZERO_START}",
+        step_rule=pegasos.step_rule,
+        worst_slope=-1.0,
     ),
     ogd.SOLVER.name: SolverProfile(
         title="OGD",
         rate="1/√t",
         fit_rate=partial(_fit_sublinear_rate, 0.5),
+        size_exponent=0,
         step_type=OnlineStep,
-        opening=f"At first w = 0, {_ZERO_START}",
-        step_size_rule=lambda size, t: f"{format_number(size * math.sqrt(t), 3)}/√t",
-        ball_radius=ogd.radius_of,
+        opening=f"Initially w = 0, {_ZERO_START}",
+        step_rule=ogd.step_rule,
+        worst_slope=-0.5,
     ),
 }

@@ -3,134 +3,35 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.formatting import format_duration, format_number
 from ...base.parameters import Parameter
 from ...data.training_set import TrainingSet
 from ...document.create import from_example, suits_equal_axes
 from ...document.document import Document
 from ...runtime.work import Progress, Work, run_as_part
 from ...scene.field import Regions, Viewport
-from ...scene.readout import Reading
 from ...solvers import SOLVERS, Iterate
 from ...svm.validation import prediction_error
 from ..common.subsample import stratified_order
 from ..lab import Lab, LabInput, LabResult
 from .extra_points import describe_extra_points, has_known_distribution
-from .objective import Objective, build_objective, describe_differences
-from .size_sweep import SizeSweep, describe_sweep, run_sweep, sweep_sizes
+from .objective import SUBOPTIMALITY_FLOOR, Objective, build_objective, describe_differences
+from .size_sweep import SizeSweep, run_sweep, sweep_sizes
 from .solver_profiles import SOLVER_PROFILES
+from .solver_race_result import MOMENTS, ConvergenceCurve, RaceSnapshot, SolverRaceResult
 from .timing import TimedRun, time_solver
 
 MAX_POINTS = 1000
-FLOOR = 1e-10  # of suboptimality: the optimum itself is known no better
 _TIME_LIMIT = 1.5  # in seconds, for each solver
-_MOMENTS = 40
 _TEST_POINTS = 2000
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ConvergenceCurve:
-    """One solver's measurements at each of its checkpoints."""
-
-    iterations: Floats
-    seconds: Floats
-    suboptimality: Floats
-    error: Floats
-    theoretical_rate: Floats  # fitted, at the same iterations; NaN where it does not apply
-    time_to_accuracy: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RaceSnapshot:
-    """Each solver's classifier at one moment of the race."""
-
-    now: float  # in seconds or in iterations
-    reached: dict[str, int]  # each solver's last checkpoint by then, or -1
-    regions: dict[str, Regions | None]
-    optimal_boundary: Floats
-    view: Viewport
-    equal_axes: bool
-    places: Floats
-    labels: Ints
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SolverRaceResult(LabResult):
-    """The solvers' convergence, with either a snapshot of the race or a sweep over sizes."""
-
-    curves: dict[str, ConvergenceCurve]
-    accuracy: float
-    error_name: str
-    best_error: float
-    note: str
-    linear: bool
-    by_time: bool = True
-    snapshot: RaceSnapshot | None = None
-    sweep: SizeSweep | None = None
-    source: str = ""  # of the sweep's points, in words
-
-    def sequence_values(self) -> range:
-        return range(0 if self.sweep else _MOMENTS + 1)
-
-    def numbers(self) -> dict[str, Any]:
-        fields = ("iterations", "seconds", "suboptimality", "error", "time_to_accuracy")
-        numbers: dict[str, Any] = {
-            "solvers": {name: {key: getattr(curve, key) for key in fields} for name, curve in self.curves.items()},
-            "error_name": self.error_name,
-            "best_error": self.best_error,
-        }
-        if (sweep := self.sweep) is not None:
-            slopes = {name: line[0] for name, line in sweep.lines.items()}
-            size, measured = sweep.break_even or (None, False)
-            numbers["sweep"] = {
-                "sizes": sweep.sizes,
-                "seconds": sweep.seconds,
-                "slopes": slopes,
-                "break_even": size,
-                "break_even_measured": measured,
-                "timed_out": sweep.timed_out,
-                "time_limit": sweep.time_limit,
-            }
-        return numbers
-
-    def readings(self) -> list[Reading]:
-        if self.sweep is not None:
-            slopes = {name: f"slope {format_number(round(line[0], 2))}" for name, line in self.sweep.lines.items()}
-            help_text = "Time ∝ m to this power, over the last three or four sizes that it finished."
-            return [Reading(each.title, slopes.get(name, "–"), help_text) for name, each in SOLVER_PROFILES.items()]
-        times = {name: curve.time_to_accuracy for name, curve in self.curves.items()}
-        help_text = f"The time to come within {self._accuracy_text} of the optimum, and stay there."
-        return [
-            Reading(
-                SOLVER_PROFILES[name].title, "not reached" if math.isnan(time) else format_duration(time), help_text
-            )
-            for name, time in times.items()
-        ]
-
-    def conclusion(self) -> str:
-        if self.sweep is not None:
-            kernel = "" if self.linear else " With a kernel, an online step also costs more as m grows."
-            samples = f"The samples are {self.source}, all at one λ."
-            return f"{describe_sweep(self.sweep, self._accuracy_text)} {samples}{kernel}{self.note}"
-        return (
-            f"Above: the time to come within {self._accuracy_text} of the optimum, "
-            "without compiling, scoring or drawing. "
-            f"Theory gives the rates' shapes, and their constants are fitted.{self.note}"
-        )
-
-    @property
-    def _accuracy_text(self) -> str:
-        return f"{format_number(100 * self.accuracy, 2)}%"
 
 
 def fit_theoretical_rate(solver: str, iterations: Floats, suboptimality: Floats) -> Floats:
     """Return the solver's theoretical rate at these iterations, with its constants fitted to the measurements."""
-    used = suboptimality > FLOOR
+    used = suboptimality > SUBOPTIMALITY_FLOOR
     fitted = np.full(len(iterations), np.nan)
     if np.count_nonzero(used) >= 3:
         fitted[used] = np.exp(SOLVER_PROFILES[solver].fit_rate(iterations[used], np.log(suboptimality[used])))
@@ -152,7 +53,8 @@ def document_model_is_optimum(document: Document) -> bool:
     """Whether the document's own model is the optimum that the solvers race to."""
     settings = document.settings
     exact = not SOLVERS[settings.solver].online and settings.max_iter is None
-    return exact and settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MAX_POINTS
+    same_problem = settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MAX_POINTS
+    return exact and same_problem and not settings.threshold
 
 
 def _evaluation_set(lab_input: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
@@ -179,7 +81,7 @@ def _run_race(lab_input: LabInput) -> Work[_Race]:
             yield Progress((index + 1) / len(SOLVER_PROFILES))
             errors.append(prediction_error(objective.model(iterate), evaluation_set))
         rate = fit_theoretical_rate(name, timed_run.iterations, timed_run.suboptimality)
-        excess = np.maximum(timed_run.suboptimality, FLOOR)
+        excess = np.maximum(timed_run.suboptimality, SUBOPTIMALITY_FLOOR)
         curves[name] = ConvergenceCurve(
             iterations=timed_run.iterations,
             seconds=timed_run.seconds,
@@ -201,20 +103,22 @@ def _run_race(lab_input: LabInput) -> Work[_Race]:
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     key, accuracy = lab_input.fingerprint(), lab_input["accuracy"]
-    race: _Race = yield from lab_input.cached("race", key, lambda: _run_race(lab_input))
+    race: _Race = yield from lab_input.remembered("race", key, lambda: _run_race(lab_input))
     curves = {
         name: replace(curve, time_to_accuracy=race.timed_runs[name].time_to(accuracy))
         for name, curve in race.result.curves.items()
     }
-    result = replace(race.result, curves=curves, accuracy=accuracy, source=describe_extra_points(lab_input.document))
+    result = replace(race.result, curves=curves, accuracy=accuracy)
     if lab_input["page"] == "sweep":
+        document = lab_input.document
         result = replace(
-            result, note=describe_differences(Objective.from_sample(lab_input.document, lab_input.document.sample))
+            result,
+            note=describe_differences(Objective.from_sample(document, document.sample)),
+            source=describe_extra_points(document),
+            jittered=not has_known_distribution(document),
         )
-        work = partial(
-            run_sweep, lab_input.document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result)
-        )
-        return _with_sweep(result, (yield from lab_input.cached("sweep", (key, accuracy), work)))
+        work = partial(run_sweep, document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result))
+        return _with_sweep(result, (yield from lab_input.remembered("sweep", (key, accuracy), work)))
 
     by_time = lab_input["page"] == "time"
     return replace(result, by_time=by_time, snapshot=(yield from _take_snapshot(lab_input, race, by_time)))
@@ -225,7 +129,7 @@ def _take_snapshot(lab_input: LabInput, race: _Race, by_time: bool) -> Work[Race
         name: timed_run.seconds if by_time else timed_run.iterations for name, timed_run in race.timed_runs.items()
     }
     ticks = np.concatenate(list(clocks.values()))
-    now = float(np.geomspace(ticks.min(), ticks.max(), _MOMENTS + 1)[lab_input["moment"]])
+    now = float(np.geomspace(ticks.min(), ticks.max(), MOMENTS + 1)[lab_input["moment"]])
     reached = {name: int(np.searchsorted(clock, now * (1 + 1e-9))) - 1 for name, clock in clocks.items()}
     document, regions = lab_input.document, dict[str, Regions | None](dict.fromkeys(clocks))
     places, equal = document.points[race.rows], suits_equal_axes(document)
@@ -260,32 +164,43 @@ LAB = Lab(
     title="Solver race",
     group="Optimisation",
     order=51,
-    summary="Online solvers take many cheap, noisy steps. Offline solvers end at the optimum.",
+    summary="Offline solvers need few expensive iterations. Online solvers need many cheap ones.",
+    formula=r"\text{Iterations to accuracy}\ \varepsilon:\quad \text{SMO}\ \log\frac{1}{\varepsilon},\quad "
+    r"\text{interior point}\ \log\log\frac{1}{\varepsilon},\quad \text{PEGASOS}\ \frac{1}{\lambda\varepsilon},\quad "
+    r"\text{OGD}\ \frac{1}{\varepsilon^2}",
     compute=compute,
-    example=lambda: from_example("overlap", 200, kernel="linear", C=0.3),
+    # On many problems the two online solvers are indistinguishable. On this one each has its worst-case slope.
+    example=lambda: from_example("overlap", 40, 0.5, kernel="linear", C=0.4),
     parameters=(
         Parameter(
-            "page",
-            "Against",
-            "What lies along the horizontal axis.",
-            "choice",
-            "time",
+            name="page",
+            title="Horizontal axis",
+            help="What the solvers are compared against.",
+            kind="choice",
+            default="time",
             choices={"time": "Measured time", "iterations": "Iterations", "sweep": "Number of points"},
         ),
         Parameter(
-            "accuracy",
-            "Accuracy",
-            "The suboptimality to reach, as a share of the optimum.",
-            "number",
-            0.001,
-            1e-6,
-            0.5,
+            name="accuracy",
+            title="Accuracy ε",
+            help="The relative suboptimality to reach: (objective − optimum) / optimum.",
+            kind="number",
+            default=0.001,
+            low=1e-6,
+            high=0.5,
             slider=(1e-4, 0.1),
             logarithmic=True,
         ),
         Parameter(
-            "moment", "Moment", "How far the race has run, on a logarithmic clock.", "integer", _MOMENTS, 0, _MOMENTS
+            name="moment",
+            title="Moment",
+            help="How far the race has run, on a logarithmic scale.",
+            kind="integer",
+            default=MOMENTS,
+            low=0,
+            high=MOMENTS,
         ),
     ),
+    window_options={"page": "iterations"},
     sequence_option="moment",
 )

@@ -13,7 +13,7 @@ from ...solvers.iterates import weights_of
 from ...solvers.online import typical_square
 from ...solvers.stepping import NewtonStep, OnlineStep, PairStep
 from .objective import Objective
-from .solver_profiles import SolverProfile
+from .step_rules import OnlineMethod
 
 _NEAR_BOUND = 0.01
 
@@ -56,16 +56,14 @@ def explain_pair_step(problem: Problem, step: PairStep, row_numbers: Ints) -> Pa
     rows = [str(number) for number in row_numbers[step.variables]]
     names = tuple("α" + row.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")) for row in rows)
     moves = " and ".join(f"{n} {_format(a)} → {_format(b)}" for n, a, b in zip(names, before, after, strict=True))
-    limit = "clipped by the box" if clipped else "the best on that line" if len(signs) == 2 else "its best value"
-    ending = f"{moves}, {limit}, and the dual gains {_format(gain)}."
+    limit = ", clipped to the box" if clipped else ""
+    ending = f"{moves}{limit}. The dual rises by {_format(gain)}."
     unclipped = before + signs * direction * best_step
     if len(signs) == 1:
         along = np.linspace(-0.25, 1.25, 121) * limits[0]
         change = signs[0] * (along - before[0])
         curve = np.column_stack([along, change * (slope - curvature * change / 2)])
-        explanation = (
-            f"Point {rows[0]} breaks its KKT condition the most, by {_format(abs(slope))}, so SMO moves {ending}"
-        )
+        explanation = f"Point {rows[0]} violates its KKT condition by {_format(abs(slope))}, so SMO updates {ending}"
         top = np.append(unclipped, slope * best_step / 2)
         return PairSubproblem(
             names=names,
@@ -80,8 +78,8 @@ def explain_pair_step(problem: Problem, step: PairStep, row_numbers: Ints) -> Pa
         )
     line = before + np.outer([-3, 3], signs * direction) * limits.max()
     explanation = (
-        f"Points {rows[0]} and {rows[1]} break the KKT conditions by {_format(slope)}, so SMO moves them along "
-        f"the line that keeps Σyα = 0: {ending}"
+        f"Points {rows[0]} and {rows[1]} violate the KKT conditions by {_format(slope)}. SMO maximises the dual over "
+        f"this pair: {ending}"
     )
     return PairSubproblem(
         names=names,
@@ -116,12 +114,11 @@ def count_at_bounds(relative_alphas: Floats) -> int:
 
 def explain_newton_step(step: NewtonStep, relative_alphas: Floats) -> str:
     """Describe a step of the interior point method, given each alpha / C after it."""
-    verb = "falls" if step.barrier < step.previous_barrier else "goes"
+    verb = "falls" if step.barrier < step.previous_barrier else "changes"
     return (
-        f"One Newton step moves all {len(relative_alphas):,} α's at once: "
-        f"the barrier μ that holds them off their bounds {verb} "
-        f"from {_format(step.previous_barrier)} to {_format(step.barrier)}, and the count of α's "
-        f"within {_NEAR_BOUND:.0%} of a bound is now {count_at_bounds(relative_alphas):,}."
+        f"One Newton step updates all {len(relative_alphas):,} α. The barrier parameter μ {verb} "
+        f"from {_format(step.previous_barrier)} to {_format(step.barrier)}. "
+        f"The number of α within {_NEAR_BOUND:.0%} of a bound is now {count_at_bounds(relative_alphas):,}."
     )
 
 
@@ -142,9 +139,9 @@ class OnlineUpdate:
 
 
 def explain_online_step(
-    objective: Objective, step: OnlineStep, optimum: Iterate, profile: SolverProfile, row_numbers: Ints
+    objective: Objective, step: OnlineStep, optimum: Iterate, method: OnlineMethod, row_numbers: Ints
 ) -> OnlineUpdate:
-    """Work out an online step's shrinking, push and projection. `row_numbers` count from 1."""
+    """Work out an online step's shrinkage, loss term (the push) and projection. `row_numbers` count from 1."""
     problem = objective.problem
     in_weight_space = problem.linear and problem.X.shape[1] == 2
     if in_weight_space:
@@ -160,7 +157,7 @@ def explain_online_step(
     pushed = shrunk + push
     typical_push = step.rate * float(problem.cost.sum()) * math.sqrt(typical_square(problem) / len(step.rows))
     optimal_weights = weights_of(problem, optimum) if in_weight_space else None
-    explanation = _describe_online_step(objective, step, profile, row_numbers)
+    explanation = _describe_online_step(objective, step, method, row_numbers)
     return OnlineUpdate(
         in_weight_space=in_weight_space,
         scaled=objective.scaled,
@@ -169,31 +166,29 @@ def explain_online_step(
         pushed=pushed,
         after=step.projection * pushed,
         optimum=optimal_weights,
-        ball_radius=None if profile.ball_radius is None else profile.ball_radius(problem),
+        ball_radius=method.rule.radius if method.projected else None,
         typical_push=typical_push,
         explanation=explanation,
     )
 
 
-def _describe_online_step(objective: Objective, step: OnlineStep, profile: SolverProfile, row_numbers: Ints) -> str:
-    problem, pushing, batch = objective.problem, int(np.count_nonzero(step.pushes)), len(step.rows)
-    size = step.rate / (2 * objective.regularisation)
-    assert profile.step_size_rule is not None, "a solver that takes online steps declares their size"
-    rule = profile.step_size_rule(size, step.after.iterations)
+def _describe_online_step(objective: Objective, step: OnlineStep, method: OnlineMethod, row_numbers: Ints) -> str:
+    problem, violating, batch = objective.problem, int(np.count_nonzero(step.pushes)), len(step.rows)
     if batch > 1:
-        cause = f"Of the {batch:,} points drawn, {pushing:,} {'has' if pushing == 1 else 'have'} y f < 1"
+        cause = f"Of the {batch:,} sampled points, {violating:,} {'has' if violating == 1 else 'have'} y f < 1"
     else:
         margin = float(problem.y[step.rows[0]] * step.values[0])
-        cause = f"Point {row_numbers[step.rows[0]]} has y f = {_format(margin)} {'<' if pushing else '≥'} 1"
-    shrinks = f"shrinks by {_format(100 * step.rate)}%"
+        cause = f"Point {row_numbers[step.rows[0]]} has y f = {_format(margin)} {'<' if violating else '≥'} 1"
+    size = method.step_text
+    if method.rule.decay:
+        size += f" = {_format(step.rate / (2 * objective.regularisation))}"
     # Other conventions define lambda differently, so this one is defined where it is used.
-    symbols = f"Here λ = 1/(2Cm) = {_format(objective.regularisation)}"
-    if not pushing:
-        return f"{cause}, so there is no loss and no push: w only {shrinks}, which is 2λη at η = {rule}. {symbols}."
-    weighted = "" if (problem.cost == objective.setup.settings.C).all() else "the class weight times "
+    symbols = f"Here η = {size} and λ = 1/(2Cm) = {_format(objective.regularisation)}"
+    symbols += "; x̄ is the mean point." if objective.centred else "."
+    shrinks = f"shrinks by {_format(100 * step.rate)}%"
+    if not violating:
+        return f"{cause}, so the hinge loss is 0, and w only {shrinks}. {symbols}"
     point = "(x − x̄)" if objective.centred else "x" if problem.linear else "φ(x)"
-    push = ("η y " if batch == 1 else f"η/{batch} Σ y ") + point
-    symbols += ", and x̄ is the mean point" if objective.centred else ""
-    back = f", and is then scaled by {_format(step.projection)} back into its ball" if step.projection < 1 else ""
-    pushed = f"is pushed by {weighted}{push}, with η = {rule} = {_format(size)}"
-    return f"{cause}, so w {shrinks} and {pushed}{back}. {symbols}."
+    term = ("η " if batch == 1 else f"η/{batch} Σ ") + ("c y " if objective.weighted else "y ") + point
+    projection = f" The projection scales it by {_format(step.projection)}." if step.projection < 1 else ""
+    return f"{cause}, so w {shrinks} and moves by {term}.{projection} {symbols}"

@@ -1,72 +1,93 @@
-"""The solvers' boundaries side by side, over their suboptimality and error; or their time against the points."""
+"""The solvers' suboptimality, test error and boundaries as they run, and their time against the number of points."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from ....engine.base.formatting import format_duration
+from ....engine.base.arrays import Floats
+from ....engine.base.formatting import format_duration, format_number
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
 from ....engine.labs.optimisation.size_sweep import SizeSweep
 from ....engine.labs.optimisation.solver_profiles import SOLVER_PROFILES
-from ....engine.labs.optimisation.solver_race import SolverRaceResult, document_model_is_optimum
+from ....engine.labs.optimisation.solver_race import document_model_is_optimum
+from ....engine.labs.optimisation.solver_race_result import SolverRaceResult
+from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
+from ..tiles import TileGrid
 from ..view import LabView
 
 _TITLES = {name: profile.title for name, profile in SOLVER_PROFILES.items()}
 _SHAPES = ("square", "diamond", "circle", "triangle")
-_FIRST_COLOUR = 2  # the two classes have those before it
-_LOWEST_SUBOPTIMALITY = 1e-7
+_COLOURS = (3, 2, 0, 1)  # the online solvers, whose curves cross, have the two that differ most
+_LOWEST_SUBOPTIMALITY = 1e-6
+_SUBOPTIMALITY = "Relative suboptimality"
+_COSTS = (
+    r"\text{Cost of an iteration:}\quad \text{sweep of SMO}\ O(m^2),\quad \text{interior point}\ O(m^{3.5}),\quad "
+    r"\text{PEGASOS, OGD}\ O(1)"
+)
 
 
 class SolverRaceView(LabView):
     """The view of the lab solver-race."""
 
     name = "solver-race"
-    prompt = "Play the race against time. Then sweep the points to find the break-even."
+    prompt = "Compare the slopes with the dashed worst cases. Then see who wins in time."
 
     def build(self) -> Iterator[None]:
-        self._boundary_row = QWidget()
-        row = QHBoxLayout(self._boundary_row)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
-        self.boundaries = {name: Plot(self.theme, title=title, bare=True) for name, title in _TITLES.items()}
-        for plot in self.boundaries.values():
-            row.addWidget(plot)
-        self.grid.addWidget(self._boundary_row, 0, 0, 1, 2)
-        yield
-        self.suboptimality = self.add_plot(1, 0, "Seconds", "Suboptimality", log_x=True, log_y=True)
-        self.error = self.add_plot(1, 1, "Seconds", "Test error", log_x=True)
-        self.error.show_percent()
-        self.sweep = self.add_plot(
-            0, 0, "Number of points m", "Seconds to the accuracy", span=(2, 2), log_x=True, log_y=True
+        by_iterations, by_time = {"page": "iterations"}, {"page": "time"}
+        self.rates = self.add_plot_page(
+            "rates", "Iterations", "Iterations t", _SUBOPTIMALITY, log_x=True, log_y=True, sets=by_iterations
         )
-        self.sweep.hide()
-        self.grid.setRowStretch(0, 1)
-        self.grid.setRowStretch(1, 2)
+        self.times = self.add_plot_page(
+            "time", "Time", "Seconds", _SUBOPTIMALITY, log_x=True, log_y=True, sets=by_time, formula=_COSTS
+        )
+        self.error = self.add_plot_page(
+            "error", "Test error", "Iterations t", "Test error", log_x=True, sets=by_iterations
+        )
+        self.error.show_percent()
+        yield
+        self.boundaries = {name: Plot(self.theme, title=title, bare=True) for name, title in _TITLES.items()}
+        for name, plot in self.boundaries.items():
+            plot.setObjectName(name)
+        tiles = TileGrid()
+        tiles.show_tiles(list(self.boundaries.values()), columns=2)
+        self.add_page("boundaries", "Boundaries", tiles, sets=by_time, formula=_COSTS)
+        yield
+        self.sweep = self.add_plot_page(
+            "sweep",
+            "Sample size",
+            "Training points m",
+            "Seconds to accuracy ε",
+            log_x=True,
+            log_y=True,
+            sets={"page": "sweep"},
+            formula=_COSTS,
+        )
 
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle(shows_model=document_model_is_optimum(self.document), used_settings=OBJECTIVE_SETTINGS)
 
     def show_result(self, result: SolverRaceResult) -> None:
-        for widget in (self._boundary_row, self.suboptimality, self.error):
-            widget.setVisible(result.sweep is None)
-        self.sweep.setVisible(result.sweep is not None)
+        self.set_playback_visible(result.sweep is None)
         if result.sweep is not None:
             self._draw_sweep(result.sweep)
-        else:
+        elif result.by_time:
+            self._draw_suboptimality(self.times, result)
             self._draw_boundaries(result)
-            self._draw_curves(result)
+        else:
+            self._draw_suboptimality(self.rates, result)
+            self._draw_worst_cases(result)
+            self._draw_errors(result)
 
     def _marker(self, solver: str, size: float = 8) -> Marker:
         shape = _SHAPES[list(_TITLES).index(solver) % len(_SHAPES)]
         return Marker(shape, size, self._colour(solver), self.theme.paper, 0.6)
 
     def _colour(self, solver: str) -> str:
-        return self.theme.colour(_FIRST_COLOUR + list(_TITLES).index(solver))
+        return self.theme.colour(_COLOURS[list(_TITLES).index(solver) % len(_COLOURS)])
 
     def _draw_boundaries(self, result: SolverRaceResult) -> None:
         snapshot = result.snapshot
@@ -74,82 +95,99 @@ class SolverRaceView(LabView):
         for name, plot in self.boundaries.items():
             if (regions := snapshot.regions[name]) is not None:
                 plot.drawing.tint(regions)
-            plot.drawing.classes(snapshot.places, snapshot.labels, 3.5)
+            plot.drawing.classes(snapshot.places, snapshot.labels, 0.6 * point_size(len(snapshot.places)))
             count = 0 if regions is None else result.curves[name].iterations[snapshot.reached[name]]
             if regions is not None:
                 plot.drawing.line(regions.boundary, self.theme.ink, 2.0)
             plot.drawing.line(snapshot.optimal_boundary, self.theme.ink, 1.3, "dotted")
             view = snapshot.view
-            plot.set_legend([LegendEntry(_TITLES[name], self._marker(name, 10))], "")
+            plot.set_legend([LegendEntry("Optimum", line=self.theme.ink, dash="dotted", width=1.3)])
             plot.show_view(view, snapshot.equal_axes)
             plot.drawing.text(
                 ((view.left + view.right) / 2, view.bottom),
-                f"step {count:,.0f}",
+                f"Iteration {count:,.0f}",
                 anchor=(0.5, 1),
                 scale=0.92,
                 background=True,
             )
 
-    def _draw_curves(self, result: SolverRaceResult) -> None:
-        theme, snapshot, by_time = self.theme, result.snapshot, result.by_time
-        assert snapshot is not None
+    def _draw_runs(self, plot: Plot, result: SolverRaceResult, values: dict[str, Floats]) -> list[LegendEntry]:
+        """Draw each solver's `values` up to the present moment of the race."""
+        assert result.snapshot is not None
+        entries = []
         for name, curve in result.curves.items():
-            along, so_far = curve.seconds if by_time else curve.iterations, slice(snapshot.reached[name] + 1)
-            colour = self._colour(name)
-            self.suboptimality.drawing.curve(along, curve.theoretical_rate, colour, 1.2, "dashed", auto_range=False)
-            for plot, values in ((self.suboptimality, curve.suboptimality), (self.error, curve.error)):
-                points = np.column_stack([along, values])[so_far]
-                plot.drawing.line(points, colour, 2.0)
-                plot.drawing.markers(points[::-3], self._marker(name, 6))
-                plot.drawing.markers(points[-1:], self._marker(name, 9))
-        self.suboptimality.drawing.reference_line(theme.ink, y=result.accuracy)
-        self.error.drawing.reference_line(theme.ink, y=result.best_error)
-        rates = [
-            LegendEntry(SOLVER_PROFILES[name].rate, line=self._colour(name), dash="dashed", width=1.4)
-            for name in result.curves
-        ]
-        self.suboptimality.set_legend(rates, "Rates")
-        names = [LegendEntry(_TITLES[name], self._marker(name)) for name in result.curves]
-        self.error.set_legend([*names, LegendEntry("Optimum", line=theme.ink, dash="dotted", width=1.4)])
-        label = f"Seconds (now {format_duration(snapshot.now)})" if by_time else "Iterations t"
-        self.suboptimality.set_labels(label, "Suboptimality")
-        self.error.set_labels(label, result.error_name)
+            points = np.column_stack([result.clock(curve), values[name]])[: result.snapshot.reached[name] + 1]
+            with plot.drawing.series(name):
+                plot.drawing.line(points, self._colour(name), 2.8)
+                plot.drawing.markers(points[::-3], self._marker(name, 7))
+                plot.drawing.markers(points[-1:], self._marker(name, 11))
+            entries.append(LegendEntry(_TITLES[name], self._marker(name), key=name))
+        return entries
 
-        curves = result.curves.values()
-        along = np.concatenate([curve.seconds if by_time else curve.iterations for curve in curves])
-        span = float(along.min()) / 1.5, float(along.max()) * 1.5
-        self.suboptimality.drawing.text((span[1], result.accuracy), "accuracy", theme.muted, (1, 1), 0.92)
-        highest = max(float(curve.suboptimality.max()) for curve in curves)
-        self.suboptimality.fit_view(
-            span, (min(_LOWEST_SUBOPTIMALITY, result.accuracy / 10), 2 * float(np.clip(highest, 1, 1e3)))
-        )
-        errors = np.concatenate([curve.error for curve in curves])
+    def _span(self, result: SolverRaceResult) -> tuple[float, float]:
+        along = np.concatenate([result.clock(curve) for curve in result.curves.values()])
+        return float(along.min()) / 1.5, float(along.max()) * 1.5
+
+    def _draw_suboptimality(self, plot: Plot, result: SolverRaceResult) -> None:
+        assert result.snapshot is not None
+        theme, span = self.theme, self._span(result)
+        plot.drawing.reference_line(theme.muted, y=result.accuracy)
+        plot.drawing.text((span[0], result.accuracy), f"ε = {format_number(result.accuracy, 2)}", theme.muted, (0, 1))
+        entries = self._draw_runs(plot, result, {name: curve.suboptimality for name, curve in result.curves.items()})
+        if result.by_time:
+            plot.set_labels(f"Seconds (now {format_duration(result.snapshot.now)})", _SUBOPTIMALITY)
+        else:
+            entries.append(LegendEntry("Worst case", line=theme.ink, dash="dashed", width=1.4, key="worst-case"))
+        plot.set_legend(entries)
+        highest = max(float(curve.suboptimality.max()) for curve in result.curves.values())
+        plot.fit_view(span, (min(_LOWEST_SUBOPTIMALITY, result.accuracy / 10), 2 * float(np.clip(highest, 1, 30))))
+
+    def _draw_worst_cases(self, result: SolverRaceResult) -> None:
+        """Draw each solver's theoretical rate, and name those that are straight lines."""
+        drawing = self.rates.drawing
+        for name, curve in result.curves.items():
+            colour, profile = self._colour(name), SOLVER_PROFILES[name]
+            with drawing.series("worst-case"), drawing.series(name):
+                drawing.curve(curve.iterations, curve.theoretical_rate, colour, 1.4, "dashed", auto_range=False)
+                if profile.worst_slope is not None and np.isfinite(curve.theoretical_rate[-1]):
+                    place = curve.iterations[-1], 1.5 * curve.theoretical_rate[-1]
+                    drawing.text(place, profile.rate, colour, (0.5, 1), 1.3, bold=True)
+
+    def _draw_errors(self, result: SolverRaceResult) -> None:
+        plot, values = self.error, {name: curve.error for name, curve in result.curves.items()}
+        entries = self._draw_runs(plot, result, values)
+        plot.drawing.reference_line(self.theme.ink, y=result.best_error)
+        plot.set_legend([*entries, LegendEntry("Optimum", line=self.theme.ink, dash="dotted", width=1.4)])
+        plot.set_labels("Iterations t", result.error_name)
+        errors = np.concatenate(list(values.values()))
         low = min(float(errors.min()), result.best_error)
         high = min(max(float(errors.max()), low + 0.02), result.best_error + 0.15)
-        self.error.fit_view(span, (low - 0.08 * (high - low), high + 0.05 * (high - low)))
+        plot.fit_view(self._span(result), (low - 0.08 * (high - low), high + 0.05 * (high - low)))
 
     def _draw_sweep(self, sweep: SizeSweep) -> None:
         theme, drawing, entries = self.theme, self.sweep.drawing, []
         size, measured = (sweep.break_even if sweep.finished else None) or (None, True)
         end = max(float(sweep.sizes[-1]), size or 0.0) * 1.5
         for name, seconds in sweep.seconds.items():
-            if name in sweep.lines:
-                along = sweep.lines[name][2][[0, -1]]
-                if not measured and name in sweep.extendable:
-                    along[1] = end
-                drawing.curve(along, sweep.fitted(name, along), self._colour(name), 1.4, "dashed")
-            drawing.curve(sweep.sizes, seconds, self._colour(name), 2.0)
-            drawing.markers(np.column_stack([sweep.sizes, seconds]), self._marker(name, 9))
-            entries.append(LegendEntry(_TITLES[name], self._marker(name, 9)))
+            with drawing.series(name):
+                if name in sweep.lines:
+                    along = sweep.lines[name][2][[0, -1]]
+                    if not measured and name in sweep.extendable:
+                        along[1] = end
+                    drawing.curve(along, sweep.fitted(name, along), self._colour(name), 1.4, "dashed")
+                drawing.curve(sweep.sizes, seconds, self._colour(name), 2.8)
+                drawing.markers(np.column_stack([sweep.sizes, seconds]), self._marker(name, 9))
+            entries.append(LegendEntry(_TITLES[name], self._marker(name, 9), key=name))
         entries.append(LegendEntry("Fitted", line=theme.muted, dash="dashed", width=1.4))
         if any(failed.any() for failed in sweep.timed_out.values()):
             for level, (name, failed) in enumerate(sweep.timed_out.items(), start=1):
                 # Each solver has a row of its own just over the limit, so that none hides another.
                 heights = np.full(np.count_nonzero(failed), sweep.time_limit * 1.35**level)
                 cross = Marker("cross", 8, None, self._colour(name), 2)
-                drawing.markers(np.column_stack([sweep.sizes[failed], heights]), cross)
+                with drawing.series(name):
+                    drawing.markers(np.column_stack([sweep.sizes[failed], heights]), cross)
             entries.append(
-                LegendEntry(f"Not in {format_duration(sweep.time_limit)}", Marker("cross", 8, None, theme.muted, 2))
+                LegendEntry(f"Over {format_duration(sweep.time_limit)}", Marker("cross", 8, None, theme.muted, 2))
             )
         if size is not None:
             drawing.reference_line(theme.ink, x=size)

@@ -3,14 +3,18 @@
 import numpy as np
 
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
-from ....engine.labs.optimisation.solver_steps import SolverStepsResult
+from ....engine.labs.optimisation.solver_steps import ONLINE_OPTIONS
+from ....engine.labs.optimisation.solver_steps_result import SolverStepsResult
 from ....engine.solvers import SOLVERS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
+from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ...theme import blend
+from ..tiles import TileGrid
 from ..view import LabView
+from .rule_plot import draw_rules
 from .step_plots import draw_alphas, draw_kkt_conditions, draw_subproblem, draw_update
 
 _RING_SIZES = 6
@@ -22,26 +26,39 @@ class SolverStepsView(LabView):
     """The view of the lab solver-steps."""
 
     name = "solver-steps"
-    prompt = "Press Play. Then choose PEGASOS, and turn on its stream of new points."
+    prompt = "Press Play. Then choose PEGASOS, and give it a fixed step size."
     frames_per_second = 2
+    rare_options = ("step_size", "projection", "averaging", "stream")
+    formula_lines = 2.2
 
     def build(self) -> None:
-        self.detail = self.add_plot(0, 0, "", "", "This step")
+        self.rules = self.add_plot_page(
+            "step-rules", "Step rules", "Iteration t", "Relative suboptimality", log_x=True, log_y=True, in_all=False
+        )
+        self.detail = self.add_plot_page("step", "This step", "", "")
         # A long run needs logarithmic axes, and a short one reads better without.
-        self._histories = [self.add_plot(0, 1, "Iteration", "Objective", log_x=log, log_y=log) for log in (False, True)]
-        self.objectives = self._histories[0]
-        self._histories[1].hide()
-        for plot in self._histories:
+        self._histories = [Plot(self.theme, "Iteration", "Objective", log_x=log, log_y=log) for log in (False, True)]
+        self.objectives, self._history_page = self._histories[0], TileGrid()
+        self.add_page("objectives", "Primal and dual", self._history_page)
+        for plot in (self.rules, *self._histories):
             plot.pressed.connect(self._go_to_step)
             plot.dragged.connect(self._go_to_step)
-        self.grid.setColumnStretch(0, 6)
-        self.grid.setColumnStretch(1, 5)
+
+    @property
+    def _online(self) -> bool:
+        return SOLVERS[self.options["solver"]].online
 
     def hidden_options(self) -> set[str]:
-        return set() if SOLVERS[self.options["solver"]].online else {"stream"}
+        return set() if self._online else set(ONLINE_OPTIONS)
+
+    def hidden_pages(self) -> set[str]:
+        return set() if self._online else {"step-rules"}
+
+    def formula(self) -> str:
+        return self.result.formula if isinstance(self.result, SolverStepsResult) else super().formula()
 
     def canvas_style(self) -> CanvasStyle:
-        streaming = self.options["stream"] and "stream" not in self.hidden_options()
+        streaming = self.options["stream"] and self._online
         used = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
         return CanvasStyle(shows_model=False, shows_classes=not streaming, used_settings=used)
 
@@ -49,12 +66,14 @@ class SolverStepsView(LabView):
         result = self.result
         if not isinstance(result, SolverStepsResult):
             return None
-        return "Answer" if result.finished else f"{result.iteration:,} / {result.total_iterations:,}"
+        return "Result" if result.finished else f"{result.iteration:,} / {result.total_iterations:,}"
 
     def show_result(self, result: SolverStepsResult) -> None:
         self._draw_boundaries(result)
         self._mark_points(result)
         self._draw_objectives(result)
+        if result.method is not None:
+            draw_rules(self.rules, result)
         self.detail.box.setAspectLocked(result.update is not None)
         for side in ("left", "bottom"):
             self.detail.set_ticks(side, None)
@@ -73,11 +92,11 @@ class SolverStepsView(LabView):
     def _draw_boundaries(self, result: SolverStepsResult) -> None:
         theme = self.theme
         self.underlay.regions(result.regions, 2.4)
-        self.add_canvas_legend_entry(LegendEntry("Answer" if result.finished else "Now", line=theme.ink, width=2.4))
+        self.add_canvas_legend_entry(LegendEntry("Result" if result.finished else "Iterate", line=theme.ink, width=2.4))
         self.add_canvas_legend_entry(LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4))
         self.underlay.line(result.optimal_boundary, theme.colour(2), 2.4, "dotted")
         self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=2.4))
-        if result.update is not None:
+        if result.average_boundary is not None:
             self.underlay.line(result.average_boundary, theme.colour(3), 2.4, "dashed")
             self.add_canvas_legend_entry(LegendEntry("Average", line=theme.colour(3), dash="dashed", width=2.4))
 
@@ -107,7 +126,7 @@ class SolverStepsView(LabView):
             if result.subproblem is not None:
                 self.overlay.line(result.step_places, theme.accent, 1.6)
             self.overlay.markers(result.step_places, Marker("circle", 25, None, theme.accent, 3))
-            title = "Drawn" if result.subproblem is None else "The pair" if len(result.step_places) == 2 else "Moved"
+            title = "Sampled" if result.subproblem is None else "Updated"
             self.add_canvas_legend_entry(LegendEntry(title, Marker("circle", 13, None, theme.accent, 2.4)))
         if len(result.step_places) <= _MAX_NUMBERED_POINTS:
             for place, row in zip(result.step_places, result.step_rows, strict=True):
@@ -116,8 +135,7 @@ class SolverStepsView(LabView):
     def _draw_objectives(self, result: SolverStepsResult) -> None:
         theme, logarithmic = self.theme, result.steps[-1] > _MAX_LINEAR_STEPS
         self.objectives = plot = self._histories[logarithmic]
-        self._histories[not logarithmic].hide()
-        plot.show()
+        self._history_page.show_tiles([plot])
         steps, so_far = result.iterations, slice(int(logarithmic and result.index > 0), result.index + 1)
         # The first values of a run can be huge, and would flatten the rest.
         bottom = result.optimal_value / 30 if logarithmic else 0.0
@@ -138,14 +156,17 @@ class SolverStepsView(LabView):
             ("Primal", primal, theme.warning, "solid"),
             ("Dual", dual, theme.accent, "dashed"),
         ):
-            plot.drawing.curve(along, values, colour, 2.2, dash)
             shape = "triangle" if values[-1] > top else "down" if values[-1] < bottom else "circle"
-            plot.drawing.markers((along[-1], np.clip(values[-1], bottom, top)), Marker(shape, 8, colour, theme.paper))
-            entries.append(LegendEntry(name, line=colour, dash=dash))
+            with plot.drawing.series(name.lower()):
+                plot.drawing.curve(along, values, colour, 2.8, dash)
+                plot.drawing.markers(
+                    (along[-1], np.clip(values[-1], bottom, top)), Marker(shape, 10, colour, theme.paper)
+                )
+            entries.append(LegendEntry(name, line=colour, dash=dash, key=name.lower()))
         entries.append(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=1.4))
         plot.set_legend(entries)
-        plot.set_labels("Iteration", "Objective of the average" if SOLVERS[result.solver].online else "Objective")
-        last = float(result.steps[-1])  # one past the last iteration, where a click goes to the answer
+        plot.set_labels("Iteration", "Objective of the average" if result.averaged else "Objective")
+        last = float(result.steps[-1])  # one past the last iteration, where a click goes to the result
         if logarithmic:
             plot.fit_view((0.7, 1.3 * last), (bottom / 1.2, 1.2 * top))
         else:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ....engine.labs.optimisation.solver_steps import SolverStepsResult
+from ....engine.labs.optimisation.solver_steps_result import SolverStepsResult
 from ....engine.labs.optimisation.step_explanations import OnlineUpdate, PairSubproblem
 from ....engine.scene.field import Viewport, join_lines
 from ...plots.legend import LegendEntry
@@ -30,7 +30,7 @@ def draw_subproblem(plot: Plot, subproblem: PairSubproblem) -> None:
     drawing.line(subproblem.line, theme.muted, 1.6, "dashed")
     start, ideal = Marker("circle", 8, theme.ink), Marker("star", 11, theme.paper, theme.ink, 1.3)
     entries = [LegendEntry("Σyα = 0" if paired else "Dual", line=theme.muted, dash="dashed", width=1.6)]
-    entries += [LegendEntry("Dual", line=faint, width=1.0)] if paired else []
+    entries += [LegendEntry("Dual contours", line=faint, width=1.0)] if paired else []
     entries.append(LegendEntry("Step", line=theme.accent, width=3))
     if subproblem.clipped and np.isfinite(subproblem.unclipped).all():
         drawing.line([subproblem.after, subproblem.unclipped], theme.warning, 2.4, "dotted")
@@ -39,8 +39,8 @@ def draw_subproblem(plot: Plot, subproblem: PairSubproblem) -> None:
     drawing.markers(subproblem.unclipped, ideal)
     drawing.markers(subproblem.before, start)
     drawing.arrow(subproblem.before, subproblem.after, theme.accent, 3)
-    plot.set_legend([*entries, LegendEntry("Unclipped best", ideal)], "")
-    plot.set_labels(subproblem.names[0], subproblem.names[1] if paired else "Gain of the dual")
+    plot.set_legend([*entries, LegendEntry("Unclipped maximum", ideal)], "")
+    plot.set_labels(subproblem.names[0], subproblem.names[1] if paired else "Increase of the dual")
 
     # An alpha far under C gets a closer view, or its step would not show.
     seen = [4 * max(subproblem.before[k], subproblem.after[k]) for k in range(len(subproblem.names))]
@@ -79,14 +79,15 @@ def draw_update(plot: Plot, update: OnlineUpdate, result: SolverStepsResult) -> 
     theme, drawing = plot.theme, plot.drawing
     shrink, push, faint = theme.colour(3), theme.accent, blend(theme.paper, theme.muted, 0.4)
     entries = [LegendEntry("New w", line=theme.ink), LegendEntry("Old w", line=theme.muted, dash="dashed", width=1.4)]
-    entries += [LegendEntry("Shrink", line=shrink, width=4.5), LegendEntry("Push", line=push, width=2.6)]
-    if update.in_weight_space:
+    entries.append(LegendEntry("Regulariser term", line=shrink, width=4.5))
+    entries.append(LegendEntry("Loss term", line=push, width=2.6))
+    if result.trail is not None:
         drawing.line(result.trail, faint, 1.0)
-        entries.append(LegendEntry("Path", line=faint, width=1.0))
+        entries.append(LegendEntry("Earlier w", line=faint, width=1.0))
     if update.ball_radius is not None:
         drawing.line(update.ball_radius * _UNIT_CIRCLE, theme.warning, 1.4, "dotted")
         drawing.arrow(update.pushed, update.after, theme.warning, 2.0)
-        entries.append(LegendEntry("Ball", line=theme.warning, dash="dotted", width=1.4))
+        entries.append(LegendEntry("Projection ball", line=theme.warning, dash="dotted", width=1.4))
     drawing.line([(0, 0), update.before], theme.muted, 1.4, "dashed")
     drawing.line([(0, 0), update.after], theme.ink, 1.8)
     drawing.markers(update.after, Marker("circle", 7, theme.ink))
@@ -117,5 +118,5 @@ def draw_kkt_conditions(plot: Plot, result: SolverStepsResult) -> None:
     drawing.line([(left, 1), (1, 1), (1, 0), (right, 0)], theme.muted, 1.6, "dashed")
     drawing.classes(result.margins_and_alphas, result.labels, 8)
     plot.set_legend([LegendEntry("Where the KKT conditions hold", line=theme.muted, dash="dashed", width=1.6)], "")
-    plot.set_labels("Margin y f", "α / C")
+    plot.set_labels("Functional margin y f", "α / C")
     plot.fit_view((left, right), (-0.06, 1.06 * float(relative_alphas.max(initial=1))))

@@ -8,16 +8,18 @@ from sklearn.svm import LinearSVC
 from svmlab import SVC
 from svmlab.engine.document.create import from_points
 from svmlab.engine.labs import LABS, LabInput
-from svmlab.engine.labs.optimisation import error_sources, more_data
-from svmlab.engine.labs.optimisation.error_sources import SOURCES, expected_loss
+from svmlab.engine.labs.optimisation import more_data, two_gaussians
+from svmlab.engine.labs.optimisation.best_lambda import LAMBDAS, locate_minimum
+from svmlab.engine.labs.optimisation.error_sources import SOURCES
 from svmlab.engine.labs.optimisation.more_data import MoreDataResult, fit_shape, settling_time
+from svmlab.engine.labs.optimisation.two_gaussians import expected_loss
 from svmlab.engine.runtime.work import run_to_completion
 
 
 def run(name, cache=None, **options):
     lab = LABS[name]
     return run_to_completion(
-        lab.compute(LabInput(from_points(), lab.options(options), cache={} if cache is None else cache))
+        lab.compute(LabInput(from_points(), lab.options(options), finished={} if cache is None else cache))
     )
 
 
@@ -28,7 +30,7 @@ def errors():
 
 def test_the_closed_forms_agree_with_a_large_sample():
     w = np.array([0.9, -0.4, 0.2])
-    X, y = error_sources.draw_sample(400_000, 3, 0, 0)
+    X, y = two_gaussians.draw_sample(400_000, 3, 0, 0)
     assert expected_loss(w) == pytest.approx(np.maximum(0, 1 - y * (X @ w)).mean(), abs=0.003)
     X, y = more_data.draw_sample(10_000, 3, 0.1, 0, 0)
     assert more_data.true_error(w, 0.1) == pytest.approx(np.mean(y * (X @ w) < 0), abs=0.012)
@@ -38,12 +40,12 @@ def test_the_closed_forms_agree_with_a_large_sample():
 @pytest.mark.parametrize("regularisation", [0.001, 0.1, 3])
 def test_the_ideal_predictor_is_the_best_in_any_direction(regularisation):
     best = minimize(lambda w: regularisation * w @ w + expected_loss(w), np.ones(3), tol=1e-10).x
-    assert error_sources.approximation_error(regularisation) == pytest.approx(expected_loss(best), abs=1e-5)
+    assert two_gaussians.approximation_error(regularisation) == pytest.approx(expected_loss(best), abs=1e-5)
 
 
 def test_the_three_errors_sum_to_the_loss_of_the_fitted_model(errors):
     for draw, (approximation, estimation, optimisation, total) in enumerate(errors.draws):
-        X, y = error_sources.draw_sample(40, 10, 0, draw)
+        X, y = two_gaussians.draw_sample(40, 10, 0, draw)
         problem = {"C": 1 / (2 * 0.03 * 40), "fit_intercept": False}
         exact = LinearSVC(loss="hinge", tol=1e-10, max_iter=10**6, **problem).fit(X, y).coef_[0]
         early = SVC(kernel="linear", solver="pegasos", max_iter=50, random_state=draw, **problem).fit(X, y).coef_[0]
@@ -64,6 +66,25 @@ def test_each_error_answers_to_its_own_setting(errors):
         mean, spread = curves[setting][source]["mean"], curves[setting][source]["spread"]
         assert abs(mean[-1]) < mean[0] / 20 and spread[-1] < spread[0] / 5
         assert np.ptp(curves[setting][unmoved]["mean"]) < 1e-12
+
+
+def test_the_best_lambda_falls_with_the_sample_size():
+    result, losses = run("error-sources", page="best-lambda", draws=3), []
+    for draw in range(3):
+        X, y = two_gaussians.draw_sample(50, 10, 0, draw)
+        fits = (
+            LinearSVC(C=1 / (100 * each), loss="hinge", fit_intercept=False, tol=1e-9, max_iter=10**6)
+            for each in LAMBDAS
+        )
+        losses.append([expected_loss(fit.fit(X, y).coef_[0]) for fit in fits])
+    assert result.losses[2] == pytest.approx(np.mean(losses, axis=0), abs=1e-5)
+    assert result.best[0] > 10 * result.best[-1] and result.slope < -0.5
+
+
+def test_a_minimum_is_located_between_the_values_tried():
+    lambdas = np.array(LAMBDAS)
+    assert locate_minimum(lambdas, np.log(lambdas / 0.02) ** 2) == pytest.approx(0.02)
+    assert locate_minimum(lambdas, lambdas) == LAMBDAS[0]
 
 
 @pytest.mark.parametrize("seed", [5, 6])

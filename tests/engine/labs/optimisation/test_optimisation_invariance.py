@@ -91,9 +91,9 @@ def test_the_push_is_what_its_sentence_says():
     (row,), points = result.step_rows, np.array(example.points)
     # lambda = 1 / (2 C m) = 1/14, so the first step size is 7.
     assert result.update.after == approx(7 * example.y[row] * (points[row] - points.mean(axis=0)))
-    assert "η y (x − x̄), with η = 1/(2λt) = 7." in result.explanation and "λ = 1/(2Cm) = 0.0714" in result.explanation
+    assert "η y (x − x̄). Here η = 1/(2λt) = 7 " in result.explanation and "λ = 1/(2Cm) = 0.0714" in result.explanation
     result = run("solver-steps", example.document(max_iter=5, fit_intercept=False), solver="pegasos", step=1)
-    assert result.update.after == approx(7 * example.y[row] * points[row]) and "η y x," in result.explanation
+    assert result.update.after == approx(7 * example.y[row] * points[row]) and "η y x." in result.explanation
 
 
 def test_the_gap_is_named_relative():

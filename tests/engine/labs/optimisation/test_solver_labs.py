@@ -8,15 +8,17 @@ import pytest
 from sklearn.svm import SVC
 
 from svmlab.engine.document.create import from_example
-from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
-from svmlab.engine.labs.optimisation import size_sweep
+from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints, run_lab
+from svmlab.engine.labs.optimisation import size_sweep, solver_race
 from svmlab.engine.labs.optimisation.extra_points import draw_extra_points
 from svmlab.engine.labs.optimisation.objective import Objective
 from svmlab.engine.labs.optimisation.size_sweep import SizeSweep, describe_sweep, run_sweep
 from svmlab.engine.labs.optimisation.solver_profiles import SOLVER_PROFILES
 from svmlab.engine.labs.optimisation.solver_race import fit_theoretical_rate
+from svmlab.engine.labs.optimisation.solver_race_result import explain_slopes
 from svmlab.engine.labs.optimisation.timing import TimedRun, time_solver
 from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.field import Viewport
 from svmlab.engine.solvers import SOLVERS
 from svmlab.engine.svm.train import train
 
@@ -24,10 +26,9 @@ NAMES = ["smo", "qp", "pegasos", "ogd"]
 
 
 def run(name, document, cache=None, **options):
-    lab = LABS[name]
-    return run_to_completion(
-        lab.compute(LabInput(document, lab.options(options), cache={} if cache is None else cache))
-    )
+    lab, cache = LABS[name], {} if cache is None else cache
+    lab_input = LabInput(document, lab.options(options), cache=cache, finished=cache.setdefault("finished", {}))
+    return run_to_completion(lab.compute(lab_input))
 
 
 def least_objective(document):
@@ -84,7 +85,7 @@ def test_the_drawn_update_has_the_true_lengths(solver, kernel):
         taken = recorded.iterates[step].step
         for drawn, coef in ((result.update.before, taken.before.coef), (result.update.after, taken.after.coef)):
             assert drawn @ drawn == pytest.approx(coef @ recorded.objective.gram @ coef, abs=1e-9)
-        assert ("no push" in result.explanation) == np.array_equal(result.update.shrunk, result.update.pushed)
+        assert ("hinge loss is 0" in result.explanation) == np.array_equal(result.update.shrunk, result.update.pushed)
 
 
 @pytest.mark.parametrize("known", [True, False])
@@ -170,11 +171,11 @@ def measured(smo, pegasos):
     [
         ([1, 2, 4, None, None], [None, None, None, None, 5], (400, True), "fastest from about 400 points"),
         ([1, 2, 4, 8, 16, 32], [9, 9, 9, None, None, None], None, "no break-even can be estimated"),
-        ([1, 2, 4, None, None], [9, 9, 9, None, None], None, "Past 100 points no solver arrived"),
-        ([1, 9, 4, 8], [5, 5, None, None], None, "the lead changed hands, and an offline solver"),
+        ([1, 2, 4, None, None], [9, 9, 9, None, None], None, "Past 100 points no solver finished"),
+        ([1, 9, 4, 8], [5, 5, None, None], None, "the fastest kind varied, and an offline solver"),
         ([1, 2, 4, 8], [16, 16, 16, 16], (400, False), "Extrapolating"),
         ([1, 2, 4, 8], [10, 20, 40, 80], None, "do not locate"),
-        ([None, 2, 4], [None, 1, 1], None, "online solver was the fastest wherever one arrived, from 50 points"),
+        ([None, 2, 4], [None, 1, 1], None, "online solver was the fastest wherever one finished, from 50 points"),
         ([None] * 3, [None] * 3, None, "No solver came within"),
     ],
 )
@@ -230,3 +231,41 @@ def test_a_new_solver_needs_only_a_profile_to_be_stepped(solver, monkeypatch):
     result = run_to_completion(lab.compute(LabInput(document, lab.options({}) | {"solver": "new"})))
     assert result.explanation == expected.explanation and result.readings() == expected.readings()
     assert np.array_equal(result.primal, expected.primal)
+
+
+def test_the_example_of_the_race_has_the_worst_case_slopes(monkeypatch):
+    monkeypatch.setattr(solver_race, "_TIME_LIMIT", np.inf)
+    result = run("solver-race", LABS["solver-race"].example(), page="iterations")
+    assert result.slopes == pytest.approx({"pegasos": -1, "ogd": -0.5}, abs=0.1)
+    assert result.curves["ogd"].suboptimality[-1] > 10 * result.curves["pegasos"].suboptimality[-1]
+    assert "agree with the theory" in result.conclusion()
+    assert "steeper" in explain_slopes({"pegasos": -1.0, "ogd": -0.9}) and "flatter" in explain_slopes(
+        {"pegasos": -0.6}
+    )
+
+
+def test_a_finished_race_is_not_run_again():
+    def race(document):
+        options = LABS["solver-race"].options({})
+        return run_to_completion(run_lab("solver-race", document, options, Viewport())).curves["smo"].seconds
+
+    document = from_example("blobs", 12, seed=7, kernel="linear")
+    first = race(document)
+    assert race(document.with_settings(C=2.0)) is not first
+    run_to_completion(run_lab("solver-steps", document, LABS["solver-steps"].options({}), Viewport()))
+    assert race(document) is first
+
+
+def test_a_moved_threshold_does_not_move_the_solvers_boundaries():
+    document = from_example("overlap", 20, kernel="linear", C=1.0)
+    plain, moved = (run("solver-steps", each) for each in (document, document.with_settings(threshold=0.7)))
+    assert np.array_equal(moved.optimal_boundary, plain.optimal_boundary, equal_nan=True)
+    assert "threshold 0" in moved.explanation and "threshold" not in plain.explanation
+    assert not solver_race.document_model_is_optimum(document.with_settings(threshold=0.7))
+
+
+def test_a_stream_of_one_feature_lies_on_the_line():
+    document = from_example("overlap", 20, kernel="linear", C=1.0).with_columns((0, 0), False)
+    result = run("solver-steps", document, solver="pegasos", stream=True, step=50)
+    assert result.places[:, 0].all() and not result.places[:, 1].any()
+    assert np.ptp(result.optimal_boundary[np.isfinite(result.optimal_boundary[:, 0]), 0]) < 1e-6
