@@ -27,7 +27,8 @@ def written(monkeypatch):
 def test_multiclass_opens_on_ties_and_draws_what_each_rule_compares(user, written):
     user.open_lab("multiclass")
     view, share = user.frame.view, user.result.undecided_share
-    assert user.scene.ties.mean() > 0.02 and view.confusion._title == "Training confusion matrix"
+    assert user.scene.ties.mean() > 0.02 and view.boundaries.isVisible()
+    assert {"1 : 1 : 1", "2 : 1 : 0"} <= {words for *_, words in written}
     width, middle = user.canvas.visible_area().pixel[0], QPointF(user.pixel((0, 0)))
     wheel = QWheelEvent(middle, middle, QPoint(), QPoint(0, -600), Qt.NoButton, NO_KEYS, Qt.NoScrollPhase, False)
     QApplication.sendEvent(user.canvas.viewport(), wheel)
@@ -37,6 +38,7 @@ def test_multiclass_opens_on_ties_and_draws_what_each_rule_compares(user, writte
     user.wait()
     assert user.result.undecided_share == share
 
+    user.press(user.frame.tabs.buttons["probe"])
     user.choose("multiclass", "One against the rest")
     decision = user.result.decision_at_centre()
     assert view.votes._title == "Decision values at the probe" and decision.scores.max() < 0
@@ -50,7 +52,8 @@ def test_multiclass_shows_a_machine_alone_and_the_votes_at_a_tie(user, written):
     X, y = case("vote_tie")
     user.show(from_points(X, y, kernel="linear", C=100.0))
     user.open_lab("multiclass")
-    assert user.result.names == ["B against A", "C against A", "C against B"]
+    assert user.result.names == ["B against A", "D against A", "D against B"]
+    user.press(user.frame.tabs.buttons["all"])
     user.hover((3.5, 1.75))
     assert (0, 1, "wins the tie") in written
     view, (rows, columns) = user.scene.regions.view, user.scene.ties.shape
@@ -76,12 +79,17 @@ def test_calibration_follows_the_canvas_and_offers_points_that_suit_it(user):
     user.open_lab("calibration")
     assert "withheld" in user.frame.message.text() and not user.frame.shows_view
     user.press(user.frame.remedy)
-    slope = user.result.slope
-    assert slope < 0 and user.result.true_brier < user.result.brier < 0.25
-    plot = user.frame.view.sigmoid
+    result, plot = user.result, user.frame.view.sigmoids
+    assert (
+        result.true_scores.brier < result.held_out.scores.brier < 0.25 and "too steep" in user.frame.conclusion.text()
+    )
+    assert plot.isVisible() and {"Held-out fit", "Training fit"} <= set(plot.legend.texts)
     axis = plot.visible_area().left, plot.visible_area().right
-    assert "Raise C to 10,000" in user.frame.prompt.text()
-    user.type("C", "10000")
-    assert slope / 5 < user.result.slope <= 0 and (plot.visible_area().left, plot.visible_area().right) == axis
+    assert "Lower γ to 0.3" in user.frame.prompt.text()
+    user.type("gamma", "0.3")
+    assert user.result.training.slope > result.training.slope / 1.5
+    assert (plot.visible_area().left, plot.visible_area().right) == axis
+    user.press(user.frame.tabs.buttons["reliability"])
     user.type("bins", "4")
-    assert len(user.result.reliability.counts) <= 4 and np.sum(user.result.reliability.counts) == 2000
+    counts = user.result.held_out.scores.reliability.counts
+    assert len(counts) <= 4 and np.sum(counts) == 2000

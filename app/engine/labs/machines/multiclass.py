@@ -17,14 +17,22 @@ from ...svm import multiclass
 from ...svm.model import Model
 from ..common.notes import scaling_note
 from ..lab import Lab, LabInput, LabResult
+from .multiclass_picture import VotePicture, render_votes
 
 _RULES = {
-    "ovo": "Each pair of classes has a classifier, and the most votes win. Hatching marks a tie, which goes to the "
-    "first of the tied classes.",
-    "ovr": "Each class has a classifier against the rest, and the largest f wins. Hatching marks where no f, or more "
-    "than one, is positive.",
-    "ecoc": "A column is a class's codeword, and the one that matches the most signs of f wins. Hatching marks a tie, "
-    "which goes to the smallest hinge loss.",
+    "ovo": "Each pair of classes has a binary classifier, which votes for the class on its side. The most votes win, "
+    "and a tie goes to the first class.",
+    "ovr": "Each class has a binary classifier against the rest. Where no f or several are positive, the signs do not "
+    "decide, and the largest f wins.",
+    "ecoc": "Each class has a codeword, and the one that matches the most signs of f wins. A tie goes to the smallest "
+    "hinge loss.",
+}
+FORMULAS = {
+    "ovo": r"\hat{y}(x) = \arg\max_k\ \sum_{j \ne k} \mathbb{1}[f_{kj}(x) > 0],\quad "
+    r"f_{kj}\ \text{separates class}\ k\ \text{from class}\ j",
+    "ovr": r"\hat{y}(x) = \arg\max_k\ f_k(x),\quad f_k\ \text{separates class}\ k\ \text{from the rest}",
+    "ecoc": r"\hat{y}(x) = \arg\max_k\ \sum_j \mathbb{1}[\text{sign}\, f_j(x) = M_{jk}],\quad "
+    r"M\ \text{is the code matrix}",
 }
 _AREA_CELLS = 480  # along a side, times the number of classes
 
@@ -52,6 +60,7 @@ class MulticlassResult(LabResult):
     margins: list[float]
     confusion: Ints  # a row for each true class
     undecided_share: float  # of the points' bounding box
+    picture: VotePicture
 
     def decision_at(self, x: float, y: float) -> PointDecision:
         model, strategy = self.model, self.model.settings.multiclass
@@ -99,18 +108,27 @@ class MulticlassResult(LabResult):
     def readings(self) -> list[Reading]:
         distance = multiclass.code_distance(self.model.code)
         return [
-            Reading("Classifiers", str(len(self.names))),
+            Reading("Binary classifiers", str(len(self.names))),
             Reading("Training error", format_percent(1 - np.trace(self.confusion) / self.confusion.sum())),
             Reading(
                 "Undecided area",
                 f"{format_percent(self.undecided_share)} of the bounding box",
                 "The hatched share of the smallest rectangle that holds all the training points.",
             ),
-            Reading("Code distance", str(distance), "The fewest classifiers that tell any two classes apart."),
+            Reading(
+                "Code distance",
+                str(distance),
+                "The least number of binary classifiers that separate a pair of classes.",
+            ),
         ]
 
     def conclusion(self) -> str:
-        return _RULES[self.model.settings.multiclass] + scaling_note(self.model.settings, "Margins")
+        text = _RULES[self.model.settings.multiclass]
+        if len(self.picture.boundaries) < len(self.names):
+            text += " There are too many boundaries to draw together: choose one in the code matrix."
+        if self.document.is_slice:
+            text += " The picture and the undecided area are those of the canvas's slice."
+        return text + scaling_note(self.model.settings, "Margins")
 
 
 def _undecided_share(model: Model, document: Document) -> Work[float]:
@@ -138,6 +156,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         margins=[margin_width(fit, classifier) for classifier in range(len(model.code))],
         confusion=confusion,
         undecided_share=(yield from _undecided_share(model, lab_input.document)),
+        picture=(yield from render_votes(model, lab_input.document, lab_input["machine"] - 1)),
     )
 
 
@@ -152,14 +171,21 @@ def _pinwheel() -> Document:
 LAB = Lab(
     name="multiclass",
     title="Several classes",
-    group="Machines",
+    group="Models",
     order=10,
-    summary="Binary classifiers are combined. Hatching marks where their signs do not decide.",
+    summary="Binary classifiers are combined. In the hatched regions, their signs do not decide.",
+    formula=FORMULAS["ovo"],
     compute=compute,
     example=_pinwheel,
     parameters=(
         Parameter(
-            "machine", "Classifier", "The binary classifier to show alone, from 1; 0 shows all.", "integer", 0, 0, 2016
+            name="machine",
+            title="Binary classifier",
+            help="The binary classifier to show alone, counted from 1. 0 shows them all.",
+            kind="integer",
+            default=0,
+            low=0,
+            high=2016,
         ),
     ),
 )

@@ -1,4 +1,4 @@
-"""The code matrix, the scores of the classes at the probe, and the training confusion matrix."""
+"""The binary boundaries, the code matrix, the scores of the classes at the probe, and the training confusion matrix."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from ....engine.base.formatting import format_number
-from ....engine.labs.machines.multiclass import MulticlassResult, PointDecision
+from ....engine.labs.machines.multiclass import FORMULAS, MulticlassResult, PointDecision
 from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker, class_marker, sprite
@@ -16,6 +16,7 @@ from ...store import CanvasStyle
 from ...theme import blend
 from ...widgets import set_help
 from ..view import LabView
+from .multiclass_picture import draw_boundaries
 
 _MAX_LABELLED_CLASSES = 12
 # The title and the vertical axis of the bars, for each strategy.
@@ -30,10 +31,11 @@ class MulticlassView(LabView):
     """The view of the lab multiclass."""
 
     name = "multiclass"
-    prompt = "Click a row to see that classifier alone. Then choose one against the rest."
+    prompt = "Count the votes in each region. Then choose one against the rest."
 
     def build(self) -> None:
         self._probe_place: tuple[float, float] | None = None
+        self.boundaries = self.add_plot_page("boundaries", "Boundaries", "", "", bare=True)
         self._cells, self.table = ReadOnlyTable(self), QTableView()
         self.table.setModel(self._cells)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -47,11 +49,12 @@ class MulticlassView(LabView):
         self.table.activated.connect(
             lambda index: self._select_classifier(index.row()) if not self.table.underMouse() else None
         )
-        self.grid.addWidget(self.table, 0, 0, 1, 2)
-        self.votes = self.add_plot(1, 0, "Class", "Votes", "Votes at the probe")
-        self.confusion = self.add_plot(1, 1, "Predicted class", "True class", "Training confusion matrix")
-        self.grid.setRowStretch(0, 2)
-        self.grid.setRowStretch(1, 3)
+        self.add_page("code", "Code matrix", self.table)
+        self.votes = self.add_plot_page("probe", "At the probe", "Class", "Votes")
+        self.confusion = self.add_plot_page("confusion", "Training confusion matrix", "Predicted class", "True class")
+
+    def formula(self) -> str:
+        return FORMULAS[self.document.settings.multiclass]
 
     def hidden_options(self) -> set[str]:
         return {"machine"}
@@ -62,15 +65,23 @@ class MulticlassView(LabView):
 
     def probe(self, x: float, y: float) -> None:
         self._probe_place = x, y
-        self.redraw()
+        if self._shows_probe:
+            self.redraw()
+
+    @property
+    def _shows_probe(self) -> bool:
+        return self.shows("code") or self.shows("probe")
 
     def show_result(self, result: MulticlassResult) -> None:
         decision = result.decision_at_centre() if self._probe_place is None else result.decision_at(*self._probe_place)
         labels = [result.document.classes.index(label) for label in result.model.classes]
         names = [str(label) for label in result.model.classes]
-        probe = Marker("plus", 13, self.theme.paper, self.theme.ink, 1.5)
-        self.overlay.markers(decision.place, probe)
-        self.add_canvas_legend_entry(LegendEntry("Probe", probe))
+        if self._shows_probe:
+            probe = Marker("plus", 13, self.theme.paper, self.theme.ink, 1.5)
+            self.overlay.markers(decision.place, probe)
+            self.add_canvas_legend_entry(LegendEntry("Probe", probe))
+        chosen = self.options["machine"] - 1
+        draw_boundaries(self.boundaries, result, labels, chosen if 0 <= chosen < len(result.names) else None)
         self._fill_table(result, decision, labels, names)
         ticks = [
             (k, name if len(name) <= 40 // len(names) else name[: max(1, 40 // len(names) - 1)] + "…")
@@ -110,7 +121,12 @@ class MulticlassView(LabView):
             header = self.table.horizontalHeader()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
             for column in range(1, len(headings)):
-                header.resizeSection(column, min(header.sectionSizeHint(column) + 6, 100) if headings[column] else 30)
+                header.resizeSection(
+                    column,
+                    min(header.sectionSizeHint(column) + 6, round(120 * theme.zoom))
+                    if headings[column]
+                    else round(30 * theme.zoom),
+                )
             header.setSectionResizeMode(
                 0, QHeaderView.ResizeMode.Stretch if count <= 8 else QHeaderView.ResizeMode.Interactive
             )

@@ -21,11 +21,12 @@ def test_calibration_scores_agree_with_scikit_learn():
     model = run_to_completion(calibrate(train(document.sample, document.settings))).model
     test = document.test_sample()
     probabilities, result = model.probabilities(model.decision_values(test.X))[:, 1], run("calibration", document)
-    assert result.brier == pytest.approx(metrics.brier_score_loss(test.y, probabilities), rel=1e-5)
-    assert result.log_loss == pytest.approx(metrics.log_loss(test.y, probabilities), rel=1e-5)
+    scores = result.held_out.scores
+    assert scores.brier == pytest.approx(metrics.brier_score_loss(test.y, probabilities), rel=1e-5)
+    assert scores.log_loss == pytest.approx(metrics.log_loss(test.y, probabilities), rel=1e-5)
     observed, predicted = calibration.calibration_curve(test.y, probabilities, n_bins=10)
     np.testing.assert_allclose(
-        [result.reliability.observed, result.reliability.predicted], [observed, predicted], atol=1e-5
+        [scores.reliability.observed, scores.reliability.predicted], [observed, predicted], atol=1e-5
     )
 
 
@@ -87,7 +88,60 @@ def test_calibration_names_the_rows_of_its_scores_and_zooms_only_into_bunched_on
     document = from_example("overlap", 60, gamma=0.3, C=1.0)
     tested = run("calibration", document)
     held_out = run("calibration", from_points(document.points, document.labels, gamma=0.3, C=0.001))
-    assert [reading.name for reading in tested.readings()[1:]] == ["Test Brier score", "Test log loss"]
-    assert [reading.name for reading in held_out.readings()[1:]] == ["Held-out Brier score", "Held-out log loss"]
-    assert not tested.zoomed and tested.curve[[0, -1], 0].tolist() == [-4, 4]
-    assert held_out.zoomed and np.array_equal(held_out.clipped_scores, held_out.scores)
+    assert [reading.name for reading in tested.readings()[2:]] == ["Test log loss", "Test Brier score"]
+    assert [reading.name for reading in held_out.readings()[2:]] == ["Held-out log loss", "Held-out Brier score"]
+    assert not tested.zoomed and tested.span == (-3, 3) and held_out.test_frequencies is None
+    assert held_out.zoomed and held_out.span == (held_out.held_out.values.min(), held_out.held_out.values.max())
+
+
+def test_the_sigmoid_of_the_training_points_is_overconfident_on_the_example():
+    document = LABS["calibration"].example()
+    result, test = run("calibration", document), document.test_sample()
+    svc = SVC(gamma=document.settings.gamma, C=document.settings.C, tol=1e-9).fit(document.points, document.labels)
+    every = np.arange(len(document))
+    peer = calibration.CalibratedClassifierCV(svc, cv=[(every, every)]).fit(document.points, document.labels)
+    held_out, training = result.held_out, result.training
+    assert training.scores.log_loss == pytest.approx(metrics.log_loss(test.y, peer.predict_proba(test.X)), rel=1e-2)
+    assert training.slope < 2.5 * held_out.slope and "too steep" in result.conclusion()
+    assert training.scores.log_loss > 1.2 * held_out.scores.log_loss and training.scores.brier > held_out.scores.brier
+    smooth = run("calibration", document.with_settings(gamma=0.3))
+    assert (
+        smooth.training.slope == pytest.approx(smooth.held_out.slope, rel=0.2) and "not clearly" in smooth.conclusion()
+    )
+    assert run("calibration", document.with_settings(threshold=0.8)).readings() == result.readings()
+
+
+@pytest.mark.parametrize("strategy", ["ovo", "ovr"])
+def test_each_region_is_labelled_with_the_votes_of_scikit_learn(strategy):
+    document = LABS["multiclass"].example().with_settings(multiclass=strategy)
+    svc = SVC(kernel="linear", C=document.settings.C, tol=1e-9, decision_function_shape="ovo")
+    peer = (svc if strategy == "ovo" else OneVsRestClassifier(svc)).fit(document.points, document.labels)
+    picture = run("multiclass", document).picture
+    assert len(picture.cells) == 7
+    for cell in picture.cells:
+        wins = peer.decision_function([cell.place])[0] > 0
+        pairs = np.where(wins, [0, 0, 1], [1, 2, 2])
+        assert cell.votes == tuple(np.bincount(pairs, minlength=3) if strategy == "ovo" else wins)
+    sign = -1 if strategy == "ovo" else 1  # scikit-learn's pairwise f favours the first class
+    for index, boundary in picture.boundaries.items():
+        lines = (boundary.negative_side, boundary.middle, boundary.positive_side)
+        below, on, above = (sign * peer.decision_function(line[~np.isnan(line[:, 0])])[:, index] for line in lines)
+        assert below.max() < 0 < above.min() and np.abs(on).max() < 0.01
+
+
+def test_of_too_many_boundaries_only_the_chosen_one_is_drawn():
+    document, lab = from_example("eight", 64, kernel="linear"), LABS["multiclass"]
+    result = run_to_completion(run_lab(lab.name, document, lab.options({"machine": 5}), Viewport()))
+    assert list(result.picture.boundaries) == [4] and "too many boundaries" in result.conclusion()
+
+
+@pytest.mark.parametrize("name", ["multiclass", "calibration"])
+def test_the_labs_take_one_feature(name):
+    document = from_example("three", 45, kernel="linear").with_columns((0, 0), False)
+    result = run(name, document)
+    if name == "calibration":
+        assert result.true_posterior is None and result.held_out.slope < 0
+    else:
+        peer = SVC(kernel="linear", C=document.settings.C, tol=1e-9).fit(document.points[:, :1], document.labels)
+        found = [np.nanmean(boundary.middle[:, 0]) for boundary in result.picture.boundaries.values()]
+        assert found == pytest.approx(-peer.intercept_ / peer.coef_[:, 0], abs=0.01)
