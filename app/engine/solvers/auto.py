@@ -170,7 +170,7 @@ def _solve_round(
 SOLVER = AUTO = Solver(
     name="auto",
     title="Automatic (exact)",
-    summary="SMO, handing over to an active-set method. Exact at any C.",
+    summary="SMO, followed by an active-set method where it stalls. Exact at any C.",
     order=0,
     solve=solve,
     warm_start=warm_start,

@@ -22,8 +22,8 @@ _MOST_STEPS, _MOST_REFINEMENTS = 300, 12
 _LAST_STEP = 1e-11  # a step that promises this share of the objective leaves only rounding
 _CHUNK_CELLS = 4e8
 _INDEFINITE = (
-    "The kernel is indefinite on these points, so the penalty ‖w‖² can be negative, and Newton's method has no "
-    "minimum to go to. Use another kernel, or the hinge loss."
+    "The kernel is indefinite on these points, so the penalty ‖w‖² can be negative, and the objective may have no "
+    "minimum. Use another kernel, or the hinge loss."
 )
 
 

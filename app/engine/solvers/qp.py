@@ -203,7 +203,7 @@ def declines(problem: Problem) -> SvmLabError | None:
 SOLVER = Solver(
     name="qp",
     title="QP (interior point)",
-    summary="Moves all alphas at once, in a few costly Newton steps.",
+    summary="Updates all multipliers α at once, in a few expensive Newton steps.",
     order=2,
     solve=solve,
     declines=declines,

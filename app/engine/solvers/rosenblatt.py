@@ -91,7 +91,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 PERCEPTRON = Solver(
     name="perceptron",
     title="Perceptron algorithm",
-    summary="A step at each mistake.",
+    summary="The perceptron algorithm: one update for each misclassified point.",
     order=0,
     solve=solve,
     declines=too_many_points,

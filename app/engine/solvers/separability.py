@@ -25,7 +25,7 @@ def solve_hard_margin(problem: Problem, start: Iterate | None, tol: float) -> Wo
     # Alphas that grow without bound mark points whose convex hulls meet in feature space.
     witnesses = np.flatnonzero(np.abs(solution.coef) > 1e-6 * np.abs(solution.coef).max())
     verdict = (
-        "by a linear boundary: their convex hulls meet"
+        "by a linear boundary: their convex hulls intersect"
         if problem.linear and problem.fit_intercept
         else "with this kernel, by any margin that can be computed"
     )

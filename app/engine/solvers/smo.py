@@ -129,7 +129,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
 SOLVER = Solver(
     name="smo",
     title="SMO",
-    summary="Sequential minimal optimisation: improves two alphas at a time. Slow at a large C.",
+    summary="Sequential minimal optimisation: updates two multipliers α at a time. Slow at a large C.",
     order=1,
     solve=solve,
     warm_start=warm_start,
