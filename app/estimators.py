@@ -25,8 +25,8 @@ class SVC(BaseEstimator):
     Parameters
     ----------
     kernel : str, default="rbf"
-        "linear", "poly", "rbf", "laplacian", "sigmoid", or an expression such as "0.5*rbf(gamma=2) + linear".
-        An expression is parsed, and never run.
+        "linear", "poly", "rbf", "laplacian", "sigmoid", or an expression such as "(1 + a·b)^2",
+        "exp(-||a-b||^2/2)" or "0.5*rbf(gamma=2) + linear". An expression is parsed, and never run.
     C : float, default=1.0
         The cost of slack. A larger C fits the training points more closely. `float("inf")` is the hard margin.
     gamma : float, "scale" or "auto", default="scale"
@@ -47,7 +47,7 @@ class SVC(BaseEstimator):
     batch_size : int, default=1
         The number of points in one step of an online solver.
     multiclass : {"ovo", "ovr", "ecoc"}, default="ovo"
-        One against one, one against the rest, or error-correcting output codes.
+        One-versus-one, one-versus-rest, or error-correcting output codes.
     scale : {"none", "standard", "minmax"}, default="none"
         Standardise each feature, or map it to [-1, 1], before the kernel sees it. The model keeps the scaling.
     class_weight : dict, "balanced" or None, default=None
@@ -197,8 +197,8 @@ class SVR(BaseEstimator):
     epsilon : float, default=0.1
         The half-width of the tube, in the units of y.
     kernel : str, default="rbf"
-        "linear", "poly", "rbf", "laplacian", "sigmoid", or an expression such as "0.5*rbf(gamma=2) + linear".
-        An expression is parsed, and never run.
+        "linear", "poly", "rbf", "laplacian", "sigmoid", or an expression such as "(1 + a·b)^2",
+        "exp(-||a-b||^2/2)" or "0.5*rbf(gamma=2) + linear". An expression is parsed, and never run.
     C : float, default=1.0
         The cost of slack. A larger C fits the training points more closely.
     gamma : float, "scale" or "auto", default="scale"
