@@ -242,7 +242,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if self.loss_function.has_svm_dual:
             return None
         if self.task not in self.loss_function.forms:
-            return f"The {self.loss} loss is for classification. For regression use the loss {_REGRESSION_LOSSES}."
+            return f"The {self.loss} loss is for classes. For regression use the loss {_REGRESSION_LOSSES}."
         if self.hard:
             return f"A hard margin belongs to the hinge loss. Give the {self.loss} loss a finite C."
         if self.solver != AUTO.name:
