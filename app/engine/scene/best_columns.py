@@ -28,7 +28,7 @@ def best_axes(document: Document) -> tuple[int, int]:
     if len(document) < 3 or len(features) <= (1 if regression else 2):
         return document.axes
     rows = np.random.default_rng(0).permutation(len(document))[:_ROWS]
-    X = _standardised(encode([document.features[j] for j in features], document.values[np.ix_(rows, features)]))
+    X = _standardised(encode([document.features[j] for j in features], document.values[rows][:, features]))
     y = document.sample.y[rows]
     targets = _standardised(y[:, None] if regression else (y[:, None] == np.unique(y)).astype(np.float64))
     columns = np.argsort(-np.square(X.T @ targets).sum(axis=1), kind="stable")[:_MOST_COLUMNS].tolist()

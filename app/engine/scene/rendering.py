@@ -66,27 +66,22 @@ def _render_projection(scene: Scene, fit: Fit) -> Work[Scene]:
     if model.task.is_regression:
         return replace(scene, curves=diagonal_curves(model, view))
     if scene.is_binary:
-        return _with_regions(scene, model, _upright_grid(view.grid(_LINE_CELL)[0][:, None]))
+        return _with_regions(scene, model, np.tile(view.grid(_LINE_CELL)[0][:, None], (_LINE_ROWS, 1, 1)))
     return scene
 
 
 def _render_line(scene: Scene, fit: Fit) -> Work[Scene]:
     """A classifier of one feature: its regions are upright bands, and the vertical axis is free to show f."""
     document, xs = scene.request.document, scene.request.view.grid(_LINE_CELL)[0]
-    values = yield from fit.model.evaluate_stepwise(document.inputs_at(np.column_stack([xs, np.zeros(len(xs))])))
-    scene, index = _with_regions(scene, fit.model, _upright_grid(values)), scene.classifier or 0
+    values = yield from grid_values(fit.model, document, xs, np.zeros(_LINE_ROWS))
+    scene, index = _with_regions(scene, fit.model, values), scene.classifier or 0
     if not scene.is_binary:
         return scene
     if scene.roles and _shows_slack(scene):
         rows, sides = np.flatnonzero(scene.roles.bound), fit.model.code[index].astype(np.float64)
         slacks = graph_slacks(document.points[rows, 0], fit.decision_values[rows, index], sides[fit.sample.y[rows]])
         scene = replace(scene, slacks=slacks)
-    return replace(scene, graph=np.column_stack([xs, values[:, index]]))
-
-
-def _upright_grid(values: Floats) -> Floats:
-    """The decision values along the horizontal axis, repeated up the vertical one."""
-    return np.repeat(values[None], _LINE_ROWS, axis=0)
+    return replace(scene, graph=np.column_stack([xs, values[0, :, index]]))
 
 
 def _render_plane(scene: Scene, fit: Fit) -> Work[Scene]:

@@ -1,25 +1,22 @@
 """The live plot of the document: it follows the store, and turns mouse and key events into edits."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from ...engine.base.arrays import Floats
-from ...engine.scene.concerns import ConcernKind
 from ...engine.scene.descriptions import describe_place, describe_point, describe_position
 from ..plots.markers import Marker
 from ..plots.repaint_queue import RepaintQueue
 from ..runtime.scheduling import Debouncer
 from ..store import Store
 from ..workbench import Workbench
+from .announcer import Announcer
 from .gestures import BRUSH_PIXELS, ERASER_PIXELS, Gesture, start_gesture
 from .interactive_plot import InteractivePlot
-from .messages import concern_message, concern_to_announce, message_for
 from .notices import Banner, HoverTip, Message
 from .point_marks import write_beside
 
@@ -40,10 +37,7 @@ class Canvas(InteractivePlot):
         self._pointer_at: QPointF | None = None
         self._picture: tuple[object, ...] = ()
         self._is_blank_paper = False
-        self._closed_concerns: set[ConcernKind] = set()
-        self._temporary_message: Message | None = None
-        self._message_timer = QTimer(self, singleShot=True)
-        self._message_timer.timeout.connect(self._dismiss_message)
+        self._announcer = Announcer(store, workbench, self.banner)
         self._deferred_redraw = Debouncer(self.redraw, self, _FRAME_MILLISECONDS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)  # the window takes them
@@ -52,7 +46,6 @@ class Canvas(InteractivePlot):
         store.document_changed.connect(self._document_changed)
         store.view_state_changed.connect(self.redraw)
         store.replaced.connect(self.fit_all)
-        store.replaced.connect(self._closed_concerns.clear)
         store.refused.connect(self.show_warning)
         store.informed.connect(self.show_info)
         store.proposed.connect(self.show_suggestion)
@@ -79,15 +72,13 @@ class Canvas(InteractivePlot):
 
     def show_message(self, message: Message, seconds: float = 6.0) -> None:
         """Show a message for some seconds, in place of the one that describes the state."""
-        self._temporary_message = message
-        self._message_timer.start(round(1000 * seconds))
-        self._update_banner()
+        self._announcer.show_for(message, seconds)
 
     def show_warning(self, text: str) -> None:
-        self.show_message(Message(text, True, "Close", self._dismiss_message), 30)
+        self.show_message(Message(text, True, "Close", self._announcer.dismiss), 30)
 
     def show_info(self, text: str) -> None:
-        self.show_message(Message(text, False, "Close", self._dismiss_message), 6 + len(text) / 12)
+        self.show_message(Message(text, False, "Close", self._announcer.dismiss), 6 + len(text) / 12)
 
     def show_suggestion(self, text: str, button_title: str, action: Callable[[], None]) -> None:
         self.show_message(Message(text, True, button_title, action), 30)
@@ -125,7 +116,7 @@ class Canvas(InteractivePlot):
             self.repaint_queue.hold(self)
         if self._gesture is not None:
             self._fitted = False  # the view must not jump during a drag
-        self._temporary_message = None
+        self._announcer.dismiss()
         if self.store.in_gesture and self._workbench.keeps_up and not self.is_projected:
             # The new model is a few milliseconds away, and one frame with both is cheaper than two.
             self._deferred_redraw.request()
@@ -134,22 +125,7 @@ class Canvas(InteractivePlot):
 
     def _update_banner(self) -> None:
         self.set_faded(self._workbench.lagging)
-        message, concern = message_for(self.store, self._workbench), concern_to_announce(self.store, self._workbench)
-        if concern is not None and concern.kind not in self._closed_concerns:
-            message = concern_message(self.store, concern, message, partial(self._close_concern, concern.kind))
-            if self._temporary_message is not None and not self._temporary_message.is_warning:
-                message = replace(message, text=f"{self._temporary_message.text}\n{message.text}")
-                self.banner.show_message(message)  # a note on how the file was read must not hide the warning
-                return
-        self.banner.show_message(self._temporary_message or message)
-
-    def _close_concern(self, kind: ConcernKind) -> None:
-        self._closed_concerns.add(kind)
-        self._dismiss_message()
-
-    def _dismiss_message(self) -> None:
-        self._temporary_message = None
-        self._update_banner()
+        self._announcer.refresh()
 
     # Hovering
 
@@ -179,7 +155,7 @@ class Canvas(InteractivePlot):
         view_state = self.store.view_state
         if view_state.tool in ("brush", "erase") and self.can_edit:
             brush = view_state.tool == "brush"
-            size = 2 * (BRUSH_PIXELS if brush else ERASER_PIXELS) / self.theme.zoom
+            size = 2 * (BRUSH_PIXELS if brush else ERASER_PIXELS)
             colour = self.theme.colour(view_state.current_class) if brush else self.theme.muted
             self.pointer.markers(self.map_to_data(position), Marker("circle", size, None, colour, 1.3))
 

@@ -20,6 +20,7 @@ class Gesture:
 
     def __init__(self, canvas: InteractivePlot, start: QPointF) -> None:
         self.canvas, self.store, self.start = canvas, canvas.store, start
+        self._zoom = canvas.theme.zoom
 
     def _to_data(self, position: QPointF) -> Floats:
         return np.array(self.canvas.map_to_data(position))
@@ -86,13 +87,14 @@ class BrushGesture(Gesture):
 
     def move_to(self, position: QPointF) -> None:
         travel = position - self._last
-        if count := int(np.hypot(travel.x(), travel.y()) // _SPRAY_SPACING):
+        if count := int(np.hypot(travel.x(), travel.y()) // (_SPRAY_SPACING * self._zoom)):
             self._spray([self._last + travel * ((step + 1) / count) for step in range(count)])
             self._last = position
 
     def _spray(self, centres: list[QPointF]) -> None:
         scatter = np.clip(self._random.normal(0, BRUSH_PIXELS / 2.2, (len(centres), 2)), -BRUSH_PIXELS, BRUSH_PIXELS)
-        positions = [centre + QPointF(*offset) for centre, offset in zip(centres, scatter.tolist(), strict=True)]
+        offsets = (self._zoom * scatter).tolist()
+        positions = [centre + QPointF(*offset) for centre, offset in zip(centres, offsets, strict=True)]
         if points := [self._to_data(position) for position in positions if self.canvas.contains_position(position)]:
             self.store.edit("Spray points", lambda document: document.added(np.array(points), self._label))
 
@@ -107,9 +109,10 @@ class EraseGesture(Gesture):
 
     def move_to(self, position: QPointF) -> None:
         travel = position - self._last
-        count = int(travel.manhattanLength() // (ERASER_PIXELS / 2)) + 1
+        reach = ERASER_PIXELS * self._zoom
+        count = int(travel.manhattanLength() // (reach / 2)) + 1
         along = (self._last + travel * ((step + 1) / count) for step in range(count))
-        rows = np.flatnonzero(np.any([self.canvas.distances_to(each) <= ERASER_PIXELS for each in along], axis=0))
+        rows = np.flatnonzero(np.any([self.canvas.distances_to(each) <= reach for each in along], axis=0))
         self._last = position
         if len(rows):
             self.store.edit("Erase points", lambda document: document.removed(rows))

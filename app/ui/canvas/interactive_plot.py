@@ -97,6 +97,6 @@ class InteractivePlot(ScenePlot):
         if scene is None or scene.curves is None or not (is_drawn and self.can_edit):
             return None
         curves = scene.curves
-        if not (self.distances_to(position, curves.tube) <= 4).any():
+        if not (self.distances_to(position, curves.tube) <= 4 * self.theme.zoom).any():
             return None
         return lambda x, y: self.store.set("Change ε", epsilon=curves.epsilon_through(x, y))

@@ -128,5 +128,8 @@ def write_beside(
     """Write above and to the right of a place, `gap` pixels away. Coloured text stands on a background."""
     theme, is_strong = drawing.theme, colour is not None
     box = QFontMetricsF(theme.font(scale, scale > 1)).size(0, text)
-    anchor = -gap * theme.zoom / (box.width() + 6), 1 + 0.6 * gap * theme.zoom / (box.height() + 2)
+    anchor = (
+        -gap * theme.zoom / (box.width() + 6 * theme.zoom),
+        1 + 0.6 * gap * theme.zoom / (box.height() + 2 * theme.zoom),
+    )
     drawing.text(place, text, colour, anchor, scale, bold=scale > 1, background=is_strong)

@@ -78,7 +78,9 @@ class LayerBar(QWidget):
     def _refresh(self) -> None:
         store, style = self._store, self._store.view_state.style
         offered = [self._is_offered(layer) for layer in _CHECKED_LAYERS]
-        self.picture_bar.refresh(allowed=self._limit is None or PROJECTION in self._limit)
+        self.picture_bar.refresh(
+            allowed=not store.view_state.solution_hidden and (self._limit is None or PROJECTION in self._limit)
+        )
         state = store.view_state.layers, store.document.settings, style, offered, store.view_state.step_controls
         if state == self._shown_state:
             return

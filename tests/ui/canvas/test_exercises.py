@@ -31,8 +31,7 @@ def test_an_exercise_is_entered_exactly_guessed_and_revealed(user):
     assert user.scene.equation == "Boundary: f(x) = (−8x₁ + 14x₂ − 11)/13 = 0"
     user.key(Key.Key_Escape)
 
-    user.store.set_view_state(solution_hidden=True)
-    user.wait()
+    user.key(Key.Key_H)
     assert user.canvas.legend.texts == ["A (−1)", "B (+1)"] and not user.window.sidebar.readout.isVisible()
     assert user.hover((2, 2)) == "Row 2 at (2, 2): class B" and "support" not in user.window.status_bar.verdict.text()
     before = pixels(user)
