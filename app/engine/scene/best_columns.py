@@ -9,6 +9,7 @@ from ..data.encoding import encode
 from ..document.document import Document
 
 _ROWS, _NEIGHBOURS = 500, 10
+_FEW_VALUES = 6
 _MOST_COLUMNS, _MOST_PAIRS = 40, 45
 
 
@@ -29,6 +30,9 @@ def best_axes(document: Document) -> tuple[int, int]:
         return document.axes
     rows = np.random.default_rng(0).permutation(len(document))[:_ROWS]
     X = _standardised(encode([document.features[j] for j in features], document.values[rows][:, features]))
+    continuous = np.flatnonzero([len(np.unique(column)) > _FEW_VALUES for column in X.T]).tolist()
+    if len(continuous) >= (1 if regression else 2):  # along a flag or a grade, the rows would hide each other
+        features, X = [features[j] for j in continuous], X[:, continuous]
     y = document.sample.y[rows]
     targets = _standardised(y[:, None] if regression else (y[:, None] == np.unique(y)).astype(np.float64))
     columns = np.argsort(-np.square(X.T @ targets).sum(axis=1), kind="stable")[:_MOST_COLUMNS].tolist()

@@ -20,7 +20,7 @@ from ..theme import Theme, blend
 MOST_NUMBERED = 300
 _FEW_SELECTED = 12  # so few are numbered, and highlighted strongly enough to be seen across a room
 _RING_SIZES = 5
-_MOST_RINGED = 600  # rows of a projection whose rings show the size of alpha
+_MOST_RINGED = 100  # rows of a projection whose rings show the size of alpha
 
 
 def _ring(theme: Theme, size: float, free: bool) -> Marker:
@@ -74,7 +74,7 @@ def _draw_support_vectors(
         chosen = np.flatnonzero(members & (rows >= 0))
         points, own_steps = positions[rows[chosen]], steps[chosen]
         if crowded:
-            drawing.markers(points, _thin(_ring(theme, size + 2, free)))
+            drawing.markers(points, replace(_ring(theme, 1.5 * size, free), width=0.9))
             continue
         for step in sorted(set(own_steps.tolist())):
             drawing.markers(points[own_steps == step], _ring(theme, size * (1.6 + 0.2 * step), free))
@@ -83,10 +83,6 @@ def _draw_support_vectors(
     if not scene.has_alphas:
         texts = "On the margin", "Has slack"
     return [LegendEntry(text, _ring(theme, 13, free)) for text, free in zip(texts, (True, False), strict=True)]
-
-
-def _thin(ring: Marker) -> Marker:
-    return replace(ring, width=0.8)
 
 
 def _draw_held_out_errors(drawing: Drawing, scene: Scene, positions: Floats, rows: Ints) -> list[LegendEntry]:
@@ -125,11 +121,8 @@ def draw_row_numbers(drawing: Drawing, positions: Floats, selected: Ints, number
 def write_beside(
     drawing: Drawing, place: tuple[float, float], text: str, gap: float, scale: float, colour: str | None = None
 ) -> None:
-    """Write above and to the right of a place, `gap` pixels away. Coloured text stands on a background."""
-    theme, is_strong = drawing.theme, colour is not None
-    box = QFontMetricsF(theme.font(scale, scale > 1)).size(0, text)
-    anchor = (
-        -gap * theme.zoom / (box.width() + 6 * theme.zoom),
-        1 + 0.6 * gap * theme.zoom / (box.height() + 2 * theme.zoom),
-    )
-    drawing.text(place, text, colour, anchor, scale, bold=scale > 1, background=is_strong)
+    """Write above and to the right of a place, `gap` pixels away. Large text is bold, and stands on a background."""
+    zoom, is_large = drawing.theme.zoom, scale > 1
+    box = QFontMetricsF(drawing.theme.font(scale, is_large)).size(0, text)
+    anchor = -gap * zoom / (box.width() + 6 * zoom), 1 + 0.6 * gap * zoom / (box.height() + 2 * zoom)
+    drawing.text(place, text, colour, anchor, scale, bold=is_large, background=is_large)

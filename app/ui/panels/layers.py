@@ -41,6 +41,7 @@ class LayerBar(QWidget):
             box.clicked.connect(partial(self._toggle, layer.name))
             layout.addWidget(box)
         self.more = small_button("More ▾", "Show or hide the shading and the boundary.", self._show_menu)
+        self.more.setStyleSheet("padding: 0; border: 0;")  # as high as a check box
         self._menu = QMenu(self)
         layout.addWidget(self.more)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
@@ -78,9 +79,8 @@ class LayerBar(QWidget):
     def _refresh(self) -> None:
         store, style = self._store, self._store.view_state.style
         offered = [self._is_offered(layer) for layer in _CHECKED_LAYERS]
-        self.picture_bar.refresh(
-            allowed=not store.view_state.solution_hidden and (self._limit is None or PROJECTION in self._limit)
-        )
+        is_wanted = self._limit is None or PROJECTION in self._limit
+        self.picture_bar.refresh(allowed=is_wanted and not store.view_state.solution_hidden)
         state = store.view_state.layers, store.document.settings, style, offered, store.view_state.step_controls
         if state == self._shown_state:
             return

@@ -104,4 +104,5 @@ def test_the_best_columns():
     assert set(best_axes(table(*load_iris(return_X_y=True)))) == {2, 3}  # the petals
     X = np.random.default_rng(0).normal(size=(200, 7))
     assert set(best_axes(table(X, X[:, 2] * X[:, 5] > 0))) == {2, 5}  # neither says anything alone
+    assert 6 not in best_axes(table(np.column_stack([X[:, :6], 1.0 * (X[:, 0] > 0)]), X[:, 0] > 0))
     assert best_axes(table(X, X[:, 4] ** 2, task="regress")) == (4, 7)

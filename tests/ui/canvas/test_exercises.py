@@ -1,10 +1,14 @@
 """Working an exercise by hand in the real window."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 from driver import RIGHT
 from PySide6.QtCore import Qt
 
 from svmlab.engine.document.create import from_points
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.ui.export.figure import FigureSubject, run_on_this_thread, save_figure
 
 Key = Qt.Key
 
@@ -14,7 +18,13 @@ def pixels(user):
     return np.frombuffer(image.constBits(), np.uint32).copy()
 
 
-def test_an_exercise_is_entered_exactly_guessed_and_revealed(user):
+def figure_text(user, path):
+    subject = FigureSubject(user.document, user.store.view_state)
+    run_to_completion(run_on_this_thread(save_figure(subject, path, (600, 400))))
+    return " ".join(text for text in ElementTree.parse(path).getroot().itertext())
+
+
+def test_an_exercise_is_entered_exactly_guessed_and_revealed(user, tmp_path):
     user.command("clear")
     user.press(user.window.control_strip.layer_bar.boxes["grid"])
     user.store.set("Exercise", kernel="linear", C=1.0)
@@ -35,12 +45,15 @@ def test_an_exercise_is_entered_exactly_guessed_and_revealed(user):
     assert user.canvas.legend.texts == ["A (−1)", "B (+1)"] and not user.window.sidebar.readout.isVisible()
     assert user.hover((2, 2)) == "Row 2 at (2, 2): class B" and "support" not in user.window.status_bar.verdict.text()
     before = pixels(user)
+    hidden = figure_text(user, tmp_path / "hidden.svg")
+    assert "(+1)" in hidden and "Boundary" not in hidden and "Free SV" not in hidden
     user.command("pin")
     user.store.set("Another model", kernel="rbf", C=100.0)
     user.wait()
     assert (pixels(user) == before).all()
     user.press(user.canvas.banner.button)
     assert {"Boundary", "Pinned: linear, C = 1"} <= set(user.canvas.legend.texts) and "α" in user.hover((2, 2))
+    assert "Free SV" in figure_text(user, tmp_path / "revealed.svg")
 
 
 def test_points_of_one_feature_stay_on_their_line(user):
