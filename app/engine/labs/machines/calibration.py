@@ -43,7 +43,7 @@ class SigmoidFit:
 
     @property
     def parameters_text(self) -> str:
-        return f"θ₁ = {format_number(self.slope, 3)}, θ₀ = {format_number(round(self.offset, 2))}"
+        return f"{format_number(self.slope, 3)}, {format_number(round(self.offset, 2))}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -86,8 +86,8 @@ class CalibrationResult(LabResult):
         rows, held_out, training = "Test" if self.tested else "Held-out", self.held_out.scores, self.training.scores
         order = "Lower is better. The held-out fit comes first, and then the training fit."
         return [
-            Reading("Held-out fit", self.held_out.parameters_text, "Platt calls these parameters A and B."),
-            Reading("Training fit", self.training.parameters_text, "Fitted to the model's own training points."),
+            Reading("Held-out θ₁, θ₀", self.held_out.parameters_text, "Platt calls these parameters A and B."),
+            Reading("Training θ₁, θ₀", self.training.parameters_text, "Fitted to the model's own training points."),
             Reading(
                 f"{rows} log loss",
                 f"{held_out.log_loss:.3f} vs {training.log_loss:.3f}",

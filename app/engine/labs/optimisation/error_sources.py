@@ -210,7 +210,9 @@ LAB = Lab(
     summary="The expected loss ℓ has three sources: the regulariser, finite data and early stopping.",
     formula=r"\ell(w_T) = \underbrace{\ell(w^*_\lambda)}_{\text{approximation}} + "
     r"\underbrace{\ell(w_\lambda) - \ell(w^*_\lambda)}_{\text{estimation}} + "
-    r"\underbrace{\ell(w_T) - \ell(w_\lambda)}_{\text{optimisation}}",
+    r"\underbrace{\ell(w_T) - \ell(w_\lambda)}_{\text{optimisation}}"
+    r"\qquad \begin{array}{l} w^*_\lambda,\ w_\lambda:\ \text{the optima on unlimited data and on}\ m\ \text{points} \\"
+    r"w_T:\ \text{PEGASOS after}\ T\ \text{iterations} \end{array}",
     compute=compute,
     example=None,
     parameters=(

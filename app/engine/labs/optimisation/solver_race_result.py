@@ -159,7 +159,7 @@ def explain_slopes(slopes: dict[str, float]) -> str:
         profile = SOLVER_PROFILES[name]
         assert profile.worst_slope is not None
         worst = format_number(profile.worst_slope)
-        parts.append(f"{profile.title} has slope {format_number(round(slope, 2))} (worst case {worst})")
+        parts.append(f"{profile.title} {format_number(round(slope, 2))} (worst case {worst})")
         differences.append(slope - profile.worst_slope)
     reasons = []
     if min(differences) < -_SLOPE_TOLERANCE:
@@ -168,5 +168,5 @@ def explain_slopes(slopes: dict[str, float]) -> str:
         )
     if max(differences) > _SLOPE_TOLERANCE:
         reasons.append("A run can be flatter for a while, since the theory bounds its height and not its slope.")
-    agreement = "The slopes agree with the theory here. On other problems, OGD can be as fast as PEGASOS."
-    return f"{', and '.join(parts)}. {' '.join(reasons) or agreement}"
+    agreement = "These agree with the theory. On easier problems, OGD is faster."
+    return f"Slopes: {', '.join(parts)}. {' '.join(reasons) or agreement}"

@@ -9,7 +9,7 @@ from ...plots.markers import Marker
 from ...plots.plot import Plot
 from ..view import LabView
 
-_STRIP = 0.19  # the height of a row of points, in units of probability
+_STRIP = 0.17  # the height of a row of points, in units of probability
 
 
 class CalibrationView(LabView):
@@ -52,7 +52,6 @@ class CalibrationView(LabView):
         drawing.reference_line(theme.muted, x=0.0)
         jitter = 0.2 + 0.6 * (np.arange(len(result.positive)) * 0.618 % 1)  # so that the points can be counted
         labels, entries, clipped = np.array(result.pair)[result.positive.astype(int)], [], 0
-        strips: list[tuple[float, str]] = []
         for row, (fit, entry) in enumerate(self._fits(result)):
             assert entry.key is not None and entry.line is not None
             values, depth = np.clip(fit.values, *result.span), _STRIP * (row + jitter)
@@ -61,7 +60,9 @@ class CalibrationView(LabView):
                 for edge, side in ((0.0, -1), (1.0, 1)):
                     inner, outer = (edge + side * _STRIP * k for k in (row, row + 1))
                     drawing.band(result.span, [inner] * 2, [outer] * 2, entry.line, 0.14)
-                    strips.append(((inner + outer) / 2, entry.key.capitalize()))
+                    # At the end of the axis where this class has few points.
+                    place = result.span[edge == 0], (inner + outer) / 2
+                    drawing.text(place, entry.key.capitalize(), anchor=(1 - edge, 0.5), scale=0.85)
                 drawing.classes(np.column_stack([values, np.where(result.positive, 1 + depth, -depth)]), labels, 6)
                 drawing.line(fit.curve(result.span), entry.line, entry.width, entry.dash)
             entries.append(entry)
@@ -69,11 +70,11 @@ class CalibrationView(LabView):
             marker = Marker("circle", 10, theme.ink, theme.paper)
             with drawing.series("test"):
                 drawing.markers(result.test_frequencies, marker)
-            entries.append(LegendEntry("Frequency in the test set", marker, key="test"))
+            entries.append(LegendEntry("Test frequency", marker, key="test"))
         note = " (zoomed in)" if result.zoomed else f" ({clipped:,} clipped)" if clipped else ""
         plot.set_labels(f"Decision value f{note}", _probability_label(result))
         plot.set_legend(entries)
-        _show_probabilities(plot, result.span, 2 * _STRIP, strips)
+        _show_probabilities(plot, result.span, 2 * _STRIP)
 
     def _draw_posterior(self, result: CalibrationResult, truth: Floats) -> None:
         plot, marker, (fit, entry) = self.posterior, Marker("diamond", 7, None, self.theme.ink), self._fits(result)[0]
@@ -86,7 +87,7 @@ class CalibrationView(LabView):
         if (scores := result.true_scores) is not None:
             label += f" (the true posterior has test log loss {scores.log_loss:.3f}, Brier score {scores.brier:.3f})"
         plot.set_labels(label, _probability_label(result))
-        _show_probabilities(plot, result.span, 0.04, [])
+        _show_probabilities(plot, result.span, 0.04)
 
     def _draw_reliability(self, result: CalibrationResult) -> None:
         theme, drawing = self.theme, self.reliability.drawing
@@ -114,9 +115,9 @@ def _probability_label(result: CalibrationResult) -> str:
     return f"P(class {result.names[1]}{condition})"
 
 
-def _show_probabilities(plot: Plot, span: tuple[float, float], room: float, strips: list[tuple[float, str]]) -> None:
-    """Show the `span` of f, and 0 to 1 with `room` above and below. `strips` are the names of rows of points there."""
-    plot.set_ticks("left", [(0, "0"), (0.5, "0.5"), (1, "1"), *strips])
+def _show_probabilities(plot: Plot, span: tuple[float, float], room: float) -> None:
+    """Show the `span` of f, and 0 to 1 with `room` above and below."""
+    plot.set_ticks("left", [(0, "0"), (0.5, "0.5"), (1, "1")])
     padding = 0.015 * (span[1] - span[0])
     plot.fit_view((span[0] - padding, span[1] + padding), (-room, 1 + room))
 

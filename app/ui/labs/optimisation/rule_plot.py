@@ -36,7 +36,7 @@ def draw_rules(plot: Plot, result: SolverStepsResult) -> None:
         index = min(result.index, len(own.iterations)) - 1
         with drawing.series(chosen):
             drawing.markers((own.iterations[index], min(own.suboptimality[index], top)), now)
-    plot.set_legend([*(entries[name] for name in curves), LegendEntry("On the canvas", now)])
+    plot.set_legend([*(entries[name] for name in curves), LegendEntry("Now", now)])
     plot.set_labels("Iteration t", "Relative suboptimality")
     plot.fit_view((0.7, 1.3 * float(result.steps[-1])), (lowest / 2, top))
 

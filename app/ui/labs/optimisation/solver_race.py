@@ -34,7 +34,8 @@ class SolverRaceView(LabView):
     """The view of the lab solver-race."""
 
     name = "solver-race"
-    prompt = "Compare the slopes with the dashed worst cases. Then see who wins in time."
+    prompt = "Compare the slopes with the dashed worst cases. Then open Time."
+    rare_options = ("accuracy",)
 
     def build(self) -> Iterator[None]:
         by_iterations, by_time = {"page": "iterations"}, {"page": "time"}
@@ -132,15 +133,16 @@ class SolverRaceView(LabView):
         assert result.snapshot is not None
         theme, span = self.theme, self._span(result)
         plot.drawing.reference_line(theme.muted, y=result.accuracy)
-        plot.drawing.text((span[0], result.accuracy), f"ε = {format_number(result.accuracy, 2)}", theme.muted, (0, 1))
+        middle = float(np.sqrt(span[0] * span[1]))
+        plot.drawing.text((middle, result.accuracy), f"ε = {format_number(result.accuracy, 2)}", theme.muted, (0.5, 0))
         entries = self._draw_runs(plot, result, {name: curve.suboptimality for name, curve in result.curves.items()})
         if result.by_time:
             plot.set_labels(f"Seconds (now {format_duration(result.snapshot.now)})", _SUBOPTIMALITY)
         else:
-            entries.append(LegendEntry("Worst case", line=theme.ink, dash="dashed", width=1.4, key="worst-case"))
+            entries.append(LegendEntry("Theory", line=theme.ink, dash="dashed", width=1.4, key="worst-case"))
         plot.set_legend(entries)
         highest = max(float(curve.suboptimality.max()) for curve in result.curves.values())
-        plot.fit_view(span, (min(_LOWEST_SUBOPTIMALITY, result.accuracy / 10), 2 * float(np.clip(highest, 1, 30))))
+        plot.fit_view(span, (min(_LOWEST_SUBOPTIMALITY, result.accuracy / 10), 2 * float(np.clip(highest, 1, 5))))
 
     def _draw_worst_cases(self, result: SolverRaceResult) -> None:
         """Draw each solver's theoretical rate, and name those that are straight lines."""
@@ -150,8 +152,13 @@ class SolverRaceView(LabView):
             with drawing.series("worst-case"), drawing.series(name):
                 drawing.curve(curve.iterations, curve.theoretical_rate, colour, 1.4, "dashed", auto_range=False)
                 if profile.worst_slope is not None and np.isfinite(curve.theoretical_rate[-1]):
-                    place = curve.iterations[-1], 1.5 * curve.theoretical_rate[-1]
-                    drawing.text(place, profile.rate, colour, (0.5, 1), 1.3, bold=True)
+                    # The steeper line is named from below, so that the names stay apart.
+                    below, near_end = (
+                        profile.worst_slope <= -1,
+                        curve.iterations.searchsorted(curve.iterations[-1] / 15),
+                    )
+                    place = curve.iterations[near_end], curve.theoretical_rate[near_end]
+                    drawing.text(place, profile.rate, colour, (1, 0) if below else (0, 1), 1.3, bold=True)
 
     def _draw_errors(self, result: SolverRaceResult) -> None:
         plot, values = self.error, {name: curve.error for name, curve in result.curves.items()}

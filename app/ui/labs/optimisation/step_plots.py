@@ -39,7 +39,7 @@ def draw_subproblem(plot: Plot, subproblem: PairSubproblem) -> None:
     drawing.markers(subproblem.unclipped, ideal)
     drawing.markers(subproblem.before, start)
     drawing.arrow(subproblem.before, subproblem.after, theme.accent, 3)
-    plot.set_legend([*entries, LegendEntry("Unclipped maximum", ideal)], "")
+    plot.set_legend([*entries, LegendEntry("Maximum", ideal)], "")
     plot.set_labels(subproblem.names[0], subproblem.names[1] if paired else "Increase of the dual")
 
     # An alpha far under C gets a closer view, or its step would not show.
