@@ -27,6 +27,8 @@ def draw_boundaries(plot: Plot, result: MulticlassResult, labels: list[int], cho
         drawing.fill(picture.undecided, theme.ink, 0.22, auto_range=False)
         drawing.fill(picture.undecided, theme.ink, 0.55, hatched=True, auto_range=False)
     drawing.classes(result.document.points, result.document.labels, 0.7 * point_size(len(result.document)))
+    if len(picture.boundaries) < len(result.names):
+        drawing.line(picture.regions.boundary, theme.muted, 1.4)
     with drawing.series("boundaries"):
         for index in sorted(picture.boundaries, key=lambda index: index == chosen):
             boundary, code, strength = picture.boundaries[index], result.model.code[index], 1.0
@@ -44,6 +46,7 @@ def draw_boundaries(plot: Plot, result: MulticlassResult, labels: list[int], cho
         LegendEntry("f = 0, with each side's colour", line=theme.ink, width=1.4, key="boundaries"),
         LegendEntry(undecided, patch=theme.ink, hatched=True, key="undecided"),
     ]
+    entries = entries if picture.boundaries else entries[1:]
     plot.set_legend(entries, f"{counted} {' : '.join(map(str, result.model.classes))}" if picture.cells else "")
     plot.show_view(picture.view, picture.equal_axes)
 
