@@ -11,7 +11,7 @@ from ..base.errors import SvmLabError
 from ..base.parameters import Parameter
 from ..data.training_set import TrainingSet
 from ..document.document import Document
-from ..runtime.work import Work, run_as_part
+from ..runtime.work import Work, as_work, run_as_part, run_to_completion
 from ..scene.field import Viewport
 from ..scene.readout import Reading
 from ..svm.fit import Fit
@@ -98,6 +98,11 @@ class LabInput:
         entries: dict[Any, Any] = self.cache[slot][1]
         return entries
 
+    def remembered_dict(self, slot: str, key: Any) -> dict[Any, Any]:
+        """As `cached_dict`, but the last few are kept, even while other labs run."""
+        entries: dict[Any, Any] = run_to_completion(self.remembered(slot, key, lambda: as_work(dict)))
+        return entries
+
     def last_cached(self, slot: str) -> Any:
         """Return the value in `slot` whatever its key, or None. It serves as a warm start."""
         return self.cache.get(slot, (None, None))[1]
@@ -112,7 +117,7 @@ class LabInput:
         test = None if document.test is None else hash(document.test.values.tobytes())
         shape = (document.features, document.classes, document.axes, document.all_columns, document.origin, test)
         settings = document.settings.changed(**changes) if changes else document.settings
-        return (*(hash(array.tobytes()) for array in arrays), settings, *shape)
+        return (*(hash(array.tobytes()) for array in arrays), settings, document.slice_id, *shape)
 
     def fit_model(self, **changes: Any) -> Work[Fit]:
         """Train the document's model, with these settings changed and without probabilities."""
@@ -128,6 +133,11 @@ class LabInput:
         """Raise `UnsuitablePoints` unless the document has at least so many points."""
         if len(self.document) < least:
             raise UnsuitablePoints(f"This lab needs at least {least} points, and the data has {len(self.document)}.")
+
+    def require_plane(self) -> None:
+        """Raise `UnsuitablePoints` if the points have one feature, and so lie on a line."""
+        if self.document.on_line:
+            raise UnsuitablePoints("This lab needs points in a plane, and these have only one feature.")
 
     def require_classes(self, least: int = 2, most: int | None = None) -> None:
         """Raise `UnsuitablePoints` unless the task is to classify, with points of so many classes."""

@@ -71,7 +71,8 @@ class LabFrame(QWidget):
 
     def adopt_view(self) -> None:
         """Make the tabs of the view, which is now built. On a lesson's step, hide all controls but the step's."""
-        self.tabs.add_tabs({page.key: page.title for page in self.view.page_area.pages} | {ALL_PLOTS: "All"})
+        titles = {page.key: page.title for page in self.view.page_area.pages if page.has_tab}
+        self.tabs.add_tabs(titles | {ALL_PLOTS: "All"})
         if not self.view.in_figure:
             for widget in self.view.heading_widgets():
                 self._heading_row.insertWidget(self._heading_row.indexOf(self.more_options), widget)

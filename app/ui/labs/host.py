@@ -129,11 +129,12 @@ class LabHost(QWidget):
         for plot in frame.view.findChildren(Plot):
             plot.drawing.clear()
             plot.set_hidden_curves(self.store.view_state.hidden_curves)
-            plot.on_legend_click = self.toggle_curve
         frame.show_result(result)
         if not frame.view.is_concealed:
             frame.view.show_result(result)
             frame.refresh()  # the view may have added plots, or changed what applies
+            for plot in frame.view.findChildren(Plot):
+                plot.on_legend_click = self.toggle_curve
 
     def _show_plot(self, shown_plot: str) -> None:
         self.store.set_view_state(shown_plot=shown_plot)

@@ -24,6 +24,7 @@ class Page:
     sets: Mapping[str, Any] = field(default_factory=dict)  # the options under which the lab computes this page
     uses: Collection[str] = ()  # options that concern this page alone
     in_all: bool = True
+    has_tab: bool = True  # without one, it is seen only under All
     formula: str = ""  # in place of the lab's
 
     def agrees_with(self, options: Mapping[str, Any]) -> bool:

@@ -118,8 +118,8 @@ class Plot(pg.GraphicsView):
         self.axis[side].setTicks(None if ticks is None else [list(ticks)])
         self._layout_debouncer.request()
 
-    def show_percent(self, side: str = "left") -> None:
-        self.axis[side].percent = True
+    def show_percent(self, side: str = "left", percent: bool = True) -> None:
+        self.axis[side].percent = percent
 
     def fit_view(
         self, x: tuple[float | None, float | None] = (None, None), y: tuple[float | None, float | None] = (None, None)

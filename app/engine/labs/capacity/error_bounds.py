@@ -22,7 +22,7 @@ from ...svm.validation import assign_folds, prediction_error
 from ..lab import UnsuitablePoints
 from .vc_theory import DEFAULT_ETA, confidence, feature_dimension, gap_tolerant_vc, smallest_sphere
 
-FOLDS = Parameter("folds", "Folds", "The folds of cross-validation.", "integer", 5, 2, 20, slider=(2, 10))
+FOLDS = Parameter("folds", "Folds", "The number of cross-validation folds.", "integer", 5, 2, 20, slider=(2, 10))
 
 
 class _PrecomputedKernel(Kernel):

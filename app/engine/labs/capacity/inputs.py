@@ -20,12 +20,19 @@ _EXACT_SETTINGS: dict[str, Any] = {
     "fit_intercept": True,
     "max_iter": None,
     "probability": False,
+    "threshold": 0.0,
 }
 
 
 def drawn_columns(document: Document) -> list[int]:
     """The columns of the document's training set that the two axes show."""
     return [document.input_column(axis) for axis in (0, 1)]
+
+
+def plane_positions(document: Document, X: Floats) -> Floats:
+    """Where rows of the training set's columns lie on the canvas. With one feature, they lie on the horizontal axis."""
+    places = X[:, drawn_columns(document)]
+    return np.column_stack([places[:, 0], np.zeros(len(X))]) if document.on_line else places
 
 
 def plane_scaling(document: Document) -> Scaling:

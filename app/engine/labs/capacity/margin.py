@@ -21,6 +21,7 @@ from ...scene.marks import WeightArrow, arrow_along
 from ...scene.readout import Reading, margin_width
 from ...svm.fit import Fit
 from ..common.hulls import hull, line_across
+from ..common.notes import threshold_note
 from ..lab import Lab, LabInput, LabResult
 from .error_bounds import slack_variables, train_to_optimum
 from .inputs import NONSTANDARD_SVM_NOTE, exact_settings, is_standard_svm, plane_scaling, unscale
@@ -112,14 +113,14 @@ class MarginResult(LabResult):
         units, formula = (" (scaled)", "") if self.scaled else ("", " = 2/‖w‖")
         rows = [
             Reading(
-                f"Yours: d₊ + d₋{units}",
+                f"Your margin d₊ + d₋{units}",
                 _format_margin(user_line)
                 if user_line.separates
                 else f"none: d₊ = {format_number(user_line.d_plus, 2)}, d₋ = {format_number(user_line.d_minus, 2)}",
                 "From your line to the nearest point of each class. A negative distance is on the wrong side.",
             ),
             Reading(
-                f"{'Soft margin' if self.slack else 'Optimum: d₊ + d₋'}{formula}{units}",
+                f"{'Soft margin' if self.slack else 'Maximum margin'}{formula}{units}",
                 width,
                 "The width of the optimum's margin.",
             ),
@@ -131,12 +132,14 @@ class MarginResult(LabResult):
         ]
         if self.slack and best is not None:
             rows.append(
-                Reading("Slack Σξ", format_number(best.total_slack, 3), "How far points fall short of y f = 1.")
+                Reading(
+                    "Slack Σξ", format_number(best.total_slack, 3), "The sum of the slack variables, max(0, 1 − y f)."
+                )
             )
         return rows
 
     def conclusion(self) -> str:
-        return f"{self._verdict()} {self.caveat}".strip()
+        return f"{self._verdict()} {self.caveat.strip()}".strip()
 
     def _verdict(self) -> str:
         user_line, best = self.user_line, self.optimum
@@ -144,16 +147,17 @@ class MarginResult(LabResult):
             return self.no_optimum_reason
         if self.slack:
             errors = format_count(best.band.errors, "training error")
-            return (
-                "Slack lets points enter the margin or cross the line, at a price of C. "
+            text = (
+                "A soft margin lets points violate the margin, at a cost of C per unit of slack. "
                 f"The optimum has {errors}, and your line {user_line.errors:,}."
-            ) + " Reveal it to see the slack." * (not self.revealed)
+            )
+            return text if self.revealed else f"{text} Reveal it to see the slack."
         if user_line.margin is None:
             failed = format_count(user_line.errors, "point")
-            return f"Your line fails on {failed}, so it has no margin. Move it between the hulls."
+            return f"Your line misclassifies {failed}, so it has no margin. Move it between the two convex hulls."
         share = user_line.margin / best.width
         if share < 0.995:
-            return f"Your margin is {share:.0%} of the widest, which is the distance between the two hulls. Turn it."
+            return f"Your margin is {share:.0%} of the maximum, which is the distance between the two convex hulls."
         if abs(user_line.d_plus - user_line.d_minus) > 0.05 * user_line.margin:
             return "Your line has the best direction. The optimum also lies midway, where d₊ = d₋."
         return "You have found the optimum: the perpendicular bisector of the shortest segment between the hulls."
@@ -204,7 +208,8 @@ class _ScaledPoints:
         foot = self.corners.mean(axis=0) + np.array([-normal[1], normal[0]]) * size / 5
         foot -= (foot @ w + b) * normal * width / 2
         tail, head, label = arrow_along(foot, w, size)
-        label += ", in scaled features" * bool((self.scaling.spread != 1).any())
+        if (self.scaling.spread != 1).any():
+            label += ", in scaled features"
         canvas_w = w / self.scaling.spread
         return OptimalLine(
             band=self.band(-b * normal * width / 2, normal, width / 2),
@@ -254,10 +259,10 @@ def _explain_no_optimum(outcome: Fit | NotSeparableError) -> tuple[str, Ints]:
         return "The optimum is w = 0: no line does better than a constant here. Move some points.", np.arange(0)
     if not outcome.rows:
         return (
-            "The hulls all but touch, and the margin is too thin to compute. A soft margin would allow slack.",
+            "The convex hulls almost touch, and the margin is too small to compute. A soft margin would allow slack.",
             np.arange(0),
         )
-    text = "The two hulls meet, so no line separates the classes. A soft margin would allow slack."
+    text = "The convex hulls meet, so the classes are not linearly separable. A soft margin would allow slack."
     return text, np.array(outcome.rows if len(outcome.rows) <= 6 else (), dtype=np.int64)
 
 
@@ -268,12 +273,13 @@ def _caveat(document: Document) -> str:
         "Lengths and angles are measured after scaling the features.": not plane_scaling(document).is_identity,
         "Only the two drawn columns are used.": document.is_slice,
     }
-    return " ".join(note for note, applies in notes.items() if applies)
+    return " ".join(note for note, applies in notes.items() if applies) + threshold_note(document.settings)
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     """Measure the user's line, and solve for the optimum."""
     lab_input.require_classes(2, 2)
+    lab_input.require_plane()
     document, view = lab_input.document, lab_input.view
     minus, plus = np.unique(document.labels).tolist()
     positive, scaling = document.labels == plus, Scaling(document.points.mean(axis=0), plane_scaling(document).spread)
@@ -318,11 +324,12 @@ LAB = Lab(
     title="Margin",
     group="Capacity",
     order=20,
-    summary="Many lines separate the classes. The SVM takes the one with the widest margin.",
+    summary="Many lines separate the classes. The SVM chooses the one with the maximum margin.",
+    formula=r"\max_{w,b}\ \frac{2}{\|w\|}\qquad\text{subject to}\qquad y_i\,(w\cdot x_i+b)\ge1",
     compute=compute,
     example=lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
     parameters=(
-        Parameter("reveal", "Reveal the optimum", "Draw the line with the widest margin, and w.", "switch", False),
+        Parameter("reveal", "Reveal the optimum", "Draw the maximum-margin line, and w.", "switch", False),
         Parameter("hulls", "Convex hulls", "Shade the convex hull of each class.", "switch", True),
         *(
             Parameter(

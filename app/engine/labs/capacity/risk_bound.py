@@ -19,7 +19,7 @@ from ...svm.train import train_stepwise
 from ...svm.validation import prediction_error
 from ..common.model_picture import render_regions
 from ..lab import Lab, LabInput, LabResult
-from .inputs import drawn_columns, exact_fingerprint
+from .inputs import exact_fingerprint, plane_positions
 from .risk_samples import MAX_POINTS, RiskSampler
 from .vc_theory import DEFAULT_ETA, confidence, polynomial_vc
 
@@ -119,7 +119,7 @@ class RiskBoundResult(LabResult):
         parts = round(self.empirical[at], 2), round(self.confidence[at], 2)
         adds_up = f"{sum(parts):.2f}" == f"{self.bound[at]:.2f}"
         terms = f"{parts[0]:.2f} + {parts[1]:.2f} {'=' if adds_up else '≈'} {self.bound[at]:.2f}"
-        terms = "none: h > N" if self.vc[at] > self.size else terms + ", vacuous" * bool(self.bound[at] >= 1)
+        terms = "none: h > N" if self.vc[at] > self.size else f"{terms}, vacuous" if self.bound[at] >= 1 else terms
         error = f"{self.true[at]:.3f}"
         if not self.generated:
             error = f"{round(self.true[at] * self.test_size):,} of {self.test_size:,}"
@@ -143,12 +143,16 @@ class RiskBoundResult(LabResult):
                 ),
             ]
         tied = self.best_degrees.tolist()
-        best = f"Degree{'s' * (len(tied) > 1)} {', '.join(map(str, tied))}"
+        best = f"Degree{'s' if len(tied) > 1 else ''} {', '.join(map(str, tied))}"
         return [
             *rows,
-            Reading("Least bound", f"Degree {self.choice}" if self.choice else "none", "The bound's choice of degree."),
             Reading(
-                f"Least {self.error_name}",
+                "Lowest bound",
+                f"Degree {self.choice}" if self.choice else "none",
+                "The degree that structural risk minimisation chooses.",
+            ),
+            Reading(
+                f"Lowest {self.error_name}",
                 f"{len(tied)} degrees tie" if len(tied) > 3 else best,
                 f"On {self.judged_on}.",
             ),
@@ -164,8 +168,8 @@ class RiskBoundResult(LabResult):
         else:
             least = self.bound[self.choice - 1]
             verdict = (
-                f"Each bound holds with probability at least {format_number(1 - self.eta)}. The least is {least:.2f}"
-                f"{', no better than guessing' * bool(least >= 0.5)}."
+                f"Each bound holds with probability at least {format_number(1 - self.eta)}. The lowest is {least:.2f}"
+                f"{', no better than guessing' if least >= 0.5 else ''}."
             )
         estimate = f"The true risk is estimated on {self.judged_on}."
         if not self.generated:
@@ -182,7 +186,7 @@ class RiskBoundResult(LabResult):
                 f"{refits} {self.judged_on}. Samples are drawn from your points with replacement, so they only "
                 "imitate new samples and do not test the bound."
             )
-        optimism = " The bound allows for that optimism." * (empirical < tested)
+        optimism = " The bound allows for that optimistic bias." if empirical < tested else ""
         return (
             f"One fixed model's error averages {format_percent(fixed)} on new samples. {refits} test points.{optimism}"
         )
@@ -241,7 +245,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     """Fit each degree, and on the resampling page repeat one of them on new samples."""
     lab_input.require_classes(2, 2)
     document = lab_input.document
-    cached = lab_input.cached_dict("risks", (exact_fingerprint(lab_input), lab_input["N"]))
+    cached = lab_input.remembered_dict("risks", (exact_fingerprint(lab_input), lab_input["N"]))
     if not cached:
         cached["source"] = RiskSampler(document)
     sampler: RiskSampler = cached["source"]
@@ -277,9 +281,8 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     assert result is not None
     model = cached[result.degree][0]
     result = replace(result, regions=(yield from render_regions(model, document, lab_input.view)))
-    if size != len(document):
-        places = sample.X[:, drawn_columns(document)]
-        result = replace(result, points=places, labels=sample.y)
+    if size != len(document) and document.axis_levels is None:
+        result = replace(result, points=plane_positions(document, sample.X), labels=sample.y)
     if not resamples:
         return result
 
@@ -300,7 +303,8 @@ LAB = Lab(
     title="Risk bound",
     group="Capacity",
     order=22,
-    summary="More capacity tends to lower the training error, but raises the confidence term.",
+    summary="Capacity lowers the empirical risk but raises the confidence term. Minimise their sum.",
+    formula=r"R\le R_{\text{emp}}+\sqrt{\frac{h\,(\ln(2N/h)+1)-\ln(\eta/4)}{N}}\quad\text{with probability}\ \ge1-\eta",
     compute=compute,
     example=lambda: from_example("circles", 140, 0.32),
     parameters=(
@@ -337,7 +341,7 @@ LAB = Lab(
         Parameter(
             "degree",
             "Degree",
-            "The one to draw and to resample. Left empty, it is the bound's choice.",
+            "The degree to draw and to resample. Left empty, it is the one with the lowest bound.",
             "integer",
             None,
             1,

@@ -88,6 +88,8 @@ def _caveat(document: Document, table: LabellingTable, verdicts: Ints) -> str:
         return f"For {format_count(int(thin), 'separable labelling')} the margin is too small to draw."
     if table.dependences.rounded:
         return "Points within rounding of a line or curve count as on it."
+    if document.on_line:
+        return "The points have one feature, and are treated as collinear points of the plane."
     return "Only the two drawn columns are used." if document.is_slice else ""
 
 
@@ -163,7 +165,8 @@ LAB = Lab(
     title="Shattering",
     group="Capacity",
     order=21,
-    summary="Points are shattered if every one of their 2ⁿ labellings can be separated.",
+    summary="A family of classifiers shatters n points if it can separate all 2ⁿ of their labellings.",
+    formula=r"h=\max\,\{\,n:\ \text{some set of }n\text{ points is shattered}\,\}",
     compute=compute,
     example=PRESETS[0].document,
     parameters=(
@@ -182,8 +185,8 @@ LAB = Lab(
         ),
         Parameter(
             "least_margin",
-            "Least margin",
-            "M. A labelling counts only if its margin in feature space is this wide.",
+            "Minimum margin",
+            "M: a labelling counts only if its margin in feature space is at least this wide.",
             "number",
             0.0,
             low=0,
@@ -195,11 +198,19 @@ LAB = Lab(
             "The labellings to list and to step through.",
             "choice",
             "all",
-            choices={"all": "All labellings", "separable": "The separable", "impossible": "The impossible"},
+            choices={"all": "All labellings", "separable": "Separable only", "impossible": "Non-separable only"},
         ),
         replace(KERNEL_PARAMETERS["degree"], default=2),
         replace(KERNEL_PARAMETERS["gamma"], default=1.0, choices={}),
-        Parameter("labelling", "Labelling", "The one to enlarge, from 1.", "integer", 3, 1, 2**limits.SHATTER_POINTS),
+        Parameter(
+            "labelling",
+            "Labelling",
+            "The number of the labelling that the canvas shows.",
+            "integer",
+            3,
+            1,
+            2**limits.SHATTER_POINTS,
+        ),
     ),
     sequence_option="labelling",
     ignores_labels=True,

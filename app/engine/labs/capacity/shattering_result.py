@@ -104,16 +104,16 @@ class ShatteringResult(LabResult):
 
     def readings(self) -> list[Reading]:
         separable, needed = self.count(*SEPARATED), len(self.points) - 1
-        so_far, chosen = " so far" * bool(self.count(LabellingVerdict.PENDING)), self.selected
+        so_far, chosen = " so far" if self.count(LabellingVerdict.PENDING) else "", self.selected
         test = f"{self.rank} = n − 1: independent" if self.rank == needed else f"{self.rank} < {needed}: dependent"
         if self.vc is None and self.rank < needed:
             test = f"about {self.rank}, of {needed} needed"
-        margin = f"margin {format_number(chosen.margin, 3)}{' (scaled)' * self.scaled}"
+        margin = f"margin {format_number(chosen.margin, 3)}{' (scaled)' if self.scaled else ''}"
         state = {
             LabellingVerdict.PENDING: "…",
             LabellingVerdict.SEPARABLE: margin,
             LabellingVerdict.THIN: "margin too small to draw",
-            LabellingVerdict.IMPOSSIBLE: "impossible",
+            LabellingVerdict.IMPOSSIBLE: "not separable",
             LabellingVerdict.NARROW: "margin too narrow",
             LabellingVerdict.UNDECIDED: "undecided",
         }[chosen.verdict]
@@ -158,8 +158,8 @@ class ShatteringResult(LabResult):
             without = f"h = {format_number(self.vc)}"
             effect = f", down from {without}" if self.margin_lowers_vc else ", which holds without a margin too"
         failed = self.count(LabellingVerdict.NARROW)
-        narrow = f" The margin rules out {format_count(failed, 'separable labelling')}." * bool(failed)
-        return f"With {lengths}{' (both after scaling)' * self.scaled}, {bound}{effect}.{narrow}"
+        narrow = f" The margin rules out {format_count(failed, 'separable labelling')}." if failed else ""
+        return f"With {lengths}{' (both after scaling)' if self.scaled else ''}, {bound}{effect}.{narrow}"
 
     def _proof(self) -> str:
         n, h, family = len(self.points), self.vc, self.family
@@ -171,8 +171,10 @@ class ShatteringResult(LabResult):
         if self.shattered:
             proved = f"Shattered, so {family} have VC dimension h ≥ {n}: one such set is enough."
             if n == h:
-                return f"{proved} This cannot show that {n + 1} points always fail. The rank test does, so h = {n}."
-            return f"{proved} It sets no upper limit" + ("." if h is None else f", and in fact h = {format_number(h)}.")
+                return f"{proved} The rank test shows that no {n + 1} points are shattered, so h = {n}."
+            return f"{proved} It gives no upper bound" + (
+                "." if h is None else f", and in fact h = {format_number(h)}."
+            )
         if h is None:
             return f"Not shattered. That proves nothing about the VC dimension: some other {n} points might be."
         if n <= h:

@@ -10,6 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...base.errors import SvmLabError
 from ...base.formatting import format_number, format_percent
 from ...base.parameters import Parameter
+from ...base.wording import format_count
 from ...data.training_set import TrainingSet
 from ...document.create import from_example
 from ...document.document import Document
@@ -22,6 +23,7 @@ from ...svm.fit import Fit
 from ...svm.model import Model
 from ...svm.settings import Settings
 from ..common.model_picture import render_regions
+from ..common.notes import threshold_note
 from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .error_bounds import (
@@ -93,6 +95,7 @@ class SvmBoundsResult(LabResult):
     sweep: tuple[Assessment | None, ...]  # for the values so far; None where no model could be trained
     regions: Regions | None  # of the assessed model, where that is not the workbench's
     hard: bool
+    is_subsample: bool
     scaled: bool  # the kernel sees scaled points, so lengths are not in the user's units
     caveat: str
 
@@ -119,12 +122,12 @@ class SvmBoundsResult(LabResult):
                 "The points that are misclassified when each in turn is left out of training.",
             ),
             Reading(
-                "CV error",
+                "Cross-validated error",
                 format_percent(self.assessment.cross_validation),
                 "The mean cross-validation error over the folds.",
             ),
             Reading(
-                "SV bound",
+                "Support vectors",
                 f"{bounds.support_vectors} of {size}",
                 "Only a support vector can be a leave-one-out error. Its expectation bounds the expected error.",
             ),
@@ -135,26 +138,38 @@ class SvmBoundsResult(LabResult):
                 "R is the radius of the smallest sphere under that kernel.",
             ),
             Reading(
-                "h (heuristic)",
+                "VC estimate h",
                 format_number(bounds.vc_estimate),
                 "min(⌈D²/M²⌉, d) + 1. It is proved for gap-tolerant classifiers, and only suggestive for SVMs.",
             ),
         ]
 
     def conclusion(self) -> str:
-        bounds = self.assessment.bounds
-        lengths = (
-            f"diameter is D = {format_number(bounds.diameter, 3)} and the margin M = {format_number(bounds.margin, 3)}"
+        sentences = [self._compare_minima()]
+        if not self.hard:
+            sentences.append("The radius–margin bound is for a related model, with squared slack.")
+        if self.scaled:
+            sentences.append("Lengths are measured after scaling the features.")
+        return " ".join(filter(None, [*sentences, self.caveat]))
+
+    def _compare_minima(self) -> str:
+        """Where the first bound is lowest. A subsample's best setting is not that of all the points, so it names none."""
+        counts, errors = self.series("support_vectors"), self.series("leave_one_out_errors")
+        if self.is_subsample or len(self.sweep) < len(self.values) or np.isnan(counts + errors).all():
+            return "Only a support vector can be a leave-one-out error."
+        at = int(np.nanargmin(counts + 0 * errors))
+        setting = f"{'C' if self.swept == 'C' else 'γ'} = {format_number(self.values[at])}"
+        return (
+            f"The support vectors are fewest at {setting}, with {format_count(int(errors[at]), 'leave-one-out error')}"
+            f"; the fewest anywhere is {np.nanmin(errors):.0f}."
         )
-        related = "" if self.hard else " The radius–margin bound is for a related model, with squared slack."
-        return f"{'After scaling, the' if self.scaled else 'The'} sphere's {lengths}.{related} {self.caveat}".strip()
 
 
 def assesses_workbench(document: Document) -> bool:
     """Whether the bounds are for the workbench's own model: the exact SVM on all of the points."""
     settings = document.settings
     exact = is_standard_svm(settings) and not SOLVERS[settings.solver].online and settings.max_iter is None
-    return exact and len(document) <= MAX_POINTS and document.loaded is None
+    return exact and not settings.threshold and len(document) <= MAX_POINTS and document.loaded is None
 
 
 def _assess(fit: Fit, folds: CrossValidator, settings: Settings) -> Work[Assessment]:
@@ -173,10 +188,10 @@ def _assess_current(
 ) -> Work[tuple[Assessment, DrawnSphere, Floats, Model]]:
     document, fit = lab_input.document, (yield from train_to_optimum(sample, settings, None))
     assessment = yield from _assess(fit, CrossValidator(sample, lab_input["folds"], settings.random_state), settings)
-    problem, places = fit.binary_fits[0].problem, sample.X[:, drawn_columns(document)]
+    problem, places = fit.binary_fits[0].problem, document.points[subsample_rows(document, MAX_POINTS)]
     sphere = yield from smallest_sphere(problem.kernel.gram(problem.X, problem.X))
     drawn_sphere = DrawnSphere(places[sphere.weights > 1e-9], None, None)
-    if problem.linear and not document.is_slice:
+    if problem.linear and not (document.is_slice or document.on_line):
         angles, middle = np.linspace(0, 2 * np.pi, 241), sphere.weights @ problem.X + fit.model.origin
         circle = middle + sphere.radius * np.column_stack([np.cos(angles), np.sin(angles)])
         columns = drawn_columns(document)
@@ -197,6 +212,8 @@ def _caveat(lab_input: LabInput, sample: TrainingSet, swept: str) -> str:
         notes.append(subsample_note(len(sample.y), len(lab_input.document)).strip())
     if not is_standard_svm(settings):
         notes.append(NONSTANDARD_SVM_NOTE)
+    if moved := threshold_note(settings):
+        notes.append(moved.strip())
     if swept != lab_input["sweep"]:
         notes.append("This kernel has no γ, so C is swept.")
     return " ".join(notes)
@@ -218,7 +235,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     regions = None
     if not assesses_workbench(lab_input.document):
         regions = yield from render_regions(model, lab_input.document, lab_input.view, margins=True)
-    done = lab_input.cached_dict(
+    done = lab_input.remembered_dict(
         "sweep", (exact_fingerprint(lab_input, **fixed, **{swept: 1.0}), swept, lab_input["folds"])
     )
     current = math.inf if swept == "C" and settings.hard else float(settings.value_of(swept))
@@ -234,6 +251,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
             sweep=tuple(done.values()),
             regions=regions,
             hard=settings.hard,
+            is_subsample=len(sample.y) < len(lab_input.document),
             scaled=not model.scaling.is_identity,
             caveat=_caveat(lab_input, sample, swept),
         )
@@ -254,14 +272,16 @@ LAB = Lab(
     title="SVM bounds",
     group="Capacity",
     order=23,
-    summary="Few support vectors, or a wide margin in a small sphere, promise few errors.",
+    summary="Few support vectors, or a wide margin in a small sphere, imply few leave-one-out errors.",
+    formula=r"E_{\text{LOO}}\le\frac{\text{support vectors}}{m},\qquad E_{\text{LOO}}\le\frac{4R^2\|w\|^2}{m}",
+    window_options={"sweep": "gamma"},
     compute=compute,
-    example=lambda: from_example("blobs", 150, 0.62, kernel="linear", C=0.1),
+    example=lambda: from_example("moons", 160, 0.12, gamma=1.0, C=10.0),
     parameters=(
         Parameter(
             "sweep",
             "Sweep",
-            "The setting along the horizontal axis.",
+            "The hyperparameter along the horizontal axis.",
             "choice",
             "C",
             choices={"C": "C", "gamma": "γ, if the kernel has one"},

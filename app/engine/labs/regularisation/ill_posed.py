@@ -18,9 +18,10 @@ from ...document.create import from_points
 from ...document.document import Document
 from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
-from ...scene.field import join_lines
+from ...scene.field import join_lines, segments
 from ...scene.readout import Reading
 from ..common.model_picture import inputs_along
+from ..common.notes import threshold_note
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .problem import FACTOR, LAMBDA_FORM, RegularisedProblem, lambda_grid, nearest_factor
 
@@ -86,6 +87,7 @@ class IllPosedResult(LabResult):
     """Least squares beside ridge regression, on all the points and on bootstrap samples."""
 
     lam: float
+    base: float  # the workbench's λ
     factors: tuple[float, ...]  # 0, and then one for each of `lambdas`
     lambdas: Floats
     conditions: Floats
@@ -114,7 +116,10 @@ class IllPosedResult(LabResult):
         return np.concatenate([*self.clouds, np.zeros((1, 2))])
 
     def factor_at(self, lam: float) -> float:
-        return nearest_factor(self.factors[1:], lam * self.factors[1] / self.lambdas[0])
+        return nearest_factor(self.factors[1:], lam / self.base)
+
+    def sequence_unit(self) -> float:
+        return self.base
 
     def sequence_values(self) -> Sequence[Any]:
         return self.factors
@@ -137,23 +142,23 @@ class IllPosedResult(LabResult):
 
         both = "at λ = 0, and then at the λ shown."
         return [
-            Reading(f"λ in {LAMBDA_FORM}", format_number(self.lam, 3), "The loss is the squared error."),
+            Reading("λ", format_number(self.lam, 3), f"In {LAMBDA_FORM}, where the loss is the squared error."),
             Reading("Condition number", change(self.condition), f"Of XᵀX + mλI, for m points: {both}"),
             Reading(
                 "Spread of scaled w" if self.scaled else "Spread of w",
                 change(self.spread),
-                f"Over the resamples: {both}",
+                f"The root mean squared distance of the bootstrap estimates from their mean: {both}",
             ),
             Reading("Training RMSE", change(self.rmse), f"Of the fit to all the points: {both}"),
         ]
 
     def conclusion(self) -> str:
-        state = "well conditioned: its condition number is at most 100"
+        state = "well-conditioned: its condition number is at most 100"
         if math.isinf(self.condition[0]):
-            state = "singular: many w fit equally well, and λ = 0 shows the shortest"
+            state = "singular: many w fit equally well, and λ = 0 shows the one of least norm"
         elif self.condition[0] > 100:
-            state = "ill conditioned: the points determine w much less precisely in one direction than in another"
-        return f"{self.subject} XᵀX is {state}.{self.note}"
+            state = "ill-conditioned: the data hardly determine w in one direction"
+        return f"XᵀX is {state}. {self.subject}{self.note}"
 
 
 def _features(problem: RegularisedProblem, degree: int) -> Callable[[Floats], Floats]:
@@ -199,9 +204,11 @@ def _plane_lines(lab_input: LabInput, features: Callable[[Floats], Floats], clou
     """Each fit's curve, or its boundary."""
     document, view = lab_input.document, lab_input.view
     weights, biases = cloud.weights[:_DRAWN_FITS], cloud.biases[:_DRAWN_FITS]
-    if document.settings.task.is_regression:
+    if document.settings.task.is_regression or document.on_line:
         xs, height = view.grid(5.0)[0], view.top - view.bottom
         heights = features(inputs_along(document, xs)) @ weights.T + biases
+        if document.on_line:
+            return _boundaries_on_line(lab_input, heights, xs)
         return join_lines([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - height, view.top + height)])
     corner, size = np.array([view.left, view.bottom]), np.array([view.right - view.left, view.top - view.bottom])
     f = features(document.inputs_at(corner + size * np.array([[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]]))) @ weights.T
@@ -211,6 +218,23 @@ def _plane_lines(lab_input: LabInput, features: Callable[[Floats], Floats], clou
             foot, along = 0.5 - middle / length * slope / length, np.array([-slope[1], slope[0]]) / length
             lines.append(corner + size * np.array([foot - along, foot + along]))
     return join_lines(lines)
+
+
+def _describe_design(problem: RegularisedProblem, degree: int | None) -> str:
+    """Say what X and y of the formula hold. `degree` is the highest power of a single input."""
+    centred = "centred " if problem.settings.fit_intercept else ""
+    text = f"X holds the {centred}{'scaled ' if problem.scaled else ''}features"
+    if degree is not None:
+        text = f"X holds the first {degree} {centred}powers of the input, scaled to [−1, 1]"
+    return f"{text}." if problem.task.is_regression else f"{text}, and y the labels ±1."
+
+
+def _boundaries_on_line(lab_input: LabInput, f: Floats, xs: Floats) -> Floats:
+    """With one feature, a boundary is a vertical line wherever a column of `f` changes sign along `xs`."""
+    before, fit = np.nonzero(np.diff(f >= 0, axis=0))
+    share = f[before, fit] / (f[before, fit] - f[before + 1, fit])
+    roots, view = xs[before] + share * (xs[before + 1] - xs[before]), lab_input.view
+    return segments(*(np.column_stack([roots, np.full(len(roots), y)]) for y in (view.bottom, view.top)))
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
@@ -234,7 +258,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         BootstrapFits.of(ridges[1:], lam),
         BootstrapFits.of([whole], lam),
     )
-    suffix = " (scaled features)" * scaled
+    suffix = " (scaled features)" if scaled else ""
     plane, names = np.eye(2), (f"w₁{suffix}", f"w₂{suffix}")
     if X.shape[1] > 2:
         plane = whole.directions[[np.flatnonzero(whole.eigenvalues)[-1], 0]].T
@@ -244,13 +268,9 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     def rmse(at: float) -> float:
         return math.sqrt(float(np.mean(np.square((X - whole.middle) @ whole.weights(at) + whole.target_mean - y))))
 
-    subject = "f is linear." if problem.task.is_regression else "A linear f is fitted to the labels ±1."
-    if powers:
-        subject = f"The input is scaled to [−1, 1], and its first {lab_input['degree']} powers are the features."
-    centred = problem.settings.fit_intercept
-    kinds = " and ".join(["scaled"] * (scaled and not powers) + ["centred"] * centred)
     return IllPosedResult(
         lam=lam,
+        base=problem.lam,
         factors=(0.0, *(lambdas / problem.lam).tolist()),
         lambdas=lambdas,
         conditions=np.array([whole.condition(at) for at in lambdas]),
@@ -266,8 +286,8 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         bootstrap_lines=(_plane_lines(lab_input, features, unpenalised), _plane_lines(lab_input, features, penalised)),
         line=_plane_lines(lab_input, features, fitted),
         scaled=scaled,
-        subject=subject + f" X holds the {kinds} features." * bool(kinds),
-        note=problem.sample_note,
+        subject=_describe_design(problem, lab_input["degree"] if powers else None),
+        note=threshold_note(problem.document.settings) + problem.sample_note,
     )
 
 
@@ -284,13 +304,16 @@ LAB = Lab(
     group="Regularisation",
     order=31,
     summary="Nearly collinear features make least squares unstable. A ridge penalty stabilises it.",
+    formula=r"\hat w=(X^\top X+m\lambda I)^{-1}X^\top y",
     compute=compute,
     example=_example,
     parameters=(
         replace(FACTOR, positive=False, low=0),
-        Parameter("resamples", "Resamples", "How many bootstrap samples.", "integer", 100, 10, 500, slider=(10, 300)),
         Parameter(
-            "degree", "Powers", "A lone input x gives the features x, x², …", "integer", 12, 2, 20, slider=(2, 20)
+            "resamples", "Resamples", "The number of bootstrap samples.", "integer", 100, 10, 500, slider=(10, 300)
+        ),
+        Parameter(
+            "degree", "Degree", "A single input x gives the features x, x², …", "integer", 12, 2, 20, slider=(2, 20)
         ),
     ),
     sequence_option="factor",

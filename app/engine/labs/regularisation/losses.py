@@ -1,5 +1,6 @@
 """One kernel and one λ under every loss."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from ..lab import Lab, LabInput, LabResult
 from .problem import LAMBDA_FORM, RegularisedProblem
 
 _MAX_POINTS = 400
+_OVERVIEW_SPAN = -2.5, 2.5  # of the margin y f
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,8 +38,10 @@ class LossFit:
     picture: ModelPicture
     places: Floats
     losses: Floats
-    curve: Floats  # rows of (place, loss), across the points' places
-    overview: Floats  # the same, on a span that all losses share
+    curve: Floats  # rows of (place, loss), on a span that all losses share
+    overview: Floats  # the same, divided by `unit`
+    unit: float  # the loss at y f = 0, which is scaled to 1 where losses are compared with the 0–1 loss
+    bounds_zero_one: bool  # so scaled, it is nowhere below the 0–1 loss
     coef: Floats
     alphas: Floats  # y times the coefficient, or in regression the coefficient
     bias: float
@@ -45,6 +49,12 @@ class LossFit:
     gap: float
     training_error: float
     test_error: float | None
+
+    @property
+    def scaled_title(self) -> str:
+        if math.isclose(self.unit, 1):
+            return self.title
+        return f"{self.title} / {'ln 2' if math.isclose(self.unit, math.log(2)) else format_number(self.unit, 3)}"
 
     @property
     def nonzero(self) -> int:
@@ -78,6 +88,8 @@ class LossesResult(LabResult):
     rows: Ints
     worst: int  # of `points`: the one that the SVM fits worst
     loss_fits: tuple[LossFit, ...]
+    adopted: LossFit  # of the workbench's loss
+    surrogate_means: dict[str, float]  # of each scaled loss that bounds the 0–1 loss, over that fit's margins
     scaled: bool
     note: str
     page: str = "fits"
@@ -86,6 +98,17 @@ class LossesResult(LabResult):
     def shown(self) -> tuple[LossFit, ...]:
         """The fits on this page. The perceptron's α counts mistakes, so it is not compared with slopes of a loss."""
         return self.penalised if self.page == "coefficients" else self.loss_fits
+
+    @property
+    def overview_span(self) -> tuple[float, float]:
+        low, high = self.adopted.overview[[0, -1], 0].tolist()
+        return low, high
+
+    @property
+    def shared_axes(self) -> tuple[float, float, float]:
+        """The least and the greatest place, and the greatest loss, that hold every point under every loss."""
+        low, high = self.adopted.curve[[0, -1], 0].tolist()
+        return low, high, max(float(loss_fit.losses.max()) for loss_fit in self.loss_fits) or 1.0
 
     @property
     def penalised(self) -> tuple[LossFit, ...]:
@@ -114,6 +137,8 @@ class LossesResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
+        if self.page == "losses" and self.task.is_classification:
+            return self._mean_losses()
         rows = "Training" if self.loss_fits[0].test_error is None else "Test"
         score = f"{rows} {'RMSE' if self.task.is_regression else 'error'}"
 
@@ -124,36 +149,63 @@ class LossesResult(LabResult):
 
         return [Reading("Loss", score), *map(reading, self.shown)]
 
+    def _mean_losses(self) -> list[Reading]:
+        help_text = f"The mean over the training points, for the model of the {self.adopted.title.lower()} loss."
+        means = {"0–1 (training error)": self.adopted.training_error} | self.surrogate_means
+        return [
+            Reading("Loss", "Mean"),
+            *(Reading(name, format_number(mean, 3), help_text) for name, mean in means.items()),
+        ]
+
     def conclusion(self) -> str:
+        text = self._describe_shapes() if self.page == "losses" else self._describe_fits()
+        if unsolved := [loss_fit.title.lower() for loss_fit in self.penalised if not loss_fit.converged]:
+            text += f" Not converged: {', '.join(unsolved)}."
+        if self.scaled and self.page != "losses":
+            text += " λ and α refer to the scaled features."
+        return text + self.note
+
+    def _describe_shapes(self) -> str:
+        if self.task.is_regression:
+            return (
+                "The ε-insensitive loss is zero inside the tube and then linear. The squared loss magnifies outliers."
+            )
+        below = [loss_fit.title.lower() for loss_fit in self.loss_fits if not loss_fit.bounds_zero_one]
+        exceptions = f", except the {' and the '.join(below)} loss" if below else ""
+        return (
+            f"Each loss is an upper bound on the 0–1 loss{exceptions}. The hinge loss is zero for z ≥ 1, so points "
+            "beyond the margin have no effect on an SVM."
+        )
+
+    def _describe_fits(self) -> str:
         svm, count, penalised = self.loss_fits[0], len(self.points), self.penalised
         most_affected = max(penalised, key=lambda loss_fit: loss_fit.shares[self.worst])
         densest = max(penalised[1:], key=lambda loss_fit: loss_fit.nonzero)
         text = (
             f"At λ = {format_number(self.lam)} in {LAMBDA_FORM}, the {svm.title.lower()} loss uses {svm.nonzero} "
-            f"of {count} points, and the {densest.title.lower()} loss {densest.nonzero}. The marked point holds "
+            f"of {count} points, and the {densest.title.lower()} loss {densest.nonzero}. The marked point has "
             f"{svm.shares[self.worst]:.0%} of Σ|α| in the {svm.method}"
         )
-        text += (
-            "."
-            if most_affected is svm
-            else f", and {most_affected.shares[self.worst]:.0%} under the {most_affected.name} loss."
-        )
+        if most_affected is not svm:
+            text += f", and {most_affected.shares[self.worst]:.0%} under the {most_affected.title.lower()} loss"
+        text += "."
         for loss_fit in self.shown:
             if loss_fit not in penalised:
-                text += f" The {loss_fit.title.lower()} has no λ" + (
-                    "." if loss_fit.converged else ", and did not converge."
-                )
-        if unsolved := [loss_fit.title.lower() for loss_fit in penalised if not loss_fit.converged]:
-            text += f" Not converged: {', '.join(unsolved)}."
-        return text + " λ and α refer to the scaled features." * self.scaled + self.note
+                ending = "." if loss_fit.converged else ", and did not converge."
+                text += f" The {loss_fit.title.lower()} has no λ{ending}"
+        return text
 
 
-def _curve(loss: Loss, low: float, high: float, binary: Problem) -> Floats:
-    epsilon = binary.epsilon
-    kinks = [0.0, 1.0] if binary.task.is_classification else [-epsilon, epsilon]
-    places = np.union1d(np.linspace(low, high, 160), np.clip(kinks, low, high))
+def _loss_at(loss: Loss, places: Floats, binary: Problem) -> Floats:
     y, f = (np.ones(len(places)), places) if binary.task.is_classification else (places, np.zeros(len(places)))
-    return np.column_stack([places, loss.form(binary.task).value(y, f, epsilon)])
+    with np.errstate(over="ignore"):
+        return np.minimum(loss.form(binary.task).value(y, f, binary.epsilon), 1e300)
+
+
+def _curve(loss: Loss, span: tuple[float, float], binary: Problem) -> Floats:
+    kinks = [0.0, 1.0] if binary.task.is_classification else [-binary.epsilon, binary.epsilon]
+    places = np.union1d(np.linspace(*span, 240), np.clip(kinks, *span))
+    return np.column_stack([places, _loss_at(loss, places, binary)])
 
 
 def _places(fit: Fit) -> Floats:
@@ -161,14 +213,23 @@ def _places(fit: Fit) -> Floats:
     return binary.y * f if binary.task.is_classification else binary.y - f
 
 
-def _fit_loss(
-    lab_input: LabInput, problem: RegularisedProblem, loss: Loss, view: Viewport, reach: float
+def _shared_span(fits: dict[str, Fit], problem: RegularisedProblem) -> tuple[float, float]:
+    """A range of places that holds every point of every penalised fit. The perceptron's margins have no scale."""
+    places = np.concatenate([_places(fit) for name, fit in fits.items() if LOSSES[name].penalised])
+    if problem.task.is_classification:
+        return min(-0.5, float(places.min())) - 0.3, max(1.5, float(places.max())) + 0.3
+    reach = 1.08 * max(float(np.abs(places).max()), 2 * problem.settings.epsilon) or 1.0
+    return -reach, reach
+
+
+def _describe_fit(
+    fit: Fit, loss: Loss, problem: RegularisedProblem, view: Viewport, span: tuple[float, float]
 ) -> Work[LossFit]:
-    fit = yield from problem.fit_model(lab_input, loss.name, loss=loss.name)
     picture = yield from render_model(fit.model, problem.document, view)
     binary, coef, places = fit.binary_fits[0].problem, fit.binary_fits[0].solution.coef, _places(fit)
     form, test = loss.form(problem.task), problem.document.test_sample()
-    low, high = (-reach, reach) if problem.task.is_regression else (-max(0.5, 0.3 * float(places.max())), 1.5)
+    unit = float(_loss_at(loss, np.zeros(1), binary)[0]) or 1.0
+    overview = _curve(loss, span if problem.task.is_regression else _OVERVIEW_SPAN, binary) / (1.0, unit)
     return LossFit(
         name=loss.name,
         title=form.title,
@@ -176,8 +237,10 @@ def _fit_loss(
         picture=picture,
         places=places,
         losses=binary.losses(fit.decision_values[:, 0]),
-        curve=_curve(loss, min(low, float(places.min())), max(high, float(places.max())), binary),
-        overview=_curve(loss, *((-reach, reach) if problem.task.is_regression else (-2.0, 2.5)), binary),
+        curve=_curve(loss, span, binary),
+        overview=overview,
+        unit=unit,
+        bounds_zero_one=bool((overview[:, 1] >= (overview[:, 0] <= 0)).all()),
         coef=coef,
         alphas=coef if problem.task.is_regression else coef * binary.y,
         bias=float(fit.model.user_bias[0]),
@@ -191,13 +254,21 @@ def _fit_loss(
 def _compare_losses(lab_input: LabInput) -> Work[LossesResult]:
     problem = RegularisedProblem.of(lab_input, _MAX_POINTS)
     problem.definite_setup()
-    places = _places((yield from problem.fit_model(lab_input, HINGE.name, loss=HINGE.name)))
-    worst = int(np.abs(places).argmax() if problem.task.is_regression else places.argmin())
-    reach = max(float(np.abs(places).max()), 2 * problem.settings.epsilon) or 1.0
-    equal, losses = suits_equal_axes(problem.document), losses_for(problem.task)
-    view, loss_fits = Viewport.around(problem.points, 280, 260, equal), []
+    equal, losses, fits = suits_equal_axes(problem.document), losses_for(problem.task), {}
     for index, loss in enumerate(losses):
-        loss_fits.append((yield from run_as_part(_fit_loss(lab_input, problem, loss, view, reach), index, len(losses))))
+        work = problem.fit_model(lab_input, loss.name, loss=loss.name)
+        fits[loss.name] = yield from run_as_part(work, index, len(losses))
+    places, span = _places(fits[HINGE.name]), _shared_span(fits, problem)
+    worst = int(np.abs(places).argmax() if problem.task.is_regression else places.argmin())
+    view, loss_fits = Viewport.around(problem.points, 280, 260, equal), {}
+    for loss in losses:
+        loss_fits[loss.name] = yield from _describe_fit(fits[loss.name], loss, problem, view, span)
+    adopted, binary = loss_fits[problem.settings.loss], fits[HINGE.name].binary_fits[0].problem
+    means = {
+        each.scaled_title: float(_loss_at(LOSSES[name], adopted.places, binary).mean()) / each.unit
+        for name, each in loss_fits.items()
+        if each.bounds_zero_one
+    }
     return LossesResult(
         task=problem.task,
         lam=problem.lam,
@@ -207,7 +278,9 @@ def _compare_losses(lab_input: LabInput) -> Work[LossesResult]:
         labels=problem.labels,
         rows=problem.rows,
         worst=worst,
-        loss_fits=tuple(loss_fits),
+        loss_fits=tuple(loss_fits.values()),
+        adopted=adopted,
+        surrogate_means=means,
         scaled=problem.scaled,
         note=problem.note,
     )
@@ -232,7 +305,9 @@ LAB = Lab(
     title="Losses",
     group="Regularisation",
     order=30,
-    summary="With one kernel and one λ, the loss decides each point's coefficient α.",
+    summary="The 0–1 loss is hard to minimise, so a convex surrogate loss is minimised in its place.",
+    formula=r"\ell_{0\text{-}1}(z)\le\ell_{\text{hinge}}(z)=\max(0,\,1-z),\qquad z=y\,f(x)",
+    window_options={"page": "losses"},
     compute=compute,
     example=_example,
     parameters=(
@@ -243,6 +318,7 @@ LAB = Lab(
             "choice",
             "fits",
             choices={
+                "losses": "All the losses on one plot",
                 "fits": "The fits, with rings for |α|",
                 "curves": "The points on each loss",
                 "coefficients": "The coefficients",

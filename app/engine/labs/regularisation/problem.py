@@ -18,11 +18,12 @@ from ...svm.fit import Fit
 from ...svm.model import Model
 from ...svm.settings import CONVENTIONS, Settings
 from ...svm.setup import TrainingSetup
+from ..common.notes import threshold_note
 from ..common.subsample import subsample_note, subsample_rows
 from ..lab import LabInput, UnsuitablePoints
 
 FACTOR = Parameter(
-    "factor", "λ ×", "The λ on show, as a multiple of the workbench's.", "number", 1.0, high=1e200, positive=True
+    "factor", "λ ×", "The λ that is shown, as a multiple of the workbench's.", "number", 1.0, high=1e200, positive=True
 )
 # These labs always use the default form of the objective, so they name it wherever they give λ.
 LAMBDA_FORM = CONVENTIONS["mean"].title
@@ -57,6 +58,7 @@ class RegularisedProblem:
             max_iter=None,
             hard_margin=False,
             probability=False,
+            threshold=0.0,
         )
         return cls(document=document, rows=rows, sample=document.sample.rows(rows), settings=settings)
 
@@ -75,12 +77,16 @@ class RegularisedProblem:
     @property
     def labels(self) -> Ints:
         """For drawing: the document's classes, or 0 in regression."""
-        return self.document.labels[self.rows] * (self.task.is_classification)
+        return self.document.labels[self.rows] if self.task.is_classification else np.zeros_like(self.rows)
 
     @property
     def scaled(self) -> bool:
         """Whether the kernel sees other coordinates than the user's."""
         return self.sample.scaling is not None and not self.sample.scaling.is_identity
+
+    @property
+    def is_subsample(self) -> bool:
+        return len(self.rows) < len(self.document)
 
     @property
     def sample_note(self) -> str:
@@ -91,8 +97,10 @@ class RegularisedProblem:
     def note(self) -> str:
         """How the lab's problem differs from the workbench's, to end a conclusion."""
         settings = self.document.settings
-        note = f" The hard margin is replaced by C = {format_number(settings.C)}." * settings.hard + self.sample_note
-        return note + f" To keep λ, this lab takes C = {format_number(self.settings.C)}." * bool(self.sample_note)
+        note = f" The hard margin is replaced by C = {format_number(settings.C)}." if settings.hard else ""
+        if self.is_subsample:
+            note += f"{self.sample_note} To keep λ, it takes C = {format_number(self.settings.C)}."
+        return note + threshold_note(settings)
 
     def definite_setup(self) -> TrainingSetup:
         """Prepare for training, and raise `UnsuitablePoints` if the kernel is indefinite."""

@@ -18,6 +18,7 @@ from ...scene.readout import Reading
 from ...svm.model import Model
 from ...svm.validation import prediction_error
 from ..common.model_picture import ModelPicture, inputs_along, render_model, without_rows
+from ..common.notes import threshold_note
 from ..lab import Lab, LabInput, LabResult
 from .networks import Network, compare_networks
 from .problem import RegularisedProblem, uncentred
@@ -56,7 +57,6 @@ class TermsResult(LabResult):
     centres: Floats  # as the kernel sees them: scaled, but never centred
     bias: float
     scaled: bool
-    values: Floats  # f at each term's point
     count: int  # of the terms added so far
     points: int
     picture: ModelPicture
@@ -76,10 +76,8 @@ class TermsResult(LabResult):
         with np.errstate(all="ignore"):
             terms = model.kernel.gram(model.scaling.apply(inputs), self.centres) * self.coef
             own_value = float(model.kernel.gram(centre, centre)[0, 0] * coef)
-        caption = (
-            f"a = {format_number(coef, 3)}, {format_percent(abs(coef) / np.abs(self.coef).sum())} of Σ|a|. "
-            f"At its own point it adds {format_number(own_value, 3)}, and f = {format_number(self.values[index], 3)}"
-        )
+        share = format_percent(abs(coef) / np.abs(self.coef).sum())
+        caption = f"Term {index + 1}: a = {format_number(coef, 3)}, which is {share} of Σ|a|"
         others = join_lines([np.column_stack([xs, basis]) for basis in terms.T[: min(self.count, _MAX_DRAWN_TERMS)]])
         # Far from the origin the terms of a linear kernel cancel, so the full sum comes from the model.
         whole = model.decision_values(inputs)[:, 0]
@@ -130,26 +128,31 @@ class TermsResult(LabResult):
             for error in self.errors
         )
         return [
-            Reading("Terms", f"{self.count} of {len(self.coef)}", "Each brings the sum nearest to f in feature space."),
+            Reading(
+                "Terms", f"{self.count} of {len(self.coef)}", "In the order that approaches f fastest in feature space."
+            ),
             Reading(
                 "b (scaled features)" if self.scaled else "Bias b",
                 format_number(self.bias, 3),
                 "The sum starts from b.",
             ),
-            Reading(f"{name} so far", so_far, "Of b plus the terms added so far."),
-            Reading(f"{name} of f", whole, "With all of the terms."),
+            Reading(f"{name}, partial sum", so_far, "Of b plus the terms added so far."),
+            Reading(f"{name}, f", whole, "With all of the terms."),
         ]
 
     def conclusion(self) -> str:
         terms = len(self.coef)
-        text = f"Only {terms} of the {self.points} points have a term, and the others have zero loss."
+        text = f"Only the {terms} support vectors among the {self.points} points have a nonzero coefficient."
         if terms == self.points:
-            text = f"All {terms} points have a term."
+            text = f"All {terms} points have a nonzero coefficient."
         elif not self.model.settings.loss_function.has_svm_dual:
-            text = f"{terms} of the {self.points} points have a term."
-        text += " The kernel gives each term its shape, and training sets its coefficient."
-        text += " K is applied to the scaled features, and a and b refer to them." * self.scaled
-        return text + " Training did not converge." * (not self.model.outcome.converged) + self.note
+            text = f"{terms} of the {self.points} points have a nonzero coefficient."
+        text += " The kernel fixes the basis functions, and training only chooses their coefficients."
+        if self.scaled:
+            text += " K is applied to the scaled features, and a and b refer to them."
+        if not self.model.outcome.converged:
+            text += " Training did not converge."
+        return text + self.note
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -184,9 +187,8 @@ class NetworksResult(LabResult):
 
     def conclusion(self) -> str:
         return (
-            "Each fit is a weighted sum of its Green's function G, which the penalty decides. Hollow points have no "
-            f"term. The spline adds an unpenalised line, "
-            f"and has {self.degrees_of_freedom:.1f} degrees of freedom.{self.note}"
+            "The penalty determines the Green's function G. Hollow points have a zero coefficient. "
+            f"The spline has {self.degrees_of_freedom:.1f} degrees of freedom.{self.note}"
         )
 
 
@@ -232,13 +234,12 @@ def _expand_terms(lab_input: LabInput) -> Work[TermsResult]:
         centres=expansion.centres[order],
         bias=float(expansion.bias[0]),
         scaled=problem.scaled,
-        values=fit.decision_values[used, 0],
         count=count,
         points=len(problem.rows),
         picture=picture,
         final=final,
         errors=(prediction_error(partial, fit.sample), prediction_error(model, fit.sample)),
-        note="" if hard else problem.note,
+        note=threshold_note(document.settings) if hard else problem.note,
     )
 
 
@@ -246,7 +247,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     """Expand f into its terms, or in regression compare three networks."""
     if lab_input.document.settings.task.is_classification or lab_input["page"] == "bumps":
         return (yield from _expand_terms(lab_input))
-    note = " All three are fitted to the drawn column alone." * lab_input.document.is_slice
+    note = " All three are fitted to the drawn column alone." if lab_input.document.is_slice else ""
     settings = lab_input.document.settings
     note += f" The RBF network has γ = {format_number(settings.value_of('gamma'), 3)}."
     if "gamma" not in free_parameters(settings.kernel):
@@ -268,10 +269,12 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
 
 LAB = Lab(
     name="representer",
-    title="Representer",
+    title="Representer theorem",
     group="Regularisation",
     order=33,
-    summary="The optimal f has one term for each training point: f = Σ aᵢ K(x, xᵢ) + b.",
+    summary="The optimal f is a weighted sum of kernel functions, centred on the training points.",
+    formula=r"f(x)=\sum_{i=1}^m a_i\,K(x,x_i)+b",
+    window_options={"page": "bumps"},
     compute=compute,
     example=lambda: from_example("moons", 50, 0.22, gamma=2.0, C=2.0),
     parameters=(
@@ -286,8 +289,8 @@ LAB = Lab(
         ),
         Parameter(
             "stiffness",
-            "Stiffness",
-            "The spline's λ, as a multiple of the other two's.",
+            "Spline's λ ×",
+            "The spline's λ, as a multiple of that of the other two networks.",
             "number",
             1.0,
             high=1e30,

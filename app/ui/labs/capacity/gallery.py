@@ -43,12 +43,12 @@ class LabellingGallery(Plot):
         self._result, theme = result, self.theme
         entries = [LegendEntry("Boundary", line=theme.ink)]
         if result.count(LabellingVerdict.IMPOSSIBLE):
-            entries.append(LegendEntry("Impossible", Marker("cross", 9, None, theme.warning, 2.2)))
+            entries.append(LegendEntry("Not separable", Marker("cross", 9, None, theme.warning, 2.2)))
         entries += [
             LegendEntry(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)
         ]
         listed = result.listed.tolist()
-        title = "Labellings" if listed else "There are none of these"
+        title = "" if listed else "There are no such labellings"
         if len(result.tiles) < len(listed):
             first = listed.index(result.tiles[0].number)
             title = f"{first + 1:,}–{first + len(result.tiles):,} of {len(listed):,}"
@@ -84,19 +84,19 @@ class LabellingGallery(Plot):
     def _draw_tile(self, result: ShatteringResult, tile: LabellingTile, corner: Floats, pixels: float) -> None:
         theme, drawing, size = self.theme, self.drawing, 1 - 2 * _GAP
         frame, failed = corner + size * _FRAME, tile.verdict in FAILED
-        drawing.fill(frame, theme.warning if failed else theme.muted, 0.13 if failed else 0.07)
+        drawing.fill(frame, theme.warning if failed else theme.muted, 0.2 if failed else 0.1)
         if tile.verdict == LabellingVerdict.IMPOSSIBLE:
             # With hulls to see, the cross keeps to a corner.
             cross = frame if not tile.hulls else corner + size * (0.03 + 0.16 * _FRAME + (0, 0.78))
-            drawing.line(segments(cross[:2], cross[2:4]), theme.warning, 2.2 if tile.hulls else 1.2)
+            drawing.line(segments(cross[:2], cross[2:4]), theme.warning, 3.0 if tile.hulls else 1.2)
         elif tile.verdict in _SIGNS:
             drawing.text(frame[3], _SIGNS[tile.verdict], theme.warning, (0, 0.1), min(1.5, pixels / 40), bold=True)
         for label, outline in enumerate(tile.hulls):
             drawing.fill(corner + size * outline, theme.colour(label), 0.25)
             drawing.line(corner + size * outline, theme.colour(label), 1.5)
         if len(tile.boundary):
-            drawing.line(corner + size * tile.boundary, theme.ink, 1.2 + pixels / 150, "dotted" if failed else "solid")
-        drawing.classes(corner + size * result.tile_points, tile.positive * 1, round(min(11, 2.5 + pixels / 14)))
+            drawing.line(corner + size * tile.boundary, theme.ink, 1.2 + pixels / 80, "dotted" if failed else "solid")
+        drawing.classes(corner + size * result.tile_points, tile.positive * 1, round(min(15, 2.5 + pixels / 10)))
         if tile.number == result.selected.number:
             drawing.line(frame, theme.accent, 2.6)
         elif failed:
@@ -123,8 +123,8 @@ class LabellingMap(Plot):
         column, row = divmod(result.selected.number - 1, rows)
         self.drawing.markers([(column + 0.5, -row - 0.5)], Marker("circle", 9, theme.paper, theme.ink, 2.0))
         self.set_legend(
-            [LegendEntry("Separable", patch=pale), LegendEntry("Not", patch=theme.warning)],
-            f"All {total:,}: click to go",
+            [LegendEntry("Separable", patch=pale), LegendEntry("Not separable", patch=theme.warning)],
+            f"All {total:,}: click one",
         )
         self.fit_view((0, total // rows), (-rows, 0))
 

@@ -3,45 +3,55 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
+from ....engine.base.formatting import format_number
 from ....engine.labs.capacity.margin import HANDLES, MarginBand, MarginResult, OptimalLine
 from ....engine.scene.field import join_lines
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
-from ...plots.markers import Marker
+from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
-from ...widgets import HIDDEN_IN_LESSONS, small_button
+from ...widgets import small_button
 from ..view import LabView
 
 _COORDINATES = [name for pair in HANDLES for name in pair]
 _USED_SETTINGS = frozenset({"task", "C", "hard_margin", "class_weight", "scale"})
 _DISTANCE, _DIRECTION = "Signed distance from the line", "Direction of the line's normal (°)"
+_SOFT_MARGIN = (
+    r"\min_{w,b}\ \frac12\|w\|^2+C\sum_i\xi_i\quad\text{subject to}\quad y_i\,(w\cdot x_i+b)\ge1-\xi_i,\ \ \xi_i\ge0"
+)
 
 
 class MarginView(LabView):
     """The view of the margin lab."""
 
     name = "margin"
-    prompt = "Drag the squares to widen your margin. Then drag a point into the other hull."
+    prompt = "Drag the squares to widen your margin. Then drag a point into the other class."
+    draws_hidden_solution = True
 
     def build(self) -> None:
-        self.distances = self.add_plot(0, 0, _DISTANCE, "Line", "Distances", (1, 2))
-        self.directions = self.add_plot(1, 0, _DIRECTION, "d₊ + d₋", "Separation", (1, 2))
-        self.reset = small_button("Reset your line", "Stand your line upright in the middle of the view.", self._reset)
-        self.reset.setObjectName(HIDDEN_IN_LESSONS)
-        self.grid.addWidget(self.reset, 2, 1)
-        self.grid.setColumnStretch(0, 1)
-        self.grid.setRowStretch(0, 4)
-        self.grid.setRowStretch(1, 5)
+        self.distances = self.add_plot_page("distances", "Distances from the line", _DISTANCE)
+        self.directions = self.add_plot_page("directions", "Margin by direction", _DIRECTION, "d₊ + d₋")
+        self.reset = small_button("Reset your line", "Make your line vertical, in the middle of the view.", self._reset)
+
+    def heading_widgets(self) -> list[QWidget]:
+        return [self.reset]
 
     def hidden_options(self) -> set[str]:
-        return set(_COORDINATES)
+        return {*_COORDINATES, "reveal"} if self.solution_hidden else set(_COORDINATES)
+
+    def hidden_pages(self) -> set[str]:
+        return {"directions"} if self.solution_hidden else set()  # its peak is the optimum
+
+    def formula(self) -> str:
+        return super().formula() if self.document.settings.hard_margin else _SOFT_MARGIN
 
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle(shows_model=False, used_settings=_USED_SETTINGS)
 
     def show_result(self, result: MarginResult) -> None:
-        theme, best = self.theme, result.optimum if result.revealed else None
+        theme, best = self.theme, result.optimum if result.revealed and not self.solution_hidden else None
         if self.options["hulls"]:
             for outline, label in zip(result.hulls, result.classes, strict=True):
                 self.underlay.fill(outline, theme.colour(label), 0.16)
@@ -50,11 +60,11 @@ class MarginView(LabView):
         self._draw_user_line(result, faint=best is not None)
         if best is not None:
             self._draw_optimum(best)
-        if len(result.conflicting):
+        if len(result.conflicting) and not self.solution_hidden:
             self.overlay.markers(result.conflicting, Marker("circle", 24, None, theme.warning, 2.5))
-            self.add_canvas_legend_entry(LegendEntry("In conflict", Marker("circle", 13, None, theme.warning, 2.0)))
-        units = ", after scaling" * result.scaled
-        self.distances.set_labels(_DISTANCE + units, "Line")
+            self.add_canvas_legend_entry(LegendEntry("Not separable", Marker("circle", 13, None, theme.warning, 2.0)))
+        units = ", after scaling" if result.scaled else ""
+        self.distances.set_labels(_DISTANCE + units, "")
         self.directions.set_labels(_DIRECTION + units, "d₊ + d₋")
         self._plot_distances(result, best)
         self._plot_directions(result, best)
@@ -115,16 +125,22 @@ class MarginView(LabView):
         if best is not None:
             rows.append(("Optimum", best.band, theme.ink, (-best.width / 2, best.width / 2)))
         # Points are spread out a little, so that they can be counted.
-        spread = 0.6 * (np.arange(len(result.positive)) * 0.618 % 1 - 0.5)
+        spread = 0.6 * (np.arange(len(result.positive)) * 0.618 % 1 - 0.5) - 0.1
         labels = np.array(result.classes)[result.positive * 1]
         for index, (_, band, colour, edges) in enumerate(rows):
+            low, high = -index - 0.46, -index + 0.46
+            drawing.line([(0, low), (0, high)], colour, 3.4)
             if edges is not None:
-                drawing.band(edges, [-index - 0.42] * 2, [-index + 0.42] * 2, colour, 0.16)
-            drawing.line([(0, -index - 0.42), (0, -index + 0.42)], colour, 2.6)
-            drawing.classes(np.column_stack([band.distances, spread - index]), labels, min(8, point_size(len(labels))))
+                drawing.band(edges, [low] * 2, [high] * 2, colour, 0.22)
+                width = f"Margin {format_number(edges[1] - edges[0], 3)}"
+                drawing.text((sum(edges) / 2, high), width, anchor=(0.5, 0), scale=1.3, bold=True, background=True)
+            drawing.classes(np.column_stack([band.distances, spread - index]), labels, point_size(len(labels)))
         self.distances.set_ticks("left", [(-index, row[0]) for index, row in enumerate(rows)])
         self.distances.set_legend(
-            [], f"{result.names[0]} is the − class and {result.names[1]} the +. Margins are shaded"
+            [
+                LegendEntry(f"{name} ({sign}1)", class_marker(theme, label))
+                for name, label, sign in zip(result.names, result.classes, "−+", strict=True)
+            ]
         )
         self.distances.fit_view(y=(0.5 - len(rows), 0.5))
 
@@ -133,16 +149,16 @@ class MarginView(LabView):
         angles, separation = result.separations.T
         drawing.band(angles, np.zeros(len(separation)), np.maximum(separation, 0), theme.accent, 0.2)
         drawing.reference_line(theme.muted, y=0.0)
-        drawing.line(result.separations, theme.accent, 2.2)
+        drawing.line(result.separations, theme.accent, 3.0)
         mine = Marker("square", 10, theme.paper, theme.colour(2), 2.5)
-        entries = [LegendEntry("Separable above 0", line=theme.accent), LegendEntry("Yours", mine)]
+        entries = [LegendEntry("Separable where positive", line=theme.accent), LegendEntry("Yours", mine)]
         height = user_line.d_plus + user_line.d_minus
         drawing.markers([(user_line.angle, height)], mine)
         if best is not None:
             star = Marker("star", 13, theme.ink)
             drawing.markers([(best.band.angle, best.band.d_plus + best.band.d_minus)], star)
             entries.append(LegendEntry("Optimum", star))
-        self.directions.set_legend(entries, "Margin by direction")
+        self.directions.set_legend(entries)
         self.directions.set_ticks("bottom", [(angle, f"{angle}".replace("-", "−")) for angle in range(-180, 181, 45)])
         reach = max(abs(separation.max()), 0.15 * float(np.ptp(separation))) or 1.0
         self.directions.fit_view(

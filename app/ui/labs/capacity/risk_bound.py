@@ -1,5 +1,7 @@
 """The risks and the bound against the degree, or their scatter over many samples."""
 
+from typing import Any
+
 import numpy as np
 
 from ....engine.base.arrays import Floats
@@ -19,23 +21,22 @@ class RiskBoundView(LabView):
 
     name = "risk-bound"
     prompt = "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall."
+    rare_options = ("eta", "draws")
+    formula_lines = 1.7
 
     def build(self) -> None:
-        self.risks = self.add_plot(0, 0, "Degree of the polynomial (its VC dimension h)", "Risk", span=(1, 2))
-        self.fixed = self.add_plot(1, 0, "Error on a new sample", "Samples", "One fixed model")
-        self.refitted = self.add_plot(1, 1, "Empirical risk", "Test error", "Fitted to each sample")
+        self.risks = self.add_plot_page(
+            "degrees", "Risk by degree", "Polynomial degree (VC dimension h)", "Risk", sets={"page": "degrees"}
+        )
+        resampled: dict[str, Any] = {"sets": {"page": "resample"}, "uses": ("draws",)}
+        self.fixed = self.add_plot_page("fixed", "One fixed model", **resampled)
+        self.refitted = self.add_plot_page("refitted", "Fitted to each sample", **resampled)
         self.risks.pressed.connect(self._pick)
-
-    def hidden_options(self) -> set[str]:
-        return set() if self.options["page"] == "resample" else {"draws"}
 
     def canvas_style(self) -> CanvasStyle:
         return CanvasStyle(shows_model=False, used_settings=frozenset({"task"}))
 
     def show_result(self, result: RiskBoundResult) -> None:
-        self.risks.setVisible(result.draws is None)
-        for plot in (self.fixed, self.refitted):
-            plot.setVisible(result.draws is not None)
         self._place_sliders(N=result.size, degree=result.degree)
         self._draw_model(result)
         if result.draws is None:
@@ -64,7 +65,7 @@ class RiskBoundView(LabView):
         if result.size < len(self.document):
             ring = Marker("circle", 1.5 * point_size(len(self.document)), None, theme.muted, 1.0)
             self.overlay.markers(result.points, ring)
-            self.add_canvas_legend_entry(LegendEntry("Trained on", Marker("circle", 12, None, theme.muted, 1.0)))
+            self.add_canvas_legend_entry(LegendEntry("Training point", Marker("circle", 12, None, theme.muted, 1.0)))
         else:
             self.underlay.classes(result.points, result.labels, 4)
             self.add_canvas_legend_entry(LegendEntry("Generated", Marker("circle", 4, theme.muted)))
@@ -73,40 +74,43 @@ class RiskBoundView(LabView):
         theme, drawing, degrees = self.theme, self.risks.drawing, result.degrees
         left, right = DEGREES[0] - 0.4, DEGREES[-1] + 0.4
         top = max(1.15, 1.1 * float(result.bound.max(where=np.isfinite(result.bound), initial=0)))
-        vacuous = shade_vacuous(drawing, left, right, top)
+        shade_vacuous(drawing, left, right, top)
         drawing.band([result.degree - 0.3, result.degree + 0.3], [-1, -1], [top, top], theme.accent, 0.08)
         if not result.generated:
-            low, high = result.intervals.T
-            drawing.band(degrees, low, high, theme.colour(2), 0.14)
+            with drawing.series("true"):
+                drawing.band(degrees, *result.intervals.T, theme.colour(2), 0.14)
         entries = [
-            draw_series(drawing, degrees, result.empirical, "Empirical risk", theme.colour(0), "circle", "dashed"),
-            draw_series(drawing, degrees, result.confidence, "Confidence", theme.colour(4), "triangle", "dotted"),
-            draw_series(drawing, degrees, result.bound, "Sum: the bound", theme.ink, "square"),
-            draw_series(drawing, degrees, result.true, result.risk_name, theme.colour(2), "diamond"),
-            *[LegendEntry("Its 95% interval", patch=blend(theme.paper, theme.colour(2), 0.2))] * (not result.generated),
-            vacuous,
+            draw_series(drawing, degrees, values, text, colour, shape, dash, key)
+            for key, values, text, colour, shape, dash in (
+                ("empirical", result.empirical, "Empirical risk", theme.colour(0), "circle", "dashed"),
+                ("confidence", result.confidence, "Confidence term", theme.colour(4), "triangle", "dotted"),
+                ("bound", result.bound, "Bound", theme.ink, "square", "solid"),
+                ("true", result.true, result.risk_name, theme.colour(2), "diamond", "solid"),
+            )
         ]
+        if not result.generated:
+            entries.append(LegendEntry("Its 95% interval", patch=blend(theme.paper, theme.colour(2), 0.2)))
         cramped = result.choice is not None and result.confidence[result.choice - 1] < 0.3 * top
-        for least, risks, text, colour, anchor in (
-            (
-                [result.choice] if result.choice else [],
-                result.bound,
-                "Least bound",
-                theme.ink,
-                (0.1, 2.2) if cramped else (-0.1, -0.5),
-            ),
-            (result.best_degrees.tolist(), result.true, f"Least {result.error_name}", theme.colour(2), (-0.15, 1.6)),
-        ):
-            if 0 < len(least) < len(degrees):  # where all tie, none is the least
-                places = [(degree, risks[degree - 1]) for degree in least]
-                drawing.markers(places, Marker("circle", 19, None, colour, 2.2))
-                drawing.text(places[0], text, colour, anchor, 1.1, bold=True, background=True)
+        chosen, anchor = [result.choice] if result.choice else [], (0.1, 2.0) if cramped else (-0.1, -0.5)
+        with drawing.series("bound"):
+            self._mark_lowest(chosen, result.bound, "Lowest bound", theme.ink, anchor)
+        with drawing.series("true"):
+            best = result.best_degrees.tolist()
+            self._mark_lowest(best, result.true, f"Lowest {result.error_name}", theme.colour(2), (-0.1, 1.5))
         if len(beyond := degrees[np.isinf(result.bound)]):
             drawing.text((beyond.mean(), (1 + top) / 2), "No bound: h > N", bold=True, background=True)
         self.risks.set_legend(entries)
         ticks = zip(DEGREES.tolist(), result.vc, strict=True)
         self.risks.set_ticks("bottom", [(p, f"{p} ({format_number(h, 3)})" if h < 1e4 else str(p)) for p, h in ticks])
         self.risks.fit_view((left, right), (-0.03, top))
+
+    def _mark_lowest(
+        self, degrees: list[int], risks: Floats, text: str, colour: str, anchor: tuple[float, float]
+    ) -> None:
+        if 0 < len(degrees) < len(risks):  # where all tie, none is the lowest
+            places = [(degree, risks[degree - 1]) for degree in degrees]
+            self.risks.drawing.markers(places, Marker("circle", 19, None, colour, 2.2))
+            self.risks.drawing.text(places[0], text, colour, anchor, 1.1, bold=True, background=True)
 
     def _plot_fixed(self, result: RiskBoundResult, risks: Floats) -> None:
         theme, drawing, truth = self.theme, self.fixed.drawing, result.true[result.degree - 1]
@@ -125,12 +129,12 @@ class RiskBoundView(LabView):
         theme, drawing, term = self.theme, self.refitted.drawing, result.confidence[result.degree - 1]
         dot, reach = Marker("circle", 6, theme.colour(0), theme.paper, 0.6), max(1.15 * float(risks.max()), 0.02)
         drawing.line([(0, 0), (1, 1)], theme.muted, 1.5, "dashed")
-        entries = [LegendEntry("A sample", dot), LegendEntry("Equal", line=theme.muted, dash="dashed", width=1.5)]
+        entries = [LegendEntry("A sample", dot), LegendEntry("Equal risks", line=theme.muted, dash="dashed", width=1.5)]
         if term < reach:
             drawing.line([(0, term), (1, 1 + term)], theme.ink, 2.2)
             entries.append(LegendEntry("Bound", line=theme.ink))
         elif np.isfinite(term):
-            drawing.text((0, reach), f"↑ Bound: {term:.2f} above Equal", anchor=(0, 0), background=True)
+            drawing.text((0, reach), f"↑ Bound: {term:.2f} above the diagonal", anchor=(0, 0), background=True)
         drawing.markers(risks, dot)
         self.refitted.set_legend(entries)
         self.refitted.set_labels("Empirical risk", result.risk_name)

@@ -3,49 +3,53 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ....engine.base import limits
 from ....engine.labs.capacity.labellings import SEPARATED, LabellingVerdict
 from ....engine.labs.capacity.shattering_presets import PRESETS, ShatteringPreset
 from ....engine.labs.capacity.shattering_result import ShatteringResult
 from ....engine.svm.settings import KERNEL_SETTINGS
+from ...panels.flow_layout import FlowLayout
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...store import CanvasStyle
 from ...widgets import HIDDEN_IN_LESSONS, small_button
+from ..common.series import draw_curve, draw_series
 from ..view import LabView
 from .gallery import LabellingGallery, LabellingMap
 
 _KERNEL_SETTINGS = KERNEL_SETTINGS | {"expression"}
+_GROWTH = r"\Pi(n)=2\sum_{k=0}^{h-1}\binom{n-1}{k},\qquad\Pi(n)=2^n\ \text{ if and only if }\ n\le h"
+_MARGIN_BOUND = r"h\le\min(\lceil D^2/M^2\rceil,\ d)+1"
 
 
 class ShatteringView(LabView):
     """The view of the shattering lab."""
 
     name = "shattering"
-    prompt = "Press Collinear: two labellings fail. Why is a line's VC dimension still 3?"
+    prompt = "Press Collinear: two labellings fail. Why is the VC dimension h still 3?"
     frames_per_second = 2
+    rare_options = ("least_margin", "show")
 
     def build(self) -> None:
-        row, self.presets = QHBoxLayout(), {}
-        for preset in PRESETS:
-            help_text = f"Put these {len(preset.points)} points on the canvas."
-            self.presets[preset.title] = small_button(preset.title, help_text, partial(self._use, preset))
-            self.presets[preset.title].setObjectName(HIDDEN_IN_LESSONS)
-            row.addWidget(self.presets[preset.title])
-        row.addStretch()
-        self.gallery, self.overview = LabellingGallery(self.theme), LabellingMap(self.theme)
-        self.grid.addLayout(row, 0, 0, 1, 2)
-        self.grid.addWidget(self.gallery, 1, 0)
-        self.grid.addWidget(self.overview, 2, 0)
-        self.counts = self.add_plot(1, 1, "Points n", "Labellings", span=(2, 1), log_y=True)
-        self.grid.setColumnStretch(0, 2)
-        self.grid.setColumnStretch(1, 1)
-        self.grid.setRowStretch(1, 1)
+        self._build_presets()
+        self.gallery, self.overview, page = LabellingGallery(self.theme), LabellingMap(self.theme), QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 0, 0, 0)
+        for name, plot in (("gallery", self.gallery), ("map", self.overview)):
+            plot.setObjectName(name)
+            column.addWidget(plot)
+        self.add_page("labellings", "Labellings", page)
+        self.counts = self.add_plot_page(
+            "growth", "Growth function", "Number of points n", "Separable labellings", log_y=True, formula=_GROWTH
+        )
         self.gallery.pressed.connect(partial(self._select_at, self.gallery))
         for signal in (self.overview.pressed, self.overview.dragged):
             signal.connect(partial(self._select_at, self.overview))
+
+    def formula(self) -> str:
+        return _MARGIN_BOUND if self.options["least_margin"] else super().formula()
 
     def hidden_options(self) -> set[str]:
         return {"degree", "gamma"} - {{"polynomial": "degree", "gaussian": "gamma"}.get(self.options["family"])}
@@ -63,6 +67,16 @@ class ShatteringView(LabView):
         self._draw_selected(result)
         self._plot_counts(result)
 
+    def _build_presets(self) -> None:
+        buttons, self.presets = QWidget(), {}
+        buttons.setObjectName(HIDDEN_IN_LESSONS)
+        row = FlowLayout(buttons)
+        for preset in PRESETS:
+            help_text = f"Put these {len(preset.points)} points on the canvas."
+            self.presets[preset.title] = small_button(preset.title, help_text, partial(self._use, preset))
+            row.addWidget(self.presets[preset.title])
+        self.grid.addWidget(buttons, 2, 1)
+
     def _use(self, preset: ShatteringPreset) -> None:
         self.store.commit(preset.document(), f"Use {preset.title.lower()}", replaces=True)
         self.set_options(**preset.options())
@@ -73,7 +87,7 @@ class ShatteringView(LabView):
 
     def _draw_selected(self, result: ShatteringResult) -> None:
         theme, chosen = self.theme, result.selected
-        entries = [LegendEntry(text, class_marker(theme, label)) for label, text in enumerate(("Label −", "Label +"))]
+        entries = [LegendEntry(text, class_marker(theme, label)) for label, text in enumerate(("Label −1", "Label +1"))]
         if chosen.regions is not None:
             self.underlay.regions(chosen.regions, 2.4)
             entries += [
@@ -99,14 +113,15 @@ class ShatteringView(LabView):
     def _plot_counts(self, result: ShatteringResult) -> None:
         theme, drawing, count = self.theme, self.counts.drawing, len(result.points)
         sizes = np.arange(1, min(max(count + 2, 6), limits.SHATTER_POINTS) + 1)
-        drawing.curve(sizes, 2.0**sizes, theme.muted, 1.8, "dashed")
-        here = Marker("diamond", 11, theme.ink, theme.paper)
-        entries = [LegendEntry("2ⁿ", line=theme.muted, dash="dashed", width=1.8), LegendEntry("These points", here)]
+        here = Marker("diamond", 14, theme.ink, theme.paper)
+        entries = [
+            draw_curve(drawing, "all", "2ⁿ", sizes, 2.0**sizes, theme.muted, "dashed"),
+            LegendEntry("These points", here),
+        ]
         if result.vc is not None:
-            most = [(size, result.growth(size)) for size in sizes.tolist()]
-            drawing.line(most, theme.accent, 2.2)
-            drawing.markers(most, Marker("circle", 5, theme.accent))
-            entries.append(LegendEntry("Any margin" if result.least_margin else "Growth function", line=theme.accent))
+            name = "Π(n), with any margin" if result.least_margin else "Growth function Π(n)"
+            most = np.array([result.growth(size) for size in sizes.tolist()], dtype=np.float64)
+            entries.append(draw_series(drawing, sizes, most, name, theme.accent, "circle", key="growth"))
         h, relation = (result.margin_vc, "≤") if result.margin_vc is not None else (result.vc, "=")
         if h is not None and h <= sizes[-1]:
             drawing.reference_line(theme.muted, x=h)

@@ -13,7 +13,8 @@ from ...store import CanvasStyle
 from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
 
-_TOP = 1.16
+_TOP = 1.2
+_CAPACITY = r"h\le\min(\lceil D^2/M^2\rceil,\ d)+1,\qquad D=2R,\quad M=2/\|w\|"
 _USED_SETTINGS = KERNEL_SETTINGS | {"task", "C", "hard_margin", "class_weight", "scale"}
 
 
@@ -21,16 +22,15 @@ class SvmBoundsView(LabView):
     """The view of the SVM bounds lab."""
 
     name = "svm-bounds"
-    prompt = "Drag one point far out. Which bound notices? Click a plot to adopt a value."
+    prompt = "Click the plot where the bounds are lowest, then at each end, and watch the canvas."
+    rare_options = ("folds",)
 
     def build(self) -> None:
-        self.errors = self.add_plot(0, 0, "C", "Share of the points", span=(2, 1), log_x=True)
-        self.lengths = self.add_plot(0, 1, "C", "Length", log_x=True, log_y=True)
-        self.capacity = self.add_plot(1, 1, "C", "Capacity", log_x=True, log_y=True)
-        self.errors.set_ticks("left", [(share / 100, f"{share}%") for share in range(0, 101, 20)])
-        self.grid.setColumnStretch(0, 4)
-        self.grid.setColumnStretch(1, 3)
-        self._plots = {self.errors: "Share of the points", self.lengths: "Length", self.capacity: "Capacity"}
+        self.errors = self.add_plot_page("bounds", "Bounds", log_x=True)
+        self.lengths = self.add_plot_page("lengths", "Sphere and margin", log_x=True, log_y=True, formula=_CAPACITY)
+        self.capacity = self.add_plot_page("capacity", "VC dimension", log_x=True, log_y=True, formula=_CAPACITY)
+        self.errors.set_ticks("left", [(share / 100, f"{share}%") for share in range(0, 101, 25)])
+        self._plots = {self.errors: "Error rate", self.lengths: "Length", self.capacity: "Capacity"}
         for plot in self._plots:
             plot.pressed.connect(self._adopt)
 
@@ -49,24 +49,23 @@ class SvmBoundsView(LabView):
         diameter, margin, drawing = result.series("diameter"), result.series("margin"), self.lengths.drawing
         self.lengths.set_legend(
             [
-                draw_series(drawing, xs, diameter, "Diameter D", theme.colour(2), "circle"),
-                draw_series(drawing, xs, margin, "Margin M", theme.ink, "square", "dashed"),
+                draw_series(drawing, xs, diameter, "Diameter D", theme.colour(2), "circle", key="diameter"),
+                draw_series(drawing, xs, margin, "Margin M", theme.ink, "square", "dashed", "margin"),
             ]
         )
-        drawing = self.capacity.drawing
+        drawing, ratio, estimate = self.capacity.drawing, result.series("squared_ratio"), result.series("vc_estimate")
         self.capacity.set_legend(
             [
-                draw_series(drawing, xs, result.series("squared_ratio"), "D²/M²", theme.colour(2), "circle", "dashed"),
-                draw_series(drawing, xs, result.series("vc_estimate"), "h (heuristic)", theme.ink, "square"),
+                draw_series(drawing, xs, ratio, "D²/M²", theme.colour(2), "circle", "dashed", "ratio"),
+                draw_series(drawing, xs, estimate, "h (heuristic)", theme.ink, "square", key="estimate"),
             ]
         )
         for plot, label in self._plots.items():
-            units = " (scaled)" * (result.scaled and plot is self.lengths)
+            units = " (scaled)" if result.scaled and plot is self.lengths else ""
             plot.set_labels("C" if result.swept == "C" else "γ", label + units)
             if math.isfinite(result.current):
                 plot.drawing.reference_line(theme.accent, x=result.current, dash="solid")
-            ticks = xs[::2] if plot is self.errors else xs[2::4]
-            plot.set_ticks("bottom", [(math.log10(x), format_number(x)) for x in ticks])
+            plot.set_ticks("bottom", [(math.log10(x), format_number(x)) for x in xs[::2]])
             plot.fit_view(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
 
     def _adopt(self, x: float, _: float) -> None:
@@ -76,21 +75,23 @@ class SvmBoundsView(LabView):
 
     def _plot_errors(self, result: SvmBoundsResult, ends: tuple[float, float]) -> None:
         theme, drawing, xs = self.theme, self.errors.drawing, np.array(result.values)
-        vacuous, most = shade_vacuous(drawing, *ends, _TOP), result.rates("radius_margin")
-        left_out, folded = result.rates("leave_one_out_errors"), result.series("cross_validation_error")
+        shade_vacuous(drawing, *ends, _TOP)
+        most, folded = result.rates("radius_margin"), result.series("cross_validation_error")
+        support, left_out = result.rates("support_vectors"), result.rates("leave_one_out_errors")
         entries = [
-            draw_series(drawing, xs, left_out, "Leave-one-out", theme.ink, "circle"),
-            draw_series(drawing, xs, folded, "Cross-validation", theme.colour(4), "diamond", "dotted"),
-            draw_series(drawing, xs, result.rates("support_vectors"), "SV bound", theme.colour(0), "square", "dashed"),
-            draw_series(drawing, xs, most, "Radius–margin", theme.colour(3), "down", "dashed"),
-            vacuous,
+            draw_series(drawing, xs, values, text, colour, shape, dash, key)
+            for key, values, text, colour, shape, dash in (
+                ("radius-margin", most, "Radius–margin bound", theme.colour(3), "down", "dashed"),
+                ("support-vectors", support, "Support vector bound", theme.colour(0), "square", "dashed"),
+                ("cross-validation", folded, "Cross-validated error", theme.colour(4), "diamond", "dotted"),
+                ("leave-one-out", left_out, "Leave-one-out error", theme.ink, "circle", "solid"),
+            )
         ]
+        with drawing.series("radius-margin"):
+            above, arrow = xs[most > _TOP], Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
+            drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.04)]), arrow)
         if ends[0] <= result.current <= ends[1]:
             entries.append(LegendEntry("In use", line=theme.accent, width=1.4))
-        if (above := xs[most > _TOP]).size:
-            arrow = Marker("triangle", 8, theme.paper, theme.colour(3), 1.8)
-            drawing.markers(np.column_stack([above, np.full(len(above), _TOP - 0.035)]), arrow)
-            entries.insert(4, LegendEntry("Off the scale", arrow))
         self.errors.set_legend(entries)
 
     def _draw_sphere(self, result: SvmBoundsResult) -> None:
@@ -103,9 +104,13 @@ class SvmBoundsView(LabView):
             self.overlay.text(
                 (drawn_sphere.centre + drawn_sphere.touching[0]) / 2, "R", colour, scale=1.3, bold=True, background=True
             )
-            self.add_canvas_legend_entry(LegendEntry("Smallest sphere" + " (scaled)" * result.scaled, line=colour))
+            name = "Smallest sphere (scaled)" if result.scaled else "Smallest sphere"
+            self.add_canvas_legend_entry(LegendEntry(name, line=colour))
+        # Under a kernel many points lie on the sphere, and they would hide the support vectors on the first page.
+        shows_sphere = drawn_sphere.outline is not None or self.shown_page != "bounds"
+        touching = drawn_sphere.touching if shows_sphere else drawn_sphere.touching[:0]
         for places, shape, edge, text in (
-            (drawn_sphere.touching, "square", colour, "On the sphere"),
+            (touching, "square", colour, "On the sphere"),
             (result.loo_errors, "diamond", theme.warning, "Leave-one-out error"),
         ):
             if len(places):

@@ -12,7 +12,9 @@ def draw_background(drawing: Drawing, picture: ModelPicture) -> list[LegendEntry
     if picture.regions is not None:
         drawing.tint(picture.regions)
         drawing.line(picture.regions.margins, theme.muted, 1.3, "dashed", auto_range=False)
-        return [LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.3)] * bool(len(picture.regions.margins))
+        return (
+            [LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.3)] if len(picture.regions.margins) else []
+        )
     if picture.epsilon is None:
         return []
     lower, upper = picture.tube_edge(-1), picture.tube_edge(1)
@@ -26,9 +28,11 @@ def draw_model(drawing: Drawing, picture: ModelPicture, name: str = "") -> list[
     return [draw_outline(drawing, picture, name, drawing.theme.ink, "solid"), *entries]
 
 
-def draw_outline(drawing: Drawing, picture: ModelPicture, name: str, colour: str, dash: str) -> LegendEntry:
-    """Draw a classifier's boundary, or a regression's curve."""
-    drawing.line(
-        picture.curve if picture.regions is None else picture.regions.boundary, colour, 2.2, dash, auto_range=False
-    )
-    return LegendEntry(name, line=colour, dash=dash, width=2.2)
+def draw_outline(
+    drawing: Drawing, picture: ModelPicture, name: str, colour: str, dash: str, key: str = ""
+) -> LegendEntry:
+    """Draw a classifier's boundary, or a regression's curve. With a `key`, the legend can hide it."""
+    with drawing.series(key):
+        outline = picture.curve if picture.regions is None else picture.regions.boundary
+        drawing.line(outline, colour, 2.6, dash, auto_range=False)
+    return LegendEntry(name, line=colour, dash=dash, width=2.6, key=key)

@@ -1,5 +1,6 @@
 """Curves that differ in dash and marker as well as colour, and risks that run off the top of their plot."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from ...plots.drawing import Drawing
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
-from ...theme import blend
 
 _WIDTH = 2.6
 
@@ -32,9 +32,10 @@ def draw_series(
     return LegendEntry(text, marker, colour, dash, _WIDTH, key=key)
 
 
-def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> LegendEntry:
-    """Hatch the risks above 1."""
+def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> None:
+    """Hatch and name the risks above 1, of which a bound says nothing."""
     theme = drawing.theme
-    drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.45, hatched=True, auto_range=False)
+    drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.3, hatched=True, auto_range=False)
     drawing.reference_line(theme.muted, y=1.0)
-    return LegendEntry("Vacuous", patch=blend(theme.paper, theme.muted, 0.8), hatched=True)
+    middle = math.sqrt(left * right) if drawing.logarithmic[0] else left + 0.2 * (right - left)
+    drawing.text((middle, (1 + top) / 2), "Vacuous", theme.muted, bold=True, background=True)

@@ -1,12 +1,15 @@
 """The cloud of resampled weights, and the condition number and the cloud's size along λ."""
 
+from ....engine.base.arrays import Floats
 from ....engine.base.formatting import format_number
 from ....engine.labs.regularisation.ill_posed import IllPosedResult
 from ....engine.scene.field import Viewport
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
+from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ...theme import blend
+from ..common.series import draw_curve
 from ..view import LabView
 
 
@@ -14,14 +17,16 @@ class IllPosedView(LabView):
     """The view of the ill-posed fits lab."""
 
     name = "ill-posed"
-    prompt = "Slide λ up from 0, and watch the green cloud shrink. Drag a point off the line."
+    prompt = "Raise λ from 0, and watch the green estimates contract. Drag a point off the line."
+    playback_symbol = "λ"
+    rare_options = ("resamples",)
 
     def build(self) -> None:
-        self.cloud = self.add_plot(0, 0, "w₁", "w₂", "Resampled w", span=(2, 1))
-        self.condition = self.add_plot(0, 1, "λ", "Condition number", log_x=True, log_y=True)
-        self.spread = self.add_plot(1, 1, "λ", "Spread of w", log_x=True, log_y=True)
-        self.grid.setColumnStretch(0, 6)
-        self.grid.setColumnStretch(1, 5)
+        self.cloud = self.add_plot_page("weights", "Bootstrap estimates of w", "w₁", "w₂")
+        self.condition = self.add_plot_page(
+            "condition", "Condition number", "λ", "Condition number", log_x=True, log_y=True
+        )
+        self.spread = self.add_plot_page("spread", "Spread of w", "λ", "Spread of w", log_x=True, log_y=True)
         for plot in (self.condition, self.spread):
             plot.pressed.connect(self._pick)
             plot.dragged.connect(self._pick)
@@ -33,51 +38,56 @@ class IllPosedView(LabView):
         return set() if self.document.sample.X.shape[1] == 1 else {"degree"}
 
     def show_result(self, result: IllPosedResult) -> None:
-        theme, drawing = self.theme, self.cloud.drawing
-        unpenalised, penalised = (
-            Marker("cross", 5, None, theme.muted, 1.1),
-            Marker("circle", 6, theme.colour(2), theme.paper, 0.5),
-        )
-        own = Marker("diamond", 11, None, theme.ink, 1.6)
-        drawing.reference_line(theme.line, x=0.0, dash="solid")
-        drawing.reference_line(theme.line, y=0.0, dash="solid")
         ridge = f"λ = {format_number(result.lam, 3)}"
-        clouds = [(result.clouds[0], "λ = 0", unpenalised), *[(result.clouds[1], ridge, penalised)] * bool(result.lam)]
-        clouds.append((result.centre, "All points", own))
-        for points, _, marker in clouds:
-            drawing.markers(points, marker)
-        self.cloud.set_labels(*result.axis_names)
-        self.cloud.set_legend([LegendEntry(text, marker) for _, text, marker in clouds], "")
+        self._draw_canvas(result, ridge)
+        self._draw_cloud(result, ridge)
         self.spread.set_labels("λ", "Spread of scaled w" if result.scaled else "Spread of w")
-        self.cloud.update_layout()
-        shape = self.cloud.visible_area()
-        if result.true_plane:
-            self.cloud.show_view(Viewport.around(result.extent, shape.width, shape.height))
-        else:
-            self.cloud.box.setAspectLocked(False)
-            self.cloud.fit_view()
+        self._draw_along_lambda(self.condition, result, result.conditions, result.condition)
+        self._draw_along_lambda(self.spread, result, result.spreads, result.spread)
 
-        for plot, curve, (at_zero, now), name in (
-            (self.condition, result.conditions, result.condition, "XᵀX + mλI"),
-            (self.spread, result.spreads, result.spread, "Ridge"),
-        ):
-            entries = [LegendEntry(name, line=theme.colour(2))]
-            if 0 < at_zero < float("inf"):
-                plot.drawing.curve(result.lambdas[[0, -1]], [at_zero, at_zero], theme.muted, 1.4, "dashed")
-                entries.append(LegendEntry("λ = 0", line=theme.muted, dash="dashed", width=1.4))
-            plot.drawing.curve(result.lambdas, curve, theme.colour(2), 2.2)
-            if result.lam:
-                plot.drawing.markers([(result.lam, now)], Marker("circle", 10, theme.ink, theme.paper))
-            plot.set_legend(entries)
+    def _draw_cloud(self, result: IllPosedResult, ridge: str) -> None:
+        theme, plot = self.theme, self.cloud
+        plot.drawing.reference_line(theme.line, x=0.0, dash="solid")
+        plot.drawing.reference_line(theme.line, y=0.0, dash="solid")
+        clouds = [("least-squares", result.clouds[0], "Least squares", Marker("cross", 7, None, theme.muted, 1.6))]
+        if result.lam:
+            clouds.append(("ridge", result.clouds[1], f"Ridge, {ridge}", Marker("circle", 8, theme.colour(2))))
+        clouds.append(("all-points", result.centre, "All points", Marker("diamond", 7, theme.ink, theme.paper)))
+        for key, points, _, marker in clouds:
+            with plot.drawing.series(key):
+                plot.drawing.markers(points, marker)
+        plot.set_labels(*result.axis_names)
+        plot.set_legend([LegendEntry(text, marker, key=key) for key, _, text, marker in clouds])
+        plot.update_layout()
+        shape = plot.visible_area()
+        if result.true_plane:
+            plot.show_view(Viewport.around(result.extent, shape.width, shape.height))
+        else:
+            plot.box.setAspectLocked(False)
             plot.fit_view()
 
-        faint = blend(theme.paper, theme.muted, 0.5 if result.lam else 0.9)
-        fits = [(result.bootstrap_lines[0], "Resamples, λ = 0", faint, 1.0, "dashed")]
+    def _draw_along_lambda(self, plot: Plot, result: IllPosedResult, curve: Floats, pair: tuple[float, float]) -> None:
+        theme, drawing, (at_zero, now) = self.theme, plot.drawing, pair
+        entries = [draw_curve(drawing, "ridge", "Ridge", result.lambdas, curve, theme.colour(2), width=3.0)]
+        if 0 < at_zero < float("inf"):
+            ends = result.lambdas[[0, -1]]
+            entries.append(draw_curve(drawing, "least-squares", "λ = 0", ends, [at_zero] * 2, theme.muted, "dashed"))
         if result.lam:
-            fits.append((result.bootstrap_lines[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
-        for lines, text, colour, width, dash in (*fits, (result.line, f"All points, {ridge}", theme.ink, 2.4, "solid")):
-            self.underlay.line(lines, colour, width, dash)
-            self.add_canvas_legend_entry(LegendEntry(text, line=colour, dash=dash, width=max(width, 1.5)))
+            drawing.markers([(result.lam, now)], Marker("circle", 12, theme.ink, theme.paper))
+        plot.set_legend(entries)
+        plot.fit_view()
+
+    def _draw_canvas(self, result: IllPosedResult, ridge: str) -> None:
+        theme = self.theme
+        faint = blend(theme.paper, theme.muted, 0.6 if result.lam else 0.9)
+        fits = [("least-squares", result.bootstrap_lines[0], "Resamples, λ = 0", faint, 1.0, "dashed")]
+        if result.lam:
+            fits.append(("ridge", result.bootstrap_lines[1], f"Resamples, {ridge}", theme.colour(2), 1.0, "solid"))
+        fits.append(("all-points", result.line, f"All points, {ridge}", theme.ink, 2.6, "solid"))
+        for key, lines, text, colour, width, dash in fits:
+            with self.underlay.series(key):
+                self.underlay.line(lines, colour, width, dash)
+            self.add_canvas_legend_entry(LegendEntry(text, line=colour, dash=dash, width=max(width, 1.5), key=key))
 
     def _pick(self, lam: float, _: float) -> None:
         if isinstance(result := self.result, IllPosedResult):

@@ -1,6 +1,7 @@
 """f term by term, or three regularisation networks above their Green's functions."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,14 @@ from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ...theme import blend
 from ..common.model_drawing import draw_background, draw_model, draw_outline
+from ..common.series import draw_curve
+from ..tiles import TileGrid
 from ..view import LabView
 
 _DASHES = ("solid", "dashed", "dotted")
+_NETWORK_FORMULA = (
+    r"\min_f\ \frac1m\sum_i\ell(y_i,f(x_i))+\lambda J(f)\quad\Rightarrow\quad f(x)=\sum_i a_i\,G(x,x_i)+p(x)"
+)
 _NETWORK_SETTINGS = KERNEL_SETTINGS | {"task", "C", "epsilon", "fit_intercept", "scale"}
 _TERM_SETTINGS = _NETWORK_SETTINGS | {"loss", "hard_margin", "class_weight"}
 
@@ -24,20 +30,23 @@ class RepresenterView(LabView):
     """The view of the representer lab."""
 
     name = "representer"
-    prompt = "Press Play to add the terms. A regression example compares three networks."
+    prompt = "Press Play to add the terms one at a time. Point at a support vector to see its term."
     frames_per_second = 2
 
     def build(self) -> Iterator[None]:
-        self.section = self.add_plot(0, 0, "", "f", span=(1, 3))
-        self.heights = self.add_plot(1, 0, "Term", "Coefficient a", span=(1, 3))
+        terms = {"page": "bumps"}
+        self.section = self.add_plot_page("terms", "Sum of terms", "", "f", sets=terms)
+        self.heights = self.add_plot_page("coefficients", "Coefficients", "Term", "Coefficient a", sets=terms)
         self.fits: list[Plot] = []
         self.greens: list[Plot] = []
-        for column in range(3):
+        for _ in range(3):
             yield
-            self.fits.append(self.add_plot(0, column, "x", "y"))
-            self.greens.append(self.add_plot(1, column, "x", "G(x, xᵢ)"))
-        self.grid.setRowStretch(0, 3)
-        self.grid.setRowStretch(1, 2)
+            self.fits.append(Plot(self.theme, "x", "y"))
+            self.greens.append(Plot(self.theme, "x", "G(x, xᵢ)"))
+        networks = TileGrid()
+        networks.show_tiles([*self.fits, *self.greens], 3)
+        details: dict[str, Any] = {"sets": {"page": "networks"}, "uses": ("stiffness",), "formula": _NETWORK_FORMULA}
+        self.add_page("networks", "Regularisation networks", networks, **details)
         self.hovered: int | None = None
         self.heights.hovered.connect(lambda x, _: self._hover(round(x) - 1))
         self.heights.pointer_left.connect(lambda: self._hover(None))
@@ -47,18 +56,15 @@ class RepresenterView(LabView):
         networks = self.document.settings.task.is_regression and self.options["page"] == "networks"
         return CanvasStyle(shows_model=False, used_settings=_NETWORK_SETTINGS if networks else _TERM_SETTINGS)
 
-    def hidden_options(self) -> set[str]:
-        if self.document.settings.task.is_classification:
-            return {"page", "stiffness"}
-        return {"stiffness"} if self.options["page"] == "bumps" else set()
+    def hidden_pages(self) -> set[str]:
+        return {"networks"} if self.document.settings.task.is_classification else set()
 
     def probe(self, x: float, y: float) -> None:
         if isinstance(result := self.result, TermsResult):
             self._hover(result.term_at(x, y))
 
     def show_result(self, result: TermsResult | NetworksResult) -> None:
-        for plot in (self.section, self.heights, *self.fits, *self.greens):
-            plot.setVisible((plot in (self.section, self.heights)) == isinstance(result, TermsResult))
+        self.set_playback_visible(isinstance(result, TermsResult))
         if isinstance(result, NetworksResult):
             self._draw_networks(result)
             return
@@ -85,9 +91,9 @@ class RepresenterView(LabView):
         theme, accent = self.theme, self.theme.colour(2)
         if hovering and term is not None and term.regions is not None:
             self.underlay.tint(term.regions)
-            entries = [draw_outline(self.underlay, result.picture, "Sum so far", theme.ink, "solid")]
+            entries = [draw_outline(self.underlay, result.picture, "Partial sum", theme.ink, "solid")]
         else:
-            entries = draw_model(self.underlay, result.picture, "Sum so far")
+            entries = draw_model(self.underlay, result.picture, "Partial sum")
         if result.count < len(result.coef):
             entries.append(draw_outline(self.underlay, result.final, "All terms", theme.muted, "dotted"))
         ring = Marker("circle", 17, None, theme.ink, 1.5)
@@ -95,7 +101,8 @@ class RepresenterView(LabView):
         waiting = Marker("square", 14, None, theme.muted, 1.0)
         self.overlay.markers(result.places[result.count :], waiting)
         entries.append(LegendEntry("Added", ring.zoomed(0.75)))
-        entries += [LegendEntry("To come", waiting.zoomed(0.75))] * (result.count < len(result.coef))
+        if result.count < len(result.coef):
+            entries.append(LegendEntry("Not yet added", waiting.zoomed(0.75)))
         if term is not None:
             self.overlay.markers(term.place, Marker("circle", 22, None, accent, 3.0))
             if term.regions is None:
@@ -103,7 +110,7 @@ class RepresenterView(LabView):
                 entries.append(LegendEntry(f"Term {term.index + 1}", line=accent, dash="dashed"))
             else:
                 self.underlay.line(term.regions.margins, accent, 2.0, "dashed")
-                self.underlay.reference_line(theme.line, y=float(term.place[1]), dash="solid")
+                self.underlay.reference_line(theme.ink, y=float(term.place[1]), dash="dotted")
                 entries.append(
                     LegendEntry(f"|Term {term.index + 1}| = {format_number(term.level, 3)}", line=accent, dash="dashed")
                 )
@@ -111,25 +118,27 @@ class RepresenterView(LabView):
             self.add_canvas_legend_entry(entry)
 
     def _draw_section(self, result: TermsResult, term: ExpansionTerm) -> None:
-        theme, plot, faint = self.theme, self.section, blend(self.theme.paper, self.theme.muted, 0.55)
-        plot.drawing.reference_line(theme.line, y=0.0, dash="solid")
-        plot.drawing.line(term.others, faint, 1.0)
-        plot.drawing.band(term.xs, np.zeros(len(term.xs)), term.own, theme.colour(2), 0.22)
-        plot.drawing.curve(term.xs, term.own, theme.colour(2), 2.2, "dashed")
-        plot.drawing.curve(term.xs, term.whole, theme.muted, 2.0, "dotted")
-        plot.drawing.curve(term.xs, term.partial, theme.ink, 2.6)
+        theme, plot, drawing = self.theme, self.section, self.section.drawing
+        faint, name = blend(theme.paper, theme.muted, 0.75), f"Term {term.index + 1}"
+        drawing.reference_line(theme.line, y=0.0, dash="solid")
+        with drawing.series("terms"):
+            drawing.line(term.others, faint, 1.3)
+        with drawing.series("term"):
+            drawing.band(term.xs, np.zeros(len(term.xs)), term.own, theme.colour(2), 0.3)
+        entries = [
+            draw_curve(drawing, "term", name, term.xs, term.own, theme.colour(2), "dashed"),
+            LegendEntry("Other terms", line=faint, width=1.3, key="terms"),
+        ]
+        is_partial = result.count < len(result.coef)
+        if is_partial:
+            entries.append(draw_curve(drawing, "whole", "f", term.xs, term.whole, theme.muted, "dotted"))
+        sum_name = "Partial sum" if is_partial else "Their sum plus b: f"
+        entries.append(draw_curve(drawing, "sum", sum_name, term.xs, term.partial, theme.ink, width=3.4))
         across, up = (self.document.features[axis].name for axis in self.document.axes)
-        section = f"{across}, along the line {up} = {format_number(term.place[1], 3)}"
-        plot.set_labels(across if term.regions is None else section, "f")
-        plot.set_legend(
-            [
-                LegendEntry(f"Term {term.index + 1}", line=theme.colour(2), dash="dashed"),
-                LegendEntry("Terms added", line=faint, width=1.0),
-                LegendEntry("Sum so far", line=theme.ink, width=2.6),
-                LegendEntry("All terms", line=theme.muted, dash="dotted"),
-            ],
-            "",
-        )
+        if term.regions is not None and not self.document.on_line:
+            across = f"{across}, along the dotted line {up} = {format_number(term.place[1], 3)}"
+        plot.set_labels(across, "Value")
+        plot.set_legend(entries, "")
         plot.fit_view((result.view.left, result.view.right))
 
     def _draw_heights(self, result: TermsResult, term: ExpansionTerm | None) -> None:
@@ -153,7 +162,7 @@ class RepresenterView(LabView):
         for index, (network, fit, green) in enumerate(zip(result.networks, self.fits, self.greens, strict=True)):
             colour = (theme.ink, theme.colour(1), theme.colour(2))[index]
             self.add_canvas_legend_entry(
-                draw_outline(self.underlay, network.picture, network.title, colour, _DASHES[index])
+                draw_outline(self.underlay, network.picture, network.title, colour, _DASHES[index], network.name)
             )
             used = Marker("circle", 5, theme.colour(0))
             fit.drawing.markers(result.points[~network.used], Marker("circle", 4, None, theme.muted))
