@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStacke
 from ...engine.document.saved_view import ALL_PLOTS
 from ...engine.labs import Lab, LabResult
 from ..formulas.formula import Formula
-from ..panels.controls import Control, control_for
+from ..panels.controls import ChoiceControl, Control, control_for
 from ..panels.form import Form
 from ..panels.progress import ProgressIndicator
 from ..panels.readout import Readout
@@ -95,6 +95,8 @@ class LabFrame(QWidget):
 
     def show_option_values(self) -> None:
         for name, control in self.form.controls.items():
+            if isinstance(control, ChoiceControl) and (choices := self.view.option_choices(name)) is not None:
+                control.set_choices(choices)
             control.show_value(self.view.options[name])
 
     def hide_view_controls(self) -> None:
@@ -196,6 +198,7 @@ class LabFrame(QWidget):
         on_step, live, roomy = step_controls is not None, not view.in_figure, view.page_area.enlarged is None
         # The conclusion would often give a step's answer away.
         withheld = self.withholds_answer or (on_step and focus is not None and focus.hides_answer)
+        withheld |= on_step and view_state.presenting  # the caption says it, in larger type
         visible: dict[QWidget, bool] = {
             self.heading: roomy and not on_step,
             self.summary: roomy and not (on_step or withheld or view_state.presenting or view.solution_hidden),

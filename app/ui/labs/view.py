@@ -81,6 +81,10 @@ class LabView(QWidget):
         """The options that get no control just now: they don't apply, or the view sets them itself."""
         return set()
 
+    def option_choices(self, name: str) -> Mapping[str, str] | None:
+        """The entries of an option's drop-down list that apply just now, or None for all of them."""
+        return None
+
     def hidden_pages(self) -> set[str]:
         """The keys of the pages that do not apply just now. There may be no result yet."""
         return set()

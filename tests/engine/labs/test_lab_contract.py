@@ -30,6 +30,8 @@ AWKWARD = {
     "hard margin": from_example("overlap", 12, noise=2.0, kernel="linear", hard_margin=True),
     "indefinite": from_example("moons", 12, kernel="sigmoid"),
     "squared loss": from_example("moons", 12, loss="squared"),
+    "one feature": from_example("overlap", 12).with_columns((0, 0), False),
+    "moved threshold": from_example("moons", 12, threshold=0.5),
     "many": from_example("moons", 5000),
 }
 SMALL_OPTIONS = {"folds": 2, "resamples": 10}

@@ -45,7 +45,8 @@ def test_shattering_follows_presets_clicks_drags_and_steps(user):
     user.press(view.presets["Seven for conics"])
     user.click((20.5, -2.5), plot=view.overview)
     assert user.result.selected.number == 83
-    user.choose("show", "The impossible")
+    user.press(user.frame.more_options)
+    user.choose("show", "Non-separable only")
     assert [tile.number for tile in user.result.tiles] == [45, 84]
 
 
@@ -56,7 +57,7 @@ def test_the_risk_bound_turns_vacuous_and_resamples(user):
     assert "Degree 4" in user.canvas.legend.texts
     user.type("N", "10")
     assert "Every bound is vacuous" in user.frame.conclusion.text()
-    user.choose("page", "Many samples")
+    user.press(user.frame.tabs.buttons["refitted"])
     assert user.result.draws.shape == (10, 3)
     assert user.frame.view.refitted.isVisible()
 

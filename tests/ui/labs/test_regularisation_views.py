@@ -8,6 +8,10 @@ from svmlab.engine.labs import LABS
 from worked_examples import SEVEN_POINTS_HARD
 
 
+def show_tab(user, key):
+    user.press(user.frame.tabs.buttons[key])
+
+
 def middle(plot):
     view = plot.visible_area()
     return (view.left + view.right) / 2, (view.bottom + view.top) / 2
@@ -51,17 +55,20 @@ def test_losses_and_ill_posed_follow_a_drag(user):
     before, view = user.result, user.frame.view
     user.drag(before.points[before.worst], (-1.5, -1.5))
     assert user.result.loss_fits[0].nonzero < before.loss_fits[0].nonzero
-    user.click(middle(view.maps["exponential"]), plot=view.maps["exponential"])
+    assert view.overview.legend.texts[:2] == ["0–1", "Hinge"]
+    show_tab(user, "fits")
+    user.click(middle(view.plots["fits", "exponential"]), plot=view.plots["fits", "exponential"])
     assert user.scene.fit.model.settings.loss == "exponential"
-    user.choose("page", "The coefficients")
-    assert view.charts["deviance"].isVisible() and not view.maps["hinge"].isVisible()
-    assert not view.charts["perceptron"].isVisible()
+    show_tab(user, "coefficients")
+    assert view.plots["coefficients", "deviance"].isVisible() and not view.plots["fits", "hinge"].isVisible()
+    assert ("coefficients", "perceptron") not in view.plots
     user.show(from_example("line"))
-    assert view.charts["squared"].isVisible() and not view.charts["deviance"].isVisible()
+    assert view.plots["coefficients", "squared"].isVisible() and not view.plots["coefficients", "deviance"].isVisible()
 
     user.show(LABS["ill-posed"].example())
     user.open_lab("ill-posed")
     before = user.result
+    show_tab(user, "condition")
     user.click((3.0, 30), plot=user.frame.view.condition)
     assert user.result.lam == pytest.approx(3, rel=0.3) and user.result.spread[1] < before.spread[1] / 3
     user.drag(user.document.points[0], (-1.5, 1.5))
@@ -71,16 +78,16 @@ def test_losses_and_ill_posed_follow_a_drag(user):
 def test_path_and_representer_play_and_answer_the_pointer(user):
     user.open_lab("path")
     view = user.frame.view
-    user.click((1e-4, 10), plot=view.count)
+    user.click((1e-4, 0.1), plot=view.errors)
     assert user.result.lam == pytest.approx(1e-4)
     user.press(user.frame.playback.forward)
     assert user.result.lam == pytest.approx(10 ** (-4 + 1 / 6))
-    user.choose("page", "Loss against penalty")
+    show_tab(user, "frontier")
     penalty, loss = user.result.corner
     user.click((penalty / 2, loss), plot=view.frontier)
     assert user.result.corner[0] < penalty and user.result.corner[1] > loss
-    for page in ("noise features", "the expansion"):
-        user.choose("page", f"L2 and L1 on {page}")
+    for page in ("balls", "noise", "expansion"):
+        show_tab(user, page)
         assert {"L2", "L1"} <= set(user.canvas.legend.texts) and not view.frontier.isVisible()
 
     user.open_lab("representer")
@@ -89,9 +96,11 @@ def test_path_and_representer_play_and_answer_the_pointer(user):
     assert user.result.count == terms - 1 and f"Term {terms - 1}" in view.section.legend.texts
     user.hover(user.result.places[2])
     assert "Term 3" in view.section.legend.texts
+    show_tab(user, "all")
     user.hover((5, 0), plot=view.heights)
     assert "Term 5" in view.section.legend.texts
     user.show(from_example("sinc"))
+    show_tab(user, "networks")
     assert {"SVR", "RBF network", "Cubic spline"} <= set(user.canvas.legend.texts)
     degrees_of_freedom = user.result.degrees_of_freedom
     user.type("stiffness", "1000")
@@ -112,15 +121,15 @@ def visible_settings(user):
 def test_the_panel_and_the_lab_describe_one_model(user):
     user.show(from_example("moons", 20, C=10.0))
     user.store.set_view_state(convention="sum")
-    user.open_lab("losses")
+    user.open_lab("losses", page="fits")
     assert "λ = 0.0025 in λ‖w‖² + mean loss" in user.frame.conclusion.text()
 
     user.open_lab("path", noise=2)
-    assert readings(user)["C"] == "10" and readings(user)["λ in λ‖w‖² + mean loss"] == "0.0025"
-    user.click((1e-2, 10), plot=user.frame.view.count)
+    assert readings(user)["C"] == "10" and readings(user)["λ"] == "0.0025"
+    user.click((1e-2, 0.05), plot=user.frame.view.errors)
     assert readings(user)["C"] == "2.5"  # 1 / (2 λ m)
     assert {"kernel", "gamma"} <= visible_settings(user) and not {"C", "lambda", "hard_margin"} & visible_settings(user)
-    user.choose("page", "L2 and L1 on noise features")
+    show_tab(user, "noise")
     assert not {"kernel", "gamma", "C", "scale"} & visible_settings(user)
 
     user.open_lab("ill-posed")

@@ -153,7 +153,7 @@ class SvmBoundsResult(LabResult):
         return " ".join(filter(None, [*sentences, self.caveat]))
 
     def _compare_minima(self) -> str:
-        """Where the first bound is lowest. A subsample's best setting is not that of all the points, so it names none."""
+        """Name the setting with the lowest bound, unless a subsample found it, since all the points would differ."""
         counts, errors = self.series("support_vectors"), self.series("leave_one_out_errors")
         if self.is_subsample or len(self.sweep) < len(self.values) or np.isnan(counts + errors).all():
             return "Only a support vector can be a leave-one-out error."

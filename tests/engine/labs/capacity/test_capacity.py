@@ -233,7 +233,7 @@ def test_the_error_on_a_few_held_out_points_comes_with_its_count_and_interval():
     wrong = np.round(2 * result.true).astype(int)
     assert readings(result)["Held-out error"] == f"{wrong[result.degree - 1]} of 2"
     assert not any("true" in name.lower() for name in readings(result))
-    assert readings(result)["Least held-out error"] == f"{np.count_nonzero(wrong == wrong.min())} degrees tie"
+    assert readings(result)["Lowest held-out error"] == f"{np.count_nonzero(wrong == wrong.min())} degrees tie"
     for tested, size in ((result, 2), (run("risk-bound", replace(from_example("moons", 30, 0.8), origin=None)), 10)):
         exact = [binomtest(round(size * error), size).proportion_ci() for error in tested.true]
         assert tested.numbers()["true_risk_interval"] == pytest.approx(np.array(exact))

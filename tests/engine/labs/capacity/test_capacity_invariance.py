@@ -186,7 +186,7 @@ def test_lengths_after_standardising_say_so_and_the_rest_is_in_the_original_unit
 
     bounds = run("svm-bounds", document, folds=2)
     assert bounds.numbers()["margin"] == approx(width, rel=1e-5) and bounds.numbers()["lengths_scaled"]
-    assert bounds.conclusion().startswith("After scaling")
+    assert "after scaling" in bounds.conclusion()
     outline = (bounds.drawn_sphere.outline - points.mean(axis=0)) / points.std(axis=0)
     assert pdist(outline).max() == approx(bounds.numbers()["diameter"])
 

@@ -11,6 +11,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from problems import tube
@@ -181,6 +182,56 @@ def test_l1_drops_noise_features_and_points():
     assert np.ptp(sums[np.isfinite(on_boundary[:, 0])]) < 0.01
 
 
+def test_the_scaled_losses_bound_the_training_error():
+    document, result = LABS["losses"].example(), run("losses", page="losses")
+    z = SVC(kernel="linear", tol=1e-9).fit(document.points, document.labels).decision_function(document.points)
+    z *= 2 * document.labels - 1
+    assert result.surrogate_means == pytest.approx(
+        {
+            "Hinge": np.maximum(0, 1 - z).mean(),
+            "Deviance / ln 2": np.log2(1 + np.exp(-2 * z)).mean(),
+            "Exponential": np.exp(-z).mean(),
+            "Squared": np.square(1 - z).mean(),
+        },
+        rel=1e-4,
+    )
+    assert min(result.surrogate_means.values()) > result.adopted.training_error == np.mean(z <= 0)
+    assert "except the perceptron loss" in result.conclusion()
+
+
+@pytest.mark.parametrize("radius", [0.7, 1.6, 30.0])
+def test_each_ball_holds_the_constrained_minimum(radius):
+    document = from_example("moons", 24, 0.45, class_weight={"A": 2.0})
+    l2, l1 = run("path", document, page="balls", radius=radius).optima
+    X, y = StandardScaler().fit_transform(document.points), 2 * document.labels - 1
+    costs, signed = np.where(y < 0, 2.0, 1.0) / 24, y[:, None] * X
+    # Over the positive and negative parts of w, then b, then the slacks.
+    rows = np.vstack([np.c_[-signed, signed, -y, -np.eye(24)], np.r_[np.ones(4), np.zeros(25)]])
+    bounds = [(0, None)] * 4 + [(None, None)] + [(0, None)] * 24
+    programme = linprog(np.r_[np.zeros(5), costs], rows, np.r_[-np.ones(24), radius], bounds=bounds)
+    assert l1.loss == pytest.approx(programme.fun, abs=1e-6) and np.abs(l1.weights).sum() <= radius * (1 + 1e-12)
+    rules = [lambda v: signed @ v[:2] + y * v[2] - 1 + v[3:], lambda v: v[3:], lambda v: radius**2 - v[:2] @ v[:2]]
+    rules = [{"type": "ineq", "fun": rule} for rule in rules]
+    best = minimize(lambda v: costs @ v[3:], np.r_[0.1, 0.1, 0, np.ones(24)], constraints=rules, tol=1e-12)
+    assert l2.loss == pytest.approx(best.fun, abs=1e-6) and l2.on_boundary == (radius < 30)
+
+
+def test_the_level_set_touches_the_l1_ball_at_a_corner():
+    result = run("path", page="balls")
+    assert [optimum.is_sparse for optimum in result.optima] == [False, True] and "corner" in result.conclusion()
+    for level_set, norm in zip(result.touching, (2, 1), strict=True):
+        assert np.nanmin(np.linalg.norm(level_set, norm, axis=1)) == pytest.approx(result.radius, rel=0.03)
+    real, noise = run("path", from_example("line"), page="balls", radius=0.3).optima[1].weights
+    assert (real, noise) == (0.3, 0)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_moved_threshold_changes_no_number_and_is_named(name):
+    plain, moved = (run(name, from_example("moons", 12, threshold=threshold)) for threshold in (0.0, 0.7))
+    assert to_builtins(moved.numbers()) == to_builtins(plain.numbers())
+    assert "threshold 0" in moved.conclusion() and "threshold" not in plain.conclusion()
+
+
 def test_playing_lambda_gives_what_an_uncached_run_does():
     cache = {}
     frames = run("path", cache=cache).sequence_values()
@@ -254,6 +305,8 @@ def test_large_and_unsuitable_documents(name):
     assert "of the 5,000 points" in result.conclusion()
     if name in ("losses", "representer"):  # they show coefficients, which this C caps
         assert "C = 125." in result.conclusion()
+    if name == "path":
+        assert result.recommended_row is None and "none is recommended" in result.conclusion()
     assert result.numbers().get("lambda", 1e-5) == pytest.approx(1e-5)
     json.dumps(to_builtins(result.numbers()))
     for document in (from_points(), from_points(task="regress"), from_example("three")):
