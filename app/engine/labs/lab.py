@@ -172,10 +172,6 @@ class Lab:
     ignores_labels: bool = False
     follows_view: bool = False  # its result depends on `LabInput.view`
 
-    def __post_init__(self) -> None:
-        if self.group == "Machines":
-            object.__setattr__(self, "group", "Models")
-
     def options(self, overrides: Mapping[str, Any], typed: bool = False) -> dict[str, Any]:
         """Return a value for each option: its default, or its checked override. With `typed`, overrides are text."""
         declared = {parameter.name: parameter for parameter in self.parameters}

@@ -24,6 +24,7 @@ from ..canvas.scene_plot import ScenePlot
 from ..labs.host import LabHost
 from ..store import CanvasStyle, Store, ViewState
 from ..theme import LIGHT, apply_palette, style_sheet
+from ..workbench import drawn_layers
 from .painters import encode_png, render_image, render_pdf, render_svg
 from .steps import Steps, report_as_part, run_as_job
 
@@ -122,9 +123,7 @@ class FigureWidget(QWidget):
         subject, view_state = self._subject, self._store.view_state
         if subject.lab is None:  # a lab without a result may still be hiding the workbench's model
             view_state = replace(view_state, style=subject.view_state.style)
-        request = SceneRequest(
-            subject.document, view, view_state.layers | view_state.style.forced_layers, view_state.style.classifier
-        )
+        request = SceneRequest(subject.document, view, drawn_layers(view_state), view_state.style.classifier)
         if request != self._request and view_state.style.shows_model:
             self._request, self._scene = request, (yield from run_as_job(subject.build_scene, request))
             if subject.pinned is not None:

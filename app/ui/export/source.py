@@ -82,4 +82,5 @@ def _render_again(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> 
     """Render the model that is on screen over the figure's own view, without training again."""
     if scene is None or scene.fit is None:
         return scene or Scene(request=request)
-    return (yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids)))
+    rendered = yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids))
+    return replace(rendered, score=scene.score)

@@ -1,6 +1,7 @@
 """The frame that every lab shares: its text, its formula, its controls and its readout."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -21,6 +22,7 @@ from .tabs import TabRow
 from .view import LabView
 
 _REVEAL = "Reveal the solution"
+_FORMULA_ZOOM = 1.15  # mathematics at the size of the text looks smaller than it
 
 
 class FrameActions(Protocol):
@@ -42,7 +44,8 @@ class LabFrame(QWidget):
         self.wants_playback = True
         self.withholds_answer = False  # a figure of a lesson's step leaves out the summary and the conclusion
         self.summary = plain_label(lab.summary, wrap=True)
-        self.formula = Formula(view.theme, lines=view.formula_lines)
+        self._formula_theme = replace(view.theme, zoom=view.theme.zoom * _FORMULA_ZOOM)
+        self.formula = Formula(self._formula_theme, lines=view.formula_lines / _FORMULA_ZOOM)
         self.form = Form(2 if lab.example is not None else 3)
         for parameter in lab.parameters:
             self.form.add(control_for(parameter), partial(actions.set_option, parameter.name))
@@ -53,7 +56,7 @@ class LabFrame(QWidget):
         self.conclusion = plain_label(wrap=True)
         self.conclusion.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.reveal_button = small_button(_REVEAL, "Show the solution, which is hidden.", actions.reveal)
-        self.prompt = plain_label(f"Try this: {view.prompt}", "prompt", wrap=True)
+        self.prompt = plain_label(role="prompt", wrap=True)
         self._build_heading()
         self._build_notice()
         self._lay_out()
@@ -86,10 +89,14 @@ class LabFrame(QWidget):
         """Show the pages, controls and texts that suit the view state, the options and the result."""
         view, options = self.view, self.view.options
         pages = view.available_pages()
-        view.page_area.show_choice(choose_pages(pages, view.store.view_state.shown_plot, options))
+        choice = choose_pages(pages, view.store.view_state.shown_plot, options)
+        if choice.tab != view.shown_page:
+            self.conclusion.setMinimumHeight(0)
+        view.page_area.show_choice(choice)
+        self.prompt.setText(f"Try this: {(len(choice.pages) == 1 and choice.pages[0].prompt) or view.prompt}")
         tabs = [key for key in self.tabs.buttons if options_for_tab(pages, key, options) is not None]
         self.tabs.show_tabs(tabs, view.shown_page)
-        self.formula.show_formula(view.theme, self.lab.formula if view.is_concealed else view.formula())
+        self.formula.show_formula(self._formula_theme, self.lab.formula if view.is_concealed else view.formula())
         self._show_option_rows()
         self._show_parts(has_tabs=len(tabs) > 1)
 

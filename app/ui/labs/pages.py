@@ -26,6 +26,7 @@ class Page:
     in_all: bool = True
     has_tab: bool = True  # without one, it is seen only under All
     formula: str = ""  # in place of the lab's
+    prompt: str = ""  # in place of the view's
 
     def agrees_with(self, options: Mapping[str, Any]) -> bool:
         return all(options[name] == value for name, value in self.sets.items())

@@ -6,11 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from ...engine.base.errors import Remedy, SvmLabError
+from ...engine.base.errors import SvmLabError
 from ...engine.document.document import Document
 from ...engine.labs import LABS, Lab, LabResult, UnsuitablePoints, run_lab
 from ...engine.runtime.worker_process import WorkerProcess
 from ..canvas.canvas import Canvas
+from ..canvas.remedies import settings_remedy
 from ..plots.plot import Plot
 from ..runtime.scheduling import Debouncer, StepRunner
 from ..runtime.worker import LatestJobWorker
@@ -18,25 +19,10 @@ from ..store import Store, ViewState
 from .host import LabHost
 
 _LAG_MILLISECONDS = 400
-_REMEDIES: dict[Remedy | None, tuple[str, dict[str, Any]]] = {
-    Remedy.ALLOW_SLACK: ("Use a soft margin", {"hard_margin": False}),
-    Remedy.USE_AUTO_SOLVER: ("Use the automatic solver", {"solver": "auto"}),
-    Remedy.SCALE_FEATURES: ("Standardise the features", {"scale": "standard"}),
-}
 
 
 def _plot_choices(view_state: ViewState) -> tuple[object, ...]:
     return view_state.shown_plot, view_state.hidden_curves, view_state.solution_hidden
-
-
-def _offer_for(error: SvmLabError, store: Store) -> tuple[str, Callable[[], None]] | None:
-    """The title and the action of a button that changes the setting which caused an error."""
-    if error.remedy not in _REMEDIES:
-        return None
-    title, settings = _REMEDIES[error.remedy]
-    if all(store.document.settings.value_of(name) == value for name, value in settings.items()):
-        return None
-    return title, partial(store.set, title, **settings)
 
 
 class LabPane(LabHost):
@@ -213,7 +199,7 @@ class LabPane(LabHost):
             drawing.setOpacity(0.35 if faded else 1.0)
 
     def _failed(self, error: SvmLabError) -> None:
-        if (offer := _offer_for(error, self.store)) is not None:
+        if (offer := settings_remedy(self.store, error.remedy)) is not None:
             self._show_message(str(error), *offer)
         elif self.frame is not None and self.frame.lab.example is not None:
             suitable = isinstance(error, UnsuitablePoints)

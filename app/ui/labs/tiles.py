@@ -30,8 +30,11 @@ class TileGrid(QWidget):
             if tile not in tiles:
                 tile.hide()
         self.tiles, self._columns = list(tiles), columns
-        for index, tile in enumerate(tiles):
-            self._grid.addWidget(tile, *divmod(index, columns))
+        cells = [(*divmod(index, columns), 1, 1) for index in range(len(tiles))]
+        if (len(tiles), columns) == (3, 2):  # the first takes the cell that would be empty
+            cells = [(0, 0, 2, 1), (0, 1, 1, 1), (1, 1, 1, 1)]
+        for tile, cell in zip(tiles, cells, strict=True):
+            self._grid.addWidget(tile, *cell)
             tile.show()
         for column in range(self._grid.columnCount()):
             self._grid.setColumnStretch(column, int(column < min(columns, len(tiles))))

@@ -15,6 +15,7 @@ from ...scene.readout import margin_width
 from ...solvers import Budget, Iterate, Problem, auto
 from ...solvers.warm_start import rebalance
 from ...svm.fit import Fit
+from ...svm.held_out_split import Split
 from ...svm.model import NoticeKind, require_finite
 from ...svm.settings import Settings
 from ...svm.train import train_stepwise
@@ -154,11 +155,7 @@ class CrossValidator:
     def __init__(self, sample: TrainingSet, count: int, seed: int) -> None:
         count = min(count, len(sample.y))
         assigned = assign_folds(sample, count, seed)
-        # Without the document's frozen scaling, each fit learns its own from the rows that it sees.
-        self._parts = [
-            (replace(sample.rows(assigned != fold), scaling=None), sample.rows(assigned == fold))
-            for fold in range(count)
-        ]
+        self._parts = [Split.of(sample, assigned == fold) for fold in range(count)]
         self._last: list[Fit | None] = [None] * count
 
     def __len__(self) -> int:
@@ -167,7 +164,8 @@ class CrossValidator:
     def fold_errors(self, settings: Settings) -> Work[Floats]:
         """The error on each held-out fold."""
         errors = np.empty(len(self))
-        for fold, (rest, held) in enumerate(self._parts):
+        for fold, split in enumerate(self._parts):
+            rest, held = split.training, split.held
             fit = self._last[fold] = yield from train_to_optimum(rest, settings, self._last[fold])
             errors[fold] = prediction_error(fit.model, held, require_finite(fit.model.decision_values(held.X)))
         return errors

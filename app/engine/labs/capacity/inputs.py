@@ -6,7 +6,6 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...data.scaling import Scaling
-from ...data.training_set import TrainingSet
 from ...document.document import Document
 from ...losses.hinge import HINGE
 from ...solvers.auto import AUTO
@@ -54,22 +53,9 @@ def exact_settings(settings: Settings) -> Settings:
 
 def exact_fingerprint(lab_input: LabInput, **fixed: Any) -> tuple[Any, ...]:
     """A cache key that is independent of the settings in `fixed`, and of those that `exact_settings` overrides."""
-    return lab_input.fingerprint(**_EXACT_SETTINGS, **fixed)
+    return lab_input.fingerprint(**_EXACT_SETTINGS | fixed)
 
 
 def is_standard_svm(settings: Settings) -> bool:
     """Whether the workbench poses the same problem as `exact_settings`."""
     return settings.loss_function.has_svm_dual and settings.fit_intercept
-
-
-def half_decades(first: int, last: int) -> list[float]:
-    """1, 3, 10, 30 and so on, from one power of ten to another."""
-    return [float(f"{digit}e{power}") for power in range(first, last + 1) for digit in (1, 3)][:-1]
-
-
-def gamma_range(sample: TrainingSet) -> list[float]:
-    """Four decades about 1 / (the points' total variance)."""
-    assert sample.scaling is not None
-    variance = float(sample.scaling.apply(sample.X).var(axis=0).sum())
-    middle = round(-np.log10(variance)) if variance > 1e-290 else 0
-    return half_decades(middle - 2, middle + 2)

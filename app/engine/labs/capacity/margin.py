@@ -325,7 +325,7 @@ LAB = Lab(
     group="Capacity",
     order=20,
     summary="Many lines separate the classes. The SVM chooses the one with the maximum margin.",
-    formula=r"\max_{w,b}\ \frac{2}{\|w\|}\qquad\text{subject to}\qquad y_i\,(w\cdot x_i+b)\ge1",
+    formula=r"\max_{w,b}\ 2/\|w\|\qquad\text{subject to}\qquad y_i\,(w\cdot x_i+b)\ge1",
     compute=compute,
     example=lambda: from_example("blobs", 24, 0.45, kernel="linear", hard_margin=True),
     parameters=(

@@ -22,6 +22,7 @@ from ...solvers import SOLVERS
 from ...svm.fit import Fit
 from ...svm.model import Model
 from ...svm.settings import Settings
+from ...svm.tuning_grid import half_decades, standard_axis
 from ..common.model_picture import render_regions
 from ..common.notes import threshold_note
 from ..common.subsample import subsample_note, subsample_rows
@@ -40,8 +41,6 @@ from .inputs import (
     drawn_columns,
     exact_fingerprint,
     exact_settings,
-    gamma_range,
-    half_decades,
     is_standard_svm,
     unscale,
 )
@@ -122,9 +121,9 @@ class SvmBoundsResult(LabResult):
                 "The points that are misclassified when each in turn is left out of training.",
             ),
             Reading(
-                "Cross-validated error",
+                "CV error",
                 format_percent(self.assessment.cross_validation),
-                "The mean cross-validation error over the folds.",
+                "The cross-validated error: its mean over the folds.",
             ),
             Reading(
                 "Support vectors",
@@ -160,8 +159,8 @@ class SvmBoundsResult(LabResult):
         at = int(np.nanargmin(counts + 0 * errors))
         setting = f"{'C' if self.swept == 'C' else 'γ'} = {format_number(self.values[at])}"
         return (
-            f"The support vectors are fewest at {setting}, with {format_count(int(errors[at]), 'leave-one-out error')}"
-            f"; the fewest anywhere is {np.nanmin(errors):.0f}."
+            f"Support vectors are fewest at {setting}, with {format_count(int(errors[at]), 'leave-one-out error')}"
+            f"; the minimum over the sweep is {np.nanmin(errors):.0f}."
         )
 
 
@@ -226,7 +225,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     sample = lab_input.document.sample.rows(subsample_rows(lab_input.document, MAX_POINTS))
     require_two_per_class(sample)
     swept = lab_input["sweep"] if "gamma" in free_parameters(settings.kernel) else "C"
-    values = half_decades(-2, 4) if swept == "C" else gamma_range(sample)
+    values = half_decades(-2, 4) if swept == "C" else list(standard_axis("gamma", sample, settings).values)
     fixed: dict[str, Any] = {"hard_margin": False} if swept == "C" else {}
     key, steps = (lab_input.fingerprint(), lab_input["folds"]), len(values) + 1
     assessment, drawn_sphere, loo_errors, model = yield from lab_input.cached(
@@ -273,7 +272,7 @@ LAB = Lab(
     group="Capacity",
     order=23,
     summary="Few support vectors, or a wide margin in a small sphere, imply few leave-one-out errors.",
-    formula=r"E_{\text{LOO}}\le\frac{\text{support vectors}}{m},\qquad E_{\text{LOO}}\le\frac{4R^2\|w\|^2}{m}",
+    formula=r"\text{leave-one-out errors}\le\text{support vectors},\qquad\text{and}\le4R^2\sum_i\alpha_i",
     window_options={"sweep": "gamma"},
     compute=compute,
     example=lambda: from_example("moons", 160, 0.12, gamma=1.0, C=10.0),

@@ -25,7 +25,7 @@ from ..lab import Lab, LabInput, LabResult
 from .problem import LAMBDA_FORM, RegularisedProblem
 
 _MAX_POINTS = 400
-_OVERVIEW_SPAN = -2.5, 2.5  # of the margin y f
+_OVERVIEW_SPAN = -6.0, 2.5  # of the margin y f
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +38,7 @@ class LossFit:
     picture: ModelPicture
     places: Floats
     losses: Floats
-    curve: Floats  # rows of (place, loss), on a span that all losses share
+    curve: Floats  # rows of (place, loss), across all the points' places
     overview: Floats  # the same, divided by `unit`
     unit: float  # the loss at y f = 0, which is scaled to 1 where losses are compared with the 0–1 loss
     bounds_zero_one: bool  # so scaled, it is nowhere below the 0–1 loss
@@ -101,14 +101,17 @@ class LossesResult(LabResult):
 
     @property
     def overview_span(self) -> tuple[float, float]:
+        """The range of places to compare the losses on. It grows to hold the worst fitted point, up to a limit."""
         low, high = self.adopted.overview[[0, -1], 0].tolist()
+        if self.task.is_classification:
+            low = float(np.clip(self.adopted.places.min() - 0.3, low, -high))
         return low, high
 
     @property
     def shared_axes(self) -> tuple[float, float, float]:
-        """The least and the greatest place, and the greatest loss, that hold every point under every loss."""
-        low, high = self.adopted.curve[[0, -1], 0].tolist()
-        return low, high, max(float(loss_fit.losses.max()) for loss_fit in self.loss_fits) or 1.0
+        """The least and the greatest place, and the greatest loss, that hold every point of the penalised fits."""
+        low, high = self.loss_fits[0].curve[[0, -1], 0].tolist()
+        return low, high, max(float(loss_fit.losses.max()) for loss_fit in self.penalised) or 1.0
 
     @property
     def penalised(self) -> tuple[LossFit, ...]:
@@ -173,8 +176,8 @@ class LossesResult(LabResult):
         below = [loss_fit.title.lower() for loss_fit in self.loss_fits if not loss_fit.bounds_zero_one]
         exceptions = f", except the {' and the '.join(below)} loss" if below else ""
         return (
-            f"Each loss is an upper bound on the 0–1 loss{exceptions}. The hinge loss is zero for z ≥ 1, so points "
-            "beyond the margin have no effect on an SVM."
+            f"Each is a convex upper bound on the 0–1 loss{exceptions}. The hinge loss is zero beyond the margin, "
+            "so the points there have no effect on an SVM."
         )
 
     def _describe_fits(self) -> str:
@@ -237,7 +240,7 @@ def _describe_fit(
         picture=picture,
         places=places,
         losses=binary.losses(fit.decision_values[:, 0]),
-        curve=_curve(loss, span, binary),
+        curve=_curve(loss, (min(span[0], places.min()), max(span[1], places.max())), binary),
         overview=overview,
         unit=unit,
         bounds_zero_one=bool((overview[:, 1] >= (overview[:, 0] <= 0)).all()),
@@ -305,7 +308,7 @@ LAB = Lab(
     title="Losses",
     group="Regularisation",
     order=30,
-    summary="The 0–1 loss is hard to minimise, so a convex surrogate loss is minimised in its place.",
+    summary="The loss function sets the cost of each point's error, and so decides which model is fitted.",
     formula=r"\ell_{0\text{-}1}(z)\le\ell_{\text{hinge}}(z)=\max(0,\,1-z),\qquad z=y\,f(x)",
     window_options={"page": "losses"},
     compute=compute,

@@ -158,7 +158,8 @@ class _TwoFeatures:
             y = y / unit
         scaling, epsilon = Scaling.learn("standard", X), problem.settings.epsilon / unit
         settings = problem.settings.changed(kernel="linear", scale="none", loss=HINGE.name, C=1.0, epsilon=epsilon)
-        _, binary = TrainingSetup(TrainingSet(scaling.apply(X), y, problem.sample.classes), settings).problem(0)
+        sample = TrainingSet(scaling.apply(X), y, problem.sample.classes, task=problem.task)
+        _, binary = TrainingSetup(sample, settings).problem(0)
         return cls(LossSurface(binary), sparse_fit(binary.X, binary, _NEGLIGIBLE_LAMBDA)[0], scaling, unit, has_noise)
 
     def picture(self, weights: Floats, problem: RegularisedProblem, view: Viewport) -> ModelPicture:

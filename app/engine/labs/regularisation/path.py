@@ -152,9 +152,9 @@ LAB = Lab(
     group="Regularisation",
     order=32,
     summary="λ trades the training loss against the penalty: too little overfits, too much underfits.",
-    formula=r"\min_{w,b}\ \frac1m\sum_{i=1}^m\ell(y_i,f(x_i))+\lambda\|w\|^2,\qquad\lambda=\frac{1}{2Cm}",
+    formula=r"\min_{w,b}\ \frac1m\sum_{i=1}^m\ell(y_i,f(x_i))+\lambda\|w\|^2,\qquad\lambda=1/(2Cm)",
     compute=compute,
-    example=lambda: from_example("moons", 60, 0.45, gamma=0.5, C=0.5),
+    example=lambda: from_example("moons", 60, 0.45, seed=22, gamma=0.5, C=0.5),
     parameters=(
         FACTOR,
         Parameter(

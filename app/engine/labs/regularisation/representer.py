@@ -269,10 +269,10 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
 
 LAB = Lab(
     name="representer",
-    title="Representer theorem",
+    title="Representer",
     group="Regularisation",
     order=33,
-    summary="The optimal f is a weighted sum of kernel functions, centred on the training points.",
+    summary="By the representer theorem, the optimal f is a weighted sum of kernel functions.",
     formula=r"f(x)=\sum_{i=1}^m a_i\,K(x,x_i)+b",
     window_options={"page": "bumps"},
     compute=compute,

@@ -22,7 +22,6 @@ class RiskBoundView(LabView):
     name = "risk-bound"
     prompt = "Lower N until every bound is vacuous. Then raise it, and watch the bounds fall."
     rare_options = ("eta", "draws")
-    formula_lines = 1.7
 
     def build(self) -> None:
         self.risks = self.add_plot_page(

@@ -13,7 +13,7 @@ from ...store import CanvasStyle
 from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
 
-_TOP = 1.2
+_TOP = 1.25
 _CAPACITY = r"h\le\min(\lceil D^2/M^2\rceil,\ d)+1,\qquad D=2R,\quad M=2/\|w\|"
 _USED_SETTINGS = KERNEL_SETTINGS | {"task", "C", "hard_margin", "class_weight", "scale"}
 

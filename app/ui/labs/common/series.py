@@ -1,6 +1,5 @@
 """Curves that differ in dash and marker as well as colour, and risks that run off the top of their plot."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -37,5 +36,5 @@ def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> No
     theme = drawing.theme
     drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.3, hatched=True, auto_range=False)
     drawing.reference_line(theme.muted, y=1.0)
-    middle = math.sqrt(left * right) if drawing.logarithmic[0] else left + 0.2 * (right - left)
-    drawing.text((middle, (1 + top) / 2), "Vacuous", theme.muted, bold=True, background=True)
+    middle = left * (right / left) ** 0.2 if drawing.logarithmic[0] else left + 0.2 * (right - left)
+    drawing.text((middle, 1), "Vacuous", theme.muted, (0.5, 1.05), bold=True, background=True)

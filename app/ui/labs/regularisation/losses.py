@@ -1,6 +1,5 @@
 """All the losses over the 0–1 loss, and then a plot of each loss's fit, points or coefficients."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ....engine.base.arrays import Floats
 from ....engine.labs.regularisation.losses import LossesResult, LossFit
 from ....engine.losses import LOSSES
-from ...canvas.layers import draw_coefficients
+from ...canvas.point_marks import draw_coefficients
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
@@ -23,6 +22,7 @@ _WIDTHS = (4.2, 2.0, 2.8, 2.2, 2.0)  # with the dashes, they tell the losses apa
 _COLUMNS = 3
 _TOP = 3.2  # of the plot of all the classification losses
 _TILED_PAGES = {"fits": "Fitted models", "curves": "Loss at each point", "coefficients": "Coefficients"}
+_TILED_PROMPT = "Drag the marked point, and compare the losses. Click a plot to train with its loss."
 _OBJECTIVE = r"\min_f\ \lambda\|w\|^2+\frac1m\sum_{i=1}^m\ell(z_i),\qquad "
 _MARGIN, _RESIDUAL = r"z_i=y_i f(x_i)", r"z_i=y_i-f(x_i)"
 
@@ -31,15 +31,14 @@ class LossesView(LabView):
     """The view of the losses lab."""
 
     name = "losses"
-    prompt = "Drag the marked point further into the other class. Which loss grows fastest?"
+    prompt = "Drag the marked point to make its error larger. Which loss grows fastest?"
 
-    def build(self) -> Iterator[None]:
+    def build(self) -> None:
         self.overview = self.add_plot_page("losses", "All losses", sets={"page": "losses"})
         self.plots: dict[tuple[str, str], Plot] = {}  # by page, and by loss or "summary"
         self._tiles = {page: TileGrid() for page in _TILED_PAGES}
         for page, title in _TILED_PAGES.items():
-            self.add_page(page, title, self._tiles[page], sets={"page": page})
-        yield
+            self.add_page(page, title, self._tiles[page], sets={"page": page}, prompt=_TILED_PROMPT)
 
     def formula(self) -> str:
         page, is_regression = self.options["page"], self.document.settings.task.is_regression
@@ -125,7 +124,9 @@ class LossesView(LabView):
         self._draw_points(plot, np.column_stack([places, np.full(len(places), -0.05 * top)]), result, 7)
         if result.task.is_classification:
             with plot.drawing.series("zero-one"):
-                plot.drawing.text((result.overview_span[0] / 2, 0.82), "Misclassified", scale=1.1, bold=True)
+                plot.drawing.text(
+                    (result.overview_span[0], 0.5), "Misclassified", anchor=(-0.15, 0.5), scale=1.1, bold=True
+                )
 
     def _draw_fit(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
         colour, dash, _ = self._style(loss_fit)
@@ -137,7 +138,7 @@ class LossesView(LabView):
         plot.show_view(result.view, result.equal_axes, crop=True)
 
     def _draw_curve(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
-        """The tiles share their axes, so that the losses can be compared."""
+        """The tiles share their axes, except that of a loss without a penalty, whose margins have no scale."""
         (colour, dash, width), (left, right, top) = self._style(loss_fit), result.shared_axes
         if result.task.is_classification:
             self._draw_zero_one(plot, left, right, 1.2)
@@ -145,7 +146,10 @@ class LossesView(LabView):
         self._draw_points(plot, np.column_stack([loss_fit.places, loss_fit.losses]), result)
         plot.set_labels(_place(result), "Loss")
         plot.set_legend([LegendEntry("", line=colour, dash=dash)], loss_fit.title)
-        plot.fit_view((left, right), (-0.08 * top, 1.12 * top))
+        if loss_fit in result.penalised:
+            plot.fit_view((left, right), (-0.08 * top, 1.12 * top))
+        else:
+            plot.fit_view()
 
     def _draw_coefficients(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
         plot.drawing.reference_line(self.theme.muted, y=0.0)

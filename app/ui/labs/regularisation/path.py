@@ -1,6 +1,7 @@
 """The SVM along λ: its errors first, then its coefficients, its frontier, and L1 against L2."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,12 @@ _FORMULAS = {
     "noise": r"\min_w\ L(w)+\lambda\|w\|_2^2\qquad\text{against}\qquad\min_w\ L(w)+\lambda\|w\|_1",
     "expansion": r"f=\sum_i a_i K(x,x_i)+b,\qquad L+\lambda\|w\|^2\quad\text{against}\quad L+\lambda\|a\|_1",
 }
+_PROMPTS = {
+    "frontier": "Drag along the plot to change the budget t, and watch the slope −λ follow.",
+    "balls": "Raise t until the level set leaves the corner, and the second weight appears.",
+    "noise": "Raise λ, and watch L1 set the weights of the noise features to exactly zero.",
+    "expansion": "Raise λ, and compare the numbers of points that the two models use.",
+}
 
 
 class PathView(LabView):
@@ -50,16 +57,12 @@ class PathView(LabView):
             for key, title, label in (("objective", "Objective", "Value"), ("support", "Support vectors", "Count"))
         )
         yield
-        self.frontier = self.add_plot_page(
-            "frontier", "Frontier", sets={"page": "frontier"}, formula=_FORMULAS["frontier"]
-        )
-        self.balls = self.add_plot_page(
-            "balls", "L1 and L2", sets={"page": "balls"}, uses=("radius",), formula=_FORMULAS["balls"]
-        )
+        self.frontier = self.add_plot_page("frontier", "Frontier", **_details("frontier"))
+        self.balls = self.add_plot_page("balls", "L1 and L2", uses=("radius",), **_details("balls"))
         self._tiles = {"noise": TileGrid(), "expansion": TileGrid()}
         self.comparisons: dict[str, list[Plot]] = {}
-        for key, title, uses in (("noise", "Noise features", ("noise",)), ("expansion", "Expansion", ())):
-            self.add_page(key, title, self._tiles[key], sets={"page": key}, uses=uses, formula=_FORMULAS[key])
+        self.add_page("noise", "Noise features", self._tiles["noise"], uses=("noise",), **_details("noise"))
+        self.add_page("expansion", "Expansion", self._tiles["expansion"], **_details("expansion"))
         self._follow_pointer([self.errors, self.alphas, self.objective, self.count])
         self.frontier.pressed.connect(self._pick_budget)
         self.frontier.dragged.connect(self._pick_budget)
@@ -164,7 +167,13 @@ class PathView(LabView):
             result.poor_ends, path.lambdas[[0, -1]], ("← Overfitting", "Underfitting →"), (0, 1), strict=True
         ):
             if applies:
-                plot.drawing.text((lam, top), text, anchor=(side, -0.1), scale=1.15, bold=True)
+                plot.drawing.text(
+                    (lam, top),
+                    text,
+                    anchor=(side, -0.1),
+                    scale=1.15 if self.shown_page == "errors" else 0.92,
+                    bold=True,
+                )
         plot.set_labels("Regularisation strength λ", "RMSE" if result.task.is_regression else "Error rate")
         plot.show_percent(percent=result.task.is_classification)
         plot.set_legend(entries)
@@ -243,6 +252,10 @@ class PathView(LabView):
         plot.set_labels(result.penalty_name, "Mean training loss L")
         plot.set_legend(entries)
         plot.fit_view((0, right), (0, top))
+
+
+def _details(page: str) -> dict[str, Any]:
+    return {"sets": {"page": page}, "formula": _FORMULAS[page], "prompt": _PROMPTS[page]}
 
 
 def _column_lines(lambdas: Floats, values: Floats) -> Floats:

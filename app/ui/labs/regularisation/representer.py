@@ -1,7 +1,6 @@
 """f term by term, or three regularisation networks above their Green's functions."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -45,8 +44,15 @@ class RepresenterView(LabView):
             self.greens.append(Plot(self.theme, "x", "G(x, xᵢ)"))
         networks = TileGrid()
         networks.show_tiles([*self.fits, *self.greens], 3)
-        details: dict[str, Any] = {"sets": {"page": "networks"}, "uses": ("stiffness",), "formula": _NETWORK_FORMULA}
-        self.add_page("networks", "Regularisation networks", networks, **details)
+        self.add_page(
+            "networks",
+            "Regularisation networks",
+            networks,
+            sets={"page": "networks"},
+            uses=("stiffness",),
+            formula=_NETWORK_FORMULA,
+            prompt="Drag one point far from the others. Which of the three fits follows it least?",
+        )
         self.hovered: int | None = None
         self.heights.hovered.connect(lambda x, _: self._hover(round(x) - 1))
         self.heights.pointer_left.connect(lambda: self._hover(None))
@@ -89,11 +95,12 @@ class RepresenterView(LabView):
 
     def _draw_canvas(self, result: TermsResult, term: ExpansionTerm | None, hovering: bool) -> None:
         theme, accent = self.theme, self.theme.colour(2)
+        name = "Partial sum" if result.count < len(result.coef) else "f"
         if hovering and term is not None and term.regions is not None:
             self.underlay.tint(term.regions)
-            entries = [draw_outline(self.underlay, result.picture, "Partial sum", theme.ink, "solid")]
+            entries = [draw_outline(self.underlay, result.picture, name, theme.ink, "solid")]
         else:
-            entries = draw_model(self.underlay, result.picture, "Partial sum")
+            entries = draw_model(self.underlay, result.picture, name)
         if result.count < len(result.coef):
             entries.append(draw_outline(self.underlay, result.final, "All terms", theme.muted, "dotted"))
         ring = Marker("circle", 17, None, theme.ink, 1.5)

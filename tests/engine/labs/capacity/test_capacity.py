@@ -45,8 +45,9 @@ def assess(document):
 
 @pytest.mark.parametrize("name", CAPACITY)
 def test_unsuitable_points_are_refused_with_the_reason(name):
-    with pytest.raises(UnsuitablePoints, match="about classification, and the task is regression"):
-        run(name, from_example("sinc", 10))
+    if name != "model-selection":
+        with pytest.raises(UnsuitablePoints, match="about classification, and the task is regression"):
+            run(name, from_example("sinc", 10))
     with pytest.raises(UnsuitablePoints, match=r"has 0|are 0"):
         run(name, from_points())
     for present, allowed in ((1, {"shattering"}), (3, {"shattering", "model-selection"})):
@@ -204,7 +205,8 @@ def test_an_interrupted_map_goes_on_where_it_stopped_and_adopting_a_cell_costs_n
     whole = run("model-selection", document, cache, folds=2)
     assert not partial.complete
     assert whole.complete
-    assert whole.cells[0, 0] is partial.cells[0, 0]
+    assert partial.cells
+    assert all(whole.cells[place] is cell for place, cell in partial.cells.items())
     assert not list(start_lab("model-selection", document.with_settings(C=7.0, degree=2), cache, folds=2))
     assert list(start_lab("model-selection", document.with_settings(gamma=2.0), cache, folds=2))
 

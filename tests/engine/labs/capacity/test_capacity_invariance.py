@@ -87,7 +87,7 @@ def test_the_shattering_lab_gives_the_hand_worked_margin_and_boundary(worked):
 def test_model_selection_previews_the_hand_worked_model(worked):
     result = run("model-selection", worked.document(), folds=2)
     column = COSTS.index(worked.settings.get("C", 1e4))
-    boundary = drawn(result.regions((0, column), view_of(worked.document())).boundary)
+    boundary = drawn(result.picture((0, column), view_of(worked.document())).regions.boundary)
     assert max(abs(worked.f(*place)) for place in boundary) < 1e-4
 
 
@@ -165,7 +165,7 @@ def test_the_grid_of_errors_follows_the_coordinates(seed):
     before, after = run("model-selection", document, folds=2), run("model-selection", moved, folds=2)
     for criterion in ("cross_validation", "support_vectors", "radius_margin", "vc_risk"):
         assert after.scores(criterion)[:, :-4] == approx(before.scores(criterion)[:, 4:], rel=1e-4)
-    old, new = before.regions((0, 6), view_of(document)), after.regions((0, 2), view_of(moved))
+    old, new = before.picture((0, 6), view_of(document)).regions, after.picture((0, 2), view_of(moved)).regions
     assert drawn(new.boundary) == approx(10 * drawn(old.boundary) + shift, abs=1e-3)
 
 

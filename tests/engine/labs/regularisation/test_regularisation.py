@@ -228,7 +228,7 @@ def test_the_level_set_touches_the_l1_ball_at_a_corner():
 @pytest.mark.parametrize("name", NAMES)
 def test_a_moved_threshold_changes_no_number_and_is_named(name):
     plain, moved = (run(name, from_example("moons", 12, threshold=threshold)) for threshold in (0.0, 0.7))
-    assert to_builtins(moved.numbers()) == to_builtins(plain.numbers())
+    np.testing.assert_equal(moved.numbers(), plain.numbers())
     assert "threshold 0" in moved.conclusion() and "threshold" not in plain.conclusion()
 
 
