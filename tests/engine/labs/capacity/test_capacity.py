@@ -105,9 +105,11 @@ def test_slack_rescues_an_outlier():
 
 
 def test_the_true_risk_of_a_line_is_the_gaussian_integral():
-    document, cache = from_example("overlap", 60), {}
-    result = run("risk-bound", document, cache, N=50)
-    model = cache["risks"][1][1][0]
+    lab = LABS["risk-bound"]
+    lab_input = LabInput(from_example("overlap", 60), lab.options({"N": 50}))
+    result = run_to_completion(lab.compute(lab_input))
+    ((_, fits),) = lab_input.finished["risks"]
+    model = fits[1][0]
     b, *ends = model.decision_values(np.array([(0.0, 0), (1, 0), (0, 1)]))[:, 0]
     w = np.array(ends) - b
     exact = np.mean([norm.cdf(-(w @ (0.8, 0.4) + side * b) / (0.8 * np.hypot(*w))) for side in (1, -1)])
