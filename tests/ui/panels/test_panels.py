@@ -106,7 +106,7 @@ def test_classes_are_added_renamed_and_stay_text(user, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>x</b>&", True))
     user.key(Qt.Key.Key_F2)
     assert user.window.model.predict([[2.8, 2]])[0] == "<b>x</b>&"
-    assert "Class <b>x</b>&" in user.hover(user.document.points[-1])
+    assert "class <b>x</b>&" in user.hover(user.document.points[-1])
     assert user.canvas.tip.textFormat() == Qt.TextFormat.PlainText
     assert "&lt;b&gt;x" in user.window.class_bar.buttons[2].toolTip()
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("A", True))
