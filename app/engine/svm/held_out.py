@@ -148,7 +148,8 @@ def _scores(model: Model, values: Floats) -> Floats:
     if model.settings.multiclass != "ovo":
         return model.decisions(values)
     confidence = values @ model.code
-    return multiclass.votes("ovo", model.code, values) + confidence / (3 * (np.abs(confidence) + 1))
+    scores: Floats = multiclass.votes("ovo", model.code, values) + confidence / (3 * (np.abs(confidence) + 1))
+    return scores
 
 
 @dataclass(frozen=True)

@@ -71,4 +71,4 @@ def _shuffled(model: Model, split: Split, column: int | None, random: np.random.
 def _work_of_predicting(model: Model, split: Split) -> float:
     rows, width = split.held.X.shape
     vectors = 1 if model.weights is not None else len(model.support)
-    return _PREDICTION_WORK + rows * vectors * (4 + (width + len(model.code)) / 16)
+    return float(_PREDICTION_WORK + rows * vectors * (4 + (width + len(model.code)) / 16))

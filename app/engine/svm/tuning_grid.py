@@ -49,6 +49,7 @@ class GridAxis:
                 f"The range of {PARAMETERS[self.name].title} runs from {format_number(low)} down to "
                 f"{format_number(high)}. Give a lower end that is below the upper end."
             )
+        values: tuple[float, ...]
         if PARAMETERS[self.name].kind == "integer":
             values = tuple(range(math.ceil(low), max(math.ceil(low), math.floor(min(high, 1e3))) + 1))
         else:

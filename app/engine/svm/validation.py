@@ -136,7 +136,7 @@ def cross_validate(
 
 def fold_errors(held_out: HeldOut) -> Floats:
     """On each fold, the share of rows misclassified, or for regression the root mean squared error."""
-    parts = [held_out.rows(held_out.folds == fold) for fold in range(held_out.fold_count)]
+    parts = [held_out.rows(np.asarray(held_out.folds == fold)) for fold in range(held_out.fold_count)]
     return np.array([part.score("rmse") if part.task.is_regression else part.misclassified.mean() for part in parts])
 
 

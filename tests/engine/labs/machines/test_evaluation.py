@@ -118,5 +118,5 @@ def test_importance_is_by_original_column_and_finds_the_one_that_matters(tmp_pat
     ours = run(document, importance=True).numbers()
     assert ours["importance"]["columns"] == ["a", "colour", "b"]
     assert ours["importance"]["mean"] == pytest.approx([0, 0.5, 0], abs=0.12)  # shuffled, the AUC is that of chance
-    model = make_pipeline(StandardScaler(), SVC(kernel="linear", tol=1e-9)).fit(document.sample.X, document.labels)
+    model = make_pipeline(StandardScaler(), SVC(kernel="linear", tol=1e-5)).fit(document.sample.X, document.labels)
     assert ours["weights"]["values"] == pytest.approx(model[1].coef_ / model[0].scale_, abs=1e-4)
