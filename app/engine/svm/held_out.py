@@ -39,6 +39,9 @@ class HeldOut:
     baseline: AnyArray  # the prediction without features: the commonest class, or the mean, of the training rows
     folds: Ints | None = None  # each row's, from 0
     notes: tuple[str, ...] = ()
+    # Of nested cross-validation with two classes, a column each: f with each fold's own settings, and with the adopted
+    # ones. A threshold is on the scale of one model's f, so only the second can tell what a moved threshold does.
+    nested_and_adopted: Floats | None = None
 
     @property
     def is_binary(self) -> bool:
@@ -95,7 +98,20 @@ class HeldOut:
         """With the second of two classes predicted where f >= threshold. Other problems have no threshold."""
         if not self.is_binary:
             return self
-        return replace(self, predicted=self.trained[(self.values >= threshold).astype(np.int64)])
+        moved = self._with_values(adopted=bool(threshold))
+        return replace(moved, predicted=self.trained[(moved.values >= threshold).astype(np.int64)])
+
+    def of_adopted_settings(self) -> "HeldOut":
+        """Nested predictions of two classes, replaced by those to choose a threshold on. Others stay as they are."""
+        if self.source is not Source.NESTED or self.nested_and_adopted is None:
+            return self
+        return replace(self._with_values(adopted=True), nested_and_adopted=None).at_threshold(0.0)
+
+    def _with_values(self, adopted: bool) -> "HeldOut":
+        if self.nested_and_adopted is None:
+            return self
+        source = Source.TUNED_ON_THESE_ROWS if adopted else Source.NESTED
+        return replace(self, source=source, values=self.nested_and_adopted[:, int(adopted)])
 
     def of_baseline(self) -> "HeldOut":
         """The baseline's predictions, to be scored in the same way."""
@@ -109,6 +125,7 @@ class HeldOut:
             values=self.values[chosen],
             baseline=self.baseline[chosen],
             folds=None if self.folds is None else self.folds[chosen],
+            nested_and_adopted=None if self.nested_and_adopted is None else self.nested_and_adopted[chosen],
         )
 
     def score(self, metric: str) -> float:

@@ -7,7 +7,7 @@ remaining folds, so a model trained without folds j and k serves two searches, a
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -108,16 +108,18 @@ def tune(
         digest=fold_digest(sample.y, assigned),
     )
     tuned = settings.changed(**record.chosen)
-    for _ in (last := WorkRunner(predict_held_out(sample, tuned, record, count))):
+    for _ in (last := WorkRunner(predict_held_out(sample, tuned.without_threshold, record, count))):
         yield Progress(1.0)
+    # Every search used the given threshold, so it is part of what the nested predictions judge.
+    nested = replace(last.result, nested_and_adopted=None).at_threshold(tuned.threshold)
     return Tuning(
         settings=tuned,
         record=record,
         metric=scorer.metric,
-        held_out=last.result,
+        held_out=nested,
         selection_score=scorer.metric.loss(losses[best]),  # the map from a score to a loss is its own inverse
         tried=len(losses),
-        notes=(*_edge_notes(grid, best), *last.result.notes),
+        notes=(*_edge_notes(grid, best), *nested.notes),
     )
 
 

@@ -98,25 +98,36 @@ class CrossValidation:
 def run_cross_validation(
     sample: TrainingSet, settings: Settings, tuned: TuningRecord | None = None, folds: int = DEFAULT_FOLDS
 ) -> Work[CrossValidation]:
-    """With fewer rows than `folds`, each row is a fold. Settings that were tuned get nested cross-validation."""
+    """With fewer rows than `folds`, each row is a fold. Tuned settings get nested cross-validation."""
     check_rows(sample)
     count = min(folds, len(sample.y))
     assigned = assign_folds(sample, count, settings.random_state)
-    source, each = Source.CROSS_VALIDATION, [settings.changed(probability=False)] * count
+    settings = settings.changed(probability=False)
+    source, each = Source.CROSS_VALIDATION, [settings] * count
     if tuned is not None and tuned.applies_to(settings):
         source = Source.TUNED_ON_THESE_ROWS
         if tuned.is_nested_in(sample.y, assigned):
-            source, each = Source.NESTED, [each[0].changed(**choice) for choice in tuned.fold_choices]
+            source, each = Source.NESTED, [settings.changed(**choice) for choice in tuned.fold_choices]
+    jobs = list(enumerate(each))
+    has_threshold = source is Source.NESTED and sample.task.is_classification and np.count_nonzero(sample.counts()) == 2
+    if has_threshold:
+        jobs += [(fold, settings) for fold, own in enumerate(each) if own != settings]
 
-    def fitting(fold: int) -> Work[FoldFit]:
+    def fitting(fold: int, own: Settings) -> Work[FoldFit]:
         try:
-            return (yield from fit_fold(Split.of(sample, assigned == fold), each[fold]))
+            return (yield from fit_fold(Split.of(sample, assigned == fold), own))
         except SvmLabError as error:
             raise SvmLabError(f"Without fold {fold + 1} of {count}: {error}") from error
 
-    fits = yield from run_all([fitting(fold) for fold in range(count)], suits_threads(settings, len(sample.y)))
-    pooled = pool([fit.held_out for fit in fits], [fit.split.held_rows for fit in fits])
-    return CrossValidation(replace(pooled, source=source, notes=_notes(sample, fits)), tuple(fits))
+    fits = yield from run_all([fitting(*job) for job in jobs], suits_threads(settings, len(sample.y)))
+    pooled = pool([fit.held_out for fit in fits[:count]], [fit.split.held_rows for fit in fits[:count]])
+    pooled = replace(pooled, source=source, notes=_notes(sample, fits[:count]))
+    if has_threshold:
+        both = np.column_stack([pooled.values, pooled.values])
+        for fit in fits[count:]:
+            both[fit.split.held_rows, 1] = fit.held_out.values
+        pooled = replace(pooled, nested_and_adopted=both).at_threshold(settings.threshold)
+    return CrossValidation(pooled, tuple(fits[:count]))
 
 
 def predict_held_out(

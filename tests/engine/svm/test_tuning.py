@@ -11,11 +11,13 @@ from sklearn.svm import SVR
 from svmlab import SvmLabError
 from svmlab.engine.document.create import from_example
 from svmlab.engine.document.tuning import tune_document
+from svmlab.engine.labs import LABS, LabInput
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.svm import tuning
 from svmlab.engine.svm.held_out import Source
 from svmlab.engine.svm.tuning_grid import Grid, GridAxis, searchable
-from svmlab.engine.svm.validation import predict_held_out
+from svmlab.engine.svm.tuning_record import TuningRecord, fold_digest
+from svmlab.engine.svm.validation import assign_folds, predict_held_out
 
 
 def test_the_choice_and_the_nested_predictions_are_those_of_scikit_learn():
@@ -54,9 +56,29 @@ def test_a_tuned_document_is_scored_honestly_or_says_that_it_is_not(monkeypatch)
     assert found.score >= 0.9 > held_out(poor).score("accuracy")
     assert (tuned.settings.threshold, found.tried) == (0, 10)
     assert held_out(tuned).values.tolist() == found.held_out.values.tolist()
-    assert held_out(tuned.with_settings(threshold=0.1)).source is Source.NESTED
+    assert held_out(tuned).source is Source.NESTED
     assert held_out(tuned.removed(np.array([0]))).source is Source.TUNED_ON_THESE_ROWS
     assert held_out(tuned.with_settings(C=7.0)).source is Source.CROSS_VALIDATION
+
+
+def test_a_moved_threshold_is_judged_on_the_scale_of_the_adopted_model():
+    document = from_example("moons", 40, 0.6, C=0.1)
+    sample, settings = document.sample, document.settings
+    digest = fold_digest(sample.y, assign_folds(sample, 5, 0))
+    record = TuningRecord(kernel="rbf", chosen={"C": 0.1}, fold_choices=({"C": 100.0},) * 5, digest=digest)
+    nested, moved, plain = (
+        run_to_completion(predict_held_out(sample, settings.changed(threshold=threshold), tuned))
+        for threshold, tuned in ((0.0, record), (-0.2, record), (-0.2, None))
+    )
+    assert nested.values.std() > 2 * plain.values.std()
+    for each in (moved, nested.at_threshold(-0.2)):
+        assert (each.source, each.predicted.tolist()) == (Source.TUNED_ON_THESE_ROWS, plain.predicted.tolist())
+    assert moved.at_threshold(0.0).predicted.tolist() == nested.predicted.tolist()
+
+    def evaluated(each):
+        return run_to_completion(LABS["evaluation"].compute(LabInput(each, LABS["evaluation"].options({}))))
+
+    assert evaluated(replace(document, tuned=record)).threshold_for(0.9) == evaluated(document).threshold_for(0.9)
 
 
 def test_only_the_settings_that_affect_the_model_are_searched():

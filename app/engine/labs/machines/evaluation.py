@@ -37,6 +37,11 @@ class _Predictions:
     def curves(self) -> dict[int, ClassCurves]:
         return all_curves(self.held_out)
 
+    @cached_property
+    def adopted_curves(self) -> dict[int, ClassCurves]:
+        adopted = self.held_out.of_adopted_settings()
+        return self.curves if adopted is self.held_out else all_curves(adopted)
+
 
 def has_test_rows(document: Document) -> bool:
     """Whether it has a test set, or can draw one from the distribution of its example."""
@@ -127,13 +132,17 @@ def _result(lab_input: LabInput, predictions: _Predictions, tested: bool) -> Eva
     }
     if held_out.task.is_regression:
         return RegressionEvaluation(held_out=held_out, **common)
-    return ClassEvaluation(
-        held_out=held_out.at_threshold(document.settings.threshold),
+    threshold, of_adopted = document.settings.threshold, held_out.of_adopted_settings()
+    adopted = ClassEvaluation(
+        held_out=of_adopted.at_threshold(threshold),
         positive=_positive_class(lab_input, held_out),
-        threshold=document.settings.threshold,
-        curves=predictions.curves,
+        threshold=threshold,
+        curves=predictions.adopted_curves,
         **common,
     )
+    if threshold or of_adopted is held_out:
+        return adopted
+    return replace(adopted, held_out=held_out, curves=predictions.curves, adopted=adopted)
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:

@@ -14,7 +14,7 @@ from ...base.parameters import parse_number
 from ...base.wording import format_count, quote
 from ...scene.readout import Reading
 from ...svm import metrics
-from ...svm.held_out import HeldOut, default_metric
+from ...svm.held_out import HeldOut, Source, default_metric
 from .evaluation_result import EvaluationResult
 
 _MOST_VERTICES = 1500
@@ -96,6 +96,12 @@ class ClassEvaluation(EvaluationResult):
     positive: int
     threshold: float
     curves: dict[int, ClassCurves]
+    # Beside nested results: those of the adopted settings, whose f the threshold will be compared with.
+    adopted: "ClassEvaluation | None" = None
+
+    @property
+    def for_threshold(self) -> "ClassEvaluation":
+        return self.adopted or self
 
     @cached_property
     def labels(self) -> list[int]:
@@ -161,22 +167,29 @@ class ClassEvaluation(EvaluationResult):
 
     def threshold_for(self, sensitivity: float) -> float:
         """The threshold that finds at least this share of the positive rows, with the fewest false positives."""
+        if self.adopted is not None:
+            return self.adopted.threshold_for(sensitivity)
         scores = np.sort(self.held_out.class_scores(self.positive)[self.held_out.truth == self.positive])
         if not len(scores):
             raise SvmLabError(f"No row of {self.held_out.method} is of the class {quote(self.name(self.positive))}.")
         return self._threshold_at(float(scores[-max(1, math.ceil(sensitivity * len(scores) - 1e-9))]))
 
-    def threshold_near(self, curve: Floats, place: tuple[float, float]) -> float:
-        """The threshold of the vertex nearest to a place, on the positive class's `roc` or `precision_recall`."""
-        nearest = 1 + int(np.square(curve[1:] - place).sum(axis=1).argmin())
-        return self._threshold_at(float(self.curves[self.positive].cutoffs[nearest]))
+    def threshold_near(self, place: tuple[float, float], on_roc: bool) -> float:
+        """The threshold of the nearest vertex of the positive class's ROC curve, or its precision-recall curve."""
+        if self.adopted is not None:
+            return self.adopted.threshold_near(place, on_roc)
+        curves = self.curves[self.positive]
+        distances = np.square((curves.roc if on_roc else curves.precision_recall) - place).sum(axis=1)
+        return self._threshold_at(float(curves.cutoffs[1 + distances[1:].argmin()]))
 
     def _threshold_at(self, cutoff: float) -> float:
         """A round threshold on f that makes the rows whose score is at least `cutoff` positive, and no others."""
         scores = self.held_out.class_scores(self.positive)
         below = float(scores[scores < cutoff].max(initial=cutoff - 1))
         middle, quarter = (cutoff + below) / 2, (cutoff - below) / 4
-        rounded = (round(middle, digits) for digits in range(16))
+        rounded = [round(middle, digits) for digits in range(16)]
+        if self.held_out.source is Source.TUNED_ON_THESE_ROWS:  # at 0, nested predictions could take these ones' place
+            rounded = [value for value in rounded if value]
         sign = 1 if self.positive == self.held_out.trained[1] else -1
         return sign * next((value for value in rounded if abs(value - middle) <= quarter), middle) + 0.0
 
@@ -233,17 +246,20 @@ class ClassEvaluation(EvaluationResult):
             first = f"misses {missed:,} of {total:,} {name}, with {format_count(alarms, 'false positive')}."
         else:
             first = f"misclassifies {errors:,} of {rows:,} rows{self._commonest_confusion()}."
-        findings = [
+        return [
             f"{self.opening}, the model {first}",
             self.baseline_verdict(default_metric(held_out.task, held_out.truth)),
         ]
-        if self.threshold and held_out.is_binary:
-            findings.append("A threshold chosen on these rows makes the scores slightly optimistic.")
-        return findings
+
+    def caveat(self) -> str:
+        if not (self.threshold and self.held_out.is_binary):
+            return super().caveat()
+        chosen = "settings and a threshold" if super().caveat() else "a threshold"
+        return f"With {chosen} chosen on these rows, this is a little optimistic."
 
     def _commonest_confusion(self) -> str:
         errors = self.confusion - np.diag(self.confusion.diagonal())
-        if not errors.any():
+        if errors.max() < 2:
             return ""
         true, predicted = (quote(self.name(self.labels[k])) for k in np.unravel_index(errors.argmax(), errors.shape))
         return f", most often {true} as {predicted} ({errors.max():,})"
@@ -261,10 +277,13 @@ def default_positive(held_out: HeldOut, counts: Ints) -> int:
 def parse_sensitivity(text: str) -> float:
     """A share, typed as 95%, 95 or 0.95."""
     text = text.strip()
-    value = parse_number(text.removesuffix("%"))
+    try:
+        value = parse_number(text.removesuffix("%"))
+    except SvmLabError:
+        value = math.nan
     share = value / 100 if text.endswith("%") or value > 1 else value
     if not 0 < share <= 1:
-        raise SvmLabError("A sensitivity is above 0% and at most 100%.")
+        raise SvmLabError("Type a percentage, such as 95%.")
     return share
 
 

@@ -53,6 +53,8 @@ class EvaluationResult(LabResult):
     @property
     def source_title(self) -> str:
         """Where the predictions come from, for the title of a plot."""
+        if self.held_out.source is Source.TUNED_ON_THESE_ROWS:
+            return f"{self.held_out.method} (optimistic)"
         return "Test set" if self.ids is None else self.held_out.method.capitalize()
 
     @property
@@ -108,10 +110,11 @@ class EvaluationResult(LabResult):
     def findings(self) -> list[str]:
         """The sentences of the conclusion that depend on the task."""
 
+    def caveat(self) -> str:
+        return self.held_out.caveat if self.held_out.source is Source.TUNED_ON_THESE_ROWS else ""
+
     def conclusion(self) -> str:
-        held_out = self.held_out
-        caveats = [held_out.caveat] if held_out.source is Source.TUNED_ON_THESE_ROWS else []
-        return " ".join([*self.findings(), *caveats, *held_out.notes])
+        return " ".join(filter(None, [*self.findings(), self.caveat(), *self.held_out.notes]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QSize
 
 from ....engine.base.arrays import Ints
 from ....engine.base.errors import SvmLabError
@@ -38,15 +39,16 @@ class EvaluationView(LabView):
     """The view of the evaluation lab."""
 
     name = "evaluation"
-    prompt = "Click a cell or a point to select its rows. For two classes, drag the threshold."
+    prompt = "Click a cell or a point to select rows. Drag the threshold."
     rare_options = ("source", "folds")
 
     def build(self) -> Iterator[None]:
         self._test_selection: Ints = np.zeros(0, dtype=np.int64)  # the store's selection is of training rows
+        self._confusion_drawn: tuple[QSize, str] | None = None
         self.confusion = self._add("confusion", "Confusion", "Predicted class", "True class")
-        self.values = self._add("values", "Decision values")
+        self.values = self._add("values", "Histogram")
         yield
-        self.roc = self._add("roc", "ROC", "False positive rate (1 − specificity)", "Sensitivity", "roc")
+        self.roc = self._add("roc", "ROC", "1 − specificity", "Sensitivity", "roc")
         self.precision = self._add("precision", "Precision–recall", "Recall", "Precision")
         yield
         self.predictions = self._add("predictions", "Predictions", formula="regression")
@@ -77,6 +79,7 @@ class EvaluationView(LabView):
     def _connect(self) -> None:
         self.confusion.pressed.connect(self._select_cell)
         self.confusion.hovered.connect(self._describe_cell)
+        self.confusion.box.sigResized.connect(self._confusion_resized)
         self.values.show_percent("left")
         self.values.pressed.connect(self._select_bin)
         for plot in (self.values, self.roc, self.precision):
@@ -119,15 +122,7 @@ class EvaluationView(LabView):
         has_room = len(area.choice.pages) == 1 or area.enlarged is not None
         title = result.source_title if has_room else ""  # side by side, each plot has its tab's title
         if isinstance(result, ClassEvaluation):
-            if self.shows("confusion"):
-                ConfusionMatrix(self.confusion, result).draw(selected, title, has_room)
-            for key, plot, draw in (
-                ("values", self.values, draw_histogram),
-                ("roc", self.roc, draw_roc),
-                ("precision", self.precision, draw_precision_recall),
-            ):
-                if self.shows(key):
-                    draw(plot, result, title)
+            self._show_classes(result, title)
         elif isinstance(result, RegressionEvaluation):
             self._show_regression(result, selected, title)
         if self.shows("importance"):
@@ -135,6 +130,29 @@ class EvaluationView(LabView):
         if self.shows("weights"):
             draw_weights(self.weights, result)
         self.bar.show_result(result, len(selected), uses_class=self.shown_page not in ("confusion", "importance"))
+
+    def _show_classes(self, result: ClassEvaluation, title: str) -> None:
+        if self.shows("confusion"):
+            self._draw_confusion(result, title)
+        if self.shows("values"):
+            draw_histogram(self.values, result.for_threshold, title and result.for_threshold.source_title)
+        if self.shows("roc"):
+            draw_roc(self.roc, result, title)
+        if self.shows("precision"):
+            draw_precision_recall(self.precision, result, title)
+
+    def _draw_confusion(self, result: ClassEvaluation, title: str) -> None:
+        self._confusion_drawn = self.confusion.size(), title
+        ConfusionMatrix(self.confusion, result).draw(self._selected_rows(result), title)
+
+    def _confusion_resized(self) -> None:
+        """Its text is sized to its cells."""
+        if self._confusion_drawn is None or not isinstance(result := self.result, ClassEvaluation):
+            return
+        size, title = self._confusion_drawn
+        if size != self.confusion.size() and not self.is_concealed:
+            self.confusion.drawing.clear()
+            self._draw_confusion(result, title)
 
     def _show_regression(self, result: RegressionEvaluation, selected: Ints, title: str) -> None:
         for plot, points, draw in (
@@ -216,10 +234,9 @@ class EvaluationView(LabView):
         if not isinstance(result := self.result, ClassEvaluation) or not result.held_out.is_binary:
             return
         if plot is self.values:
-            self._set_threshold(result.histogram.rounded(x))
-        elif (curves := result.curves.get(result.positive)) is not None:
-            curve = curves.roc if plot is self.roc else curves.precision_recall
-            self._set_threshold(result.threshold_near(curve, (x, y)))
+            self._set_threshold(result.for_threshold.histogram.rounded(x))
+        elif result.positive in result.curves:
+            self._set_threshold(result.threshold_near((x, y), on_roc=plot is self.roc))
 
     def _ask_sensitivity(self, share: float) -> None:
         if isinstance(result := self.result, ClassEvaluation):

@@ -7,7 +7,7 @@ from ....engine.base.arrays import Ints
 from ....engine.base.formatting import format_percent
 from ....engine.base.wording import format_count, quote
 from ....engine.labs.machines.evaluation_classes import ClassEvaluation
-from ...plots.legend import LegendEntry, text_colour_on
+from ...plots.legend import text_colour_on
 from ...plots.plot import Plot
 from ...theme import blend
 from .evaluation_features import shortened
@@ -21,36 +21,40 @@ _OUTCOMES = {
     (False, True): "false positives",
     (False, False): "true negatives",
 }
-_TEXT_SCALES = ((4, 1.25), (7, 1.0), (12, 0.85), (18, 0.62))  # by the number of rows that must fit
-_CHARACTERS_ACROSS = 56
+_SMALLEST_TEXT = 0.55  # as a scale; below it the colours and the tooltips must do
+_CHARACTER_WIDTH, _LINE_HEIGHT = 7.2, 14.0  # in pixels, at a zoom and a scale of 1
 
 
 class ConfusionMatrix:
-    """Draws on a plot. True class i lies at y = -i, and predicted class j at x = j."""
+    """Draws on a plot, with text sized to the cells. True class i lies at y = -i, and predicted class j at x = j."""
 
     def __init__(self, plot: Plot, result: ClassEvaluation) -> None:
         self._plot, self._result, self._size = plot, result, len(result.labels)
-        self._margin_width = max(0.6, self._size / 6)
+        self._names = [result.name(label) for label in result.labels]
+        # The room is estimated from the widget, in characters and lines, since the frame depends on the labels.
+        columns = plot.width() / (_CHARACTER_WIDTH * plot.theme.zoom)
+        lines = plot.height() / (_LINE_HEIGHT * plot.theme.zoom) - 4.5
+        self._name_length = int(np.clip(columns / 5, 9, 16))
+        columns -= 6 + max(8, min(max(map(len, self._names)), self._name_length))
+        self._has_margins = columns > 7 + 2.6 * self._size and lines > 0.65 * (self._size + 1)
+        self._cell_width = max((columns - 7 * self._has_margins) / self._size, 0.1)
+        self._margin = max(7 / self._cell_width, 0.4), min(1.0, self._size / 5)
+        self._cell_height = lines / (self._size + self._margin[1] * self._has_margins)
 
-    def draw(self, selected: Ints, title: str, has_room: bool) -> None:
-        plot, size, theme = self._plot, self._size, self._plot.theme
-        rows_to_fit = size if has_room else 2.2 * size
-        scale = next((scale for most, scale in _TEXT_SCALES if rows_to_fit <= most), 0.0)
-        self._draw_cells(scale, names_outcomes=has_room and size == 2 and self._result.held_out.is_binary)
-        if scale:
-            self._draw_margins(min(scale, 1.0), has_room)
+    def draw(self, selected: Ints, title: str) -> None:
+        plot, size, (width, height) = self._plot, self._size, self._margin if self._has_margins else (0.0, 0.0)
+        self._draw_cells()
         self._outline(selected)
-        names = [self._result.name(label) for label in self._result.labels]
-        across = max(2, _CHARACTERS_ACROSS // (size + 1) // (1 if has_room else 2))
-        bottom = [(float(j), shortened(name, across)) for j, name in enumerate(names)]
-        left = [(-float(i), shortened(name, 14)) for i, name in enumerate(names)]
-        margin_x, margin_y = self._margin_centre
-        plot.set_ticks("bottom", [*bottom, (margin_x, "Recall")] if scale else bottom)
-        plot.set_ticks("left", [*left, (margin_y, "Precision")] if scale else left)
-        right, low = (2 * margin_x - size + 0.5, 2 * margin_y + size - 0.5) if scale else (size - 0.5, 0.5 - size)
-        plot.fit_view((-0.5, right), (low, 0.5))
-        patches = (("Correct", theme.accent), ("Errors", theme.warning))
-        plot.set_legend([LegendEntry(text, patch=blend(theme.paper, colour, 0.6)) for text, colour in patches], title)
+        bottom = [(float(j), shortened(name, max(2, int(self._cell_width)))) for j, name in enumerate(self._names)]
+        left = [(-float(i), shortened(name, self._name_length)) for i, name in enumerate(self._names)]
+        if self._has_margins:
+            x, y = size - 0.5 + width / 2, 0.5 - size - height / 2
+            self._draw_margins(x, y)
+            bottom, left = [*bottom, (x, "Recall")], [*left, (y, "Precision")]
+        plot.set_ticks("bottom", bottom)
+        plot.set_ticks("left", left)
+        plot.fit_view((-0.5, size - 0.5 + width), (0.5 - size - height, 0.5))
+        plot.set_legend([], title)
 
     def cell_at(self, x: float, y: float) -> Cell:
         true, predicted = (max(round(place), 0) for place in (-y, x))
@@ -70,12 +74,13 @@ class ConfusionMatrix:
             return f"The precision of {quote(result.name(predicted))} is {share}: {rows} wrongly predicted as it."
         return f"{rows} misclassified."
 
-    @property
-    def _margin_centre(self) -> tuple[float, float]:
-        return self._size - 0.5 + self._margin_width / 2, 0.5 - self._size - min(1.0, self._size / 5) / 2
+    def _text_scale(self, characters: float, largest: float) -> float:
+        return min(largest, self._cell_width / characters, self._cell_height)
 
-    def _draw_cells(self, scale: float, names_outcomes: bool) -> None:
+    def _draw_cells(self) -> None:
         drawing, theme, result, size = self._plot.drawing, self._plot.theme, self._result, self._size
+        scale = self._text_scale(1.2 * len(f"{result.confusion.max():,}") + 0.8, 1.25)
+        names_outcomes = size == 2 and result.held_out.is_binary and self._cell_width > 15 and self._cell_height > 3.2
         shades = np.full((size, size), QColor(theme.paper).rgb(), dtype=np.uint32)
         for (i, j), count in np.ndenumerate(result.confusion):
             shade = theme.paper
@@ -88,16 +93,16 @@ class ConfusionMatrix:
                 outcome = _OUTCOMES[result.labels[i] == result.positive, result.labels[j] == result.positive]
                 drawing.text((j, -i), f"{count:,}", ink, (0.5, 0.9), 1.5, bold=True)
                 drawing.text((j, -i), outcome if count != 1 else outcome[:-1], ink, (0.5, 0.0))
-            elif scale and (count or size <= 4):
+            elif scale >= _SMALLEST_TEXT and (count or size <= 4):
                 drawing.text((j, -i), f"{count:,}", ink, scale=scale, bold=bool(count) and i != j)
         drawing.image(shades[::-1], -0.5, size - 0.5, 0.5 - size, 0.5)
         for edge in np.arange(size) + 0.5:
             drawing.line([(edge, 0.5), (edge, 0.5 - size)], theme.line, 0.8)
             drawing.line([(-0.5, -edge), (size - 0.5, -edge)], theme.line, 0.8)
 
-    def _draw_margins(self, scale: float, has_room: bool) -> None:
-        drawing, result, (x, y) = self._plot.drawing, self._result, self._margin_centre
-        whole = self._size > (7 if has_room else 3)
+    def _draw_margins(self, x: float, y: float) -> None:
+        drawing, result, whole = self._plot.drawing, self._result, self._cell_width < 7
+        scale = self._text_scale(5.2 if whole else 7, 1.0)
         for index, (recall, precision) in enumerate(zip(result.recall, result.precision, strict=True)):
             drawing.text((x, -index), format_percent(recall), scale=scale)
             rounded = 1.0 if precision == 1 else min(precision, 0.99)  # 100% is for a class without errors

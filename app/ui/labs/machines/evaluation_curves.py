@@ -29,9 +29,8 @@ def draw_precision_recall(plot: Plot, result: ClassEvaluation, title: str) -> No
     if (own := result.curves.get(result.positive)) is not None:
         plot.drawing.reference_line(plot.theme.muted, y=own.prevalence)
         plot.drawing.text((0.02, own.prevalence), "Chance", plot.theme.muted, (0, 1), 0.9)
-    entries = _draw_curves(
-        plot, result, lambda curves: (curves.precision_steps, f"average precision {curves.average_precision:.3f}")
-    )
+    area = "Average precision" if title else "AP"
+    entries = _draw_curves(plot, result, lambda own: (own.precision_steps, f"{area} {own.average_precision:.3f}"))
     _finish_curves(plot, result, entries, (result.sensitivity, result.positive_precision), title)
 
 
@@ -47,7 +46,7 @@ def _draw_curves(
     if result.positive in result.curves:
         (points, area), colour = curve_of(result.curves[result.positive]), theme.colour(result.positive)
         plot.drawing.line(points, colour, 2.4)
-        entries.append(LegendEntry(f"{shortened(result.name(result.positive), 14)}: {area}", line=colour, width=2.4))
+        entries.append(LegendEntry(f"{area} ({shortened(result.name(result.positive), 12)})", line=colour, width=2.4))
     else:
         plot.drawing.text((0.5, 0.5), "The curve needs both positive and negative rows.", theme.muted, background=True)
     if others:
@@ -81,8 +80,8 @@ def draw_histogram(plot: Plot, result: ClassEvaluation, title: str) -> None:
     top = 1.25 * float(histogram.shares.max())
     if binary:
         _draw_threshold(plot, result, top)
-    name = shortened(result.name(result.positive), 20)
-    plot.set_labels("Decision value f(x)" if binary else f"Score of class {name}", "Share of the class")
+    name = shortened(result.name(result.positive), 14)
+    plot.set_labels("Decision value f(x)" if binary else f"Score of class {name}", "Share of class")
     plot.set_legend(entries, title)
     plot.fit_view(y=(0, top))
 
