@@ -16,7 +16,10 @@ _HALF_HEIGHT = 0.36
 
 
 def shortened(name: str, length: int) -> str:
-    return name if len(name) <= length else f"{name[: length - 1]}…"
+    """Without its middle, since names often share their start."""
+    if len(name) <= length:
+        return name
+    return f"{name[: length // 2]}…{name[len(name) - (length - 1) // 2 :]}"
 
 
 def draw_importance(plot: Plot, result: EvaluationResult, title: str) -> None:
