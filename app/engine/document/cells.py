@@ -1,4 +1,4 @@
-"""A document as a table of text: a column for each feature, and then the class."""
+"""A document as a table of text. Its columns are numbered: the features, the class, and then the excluded columns."""
 
 import math
 from dataclasses import replace
@@ -9,27 +9,70 @@ from ..base.errors import SvmLabError
 from ..base.formatting import format_exact, format_number
 from ..base.parameters import parse_number
 from ..base.wording import quote
+from ..data.roles import Role
+from ..data.table import Column
 from ..data.training_set import LARGEST_VALUE
 from .document import Document
+from .source_columns import ExcludedColumn
+
+_UNKNOWN = "(unknown)"  # in a test row: a class or a category that no training row has
 
 
-def headings(document: Document) -> list[str]:
-    names = [feature.name for feature in document.features]
-    return names if document.settings.task.is_regression else [*names, document.target]
+def column_groups(document: Document) -> tuple[list[int], list[int]]:
+    """The columns to show before a model's results and after them. A wide table starts with its IDs and its target."""
+    count, excluded = len(document.features), document.source.excluded
+    target = document.axes[1] if document.settings.task.is_regression else count
+    features = [j for j in document.shown_features if j != target]
+    ids = [count + 1 + k for k, column in enumerate(excluded) if column.role is Role.ID]
+    ignored = [count + 1 + k for k, column in enumerate(excluded) if column.role is not Role.ID]
+    return ([*ids, *features, target], ignored) if len(features) <= 2 else ([*ids, target], [*features, *ignored])
+
+
+def heading(document: Document, column: int) -> str:
+    if (excluded := _excluded(document, column)) is not None:
+        return excluded.name
+    return document.target if column == len(document.features) else document.features[column].name
+
+
+def role_of(document: Document, column: int) -> Role:
+    if (excluded := _excluded(document, column)) is not None:
+        return excluded.role
+    is_target = column == len(document.features) or (
+        document.settings.task.is_regression and column == document.axes[1]
+    )
+    return Role.TARGET if is_target else Role.FEATURE
 
 
 def choices_in(document: Document, column: int) -> tuple[str, ...] | None:
     """What a column may hold, or None where it holds numbers."""
+    if (excluded := _excluded(document, column)) is not None:
+        return excluded.feature.levels
     return tuple(map(str, document.classes)) if column == len(document.features) else document.features[column].levels
+
+
+def whole_column(document: Document, column: int) -> Column:
+    """The column for every row, to sort by or to save."""
+    if (excluded := _excluded(document, column)) is not None:
+        source = replace(document.source, excluded=(excluded,)).for_rows(document.ids)
+        return source.as_written(source.excluded[0])
+    values = document.labels.astype(np.float64) if column == len(document.features) else document.values[:, column]
+    return Column(name=heading(document, column), values=values, levels=choices_in(document, column))
 
 
 def cell_text(document: Document, row: int, column: int, exact: bool = False) -> str:
     """A missing value is empty."""
+    if (excluded := _excluded(document, column)) is not None:
+        return document.source.text(excluded, int(document.ids[row]))
     value = float(document.labels[row] if column == len(document.features) else document.values[row, column])
+    return value_text(value, choices_in(document, column), exact)
+
+
+def value_text(value: float, levels: tuple[str, ...] | None, exact: bool = False) -> str:
+    """A number, or the category that it stands for."""
     if math.isnan(value):
         return ""
-    if (choices := choices_in(document, column)) is not None:
-        return choices[int(value)]
+    if levels is not None:
+        return levels[int(value)] if value >= 0 else _UNKNOWN
     return format_exact(value) if exact else format_number(value, min(15, max(4, len(f"{abs(value):.0f}") + 2)))
 
 
@@ -37,9 +80,11 @@ def with_cell(document: Document, row: int, column: int, text: str) -> Document:
     """The same document, if the text changes nothing."""
     if text == cell_text(document, row, column, exact=True):
         return document
-    choices = choices_in(document, column)
+    name, choices = quote(heading(document, column)), choices_in(document, column)
+    if role_of(document, column).is_excluded:
+        raise SvmLabError(f"The column {name} is kept as the file has it. Make it a feature to edit it.")
     if choices is not None and text not in choices:
-        raise SvmLabError(f"The column {quote(headings(document)[column])} has no {quote(text)}. Pick from its list.")
+        raise SvmLabError(f"The column {name} has no {quote(text)}. Choose from its list.")
     value = parse_number(text) if choices is None else choices.index(text)
     if column == len(document.features):
         return document.relabelled(np.array([row]), int(value))
@@ -50,3 +95,8 @@ def with_cell(document: Document, row: int, column: int, text: str) -> Document:
     values = document.values.copy()
     values[row, column] = value
     return replace(document, values=values)
+
+
+def _excluded(document: Document, column: int) -> ExcludedColumn | None:
+    place = column - len(document.features) - 1
+    return document.source.excluded[place] if place >= 0 else None

@@ -50,6 +50,11 @@ def summarise_columns(document: Document) -> list[ColumnSummary]:
     return [ColumnSummary.of(each.column, each.role) for each in whole_table(document).values()]
 
 
+def summarise_column(document: Document, name: str) -> ColumnSummary:
+    column = _named_columns(document, [name])[name]
+    return ColumnSummary.of(column.column, column.role)
+
+
 def with_target(document: Document, name: str, task: Task | None = None) -> Document:
     """As if the table had been imported with this target: the old target becomes a feature.
 

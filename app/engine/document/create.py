@@ -18,13 +18,13 @@ from ..data.matching import class_indices, match_columns, unknown_labels_doubt, 
 from ..data.scaling import Scaling
 from ..data.table import Column, Table
 from ..data.training_set import TrainingSet, feature_matrix
+from ..svm.automatic import UNLIKE_RANGES, automatic_scale, gamma_from_variance, settings_from_target
 from ..svm.inputs import matched_rows
 from ..svm.model import Model
 from ..svm.settings import Settings
 from .document import MEASURED_SETTINGS, PLANE_FEATURES, Document, TestSet, class_names
 from .source_columns import SourceColumns
 
-_UNLIKE = 8  # columns whose ranges differ by more than this factor get standardised, and unequal axes
 _RECONSTRUCTED = " (reconstructed)"
 _WINDOW_SETTINGS = Settings(gamma=0.5, coef0=1.0, C=10.0)
 
@@ -128,10 +128,9 @@ def with_measured_settings(document: Document, new_target: bool = False) -> Docu
     """
     if not len(document):
         return document
-    typed, chosen = document.typed, dict[str, Any](scale="standard" if _needs_scaling(document) else "none")
+    typed, chosen = document.typed, dict[str, Any](scale=automatic_scale(document.sample.X))
     if new_target:
-        spread = float(document.sample.y.std()) if document.settings.task.is_regression else 0.0
-        chosen |= {"epsilon": float(f"{spread / 10:.1g}") or 0.1, "C": float(f"{spread:.1g}") or 1.0}
+        chosen |= settings_from_target(document.sample)
     settings = document.settings.changed(**{name: value for name, value in chosen.items() if name not in typed})
     document = with_new_scaling(replace(document, settings=settings))
     return document if "gamma" in typed else with_automatic_gamma(document)
@@ -159,8 +158,7 @@ def with_automatic_gamma(document: Document) -> Document:
     """Gamma by the rule 1 / (features x variance), with each feature's variance about its own mean."""
     sample = document.sample
     assert sample.scaling is not None
-    variance = float(sample.scaling.apply(sample.X).var(axis=0).sum()) if len(document) else 0.0
-    gamma = float(f"{1 / variance:.3g}") if variance > 1e-300 else 1.0
+    gamma = gamma_from_variance(sample.scaling.apply(sample.X))
     return replace(document.with_settings(gamma=gamma), typed=document.typed - {"gamma"})
 
 
@@ -270,12 +268,4 @@ def suits_equal_axes(document: Document) -> bool:
         return False
     low, high = document.bounding_box
     narrow, wide = np.sort(high - low)
-    return bool(narrow == 0 or wide <= _UNLIKE * narrow)
-
-
-def _needs_scaling(document: Document) -> bool:
-    ranges = np.ptp(document.sample.X, axis=0)
-    ranges = ranges[ranges > 0]
-    if not len(ranges):
-        return False
-    return bool(ranges.max() > _UNLIKE * ranges.min() or not 0.05 <= ranges.max() <= 100)
+    return bool(narrow == 0 or wide <= UNLIKE_RANGES * narrow)

@@ -238,6 +238,10 @@ class Document:
             ids=np.concatenate([self.ids, first + np.arange(len(points))]),
         )
 
+    def with_typical_row(self, label: int) -> "Document":
+        """With one more row, whose drawn columns have the values that stand in for missing ones."""
+        return self.added(np.array([[self.features[axis].fill for axis in self.axes]]), label)
+
     def moved(self, rows: Ints, points: Floats) -> "Document":
         values = self.values.copy()
         self._place(values, rows, _drawable(points))

@@ -1,16 +1,19 @@
 """A model's predictions for the rows of a table, beside that table's own columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, as_float_array
+from ..base.errors import SvmLabError
 from ..base.wording import format_count
 from ..data.table import Column, Table
 from ..runtime.work import Work
 from ..svm.inputs import matched_rows
 from ..svm.model import Model, require_finite
+from .importing import ImportOptions, ImportResult, ImportSource
 from .points import Verbatim, csv_text
 
 
@@ -23,6 +26,22 @@ class Predictions:
     values: Floats
     notes: list[str]
     doubts: list[str]
+
+    @property
+    def available(self) -> tuple[bool, bool]:
+        """Whether the model has decision values besides its predictions, and whether it has probabilities."""
+        return self.model.task.is_classification, self.model.sigmoids is not None
+
+    @cached_property
+    def shown_columns(self) -> list[Column]:
+        """All the results that are `available`, as columns of a table."""
+        (name, predicted), *numbers = self.columns(*self.available)
+        if self.model.task.is_classification:
+            winners = self.model.predicted_indices(self.values).astype(np.float64)
+            first = Column(name=name, values=winners, levels=tuple(map(str, self.model.classes)))
+        else:
+            first = Column(name=name, values=as_float_array(predicted))
+        return [first, *(Column(name=name, values=as_float_array(cells)) for name, cells in numbers)]
 
     def columns(self, decision: bool = False, probability: bool = False) -> list[tuple[str, list[object]]]:
         """The heading and the cells of the prediction, and if asked of the decision values and the probabilities."""
@@ -60,6 +79,22 @@ def predict_table(model: Model, table: Table, target: str | None = None) -> Work
     values = require_finite((yield from model.evaluate_stepwise(X)), table.positions)
     notes = matched.notes + _empty_row_notes(table)
     return Predictions(model=model, table=table, values=values, notes=notes, doubts=matched.doubts)
+
+
+def predict_source(
+    model: Model, source: ImportSource, choices: ImportOptions
+) -> Work[tuple[ImportResult, Predictions | None]]:
+    """What could be read, and the predictions. Without them, the result's `problem` says why."""
+    result = ImportResult(choices=choices)
+    try:
+        result = replace(result, sheets=source.sheets())
+        table = yield from source.table(choices.reading)
+        result = replace(result, table=table)
+        predictions = yield from predict_table(model, table)
+    except SvmLabError as error:
+        return replace(result, problem=str(error), remedy=error.remedy), None
+    _ = predictions.shown_columns  # worked out here, or the window would pause for it
+    return result, predictions
 
 
 def with_distinct_headings(original: Sequence[str], results: Sequence[str]) -> list[str]:

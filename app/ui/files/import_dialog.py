@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
@@ -20,9 +20,11 @@ from PySide6.QtWidgets import (
 from ...engine.base.formatting import format_exact
 from ...engine.base.wording import format_count
 from ...engine.data.roles import Role
+from ...engine.data.table import Column
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
 from ..panels.column_editor import INSTRUCTION, ROLE_TITLES, ColumnEditor, count_roles
 from ..panels.progress import ProgressIndicator
+from ..panels.table.view import fit_columns
 from ..plots.table import Cell, ReadOnlyTable
 from ..runtime.scheduling import StepRunner
 from ..runtime.worker import LatestJobWorker
@@ -31,6 +33,7 @@ from ..widgets import plain_label
 from .import_form import ImportForm
 
 _MOST_NOTES_SHARE = 0.4  # of the dialog's height; longer notes scroll
+_CACHED_COLUMNS = 32
 
 
 class ImportDialog(QDialog):
@@ -39,6 +42,7 @@ class ImportDialog(QDialog):
     def __init__(self, parent: QWidget, theme: Theme, source: ImportSource, imported: ImportResult) -> None:
         super().__init__(parent)
         self._theme, self._source, self.imported = theme, source, imported
+        self._texts = lru_cache(_CACHED_COLUMNS)(Column.texts)
         self.setWindowTitle(f"Import {source.name}")
         self.form, self.table, self._cells = ImportForm(), QTableView(), ReadOnlyTable(self)
         self.form.options_changed.connect(self._import_again)
@@ -128,20 +132,19 @@ class ImportDialog(QDialog):
             for column, role in zip(imported.columns, roles, strict=True)
         ]
         self._cells.show_cells(table.rows if table else 0, headings, self._cell)
-        metrics, zoom = self.table.fontMetrics(), self._theme.zoom
-        for index, column in enumerate(imported.columns[:200]):
-            pixels = metrics.horizontalAdvance(column.name) / zoom + 24
-            self.table.setColumnWidth(index, round(zoom * min(max(pixels, 84), 240)))
+        fit_columns(self.table, self._theme.zoom)
 
     def _cell(self, row: int, index: int) -> Cell:
         assert self.imported.table is not None
         column, theme = self.imported.table.columns[index], self._theme
         value = column.values[row]
-        if np.isnan(value):
-            return Cell("missing", blend(theme.paper, theme.warning, 0.2))
         role = self.imported.columns[index].role.role
+        if np.isnan(value) and not role.is_excluded:
+            return Cell("missing", blend(theme.paper, theme.warning, 0.2))
         tint = theme.accent if role is Role.TARGET else theme.muted
         shade = None if role is Role.FEATURE else blend(theme.paper, tint, 0.15)
+        if role.is_excluded:
+            return Cell(self._texts(column)[row], shade, Qt.AlignmentFlag.AlignLeft)
         if column.levels is None:
             return Cell(format_exact(value), shade, Qt.AlignmentFlag.AlignRight)
         return Cell(column.levels[int(value)], shade, Qt.AlignmentFlag.AlignLeft)

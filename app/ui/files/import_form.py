@@ -66,8 +66,9 @@ class ImportForm(Form):
 
     options_changed = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, has_target: bool = True) -> None:
         super().__init__(3)
+        self._has_target = has_target
         self._options, self._unfolded, self._inapplicable = ImportOptions(), False, set[str]()
         self._lists = {parameter.name: ChoiceControl(parameter) for parameter in _CHOICES}
         self._positions: dict[str, int] = {}
@@ -88,7 +89,7 @@ class ImportForm(Form):
         for name, names in available.items():
             self._lists[name].set_choices(dict(zip(names, names, strict=True)))
         self._inapplicable = {name for name, names in available.items() if not names}
-        self._inapplicable |= {"task"} if table is None else set()
+        self._inapplicable |= {"task"} if table is None or not self._has_target else set()
         values = vars(self._options) | vars(reading) | {"sheet": table.sheet if table else reading.sheet}
         values["target"] = next((each.name for each in imported.columns if each.role.role is Role.TARGET), None)
         values["missing"] = _join(_USUAL_MARKS if reading.missing is None else reading.missing)

@@ -27,6 +27,7 @@ from ...engine.formats.importing import (
 )
 from ...engine.formats.lessons import SUFFIX as LESSON_SUFFIX
 from ...engine.runtime.work import Work, run_to_completion
+from ..canvas.tools import READ_ONLY_TOOL, show_as_table
 from ..labs.view_keeper import ViewKeeper
 from ..panels.classes import escape_mnemonics
 from ..preferences import recent_files, remember_file
@@ -39,8 +40,9 @@ from .saver import FileSaver
 if TYPE_CHECKING:
     from .import_dialog import ImportDialog
 
-_DATA_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
-_DATA_PATTERNS += " *.json *.jsonl *.mat *.npy *.npz *.zip *.gz *.bz2 *.xz"
+DATA_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
+DATA_PATTERNS += " *.json *.jsonl *.mat *.npy *.npz *.zip *.gz *.bz2 *.xz"
+EMPTY_CLIPBOARD = "The clipboard holds no text. Copy some cells from a spreadsheet first."
 
 FileContent: TypeAlias = OpenedDocument | Lesson | ImportResult
 
@@ -72,7 +74,7 @@ class FileOpener(QObject):
         self._store, self._saver, self._recovery, self._parent = store, saver, recovery, parent
         self._on_finished: Callable[[Any], None] = lambda result: None
         self.dialog: ImportDialog | None = None
-        self._test_options = GUESS_ALL  # a test set is spelled as the table that was imported
+        self.later_file_options = GUESS_ALL  # for a test set or new rows: as for the table that was imported
         self._worker = LatestJobWorker(self)
         self._worker.finished.connect(self._finished)
         self._worker.failed.connect(self._failed)
@@ -87,7 +89,7 @@ class FileOpener(QObject):
         self.replace_document(from_points(task=self._store.document.settings.task), None, [])
 
     def ask_for_file(self) -> None:
-        name_filter = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {_DATA_PATTERNS} *.model)"
+        name_filter = f"Documents, lessons, data and models (*.svmlab *{LESSON_SUFFIX} {DATA_PATTERNS} *.model)"
         if path := ask_open_path(self._parent, "Open", self._saver.folder, name_filter):
             self.open(path)
 
@@ -134,7 +136,7 @@ class FileOpener(QObject):
         if text := QApplication.clipboard().text():
             self._read(ImportSource(text))
         else:
-            self._store.refused.emit("The clipboard holds no text. Copy some cells from a spreadsheet first.")
+            self._store.refused.emit(EMPTY_CLIPBOARD)
 
     def open_iris(self) -> None:
         with as_file(files("svmlab.resources") / "iris.csv") as path:
@@ -146,8 +148,10 @@ class FileOpener(QObject):
             self.notified.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
 
     def ask_for_test_set(self) -> None:
-        if path := ask_open_path(self._parent, "Load test set", self._saver.folder, f"Data ({_DATA_PATTERNS})"):
-            self._start(partial(read_in_subprocess, path, self._test_options), partial(self._set_test_set, path.name))
+        if path := ask_open_path(self._parent, "Load test set", self._saver.folder, f"Data ({DATA_PATTERNS})"):
+            self._start(
+                partial(read_in_subprocess, path, self.later_file_options), partial(self._set_test_set, path.name)
+            )
 
     def drop_test_set(self) -> None:
         self._store.commit(self._store.document.with_test(None), "Remove test set")
@@ -166,7 +170,7 @@ class FileOpener(QObject):
         if not self._saver.confirm_discard():
             return False
         self._saver.attach(path, own_file, stamp)
-        self._test_options = ReadOptions(encoding=reading.encoding, missing=reading.missing)
+        self.later_file_options = ReadOptions(encoding=reading.encoding, missing=reading.missing)
         self._store.reset(document, saved=path is not None or not len(document))
         if path is not None:
             QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so it is put off
@@ -235,16 +239,16 @@ class FileOpener(QObject):
             self._views.restore(opened.view)
 
     def _show_as_table(self) -> None:
-        """Choose a tool that does not edit, so that a stray click adds no row."""
+        """A stray click must add no row, so the tool changes until there are points to draw again."""
         tool = self._tool_before_table or self._store.view_state.tool
-        self._store.set_view_state(tool="probe")
+        show_as_table(self._store)
         self._tool_before_table = tool
 
     def _restore_tool(self) -> None:
         """Points that are meant to be drawn get back the tool that a table took away."""
         if self._tool_before_table is not None and not self._store.document.is_table:
             tool, self._tool_before_table = self._tool_before_table, None
-            if self._store.view_state.tool == "probe":
+            if self._store.view_state.tool == READ_ONLY_TOOL:
                 self._store.set_view_state(tool=tool)
 
     def _set_test_set(self, name: str, table: Any) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
-from ...engine.base.files import FileStamp, file_stamp
+from ...engine.base.files import FileStamp, file_stamp, write_atomically
 from ...engine.document.saved_view import SavedView
 from ...engine.formats.codegen.sklearn_code import sklearn_code
 from ...engine.formats.documents import SUFFIX, save_document
@@ -77,6 +77,22 @@ class FileSaver(QObject):
             classify, excluded = document.settings.task.is_classification, document.excluded_columns()
             self.write(path, partial(write_points, path, *document.columns(), classify, excluded))
 
+    def save_csv(
+        self,
+        title: str,
+        ending: str,
+        text: Callable[[], str],
+        source: Path | None = None,
+        parent: QWidget | None = None,
+    ) -> str:
+        """Suggest a name from `source` or the open file, and save. Return the outcome, or "" if cancelled."""
+        source = source or self.source
+        suggestion = self.folder / f"untitled{ending}" if source is None else source.with_name(source.stem + ending)
+        if (path := ask_save_path(parent or self._parent, title, suggestion, {".csv": "CSV table"})) is None:
+            return ""
+        saved = self.write(path, lambda: write_atomically(path, text().encode()))
+        return f"Saved {path.name}." if saved else f"{path.name} could not be saved."
+
     def export_model(self) -> None:
         formats = {suffix: entry.title for suffix, entry in MODEL_FORMATS.items()}
         if self._has_model() and (path := self._ask_path("Export model", formats, "-model")):
@@ -123,7 +139,15 @@ class FileSaver(QObject):
 
     def _export_to(self, path: Path) -> None:
         if self._has_model() and (model := self._workbench.model) is not None:
-            self.write(path, partial(export_model, model, path, self._store.document))
+            notes: list[str] = []
+
+            def export() -> list[str]:
+                notes.extend(export_model(model, path, self._store.document))
+                return notes
+
+            if self.write(path, export) and (warning := " ".join(self._workbench.export_warning().split())):
+                text = " ".join([f"Saved {path.name}.", f"Before you rely on it: {warning}", *notes])
+                self._store.proposed.emit(text, "Evaluate", partial(self._store.set_view_state, lab="evaluation"))
 
     def _copy_code(self) -> None:
         scene, model = self._workbench.scene, self._workbench.model

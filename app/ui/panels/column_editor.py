@@ -107,7 +107,7 @@ class _ColumnsModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _Data.DisplayRole) -> Any:
         column, theme = self.columns[index.row()], self.theme
         use, categorical = column.role.role, column.role.categorical
-        values = f"{column.values} ({column.missing:,} missing)" if column.missing else column.values
+        values = f"{column.missing:,} missing; {column.values}" if column.missing else column.values
         if role == _Data.DisplayRole:
             return (column.name, ROLE_TITLES[use], _TYPE_TITLES[categorical], values)[index.column()]
         if role == _Data.ToolTipRole:

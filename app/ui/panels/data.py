@@ -11,6 +11,7 @@ from ...engine.data.generators import NOISE, SIZE
 from ...engine.document.columns import with_drawn_columns
 from ...engine.document.create import with_example
 from ...engine.document.document import Document
+from ...engine.scene.scene import PROJECTION
 from ..command import Command
 from ..store import Store
 from ..widgets import small_button, tooltip
@@ -113,6 +114,8 @@ class DataForm(StoreForm):
 
     def _choose_all(self, wanted: bool) -> None:
         self.store.edit_problem("Change columns", lambda document: with_drawn_columns(document, document.axes, wanted))
+        if wanted:  # a slice may not show the boundary at all
+            self.store.set_view_state(layers=self.store.view_state.layers | {PROJECTION})
 
     def _refresh(self) -> None:
         document = self.store.document

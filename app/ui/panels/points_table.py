@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.wording import format_count
-from ...engine.document.cells import cell_text, choices_in, headings, with_cell
+from ...engine.document.cells import cell_text, choices_in, with_cell
 from ..plots.table import Index
 from ..store import Store
 from ..theme import blend
@@ -29,6 +29,11 @@ Role = Qt.ItemDataRole
 Modifiers = Qt.KeyboardModifier
 _ROOT = QModelIndex()
 _COLUMN_PIXELS = 78
+
+
+def headings(document: Any) -> list[str]:
+    names = [feature.name for feature in document.features]
+    return names if document.settings.task.is_regression else [*names, document.target]
 
 
 class PointsModel(QAbstractTableModel):

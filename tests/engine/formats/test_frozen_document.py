@@ -1,11 +1,11 @@
-"""A stored document with every optional part. The sample in tests/frozen/documents is never regenerated."""
+"""Stored documents with every optional part. The samples in tests/frozen/documents are never regenerated."""
 
 import json
 
 import numpy as np
 
 from support import TESTS
-from svmlab.engine.formats.documents import load_document
+from svmlab.engine.formats.documents import load_document, load_document_and_view
 
 FROZEN = TESTS / "frozen" / "documents"
 
@@ -16,3 +16,20 @@ def test_a_frozen_document_keeps_its_typed_settings_its_loaded_model_and_its_tes
     assert sorted(document.typed) == expected["typed"]
     assert (document.test.name, test.y.tolist()) == (expected["test_name"], expected["test_labels"])
     np.testing.assert_allclose(document.loaded.decision_values(test.X)[:, 0], expected["test_decisions"], atol=1e-6)
+    assert load_document_and_view(FROZEN / "loaded-1.svmlab")[1] is None
+
+
+def test_version_2_keeps_roles_exact_ids_the_slice_the_tuning_and_the_view():
+    document, view = load_document_and_view(FROZEN / "roles-2.svmlab")
+    assert document.column_names == ["id", "age", "dose", "sex", "ill"]
+    assert [(each.name, each.role) for each in document.source.excluded] == [("id", "id"), ("dose", "ignored")]
+    assert [each.texts() for each in document.excluded_columns()] == [
+        ["007", "008", "010", "011"],
+        ["1.50", "NA", "2.25", "3.10"],
+    ]
+    assert document.sample.X.tolist() == [[31, 1, 0], [45, 0, 1], [52, 1, 0], [66, 0, 1]]
+    assert document.on_line and document.is_slice and document.slice_row == 1
+    assert document.test.excluded["dose"].tolist() == [0.5]
+    assert document.has_typed_weights and dict(document.settings.class_weight) == {"no": 1, "yes": 3}
+    assert document.settings.threshold == -0.25 and document.tuned.applies_to(document.settings)
+    assert (view.lab, view.zoom, view.shown_plot, view.layers) == ("evaluation", (20, 70, -2, 2), "roc", {"boundary"})

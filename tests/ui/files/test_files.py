@@ -133,8 +133,10 @@ def test_the_import_dialog_and_a_slice_through_all_columns(user, wide_file, tmp_
     dialog = user.window.opener.dialog
     assert dialog.imported.choices.target == "class" and dialog.table.model().rowCount() == 60
     assert "mputed" in dialog.notes.toPlainText() and "Standardised" in dialog.notes.toPlainText()
-    choose_in_dialog(user, "vertical", "age")
     finish_import(user)
+    assert user.window.model.n_features_in_ == 5
+    user.press(user.control("all_columns").box)
+    user.choose("up", "age")
     assert [feature.name for feature in user.window.workbench.model.features] == ["height", "age"]
     user.will_name(tmp_path / "two.model")
     user.command("export_model")
@@ -142,6 +144,8 @@ def test_the_import_dialog_and_a_slice_through_all_columns(user, wide_file, tmp_
 
     user.choose("up", "weight")
     user.press(user.control("all_columns").box)
+    user.store.toggle_layer("projection")
+    user.wait()
     model, data = user.window.model, svmlab.read_data(wide_file)
     assert model.n_features_in_ == 5 and "Slice" in user.canvas._title
     with pytest.warns(UserWarning):

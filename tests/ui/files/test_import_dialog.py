@@ -36,6 +36,12 @@ def type_in(user, dialog, name, text):
     settle(user, dialog)
 
 
+def choose_role(editor, row, title):
+    QTest.mouseClick(editor.viewport(), LEFT, pos=editor.visualRect(editor.model().index(row, 1)).center())
+    action = next(action for action in editor.menu.actions() if action.text() == title)
+    QTest.mouseClick(editor.menu, LEFT, pos=editor.menu.actionGeometry(action).center())
+
+
 def accept(user, dialog):
     user.press(dialog.buttons.button(QDialogButtonBox.StandardButton.Open))
 
@@ -48,7 +54,7 @@ def test_a_target_is_chosen_and_an_id_is_ignored_by_a_click_on_its_heading(user)
     header = dialog.table.horizontalHeader()
     QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(0) + 20, 8))
     settle(user, dialog)
-    assert not dialog.problem.isVisible() and dialog.form.controls["ignore"].field.text() == "x1"
+    assert not dialog.problem.isVisible() and dialog.editor.columns[0].role.role == "ignored"
     accept(user, dialog)
     assert (user.document.classes, user.document.points[0].tolist()) == (("B", "M"), [2.06, 5.42])
 
@@ -69,11 +75,14 @@ def test_a_doubtful_header_is_asked_about_however_small_the_table(user):
     assert dialog.table.model().rowCount() == 21
 
 
-def test_the_encoding_is_chosen_and_then_serves_the_test_set_too(user):
+def test_the_encoding_is_chosen_and_keeps_the_roles_and_serves_the_test_set_too(user):
     dialog = open_dialog(user, FILES / "cp1251.csv")
     assert "encoding" in dialog.notes.toPlainText()
     user.press(dialog.form.controls["unfold"].box)
+    choose_role(dialog.editor, 0, "ID")
+    settle(user, dialog)
     choose(user, dialog, "encoding", "Cyrillic (Windows-1251)")
+    assert [column.role.role for column in dialog.editor.columns] == ["id", "feature", "target"]
     accept(user, dialog)
     user.command("load_test_set")
     assert user.document.classes == ("да", "нет") and user.readout["Test error"] == user.readout["Training error"]
@@ -99,5 +108,5 @@ def test_many_notes_are_shown_without_scrolling(user, tmp_path):
 
 def test_escape_closes_the_dialog_from_a_text_field(user):
     dialog = open_dialog(user, FILES / "below_limit.csv")
-    QTest.keyClick(dialog.form.controls["ignore"].field, Qt.Key.Key_Escape)
+    QTest.keyClick(dialog.form.controls["missing"].field, Qt.Key.Key_Escape)
     assert user.window.opener.dialog is None

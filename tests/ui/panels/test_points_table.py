@@ -7,9 +7,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from svmlab.engine.data.encoding import Feature
+from svmlab.engine.document import cells
 from svmlab.engine.document.cells import cell_text, with_cell
 from svmlab.engine.document.create import from_points
-from svmlab.ui.panels import points_table
+from svmlab.ui.panels.table.model import RowsModel
+from svmlab.ui.panels.table.view import RowsTable
 from svmlab.ui.store import Store
 
 Key = Qt.Key
@@ -29,7 +31,7 @@ def type_in(user, text):
 def test_the_table_edits_points_and_shares_the_selection(user):
     user.show(from_points([[0, 0], [1, 1], [2, 0.1234567890123], [3, 1]], [0, 0, 1, 1]))
     user.key(Key.Key_T, CTRL)
-    dock, first = user.window.points_toggle.dock, user.document
+    dock, first = user.window.table_toggle.dock, user.document
     table = dock.table
     click_cell(table, 1, 0)
     type_in(user, "2,5")  # 2 is also the key of a class
@@ -58,30 +60,30 @@ def test_the_table_edits_points_and_shares_the_selection(user):
     QTest.keyClick(table, Key.Key_Down)
     assert user.store.selected_rows.tolist() == [2]
     user.key(Key.Key_Period)
-    assert table.currentIndex().row() == 3 and table.points.selected.tolist() == [False, False, False, True]
+    assert table.currentIndex().row() == 3 and table.rows_model.selected.tolist() == [False, False, False, True]
     user.press(dock.delete)
     assert table.model().rowCount() == 3
     user.press(dock.add)
     type_in(user, "-7e-1")
     assert user.document.points[3, 0] == -0.7
     user.press(user.window.sidebar.task_buttons["regress"])
-    assert table.model().columnCount() == 2
+    assert table.model().columnCount() == 5 and table.rows_model.titles[2:4] == ["Predicted", "Residual"]
     dock.close()
     assert not user.window.commands.actions["table"].isChecked()
 
 
 def test_a_long_table_makes_only_the_cells_that_are_seen(qtbot, monkeypatch):
     made = []
-    monkeypatch.setattr(points_table, "cell_text", lambda _, row, *given, **more: made.append(row) or "")
+    monkeypatch.setattr(cells, "cell_text", lambda _, row, *given, **more: made.append(row) or "")
     store = Store(from_points(np.random.default_rng(0).normal(size=(200_000, 2)), np.arange(200_000) % 2))
-    table = points_table.PointsTable(store)
+    table = RowsTable(store)
     qtbot.addWidget(table)
     table.show()
     store.select(np.arange(100_000, 200_000, 2))
     table.grab()
     assert 100_000 in made and len(made) < 1000
 
-    monkeypatch.setattr(points_table.PointsModel, "headerData", lambda _, section, *given: made.append(section))
+    monkeypatch.setattr(RowsModel, "headerData", lambda _, section, *given: made.append(section))
     table.scrollToBottom()
     store.edit("Delete", lambda document: document.removed(store.selected_rows))
     table.grab()

@@ -1,0 +1,1 @@
+"""The table of the rows, with the results of the model."""
