@@ -76,12 +76,12 @@ def _explain_failure(kind: Any, context: Any, message: str) -> None:
         os._exit(2)
 
 
-def show_window(path: PathLike | None) -> "Window":
+def show_window(path: PathLike | None, by_user: bool = False) -> "Window":
     application()
     with no_automatic_collection():  # imports make no garbage, and looking for it would be a tenth of the start
         from .shell.window import Window
 
-        window = Window(path)
+        window = Window(path, _by_user=by_user)
     window.show()
     return window
 
@@ -90,5 +90,5 @@ def run(path: PathLike | None, present: bool = False) -> int:
     """Run the window as the whole program, and return its exit status."""
     app = application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends the program, once the window has kept its unsaved work
-    show_window(path).become_application(present=present)
+    show_window(path, by_user=True).become_application(present=present)
     return app.exec()

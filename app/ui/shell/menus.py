@@ -17,10 +17,13 @@ from ..canvas.tools import TOOLS
 from ..command import Command, Menu, StandardKey
 from ..export.exporter import Exporter
 from ..files.opener import FileOpener
+from ..files.predict_command import PredictCommand
 from ..files.saver import FileSaver
 from ..lessons.author import LessonAuthor
 from ..panels.classes import ClassBar
-from ..panels.points_toggle import PointsDockToggle
+from ..panels.columns_command import ColumnsCommand
+from ..panels.data import one_feature_command
+from ..panels.table.toggle import TableToggle
 from ..panels.tune import TunePanel
 from ..store import Store
 from .pen import PenOverlay
@@ -96,7 +99,13 @@ def edit_menu(store: Store, opener: FileOpener, class_bar: ClassBar) -> Menu:
 
 
 def data_menu(
-    store: Store, opener: FileOpener, saver: FileSaver, points_toggle: PointsDockToggle, tune_panel: TunePanel
+    store: Store,
+    opener: FileOpener,
+    saver: FileSaver,
+    table: TableToggle,
+    columns: ColumnsCommand,
+    tune_panel: TunePanel,
+    predict: PredictCommand,
 ) -> Menu:
     def show_example(name: str) -> None:
         store.edit("Example", lambda document: with_example(document, name, None, None, 0), replaces=True)
@@ -113,7 +122,9 @@ def data_menu(
         "&Data",
         (
             Menu("&Examples", (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS))),
-            points_toggle.command(),
+            table.command(),
+            columns.command(),
+            one_feature_command(store),
             None,
             tune_panel.command(),
             Command("load_test_set", "Load &test set…", opener.ask_for_test_set),
@@ -124,6 +135,7 @@ def data_menu(
                 enabled=lambda: store.document.test is not None,
             ),
             None,
+            predict.command(),
             Command("save_points", "&Save points…", saver.save_points, enabled=lambda: bool(len(store.document))),
         ),
     )

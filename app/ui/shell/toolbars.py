@@ -34,7 +34,16 @@ class Toolbars(QObject):
             all_menus = QMenu(bar)
             all_menus.addActions(self._menu_bar.actions())
             _add_menu_button(bar, "Menu", "The labs, the lessons and all other commands.", all_menus)
-            for name in ("stop_presenting", "tool_add", "tool_erase", "tool_probe", "undo", "hide_solution", "pen_draw", "pen_erase"):
+            for name in (
+                "stop_presenting",
+                "tool_add",
+                "tool_erase",
+                "tool_probe",
+                "undo",
+                "hide_solution",
+                "pen_draw",
+                "pen_erase",
+            ):
                 self._add_button(bar, name)
             self._add_class_bar(bar, ClassBar(self._store))
             self._refresh()
@@ -55,6 +64,7 @@ class Toolbars(QObject):
         _add_stretch(bar)
         self._add_button(bar, "present")
         self._add_button(bar, "settings")
+        self._add_button(bar, "predict")
         self._add_button(bar, "export_model", ButtonStyle.ToolButtonTextOnly).setProperty("role", "primary")
         return bar
 

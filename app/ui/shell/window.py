@@ -19,6 +19,7 @@ from ..canvas.notices import Message
 from ..export.exporter import Exporter
 from ..export.source import ExportSource
 from ..files.opener import FileContent, FileOpener, read_at_once
+from ..files.predict_command import PredictCommand
 from ..files.recovery import Recovery
 from ..files.saver import FileSaver
 from ..formulas import typesetting
@@ -30,11 +31,12 @@ from ..lessons.menu import LessonCommands
 from ..lessons.player import LessonPlayer
 from ..lessons.recorder import StepRecorder
 from ..panels.classes import ClassBar
+from ..panels.columns_command import ColumnsCommand
 from ..panels.control_strip import ControlStrip
 from ..panels.lab_list import LabList
-from ..panels.points_toggle import PointsDockToggle
 from ..panels.sidebar import Sidebar
 from ..panels.status import StatusBar
+from ..panels.table.toggle import TableToggle
 from ..preferences import preferences
 from ..runtime.tuning import ProcessTuning
 from ..runtime.worker import LatestJobWorker
@@ -91,12 +93,12 @@ class Window(QMainWindow):
     _is_application = False  # rather than a part of someone's script
     _open: ClassVar[set["Window"]] = set()  # a window lives until it is closed, whoever else keeps it
 
-    def __init__(self, path: PathLike | None = None) -> None:
-        initial = None if path is None else read_at_once(Path(path))
+    def __init__(self, path: PathLike | None = None, *, _by_user: bool = False) -> None:
+        initial = None if path is None else read_at_once(Path(path), _by_user)
         super().__init__()
         self._closed, self._tuning = False, ProcessTuning(self)
         try:
-            self._build(path, initial)
+            self._build(path, initial, _by_user)
         except BaseException:
             self._abandon()
             raise
@@ -113,7 +115,7 @@ class Window(QMainWindow):
             author.shut_down(keep_unsaved=True)
         self._tuning.close()
 
-    def _build(self, path: PathLike | None, initial: FileContent | None) -> None:
+    def _build(self, path: PathLike | None, initial: FileContent | None, by_user: bool) -> None:
         self.store = Store(from_example("moons"), self)
         self.theme_switcher = ThemeSwitcher(self.store, self)
         self._compiler, self._lab_process = WorkerProcess(), WorkerProcess()
@@ -129,7 +131,7 @@ class Window(QMainWindow):
         self.setWindowIcon(program_icon())
         self.canvas.setFocus()
         if path is not None and initial is not None:
-            self.opener.show_initial(Path(path), initial)
+            self.opener.show_initial(Path(path), initial, by_user)
         self._update_title()
         self._offer_recovery()
 
@@ -162,6 +164,8 @@ class Window(QMainWindow):
             self.player,
             self.sidebar.tune_panel,
             self.theme_switcher,
+            self.table_toggle,
+            self.predict_command,
         )
         return self.workbench.idle and not (typesetting.busy() or any(part.busy for part in parts))
 
@@ -223,6 +227,9 @@ class Window(QMainWindow):
         self.exporter.close()
         self.sidebar.tune_panel.shut_down()
         self.comparison.close()
+        self.table_toggle.close()
+        self.columns_command.close()
+        self.predict_command.close()
         self.workbench.close()
         self.recovery.close(keep_unsaved)
         typesetting.wait_for_all()
@@ -230,8 +237,9 @@ class Window(QMainWindow):
     def _make_parts(self) -> None:
         store, workbench, canvas, labs = self.store, self.workbench, self.canvas, self.labs
         self.view_keeper = ViewKeeper(store, canvas, labs)
-        self.saver, self.recovery = FileSaver(store, workbench, self), Recovery(store, self)
-        self.opener = FileOpener(store, self.saver, self.recovery, self)
+        self.saver = FileSaver(store, workbench, self, views=self.view_keeper)
+        self.recovery = Recovery(store, self, views=self.view_keeper)
+        self.opener = FileOpener(store, self.saver, self.recovery, self, views=self.view_keeper)
         self.class_bar, self.lab_list, self.sidebar = ClassBar(store), LabList(store), Sidebar(store, workbench)
         self.control_strip, self.status_bar = ControlStrip(store), StatusBar(store, workbench)
         self.comparison = Comparison(store, workbench, canvas, self)
@@ -242,7 +250,9 @@ class Window(QMainWindow):
         self.exporter = Exporter(store, workbench, source, self.saver, self)
         self.presenter = Presenter(store, self.theme_switcher, canvas, self)
         self.pen = PenOverlay(store, (canvas, labs), self)
-        self.points_toggle, self.settings_toggle = PointsDockToggle(store, canvas, self), SettingsToggle(store, self)
+        self.settings_toggle, self.columns_command = SettingsToggle(store, self), ColumnsCommand(store, self)
+        self.table_toggle = TableToggle(store, workbench, canvas, self.saver.save_csv, self)
+        self.predict_command = PredictCommand(store, workbench, self.opener, self.saver, self)
 
     def _make_menus(self) -> None:
         store, opener, saver = self.store, self.opener, self.saver
@@ -253,7 +263,15 @@ class Window(QMainWindow):
         menus = (
             file_menu(store, opener, saver, self.author, self.exporter, self.quit),
             edit_menu(store, opener, self.class_bar),
-            data_menu(store, opener, saver, self.points_toggle, self.sidebar.tune_panel),
+            data_menu(
+                store,
+                opener,
+                saver,
+                self.table_toggle,
+                self.columns_command,
+                self.sidebar.tune_panel,
+                self.predict_command,
+            ),
             view_menu(
                 store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter, self.pen
             ),
@@ -310,7 +328,7 @@ class Window(QMainWindow):
             signal.connect(self._notify_without_canvas)
         self.exporter.started.connect(self.status_bar.show_lasting_notice)
         self.exporter.ended.connect(self.status_bar.show_notice)
-        self.points_toggle.visibility_changed.connect(self.commands.refresh)
+        self.table_toggle.visibility_changed.connect(self.commands.refresh)
         self.lesson_commands.open_requested.connect(self.opener.ask_for_lesson)
         self.lesson_commands.lab_switch_requested.connect(self.presenter.switch_lab)
         if (app := QCoreApplication.instance()) is not None:
