@@ -55,7 +55,7 @@ class CalibrationView(LabView):
         for row, (fit, entry) in enumerate(self._fits(result)):
             assert entry.key is not None and entry.line is not None
             values, depth = np.clip(fit.values, *result.span), _STRIP * (row + jitter)
-            clipped += np.count_nonzero(values != fit.values)
+            clipped += int(np.count_nonzero(values != fit.values))
             with drawing.series(entry.key):
                 for edge, side in ((0.0, -1), (1.0, 1)):
                     inner, outer = (edge + side * _STRIP * k for k in (row, row + 1))

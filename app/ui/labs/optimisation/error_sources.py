@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,8 @@ class ErrorSourcesView(LabView):
     formula_lines = 2.2
 
     def build(self) -> Iterator[None]:
-        self.plots, sources = {}, {"sets": {"page": "sources"}, "uses": tuple(GRIDS)}
+        self.plots = {}
+        sources: dict[str, Any] = {"sets": {"page": "sources"}, "uses": tuple(GRIDS)}
         for name, (title, label) in _AXES.items():
             self.plots[name] = plot = self.add_plot_page(
                 name, title, label, "Expected hinge loss", log_x=True, **sources
