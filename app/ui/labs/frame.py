@@ -41,6 +41,7 @@ class LabFrame(QWidget):
     def __init__(self, lab: Lab, view: LabView, actions: FrameActions) -> None:
         super().__init__(view.parentWidget())
         self.lab, self.view, self._actions = lab, view, actions
+        self._on_remedy: Callable[[], None] | None = None
         self.wants_playback = True
         self.withholds_answer = False  # a figure of a lesson's step leaves out the summary and the conclusion
         self.summary = plain_label(lab.summary, wrap=True)
@@ -162,7 +163,6 @@ class LabFrame(QWidget):
 
     def _build_notice(self) -> None:
         self._notice, self.message, self.remedy = QWidget(), plain_label(wrap=True), QPushButton()
-        self._on_remedy: Callable[[], None] | None = None
         self.remedy.clicked.connect(lambda: self._on_remedy and self._on_remedy())
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         centred = QVBoxLayout(self._notice)
@@ -215,7 +215,7 @@ class LabFrame(QWidget):
             self.readout: roomy and not view.solution_hidden,
             self.conclusion: roomy and not (withheld or view.solution_hidden),
             self.reveal_button: live and view.solution_hidden and not view.is_concealed,
-            self.prompt: live and roomy and not (on_step or view.is_concealed),
+            self.prompt: live and roomy and not (on_step or view.is_concealed or view_state.presenting),
         }
         if self.playback is not None:
             offered = step_controls is None or self.lab.sequence_option in step_controls

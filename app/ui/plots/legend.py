@@ -52,7 +52,8 @@ class Legend(pg.GraphicsWidget):
 
     def entry_centre(self, key: str) -> QPointF:
         """Where the entry with this key lies in the scene."""
-        return self.mapToScene(self._boxes[[entry.key for entry in self._content[2]].index(key)].center())
+        box = self._boxes[[entry.key for entry in self._content[2]].index(key)]
+        return QPointF(self.mapToScene(box.center()))
 
     def key_at(self, scene_position: QPointF) -> str:
         """The key of the entry at a position, or ""."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import SvmLabError
-from ...base.formatting import format_number, format_percent
+from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...base.wording import format_count
 from ...data.training_set import TrainingSet
@@ -119,11 +119,6 @@ class SvmBoundsResult(LabResult):
                 "Leave-one-out errors",
                 "–" if loo_errors is None else f"{len(loo_errors)} of {size}",
                 "The points that are misclassified when each in turn is left out of training.",
-            ),
-            Reading(
-                "CV error",
-                format_percent(self.assessment.cross_validation),
-                "The cross-validated error: its mean over the folds.",
             ),
             Reading(
                 "Support vectors",

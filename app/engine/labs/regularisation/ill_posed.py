@@ -18,7 +18,7 @@ from ...document.create import from_points
 from ...document.document import Document
 from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
-from ...scene.field import join_lines, segments
+from ...scene.field import join_lines
 from ...scene.readout import Reading
 from ..common.model_picture import inputs_along
 from ..common.notes import threshold_note
@@ -207,8 +207,6 @@ def _plane_lines(lab_input: LabInput, features: Callable[[Floats], Floats], clou
     if document.settings.task.is_regression or document.on_line:
         xs, height = view.grid(5.0)[0], view.top - view.bottom
         heights = features(inputs_along(document, xs)) @ weights.T + biases
-        if document.on_line:
-            return _boundaries_on_line(lab_input, heights, xs)
         return join_lines([np.column_stack([xs, f]) for f in heights.T.clip(view.bottom - height, view.top + height)])
     corner, size = np.array([view.left, view.bottom]), np.array([view.right - view.left, view.top - view.bottom])
     f = features(document.inputs_at(corner + size * np.array([[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]]))) @ weights.T
@@ -227,14 +225,6 @@ def _describe_design(problem: RegularisedProblem, degree: int | None) -> str:
     if degree is not None:
         text = f"X holds the first {degree} {centred}powers of the input, scaled to [−1, 1]"
     return f"{text}." if problem.task.is_regression else f"{text}, and y the labels ±1."
-
-
-def _boundaries_on_line(lab_input: LabInput, f: Floats, xs: Floats) -> Floats:
-    """With one feature, a boundary is a vertical line wherever a column of `f` changes sign along `xs`."""
-    before, fit = np.nonzero(np.diff(f >= 0, axis=0))
-    share = f[before, fit] / (f[before, fit] - f[before + 1, fit])
-    roots, view = xs[before] + share * (xs[before + 1] - xs[before]), lab_input.view
-    return segments(*(np.column_stack([roots, np.full(len(roots), y)]) for y in (view.bottom, view.top)))
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:

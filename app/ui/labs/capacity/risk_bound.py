@@ -77,7 +77,7 @@ class RiskBoundView(LabView):
         drawing.band([result.degree - 0.3, result.degree + 0.3], [-1, -1], [top, top], theme.accent, 0.08)
         if not result.generated:
             with drawing.series("true"):
-                drawing.band(degrees, *result.intervals.T, theme.colour(2), 0.14)
+                drawing.band(degrees, result.intervals[:, 0], result.intervals[:, 1], theme.colour(2), 0.14)
         entries = [
             draw_series(drawing, degrees, values, text, colour, shape, dash, key)
             for key, values, text, colour, shape, dash in (

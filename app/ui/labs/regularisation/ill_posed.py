@@ -51,11 +51,14 @@ class IllPosedView(LabView):
         plot.drawing.reference_line(theme.line, y=0.0, dash="solid")
         clouds = [("least-squares", result.clouds[0], "Least squares", Marker("cross", 7, None, theme.muted, 1.6))]
         if result.lam:
-            clouds.append(("ridge", result.clouds[1], f"Ridge, {ridge}", Marker("circle", 8, theme.colour(2))))
-        clouds.append(("all-points", result.centre, "All points", Marker("diamond", 7, theme.ink, theme.paper)))
+            clouds.append(("ridge", result.clouds[1], f"Ridge, {ridge}", Marker("circle", 11, theme.colour(2))))
+        clouds.append(("all-points", result.centre, "All points", Marker("plus", 6, theme.ink)))
         for key, points, _, marker in clouds:
             with plot.drawing.series(key):
                 plot.drawing.markers(points, marker)
+        if result.lam:  # a tight cloud is easy to miss
+            with plot.drawing.series("ridge"):
+                plot.drawing.text(result.centre, "Ridge", theme.colour(2), (-0.3, 1.2), 1.3, bold=True)
         plot.set_labels(*result.axis_names)
         plot.set_legend([LegendEntry(text, marker, key=key) for key, _, text, marker in clouds])
         plot.update_layout()

@@ -178,7 +178,7 @@ class PathView(LabView):
         plot.show_percent(percent=result.task.is_classification)
         plot.set_legend(entries)
         plot.drawing.reference_line(theme.accent, x=result.lam, dash="solid")
-        plot.fit_view(path.lambdas[[0, -1]] * (0.6, 1.6), (-0.03 * top, top))
+        plot.fit_view((0.6 * path.lambdas[0], 1.6 * path.lambdas[-1]), (-0.03 * top, top))
 
     def _draw_alphas(self, result: PathResult) -> None:
         theme, plot, lambdas = self.theme, self.alphas, result.paths[0].lambdas
@@ -244,7 +244,8 @@ class PathView(LabView):
                 drawing.fill([*edge, *corner], colour, 0.1)
                 drawing.line(edge, colour, 2.0, dash)
             entries.append(LegendEntry(text, line=colour, dash=dash, key=key))
-        entries.append(draw_curve(drawing, "tangent", "Slope −λ", *result.tangent.T, theme.colour(2)))
+        xs, ys = result.tangent.T
+        entries.append(draw_curve(drawing, "tangent", "Slope −λ", xs, ys, theme.colour(2)))
         drawing.curve(path.penalty, path.loss, theme.ink, 2.6)
         drawing.markers(np.column_stack([path.penalty, path.loss]), Marker("circle", 6, theme.ink))
         drawing.markers([result.corner], Marker("circle", 14, theme.paper, theme.ink, 2.5))
