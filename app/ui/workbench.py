@@ -113,6 +113,8 @@ class Workbench(QObject):
             sentences.append("Cross-validation has not finished, so the model's accuracy on new data is not known yet.")
         elif self.score is not None and self.score.concern is not None:
             sentences.append(self.score.concern.text)
+        elif self.score is not None and self.score.held_out is None and self._store.document.is_table:
+            sentences.append(f"The model's accuracy on new data is not known. {self.score.reason}")
         return "\n\n".join(sentences)
 
     def when_idle(self, callback: Callable[[], object]) -> None:

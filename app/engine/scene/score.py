@@ -48,7 +48,8 @@ class Score:
         kind, held_out = "Cross-validated" if self.is_cross_validated else "Test", self.held_out
         if held_out is None:
             return (Reading(f"{kind} {_measure(self.document)}", "–", self.reason),)
-        where = " ".join(filter(None, [f"On {self.rows}.", held_out.caveat, *held_out.notes]))
+        method = f", by {held_out.method}" if self.is_cross_validated else ""
+        where = " ".join(filter(None, [f"On {self.rows}{method}.", held_out.caveat, *held_out.notes]))
         rows = _regression_readings if held_out.task.is_regression else _classification_readings
         first, *others = rows(held_out, kind, where)
         if held_out.source is Source.TUNED_ON_THESE_ROWS:
@@ -95,7 +96,7 @@ def score_by_cross_validation(document: Document) -> Work[Score]:
         held_out = yield from predict_held_out(document.sample, document.settings, document.tuned)
     except SvmLabError as error:
         return Score(document, None, True, reason=str(error))
-    return Score(document, held_out, True, f"the {len(document):,} rows, by {held_out.method}")
+    return Score(document, held_out, True, f"the {len(document):,} rows")
 
 
 def score_on_test_set(model: Model, document: Document) -> Work[Score | None]:

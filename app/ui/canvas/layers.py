@@ -8,9 +8,7 @@ from ...engine.scene.bayes_boundary import has_bayes_boundary
 from ...engine.scene.scene import PROJECTION
 from ..store import CanvasStyle
 from .model_drawing import differs_from_least_squares
-from .point_marks import MOST_NUMBERED, draw_coefficients
-
-__all__ = ["LAYERS", "Layer", "draw_coefficients"]
+from .point_marks import MOST_NUMBERED
 
 
 def _is_classification(document: Document) -> bool:
