@@ -88,8 +88,6 @@ def _caveat(document: Document, table: LabellingTable, verdicts: Ints) -> str:
         return f"For {format_count(int(thin), 'separable labelling')} the margin is too small to draw."
     if table.dependences.rounded:
         return "Points within rounding of a line or curve count as on it."
-    if document.on_line:
-        return "The points have one feature, and are treated as collinear points of the plane."
     return "Only the two drawn columns are used." if document.is_slice else ""
 
 
@@ -140,6 +138,7 @@ def _result(lab_input: LabInput, table: LabellingTable, diameter: float | None) 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     """Decide every labelling of the document's points."""
     lab_input.require_classes(0)
+    lab_input.require_plane()
     points, most = lab_input.document.points, limits.SHATTER_POINTS
     if not 1 <= len(points) <= most:
         raise UnsuitablePoints(

@@ -16,7 +16,7 @@ _MAX_GRID_COST = 8e6  # grid points times `cost_per_point`
 
 @dataclass(frozen=True, eq=False)
 class ModelPicture:
-    """A model over a view: its regions, or in regression its curve and the width of any tube."""
+    """A model over a view: its regions, or its curve and the width of any tube. A classifier on a line has both."""
 
     regions: Regions | None = None
     curve: Floats | None = None  # rows of (x, f)
@@ -39,12 +39,14 @@ def render_regions(
 def render_model(model: Model, document: Document, view: Viewport, cell: float = 4.0) -> Work[ModelPicture]:
     """Picture a model of either task, with any margins or tube. The grid is coarser for an expensive model."""
     has_margins = model.settings.loss_function.has_svm_dual
-    if model.task.is_regression:
+    curve = None
+    if model.task.is_regression or (document.on_line and len(model.classes) == 2):
         xs = view.grid(cell / 2)[0]
         curve = np.column_stack([xs, model.decision_values(inputs_along(document, xs))[:, 0]])
+    if model.task.is_regression:
         return ModelPicture(curve=curve, epsilon=model.settings.epsilon if has_margins else None)
     cell = max(cell, math.sqrt(view.width * view.height * cost_per_point(model) / _MAX_GRID_COST))
-    return ModelPicture((yield from render_regions(model, document, view, margins=has_margins, cell=cell)))
+    return ModelPicture((yield from render_regions(model, document, view, margins=has_margins, cell=cell)), curve)
 
 
 def inputs_along(document: Document, xs: Floats, height: float = 0.0) -> Floats:

@@ -157,7 +157,7 @@ class LossesResult(LabResult):
         means = {"0–1 (training error)": self.adopted.training_error} | self.surrogate_means
         return [
             Reading("Loss", "Mean"),
-            *(Reading(name, format_number(mean, 3), help_text) for name, mean in means.items()),
+            *(Reading(name, format_number(round(mean, 9), 3), help_text) for name, mean in means.items()),
         ]
 
     def conclusion(self) -> str:
@@ -171,7 +171,8 @@ class LossesResult(LabResult):
     def _describe_shapes(self) -> str:
         if self.task.is_regression:
             return (
-                "The ε-insensitive loss is zero inside the tube and then linear. The squared loss magnifies outliers."
+                "The ε-insensitive loss is zero inside the tube and linear outside it. The squared loss is quadratic, "
+                "so the largest residuals dominate its fit."
             )
         below = [loss_fit.title.lower() for loss_fit in self.loss_fits if not loss_fit.bounds_zero_one]
         exceptions = f", except the {' and the '.join(below)} loss" if below else ""

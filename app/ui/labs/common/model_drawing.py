@@ -31,8 +31,9 @@ def draw_model(drawing: Drawing, picture: ModelPicture, name: str = "") -> list[
 def draw_outline(
     drawing: Drawing, picture: ModelPicture, name: str, colour: str, dash: str, key: str = ""
 ) -> LegendEntry:
-    """Draw a classifier's boundary, or a regression's curve. With a `key`, the legend can hide it."""
+    """Draw a classifier's boundary, and the curve of f where there is one. With a `key`, the legend can hide it."""
     with drawing.series(key):
-        outline = picture.curve if picture.regions is None else picture.regions.boundary
-        drawing.line(outline, colour, 2.6, dash, auto_range=False)
+        for outline in (picture.curve, None if picture.regions is None else picture.regions.boundary):
+            if outline is not None:
+                drawing.line(outline, colour, 2.6, dash, auto_range=False)
     return LegendEntry(name, line=colour, dash=dash, width=2.6, key=key)

@@ -58,7 +58,7 @@ class IllPosedView(LabView):
                 plot.drawing.markers(points, marker)
         if result.lam:  # a tight cloud is easy to miss
             with plot.drawing.series("ridge"):
-                plot.drawing.text(result.centre, "Ridge", theme.colour(2), (-0.3, 1.2), 1.3, bold=True)
+                plot.drawing.text(result.centre, "Ridge", theme.colour(2), (-0.3, 1.2), 1.3, bold=True, background=True)
         plot.set_labels(*result.axis_names)
         plot.set_legend([LegendEntry(text, marker, key=key) for key, _, text, marker in clouds])
         plot.update_layout()
