@@ -149,7 +149,7 @@ def require_two_per_class(sample: TrainingSet) -> None:
         raise UnsuitablePoints("Holding points out needs at least two points in each of two classes. Add some.")
 
 
-class CrossValidator:
+class WarmStartedFolds:
     """Cross-validation of one setting after another. Each fold starts from its own last solution."""
 
     def __init__(self, sample: TrainingSet, count: int, seed: int) -> None:

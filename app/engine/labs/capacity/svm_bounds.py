@@ -29,8 +29,8 @@ from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .error_bounds import (
     FOLDS,
-    CrossValidator,
     ErrorBounds,
+    WarmStartedFolds,
     compute_bounds,
     leave_one_out_errors,
     require_two_per_class,
@@ -166,7 +166,7 @@ def assesses_workbench(document: Document) -> bool:
     return exact and not settings.threshold and len(document) <= MAX_POINTS and document.loaded is None
 
 
-def _assess(fit: Fit, folds: CrossValidator, settings: Settings) -> Work[Assessment]:
+def _assess(fit: Fit, folds: WarmStartedFolds, settings: Settings) -> Work[Assessment]:
     if fit.binary_fits[0].problem.definiteness != "definite":
         raise UnsuitablePoints("An indefinite kernel has no feature space, sphere or margin. Choose another kernel.")
     bounds, loo_errors = (yield from compute_bounds(fit)), (yield from leave_one_out_errors(fit))
@@ -181,7 +181,7 @@ def _assess_current(
     lab_input: LabInput, sample: TrainingSet, settings: Settings
 ) -> Work[tuple[Assessment, DrawnSphere, Floats, Model]]:
     document, fit = lab_input.document, (yield from train_to_optimum(sample, settings, None))
-    assessment = yield from _assess(fit, CrossValidator(sample, lab_input["folds"], settings.random_state), settings)
+    assessment = yield from _assess(fit, WarmStartedFolds(sample, lab_input["folds"], settings.random_state), settings)
     problem, places = fit.binary_fits[0].problem, document.points[subsample_rows(document, MAX_POINTS)]
     sphere = yield from smallest_sphere(problem.kernel.gram(problem.X, problem.X))
     drawn_sphere = DrawnSphere(places[sphere.weights > 1e-9], None, None)
@@ -250,7 +250,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
             caveat=_caveat(lab_input, sample, swept),
         )
 
-    folds, fit = CrossValidator(sample, lab_input["folds"], settings.random_state), None
+    folds, fit = WarmStartedFolds(sample, lab_input["folds"], settings.random_state), None
     for index in range(len(done), len(values)):
         changed = settings.changed(**fixed, **{swept: values[index]})
         try:

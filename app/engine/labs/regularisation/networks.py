@@ -10,7 +10,7 @@ from ...losses.hinge import HINGE
 from ...losses.squared import SQUARED
 from ...runtime.work import Progress, Work
 from ...svm.fit import Fit
-from ...svm.validation import rmse
+from ...svm.metrics import rmse
 from ..common.model_picture import ModelPicture, inputs_along, render_model
 from ..lab import LabInput, UnsuitablePoints
 from .problem import RegularisedProblem, uncentred

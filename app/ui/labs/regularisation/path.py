@@ -163,21 +163,16 @@ class PathView(LabView):
             with plot.drawing.series("test"):
                 plot.drawing.markers([(path.lambdas[best], path.test_error[best])], star)
             entries.append(LegendEntry("Lowest", star))
+        plot.drawing.reference_line(theme.accent, x=result.lam, dash="solid")
+        scale = 1.15 if self.shown_page == "errors" else 0.92
         for applies, lam, text, side in zip(
             result.poor_ends, path.lambdas[[0, -1]], ("← Overfitting", "Underfitting →"), (0, 1), strict=True
         ):
             if applies:
-                plot.drawing.text(
-                    (lam, top),
-                    text,
-                    anchor=(side, -0.1),
-                    scale=1.15 if self.shown_page == "errors" else 0.92,
-                    bold=True,
-                )
+                plot.drawing.text((lam, top), text, anchor=(side, -0.1), scale=scale, bold=True, background=True)
         plot.set_labels("Regularisation strength λ", "RMSE" if result.task.is_regression else "Error rate")
         plot.show_percent(percent=result.task.is_classification)
         plot.set_legend(entries)
-        plot.drawing.reference_line(theme.accent, x=result.lam, dash="solid")
         plot.fit_view((0.6 * path.lambdas[0], 1.6 * path.lambdas[-1]), (-0.03 * top, top))
 
     def _draw_alphas(self, result: PathResult) -> None:
