@@ -280,7 +280,7 @@ def _preparation_notes(inputs: Sequence[Column], missing: Sequence[int]) -> list
     notes = []
     if texts := [column.name for column in inputs if column.levels is not None]:
         notes.append(f"Encoded {format_list(texts, 20)} as one 0/1 column for each value.")
-    for is_text, filler in ((False, "median"), (True, "commonest value")):
+    for is_text, filler in ((False, "median"), (True, "most frequent value")):
         gaps = {c.name: n for c, n in zip(inputs, missing, strict=True) if n and bool(c.levels) == is_text}
         if gaps:
             count = format_count(sum(gaps.values()), "missing value")

@@ -22,7 +22,7 @@ class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def learn(cls, column: Column, file_indices: tuple[int, int] | None = None) -> "Feature":
-        """Impute the median of numbers, and the commonest level of text."""
+        """Impute the median of numbers, and the most frequent level of text."""
         known = column.values[~np.isnan(column.values)]
         fill = 0.0
         if len(known):

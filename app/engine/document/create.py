@@ -115,7 +115,7 @@ def from_dataset(
     rule = {"gamma": settings["gamma"]} if "gamma" in settings else {}
     document, notes = with_measured_settings(document.with_settings(**settings), new_target=True), list(data.notes)
     if "scale" not in settings and document.settings.scale != "none":
-        notes.append("Standardised the columns, because their ranges are unlike or far from 1.")
+        notes.append("Standardised the features, because their ranges differ widely or are far from 1.")
     if len(document.inputs) < len(names):
         notes.append(f"Training on {' and '.join(drawn)} alone. The document keeps the other columns.")
     return document.with_settings(**rule), notes
