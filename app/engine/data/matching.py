@@ -54,7 +54,7 @@ def match_columns(features: Sequence[Feature], table: Table, target: str | None)
     if by_index and (indices := [c.index for c in unused if c.index is not None and c.values.any()]):
         notes.append(f"Left out the values at {index_list(indices)}, which the model does not use.")
     elif unused and not by_index:
-        notes.append(f"Left out {format_list(column.name for column in unused)}, which the model does not use.")
+        notes.append(f"The model does not use {format_list(column.name for column in unused)}.")
 
     raw = np.empty((table.rows, len(features)))
     for j, (feature, column) in enumerate(zip(features, columns, strict=True)):

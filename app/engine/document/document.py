@@ -141,15 +141,13 @@ class Document:
     def has_label_column(self) -> bool:
         """Whether the labels are a column of the table. One that was imported for regression has none."""
         unused = self.settings.task.is_regression and not self.labels.any()
-        others = (*self.features, *self.source.excluded)
-        return not unused and all(column.name != self.target for column in others)
+        return not unused and self.target not in self._names_besides_labels
 
     @property
     def column_names(self) -> list[str]:
         """The names of the columns of every role, in the order of the file."""
-        names = [column.name for column in (*self.features, *self.source.excluded)]
         places = {name: place for place, name in enumerate(self.source.order)}
-        names += [self.target] if self.has_label_column else []
+        names = self._names_besides_labels + ([self.target] if self.has_label_column else [])
         return sorted(names, key=lambda name: places.get(name, len(places)))
 
     @property
@@ -351,6 +349,10 @@ class Document:
         document = replace(self)
         object.__setattr__(document, "loaded", model)
         return document
+
+    @property
+    def _names_besides_labels(self) -> list[str]:
+        return [feature.name for feature in self.features] + [column.name for column in self.source.excluded]
 
     def _selected(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
         """The chosen columns: `values` itself if they are all of its columns, and otherwise a copy."""

@@ -80,7 +80,8 @@ class SourceColumns:
 
     def as_written(self, column: ExcludedColumn) -> Column:
         """The whole column, whose `texts` are the file's."""
-        return replace(column.feature.column(column.values), written=self.texts.get(column.name))
+        whole = column.feature.column(column.values)
+        return replace(whole, written=self.texts.get(column.name) or whole.texts())
 
 
 def find_rows(known: Ints, ids: Ints) -> Ints:

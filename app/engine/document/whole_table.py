@@ -55,7 +55,8 @@ def whole_table(document: Document) -> dict[str, WholeColumn]:
         test_values = None if test is None else test.values[:, j]
         columns[feature.name] = WholeColumn(feature, role, document.values[:, j], test_values)
     for each in document.source.for_rows(document.ids).excluded:
-        role, test_values = ColumnRole(each.role, bool(each.feature.levels)), test and test.excluded.get(each.name)
+        role = ColumnRole(each.role, bool(each.feature.levels))
+        test_values = None if test is None else test.excluded.get(each.name)
         columns[each.name] = WholeColumn(each.feature, role, each.values, test_values)
     if document.has_label_column:
         columns[document.target] = _label_column(document)

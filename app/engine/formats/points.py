@@ -1,16 +1,16 @@
 """Saving points as CSV or LIBSVM, and any rows as CSV."""
 
 import csv
-import io
 import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
-from ..base.arrays import Label
+from ..base.arrays import Ints, Label
 from ..base.errors import SvmLabError
 from ..base.files import PathLike, write_atomically
 from ..base.formatting import format_exact
@@ -50,6 +50,19 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return _joined([_cell(value) for value in row] for row in rows)
 
 
+def csv_of_columns(headings: Sequence[str], columns: Sequence[Column], rows: Ints) -> str:
+    """These rows of the columns as CSV. A column that has the file's own text keeps it."""
+    cells = []
+    for column in columns:
+        if column.written is not None:
+            texts = column.texts()
+            cells.append([_inert(texts[row]) for row in rows.tolist()])
+        else:
+            levels = column.levels and tuple(map(_cell, column.levels))
+            cells.append(Column(name=column.name, values=column.values[rows], levels=levels).texts())
+    return _joined([list(map(_cell, headings)), *zip(*cells, strict=True)])
+
+
 def _cell(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
@@ -78,12 +91,9 @@ def _cells(column: Column) -> list[str]:
 
 
 def _joined(rows: Iterable[Sequence[str]]) -> str:
-    lines = []
-    for row in rows:
-        line = io.StringIO()
-        csv.writer(line).writerow(row)  # its own line end makes it quote both CR and LF
-        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
-    return "".join(lines)
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)  # its own line end makes it quote both CR and LF
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def _write_libsvm(path: Path, columns: Sequence[Column], target: Column, classify: bool) -> None:

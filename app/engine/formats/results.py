@@ -8,15 +8,15 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..data.table import Column
-from ..document.cells import column_groups, role_of, whole_column
+from ..document.cells import column_groups, whole_column
 from ..document.document import Document
 from ..document.source_columns import SourceColumns
 from ..runtime.work import Work
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
-from ..svm.held_out import HeldOut, predict_rows
+from ..svm.held_out import HeldOut, Source, predict_rows
 from ..svm.model import Model
-from .points import Verbatim, csv_text
+from .points import csv_of_columns
 from .predictions import with_distinct_headings
 
 
@@ -51,7 +51,8 @@ class RowResults:
 
 def training_results(document: Document, fit: Fit, model: Model) -> Work[RowResults]:
     """`model` is the fit's, with any probabilities."""
-    sample, values = document.sample, (yield from fit.evaluate_stepwise())
+    sample = document.sample
+    values = yield from fit.evaluate_stepwise() if document.loaded is None else model.evaluate_stepwise(sample.X)
     predicted = predict_rows(model, sample, sample, values)
     probabilities = None if model.sigmoids is None else model.probabilities(values)
     return _results(ResultKind.TRAINING, document, model, predicted, probabilities)
@@ -76,20 +77,11 @@ def sort_rows(rows: Ints, column: Column, descending: bool) -> Ints:
 def results_csv(document: Document, results: Sequence[ResultColumn], rows: Ints) -> str:
     """These rows in this order: their numbers from 1, the document's columns, and the results."""
     before, after = column_groups(document)
-    names, cells = [], [(rows + 1).tolist()]
-    for j in (*before, *after):
-        column = whole_column(document, j)
-        names.append(column.name)
-        cells.append(_cells(column, rows, role_of(document, j).is_excluded))
-    cells += [_cells(each.column, rows, False) for each in results]
-    headings = with_distinct_headings(names, ["row", *(each.column.name for each in results)])
-    headings.insert(0, headings.pop(len(names)))
-    return csv_text([headings, *zip(*cells, strict=True)])
-
-
-def _cells(column: Column, rows: Ints, verbatim: bool) -> list[str]:
-    texts = column.texts()
-    return [Verbatim(texts[row]) if verbatim else texts[row] for row in rows.tolist()]
+    columns = [whole_column(document, j) for j in (*before, *after)]
+    added = [Column(name="row", values=np.arange(1.0, len(document) + 1)), *(each.column for each in results)]
+    headings = with_distinct_headings([column.name for column in columns], [column.name for column in added])
+    headings.insert(0, headings.pop(len(columns)))
+    return csv_of_columns(headings, [added[0], *columns, *added[1:]], rows)
 
 
 def _test_rows(document: Document) -> Document:
@@ -114,6 +106,8 @@ def _results(
         columns.append(_alpha_column(document, model))
         support = columns[-1].column.values > 0 if _has_alphas(model) else None
     method = "the training fit" if kind is ResultKind.TRAINING else predicted.method
+    if predicted.source is Source.TUNED_ON_THESE_ROWS:
+        method += " (optimistic, since it also chose the settings)"
     return RowResults(
         kind=kind, document=document, columns=tuple(columns), errors=errors, support=support, method=method
     )

@@ -66,9 +66,7 @@ class FileOpener(QObject):
     lesson_read = Signal(object, object)  # and its path
     about_to_replace = Signal()  # the user's own document, which a lesson's step must first give back
 
-    def __init__(
-        self, store: Store, saver: FileSaver, recovery: Recovery, parent: QWidget, views: ViewKeeper | None = None
-    ) -> None:
+    def __init__(self, store: Store, saver: FileSaver, recovery: Recovery, parent: QWidget, views: ViewKeeper) -> None:
         super().__init__(parent)
         self._views = views
         self._store, self._saver, self._recovery, self._parent = store, saver, recovery, parent
@@ -235,7 +233,7 @@ class FileOpener(QObject):
     def _restore_view(self, opened: OpenedDocument, by_user: bool) -> None:
         if by_user and opened.document.is_table:
             self._show_as_table()
-        if opened.view is not None and self._views is not None:
+        if opened.view is not None:
             self._views.restore(opened.view)
 
     def _show_as_table(self) -> None:

@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ...engine.base.wording import format_count, format_list
+from ...engine.base.formatting import format_number
+from ...engine.base.wording import format_count, format_list, quote
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource
 from ...engine.formats.predictions import Predictions, predict_source
 from ...engine.svm.model import Model
@@ -180,7 +181,8 @@ class PredictDialog(QDialog):
 
 def _instruction(model: Model, loaded: bool) -> str:
     names = format_list((feature.name for feature in model.features), 6)
+    threshold = f" Its decision threshold is {format_number(model.threshold)}." if model.threshold else ""
     return (
-        f"Open or paste rows, and the {'saved' if loaded else 'current'} model predicts {format_list([model.target])} "
-        f"for each. It needs the columns {names}. Other columns, such as IDs, are kept."
+        f"Open or paste rows, and the {'saved' if loaded else 'current'} model predicts {quote(model.target)} "
+        f"for each. It needs the columns {names}. Other columns, such as IDs, are kept.{threshold}"
     )

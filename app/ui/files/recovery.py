@@ -27,7 +27,7 @@ _DELAY_MILLISECONDS = 1500
 class Recovery(QObject):
     """Keeps one window's copy, and locks it. An orphan is a copy whose lock has no living owner."""
 
-    def __init__(self, store: Store, parent: QObject, views: ViewKeeper | None = None) -> None:
+    def __init__(self, store: Store, parent: QObject, views: ViewKeeper) -> None:
         super().__init__(parent)
         self._views = views
         self._view: SavedView | None = None  # captured beforehand, since other threads write the copy
@@ -95,7 +95,7 @@ class Recovery(QObject):
 
     def _capture_view(self) -> None:
         """A lesson's view is not that of the user's own document."""
-        if self._views is not None and self._store.modified:
+        if self._store.modified:
             self._view = self._views.capture()
 
     def _write_final_copy(self, keep_unsaved: bool = True) -> None:

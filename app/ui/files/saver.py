@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import FileStamp, file_stamp, write_atomically
-from ...engine.document.saved_view import SavedView
 from ...engine.formats.codegen.sklearn_code import sklearn_code
 from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.formats.exporting import export_model
@@ -31,7 +30,7 @@ class FileSaver(QObject):
     notified = Signal(str)  # what was saved or copied
     file_changed = Signal()  # the document has another file, or was saved
 
-    def __init__(self, store: Store, workbench: Workbench, parent: QWidget, views: ViewKeeper | None = None) -> None:
+    def __init__(self, store: Store, workbench: Workbench, parent: QWidget, views: ViewKeeper) -> None:
         super().__init__(parent)
         self._views = views
         self._store, self._workbench, self._parent = store, workbench, parent
@@ -69,7 +68,7 @@ class FileSaver(QObject):
     def save_step_copy(self) -> None:
         """Save the document of a lesson's step as a copy, which does not become the open file."""
         if path := ask_save_path(self._parent, "Save this step", self.folder / "step", {SUFFIX: "SVM Lab document"}):
-            self.write(path, partial(save_document, self._store.document, path, self._view()))
+            self.write(path, partial(save_document, self._store.document, path, self._views.capture()))
 
     def save_points(self) -> None:
         if path := self._ask_path("Save points", _POINT_FORMATS, "-points"):
@@ -111,9 +110,6 @@ class FileSaver(QObject):
         self.notified.emit(" ".join([f"Saved {path.name}.", *notes]))
         return True
 
-    def _view(self) -> SavedView | None:
-        return None if self._views is None else self._views.capture()
-
     def _ask_path(self, title: str, formats: dict[str, str], ending: str = "") -> Path | None:
         stem = "untitled" if self.source is None else self.source.stem
         return ask_save_path(self._parent, title, self.folder / (stem + ending), formats)
@@ -122,7 +118,7 @@ class FileSaver(QObject):
         if path.absolute() == self.source and not confirm_overwrite(self._parent, path, self._stamp):
             return False
         document = self._store.document
-        if not self.write(path, partial(save_document, document, path, self._view())):
+        if not self.write(path, partial(save_document, document, path, self._views.capture())):
             return False
         self._store.mark_saved(document)
         self.attach(path, own_file=True)

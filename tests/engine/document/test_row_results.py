@@ -9,9 +9,10 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC, SVR
 
 from svmlab.engine.data.table import Column
-from svmlab.engine.document.create import from_example, from_points
+from svmlab.engine.document.create import from_example, from_model, from_points
 from svmlab.engine.formats.results import held_out_results, results_csv, sort_rows, training_results
 from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.svm.fit import Fit
 from svmlab.engine.svm.train import train
 from svmlab.engine.svm.validation import predict_held_out
 
@@ -45,6 +46,15 @@ def test_training_and_held_out_results_of_two_classes():
     assert [int(row["row"]) - 1 for row in saved] == np.flatnonzero((expected > 0) != y)[::-1].tolist()
     np.testing.assert_allclose([float(row["held_out_f"]) for row in saved], expected[errors], atol=1e-4)
     assert [float(row["x1"]) for row in saved] == X[errors, 0].tolist()
+
+
+def test_a_saved_model_has_results_for_its_support_vectors():
+    model, _, columns = trained(from_example("moons", 40))
+    loaded = from_model(model)
+    fit = Fit(model=model, sample=loaded.sample, binary_fits=())
+    results = run_to_completion(training_results(loaded, fit, model))
+    for each in results.columns:
+        np.testing.assert_allclose(each.column.values, columns[each.title].values[model.support], atol=1e-9)
 
 
 def test_the_errors_of_a_regression_are_its_bound_support_vectors():

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QDockWidget, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QDockWidget, QHBoxLayout, QVBoxLayout, QWidget
 
 from ....engine.base.parameters import Parameter
 from ....engine.base.wording import format_count
@@ -28,6 +28,7 @@ _KIND = Parameter(
 )
 _KINDS = {ResultKind.HELD_OUT: "Held out", ResultKind.TRAINING: "Training fit", ResultKind.TEST: "Test set"}
 _FILTER = Parameter("rows", "Show", "Which rows to list.", "choice", None)
+_OUTSIDE_TUBE = "Outside the ε-tube"
 
 
 class TableDock(QDockWidget):
@@ -55,6 +56,7 @@ class TableDock(QDockWidget):
         self.table.rows_model.problem_changed.connect(self.problem.show_problem)
         self.table.refreshed.connect(self._show_controls)
         source.changed.connect(self._show_results)
+        self._columns = set(store.document.column_names)
         store.replaced.connect(self._list_all)
 
     def set_filter(self, row_filter: RowFilter) -> None:
@@ -76,7 +78,8 @@ class TableDock(QDockWidget):
         for control in (self.kind, self.row_filter):
             choices.addWidget(plain_label(control.parameter.title))
             choices.addWidget(control, 1)
-            control.box.setSizeAdjustPolicy(control.box.SizeAdjustPolicy.AdjustToContents)
+            control.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.row_filter.box.setMinimumContentsLength(len(_OUTSIDE_TUBE))
         for button in (self.add, self.delete, self.export):
             buttons.addWidget(button)
         buttons.setAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -113,8 +116,13 @@ class TableDock(QDockWidget):
         self._save_csv("Save the table", "-results", partial(results_csv, model.document, columns, model.rows))
 
     def _list_all(self) -> None:
-        if self.table.rows_model.row_filter is RowFilter.SELECTED:  # the selection has gone with the old rows
-            self.table.rows_model.row_filter = RowFilter.ALL
+        """Another table starts unsorted and unfiltered. Other roles for the same columns only clear the selection."""
+        model, previous = self.table.rows_model, self._columns
+        self._columns = set(self._store.document.column_names)
+        if previous != self._columns:
+            model.sort_key = None
+        if previous != self._columns or model.row_filter is RowFilter.SELECTED:
+            model.row_filter = RowFilter.ALL
 
     def _show_results(self) -> None:
         self.table.rows_model.results = self._source.results
@@ -139,7 +147,7 @@ class TableDock(QDockWidget):
         regression = self._store.document.settings.task.is_regression
         return {
             RowFilter.ALL: "All rows",
-            RowFilter.ERRORS: "Outside the ε-tube" if regression else "Errors only",
+            RowFilter.ERRORS: _OUTSIDE_TUBE if regression else "Errors only",
             RowFilter.SUPPORT: "Support vectors",
             RowFilter.SELECTED: "Selected rows",
         }

@@ -20,8 +20,14 @@ from ..column_editor import ROLE_TITLES
 
 _Data = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_LONG_NUMBER = "−0.00000"
 
 ShownColumn = int | ResultColumn  # a column of the document, as `cells` numbers them, or a result
+
+
+def sampled_rows(count: int) -> range:
+    """A few rows, evenly spread and including the last, so that measuring a long table takes no longer."""
+    return range(count - 1, -1, -(1 + count // 16))
 
 
 class RowFilter(Enum):
@@ -50,6 +56,7 @@ class RowsModel(QAbstractTableModel):
         self.selected: Bools = np.zeros(0, dtype=bool)  # for each row of the document
         self.columns: list[ShownColumn] = []
         self.titles: list[str] = []
+        self._listing: tuple[object, ...] = ()  # all that `rows` depend on
         self.refresh()
 
     @property
@@ -74,6 +81,17 @@ class RowsModel(QAbstractTableModel):
             return self.results.columns.index(column)
         return self.titles[section]
 
+    def sample_texts(self, section: int) -> list[str]:
+        """Texts that a column should have room for, whatever the filter lists and wherever a point is dragged."""
+        column, document = self.columns[section], self.document
+        if isinstance(column, ResultColumn):
+            return [f"{level} ✗" for level in column.column.levels or ()] or [_LONG_NUMBER]
+        if (levels := cells.choices_in(document, column)) is not None:
+            return [levels[row] for row in sampled_rows(len(levels))]
+        if not document.is_table:
+            return [_LONG_NUMBER]
+        return [cells.cell_text(document, row, column) for row in sampled_rows(len(document))]
+
     def refresh(self) -> None:
         old, results = self.document, self.results
         self.document = document = results.document if results and self.shows_test_set else self._store.document
@@ -81,8 +99,11 @@ class RowsModel(QAbstractTableModel):
         columns: list[ShownColumn] = [*before, *(results.columns if results else ()), *after]
         titles = [cells.heading(document, each) if isinstance(each, int) else each.title for each in columns]
         same_rows = document.ids is old.ids
+        listed = self.listed_ids if self.row_filter is RowFilter.SELECTED else ()
+        rows, listing = self.rows, (document, results, self.row_filter, listed, self.sort_key)
         # Rows stay in place during a drag, which must not wait for sorting.
-        rows = self.rows if same_rows and self._store.in_gesture else self._listed_rows(columns, titles)
+        if listing != self._listing and not (same_rows and self._store.in_gesture):
+            rows, self._listing = self._listed_rows(columns, titles), listing
         # A reset also closes an open editor, whose cell may now be another.
         reshaped = not same_rows or titles != self.titles or not np.array_equal(rows, self.rows)
         if len(rows) < len(self.rows):
@@ -121,6 +142,8 @@ class RowsModel(QAbstractTableModel):
         return tooltip(f"{self.titles[section]} ({use}). Click to sort, or right-click to change its role.")
 
     def data(self, index: Index, role: int = _Data.DisplayRole) -> Any:
+        if role == _Data.ToolTipRole:  # every digit, where the cell is too narrow for them
+            return tooltip(self.data(index, _Data.EditRole))
         if role not in _ANSWERED:
             return None
         row, column = int(self.rows[index.row()]), self.columns[index.column()]
@@ -136,7 +159,7 @@ class RowsModel(QAbstractTableModel):
             return cells.cell_text(self.document, row, column, exact=role == _Data.EditRole)
         if not self.has_results:
             return "…"
-        text = cells.value_text(float(column.column.values[row]), levels)
+        text = cells.value_text(float(column.column.values[row]), levels, exact=role == _Data.EditRole)
         return f"{text} ✗" if levels is not None and self._is_error(row, column) else text
 
     def setData(self, index: Index, value: Any, role: int = _Data.EditRole) -> bool:

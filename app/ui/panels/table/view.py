@@ -1,5 +1,6 @@
 """The table itself: editing cells, selecting rows, sorting, and the menu of a column's role."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from ....engine.document.columns import summarise_column, with_role, with_type_o
 from ...plots.table import Index
 from ...store import Store
 from ..column_editor import add_role_actions, add_type_actions
-from .model import RowsModel
+from .model import RowsModel, sampled_rows
 
 Modifiers = Qt.KeyboardModifier
 _NARROWEST, _WIDEST = 48, 200  # of a column, in pixels
@@ -31,14 +32,14 @@ def show_sort_order(header: QHeaderView, section: int, descending: bool | None) 
     header.setSortIndicator(section, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder)
 
 
-def fit_columns(table: QTableView, zoom: float) -> None:
-    """Size the columns to their headings and a few of their cells, which takes no longer for a long table."""
+def fit_columns(table: QTableView, zoom: float, samples: Callable[[int], Iterable[str]] | None = None) -> None:
+    """Size each column to its heading and to `samples` of its cells, or else to a few of its rows."""
     model, metrics = table.model(), table.fontMetrics()
-    rows = range(0, model.rowCount(), 1 + model.rowCount() // 12)
     for section in range(min(model.columnCount(), _MEASURED_COLUMNS)):
         title = model.headerData(section, Qt.Orientation.Horizontal).splitlines()
-        texts = [*title, *(model.index(row, section).data() for row in rows)]
-        needed = max(map(metrics.horizontalAdvance, texts), default=0) + 20 * zoom
+        rows = (model.index(row, section).data() for row in sampled_rows(model.rowCount()))
+        texts = [*title, *(rows if samples is None else samples(section))]
+        needed = max(map(metrics.horizontalAdvance, texts), default=0) + 18 * zoom
         table.setColumnWidth(section, round(min(max(needed, _NARROWEST * zoom), _WIDEST * zoom)))
 
 
@@ -106,7 +107,7 @@ class RowsTable(QTableView):
         store.gesture_ended.connect(self.refresh)
 
     def sizeHint(self) -> QSize:
-        return QSize(470, 200) * self._store.view_state.theme.zoom
+        return QSize(486, 200) * self._store.view_state.theme.zoom
 
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
@@ -179,7 +180,7 @@ class RowsTable(QTableView):
         if (state := (model.titles, zoom)) != self._fitted:
             self._fitted = state
             self.verticalHeader().setDefaultSectionSize(round(23 * zoom))
-            fit_columns(self, zoom)
+            fit_columns(self, zoom, model.sample_texts)
 
     def _sort(self, section: int) -> None:
         model = self.rows_model
