@@ -147,11 +147,6 @@ class RiskBoundResult(LabResult):
         return [
             *rows,
             Reading(
-                "Lowest bound",
-                f"Degree {self.choice}" if self.choice else "none",
-                "The degree that structural risk minimisation chooses.",
-            ),
-            Reading(
                 f"Lowest {self.error_name}",
                 f"{len(tied)} degrees tie" if len(tied) > 3 else best,
                 f"On {self.judged_on}.",
@@ -168,7 +163,8 @@ class RiskBoundResult(LabResult):
         else:
             least = self.bound[self.choice - 1]
             verdict = (
-                f"Each bound holds with probability at least {format_number(1 - self.eta)}. The lowest is {least:.2f}"
+                f"Each bound holds with probability at least {format_number(1 - self.eta)}. The lowest is {least:.2f}, "
+                f"at degree {self.choice}"
                 f"{', no better than guessing' if least >= 0.5 else ''}."
             )
         estimate = f"The true risk is estimated on {self.judged_on}."

@@ -77,7 +77,7 @@ class TermsResult(LabResult):
             terms = model.kernel.gram(model.scaling.apply(inputs), self.centres) * self.coef
             own_value = float(model.kernel.gram(centre, centre)[0, 0] * coef)
         share = format_percent(abs(coef) / np.abs(self.coef).sum())
-        caption = f"Term {index + 1}: a = {format_number(coef, 3)}, which is {share} of Σ|a|"
+        caption = f"Term {index + 1}: a = {format_number(coef, 3)} ({share} of Σ|a|)"
         others = join_lines([np.column_stack([xs, basis]) for basis in terms.T[: min(self.count, _MAX_DRAWN_TERMS)]])
         # Far from the origin the terms of a linear kernel cancel, so the full sum comes from the model.
         whole = model.decision_values(inputs)[:, 0]

@@ -72,8 +72,8 @@ class RiskBoundView(LabView):
     def _plot_risks(self, result: RiskBoundResult) -> None:
         theme, drawing, degrees = self.theme, self.risks.drawing, result.degrees
         left, right = DEGREES[0] - 0.4, DEGREES[-1] + 0.4
-        top = max(1.15, 1.1 * float(result.bound.max(where=np.isfinite(result.bound), initial=0)))
-        shade_vacuous(drawing, left, right, top)
+        top = max(1.2, 1.15 * float(result.bound.max(where=np.isfinite(result.bound), initial=0)))
+        shade_vacuous(drawing, left, right, top, label_height=top)
         drawing.band([result.degree - 0.3, result.degree + 0.3], [-1, -1], [top, top], theme.accent, 0.08)
         if not result.generated:
             with drawing.series("true"):

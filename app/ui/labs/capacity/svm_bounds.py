@@ -75,7 +75,7 @@ class SvmBoundsView(LabView):
 
     def _plot_errors(self, result: SvmBoundsResult, ends: tuple[float, float]) -> None:
         theme, drawing, xs = self.theme, self.errors.drawing, np.array(result.values)
-        shade_vacuous(drawing, *ends, _TOP)
+        shade_vacuous(drawing, *ends, _TOP, label_height=1.14)
         most, folded = result.rates("radius_margin"), result.series("cross_validation_error")
         support, left_out = result.rates("support_vectors"), result.rates("leave_one_out_errors")
         entries = [

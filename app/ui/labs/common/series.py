@@ -31,10 +31,9 @@ def draw_series(
     return LegendEntry(text, marker, colour, dash, _WIDTH, key=key)
 
 
-def shade_vacuous(drawing: Drawing, left: float, right: float, top: float) -> None:
+def shade_vacuous(drawing: Drawing, left: float, right: float, top: float, label_height: float) -> None:
     """Hatch and name the risks above 1, of which a bound says nothing."""
     theme = drawing.theme
     drawing.fill([(left, 1), (right, 1), (right, top), (left, top)], theme.muted, 0.3, hatched=True, auto_range=False)
     drawing.reference_line(theme.muted, y=1.0)
-    middle = left * (right / left) ** 0.2 if drawing.logarithmic[0] else left + 0.2 * (right - left)
-    drawing.text((middle, 1), "Vacuous", theme.muted, (0.5, 1.05), bold=True, background=True)
+    drawing.text((left, label_height), "Vacuous", theme.muted, (-0.15, 0), bold=True, background=True)
