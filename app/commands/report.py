@@ -122,7 +122,7 @@ def _cross_validation_lines(cv: Mapping[str, Any], held_out: HeldOut) -> list[Li
     if second.name != cv["metric"]:
         ours, baseline = (second.format(each.score(second.name)) for each in (held_out, held_out.of_baseline()))
         lines.append(("", f"{second.title} {ours} (baseline {baseline})"))
-    if held_out.source is not Source.CROSS_VALIDATION:
+    if held_out.source is Source.NESTED:
         lines.append(("", held_out.caveat))
     rule = "the mean" if regression else "the most frequent class"
     return [*lines, ("Baseline", f"mean {name} {cv['baseline']:{style}} on the same folds, by predicting {rule}")]

@@ -15,7 +15,7 @@ from ..engine.svm.advice import advise
 from ..engine.svm.automatic import automatic_settings
 from ..engine.svm.calibration import calibrate
 from ..engine.svm.fit import Fit
-from ..engine.svm.held_out import HeldOut
+from ..engine.svm.held_out import HeldOut, Source
 from ..engine.svm.inputs import to_training_set
 from ..engine.svm.settings import Settings
 from ..engine.svm.train import train_stepwise
@@ -160,8 +160,7 @@ def _trained(job: _Job) -> Fit:
 def _cross_validated(job: _Job, folds: int) -> _Job:
     record = None if job.document is None else job.document.tuned
     held_out = run_with_progress(predict_held_out(job.sample, job.settings, record, folds), "Cross-validating")
-    caveats = (held_out.caveat,) if held_out.caveat else ()
-    return replace(job, held_out=held_out, notes=(*job.notes, *held_out.notes, *caveats))
+    return replace(job, held_out=held_out, notes=(*job.notes, *held_out.notes))
 
 
 def _report(job: _Job, fit: Fit, untried: list[str]) -> dict[str, Any]:
@@ -172,6 +171,8 @@ def _report(job: _Job, fit: Fit, untried: list[str]) -> dict[str, Any]:
         report["tuned"] = job.tuned
     if job.held_out is not None:
         report["cv"] = cross_validation_report(job.held_out)
+        if job.held_out.source is Source.TUNED_ON_THESE_ROWS:
+            report["warnings"].append(job.held_out.caveat)
     return report
 
 

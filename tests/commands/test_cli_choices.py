@@ -16,8 +16,10 @@ from svmlab.commands.flags import apply_flags
 from svmlab.engine.base.task import Task
 from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.document.create import from_dataset, from_model
+from svmlab.engine.document.tuning import tune_document
 from svmlab.engine.formats.documents import save_document
 from svmlab.engine.formats.models import load_model
+from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.svm.validation import assign_folds
 
 UNSCALED, PRICES = CASES / "faults" / "unscaled.csv", CASES / "faults" / "svr_large_target.csv"
@@ -94,6 +96,13 @@ def test_tune_leaves_a_flag_alone(train):
     found = train(PRICES, "--tune", "--gamma", 0.1, "--epsilon", 100)
     assert found["tuned"].keys() == {"scale", "C"} and found["kernel"] == "rbf(gamma=0.1)"
     assert found["cv"]["mean"] < found["cv"]["baseline"] / 4
+
+
+def test_a_tuned_score_that_is_not_nested_says_so(train):
+    document = from_dataset(svmlab.read_data(UNSCALED), kernel="linear")[0]
+    save_document(run_to_completion(tune_document(document))[0], "d.svmlab")
+    assert not train("d.svmlab", "--cv", 5)["warnings"]
+    assert "optimistically biased" in train("d.svmlab", "--cv", 5, "--threshold", 0.2)["warnings"][0]
 
 
 def test_the_threshold_reaches_the_report_and_the_predictions(run, train):
