@@ -2,22 +2,16 @@
 
 import importlib
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from svmlab.engine.document.lesson import Lesson, Step
+from svmlab.engine.document.lesson import Lesson
 from svmlab.engine.formats.lessons import BUNDLED, SUFFIX, save_lesson
-
-
-def rounded(step: Step) -> Step:
-    """Three decimals keep the files small, and the same on every platform."""
-    return replace(step, document=replace(step.document, values=step.document.values.round(3) + 0.0))
 
 
 def main(folder: Path) -> None:
     for stem, title in BUNDLED.items():
         steps = importlib.import_module(f"lesson_texts.{stem}").STEPS
-        save_lesson(Lesson(title, tuple(map(rounded, steps))), folder / f"{stem}{SUFFIX}")
+        save_lesson(Lesson(title, steps), folder / f"{stem}{SUFFIX}")
 
 
 if __name__ == "__main__":

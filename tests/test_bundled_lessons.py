@@ -8,6 +8,7 @@ from lesson_claims.runs import Run
 
 from support import TESTS
 from svmlab.engine.document.lesson import caption_parts
+from svmlab.engine.document.saved_view import ALL_PLOTS
 from svmlab.engine.formats.lessons import BUNDLED, SUFFIX, bundled_lessons
 from svmlab.engine.labs import LABS
 from svmlab.engine.svm.settings import PARAMETERS
@@ -28,6 +29,10 @@ def pieces(step, formulas):
     return [text for is_formula, text in parts if is_formula == formulas]
 
 
+def views(step):
+    return [state.view for state in (step.start, step.answer_state) if state is not None]
+
+
 def written_like(number, value):
     """`value`, to as many places as the text `number` has."""
     places, percent = len(number.rstrip("%").partition(".")[2]), number.endswith("%")
@@ -37,11 +42,24 @@ def written_like(number, value):
 @pytest.mark.parametrize(("stem", "step"), STEPS, ids=[f"{stem}-{slug(step)}" for stem, step in STEPS])
 def test_a_step_opens_and_what_it_says_is_true(stem, step):
     run = Run(step)
+    values = getattr(importlib.import_module(f"lesson_claims.{stem}"), slug(step))(run)
+    values = () if values is None else values
     assert run.result.readings() if step.view.lab else run.model.outcome.converged
-    values = getattr(importlib.import_module(f"lesson_claims.{stem}"), slug(step))(run) or ()
     numbers = NUMBER.findall(" ".join(pieces(step, formulas=False)))
     assert len(numbers) == len(values), "each number needs a check"
     assert numbers == [written_like(number, value) for number, value in zip(numbers, values, strict=True)]
+    if step.goal:
+        assert not all(each.met for each in run.check_goal()) and all(each.met for each in run.answer.check_goal())
+    if step.plays:
+        frames = list(run.result.sequence_values())
+        assert run.options[LABS[run.lab].sequence_option] < frames[-1], "there is nothing left to play"
+
+
+def test_each_lesson_has_a_goal_and_each_lab_step_one_plot():
+    assert all(any(step.goal for step in lesson.steps) for lesson in LESSONS.values())
+    for _, step in STEPS:
+        for view in views(step):
+            assert view.shown_plot != ALL_PLOTS, step.title
 
 
 def test_the_lessons_visit_every_lab_under_the_menu_s_titles():
@@ -55,10 +73,10 @@ def test_each_step_is_brief_and_names_what_exists():
         assert set(step.controls) <= workbench | set(LABS[step.view.lab].options({}) if step.view.lab else ()), (
             step.title
         )
-        assert (step.view.layers or set()) <= {layer.name for layer in LAYERS}, step.title
+        assert all((view.layers or set()) <= {layer.name for layer in LAYERS} for view in views(step)), step.title
         assert len(step.controls) <= 4 and bool(step.question) == bool(step.answer), step.title
-        for text, most in ((step.caption, 260), (step.question, 110), (step.answer, 210)):
-            assert len(re.sub(r"\\[a-zA-Z]+ ?", "x", text).replace("$", "")) <= most, step.title
+        for text, most in ((step.caption, 200), (step.question, 92), (step.answer, 190)):
+            assert len(re.sub("[$_^{}]", "", re.sub(r"\\[a-zA-Z]+ ?", "x", text))) <= most, step.title
         assert not re.search(r"[$\\]", "".join(pieces(step, formulas=False))), step.title
         assert all(b"<path" in typeset(latex, 15, "black") for latex in pieces(step, formulas=True)), step.title
 

@@ -1,141 +1,155 @@
 """Risk, the VC dimension, structural risk minimisation, and what the margin has to do with them."""
 
+import numpy as np
+
 from svmlab.engine.document.create import from_example
-from svmlab.engine.document.lesson import Step
+from svmlab.engine.document.document import Document
+from svmlab.engine.document.goal import Condition
+from svmlab.engine.document.saved_view import SavedView
+from svmlab.engine.labs import LABS
 from svmlab.engine.labs.capacity.shattering_presets import PRESETS
 
-from . import PLAIN
+from . import MARGINS, PLAIN, Then, lab, step
 
 _SETS = {preset.title: preset.document() for preset in PRESETS}
 _CIRCLES = from_example("circles", 140, 0.32)
-_BLOBS = from_example("blobs", 150, 0.62, kernel="linear", C=0.1)
+_SEPARABLE = from_example("blobs", 24, kernel="linear", hard_margin=True)
+
+
+def _moved(document: Document, row: int, place: tuple[float, float]) -> Document:
+    return document.moved(np.array([row]), np.array([place]))
+
 
 STEPS = (
-    Step(
-        "Two kinds of risk",
-        "The empirical risk is the error on the training sample. The true risk is the expected error on new "
-        "points. On the right, models fitted to samples of 50 points average 1% on their own sample, and 12% on test "
-        "points.",
+    step(
+        "Empirical risk and true risk",
+        "The empirical risk is the training error, and the true risk is the expected error on new points. For models "
+        "fitted to samples of 50 points, they average 1% and 12%.",
         _CIRCLES,
-        "risk-bound",
-        {"page": "resample", "N": 50, "degree": 4},
-        ("N", "degree"),
-        question="On new samples, one fixed model's error averages its true risk. Why not for the fitted models?",
-        answer="Each was chosen for doing well on its sample, luck included. The more functions there are to choose "
-        "from, the more luck there is to find. We need a measure of that capacity.",
+        lab("risk-bound", "refitted", {"page": "resample", "N": 50, "degree": 4}),
+        Then(view={"shown_plot": "fixed"}),
+        question="Is the empirical risk also too low for a model that is fixed before the sample is drawn?",
+        answer="No, it is scattered about the true risk. The bias comes from choosing the function that suits the "
+        "sample best, and it grows with the capacity of the family.",
     ),
-    Step(
+    step(
         "Shattering",
-        "A family of functions shatters $n$ points if it can produce all $2^n$ labellings of them. Lines shatter "
-        "these 3 points: 8 labellings of 8. The VC dimension $h$ is the most points that the family can shatter.",
+        "A family of classifiers shatters $n$ points if it can produce all $2^n$ labellings of them. Lines shatter "
+        "these 3 points. The VC dimension $h$ is the size of the largest set that is shattered.",
         _SETS["Triangle"],
-        "shattering",
-        {"family": "lines", "labelling": 3},
-        ("labelling",),
+        lab("shattering", "labellings", {"family": "lines", "labelling": 2}),
+        controls=("labelling",),
+        plays=True,
     ),
-    Step(
+    step(
         "Some set, not every set",
-        "Put the points in a row, and lines manage only 6 of the 8 labellings: none cuts the middle point from both "
-        "ends. Yet $h$ is no lower for that, since one shattered set of a size is enough.",
+        "On collinear points, lines produce only 6 of the 8 labellings: no line separates the middle point from both "
+        "ends. This does not lower $h$, since one shattered set is enough.",
         _SETS["Collinear"],
-        "shattering",
-        {"family": "lines", "labelling": 3},
-        ("labelling",),
-        question="How far must you drag the middle point before lines shatter the set?",
-        answer="Any distance at all, off the row. The margins will be thin, but shattering does not ask for a margin.",
+        lab("shattering", "labellings", {"family": "lines", "labelling": 3}),
+        Then(document=_moved(_SETS["Collinear"], 1, (-0.3, 0.45))),
+        controls=("labelling",),
+        goal=(Condition("separable", "=", 8, "lab", "Separable labellings"),),
+        question="How far must the middle point move before lines shatter the set?",
+        answer="Any distance off the line is enough. The margins may be narrow, but shattering does not require a "
+        "margin.",
     ),
-    Step(
+    step(
         "Four points are too many",
-        "Lines manage 14 of these 16 labellings. Take one point as the origin: hyperplanes shatter the set if and only "
-        "if the vectors to the others are linearly independent. So in $d$ dimensions $h = d + 1$.",
+        "Lines produce 14 of these 16 labellings. With one point as the origin, hyperplanes shatter a set if and only "
+        "if the vectors to the other points are linearly independent.",
         _SETS["Square"],
-        "shattering",
-        {"family": "lines", "labelling": 6},
-        ("labelling",),
-        question="Can you drag the points so that lines shatter them?",
-        answer="No. That needs 3 independent vectors, and the plane has at most 2.",
+        lab("shattering", "labellings", {"family": "lines", "labelling": 6}),
+        Then(document=_moved(_SETS["Square"], 2, (-0.5, -0.5)), options={"labelling": 5}),
+        controls=("labelling",),
+        question="Can lines shatter some other arrangement of four points?",
+        answer="No. This one also gives 14. Shattering needs 3 independent vectors, and the plane has only 2. In $d$ "
+        "dimensions, hyperplanes have $h = d + 1$.",
     ),
-    Step(
+    step(
         "Richer families",
-        "A conic is a hyperplane in the features $x_1, x_2, x_1^2, x_1 x_2, x_2^2$, so its $h$ is 6. Of the 128 "
-        "labellings of these 7 points it misses 2.",
+        "A conic is a hyperplane in the features $x_1, x_2, x_1^2, x_1 x_2, x_2^2$, so conics have a VC dimension of "
+        "6. They produce 126 of the 128 labellings of these 7 points.",
         _SETS["Seven for conics"],
-        "shattering",
-        {"family": "polynomial", "degree": 2, "labelling": 45},
-        ("family", "degree", "labelling"),
-        question="Choose the Gaussian family. How many points can it shatter?",
-        answer="Any number of distinct points, since each can have its own basis function. Its VC dimension is "
-        "infinite.",
+        lab("shattering", "labellings", {"family": "polynomial", "degree": 2, "labelling": 45}),
+        Then(options={"family": "gaussian"}),
+        controls=("family", "labelling"),
+        question="How many points can the Gaussian kernel shatter?",
+        answer="These, and any other set of distinct points, since each point can have its own basis function. Its VC "
+        "dimension is infinite.",
     ),
-    Step(
+    step(
         "A bound on the true risk",
-        r"With probability $1 - \eta$ or more, whatever the distribution, $R \leq R_{emp} + "
-        r"\sqrt{(h (\ln(2N/h) + 1) - \ln(\eta/4)) / N}$. For conics on these 140 points it gives 0.53, while the "
-        "true risk is about 0.07. It is safe, and loose.",
+        r"The true risk $R$ is at most the empirical risk plus a confidence term, which grows with $h$ and falls with "
+        "the sample size $N$. For conics on these 140 points the bound is 0.53, and $R$ is about 0.07.",
         _CIRCLES,
-        "risk-bound",
-        controls=("N", "eta"),
-        question="What does the bound promise at $N = 20$?",
-        answer="Nothing. Even the least bound is 1.04, and no error rate can pass $1$: it is vacuous.",
+        lab("risk-bound", "degrees"),
+        Then(options={"N": 20}),
+        controls=("N",),
+        question="What does the bound guarantee at $N = 20$?",
+        answer="Nothing. The lowest bound is 1.04, and an error rate cannot exceed $1$, so the bound is vacuous.",
     ),
-    Step(
+    step(
         "Structural risk minimisation",
-        "Nest the families by capacity, and take the one with the least bound. On 500 points that is degree 2, with "
-        "a bound of 0.34. Lines cannot fit the rings, and higher degrees pay for capacity that they do not need.",
+        "Order the families by capacity, and choose the one with the lowest bound. On 500 points that is degree 2, "
+        "with a bound of 0.34. Lines underfit, and higher degrees have a larger confidence term.",
         _CIRCLES,
-        "risk-bound",
-        {"N": 500},
-        ("N", "degree"),
-        question="Can so loose a bound be of any use?",
-        answer="It can still rank the families well. Here no degree beats degree 2's test error, about 0.07.",
+        lab("risk-bound", "degrees", {"N": 500}, hidden_curves=frozenset({"true"})),
+        Then(view={"hidden_curves": frozenset()}),
+        controls=("N",),
+        question="Can such a loose bound choose well?",
+        answer="Here it does. No degree has a lower true risk than degree 2, at about 0.07.",
     ),
-    Step(
-        "The margin is 2/‖w‖",
-        r"Scale $w$ and $b$ so that the nearest points have $y_i (w \cdot x_i + b) = 1$. Crossing the margin along $w$ "
-        r"then changes $f$ by $2$, so its width is $2 / \Vert w \Vert$: here 1.38. "
-        "The widest margin has the shortest $w$.",
-        from_example("blobs", 24, kernel="linear", hard_margin=True),
+    step(
+        "The width of the margin",
+        r"Scale $w$ and $b$ so that the nearest points have $y_i (w \cdot x_i + b) = 1$. Then $f$ changes by $2$ "
+        r"across the margin, so its width is $2 / \Vert w \Vert$: here 1.38. The shortest $w$ gives the widest margin.",
+        _SEPARABLE,
+        SavedView(layers=MARGINS | {"weights"}),
+        Then(document=_moved(_SEPARABLE, int(np.flatnonzero(_SEPARABLE.labels == 0)[0]), (1.2, 0.6))),
         controls=("hard_margin",),
-        layers=PLAIN | {"margins", "support", "weights"},
-        question="What if you drag a point into the middle of the other class?",
-        answer="No line separates them, and the hard margin has no solution. Switch it off, and slack gives one.",
+        question="What if a point is moved into the middle of the other class?",
+        answer="No line separates the classes, so the hard-margin problem has no solution. This is why the soft margin "
+        "allows slack.",
     ),
-    Step(
+    step(
         "A margin limits capacity",
-        "The Gaussian kernel shatters these 6 points, and its $h$ is infinite. Now require a margin of at least $M$ = "
-        r"1: only 14 of the 64 labellings remain. Within a sphere of diameter $D$, here 1.80, "
-        r"$h \leq \lceil D²/M² \rceil + 1$, which is 5.",
+        r"The Gaussian kernel produces all 64 labellings of these 6 points. But with a margin of at least $M$, inside "
+        r"a sphere of diameter $D$ in feature space, $h \leq \lceil D^2/M^2 \rceil + 1$.",
         _SETS["Six for conics"],
-        "shattering",
-        {"family": "gaussian", "gamma": 1.0, "least_margin": 1.0, "labelling": 33},
-        ("least_margin", "labelling"),
-        question="Does this bound the VC dimension of an SVM with the Gaussian kernel?",
-        answer="Not strictly. The bound needs $M$ to be fixed in advance, while an SVM's margin depends on the data. "
-        "It is a guide, not a proof.",
+        lab("shattering", "labellings", {"family": "gaussian", "gamma": 1.0, "labelling": 33}),
+        Then(options={"least_margin": 1.0}),
+        controls=("least_margin", "labelling"),
+        question="How many labellings remain if we require $M = 1$?",
+        answer="Only 14. The diameter is 1.80, so $h$ is at most 5. For an SVM this is a heuristic, since its margin "
+        "depends on the data and is not fixed in advance.",
     ),
-    Step(
-        "Count the support vectors",
-        "Leave out a point that is not a support vector, and the same model comes back, and gets it right. So the "
-        "leave-one-out errors, here 1, are at most the support vectors, here 26 of 150.",
-        _BLOBS,
-        "svm-bounds",
-        controls=("C",),
-        layers=PLAIN | {"support"},
-        question="Is the true risk of this model then at most that share?",
-        answer="Not for certain. The bound is on averages over samples: the expected error of training on $n - 1$ "
-        "points is at most the expected share of support vectors among $n$.",
+    step(
+        "The support vector bound",
+        "Leaving out a point that is not a support vector changes nothing, so it is still classified correctly. Hence "
+        "the leave-one-out errors, here 1, are at most the support vectors, here 13 of 160.",
+        LABS["svm-bounds"].example(),
+        lab(
+            "svm-bounds",
+            "bounds",
+            {"sweep": "gamma"},
+            layers=PLAIN | {"support"},
+            hidden_curves=frozenset({"radius-margin", "cross-validation"}),
+        ),
+        controls=("gamma",),
+        question="Is the true risk of this model at most the fraction of support vectors?",
+        answer="Not necessarily. The bound is on averages: the expected error with $m - 1$ training points is at most "
+        "the expected fraction of support vectors among $m$.",
     ),
-    Step(
-        "Choosing a model",
-        r"Each cell is a choice of $C$ and $\gamma$, scored on points that were held out. The bounds choose cells "
-        "too, with no held-out points, but cross-validation is the usual tool. Its best cell, the star, has an error "
-        "of 6.7%. Point at a cell to see its model.",
+    step(
+        "Model selection",
+        r"In practice $C$ and $\gamma$ are chosen by cross-validation. Each cell of the grid is one choice, scored on "
+        "held-out points. The best, marked with a star, has an error of 6.7%.",
         from_example("moons", 120, 0.4, gamma=1, C=1),
-        "model-selection",
-        controls=("folds",),
-        layers=PLAIN,
+        lab("model-selection", "grid", layers=PLAIN),
+        Then(settings={"C": 3.0, "gamma": 0.3}, view={"lab": None, "shown_plot": None}),
         question="Is that the error to expect on new points?",
-        answer="It is the least of many noisy scores, so it is optimistically biased. This choice has a test error of "
-        "8.0%.",
+        answer="No. It is the lowest of many noisy estimates, so it is optimistically biased. This is the chosen "
+        "model, and its test error is 8.0%.",
     ),
 )

@@ -1,148 +1,166 @@
 """Feature spaces, what makes a kernel, other kernel methods, and data that is not vectors."""
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.document.lesson import Step
+from svmlab.engine.document.goal import Condition
+from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.labs import LABS
 
-from . import PLAIN
+from . import MARGINS, PLAIN, Then, lab, step
 
+_ON_A_LINE = from_points([(-2, 0), (-1, 0), (1, 0), (2, 0)], [1, 0, 0, 1], kernel="linear").with_columns((0, 0), False)
+_QUADRATIC = "(1 + a·b)^2"
 _CIRCLES = from_example("circles", 110, 0.14, kernel="linear")
 _XOR = from_example("xor", 40, 0.45)
 _RINGS = LABS["kernel-methods"].example()
 
 STEPS = (
-    Step(
-        "No line will do",
-        "One class surrounds the other. The linear SVM misclassifies 40% of these points, and no value of $C$ can "
-        "make a line go round a ring.",
-        _CIRCLES,
-        controls=("C",),
-        layers=PLAIN | {"errors"},
-        question="Which one new feature would make the classes easy to separate?",
-        answer="The squared distance from the centre, $x_1^2 + x_2^2$.",
+    step(
+        "One feature is not enough",
+        "These points have a single feature, $x$. A linear classifier is a threshold on $x$, and no threshold "
+        "separates the two outer points from the two inner ones.",
+        _ON_A_LINE,
+        SavedView(layers=MARGINS | {"grid"}, solution_hidden=True),
+        Then(
+            settings={"kernel": "warp(linear, x1, x1^2)", "hard_margin": True},
+            view={"lab": "feature-space", "solution_hidden": False},
+        ),
+        question="Which second feature would make the classes linearly separable?",
+        answer=r"The square. After the feature map $\phi(x) = (x, x^2)$ the points lie on a parabola, and a straight "
+        "line separates them.",
     ),
-    Step(
-        "Lift the points",
-        r"Map each point to $\phi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises higher, and a flat plane "
-        "separates the classes with 0 training errors. Press Play to lift them, and drag the picture to turn it.",
+    step(
+        "Choose a kernel",
+        "One class surrounds the other, and the linear SVM misclassifies 40% of the training points. A kernel can be "
+        "typed as a formula in the dot product of two points $a$ and $b$.",
+        _CIRCLES.with_settings(kernel="a·b"),
+        SavedView(layers=PLAIN | {"errors"}),
+        Then(settings={"kernel": _QUADRATIC}, view={"layers": MARGINS}),
+        controls=("kernel", "C"),
+        goal=(Condition("training_error", "=", 0), Condition("support_vectors", "<=", 12)),
+        question="Which kernel meets the goal?",
+        answer=r"The quadratic kernel $(1 + a \cdot b)^2$, whose boundaries include the circles. It needs 5 support "
+        "vectors.",
+    ),
+    step(
+        "A feature map in three dimensions",
+        r"Map each point to $\phi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises above the inner one, and a "
+        "plane separates the classes. On the canvas, that plane appears as a circle.",
         _CIRCLES.with_settings(kernel="warp(linear, x1, x2, x1^2 + x2^2)"),
-        "feature-space",
+        lab("feature-space", None, {"lift": 0}),
         controls=("lift",),
-        question="On the canvas the plane appears as a circle. Could another plane give another ellipse?",
-        answer="No: $x_1^2$ and $x_2^2$ share one weight, so it can only be a circle or a line. The map "
-        "decides the shapes.",
+        plays=True,
+        question="Could another plane give an elongated ellipse?",
+        answer="No. The terms $x_1^2$ and $x_2^2$ share one weight, so the boundary is always a circle or a line.",
     ),
-    Step(
-        "The kernel trick",
-        r"The SVM needs only dot products, and a kernel gives them without the map: $K(a, b) = \phi(a) \cdot \phi(b)$. "
-        r"Here $(a \cdot b)^2$ stands for the features $(x_1^2, x_2^2, \sqrt{2} x_1 x_2)$.",
+    step(
+        "The XOR problem",
+        r"No line separates these classes. The kernel $(a \cdot b)^2$ corresponds to the features "
+        r"$(x_1^2, x_2^2, \sqrt{2} x_1 x_2)$, in which a plane does.",
         from_example("xor", 80, 0.35, kernel="poly(gamma=1, degree=2, coef0=0)"),
-        "feature-space",
+        lab("feature-space", None, {"lift": 0}),
         controls=("lift",),
-        question="Which of those features does most to separate the classes?",
-        answer="The product $x_1 x_2$. Its sign tells one diagonal from the other, and it has the largest weight.",
+        plays=True,
+        question="Which of these features does most to separate the classes?",
+        answer="The product $x_1 x_2$, which has the largest weight. Its sign tells one diagonal from the other.",
     ),
-    Step(
+    step(
         "Infinitely many features",
-        "The Gaussian kernel's feature space is infinite-dimensional, yet one value of $K$ is cheap. This picture "
-        "is a projection, which keeps 45% of the variance. Height is along $w$, so distances from the plane are exact.",
+        "The feature space of the Gaussian kernel is infinite-dimensional, yet $K$ is cheap to compute. This "
+        "projection keeps 45% of the variance, and its vertical axis is the direction of $w$.",
         from_example("moons", 80, 0.2, gamma=1),
-        "feature-space",
+        lab("feature-space", None),
         controls=("gamma", "C"),
     ),
-    Step(
-        "Distance from a kernel",
-        r"Dot products give distances too: $\Vert \phi(a) - \phi(b) \Vert^2 = K(a, a) - 2K(a, b) + K(b, b)$. These two "
-        "places are 1.80 apart on the canvas, and 1.27 in the Gaussian kernel's space. Drag them.",
+    step(
+        "Distance in feature space",
+        r"A kernel also gives distances: $\Vert \phi(a) - \phi(b) \Vert^2 = K(a, a) - 2K(a, b) + K(b, b)$. The points "
+        "$a$ and $b$ are 1.80 apart on the canvas, and 1.27 apart under the Gaussian kernel.",
         _XOR,
-        "kernel-builder",
-        {"kernel": "rbf(gamma=0.5)", "ax": -0.5, "ay": -0.5, "bx": 1.0, "by": 0.5},
-        question="How far apart can they get in that space?",
-        answer=r"Never past $\sqrt{2}$. Each $\phi(x)$ has length $1$, and far points are nearly at right angles.",
+        lab("kernel-builder", "gram", {"kernel": "exp(-||a-b||^2/2)", "ax": -0.5, "ay": -0.5, "bx": 1.0, "by": 0.5}),
+        Then(options={"ax": -1.5, "ay": -1.5, "bx": 1.5, "by": 1.5}),
+        question="How far apart can they be in feature space?",
+        answer=r"The limit is $\sqrt{2}$, and here they are 1.414 apart. Every $\phi(x)$ has length $1$, and distant "
+        "points are almost orthogonal.",
     ),
-    Step(
-        "What is a kernel?",
-        r"Mercer's condition: $K$ is a dot product in some space if and only if it is symmetric and "
-        r"$\sum g_i g_j K(x_i, x_j) \geq 0$ for all points and weights. The sigmoid fails here: its Gram matrix has "
-        "an eigenvalue of −7.1.",
+    step(
+        "Mercer's condition",
+        "A symmetric function is a kernel if and only if all its Gram matrices are positive semi-definite. The "
+        r"sigmoid $\tanh(a \cdot b + 1)$ fails: on these points it has an eigenvalue of −7.1.",
         _XOR,
-        "kernel-builder",
-        {"kernel": "sigmoid(gamma=1, coef0=1)"},
-        question="If no eigenvalue were negative, would that prove it a kernel?",
-        answer="No. Other points might still give one. A sample can disprove the condition, but never prove it.",
+        lab("kernel-builder", "eigenvalues", {"kernel": "tanh(a·b + 1)"}),
+        question="If no eigenvalue were negative here, would that prove that it is a kernel?",
+        answer="No, since other points might give one. A sample can disprove the condition, but cannot prove it.",
     ),
-    Step(
-        "Kernels from kernels",
-        r"So build them by safe rules. Sums, products and positive multiples of kernels are kernels. So are "
-        r"$f(a) f(b)$, $K(\phi(a), \phi(b))$, and $a^T B b$ for a positive semi-definite $B$. This one is a product.",
+    step(
+        "Building kernels",
+        "Sums, products and positive multiples of kernels are kernels, and so is the exponential of a kernel. This is "
+        "the product of a Gaussian and a linear kernel, and no eigenvalue is negative.",
         _XOR,
-        "kernel-builder",
-        {"kernel": "rbf*linear"},
-        ("kernel",),
-        question="Is a difference of kernels a kernel? Try rbf - linear.",
-        answer="Not in general. That one has a negative eigenvalue on these points.",
+        lab("kernel-builder", "eigenvalues", {"kernel": "exp(-||a-b||^2) * (a·b)"}),
+        Then(options={"kernel": "exp(-||a-b||^2) - a·b"}),
+        controls=("kernel",),
+        question="Is the difference of two kernels a kernel?",
+        answer="Not in general. The difference of the same two kernels has negative eigenvalues.",
     ),
-    Step(
+    step(
         "Kernel PCA",
-        "Any method that needs only dot products can take a kernel. Principal components find the directions of most "
-        "variance. Plain ones can only turn the picture. The first kernel component tells ring from core, "
-        "without seeing a label.",
+        "Any method that needs only dot products can use a kernel. Principal component analysis (PCA) only "
+        "rotates these points. The first component of kernel PCA separates the classes, without labels.",
         _RINGS,
-        "kernel-methods",
-        {"method": "pca"},
-        ("component", "gamma"),
+        lab("kernel-methods", "embedding", {"method": "pca"}),
+        controls=("gamma",),
     ),
-    Step(
-        "Kernel neighbours",
-        "Nearest neighbours needs only distances, and a kernel gives those. Drag the query, and watch its 5 "
-        "neighbours. The Gaussian kernel's distance grows with the Euclidean one, so it picks the same points. "
-        "Now choose the polynomial kernel.",
+    step(
+        "Kernel nearest neighbours",
+        "Nearest neighbours needs only distances. Under the Gaussian kernel, the distance in feature space increases "
+        "with the Euclidean distance, so the query has the same 5 neighbours.",
         _RINGS,
-        "kernel-methods",
-        {"method": "knn", "x": -1.0, "y": -0.7},
-        ("neighbours", "kernel", "gamma"),
+        lab("kernel-methods", "kernel", {"method": "knn", "x": -1.0, "y": -0.7}),
+        Then(settings={"kernel": "poly"}),
+        controls=("kernel",),
+        question="Is that true of every kernel?",
+        answer="No. The polynomial kernel stretches distances far from the origin, so it picks other neighbours.",
     ),
-    Step(
+    step(
         "Kernel k-means",
-        "Plain k-means divides the plane by straight lines, so only 70% of the points are in a cluster that is mostly "
-        "their own class. With the kernel, each centre is a mean in feature space, and that share is 100%. Press Play.",
+        "Ordinary k-means has straight boundaries, and ends with 70% of the points in a cluster of mostly their own "
+        "class. Kernel k-means takes its means in feature space, and ends with 100%.",
         _RINGS,
-        "kernel-methods",
-        {"method": "kmeans"},
-        ("step", "gamma"),
+        lab("kernel-methods", "kernel", {"method": "kmeans", "step": 0}),
+        controls=("step",),
+        plays=True,
     ),
-    Step(
-        "Strings",
-        "With a kernel, the data need not be vectors. This one counts the pairs of adjacent letters that two words "
-        "share, normalised so that $K(a, a) = 1$. "
-        "From 16 words, the SVM decides that tortellini is Italian. Type a word of your own.",
+    step(
+        "A kernel on strings",
+        "The data need not be vectors. This kernel counts the pairs of adjacent letters that two words share. Trained "
+        "on 16 words, the SVM classifies “tortellini” as Italian.",
         from_points(),
-        "structured",
-        {"kind": "strings"},
-        ("kind", "length", "query"),
+        lab("structured", "parts", {"kind": "strings"}),
+        controls=("query",),
         question="Why is such a count a kernel?",
-        answer="It is a dot product, of vectors that count each possible pair of letters. Normalising only "
-        "scales each vector to unit length.",
+        answer="It is the dot product of two vectors that count each possible pair of letters.",
     ),
-    Step(
-        "Texts and trees",
-        "Texts can share words, and trees can share subtrees. These trees are formulas, linear or quadratic. The new "
-        "one is called quadratic, above all for its subtree (* x x). Choose the texts to see words at work.",
+    step(
+        "Kernels on trees and texts",
+        "A tree kernel counts shared subtrees. These trees are formulas. The query is classified as quadratic, mainly "
+        "because of its subtree (* x x).",
         from_points(),
-        "structured",
-        {"kind": "trees"},
-        ("kind", "query"),
+        lab("structured", "parts", {"kind": "trees"}),
+        Then(options={"kind": "texts"}),
+        controls=("kind", "query"),
+        question="What could a kernel on texts count?",
+        answer="Shared words. This is the bag-of-words kernel, which ignores their order.",
     ),
-    Step(
-        "Graphs",
-        "To compare all the subgraphs of two graphs is too costly, so this kernel compares each node's neighbourhood. "
-        "It finds what makes an ether: an oxygen between two carbons.",
+    step(
+        "A kernel on graphs",
+        "Comparing all the subgraphs of two graphs is too expensive, so this kernel compares the neighbourhoods of "
+        "their nodes. It finds what defines an ether: an oxygen atom between two carbon atoms.",
         from_points(),
-        "structured",
-        {"kind": "graphs"},
-        ("rounds", "query"),
-        question="Set the rounds to zero, so that it only counts atoms. Can it still learn?",
-        answer="No: it misclassifies 7 of the 14 training items. An alcohol and an ether can have the same atoms, "
-        "joined in other ways.",
+        lab("structured", "parts", {"kind": "graphs"}),
+        Then(options={"rounds": 0}),
+        controls=("rounds", "query"),
+        question="Can the SVM still learn if the kernel only counts atoms?",
+        answer="No, it misclassifies 7 of the 14 training molecules. An alcohol and an ether can have the same atoms, "
+        "with different bonds.",
     ),
 )

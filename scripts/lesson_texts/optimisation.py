@@ -1,146 +1,163 @@
 """Offline and online solvers, and why the error that matters is the one on new points."""
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.document.lesson import Step
+from svmlab.engine.document.goal import Condition
+from svmlab.engine.document.saved_view import SavedView
+from svmlab.engine.labs import LABS
 
-from . import PLAIN
+from . import MARGINS, PLAIN, Then, lab, step
 
 _FEW = from_example("overlap", 40, 0.6, kernel="linear", C=0.5)
 _MANY = from_example("overlap", 200, kernel="linear", C=0.3)
+_LAST_STEP = 10**9
 
 STEPS = (
-    Step(
-        "The problem to solve",
-        r"Minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$, where $y_i f(x_i) \geq 1 - \xi_i$ and $\xi_i \geq 0$. "
-        r"At the optimum each slack is the hinge loss $\max(0, 1 - y_i f(x_i))$, so the constraints can go. "
-        "The least value here is 6.699.",
+    step(
+        "The primal problem",
+        r"Minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i$ subject to $y_i f(x_i) \geq 1 - \xi_i$ and "
+        r"$\xi_i \geq 0$. At the optimum, each slack $\xi_i$ equals the hinge loss. The minimum here is 6.699.",
         _FEW,
+        SavedView(layers=MARGINS | {"slack"}),
+        Then(settings={"solver": "qp"}),
         controls=("C", "solver"),
-        layers=PLAIN | {"margins", "support", "slack"},
-        question="Could another solver get stuck in a local minimum?",
-        answer="No. The objective is convex, so every local minimum is global. Solvers differ in how fast they "
-        "approach it.",
+        question="Could another solver stop at a different local minimum?",
+        answer="No. The problem is convex, so every local minimum is global. The interior-point solver also finds "
+        "6.699.",
     ),
-    Step(
-        "SMO: a pair at a time",
-        r"The dual problem has an $\alpha_i$ between $0$ and $C$ for each point, with $\sum y_i \alpha_i = 0$. SMO "
-        "picks a pair that breaks the conditions for an optimum, and solves for it exactly. Press Play.",
+    step(
+        "Sequential minimal optimisation",
+        r"The dual problem has a variable $\alpha_i$ in $[0, C]$ for each point, with $\sum_i y_i \alpha_i = 0$. SMO "
+        "picks a pair that violates the optimality conditions, and solves for that pair exactly.",
         _FEW,
-        "solver-steps",
-        {"solver": "smo", "step": 3},
-        ("step",),
-        question=r"Why a pair, and not one $\alpha$ at a time?",
-        answer="One alone cannot move without breaking that sum. The sum comes from the bias: without $b$, one will "
-        "do.",
+        lab("solver-steps", "step", {"solver": "smo", "step": 3}),
+        Then(settings={"fit_intercept": False}),
+        controls=("step",),
+        plays=True,
+        question=r"Why does it update a pair, and not a single $\alpha_i$?",
+        answer="Changing one alone would violate the equality constraint, which comes from the bias $b$. This model "
+        "has no bias, so each step updates one variable.",
     ),
-    Step(
-        "Knowing when to stop",
-        "The primal objective is never under the optimum, and the dual is never over it. So their gap proves how near "
-        "we are, with no need to know the answer. Here they meet at 6.699.",
+    step(
+        "The duality gap",
+        "The primal objective is never below the optimum, and the dual objective is never above it. So the gap "
+        "between them bounds the distance to the optimum. Here they meet at 6.699.",
         _FEW,
-        "solver-steps",
-        {"solver": "smo", "step": 1000},
-        ("step",),
-        question="Does each step of SMO improve both?",
-        answer="No. The dual rises at every step, but the primal can get worse on the way.",
+        lab("solver-steps", "objectives", {"solver": "smo", "step": _LAST_STEP}),
+        controls=("step",),
+        question="Does every step of SMO improve both objectives?",
+        answer="No. The dual objective rises at every step, but the primal objective can get worse.",
     ),
-    Step(
-        "Interior point: all at once",
-        r"An interior-point method moves every $\alpha$ by one Newton step, while a fading barrier holds them off "
-        "their bounds. It needs only a dozen iterations or so, but in general each solves a system as "
-        "large as the sample.",
+    step(
+        "The interior-point method",
+        r"Each iteration is a Newton step on all the $\alpha_i$ at once. A barrier term keeps them inside their "
+        "bounds, and its weight falls to zero. About a dozen iterations are enough.",
         _FEW,
-        "solver-steps",
-        {"solver": "qp", "step": 4},
-        ("step",),
-        question="What does that mean for a million points?",
-        answer="A dense system of that size takes about $m^3$ operations and $m^2$ numbers: far too many.",
+        lab("solver-steps", "step", {"solver": "qp", "step": 1}),
+        controls=("step",),
+        plays=True,
+        question="Each iteration solves a linear system with a row for each point. Is that a problem?",
+        answer="Yes, for a large training set: with $m$ points, a dense system takes about $m^3$ operations and $m^2$ "
+        "numbers in memory.",
     ),
-    Step(
-        "PEGASOS: a point at a time",
-        r"An online solver draws one point and takes a subgradient step: $w$ shrinks by $2 \lambda \eta w$, and gains "
-        r"$\eta y x$ if $y f(x) < 1$, with $x$ measured from the mean point. With a linear kernel, a step costs the "
-        r"same however many points there are. PEGASOS's step size is $\eta = 1/(2 \lambda t)$.",
+    step(
+        "PEGASOS",
+        r"An online solver draws one point at each step $t$, and takes a subgradient step on its loss. PEGASOS uses "
+        r"the step size $\eta = 1/(2 \lambda t)$. This point violates the margin, so $w$ moves to reduce its loss.",
         _FEW,
-        "solver-steps",
-        {"solver": "pegasos", "step": 20},
-        ("step",),
-        question="Why must the steps get smaller?",
-        answer="One point gives only a noisy guess at the gradient. With steps of a fixed size, $w$ would jitter "
-        "about the optimum for ever.",
+        lab("solver-steps", "step", {"solver": "pegasos", "step": 20}),
+        Then(options={"step": 23}),
+        controls=("step",),
+        question="What does the step do if the point lies outside the margin?",
+        answer=r"Its hinge loss is zero, so only the penalty acts: $w$ shrinks by the factor $1 - 2 \lambda \eta$.",
     ),
-    Step(
+    step(
+        "A fixed step size fails",
+        "One point gives only a noisy estimate of the gradient. With a fixed step size, $w$ keeps jumping about the "
+        "optimum, and more iterations do not bring the objective closer to it.",
+        _FEW,
+        lab(
+            "solver-steps",
+            "step-rules",
+            {"solver": "pegasos", "step_rule": "fixed", "step": _LAST_STEP},
+            hidden_curves=frozenset({"sqrt", "inverse"}),
+        ),
+        Then(options={"step_rule": "inverse"}, view={"hidden_curves": frozenset()}),
+        controls=("step_rule",),
+        question="How should the step size depend on the iteration $t$?",
+        answer=r"It must decrease. Steps proportional to $1/\sqrt{t}$ converge, and steps proportional to $1/t$ "
+        "converge faster, since the objective is strongly convex in $w$.",
+    ),
+    step(
         "Learning from a stream",
-        r"Online gradient descent does the same with steps that fall as $1/\sqrt{t}$. It needs no stored sample: here "
-        "600 new points arrive, and each is seen once. By the end it has misclassified 45 of them as they "
-        "arrived. Press Play.",
+        r"Online gradient descent (OGD) uses steps proportional to $1/\sqrt{t}$, and needs no stored training set. "
+        "Here 600 points arrive, and each is used once. In all, 45 are misclassified on arrival.",
         _FEW,
-        "solver-steps",
-        {"solver": "ogd", "stream": True, "step": 60},
-        ("solver", "stream", "step"),
+        lab("solver-steps", "objectives", {"solver": "ogd", "stream": True, "step": 10}),
+        controls=("step",),
+        plays=True,
     ),
-    Step(
-        "Few expensive steps, or many cheap ones",
-        r"To come within $\varepsilon$ of the optimum takes on the order of $\log \log (1/\varepsilon)$ "
-        r"interior-point steps, $\log(1/\varepsilon)$ sweeps of SMO, $1/(\lambda \varepsilon)$ steps of PEGASOS, or "
-        r"$1/\varepsilon^2$ of gradient descent.",
+    step(
+        "Rates of convergence",
+        "The offline solvers, SMO and interior point, reach the optimum in a few expensive iterations. The online "
+        "solvers need many cheap ones, and PEGASOS converges faster than OGD.",
+        LABS["solver-race"].example(),
+        lab("solver-race", "rates", {"page": "iterations"}, layers=PLAIN),
+        Then(view={"shown_plot": "error"}),
+        question="Do the last digits of the objective matter for the test error?",
+        answer="Hardly. Once a solver stays within 1% of the optimal objective, its test error is within one "
+        "percentage point of the optimum's 4%.",
+    ),
+    step(
+        "Time against sample size",
+        r"This experiment times each solver to a fixed accuracy $\varepsilon$, on larger and larger training sets. It "
+        "runs now, on this computer, so the times vary.",
         _MANY,
-        "solver-race",
-        {"page": "iterations"},
-        ("page",),
-        PLAIN,
-        question="Look at the test error. Do the last digits of the objective matter?",
-        answer="Hardly. Once a solver stays within 1% of the optimum, its test error is within one percentage "
-        "point of the optimum's 14%.",
+        lab("solver-race", "sweep", {"page": "sweep"}, layers=PLAIN),
+        controls=("accuracy",),
+        question="Why does the time of the offline solvers grow faster?",
+        answer="An offline iteration works on all $m$ points. With a linear kernel, an online step uses one point, "
+        "whatever $m$ is.",
     ),
-    Step(
-        "The break-even",
-        "An offline step gets more expensive as the sample grows, and a linear online step does not. This sweep times "
-        "each solver to a fixed accuracy on ever more points. It runs now, on this computer, so it takes some seconds "
-        "and its figures vary.",
-        _MANY,
-        "solver-race",
-        {"page": "sweep"},
-        ("accuracy",),
-        PLAIN,
-        question="Which way should the break-even move if you ask for more accuracy?",
-        answer="Towards more points. Each digit multiplies an online solver's work, and only adds to an offline one's.",
-    ),
-    Step(
+    step(
         "Three sources of error",
-        "What counts is the expected loss on new points. Here 0.18 of it is approximation error, which even endless "
-        "data would leave at this λ. The finite sample adds 0.06 of estimation error, and stopping early 0.09 of "
-        "optimisation error.",
+        r"The expected loss on new points has three parts. Here the approximation error, due to $\lambda$, is 0.18. "
+        "The finite sample adds an estimation error of 0.06, and stopping early an optimisation error of 0.09.",
         from_points(),
-        "error-sources",
-        {"lambda": 0.03, "size": 40, "iterations": 50},
-        ("lambda", "size", "iterations"),
-        question="Allow $10000$ iterations. Which of the errors goes?",
-        answer="Only the optimisation error. The total stops at 0.25, and more work cannot help: it takes more points.",
+        lab("error-sources", "iterations", {"lambda": 0.03, "size": 40, "iterations": 50}),
+        Then(options={"iterations": 10_000}),
+        controls=("iterations",),
+        question="Which of them disappears with $T = 10000$ iterations?",
+        answer="Only the optimisation error. The total stops at 0.25, and further iterations cannot lower it.",
     ),
-    Step(
-        "Balancing them",
-        r"If some $w_0$ does well, the excess loss over it is at most of the order of $\lambda \Vert w_0 \Vert^2 + "
-        r"1/(\lambda m)$ plus the optimisation error. So $\lambda$ trades approximation for estimation. On 20 points "
-        "the best here is 0.1.",
+    step(
+        "Reduce the total",
+        r"A smaller $\lambda$ lowers the approximation error, but raises the estimation error.",
         from_points(),
-        "error-sources",
-        {"lambda": 0.1, "size": 20, "iterations": 10_000},
-        ("lambda", "size"),
-        question=r"Where is the best $\lambda$ for $1000$ points?",
-        answer=r"Far lower, at 0.003. Keeping each term under $\varepsilon$ takes on the order of "
-        r"$\Vert w_0 \Vert^2 / \varepsilon^2$ points, so a wide margin needs fewer.",
+        lab("error-sources", "lambda", {"lambda": 0.03, "size": 40, "iterations": 10_000}),
+        Then(options={"lambda": 0.005, "size": 400}),
+        controls=("lambda", "size"),
+        goal=(Condition("total.mean", "<", 0.2, "lab", "Expected loss"),),
+        question=r"Can $\lambda$ alone meet the goal?",
+        answer=r"No, it also takes more data. With $m = 400$ points the estimation error is small, so $\lambda$ can "
+        "fall to $0.005$, and the expected loss to 0.18.",
     ),
-    Step(
+    step(
+        "The best λ",
+        r"If a predictor $w_0$ does well, the excess loss is bounded by a multiple of $\lambda \Vert w_0 \Vert^2 + "
+        r"1/(\lambda m)$. Balancing the two terms suggests a $\lambda$ proportional to $1/\sqrt{m}$. The measured best "
+        "falls too.",
+        from_points(),
+        lab("error-sources", "best-lambda", {"page": "best-lambda"}),
+    ),
+    step(
         "More data, less work",
-        "Fix the test error that you want: 12%. PEGASOS needs about 3,600 steps to reach it with 300 points, and about "
-        "610 with 10,000. More data leaves less estimation error, so the optimisation can be rougher.",
+        "To reach a test error of 12%, PEGASOS needs about 3,600 iterations with 300 points, and about 610 with "
+        "10,000. More data leaves less estimation error, so the optimisation can be less accurate.",
         from_points(),
-        "more-data",
-        {"target": 0.12},
-        ("target",),
-        question="How many steps does it need with $100$ points?",
-        answer="No number will do: even the exact optimum misses the target. That is the data-bounded regime. Lower "
-        "the target, and it spreads to larger samples.",
+        lab("more-data", "iterations", {"target": 0.12}),
+        Then(view={"shown_plot": "learning-curves"}),
+        controls=("target",),
+        question="Why is the target never reached with $m = 50$ points?",
+        answer="The test error levels off above it. The estimation error alone is too large, so only more data helps.",
     ),
 )

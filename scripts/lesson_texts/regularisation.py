@@ -1,152 +1,167 @@
 """The SVM as one loss and one penalty among many."""
 
 from svmlab.engine.document.create import from_example
-from svmlab.engine.document.lesson import Step
+from svmlab.engine.document.goal import Condition
+from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.labs import LABS
 
-from . import PLAIN
+from . import MARGINS, PLAIN, Then, lab, step
 
-_COLLINEAR, _STRAY = (LABS[name].example() for name in ("ill-posed", "losses"))
+_COLLINEAR, _WITH_OUTLIER = (LABS[name].example() for name in ("ill-posed", "losses"))
 _MOONS = from_example("moons", 60, 0.45, C=0.5)
 _SINC = from_example("sinc", 40, gamma=1, epsilon=0.2, C=3)
+_SMOOTH_LOSSES = frozenset({"deviance", "exponential", "squared"})
 
 STEPS = (
-    Step(
+    step(
         "An ill-posed problem",
-        "Least squares inverts $X^T X$, where $X$ holds the centred features. These two are nearly collinear, so that "
-        "matrix is nearly singular, with a condition number of about 960. Each resample of the points gives a very "
-        "different $w$, and its own dashed line.",
+        "Least squares inverts $X^T X$, where $X$ holds the centred features. These two are nearly collinear, so the "
+        "condition number is about 960. Each bootstrap sample gives a very different $w$.",
         _COLLINEAR,
-        "ill-posed",
-        {"factor": 0.0},
-        ("factor",),
-        question=r"Ridge regression adds $m \lambda I$ to it, for $m$ points. Slide to $\lambda = 0.01$: what does "
-        "that cost?",
-        answer="Almost nothing: the training RMSE grows by under 1%. The condition number falls to 183, and the "
-        "spread of $w$ from 2.3 to 0.4.",
+        lab("ill-posed", "weights", {"factor": 0.0}),
+        Then(options={"factor": 0.2}),
+        controls=("factor",),
+        question=r"For $m$ points, ridge regression inverts $X^T X + m \lambda I$. What does $\lambda = 0.01$ change?",
+        answer="The condition number falls to 183, and the spread of $w$ from 2.3 to 0.4. The training RMSE grows by "
+        "less than 1%.",
     ),
-    Step(
+    step(
         "Loss plus penalty",
-        r"The remedy is general: minimise a training loss $L$ plus $\lambda$ times a penalty $J$ on complexity. An SVM "
-        r"has the mean hinge loss, and $J = \Vert w \Vert^2$. At this small $\lambda$ it overfits. Press Play to raise "
-        r"$\lambda$ until it underfits.",
+        r"An SVM minimises the mean hinge loss plus $\lambda$ times the penalty $\Vert w \Vert^2$. With a small "
+        r"$\lambda$ it overfits, and with a large $\lambda$ it underfits. The test error is lowest in between.",
         _MOONS,
-        "path",
-        {"factor": 6e-4},
-        ("factor", "size"),
-        question=r"Does the $\lambda$ with the lowest test error stay the same with more points?",
-        answer=r"No, it tends to fall, since more data needs less regularisation. Try $300$ points.",
+        lab("path", "errors", {"factor": 6e-4}, layers=PLAIN),
+        Then(document=from_example("moons", 300, 0.45, C=0.1), options={"factor": 0.0028}),
+        controls=("factor",),
+        plays=True,
+        question=r"Does the best $\lambda$ stay the same for a larger training set?",
+        answer=r"No, it tends to fall, since more data needs less regularisation. With 300 points instead of 60, it "
+        "falls from 0.007 to 0.00005.",
     ),
-    Step(
-        "C against λ",
-        r"Divide $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$ by $Cm$, and it reads $\lambda \Vert w \Vert^2$ plus the "
-        r"mean loss, with $\lambda = 1/(2Cm)$. So raising one lowers the other. On these 50 points, $C = 1$ "
-        "gives a λ of 0.01.",
+    step(
+        "C and λ",
+        r"Dividing $\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i$ by $Cm$ gives $\lambda \Vert w \Vert^2$ plus the "
+        r"mean loss, with $\lambda = 1/(2Cm)$. On these 50 points, $C = 1$ corresponds to a $\lambda$ of 0.01.",
         from_example("moons", 50, gamma=1, C=1),
+        SavedView(layers=PLAIN),
+        Then(view={"convention": "sum"}),
         controls=("C", "lambda", "convention"),
-        question=r"Another book gives a different $\lambda$ for the same model. Who is wrong?",
-        answer=r"Neither: change the Form. With $\frac{1}{2} \lambda \Vert w \Vert^2$ it is 0.02, and with the total "
-        "loss it is 0.5.",
+        question=r"Another book gives a different $\lambda$ for the same model. Which is right?",
+        answer=r"Both, since conventions differ. With the total loss in place of the mean, $\lambda = 1/(2C)$, so the "
+        r"same model has a $\lambda$ of 0.5.",
     ),
-    Step(
-        "Three problems, one answer",
-        r"Minimise $L + \lambda J$. Or minimise $L$ within a budget for $J$, or $J$ within a budget for $L$. With "
-        r"matching budgets all meet at one point of this frontier, where its slope is $-\lambda$: a Lagrange "
-        "multiplier.",
+    step(
+        "Regularise an overfitted model",
+        r"With almost no regularisation, this model classifies every training point correctly, and its test error is "
+        "13.7%.",
+        from_example("moons", 50, 0.45, gamma=3, C=100),
+        SavedView(layers=PLAIN | {"support"}),
+        Then(settings={"C": 1.0}),
+        controls=("C", "lambda"),
+        goal=(Condition("test_error", "<", 0.12), Condition("support_vectors", "<=", 45)),
+        question=r"Which $\lambda$ meets the goal?",
+        answer=r"For example $\lambda = 0.01$. The boundary is smoother: the training error rises to 6.0%, and the "
+        "test error falls to 11.1%.",
+    ),
+    step(
+        "Three equivalent problems",
+        r"Call the loss $L$ and the penalty $J$. Minimise $L + \lambda J$, or $L$ with a limit on $J$, or $J$ with a "
+        r"limit on $L$. With matching limits, all give the point of this curve where the slope is $-\lambda$.",
         _MOONS,
-        "path",
-        {"page": "frontier"},
-        ("factor",),
-        question="Which of the three asks for the widest margin, given a limit on the total slack?",
-        answer=r"The last: the least $\Vert w \Vert^2$ within a budget for the hinge loss. So the SVM was a "
-        "regularisation method all along.",
+        lab("path", "frontier", {"page": "frontier"}, layers=PLAIN),
+        controls=("factor",),
+        question="Which of them asks for the widest margin, given a limit on the total slack?",
+        answer=r"The last, since $J = \Vert w \Vert^2$. So maximising the margin is a form of regularisation.",
     ),
-    Step(
-        "From the perceptron to the hinge",
-        r"The perceptron's loss, $\max(0, {-yf})$, is zero for any point on the correct side. Shift it to "
-        r"$\max(0, 1 - yf)$, the hinge, and every mistake costs at least $1$: the total loss now bounds "
-        "the number of training errors.",
-        _STRAY,
-        "losses",
-        {"page": "curves"},
-        layers=PLAIN | {"margins"},
-        question="Why does the hinge still need a penalty?",
-        answer="If the classes are separable, every separating $w$ has zero loss once it is long enough. A small "
-        "penalty selects the one with the widest margin.",
+    step(
+        "Surrogate losses",
+        r"The zero–one loss counts errors, but it is not convex and is hard to minimise. The perceptron loss "
+        r"$\max(0, {-yf})$ is convex, but the useless solution $f = 0$ minimises it.",
+        _WITH_OUTLIER,
+        lab("losses", "losses", {"page": "losses"}, layers=PLAIN, hidden_curves=_SMOOTH_LOSSES | {"hinge"}),
+        Then(view={"hidden_curves": _SMOOTH_LOSSES, "layers": PLAIN | {"margins"}}),
+        question=r"The hinge loss $\max(0, 1 - yf)$ shifts it to the right. What is gained?",
+        answer="It is a convex upper bound on the zero–one loss. Every error costs at least $1$, so the total loss "
+        "bounds the number of training errors.",
     ),
-    Step(
-        "The loss decides who counts",
-        r"A point's coefficient $\alpha$ is $C$ times minus the slope of its loss. The hinge is flat past the margin, "
-        "so the SVM uses 10 of these 40 points. The deviance, the exponential and the squared loss use all 40.",
-        _STRAY,
-        "losses",
-        {"page": "coefficients"},
-        ("C",),
-        PLAIN | {"margins", "support"},
-        question="Why is the marked outlier's share 25% under the exponential loss, but only 11% under the hinge?",
-        answer=r"The exponential loss of boosting grows ever steeper as the margin falls, so $\alpha$ has no limit. "
-        r"The hinge is never steeper than $-1$, which caps $\alpha$ at $C$.",
+    step(
+        "Sparsity comes from the loss",
+        r"A point's multiplier $\alpha$ is $-C$ times the slope of its loss. The hinge loss is flat beyond the margin, "
+        "so the SVM uses 10 of these 40 points.",
+        _WITH_OUTLIER,
+        lab("losses", "coefficients:coefficients-hinge", {"page": "coefficients"}, layers=MARGINS),
+        Then(view={"shown_plot": "coefficients:coefficients-exponential"}),
+        question="What changes with the exponential loss $e^{-yf}$ of boosting?",
+        answer=r"It is never flat, so it uses all 40 points. Its slope is unbounded, so the marked outlier has 25% of "
+        r"the total $\alpha$, against 11% under the hinge loss.",
     ),
-    Step(
+    step(
         "The representer theorem",
-        r"With the penalty $\Vert w \Vert^2$, the best $f$ under any of these losses is $\sum a_i K(x, x_i) + b$: one "
-        "basis function for each training point. In this SVM only 24 have a nonzero coefficient. Press Play to add "
-        "them.",
+        r"With the penalty $\Vert w \Vert^2$, the optimal $f$ has the form $\sum_i a_i K(x, x_i) + b$, whatever the "
+        "loss: one basis function for each training point. In this SVM, 24 coefficients are nonzero.",
         from_example("moons", 50, 0.22, gamma=2, C=2),
-        "representer",
-        {"terms": 3},
-        ("terms", "gamma"),
+        lab("representer", "terms", {"terms": 3, "page": "bumps"}),
+        controls=("terms",),
+        plays=True,
         question="Why is no basis function needed anywhere else?",
-        answer="A component of $w$ that is orthogonal to all the mapped points does not change $f$ at any training "
-        "point, and only adds to the penalty.",
+        answer="A component of $w$ that is orthogonal to all the mapped training points does not change the loss, and "
+        "only increases the penalty.",
     ),
-    Step(
-        "Swap the loss",
-        r"Keep the penalty and take the deviance $\ln(1 + e^{-2yf})$: this is kernel logistic regression. Now "
-        "$1/(1 + e^{-2f})$ estimates the probability of class B, which the shading and the contours show. The squared "
-        "loss gives the least-squares SVM.",
+    step(
+        "Kernel logistic regression",
+        r"Keep the penalty, and use the deviance $\ln(1 + e^{-2yf})$ as the loss. Then $1/(1 + e^{-2f})$ estimates the "
+        "probability of class B, which the contours show. All 80 points have a nonzero coefficient.",
         from_example("moons", 80, 0.35, loss="deviance", C=3, gamma=1, probability=True),
+        SavedView(layers=PLAIN | {"support", "coefficients"}),
+        Then(settings={"loss": "hinge", "probability": False}, view={"layers": MARGINS}),
         controls=("loss", "C"),
-        layers=PLAIN | {"margins", "support", "coefficients"},
-        question="Switch to the hinge. What does it gain, and what does it lose?",
-        answer="It gains sparsity: the deviance uses all 80 points, and the hinge 28. But its $f$ does not estimate a "
-        "probability, so the contours now need a separate fit, Platt scaling.",
+        question="What is gained and what is lost with the hinge loss?",
+        answer="The model is sparse, with 28 support vectors. But $f$ no longer estimates a probability, which then "
+        "needs a separate fit.",
     ),
-    Step(
-        "Flat, with a kernel",
-        r"In regression the same penalty favours a flat $f$. With a kernel, flat means slowly varying: "
-        r"$|f(u) - f(v)|$ is at most $\Vert w \Vert$ times the distance between $u$ and $v$ in feature space.",
+    step(
+        "Flatness with a kernel",
+        r"In regression the penalty favours a flat $f$. With a kernel, flat means slowly varying: $|f(u) - f(v)|$ is "
+        r"at most $\Vert w \Vert$ times the distance between $u$ and $v$ in feature space.",
         _SINC,
+        SavedView(layers=MARGINS),
+        Then(settings={"C": 0.01}),
         controls=("C", "epsilon"),
-        layers=PLAIN | {"margins", "support"},
-        question="What is the flattest function of all? Try $C = 0.01$.",
-        answer=r"A constant, with $w = 0$. Here $\frac{1}{2} \Vert w \Vert^2$ falls from 2.9 to 0.003, and the peak "
-        "almost disappears.",
+        question="What happens when the penalty dominates, at $C = 0.01$?",
+        answer=r"The function is almost constant, since $w$ is almost zero: $\frac{1}{2} \Vert w \Vert^2$ falls from "
+        "2.9 to 0.003.",
     ),
-    Step(
+    step(
         "Regularisation networks",
-        r"Each penalty has a basis function of its own, its Green's function. $\Vert w \Vert^2$ gives "
-        "the kernel. A penalty on "
-        r"high frequencies gives the Gaussian RBF network, and one on curvature, ∫ f″², the cubic smoothing spline.",
+        r"Each penalty has its own basis function $G$, its Green's function. A penalty on high frequencies gives the "
+        "Gaussian RBF network, and a penalty on curvature gives the cubic smoothing spline.",
         _SINC,
-        "representer",
-        {"page": "networks", "stiffness": 0.1},
-        ("stiffness", "gamma", "C"),
-        question="The SVR and the RBF network have the same basis function. Why does one have 15 terms, and "
-        "the other 40?",
-        answer="The loss again: the SVR's is flat inside the tube, and the squared loss is flat nowhere.",
+        lab("representer", "networks", {"page": "networks", "stiffness": 0.1}),
+        question="The SVR and the RBF network have the same $G$. Why do they have 15 and 40 terms?",
+        answer="The loss of the SVR is flat inside the tube, and the squared loss of the network is flat nowhere.",
     ),
-    Step(
-        "Swap the penalty",
-        r"We add 30 features of pure noise to a linear SVM. The $L_2$ penalty $\Vert w \Vert^2$ shrinks their weights "
-        r"but keeps them all. The lasso's $L_1$ penalty $\Vert w \Vert_1$ sets weights to zero: at this "
-        r"$\lambda$ it keeps both real features and only 1 noise feature.",
+    step(
+        "The L1 and L2 penalties",
+        r"Minimise the loss with $w$ inside a ball. The $L_2$ ball is round. The $L_1$ ball is a diamond, and here the "
+        "optimum is at a corner, where one weight is exactly zero.",
+        LABS["path"].example(),
+        lab("path", "balls", {"page": "balls", "radius": 0.7}, layers=PLAIN),
+        Then(options={"radius": 1.4}),
+        controls=("radius",),
+        question="Is the $L_1$ solution still sparse if the radius is doubled?",
+        answer="No. The optimum has left the corner, and both weights are nonzero. The smaller the ball, the fewer "
+        "features are used.",
+    ),
+    step(
+        "Feature selection",
+        r"We add 30 features of pure noise to a linear SVM. As $\lambda$ grows, the $L_2$ penalty shrinks all the "
+        "weights, but sets none of them to zero.",
         _MOONS,
-        "path",
-        {"page": "noise", "factor": 9.5},
-        ("factor", "noise"),
-        question="Why not use the lasso's penalty with every kernel?",
-        answer=r"It needs the coordinates of $w$, which a kernel hides. A penalty on $\sum |a_i|$ "
-        "selects points instead. Weight decay and subset selection are regularisers too.",
+        lab("path", "noise:noise-l2", {"page": "noise", "factor": 9.5}, layers=PLAIN),
+        Then(view={"shown_plot": "noise:noise-l1"}),
+        controls=("factor",),
+        question="What does the $L_1$ penalty do instead?",
+        answer=r"It selects features: at the marked $\lambda$ it keeps both real ones, and only 1 noise feature. But "
+        "it needs the coordinates of $w$, which a kernel does not give.",
     ),
 )

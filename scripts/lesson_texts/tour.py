@@ -1,152 +1,199 @@
-"""From the widest margin to slack, kernels, many classes, probabilities and regression."""
+"""From the maximum margin to slack, kernels, several classes, probabilities, evaluation and regression."""
+
+import numpy as np
 
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.document.lesson import Step
+from svmlab.engine.document.goal import Condition
+from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.labs import LABS
 
-from . import PLAIN
+from . import MARGINS, PLAIN, Then, lab, step
 
-_LINES = PLAIN | {"margins", "support", "errors"}
-_APART = from_example("blobs", 24, kernel="linear", hard_margin=True)
+_SEPARABLE = from_example("blobs", 24, kernel="linear", hard_margin=True)
+_SUPPORT_ROWS = [4, 15]
+_EXERCISE = from_points([(0, 0), (2, 2), (2, 0), (3, 0)], [0, 0, 1, 1], kernel="linear", hard_margin=True)
+_ON_A_GRID = {"layers": MARGINS | {"grid", "numbers"}, "zoom": (-0.7, 3.7, -0.7, 2.7)}
 _OVERLAPPING = from_example("overlap", 30, 0.7, seed=1, kernel="linear", C=1)
+_WITH_SLACK = SavedView(layers=MARGINS | {"slack"}, zoom=(-3.0, 2.0, -1.9, 1.9))  # with room for the equation
 _MOONS = from_example("moons", 100, 0.4, gamma=1, C=10)
 _EIGHT = from_example("eight", 120)
 _FIVE = _EIGHT.labels < 5
 _SLOPE = [(-2, -1), (-1.5, -0.6), (-1, -0.55), (-0.5, -0.1), (0, -0.1), (0.5, 0.35), (1, 0.45), (1.5, 0.7), (2, 1)]
 
 STEPS = (
-    Step(
-        "A line with room to spare",
-        r"A support vector machine computes $f(x) = w \cdot x + b$, and predicts a class by its sign. Of all the lines "
-        "that separate these points, it takes the one with the widest empty strip about it: the margin. "
-        "Drag a ringed point, and the line follows.",
-        _APART,
-        layers=_LINES | {"weights"},
+    step(
+        "The maximum margin",
+        r"A support vector machine (SVM) predicts the class of $x$ by the sign of $f(x) = w \cdot x + b$. It chooses "
+        "the separating line with the widest margin: the empty strip between the dashed lines.",
+        _SEPARABLE,
+        SavedView(layers=MARGINS | {"weights"}),
     ),
-    Step(
-        "Can you beat it?",
-        "Drag the square handles to place a line of your own. Its margin is the distance to the nearest point on one "
-        "side, plus that on the other.",
-        _APART,
-        "margin",
-        controls=("reveal",),
-        question="Where does the best line lie, between the two shaded hulls?",
-        answer="It is the perpendicular bisector of the shortest segment between them, which is 1.38 long. "
-        "Reveal the optimum.",
+    step(
+        "Place a line of your own",
+        "Drag the square handles to move the line. Its margin is the distance to the nearest point of one class, plus "
+        "the distance to the nearest point of the other.",
+        _SEPARABLE,
+        lab("margin", "distances"),
+        Then(options={"reveal": True}),
+        question="Where is the line with the widest margin?",
+        answer="It is the perpendicular bisector of the shortest segment between the two convex hulls. The length of "
+        "that segment, 1.38, is the margin.",
     ),
-    Step(
+    step(
         "Support vectors",
-        r"The solution is a weighted sum of the points: $w = \sum \alpha_i y_i x_i$, with labels $y_i = {\pm 1}$. "
-        r"Only the ringed points have $\alpha_i > 0$. They are the support vectors: here 2 of 24.",
-        _APART,
-        question="What happens to the line if you delete all the other points?",
-        answer="Nothing. The others can also move as they like, so long as they keep to their own side of the margin.",
+        r"The solution is $w = \sum_i \alpha_i y_i x_i$, with labels $y_i = {\pm 1}$ and multipliers "
+        r"$\alpha_i \geq 0$. The circled points have $\alpha_i > 0$, and are called support vectors: here 2 of 24.",
+        _SEPARABLE,
+        SavedView(zoom=(-2.2, 2.4, -1.3, 1.8)),
+        Then(document=_SEPARABLE.removed(np.delete(np.arange(len(_SEPARABLE)), _SUPPORT_ROWS))),
+        question="What happens to the boundary if all the other points are deleted?",
+        answer="Nothing. The support vectors alone determine the boundary and the margin.",
     ),
-    Step(
-        "Slack",
-        r"No line separates these classes. So a point may cross its margin by a slack $\xi_i$, at a price $C$: we "
-        r"minimise $\frac{1}{2} \Vert w \Vert^2 + C \sum \xi_i$. The margin is $2/\Vert w \Vert$ wide.",
+    step(
+        "An exercise",
+        r"Class A has the label $y = {-1}$, and class B has $y = {+1}$. Find the shortest $w$, and a $b$, such that "
+        r"$y_i (w \cdot x_i + b) \geq 1$ at every point.",
+        _EXERCISE,
+        SavedView(solution_hidden=True, **_ON_A_GRID),
+        Then(view={"solution_hidden": False}),
+        question="What is the boundary, and which points are support vectors?",
+        answer=r"The boundary is $x_1 - x_2 - 1 = 0$, with a margin of $\sqrt{2}$. Points 1, 2 and 3 are support "
+        "vectors.",
+    ),
+    step(
+        "The soft margin",
+        r"No line separates these classes, so a point may violate its margin by a slack $\xi_i$. The SVM minimises "
+        r"$\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i$, where $C$ is the cost of slack.",
         _OVERLAPPING,
+        _WITH_SLACK,
+        Then(settings={"C": 0.1}),
         controls=("C",),
-        layers=_LINES | {"slack"},
-        question="Slack gets cheaper at $C = 0.1$. Does the margin widen or narrow?",
-        answer="It widens, from 1.2 to 2.2, and more points fall inside it.",
+        question="If the cost falls from $C = 1$ to $C = 0.1$, does the margin widen or narrow?",
+        answer="It widens from 1.2 to 2.2. Slack is cheaper, so more points lie inside the margin.",
     ),
-    Step(
-        "Support vectors off the margin",
-        r"Solid rings are free support vectors, with $0 < \alpha < C$: these 3 lie exactly on the margin. Dashed rings "
-        r"are bound ones, with $\alpha = C$: there are 7. Point at one to read its numbers.",
+    step(
+        "Free and bound support vectors",
+        r"The 3 free support vectors (solid circles) have $0 < \alpha < C$, and lie exactly on the margin. The 7 bound "
+        r"ones (dashed circles) have $\alpha = C$.",
         _OVERLAPPING,
+        _WITH_SLACK,
         controls=("C",),
-        layers=_LINES | {"slack"},
-        question="Why are some support vectors not on the margin?",
-        answer=r"A point pushes the margin back with a force $\alpha$, and $C$ caps that force. A point with slack is "
-        "pushing as hard as it may, and losing. It still shapes the line, so it is a support vector.",
+        question="Why are the bound support vectors not on the margin?",
+        answer=r"A point's influence $\alpha$ is limited to $C$. Where that is too little to move the margin past the "
+        "point, it is left with slack. It still contributes to $w$.",
     ),
-    Step(
-        "When C does nothing",
-        "These classes can be separated. Raise $C$ as far as it goes, and the line stays put, with a margin of 1.38.",
-        _APART.with_settings(hard_margin=False),
+    step(
+        "When C has no effect",
+        "These classes are linearly separable. Here $C = 10$ and the margin is 1.38, and any larger $C$ gives the same "
+        "solution.",
+        _SEPARABLE.with_settings(hard_margin=False, C=10),
+        SavedView(layers=MARGINS | {"slack"}),
+        Then(settings={"C": 0.1}),
         controls=("C",),
-        question="Why does $C$ do nothing here? How low must it go to matter?",
-        answer=r"$C$ only caps each $\alpha$, and the largest is 1.06. Above that no point has slack, so the price of "
-        "slack does not matter. Below it the cap takes hold, and the margin widens.",
+        question="How small must $C$ be to change the solution?",
+        answer=r"$C$ is only an upper bound on each $\alpha$, so it must be below the largest, 1.06. At $C = 0.1$ the "
+        "margin has widened to 2.6.",
     ),
-    Step(
-        "A kernel bends the boundary",
-        r"Put a kernel in the place of each dot product, and $f(x) = \sum \alpha_i y_i K(x, x_i) + b$ can curve. The "
-        r"Gaussian kernel $e^{-\gamma \Vert x - x_i \Vert^2}$ centres a basis function on each support vector. "
-        r"A larger $\gamma$ narrows it.",
+    step(
+        "The Gaussian kernel",
+        r"With a kernel $K$, the function $f(x) = \sum_i \alpha_i y_i K(x, x_i) + b$ can be nonlinear. The Gaussian "
+        r"kernel is $K(x, x_i) = \exp(-\gamma \Vert x - x_i \Vert^2)$, here with $\gamma = 1$.",
         _MOONS,
+        SavedView(layers=PLAIN | {"errors"}),
+        Then(settings={"gamma": 100}),
         controls=("kernel", "gamma", "C"),
-        question=r"At $\gamma = 100$ no training point is misclassified. Is that a better model?",
-        answer="No, it has overfitted: its test error rises from 8.9% to 25.4%.",
+        question=r"At $\gamma = 100$ the training error is zero. Is that a better model?",
+        answer="No, it overfits. Each point has a narrow basis function of its own, and the test error rises from 8.9% "
+        "to 25.4%.",
     ),
-    Step(
-        "More than two classes",
-        "An SVM separates two classes. For 3, train a binary classifier for each pair and let them vote: in the "
-        "hatched triangle the votes tie. Or train one for each class against the rest, and take the largest $f$. "
-        "Click a row to see one classifier alone.",
-        LABS["multiclass"].example(),
-        "multiclass",
-        controls=("multiclass",),
-        layers=PLAIN,
-        question="How many classifiers does each method need for $k$ classes?",
-        answer="Pairs need $k(k - 1)/2$, each trained on two classes only. Against the rest needs $k$.",
-    ),
-    Step(
-        "Output codes",
-        "Or let each classifier split the classes into two groups. Each column of signs is then a class's codeword, "
-        "and the one that matches the most signs of $f$ wins. With 5 classes and 15 classifiers, any two codewords "
-        "here differ in 8 places.",
-        from_points(_EIGHT.points[_FIVE], _EIGHT.labels[_FIVE], multiclass="ecoc", gamma=1),
-        "multiclass",
-        controls=("multiclass",),
-        layers=PLAIN,
-        question="How many classifiers can be wrong about a point, with its class still sure to win?",
-        answer="3: fewer than half of the places in which two codewords differ.",
-    ),
-    Step(
-        "Probabilities",
-        "The value of $f$ is not a probability. Platt's method fits a sigmoid of $f$ to the scores of held-out points "
-        "(left). If it is well calibrated, the predicted probabilities match the frequencies in a test set, along the "
-        "diagonal (right).",
-        from_example("overlap", 200, gamma=0.3, C=1),
-        "calibration",
+    step(
+        "The Bayes boundary",
+        "These points come from a known distribution, so its Bayes boundary can be drawn. No classifier has a lower "
+        "expected error.",
+        _MOONS.with_settings(gamma=100),
+        SavedView(layers=PLAIN | {"bayes"}),
+        Then(settings={"gamma": 0.5}),
         controls=("gamma", "C"),
-        layers=PLAIN,
-        question="Why not fit the sigmoid to the training scores?",
-        answer="The model was fitted to those very points, so their scores are optimistically biased, and the sigmoid "
-        "would tend to be overconfident.",
+        goal=(Condition("test_error", "<", 0.1), Condition("support_vectors", "<=", 25)),
+        question=r"Which $\gamma$ and $C$ meet the goal?",
+        answer=r"For example $\gamma = 0.5$ and $C = 10$. Where there is data, the boundary is now close to the Bayes "
+        "boundary. The test error is 9.0%, with 22 support vectors.",
     ),
-    Step(
-        "Regression in a tube",
-        r"To predict a number, forgive every error under $\varepsilon$, and charge $|y - f(x)| - \varepsilon$ for the "
-        "rest. Points inside the tube cost nothing and drop out: only 16 of 60 are support vectors.",
+    step(
+        "More than two classes",
+        "One-vs-one trains a binary classifier for each pair of classes, and predicts the class with the most votes. "
+        "In the hatched triangle, the 3 classes tie.",
+        LABS["multiclass"].example(),
+        lab("multiclass", "boundaries", layers=PLAIN),
+        Then(settings={"multiclass": "ovr"}),
+        controls=("multiclass",),
+        question="That takes $k(k - 1)/2$ classifiers for $k$ classes. Can we manage with $k$?",
+        answer="Yes. One-vs-rest trains each class against all the others. In the hatched regions no classifier, or "
+        "more than one, is positive, and the largest $f$ decides.",
+    ),
+    step(
+        "Error-correcting output codes",
+        "Each row is a binary classifier that splits the classes into two groups, and each column is the codeword of "
+        "a class. The nearest codeword wins. Any two differ in 8 of the 15 rows.",
+        from_points(_EIGHT.points[_FIVE], _EIGHT.labels[_FIVE], multiclass="ecoc", gamma=1),
+        lab("multiclass", "code", layers=PLAIN),
+        question="How many classifiers can be wrong while the true class is still certain to win?",
+        answer="Up to 3: fewer than half of the distance between two codewords.",
+    ),
+    step(
+        "Probabilities",
+        "The decision value $f$ is not a probability. Platt scaling fits a sigmoid of $f$ to held-out points. Its "
+        "probabilities are close to the frequencies in a test set.",
+        LABS["calibration"].example(),
+        lab("calibration", "sigmoids", layers=PLAIN, hidden_curves=frozenset({"training"})),
+        Then(view={"hidden_curves": frozenset()}),
+        question="Why not fit the sigmoid to the training points?",
+        answer="Their decision values are optimistically biased, so that sigmoid (dashed) is too steep. It is "
+        "overconfident, and the test log loss rises from 0.61 to 0.78.",
+    ),
+    step(
+        "Accuracy can mislead",
+        "Class B is rare. The cross-validated accuracy is 95%, but the confusion matrix shows that only 10 of its 16 "
+        "points are found.",
+        from_example("imbalanced", kernel="linear", C=1),
+        lab("evaluation", "confusion", layers=PLAIN),
+        Then(settings={"threshold": -1.5}),
+        question="How can we find more of class B without training again?",
+        answer=r"Lower the threshold, and predict B where $f \geq {-1.5}$. That finds 15 of the 16, but the false "
+        "positives rise from 2 to 21.",
+    ),
+    step(
+        "Support vector regression",
+        r"The loss is $\max(0, |y - f(x)| - \varepsilon)$, so points inside a tube of half-width $\varepsilon$ cost "
+        r"nothing. At $\varepsilon = 0.4$, only 16 of the 60 points are support vectors.",
         from_example("sinc", noise=0.3, epsilon=0.4, gamma=1, C=3),
+        SavedView(layers=MARGINS | {"slack"}),
+        Then(settings={"epsilon": 0.1}),
         controls=("epsilon", "C", "gamma"),
-        layers=_LINES | {"slack"},
-        question=r"What does a thinner tube, $\varepsilon = 0.1$, do to that count?",
-        answer="It rises to 46. Least squares, which forgives nothing, uses every point.",
+        question=r"What happens to that number at $\varepsilon = 0.1$?",
+        answer="It rises to 46, since most points now lie on the edge of the tube or outside it.",
     ),
-    Step(
-        "What flat means",
-        r"Many lines keep these points in the tube. Regression takes the flattest: the one with the least "
-        r"$\Vert w \Vert$. For a line that is the least slope, here 0.35, where least squares has 0.48.",
+    step(
+        "The flattest function",
+        r"Many lines keep these points inside the tube. The SVM takes the flattest, with the smallest $\Vert w \Vert$. "
+        "Its slope is 0.35, and the slope of the least-squares line is 0.48.",
         from_points(_SLOPE, [0] * len(_SLOPE), task="regress", kernel="linear", C=1000, epsilon=0.3),
+        SavedView(),
+        Then(settings={"epsilon": 0.6}),
         controls=("epsilon",),
-        question="Why prefer a flat function, and what does a wider tube do to it?",
-        answer=r"A flat $f$ changes little when $x$ is a little off. At $\varepsilon = 0.6$ "
-        r"the slope is 0.2. From $\varepsilon = 1$ on, $f$ is a constant.",
+        question=r"What does a wider tube, $\varepsilon = 0.6$, do to the slope?",
+        answer="It falls to 0.2. A flatter function is less sensitive to noise in $x$.",
     ),
-    Step(
-        "In practice, scale first",
-        "Here the feature $x_2$ has tiny values, so the kernel hardly sees it, and 25% of the training points are "
-        r"misclassified. Scale first, then choose $C$ and $\gamma$ by cross-validation, with a well-tested solver.",
+    step(
+        "Scale the features first",
+        "The values of $x_2$ are much smaller than those of $x_1$, so the kernel almost ignores $x_2$. The training "
+        "error is 25%.",
         from_points(_MOONS.points * (1, 0.02), _MOONS.labels),
+        SavedView(layers=PLAIN | {"errors"}),
+        Then(settings={"scale": "standard"}),
         controls=("scale", "gamma", "C"),
-        layers=PLAIN | {"errors"},
-        question="Choose Standardise. What changes?",
-        answer="Both features count, the boundary follows the moons, and the training error falls to 7%.",
+        question="What changes if each feature is standardised?",
+        answer=r"Both features count, and the training error falls to 7%. In practice, scale first, and then choose "
+        r"$C$ and $\gamma$ by cross-validation.",
     ),
 )

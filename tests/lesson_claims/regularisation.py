@@ -5,7 +5,6 @@ import math
 import numpy as np
 from pytest import approx
 
-from svmlab.engine.document.create import with_example
 from svmlab.engine.svm.settings import CONVENTIONS
 
 from .runs import about
@@ -16,43 +15,50 @@ def _best_lambda(run):
 
 
 def an_ill_posed_problem(run):
-    ridge = run.choose(factor=0.2)
+    ridge = run.answer
     assert ridge["lambda"] == approx(0.01) and approx(0.2) in list(run.result.sequence_values())
     assert run["lambda"] == 0 and run["ridge_spread"] == run["spread"]
     growth = ridge.result.rmse[1] / ridge.result.rmse[0] - 1
     numbers = ridge["ridge_condition"], ridge["spread"], ridge["ridge_spread"]
-    return about(run["condition"]), math.ceil(100 * growth) / 100, *numbers
+    return about(run["condition"]), *numbers, math.ceil(100 * growth) / 100
 
 
 def loss_plus_penalty(run):
-    errors, origin = run["l2"]["test_error"], run.document.origin
+    errors, more = run["l2"]["test_error"], run.answer
     assert min(errors[0], errors[-1]) > 1.3 * errors.min()
     now = np.searchsorted(run["lambdas"], run["lambda"])
     assert run["lambda"] < _best_lambda(run) and errors[now] > 1.3 * errors.min()
     assert run["l2"]["training_error"][now] < errors[now] / 3
-    more = run.on(with_example(run.document, origin.generator, 300, origin.noise, origin.seed))
-    assert _best_lambda(more) < _best_lambda(run) / 2
+    assert _best_lambda(more) < _best_lambda(run) / 2 and more["lambda"] == approx(_best_lambda(more), rel=0.1)
+    return len(more.document), len(run.document), _best_lambda(run), _best_lambda(more)
 
 
-def c_against(run):
+def c_and(run):
     count, C = len(run.document), run.settings.C
-    lambdas = [CONVENTIONS[form].convert(C, count) for form in ("mean", "pegasos", "sum")]
+    lambdas = [CONVENTIONS[form].convert(C, count) for form in ("mean", run.answer.step.view.convention)]
     restated = lambdas[0] * run.norm**2 + np.maximum(0, 1 - run.margins).mean()
     assert C == 1 and restated == approx(run.model.outcome.primal / (C * count))
+    assert lambdas == approx([1 / (2 * C * count), 1 / (2 * C)])
     return count, *lambdas
 
 
-def three_problems_one_answer(run):
+def regularise_an_overfitted_model(run):
+    after = run.answer
+    assert run.read("training_error") == 0 and 1 / (2 * after.settings.C * len(after.document)) == approx(0.01)
+    return run.read("test_error"), after.read("training_error"), after.read("test_error")
+
+
+def three_equivalent_problems(run):
     penalty, loss, now = run["l2"]["penalty"], run["l2"]["loss"], np.argmin(np.abs(run["lambdas"] - run["lambda"]))
     assert np.argmin(loss + run["lambda"] * penalty) == now
     assert loss[penalty <= penalty[now]].min() == loss[now] and penalty[loss <= loss[now]].min() == penalty[now]
 
 
-def from_the_perceptron_to_the_hinge(run):
+def surrogate_losses(run):
     assert run.roles.slack.sum() >= run.roles.wrong.sum() > 0
 
 
-def the_loss_decides_who_counts(run):
+def sparsity_comes_from_the_loss(run):
     by_loss = run["machines"]
     (dense,) = {by_loss[loss]["nonzero"] for loss in ("deviance", "exponential", "squared")}
     penalised = {loss: numbers for loss, numbers in by_loss.items() if loss != "perceptron"}
@@ -78,18 +84,18 @@ def the_representer_theorem(run):
     return [len(run["rows"])]
 
 
-def swap_the_loss(run):
+def kernel_logistic_regression(run):
     assert run.settings.probability and run.model.sigmoids.tolist() == [[-2, 0]] and run.model.classes[1] == "B"
     truth = run.document.origin.posterior(run.document.points)[:, 1]
     assert np.abs(1 / (1 + np.exp(-2 * run.f)) - truth).mean() < 0.1
-    return np.count_nonzero(run.roles.alpha), run.set(loss="hinge").support.sum()
+    return np.count_nonzero(run.roles.alpha), run.answer.support.sum()
 
 
-def flat_with_a_kernel(run):
-    x, flat = run.document.points[:, 0], run.set(C=0.01)
+def flatness_with_a_kernel(run):
+    x, flat = run.document.points[:, 0], run.answer
     distances = np.sqrt(2 - 2 * np.exp(-run.settings.gamma * np.subtract.outer(x, x) ** 2))
     assert (np.abs(np.subtract.outer(run.f, run.f)) <= run.norm * distances + 1e-9).all()
-    assert np.ptp(flat.f) < 0.05 * np.ptp(run.f)
+    assert np.ptp(flat.f) < 0.05 * np.ptp(run.f) and flat.settings.C == 0.01
     return run.model.outcome.penalty, flat.model.outcome.penalty
 
 
@@ -98,7 +104,14 @@ def regularisation_networks(run):
     return run["svr"]["terms"], run["rbf"]["terms"]
 
 
-def swap_the_penalty(run):
+def the_l1_and_l2_penalties(run):
+    l2, l1, doubled = run["l2"]["coefficients"], run["l1"]["coefficients"], run.answer
+    assert (np.linalg.norm(l2), np.abs(l1).sum()) == approx((run["radius"], run["radius"]), rel=1e-3)
+    assert (np.count_nonzero(l2), np.count_nonzero(l1), np.count_nonzero(doubled["l1"]["coefficients"])) == (2, 1, 2)
+    assert doubled["radius"] == 2 * run["radius"]
+
+
+def feature_selection(run):
     l2, l1 = (run[penalty]["coefficients"] for penalty in ("l2", "l1"))
-    assert l2.all() and l1[:2].all()
+    assert (np.asarray(run["l2"]["nonzero"]) == len(l2)).all() and l2.all() and l1[:2].all()
     return len(l2[2:]), np.count_nonzero(l1[2:])

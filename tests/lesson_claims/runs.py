@@ -51,12 +51,19 @@ class Run:
     def check_goal(self):
         """Each condition of the step's goal, with its value."""
         sources = {condition.source for condition in self.step.goal}
-        model = run_to_completion(measure_model(self.scene.fit, self.document)) if "model" in sources else {}
+        model = measure_model(self.scene) if "model" in sources else {}
         return check_goal(self.step.goal, model, measure_lab(self.result) if "lab" in sources else {})
 
     @cached_property
     def result(self):
         return run_to_completion(run_lab(self.lab, self.document, self.options, self.view))
+
+    def stop_when(self, is_enough):
+        """Let the first preview whose numbers are enough stand for the result of a long experiment."""
+        work = run_lab(self.lab, self.document, self.options, self.view)
+        previews = filter(None, (progress.preview() for progress in work if progress.preview))
+        self.result = next(preview for preview in previews if is_enough(preview.numbers()))
+        work.close()
 
     @cached_property
     def numbers(self):
@@ -96,8 +103,8 @@ class Run:
         return np.sqrt(2 * self.model.outcome.penalty)
 
     def read(self, name):
-        """A number of the workbench's readout, as it is shown."""
-        return float(next(reading.value for reading in self.scene.readings if reading.name == name).rstrip("%"))
+        """One of the model's quantities, by the name that a goal gives it."""
+        return measure_model(self.scene)[name]
 
 
 def about(value):

@@ -36,8 +36,10 @@ def test_every_bundled_lesson_plays_on_a_projector_by_page_down_alone(user):
             assert window.isActiveWindow(), step.title  # or the clicker would be dead
             assert window.size().toTuple() == (1280, 720) and user.document is state.document
             assert "$" not in window.lesson_bar.caption.toPlainText(), step.title
-            if user.frame is not None and state.view.shown_plot is not None:
-                assert user.frame.view.shown_page == state.view.shown_plot.partition(":")[0], step.title
+            if user.frame is not None and state.view.shown_plot and user.frame.view.page_area.pages:
+                tab, _, enlarged = state.view.shown_plot.partition(":")
+                assert user.frame.view.shown_page == tab, step.title
+                assert (user.frame.view.page_area.enlarged is not None) == bool(enlarged), step.title
             stages.append(stage)
         assert len(stages) == sum(1 + step.plays + step.has_answer for step in lesson.steps)
     assert user.questions == []

@@ -33,8 +33,10 @@ class Quantity(NamedTuple):
 MODEL_QUANTITIES = {
     "test_error": Quantity("Test error", percent=True),
     "training_error": Quantity("Training error", percent=True),
+    "cross_validated_error": Quantity("Cross-validated error", percent=True),
     "test_rmse": Quantity("Test RMSE"),
     "training_rmse": Quantity("Training RMSE"),
+    "cross_validated_rmse": Quantity("Cross-validated RMSE"),
     "support_vectors": Quantity("Support vectors"),
     "margin_width": Quantity("Margin width"),
     "points": Quantity("Training points"),

@@ -8,13 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.errors import SvmLabError
-from ..document.document import Document
 from ..document.goal import Condition
-from ..runtime.work import Work
+from ..scene.builder import Scene
 from ..scene.point_roles import roles_of
 from ..scene.readout import margin_width
-from ..svm.fit import Fit
-from ..svm.model import Model
 from ..svm.validation import prediction_error
 from .lab import LabResult
 
@@ -37,35 +34,25 @@ def check_goal(goal: Iterable[Condition], model: Measurements, lab: Measurements
     return tuple(CheckedCondition(each, sources[each.source].get(each.quantity, math.nan)) for each in goal)
 
 
-def measure_model(fit: Fit, document: Document) -> Work[dict[str, float]]:
-    """Those of MODEL_QUANTITIES that this model has. A loaded model has none that need its training points."""
+def measure_model(scene: Scene) -> dict[str, float]:
+    """Those of MODEL_QUANTITIES that the scene's model has. A loaded model has none that need its training points."""
+    fit, score = scene.fit, scene.score
+    if fit is None or scene.unfinished:
+        return {}
     model, measured = fit.model, dict[str, float]()
-    is_regression = model.task.is_regression
-    if (test_error := (yield from _test_error(model, document))) is not None:
-        measured["test_rmse" if is_regression else "test_error"] = test_error
+    error = "rmse" if model.task.is_regression else "error"
+    if score is not None and (held_out := score.held_out) is not None:
+        value = held_out.score("rmse") if model.task.is_regression else float(held_out.misclassified.mean())
+        measured[f"cross_validated_{error}" if score.is_cross_validated else f"test_{error}"] = value
     if not fit.binary_fits:
         return measured | {"support_vectors": len(model.support)}
-    roles, has_support_vectors = roles_of(fit), model.settings.loss_function.has_support_vectors
-    measured["points"] = len(document)
-    measured["support_vectors"] = int(
-        np.count_nonzero(roles.free | roles.bound if has_support_vectors else roles.alpha)
-    )
-    measured["training_rmse" if is_regression else "training_error"] = prediction_error(
-        model, fit.sample, fit.decision_values
-    )
-    if not is_regression:
+    roles = roles_of(fit)
+    used = roles.free | roles.bound if model.settings.loss_function.has_support_vectors else roles.alpha
+    measured["points"], measured["support_vectors"] = len(used), int(np.count_nonzero(used))
+    measured[f"training_{error}"] = prediction_error(model, fit.sample, fit.decision_values)
+    if model.task.is_classification:
         measured["margin_width"] = float(np.min([margin_width(fit, index) for index in range(len(fit.binary_fits))]))
     return measured
-
-
-def _test_error(model: Model, document: Document) -> Work[float | None]:
-    if (test := document.test_sample()) is None:
-        return None
-    X, extra = test.X, None if document.test is None else document.test.extra
-    if extra is not None and model.takes_extra_features:
-        X = np.hstack([X, extra])
-    values = yield from model.evaluate_stepwise(X)
-    return prediction_error(model, test, values) if np.isfinite(values).all() else None
 
 
 def measure_lab(result: LabResult) -> dict[str, float]:

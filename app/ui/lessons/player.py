@@ -73,7 +73,7 @@ class LessonPlayer(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.autoplay.playing or self.goal.busy
+        return self.autoplay.playing
 
     @property
     def hides_answer(self) -> bool:
@@ -166,8 +166,8 @@ class LessonPlayer(QObject):
 
     def close(self) -> None:
         """Stop for good, as the window closes."""
+        self.goal.blockSignals(True)
         self.stop()
-        self.goal.close()
 
     def restore_own_work(self) -> None:
         """Bring back the user's own work. The lesson stays open."""

@@ -28,7 +28,7 @@ def test_the_frozen_lesson_still_opens():
     assert (margin.view.layers, shattering.view.layers) == ({"boundary", "margins"}, None)
     assert shattering.view.options == {"family": "lines", "labelling": 4, "least_margin": 0.25}
     assert (margin.view.shown_plot, shattering.view.shown_plot) == (None, ALL_PLOTS)
-    assert Run(margin).read("Margin width") == 2 and Run(shattering)["separable"] == 8
+    assert Run(margin).read("margin_width") == pytest.approx(2) and Run(shattering)["separable"] == 8
 
 
 def test_the_frozen_lesson_of_version_2_still_opens():

@@ -1,8 +1,10 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from lesson_claims.runs import Run
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC, SVR
 
 from svmlab.engine.document.create import from_example
@@ -11,11 +13,14 @@ from svmlab.engine.document.lesson import Step
 from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.labs.goal_check import check_goal, measure_lab, measure_model
 from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.score import score_by_cross_validation
+from svmlab.engine.svm.validation import assign_folds
 from worked_examples import FOUR_POINTS
 
 
 def measured(document):
-    return run_to_completion(measure_model(Run(Step("", "", document)).scene.fit, document))
+    scene = Run(Step("", "", document)).scene
+    return measure_model(replace(scene, score=scene.score or run_to_completion(score_by_cross_validation(document))))
 
 
 def test_a_models_quantities_agree_with_scikit_learn():
@@ -28,7 +33,11 @@ def test_a_models_quantities_agree_with_scikit_learn():
     reference, numbers = SVR(gamma=1, C=3, epsilon=0.2, tol=1e-9).fit(sinc.sample.X, sinc.sample.y), measured(sinc)
     for name, rows in (("training_rmse", sinc.sample), ("test_rmse", sinc.test_sample())):
         assert numbers[name] == pytest.approx(np.sqrt(np.mean((reference.predict(rows.X) - rows.y) ** 2)), rel=1e-4)
-    assert {*classes, *numbers} == set(MODEL_QUANTITIES)
+    folds = PredefinedSplit(assign_folds(sample, 5, moons.settings.random_state))
+    wrong = cross_val_predict(SVC(gamma=1, C=3, tol=1e-9), sample.X, sample.y, cv=folds) != sample.y
+    without_test = [measured(replace(document, origin=None)) for document in (moons, sinc)]
+    assert without_test[0]["cross_validated_error"] == wrong.mean() and "test_error" not in without_test[0]
+    assert {*classes, *numbers, *without_test[0], *without_test[1]} == set(MODEL_QUANTITIES)
 
 
 def test_a_quantity_without_a_value_meets_no_condition():
