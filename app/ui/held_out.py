@@ -13,7 +13,7 @@ from .runtime.worker import LatestJobWorker
 _PATIENCE_MILLISECONDS = 1000  # how long an export, or a script that waits for the window, waits for the score
 
 
-class CrossValidator(QObject):
+class BackgroundScorer(QObject):
     """Holds the latest cross-validated score. An edit that changes the model cancels the work on the next one."""
 
     changed = Signal()  # a score has arrived, or it is no longer worth waiting for

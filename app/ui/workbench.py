@@ -19,7 +19,7 @@ from ..engine.svm.calibration import Calibration, calibrate
 from ..engine.svm.fit import Fit
 from ..engine.svm.model import Model
 from ..engine.svm.warm_up import compile_loops, needs_compiling
-from .held_out import CrossValidator
+from .held_out import BackgroundScorer
 from .runtime.scheduling import Debouncer
 from .runtime.slow_motion import in_slow_motion
 from .runtime.worker import LatestJobWorker
@@ -66,15 +66,15 @@ class Workbench(QObject):
         self._calibration_worker.finished.connect(self._calibration_finished)
         self._calibration_worker.progressed.connect(self._progressed)
         self._calibration_worker.failed.connect(self._failed)
-        self._validator = CrossValidator(self)
-        self._validator.changed.connect(self._cross_validated)
+        self._scorer = BackgroundScorer(self)
+        self._scorer.changed.connect(self._cross_validated)
         self._lag = Debouncer(self._fall_behind, self, _LAG_MILLISECONDS)
         self._state_report = Debouncer(self.state_changed.emit, self, _STATE_MILLISECONDS)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._catch_up)
         store.document_changed.connect(self._document_changed)
         store.view_state_changed.connect(self._view_state_changed)
-        store.replaced.connect(self._validator.forget)
+        store.replaced.connect(self._scorer.forget)
         store.gesture_ended.connect(self._catch_up)
         if self.compiling:
             self._scene_worker.submit(partial(_compile, compiler))
@@ -97,7 +97,7 @@ class Workbench(QObject):
     @property
     def idle(self) -> bool:
         """Whether the picture is finished, and the score too unless that takes long."""
-        return self.drawn and not self._validator.worth_waiting_for
+        return self.drawn and not self._scorer.worth_waiting_for
 
     @property
     def score(self) -> Score | None:
@@ -147,11 +147,11 @@ class Workbench(QObject):
         self._pause.stop()
         self._scene_worker.close()
         self._calibration_worker.close()
-        self._validator.close()
+        self._scorer.close()
 
     def _document_changed(self) -> None:
         self._calibration_worker.cancel()
-        self._validator.follow(self._store.document)
+        self._scorer.follow(self._store.document)
         if self.scene is not None and not _comparable(self.scene.request.document, self._store.document):
             self.scene = self._unscored_scene = self.model = self._calibration = None
             self.scene_changed.emit()
@@ -220,7 +220,7 @@ class Workbench(QObject):
     def _show(self, scene: Scene) -> None:
         if not _comparable(scene.request.document, self._store.document):
             return
-        self._unscored_scene, self.scene, self.lagging = scene, self._validator.add_score(scene), False
+        self._unscored_scene, self.scene, self.lagging = scene, self._scorer.add_score(scene), False
         self.model = None if scene.fit is None or scene.unfinished else scene.fit.model
         if self._calibration is not None and scene.fit is self._calibrated_fit:
             self.model = self._calibration.model
@@ -236,7 +236,7 @@ class Workbench(QObject):
 
     def _cross_validated(self) -> None:
         if self._unscored_scene is not None and self.current:
-            self.scene = self._validator.add_score(self._unscored_scene)
+            self.scene = self._scorer.add_score(self._unscored_scene)
             self.scene_changed.emit()
             self._announce_score()
         self._report()
@@ -271,7 +271,7 @@ class Workbench(QObject):
     def _report(self) -> None:
         if not self._store.in_gesture:
             if self._unscored_scene is not None and self.drawn:  # the picture comes first
-                self._validator.start(self._unscored_scene)
+                self._scorer.start(self._unscored_scene)
             self.state_changed.emit()
         else:
             self._state_report.request()

@@ -7,6 +7,7 @@ from ..data.encoding import encoded_names
 from ..svm.fit import Fit
 from ..svm.model import NoticeKind
 
+BOUNDARY_LABEL = "Boundary: "
 _MOST_TERMS = 4
 _LONGEST_NAME = 20
 
@@ -23,7 +24,7 @@ def linear_equation(fit: Fit, classifier: int = 0) -> str:
         return f"{_symbol(model.target)} = {TEXT.linear(w, names, b)}"
     if model.outcome.notice(NoticeKind.FLAT):
         return f"f(x) = {TEXT.number(b)}"
-    return f"Boundary: f(x) = {TEXT.linear(w, names, b)} = {TEXT.number(model.threshold)}"
+    return f"{BOUNDARY_LABEL}f(x) = {TEXT.linear(w, names, b)} = {TEXT.number(model.threshold)}"
 
 
 def _symbol(name: str) -> str:

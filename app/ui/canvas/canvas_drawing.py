@@ -11,8 +11,9 @@ from ..plots.drawing import Drawing
 from ..plots.text import one_line
 
 _GRID_OPACITIES = 0.09, 0.2, 0.55  # of the minor lines, the major lines, and the axes through the origin
-_CAPTION_SCALES = 1.45, 1.2, 1.0  # the largest that fits is used
+_CAPTION_SCALES = 1.45, 1.2, 1.0, 0.85  # the largest that fits is used
 _CAPTION_MARGIN = 6
+CAPTION_HEIGHT = 36  # in pixels from the top of the plot, before the theme's zoom
 
 
 class CanvasDrawing(Drawing):
@@ -22,9 +23,9 @@ class CanvasDrawing(Drawing):
         """Lines at the steps that points snap to. They are chosen when painting, and so follow the zoom."""
         self._add_step(self._paint_grid)
 
-    def caption(self, text: str) -> None:
-        """One line of large text in the top left corner."""
-        self._add_step(lambda painter: self._paint_caption(painter, one_line(text)))
+    def caption(self, *wordings: str) -> None:
+        """One line of large text in the top left corner. The first of the wordings that fits is used."""
+        self._add_step(lambda painter: self._paint_caption(painter, [one_line(text) for text in wordings]))
 
     def _paint_grid(self, painter: QPainter) -> None:
         (left, right), (bottom, top) = self._box.viewRange()
@@ -46,10 +47,12 @@ class CanvasDrawing(Drawing):
         pixels = self._to_pixels(np.column_stack([values, values]))[:, axis]
         return [position for position in pixels.tolist() if 0 <= position <= length]
 
-    def _paint_caption(self, painter: QPainter, text: str) -> None:
+    def _paint_caption(self, painter: QPainter, wordings: list[str]) -> None:
         theme, margin = self.theme, _CAPTION_MARGIN * self.theme.zoom
-        room, fonts = self._frame.width() - 4 * margin, [theme.font(scale, True) for scale in _CAPTION_SCALES]
-        font = next((each for each in fonts if QFontMetricsF(each).horizontalAdvance(text) <= room), fonts[-1])
+        room = self._frame.width() - 4 * margin
+        choices = [(theme.font(scale, True), text) for scale in _CAPTION_SCALES for text in wordings]
+        fitting = (choice for choice in choices if QFontMetricsF(choice[0]).horizontalAdvance(choice[1]) <= room)
+        font, text = next(fitting, choices[-1])
         flags = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
         box = QFontMetricsF(font).boundingRect(QRectF(2 * margin, 1.5 * margin, room, 1e4), flags, text)
         painter.setPen(QColor(theme.line))

@@ -74,7 +74,7 @@ def _draw_support_vectors(
         chosen = np.flatnonzero(members & (rows >= 0))
         points, own_steps = positions[rows[chosen]], steps[chosen]
         if crowded:
-            drawing.markers(points, replace(_ring(theme, 1.5 * size, free), width=0.9))
+            drawing.markers(points, replace(_ring(theme, 1.5 * size, free), edge=theme.ink, width=0.9))
             continue
         for step in sorted(set(own_steps.tolist())):
             drawing.markers(points[own_steps == step], _ring(theme, size * (1.6 + 0.2 * step), free))
@@ -102,17 +102,20 @@ def draw_selection(drawing: Drawing, positions: Floats, selected: Ints) -> None:
         drawing.markers(positions[selected], Marker("square", size + 19, f"#38{accent[1:]}", accent, 3.5))
 
 
-def draw_row_numbers(drawing: Drawing, positions: Floats, selected: Ints, numbers_all: bool) -> None:
-    """Number a few selected points, and with `numbers_all` the others too. Points in one place share a label."""
-    highlighted = set(selected.tolist()) if len(selected) <= _FEW_SELECTED else set()
-    numbered = range(len(positions)) if numbers_all and len(positions) <= MOST_NUMBERED else sorted(highlighted)
+def highlighted_rows(selected: Ints) -> Ints:
+    """The selected rows, if they are few enough for each to be numbered."""
+    return selected if len(selected) <= _FEW_SELECTED else selected[:0]
+
+
+def draw_row_numbers(drawing: Drawing, positions: Floats, numbered: Ints, highlighted: bool = False) -> None:
+    """Label the `numbered` rows. Points in one place share a label."""
     at_place: dict[tuple[float, float], list[int]] = {}
-    for row in numbered:
+    for row in numbered.tolist():
         at_place.setdefault((positions[row, 0], positions[row, 1]), []).append(row)
     size, scale = point_size(len(positions)), 1.3 if len(positions) <= 30 else 0.92
     for place, rows in at_place.items():
         text = ", ".join(str(row + 1) for row in rows[:3]) + (", …" if len(rows) > 3 else "")
-        if highlighted.isdisjoint(rows):
+        if not highlighted:
             write_beside(drawing, place, text, size * (0.9 if scale > 1 else 0.4), scale)
         else:
             write_beside(drawing, place, text, size / 2 + 9, 1.5, drawing.theme.accent)

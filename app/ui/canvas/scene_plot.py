@@ -12,6 +12,7 @@ from ...engine.base.arrays import Bools, Floats, Ints
 from ...engine.document.create import suits_equal_axes
 from ...engine.document.document import Document
 from ...engine.scene.builder import Scene, SceneRequest
+from ...engine.scene.equation import BOUNDARY_LABEL
 from ...engine.scene.field import NO_LINES, Viewport
 from ...engine.scene.projection import Projection
 from ..plots.drawing import Drawing, point_size
@@ -20,10 +21,10 @@ from ..plots.plot import Plot
 from ..store import ViewState
 from ..theme import Theme
 from ..workbench import drawn_layers
-from .canvas_drawing import CanvasDrawing
+from .canvas_drawing import CAPTION_HEIGHT, CanvasDrawing
 from .captions import caption_axes, class_entries, class_names
 from .model_drawing import draw_model
-from .point_marks import draw_roles, draw_row_numbers, draw_selection
+from .point_marks import MOST_NUMBERED, draw_roles, draw_row_numbers, draw_selection, highlighted_rows
 
 DragHandler = Callable[[float, float], None]
 
@@ -41,11 +42,12 @@ class _StaticPoints(NamedTuple):
     labels: Ints
     dimmed: Bools
     dragged_rows: Ints
+    numbered_rows: Ints
     theme: Theme
     grid: tuple[bool, bool]  # whether there is a grid, and whether there is a number line
 
     def looks_like(self, other: "_StaticPoints") -> bool:
-        if self[4:] != other[4:] or not all(map(np.array_equal, self[1:4], other[1:4])):
+        if self[5:] != other[5:] or not all(map(np.array_equal, self[1:5], other[1:5])):
             return False
         if self.points is other.points:
             return True
@@ -99,8 +101,11 @@ class ScenePlot(Plot, pg.PlotWidget):
         if self.projection is not None:
             self.show_view(self.projection.view(shape.width, shape.height))
             return
-        if 0 < len(document) <= _FEW_POINTS:  # leave room for the equation, the row numbers and the banner
+        if 0 < len(document) <= _FEW_POINTS:  # leave room for the row numbers and the banner
             box = box + 0.1 * (box - box[::-1])
+        if len(document) and document.settings.has_linear_kernel:
+            share = min(0.3, CAPTION_HEIGHT * self.theme.zoom / shape.height)
+            box = box + [[0, 0], [0, share / (1 - share) * (box[1, 1] - box[0, 1])]]  # the equation lies above them
         view = Viewport.around(box, shape.width, shape.height, equal and not document.on_line)
         if self._has_grid and not len(document):
             view = Viewport(-_SQUARED_PAPER, _SQUARED_PAPER, -_SQUARED_PAPER, _SQUARED_PAPER)
@@ -138,11 +143,16 @@ class ScenePlot(Plot, pg.PlotWidget):
         dimmed = np.zeros(len(document), dtype=bool)
         if scene is not None and scene.classifier is not None and scene.roles is not None:
             dimmed[rows[~scene.roles.seen & (rows >= 0)]] = True
-        self._draw_static_points(document, labels, dimmed, dragged_rows)
+        selected, numbered = document.rows_of(np.array(view_state.selection, dtype=np.int64)), _NO_ROWS
+        if "numbers" in layers and len(document) <= MOST_NUMBERED:
+            numbered = np.setdiff1d(np.arange(len(document)), highlighted_rows(selected))
+        is_dragged = np.isin(numbered, dragged_rows) if len(numbered) else np.zeros(0, dtype=bool)
+        self._draw_static_points(document, labels, dimmed, dragged_rows, numbered[~is_dragged])
         self._marks.clear()
         if len(dragged_rows):
             self._marks.classes(self.positions[dragged_rows], labels[dragged_rows], point_size(len(document)))
-        role_entries = self._draw_marks(document, scene, view_state, rows)
+            draw_row_numbers(self._marks, self.positions, numbered[is_dragged])
+        role_entries = self._draw_marks(scene, layers, rows, selected)
         entries = class_entries(document, scene, theme) if by_class else []
         self._scene_entries = entries + self._model_entries + role_entries
         self._caption_axes(document)
@@ -213,18 +223,15 @@ class ScenePlot(Plot, pg.PlotWidget):
             if self.projection is not None:
                 self.positions[rows[rows >= 0]] = self.projection.points[rows >= 0]
 
-    def _draw_marks(
-        self, document: Document, scene: Scene | None, view_state: ViewState, rows: Ints
-    ) -> list[LegendEntry]:
-        marks, layers = self._marks, drawn_layers(view_state)
+    def _draw_marks(self, scene: Scene | None, layers: frozenset[str], rows: Ints, selected: Ints) -> list[LegendEntry]:
+        marks = self._marks
         entries = [] if scene is None else draw_roles(marks, scene, self.positions, rows, layers)
         for place, name in self._region_names:
             marks.text(place, name, scale=1.3 if self.is_projected else 0.92, bold=self.is_projected, background=True)
-        selected = document.rows_of(np.array(view_state.selection, dtype=np.int64))
         draw_selection(marks, self.positions, selected)
-        draw_row_numbers(marks, self.positions, selected, "numbers" in layers)
+        draw_row_numbers(marks, self.positions, highlighted_rows(selected), highlighted=True)
         if scene is not None and scene.equation and "boundary" in layers:
-            marks.caption(scene.equation)
+            marks.caption(scene.equation, scene.equation.removeprefix(BOUNDARY_LABEL))
         return entries
 
     def _caption_axes(self, document: Document) -> None:
@@ -247,9 +254,11 @@ class ScenePlot(Plot, pg.PlotWidget):
         if shown:
             self._pinned.line(self.pinned_line, colour, _PINNED_WIDTH, "dotted", auto_range=False)
 
-    def _draw_static_points(self, document: Document, labels: Ints, dimmed: Bools, dragged_rows: Ints) -> None:
+    def _draw_static_points(
+        self, document: Document, labels: Ints, dimmed: Bools, dragged_rows: Ints, numbered: Ints
+    ) -> None:
         positions, on_line = self.positions, document.on_line and not self.is_projected
-        static = _StaticPoints(positions, labels, dimmed, dragged_rows, self.theme, (self._has_grid, on_line))
+        static = _StaticPoints(positions, labels, dimmed, dragged_rows, numbered, self.theme, (self._has_grid, on_line))
         if self._static_points is None or not static.looks_like(self._static_points):
             self._points.clear()
             if self._has_grid:
@@ -261,4 +270,5 @@ class ScenePlot(Plot, pg.PlotWidget):
             for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
                 rows = slice(None) if chosen.all() else chosen
                 self._points.classes(positions[rows], labels[rows], point_size(len(document)), dim)
+            draw_row_numbers(self._points, positions, numbered)
         self._static_points = static

@@ -6,7 +6,7 @@ from ...engine.scene.scene import PROJECTION
 from ..store import Store
 
 READ_ONLY_TOOL = "probe"
-PROJECTION_HINT = "Click or drag a box to select rows. To edit points, choose Slice."
+PROJECTION_HINT = "Click or drag a box to select rows. Points cannot be moved here."
 
 
 @dataclass(frozen=True)

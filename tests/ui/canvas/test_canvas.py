@@ -78,7 +78,7 @@ def test_the_model_follows_a_drag_that_is_one_step_of_undo(user):
 
 def test_deleting_a_point_that_is_no_support_vector_changes_nothing(user):
     user.choose("scale", "Standardise")
-    user.choose("class_weight", "Balance now")
+    user.choose("class_weight", "Balanced")
     points, roles = user.document.points, user.scene.roles
     before = user.window.model.decision_function(points)
     user.click(points[np.flatnonzero(roles.alpha == 0)[0]])
