@@ -19,6 +19,7 @@ from ..theme import Theme, blend
 
 MOST_NUMBERED = 300
 _FEW_SELECTED = 12  # so few are numbered, and highlighted strongly enough to be seen across a room
+_FEW_NUMBERED = 16  # so few points have room for large numbers
 _RING_SIZES = 5
 _MOST_RINGED = 100  # rows of a projection whose rings show the size of alpha
 
@@ -112,7 +113,7 @@ def draw_row_numbers(drawing: Drawing, positions: Floats, numbered: Ints, highli
     at_place: dict[tuple[float, float], list[int]] = {}
     for row in numbered.tolist():
         at_place.setdefault((positions[row, 0], positions[row, 1]), []).append(row)
-    size, scale = point_size(len(positions)), 1.3 if len(positions) <= 30 else 0.92
+    size, scale = point_size(len(positions)), 1.3 if len(positions) <= _FEW_NUMBERED else 0.92
     for place, rows in at_place.items():
         text = ", ".join(str(row + 1) for row in rows[:3]) + (", …" if len(rows) > 3 else "")
         if not highlighted:

@@ -105,7 +105,7 @@ class ScenePlot(Plot, pg.PlotWidget):
             box = box + 0.1 * (box - box[::-1])
         if len(document) and document.settings.has_linear_kernel:
             share = min(0.3, CAPTION_HEIGHT * self.theme.zoom / shape.height)
-            box = box + [[0, 0], [0, share / (1 - share) * (box[1, 1] - box[0, 1])]]  # the equation lies above them
+            box = box + np.diag([0, share / (1 - share) * np.ptp(box[:, 1])])  # room at the top for the equation
         view = Viewport.around(box, shape.width, shape.height, equal and not document.on_line)
         if self._has_grid and not len(document):
             view = Viewport(-_SQUARED_PAPER, _SQUARED_PAPER, -_SQUARED_PAPER, _SQUARED_PAPER)
@@ -265,10 +265,10 @@ class ScenePlot(Plot, pg.PlotWidget):
                 self._points.grid()
             if on_line:
                 self._points.reference_line(self.theme.muted, y=0.0, dash="solid")
+            draw_row_numbers(self._points, positions, numbered)  # first, so that no label hides a point
             shown = np.ones(len(document), dtype=bool)
             shown[dragged_rows] = False
             for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
                 rows = slice(None) if chosen.all() else chosen
                 self._points.classes(positions[rows], labels[rows], point_size(len(document)), dim)
-            draw_row_numbers(self._points, positions, numbered)
         self._static_points = static
