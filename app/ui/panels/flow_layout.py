@@ -3,8 +3,6 @@
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
-_GAP = 12
-
 
 class FlowLayout(QLayout):
     """Lays out widgets from left to right, and starts a new row when one is full."""
@@ -45,11 +43,13 @@ class FlowLayout(QLayout):
 
     def _geometries(self, frame: QRect) -> list[tuple[QLayoutItem, QRect]]:
         geometries, corner = [], frame.topLeft()
+        parent = self.parentWidget()
+        gap = 0 if parent is None else round(0.8 * parent.fontMetrics().height())
         for item in self._items:
             if not item.isEmpty():
                 size = item.sizeHint()
                 if corner.x() > frame.left() and corner.x() + size.width() > frame.right() + 1:
                     corner = QPoint(frame.left(), corner.y() + size.height() + 2)
                 geometries.append((item, QRect(corner, size)))
-                corner = corner + QPoint(size.width() + _GAP, 0)
+                corner = corner + QPoint(size.width() + gap, 0)
         return geometries
