@@ -7,14 +7,15 @@ its active set, and so is exact to rounding. An answer that is only good to the 
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from .formatting import format_number
 
 TOLERANCE = 1e-12  # relative
 _LARGEST_NUMERATOR, _LARGEST_DENOMINATOR, _LARGEST_RADICAND = 9999, 999, 999
+_ZERO = Fraction(0)
 _INDEXED_LETTER = re.compile(r"([A-Za-z])_?([0-9]{1,4})")
 _SYMBOL = re.compile(r"([A-Za-zα-ω][₀-₉]*[⁰¹²³⁴-⁹]*)")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -24,6 +25,8 @@ def simple_fraction(value: float) -> Fraction | None:
     """The simple fraction that equals `value` up to rounding, or None. Only 0 is 0: see `without_noise`."""
     if not abs(value) <= _LARGEST_NUMERATOR + 0.5:
         return None
+    if not value:  # most of a column of alphas, which may be long
+        return _ZERO
     fraction = Fraction(float(value)).limit_denominator(_LARGEST_DENOMINATOR)
     agrees = abs(float(fraction) - value) <= TOLERANCE * abs(value)
     return fraction if agrees and abs(fraction.numerator) <= _LARGEST_NUMERATOR else None
@@ -67,6 +70,12 @@ class Notation:
     latex: bool = False
     exact: bool = True
     digits: int = 4
+
+    def suited_to(self, values: Iterable[float]) -> "Notation":
+        """This notation, but in decimals unless all the values are fractions, so that they can be compared."""
+        return (
+            self if self.exact and all(simple_fraction(v) is not None for v in values) else replace(self, exact=False)
+        )
 
     def decimal(self, value: float, digits: int | None = None) -> str:
         text = format_number(value, digits or self.digits)
@@ -112,7 +121,7 @@ class Notation:
         terms = [(float(c), name) for c, name in zip([*coefficients, constant], [*names, ""], strict=True) if c]
         fractions = [fraction for value, _ in terms if (fraction := simple_fraction(value)) is not None]
         if not self.exact or len(fractions) < len(terms):
-            return Notation(self.latex, False, self.digits)._sum(terms)
+            return replace(self, exact=False)._sum(terms)
         common = math.lcm(*(fraction.denominator for fraction in fractions))
         if not factored or len(terms) < 2 or common > _LARGEST_DENOMINATOR or _is_plainer_in_decimals(common):
             return self._sum(terms)
