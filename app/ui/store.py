@@ -14,6 +14,7 @@ from ..engine.base.wording import format_count
 from ..engine.document.columns import describe_changes
 from ..engine.document.document import Document
 from ..engine.labs import LABS
+from ..engine.runtime.user_solver.source import UserSolver
 from .theme import LIGHT, Theme
 
 DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})
@@ -68,6 +69,7 @@ class ViewState:
     presenting: bool = False
     pen: PenMode | None = None  # while it is held, the mouse marks the screen and does not edit
     focus: StepFocus | None = None
+    user_solver: UserSolver | None = None  # it is code to run, so it is never saved
 
     @property
     def has_canvas(self) -> bool:
@@ -110,6 +112,7 @@ class Store(QObject):
     proposed = Signal(str, str, object)  # why an edit was not made, a button's title, and what that button does
     table_requested = Signal(object)  # whether to list only the selected rows
     columns_requested = Signal()  # the editor of the columns' roles
+    nu_requested = Signal(bool)  # the same model, set by ν or else by C and ε; only the trained model can convert them
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
