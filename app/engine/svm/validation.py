@@ -14,13 +14,11 @@ from ..runtime.work import Work
 from .fit import Fit
 from .held_out import HeldOut, Source, predict_rows
 from .held_out_split import Split
-from .metrics import r_squared, rmse
+from .metrics import rmse
 from .model import Model, require_finite
 from .settings import Settings
 from .train import suits_threads, train_stepwise
 from .tuning_record import TuningRecord
-
-__all__ = ["r_squared", "rmse"]
 
 DEFAULT_FOLDS = 5
 

@@ -145,7 +145,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         lab_input.require_classes(2)
     settings, sample = _lab_settings(document.settings), _sample_of(document, exhaustive)
     usual = "rmse" if sample.task.is_regression else "accuracy"
-    metric = metric_for(sample, usual if lab_input["metric"] == "auto" else lab_input["metric"])
+    metric = metric_for(sample, usual if lab_input["metric"] == METRIC.default else lab_input["metric"])
     grid, rows = _grid_of(lab_input, sample, settings), len(sample.y)
     count, small = min(lab_input["folds"], rows), rows <= MAX_POINTS
     scorer = _CellScorer(

@@ -23,6 +23,14 @@ from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
 from .evaluation_classes import ClassCurves, ClassEvaluation, all_curves, default_positive
 from .evaluation_result import EvaluationResult, LinearWeights, RegressionEvaluation
 
+SOURCE = Parameter(
+    name="source",
+    title="Score on",
+    help="The rows to score on. Automatic takes a test set that you opened, and otherwise cross-validates.",
+    kind="choice",
+    default="auto",
+    choices={"auto": "Automatic", "folds": "Cross-validation", "test": "Test set"},
+)
 POSITIVE = Parameter("positive", "Positive class", "The class to detect. All the others are negative.", "text", "")
 
 
@@ -58,7 +66,7 @@ def _uses_test_set(lab_input: LabInput) -> bool:
         raise UnsuitablePoints(
             "A saved model holds only its support vectors, so it cannot be cross-validated. Open a test set for it."
         )
-    if document.loaded is not None or source == "auto":
+    if document.loaded is not None or source == SOURCE.default:
         return bool(len(document.scored_test_rows))
     if source == "test" and not has_test_rows(document):
         raise SvmLabError("There is no test set. Open one, or score by cross-validation.")
@@ -188,14 +196,7 @@ LAB = Lab(
     example=lambda: from_example("moons", 200, 0.6, gamma=1.0, C=1.0),
     takes_saved_model=True,
     parameters=(
-        Parameter(
-            name="source",
-            title="Score on",
-            help="The rows to score on. Automatic takes a test set that you opened, and otherwise cross-validates.",
-            kind="choice",
-            default="auto",
-            choices={"auto": "Automatic", "folds": "Cross-validation", "test": "Test set"},
-        ),
+        SOURCE,
         Parameter("folds", "Folds", "The folds of cross-validation.", "integer", DEFAULT_FOLDS, 2, 20, slider=(2, 10)),
         POSITIVE,
         Parameter("importance", "Importance", "Compute each column's permutation importance.", "switch", False),

@@ -199,7 +199,7 @@ class ModelSelectionView(LabView):
         self._hover(None)
 
     def _drop_stale_metric(self) -> None:
-        if self.store.view_state.lab != self.name:  # a closed view lives until Qt deletes it
+        if self.store.view_state.lab != self.name or not self.options:  # closed, but not yet deleted
             return
         metric = METRICS.get(self.options[METRIC.name])
         if metric is not None and metric.task is not self.document.settings.task:

@@ -10,7 +10,7 @@ from ....engine.base.arrays import Ints
 from ....engine.base.errors import SvmLabError
 from ....engine.base.formatting import format_number
 from ....engine.document.saved_view import ALL_PLOTS
-from ....engine.labs.machines.evaluation import has_test_rows, trained_class_names
+from ....engine.labs.machines.evaluation import SOURCE, has_test_rows, trained_class_names
 from ....engine.labs.machines.evaluation_classes import ClassEvaluation
 from ....engine.labs.machines.evaluation_result import EvaluationResult, RegressionEvaluation
 from ...plots.plot import Plot
@@ -165,13 +165,13 @@ class EvaluationView(LabView):
 
     def _drop_stale_options(self) -> None:
         """Another document may lack the positive class or the test set that was chosen."""
-        if self.store.view_state.lab != self.name:  # a closed view lives until Qt deletes it
+        if self.store.view_state.lab != self.name or not self.options:  # closed, but not yet deleted
             return
         self._test_selection = self._test_selection[:0]
         if self.options["positive"] and self.options["positive"] not in trained_class_names(self.document):
             self.set_option("positive", "")
         if self.options["source"] == "test" and not has_test_rows(self.document):
-            self.set_option("source", "auto")
+            self.set_option("source", SOURCE.default)
 
     # Selecting rows
 
