@@ -22,7 +22,8 @@ from ..svm.automatic import UNLIKE_RANGES, automatic_scale, gamma_from_variance,
 from ..svm.inputs import matched_rows
 from ..svm.model import Model
 from ..svm.settings import Settings
-from .document import MEASURED_SETTINGS, PLANE_FEATURES, Document, TestSet, class_names
+from .contents import PLANE_FEATURES, TestSet
+from .document import MEASURED_SETTINGS, Document, class_names
 from .source_columns import SourceColumns
 
 _RECONSTRUCTED = " (reconstructed)"

@@ -2,225 +2,33 @@
 
 import itertools
 import string
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats, Ints, Label, as_float_array
+from ..base.arrays import Floats, Ints, Label
 from ..base.errors import SvmLabError
 from ..base.task import Task
-from ..data.encoding import Feature, encode
-from ..data.generators import GENERATORS, ExampleOrigin
+from ..data.encoding import encode
 from ..data.scaling import Scaling
-from ..data.table import Column
 from ..data.training_set import LARGEST_VALUE, TrainingSet
 from ..svm.model import Model
-from ..svm.settings import Settings
 from ..svm.setup import automatic_gamma, class_weights
-from ..svm.tuning_record import TuningRecord
-from .source_columns import SourceColumns, find_rows
+from .contents import DocumentContents, TestSet
 
-PLANE_FEATURES = (Feature("x1"), Feature("x2"))
-_GENERATED_TEST_POINTS = 2000
-MISSING_LABEL = -2  # of a test row
 MEASURED_SETTINGS = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TestSet:
-    """Points that are never trained on, with the document's columns. Label -1 is a class that it lacks.
-
-    A row without a value of the present target is kept for other targets, but is not scored.
-    """
-
-    name: str
-    values: Floats
-    labels: Ints
-    extra: Floats | None = None  # further columns, in which every support vector of a loaded model is zero
-    excluded: Mapping[str, Floats] = field(default_factory=dict)  # its values of ignored and ID columns, by name
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Document:
-    """The points, their classes and the settings to train with.
+class Document(DocumentContents):
+    """The points, their classes and the settings to train with, and the edits that make another document of them.
 
     Edits of the points leave gamma, the scaling and the class weights as they are. Otherwise, moving a point that is
     not a support vector would move the boundary.
-    In regression the column on the vertical axis is the target, and the labels lie unused.
-    In classification, the same feature on both axes puts the points on a line.
     """
-
-    features: tuple[Feature, ...]
-    values: Floats  # raw, a column for each feature
-    labels: Ints  # indices into `classes`
-    ids: Ints  # rising; a row keeps its id through edits
-    classes: tuple[Label, ...]
-    settings: Settings
-    scaling: Scaling  # of every encoded column
-    target: str = "label"
-    axes: tuple[int, int] = (0, 1)  # the features that are drawn: numeric ones, unless there is none
-    all_columns: bool = False  # train on them all, with the canvas as a slice through their fills
-    slice_id: int | None = None  # the id of a row that the slice passes through instead
-    source: SourceColumns = field(default_factory=SourceColumns)
-    tuned: TuningRecord | None = None
-    origin: ExampleOrigin | None = None
-    test: TestSet | None = None
-    typed: frozenset[str] = frozenset()  # measured settings and class weights that the user set
-    # A saved model, shown as it is on its own support vectors. `replace` skips it, so an edit drops it unless the
-    # edit is known to leave the model valid. The store refuses an edit that drops it.
-    loaded: Model | None = field(default=None, init=False)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # One thread may cache a property while another sends this to a lab's process.
-        return {each.name: getattr(self, each.name) for each in fields(self)}
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    @cached_property
-    def points(self) -> Floats:
-        """Where each row is drawn."""
-        points = self._filled(self.values, self.axes)
-        if self.on_line:
-            points[:, 1] = 0.0
-        return points
-
-    @cached_property
-    def bounding_box(self) -> Floats:
-        """The least and the greatest of `points` on each axis, or no rows where there are no points."""
-        if not len(self):
-            return self.points
-        # Column by column, since numpy's `axis=0` takes ten times as long.
-        return np.array([(column.min(), column.max()) for column in self.points.T]).T
-
-    @cached_property
-    def inputs(self) -> tuple[int, ...]:
-        """The features that the model sees."""
-        chosen = range(len(self.features)) if self.all_columns else dict.fromkeys(self.axes)
-        return tuple(j for j in chosen if not (self.settings.task.is_regression and j == self.axes[1]))
-
-    @cached_property
-    def sample(self) -> TrainingSet:
-        return self._sample_of(self.values, self.labels)
-
-    @property
-    def is_slice(self) -> bool:
-        return self.all_columns and len(self.features) > len(set(self.axes))
-
-    @property
-    def on_line(self) -> bool:
-        """Whether a classification is drawn along one feature, with every point at height 0."""
-        return self.axes[0] == self.axes[1]
-
-    @property
-    def axis_levels(self) -> tuple[str, ...] | None:
-        """Where no feature is numeric: the categories that the horizontal axis shows at 0, 1, ..."""
-        return self.features[self.axes[0]].levels
-
-    @property
-    def lacks_numeric_axes(self) -> bool:
-        """Whether too few features are numeric to fill both axes."""
-        return sum(feature.levels is None for feature in self.features) < 2
-
-    @cached_property
-    def slice_row(self) -> int | None:
-        """The row that the slice passes through, or None for the medians."""
-        row = -1 if self.slice_id is None else int(self.rows_of(np.array([self.slice_id]))[0])
-        return None if row < 0 else row
-
-    @property
-    def has_typed_weights(self) -> bool:
-        """Whether the user gave the class weights, which otherwise balance the classes."""
-        return self.settings.class_weight is not None and "class_weight" in self.typed
-
-    @property
-    def has_label_column(self) -> bool:
-        """Whether the labels are a column of the table. One that was imported for regression has none."""
-        unused = self.settings.task.is_regression and not self.labels.any()
-        return not unused and self.target not in self._names_besides_labels
-
-    @property
-    def column_names(self) -> list[str]:
-        """The names of the columns of every role, in the order of the file."""
-        places = {name: place for place, name in enumerate(self.source.order)}
-        names = self._names_besides_labels + ([self.target] if self.has_label_column else [])
-        return sorted(names, key=lambda name: places.get(name, len(places)))
-
-    @property
-    def shown_features(self) -> range | tuple[int, ...]:
-        """The features that a table of the points has. Points that were drawn on a line have only one."""
-        return self.inputs if self.on_line and not self.is_table else range(len(self.features))
-
-    @property
-    def target_name(self) -> str:
-        return self.features[self.axes[1]].name if self.settings.task.is_regression else self.target
-
-    @property
-    def is_table(self) -> bool:
-        """Whether its columns came from a file, where points that were drawn have only positions and classes."""
-        drawn = self.features == PLANE_FEATURES and self.target == "label" and isinstance(self.classes[0], str)
-        return self.origin is None and (not drawn or bool(self.source.excluded))
-
-    @cached_property
-    def classes_present(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.labels)))
-
-    def test_sample(self) -> TrainingSet | None:
-        """The test set, or else new points from the distribution that made the document."""
-        if self.test is None:
-            return self.generate_test_set(_GENERATED_TEST_POINTS)
-        scored = self.scored_test_rows
-        return self._sample_of(self.test.values[scored], self.test.labels[scored]) if len(scored) else None
-
-    @property
-    def scored_test_rows(self) -> Ints:
-        """The rows of the test set that have a value of the target."""
-        if self.test is None:
-            return np.zeros(0, dtype=np.int64)
-        if self.settings.task.is_regression:
-            return np.flatnonzero(~np.isnan(self.test.values[:, self.axes[1]]))
-        return np.flatnonzero(self.test.labels != MISSING_LABEL)
-
-    def generate_test_set(self, size: int, draw: int = 0) -> TrainingSet | None:
-        if self.origin is None or (
-            GENERATORS[self.origin.generator].task.is_regression and self.settings.task.is_classification
-        ):
-            return None
-        return self._sample_of(*self.origin.draw_independent(size, draw))
-
-    def inputs_at(self, points: Floats) -> Floats:
-        """What the model sees at positions on the canvas."""
-        return self._sample_of(self._rows_at(points), np.zeros(len(points), dtype=np.int64)).X
-
-    def input_column(self, axis: int) -> int:
-        """The column of the sample that the horizontal (0) or vertical (1) axis shows."""
-        before = self.inputs[: self.inputs.index(self.axes[axis])]
-        return sum(len(self.features[j].encoded_names) for j in before)
-
-    def columns(self) -> tuple[list[Column], Column]:
-        """The features and the target, as a data file holds them."""
-        columns = [self.features[j].column(self.values[:, j]) for j in self.shown_features]
-        if self.settings.task.is_regression:
-            target = columns.pop(self.axes[1])
-            return columns, target
-        if any(isinstance(label, str | bool) for label in self.classes):
-            return columns, Column(
-                name=self.target, values=as_float_array(self.labels), levels=tuple(map(str, self.classes))
-            )
-        return columns, Column(name=self.target, values=as_float_array(self.classes)[self.labels])
-
-    def excluded_columns(self) -> list[Column]:
-        """The ignored and ID columns, whose `texts` are the file's."""
-        source = self.source.for_rows(self.ids)
-        return [source.as_written(column) for column in source.excluded]
-
-    def rows_of(self, ids: Ints) -> Ints:
-        """The row of each id, or -1 where it is gone."""
-        return np.arange(len(ids)) if ids is self.ids else find_rows(self.ids, ids)
 
     # Edits of the points
 
@@ -350,34 +158,6 @@ class Document:
         object.__setattr__(document, "loaded", model)
         return document
 
-    @property
-    def _names_besides_labels(self) -> list[str]:
-        return [feature.name for feature in self.features] + [column.name for column in self.source.excluded]
-
-    def _selected(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
-        """The chosen columns: `values` itself if they are all of its columns, and otherwise a copy."""
-        return values if chosen == tuple(range(len(self.features))) else values.take(chosen, axis=1)
-
-    def _filled(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
-        """The chosen columns, with their fills in place of missing values."""
-        raw = self._selected(values, chosen)
-        missing = np.isnan(raw)
-        return as_float_array(np.where(missing, [self.features[j].fill for j in chosen], raw) if missing.any() else raw)
-
-    def _rows_at(self, points: Floats) -> Floats:
-        base = np.array([feature.fill for feature in self.features], dtype=np.float64)
-        if self.is_slice and (row := self.slice_row) is not None:
-            base = np.where(np.isnan(self.values[row]), base, self.values[row])
-        values = np.tile(base, (len(points), 1))
-        self._place(values, slice(None), points)
-        return values
-
-    def _place(self, values: Floats, rows: Ints | slice, points: Floats) -> None:
-        """Write positions on the canvas into the drawn columns of `values`."""
-        levels = self.axis_levels
-        values[rows, self.axes[1]] = points[:, 1]  # on a line, the next statement overwrites it
-        values[rows, self.axes[0]] = points[:, 0] if levels is None else np.rint(points[:, 0]).clip(0, len(levels) - 1)
-
     def _axes_for(self, task: Task) -> tuple[int, int]:
         """A regression needs a numeric target on the vertical axis, and a plane of classes two numeric features."""
         horizontal, vertical = self.axes
@@ -389,20 +169,6 @@ class Document:
         if not numeric:
             raise SvmLabError("Regression needs another numeric column to predict, and this document has none.")
         return horizontal, numeric[0]
-
-    def _sample_of(self, values: Floats, labels: Ints) -> TrainingSet:
-        features = tuple(self.features[j] for j in self.inputs)
-        starts = [0, *itertools.accumulate(len(feature.levels or "1") for feature in self.features)]
-        columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
-        scaling = Scaling(self.scaling.offset[columns], self.scaling.spread[columns])
-        inputs = self._selected(values, self.inputs)
-        raw = inputs if np.isnan(inputs).any() else None
-        plain = raw is None and all(feature.levels is None for feature in features)
-        X = as_float_array(inputs if plain else encode(features, inputs))
-        if self.settings.task.is_classification:
-            return TrainingSet(X, labels, self.classes, features, self.target, scaling, raw=raw)
-        y = self._filled(values, self.axes[1:]).ravel()
-        return TrainingSet(X, y, (), features, self.target_name, scaling, task=Task.REGRESS, raw=raw)
 
 
 def class_names() -> Iterator[str]:

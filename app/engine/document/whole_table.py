@@ -14,8 +14,9 @@ from ..data.roles import ColumnRole, Role, with_type
 from ..data.scaling import Scaling
 from ..data.table import Column
 from ..data.training_set import TrainingSet
+from .contents import MISSING_LABEL, TestSet
 from .create import feature_matrix_with_gaps
-from .document import MISSING_LABEL, Document, TestSet
+from .document import Document
 from .source_columns import ExcludedColumn, SourceColumns, unedited_texts
 
 

@@ -16,7 +16,8 @@ from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
 from ..data.roles import Role
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE
-from ..document.document import MISSING_LABEL, Document, TestSet
+from ..document.contents import MISSING_LABEL, TestSet
+from ..document.document import Document
 from ..document.saved_view import SavedView, from_stored_view, to_stored_view
 from ..document.source_columns import ExcludedColumn, SourceColumns
 from ..svm.settings import Settings
