@@ -104,19 +104,6 @@ class Workbench(QObject):
         """The held-out score of the present document, once it is known."""
         return self.scene.score if self.scene is not None and self.current else None
 
-    def export_warning(self) -> str:
-        """What the user should know before relying on the model. It is empty if nothing speaks against it."""
-        if self.model is None:
-            return ""
-        sentences = [notice.text for notice in self.model.outcome.notices]
-        if self.score is None and self._store.document.loaded is None:
-            sentences.append("Cross-validation has not finished, so the model's accuracy on new data is not known yet.")
-        elif self.score is not None and self.score.concern is not None:
-            sentences.append(self.score.concern.text)
-        elif self.score is not None and self.score.held_out is None and self._store.document.is_table:
-            sentences.append(f"The model's accuracy on new data is not known. {self.score.reason}")
-        return "\n\n".join(sentences)
-
     def when_idle(self, callback: Callable[[], object]) -> None:
         self._idle_callbacks.append(callback)
         self._report()

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.formatting import format_duration, format_number, format_percent
+from ..base.task import Task
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
 from ..svm.metrics import r_squared, rmse
 from ..svm.model import Model, NoticeKind
+from ..svm.settings import Settings
 from ..svm.verdict import describe_mercer, describe_outcome
 from .point_roles import PointRoles
 
@@ -78,6 +80,17 @@ def solution_readings(fit: Fit, roles: PointRoles, with_objective: bool) -> list
     if not loss.penalised:
         return [*rows, Reading("Epochs", f"{model.outcome.iterations:,}", "Passes over the training points.")]
     return [*rows, _objective_reading(model), _gap_reading(model)] if with_objective else rows
+
+
+def blank_readings(settings: Settings) -> list[Reading]:
+    """The main rows of the readout, without values, for when there is no model."""
+    kept = "Support vectors" if settings.loss_function.has_support_vectors else "Points used"
+    return [Reading(name, "–", "There is no model.") for name in (f"Training {measure_name(settings.task)}", kept)]
+
+
+def measure_name(task: Task) -> str:
+    """What a score of this task measures."""
+    return "RMSE" if task.is_regression else "error"
 
 
 def saved_readings(model: Model) -> list[Reading]:

@@ -15,7 +15,7 @@ from ..svm.held_out import HeldOut, Source, default_metric, predict_rows
 from ..svm.model import Model
 from ..svm.validation import predict_held_out
 from .concerns import Concern, ConcernKind, WorstClass, find_concern, worst_class
-from .readout import Reading, Tone
+from .readout import Reading, Tone, measure_name
 
 _MOST_TEST_VALUES = 3e7
 _LONGEST_CLASS_NAME = 12
@@ -47,7 +47,7 @@ class Score:
     def readings(self) -> tuple[Reading, ...]:
         kind, held_out = "Cross-validated" if self.is_cross_validated else "Test", self.held_out
         if held_out is None:
-            return (Reading(f"{kind} {_measure(self.document)}", "–", self.reason),)
+            return (Reading(f"{kind} {measure_name(self.document.settings.task)}", "–", self.reason),)
         method = f", by {held_out.method}" if self.is_cross_validated else ""
         where = " ".join(filter(None, [f"On {self.rows}{method}.", held_out.caveat, *held_out.notes]))
         rows = _regression_readings if held_out.task.is_regression else _classification_readings
@@ -87,7 +87,7 @@ def pending_readings(document: Document, previous: Score | None) -> tuple[Readin
     if previous is not None:
         help_text = f"This is the value from before the last change. {_PENDING}"
         return tuple(Reading(each.name, f"{each.value} …", help_text, Tone.STALE) for each in previous.readings)
-    measure = _measure(document)
+    measure = measure_name(document.settings.task)
     return tuple(Reading(f"{kind} {measure}", "…", _PENDING, Tone.STALE) for kind in ("Cross-validated", "Baseline"))
 
 
@@ -117,10 +117,6 @@ def score_on_test_set(model: Model, document: Document) -> Work[Score | None]:
     if document.loaded is not None and (test.task.is_regression or test.y.max() >= 0):
         training = test.rows(test.y >= 0) if test.task.is_classification else test  # support vectors are no fair sample
     return Score(document, predict_rows(model, training, test, values), False, rows)
-
-
-def _measure(document: Document) -> str:
-    return "RMSE" if document.settings.task.is_regression else "error"
 
 
 def _regression_readings(held_out: HeldOut, kind: str, where: str) -> list[Reading]:

@@ -15,11 +15,12 @@ from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.formats.exporting import export_model
 from ...engine.formats.models import MODEL_FORMATS
 from ...engine.formats.points import write_points
+from ...engine.scene.cautions import export_caveats, export_objections
 from ..labs.view_keeper import ViewKeeper
 from ..preferences import remember_file
 from ..store import Store
 from ..workbench import Workbench
-from .dialogs import ask_save_path, confirm_overwrite, save_or_discard
+from .dialogs import ask_save_path, confirm, confirm_overwrite, save_or_discard
 
 _POINT_FORMATS = {".csv": "CSV table", ".libsvm": "LIBSVM data"}
 
@@ -37,6 +38,7 @@ class FileSaver(QObject):
         self.source: Path | None = None
         self._own_file = False
         self._stamp: FileStamp | None = None
+        self._accepted_objections: list[str] = []
 
     @property
     def folder(self) -> Path:
@@ -94,7 +96,7 @@ class FileSaver(QObject):
 
     def export_model(self) -> None:
         formats = {suffix: entry.title for suffix, entry in MODEL_FORMATS.items()}
-        if self._has_model() and (path := self._ask_path("Export model", formats, "-model")):
+        if self._has_model() and self._confirm_export() and (path := self._ask_path("Export model", formats, "-model")):
             self._workbench.when_idle(partial(self._export_to, path))
 
     def copy_code(self) -> None:
@@ -133,17 +135,22 @@ class FileSaver(QObject):
             return False
         return True
 
+    def _confirm_export(self) -> bool:
+        """Ask if the model is known to be poor, unless the user has accepted these very faults."""
+        scene, model = self._workbench.scene, self._workbench.model
+        objections = export_objections(model, scene) if scene and model and self._workbench.current else []
+        if not objections or objections == self._accepted_objections:
+            return True
+        accepted = confirm(self._parent, "\n\n".join([*objections, "Export this model anyway?"]))
+        self._accepted_objections = objections if accepted else []
+        return accepted
+
     def _export_to(self, path: Path) -> None:
-        if self._has_model() and (model := self._workbench.model) is not None:
-            notes: list[str] = []
-
-            def export() -> list[str]:
-                notes.extend(export_model(model, path, self._store.document))
-                return notes
-
-            if self.write(path, export) and (warning := " ".join(self._workbench.export_warning().split())):
-                text = " ".join([f"Saved {path.name}.", f"Before you rely on it: {warning}", *notes])
-                self._store.proposed.emit(text, "Evaluate", partial(self._store.set_view_state, lab="evaluation"))
+        scene, model = self._workbench.scene, self._workbench.model
+        # The score may have arrived only while the file was being named.
+        if self._has_model() and scene is not None and model is not None and self._confirm_export():
+            caveats = export_caveats(model, scene)
+            self.write(path, lambda: [*caveats, *export_model(model, path, scene.request.document)])
 
     def _copy_code(self) -> None:
         scene, model = self._workbench.scene, self._workbench.model

@@ -3,7 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
+from ...engine.base.task import Task
 from ...engine.scene.pinned import PinnedModel
+from ...engine.scene.readout import Reading, blank_readings
 from ...engine.svm.settings import KERNEL_SETTINGS
 from ..store import Store
 from ..widgets import separator_line
@@ -45,6 +47,7 @@ class Sidebar(QWidget):
         self.task_panel, self.comparison_table, self._line = TaskPanel(store), ComparisonTable(), separator_line()
         self.task_buttons = self.task_panel.buttons
         self._pinned: PinnedModel | None = None
+        self._task_of_readings: Task | None = None
 
         settings = QWidget()
         column = QVBoxLayout(settings)
@@ -101,10 +104,20 @@ class Sidebar(QWidget):
     def _show_readings(self) -> None:
         scene = self._workbench.scene
         if scene is not None and scene.readings:
+            self._task_of_readings = scene.request.document.settings.task
             self.readout.show_readings(scene.readings)
         elif scene is None or scene.fit is None:
-            self.readout.show_readings([reading._replace(value="–", help="") for reading in self.readout.readings])
+            self._show_blank_readings()
         self.readout.setEnabled(not self._workbench.lagging and scene is not None and not scene.unfinished)
         if self._pinned is not None and scene is not None and not scene.unfinished:
             self.comparison_table.show_rows(self._pinned.compare_with(scene.request.document, scene.readings))
         self.comparison_table.setEnabled(self.readout.isEnabled())
+
+    def _show_blank_readings(self) -> None:
+        """While a model is on its way, the rows of the same task stay, so that the panel does not jump."""
+        document = self._store.document
+        if self._task_of_readings is document.settings.task and not self._workbench.current:
+            self.readout.show_readings([Reading(reading.name, "–") for reading in self.readout.readings])
+        else:
+            self._task_of_readings = None
+            self.readout.show_readings(blank_readings(document.settings))

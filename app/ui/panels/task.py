@@ -40,7 +40,7 @@ class TaskPanel(QWidget):
         self._shown_state: tuple[object, ...] = ()
         row = QHBoxLayout()
         row.setSpacing(4)
-        for task in Task:
+        for task in _TASK_HELP:
             title = PARAMETERS["task"].choices[task]
             button = self.buttons[task] = QToolButton()
             button.setText(title)

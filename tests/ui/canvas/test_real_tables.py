@@ -10,6 +10,7 @@ from svmlab.engine.data.column_roles import assign_roles
 from svmlab.engine.data.readers import parse_table
 from svmlab.engine.document.create import from_dataset, from_points
 from svmlab.engine.runtime.work import Progress
+from svmlab.engine.scene.cautions import export_caveats, export_objections
 from svmlab.engine.scene.readout import Tone
 from svmlab.ui.canvas.tools import show_as_table
 
@@ -33,7 +34,8 @@ def test_a_model_that_misses_a_rare_class_is_reported_inspected_and_mended(user)
     user.show(document := few_cancers())
     wait_for_score(user)
     recall = float(user.readout["Cross-validated recall of malignant"].rstrip("%"))
-    assert recall <= 75 and "of the 20 rows of class 'malignant'" in user.banner == workbench.export_warning()
+    assert recall <= 75 and "of the 20 rows of class 'malignant'" in user.banner
+    assert export_objections(workbench.model, user.scene) == [user.banner]
 
     places, view = user.scene.projection.points, user.canvas.visible_area()
     user.drag((view.left + 0.02, 1.45), (0, 0.55))
@@ -79,7 +81,8 @@ def test_a_slow_score_is_marked_stale_holds_nothing_up_and_is_cancelled_by_an_ed
     assert user.readout["Cross-validated error"] == "50.0%" != error and not started
     user.drag((0, 0), (0.5, 0.5), each=lambda: user.wait() or started.append(None))
     user.qtbot.waitUntil(lambda: started == [None] * 6 + [user.document])  # only once the drag has ended
-    assert user.scene.readings[1][1::2] == ("50.0% …", Tone.STALE) and "not finished" in workbench.export_warning()
+    assert user.scene.readings[1][1::2] == ("50.0% …", Tone.STALE)
+    assert "not finished" in export_caveats(workbench.model, user.scene)[0]
     user.store.undo()
     user.qtbot.waitUntil(lambda: bool(ended))
     user.wait()

@@ -89,6 +89,22 @@ def test_an_export_waits_for_the_current_model(user, tmp_path):
     assert "no model to export" in user.banner
 
 
+def test_a_poor_model_is_exported_only_after_a_question(user, tmp_path):
+    user.will_name(path := tmp_path / "model.json")
+    user.command("export_model")
+    assert path.exists() and not user.questions
+
+    path.unlink()
+    user.show(from_example("circles", kernel="linear"))
+    user.answer(Button.No)
+    user.command("export_model")
+    assert "On the test set, the model" in user.questions[0] and not path.exists()
+    user.answer(Button.Yes)
+    user.command("export_model")
+    user.command("export_model")
+    assert len(user.questions) == 2 and path.exists()
+
+
 def test_it_asks_before_discarding_and_never_saves_over_a_data_file(user, tmp_path):
     data = tmp_path / "points.csv"
     data.write_bytes(original := (CASES / "overlap40.csv").read_bytes())
