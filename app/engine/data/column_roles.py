@@ -9,6 +9,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..base import limits
+from ..base.arrays import Floats, Ints
 from ..base.errors import Remedy, SvmLabError, SvmLabWarning
 from ..base.files import PathLike
 from ..base.task import Task
@@ -20,6 +21,7 @@ from .readers import read_table
 from .role_doubts import ENOUGH_ROWS, id_doubts, target_doubts, total_doubts
 from .roles import Role
 from .table import TARGET_NAMES, Column, Table, name_key
+from .weights import weights_in
 
 _ID_NAMES = re.compile(r"id|uuid|row[ _.]?(names?|id|number|no\.?)|unnamed: 0")
 _KEY_NAMES = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]")
@@ -30,6 +32,7 @@ class Exclusion(StrEnum):
     """Why a column is not a feature. The value completes a note."""
 
     CHOSEN = "it is to be ignored"
+    WEIGHTS = "it holds the weights of the rows"
     DECLARED = "the file says that it is not a feature"
     EMPTY = "it has no values"
     IDENTIFIER = "it identifies the rows"
@@ -40,6 +43,8 @@ class Exclusion(StrEnum):
 
     @property
     def role(self) -> Role:
+        if self is Exclusion.WEIGHTS:
+            return Role.WEIGHT
         return Role.ID if self in (Exclusion.IDENTIFIER, Exclusion.COUNTER, Exclusion.UNIQUE_TEXT) else Role.IGNORED
 
 
@@ -50,6 +55,7 @@ def read_data(
     sheet: str | None = None,
     decimal: str | None = None,
     ignore: Iterable[str | int] = (),
+    weights: str | int | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
     header: bool | None = None,
@@ -72,6 +78,9 @@ def read_data(
         The decimal mark, for a file in which 1,234 could be read in two ways.
     ignore : list of str or int, default=()
         Columns to leave out, by name or by index from 0.
+    weights : str or int, optional
+        The column of the rows' weights, by name or by index from 0. It is not a feature. A weight of 2 counts as a
+        repeated row, and one of 0 as an absent row.
     encoding : str, optional
         The text's encoding, where it is not UTF-8, UTF-16 or Windows-1252.
     delimiter : str, optional
@@ -84,7 +93,8 @@ def read_data(
     Returns
     -------
     Dataset
-        With `X` (the features, imputed and encoded), `y`, `feature_names` and `notes`. The estimators take it whole.
+        With `X` (the features, imputed and encoded), `y`, `weights` (or None), `feature_names` and `notes`. The
+        estimators take it whole.
 
     Raises
     ------
@@ -103,6 +113,7 @@ def read_data(
         sheet=sheet,
         decimal=decimal,
         ignore=ignore,
+        weights=weights,
         encoding=encoding,
         delimiter=delimiter,
         header=header,
@@ -137,7 +148,7 @@ def assign_roles(
         notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
     unfit = exclusions(table, roles)
     doubts = list(table.doubts)
-    if target is None and table.target in (None, *table.ignored):
+    if target is None and table.target in (None, table.weights, *table.ignored):
         usable = [column for column in table.columns if column not in unfit]
         chosen = guess_target(usable or table.columns, table.target_is_last)
         if not table.named or name_key(chosen.name) not in (*TARGET_NAMES[:4], "y"):
@@ -147,6 +158,8 @@ def assign_roles(
         chosen = table.find(str(table.target) if target is None else target, "to predict")
     if chosen.name in table.ignored:
         raise SvmLabError(f"The target {quote(chosen.name)} is among the columns to ignore. Choose another.")
+    if chosen.name == table.weights:
+        raise SvmLabError(f"The column {quote(chosen.name)} cannot be both the target and the weights. Choose another.")
     if chosen.problem:
         raise SvmLabError(chosen.problem)
 
@@ -157,14 +170,17 @@ def assign_roles(
         notes.append(f"Left out {format_count(table.rows - len(rows), 'row')} with no {quote(chosen.name)}.")
 
     others = [column for column in table.columns if column is not chosen]
-    unfit |= {column: Exclusion.EMPTY for column in others if np.isnan(column.values[rows]).all()}
+    weight_column, weights = _weights_of(table, rows, notes)
+    empty = (column for column in others if column is not weight_column and np.isnan(column.values[rows]).all())
+    unfit |= dict.fromkeys(empty, Exclusion.EMPTY)
+    left_out = [column for column in others if column in unfit and column is not weight_column]
     inputs = tuple(column for column in others if column not in unfit)
     if not inputs:
         raise SvmLabError(
             f"No column is left as a feature. {quote(others[0].name)} is left out, as {unfit[others[0]]}. "
             "Add a column of measurements, or choose another target."
         )
-    notes += [f"Left out the column {quote(c.name)}: {unfit[c]}." for c in others if c in unfit]
+    notes += [f"Left out the column {quote(c.name)}: {unfit[c]}." for c in left_out]
     check_encoded_size(inputs, len(rows))
     task = _settle_task(chosen, None if task is None else Task(task), notes)
     notes += _preparation_notes(inputs, [int(np.isnan(c.values[rows]).sum()) for c in inputs])
@@ -180,15 +196,30 @@ def assign_roles(
         notes=notes,
         task=task,
         doubts=tuple(doubts),
-        excluded=tuple((c, unfit[c].role) for c in others if c in unfit),
+        excluded=tuple((c, unfit[c].role) for c in left_out),
+        weight_column=weight_column,
+        weights=weights,
     )
+
+
+def _weights_of(table: Table, rows: Ints, notes: list[str]) -> tuple[Column | None, Floats | None]:
+    """The column of the weights, if the table has one, and its checked values in `rows`."""
+    if table.weights is None or (column := table.column(table.weights)) is None:
+        return None, None
+    if column.name in table.ignored:
+        raise SvmLabError(f"The weights {quote(column.name)} are among the columns to ignore. Choose another.")
+    weights = weights_in(column, rows, table.positions)
+    absent = int(np.count_nonzero(weights == 0))
+    ending = f" A weight of 0 leaves out {format_count(absent, 'row')}." if absent else ""
+    notes.append(f"Weighted the rows by {quote(column.name)}.{ending}")
+    return column, weights
 
 
 def exclusions(table: Table, roles: Mapping[str, Role]) -> dict[Column, Exclusion]:
     """The columns that are not features, by the user's `roles` or else by a guess."""
     reasons = {}
     for column in table.columns:
-        if column.name not in roles:
+        if column.name not in roles or column.name == table.weights:
             reason = reason_to_ignore(column, table)
         else:
             reason = {Role.IGNORED: Exclusion.CHOSEN, Role.ID: Exclusion.IDENTIFIER}.get(roles[column.name])
@@ -217,6 +248,8 @@ def guess_target(columns: Sequence[Column], usually_last: bool = False) -> Colum
 
 def reason_to_ignore(column: Column, table: Table) -> Exclusion | None:
     """Why a column should not be a feature, if there is a reason."""
+    if column.name == table.weights:
+        return Exclusion.WEIGHTS
     if column.name in table.ignored:
         return Exclusion.CHOSEN
     if column.name in table.meta:

@@ -24,6 +24,8 @@ class Dataset:
     task: Task  # as given, or else the likelier one
     doubts: tuple[str, ...] = ()  # guesses that may well be wrong, each with the option that settles it
     excluded: tuple[tuple[Column, Role], ...] = ()  # the ignored and ID columns
+    weight_column: Column | None = None
+    weights: Floats | None = None  # its values in `rows`
 
     @cached_property
     def raw(self) -> Floats:
@@ -36,7 +38,8 @@ class Dataset:
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        return tuple(Feature.learn(self._kept(column), self.table.index_span) for column in self.inputs)
+        span = self.table.index_span
+        return tuple(Feature.learn(self._kept(column), span, self.weights) for column in self.inputs)
 
     @cached_property
     def X(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import Floats
 from .table import Column
+from .weights import weighted_median
 
 
 class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -21,12 +22,18 @@ class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
     file_indices: tuple[int, int] | None = None
 
     @classmethod
-    def learn(cls, column: Column, file_indices: tuple[int, int] | None = None) -> "Feature":
+    def learn(
+        cls, column: Column, file_indices: tuple[int, int] | None = None, weights: Floats | None = None
+    ) -> "Feature":
         """Impute the median of numbers, and the most frequent level of text."""
-        known = column.values[~np.isnan(column.values)]
-        fill = 0.0
-        if len(known):
-            fill = float(np.median(known) if column.levels is None else np.bincount(known.astype(np.int64)).argmax())
+        counted = ~np.isnan(column.values) if weights is None else ~np.isnan(column.values) & (weights > 0)
+        known, weights = column.values[counted], None if weights is None else weights[counted]
+        if not len(known):
+            fill = 0.0
+        elif column.levels is not None:
+            fill = float(np.bincount(known.astype(np.int64), weights).argmax())
+        else:
+            fill = float(np.median(known)) if weights is None else weighted_median(known, weights)
         return cls(
             name=column.name,
             fill=fill,

@@ -21,6 +21,7 @@ class ReadOptions:
     header: bool | None = None
     missing: tuple[str, ...] | None = None  # in place of the usual marks; an empty cell is always missing
     ignore: tuple[str | int, ...] = ()  # names, or indices from 0
+    weights: str | int | None = None  # the column of the rows' weights
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

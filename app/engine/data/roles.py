@@ -18,10 +18,11 @@ class Role(StrEnum):
     TARGET = "target"
     IGNORED = "ignored"
     ID = "id"
+    WEIGHT = "weight"
 
     @property
     def is_excluded(self) -> bool:
-        """Whether the model never sees the column."""
+        """Whether the column has no effect on the model."""
         return self in (Role.IGNORED, Role.ID)
 
 

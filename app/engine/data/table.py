@@ -101,6 +101,7 @@ class Table:
     doubts: tuple[str, ...] = ()  # guesses that may well be wrong, each with the option that settles it
     target_is_last: bool = False  # by the format's convention, where it declares none
     ignored: tuple[str, ...] = ()  # columns that the user left out
+    weights: str | None = None  # the column that the user named as the rows' weights
     sheet: str | None = None  # the sheet or the array that was read
     guessed_encoding: bool = False  # as Windows-1252, in which nearly any bytes are text
 

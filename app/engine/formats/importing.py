@@ -138,6 +138,11 @@ def _chosen_roles(table: Table, choices: ImportOptions) -> dict[str, Role]:
     return {column.name: choices.roles[j] for j, column in enumerate(table.columns) if j in choices.roles}
 
 
+def _weight_name(table: Table, choices: ImportOptions) -> str | None:
+    roles = _chosen_roles(table, choices)
+    return next((name for name, role in roles.items() if role is Role.WEIGHT), table.weights)
+
+
 def _dataset(table: Table, choices: ImportOptions) -> Dataset:
     """The table with the user's types and roles, and guesses for the rest."""
     roles, columns = _chosen_roles(table, choices), list(table.columns)
@@ -148,7 +153,7 @@ def _dataset(table: Table, choices: ImportOptions) -> Dataset:
             columns[j] = with_type(column, False)
     ignored = (*table.ignored, *(name for name, role in roles.items() if role.is_excluded))
     meta = tuple(name for name in table.meta if name not in roles)
-    table = replace(table, columns=tuple(columns), ignored=ignored, meta=meta)
+    table = replace(table, columns=tuple(columns), ignored=ignored, meta=meta, weights=_weight_name(table, choices))
     refuse_faulty_columns(table)
     return assign_roles(table, choices.target, choices.task, roles)
 
@@ -169,6 +174,8 @@ def _summaries(table: Table, choices: ImportOptions, data: Dataset | None) -> li
         roles = {column.name: why.role for column, why in exclusions(table, _chosen_roles(table, choices)).items()}
     else:
         roles = {column.name: role for column, role in data.excluded}
+    if (weights := _weight_name(table, choices)) is not None:
+        roles[weights] = Role.WEIGHT
     summaries = []
     for j, column in enumerate(table.columns):
         role = roles.get(column.name, Role.FEATURE)

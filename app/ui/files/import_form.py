@@ -103,7 +103,10 @@ class ImportForm(Form):
             self._choose_target(positions[0])
         else:
             unset = {"target": None, "task": None} if self._target_position in positions else {}
-            self._change(roles={**self._options.roles, **dict.fromkeys(positions, role)}, **unset)
+            roles = dict(self._options.roles)
+            if role is Role.WEIGHT:  # only one column has that role
+                roles = {other: Role.IGNORED if old is role else old for other, old in roles.items()}
+            self._change(roles=roles | dict.fromkeys(positions, role), **unset)
 
     def choose_type(self, positions: list[int], categorical: bool) -> None:
         if positions == [self._target_position]:

@@ -22,12 +22,19 @@ from ..plots.table import Index
 from ..theme import Theme, blend
 from ..widgets import tooltip
 
-ROLE_TITLES = {Role.FEATURE: "Feature", Role.TARGET: "Target", Role.IGNORED: "Ignored", Role.ID: "ID"}
+ROLE_TITLES = {
+    Role.FEATURE: "Feature",
+    Role.TARGET: "Target",
+    Role.WEIGHT: "Weight",
+    Role.IGNORED: "Ignored",
+    Role.ID: "ID",
+}
 INSTRUCTION = "Untick a column to leave it out of the model. Click a role or a type to change it."
 NAME, ROLE, TYPE, VALUES = range(4)
 _ROLE_HELP = {
     Role.FEATURE: "The model learns from this column.",
     Role.TARGET: "The model predicts this column.",
+    Role.WEIGHT: "How much each row counts: 2 is a repeated row, and 0 an absent one. It is not needed to predict.",
     Role.IGNORED: "The column is kept, but the model does not see it.",
     Role.ID: "The column names the rows. It is shown first, and the model does not see it.",
 }
@@ -43,13 +50,19 @@ _ROOT = QModelIndex()
 
 def add_role_actions(menu: QMenu, column: ColumnSummary, choose: Callable[[Role], object]) -> None:
     menu.setToolTipsVisible(True)
-    is_target = column.role.role is Role.TARGET
     for role, title in ROLE_TITLES.items():
         action = menu.addAction(title, partial(choose, role))
         action.setCheckable(True)
         action.setChecked(role is column.role.role)
-        action.setEnabled(role is Role.TARGET or not is_target)
-        action.setToolTip(_ROLE_HELP[role] if action.isEnabled() else "Make another column the target first.")
+        objection = _objection_to(role, column)
+        action.setEnabled(not objection)
+        action.setToolTip(objection or _ROLE_HELP[role])
+
+
+def _objection_to(role: Role, column: ColumnSummary) -> str:
+    if column.role.role is Role.TARGET and role is not Role.TARGET:
+        return "Make another column the target first."
+    return "This column holds text, and weights are numbers." if role is Role.WEIGHT and column.holds_text else ""
 
 
 def add_type_actions(menu: QMenu, column: ColumnSummary, choose: Callable[[bool], object]) -> None:
@@ -58,13 +71,16 @@ def add_type_actions(menu: QMenu, column: ColumnSummary, choose: Callable[[bool]
         action = menu.addAction(title, partial(choose, categorical))
         action.setCheckable(True)
         action.setChecked(categorical == column.role.categorical)
-        action.setEnabled(categorical or not column.holds_text)
-        action.setToolTip(_TYPE_HELP[categorical] if action.isEnabled() else "This column holds text.")
+        action.setEnabled(column.role.role is not Role.WEIGHT if categorical else not column.holds_text)
+        objection = "Weights are numbers." if categorical else "This column holds text."
+        action.setToolTip(_TYPE_HELP[categorical] if action.isEnabled() else objection)
 
 
 def count_roles(roles: Sequence[Role]) -> str:
     """Such as "12 features, 1 ignored, 1 ID"."""
     parts = [format_count(roles.count(Role.FEATURE), "feature")]
+    if Role.WEIGHT in roles:
+        parts.append("weights")
     if ignored := roles.count(Role.IGNORED):
         parts.append(f"{ignored:,} ignored")
     if ids := roles.count(Role.ID):
@@ -211,4 +227,4 @@ class ColumnEditor(QTableView):
         self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft() + QPoint(0, 1)))
 
     def _choose_role(self, row: int, rows: list[int], role: Role) -> None:
-        self.role_chosen.emit([row] if role is Role.TARGET else rows, role)
+        self.role_chosen.emit([row] if role in (Role.TARGET, Role.WEIGHT) else rows, role)

@@ -68,9 +68,9 @@ def sheet_names(path: PathLike) -> list[str]:
 
 
 def refuse_faulty_columns(table: Table) -> None:
-    """Raise SvmLabError if a column that is not left out has a `problem`."""
+    """Raise SvmLabError if a column that is not left out has a `problem`. Weights have a check of their own."""
     for column in table.columns:
-        if column.problem and column.name not in (*table.ignored, *table.meta):
+        if column.problem and column.name not in (*table.ignored, *table.meta, table.weights):
             raise SvmLabError(column.problem, Remedy.CHANGE_READ_OPTIONS)
 
 
@@ -97,10 +97,12 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
 
 
 def _apply_options(table: Table, options: ReadOptions, keep_faulty: bool) -> Table:
-    """Apply `ignore` and the marks that are numbers, which are the same in every format. Refuse a faulty column."""
+    """Apply the options that are the same in every format, and refuse a faulty column."""
     ignored = tuple(table.find(key, "to ignore").name for key in options.ignore)
+    weights = None if options.weights is None else table.find(options.weights, "of the weights").name
+    table = replace(table, ignored=ignored, weights=weights)
     if not keep_faulty:
-        refuse_faulty_columns(replace(table, ignored=ignored))
+        refuse_faulty_columns(table)
     marks = [read_number(mark, options.decimal or ".") for mark in options.missing or () if mark]
 
     def without_marks(column: Column) -> Column:
@@ -108,6 +110,6 @@ def _apply_options(table: Table, options: ReadOptions, keep_faulty: bool) -> Tab
         return replace(column, values=np.where(marked, np.nan, column.values), labels=None) if marked.any() else column
 
     if not marks:
-        return replace(table, ignored=ignored)
+        return table
     note = "A model does not store the marks of a missing value, so give them for each file."
-    return replace(table, columns=tuple(map(without_marks, table.columns)), ignored=ignored, notes=(*table.notes, note))
+    return replace(table, columns=tuple(map(without_marks, table.columns)), notes=(*table.notes, note))
