@@ -48,5 +48,9 @@ class NotSeparableError(SvmLabError):
         self.rows = rows
 
 
+class NotNumericError(SvmLabError, TypeError):
+    """A value that is neither a number nor text. It is a TypeError too, as in scikit-learn."""
+
+
 class SvmLabWarning(UserWarning):
     """A model was trained, but the user should know something about it."""
