@@ -1,6 +1,7 @@
-"""The kinds of figure, known without Qt so that a bad name is refused before any work."""
+"""The formats and sizes of figures, known without Qt so that a bad one is refused before any work."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import SvmLabError
@@ -13,6 +14,24 @@ SIDES = range(300, 8001)
 _LONGEST_ANIMATED_SIDE = 2000
 _MOST_PIXELS = 16_000**2
 
+# A figure's size is held in the pixels of CSS and SVG, which are a unit of length.
+PIXELS_PER_INCH = 96
+PIXELS_PER_POINT = PIXELS_PER_INCH / 72
+PRINT_PPI = 300
+Size = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class FigureStyle:
+    """The lettering and the resolution of a figure."""
+
+    type_size: float | None = None  # in points; None keeps the sizes on screen, and shrinks a figure that is too small
+    dpi: float = 2 * PIXELS_PER_INCH  # of a PNG
+    shading_ppi: float = PRINT_PPI  # the least, in an SVG or a PDF; 0 keeps the screen's grid, for a small file
+
+
+DEFAULT_STYLE = FigureStyle()
+
 
 def check_figure_name(path: PathLike, formats: Mapping[str, str] = FIGURE_FORMATS) -> str:
     """Return the suffix of `path`, or raise if it is not one of `formats`."""
@@ -22,7 +41,7 @@ def check_figure_name(path: PathLike, formats: Mapping[str, str] = FIGURE_FORMAT
     return suffix
 
 
-def check_figure_size(suffix: str, size: tuple[int, int], scale: float) -> None:
+def check_figure_size(suffix: str, size: Size, scale: float) -> None:
     if suffix in ANIMATION_FORMATS and max(size) > _LONGEST_ANIMATED_SIDE:
         raise SvmLabError(f"A GIF may be at most {_LONGEST_ANIMATED_SIDE} pixels each way. Choose a smaller size.")
     if suffix == ".png" and size[0] * size[1] * scale**2 > _MOST_PIXELS:

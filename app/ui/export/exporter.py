@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
-from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
+from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS, FigureStyle
 from ...engine.formats.lab_numbers import write_numbers
 from ...engine.labs.lab import to_builtins
 from ...engine.runtime.work import WorkRunner
@@ -96,7 +96,7 @@ class Exporter(QObject):
         size = self._source.size(with_lab=self._source.lab is not None)
 
         def copy(subject: "FigureSubject") -> Steps[str]:
-            image = yield from render_figure(subject, size, 2.0)
+            image = yield from render_figure(subject, size)
             QApplication.clipboard().setImage(image)
             return f"Copied a figure of {image.width()} × {image.height()} pixels."
 
@@ -132,7 +132,9 @@ class Exporter(QObject):
         from .figure import save_figure
 
         def write(path: Path, subject: "FigureSubject") -> Steps[str]:
-            note = yield from save_figure(subject, path, request.size, request.scale, request.speed)
+            note = yield from save_figure(
+                subject, path, request.size, FigureStyle(dpi=96 * request.scale), request.speed
+            )
             return f"Saved {path.name}. {note}".strip()
 
         formats = {request.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS)[request.suffix]}

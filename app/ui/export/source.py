@@ -60,7 +60,7 @@ class ExportSource:
 
     def capture(self, process: WorkerProcess, *, with_lab: bool) -> "FigureSubject":
         """Return a snapshot for a figure, which computes any further results of the lab in `process`."""
-        from .figure import FigureSubject
+        from .subject import Content, FigureSubject
 
         labs, model = self._labs, self._workbench.model
         return FigureSubject(
@@ -69,7 +69,8 @@ class ExportSource:
             view=None if self._canvas.fitted else self.visible_area(),
             pinned=self._comparison.pinned,
             lab=self.lab if with_lab or labs.busy or labs.result is not None else None,
-            canvas_only=not with_lab,
+            content=Content.BOTH if with_lab else Content.CANVAS,
+            with_text=with_lab,
             hides_answer=self._step_hides_answer,
             options=dict(labs.options),
             result=None if labs.busy else labs.result,

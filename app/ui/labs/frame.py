@@ -6,7 +6,15 @@ from functools import partial
 from typing import Protocol
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ...engine.document.saved_view import ALL_PLOTS
 from ...engine.labs import Lab, LabResult
@@ -44,6 +52,8 @@ class LabFrame(QWidget):
         self._on_remedy: Callable[[], None] | None = None
         self.wants_playback = True
         self.withholds_answer = False  # a figure of a lesson's step leaves out the summary and the conclusion
+        self.figure_has_text = True
+        self._stand_in: QWidget | None = None
         self.summary = plain_label(lab.summary, wrap=True)
         self._formula_theme = replace(view.theme, zoom=view.theme.zoom * _FORMULA_ZOOM)
         self.formula = Formula(self._formula_theme, lines=view.formula_lines / _FORMULA_ZOOM)
@@ -60,6 +70,7 @@ class LabFrame(QWidget):
         self.prompt = plain_label(role="prompt", wrap=True)
         self._build_heading()
         self._build_notice()
+        self._column = QVBoxLayout(self)
         self._lay_out()
         self.show_message("Computing…")
 
@@ -112,6 +123,15 @@ class LabFrame(QWidget):
         for widget in (*self.view.findChildren(QAbstractButton), *self.view.findChildren(Form)):
             widget.hide()
 
+    def show_instead_of_view(self, widget: QWidget) -> None:
+        """Put the lab's text round another widget, as in a figure of the canvas alone."""
+        self._stand_in = widget
+        self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._stack.setCurrentIndex(self._stack.addWidget(widget))
+
+    def remove_margins(self) -> None:
+        self._column.setContentsMargins(0, 0, 0, 0)
+
     def show_result(self, result: LabResult) -> None:
         if self.view.is_concealed:
             self.show_message("The solution is hidden. What do you expect to see?", _REVEAL, self._actions.reveal)
@@ -124,10 +144,10 @@ class LabFrame(QWidget):
             lines = 4 * self.conclusion.fontMetrics().lineSpacing()
             needed = min(self.conclusion.heightForWidth(self.conclusion.width()), lines)
             self.conclusion.setMinimumHeight(max(self.conclusion.minimumHeight(), needed))
-        self._stack.setCurrentIndex(0)  # last, so that the plots are laid out once
+        self._stack.setCurrentWidget(self._stand_in or self.view)  # last, so that the plots are laid out once
 
     def show_message(self, text: str, remedy: str = "", on_remedy: Callable[[], None] | None = None) -> None:
-        self._stack.setCurrentIndex(1)
+        self._stack.setCurrentWidget(self._stand_in or self._notice)
         self._on_remedy = on_remedy
         self.message.setText(text)
         self.remedy.setText(remedy)
@@ -173,7 +193,7 @@ class LabFrame(QWidget):
         centred.addStretch()
 
     def _lay_out(self) -> None:
-        zoom, column = self.view.theme.zoom, QVBoxLayout(self)
+        zoom, column = self.view.theme.zoom, self._column
         column.setContentsMargins(*(round(pixels * zoom) for pixels in (12, 5, 12, 5)))
         column.setSpacing(round(3 * zoom))
         for widget in (self.heading, self.summary, self.formula, self.form, self.tabs):
@@ -202,7 +222,8 @@ class LabFrame(QWidget):
     def _show_parts(self, *, has_tabs: bool) -> None:
         view, view_state = self.view, self.view.store.view_state
         step_controls, focus = view_state.step_controls, view_state.focus
-        on_step, live, roomy = step_controls is not None, not view.in_figure, view.page_area.enlarged is None
+        on_step, live = step_controls is not None, not view.in_figure
+        roomy = view.page_area.enlarged is None if live else self.figure_has_text
         # The conclusion would often give a step's answer away.
         withheld = self.withholds_answer or (on_step and focus is not None and focus.hides_answer)
         withheld |= on_step and view_state.presenting  # the caption says it, in larger type

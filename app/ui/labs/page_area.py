@@ -28,6 +28,8 @@ class PageArea(QWidget):
         self.choice = PageChoice()
         self.plots: dict[str, Plot] = {}  # of the pages that have been shown
         self.enlarged: Plot | None = None
+        self.magnifies = True  # a plot that has the lab to itself; a figure with a given type size does not
+        self.titles_lone_plot = in_figure  # on screen, its tab names it
         self._theme, self._in_figure = theme, in_figure
         self._body, self._tiles = QWidget(), TileGrid()
         self._placeholder: QWidget | None = None  # keeps the enlarged plot's place in its page
@@ -62,11 +64,9 @@ class PageArea(QWidget):
 
     def _adopt_plots(self, page: Page) -> None:
         """Give each new plot of a page its key and its button."""
-        found = [page.widget] if isinstance(page.widget, Plot) else page.widget.findChildren(Plot)
-        for number, plot in enumerate(found, start=1):
+        for key, plot in page.plots().items():
             if plot in self.plots.values():
                 continue
-            key = page.key if plot is page.widget else f"{page.key}-{plot.objectName() or number}"
             self.plots[key] = plot
             if not self._in_figure:
                 plot.set_corner_button(self._make_button(key))
@@ -99,11 +99,11 @@ class PageArea(QWidget):
         lone = self.choice.pages[0].widget if len(self.choice.pages) == 1 else None
         for plot in self.plots.values():
             factor = _ENLARGED_ZOOM if plot is self.enlarged else _LONE_ZOOM if plot is lone else 1.0
-            if plot.theme.zoom != (zoom := self._theme.zoom * factor):
+            if plot.theme.zoom != (zoom := self._theme.zoom * (factor if self.magnifies else 1.0)):
                 plot.set_theme(replace(self._theme, zoom=zoom))
         for page in self.choice.pages:
             if isinstance(page.widget, Plot):
-                named_by_tab = page.widget is lone and not self._in_figure
+                named_by_tab = page.widget is lone and not self.titles_lone_plot
                 page.widget.set_default_title("" if named_by_tab else page.title)
 
     def _enlargement_holds(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from ...engine.document.saved_view import ALL_PLOTS
+from ..plots.plot import Plot
 
 _SEPARATOR = ":"
 
@@ -31,6 +32,13 @@ class Page:
     def agrees_with(self, options: Mapping[str, Any]) -> bool:
         return all(options[name] == value for name, value in self.sets.items())
 
+    def plots(self) -> dict[str, Plot]:
+        """The plots that it has so far, by their keys."""
+        if isinstance(self.widget, Plot):
+            return {self.key: self.widget}
+        found = enumerate(self.widget.findChildren(Plot), start=1)
+        return {f"{self.key}-{plot.objectName() or number}": plot for number, plot in found}
+
 
 @dataclass(frozen=True)
 class PageChoice:
@@ -42,7 +50,12 @@ class PageChoice:
 
     def toggled(self, plot_key: str) -> str:
         """The `shown_plot` that enlarges this plot, or that goes back if a plot is enlarged already."""
-        return self.tab if self.enlarged else f"{self.tab}{_SEPARATOR}{plot_key}"
+        return self.tab if self.enlarged else enlarging(self.tab, plot_key)
+
+
+def enlarging(tab: str, plot_key: str) -> str:
+    """The `shown_plot` that shows one plot of a tab alone."""
+    return f"{tab}{_SEPARATOR}{plot_key}"
 
 
 def choose_pages(pages: Sequence[Page], shown_plot: str | None, options: Mapping[str, Any]) -> PageChoice:

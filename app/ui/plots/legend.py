@@ -16,6 +16,7 @@ from .strokes import make_pen
 from .text import one_line
 
 _HIDDEN_OPACITY = 0.4
+_MOST_EMS = 22  # of an entry's text
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 
 
@@ -47,8 +48,12 @@ class Legend(pg.GraphicsWidget):
         self.hidden_keys: frozenset[str] = frozenset()
 
     @property
+    def entries(self) -> tuple[LegendEntry, ...]:
+        return self._content[2]
+
+    @property
     def texts(self) -> list[str]:
-        return [entry.text for entry in self._content[2]]
+        return [entry.text for entry in self.entries]
 
     def entry_centre(self, key: str) -> QPointF:
         """Where the entry with this key lies in the scene."""
@@ -92,7 +97,8 @@ class Legend(pg.GraphicsWidget):
         x, y = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(title) + 16 * zoom if title else 0.0, 0.0
         self._boxes = []
         for entry in entries:
-            width = self._sample_width(entry) + 5 * zoom + min(metrics.horizontalAdvance(entry.text) + 1, 260 * zoom)
+            text_width = min(metrics.horizontalAdvance(entry.text) + 1, _MOST_EMS * theme.font().pixelSize())
+            width = self._sample_width(entry) + 5 * zoom + text_width
             if x and x + width > max(max_width, 120):
                 x, y = 0.0, y + step
             self._boxes.append(QRectF(x, y, width, step))

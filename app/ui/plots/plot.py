@@ -78,6 +78,15 @@ class Plot(pg.GraphicsView):
         self._set_axis_titles()
         self.set_legend(self._legend_entries)
 
+    @property
+    def labels(self) -> tuple[str, str]:
+        """The titles of the horizontal and the vertical axis."""
+        return self._labels
+
+    @property
+    def title(self) -> str:
+        return self._title or self._default_title
+
     def set_labels(self, x_label: str, y_label: str) -> None:
         if (x_label, y_label) != self._labels:
             self._labels = x_label, y_label
@@ -85,7 +94,7 @@ class Plot(pg.GraphicsView):
 
     def set_legend(self, entries: Sequence[LegendEntry], title: str | None = None) -> None:
         self._legend_entries, self._title = entries, self._title if title is None else title
-        if self.legend.show_entries(self.theme, entries, self._title or self._default_title):
+        if self.legend.show_entries(self.theme, entries, self.title):
             self._layout_debouncer.request()
 
     def set_default_title(self, title: str) -> None:
