@@ -5,6 +5,7 @@ from typing import Any
 
 from ..base.registry import Registry
 from ..document.document import Document
+from ..runtime.user_solver.source import UserSolver
 from ..runtime.work import Work
 from ..scene.field import Viewport
 from .lab import GROUP_PACKAGES, GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
@@ -17,7 +18,9 @@ _caches: dict[str, dict[str, Any]] = {}
 _finished: dict[str, dict[str, list[tuple[Any, Any]]]] = {}
 
 
-def run_lab(name: str, document: Document, options: Mapping[str, Any], view: Viewport) -> Work[LabResult]:
+def run_lab(
+    name: str, document: Document, options: Mapping[str, Any], view: Viewport, user_solver: UserSolver | None = None
+) -> Work[LabResult]:
     """Run a lab by its name. Only the last lab's cache is kept, but every lab's finished experiments are."""
     lab = LABS.named(name)
     if document.loaded is not None and lab.example is not None and not lab.takes_saved_model:
@@ -28,4 +31,4 @@ def run_lab(name: str, document: Document, options: Mapping[str, Any], view: Vie
     cache = _caches.get(name, {})
     _caches.clear()
     _caches[name] = cache
-    return lab.compute(LabInput(document, options, view, cache, _finished.setdefault(name, {})))
+    return lab.compute(LabInput(document, options, view, cache, _finished.setdefault(name, {}), user_solver))

@@ -11,6 +11,7 @@ from ..base.errors import SvmLabError
 from ..base.parameters import Parameter
 from ..data.training_set import TrainingSet
 from ..document.document import Document
+from ..runtime.user_solver.source import UserSolver
 from ..runtime.work import Work, as_work, run_as_part, run_to_completion
 from ..scene.field import Viewport
 from ..scene.readout import Reading
@@ -40,6 +41,10 @@ class LabResult(ABC):
 
     def conclusion(self) -> str:
         """A sentence or two on what these numbers show."""
+        return ""
+
+    def user_solver_error(self) -> str:
+        """Why the user's solver failed, or "". The rest of the result still holds."""
         return ""
 
     def sequence_values(self) -> Sequence[Any]:
@@ -73,6 +78,7 @@ class LabInput:
     view: Viewport = field(default_factory=Viewport)  # the visible part of the plane
     cache: dict[str, Any] = field(default_factory=dict)  # slot: (key, value); it may save time, never change a result
     finished: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)  # for `remembered`; the newest is last
+    user_solver: UserSolver | None = None  # apart from the options, since documents and lessons store those
 
     def __getitem__(self, option: str) -> Any:
         return self.options[option]
@@ -168,6 +174,7 @@ class Lab:
     parameters: tuple[Parameter, ...] = ()
     sequence_option: str | None = None  # the option that picks one of a sequence of results, such as a solver's step
     window_options: Mapping[str, Any] = field(default_factory=dict)  # where the window opens it off the defaults
+    user_solver_options: Mapping[str, Any] | None = None  # those that show the user's solver; None if it takes none
     takes_saved_model: bool = False  # it can work with a loaded model, which lacks its training points
     ignores_labels: bool = False
     follows_view: bool = False  # its result depends on `LabInput.view`

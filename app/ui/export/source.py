@@ -75,7 +75,7 @@ class ExportSource:
             options=dict(labs.options),
             result=None if labs.busy else labs.result,
             build_scene=partial(_render_again, self._workbench.scene, None if model is None else model.sigmoids),
-            run_lab=partial(process.run, run_lab),
+            run_lab=partial(process.run, partial(run_lab, user_solver=self._store.view_state.user_solver)),
         )
 
 

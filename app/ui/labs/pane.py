@@ -65,7 +65,8 @@ class LabPane(LabHost):
             self._lag.request()
 
     def _submit_lab(self, name: str, document: Document, options: Mapping[str, Any]) -> None:
-        self._worker.submit(partial(self._process.run, run_lab, name, document, options, self.canvas.visible_area()))
+        view, user_solver = self.canvas.visible_area(), self.store.view_state.user_solver
+        self._worker.submit(partial(self._process.run, run_lab, name, document, options, view, user_solver))
 
     def redraw(self) -> None:
         if self.frame is not None and self.result is not None:
@@ -140,6 +141,10 @@ class LabPane(LabHost):
             self.redraw()
         elif self.frame is not None and view_state.focus != previous.focus:
             self.frame.refresh()
+        takes_solver = self.frame is not None and self.frame.lab.user_solver_options is not None
+        if takes_solver and view_state.user_solver != previous.user_solver:
+            self.show_options()
+            self.compute()
 
     def _document_changed(self) -> None:
         if self.frame is not None and self.frame.lab.example is not None:

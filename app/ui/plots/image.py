@@ -52,7 +52,7 @@ class GridImage(pg.ImageItem):
             painter.drawImage(frame, image, QRectF(image.rect()))
 
     def _resampled(self, inches: QSizeF) -> QImage:
-        """The image at `least_ppi` or more. Sharp cells are always enlarged, since a viewer would blur a small image."""
+        """The image at `least_ppi` or more. Sharp cells are always enlarged, or a viewer would blur them."""
         image: QImage = self.getPixmap().toImage()
         cells = np.array([image.width(), image.height()])
         wanted = np.array([inches.width(), inches.height()]) * self.least_ppi

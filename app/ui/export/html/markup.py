@@ -22,7 +22,7 @@ def join(parts: Iterable[str]) -> Html:
 
 
 def element(tag: str, /, *children: str, **attributes: str | float | bool | None) -> Html:
-    """`class_` and `aria_label` give `class` and `aria-label`. True is a bare attribute; False and None are left out."""
+    """`class_` and `aria_label` give `class` and `aria-label`. True is a bare attribute; False or None, none."""
     start = tag
     for keyword, value in attributes.items():
         if value is not None and value is not False:
