@@ -129,7 +129,7 @@ class Notation:
         return self._quotient(whole if self.latex else f"({whole})", str(common))
 
     def _sum(self, terms: Sequence[tuple[float, str]]) -> str:
-        parts = []
+        parts: list[str] = []
         for value, name in terms:
             sign = self._sign(value)
             parts.append(f" {sign or '+'} " if parts else sign)

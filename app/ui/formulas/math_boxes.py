@@ -34,7 +34,7 @@ class Rule(NamedTuple):
     height: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # equal only to itself, so that it is a cheap key for a cache
 class Box:
     """A part of a formula, with its origin at the left end of its baseline."""
 
@@ -109,6 +109,7 @@ def fraction(above: Box, below: Box) -> Box:
     return overlay([top, bottom, bar], f"{_as_operand(above.reading)}/{_as_operand(below.reading)}")
 
 
+@lru_cache(maxsize=1024)
 def with_scripts(base: Box, lower: Box | None, upper: Box | None) -> Box:
     parts, reading = [base], base.reading
     if lower is not None:

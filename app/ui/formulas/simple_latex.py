@@ -57,10 +57,13 @@ def reading_of(pieces: tuple[Piece, ...] | list[Piece]) -> str:
 
 
 def _joined(pieces: list[Piece]) -> Box:
+    if len(pieces) == 1:
+        return pieces[0].box
     spaced = [box.placed(space) if index and space else box for index, (box, space, _) in enumerate(pieces)]
     return replace(boxes.row(spaced), reading=reading_of(pieces))
 
 
+@lru_cache(maxsize=256)
 def _styled(letter: str, style: str) -> Box:
     """A Latin or Greek letter in Unicode's mathematical italic or bold."""
     name = unicodedata.name(letter, "").replace("LATIN ", "").replace("GREEK ", "").replace("LETTER ", "")

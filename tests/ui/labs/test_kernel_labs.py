@@ -50,6 +50,13 @@ def drag_turn_and_play_the_feature_space(user):
     user.press(view.kernel_buttons["rbf"])
     assert user.result.readings()[0].value.startswith("Projection")
 
+    user.press(view.one_feature)
+    assert view.lifted_line.isVisible() and not view.space.isVisible() and "Line f = 0" in view.lifted_line.legend.texts
+    user.press(view.kernel_buttons["(1 + a·b)^2"])
+    assert user.result.space.names == ["√2 x", "x²"] and not view.kernel_buttons[QUADRATIC].isVisible()
+    user.press(user.frame.example)
+    user.press(view.kernel_buttons["rbf"])
+
 
 def build_break_and_adopt_a_kernel(user):
     user.open_lab("kernel-builder")
@@ -83,7 +90,7 @@ def try_the_three_methods(user):
     user.open_lab("kernel-methods")
     assert not user.frame.playback.isVisible()
     user.type("component", "3")
-    assert user.frame.view.maps[0].legend.texts == ["has no component 3"]
+    assert user.frame.view.maps[0].legend.texts == ["There is no component 3"]
 
     user.choose("method", "Nearest neighbours")
     for place, verdict in (((0, 0), "A"), ((-1.9, 0), "B")):

@@ -13,10 +13,14 @@ _EDGES = np.array([(a, b) for a, b in itertools.combinations(_CORNERS, 2) if np.
 
 @dataclass(frozen=True, eq=False)
 class LiftedPoints:
-    """Points in the cube, both on its floor and in feature space. A row of NaN breaks a line."""
+    """Points of the picture, both before the lift and in feature space. A row of NaN breaks a line."""
 
     flat: Floats
     lifted: Floats
+
+    def at(self, lift: float) -> Floats:
+        """The points on their way from the input space, at 0, to feature space, at 1."""
+        return (1 - lift) * self.flat + lift * self.lifted
 
 
 def cross_section(normal: Floats, offset: float) -> Floats:

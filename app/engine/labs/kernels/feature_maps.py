@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base import limits
 from ...base.arrays import Floats
 from ...base.formatting import format_number
 from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
+from ...kernels.formulas import Power
 from ...kernels.scalar import Scalar
 
 _MAX_TERMS = 12  # an expansion is given up past this, since it cannot shrink to three
@@ -45,6 +47,8 @@ def explicit_map(kernel: Kernel, points: Floats) -> tuple[list[str], Floats] | N
     varying = [term for term in terms or () if term.factors and term.weight > 0]
     if not 0 < len(varying) <= 3:
         return None
+    if points.shape[1] == 1:
+        varying.sort(key=lambda term: len(term.factors))  # x, and then x²
     varying.sort(key=lambda term: len(set(term.factors)) > 1)  # a cross term goes on the vertical axis
     return [term.name for term in varying], np.column_stack([math.sqrt(t.weight) * t.values for t in varying])
 
@@ -64,13 +68,12 @@ def _expand(kernel: Kernel, points: Floats, names: list[str]) -> list[_Term] | N
     ones = np.ones(len(points))
     if (power := kernel.dot_product_power) is not None:
         linear = [_Term((name,), power.gamma, column) for name, column in zip(names, points.T, strict=True)]
-        base = terms = _collect_like_terms([*linear, _Term((), power.coef0, ones)])
-        for _ in range(power.degree - 1):
-            terms = _multiply(terms, base)
-        return terms
+        return _raise(_collect_like_terms([*linear, _Term((), power.coef0, ones)]), power.degree)
     match kernel:
         case Constant():
             return [_Term((), kernel.value, ones)]
+        case Power() if kernel.is_repeated_product and kernel.exponent <= limits.DEGREE:
+            return _raise(_expand(kernel.base, points, names), int(kernel.exponent))
         case Outer():
             values = kernel.function.values(points)
             return [_Term((format_function(kernel.function),), 1.0, values)]
@@ -101,6 +104,13 @@ def _format_combination(direction: Floats, names: list[str]) -> str:
         if size
     ]
     return " + ".join(parts).replace("+ −", "− ")
+
+
+def _raise(base: list[_Term] | None, exponent: int) -> list[_Term] | None:
+    terms = base
+    for _ in range(exponent - 1):
+        terms = _multiply(terms, base)
+    return terms
 
 
 def _multiply(left: list[_Term] | None, right: list[_Term] | None) -> list[_Term] | None:

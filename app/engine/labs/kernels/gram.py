@@ -9,8 +9,8 @@ from ...base.errors import SvmLabError
 from ...kernels import Kernel
 
 NO_FEATURE_SPACE = (
-    "This kernel is indefinite on these points, so it has no feature space and no distances. "
-    "Choose another kernel, or see why in the kernel builder."
+    "This kernel is not positive semi-definite on these points, so it has no feature space and no distance. "
+    "Choose another kernel, or examine it in Kernel builder."
 )
 
 

@@ -14,6 +14,8 @@ def require_planar_inputs(lab_input: LabInput) -> None:
     """Raise `UnsuitablePoints` unless both axes are inputs of the kernel, and there are points to compare."""
     if lab_input.document.settings.task.is_regression:
         raise UnsuitablePoints("This lab needs both axes as inputs, and in regression one of them is the target.")
+    if lab_input.document.on_line:
+        raise UnsuitablePoints("This lab needs points in a plane, and these lie on the line of one feature.")
     lab_input.require_points(2)
 
 

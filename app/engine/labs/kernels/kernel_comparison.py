@@ -118,7 +118,7 @@ def build_comparison(document: Document) -> Work[KernelComparison]:
         squares = matrices.gram.diagonal() - 2 * matrices.gram[0] + matrices.gram[0, 0]
         if np.ptp(inputs, axis=0).any() and squares.max() <= 100 * eigenvalue_tolerance(matrices.gram):
             raise UnsuitablePoints(
-                "Within 16 digits, this kernel cannot tell the points apart. Scale the features, or change the kernel."
+                "Rounding errors hide the distances under this kernel. Scale the features, or change the kernel."
             )
         for first in range(0, len(places), _BLOCK):
             yield Progress()

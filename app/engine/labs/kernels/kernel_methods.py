@@ -35,14 +35,15 @@ LAB = Lab(
     title="Kernel methods",
     group="Kernels",
     order=42,
-    summary="Any method that needs only dot products can take a kernel in their place.",
+    summary="The kernel trick: any method that uses only dot products can use a kernel instead.",
+    formula=r"x \cdot x' \;\to\; K(x, x') = \varphi(x) \cdot \varphi(x')",
     compute=compute,
     example=_core_and_ring,
     parameters=(
         Parameter(
             "method",
             "Method",
-            "The algorithm, shown in both forms.",
+            "The algorithm, which is run with the dot product and with the kernel.",
             "choice",
             "pca",
             choices={"pca": "Principal components", "knn": "Nearest neighbours", "kmeans": "k-means"},
@@ -50,7 +51,7 @@ LAB = Lab(
         Parameter(
             "component",
             "Component",
-            "The component whose contours are drawn.",
+            "The principal component whose contours are drawn.",
             "integer",
             1,
             1,
@@ -60,18 +61,18 @@ LAB = Lab(
         Parameter(
             "neighbours",
             "Neighbours",
-            "How many neighbours vote.",
+            "k, the number of neighbours that vote.",
             "integer",
             5,
             1,
             MAX_NEIGHBOURS,
             slider=(1, MAX_NEIGHBOURS),
         ),
-        Parameter("clusters", "Clusters", "How many centres there are.", "integer", 2, 2, 8, slider=(2, 8)),
-        Parameter("seed", "Seed", "It picks the starting centres.", "integer", 0, 0, 2**32 - 1),
-        Parameter("step", "Step", "The step of k-means that is shown. By default, the last.", "integer", None, 0, 1e6),
+        Parameter("clusters", "Clusters", "k, the number of clusters.", "integer", 2, 2, 8, slider=(2, 8)),
+        Parameter("seed", "Seed", "The random seed of the initial centroids.", "integer", 0, 0, 2**32 - 1),
+        Parameter("step", "Step", "The iteration of k-means to show; by default, the last.", "integer", None, 0, 1e6),
         *(
-            Parameter(name, name, "Where the query lies.", "number", None, -LARGEST_VALUE, LARGEST_VALUE)
+            Parameter(name, name, "A coordinate of the query point.", "number", None, -LARGEST_VALUE, LARGEST_VALUE)
             for name in "xy"
         ),
     ),

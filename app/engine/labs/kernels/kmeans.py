@@ -103,21 +103,19 @@ class KMeansResult(LabResult):
         }
 
     def readings(self) -> list[Reading]:
-        purity_help = (
-            "The share of points that are of their cluster's commonest class. The algorithm never sees classes."
-        )
-        states = ", ".join("settled" if variant.converged else "moving" for variant in self.variants)
+        purity_help = "The fraction of points in their cluster's majority class. The algorithm does not use the labels."
+        states = ", ".join("converged" if variant.converged else "running" for variant in self.variants)
         sums = ", ".join(format_number(variant.objectives[: self.step + 1][-1], 3) for variant in self.variants)
         return [
-            Reading(f"Step {self.step}: linear, kernel", states, "Settled: no point changed its cluster."),
-            Reading("Sum of squares", sums, "Each is measured in its own space, so the two don't compare."),
+            Reading(f"Step {self.step}: linear, kernel", states, "It has converged when no point changes its cluster."),
+            Reading("Within-cluster sum of squares", sums, "Each is in its own space, so they are not comparable."),
             Reading("Purity", ", ".join(format_percent(variant.purity) for variant in self.variants), purity_help),
         ]
 
     def conclusion(self) -> str:
         return (
-            "A kernel centre is a mean in feature space, and need have no place on the canvas. "
-            f"Each side shows the best of {_STARTS} starts, which may be a local minimum.{self.compared.note}"
+            "A centroid is a mean in feature space, and need not have a pre-image on the canvas. "
+            f"Each run is the best of {_STARTS} initialisations, and may be a local minimum.{self.compared.note}"
         )
 
 

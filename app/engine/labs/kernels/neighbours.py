@@ -84,24 +84,28 @@ class NeighboursResult(LabResult):
         errors = ", ".join(format_percent(variant.errors[self.count - 1]) for variant in self.variants)
         return [
             Reading(
-                "Query: linear, kernel", ", ".join(prediction or "–" for prediction in self.predictions), "The votes."
+                "Query: linear, kernel",
+                ", ".join(prediction or "–" for prediction in self.predictions),
+                "The predicted class.",
             ),
             Reading(
                 "Leave-one-out error: linear, kernel", errors, "The error when each point is classified by the others."
             ),
             Reading(
-                "Same neighbours", format_percent(self.agreement), "The share of points for which both pick the same."
+                "Same neighbours", format_percent(self.agreement), "The fraction of points whose neighbours agree."
             ),
         ]
 
     def conclusion(self) -> str:
         if self.agreement < 1:
-            text = "For some points, the kernel distance picks other neighbours than the Euclidean distance does."
+            text = "For some points, the kernel distance selects different neighbours from the Euclidean distance."
         else:
             text = (
-                "Both give each training point the same neighbours. Under the Gaussian kernel they always do, "
-                "since its distance grows with the Euclidean one. A polynomial kernel can pick others."
+                "Both distances select the same neighbours. With the Gaussian kernel they always do, since its "
+                "distance increases with the Euclidean one. A polynomial kernel can differ."
             )
+        if len(self.compared.rows) < self.compared.total:
+            return f"{text}{self.compared.note} The errors, and the best k, hold for that subsample only."
         return text + self.compared.note
 
 

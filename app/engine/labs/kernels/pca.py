@@ -45,17 +45,17 @@ class PcaResult(LabResult):
     def readings(self) -> list[Reading]:
         return [
             Reading(
-                f"{name.capitalize()}: variance in component {self.component}",
+                f"{name.capitalize()} PC {self.component}: explained variance",
                 format_percent(variant.components.variance_ratios[self.component - 1]),
-                "Its share of the variance in that form's own feature space.",
+                "The component's fraction of the total variance, in the input space or in the feature space.",
             )
             for name, variant in zip(VARIANTS, self.variants, strict=True)
         ]
 
     def conclusion(self) -> str:
         return (
-            "Linear components have straight contours. Kernel components are straight in feature space, "
-            f"and may curve here. Neither sees the classes.{self.compared.note}"
+            "Kernel principal components are linear in feature space, so their contours on the canvas may curve. "
+            f"PCA does not use the class labels.{self.compared.note}"
         )
 
 

@@ -151,12 +151,12 @@ class StructuredResult(LabResult):
             Reading("Prediction for the new item", f"{self.prediction} (f = {format_number(self.value, 3)})"),
             Reading("Support vectors", f"{np.count_nonzero(self.coef)} of {size}", "The items with α > 0."),
             Reading("Training errors", f"{wrong} of {size}"),
-            Reading("Solution", status, "The duality gap proves it."),
+            Reading("Solution", status, "The duality gap certifies an optimal solution."),
         ]
 
     def conclusion(self) -> str:
         if not self.parts:
-            return f"The new item shares no {self.part} with a support vector, so the bias alone decides."
+            return f"The new item shares no {self.part} with a support vector, so f equals the bias."
         top = self.parts[0]
         support_vectors = format_count(len(top.support_vectors), "support vector")
         return (
@@ -248,7 +248,8 @@ LAB = Lab(
     title="Structured data",
     group="Kernels",
     order=43,
-    summary="An SVM needs no vectors, only a kernel. These kernels count the parts that two items share.",
+    summary="An SVM needs only a kernel, not vectors. These kernels count the substructures that two items share.",
+    formula=r"K(s, t) = \sum_u n_u(s) \, n_u(t), \quad n_u(s) = \text{count of part}\; u \;\text{in}\; s",
     compute=compute,
     example=None,
     parameters=(
@@ -261,10 +262,16 @@ LAB = Lab(
             choices={name: kind.title for name, kind in ITEM_KINDS.items()},
         ),
         Parameter("length", "Length", "The length of the substrings.", "integer", 2, 1, 10, slider=(1, 6)),
-        Parameter("rounds", "Rounds", "How many edges a neighbourhood reaches.", "integer", 1, 0, 3, slider=(0, 3)),
+        Parameter("rounds", "Rounds", "The number of Weisfeiler-Lehman iterations.", "integer", 1, 0, 3, slider=(0, 3)),
         replace(PARAMETERS["C"], default=10.0, high=1e6, slider=(0.01, 1000)),
-        Parameter("normalise", "Normalise", "Divide K(a, b) by √(K(a, a) K(b, b)), lest size count.", "switch", True),
-        Parameter("query", "New item", "An item to classify. Left empty, it is the example.", "text", ""),
+        Parameter(
+            "normalise",
+            "Normalise",
+            "Divide K(s, t) by √(K(s, s) K(t, t)), to remove the effect of length.",
+            "switch",
+            True,
+        ),
+        Parameter("query", "New item", "An item to classify. If it is empty, the example is used.", "text", ""),
         *(
             Parameter(name, "Items", f"On each line a class, a colon and {kind.syntax}.", "text", kind.listing)
             for name, kind in ITEM_KINDS.items()

@@ -1,27 +1,32 @@
-"""The lifted points, the mesh that they lie on and the plane that cuts it, painted from back to front."""
+"""The lifted points, the surface that they lie on and the plane that cuts it, painted from back to front."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QWidget
 
 from ....engine.base.arrays import Floats
 from ....engine.base.formatting import format_number
 from ....engine.labs.kernels.cube import LiftedPoints, cross_section
-from ....engine.labs.kernels.feature_space import PARABOLOID, QUADRATIC, FeatureSpaceResult
+from ....engine.labs.kernels.feature_space import PARABOLA, PARABOLOID, QUADRATIC, one_feature_example
+from ....engine.labs.kernels.lift_result import FeatureSpaceResult
 from ....engine.scene.field import Viewport, segments
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...theme import blend
-from ...widgets import plain_label, small_button
+from ...widgets import HIDDEN_IN_LESSONS, plain_label, small_button
 from ..view import LabView
 from .camera import Camera
+from .lifted_line import draw_lifted_line
 from .shared import ring_marker, row_of
 
-_KERNEL_CHOICES = (
-    ("Paraboloid", PARABOLOID, "φ(x) = (x1, x2, x1² + x2²): a plane there is a circle on the canvas."),
-    ("Quadratic", QUADRATIC, "K = (a·b)², so φ(x) = (x1², x2², √2 x1 x2)."),
-    ("Gaussian", "rbf", "Its feature space has infinitely many dimensions, of which three are shown."),
+_KERNEL_CHOICES = (  # each with the numbers of features for which it is offered
+    ("Paraboloid", PARABOLOID, {2}, "φ(x) = (x₁, x₂, x₁² + x₂²). A plane there is a circle in the input space."),
+    ("Quadratic", QUADRATIC, {2}, "K = (a·b)², so φ(x) = (x₁², x₂², √2 x₁x₂)."),
+    ("Parabola", PARABOLA, {1}, "φ(x) = (x, x²). A line there cuts off an interval of x."),
+    ("(1 + ab)²", "(1 + a·b)^2", {1}, "φ(x) = (1, √2 x, x²). The constant feature is not drawn."),
+    ("Gaussian", "rbf", {1, 2}, "Its feature space is infinite-dimensional, so a projection is shown."),
 )
 _DEGREES_PER_PIXEL = 0.45
 _MAX_RINGS = 400
@@ -39,7 +44,8 @@ class FeatureSpaceView(LabView):
     """The view of the lab feature-space."""
 
     name = "feature-space"
-    prompt = "Press Play to lift the points. Drag the picture to turn it, or drag a point."
+    prompt = "Press Play to lift the points. Drag the plot to rotate it, or move a point."
+    rare_options = ("turn", "tilt")
     frames_per_second = 12
 
     def build(self) -> None:
@@ -47,46 +53,72 @@ class FeatureSpaceView(LabView):
         self._hovered: int | None = None
         self.kernel_buttons = {
             kernel: small_button(title, help_text, partial(self._set_kernel, kernel))
-            for title, kernel, help_text in _KERNEL_CHOICES
+            for title, kernel, _, help_text in _KERNEL_CHOICES
         }
         for button in self.kernel_buttons.values():
             button.setCheckable(True)
-        self._buttons = row_of(plain_label("Set the kernel to"), *self.kernel_buttons.values())
-        self.grid.addWidget(self._buttons, 0, 0)
-        self.space = self.add_plot(1, 0, "", "", "Feature space", bare=True)
-        self.grid.setRowStretch(1, 1)
+        self._buttons = row_of(plain_label("Kernel"), *self.kernel_buttons.values())
+        self._buttons.setObjectName(HIDDEN_IN_LESSONS)
+        self.grid.addWidget(self._buttons, 0, 1)
+        self._buttons.setVisible(not self.in_figure)
+        self.one_feature = small_button(
+            "1D example", "Use points with one feature, which the map x → (x, x²) makes separable.", self._use_line
+        )
+        self.space = self.add_plot_page("space", "Feature space", bare=True)
+        prompt = "Press Play to lift the points. Then move one, and watch the separating line."
+        self.lifted_line = self.add_plot_page("plane", "Feature space", prompt=prompt)
         self.space.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
         self.space.pressed.connect(self._start_drag)
         self.space.dragged.connect(self._rotate)
         self.space.released.connect(self._end_drag)
 
+    def heading_widgets(self) -> list[QWidget]:
+        return [self.one_feature]
+
+    def hidden_pages(self) -> set[str]:
+        return {"space" if self.document.on_line else "plane"}
+
+    def hidden_options(self) -> set[str]:
+        return {"turn", "tilt"} if self.document.on_line else set()
+
     def probe(self, x: float, y: float) -> None:
         result = self.result
-        if isinstance(result, FeatureSpaceResult) and (hovered := _nearest_point(result, x, y)) != self._hovered:
+        if not isinstance(result, FeatureSpaceResult):
+            return
+        if (hovered := _nearest_point(result, x, 0.0 if result.is_planar else y)) != self._hovered:
             self._hovered = hovered
             self.redraw()
 
     def show_result(self, result: FeatureSpaceResult) -> None:
-        self._buttons.setVisible(not self.in_figure)
         self._check_buttons()
-        theme, drawing = self.theme, self.space.drawing
+        if result.is_planar:
+            draw_lifted_line(self.lifted_line, result, self.options["lift"], self._hovered)
+        else:
+            self._draw_space(result)
+
+    def _draw_space(self, result: FeatureSpaceResult) -> None:
+        theme, drawing, threshold = self.theme, self.space.drawing, result.settings.threshold
         camera = Camera(self.options["turn"], self.options["tilt"])
         self._draw_floor(result, camera)
-        entries = [LegendEntry("The canvas", line=self._mesh_colour, width=1.0)]
+        entries = [LegendEntry("Input plane", line=self._mesh_colour, width=1.0)]
         if len(result.boundary.flat):
             entries.append(LegendEntry("Boundary", line=theme.ink, width=2.4))
         # On the way up the points are not yet in feature space, so no plane belongs among them.
-        plane = result.plane if self._is_fully_lifted else None
-        if plane is not None:
+        plane = None
+        if result.plane is not None and self._is_fully_lifted:
+            normal, offset = result.plane
+            plane = normal, offset - threshold
             self._draw_side_of_plane(result, camera, plane, True)
             # As on the canvas, only the hinge loss has margins.
             levels = (-1, 1) if result.settings.loss_function.has_support_vectors else ()
             for level in levels:
-                drawing.line(camera.project(cross_section(plane[0], plane[1] - level)), theme.muted, 1.1, "dashed")
+                drawing.line(camera.project(cross_section(normal, offset - level)), theme.muted, 1.1, "dashed")
             outline = camera.project(cross_section(*plane))
             drawing.fill(outline, theme.colour(2), 0.27)
             drawing.line(outline, theme.colour(2), 1.6)
-            entries.append(LegendEntry("Plane f = 0", patch=blend(theme.paper, theme.colour(2), 0.35)))
+            entries.append(
+                LegendEntry(f"Plane f = {format_number(threshold)}", patch=blend(theme.paper, theme.colour(2), 0.35))
+            )
             if levels:
                 entries.append(LegendEntry("f = ±1", line=theme.muted, dash="dashed", width=1.1))
         drawing.line(camera.project(self._partly_lifted(result.boundary)), theme.ink, 2.4)
@@ -95,7 +127,7 @@ class FeatureSpaceView(LabView):
             entries.append(LegendEntry("Support vector", ring_marker(theme)))
         self._draw_axis_names(result, camera)
         self._draw_hovered(result, camera)
-        self.space.set_legend(entries, "Exact" if result.space.variance_ratio is None else "Projection")
+        self.space.set_legend(entries)
         across, up = camera.half_extent
         self.space.show_view(Viewport(-across, across, -up, up))
 
@@ -104,9 +136,7 @@ class FeatureSpaceView(LabView):
         return bool(self.options["lift"] == 1)
 
     def _partly_lifted(self, points: LiftedPoints) -> Floats:
-        """Return the points on their way from the floor to feature space."""
-        lift: float = self.options["lift"]
-        return (1 - lift) * points.flat + lift * points.lifted
+        return points.at(self.options["lift"])
 
     @property
     def _mesh_colour(self) -> str:
@@ -117,8 +147,13 @@ class FeatureSpaceView(LabView):
         self._check_buttons()
 
     def _check_buttons(self) -> None:
-        for kernel, button in self.kernel_buttons.items():
+        for _, kernel, features, _ in _KERNEL_CHOICES:
+            button = self.kernel_buttons[kernel]
             button.setChecked(kernel == self.document.settings.kernel)
+            button.setVisible((1 if self.document.on_line else 2) in features)
+
+    def _use_line(self) -> None:
+        self.store.commit(one_feature_example(), "Use example points", replaces=True)
 
     def _start_drag(self, x: float, y: float) -> None:
         self._drag_start = self.space.map_from_data(x, y), self.options["turn"], self.options["tilt"]

@@ -1,4 +1,4 @@
-"""Each method twice: with the plain dot product on the left, and with the kernel on the right."""
+"""Each method with the kernel, and on further tabs with the plain dot product."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,7 @@ import numpy as np
 
 from ....engine.base.arrays import Floats
 from ....engine.document.create import suits_equal_axes
+from ....engine.document.saved_view import ALL_PLOTS
 from ....engine.labs.kernels.kernel_comparison import ComparedPoints
 from ....engine.labs.kernels.kmeans import KMeansResult
 from ....engine.labs.kernels.neighbours import NeighboursResult
@@ -16,13 +17,20 @@ from ....engine.svm.settings import KERNEL_SETTINGS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
-from ...plots.plot import Plot
 from ...store import CanvasStyle
+from ..common.series import draw_curve
 from ..view import LabView
 from .shared import draw_field, ring_marker
 
-_TITLES = ("Linear", "Kernel")
+_FORMULAS = {
+    "pca": r"\tilde{K} v = \lambda v, \quad \text{PC}(x) \propto \sum_i v_i \tilde{K}(x_i, x), \quad "
+    r"\tilde{K} = \text{centred kernel}",
+    "knn": r"\|\varphi(x) - \varphi(x')\|^2 = K(x, x) - 2 K(x, x') + K(x', x')",
+    "kmeans": r"\|\varphi(x) - \mu_S\|^2 = K(x, x) - \frac{2}{|S|} \sum_{i \in S} K(x, x_i) + "
+    r"\frac{1}{|S|^2} \sum_{i, j \in S} K(x_i, x_j)",
+}
 _USED_SETTINGS = KERNEL_SETTINGS | {"expression", "scale"}
+_NAMES = ("Linear", "Kernel")
 _PALETTE_SIZE = 8
 _OWN_OPTIONS = {"pca": {"component"}, "knn": {"neighbours"}, "kmeans": {"clusters", "seed"}}
 
@@ -35,15 +43,25 @@ class KernelMethodsView(LabView):
     """The view of the lab kernel-methods."""
 
     name = "kernel-methods"
-    prompt = "Move γ, and watch the right side. Then choose k-means and press Play."
+    prompt = "Change γ, and compare the tabs. Then choose k-means and press Play."
+    rare_options = ("seed",)
     frames_per_second = 2
 
     def build(self) -> Iterator[None]:
-        self.maps = [self.add_plot(0, column, "", "", title, bare=True) for column, title in enumerate(_TITLES)]
+        kernel_embedding = self.add_plot_page("embedding", "Kernel PCA")
+        linear_embedding = self.add_plot_page("linear-embedding", "Linear PCA")
         yield
-        self.charts = [self.add_plot(1, column, "", "") for column in range(2)]
-        for plot, title in zip(self.charts, _TITLES, strict=True):
-            plot.setAccessibleName(f"{title} form's chart")
+        kernel_map = self.add_plot_page("kernel", "With kernel", bare=True)
+        self.maps = [self.add_plot_page("linear", "Without kernel", bare=True), kernel_map]
+        self.embeddings = [linear_embedding, kernel_embedding]
+        self.curves = self.add_plot_page("curve", "Curves")
+        self.curves.show_percent()
+
+    def hidden_pages(self) -> set[str]:
+        return {"curve"} if self.options["method"] == "pca" else {"embedding", "linear-embedding"}
+
+    def formula(self) -> str:
+        return _FORMULAS[self.options["method"]]
 
     def hidden_options(self) -> set[str]:
         return set(self.options) - {"method"} - _OWN_OPTIONS[self.options["method"]]
@@ -53,10 +71,6 @@ class KernelMethodsView(LabView):
 
     def show_result(self, result: PcaResult | NeighboursResult | KMeansResult) -> None:
         self.set_playback_visible(isinstance(result, KMeansResult) and not self.in_figure)
-        for row, stretch in enumerate((1, 1) if isinstance(result, PcaResult) else (3, 2)):
-            self.grid.setRowStretch(row, stretch)
-        for plot in self.charts:
-            plot.set_ticks("bottom", None)
         if isinstance(result, PcaResult):
             self._draw_components(result)
         elif isinstance(result, NeighboursResult):
@@ -67,22 +81,23 @@ class KernelMethodsView(LabView):
             plot.show_view(result.compared.frame, suits_equal_axes(self.document))
 
     def _point_size(self, compared: ComparedPoints) -> float:
-        return 0.7 * point_size(len(compared.rows))
+        return (0.7 if self.shown_page == ALL_PLOTS else 0.9) * point_size(len(compared.rows))
 
     def _draw_components(self, result: PcaResult) -> None:
         theme, compared, chosen = self.theme, result.compared, result.component
         other = 2 if chosen == 1 else 1
-        for plot, chart, variant in zip(self.maps, self.charts, result.variants, strict=True):
+        for plot, chart, variant, name in zip(self.maps, self.embeddings, result.variants, _NAMES, strict=True):
             exists = bool(variant.components.eigenvalues[chosen - 1])
             shading = draw_field(plot.drawing, compared.view, variant.field, f"PC {chosen}")
             plot.drawing.line(variant.lines, theme.muted, 1.0)
             plot.drawing.classes(compared.places, compared.labels, self._point_size(compared))
-            plot.set_legend([shading] if exists else [LegendEntry(f"has no component {chosen}")])
+            missing = [] if exists else [LegendEntry(f"There is no component {chosen}")]
+            plot.set_legend(missing or [shading])
             chart.drawing.classes(
                 variant.embedding[:, [chosen - 1, other - 1]], compared.labels, self._point_size(compared)
             )
-            chart.set_labels(f"Component {chosen}", f"Component {other}")
-            chart.set_legend([], "Embedding")
+            chart.set_labels(f"{name} PC {chosen}", f"{name} PC {other}")
+            chart.set_legend(missing)
             chart.fit_view()
         kernel = result.variants[1]
         draw_field(self.underlay, compared.view, kernel.field, "")
@@ -96,16 +111,17 @@ class KernelMethodsView(LabView):
             LegendEntry("Boundary", line=theme.ink, width=1.4),
         )
         highest = max(float(variant.errors.max()) for variant in result.variants)
-        for plot, chart, variant, near in zip(self.maps, self.charts, result.variants, result.neighbours, strict=True):
+        for plot, variant, near in zip(self.maps, result.variants, result.neighbours, strict=True):
             plot.drawing.regions(variant.regions, 1.4)
             plot.drawing.classes(compared.places, compared.labels, self._point_size(compared))
-            plot.drawing.markers(compared.places[near], ring_marker(theme, 11))
+            plot.drawing.markers(compared.places[near], ring_marker(theme, 15))
             plot.drawing.markers(result.query, query)
-            plot.set_legend([edge, LegendEntry("Neighbour", ring_marker(theme, 11))])
-            counts = np.arange(len(variant.errors)) + 1
-            self._draw_curve(chart, np.column_stack([counts, 100 * variant.errors]), result.count - 1)
-            chart.set_labels("Neighbours k", "LOO error, %")
-            chart.fit_view(y=(-0.05 * max(100 * highest, 5), max(110 * highest, 5)))
+            plot.set_legend(
+                [edge, LegendEntry("Query", query.zoomed(0.75)), LegendEntry("Neighbour", ring_marker(theme))]
+            )
+        self._draw_curves([variant.errors for variant in result.variants], 1, result.count)
+        self.curves.set_labels("Number of neighbours k", "Leave-one-out error")
+        self.curves.fit_view(y=(-0.05 * max(highest, 0.05), max(1.1 * highest, 0.05)))
         self.underlay.regions(result.variants[1].regions, 1.4)
         self.add_canvas_legend_entry(LegendEntry("Kernel k-NN", line=theme.ink, width=1.4))
         ends = compared.places[result.neighbours[1]]
@@ -121,24 +137,30 @@ class KernelMethodsView(LabView):
         centre = Marker("plus", 14, theme.ink, theme.paper, 1.2)
         first_colour = len(self.document.classes) % _PALETTE_SIZE  # clusters take the colours after the classes'
         regions = [_shift_colours(variant.regions, first_colour) for variant in result.variants]
-        for plot, chart, variant, clusters in zip(self.maps, self.charts, result.variants, regions, strict=True):
+        for plot, variant, clusters in zip(self.maps, result.variants, regions, strict=True):
             plot.drawing.regions(clusters, 1.4)
             plot.drawing.classes(compared.places, first_colour + variant.members, self._point_size(compared))
             plot.drawing.markers(variant.centres, centre)
-            entries = [LegendEntry("Cluster edge", line=theme.ink, width=1.4), LegendEntry("Centre", centre)]
+            entries = [LegendEntry("Cluster boundary", line=theme.ink, width=1.4), LegendEntry("Centroid", centre)]
             plot.set_legend(entries[: 1 + bool(len(variant.centres))])
-            curve = np.column_stack([np.arange(len(variant.objectives)), variant.objectives])
-            self._draw_curve(chart, curve, min(result.step, len(curve) - 1))
-            chart.set_labels("Step", "Σ distance²")
-            chart.fit_view()
+        # The two objectives are in different spaces, so only their progress can share an axis.
+        self._draw_curves([each.objectives / (each.objectives[0] or 1.0) for each in result.variants], 0, result.step)
+        self.curves.set_labels("Iteration", "Relative objective")
+        self.curves.fit_view(y=(0.0, 1.05))
         self.underlay.regions(regions[1], 1.4)
-        self.add_canvas_legend_entry(LegendEntry("Edge of the kernel clusters", line=theme.ink, width=1.4))
+        self.add_canvas_legend_entry(LegendEntry("Kernel k-means boundary", line=theme.ink, width=1.4))
 
-    def _draw_curve(self, chart: Plot, curve: Floats, now: int) -> None:
-        chart.drawing.line(curve, self.theme.accent, 1.8)
-        chart.drawing.markers(curve[now], Marker("circle", 10, self.theme.accent, self.theme.paper))
-        chart.set_ticks("bottom", [(x, f"{x:g}") for x in curve[:: 1 + len(curve) // 8, 0]])
-        chart.set_legend([], "")
+    def _draw_curves(self, curves: list[Floats], first: int, now: int) -> None:
+        """The linear and the kernel variant's values at first, first + 1, ..."""
+        drawing, longest = self.curves.drawing, max(map(len, curves))
+        looks = (self.theme.muted, "dashed", 4.0), (self.theme.accent, "solid", 2.4)
+        entries = [
+            draw_curve(drawing, name.lower(), name, first + np.arange(len(values)), values, *look)
+            for name, values, look in zip(_NAMES, curves, looks, strict=True)
+        ]
+        drawing.reference_line(self.theme.ink, x=now)
+        self.curves.set_ticks("bottom", [(x, str(x)) for x in range(first, first + longest, 1 + longest // 8)])
+        self.curves.set_legend([*entries, LegendEntry("Shown", line=self.theme.ink, dash="dotted", width=1.4)])
 
 
 VIEW = KernelMethodsView

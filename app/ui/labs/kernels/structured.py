@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from ....engine.base.formatting import format_number
+from ....engine.document.saved_view import ALL_PLOTS
 from ....engine.labs.kernels.invalid_text import InvalidTextResult
 from ....engine.labs.kernels.structure_kinds import ITEM_KINDS
 from ....engine.labs.kernels.structured import LAB, StructuredResult
@@ -24,7 +25,7 @@ from .shared import draw_gram, ring_marker, row_of
 _PARAMETERS = {parameter.name: parameter for parameter in LAB.parameters}
 _SETTINGS = ("kind", "length", "rounds", "C", "normalise")
 _KIND_OPTIONS = {name for kind in ITEM_KINDS.values() for name in kind.options}
-_MAX_BARS, _MAX_NAMED = 6, 16
+_MAX_BARS, _MAX_NAMED = 8, 16
 
 
 def _truncate(text: str, most: int) -> str:
@@ -35,7 +36,7 @@ class StructuredView(LabView):
     """The view of the lab structured."""
 
     name = "structured"
-    prompt = "Type a new item, and see which of its parts decide. Then edit the list, or choose another kind of data."
+    prompt = "Type a new item, and see which parts determine its class. Then edit the list, or choose other data."
 
     def build(self) -> Iterator[None]:
         self._hovered: int | None = None
@@ -49,11 +50,11 @@ class StructuredView(LabView):
         self.query.textEdited.connect(partial(self._set, "query"))
         set_help(self.query, "New item", _PARAMETERS["query"].help)
         self.restore = small_button(
-            "Example list", "Put the example back. Undo in the list reverses it.", self._restore_examples
+            "Example list", "Restore the example list. Undo in the list reverses this.", self._restore_examples
         )
         self.problem, heading = plain_label(role="problem", wrap=True), plain_label("Class: item", "muted")
         self._editors = QWidget()
-        self._editors.setFixedWidth(round(300 * self.theme.zoom**0.3))
+        self._editors.setFixedWidth(round(280 * self.theme.zoom**0.85))
         column = QVBoxLayout(self._editors)
         column.setContentsMargins(0, 0, 6, 0)
         column.setSpacing(4)
@@ -63,16 +64,15 @@ class StructuredView(LabView):
         column.addWidget(self.problem)
         column.addWidget(row_of(plain_label("New item", "figure"), self.query, stretched=(self.query,)))
         self.problem.hide()
-        self.grid.addWidget(self._editors, 0, 0, 2, 1)
+        self.grid.addWidget(self._editors, 1, 0)
         yield
-        self.gram = self.add_plot(0, 1, "Item", "", "Gram matrix")
-        self.embedding = self.add_plot(0, 2, "Decision value f", "Kernel PC 1 across w", "Projection")
+        self.bars = self.add_plot_page("parts", "Shared parts", "Contribution to f")
+        self.picture = self.add_plot_page("item", "New item", bare=True)
         yield
-        self.picture = self.add_plot(1, 1, "", "", "The new item", bare=True)
-        self.bars = self.add_plot(1, 2, "Contribution to f", "", "Shared parts")
-        for index, stretch in enumerate((8, 5) if self.theme.zoom == 1 else (6, 5)):
-            self.grid.setRowStretch(index, stretch)
-            self.grid.setColumnStretch(index + 1, 1)
+        self.embedding = self.add_plot_page(
+            "projection", "Projection", "Decision value f", "Kernel PC 1, orthogonal to w"
+        )
+        self.gram = self.add_plot_page("gram", "Gram matrix", "Item")
         self.embedding.hovered.connect(self._hover)
         self.embedding.pointer_left.connect(lambda: self._set_hovered(None))
         self._show_options()
@@ -143,9 +143,9 @@ class StructuredView(LabView):
         title = "Normalised Gram matrix" if result.normalised else "Gram matrix"
         self.gram.set_legend([draw_gram(self.gram, result.gram, result.labels)], title)
         numbers = range(1, size + 1, 1 + (size - 1) // _MAX_NAMED)
-        if self.theme.zoom == 1:
+        if self.gram.height() >= 20 * len(numbers) * self.gram.theme.zoom:
             ticks = [(-float(n), f"{_truncate(result.texts[n - 1], 18)}  {n}") for n in numbers]
-        else:  # large type leaves room for the classes' names alone
+        else:  # a small plot has room for the classes' names alone
             rows = [np.flatnonzero(result.labels == label) + 1 for label in range(len(result.classes))]
             ticks = [(-each.mean(), _truncate(name, 10)) for each, name in zip(rows, result.classes, strict=True)]
         self.gram.set_ticks("left", ticks)
@@ -181,6 +181,7 @@ class StructuredView(LabView):
     def _draw_query(self, result: StructuredResult) -> None:
         theme, drawing, structure = self.theme, self.picture.drawing, result.query.structure
         places, contributions = result.node_places, result.node_contributions
+        scale = 1.0 if self.shown_page == ALL_PLOTS else 1.5
         strongest, small = float(np.abs(contributions).max(initial=0.0)) or 1.0, len(places) > 30
         edges = np.array(structure.edges, dtype=np.int64).reshape(-1, 2)
         drawing.line(segments(places[edges[:, 0]], places[edges[:, 1]]), theme.muted, 1.5)
@@ -190,11 +191,11 @@ class StructuredView(LabView):
                 half = len(name) / 2 + 0.8
                 drawing.fill(place + np.array([(-half, -0.4), (half, -0.4), (half, 0.4), (-half, 0.4)]), shade, 1.0)
             else:
-                drawing.markers(place, Marker("circle", 14 if small else 25, shade, theme.muted))
-            drawing.text(place, name, scale=0.85 if small else 1.2, bold=not small)
+                drawing.markers(place, Marker("circle", 14 if small else 25 * scale, shade, theme.muted))
+            drawing.text(place, name, scale=0.85 if small else 1.2 * scale, bold=not small)
         self.picture.set_legend(
             [
-                LegendEntry(f"Pulls to {_truncate(name, 10)}", patch=blend(theme.paper, theme.colour(index), 0.6))
+                LegendEntry(f"Evidence for {_truncate(name, 10)}", patch=blend(theme.paper, theme.colour(index), 0.6))
                 for index, name in enumerate(result.classes)
             ]
         )
@@ -208,7 +209,7 @@ class StructuredView(LabView):
 
     def _draw_bars(self, result: StructuredResult) -> None:
         theme, drawing = self.theme, self.bars.drawing
-        most = round(_MAX_BARS / theme.zoom)
+        most = _MAX_BARS // 2 if self.shown_page == ALL_PLOTS else _MAX_BARS
         shown = most if len(result.parts) <= most else most - 1
         bars = [(f"“{_truncate(part.name, 16)}”", part.contribution) for part in result.parts[:shown]]
         if rest := result.parts[shown:]:
@@ -218,10 +219,14 @@ class StructuredView(LabView):
         for row, (_, size) in enumerate(bars):
             corners = [(0, -row - 0.36), (size, -row - 0.36), (size, -row + 0.36), (0, -row + 0.36)]
             drawing.fill(corners, theme.colour(int(size > 0)), 1.0)
-            drawing.text((0, -row), format_number(round(size, 9), 2), anchor=(float(size > 0), 0.5), scale=0.92)
+            drawing.text((0, -row), format_number(round(size, 9), 2), anchor=(float(size > 0), 0.5), scale=1.1)
         reach = 1.1 * max(abs(size) for _, size in bars) or 1.0
         self.bars.set_ticks("left", [(-row, name) for row, (name, _) in enumerate(bars)])
-        self.bars.set_labels(f"Contribution to f (positive: {_truncate(result.classes[1], 10)})", "")
+        entries = [
+            LegendEntry(f"Evidence for {_truncate(name, 10)}", patch=theme.colour(index))
+            for index, name in enumerate(result.classes)
+        ]
+        self.bars.set_legend(entries, f"{_truncate(result.query.text, 32)}: {_truncate(result.prediction, 10)}")
         self.bars.fit_view((-reach, reach), (0.4 - len(bars), 0.6))
 
 

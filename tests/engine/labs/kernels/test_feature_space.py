@@ -10,7 +10,7 @@ from svmlab.engine.kernels.parser import parse_kernel
 from svmlab.engine.labs import UnsuitablePoints
 from svmlab.engine.labs.kernels.cube import cross_section
 from svmlab.engine.labs.kernels.feature_maps import explicit_map
-from svmlab.engine.labs.kernels.feature_space import PARABOLOID, QUADRATIC
+from svmlab.engine.labs.kernels.feature_space import PARABOLA, PARABOLOID, QUADRATIC, one_feature_example
 from svmlab.ui.labs.kernels.camera import Camera
 
 X = np.random.default_rng(0).normal(size=(12, 2))
@@ -22,6 +22,8 @@ X = np.random.default_rng(0).normal(size=(12, 2))
         (PARABOLOID, ["x1", "x2", "x1² + x2²"], 0),
         (QUADRATIC, ["x1²", "x2²", "√2 x1·x2"], 0),
         ("linear*linear", ["x1²", "x2²", "√2 x1·x2"], 0),
+        ("(a·b)^2", ["x1²", "x2²", "√2 x1·x2"], 0),
+        ("(outer(x1) + outer(x2))^2", ["x1²", "x2²", "√2 x1·x2"], 0),
         ("4*linear + outer(x1*x2) + 3", ["2 x1", "2 x2", "x1·x2"], 3),
         ("poly(degree=1, coef0=2)", ["x1", "x2"], 2),
         ("warp(poly(degree=3), x1 + x2)", ["(x1 + x2)^3"], 0),
@@ -74,6 +76,33 @@ def test_in_the_picture_the_plane_gives_f_and_holds_the_boundary(kernel):
     assert np.nanmax(np.abs(result.boundary.lifted @ normal + offset)) < 0.02
     assert np.abs(result.points.lifted).max() <= 1
     assert (result.points.flat[:, 2] == -1).all()
+
+
+@pytest.mark.parametrize(("kernel", "factor"), [(PARABOLA, 1), ("(1 + a·b)^2", np.sqrt(2))])
+def test_one_feature_is_lifted_to_a_parabola(kernel, factor):
+    document = one_feature_example().with_settings(kernel=kernel).moved(np.array([2]), np.array([[-1.6, 0]]))
+    numbers, x = run("feature-space", document).numbers(), document.points[:, 0]
+    lifted = np.column_stack([factor * x, x * x])
+    reference = SVC(kernel="linear", C=10, tol=1e-9).fit(lifted, document.labels)
+    assert numbers["exact"] and numbers["coordinates"] == pytest.approx(lifted)
+    assert [*numbers["normal"], numbers["offset"]] == pytest.approx(
+        [*reference.coef_[0], *reference.intercept_], abs=1e-3
+    )
+
+
+@pytest.mark.parametrize("kernel", [PARABOLA, "rbf", "(1 + a·b)^3"])
+@pytest.mark.parametrize("threshold", [0.0, 0.5])
+def test_the_line_in_the_lifted_plane_is_the_model(kernel, threshold):
+    document = one_feature_example().with_settings(kernel=kernel, threshold=threshold)
+    result, f = run("feature-space", document), run("solution", document).numbers()["f"]
+    normal, offset = result.plane
+    assert result.points.lifted @ normal + offset == pytest.approx(f, abs=1e-6)
+    assert result.boundary.lifted @ normal + offset == pytest.approx([threshold] * 2)
+
+
+def test_the_lifted_boundary_follows_the_threshold():
+    result = run("feature-space", from_example("circles", 60, kernel=PARABOLOID, threshold=0.5))
+    assert np.nanmax(np.abs(result.boundary.lifted @ result.plane[0] + result.plane[1] - 0.5)) < 0.02
 
 
 def test_a_small_drag_moves_the_projection_little():

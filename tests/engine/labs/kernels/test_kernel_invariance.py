@@ -125,7 +125,8 @@ def test_calibration_under_a_change_of_coordinates(change):
     before, after = (run("calibration", document) for document in change.documents("overlap", 40))
     for key in ("A", "B", "brier", "log_loss", "predicted", "observed", "counts"):
         assert after.numbers()[key] == close(before.numbers()[key]), key
-    assert after.clipped_scores == close(before.clipped_scores) and after.curve == close(before.curve)
+    assert after.held_out.values == close(before.held_out.values)
+    assert after.held_out.curve(after.span) == close(before.held_out.curve(before.span))
 
 
 def test_the_builder_under_a_change_of_coordinates(change):

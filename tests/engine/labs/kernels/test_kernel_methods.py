@@ -36,7 +36,7 @@ def test_linear_components_keep_their_digits_far_from_the_origin():
     far = from_points(near.points + 1e9, near.labels)
     first, second = (run("kernel-methods", each).numbers()["linear"]["eigenvalues"] for each in (near, far))
     assert second == pytest.approx(first, rel=1e-5)
-    with pytest.raises(UnsuitablePoints, match="cannot tell the points apart"):
+    with pytest.raises(UnsuitablePoints, match="Rounding errors hide the distances"):
         run("kernel-methods", far.with_settings(kernel="poly"))
 
 
@@ -47,7 +47,7 @@ def test_neighbours_against_scikit_learn_on_the_explicit_features():
         reference, numbers = KNeighborsClassifier(4).fit(lift(document.points), document.labels), result.numbers()[form]
         query = lift(np.array([[0.4, -0.2]]))
         assert numbers["neighbours"].tolist() == reference.kneighbors(query)[1][0].tolist()
-        assert numbers["prediction"] == "ABC"[reference.predict(query)[0]]
+        assert numbers["prediction"] == "ABD"[reference.predict(query)[0]]
         assert numbers["errors"][3] == pytest.approx((reference.predict(None) != document.labels).mean())
         assert (variant.regions.classes.ravel() == reference.predict(lift(grid_of(result.compared)))).all()
     assert result.agreement < 1

@@ -100,7 +100,7 @@ def test_each_example_against_scikit_learn(kind, expected):
 
 def test_items_with_nothing_in_common_or_nothing_at_all():
     result = run("structured", query="zzzz")
-    assert result.value == pytest.approx(result.bias) and "bias alone" in result.conclusion()
+    assert result.value == pytest.approx(result.bias) and "f equals the bias" in result.conclusion()
     for listing in ("A: x\nB: y", "A: same\nB: same"):
         assert np.isfinite(run("structured", strings=listing).embedding).all()
 

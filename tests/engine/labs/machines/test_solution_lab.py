@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from svmlab import SvmLabError
 from svmlab.cli import main
 from svmlab.engine.base.errors import Remedy
 from svmlab.engine.base.fractions import simple_fraction
+from svmlab.engine.data.encoding import Feature
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs.machines.solution.answer import write_answer
 from svmlab.engine.labs.machines.solution.latex_document import latex_document
@@ -141,6 +143,10 @@ def documents_to_copy():
     yield from (awkward, PARABOLA.document(), from_example("sinc", 6, kernel="linear", scale="standard"))
     yield grid_problem(2, C=0.1, class_weight={"A": 2.0}, threshold=-0.5, kernel="exp(-||a-b||) + 1/(1 + ||a-b||^2)")
     yield from (from_example("moons", 2500), grid_problem(1, fit_intercept=False))
+    values = np.random.default_rng(0).normal(size=(9, 8))
+    features = tuple(Feature(f"cost_{j} (%)") for j in range(8))
+    wide = replace(from_points(values[:, :2], np.arange(9) % 2, kernel="linear"), features=features, values=values)
+    yield replace(wide, all_columns=True).with_settings(scale="standard")
 
 
 def test_the_latex_is_well_formed_and_compiles_where_there_is_a_compiler(tmp_path):

@@ -3,45 +3,52 @@
 import numpy as np
 
 from .exercise import DATA, Exercise
-from .paragraphs import Paragraph, equation, escape, note, signed_sum
+from .paragraphs import LatexParagraph, equation, escape, note, signed_sum
 
 _MOST_TERMS = 4  # of a kernel expansion on this page; the derivation has more
 _GAP = r"\qquad "
 
 
-def write_answer(exercise: Exercise) -> list[Paragraph]:
+def write_answer(exercise: Exercise) -> list[LatexParagraph]:
     function = decision_function(exercise)
     if exercise.is_regression:
         tube = rf"Tube $\varepsilon = {DATA.number(exercise.settings.epsilon)}$"
         return [
-            Paragraph(_GAP.join([*_parameters(exercise), tube])),
+            LatexParagraph(_GAP.join([*_parameters(exercise), tube])),
             equation(r"f(\mathbf{x})", function),
             *_units(exercise),
         ]
     level = DATA.number(exercise.threshold)
     if not exercise.optimum.squared_norm:
-        boundary = Paragraph(rf"No boundary: $f(\mathbf{{x}}) = {exercise.number(exercise.optimum.bias)}$ everywhere")
+        boundary = LatexParagraph(
+            rf"No boundary: $f(\mathbf{{x}}) = {exercise.number(exercise.optimum.bias)}$ everywhere"
+        )
     elif exercise.kernel.is_linear:
-        boundary = Paragraph(f"Boundary: ${function} = {level}$")
+        boundary = LatexParagraph(f"Boundary: ${function} = {level}$")
     else:
-        boundary = Paragraph(rf"Boundary: $f(\mathbf{{x}}) = {function} = {level}$")
-    margin = rf"Margin $2 / {exercise.norm} = {exercise.notation.root(exercise.optimum.margin)}$"
-    return [Paragraph(_GAP.join([*_parameters(exercise), margin])), boundary, write_sides(exercise), *_units(exercise)]
+        boundary = LatexParagraph(rf"Boundary: $f(\mathbf{{x}}) = {function} = {level}$")
+    margin = rf"$\text{{Margin}} \; {{2 / {exercise.norm} = {exercise.notation.root(exercise.optimum.margin)}}}$"
+    return [
+        LatexParagraph(_GAP.join([*_parameters(exercise), margin])),
+        boundary,
+        write_sides(exercise),
+        *_units(exercise),
+    ]
 
 
-def write_question(exercise: Exercise) -> list[Paragraph]:
+def write_question(exercise: Exercise) -> list[LatexParagraph]:
     """What stands in place of the answer while it is hidden."""
     wanted = r"$\mathbf{w}$" if exercise.kernel.is_linear else r"$f(\mathbf{x})$"
     if exercise.is_regression:
-        return [Paragraph(rf"Find $\beta$, $b$ and {wanted}."), *write_setting(exercise)]
+        return [LatexParagraph(rf"Find $\beta$, $b$ and {wanted}."), *write_setting(exercise)]
     return [
-        Paragraph(rf"Find $\alpha$, $b$, {wanted} and the margin."),
+        LatexParagraph(rf"Find $\alpha$, $b$, {wanted} and the margin."),
         write_sides(exercise),
         *write_setting(exercise),
     ]
 
 
-def write_sides(exercise: Exercise) -> Paragraph:
+def write_sides(exercise: Exercise) -> LatexParagraph:
     """Which class is which, and the rule where the threshold has been moved."""
     assert exercise.sides is not None
     negative, positive = map(escape, exercise.sides)
@@ -98,7 +105,7 @@ def _parameters(exercise: Exercise) -> list[str]:
     return [*parts, "No bias" if is_absent else f"$b = {bias}$"]
 
 
-def _units(exercise: Exercise) -> list[Paragraph]:
+def _units(exercise: Exercise) -> list[LatexParagraph]:
     if not exercise.is_scaled:
         return []
     if not exercise.kernel.is_linear:
@@ -107,7 +114,7 @@ def _units(exercise: Exercise) -> list[Paragraph]:
     return [note(rf"$\mathbf{{w}}$ and $b$ are in the original units. {scaled} to the scaled features.")]
 
 
-def write_setting(exercise: Exercise) -> list[Paragraph]:
+def write_setting(exercise: Exercise) -> list[LatexParagraph]:
     """What the symbols of the problem stand for: the scaled features, the kernel and the costs."""
     paragraphs = []
     if exercise.is_scaled:

@@ -7,19 +7,23 @@ from ....base.fractions import without_noise
 from .answer import general_expansion, kernel_expansion, polynomial_form, write_setting
 from .exercise import DATA, FEW_POINTS, Exercise
 from .optimum import KktCase
-from .paragraphs import Paragraph, bracketed, equation, factor, heading, note, signed_sum
+from .paragraphs import LatexParagraph, bracketed, equation, factor, heading, note, signed_sum
+
+_MOST_WEIGHTS = 64
 
 
-def write_derivation(exercise: Exercise) -> list[Paragraph]:
+def write_derivation(exercise: Exercise) -> list[LatexParagraph]:
     paragraphs = [*write_setting(exercise), *_weights(exercise), *_bias(exercise)]
     if not exercise.kernel.is_linear:
         paragraphs += _function(exercise)
     elif exercise.is_scaled:
         paragraphs += _original_units(exercise)
+    if not exercise.has_few_features:
+        paragraphs += _weights_by_name(exercise)
     return paragraphs + _margin(exercise) + _checks(exercise)
 
 
-def _weights(exercise: Exercise) -> list[Paragraph]:
+def _weights(exercise: Exercise) -> list[LatexParagraph]:
     def term(index: int) -> str:
         if exercise.kernel.is_linear:
             return exercise.times_coefficient(index, exercise.point(index))
@@ -35,7 +39,7 @@ def _weights(exercise: Exercise) -> list[Paragraph]:
     ]
 
 
-def _bias(exercise: Exercise) -> list[Paragraph]:
+def _bias(exercise: Exercise) -> list[LatexParagraph]:
     if not exercise.has_bias:
         return [note(rf"There is no bias, so the dual has no constraint on $\sum_i {exercise.coefficient}$.")]
     free = np.flatnonzero(exercise.optimum.cases == KktCase.FREE)
@@ -84,19 +88,19 @@ def _score(exercise: Exercise, index: int) -> tuple[str, str]:
     return general, f"({terms})" if terms else ""
 
 
-def _bias_from_interval(exercise: Exercise) -> list[Paragraph]:
+def _bias_from_interval(exercise: Exercise) -> list[LatexParagraph]:
     low, high = map(exercise.number, exercise.optimum.bias_interval)
     bias, title = exercise.number(exercise.optimum.bias), heading("Bias, without a free support vector")
     if exercise.optimum.has_unique_bias:
-        return [title, Paragraph(f"The KKT inequalities leave only ${exercise.b} = {bias}$.")]
+        return [title, LatexParagraph(f"The KKT inequalities leave only ${exercise.b} = {bias}$.")]
     return [
         title,
-        Paragraph(rf"The KKT conditions hold for ${low} \leq {exercise.b} \leq {high}$."),
-        Paragraph(f"By convention, the midpoint is taken: ${exercise.b} = {bias}$."),
+        LatexParagraph(rf"The KKT conditions hold for ${low} \leq {exercise.b} \leq {high}$."),
+        LatexParagraph(f"By convention, the midpoint is taken: ${exercise.b} = {bias}$."),
     ]
 
 
-def _function(exercise: Exercise) -> list[Paragraph]:
+def _function(exercise: Exercise) -> list[LatexParagraph]:
     expanded = "" if exercise.polynomial is None else polynomial_form(exercise)
     return [
         heading("Regression function" if exercise.is_regression else "Decision function"),
@@ -104,17 +108,27 @@ def _function(exercise: Exercise) -> list[Paragraph]:
     ]
 
 
-def _original_units(exercise: Exercise) -> list[Paragraph]:
+def _original_units(exercise: Exercise) -> list[LatexParagraph]:
     assert exercise.user_weights is not None
     bias = exercise.number(exercise.in_user_units(exercise.optimum.bias))
     return [
         heading("In the original units, where $z_j = (x_j - m_j) / s_j$"),
-        Paragraph(rf"$w_j = {{w'}}_j / s_j$, so $\mathbf{{w}} = {exercise.numbers(exercise.user_weights)}$"),
+        LatexParagraph(rf"$w_j = {{w'}}_j / s_j$, so $\mathbf{{w}} = {exercise.numbers(exercise.user_weights)}$"),
         equation("b", (r"b' " if exercise.has_bias else "") + r"- \sum_j w_j m_j", bias),
     ]
 
 
-def _margin(exercise: Exercise) -> list[Paragraph]:
+def _weights_by_name(exercise: Exercise) -> list[LatexParagraph]:
+    """All that a vector which was cut short leaves out."""
+    if (weights := exercise.user_weights) is None:
+        return []
+    named = zip(exercise.variables[:_MOST_WEIGHTS], weights, strict=False)
+    entries = [rf"${name}\text{{:}} \; {{{DATA.number(weight)}}}$" for name, weight in named]
+    title = "The weight of each feature" if len(entries) == len(weights) else f"The first {len(entries)} weights"
+    return [heading(title), note(r",\quad ".join(entries))]
+
+
+def _margin(exercise: Exercise) -> list[LatexParagraph]:
     optimum, general = exercise.optimum, ""
     if optimum.weights is None:
         pair = r"\beta_i \beta_j" if exercise.is_regression else r"\alpha_i \alpha_j y_i y_j"
@@ -126,10 +140,10 @@ def _margin(exercise: Exercise) -> list[Paragraph]:
     if exercise.is_regression:
         return [heading("Norm"), square]
     width = f"$2 / {exercise.norm} = {exercise.notation.root(optimum.margin)}$"
-    return [heading("Margin, from $f = -1$ to $f = +1$"), Paragraph(f"{square.latex}, so {width}")]
+    return [heading("Margin, from $f = -1$ to $f = +1$"), LatexParagraph(f"{square.latex}, so {width}")]
 
 
-def _checks(exercise: Exercise) -> list[Paragraph]:
+def _checks(exercise: Exercise) -> list[LatexParagraph]:
     optimum, paragraphs = exercise.optimum, [heading("Checks")]
     if exercise.has_bias:
         terms = exercise.over_support(lambda index: exercise.number(optimum.coef[index]))
@@ -138,7 +152,7 @@ def _checks(exercise: Exercise) -> list[Paragraph]:
     return [*paragraphs, _primal_value(exercise, half_square), _dual_value(exercise, half_square)]
 
 
-def _primal_value(exercise: Exercise, half_square: str) -> Paragraph:
+def _primal_value(exercise: Exercise, half_square: str) -> LatexParagraph:
     optimum = exercise.optimum
     general, written = half_square, ""
     if not optimum.is_hard:
@@ -150,7 +164,7 @@ def _primal_value(exercise: Exercise, half_square: str) -> Paragraph:
     return equation(r"\text{Primal}", general, written, exercise.number(optimum.primal))
 
 
-def _dual_value(exercise: Exercise, half_square: str) -> Paragraph:
+def _dual_value(exercise: Exercise, half_square: str) -> LatexParagraph:
     optimum = exercise.optimum
     if exercise.is_regression:
         gain = r"\sum_i (y_i \beta_i - \varepsilon |\beta_i|)"

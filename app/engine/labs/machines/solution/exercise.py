@@ -14,7 +14,7 @@ from ....kernels import Kernel
 from ....svm.settings import Settings
 from .optimum import Optimum
 from .paragraphs import bracketed, factor, signed_sum, variable, vector
-from .polynomial import Polynomial
+from .polynomial import ExpandedPolynomial
 
 FEW_POINTS = 10  # up to so many points, or terms of a sum, are written out
 FEW_FEATURES = 6
@@ -35,7 +35,7 @@ class Exercise:
     columns: list[str]  # the encoded features' names
     inputs: Floats  # the points in the user's units
     sides: tuple[str, str] | None  # the classes at y = -1 and y = +1; None in regression
-    polynomial: Polynomial | None
+    polynomial: ExpandedPolynomial | None
 
     @property
     def is_regression(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from .answer import write_answer, write_sides
 from .derivation import write_derivation
 from .exercise import DATA, FEW_POINTS, Exercise
-from .paragraphs import Paragraph, Style
+from .paragraphs import LatexParagraph, Style
 from .problems import write_dual, write_primal
 from .remarks import remarks_on
 from .tables import GramMatrix, table_columns
@@ -29,7 +29,7 @@ def latex_document(exercise: Exercise, with_solution: bool = True) -> str:
         "Gram matrix": _gram_matrix(exercise),
     }
     if with_solution:
-        remarks = Paragraph(remarks_on(exercise).translate(_SYMBOLS))
+        remarks = LatexParagraph(remarks_on(exercise).translate(_SYMBOLS))
         sections["Derivation"] = _paragraphs(write_derivation(exercise))
         sections["Solution"] = _paragraphs([*write_answer(exercise), remarks])
     body = "\n\n".join(f"\\section*{{{title}}}\n{text}" for title, text in sections.items() if text)
@@ -48,7 +48,7 @@ def latex_document(exercise: Exercise, with_solution: bool = True) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _paragraphs(paragraphs: list[Paragraph]) -> str:
+def _paragraphs(paragraphs: list[LatexParagraph]) -> str:
     texts = (rf"\textbf{{{each.latex}}}" if each.style is Style.HEADING else each.latex for each in paragraphs)
     return _STRETCHED.sub("", "\n\n".join(texts))
 
@@ -60,7 +60,7 @@ def _table(exercise: Exercise, with_solution: bool) -> str:
     if count > _MOST_ROWS:
         indices = (exercise.optimum.support if with_solution else indices)[:_MOST_ROWS]
         kind = "support vectors" if with_solution else "points"
-        caption.append(Paragraph(f"Of the {count:,} points, the table lists the first {len(indices)} {kind}."))
+        caption.append(LatexParagraph(f"Of the {count:,} points, the table lists the first {len(indices)} {kind}."))
     rows = [[column.title for column in columns], *([column.cell(i) for column in columns] for i in indices.tolist())]
     header, *body = (" & ".join(f"${cell}$" for cell in row) + r" \\[2pt]" for row in rows)
     table = [rf"\begin{{longtable}}{{{'c' * len(columns)}}}", header, r"\hline\endhead", *body, r"\end{longtable}"]
@@ -83,5 +83,6 @@ def _placeholders(body: str) -> list[str]:
 
 
 def _is_printable_by_pdflatex(character: str) -> bool:
-    letter, *accents = unicodedata.normalize("NFD", character)
-    return character in "ßæÆøØåÅ" or (ord(character) < 256 and letter.isascii() and set(accents) <= _PLAIN_ACCENTS)
+    parts = unicodedata.normalize("NFD", character)
+    is_accented_letter = parts[0].isascii() and set(parts[1:]) <= _PLAIN_ACCENTS
+    return character in "ßæÆøØåÅ" or (ord(character) < 256 and is_accented_letter)

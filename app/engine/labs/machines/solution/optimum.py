@@ -60,7 +60,7 @@ class Optimum:
     @cached_property
     def cases(self) -> Ints:
         """Each point's `KktCase`."""
-        return (self.coef != 0).astype(np.int64) + (self.alpha >= self.cost)
+        return np.asarray((self.coef != 0).astype(np.int64) + (self.alpha >= self.cost))
 
     @property
     def is_hard(self) -> bool:

@@ -26,25 +26,25 @@ class Style(Enum):
     NOTE = auto()
 
 
-class Paragraph(NamedTuple):
+class LatexParagraph(NamedTuple):
     """One paragraph of LaTeX."""
 
     latex: str
     style: Style = Style.BODY
 
 
-def heading(latex: str) -> Paragraph:
-    return Paragraph(latex, Style.HEADING)
+def heading(latex: str) -> LatexParagraph:
+    return LatexParagraph(latex, Style.HEADING)
 
 
-def note(latex: str) -> Paragraph:
-    return Paragraph(latex, Style.NOTE)
+def note(latex: str) -> LatexParagraph:
+    return LatexParagraph(latex, Style.NOTE)
 
 
-def equation(*sides: str) -> Paragraph:
+def equation(*sides: str) -> LatexParagraph:
     """A chain of equalities, without a step that only repeats the one before."""
     steps = [side for before, side in zip(("", *sides), sides, strict=False) if side and side != before]
-    return Paragraph(f"${' = '.join(steps)}$")
+    return LatexParagraph(f"${' = '.join(steps)}$")
 
 
 def escape(name: str) -> str:

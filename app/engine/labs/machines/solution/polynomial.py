@@ -18,7 +18,7 @@ _MOST_DEGREE, _MOST_NODES, _MOST_TERMS = 6, 1024, 28
 
 
 @dataclass(frozen=True)
-class Polynomial:
+class ExpandedPolynomial:
     """The constant plus each coefficient times the product of the features to its powers. Higher degrees are first."""
 
     powers: list[tuple[int, ...]]
@@ -26,7 +26,7 @@ class Polynomial:
     constant: float
 
 
-def expand(kernel: Kernel, optimum: Optimum) -> Polynomial | None:
+def expand(kernel: Kernel, optimum: Optimum) -> ExpandedPolynomial | None:
     """Return f as a polynomial, or None where it is not one, is too long to read, or is lost in rounding."""
     degree, points = kernel.polynomial_degree, optimum.points
     features = points.shape[1]
@@ -47,7 +47,7 @@ def expand(kernel: Kernel, optimum: Optimum) -> Polynomial | None:
     powers = [tuple(power) for power in np.argwhere(table).tolist() if 0 < sum(power) <= degree]
     powers.sort(key=lambda power: (sum(power), power), reverse=True)
     coefficients = [float(table[power] / np.prod(spacing**power)) for power in powers]
-    return Polynomial(powers, coefficients, float(table.flat[0])) if len(powers) <= _MOST_TERMS else None
+    return ExpandedPolynomial(powers, coefficients, float(table.flat[0])) if len(powers) <= _MOST_TERMS else None
 
 
 def _interpolate(values: Floats, steps: Floats) -> Floats:

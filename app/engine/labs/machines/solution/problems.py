@@ -5,26 +5,26 @@ import numpy as np
 from ....base.arrays import Floats
 from .answer import write_setting
 from .exercise import DATA, FEW_FEATURES, FEW_POINTS, Exercise
-from .paragraphs import Paragraph, bracketed, heading, note
+from .paragraphs import LatexParagraph, bracketed, heading, note
 
 _HALF = r"\frac{1}{2}"
 _WITH_NUMBERS = heading("With these points")
 _TOO_MANY = note(f"With at most {FEW_POINTS} points, the problem is also written out with their numbers.")
 
 
-def write_primal(exercise: Exercise) -> list[Paragraph]:
+def write_primal(exercise: Exercise) -> list[LatexParagraph]:
     paragraphs = [*_general_primal(exercise), *write_setting(exercise)]
     if not exercise.has_few_points:
         return [*paragraphs, _TOO_MANY]
     if not exercise.has_few_features:
         return [*paragraphs, note(f"With at most {FEW_FEATURES} features, it is also written out with numbers.")]
-    paragraphs += [_WITH_NUMBERS, Paragraph(f"Minimise ${_primal_objective(exercise)}$ subject to")]
+    paragraphs += [_WITH_NUMBERS, LatexParagraph(f"Minimise ${_primal_objective(exercise)}$ subject to")]
     for index in range(len(exercise.rows)):
-        paragraphs.append(Paragraph(rf"\quad ({exercise.label(index)})\quad ${_constraint(exercise, index)}$"))
+        paragraphs.append(LatexParagraph(rf"\quad ({exercise.label(index)})\quad ${_constraint(exercise, index)}$"))
     return paragraphs
 
 
-def write_dual(exercise: Exercise) -> list[Paragraph]:
+def write_dual(exercise: Exercise) -> list[LatexParagraph]:
     paragraphs = [*_general_dual(exercise), *write_setting(exercise)]
     if not exercise.has_few_points:
         return [*paragraphs, _TOO_MANY]
@@ -36,19 +36,19 @@ def write_dual(exercise: Exercise) -> list[Paragraph]:
     return [
         *paragraphs,
         _WITH_NUMBERS,
-        Paragraph(f"Maximise ${objective}$"),
-        Paragraph(f"subject to {' and '.join([*constraints, *_boxes(exercise, names)])}"),
+        LatexParagraph(f"Maximise ${objective}$"),
+        LatexParagraph(f"subject to {' and '.join([*constraints, *_boxes(exercise, names)])}"),
     ]
 
 
-def write_gram_caption(exercise: Exercise, shown: int) -> list[Paragraph]:
+def write_gram_caption(exercise: Exercise, shown: int) -> list[LatexParagraph]:
     entry = f"$K_{{ij}} = {exercise.product(exercise.x('i'), exercise.x('j'))}$"
     if shown < len(exercise.rows):
         entry += f", for the first {shown} of {len(exercise.rows):,} points"
-    return [Paragraph(entry), *write_setting(exercise)]
+    return [LatexParagraph(entry), *write_setting(exercise)]
 
 
-def _general_primal(exercise: Exercise) -> list[Paragraph]:
+def _general_primal(exercise: Exercise) -> list[LatexParagraph]:
     f = rf"{exercise.w} \cdot {exercise.lifted(exercise.x('i'))}{exercise.plus_b}"
     objective = f"{_HALF} {exercise.norm}^2"
     slack = r"(\xi_i + \xi_i^*)" if exercise.is_regression else r"\xi_i"
@@ -60,7 +60,7 @@ def _general_primal(exercise: Exercise) -> list[Paragraph]:
         constraints = rf"$y_i ({f}) \geq 1$ for all $i$"
     else:
         constraints = rf"$y_i ({f}) \geq 1 - \xi_i$ and $\xi_i \geq 0$"
-    return [Paragraph(f"Minimise ${objective}$"), Paragraph(f"subject to {constraints}")]
+    return [LatexParagraph(f"Minimise ${objective}$"), LatexParagraph(f"subject to {constraints}")]
 
 
 def _weight_names(exercise: Exercise) -> list[str]:
@@ -95,7 +95,7 @@ def _constraint(exercise: Exercise, index: int) -> str:
     return rf"{left} \geq 1" if exercise.optimum.is_hard else rf"{left} \geq 1 - {slack}"
 
 
-def _general_dual(exercise: Exercise) -> list[Paragraph]:
+def _general_dual(exercise: Exercise) -> list[LatexParagraph]:
     product = exercise.product(exercise.x("i"), exercise.x("j"))
     if exercise.is_regression:
         gain, pair, box = r"\sum_i (y_i \beta_i - \varepsilon |\beta_i|)", r"\beta_i \beta_j", r"-C \leq \beta_i \leq C"
@@ -105,8 +105,8 @@ def _general_dual(exercise: Exercise) -> list[Paragraph]:
         box = r"\alpha_i \geq 0" if exercise.optimum.is_hard else rf"0 \leq \alpha_i \leq {exercise.cost}"
     balance = rf"$\sum_i {exercise.coefficient} = 0$ and " if exercise.has_bias else ""
     return [
-        Paragraph(rf"Maximise ${gain} - {_HALF} \sum_{{i,j}} {pair} \, {product}$"),
-        Paragraph(f"subject to {balance}${box}$"),
+        LatexParagraph(rf"Maximise ${gain} - {_HALF} \sum_{{i,j}} {pair} \, {product}$"),
+        LatexParagraph(f"subject to {balance}${box}$"),
     ]
 
 

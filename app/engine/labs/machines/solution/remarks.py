@@ -7,14 +7,14 @@ from .exercise import Exercise
 from .uniqueness import Uniqueness
 
 
-def remarks_on(exercise: Exercise) -> str:
+def remarks_on(exercise: Exercise, after_uniqueness: str = "") -> str:
     """Plain text, without any of the user's names."""
     optimum = exercise.optimum
     if not optimum.converged:
         return (
             "The solver could not reach the optimum, so these numbers are approximate. Scale the features, or lower C."
         )
-    sentences = [_uniqueness(exercise)]
+    sentences = [_uniqueness(exercise) + after_uniqueness]
     if exercise.settings.solver != AUTO.name or exercise.settings.max_iter is not None:
         sentences.append("This is the optimum itself, which the chosen solver's model may only approach.")
     return " ".join(sentences)
@@ -31,8 +31,8 @@ def _uniqueness(exercise: Exercise) -> str:
         case Uniqueness.NOT_UNIQUE:
             place = "edge of the tube" if exercise.is_regression else "margin"
             return (
-                f"{bias}{alpha} is not unique: the points on the {place} are linearly dependent, so other values give "
-                "the same f. This is the solution of least norm."
+                f"{bias}{alpha} is not unique, since the points on the {place} are linearly dependent. "
+                f"This {alpha} has the least norm."
             )
         case Uniqueness.UNDECIDED if not optimum.exact:
             return f"{bias}A problem this large is solved to a tolerance, so whether {alpha} is unique is not decided."

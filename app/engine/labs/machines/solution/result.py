@@ -25,6 +25,11 @@ class SolutionResult(LabResult):
     classifiers: list[str]  # the names of all that could be chosen
     classifier: int
 
+    @property
+    def may_differ_from_canvas(self) -> bool:
+        """The canvas rings the support vectors of the solver's own optimum, which may be another than this one."""
+        return self.exercise.optimum.uniqueness is Uniqueness.NOT_UNIQUE
+
     def numbers(self) -> dict[str, Any]:
         exercise, optimum = self.exercise, self.exercise.optimum
         numbers: dict[str, Any] = {} if exercise.user_weights is None else {"w": exercise.user_weights}
@@ -71,4 +76,5 @@ class SolutionResult(LabResult):
         return readings
 
     def conclusion(self) -> str:
-        return remarks_on(self.exercise)
+        marks = " Squares mark its support vectors." if self.may_differ_from_canvas else ""
+        return remarks_on(self.exercise, marks)

@@ -13,14 +13,13 @@ from .....engine.labs.machines.solution.answer import write_answer, write_questi
 from .....engine.labs.machines.solution.derivation import write_derivation
 from .....engine.labs.machines.solution.exercise import FEW_POINTS
 from .....engine.labs.machines.solution.latex_document import latex_document
-from .....engine.labs.machines.solution.paragraphs import Paragraph, Style
+from .....engine.labs.machines.solution.paragraphs import LatexParagraph, Style
 from .....engine.labs.machines.solution.problems import write_dual, write_gram_caption, write_primal
 from .....engine.labs.machines.solution.result import SolutionResult
-from .....engine.labs.machines.solution.uniqueness import Uniqueness
 from ....formulas.sheet import Sheet, SheetParagraph
 from ....panels.controls import ChoiceControl, control_for
 from ....panels.form import Form
-from ....plots.legend import LegendEntry
+from ....plots.drawing import point_size
 from ....plots.markers import Marker
 from ....store import CanvasStyle, ViewState
 from ....theme import Theme
@@ -129,7 +128,7 @@ class SolutionView(LabView):
                 withheld = hidden and write is write_derivation
                 self.sheets[key].show_paragraphs(self._styled((write_question if withheld else write)(exercise)))
         self._show_selection(result, scroll=False)
-        if exercise.optimum.uniqueness is Uniqueness.NOT_UNIQUE and not hidden:
+        if result.may_differ_from_canvas and not hidden:
             self._mark_support_vectors(result)
         self._show_controls(result)
 
@@ -152,18 +151,16 @@ class SolutionView(LabView):
     def _has_several_classifiers(self) -> bool:
         return self.document.settings.task.is_classification and self.document.classes_present > 2
 
-    def _styled(self, paragraphs: list[Paragraph]) -> list[SheetParagraph]:
+    def _styled(self, paragraphs: list[LatexParagraph]) -> list[SheetParagraph]:
         theme = self.theme
         looks = {Style.HEADING: (theme.accent, 0.85), Style.BODY: (theme.ink, 1.0), Style.NOTE: (theme.ink, 0.85)}
         return [SheetParagraph(latex, *looks[style]) for latex, style in paragraphs]
 
     def _mark_support_vectors(self, result: SolutionResult) -> None:
-        """The canvas rings those of the solver's own optimum, which may be another."""
+        """The conclusion names the marks, since a legend entry that came and went would resize the canvas in a drag."""
         rows = self.document.rows_of(result.ids[result.exercise.optimum.support])
-        if len(result.ids) <= _MOST_NUMBERED:
-            marker = Marker("square", 25, None, self.theme.accent, 1.4)
-            self.overlay.markers(self.document.points[rows[rows >= 0]], marker, auto_range=False)
-            self.add_canvas_legend_entry(LegendEntry("Support vector in the table", marker.zoomed(0.55)))
+        marker = Marker("square", 2.5 * point_size(len(self.document)), None, self.theme.accent, 1.4)
+        self.overlay.markers(self.document.points[rows[rows >= 0]], marker, auto_range=False)
 
     def _selected(self, result: SolutionResult) -> Bools:
         return np.isin(result.ids, self.store.view_state.selection)

@@ -133,7 +133,9 @@ class PointTable(_FittedTable):
 
     def _report_selection(self) -> None:
         if not self._following:
-            runs = [self.indices[part.top() : part.bottom() + 1] for part in self.selectionModel().selection()]
+            selection = self.selectionModel().selection()
+            parts = map(selection.at, range(selection.count()))
+            runs = [self.indices[part.top() : part.bottom() + 1] for part in parts]
             self.points_chosen.emit(np.unique(np.concatenate([self.indices[:0], *runs])))
 
     def _fit(self) -> None:
