@@ -90,10 +90,11 @@ class Sheet(QAbstractScrollArea):
             painter.fillRect(self.viewport().rect(), QColor(self._theme.paper))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1.0 if self.isEnabled() else _STALE_OPACITY)
-            painter.setFont(math_font())
             painter.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
             painter.scale(self.type_size, self.type_size)
             page, as_outlines = painter.transform(), self._in_figure
+            if not as_outlines:
+                painter.setFont(math_font())
             for box, x, y, paragraph in self._placed:
                 origin = QTransform(paragraph.scale, 0, 0, paragraph.scale, x, y) * page
                 _paint_box(painter, box, origin, QColor(paragraph.colour), as_outlines)

@@ -51,7 +51,7 @@ def write_question(exercise: Exercise) -> list[LatexParagraph]:
 def write_sides(exercise: Exercise) -> LatexParagraph:
     """Which class is which, and the rule where the threshold has been moved."""
     assert exercise.sides is not None
-    negative, positive = map(escape, exercise.sides)
+    negative, positive = (escape(name if name[:1].isalpha() else f"class {name}") for name in exercise.sides)
     text = f"$y = +1$: {positive}{_GAP}$y = -1$: {negative}"
     if exercise.threshold:
         text += rf"{_GAP}Threshold: predict $+1$ if $f \geq {DATA.number(exercise.threshold)}$"
