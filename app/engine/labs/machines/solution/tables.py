@@ -1,12 +1,15 @@
 """The table of the points and the Gram matrix. A cell is formatted only when it is asked for."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ....base.arrays import Floats, Ints
+from ....base.formatting import format_number
 from ....base.fractions import Notation, without_noise
 from .exercise import Exercise
 from .optimum import KktCase
@@ -121,3 +124,15 @@ class GramMatrix:
         """Of the first points, so that the choice neither jumps in a drag nor gives the solution away."""
         indices = np.arange(min(len(exercise.rows), most))
         return cls(indices, exercise.gram(indices, indices))
+
+    def text(self, value: float) -> str:
+        """An entry, short enough for a square cell."""
+        return format_number(value if self._decimals is None else round(value, self._decimals))
+
+    @cached_property
+    def _decimals(self) -> int | None:
+        """As many as give the largest entry three digits; or None where all entries are short as they are."""
+        largest = float(np.abs(self.values).max())
+        if not 0.01 <= largest < 1e6 or np.array_equal(self.values, self.values.round(2)):
+            return None
+        return max(2 - math.floor(math.log10(largest)), 0)

@@ -1,6 +1,6 @@
 """The table of the points and the Gram matrix, in type as large as their room allows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from .....engine.base.arrays import Bools, Ints
-from .....engine.base.formatting import format_number
 from .....engine.labs.machines.solution.result import SolutionResult
 from .....engine.labs.machines.solution.tables import table_columns
 from ....plots.table import Cell, ReadOnlyTable
@@ -181,32 +180,25 @@ class GramTable(_FittedTable):
 
     def show_matrix(self, result: SolutionResult, selected: Bools) -> None:
         theme, gram = self._theme, result.gram
-        largest, write = float(np.abs(gram.values).max()) or 1.0, _number_format(gram.values)
+        largest = float(np.abs(gram.values).max()) or 1.0
 
         def cell(row: int, column: int) -> Cell:
             value = float(gram.values[row, column])
             chosen = int(selected[row]) + int(selected[column])
             shade = blend(theme.paper, theme.colour(2 if value > 0 else 3), round(0.55 * abs(value) / largest, 2))
-            return Cell(write(value), blend(shade, theme.accent, 0.18 * chosen), bold=chosen == 2)
+            return Cell(gram.text(value), blend(shade, theme.accent, 0.18 * chosen), bold=chosen == 2)
 
-        self._longest = max(map(write, gram.values[:_MEASURED_ROWS, :_MEASURED_ROWS].ravel().tolist()), key=len)
+        self._longest = max(map(gram.text, gram.values[:_MEASURED_ROWS, :_MEASURED_ROWS].ravel().tolist()), key=len)
         self.cells.row_names = names = [str(result.exercise.label(index)) for index in gram.indices]
         self.cells.show_cells(len(names), names, cell)
         self._fit()
 
     def _fit(self) -> None:
         count, zoom = self.cells.rowCount(), self._theme.zoom
-        ems = max(self._metrics(100).horizontalAdvance(self._longest) / 100 + 0.7, 2.0)
-        side = int(max(min(self.width(), self.height(), 110 * zoom * (count + 0.6)) / (count + 0.6), ems * 11 * zoom))
+        ems = max(self._metrics(100).horizontalAdvance(self._longest) / 100 + 0.5, 2.0)
+        side = int(max(min(self.width(), self.height(), 110 * zoom * (count + 0.6)) / (count + 0.6), ems * 10 * zoom))
         self._set_type_size(min(int(side / ems), round(30 * zoom)))
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setDefaultSectionSize(side)
         self.horizontalHeader().setFixedHeight(int(0.6 * side))
         self.verticalHeader().setFixedWidth(int(0.6 * side))
-
-
-def _number_format(values: Any) -> Callable[[float], str]:
-    """Values of at most 1, as a Gaussian kernel's are, get three decimals, so that tiny ones stay short."""
-    if 0.1 <= np.abs(values).max() <= 1:
-        return lambda value: format_number(round(value, 3), 3)
-    return format_number
