@@ -76,5 +76,5 @@ class SolutionResult(LabResult):
         return readings
 
     def conclusion(self) -> str:
-        marks = " Squares mark its support vectors." if self.may_differ_from_canvas else ""
+        marks = " Pentagons mark its support vectors." if self.may_differ_from_canvas else ""
         return remarks_on(self.exercise, marks)

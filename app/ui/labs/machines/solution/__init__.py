@@ -159,7 +159,7 @@ class SolutionView(LabView):
     def _mark_support_vectors(self, result: SolutionResult) -> None:
         """The conclusion names the marks, since a legend entry that came and went would resize the canvas in a drag."""
         rows = self.document.rows_of(result.ids[result.exercise.optimum.support])
-        marker = Marker("square", 2.5 * point_size(len(self.document)), None, self.theme.accent, 1.4)
+        marker = Marker("pentagon", 2.8 * point_size(len(self.document)), None, self.theme.accent, 1.4)
         self.overlay.markers(self.document.points[rows[rows >= 0]], marker, auto_range=False)
 
     def _selected(self, result: SolutionResult) -> Bools:
