@@ -25,7 +25,7 @@ _LONGEST_WAIT_SECONDS = 30
 class CheckedStage(NamedTuple):
     """What one press of Page Down has put on screen."""
 
-    index: int  # of the step
+    step_index: int
     stage: Literal["start", "played", "answer"]
     seconds: float  # from the press until all was shown
     faults: list[str]

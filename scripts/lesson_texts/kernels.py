@@ -19,14 +19,24 @@ STEPS = (
         "These points have a single feature, $x$. A linear classifier is a threshold on $x$, and no threshold "
         "separates the two outer points from the two inner ones.",
         _ON_A_LINE,
-        SavedView(layers=MARGINS | {"grid"}, solution_hidden=True),
+        SavedView(layers=PLAIN | {"grid"}, solution_hidden=True),
         Then(
             settings={"kernel": "warp(linear, x1, x1^2)", "hard_margin": True},
-            view={"lab": "feature-space", "solution_hidden": False},
+            view={"lab": "feature-space", "solution_hidden": False, "layers": PLAIN},
         ),
         question="Which second feature would make the classes linearly separable?",
-        answer=r"The square. After the feature map $\phi(x) = (x, x^2)$ the points lie on a parabola, and a straight "
-        "line separates them.",
+        answer=r"The square. After the feature map $\varphi(x) = (x, x^2)$ the points lie on a parabola, and a "
+        "straight line separates them.",
+    ),
+    step(
+        "The kernel trick",
+        r"The SVM needs only dot products of mapped points, and a kernel $K(a, b) = \varphi(a) \cdot \varphi(b)$ "
+        r"gives them directly. For $\varphi(x) = (1, \sqrt{2} x, x^2)$, it is $K(a, b) = (1 + ab)^2$.",
+        _ON_A_LINE.with_settings(kernel=_QUADRATIC, hard_margin=True),
+        lab("solution", "gram", layers=PLAIN | {"numbers"}, solution_hidden=True),
+        Then(view={"shown_plot": "answer", "solution_hidden": False}),
+        question="The Gram matrix holds $K$ for each pair of points. Is it enough to find $f$?",
+        answer=r"Yes, with the labels. The solution is $f(x) = (2x^2 - 5)/3$, and $\varphi$ was never computed.",
     ),
     step(
         "Choose a kernel",
@@ -43,8 +53,8 @@ STEPS = (
     ),
     step(
         "A feature map in three dimensions",
-        r"Map each point to $\phi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises above the inner one, and a "
-        "plane separates the classes. On the canvas, that plane appears as a circle.",
+        r"Map each point to $\varphi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises above the inner one, "
+        "and a plane separates the classes. On the canvas, that plane appears as a circle.",
         _CIRCLES.with_settings(kernel="warp(linear, x1, x2, x1^2 + x2^2)"),
         lab("feature-space", None, {"lift": 0}),
         controls=("lift",),
@@ -73,14 +83,14 @@ STEPS = (
     ),
     step(
         "Distance in feature space",
-        r"A kernel also gives distances: $\Vert \phi(a) - \phi(b) \Vert^2 = K(a, a) - 2K(a, b) + K(b, b)$. The points "
-        "$a$ and $b$ are 1.80 apart on the canvas, and 1.27 apart under the Gaussian kernel.",
+        r"A kernel also gives distances: $\Vert \varphi(a) - \varphi(b) \Vert^2 = K(a, a) - 2K(a, b) + K(b, b)$. "
+        "The points $a$ and $b$ are 1.80 apart on the canvas, and 1.27 apart under the Gaussian kernel.",
         _XOR,
         lab("kernel-builder", "gram", {"kernel": "exp(-||a-b||^2/2)", "ax": -0.5, "ay": -0.5, "bx": 1.0, "by": 0.5}),
         Then(options={"ax": -1.5, "ay": -1.5, "bx": 1.5, "by": 1.5}),
         question="How far apart can they be in feature space?",
-        answer=r"The limit is $\sqrt{2}$, and here they are 1.414 apart. Every $\phi(x)$ has length $1$, and distant "
-        "points are almost orthogonal.",
+        answer=r"The limit is $\sqrt{2}$, and here they are 1.41 apart. Every $\varphi(x)$ has length $1$, and "
+        "distant points are almost orthogonal.",
     ),
     step(
         "Mercer's condition",
@@ -104,18 +114,21 @@ STEPS = (
     ),
     step(
         "Kernel PCA",
-        "Any method that needs only dot products can use a kernel. Principal component analysis (PCA) only "
-        "rotates these points. The first component of kernel PCA separates the classes, without labels.",
+        "Any method that needs only dot products can use a kernel. Ordinary principal component analysis (PCA) only "
+        "rotates these points, so neither component separates the classes.",
         _RINGS,
-        lab("kernel-methods", "embedding", {"method": "pca"}),
+        lab("kernel-methods", "linear-embedding", {"method": "pca"}),
+        Then(view={"shown_plot": "embedding"}),
         controls=("gamma",),
+        question="What does PCA find in the feature space of the Gaussian kernel?",
+        answer="Its first component separates the classes, although PCA never sees the labels.",
     ),
     step(
         "Kernel nearest neighbours",
-        "Nearest neighbours needs only distances. Under the Gaussian kernel, the distance in feature space increases "
-        "with the Euclidean distance, so the query has the same 5 neighbours.",
+        "Nearest neighbours needs only distances. The distance under the Gaussian kernel (left) increases with the "
+        "Euclidean distance (right), so the query has the same 5 neighbours.",
         _RINGS,
-        lab("kernel-methods", "kernel", {"method": "knn", "x": -1.0, "y": -0.7}),
+        lab("kernel-methods", "linear", {"method": "knn", "x": -1.0, "y": -0.7}),
         Then(settings={"kernel": "poly"}),
         controls=("kernel",),
         question="Is that true of every kernel?",
@@ -123,10 +136,10 @@ STEPS = (
     ),
     step(
         "Kernel k-means",
-        "Ordinary k-means has straight boundaries, and ends with 70% of the points in a cluster of mostly their own "
-        "class. Kernel k-means takes its means in feature space, and ends with 100%.",
+        "Ordinary k-means (right) has straight boundaries, and ends with 70% of the points in a cluster of mostly "
+        "their own class. Kernel k-means (left) works in feature space, and ends with 100%.",
         _RINGS,
-        lab("kernel-methods", "kernel", {"method": "kmeans", "step": 0}),
+        lab("kernel-methods", "linear", {"method": "kmeans", "step": 0}),
         controls=("step",),
         plays=True,
     ),

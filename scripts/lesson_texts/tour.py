@@ -61,6 +61,17 @@ STEPS = (
         "vectors.",
     ),
     step(
+        "The worked solution",
+        r"The Karush–Kuhn–Tucker (KKT) conditions hold at the optimum: a point with $\alpha_i > 0$ lies on the margin, "
+        r"where $y_i f(x_i) = 1$. Point 4 lies outside it, so its $\alpha$ is zero.",
+        _EXERCISE,
+        lab("solution", "answer", **_ON_A_GRID),
+        Then(view={"shown_plot": "derivation"}),
+        question=r"How do $w$ and $b$ follow from the multipliers $\alpha_i$?",
+        answer=r"The sum $\sum_i \alpha_i y_i x_i$ gives $w = (1, {-1})$. Then $y_i f(x_i) = 1$ at any support vector "
+        "gives $b = {-1}$.",
+    ),
+    step(
         "The soft margin",
         r"No line separates these classes, so a point may violate its margin by a slack $\xi_i$. The SVM minimises "
         r"$\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i$, where $C$ is the cost of slack.",

@@ -36,7 +36,7 @@ def test_every_bundled_lesson_plays_on_a_projector_by_page_down_alone(user):
             assert window.isActiveWindow(), step.title  # or the clicker would be dead
             assert window.size().toTuple() == (1280, 720) and user.document is state.document
             assert "$" not in window.lesson_bar.caption.toPlainText(), step.title
-            if user.frame is not None and state.view.shown_plot and user.frame.view.page_area.pages:
+            if user.frame is not None and state.view.shown_plot:
                 tab, _, enlarged = state.view.shown_plot.partition(":")
                 assert user.frame.view.shown_page == tab, step.title
                 assert (user.frame.view.page_area.enlarged is not None) == bool(enlarged), step.title
