@@ -42,6 +42,7 @@ def add_data_flags(parser: ArgumentParser) -> None:
         "--decimal", choices=(".", ","), metavar="MARK", help="The decimal mark, . or , where 1,234 could be either."
     )
     group.add_argument("--ignore", action="append", metavar="COL", help="Leave a column out. Repeat it for others.")
+    group.add_argument("--weights", metavar="COL", help="The column of each row's weight. It is not a feature.")
     group.add_argument("--encoding", metavar="E", help="The text's encoding, such as cp1251 or shift_jis.")
     group.add_argument("--delimiter", metavar="D", help="The character between cells, or tab or space.")
     group.add_argument("--header", action=BooleanOptionalAction, help="Whether the first row holds the columns' names.")

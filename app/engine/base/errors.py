@@ -9,9 +9,18 @@ class Remedy(Enum):
     ALLOW_SLACK = auto()
     CHANGE_READ_OPTIONS = auto()
     CHOOSE_DECIMAL_MARK = auto()
+    CLASSIFY = auto()
+    CLASSIFY = auto()
+    DETECT_NOVELTY = auto()
+    LOWER_NU = auto()
+    RAISE_NU = auto()
+    REMOVE_WEIGHTS = auto()
+    REMOVE_WEIGHTS = auto()
     SCALE_FEATURES = auto()
     TRAIN_AGAIN = auto()
     USE_AUTO_SOLVER = auto()
+    USE_C = auto()
+    USE_C = auto()
     USE_HINGE_LOSS = auto()
 
 
@@ -50,6 +59,14 @@ class NotSeparableError(SvmLabError):
 
 class NotNumericError(SvmLabError, TypeError):
     """A value that is neither a number nor text. It is a TypeError too, as in scikit-learn."""
+
+
+class InfeasibleNuError(SvmLabError):
+    """The classes are too unequal in size for this nu. `largest` is feasible, and is the limit rounded down."""
+
+    def __init__(self, message: str, largest: float = 0.0) -> None:
+        super().__init__(message, Remedy.LOWER_NU)
+        self.largest = largest
 
 
 class SvmLabWarning(UserWarning):
