@@ -202,6 +202,7 @@ def _unzoomed_style_sheet(theme: Theme) -> str:
         QSlider::handle:horizontal:focus {{ background: {theme.accent}; }}
         QSlider::handle:horizontal:disabled {{ border-color: {theme.line}; }}
         #navigator {{ background: {theme.panel}; border: 0; outline: 0; padding: 4px; }}
+        #navigator::branch {{ background: {theme.panel}; }}
         #navigator::item {{ padding: 2px 6px; border-radius: 5px; }}
         #navigator::item:hover:enabled {{ background: {hover}; }}
         #navigator::item:selected {{ background: {chosen}; color: {theme.ink}; }}

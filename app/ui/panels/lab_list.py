@@ -24,7 +24,7 @@ class LabList(QTreeWidget):
         self.setObjectName("navigator")
         self.setAccessibleName("Workbench and labs")
         self.setHeaderHidden(True)
-        self.setIndentation(0)
+        self.setRootIsDecorated(False)
         self.setExpandsOnDoubleClick(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -88,4 +88,5 @@ class LabList(QTreeWidget):
             heading.setSizeHint(0, line * 1.8)
         for entry in self.entries.values():
             entry.setSizeHint(0, line * 1.5)
-        self.setFixedWidth(round(148 * theme.zoom))
+        self.setIndentation(round(10 * theme.zoom))
+        self.setFixedWidth(round(152 * theme.zoom))

@@ -15,7 +15,7 @@ from ..widgets import set_help
 GLOSSARY = "glossary.md"
 _READING_ORDER = ("guide", "glossary", "data", "evaluation", "labs", "teaching", "lessons", "figures", "mathematics")
 _PAGE = Qt.ItemDataRole.UserRole
-_SIZE = QSize(1000, 680)
+_SIZE = QSize(1060, 680)
 _PICTURE_PIXELS = 700
 
 
@@ -61,9 +61,10 @@ class ManualDialog(QDialog):
         self.setWindowTitle("SVM Lab manual")
         self._pages, self.page_name = read_pages(), ""
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.contents, self.browser = QListWidget(), _PageBrowser()
+        self.contents, self.browser = QListWidget(wordWrap=True), _PageBrowser()
         set_help(self.search, "Search", "List the pages that hold this text. Enter goes to its next occurrence.")
         self.contents.setAccessibleName("Pages")
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._items: dict[str, QListWidgetItem] = {}
         for name, text in self._pages.items():
             indent = "    " if "/" in name else ""
@@ -74,7 +75,7 @@ class ManualDialog(QDialog):
         grid.addWidget(self.contents, 1, 0)
         grid.addWidget(self.browser, 0, 1, 2, 1)
         grid.setColumnStretch(0, 1)
-        grid.setColumnStretch(1, 5)
+        grid.setColumnStretch(1, 3)
         self.resize(_SIZE.boundedTo(parent.screen().availableSize() * 0.9))
         self.contents.currentItemChanged.connect(self._page_chosen)
         self.browser.anchorClicked.connect(self._follow_link)
