@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
-from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS, FigureStyle
+from ...engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_FORMATS
 from ...engine.formats.lab_numbers import write_numbers
 from ...engine.labs.lab import to_builtins
 from ...engine.runtime.work import WorkRunner
@@ -88,19 +88,19 @@ class Exporter(QObject):
             self.dialog = FigureDialog(self._parent)
             self.dialog.requested.connect(self._export_figure)
         source = self._source
-        self.dialog.open_for(source.lab, source.size(with_lab=False), source.size(with_lab=True), animated)
+        self.dialog.open_for(source.capture(WorkerProcess()), source.choices(), source.size(), animated)
 
     def copy_figure(self) -> None:
         from .figure import render_figure
 
-        size = self._source.size(with_lab=self._source.lab is not None)
+        size = self._source.size()
 
         def copy(subject: "FigureSubject") -> Steps[str]:
             image = yield from render_figure(subject, size)
             QApplication.clipboard().setImage(image)
             return f"Copied a figure of {image.width()} × {image.height()} pixels."
 
-        self._start_when_ready("Copying…", copy, with_lab=True)
+        self._start_when_ready("Copying…", copy)
 
     def export_numbers(self) -> None:
         def write(path: Path, subject: "FigureSubject") -> Steps[str]:
@@ -118,8 +118,8 @@ class Exporter(QObject):
         question = "The lab’s numbers may give away the answer that is hidden on screen. Export them anyway?"
         if self._source.hides_answer and not confirm(self._parent, question):
             return
-        if path := self._ask_path("Export the lab's numbers", NUMBER_FORMATS, with_lab=True):
-            self._start_when_ready(f"Making {path.name}…", partial(write, path), with_lab=True)
+        if path := self._ask_path("Export the lab's numbers", NUMBER_FORMATS, self._lab_name):
+            self._start_when_ready(f"Making {path.name}…", partial(write, path))
 
     def cancel(self) -> None:
         self._end("Cancelled. Nothing was saved.")
@@ -128,39 +128,45 @@ class Exporter(QObject):
         self._end()
         self._worker.close()
 
+    def start(self, title: str, make_steps: Callable[[WorkerProcess], Steps[str]]) -> None:
+        """Run steps with progress and Cancel in the status bar. They may use the process, and return a message."""
+        if self.busy:
+            self._store.refused.emit("Another export is under way. Wait for it, or cancel it in the status bar.")
+            return
+        process = WorkerProcess()  # which starts no process unless it is used
+        self._export = _Export(make_steps(process), process)
+        self.started.emit(title)
+        self.progress.show_progress()
+        self._advance()
+
+    @property
+    def _lab_name(self) -> str:
+        return "" if self._source.lab is None else self._source.lab.name
+
     def _export_figure(self, request: "FigureRequest") -> None:
         from .figure import save_figure
+        from .subject import Content
 
-        def write(path: Path, subject: "FigureSubject") -> Steps[str]:
-            note = yield from save_figure(
-                subject, path, request.size, FigureStyle(dpi=96 * request.scale), request.speed
-            )
+        def write(path: Path, on_screen: "FigureSubject") -> Steps[str]:
+            subject = request.choice.applied_to(on_screen, with_text=request.with_text)
+            note = yield from save_figure(subject, path, request.size, request.style, request.speed)
             return f"Saved {path.name}. {note}".strip()
 
         formats = {request.suffix: (FIGURE_FORMATS | ANIMATION_FORMATS)[request.suffix]}
-        if path := self._ask_path("Export figure", formats, with_lab=request.with_lab):
-            self._start_when_ready(f"Making {path.name}…", partial(write, path), with_lab=request.with_lab)
+        with_lab = request.choice.content is not Content.CANVAS
+        if path := self._ask_path("Export figure", formats, self._lab_name if with_lab else ""):
+            self._start_when_ready(f"Making {path.name}…", partial(write, path), with_lab=with_lab)
 
-    def _ask_path(self, title: str, formats: dict[str, str], *, with_lab: bool) -> Path | None:
-        saver, lab = self._saver, self._source.lab if with_lab else None
-        stems = [saver.source.stem if saver.source else "", lab.name if lab else ""]
-        return ask_save_path(self._parent, title, saver.folder / ("-".join(filter(None, stems)) or "figure"), formats)
+    def _ask_path(self, title: str, formats: dict[str, str], ending: str) -> Path | None:
+        saver = self._saver
+        stem = "-".join(filter(None, [saver.source.stem if saver.source else "", ending]))
+        return ask_save_path(self._parent, title, saver.folder / (stem or "figure"), formats)
 
     def _start_when_ready(
-        self, title: str, make_steps: Callable[["FigureSubject"], Steps[str]], *, with_lab: bool
+        self, title: str, make_steps: Callable[["FigureSubject"], Steps[str]], *, with_lab: bool = True
     ) -> None:
         """Start once the model is trained, or at once in a lab that has no canvas."""
-
-        def start() -> None:
-            if self.busy:
-                self._store.refused.emit("Another export is under way. Wait for it, or cancel it in the status bar.")
-                return
-            process = WorkerProcess()  # which starts no process unless it is used
-            self._export = _Export(make_steps(self._source.capture(process, with_lab=with_lab)), process)
-            self.started.emit(title)
-            self.progress.show_progress()
-            self._advance()
-
+        start = partial(self.start, title, lambda process: make_steps(self._source.capture(process, with_lab=with_lab)))
         if self._store.view_state.has_canvas:
             self._workbench.when_idle(start)
         else:

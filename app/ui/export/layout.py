@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont
 
 from ...engine.base.errors import SvmLabError
 from ...engine.document.saved_view import ALL_PLOTS
-from ...engine.formats.figures import PIXELS_PER_POINT, FigureStyle, Size
+from ...engine.formats.figures import PIXELS_PER_INCH, PIXELS_PER_POINT, FigureStyle, Size
 from ..theme import Theme, style_sheet
 from .subject import FigureSubject
 
@@ -18,6 +18,7 @@ _SCREEN_LAB, _SCREEN_CANVAS = (1000, 560), (400, 300)  # without a type size, a 
 # With a type size: the least room for each part, in pixels of a layout whose type is TYPE_PIXELS high.
 _ONE_PLOT, _ALL_PLOTS, _TEXT = (220, 170), (520, 340), (300, 150)
 _CANVAS_SHARE = 0.4
+_PIXELS_PER_CM = PIXELS_PER_INCH / 2.54
 _PRINT_ZOOM = 0.75  # of lines and markers against the type: a page is read from closer than a projector's screen
 # Qt cannot write its own headers' gradients to a PDF, and the application's palette may be another theme's.
 _TABLES = """
@@ -62,6 +63,16 @@ def lay_out(subject: FigureSubject, size: Size, style: FigureStyle) -> FigureLay
     return FigureLayout(widget, scale, theme, sheet, round(_CANVAS_SHARE * widget.height()) if stacked else None)
 
 
+def usual_size(subject: FigureSubject) -> Size:
+    """A size that suits type of about 9 points: a page's width or more for several plots, and less for one."""
+    width, height = (18.0, 12.0) if _shows_all(subject) else (12.0, 9.0)
+    if subject.shows_canvas and subject.shows_lab_plots:
+        width *= 1.5
+    if subject.shows_text:
+        height += 3
+    return width * _PIXELS_PER_CM, height * _PIXELS_PER_CM
+
+
 def check_type_size(subject: FigureSubject, size: Size, type_size: float) -> None:
     least = _least_room(subject, stacked=size[1] > size[0])
     largest = min(size[0] / least[0], size[1] / least[1]) * TYPE_PIXELS / PIXELS_PER_POINT
@@ -72,9 +83,12 @@ def check_type_size(subject: FigureSubject, size: Size, type_size: float) -> Non
         )
 
 
+def _shows_all(subject: FigureSubject) -> bool:
+    return subject.shows_lab_plots and subject.view_state.shown_plot == ALL_PLOTS
+
+
 def _least_room(subject: FigureSubject, *, stacked: bool) -> Size:
-    shows_all = subject.shows_lab_plots and subject.view_state.shown_plot == ALL_PLOTS
-    width, height = _ALL_PLOTS if shows_all else _ONE_PLOT
+    width, height = _ALL_PLOTS if _shows_all(subject) else _ONE_PLOT
     if subject.shows_text:
         width, height = max(width, _TEXT[0]), height + _TEXT[1]
     if not (subject.shows_canvas and subject.shows_lab_plots):

@@ -16,7 +16,8 @@ from ..store import Store
 from ..workbench import Workbench
 
 if TYPE_CHECKING:
-    from .figure import FigureSubject
+    from .choices import FigureChoice
+    from .subject import FigureSubject
 
 
 class ExportSource:
@@ -51,16 +52,24 @@ class ExportSource:
     def visible_area(self) -> Viewport:
         return self._canvas.visible_area()
 
-    def size(self, *, with_lab: bool) -> tuple[int, int]:
-        """Return the size on screen of the canvas, or of the lab with its canvas."""
+    def size(self) -> tuple[int, int]:
+        """Return the size on screen of the canvas, and of any lab beside it."""
         canvas, labs = self._canvas, self._labs
-        if not with_lab:
+        if self.lab is None:
             return canvas.width(), canvas.height()
-        return labs.width() + canvas.width() * canvas.isVisible(), labs.height()
+        return labs.width() + (canvas.width() if canvas.isVisible() else 0), labs.height()
 
-    def capture(self, process: WorkerProcess, *, with_lab: bool) -> "FigureSubject":
-        """Return a snapshot for a figure, which computes any further results of the lab in `process`."""
-        from .subject import Content, FigureSubject
+    def choices(self) -> list["FigureChoice"]:
+        from .choices import figure_choices
+
+        return figure_choices(self.lab, None if self._labs.frame is None else self._labs.frame.view)
+
+    def capture(self, process: WorkerProcess, *, with_lab: bool = True) -> "FigureSubject":
+        """Return a snapshot for a figure, which computes any further results of the lab in `process`.
+
+        Without `with_lab`, a lab that has failed is left out, so that the canvas can still be drawn.
+        """
+        from .subject import FigureSubject
 
         labs, model = self._labs, self._workbench.model
         return FigureSubject(
@@ -69,8 +78,7 @@ class ExportSource:
             view=None if self._canvas.fitted else self.visible_area(),
             pinned=self._comparison.pinned,
             lab=self.lab if with_lab or labs.busy or labs.result is not None else None,
-            content=Content.BOTH if with_lab else Content.CANVAS,
-            with_text=with_lab,
+            with_text=labs.frame is None or labs.frame.view.page_area.enlarged is None,
             hides_answer=self._step_hides_answer,
             options=dict(labs.options),
             result=None if labs.busy else labs.result,

@@ -8,6 +8,7 @@ import html
 import itertools
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import pyqtgraph as pg
@@ -15,8 +16,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsSceneResizeEvent
 
-from ...engine.base.formatting import format_number
 from ..theme import Theme, blend
+from .notation import format_tick, linear_axis_is_scientific, log_axis_is_scientific
 from .paint_errors import catch_paint_errors
 from .text import one_line, printable
 
@@ -105,16 +106,18 @@ class Axis(pg.AxisItem):
         self._is_logarithmic = by_axis.get("y" if self._is_vertical else "x", self._is_logarithmic)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """The notation follows from the range alone, so that ticks of all levels share it."""
+        low, high = sorted(self._view_range)
         if self._is_logarithmic:
             # Between the decades, 2 and 5 are labelled where few decades show.
-            span = abs(self._view_range[1] - self._view_range[0])
-            wanted = "123456789" if span < 0.7 else "125" if span < 2.2 else "1"
-            return [format_number(10.0**value, 3) if f"{10.0**value:.0e}"[0] in wanted else "" for value in values]
-        if self.percent:
-            return [f"{format_number(100 * round(value, 12))}%" for value in values]
-        largest = max(map(abs, values), default=0.0) or 1.0
-        digits = min(max(math.ceil(math.log10(largest / spacing)) + 2, 4), 15)
-        return [format_number(0.0 if abs(value) < 1e-6 * spacing else value, digits) for value in values]
+            wanted = "123456789" if high - low < 0.7 else "125" if high - low < 2.2 else "1"
+            power = partial(format_tick, digits=3, scientific=log_axis_is_scientific(low, high), bare_powers=True)
+            return [power(10.0**value) if f"{10.0**value:.0e}"[0] in wanted else "" for value in values]
+        factor, suffix = (100, "%") if self.percent else (1, "")
+        scientific, largest = linear_axis_is_scientific(factor * low, factor * high), max(map(abs, values), default=0.0)
+        digits = min(max(math.ceil(math.log10((largest or spacing) / spacing)) + 2, 4), 15)
+        numbers = (0.0 if abs(value) < 1e-6 * spacing else factor * value for value in values)
+        return [format_tick(number, digits, scientific=scientific) + suffix for number in numbers]
 
     @catch_paint_errors
     def paint(self, painter: QPainter, *rest: Any) -> None:

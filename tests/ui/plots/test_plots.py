@@ -1,6 +1,8 @@
 import itertools
+import re
 import subprocess
 import sys
+import unicodedata
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from svmlab.engine.scene.field import Viewport
 from svmlab.ui.plots import batches
+from svmlab.ui.plots.notation import numbered_ticks
 from svmlab.ui.plots.plot import Plot
 from svmlab.ui.theme import LIGHT
 
@@ -21,6 +24,22 @@ def shown(qtbot, size, **kind):
     plot.resize(*size)
     plot.show()
     return plot
+
+
+POWER = re.compile("×?10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+
+
+def value_of(text):
+    text = POWER.sub(lambda power: f"{'' if '×' in power[0] else '1'}e{power[1]}", text)
+    return float(unicodedata.normalize("NFKC", text).replace("−", "-"))
+
+
+def test_ticks_with_given_values_share_one_notation():
+    def texts(*values):
+        return [text for _, text in numbered_ticks(values, values)]
+
+    assert texts(0.001, 0.0316228, 1, 10000) == ["0.001", "0.0316", "1", "10000"]
+    assert texts(-100, 0, 1e-4, 2.5e-4, 1) == ["−10²", "0", "10⁻⁴", "2.5×10⁻⁴", "10⁰"]
 
 
 @pytest.mark.parametrize("logarithmic", [False, True])
@@ -35,8 +54,10 @@ def test_numbers_stand_at_their_values_and_never_touch(qtbot, logarithmic):
         for side, axis in plot.axis.items():
             numbers = axis.tick_labels
             assert numbers, (side, ends)
+            scientific = {bool(POWER.search(number.text)) for number in numbers if number.text != "0"}
+            assert len(scientific) == 1 and not any("e" in number.text for number in numbers)
             for number in numbers:
-                value = float(number.text.replace("−", "-").replace(",", ""))
+                value = value_of(number.text)
                 place = plot.map_from_data(value, value) - axis.pos()
                 assert number.position == pytest.approx(place.y() if side == "left" else place.x(), abs=0.01)
             gaps = [

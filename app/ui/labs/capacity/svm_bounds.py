@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ....engine.base.formatting import format_number
 from ....engine.labs.capacity.svm_bounds import SvmBoundsResult, assesses_workbench
 from ....engine.svm.settings import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
+from ...plots.notation import numbered_ticks
 from ...store import CanvasStyle
 from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
@@ -65,7 +65,7 @@ class SvmBoundsView(LabView):
             plot.set_labels("C" if result.swept == "C" else "γ", label + units)
             if math.isfinite(result.current):
                 plot.drawing.reference_line(theme.accent, x=result.current, dash="solid")
-            plot.set_ticks("bottom", [(math.log10(x), format_number(x)) for x in xs[::2]])
+            plot.set_ticks("bottom", numbered_ticks(map(math.log10, xs[::2]), xs[::2]))
             plot.fit_view(ends, (-0.03, _TOP) if plot is self.errors else (None, None))
 
     def _adopt(self, x: float, _: float) -> None:
