@@ -28,6 +28,7 @@ class FigureStyle:
     type_size: float | None = None  # in points; None keeps the sizes on screen, and shrinks a figure that is too small
     dpi: float = 2 * PIXELS_PER_INCH  # of a PNG
     shading_ppi: float = PRINT_PPI  # the least, in an SVG or a PDF; 0 keeps the screen's grid, for a small file
+    canvas_share: float = 0.4  # of a figure that also has a lab's plots
 
 
 DEFAULT_STYLE = FigureStyle()

@@ -183,7 +183,7 @@ class FigureDialog(QDialog):
         """Raises SvmLabError if the figure cannot be made."""
         scale = request.style.dpi / PIXELS_PER_INCH
         check_figure_size(request.suffix, request.size, scale)
-        check_type_size(self._chosen_subject, request.size, self.type_size.value())
+        check_type_size(self._chosen_subject, request.size, request.style)
         width, height = (round(side * scale) for side in request.size)
         return f"{width} × {height} pixels." if request.suffix == ".png" else _VECTOR_NOTE
 

@@ -17,7 +17,6 @@ TYPE_PIXELS = 12  # of `Theme.font()`
 _SCREEN_LAB, _SCREEN_CANVAS = (1000, 560), (400, 300)  # without a type size, a smaller figure is laid out so and shrunk
 # With a type size: the least room for each part, in pixels of a layout whose type is TYPE_PIXELS high.
 _ONE_PLOT, _ALL_PLOTS, _TEXT = (220, 170), (520, 340), (300, 150)
-_CANVAS_SHARE = 0.4
 _PIXELS_PER_CM = PIXELS_PER_INCH / 2.54
 _PRINT_ZOOM = 0.75  # of lines and markers against the type: a page is read from closer than a projector's screen
 # Qt cannot write its own headers' gradients to a PDF, and the application's palette may be another theme's.
@@ -55,12 +54,12 @@ def lay_out(subject: FigureSubject, size: Size, style: FigureStyle) -> FigureLay
         enlargement = max(1.0, theme.zoom * least[0] / width, theme.zoom * least[1] / height)
         widget = QSize(round(width * enlargement), round(height * enlargement))
         return FigureLayout(widget, 1 / enlargement, theme, style_sheet(theme) + _TABLES.format(theme=theme))
-    check_type_size(subject, size, style.type_size)
+    check_type_size(subject, size, style)
     theme = _PrintTheme(**{each.name: getattr(theme, each.name) for each in fields(Theme)} | {"zoom": _PRINT_ZOOM})
     scale = style.type_size * PIXELS_PER_POINT / TYPE_PIXELS
     sheet = style_sheet(replace(theme, zoom=1.0)) + _TABLES.format(theme=theme) + _ONE_TYPE_SIZE
     widget, stacked = QSize(int(width / scale), int(height / scale)), height > width
-    return FigureLayout(widget, scale, theme, sheet, round(_CANVAS_SHARE * widget.height()) if stacked else None)
+    return FigureLayout(widget, scale, theme, sheet, round(style.canvas_share * widget.height()) if stacked else None)
 
 
 def usual_size(subject: FigureSubject) -> Size:
@@ -73,10 +72,10 @@ def usual_size(subject: FigureSubject) -> Size:
     return width * _PIXELS_PER_CM, height * _PIXELS_PER_CM
 
 
-def check_type_size(subject: FigureSubject, size: Size, type_size: float) -> None:
-    least = _least_room(subject, stacked=size[1] > size[0])
+def check_type_size(subject: FigureSubject, size: Size, style: FigureStyle) -> None:
+    least = _least_room(subject, style.canvas_share, stacked=size[1] > size[0])
     largest = min(size[0] / least[0], size[1] / least[1]) * TYPE_PIXELS / PIXELS_PER_POINT
-    if type_size > largest:
+    if style.type_size is not None and style.type_size > largest:
         raise SvmLabError(
             f"A figure of this size has room for type of at most {math.floor(2 * largest) / 2:g} pt. "
             "Make it larger, or show less."
@@ -87,12 +86,12 @@ def _shows_all(subject: FigureSubject) -> bool:
     return subject.shows_lab_plots and subject.view_state.shown_plot == ALL_PLOTS
 
 
-def _least_room(subject: FigureSubject, *, stacked: bool) -> Size:
+def _least_room(subject: FigureSubject, canvas_share: float, *, stacked: bool) -> Size:
     width, height = _ALL_PLOTS if _shows_all(subject) else _ONE_PLOT
     if subject.shows_text:
         width, height = max(width, _TEXT[0]), height + _TEXT[1]
     if not (subject.shows_canvas and subject.shows_lab_plots):
         return width, height
     if stacked:
-        return width, max(height / (1 - _CANVAS_SHARE), _ONE_PLOT[1] / _CANVAS_SHARE)
-    return max(width / (1 - _CANVAS_SHARE), _ONE_PLOT[0] / _CANVAS_SHARE), height
+        return width, max(height / (1 - canvas_share), _ONE_PLOT[1] / canvas_share)
+    return max(width / (1 - canvas_share), _ONE_PLOT[0] / canvas_share), height

@@ -146,6 +146,7 @@ class FigureWidget(QWidget):
     def _arrange(self, canvas_height: int | None) -> None:
         subject, frame, directions = self._subject, self._host.frame, QBoxLayout.Direction
         stacked = canvas_height is not None and subject.shows_lab_plots
+        canvas_percent = round(100 * self._style.canvas_share)
         box = QBoxLayout(directions.TopToBottom if stacked else directions.LeftToRight, self)
         box.setContentsMargins(0, 0, 0, 0)
         box.setSpacing(0)
@@ -155,10 +156,10 @@ class FigureWidget(QWidget):
         elif frame is not None and subject.with_text and not subject.shows_lab_plots:
             frame.show_instead_of_view(self._canvas)
         else:
-            box.addWidget(self._canvas, 2)
+            box.addWidget(self._canvas, canvas_percent)
             if stacked:  # a stretch factor would yield to the lab's wrapped text
                 self._canvas.setFixedHeight(canvas_height or 0)
-        box.addWidget(self._host, 3)
+        box.addWidget(self._host, 100 - canvas_percent)
         self._host.setVisible(subject.shows_lab_plots or subject.shows_text)
 
     def _sheet(self, part: Content) -> Sheet:

@@ -35,6 +35,8 @@ class Plot(pg.GraphicsView):
     pointer_left = Signal()
     frames_painted = 0
     blank = False  # while a figure is made, which paints the scene itself
+    keeps_legend_room = False  # a shorter legend leaves the box where it is, as between the frames of a slider
+    _legend_room = 0.0
     _laying_out = True  # also during construction
     _needs_layout = _painting_deferred = _is_closed = False
     _cropped_view: Viewport | None = None
@@ -307,7 +309,8 @@ class Plot(pg.GraphicsView):
         frame = QRectF(self.rect()).marginsRemoved((_MARGINS if self.axis else _BARE_MARGINS) * self.theme.zoom)
         below, beside = (axis.thickness for axis in self.axis.values()) if self.axis else (0, 0)
         frame.adjust(beside, 0, 0, -below)
-        frame.setTop(frame.top() + self._position_legend(frame))
+        self._legend_room = max(self._position_legend(frame), self._legend_room if self.keeps_legend_room else 0.0)
+        frame.setTop(frame.top() + self._legend_room)
         frame.setSize(frame.size().expandedTo(_MIN_FRAME))
         if self.axis:
             self.axis["left"].set_frame(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))
