@@ -168,7 +168,7 @@ class Lab:
     group: str  # one of GROUPS
     order: int
     summary: str  # one sentence on what to see
-    formula: str = ""  # its theorem or definition, in LaTeX
+    formula: str  # its theorem or definition, in LaTeX
     compute: Callable[[LabInput], Work[LabResult]]
     example: Callable[[], Document] | None = None  # points that suit it; None for a lab with data of its own
     parameters: tuple[Parameter, ...] = ()

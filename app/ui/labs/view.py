@@ -198,21 +198,6 @@ class LabView(QWidget):
         self.add_page(key, title, plot, **details)
         return plot
 
-    def add_plot(
-        self,
-        row: int,
-        column: int,
-        x_label: str,
-        y_label: str,
-        title: str = "",
-        span: tuple[int, int] = (1, 1),
-        **kind: bool,
-    ) -> Plot:
-        """Add a plot to `grid`. `kind` may set log_x, log_y or bare."""
-        plot = Plot(self.theme, x_label, y_label, title, **kind)
-        self.grid.addWidget(plot, row, column, *span)
-        return plot
-
     def add_handle(self, place: tuple[float, float], on_drag: Callable[[float, float], None]) -> None:
         """Let the user drag something that `show_result` drew on the canvas at `place`."""
         self.canvas.handles.append((place, on_drag))

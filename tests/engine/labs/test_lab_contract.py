@@ -78,7 +78,7 @@ def test_it_runs_from_the_command_line_and_is_documented(name, capsys):
     lab = LABS[name]
     assert main(["lab", name]) == 0
     assert json.loads(capsys.readouterr().out)
-    assert lab.group in GROUPS and f"pictures/{name}.png" in DOCS
+    assert lab.formula and lab.group in GROUPS and f"pictures/{name}.png" in DOCS
     assert all(f"`{parameter.name}`" in DOCS and parameter.help for parameter in lab.parameters)
 
 
