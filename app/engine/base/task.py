@@ -8,6 +8,7 @@ class Task(StrEnum):
 
     CLASSIFY = "classify"
     REGRESS = "regress"
+    NOVELTY = "novelty"  # the one-class SVM: there is no target, and f >= 0 marks the region of the usual points
 
     @property
     def is_classification(self) -> bool:
@@ -16,3 +17,7 @@ class Task(StrEnum):
     @property
     def is_regression(self) -> bool:
         return self is Task.REGRESS
+
+    @property
+    def is_novelty(self) -> bool:
+        return self is Task.NOVELTY

@@ -36,6 +36,7 @@ class SklearnForm(Enum):
     """The kinds of script that "Copy as scikit-learn code" can write."""
 
     SVM = auto()
+    SQUARED_HINGE = auto()
     PERCEPTRON = auto()
     LOGISTIC = auto()
     EXPONENTIAL = auto()
@@ -52,13 +53,15 @@ class Loss:
     name: str
     order: int
     forms: Mapping[Task, LossForm]  # one for each task that it can serve
-    has_svm_dual: bool = False  # that of solvers/dual.py, so that every solver takes it, and C may be infinite
+    has_svm_dual: bool = False  # that of solvers/dual.py, so that it takes every solver, nu, and an infinite C
     has_support_vectors: bool = False  # it is zero beyond a margin or inside a tube, where points get no coefficient
+    dual_ridge: float | None = None  # its dual is that of the hard margin, with this / cost added to K's diagonal
     smooth: SmoothLoss | None = None
     penalised: bool = True  # False where w = 0 would minimise the objective, so that an algorithm defines the model
     log_odds: float | None = None  # ln(P(+) / P(-)) is this times f, where the loss is a likelihood
     residual: Callable[[Floats], Floats] | None = None  # y - f at the optimum, where coef / cost determines it
     sklearn_form: SklearnForm | None = None
+    format_version: int = 1  # the earliest version of the model and document formats that knows it
 
     def form(self, task: Task) -> LossForm:
         """The form for `task`. A loss that cannot serve it is named by its first form."""

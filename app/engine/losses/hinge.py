@@ -15,6 +15,11 @@ def epsilon_insensitive(y: Floats, f: Floats, epsilon: float) -> Floats:
     return np.maximum(0.0, np.abs(y - f) - epsilon)
 
 
+def outlier_depth(y: Floats, f: Floats, epsilon: float) -> Floats:
+    """The one-class SVM has y = 1, and its margin rho is part of f."""
+    return np.maximum(0.0, -y * f)
+
+
 LOSS = HINGE = Loss(
     name="hinge",
     order=0,
@@ -23,6 +28,7 @@ LOSS = HINGE = Loss(
         Task.REGRESS: LossForm(
             title="ε-insensitive", method="SVR", latex=r"(|y_i - f(x_i)| - \varepsilon)_+", value=epsilon_insensitive
         ),
+        Task.NOVELTY: LossForm(title="Hinge", method="one-class SVM", latex=r"(-f(x_i))_+", value=outlier_depth),
     },
     has_svm_dual=True,
     has_support_vectors=True,

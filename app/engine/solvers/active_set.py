@@ -4,8 +4,8 @@ A basis of free variables is kept at its own optimum. The worst violator outside
 along so as to stay optimal, until the violator is content and joins the basis, or some variable meets a bound.
 Where the kernel matrix is singular the move has no curvature, and runs straight to a bound: this is the step
 that SMO can only creep along. See Scheinberg 2006, "An efficient implementation of an active set method for
-SVMs". The basis is held as the Cholesky factor of K + lift, where the constant changes nothing while
-sum(beta) = 0, and makes the matrix definite.
+SVMs". The basis is held as the Cholesky factor of K + lift, where a constant is added for each two variables of one
+group. That changes nothing while each group keeps its sum, and makes the matrix definite.
 """
 
 import numpy as np
@@ -19,8 +19,14 @@ _NO_ONE = -1
 class ActiveSet:
     """Improves `beta` and `gradient` in place, a bounded number of pivots at a time."""
 
-    def __init__(self, gram: Floats, gradient: Floats, beta: Floats, low: Floats, high: Floats, has_bias: bool) -> None:
-        self._problem = gram, gradient, beta, low, high, has_bias
+    def __init__(
+        self, gram: Floats, gradient: Floats, beta: Floats, low: Floats, high: Floats, has_bias: bool,
+        groups: Ints | None = None,
+    ) -> None:  # fmt: skip
+        """`groups` puts each variable in group 0 or 1, of which neither is empty. Otherwise they are all one group."""
+        sums = int(has_bias) if groups is None else 2
+        groups = np.zeros(len(beta), dtype=np.int64) if groups is None else groups
+        self._problem = gram, gradient, beta, low, high, groups, sums
         self._factor = np.empty_like(gram)
         self._basis = np.empty(len(beta), dtype=np.int64)
         self._size, self._mover = 0, _NO_ONE
@@ -72,25 +78,86 @@ def _leave(factor: Floats, basis: Ints, size: int, place: int) -> None:
 
 
 @compiled
-def _worst_violator(gradient: Floats, beta: Floats, low: Floats, high: Floats, bias: float, tol: float) -> int:
+def _join(factor: Floats, basis: Ints, size: int, member: int, column: Floats, own: float) -> None:
+    """Add a row to the factor. `column` is the member's column of the matrix, after `_solve_lower`."""
+    basis[size] = member
+    for k in range(size):
+        factor[size, k] = column[k]
+    factor[size, size] = np.sqrt(max(own - _dot(column, column, size), EPSILON * own, 1e-300))
+
+
+@compiled
+def _worst_violator(
+    gradient: Floats, beta: Floats, low: Floats, high: Floats, groups: Ints, levels: Floats, tol: float
+) -> int:
     worst, chosen = tol, _NO_ONE
     for t in range(len(beta)):
-        slope = gradient[t] - bias
+        slope = gradient[t] - levels[groups[t]]
         if abs(slope) > worst and (beta[t] < high[t] if slope > 0 else beta[t] > low[t]):
             worst, chosen = abs(slope), t
     return chosen
 
 
 @compiled
-def _first_member(gradient: Floats, beta: Floats, low: Floats, high: Floats) -> int:
-    """A free variable, or failing that the one that most wants to rise."""
-    chosen = 0
+def _first_member(gradient: Floats, beta: Floats, low: Floats, high: Floats, groups: Ints, group: int) -> int:
+    """A free variable of the group, or failing that the one that most wants to rise."""
+    chosen = _NO_ONE
     for t in range(len(beta)):
+        if groups[t] != group:
+            continue
         if low[t] < beta[t] < high[t]:
             return t
-        if beta[t] < high[t] and (gradient[t] > gradient[chosen] or beta[chosen] >= high[chosen]):
+        if chosen == _NO_ONE or (
+            beta[t] < high[t] and (gradient[t] > gradient[chosen] or beta[chosen] >= high[chosen])
+        ):
             chosen = t
     return chosen
+
+
+@compiled
+def _level(gradient: Floats, basis: Ints, size: int, groups: Ints, group: int) -> float:
+    """The multiplier of a group's sum: the mean gradient of its members in the basis."""
+    first, total, members = 0.0, 0.0, 0
+    for k in range(size):
+        if groups[basis[k]] == group:
+            first = first if members else gradient[basis[k]]
+            total += gradient[basis[k]] - first
+            members += 1
+    return first + total / max(members, 1)
+
+
+@compiled
+def _direction(
+    factor: Floats, basis: Ints, size: int, groups: Ints, sums: int, moved: int, column: Floats, ones: Floats,
+    direction: Floats,
+) -> None:  # fmt: skip
+    """The basis's move that offsets `column`, and that makes up for a unit step in the group `moved`, if any."""
+    for k in range(size):
+        direction[k] = -column[k]
+    length = 1.0
+    for group in range(sums):
+        row, owed = ones[group], 1.0 if moved == group else 0.0
+        for k in range(size):
+            row[k] = groups[basis[k]] == group
+        _solve_lower(factor, size, row)
+        if group:  # made orthogonal to the first group's, so that it leaves that sum alone
+            share = _dot(row, ones[0], size) / length
+            owed -= share if moved == 0 else 0.0
+            for k in range(size):
+                row[k] -= share * ones[0, k]
+        length = _dot(row, row, size)
+        balance = (owed - _dot(row, column, size)) / length
+        for k in range(size):
+            direction[k] -= balance * row[k]
+    _solve_upper(factor, size, direction)
+    for group in range(sums):  # keep each sum to the last digit, however ill-conditioned the factor is
+        largest, total = _NO_ONE, 0.0
+        for k in range(size):
+            if groups[basis[k]] == group:
+                total += direction[k]
+                if largest == _NO_ONE or abs(direction[k]) > abs(direction[largest]):
+                    largest = k
+        direction[largest] -= total + (1.0 if moved == group else 0.0)
 
 
 @compiled
@@ -100,7 +167,8 @@ def _pivots(
     beta: Floats,
     low: Floats,
     high: Floats,
-    has_bias: bool,
+    groups: Ints,
+    sums: int,
     factor: Floats,
     basis: Ints,
     size: int,
@@ -109,9 +177,10 @@ def _pivots(
     limit: int,
 ) -> tuple[bool, int, int, int]:
     count = len(beta)
-    column, ones, direction, response = np.empty(count), np.empty(count), np.empty(count + 1), np.empty(count)
-    lift = 0.0
-    if has_bias:
+    column, ones, direction, response = np.empty(count), np.empty((2, count)), np.empty(count + 1), np.empty(count)
+    levels, lift = np.empty(2), 0.0
+    levels[0] = 0.0
+    if sums:
         lift = np.inf
         for t in range(count):
             lift = min(lift, gram[t, t]) if gram[t, t] > 0 else lift
@@ -120,17 +189,23 @@ def _pivots(
             lift += gram[t, t] / count
 
     for pivots in range(limit):
-        if has_bias and size == 0:
-            basis[0] = mover if mover != _NO_ONE else _first_member(gradient, beta, low, high)
-            factor[0, 0] = np.sqrt(gram[basis[0], basis[0]] + lift)
-            size, mover = 1, _NO_ONE
-        bias = 0.0
-        if has_bias:
+        for group in range(sums):
+            levels[group] = _level(gradient, basis, size, groups, group)
+            members = 0
             for k in range(size):
-                bias += (gradient[basis[k]] - gradient[basis[0]]) / size
-            bias += gradient[basis[0]]
+                members += groups[basis[k]] == group
+            if not members:
+                if mover != _NO_ONE and groups[mover] == group:
+                    first, mover = mover, _NO_ONE
+                else:
+                    first = _first_member(gradient, beta, low, high, groups, group)
+                for k in range(size):
+                    column[k] = gram[first, basis[k]]
+                _solve_lower(factor, size, column)
+                _join(factor, basis, size, first, column, gram[first, first] + lift)
+                size, levels[group] = size + 1, gradient[first]
         if mover == _NO_ONE:
-            mover = _worst_violator(gradient, beta, low, high, bias, tol / 2)
+            mover = _worst_violator(gradient, beta, low, high, groups, levels, tol / 2)
             if mover == _NO_ONE:
                 return True, pivots, size, mover
             for k in range(size):
@@ -138,28 +213,19 @@ def _pivots(
                     mover = _NO_ONE
 
         # The direction of the basis, for a unit step of the mover.
+        moved = _NO_ONE if mover == _NO_ONE else groups[mover]
         for k in range(size):
-            column[k] = bias - gradient[basis[k]] if mover == _NO_ONE else gram[mover, basis[k]] + lift
-            ones[k] = 1.0
+            t = basis[k]
+            if mover == _NO_ONE:
+                column[k] = levels[groups[t]] - gradient[t]
+            else:
+                column[k] = gram[mover, t] + (lift if groups[t] == moved else 0.0)
         _solve_lower(factor, size, column)
-        balance = 0.0
-        if has_bias:
-            _solve_lower(factor, size, ones)
-            balance = ((mover != _NO_ONE) - _dot(ones, column, size)) / _dot(ones, ones, size)
-        for k in range(size):
-            direction[k] = -column[k] - balance * ones[k]
-        _solve_upper(factor, size, direction)
+        _direction(factor, basis, size, groups, sums, moved, column, ones, direction)
         moving = size
         if mover != _NO_ONE:
             basis[size], direction[size] = mover, 1.0
             moving += 1
-        if has_bias:  # keep sum(beta) = 0 to the last digit, however ill-conditioned the factor is
-            largest, total = 0, 0.0
-            for k in range(moving):
-                total += direction[k]
-                if k < size and abs(direction[k]) > abs(direction[largest]):
-                    largest = k
-            direction[largest] -= total
 
         # The exact line search along it, up to the first bound.
         for t in range(count):
@@ -169,7 +235,7 @@ def _pivots(
             row, weight = gram[basis[k]], direction[k]
             for t in range(count):
                 response[t] += weight * row[t]
-            slope += weight * (gradient[basis[k]] - bias)
+            slope += weight * (gradient[basis[k]] - levels[groups[basis[k]]])
             spread += weight * weight * row[basis[k]]
         for k in range(moving):
             curvature += direction[k] * response[basis[k]]
@@ -204,9 +270,6 @@ def _pivots(
                 _leave(factor, basis, size, blocker)
                 size -= 1
         elif mover != _NO_ONE:
-            own = gram[mover, mover] + lift
-            for k in range(size):
-                factor[size, k] = column[k]
-            factor[size, size] = np.sqrt(max(own - _dot(column, column, size), EPSILON * own, 1e-300))
+            _join(factor, basis, size, mover, column, gram[mover, mover] + lift)
             size, mover = size + 1, _NO_ONE
     return False, limit, size, mover

@@ -14,8 +14,9 @@ from ..base import limits
 from ..base.arrays import EPSILON, Floats, Ints
 from .active_set import ActiveSet
 from .certificate import OPTIMAL_GAP, certify
-from .dual import HARD_REACH, Dual
-from .pair_steps import OPTIMAL, pair_steps, single_steps
+from .dual import Dual
+from .nu_dual import dual_of
+from .pair_steps import OPTIMAL, bounds_by_group, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
 from .warm_start import warm_start
 from .working_set import WorkingSets
@@ -49,7 +50,7 @@ class _Watchdog:
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
-    dual = Dual(problem)
+    dual = dual_of(problem)
     yield from dual.adopt(start)
     yield from improve(dual, budget, None if start is None else start.earlier)
 
@@ -59,7 +60,6 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
     problem = dual.problem
     convex = problem.definiteness == "definite"
     last = budget.max_iter or 2**62
-    unit = dual.span / 2 or 1.0
     accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual, earlier)
     least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
     watchdog = _Watchdog(dual)
@@ -67,53 +67,55 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
     while True:
         gradient = dual.gradient()
         violation, bias, free = dual.optimality(gradient)
+        if dual.has_no_margin():
+            yield dual.iterate(bias)
+            return
+        unit = dual.span / 2 or 1.0
         exact = convex and (free <= _EXACT_FREE * (8 if stalled else 1) or len(gradient) <= 4 * _EXACT_FREE)
         noise = dual.noise()
-        goal = max(min(accuracy, _EXACT * unit) if exact else accuracy, noise)
+        goal = max(min(accuracy * dual.scale, _EXACT * unit if exact else math.inf), noise)
         stuck = idle >= _IDLE_ROUNDS or watchdog.expired or dual.iterations >= last or not math.isfinite(violation)
         if violation <= goal or stuck:
             if dual.drift > _EXACT * unit and refreshes < 3:
                 yield from dual.refresh()
                 refreshes += 1
                 continue
-            answer = dual.iterate(bias, converged=violation <= max(budget.tol, noise if convex else 0.0))
+            answer = dual.iterate(bias, converged=violation <= max(budget.tol * dual.scale, noise if convex else 0.0))
             # The gap is at most the violation times the sum of the costs, which often settles it at once.
             proved = max(violation, noise) * dual.total_cost <= 0.01 * OPTIMAL_GAP * dual.objective()
-            if not convex or proved or certify(problem, answer, dual.scores).gap <= OPTIMAL_GAP:
+            if (
+                not convex
+                or (proved and problem.nu is None)
+                or certify(problem, answer, dual.scores).gap <= OPTIMAL_GAP
+            ):
                 yield answer
                 return
             if stuck or goal <= noise:
                 yield dual.iterate(bias)
                 return
-            goal = accuracy = max(violation / 8, noise)
+            goal = max(violation / 8, noise)
+            accuracy = goal / dual.scale
             if violation <= noise:
                 continue
         elif budget.stride or stalled or unreported > _CHUNK_CELLS / 8:
             unreported = 0
             yield dual.iterate(bias)
-        if problem.hard and dual.objective() * problem.kernel_size > HARD_REACH / 4:
-            yield dual.iterate(bias)  # the dual has no maximum
-            return
 
         working = working_sets.choose(gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 2048)
         whole = len(working) == len(gradient)
         # While much is left to do outside the working set, a rough answer inside it serves as well.
         near = whole or violation < 0.05 * unit or working_sets.has_all_violators
         rough = goal if near else max(goal, 0.04 * min(violation, unit))
-        before = gradient[working] - bias
-        if whole and problem.shared_gram is not None:
-            gram = problem.shared_gram()
-        else:
-            points = problem.X.take(working, axis=0, mode="wrap")
-            gram = problem.kernel.gram(points, points)
+        before, gram = dual.slopes(gradient, bias)[working], _gram_of(dual, working)
         if large := gram.size > _CHUNK_CELLS / 16:
             yield dual.iterate(bias)
         change, after, stalled = yield from _solve_round(dual, working, gram, before, rough, exact, stalled, last)
         if large:
             yield dual.iterate(bias)
         moved = change.nonzero()[0]
+        rows = gram[moved, : dual.points] if whole and dual.ridge is None else None
         unreported += len(working) * (dual.points + len(working)) * problem.X.shape[1]
-        yield from dual.move(working[moved], change[moved], gram[moved, : dual.points] if whole else None)
+        yield from dual.move(working[moved], change[moved], rows)
 
         # A round's own gain can be all rounding, so it counts only where no ground has been lost.
         headway = violation < least_violation
@@ -126,6 +128,19 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         watchdog.count_round()
 
 
+def _gram_of(dual: Dual, working: Ints) -> Floats:
+    """The dual's matrix for the working variables."""
+    problem = dual.problem
+    if len(working) == len(dual.beta) and problem.shared_gram is not None:
+        gram = problem.shared_gram()
+    else:
+        points = problem.X.take(working, axis=0, mode="wrap")
+        gram = problem.kernel.gram(points, points)
+    if dual.ridge is not None:
+        gram.flat[:: len(gram) + 1] += dual.ridge[working]
+    return gram
+
+
 def _solve_round(
     dual: Dual, working: Ints, gram: Floats, gradient: Floats, tol: float, exact: bool, stalled: bool, last: int
 ) -> Generator[Iterate, None, tuple[Floats, Floats, bool]]:
@@ -134,18 +149,19 @@ def _solve_round(
     # Solving for the change keeps its digits where beta itself is huge.
     change, gradient, beta = np.zeros(count), gradient.copy(), dual.beta[working]
     low, high = dual.low[working] - beta, dual.high[working] - beta
+    groups = None if dual.groups is None else dual.groups[working]
     convex = problem.definiteness == "definite"
     finishing = exact and tol < 1e-4 * dual.span
 
     if not stalled or count > 4 * _EXACT_FREE:
         steps = pair_steps if problem.fit_intercept else single_steps
-        slots, diagonal = np.arange(count), gram.diagonal().copy()
+        slots, diagonal, bounds = np.arange(count), gram.diagonal().copy(), bounds_by_group(low, high, groups)
         # SMO has stalled once it has spent what the active-set method would, which goes by the cube of the basis.
         free = int(np.count_nonzero((low < 0) & (high > 0)))
         patience = min(last, dual.iterations + max(_SMO_SWEEPS * count * (1 if convex else 4), free * free // 6))
         while True:
             status, dual.iterations, _, _ = steps(
-                gram, slots, slots.copy(), diagonal, gradient, change, low, high,
+                gram, slots, slots.copy(), diagonal, gradient, change, *bounds,
                 4 * EPSILON * problem.kernel_size, max(tol, 0.05 * dual.span) if finishing else tol,
                 dual.iterations, min(patience, dual.iterations + int(_CHUNK_CELLS / count)),
             )  # fmt: skip
@@ -156,7 +172,7 @@ def _solve_round(
             return change, gradient, stalled
         stalled = stalled or status != OPTIMAL
 
-    active = ActiveSet(gram, gradient, change, low, high, problem.fit_intercept)
+    active = ActiveSet(gram, gradient, change, low, high, problem.fit_intercept, groups)
     last = min(last, dual.iterations + 40 * count + 200)
     while dual.iterations < last:
         solved, pivots = active.pivot(tol, min(last - dual.iterations, max(1, int(4 * _CHUNK_CELLS / count**2))))
@@ -174,6 +190,7 @@ SOLVER = AUTO = Solver(
     order=0,
     solve=solve,
     warm_start=warm_start,
+    takes_nu=True,
     exact_at_any_cost=True,
     suits_threads=True,
 )

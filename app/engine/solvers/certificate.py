@@ -1,12 +1,13 @@
 """A solution's objective, and the proof of how near the optimum it is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base.arrays import EPSILON, Floats
 from ..losses.base import SmoothLoss
+from .equivalence import equivalent, has_vanished
 from .problem import Iterate, Problem
 
 OPTIMAL_GAP = 1e-4
@@ -28,7 +29,16 @@ class Certificate:
 
 
 def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = False) -> Certificate:
-    """Compute the objectives and the duality gap. `scores` are f - bias at the training points."""
+    """Compute the objectives and the duality gap. `scores` are f - bias at the training points.
+
+    A solution with nu is judged as that of the equivalent C or epsilon, which has the same gap.
+    """
+    if has_vanished(problem, solution):
+        return Certificate(penalty=0.0, loss=0.0, dual=0.0)
+    if problem.nu is not None and not problem.task.is_novelty:
+        problem, solution = equivalent(problem, replace(solution, scores=scores))
+        assert solution.scores is not None
+        scores = solution.scores
     coef, f = solution.coef, scores + solution.bias
     if solution.weights is None:
         penalty = dual_penalty = float(coef @ scores) / 2
@@ -41,11 +51,16 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
     loss = 0.0 if problem.hard else float(problem.cost @ slack)
     if online:
         return Certificate(penalty=penalty, loss=loss)
+    if problem.task.is_novelty:
+        return _one_class_certificate(problem, solution, penalty, loss)
     if not problem.loss.has_svm_dual:
         smooth = problem.loss.smooth
         if smooth is None or problem.definiteness != "definite":
             return Certificate(penalty=penalty, loss=loss)
-        dual = _fenchel_dual(problem, smooth, coef)
+        if problem.loss.dual_ridge is not None and solution.weights is None:  # `coef` is feasible as it stands
+            dual = float(problem.cost @ smooth.dual(problem.y, coef / problem.cost)) - dual_penalty
+        else:
+            dual = _fenchel_dual(problem, smooth, coef)
         gap = abs(penalty + loss - dual) / max(penalty + loss, abs(dual), 1e-300)
         return Certificate(
             penalty=penalty,
@@ -71,6 +86,16 @@ def certify(problem: Problem, solution: Iterate, scores: Floats, online: bool = 
     # Weak duality rules out a negative gap, so one measures rounding, and counts against the proof.
     gap = 1.0 if math.isinf(primal) else abs(primal - dual) / max(primal, abs(dual), 1e-300)
     return Certificate(penalty=penalty, loss=loss, dual=-dual, gap=max(gap, rounding_error(problem, solution)))
+
+
+def _one_class_certificate(problem: Problem, solution: Iterate, penalty: float, slack: float) -> Certificate:
+    """The primal is 1/2 |w|^2 + sum(cost slack) - rho nu sum(cost), with rho = -bias. The dual is -1/2 |w|^2."""
+    assert problem.nu is not None
+    loss = slack + solution.bias * problem.nu * float(problem.cost.sum())
+    if problem.definiteness != "definite":
+        return Certificate(penalty=penalty, loss=loss, dual=penalty)
+    gap = abs(2 * penalty + loss) / max(abs(penalty + loss), penalty, 1e-300)
+    return Certificate(penalty=penalty, loss=loss, dual=penalty, gap=max(gap, rounding_error(problem, solution)))
 
 
 def _fenchel_dual(problem: Problem, smooth: SmoothLoss, coef: Floats) -> float:
@@ -101,6 +126,8 @@ def rounding_error(problem: Problem, solution: Iterate) -> float:
     if solution.weights is not None:
         return 0.0
     unit = problem.half_span or float(np.abs(problem.y).max()) or 1.0
+    if solution.margin and not problem.task.is_regression:
+        unit = abs(solution.margin)
     if 4 * EPSILON * problem.kernel_size * math.sqrt(solution.coef @ solution.coef) <= _MOST_BLUR * unit:
         return 0.0
     sizes = np.abs(problem.diagonal)

@@ -1,10 +1,13 @@
-"""The one dual to which hinge classification and epsilon-regression both reduce:
+"""The one dual to which every support vector machine reduces:
 
-    maximise  target . beta - 1/2 beta' K beta,   low <= beta <= high,   sum(beta) = 0.
+    maximise  target . beta - 1/2 beta' K beta,   low <= beta <= high,   a fixed sum of beta in each group of variables.
+
+Here all the variables are one group, whose sum is 0. `nu_dual.py` has the problems with other groups and sums.
 
 Classification has beta = y alpha and target = y. Regression has two variables for each point: one in [0, C]
 with target y - epsilon, then one in [-C, 0] with target y + epsilon. Without a bias the sum is free.
 At the optimum, the gradient is at most b where beta can rise, and at least b where it can fall.
+The squared hinge adds a ridge to the diagonal of K, and has no upper bound on alpha.
 """
 
 import math
@@ -23,17 +26,24 @@ _LARGEST = 2**63 - 1
 
 
 def finite_cost(problem: Problem) -> Floats:
+    """A bound on each |beta|. Where the problem has none, it is one that the optimum does not reach."""
+    if problem.loss.dual_ridge is not None:
+        # alpha = 2 cost slack, and cost slack^2 is at most the objective of f = 0, which is the sum of the costs.
+        return np.asarray(4 * np.sqrt(problem.cost) * math.sqrt(problem.cost.sum()))
     return np.full(len(problem.y), HARD_REACH / problem.kernel_size) if problem.hard else problem.cost
 
 
 class Dual:
     """A feasible point of the dual, with K beta kept up to date."""
 
+    groups: Ints | None = None  # each variable's, where there are two
+    scale = 1.0  # the unit of f in which a tolerance is meant
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.points = len(problem.y)
         cost = finite_cost(problem)
-        if problem.task.is_classification:
+        if not problem.task.is_regression:
             self.target = problem.y
             self.high = np.where(problem.y > 0, cost, 0.0)
             self.low = self.high - cost
@@ -41,6 +51,8 @@ class Dual:
             self.target = np.concatenate([problem.y - problem.epsilon, problem.y + problem.epsilon])
             self.high = np.concatenate([cost, np.zeros(self.points)])
             self.low = np.concatenate([np.zeros(self.points), -cost])
+        self.totals = [0.0] if problem.fit_intercept else []  # of beta, for each group
+        self.ridge = None if problem.loss.dual_ridge is None else problem.loss.dual_ridge / problem.cost
         self.total_cost = float(cost.sum())
         least, most = float(self.target.min()), float(self.target.max())
         self.span, self._largest_target = most - least, max(most, -least)
@@ -71,22 +83,42 @@ class Dual:
         _settle(self.beta, self.low, self.high, hair)
 
     def per_variable(self, per_point: Floats) -> Floats:
-        return per_point if self.problem.task.is_classification else np.concatenate([per_point, per_point])
+        return np.concatenate([per_point, per_point]) if self.problem.task.is_regression else per_point
 
     def per_point(self, per_variable: Floats) -> Floats:
-        if self.problem.task.is_classification:
+        if not self.problem.task.is_regression:
             return per_variable.copy()
         return per_variable[: self.points] + per_variable[self.points :]
 
     def gradient(self) -> Floats:
-        return self.target - self.per_variable(self.scores)
+        return self.target - self._products()
 
     def objective(self) -> float:
-        return float(self.target @ self.beta - self.beta @ self.per_variable(self.scores) / 2)
+        return float(self.target @ self.beta - self.beta @ self._products() / 2)
+
+    def _products(self) -> Floats:
+        """K beta, with the ridge."""
+        return self.per_variable(self.scores) if self.ridge is None else self.scores + self.ridge * self.beta
 
     def optimality(self, gradient: Floats) -> tuple[float, float, int]:
         """The KKT violation, the bias and the number of free variables."""
         return _optimality(gradient, self.beta, self.low, self.high, self.problem.fit_intercept)
+
+    def slopes(self, gradient: Floats, bias: float) -> Floats:
+        """The gradient less the multiplier of each variable's group. At the optimum it is 0 for a free variable."""
+        return gradient - bias
+
+    def slopes_at(self, f: Floats) -> Floats:
+        """The slopes that these decision values would give."""
+        return self.target - self.per_variable(f)
+
+    def read_multipliers(self, multipliers: list[float]) -> float:
+        """The bias, given the multiplier of each group's sum."""
+        return multipliers[0] if multipliers else 0.0
+
+    def has_no_margin(self) -> bool:
+        """Whether it is clear by now that the margin is 0, or too thin to compute."""
+        return self.problem.hard and self.objective() * self.problem.kernel_size > HARD_REACH / 4
 
     def noise(self) -> float:
         """The rounding error to expect in a freshly computed gradient."""

@@ -243,8 +243,12 @@ def newton_warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate 
     return Iterate(coef=np.zeros(len(scores)), bias=solution.bias, iterations=0, scores=scores)
 
 
+def declines_indefinite(problem: Problem) -> SvmLabError | None:
+    return SvmLabError(_INDEFINITE) if problem.definiteness == "indefinite" else None
+
+
 def _declines(problem: Problem) -> SvmLabError | None:
-    return too_many_points(problem) or (SvmLabError(_INDEFINITE) if problem.definiteness == "indefinite" else None)
+    return too_many_points(problem) or declines_indefinite(problem)
 
 
 NEWTON = Solver(

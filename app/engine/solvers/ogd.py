@@ -42,4 +42,5 @@ SOLVER = Solver(
     solve=solve,
     declines=declines,
     online=True,
+    sequential=True,
 )

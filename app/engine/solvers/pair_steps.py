@@ -2,7 +2,7 @@
 
 Each step takes the variable that most wants to rise, pairs it with the one that promises the largest gain
 to second order, and solves for the two exactly (Fan, Chen and Lin 2005). Without a bias there is no sum to
-keep, and a step moves one variable.
+keep, and a step moves one variable. Where two groups each keep their own sum, they take turns to supply the pair.
 """
 
 import numpy as np
@@ -15,6 +15,14 @@ OPTIMAL, OUT_OF_STEPS, NEEDS_ROW = range(3)
 # An index rides in the low bits of its score, so that an argmax is a max of integers, which vectorises.
 _INDEX_MASK = 2**19 - 1
 _NONE = -(2**63)
+
+
+def bounds_by_group(low: Floats, high: Floats, groups: Ints | None) -> tuple[Floats, Floats]:
+    """The bounds with a row for each group, in which the variables of the other group can neither fall nor rise."""
+    if groups is None:
+        return low[None], high[None]
+    members = groups == np.arange(2)[:, None]
+    return np.where(members, low, np.inf), np.where(members, high, -np.inf)
 
 
 @inlined
@@ -63,8 +71,8 @@ def pair_steps(
     diagonal: Floats,
     gradient: Floats,
     beta: Floats,
-    low: Floats,
-    high: Floats,
+    lows: Floats,
+    highs: Floats,
     flat: float,
     tol: float,
     clock: int,
@@ -74,20 +82,27 @@ def pair_steps(
 
     Variable t's kernel row is `rows[slots[t]]`. At a slot of -1 it stops, with t first in the pair.
     `used` gets the time at which each slot was last read. A curvature under `flat` counts as `flat`.
+    `lows` and `highs` come from `bounds_by_group`.
     """
     i = j = -1
-    level = gradient[0]
+    level, optimal_groups = gradient[0], 0
     while clock < limit:
+        if optimal_groups == len(lows):
+            return OPTIMAL, clock, i, j
+        group = (clock + optimal_groups) % len(lows)
+        low, high = lows[group], highs[group]
         riser = _steepest_riser(gradient, beta, high, level)
         if riser < 0:
-            return OPTIMAL, clock, i, j
+            optimal_groups += 1
+            continue
         if slots[riser] < 0:
             return NEEDS_ROW, clock, riser, -1
         used[slots[riser]] = clock + 1
         row_i = rows[slots[riser]]
         partner = _best_partner(riser, row_i, diagonal, gradient, beta, low, flat, tol)
         if partner < 0:
-            return OPTIMAL, clock, i, j
+            optimal_groups += 1
+            continue
         if slots[partner] < 0:
             return NEEDS_ROW, clock, partner, -1
         used[slots[partner]] = clock + 1
@@ -101,7 +116,7 @@ def pair_steps(
         beta[j] = low[j] if room_j - step <= 4e-15 * step else beta[j] - step
         for t in range(len(beta)):
             gradient[t] -= step * (row_i[t] - row_j[t])
-        level = gradient[i]
+        level, optimal_groups = gradient[i], 0
         clock += 1
     return OUT_OF_STEPS, clock, i, j
 
@@ -114,15 +129,15 @@ def single_steps(
     diagonal: Floats,
     gradient: Floats,
     beta: Floats,
-    low: Floats,
-    high: Floats,
+    lows: Floats,
+    highs: Floats,
     flat: float,
     tol: float,
     clock: int,
     limit: int,
 ) -> tuple[int, int, int, int]:
     """As `pair_steps`, for a problem without a bias."""
-    i = -1
+    i, low, high = -1, lows[0], highs[0]
     while clock < limit:
         best = _NONE
         for t in range(len(beta)):

@@ -27,4 +27,5 @@ SOLVER = Solver(
     solve=solve,
     declines=declines,
     online=True,
+    sequential=True,
 )

@@ -24,6 +24,8 @@ class Problem:
 
     For classes, y is -1 or +1. In regression it is the target, and the hinge is the epsilon-insensitive loss.
     An infinite cost asks for the hard margin. The solvers of the registry take the hinge alone.
+
+    With `nu`, the margin or the tube's width is an unknown too: see `nu_dual.py`. Novelty has y = 1, and always a nu.
     """
 
     kernel: Kernel
@@ -33,6 +35,7 @@ class Problem:
     _: KW_ONLY
     task: Task = Task.CLASSIFY
     epsilon: float = 0.0  # the half-width of the tube in regression
+    nu: float | None = None
     fit_intercept: bool = True
     definiteness: Definiteness = "definite"
     loss: Loss = HINGE
@@ -46,6 +49,11 @@ class Problem:
     def hard(self) -> bool:
         return bool(self.cost[0] == np.inf)
 
+    @property
+    def alpha_limit(self) -> Floats:
+        """The upper bound on each |coef|. Only the hinge has one."""
+        return self.cost if self.loss.has_svm_dual else np.full(len(self.cost), np.inf)
+
     @cached_property
     def diagonal(self) -> Floats:
         return self.kernel.diagonal(self.X)
@@ -53,7 +61,7 @@ class Problem:
     @cached_property
     def half_span(self) -> float:
         """Half the range of the targets, which is the unit in which f is measured."""
-        return 1.0 if self.task.is_classification else float(np.ptp(self.y)) / 2
+        return float(np.ptp(self.y)) / 2 if self.task.is_regression else 1.0
 
     @cached_property
     def kernel_size(self) -> float:
@@ -64,7 +72,7 @@ class Problem:
     @property
     def far_from_origin(self) -> bool:
         """Whether an offset in the features swamps their spread in the kernel's values. Centring them cures that."""
-        if self.kernel.universal or (self.linear and self.fit_intercept):
+        if self.kernel.universal or (self.linear and self.fit_intercept and not self.task.is_novelty):
             return False
         ranges = np.ptp(self.X, axis=0)
         ranges = np.where(ranges > 0, ranges, ranges.max() or np.inf)
@@ -84,6 +92,7 @@ class Budget:
     batch_size: int = 1
     seed: int = 0
     stride: int | None = None  # yield at least every so many iterations; 1 is stepping
+    cache_bytes: int = 200 * 2**20  # for a solver that keeps rows of the kernel matrix
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,6 +103,7 @@ class Iterate:
     bias: float
     iterations: int
     converged: bool = False
+    margin: float | None = None  # of a problem with nu: rho, which is 0 where w vanishes; in regression, epsilon
     scores: Floats | None = None  # f - bias at the training points, where the solver has them
     weights: Floats | None = None  # w itself, for the linear kernel: at a large C it is finer than `coef`
     drift: float = 0.0  # an estimate of the rounding error that `scores` have gathered
@@ -121,6 +131,8 @@ class Solver:
     solve: Callable[[Problem, Iterate | None, Budget], Iterator[Iterate]]
     declines: Callable[[Problem], SvmLabError | None] = _accepts_all  # the reason, with its remedy
     online: bool = False  # it has no dual variables, and so no certificate
+    sequential: bool = False  # it visits one point at a time, so its path tells a repeated point from a costlier one
+    takes_nu: bool = False  # it can keep the further equality constraint of a problem with nu
     warm_start: Callable[[Problem, Iterate, Problem], Iterate | None] | None = (
         None  # adapts a solution to a new problem
     )

@@ -16,6 +16,7 @@ from ..base.arrays import EPSILON, Floats, as_float_array
 from ..base.errors import Remedy, SvmLabError
 from .auto import improve
 from .dual import Dual
+from .nu_dual import dual_of
 from .problem import Budget, Iterate, Problem, Solver
 from .stepping import NewtonStep, is_explained
 from .warm_start import rebalance, warm_start
@@ -39,6 +40,10 @@ class _Programme:
         target = dual.target - self._target_mean
         self._target_size = size = float(np.abs(target).max()) or 1.0
         self.unit = min(float((dual.high - dual.low).max()), size / problem.kernel_size)
+        if problem.nu is not None:  # the sums fix the size of the solution
+            self.unit = min(float((dual.high - dual.low).max()), dual.totals[0])
+            if not problem.task.is_regression:
+                self._target_size = size = self.unit * problem.kernel_size
         self.curvature, self.objective_unit = self.unit / size, 1e-3 * self.unit * size
         self.signs = np.where(dual.high > 0, 1.0, -1.0)
         # Rows of G x <= h: first alpha >= 0, then alpha <= C, which a hard margin lacks.
@@ -54,8 +59,11 @@ class _Programme:
             "kktsolver": self._factorise,
             "options": {"maxiters": 1, "show_progress": False, "abstol": 1e-13, "reltol": _GAP},
         }
-        if problem.fit_intercept:
-            self.arguments |= {"A": cvxopt.matrix(1.0, (1, count)), "b": cvxopt.matrix(0.0)}
+        # Rows of A x = b: one for each group.
+        groups = np.zeros(count) if dual.groups is None else dual.groups
+        self._members = as_float_array(groups == np.arange(len(dual.totals))[:, None])
+        if dual.totals:
+            self.arguments |= {"A": cvxopt.matrix(self._members), "b": cvxopt.matrix(np.divide(dual.totals, self.unit))}
         self.start = self._starting_point(target / size, limit)
 
     def _starting_point(self, target: Floats, limit: Floats) -> dict[str, Any]:
@@ -64,10 +72,13 @@ class _Programme:
 
         dual = self.dual
         x = self.signs * np.minimum((dual.high - dual.low) / self.unit / 2, 1.0 if dual.problem.hard else _FARTHEST)
+        if dual.problem.nu is not None:
+            shares = np.abs(dual.totals) / (self._members @ (dual.high - dual.low))
+            x = (dual.high + dual.low) / self.unit * (np.minimum(shares, 0.9) @ self._members)
         gradient = self.curvature * dual.per_variable(self.gram @ dual.per_point(x)) - target
         slack = limit - self.entries * x[self.variable]
         multipliers = (1 + np.abs(gradient).max()) * np.abs(x)[self.variable] / slack
-        start = {"x": x, "s": slack, "y": np.zeros(int(dual.problem.fit_intercept)), "z": multipliers}
+        start = {"x": x, "s": slack, "y": np.zeros(len(dual.totals)), "z": multipliers}
         return {name: cvxopt.matrix(values, (len(values), 1), "d") for name, values in start.items()}
 
     def _multiply(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
@@ -97,13 +108,14 @@ class _Programme:
             first = (right[:points] - right[points:] + barrier[points:] * total) / dual.per_point(barrier)
             return np.concatenate([first, total - first])
 
-        along_ones = solve_reduced(np.ones(len(barrier)))
+        along_groups = np.array([solve_reduced(members) for members in self._members]).reshape(self._members.shape)
+        coupling = self._members @ along_groups.T
 
         def solve_newton(x: Any, y: Any, z: Any) -> None:
             step = solve_reduced(_view(x) + np.bincount(self.variable, self.entries * inverse**2 * _view(z)))
-            if dual.problem.fit_intercept:
-                y[0] = float((step.sum() - y[0]) / along_ones.sum())
-                step -= y[0] * along_ones
+            if dual.totals:
+                _view(y)[:] = np.linalg.solve(coupling, self._members @ step - _view(y))
+                step -= _view(y) @ along_groups
             _view(x)[:] = step
             _view(z)[:] = inverse * (self.entries * step[self.variable] - _view(z))
 
@@ -129,10 +141,8 @@ class _Programme:
             dual.weights = coef @ dual.problem.X
 
     def bias(self, result: dict[str, Any]) -> float:
-        """The multiplier of sum(beta) = 0. Every alpha is strictly free here, so a mean over free points is not b."""
-        if not self.dual.problem.fit_intercept:
-            return 0.0
-        return self._target_mean + self._target_size * float(result["y"][0])
+        """From the multipliers of the sums. Every alpha is strictly free here, so a mean over free points is not b."""
+        return self.dual.read_multipliers([self._target_mean + self._target_size * each for each in result["y"]])
 
     def barrier(self, result: dict[str, Any] | None) -> float:
         """mu: the mean product of a slack and its multiplier, in the dual's own units."""
@@ -155,7 +165,7 @@ def _view(matrix: Any) -> Floats:
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
-    dual = Dual(problem)
+    dual = dual_of(problem)
     programme = _Programme(dual)
     result = None
     while dual.iterations < (budget.max_iter or _MOST_ITERATIONS):
@@ -178,7 +188,7 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     yield from dual.adopt(None if result is None else Iterate(coef=programme.cleaned(result), bias=0.0, iterations=0))
     for checked in improve(dual, Budget(budget.tol)):
         if not is_explained(budget):
-            yield Iterate(coef=checked.coef, bias=checked.bias, iterations=iterations)
+            yield Iterate(coef=checked.coef, bias=checked.bias, iterations=iterations, margin=checked.margin)
     dual.iterations = iterations
     near = result is not None and abs(dual.objective() - reached) <= _NEAR * (abs(reached) + programme.objective_unit)
     yield replace(dual.iterate(checked.bias, checked.converged), rescued=not near)
@@ -207,6 +217,7 @@ SOLVER = Solver(
     order=2,
     solve=solve,
     declines=declines,
+    takes_nu=True,
     warm_start=warm_start,
     needs_gram_matrix=True,
 )

@@ -95,5 +95,6 @@ PERCEPTRON = Solver(
     order=0,
     solve=solve,
     declines=too_many_points,
+    sequential=True,
     needs_gram_matrix=True,
 )

@@ -10,12 +10,12 @@ import numpy as np
 from ..base.arrays import EPSILON, Floats
 from .certificate import rounding_error
 from .dual import Dual
-from .pair_steps import NEEDS_ROW, OPTIMAL, OUT_OF_STEPS, pair_steps, single_steps
+from .nu_dual import dual_of
+from .pair_steps import NEEDS_ROW, OPTIMAL, OUT_OF_STEPS, bounds_by_group, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
 from .stepping import PairStep, is_explained, next_pause
 from .warm_start import warm_start
 
-CACHE_BYTES = 200 * 2**20
 FEWEST_ITERATIONS = 1_000_000  # in the default budget
 _CHUNK_CELLS = 10_000_000  # kernel values read between two yields
 _STRETCH = 512
@@ -24,12 +24,12 @@ _STRETCH = 512
 class _RowCache:
     """Kernel rows. The least recently used one makes way for a new one."""
 
-    def __init__(self, dual: Dual) -> None:
+    def __init__(self, dual: Dual, size: int) -> None:
         self._dual = dual
         variables = len(dual.beta)
         # One step can ask for two pairs, as a near tie may fall otherwise after a row is loaded. With room for
         # fewer, the rows would evict each other for ever.
-        capacity = min(dual.points, max(4, CACHE_BYTES // (8 * variables)))
+        capacity = min(dual.points, max(4, size // (8 * variables)))
         self.rows = np.empty((capacity, variables))
         self.slots = np.full(variables, -1, dtype=np.int64)
         self.used = np.full(capacity, -1, dtype=np.int64)
@@ -52,10 +52,13 @@ class _Stepper:
     a stretch that was left part way can be run again from its start.
     """
 
-    def __init__(self, dual: Dual, tol: float, retraces: bool) -> None:
+    def __init__(self, dual: Dual, budget: Budget) -> None:
         problem = dual.problem
-        self.dual, self.gradient, self._cache, self._retraces = dual, dual.gradient(), _RowCache(dual), retraces
-        self._diagonal, self._accuracy = dual.per_variable(problem.diagonal), (4 * EPSILON * problem.kernel_size, tol)
+        self.dual, self.gradient, self._retraces = dual, dual.gradient(), is_explained(budget)
+        self._cache = _RowCache(dual, budget.cache_bytes)
+        self._diagonal, self._flat = dual.per_variable(problem.diagonal), 4 * EPSILON * problem.kernel_size
+        dual.optimality(self.gradient)  # it measures the scale
+        self._bounds, self._tol = bounds_by_group(dual.low, dual.high, dual.groups), budget.tol * dual.scale
         self._steps = pair_steps if problem.fit_intercept else single_steps
         self._loads = max(1, min(500, _CHUNK_CELLS // (dual.points * (2 + problem.X.shape[1]))))
         self._stretch = max(1, min(_STRETCH, _CHUNK_CELLS // (len(dual.beta) + 50)))
@@ -74,8 +77,8 @@ class _Stepper:
                 self._entered = dual.iterations, dual.beta.copy(), self.gradient.copy()
             began, end = dual.iterations, dual.iterations + self._stretch
             status, dual.iterations, *self._pair = self._steps(
-                cache.rows, cache.slots, cache.used, self._diagonal, self.gradient, dual.beta, dual.low, dual.high,
-                *self._accuracy, began, min(limit, end),
+                cache.rows, cache.slots, cache.used, self._diagonal, self.gradient, dual.beta, *self._bounds,
+                self._flat, self._tol, began, min(limit, end),
             )  # fmt: skip
             cells += (dual.iterations - began) * (len(dual.beta) + 50)
             if status == OPTIMAL:
@@ -86,6 +89,15 @@ class _Stepper:
             if status == NEEDS_ROW or dual.iterations == end:
                 self._entered = None
         return OUT_OF_STEPS
+
+    def tighten(self, tol: float) -> bool:
+        """Go on to a smaller tolerance, where the margin that it is relative to has shrunk. Returns whether it has."""
+        dual = self.dual
+        violation = dual.optimality(self.gradient)[0]
+        if violation <= tol * dual.scale or self._tol <= dual.noise() or dual.has_no_margin():
+            return False
+        self._tol, self._entered = min(tol * dual.scale, self._tol) / 2, None
+        return True
 
     def explained_step(self) -> tuple[int, PairStep | None]:
         dual, cache = self.dual, self._cache
@@ -102,9 +114,9 @@ class _Stepper:
 
 
 def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[Iterate]:
-    dual = Dual(problem)
+    dual = dual_of(problem)
     yield from dual.adopt(start)
-    stepper = _Stepper(dual, budget.tol, is_explained(budget))
+    stepper = _Stepper(dual, budget)
     last = budget.max_iter or max(FEWEST_ITERATIONS, 100 * len(dual.beta))
     status, pause = NEEDS_ROW, next_pause(budget, 0)
     while status != OPTIMAL and dual.iterations < last:
@@ -116,13 +128,15 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
         dual.scores = (dual.target - stepper.gradient)[: dual.points]
         if problem.linear:
             dual.weights = dual.per_point(dual.beta) @ problem.X
+        if status == OPTIMAL and problem.nu is not None and stepper.tighten(budget.tol):
+            status = NEEDS_ROW
         yield dual.iterate(step=step)
 
     # The running gradient has gathered rounding errors, so the verdict rests on a fresh one.
     dual.settle()
     yield from dual.refresh()
     violation, bias, _ = dual.optimality(dual.gradient())
-    converged = violation <= budget.tol * (1 + 1e-6) and not rounding_error(problem, dual.iterate(bias))
+    converged = violation <= budget.tol * dual.scale * (1 + 1e-6) and not rounding_error(problem, dual.iterate(bias))
     yield dual.iterate(bias, converged)
 
 
@@ -132,6 +146,7 @@ SOLVER = Solver(
     summary="Sequential minimal optimisation: updates two multipliers α at a time. Slow at a large C.",
     order=1,
     solve=solve,
+    takes_nu=True,
     warm_start=warm_start,
     iteration_budget=FEWEST_ITERATIONS,
 )

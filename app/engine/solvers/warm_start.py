@@ -24,6 +24,8 @@ def warm_start(old: Problem, solution: Iterate, new: Problem) -> Iterate | None:
     at_bound = np.abs(coef) >= old_cost[source]
     # Scaling with C keeps the bound support vectors bound. Where there are none, a larger C changes nothing.
     ratio = float(cost.max() / old_cost.max())
+    if (cost != cost[0]).any() and known.any():  # a change of one point's weight is no change of C
+        ratio = float(np.median(cost[known] / old_cost[source[known]]))
     if not at_bound.any() and (np.abs(coef) <= cost).all():
         ratio = 1.0
     elif not at_bound.any():
@@ -70,14 +72,22 @@ def _after_moves(old: Problem, solution: Iterate, new: Problem) -> Iterate:
     scores[moved] = rows @ coef
     rounding = 8 * EPSILON * max(new.kernel_size, old.kernel_size) * float(np.sqrt(weights @ weights))
     earlier = solution.scores + solution.bias
-    earlier[moved] = new.y[moved]  # as if on the margin
-    return Iterate(coef=coef, bias=0.0, iterations=0, scores=scores, drift=solution.drift + rounding, earlier=earlier)
+    earlier[moved] = 0.0 if new.task.is_novelty else new.y[moved]  # as if on the margin
+    if new.task.is_classification and solution.margin is not None:
+        earlier[moved] *= solution.margin
+    drift = solution.drift + rounding
+    return Iterate(
+        coef=coef, bias=0.0, iterations=0, margin=solution.margin, scores=scores, drift=drift, earlier=earlier
+    )
 
 
 def rebalance(coef: Floats, problem: Problem) -> Floats:
-    """`coef` with its sum brought back to zero by shrinking a few entries, free ones first."""
+    """`coef` with its sum brought back to zero by shrinking a few entries, free ones first.
+
+    A problem with nu has other sums, which its dual restores.
+    """
     excess = float(coef.sum())
-    if not problem.fit_intercept or abs(excess) <= 8 * EPSILON * float(np.abs(coef).sum()):
+    if not problem.fit_intercept or problem.nu is not None or abs(excess) <= 8 * EPSILON * float(np.abs(coef).sum()):
         return coef
     heavy = np.flatnonzero(coef * excess > 0)
     sizes = np.abs(coef[heavy])

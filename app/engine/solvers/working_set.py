@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..runtime.compiled import compiled
 from .dual import Dual
+from .nu_dual import NuDual
 
 _MEMORY = 0.65  # of the average
 _ALL_AT_ONCE = 400  # from a cold start, one round on so many beats several smaller ones
@@ -33,8 +34,12 @@ class WorkingSets:
             return np.arange(len(gradient))
         if self._earlier is not None:
             # A small edit shakes f far more than it moves the optimum, so the old f is the better guide.
-            gradient, bias, tol = dual.target - dual.per_variable(self._earlier), 0.0, 0.0
+            gradient, bias, tol = dual.slopes_at(self._earlier), 0.0, 0.0
             self._earlier = None
+        elif isinstance(dual, NuDual):
+            gradient, bias = dual.slopes(gradient, bias), 0.0
+        if isinstance(dual, NuDual) and not dual.problem.task.is_regression:  # in units of the margin
+            gradient, tol = gradient * (2 / dual.span), tol * (2 / dual.span)
         chosen = np.empty(min(free, most_free) + 2 * side, dtype=np.int64)
         memory = _MEMORY if self._started else 0.0
         self._started, self._round = not fresh, self._round + 1
@@ -43,7 +48,8 @@ class WorkingSets:
             self._round, chosen,
         )  # fmt: skip
         self.has_all_violators = count < min(free, most_free) + side
-        return chosen[:count]
+        # Each group needs its own worst pair to be sure of headway.
+        return np.union1d(chosen[:count], dual.extremes) if isinstance(dual, NuDual) else chosen[:count]
 
 
 @compiled

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats
+from ..base.arrays import EPSILON, Floats, Ints, Label
 from ..base.errors import Remedy
-from ..base.wording import format_count
+from ..base.wording import format_count, format_list
 from ..kernels.definiteness import CHECKED_POINTS
 from ..solvers import SOLVERS, Iterate, Problem
+from ..solvers.equivalence import has_vanished
 from .model import Notice, NoticeKind, TrainingOutcome
+from .multiclass import classifier_name
 from .settings import Settings
 
 ONE_SIDED = "Every point is given the same class, which is no better than the baseline."
@@ -36,12 +38,40 @@ def diagnose(
     if outcome.converged and any(answer.rescued for _, answer in solved):
         text = (
             "The interior point method stopped short of the optimum, as the problem is too badly scaled for it. "
-            f"Active-set steps found this answer. To see QP do the work, {_scale_or(settings)}lower C."
+            f"Active-set steps found this answer. To see QP do the work, {_scale_or(settings)}{_regularise(settings)}."
         )
         notices.append(Notice(NoticeKind.CROSSOVER, text, Remedy.SCALE_FEATURES))
-    if len(solved) == 1 and solution.scores is not None and outcome.converged:
+    if len(solved) == 1 and solution.scores is not None and outcome.converged and not has_vanished(problem, solution):
         notices += _degenerate(problem, solution, solution.scores, settings, points)
     return tuple(notices)
+
+
+def vanished_margins(
+    solved: Sequence[tuple[Problem, Iterate]], code: Ints, classes: Sequence[Label]
+) -> tuple[Notice, ...]:
+    """Explain rho = 0: the convex hulls that nu reduces still meet each other, or for one class the origin."""
+    vanished = [index for index, pair in enumerate(solved) if has_vanished(*pair)]
+    if not vanished:
+        return ()
+    if not classes:
+        text = (
+            "There is no boundary: the points surround the origin of feature space, from which the one-class SVM "
+            "separates them, so w and ρ are 0. Use the Gaussian (RBF) kernel."
+        )
+        return (Notice(NoticeKind.FLAT, text),)
+    names = [classifier_name(code[index], classes) for index in vanished[:3]]
+    if len(vanished) > 3:
+        names.append(format_count(len(vanished) - 3, "other classifier"))
+    where = f" for {format_list(names)}" if len(code) > 1 else ""
+    text = (
+        f"There is no boundary{where}: the classes overlap more than this ν allows, so w and the margin ρ are 0, or "
+        "too small to compute. Raise ν, or choose a richer kernel."
+    )
+    return (Notice(NoticeKind.FLAT, text, Remedy.RAISE_NU),)
+
+
+def _regularise(settings: Settings) -> str:
+    return "raise ν" if settings.uses_nu and not settings.task.is_regression else "lower C"
 
 
 def _scale_or(settings: Settings) -> str:
@@ -63,11 +93,11 @@ def _why_unconverged(settings: Settings, problem: Problem, outcome: TrainingOutc
             f"Not converged{gap}: it stopped at the limit of {settings.max_iter:,} iterations. Raise the limit.",
             None,
         )
-    scale, solver = _scale_or(settings), SOLVERS[settings.solver]
+    scale, solver, advice = _scale_or(settings), SOLVERS[settings.solver], _regularise(settings)
     if solver.iteration_budget is not None and outcome.iterations >= solver.iteration_budget:
         text = (
             f"Not converged{gap}: {solver.title} stopped at its budget of {outcome.iterations:,} iterations. "
-            f"Use the solver auto, or {scale}lower C."
+            f"Use the solver auto, or {scale}{advice}."
         )
         return text, Remedy.USE_AUTO_SOLVER
     if scale and problem.far_from_origin:
@@ -77,7 +107,9 @@ def _why_unconverged(settings: Settings, problem: Problem, outcome: TrainingOutc
             f"apart. Please scale the features{bias}."
         )
     elif problem.definiteness != "definite":
-        text = f"Not converged: the solver made too little progress with this kernel. Please {scale}lower C."
+        text = f"Not converged: the solver made too little progress with this kernel. Please {scale}{advice}."
+    elif settings.uses_nu and not settings.task.is_regression:
+        return f"Not converged{gap}: the margin ρ is too small for 16 digits. Please raise ν.", Remedy.RAISE_NU
     else:
         text = f"Not converged{gap}: C times the kernel's values is too large for 16 digits. Please {scale}lower C."
     return text, Remedy.SCALE_FEATURES
@@ -88,8 +120,10 @@ def _degenerate(
 ) -> list[Notice]:
     swing = float(np.ptp(scores))
     reach = problem.kernel_size * float(np.abs(solution.coef).sum())
+    if problem.task.is_novelty:
+        return []
     if problem.task.is_regression:
-        if solution.coef.any() or not problem.loss.has_svm_dual:
+        if solution.coef.any() or not problem.loss.has_svm_dual or settings.uses_nu:
             return []
         return [Notice(NoticeKind.FLAT, "The function is flat: a constant keeps every point inside the tube. Lower ε.")]
     if swing <= 1e-9 * min(1.0, reach) + (0.0 if problem.linear else 4 * EPSILON * reach):
@@ -100,6 +134,8 @@ def _degenerate(
         text = f"The features are so small that {effect}. Scale them, or raise C."
         return [Notice(NoticeKind.SCALING, text, Remedy.SCALE_FEATURES)]
     if all(np.ptp(np.sign(scores + solution.bias - level)) == 0 for level in {0.0, settings.threshold}):
-        text = f"{ONE_SIDED} Raise C, balance the classes, or try another kernel."
+        text = (
+            f"{ONE_SIDED} {'Lower ν' if settings.uses_nu else 'Raise C'}, balance the classes, or try another kernel."
+        )
         return [Notice(NoticeKind.ONE_SIDED, text)]
     return []

@@ -8,19 +8,29 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..data.training_set import TrainingSet
 from ..runtime.work import Work, run_to_completion
-from ..solvers import Iterate, Problem
+from ..solvers import SOLVERS, Iterate, Problem
 from ..solvers.certificate import Certificate
+from ..solvers.equivalence import equivalent
 from .model import Model
+from .nu import NuSummary
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BinaryFit:
-    """One two-class or regression problem, and its solution."""
+    """One two-class, regression or one-class problem, and its solution."""
 
     rows: Ints  # of the sample
     problem: Problem
     solution: Iterate
     certificate: Certificate | None = None  # none while it is being solved
+    posed: tuple[Problem, Iterate] | None = None  # with nu: what the solver saw and found, for the next warm start
+
+    @classmethod
+    def of(cls, rows: Ints, problem: Problem, solution: Iterate) -> "BinaryFit":
+        """A problem with nu becomes the equivalent one with C or epsilon."""
+        posed = None if problem.nu is None else (problem, solution)
+        problem, solution = equivalent(problem, solution)
+        return cls(rows=rows, problem=problem, solution=solution, posed=posed)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,7 +40,22 @@ class Fit:
     model: Model
     sample: TrainingSet
     binary_fits: tuple[BinaryFit, ...]
+    weights: Floats | None = None  # each row's own times that of its class; a loaded model has none
     seconds: float = 0.0
+
+    @cached_property
+    def nu_summaries(self) -> tuple[NuSummary, ...]:
+        """One for each binary classifier, where the dual of the hinge loss has been solved. Otherwise none."""
+        settings = self.model.settings
+        solved = all(binary.certificate is not None for binary in self.binary_fits)
+        if (
+            self.weights is None
+            or not (solved and settings.loss_function.has_svm_dual)
+            or SOLVERS[settings.solver].online
+        ):
+            return ()
+        summaries = (NuSummary.of(each.problem, each.solution, self.weights[each.rows]) for each in self.binary_fits)
+        return tuple(replace(summary, nu=settings.nu or summary.nu) for summary in summaries)
 
     @cached_property
     def decision_values(self) -> Floats:

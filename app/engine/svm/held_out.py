@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class HeldOut:
     values: Floats  # f for two classes or regression; otherwise a column of scores for each of `trained`
     baseline: AnyArray  # the prediction without features: the commonest class, or the mean, of the training rows
     folds: Ints | None = None  # each row's, from 0
+    weights: Floats | None = None  # how often each row counts in a score, where that is not once
     notes: tuple[str, ...] = ()
     # Of nested cross-validation with two classes, a column each: f with each fold's own settings, and with the adopted
     # ones. A threshold is on the scale of one model's f, so only the second can tell what a moved threshold does.
@@ -64,6 +66,11 @@ class HeldOut:
         return _CAVEATS.get(self.source, "")
 
     @property
+    def compared(self) -> tuple[AnyArray, AnyArray, Floats | None]:
+        """The arguments of a function in `metrics`."""
+        return self.truth, self.predicted, self.weights
+
+    @property
     def misclassified(self) -> Bools:
         return np.asarray(self.truth != self.predicted)
 
@@ -72,11 +79,11 @@ class HeldOut:
         return np.asarray(self.truth - self.predicted, dtype=np.float64)
 
     @cached_property
-    def confusion(self) -> Ints:
+    def confusion(self) -> AnyArray:
         """Rows are true classes. Where some are unknown to the model, they share one more row and column."""
         count = len(self.classes)
         truth = np.where(self.truth < 0, count, self.truth)
-        return metrics.confusion_matrix(truth, self.predicted, count + bool((self.truth < 0).any()))
+        return metrics.confusion_matrix(truth, self.predicted, count + bool((self.truth < 0).any()), self.weights)
 
     def class_scores(self, label: int) -> Floats:
         """A score for each row that rises with the evidence for one of the `trained` classes."""
@@ -85,7 +92,7 @@ class HeldOut:
 
     def ranking(self, label: int) -> metrics.Ranking:
         """One of the `trained` classes against the rest."""
-        return metrics.Ranking.of(self.truth == label, self.class_scores(label))
+        return metrics.Ranking.of(self.truth == label, self.class_scores(label), self.weights)
 
     @property
     def auc(self) -> float:
@@ -125,6 +132,7 @@ class HeldOut:
             values=self.values[chosen],
             baseline=self.baseline[chosen],
             folds=None if self.folds is None else self.folds[chosen],
+            weights=None if self.weights is None else self.weights[chosen],
             nested_and_adopted=None if self.nested_and_adopted is None else self.nested_and_adopted[chosen],
         )
 
@@ -141,12 +149,13 @@ _CAVEATS = {
 
 def predict_rows(model: Model, training: TrainingSet, unseen: TrainingSet, values: Floats) -> HeldOut:
     """The predictions for a test set or one fold, given the model's `decision_values` there."""
-    if training.task.is_regression:
-        trained, scores, baseline = np.zeros(0, dtype=np.int64), values[:, 0], training.y.mean()
-        predicted: AnyArray = scores
+    baseline: Any
+    if not training.task.is_classification:
+        trained, scores = np.zeros(0, dtype=np.int64), values[:, 0]
+        predicted, baseline = model.predictions(values), metrics.mean(training.y, training.weights)
     else:
         trained = np.array([training.classes.index(label) for label in model.classes])
-        scores, baseline = values[:, 0] if len(trained) == 2 else _scores(model, values), training.counts().argmax()
+        scores, baseline = values[:, 0] if len(trained) == 2 else _scores(model, values), training.totals().argmax()
         predicted = trained[model.predicted_indices(values)]
     return HeldOut(
         task=training.task,
@@ -157,6 +166,7 @@ def predict_rows(model: Model, training: TrainingSet, unseen: TrainingSet, value
         predicted=predicted,
         values=scores,
         baseline=np.full(len(unseen.y), baseline),
+        weights=unseen.weights,
     )
 
 
@@ -164,9 +174,7 @@ def _scores(model: Model, values: Floats) -> Floats:
     """A score for each of several classes. One against one is ranked as in scikit-learn, with no bonus for a tie."""
     if model.settings.multiclass != "ovo":
         return model.decisions(values)
-    confidence = values @ model.code
-    scores: Floats = multiclass.votes("ovo", model.code, values) + confidence / (3 * (np.abs(confidence) + 1))
-    return scores
+    return multiclass.votes_with_confidence(model.code, values)
 
 
 @dataclass(frozen=True)
@@ -202,7 +210,7 @@ class Metric:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "accuracy", Task.CLASSIFY, lambda p: metrics.accuracy(p.truth, p.predicted), is_share=True),
+        Metric("accuracy", "accuracy", Task.CLASSIFY, lambda p: metrics.accuracy(*p.compared), is_share=True),
         Metric(
             "balanced_accuracy",
             "balanced accuracy",
@@ -212,9 +220,9 @@ METRICS = {
         ),
         Metric("f1", "macro F1", Task.CLASSIFY, lambda p: metrics.macro_f1(p.confusion)),
         Metric("auc", "ROC AUC", Task.CLASSIFY, lambda p: p.auc),
-        Metric("rmse", "RMSE", Task.REGRESS, lambda p: metrics.rmse(p.truth, p.predicted), higher_is_better=False),
-        Metric("mae", "MAE", Task.REGRESS, lambda p: metrics.mae(p.truth, p.predicted), higher_is_better=False),
-        Metric("r2", "R²", Task.REGRESS, lambda p: metrics.r_squared(p.truth, p.predicted)),
+        Metric("rmse", "RMSE", Task.REGRESS, lambda p: metrics.rmse(*p.compared), higher_is_better=False),
+        Metric("mae", "MAE", Task.REGRESS, lambda p: metrics.mae(*p.compared), higher_is_better=False),
+        Metric("r2", "R²", Task.REGRESS, lambda p: metrics.r_squared(*p.compared)),
     )
 }
 
@@ -226,9 +234,10 @@ def _metric_named(name: str) -> Metric:
 _IMBALANCE = 3  # the ratio of class sizes from which accuracy hides the errors on the smaller class
 
 
-def default_metric(task: Task, truth: AnyArray) -> Metric:
+def default_metric(task: Task, truth: AnyArray, weights: Floats | None = None) -> Metric:
     """RMSE for regression, balanced accuracy where a class is rare, and otherwise accuracy."""
     if task.is_regression:
         return METRICS["rmse"]
-    counts = np.unique(truth, return_counts=True)[1]
+    counts = np.bincount(np.unique(truth, return_inverse=True)[1], weights)
+    counts = counts[counts > 0]
     return METRICS["balanced_accuracy" if len(counts) and counts.max() >= _IMBALANCE * counts.min() else "accuracy"]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints, as_float_array
 from ..data.encoding import Feature, decode, encode
+from ..data.scaling import weighted_median
 from ..data.training_set import TrainingSet
 
 
@@ -23,9 +24,10 @@ class Split:
     def of(cls, sample: TrainingSet, held: Bools) -> "Split":
         training, kept = ~held, tuple(range(len(sample.features) or sample.X.shape[1]))
         if (raw := _raw_values(sample)) is not None:
-            known = ~np.isnan(raw[training]).all(axis=0)
+            seen = training & sample.present
+            known = ~np.isnan(raw[seen]).all(axis=0)
             kept = tuple(np.flatnonzero(known).tolist()) or kept
-            learnt = [_learn(sample.features[j], raw[:, j], training) for j in kept]
+            learnt = [_learn(sample.features[j], raw[:, j], seen, sample.weights) for j in kept]
             features, raw = tuple(feature for feature, _ in learnt), np.column_stack([column for _, column in learnt])
             sample = replace(sample, X=as_float_array(encode(features, raw)), features=features)
         sample = replace(sample, scaling=None, raw=None)
@@ -40,7 +42,7 @@ def _raw_values(sample: TrainingSet) -> Floats | None:
     return decode(sample.features, sample.X) if sample.raw is None else sample.raw
 
 
-def _learn(feature: Feature, values: Floats, training: Bools) -> tuple[Feature, Floats]:
+def _learn(feature: Feature, values: Floats, training: Bools, weights: Floats | None) -> tuple[Feature, Floats]:
     """The feature as the training rows define it, and all the values in its terms. A level that they lack is -1."""
     seen = values[training]
     if feature.levels is not None:
@@ -51,5 +53,12 @@ def _learn(feature: Feature, values: Floats, training: Bools) -> tuple[Feature, 
         codes[levels] = np.arange(len(levels))
         values = np.where(np.isnan(values), np.nan, codes[np.nan_to_num(values).astype(np.int64)])
         feature = msgspec.structs.replace(feature, levels=tuple(feature.levels[k] for k in levels.tolist()))
-        seen = values[training & (values >= 0)]
-    return msgspec.structs.replace(feature, fill=Feature.learn(feature.column(seen)).fill), values
+        training = training & (values >= 0)
+    training = training & ~np.isnan(values)
+    if weights is None or not training.any():
+        fill = Feature.learn(feature.column(values[training])).fill
+    elif feature.levels is None:
+        fill = weighted_median(values[training], weights[training])
+    else:
+        fill = float(np.bincount(values[training].astype(np.int64), weights[training]).argmax())
+    return msgspec.structs.replace(feature, fill=fill), values

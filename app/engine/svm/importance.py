@@ -64,7 +64,8 @@ def _shuffled(model: Model, split: Split, column: int | None, random: np.random.
         return split.held.X
     place, X = split.kept.index(column), split.held.X.copy()
     starts = [0, *itertools.accumulate(len(feature.encoded_names) for feature in model.features[: place + 1])]
-    X[:, starts[-2] : starts[-1]] = X[random.permutation(len(X)), starts[-2] : starts[-1]]
+    rows = np.flatnonzero(split.held.present)
+    X[rows, starts[-2] : starts[-1]] = X[random.permutation(rows), starts[-2] : starts[-1]]
     return X
 
 

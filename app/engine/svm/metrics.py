@@ -1,4 +1,7 @@
-"""Scores of predictions, as scikit-learn defines them. Classes are indices, and a score that is undefined is NaN."""
+"""Scores of predictions, as scikit-learn defines them. Classes are indices, and a score that is undefined is NaN.
+
+With weights, a row counts as often as its weight says.
+"""
 
 import math
 from dataclasses import dataclass
@@ -6,54 +9,61 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import AnyArray, Bools, Floats, Ints
+from ..data.scaling import column_variances
 
 
-def rmse(truth: AnyArray, predicted: AnyArray) -> float:
-    return math.sqrt(float(np.mean(np.square(truth - predicted))))
+def mean(values: AnyArray, weights: Floats | None = None) -> float:
+    if weights is None:
+        return float(np.mean(values))
+    return float(weights @ values) / total if (total := float(weights.sum())) else math.nan
 
 
-def mae(truth: AnyArray, predicted: AnyArray) -> float:
-    return float(np.mean(np.abs(truth - predicted)))
+def rmse(truth: AnyArray, predicted: AnyArray, weights: Floats | None = None) -> float:
+    return math.sqrt(mean(np.square(truth - predicted), weights))
 
 
-def r_squared(truth: AnyArray, predicted: AnyArray) -> float:
+def mae(truth: AnyArray, predicted: AnyArray, weights: Floats | None = None) -> float:
+    return mean(np.abs(truth - predicted), weights)
+
+
+def r_squared(truth: AnyArray, predicted: AnyArray, weights: Floats | None = None) -> float:
     """For a constant truth it is 1 if matched and 0 if not, as in scikit-learn."""
-    residual, total = float(np.square(truth - predicted).sum()), float(np.square(truth - truth.mean()).sum())
+    residual, total = mean(np.square(truth - predicted), weights), float(column_variances(truth, weights))
     return 1 - residual / total if total else float(residual == 0)
 
 
-def accuracy(truth: Ints, predicted: Ints) -> float:
-    return float(np.mean(truth == predicted))
+def accuracy(truth: Ints, predicted: Ints, weights: Floats | None = None) -> float:
+    return mean(truth == predicted, weights)
 
 
-def confusion_matrix(truth: Ints, predicted: Ints, classes: int) -> Ints:
-    """Counts with a row for each true class, and a column for each predicted class."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+def confusion_matrix(truth: Ints, predicted: Ints, classes: int, weights: Floats | None = None) -> AnyArray:
+    """Counts, or total weights, with a row for each true class, and a column for each predicted class."""
+    return np.bincount(truth * classes + predicted, weights, minlength=classes**2).reshape(classes, classes)
 
 
-def precision(confusion: Ints) -> Floats:
+def precision(confusion: AnyArray) -> Floats:
     """For each class, the share of its predictions that are right. It is 0 for a class that is never predicted."""
     return _shares(confusion.diagonal(), confusion.sum(axis=0))
 
 
-def recall(confusion: Ints) -> Floats:
+def recall(confusion: AnyArray) -> Floats:
     """For each class, the share of its rows that are found. It is 0 for a class without rows."""
     return _shares(confusion.diagonal(), confusion.sum(axis=1))
 
 
-def balanced_accuracy(confusion: Ints) -> float:
+def balanced_accuracy(confusion: AnyArray) -> float:
     """The mean recall of the classes that have rows."""
     return float(recall(confusion)[confusion.any(axis=1)].mean())
 
 
-def macro_f1(confusion: Ints) -> float:
+def macro_f1(confusion: AnyArray) -> float:
     """The mean F1 score of the classes that have rows or are predicted."""
     totals = confusion.sum(axis=0) + confusion.sum(axis=1)
     return float(_shares(2 * confusion.diagonal(), totals)[totals > 0].mean())
 
 
-def _shares(parts: Ints, wholes: Ints) -> Floats:
-    return np.asarray(parts / np.maximum(wholes, 1), dtype=np.float64)
+def _shares(parts: AnyArray, wholes: AnyArray) -> Floats:
+    return np.asarray(parts / np.where(wholes > 0, wholes, 1), dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +71,18 @@ class Ranking:
     """The outcome of calling a row positive where its score is at least a cut-off, for every distinct cut-off."""
 
     cutoffs: Floats  # falling, from infinity
-    true_positives: Ints
-    false_positives: Ints
+    true_positives: AnyArray  # counts, or total weights
+    false_positives: AnyArray
 
     @classmethod
-    def of(cls, positive: Bools, scores: Floats) -> "Ranking":
+    def of(cls, positive: Bools, scores: Floats, weights: Floats | None = None) -> "Ranking":
+        sizes = np.ones(len(scores), dtype=np.int64) if weights is None else weights
         order = np.argsort(-scores, kind="stable")
+        order = order[sizes[order] > 0]
         falling = scores[order]
-        last_of_tie = np.flatnonzero(np.append(falling[1:] != falling[:-1], True))
-        hits = np.cumsum(positive[order])[last_of_tie]
-        return cls(np.append(math.inf, falling[last_of_tie]), np.append(0, hits), np.append(0, last_of_tie + 1 - hits))
+        last_of_tie = np.flatnonzero(np.append(falling[1:] != falling[:-1], True)[: len(order)])
+        hits, misses = (np.append(0, np.cumsum((sizes * side)[order])[last_of_tie]) for side in (positive, ~positive))
+        return cls(np.append(math.inf, falling[last_of_tie]), hits, misses)
 
     @property
     def is_defined(self) -> bool:

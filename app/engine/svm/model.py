@@ -56,6 +56,7 @@ class TrainingOutcome:
     loss: float = math.nan
     dual: float = math.nan
     iterations: int = 0
+    iterations_each: tuple[int, ...] = ()  # for each problem, where that is known
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -70,15 +71,15 @@ class TrainingOutcome:
 class Model:
     """Classifier m has f_m(x) = sum_i coef[m, i] K(z(x), z(vectors[i])) + bias[m], with z(x) = scaled x - origin.
 
-    Regression has one such function. The origin is zero but for the linear kernel, which is evaluated
-    as weights[m] . z(x) + bias[m]: centring keeps the digits that a far offset would cancel.
+    Regression and novelty detection have one such function. The origin is zero but for the linear kernel, which is
+    evaluated as weights[m] . z(x) + bias[m]: centring keeps the digits that a far offset would cancel.
     """
 
-    settings: Settings  # with a numeric gamma
+    settings: Settings  # with a numeric gamma; under nu, with the epsilon found, or for two classes the equivalent C
     kernel: Kernel
     features: tuple[Feature, ...]
     target: str
-    classes: tuple[Label, ...]  # empty for regression
+    classes: tuple[Label, ...]  # empty for regression and novelty detection
     scaling: Scaling
     origin: Floats
     support: Ints  # the vectors' rows in the training data
@@ -86,9 +87,10 @@ class Model:
     coef: Floats
     bias: Floats
     weights: Floats | None
-    code: Ints  # see multiclass.py; regression has one row and no columns
+    code: Ints  # see multiclass.py; without classes, it has one row and no columns
     outcome: TrainingOutcome = TrainingOutcome()
     sigmoids: Floats | None = None  # Platt's A and B for each pair of classes
+    support_classes: Ints | None = None  # each vector's class, where that is known
     # Only models that were read from LIBSVM's format have these two.
     tie_order: Ints | None = None  # the classes in the order in which they win a tied vote
     open_ended: bool = False  # the data may have more features, in which every vector is zero
@@ -110,6 +112,11 @@ class Model:
         if len(self.classes) != 2 or threshold == self.threshold:
             return self
         return replace(self, settings=self.settings.changed(threshold=threshold))
+
+    @property
+    def breaks_ties(self) -> bool:
+        """Whether a tied vote is settled by the decision values, and not by the order of the classes."""
+        return self.settings.break_ties and len(self.code) > 1 and self.settings.multiclass == "ovo"
 
     def embed(self, X: Floats) -> Floats:
         """Map encoded features to z(x), on which the kernel is evaluated."""
@@ -214,13 +221,17 @@ class Model:
         """f itself for two classes or regression, and otherwise a score for each class."""
         if len(self.code) == 1:
             return values[..., 0]
+        if self.breaks_ties:
+            return multiclass.votes_with_confidence(self.code, values)
         if self.tie_order is None:
             return multiclass.class_scores(self.settings.multiclass, self.code, values)
         order, signs, code = self.voting_order
         return multiclass.class_scores("ovo", code, values * signs)[..., np.argsort(order)]
 
     def predicted_indices(self, values: Floats) -> Ints:
-        """The predicted classes, as indices into `classes`."""
+        """The predicted classes, as indices into `classes`. In novelty detection, 1 is an inlier and 0 an outlier."""
+        if self.breaks_ties:
+            return np.asarray(self.decisions(values).argmax(axis=-1), dtype=np.int64)
         if self.threshold:
             values = values - self.threshold
         if self.tie_order is None:
@@ -240,11 +251,13 @@ class Model:
         return self.tie_order, signs, (self.code * signs[:, None])[:, self.tie_order]
 
     def predictions(self, values: Floats) -> AnyArray:
+        if self.task.is_novelty:
+            return 2 * self.predicted_indices(values) - 1
         return self.labels[self.predicted_indices(values)] if self.task.is_classification else values[..., 0]
 
     def probabilities(self, values: Floats) -> Floats:
         if self.sigmoids is None:
-            withheld = self.outcome.notice(NoticeKind.PROBABILITY)
+            withheld = self.outcome.notice(NoticeKind.PROBABILITY)  # release 0.1 stored models in this state
             raise SvmLabError(withheld.text if withheld else "This model was trained without probabilities.")
         scores = values.reshape(-1, len(self.code)) @ multiclass.pair_contrasts(self.code)
         pairwise = probability.sigmoid(scores, self.sigmoids[:, 0], self.sigmoids[:, 1])

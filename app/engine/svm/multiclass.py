@@ -80,6 +80,12 @@ def class_scores(strategy: str, code: Ints, values: Floats) -> Floats:
     return np.asarray(counts + confidence / (7 * (np.abs(confidence) + 1)) + tie_break / 3, dtype=np.float64)
 
 
+def votes_with_confidence(code: Ints, values: Floats) -> Floats:
+    """scikit-learn's scores: the votes, plus the summed decision values mapped into (-1/3, 1/3)."""
+    confidence = values @ code
+    return np.asarray(votes("ovo", code, values) + confidence / (3 * (np.abs(confidence) + 1)), dtype=np.float64)
+
+
 def predicted_indices(strategy: str, code: Ints, values: Floats) -> Ints:
     if len(code) == 1:
         return (values[..., 0] >= 0).astype(np.int64)

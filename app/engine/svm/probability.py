@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..base.arrays import Bools, Floats
+from ..data.scaling import column_variances
+from .metrics import mean
 
 _FLOOR = 1e-7  # as in LIBSVM: coupling is singular at a pairwise probability of 0 or 1
 
@@ -12,28 +14,29 @@ def sigmoid(scores: Floats, slope: float | Floats, offset: float | Floats) -> Fl
     return np.exp(-np.logaddexp(0.0, slope * scores + offset))
 
 
-def fit_sigmoid(scores: Floats, positive: Bools) -> tuple[float, float]:
+def fit_sigmoid(scores: Floats, positive: Bools, weights: Floats | None = None) -> tuple[float, float]:
     """A and B of greatest likelihood under Platt's smoothed targets, with A held to at most 0.
 
-    Newton's method with backtracking, after Lin, Lin and Weng 2007.
+    Newton's method with backtracking, after Lin, Lin and Weng 2007. A weight counts as that many points.
     """
-    ones, zeros = int(positive.sum()), int((~positive).sum())
+    sizes = np.ones(len(scores)) if weights is None else weights
+    ones, zeros = float(sizes @ positive), float(sizes @ ~positive)
     targets = np.where(positive, (ones + 1) / (ones + 2), 1 / (zeros + 2))
-    flat = float(np.log(1 / targets.mean() - 1))
-    middle, spread = float(scores.mean()), float(scores.std())
+    flat = float(np.log(1 / mean(targets, weights) - 1))
+    middle, spread = mean(scores, weights), float(np.sqrt(column_variances(scores, weights)))
     if spread <= 1e-12 * abs(middle) or spread == 0:
         return 0.0, flat
     design = np.column_stack([(scores - middle) / spread, np.ones(len(scores))])
 
     def cost(parameters: Floats) -> float:
         exponent = design @ parameters
-        return float((np.logaddexp(0.0, exponent) - (1 - targets) * exponent).sum())
+        return float((sizes * (np.logaddexp(0.0, exponent) - (1 - targets) * exponent)).sum())
 
     parameters = np.array([0.0, flat])
     for _ in range(100):
         p = sigmoid(design @ parameters, 1.0, 0.0)
-        gradient = design.T @ (targets - p)
-        step = np.linalg.solve(design.T * (p * (1 - p)) @ design + 1e-12 * np.eye(2), -gradient)
+        gradient = design.T @ (sizes * (targets - p))
+        step = np.linalg.solve(design.T * (sizes * p * (1 - p)) @ design + 1e-12 * sizes.mean() * np.eye(2), -gradient)
         promise, current, length = float(gradient @ step), cost(parameters), 1.0
         if -promise < 1e-13 * current:
             break

@@ -5,38 +5,48 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
+import msgspec
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import Floats, Ints
+from ..base.arrays import AnyArray, Floats, Ints
 from ..base.errors import Remedy, SvmLabError
 from ..data.encoding import Feature
-from ..data.scaling import Scaling
-from ..data.training_set import TrainingSet
+from ..data.scaling import Scaling, column_means, column_variances
+from ..data.training_set import ALL_WEIGHTS_ZERO, TrainingSet
 from ..kernels import Kernel
 from ..kernels.definiteness import definiteness
 from ..kernels.parser import free_parameters, parse_kernel
 from ..solvers import SOLVERS, Budget, Problem, Solver
+from ..solvers.equivalence import has_vanished
 from ..solvers.iterates import weights_of
 from ..solvers.newton import NEWTON
+from ..solvers.ridge_dual import RIDGE_DUAL
 from ..solvers.rosenblatt import PERCEPTRON
 from . import multiclass
 from .class_blocks import ClassBlocks
+from .class_weights import class_weights
 from .fit import BinaryFit, Fit
 from .model import Model, TrainingOutcome
-from .settings import Settings
+from .nu import check_nu
+from .settings import DEFAULT_NU, PARAMETERS, Settings
 
 OVERFLOW_ADVICE = "Scale the features, or lower gamma, the degree or C."
 
 
-def automatic_gamma(rule: str, scaled: Floats) -> float:
+def automatic_gamma(rule: str, scaled: Floats, weights: Floats | None = None) -> float:
     """scikit-learn's rules: "auto" is 1 / features, and "scale" divides that by the variance of all of X."""
-    variance = float(scaled.var()) if rule == "scale" and scaled.size else 1.0
+    variance = 1.0
+    if rule == "scale" and scaled.size:
+        each_cell = None if weights is None else weights.repeat(scaled.shape[1])
+        variance = float(column_variances(scaled.ravel(), each_cell))
     return 1 / (scaled.shape[1] * variance) if variance > 1e-300 else 1.0
 
 
 def kernel_of(settings: Settings) -> Kernel:
     """The kernel of settings whose gamma is a number."""
+    if isinstance(settings.supplied_kernel, Kernel):
+        return settings.supplied_kernel
     return parse_kernel(settings.kernel, {name: settings.value_of(name) for name in free_parameters(settings.kernel)})
 
 
@@ -44,22 +54,9 @@ def solver_of(settings: Settings) -> Solver:
     """The solver to run. A loss without the SVM dual has only one method, for which "auto" stands."""
     if settings.loss_function.has_svm_dual:
         return SOLVERS[settings.solver]
+    if settings.loss_function.dual_ridge is not None:
+        return RIDGE_DUAL
     return PERCEPTRON if settings.loss_function.smooth is None else NEWTON
-
-
-def class_weights(sample: TrainingSet, settings: Settings) -> Floats:
-    """The factor on C for each class."""
-    classes = sample.classes
-    if isinstance(settings.class_weight, str):
-        counts = sample.counts()
-        return np.where(counts > 0, len(sample.y) / np.maximum(np.count_nonzero(counts) * counts, 1), 1.0)
-    weights = np.ones(len(classes))
-    for label, weight in settings.class_weight or ():
-        if label not in classes:
-            known = ", ".join(map(repr, classes))
-            raise SvmLabError(f"class_weight names {label!r}, but the classes are {known}.")
-        weights[classes.index(label)] = weight
-    return weights
 
 
 def check_threshold(threshold: float, classes: int) -> None:
@@ -76,44 +73,55 @@ class TrainingSetup:
         if clash := settings.clash:
             raise SvmLabError(clash)
         _check_sample(sample)
-        weighted = sample.task.is_classification and settings.class_weight is not None
-        weights = class_weights(sample, settings)[sample.y] if weighted else 1.0
+        check_nu(sample, settings)
+        self.weights = np.ones(len(sample.y)) if sample.weights is None else sample.weights  # with the class weights
+        if sample.task.is_classification and settings.class_weight is not None:
+            self.weights = self.weights * class_weights(sample, settings)[sample.y]
         self.sample = sample = sample.without_empty_classes()
-        self.scaling = sample.scaling or Scaling.learn(settings.scale, sample.X)
+        self.scaling = sample.scaling or Scaling.learn(settings.scale, sample.X, sample.weights)
         points = self.scaling.apply(sample.X)
         if isinstance(settings.gamma, str):
-            settings = settings.changed(gamma=automatic_gamma(settings.gamma, points))
+            settings = settings.changed(gamma=automatic_gamma(settings.gamma, points, sample.weights))
+        if settings.task.is_novelty and settings.nu is None:
+            settings = settings.changed(nu=DEFAULT_NU)
         if len(sample.classes) != 2:
             settings = settings.without_threshold
         self.settings, self.kernel = settings, kernel_of(settings)
         self.origin = np.zeros(points.shape[1])
-        if self.kernel.is_linear and settings.fit_intercept:
-            self.origin = points.mean(axis=0)
+        # The one-class SVM separates the points from the origin, so it must stay where it is.
+        if self.kernel.is_linear and settings.fit_intercept and not settings.task.is_novelty:
+            self.origin = column_means(points, sample.weights)
             points = points - self.origin
-        self.points, self._all_rows = points, np.arange(len(points))
-        self._cost = np.full(len(points), math.inf if settings.hard else settings.C) * weights
+        self.points, self._present_rows = points, np.flatnonzero(sample.present)
+        self.present_points = self._of_present(points)
         with np.errstate(all="ignore"):
-            _check_diagonal(self.kernel.diagonal(points))
-            self.definiteness = definiteness(self.kernel, points)
-        if sample.task.is_regression:
+            self._cost = self.weights * _base_cost(settings)
+            _check_diagonal(self.kernel.diagonal(self.present_points), self._present_rows)
+            self.definiteness = definiteness(self.kernel, self.present_points)
+        if not sample.task.is_classification:
             self.code = np.zeros((1, 0), dtype=np.int64)
         else:
             self.code = multiclass.code_matrix(settings.multiclass, len(sample.classes), settings.random_state)
 
+    def _of_present(self, values: AnyArray) -> AnyArray:
+        return values if len(self._present_rows) == len(values) else values[self._present_rows]
+
     def problem(self, index: int) -> tuple[Ints, Problem]:
-        """The training rows of one binary classifier, and its problem."""
-        regression = self.sample.task.is_regression
-        rows, points, cost, gram = self._all_rows, self.points, self._cost, None
-        if regression or self.code[index].all():
-            y = self.sample.y if regression else self.code[index].astype(np.float64)[self.sample.y]
+        """The training rows of one binary classifier, and its problem. Rows of weight 0 are left out."""
+        task, y, cost = self.sample.task, self._of_present(self.sample.y), self._of_present(self._cost)
+        rows, points, gram = self._present_rows, self.present_points, None
+        if not task.is_classification:
+            y = y if task.is_regression else np.ones(len(y))
+        elif self.code[index].all():
+            y = self.code[index].astype(np.float64)[y]
         elif not solver_of(self.settings).exact_at_any_cost:  # the order of the rows may matter
-            y = self.code[index].astype(np.float64)[self.sample.y]
-            rows = np.flatnonzero(y)
-            points, y, cost = points[rows], y[rows], cost[rows]
+            y = self.code[index].astype(np.float64)[y]
+            seen = np.flatnonzero(y)
+            rows, points, y, cost = rows[seen], points[seen], y[seen], cost[seen]
         else:
             blocks, pair = self._blocks, self.code[index].nonzero()[0].tolist()
             rows, points = (np.concatenate([each[k] for k in pair]) for each in (blocks.rows, blocks.points))
-            y, cost = np.array([-1.0, 1.0]).repeat([len(blocks.rows[k]) for k in pair]), cost.take(rows)
+            y, cost = np.array([-1.0, 1.0]).repeat([len(blocks.rows[k]) for k in pair]), self._cost.take(rows)
             gram = partial(blocks.gram, *pair)
         settings = self.settings
         return rows, Problem(
@@ -122,7 +130,8 @@ class TrainingSetup:
             y=y,
             cost=cost,
             task=settings.task,
-            epsilon=settings.epsilon if regression else 0.0,
+            epsilon=settings.epsilon if task.is_regression and settings.nu is None else 0.0,
+            nu=settings.nu,
             fit_intercept=settings.fit_intercept,
             definiteness=self.definiteness,
             loss=settings.loss_function,
@@ -136,11 +145,12 @@ class TrainingSetup:
 
     @cached_property
     def _blocks(self) -> ClassBlocks:
-        return ClassBlocks(self.kernel, self.points, self.sample.y)
+        return ClassBlocks(self.kernel, self.points, np.where(self.sample.present, self.sample.y, -1))
 
     def budget(self, stride: int | None = None) -> Budget:
         settings = self.settings
-        return Budget(settings.tol, settings.max_iter, settings.batch_size, settings.random_state, stride)
+        cache = int(settings.cache_size * 2**20)
+        return Budget(settings.tol, settings.max_iter, settings.batch_size, settings.random_state, stride, cache)
 
     def assemble(self, binary_fits: Sequence[BinaryFit], outcome: TrainingOutcome | None = None) -> Fit:
         sample = self.sample
@@ -161,7 +171,7 @@ class TrainingSetup:
         bias = np.array([binary.solution.bias for binary in binary_fits])
         features = sample.features or tuple(Feature(f"x{j + 1}") for j in range(sample.X.shape[1]))
         model = Model(
-            settings=self.settings,
+            settings=self._settings_found(binary_fits),
             kernel=self.kernel,
             features=features,
             target=sample.target,
@@ -175,12 +185,33 @@ class TrainingSetup:
             weights=weights,
             code=self.code,
             outcome=outcome or TrainingOutcome(),
+            support_classes=sample.y[support] if sample.task.is_classification else None,
         )
         return Fit(
             model=model if self.settings.loss_function.has_svm_dual else _with_own_probabilities(model),
             sample=sample,
             binary_fits=tuple(binary_fits),
+            weights=self.weights,
         )
+
+    def _settings_found(self, binary_fits: Sequence[BinaryFit]) -> Settings:
+        """With the epsilon, or for two classes the C, that nu stands for."""
+        settings, first = self.settings, binary_fits[0]
+        if settings.nu is None or settings.task.is_novelty or has_vanished(first.problem, first.solution):
+            return settings
+        if settings.task.is_regression:
+            return msgspec.structs.replace(settings, epsilon=first.problem.epsilon)
+        if len(binary_fits) > 1:
+            return settings
+        C = float(first.problem.cost[0] / self.weights[first.rows[0]])
+        return msgspec.structs.replace(settings, C=min(C, PARAMETERS["C"].high))
+
+
+def _base_cost(settings: Settings) -> float:
+    """The cost of a point of weight 1. Where nu replaces C, the dual is in LIBSVM's scale, 0 <= alpha <= 1."""
+    if settings.nu is not None and not settings.task.is_regression:
+        return 1.0
+    return math.inf if settings.hard else settings.C
 
 
 def _with_own_probabilities(model: Model) -> Model:
@@ -196,13 +227,22 @@ def _check_sample(sample: TrainingSet) -> None:
     limits.check_shape(*sample.X.shape)
     if not len(sample.y):
         raise SvmLabError("There are no points to train on. Add some.")
+    if not sample.total_weight:
+        raise SvmLabError(ALL_WEIGHTS_ZERO, Remedy.REMOVE_WEIGHTS)
     if sample.task.is_classification and np.count_nonzero(sample.counts()) < 2:
-        raise SvmLabError(f"All points are of one class, {sample.classes[sample.y[0]]}. Add points of a second class.")
+        label = sample.classes[int(sample.counts().argmax())]
+        if (sample.y != sample.y[0]).any():
+            raise SvmLabError(
+                f"All points with a weight above zero are of one class, {label}. Give weight to a second class.",
+                Remedy.REMOVE_WEIGHTS,
+            )
+        raise SvmLabError(f"All points are of one class, {label}. Add points of a second class.", Remedy.DETECT_NOVELTY)
 
 
-def _check_diagonal(diagonal: Floats) -> None:
+def _check_diagonal(diagonal: Floats, rows: Ints) -> None:
     if not np.abs(diagonal).max() < 1e150:
-        row = int(np.flatnonzero(~(np.abs(diagonal) < 1e150))[0])
-        if np.isnan(diagonal[row]):
+        place = int(np.flatnonzero(~(np.abs(diagonal) < 1e150))[0])
+        row = int(rows[place])
+        if np.isnan(diagonal[place]):
             raise SvmLabError(f"The kernel is undefined at row {row + 1}. Check the functions in it.")
         raise SvmLabError(f"The kernel overflows at row {row + 1}. {OVERFLOW_ADVICE}", Remedy.SCALE_FEATURES)

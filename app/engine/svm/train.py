@@ -15,9 +15,10 @@ from ..runtime.work import Progress, Work, run_to_completion
 from ..solvers import Iterate, Problem
 from ..solvers.certificate import certify
 from ..solvers.iterates import without_warnings
+from ..solvers.repeats import solve_with_repeats
 from ..solvers.separability import solve_hard_margin
 from . import multiclass
-from .diagnosis import diagnose
+from .diagnosis import diagnose, vanished_margins
 from .fit import BinaryFit, Fit
 from .model import TrainingOutcome
 from .settings import Settings
@@ -61,15 +62,19 @@ def _solve_binary(
     if error := solver.declines(problem):
         raise error
     if earlier is not None and earlier.solution.converged and solver.warm_start is not None:
-        start = solver.warm_start(earlier.problem, earlier.solution, problem)
+        old = earlier.posed if earlier.posed and problem.nu else (earlier.problem, earlier.solution)
+        start = solver.warm_start(*old, problem)
     if problem.hard:
         exact = yield from _hard_margin(setup, index, rows, problem, start)
         start = exact if solver.exact_at_any_cost and settings.max_iter is None else start
-    for solution in without_warnings(solver.solve(problem, start, setup.budget())):
+    iterates = solver.solve(problem, start, setup.budget())
+    if solver.sequential and setup.sample.weights is not None:
+        iterates = solve_with_repeats(solver, problem, setup.sample.weights[rows], setup.budget())
+    for solution in without_warnings(iterates):
         fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
-        preview = partial(_preview, setup, done, BinaryFit(rows=rows, problem=problem, solution=solution))
+        preview = partial(_preview, setup, done, rows, problem, solution)
         yield Progress(None if fraction is None else (len(done) + fraction) / count, preview)
-    return _certified(BinaryFit(rows=rows, problem=problem, solution=solution), solver.online)
+    return _certified(BinaryFit.of(rows, problem, solution), solver.online)
 
 
 def _hard_margin(
@@ -91,8 +96,10 @@ def _hard_margin(
         raise NotSeparableError(message, tuple(conflicting_rows)) from None
 
 
-def _preview(setup: TrainingSetup, done: list[BinaryFit], current: BinaryFit) -> Fit | None:
-    return setup.assemble([*done, current]) if len(done) + 1 == len(setup.code) else None
+def _preview(
+    setup: TrainingSetup, done: list[BinaryFit], rows: Ints, problem: Problem, solution: Iterate
+) -> Fit | None:
+    return setup.assemble([*done, BinaryFit.of(rows, problem, solution)]) if len(done) + 1 == len(setup.code) else None
 
 
 def _certified(binary: BinaryFit, online: bool) -> BinaryFit:
@@ -115,9 +122,13 @@ def _outcome(setup: TrainingSetup, binary_fits: list[BinaryFit]) -> TrainingOutc
         loss=sum(certificate.loss for certificate in certificates),
         dual=sum(certificate.dual for certificate in certificates),
         iterations=sum(binary.solution.iterations for binary in binary_fits),
+        iterations_each=tuple(binary.solution.iterations for binary in binary_fits),
     )
     solved = [(binary.problem, binary.solution) for binary in binary_fits]
-    return replace(outcome, notices=diagnose(setup.settings, setup.points, solved, outcome))
+    notices = diagnose(setup.settings, setup.present_points, solved, outcome)
+    if setup.settings.uses_nu:
+        notices += vanished_margins(solved, setup.code, setup.sample.classes)
+    return replace(outcome, notices=notices)
 
 
 def suits_threads(settings: Settings, points: float) -> bool:

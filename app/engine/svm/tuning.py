@@ -1,4 +1,4 @@
-"""Choosing C, the kernel's parameters and epsilon by cross-validation, and scoring that choice honestly.
+"""Choosing C or nu, the kernel's parameters and epsilon by cross-validation, and scoring that choice honestly.
 
 The search runs once on all the folds, which gives the settings. It runs again without each fold in turn, and that fold
 is predicted with what was chosen without it: nested cross-validation. An inner search is cross-validated on the
@@ -23,7 +23,7 @@ from .settings import PARAMETERS, Settings
 from .train import suits_threads
 from .tuning_grid import PROBLEM_WORK, WORK_PER_SECOND, Cell, Grid, describe_choice, work_of
 from .tuning_record import Choice, TuningRecord, fold_digest
-from .validation import DEFAULT_FOLDS, assign_folds, check_rows, fit_fold, pool, predict_held_out
+from .validation import DEFAULT_FOLDS, assign_folds, check_rows, fit_fold, fold_count, pool, predict_held_out
 
 _BUDGET = 4 * WORK_PER_SECOND  # of the search on all the folds; the inner searches together take about twice as much
 _FEWEST_CELLS, _MOST_CELLS = 9, 48
@@ -63,7 +63,7 @@ class Tuning:
 def metric_for(sample: TrainingSet, name: str | None) -> Metric:
     """The metric of this name, or the default for the sample."""
     if name is None:
-        return default_metric(sample.task, sample.y)
+        return default_metric(sample.task, sample.y, sample.weights)
     suitable = [metric.name for metric in METRICS.values() if metric.task is sample.task]
     if name not in suitable:
         task = "regression" if sample.task.is_regression else "classification"
@@ -85,7 +85,7 @@ def tune(
     grid = grid or Grid.standard(sample, settings, fixed)
     if not grid.axes:
         raise SvmLabError("There is nothing to tune: C and the kernel's parameters are fixed, or this model has none.")
-    count = min(folds, len(sample.y))
+    count = fold_count(sample, folds)
     assigned = assign_folds(sample, count, settings.random_state)
     scorer = _Scorer(sample, settings.changed(probability=False), grid, metric_for(sample, metric), assigned)
 
@@ -189,4 +189,5 @@ def _edge_notes(grid: Grid, best: Cell) -> list[str]:
         if index in (0, len(axis.values) - 1)
         and index != axis.start
         and axis.values[index] != PARAMETERS[axis.name].low
+        and not (index and axis.ends_at_limit)
     ]

@@ -10,10 +10,12 @@ import numpy as np
 
 from ..base.errors import SvmLabError
 from ..base.formatting import format_number
-from ..data.scaling import Scaling
+from ..data.scaling import Scaling, column_variances
 from ..data.training_set import TrainingSet
 from ..kernels.parser import free_parameters
+from .automatic import target_spread
 from .fit import Fit
+from .nu import largest_nu
 from .settings import PARAMETERS, Settings
 from .tuning_record import Choice
 
@@ -21,6 +23,7 @@ Cell = tuple[int, ...]  # an index into each axis
 
 _MOST_VALUES = 13
 _FINE_VALUES = 9
+_NU_SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)  # of the largest feasible nu
 # Work is counted in units of about a nanosecond, so that a search repeats exactly on any computer.
 WORK_PER_SECOND = 1e9
 PROBLEM_WORK = 1.5e6  # of setting up and checking one binary problem, however small
@@ -34,6 +37,7 @@ class GridAxis:
     values: tuple[float, ...]
     likeliest: float  # by a rule of thumb, which sees neither the labels nor the present settings
     stride: int = 2  # between the values of a coarse search
+    ends_at_limit: bool = False  # the last value is about the largest that the setting can take
 
     @property
     def start(self) -> int:
@@ -75,10 +79,11 @@ def half_decades(first: int, last: int) -> list[float]:
 
 def searchable(settings: Settings) -> list[str]:
     """The settings that can be searched, of those that affect this model."""
-    loss = settings.loss_function
-    names = ["C"] if loss.penalised and not settings.hard else []
+    names = ["C"] if settings.uses_cost else []
+    if settings.uses_nu:
+        names.append("nu")
     names += [name for name in ("degree", "gamma") if name in free_parameters(settings.kernel)]
-    return [*names, "epsilon"] if settings.task.is_regression and loss.has_svm_dual else names
+    return [*names, "epsilon"] if settings.uses_epsilon else names
 
 
 def standard_axis(name: str, sample: TrainingSet, settings: Settings) -> GridAxis:
@@ -87,7 +92,11 @@ def standard_axis(name: str, sample: TrainingSet, settings: Settings) -> GridAxi
         return GridAxis(name, tuple(range(1, 7)), 2, stride=1)
     if name == "gamma":
         return _axis_about(name, 1 / total_variance(sample, settings), -2, 2)
-    spread = float(sample.y.std()) if sample.task.is_regression else 1.0
+    if name == "nu":
+        largest = largest_nu(sample, settings)
+        values = tuple(float(f"{share * largest:.2g}") for share in _NU_SHARES)
+        return GridAxis(name, values, 0.4 * largest, ends_at_limit=True)
+    spread = target_spread(sample) if sample.task.is_regression else 1.0
     spread = spread if spread > 1e-90 else 1.0
     if name == "epsilon":
         return _axis_about(name, spread / 10, -1, 1)
@@ -96,8 +105,8 @@ def standard_axis(name: str, sample: TrainingSet, settings: Settings) -> GridAxi
 
 def total_variance(sample: TrainingSet, settings: Settings) -> float:
     """The sum of the scaled features' variances, or 1 where they are all constant."""
-    scaling = sample.scaling or Scaling.learn(settings.scale, sample.X)
-    variance = float(scaling.apply(sample.X).var(axis=0).sum())
+    scaling = sample.scaling or Scaling.learn(settings.scale, sample.X, sample.weights)
+    variance = float(column_variances(scaling.apply(sample.X), sample.weights).sum())
     return variance if variance > 1e-290 else 1.0
 
 

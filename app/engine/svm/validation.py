@@ -1,4 +1,7 @@
-"""Cross-validation, with scaling, encoding, imputation and any rule among the settings learnt inside each fold."""
+"""Cross-validation, with scaling, encoding, imputation and any rule among the settings learnt inside each fold.
+
+A row lies in one fold with all of its weight, so that no model is tested on a copy of a point that it was trained on.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,8 +17,9 @@ from ..runtime.work import Work
 from .fit import Fit
 from .held_out import HeldOut, Source, predict_rows
 from .held_out_split import Split
-from .metrics import rmse
+from .metrics import mean, rmse
 from .model import Model, require_finite
+from .nu import check_nu, with_feasible_nu
 from .settings import Settings
 from .train import suits_threads, train_stepwise
 from .tuning_record import TuningRecord
@@ -27,11 +31,17 @@ class TooFewRowsError(SvmLabError):
     """Some fold would leave nothing to train on."""
 
 
+class NoTargetError(TooFewRowsError):
+    """Novelty detection has no labelled rows to score a prediction against."""
+
+
 def assign_folds(sample: TrainingSet, folds: int, seed: int) -> Ints:
-    """Each row's fold: seeded, and stratified where there are classes."""
-    order = np.random.default_rng(seed).permutation(len(sample.y))
+    """Each row's fold: seeded, and stratified where there are classes. Absent rows do not affect the others'."""
+    present = sample.present
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(present))
     if sample.task.is_classification:
         order = order[np.argsort(sample.y[order], kind="stable")]
+    order = np.concatenate([order, np.flatnonzero(~present)])
     assigned = np.empty(len(order), dtype=np.int64)
     assigned[order] = np.arange(len(order)) % folds
     return assigned
@@ -45,22 +55,34 @@ def class_indices(model: Model, sample: TrainingSet, values: Floats) -> Ints:
 
 
 def prediction_error(model: Model, sample: TrainingSet, values: Floats | None = None) -> float:
-    """The share of points misclassified, or for regression the root mean squared error."""
+    """The share of points that are misclassified or outliers, or for regression the root mean squared error."""
     values = model.decision_values(sample.X) if values is None else values
     if sample.task.is_regression:
-        return rmse(sample.y, values[:, 0])
-    return float(np.mean(class_indices(model, sample, values) != sample.y))
+        return rmse(sample.y, values[:, 0], sample.weights)
+    if sample.task.is_novelty:
+        return mean(values[:, 0] < 0, sample.weights)
+    return mean(class_indices(model, sample, values) != sample.y, sample.weights)
 
 
 def check_folds(sample: TrainingSet, folds: int) -> None:
-    if not 2 <= folds <= len(sample.y):
-        raise SvmLabError(f"Cross-validation takes from 2 to {len(sample.y):,} folds here, not {folds}.")
+    if not 2 <= folds <= (rows := np.count_nonzero(sample.present)):
+        raise SvmLabError(f"Cross-validation takes from 2 to {rows:,} folds here, not {folds}.")
+
+
+def fold_count(sample: TrainingSet, folds: int) -> int:
+    """With fewer rows than `folds`, each row is a fold."""
+    return min(folds, int(np.count_nonzero(sample.present)))
 
 
 def check_rows(sample: TrainingSet) -> None:
     """Raise `TooFewRowsError` unless every fold leaves something to train on."""
+    if sample.task.is_novelty:
+        raise NoTargetError(
+            "Novelty detection has no target to score predictions against, so it cannot be cross-validated or tuned. "
+            "Set ν to the share of outliers that you expect."
+        )
     if sample.task.is_regression:
-        if len(sample.y) < 2:
+        if np.count_nonzero(sample.present) < 2:
             raise TooFewRowsError("Cross-validation needs at least 2 rows.")
     elif np.count_nonzero(sample.counts() >= 2) < 2:
         single = np.flatnonzero(sample.counts() == 1)
@@ -78,9 +100,9 @@ class FoldFit:
 
 
 def fit_fold(split: Split, settings: Settings, previous: Fit | None = None) -> Work[FoldFit]:
-    if len(split.training.classes) > 2 and len(np.union1d(split.training.y, split.held.y)) > 2:
+    if len(split.training.classes) > 2 and np.count_nonzero(split.training.counts() + split.held.counts()) > 2:
         settings = settings.without_threshold  # even where a rare class is held out, and leaves two to train on
-    fit = yield from train_stepwise(split.training, settings, previous)
+    fit = yield from train_stepwise(split.training, with_feasible_nu(split.training, settings), previous)
     values = require_finite((yield from fit.model.evaluate_stepwise(split.held.X)), split.held_rows)
     return FoldFit(split, fit, predict_rows(fit.model, split.training, split.held, values))
 
@@ -96,9 +118,10 @@ class CrossValidation:
 def run_cross_validation(
     sample: TrainingSet, settings: Settings, tuned: TuningRecord | None = None, folds: int = DEFAULT_FOLDS
 ) -> Work[CrossValidation]:
-    """With fewer rows than `folds`, each row is a fold. Tuned settings get nested cross-validation."""
+    """Tuned settings get nested cross-validation. A fold for which nu is just too large takes the largest it can."""
     check_rows(sample)
-    count = min(folds, len(sample.y))
+    check_nu(sample, settings)
+    count = fold_count(sample, folds)
     assigned = assign_folds(sample, count, settings.random_state)
     settings = settings.changed(probability=False)
     source, each = Source.CROSS_VALIDATION, [settings] * count
@@ -119,7 +142,7 @@ def run_cross_validation(
 
     fits = yield from run_all([fitting(*job) for job in jobs], suits_threads(settings, len(sample.y)))
     pooled = pool([fit.held_out for fit in fits[:count]], [fit.split.held_rows for fit in fits[:count]])
-    pooled = replace(pooled, source=source, notes=_notes(sample, fits[:count]))
+    pooled = replace(pooled, source=source, notes=_notes(sample, fits[:count], each))
     if has_threshold:
         both = np.column_stack([pooled.values, pooled.values])
         for fit in fits[count:]:
@@ -146,7 +169,9 @@ def cross_validate(
 def fold_errors(held_out: HeldOut) -> Floats:
     """On each fold, the share of rows misclassified, or for regression the root mean squared error."""
     parts = [held_out.rows(np.asarray(held_out.folds == fold)) for fold in range(held_out.fold_count)]
-    return np.array([part.score("rmse") if part.task.is_regression else part.misclassified.mean() for part in parts])
+    return np.array(
+        [part.score("rmse") if part.task.is_regression else mean(part.misclassified, part.weights) for part in parts]
+    )
 
 
 def pool(parts: Sequence[HeldOut], rows: Sequence[Ints]) -> HeldOut:
@@ -166,6 +191,7 @@ def pool(parts: Sequence[HeldOut], rows: Sequence[Ints]) -> HeldOut:
         predicted=joined([part.predicted for part in parts]),
         values=joined([_values_for(part, trained, lowest) for part in parts]),
         baseline=joined([part.baseline for part in parts]),
+        weights=None if parts[0].weights is None else joined([np.asarray(part.weights) for part in parts]),
         folds=joined([np.full(len(each), fold) for fold, each in enumerate(rows)]),
     )
 
@@ -178,11 +204,13 @@ def _values_for(part: HeldOut, trained: Ints, lowest: float) -> Floats:
     return np.column_stack([part.class_scores(k) if k in part.trained else absent for k in trained.tolist()])
 
 
-def _notes(sample: TrainingSet, fits: Sequence[FoldFit]) -> tuple[str, ...]:
+def _notes(sample: TrainingSet, fits: Sequence[FoldFit], asked: Sequence[Settings]) -> tuple[str, ...]:
     notes = []
     if sample.task.is_classification and len(single := np.flatnonzero(sample.counts() == 1)):
         names = format_list(str(sample.classes[k]) for k in single.tolist())
         notes.append(f"A class with one row ({names}) is unknown when that row is held out, so it counts as an error.")
+    if lowered := sum(fold.fit.model.settings.nu != own.nu for fold, own in zip(fits, asked, strict=True)):
+        notes.append(f"ν was lowered to the largest feasible value in {lowered} of {len(fits)} folds.")
     if unconverged := sum(not fold.fit.model.outcome.converged for fold in fits):
         notes.append(f"Training did not converge in {unconverged} of {len(fits)} folds.")
     return tuple(notes)

@@ -51,6 +51,7 @@ def compile_loops() -> Work[None]:
     X, y = np.random.default_rng(0).normal(size=(420, 12)), np.arange(420) % 2
     trials = [Settings(solver=name, max_iter=100 if solver.online else None) for name, solver in SOLVERS.items()]
     trials += [Settings(fit_intercept=False), Settings(kernel="laplacian"), Settings(loss="perceptron")]
+    trials += [Settings(nu=0.5), Settings(nu=0.5, solver="smo")]
     for index, settings in enumerate(trials):
         yield Progress(index / len(trials))
         fit = train(TrainingSet(X, y, (0, 1)), settings)

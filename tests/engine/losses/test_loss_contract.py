@@ -13,7 +13,8 @@ from svmlab.engine.losses import LOSSES
 
 # Worked by hand: the loss at y = 1 and f = -0.5, with epsilon = 0.25.
 SAMPLES = {
-    "hinge": {Task.CLASSIFY: 1.5, Task.REGRESS: 1.25},
+    "hinge": {Task.CLASSIFY: 1.5, Task.REGRESS: 1.25, Task.NOVELTY: 0.5},
+    "squared_hinge": {Task.CLASSIFY: 2.25},
     "perceptron": {Task.CLASSIFY: 0.5},
     "deviance": {Task.CLASSIFY: math.log(1 + math.e)},
     "exponential": {Task.CLASSIFY: math.sqrt(math.e)},
@@ -49,7 +50,9 @@ def test_a_smooth_loss_declares_its_own_derivatives_and_dual(name):
     np.testing.assert_allclose(smooth.dual(y, -first), least, atol=1e-9)
 
 
-@every_form
+@pytest.mark.parametrize(
+    ("name", "task"), [(name, task) for name in LOSSES for task in LOSSES[name].forms if not task.is_novelty]
+)
 def test_its_fit_has_the_abilities_that_it_declares(name, task):
     loss, (X, y) = LOSSES[name], blobs(0 if task.is_regression else 2, rows=30)
     fit = fit_of(X, y, task=task, loss=name, C=2.0, gamma=2.0)

@@ -9,7 +9,6 @@ from scipy.optimize import linprog
 from problems import EXACT_SOLVERS, blobs, fitted, kkt_violation, notices, wave
 from support import case
 from svmlab.engine.base.errors import NotSeparableError
-from svmlab.engine.solvers import smo
 from svmlab.engine.svm.model import NoticeKind
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
@@ -99,10 +98,9 @@ def test_auto_on_more_points_than_one_round_takes(task, data):
 
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize(("task", "data"), [("classify", blobs), ("regress", wave)])
-def test_smo_finds_the_same_answer_with_the_smallest_cache(monkeypatch, task, data, bias):
+def test_smo_finds_the_same_answer_with_the_smallest_cache(task, data, bias):
     roomy = fitted(*data(0), task=task, solver="smo", fit_intercept=bias, tol=1e-8).model
-    monkeypatch.setattr(smo, "CACHE_BYTES", 1)
-    cramped = fitted(*data(0), task=task, solver="smo", fit_intercept=bias, tol=1e-8).model
+    cramped = fitted(*data(0), task=task, solver="smo", fit_intercept=bias, tol=1e-8, cache_size=1e-6).model
     assert cramped.outcome.converged
     np.testing.assert_allclose(cramped.decision_values(data(1)[0]), roomy.decision_values(data(1)[0]), atol=1e-5)
 

@@ -6,7 +6,7 @@ from sklearn.metrics import log_loss
 
 from problems import blobs
 from support import case, numbers, shared
-from svmlab import SVC, SvmLabError
+from svmlab import SVC
 from svmlab.engine.svm.probability import couple
 
 
@@ -42,10 +42,26 @@ def test_coupling_recovers_consistent_probabilities():
     np.testing.assert_allclose(couple(truth[:, second] / (truth[:, first] + truth[:, second]), 5), truth, atol=1e-9)
 
 
-def test_too_few_points_withhold_them_with_the_reason():
+def test_too_few_points_give_modest_probabilities_with_the_reason():
     X, y = case("platt_tiny")
-    with pytest.warns(UserWarning, match="withheld"):
+    with pytest.warns(UserWarning, match="needs 5 points"):
         model = SVC(gamma=4, probability=True).fit(X, y)
     assert model.score(X, y) == 1
-    with pytest.raises(SvmLabError, match="needs 5 points"):
-        model.predict_proba(X)
+    assert (np.abs(model.predict_proba(X) - 0.5) < 0.35).all()
+
+
+def test_a_class_of_one_point_gets_a_flat_sigmoid_and_spares_the_others():
+    X, y = blobs(0, 60, apart=3)
+    with pytest.warns(UserWarning, match="'2' has 1"):
+        model = SVC(probability=True).fit(np.vstack([X, [9, 9]]), [*y, 2])
+    probabilities = model.predict_proba(X)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert (probabilities.argmax(axis=1) == y).mean() > 0.9 and probabilities[:, 2].max() < 0.15
+
+
+def test_labels_without_signal_get_the_shares_of_the_classes():
+    X, y = np.arange(40.0)[:, None], np.arange(40) % 2  # each point's neighbours are of the other class
+    with pytest.warns(UserWarning) as caught:
+        model = SVC(gamma=1, C=100, probability=True).fit(X, y)
+    assert any("uninformative" in str(warning.message) for warning in caught)
+    np.testing.assert_allclose(model.predict_proba(X), 0.5)
