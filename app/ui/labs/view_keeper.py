@@ -1,21 +1,14 @@
 """Captures what is on screen as a `SavedView`, and shows one again."""
 
-import contextlib
-from collections.abc import Mapping
 from typing import Any
 
-from ...engine.base.errors import SvmLabError
 from ...engine.document.create import suits_equal_axes
 from ...engine.document.saved_view import SavedView
-from ...engine.labs import LABS, Lab
 from ...engine.scene.field import Viewport
-from ...engine.svm.settings import CONVENTIONS
 from ..canvas.canvas import Canvas
 from ..store import DEFAULT_LAYERS, Store
 from .pane import LabPane
-
-# The fields that a `SavedView` and the `ViewState` have in common, with the same meaning.
-_SHARED_FIELDS = ("solution_hidden", "shown_plot", "hidden_curves")
+from .saved_views import SHARED_FIELDS, lab_and_options, view_state_fields
 
 
 class ViewKeeper:
@@ -32,7 +25,7 @@ class ViewKeeper:
             zoom=None if self._canvas.fitted else (area.left, area.right, area.bottom, area.top),
             layers=None if view_state.layers == DEFAULT_LAYERS else view_state.layers,
             convention=view_state.convention,
-            **{name: getattr(view_state, name) for name in _SHARED_FIELDS},
+            **{name: getattr(view_state, name) for name in SHARED_FIELDS},
         )
 
     def restore(self, view: SavedView, **view_state: Any) -> None:
@@ -41,21 +34,14 @@ class ViewKeeper:
         `view_state` has further fields of the view state to set in the same change.
         """
         store, labs = self._store, self._labs
-        lab = LABS[view.lab] if view.lab is not None and view.lab in LABS else None
-        options = {} if lab is None else _valid_options(lab, view.options)
+        lab, options = lab_and_options(view)
         if labs.lab is lab:
             labs.set_options(**options)
         else:
             labs.close_lab()
         if lab is not None:
             labs.kept_options[lab.name] = options
-        store.set_view_state(
-            lab=None if lab is None else lab.name,
-            layers=DEFAULT_LAYERS if view.layers is None else view.layers,
-            convention=view.convention if view.convention in CONVENTIONS else SavedView().convention,
-            **{name: getattr(view, name) for name in _SHARED_FIELDS},
-            **view_state,
-        )
+        store.set_view_state(lab=None if lab is None else lab.name, **view_state_fields(view), **view_state)
         labs.open_lab()
         self._restore_zoom(view)
 
@@ -65,12 +51,3 @@ class ViewKeeper:
         else:
             self._canvas.pan(0, 0)  # so that a resize no longer fits the points
             self._canvas.show_view(Viewport(*view.zoom), suits_equal_axes(self._store.document))
-
-
-def _valid_options(lab: Lab, options: Mapping[str, Any]) -> dict[str, Any]:
-    """A value for each of the lab's options: the one given if it is valid, or else the default."""
-    valid = lab.options({})
-    for name, value in options.items():
-        with contextlib.suppress(SvmLabError):
-            valid[name] = lab.options({name: value})[name]
-    return valid

@@ -46,7 +46,8 @@ class LessonCommands(QObject):
         self.editor: LessonEditor | None = None
         author.step_added.connect(self._edit_new_step)
 
-    def menu(self) -> Menu:
+    def menu(self, export: Menu | None = None) -> Menu:
+        """`export` is a submenu to put last."""
         player, author, is_open = self._player, self._author, self._is_open
         bundled = (
             Command(f"lesson_{number}", f"&{number}  {title}", partial(self._open_bundled, load))
@@ -98,6 +99,7 @@ class LessonCommands(QObject):
                 Command("edit_lesson", "&Edit lesson…", self._show_editor, enabled=is_open),
                 Command("save_lesson", "&Save lesson", author.save, enabled=is_open),
                 Command("save_lesson_as", "Save &lesson as…", author.save_as, enabled=is_open),
+                *(() if export is None else (export,)),
             ),
         )
 

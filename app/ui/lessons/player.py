@@ -223,9 +223,11 @@ class LessonPlayer(QObject):
         labs.kept_options = {}
 
     def _focus(self) -> StepFocus | None:
-        if self.step is None or not self.on_step:
+        if (step := self.step) is None or not self.on_step:
             return None
-        return StepFocus(self._shown_lab, frozenset(self.step.controls), self.hides_answer)
+        # A student's copy has questions without answers, which a lab's conclusion must not give away either.
+        is_open_question = bool(step.question.strip()) and not step.has_answer
+        return StepFocus(self._shown_lab, frozenset(step.controls), self.hides_answer or is_open_question)
 
     def _report(self) -> None:
         step = self.step

@@ -74,7 +74,7 @@ def test_exports_hide_the_answer_while_the_window_does(user, tmp_path):
         user.will_name(path := tmp_path / "a.svg")
         user.window.exporter.ask_for_figure(False)
         user.window.exporter.dialog.hide()
-        user.window.exporter.dialog.requested.emit(FigureRequest(True, ".svg", (1000, 600), 1, 1))
+        user.window.exporter.dialog.requested.emit(FigureRequest(".svg", (1000, 600)))
         user.wait()
         return opening in "".join("".join(ElementTree.parse(path).getroot().itertext()).split())
 
