@@ -1,10 +1,8 @@
 """Which column of a table is the target, which are features, and which only name the rows."""
 
-import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from enum import StrEnum
 
 import numpy as np
 
@@ -14,38 +12,14 @@ from ..base.errors import Remedy, SvmLabError, SvmLabWarning
 from ..base.files import PathLike
 from ..base.task import Task
 from ..base.wording import format_count, format_list, quote
-from .cells import is_date_or_time
 from .dataset import Dataset
 from .read_options import ReadOptions, option_name
 from .readers import read_table
-from .role_doubts import ENOUGH_ROWS, id_doubts, target_doubts, total_doubts
+from .role_doubts import id_doubts, target_doubts, total_doubts
+from .role_guesses import Exclusion, exclusions, guess_target
 from .roles import Role
-from .table import TARGET_NAMES, Column, Table, name_key
+from .table import DEFAULT_TARGET, TARGET_NAMES, Column, Table, name_key
 from .weights import weights_in
-
-_ID_NAMES = re.compile(r"id|uuid|row[ _.]?(names?|id|number|no\.?)|unnamed: 0")
-_KEY_NAMES = re.compile(r"(?i:.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]")
-_COUNTER_NAMES = re.compile(r"#|index|idx|row|no\.?|nr\.?|number|obs|case|sample")
-
-
-class Exclusion(StrEnum):
-    """Why a column is not a feature. The value completes a note."""
-
-    CHOSEN = "it is to be ignored"
-    WEIGHTS = "it holds the weights of the rows"
-    DECLARED = "the file says that it is not a feature"
-    EMPTY = "it has no values"
-    IDENTIFIER = "it identifies the rows"
-    COUNTER = "it numbers the rows"
-    DATES = "it holds dates, times or durations. To use them, turn them into numbers"
-    UNIQUE_TEXT = "its text differs in every row"
-    VARIED_TEXT = "its text differs in most rows"
-
-    @property
-    def role(self) -> Role:
-        if self is Exclusion.WEIGHTS:
-            return Role.WEIGHT
-        return Role.ID if self in (Exclusion.IDENTIFIER, Exclusion.COUNTER, Exclusion.UNIQUE_TEXT) else Role.IGNORED
 
 
 def read_data(
@@ -130,45 +104,20 @@ def assign_roles(
 ) -> Dataset:
     """Split `table` into features and a target, guessing `target` and `task` where they are None.
 
-    `roles` has those that the user chose for other columns, by name.
+    `roles` has those that the user chose for other columns, by name. Novelty detection has no target: a column of
+    labels is left out, and the dataset's target is 1 in every row.
     """
     roles = roles or {}
     if task not in (None, *Task):
-        raise SvmLabError(f"There is no task called {task!r}. Choose classify or regress.")
-    if len(table.columns) < 2:
-        raise SvmLabError(
-            "The data has only one column, and needs a feature and a target. "
-            f"Separate the columns with commas, semicolons, tabs or spaces, or use {option_name('delimiter')}.",
-            Remedy.CHANGE_READ_OPTIONS,
-        )
-    notes = list(table.notes)
-    if 0 in table.indexed:
-        notes.append("The indices start at 0, so index 0 is x1.")
-    if table.empty_rows:
-        notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
-    unfit = exclusions(table, roles)
-    doubts = list(table.doubts)
-    if target is None and table.target in (None, table.weights, *table.ignored):
-        usable = [column for column in table.columns if column not in unfit]
-        chosen = guess_target(usable or table.columns, table.target_is_last)
-        if not table.named or name_key(chosen.name) not in (*TARGET_NAMES[:4], "y"):
-            notes.append(f"Took column {table.columns.index(chosen) + 1}, {quote(chosen.name)}, as the target.")
-        doubts += target_doubts(chosen, usable, table)
+        raise SvmLabError(f"There is no task called {task!r}. Choose classify, regress or novelty.")
+    notes, doubts, unfit = _reading_notes(table), list(table.doubts), exclusions(table, roles)
+    if task != Task.NOVELTY:
+        chosen = _target_column(table, target, unfit, notes, doubts)
+    elif (labels := _label_column(table, target, roles)) is None:
+        chosen = Column(name=DEFAULT_TARGET, values=np.ones(table.rows))
     else:
-        chosen = table.find(str(table.target) if target is None else target, "to predict")
-    if chosen.name in table.ignored:
-        raise SvmLabError(f"The target {quote(chosen.name)} is among the columns to ignore. Choose another.")
-    if chosen.name == table.weights:
-        raise SvmLabError(f"The column {quote(chosen.name)} cannot be both the target and the weights. Choose another.")
-    if chosen.problem:
-        raise SvmLabError(chosen.problem)
-
-    rows = np.flatnonzero(~np.isnan(chosen.values))
-    if not len(rows):
-        raise SvmLabError(f"The target {quote(chosen.name)} has no values. Choose another column.")
-    if len(rows) < table.rows:
-        notes.append(f"Left out {format_count(table.rows - len(rows), 'row')} with no {quote(chosen.name)}.")
-
+        chosen, unfit = Column(name=labels.name, values=np.ones(table.rows)), {labels: Exclusion.LABELS} | unfit
+    rows = _rows_with_values(chosen, notes)
     others = [column for column in table.columns if column is not chosen]
     weight_column, weights = _weights_of(table, rows, notes)
     empty = (column for column in others if column is not weight_column and np.isnan(column.values[rows]).all())
@@ -202,6 +151,61 @@ def assign_roles(
     )
 
 
+def _reading_notes(table: Table) -> list[str]:
+    notes = list(table.notes)
+    if 0 in table.indexed:
+        notes.append("The indices start at 0, so index 0 is x1.")
+    if table.empty_rows:
+        notes.append(f"Left out {format_count(table.empty_rows, 'empty row')}.")
+    return notes
+
+
+def _target_column(
+    table: Table, target: str | int | None, unfit: Mapping[Column, Exclusion], notes: list[str], doubts: list[str]
+) -> Column:
+    """The column that is named, declared or guessed. A guess adds to `notes`, and may add to `doubts`."""
+    if len(table.columns) < 2:
+        raise SvmLabError(
+            "The data has only one column, and needs a feature and a target. "
+            f"Separate the columns with commas, semicolons, tabs or spaces, or use {option_name('delimiter')}.",
+            Remedy.CHANGE_READ_OPTIONS,
+        )
+    if target is None and table.target in (None, table.weights, *table.ignored):
+        usable = [column for column in table.columns if column not in unfit]
+        chosen = guess_target(usable or table.columns, table.target_is_last)
+        if not table.named or name_key(chosen.name) not in (*TARGET_NAMES[:4], "y"):
+            notes.append(f"Took column {table.columns.index(chosen) + 1}, {quote(chosen.name)}, as the target.")
+        doubts += target_doubts(chosen, usable, table)
+    else:
+        chosen = table.find(str(table.target) if target is None else target, "to predict")
+    if chosen.name in table.ignored:
+        raise SvmLabError(f"The target {quote(chosen.name)} is among the columns to ignore. Choose another.")
+    if chosen.name == table.weights:
+        raise SvmLabError(f"The column {quote(chosen.name)} cannot be both the target and the weights. Choose another.")
+    if chosen.problem:
+        raise SvmLabError(chosen.problem)
+    return chosen
+
+
+def _label_column(table: Table, target: str | int | None, roles: Mapping[str, Role]) -> Column | None:
+    """The column that novelty detection leaves out: one that is named or declared as the target, or is called so."""
+    if target is not None:
+        return table.find(target, "of the labels")
+    candidates = [column for column in table.columns if column.name not in roles and column.name != table.weights]
+    # In a file without a header, the reader calls the last column "label" whatever it holds.
+    is_label = {c: c.looks_like_classes() or table.named for c in candidates if name_key(c.name) in TARGET_NAMES}
+    return next((column for column in candidates if column.name == table.target or is_label.get(column)), None)
+
+
+def _rows_with_values(target: Column, notes: list[str]) -> Ints:
+    rows = np.flatnonzero(~np.isnan(target.values))
+    if not len(rows):
+        raise SvmLabError(f"The target {quote(target.name)} has no values. Choose another column.")
+    if missing := len(target.values) - len(rows):
+        notes.append(f"Left out {format_count(missing, 'row')} with no {quote(target.name)}.")
+    return rows
+
+
 def _weights_of(table: Table, rows: Ints, notes: list[str]) -> tuple[Column | None, Floats | None]:
     """The column of the weights, if the table has one, and its checked values in `rows`."""
     if table.weights is None or (column := table.column(table.weights)) is None:
@@ -213,70 +217,6 @@ def _weights_of(table: Table, rows: Ints, notes: list[str]) -> tuple[Column | No
     ending = f" A weight of 0 leaves out {format_count(absent, 'row')}." if absent else ""
     notes.append(f"Weighted the rows by {quote(column.name)}.{ending}")
     return column, weights
-
-
-def exclusions(table: Table, roles: Mapping[str, Role]) -> dict[Column, Exclusion]:
-    """The columns that are not features, by the user's `roles` or else by a guess."""
-    reasons = {}
-    for column in table.columns:
-        if column.name not in roles or column.name == table.weights:
-            reason = reason_to_ignore(column, table)
-        else:
-            reason = {Role.IGNORED: Exclusion.CHOSEN, Role.ID: Exclusion.IDENTIFIER}.get(roles[column.name])
-        if reason is not None:
-            reasons[column] = reason
-    return reasons
-
-
-def guess_target(columns: Sequence[Column], usually_last: bool = False) -> Column:
-    """The likeliest target. With `usually_last`, only a column called class, label or target beats the last one."""
-    by_name = {name_key(column.name): column for column in columns}
-    first, last = columns[0], columns[-1]
-    if name_key(last.name) in TARGET_NAMES:
-        return last
-    if usually_last:
-        return next((by_name[name] for name in TARGET_NAMES[:4] if name in by_name), last)
-    # Beside x and a third column, y is a coordinate.
-    for name in TARGET_NAMES if "x" in by_name and len(columns) > 2 else (*TARGET_NAMES, "y"):
-        if name in by_name:
-            return by_name[name]
-    texts = [column for column in columns if column.levels is not None]
-    if texts == [first] and first.looks_like_classes() and not last.looks_like_classes():
-        return first
-    return last
-
-
-def reason_to_ignore(column: Column, table: Table) -> Exclusion | None:
-    """Why a column should not be a feature, if there is a reason."""
-    if column.name == table.weights:
-        return Exclusion.WEIGHTS
-    if column.name in table.ignored:
-        return Exclusion.CHOSEN
-    if column.name in table.meta:
-        return Exclusion.DECLARED
-    if table.sparse:
-        return None
-    key, first = name_key(column.name), column is table.columns[0]
-    known = column.known()
-    if not len(known):
-        return Exclusion.EMPTY
-    if _ID_NAMES.fullmatch(key):
-        return Exclusion.IDENTIFIER
-    if column.levels is not None:
-        if all(map(is_date_or_time, column.levels)):
-            return Exclusion.DATES
-        distinct = len(np.unique(known))
-        if distinct == len(known) >= ENOUGH_ROWS and len(table.columns) > 2:
-            return Exclusion.UNIQUE_TEXT
-        if distinct > max(limits.CLASSES, len(known) / 2):
-            return Exclusion.VARIED_TEXT
-    if _KEY_NAMES.fullmatch(column.name) and len(np.unique(known)) == table.rows:
-        return Exclusion.IDENTIFIER if column.levels or np.all(known == np.round(known)) else None
-    unnamed = first and not table.named and table.rows >= ENOUGH_ROWS and len(table.columns) > 3
-    if (unnamed or _COUNTER_NAMES.fullmatch(key)) and len(table.columns) > 2:
-        counts = known[0] in (0, 1) and np.array_equal(known, known[0] + np.arange(table.rows))
-        return Exclusion.COUNTER if counts else None
-    return None
 
 
 def check_encoded_size(inputs: Sequence[Column], rows: int) -> None:

@@ -128,6 +128,17 @@ def _curve(
     return ExampleDistribution(name=name, title=title, size=60, noise=noise, draw=draw, classes=1, task=Task.REGRESS)
 
 
+def _contaminated(name: str, title: str, noise: float, centres: Floats) -> ExampleDistribution:
+    """Gaussian noise about the centres, but for one point in twenty, which may lie anywhere."""
+
+    def draw(random: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
+        X = centres[random.integers(len(centres), size=size)] + noise * random.standard_normal((size, 2))
+        X[10::20] = random.uniform((-3.2, -2.6), (3.2, 2.6), (len(X[10::20]), 2))
+        return X, np.zeros(size, dtype=np.int64)
+
+    return ExampleDistribution(name=name, title=title, size=140, noise=noise, draw=draw, classes=1, task=Task.NOVELTY)
+
+
 def _checkerboard(random: np.random.Generator, size: int, noise: float) -> tuple[Floats, Ints]:
     X = random.uniform(-2, 2, (size, 2))
     labels = np.floor(X).sum(axis=1).astype(np.int64) % 2
@@ -172,5 +183,7 @@ GENERATORS = {
         _curve("sinc", "Sinc", 0.15, lambda x: 2 * np.sinc(x)),
         _curve("line", "Line with outliers", 0.15, lambda x: 0.6 * x, wild=0.12),
         _curve("step", "Step", 0.12, np.sign),
+        _contaminated("clusters", "Clusters with outliers", 0.4, _at((-1.3, -0.7), (1.3, 0.7))),
+        _contaminated("ring", "Ring with outliers", 0.15, _polar(1.6, 2 * np.pi * _ALONG)),
     )
 }

@@ -11,9 +11,9 @@ from ..base.arrays import Floats, Ints, Label
 from ..base.errors import SvmLabError
 from ..base.formatting import format_exact, parse_plain_number
 from ..base.wording import format_count, format_list, quote
-from .column_roles import guess_target, reason_to_ignore
 from .encoding import Feature
 from .read_options import option_name
+from .role_guesses import guess_target, reason_to_ignore
 from .table import DEFAULT_TARGET, Column, Table, default_name, name_key
 
 _Layout = tuple[list[Column], Column | None]  # a column for each feature, and the target

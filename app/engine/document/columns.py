@@ -10,10 +10,11 @@ from ..base.errors import SvmLabError
 from ..base.formatting import format_number
 from ..base.task import Task
 from ..base.wording import format_count, format_list, quote
+from ..data.role_guesses import guess_target
 from ..data.roles import ColumnRole, ColumnSummary, Role
-from ..svm.settings import PARAMETERS
+from ..svm.settings import PARAMETERS, Settings
 from .create import with_measured_settings
-from .document import Document
+from .document import MEASURED_SETTINGS, Document
 from .whole_table import WholeColumn, assembled, whole_table
 
 _FEW_VALUES = 10  # so few fractions may still name classes
@@ -35,15 +36,30 @@ def with_task(document: Document, task: Task) -> Document:
     """A table keeps its target. For points that were drawn, a regression predicts the vertical position."""
     if task == document.settings.task:
         return document
-    if document.is_table:
-        return with_target(document, document.target_name, task)
-    return with_measured_settings(document.with_settings(task=task))
+    if not document.is_table:
+        return with_measured_settings(document.with_settings(task=task))
+    if task.is_novelty:  # classes are kept but unused, and a numeric target becomes a feature
+        changed = replace(document.with_settings(task=task), target=document.target_name)
+        has_spare_features = changed.on_line and len(changed.features) > 1 and document.settings.task.is_regression
+        return with_measured_settings(replace(changed, all_columns=changed.all_columns or has_spare_features))
+    choices, target = target_choices(document), document.target_name
+    if target not in choices:  # it was imported without one
+        target = guess_target([each.column for name, each in whole_table(document).items() if name in choices]).name
+    return with_target(document, target, task)
+
+
+def without_weights(document: Document) -> Document:
+    """With every weight 1. A file's column of weights is kept, as an ignored column."""
+    if document.weight_column is None or not len(document):
+        return replace(document, weights=None, weight_column=None)
+    ignored = {document.weight_column: ColumnRole(Role.IGNORED, False)}
+    return _with_roles(document, whole_table(document), ignored, document.all_columns)
 
 
 def target_choices(document: Document) -> list[str]:
-    """The names of all columns but the IDs."""
+    """The names of all columns but the IDs and the weights."""
     ids = {column.name for column in document.source.excluded if column.role is Role.ID}
-    return [name for name in document.column_names if name not in ids]
+    return [name for name in document.column_names if name not in ids and name != document.weight_name]
 
 
 def summarise_columns(document: Document) -> list[ColumnSummary]:
@@ -60,19 +76,23 @@ def with_target(document: Document, name: str, task: Task | None = None) -> Docu
 
     Without a task, the present one stays if the column suits it.
     """
-    if name == document.target_name and task in (None, document.settings.task):
+    present = document.settings.task
+    if name == document.target_name and task in (None, present) and not present.is_novelty:
         return document
     columns = whole_table(document)
-    task = task or _likely_task(columns[name], document.settings.task)
+    task = task or _likely_task(columns[name], present)
     return _with_roles(document, columns, {name: ColumnRole(Role.TARGET, task.is_classification)}, document.all_columns)
 
 
 def with_role(document: Document, names: Sequence[str], role: Role) -> Document:
-    """With these columns in another role, and trained on all of its features. A replaced target becomes a feature."""
+    """With these columns in another role, and trained on all of its features.
+
+    A replaced target becomes a feature, and a replaced column of weights is ignored.
+    """
     columns, changes = _named_columns(document, names), {}
     for name in names:
         if (column := columns[name]).role.role is not role:
-            categorical = column.role.categorical
+            categorical = column.role.categorical and role is not Role.WEIGHT
             if role is Role.TARGET:
                 categorical = _likely_task(column, document.settings.task).is_classification
             changes[name] = ColumnRole(role, categorical)
@@ -91,7 +111,13 @@ def describe_changes(before: Document, after: Document) -> list[str]:
     """Sentences on what a change of the task, the target or the columns did besides."""
     notes, old, new = [], before.settings, after.settings
     new_target = (before.target_name, old.task) != (after.target_name, new.task)
-    if after.is_table and new_target:
+    if before.is_weighted != after.is_weighted or before.weight_column != after.weight_column:
+        weighted = after.weights is not None
+        notes.append(f"The rows are weighted by {quote(after.weight_name)}." if weighted else "Every weight is now 1.")
+    if new_target and new.task.is_novelty:
+        if after.has_label_column and after.classes_present > 1:
+            notes.append("Novelty detection treats all points as one class. Their labels are kept.")
+    elif after.is_table and new_target:
         notes.append(
             f"The target is {quote(after.target_name)}, as {'a number' if new.task.is_regression else 'classes'}."
         )
@@ -101,8 +127,7 @@ def describe_changes(before: Document, after: Document) -> list[str]:
         notes.append(f"The model is trained on {trained_on}.")
     if old.scale != new.scale:
         notes.append("The features are now standardised." if new.scale != "none" else "The features need no scaling.")
-    settings = ("gamma", "C", "epsilon") if new.task.is_regression else ("gamma", "C")
-    if changed := [name for name in settings if getattr(old, name) != getattr(new, name)]:
+    if changed := [name for name in ("gamma", *cost_settings(new)) if _is_measured_anew(name, old, new)]:
         values = ", ".join(f"{PARAMETERS[name].title} = {format_number(getattr(new, name))}" for name in changed)
         notes.append(f"Chosen for the new problem: {values}.")
     if old.class_weight is not None and new.class_weight is None:
@@ -110,6 +135,17 @@ def describe_changes(before: Document, after: Document) -> list[str]:
     if old.threshold and not new.threshold:
         notes.append("The decision threshold is 0 again.")
     return notes + _describe_test_changes(before, after)
+
+
+def cost_settings(settings: Settings) -> tuple[str, ...]:
+    """The names of those of C, ε and ν that are in use."""
+    if settings.task.is_regression:
+        return "C", "nu" if settings.uses_nu else "epsilon"
+    return ("nu",) if settings.uses_nu else ("C",)
+
+
+def _is_measured_anew(name: str, old: Settings, new: Settings) -> bool:
+    return name in MEASURED_SETTINGS and old.value_of(name) != new.value_of(name)
 
 
 def _describe_test_changes(before: Document, after: Document) -> list[str]:
@@ -135,33 +171,48 @@ def _with_roles(
 ) -> Document:
     if not len(document):
         raise SvmLabError("The table has no rows. Add points, or choose File > New.")
-    old, roles = document.target_name, {name: each.role for name, each in columns.items()} | dict(changes)
-    if old not in changes and any(each.role is Role.TARGET for each in changes.values()):
-        roles[old] = ColumnRole(Role.FEATURE, columns[old].feature.levels is not None)
+    roles = _roles_after(columns, changes)
     targets = [name for name, each in roles.items() if each.role is Role.TARGET]
-    if len(targets) != 1:
+    if len(targets) != 1 and (targets or not document.settings.task.is_novelty):
         raise SvmLabError("The model needs one target. Make another column the target first.")
-    (target,) = targets
     if not any(each.role is Role.FEATURE for each in roles.values()):
         raise SvmLabError("At least one column must be a feature.")
-    new_target = target in changes
+    new_target = any(target in changes for target in targets)
     if new_target:
-        _check_target(columns[target], roles[target].categorical)
+        _check_target(columns[targets[0]], roles[targets[0]].categorical)
     changed = assembled(document, [each.in_role(roles[name]) for name, each in columns.items()], new_target)
     changed = replace(changed, all_columns=all_columns or changed.lacks_numeric_axes)
     if not changed.is_slice:
         changed = replace(changed, all_columns=False)
     same_inputs = {changed.features[j] for j in changed.inputs} == {document.features[j] for j in document.inputs}
-    if same_inputs and not new_target and changed.features == document.features:
+    same_weights = changed.weight_column == (None if document.weights is None else document.weight_name)
+    if same_inputs and same_weights and not new_target and changed.features == document.features:
         return replace(changed, scaling=document.scaling)
     return with_measured_settings(changed, new_target)
+
+
+def _roles_after(columns: dict[str, WholeColumn], changes: Mapping[str, ColumnRole]) -> dict[str, ColumnRole]:
+    """Only one column is the target and one the weights, so a column that loses either role gets another."""
+    roles, taken = dict(changes), [each.role for each in changes.values()]
+    if taken.count(Role.WEIGHT) > 1:
+        raise SvmLabError("Only one column can hold the weights.")
+    if ColumnRole(Role.WEIGHT, True) in changes.values():
+        raise SvmLabError("Weights are numbers. Give the column another role first.")
+    for name, each in columns.items():
+        role = each.role
+        if role.role is Role.TARGET and Role.TARGET in taken:
+            role = ColumnRole(Role.FEATURE, each.feature.levels is not None)
+        elif role.role is Role.WEIGHT and Role.WEIGHT in taken:
+            role = ColumnRole(Role.IGNORED, False)
+        roles.setdefault(name, role)
+    return roles
 
 
 def _likely_task(target: WholeColumn, present: Task) -> Task:
     """The present task if the column suits it, and otherwise the other."""
     if target.feature.levels is not None:
         return Task.CLASSIFY
-    return present if _is_discrete(target) else Task.REGRESS
+    return Task.CLASSIFY if _is_discrete(target) and not present.is_regression else Task.REGRESS
 
 
 def _is_discrete(target: WholeColumn) -> bool:

@@ -4,17 +4,16 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Label, as_float_array
-from ..base.task import Task
+from ..base.arrays import AnyArray, Floats, Ints, Label, as_float_array
 from ..data.encoding import Feature, encode
 from ..data.generators import GENERATORS, ExampleOrigin
 from ..data.scaling import Scaling
 from ..data.table import Column
-from ..data.training_set import TrainingSet
+from ..data.training_set import TrainingSet, feature_matrix
 from ..svm.model import Model
 from ..svm.settings import Settings
 from ..svm.tuning_record import TuningRecord
@@ -22,6 +21,7 @@ from .source_columns import SourceColumns, find_rows
 
 PLANE_FEATURES = (Feature("x1"), Feature("x2"))
 _GENERATED_TEST_POINTS = 2000
+RECONSTRUCTED = " (reconstructed)"  # ends the name of a target that was inferred from a saved model
 MISSING_LABEL = -2  # of a test row
 
 
@@ -44,7 +44,8 @@ class DocumentContents:
     """The fields of a `Document`, and all that can be read from them.
 
     In regression the column on the vertical axis is the target, and the labels lie unused.
-    In classification, the same feature on both axes puts the points on a line.
+    Novelty detection has no target. It keeps the labels, and in `target` the name of the column to return to.
+    Except in regression, the same feature on both axes puts the points on a line.
     """
 
     features: tuple[Feature, ...]
@@ -54,6 +55,8 @@ class DocumentContents:
     classes: tuple[Label, ...]
     settings: Settings
     scaling: Scaling  # of every encoded column
+    weights: Floats | None = None  # of the rows; None where all are 1 and no column of a file holds them
+    weight_column: str | None = None  # the name of that column
     target: str = "label"
     axes: tuple[int, int] = (0, 1)  # the features that are drawn: numeric ones, unless there is none
     all_columns: bool = False  # train on them all, with the canvas as a slice through their fills
@@ -98,7 +101,40 @@ class DocumentContents:
 
     @cached_property
     def sample(self) -> TrainingSet:
-        return self._sample_of(self.values, self.labels)
+        return self._sample_of(self.values, self.labels, self.sample_weights)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return self.weights is not None and bool((self.weights != 1).any())
+
+    @property
+    def sample_weights(self) -> Floats | None:
+        """The weights, or None where all are 1."""
+        return self.weights if self.is_weighted else None
+
+    @property
+    def measuring_weights(self) -> Floats | None:
+        """The weights to measure a scaling or gamma with, which needs some that are positive."""
+        return self.sample_weights if self.total_weight > 0 else None
+
+    @cached_property
+    def total_weight(self) -> float:
+        """The number of points, each counted as often as its weight says: the m of the formulas."""
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @cached_property
+    def unit_weight(self) -> float:
+        """The weight of an ordinary point: 1, or the median of a file's positive weights."""
+        if self.weight_column is None or self.weights is None or not self.weights.any():
+            return 1.0
+        return float(np.median(self.weights[self.weights > 0]))
+
+    @property
+    def weight_name(self) -> str:
+        """The heading of the weights. It differs from every other column's."""
+        taken = {self.target, *self._names_besides_labels}
+        free = (name for name in ("weight", *(f"weight_{n}" for n in range(1, len(taken) + 1))) if name not in taken)
+        return self.weight_column or next(free)
 
     @property
     def is_slice(self) -> bool:
@@ -106,7 +142,7 @@ class DocumentContents:
 
     @property
     def on_line(self) -> bool:
-        """Whether a classification is drawn along one feature, with every point at height 0."""
+        """Whether the points are drawn along one feature, with every point at height 0."""
         return self.axes[0] == self.axes[1]
 
     @property
@@ -132,8 +168,8 @@ class DocumentContents:
 
     @property
     def has_label_column(self) -> bool:
-        """Whether the labels are a column of the table. One that was imported for regression has none."""
-        unused = self.settings.task.is_regression and not self.labels.any()
+        """Whether the labels are a column of the table. One that was imported for another task has none."""
+        unused = not (self.settings.task.is_classification or self.labels.any() or self.target in self.source.order)
         return not unused and self.target not in self._names_besides_labels
 
     @property
@@ -141,6 +177,8 @@ class DocumentContents:
         """The names of the columns of every role, in the order of the file."""
         places = {name: place for place, name in enumerate(self.source.order)}
         names = self._names_besides_labels + ([self.target] if self.has_label_column else [])
+        if self.weights is not None and self.weight_column is None:
+            names.append(self.weight_name)
         return sorted(names, key=lambda name: places.get(name, len(places)))
 
     @property
@@ -156,11 +194,11 @@ class DocumentContents:
     def is_table(self) -> bool:
         """Whether its columns came from a file, where points that were drawn have only positions and classes."""
         drawn = self.features == PLANE_FEATURES and self.target == "label" and isinstance(self.classes[0], str)
-        return self.origin is None and (not drawn or bool(self.source.excluded))
+        return self.origin is None and (not drawn or bool(self.source.excluded) or self.weight_column is not None)
 
     @cached_property
     def classes_present(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.labels)))
+        return int(np.count_nonzero(np.bincount(self.labels, self.weights)))
 
     def test_sample(self) -> TrainingSet | None:
         """The test set, or else new points from the distribution that made the document."""
@@ -171,16 +209,18 @@ class DocumentContents:
 
     @property
     def scored_test_rows(self) -> Ints:
-        """The rows of the test set that have a value of the target."""
+        """The rows of the test set that have a value of the target, or all of them where the task has none."""
         if self.test is None:
             return np.zeros(0, dtype=np.int64)
+        if self.settings.task.is_novelty:
+            return np.arange(len(self.test.labels))
         if self.settings.task.is_regression:
             return np.flatnonzero(~np.isnan(self.test.values[:, self.axes[1]]))
         return np.flatnonzero(self.test.labels != MISSING_LABEL)
 
     def generate_test_set(self, size: int, draw: int = 0) -> TrainingSet | None:
         if self.origin is None or (
-            GENERATORS[self.origin.generator].task.is_regression and self.settings.task.is_classification
+            self.settings.task.is_classification and not GENERATORS[self.origin.generator].task.is_classification
         ):
             return None
         return self._sample_of(*self.origin.draw_independent(size, draw))
@@ -194,17 +234,19 @@ class DocumentContents:
         before = self.inputs[: self.inputs.index(self.axes[axis])]
         return sum(len(self.features[j].encoded_names) for j in before)
 
-    def columns(self) -> tuple[list[Column], Column]:
-        """The features and the target, as a data file holds them."""
+    def columns(self) -> tuple[list[Column], Column | None]:
+        """The features and the target, as a data file holds them. Novelty detection has only any unused labels."""
         columns = [self.features[j].column(self.values[:, j]) for j in self.shown_features]
         if self.settings.task.is_regression:
             target = columns.pop(self.axes[1])
             return columns, target
-        if any(isinstance(label, str | bool) for label in self.classes):
-            return columns, Column(
-                name=self.target, values=as_float_array(self.labels), levels=tuple(map(str, self.classes))
-            )
-        return columns, Column(name=self.target, values=as_float_array(self.classes)[self.labels])
+        return columns, self.label_column(self.labels) if self.has_label_column else None
+
+    def label_column(self, labels: Ints) -> Column:
+        """These labels as a column of the classes' names or numbers. A negative label becomes a missing value."""
+        is_text = any(isinstance(label, str | bool) for label in self.classes)
+        codes = as_float_array([*(range(len(self.classes)) if is_text else self.classes), np.nan, np.nan])
+        return Column(name=self.target, values=codes[labels], levels=tuple(map(str, self.classes)) if is_text else None)
 
     def excluded_columns(self) -> list[Column]:
         """The ignored and ID columns, whose `texts` are the file's."""
@@ -217,7 +259,8 @@ class DocumentContents:
 
     @property
     def _names_besides_labels(self) -> list[str]:
-        return [feature.name for feature in self.features] + [column.name for column in self.source.excluded]
+        names = [feature.name for feature in self.features] + [column.name for column in self.source.excluded]
+        return names if self.weight_column is None else [*names, self.weight_column]
 
     def _selected(self, values: Floats, chosen: tuple[int, ...]) -> Floats:
         """The chosen columns: `values` itself if they are all of its columns, and otherwise a copy."""
@@ -243,7 +286,7 @@ class DocumentContents:
         values[rows, self.axes[1]] = points[:, 1]  # on a line, the next statement overwrites it
         values[rows, self.axes[0]] = points[:, 0] if levels is None else np.rint(points[:, 0]).clip(0, len(levels) - 1)
 
-    def _sample_of(self, values: Floats, labels: Ints) -> TrainingSet:
+    def _sample_of(self, values: Floats, labels: Ints, weights: Floats | None = None) -> TrainingSet:
         features = tuple(self.features[j] for j in self.inputs)
         starts = [0, *itertools.accumulate(len(feature.levels or "1") for feature in self.features)]
         columns = [column for j in self.inputs for column in range(starts[j], starts[j + 1])]
@@ -252,7 +295,13 @@ class DocumentContents:
         raw = inputs if np.isnan(inputs).any() else None
         plain = raw is None and all(feature.levels is None for feature in features)
         X = as_float_array(inputs if plain else encode(features, inputs))
-        if self.settings.task.is_classification:
-            return TrainingSet(X, labels, self.classes, features, self.target, scaling, raw=raw)
-        y = self._filled(values, self.axes[1:]).ravel()
-        return TrainingSet(X, y, (), features, self.target_name, scaling, task=Task.REGRESS, raw=raw)
+        task, y, classes = self.settings.task, cast(AnyArray, labels), self.classes
+        if not task.is_classification:
+            y, classes = self._filled(values, self.axes[1:]).ravel() if task.is_regression else np.ones(len(X)), ()
+        return TrainingSet(X, y, classes, features, self.target_name, scaling, task=task, raw=raw, weights=weights)
+
+
+def feature_matrix_with_gaps(raw: Floats) -> Floats:
+    """`raw`, checked as features are, but for its missing values."""
+    feature_matrix(np.where(np.isnan(raw), 0.0, raw))
+    return raw

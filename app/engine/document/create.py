@@ -1,32 +1,29 @@
 """Creating a document: empty, or from points, an example, a data file or a saved model."""
 
-import contextlib
 import itertools
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, as_float_array
+from ..base.arrays import as_float_array
 from ..base.errors import SvmLabError
 from ..base.task import Task
 from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
 from ..data.encoding import Feature, decode, encode
 from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
-from ..data.matching import class_indices, match_columns, unknown_labels_doubt, values_for
 from ..data.scaling import Scaling
-from ..data.table import Column, Table
+from ..data.table import Table
 from ..data.training_set import TrainingSet, feature_matrix
 from ..svm.automatic import UNLIKE_RANGES, automatic_scale, gamma_from_variance, settings_from_target
-from ..svm.inputs import matched_rows
 from ..svm.model import Model
 from ..svm.settings import Settings
-from .contents import PLANE_FEATURES, TestSet
-from .document import MEASURED_SETTINGS, Document, class_names
+from .contents import PLANE_FEATURES, RECONSTRUCTED, feature_matrix_with_gaps
+from .document import MEASURED_SETTINGS, Document, changed_settings, class_names
+from .second_file import read_test_set
 from .source_columns import SourceColumns
 
-_RECONSTRUCTED = " (reconstructed)"
 _WINDOW_SETTINGS = Settings(gamma=0.5, coef0=1.0, C=10.0)
 
 
@@ -65,7 +62,7 @@ def with_example(document: Document, name: str, size: int | None, noise: float |
         settings, typed = settings.changed(scale="none", gamma=_WINDOW_SETTINGS.gamma, epsilon=0.1), typed & {"C"}
     if document.is_table and settings.task.is_regression and "C" not in typed:  # it was chosen in the target's units
         settings = settings.changed(C=_WINDOW_SETTINGS.C)
-    settings = settings.changed(task=GENERATORS[name].task, class_weight=None, threshold=0.0)
+    settings = changed_settings(settings, task=GENERATORS[name].task, class_weight=None, threshold=0.0)
     return with_new_scaling(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
 
 
@@ -86,21 +83,21 @@ def from_dataset(
     features, values = data.features, feature_matrix_with_gaps(data.raw)
     names = [feature.name for feature in features]
     drawn = (drawn or tuple(drawable_columns(data) or names[:1]))[: 1 if regression else 2]
-    sample = TrainingSet.of(data.X, data.y, task)
+    sample, target = TrainingSet.of(data.X, data.y, task), "label" if regression else data.target.name
+    axes = names.index(drawn[0]), len(names) if regression else names.index(drawn[-1])
     if regression:
         features += (Feature(data.target.name, float(np.median(sample.y))),)
-        values, labels = np.column_stack([values, sample.y]), np.zeros(len(values), dtype=np.int64)
-        axes, classes, target = (names.index(drawn[0]), len(names)), ("A", "B"), "label"
-    else:
-        axes, labels, target = (names.index(drawn[0]), names.index(drawn[-1])), sample.y, data.target.name
+        values = np.column_stack([values, sample.y])
     encoded = encode(features, values)
     document = Document(
         features=features,
         values=values,
-        labels=labels,
+        labels=sample.y if task.is_classification else np.zeros(len(values), dtype=np.int64),
         ids=np.arange(len(values)),
-        classes=classes if regression else sample.classes,
-        settings=Settings(task=task, gamma=1.0, coef0=1.0),
+        classes=sample.classes or ("A", "B"),
+        settings=changed_settings(Settings(gamma=1.0, coef0=1.0), task=task),
+        weights=data.weights,
+        weight_column=None if data.weight_column is None else data.weight_column.name,
         scaling=Scaling.learn("none", encoded),
         target=target,
         axes=axes,
@@ -129,9 +126,9 @@ def with_measured_settings(document: Document, new_target: bool = False) -> Docu
     """
     if not len(document):
         return document
-    typed, chosen = document.typed, dict[str, Any](scale=automatic_scale(document.sample.X))
-    if new_target:
-        chosen |= settings_from_target(document.sample)
+    typed, chosen = document.typed, dict[str, Any](scale=automatic_scale(document.sample.X, document.measuring_weights))
+    if new_target:  # ν is named so that C and ε do not take its place
+        chosen |= {**settings_from_target(document.sample), "nu": document.settings.nu}
     settings = document.settings.changed(**{name: value for name, value in chosen.items() if name not in typed})
     document = with_new_scaling(replace(document, settings=settings))
     return document if "gamma" in typed else with_automatic_gamma(document)
@@ -159,7 +156,7 @@ def with_automatic_gamma(document: Document) -> Document:
     """Gamma by the rule 1 / (features x variance), with each feature's variance about its own mean."""
     sample = document.sample
     assert sample.scaling is not None
-    gamma = gamma_from_variance(sample.scaling.apply(sample.X))
+    gamma = gamma_from_variance(sample.scaling.apply(sample.X), document.measuring_weights)
     return replace(document.with_settings(gamma=gamma), typed=document.typed - {"gamma"})
 
 
@@ -178,9 +175,11 @@ def from_model(model: Model) -> Document:
         targets = f + sides * settings.epsilon if residual is None else sides
         values = np.column_stack([values, targets])
         # A support vector outside the tube may have had any target, so the name must not pass for the true column.
-        features += (Feature(model.target + _RECONSTRUCTED if residual is None else model.target),)
+        features += (Feature(model.target + RECONSTRUCTED if residual is None else model.target),)
         scaling = Scaling(np.append(scaling.offset, 0.0), np.append(scaling.spread, 1.0))
         axes, labels = (numeric[0], len(features) - 1), np.zeros(len(values), dtype=np.int64)
+    elif settings.task.is_novelty:
+        axes, labels = (numeric[0], numeric[:2][-1]), np.zeros(len(values), dtype=np.int64)
     else:
         # A coefficient has its point's sign. Without one, a classifier that saw the point has it on its own side.
         sides = np.sign(np.where(sides == 0, f * model.code.all(axis=1), sides))
@@ -198,65 +197,15 @@ def from_model(model: Model) -> Document:
         all_columns=len(features) > len(set(axes)),
         typed=MEASURED_SETTINGS,
     )
-    if isinstance(settings.class_weight, tuple):
+    if isinstance(settings.class_weight, tuple) and model.classes:
         document = document.with_settings(class_weight={k: w for k, w in settings.class_weight if k in model.classes})
     return document.with_loaded(model)
 
 
 def with_test_set(document: Document, table: Table, name: str) -> tuple[Document, list[str]]:
     """Match a second file's columns to the document's. Rows without a target are left out, with a note."""
-    regression, up = document.settings.task.is_regression, document.axes[1]
-    wanted = [j for j in range(len(document.features)) if not (regression and j == up)]
-    target = document.target_name.removesuffix(_RECONSTRUCTED)
-    if document.loaded is None:
-        matched = match_columns([document.features[j] for j in wanted], table, target)
-    else:  # exactly as `svmlab predict` reads it
-        matched = matched_rows(document.loaded, table)[1]
-    if matched.target is None or (regression and matched.target.levels is not None):
-        kind = "numeric column" if regression else "column"
-        raise SvmLabError(f"A test set needs the {kind} {target!r}, and {name} has none.")
-    kept, notes = ~np.isnan(matched.target.values), [*matched.doubts, *matched.notes]
-    if not kept.any():
-        raise SvmLabError(f"No row of {name} has a value of {target!r}.")
-    if not kept.all():
-        notes.append(f"Left out {np.count_nonzero(~kept):,} test rows that have no {target!r}.")
-    values = np.empty((np.count_nonzero(kept), len(document.features)))
-    values[:, wanted], extra = np.hsplit(feature_matrix_with_gaps(matched.raw[kept]), [len(wanted)])
-    labels = np.zeros(len(values), dtype=np.int64)
-    if regression:
-        values[:, up] = matched.target.values[kept]
-    else:
-        labels = class_indices(
-            document.classes, Column(name=target, values=matched.target.values[kept], levels=matched.target.levels)
-        )
-        if (labels < 0).all():
-            notes[:0] = unknown_labels_doubt(document.classes, matched.target)
-        elif unknown := np.count_nonzero(labels < 0):
-            notes.append(f"{unknown:,} test rows are of classes that the document lacks, and count as errors.")
-    test = TestSet(
-        name=name,
-        values=values,
-        labels=labels,
-        extra=np.nan_to_num(extra) if extra.size else None,
-        excluded={name: values[kept] for name, values in _excluded_values(document, table).items()},
-    )
+    test, notes = read_test_set(document, table, name)
     return document.with_test(test), notes
-
-
-def _excluded_values(document: Document, table: Table) -> dict[str, Floats]:
-    """A test file's values of the document's ignored and ID columns, in case those become features."""
-    found = {}
-    for each in document.source.excluded:
-        if table.named and (column := table.column(each.name)) is not None:
-            with contextlib.suppress(SvmLabError):  # values that do not fit matter only once they are used
-                found[each.name] = values_for(each.feature, column, [])
-    return found
-
-
-def feature_matrix_with_gaps(raw: Floats) -> Floats:
-    """`raw`, checked as features are, but for its missing values."""
-    feature_matrix(np.where(np.isnan(raw), 0.0, raw))
-    return raw
 
 
 def suits_equal_axes(document: Document) -> bool:

@@ -15,11 +15,14 @@ from ..base.task import Task
 from ..data.encoding import encode
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE, TrainingSet
+from ..data.weights import WEIGHT_RULE, are_valid_weights
 from ..svm.model import Model
+from ..svm.settings import Settings
 from ..svm.setup import automatic_gamma, class_weights
 from .contents import DocumentContents, TestSet
 
 MEASURED_SETTINGS = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data
+_NOVELTY_NU = 0.1
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,13 +38,14 @@ class Document(DocumentContents):
     def added(self, points: Floats, label: int) -> "Document":
         limits.check_shape(len(self) + len(points), len(self.features))
         first = max(int(self.ids[-1]) + 1 if len(self) else 0, self.source.next_id)
-        if self.settings.task.is_regression and self.is_table:  # a right click must not give it a column of classes
+        if self.is_table and not self.has_label_column:  # a right click must not give it a column of classes
             label = 0
         return replace(
             self,
             values=np.concatenate([self.values, self._rows_at(_drawable(points))]),
             labels=np.concatenate([self.labels, np.full(len(points), label)]),
             ids=np.concatenate([self.ids, first + np.arange(len(points))]),
+            weights=None if self.weights is None else np.append(self.weights, np.full(len(points), self.unit_weight)),
         )
 
     def with_typical_row(self, label: int) -> "Document":
@@ -60,6 +64,7 @@ class Document(DocumentContents):
             values=self.values[kept],
             labels=self.labels[kept],
             ids=self.ids[kept],
+            weights=None if self.weights is None else self._stored_weights(self.weights[kept]),
             origin=self.origin if len(kept) else None,
             slice_id=self.slice_id if self.slice_row is not None and self.slice_row in kept else None,
         )
@@ -68,6 +73,25 @@ class Document(DocumentContents):
         labels = self.labels.copy()
         labels[rows] = label
         return replace(self, labels=labels)
+
+    def reweighted(self, rows: Ints, weights: Floats | float) -> "Document":
+        """With these weights for these rows. It is the same document if they have them already."""
+        old = np.ones(len(self)) if self.weights is None else self.weights
+        new = old.copy()
+        new[rows] = weights
+        if not are_valid_weights(new):
+            raise SvmLabError(WEIGHT_RULE)
+        return self if np.array_equal(old, new) else replace(self, weights=self._stored_weights(new + 0.0))
+
+    def with_stepped_weights(self, rows: Ints, heavier: bool) -> "Document":
+        """With the weights of these rows doubled or halved. Below half an ordinary point's weight comes 0."""
+        old, least = np.ones(len(rows)) if self.weights is None else self.weights[rows], self.unit_weight / 2
+        if heavier:
+            return self.reweighted(rows, np.where(old > 0, 2 * old, least))
+        return self.reweighted(rows, np.where(old > least, old / 2, 0.0))
+
+    def _stored_weights(self, weights: Floats) -> Floats | None:
+        return weights if self.weight_column is not None or (weights != 1).any() else None
 
     # Edits of the classes
 
@@ -101,20 +125,21 @@ class Document(DocumentContents):
 
     def with_settings(self, **changes: Any) -> "Document":
         """Change settings. A scaling, a rule for gamma or balanced weights are computed now, and then stay fixed."""
-        settings, typed = self.settings.changed(**changes), self.typed | MEASURED_SETTINGS & set(changes)
+        settings, typed = changed_settings(self.settings, **changes), self.typed | MEASURED_SETTINGS & set(changes)
+        weights = self.measuring_weights
         if "class_weight" in changes:
             typed = typed | {"class_weight"} if isinstance(settings.class_weight, tuple) else typed - {"class_weight"}
         document = replace(self, settings=settings, typed=typed, axes=self._axes_for(settings.task))
         if "scale" in changes:
-            scaling = Scaling.learn(document.settings.scale, encode(self.features, self.values))
+            scaling = Scaling.learn(document.settings.scale, encode(self.features, self.values), weights)
             document = replace(document, scaling=scaling)
         if isinstance(settings.gamma, str):
             sample = document.sample
             assert sample.scaling is not None
-            settings = settings.changed(gamma=automatic_gamma(settings.gamma, sample.scaling.apply(sample.X)))
+            settings = settings.changed(gamma=automatic_gamma(settings.gamma, sample.scaling.apply(sample.X), weights))
         if settings.class_weight is not None:
-            weights = class_weights(TrainingSet(self.values, self.labels, self.classes), settings)
-            settings = settings.changed(class_weight=dict(zip(self.classes, weights.tolist(), strict=True)))
+            factors = class_weights(TrainingSet(self.values, self.labels, self.classes, weights=weights), settings)
+            settings = settings.changed(class_weight=dict(zip(self.classes, factors.tolist(), strict=True)))
         return document if settings is document.settings else replace(document, settings=settings)
 
     def with_columns(self, axes: tuple[int, int], all_columns: bool) -> "Document":
@@ -151,7 +176,7 @@ class Document(DocumentContents):
         """With a saved model to show, or with None to be trained on its points."""
         if model is not None and (
             tuple(self.features[j] for j in self.inputs) != model.features
-            or model.classes != (() if self.settings.task.is_regression else self.classes)
+            or model.classes != (self.classes if self.settings.task.is_classification else ())
         ):
             raise ValueError("its model does not fit its columns and classes")
         document = replace(self)
@@ -159,9 +184,9 @@ class Document(DocumentContents):
         return document
 
     def _axes_for(self, task: Task) -> tuple[int, int]:
-        """A regression needs a numeric target on the vertical axis, and a plane of classes two numeric features."""
+        """A regression needs a numeric target on the vertical axis, and another task's plane two numeric features."""
         horizontal, vertical = self.axes
-        if task.is_classification:
+        if not task.is_regression:
             return self.axes if self.axis_levels is None else (vertical, vertical)
         if not self.on_line:
             return self.axes
@@ -169,6 +194,13 @@ class Document(DocumentContents):
         if not numeric:
             raise SvmLabError("Regression needs another numeric column to predict, and this document has none.")
         return horizontal, numeric[0]
+
+
+def changed_settings(settings: Settings, **changes: Any) -> Settings:
+    """As `Settings.changed`. Novelty detection starts at a ν that leaves few outliers, where the library has half."""
+    if changes.get("task") == Task.NOVELTY and not settings.task.is_novelty:
+        changes = {"nu": _NOVELTY_NU, **changes}
+    return settings.changed(**changes)
 
 
 def class_names() -> Iterator[str]:

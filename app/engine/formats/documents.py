@@ -16,6 +16,7 @@ from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
 from ..data.roles import Role
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE
+from ..data.weights import are_valid_weights
 from ..document.contents import MISSING_LABEL, TestSet
 from ..document.document import Document
 from ..document.saved_view import SavedView, from_stored_view, to_stored_view
@@ -72,6 +73,8 @@ class StoredDocument(msgspec.Struct):
     texts: dict[str, tuple[str, ...]] = {}
     slice_id: int | None = None
     tuned: TuningRecord | None = None
+    weights: list[float] | None = None
+    weight_column: str | None = None
     view: Any = None
 
 
@@ -122,6 +125,8 @@ def to_stored_document(document: Document) -> StoredDocument:
         texts=dict(source.texts),
         slice_id=document.slice_id,
         tuned=document.tuned,
+        weights=None if document.weights is None else document.weights.tolist(),
+        weight_column=document.weight_column,
     )
 
 
@@ -188,9 +193,22 @@ def _checked(stored: StoredDocument) -> Document:
         slice_id=stored.slice_id if stored.slice_id in stored.ids else None,
         source=source,
         tuned=stored.tuned,
+        weights=_restored_weights(stored),
+        weight_column=stored.weight_column,
     )
     document = document.with_columns(stored.axes, stored.all_columns).with_settings()
     return document if stored.model is None else document.with_loaded(from_stored_model(stored.model))
+
+
+def _restored_weights(stored: StoredDocument) -> Floats | None:
+    name, others = stored.weight_column, [*stored.features, *(each.feature for each in stored.excluded)]
+    is_target = name == stored.target and stored.settings.task == Task.CLASSIFY
+    if name is not None and (stored.weights is None or is_target or name in (each.name for each in others)):
+        raise ValueError(f"the column {name} cannot hold its weights")
+    weights = None if stored.weights is None else checked_array(stored.weights, (len(stored.ids),), "the weights")
+    if weights is not None and not are_valid_weights(weights):
+        raise ValueError("a weight is negative or too large")
+    return weights
 
 
 def _restored_source(stored: StoredDocument, ids: Ints) -> SourceColumns:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ..base.errors import Remedy, SvmLabError
 from ..base.task import Task
-from ..data.column_roles import assign_roles, exclusions
+from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
 from ..data.read_options import GUESS_ALL, ReadOptions
 from ..data.readers import parse_table, refuse_faulty_columns, sheet_names
+from ..data.role_guesses import exclusions
 from ..data.roles import ColumnRole, ColumnSummary, Role, with_type
 from ..data.subprocess_reader import read_in_subprocess
 from ..data.table import Table
@@ -124,7 +125,7 @@ def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportRes
         result = replace(result, table=table)
         yield Progress()
         data = _dataset(table, choices)
-        choices = replace(choices, target=data.target.name, task=data.task)
+        choices = replace(choices, target=None if data.task.is_novelty else data.target.name, task=data.task)
         result = replace(result, choices=choices, doubts=data.doubts)
         yield Progress()
         document, notes = _document(data, choices)

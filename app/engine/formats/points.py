@@ -27,22 +27,34 @@ class Verbatim(str):
 
 
 def write_points(
-    path: PathLike, columns: Sequence[Column], target: Column, classify: bool = False, excluded: Sequence[Column] = ()
-) -> None:
-    """Save the points in the format that the suffix names. `classify` says that a numeric target holds classes.
+    path: PathLike,
+    columns: Sequence[Column],
+    target: Column | None,
+    classify: bool = False,
+    excluded: Sequence[Column] = (),
+    weights: Column | None = None,
+) -> list[str]:
+    """Save the points in the format that the suffix names, and return notes on opening the file.
 
-    A CSV file starts with the `excluded` columns, which a LIBSVM file cannot hold.
+    `classify` says that a numeric target holds classes. A CSV file starts with the `excluded` columns, which a LIBSVM
+    file leaves out.
     """
     suffix = Path(path).suffix.lower()
     if suffix == ".csv":
-        every = [*columns, target]
+        every = [*columns, *filter(None, (weights, target))]
         cells = [*(list(map(_inert, column.texts())) for column in excluded), *map(_cells, every)]
         rows = [[_guarded(column.name) for column in (*excluded, *every)], *zip(*cells, strict=True)]
         write_atomically(path, _joined(rows).encode())
-    elif suffix in (".libsvm", ".svm", ".svmlight"):
-        _write_libsvm(Path(path), columns, target, classify)
-    else:
+    elif suffix not in (".libsvm", ".svm", ".svmlight"):
         raise SvmLabError(f"Cannot save points as {Path(path).name}. End the name in .csv or .libsvm.")
+    elif weights is not None and (weights.values != 1).any():
+        raise SvmLabError("A LIBSVM file has no weights, and these points have. Save as .csv.")
+    else:
+        _write_libsvm(
+            Path(path), columns, target or Column(name="label", values=np.ones(len(columns[0].values))), classify
+        )
+        return []
+    return [] if weights is None else [f"When you open it, give the column {quote(weights.name)} the role Weight."]
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

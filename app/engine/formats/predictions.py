@@ -16,6 +16,8 @@ from ..svm.model import Model, require_finite
 from .importing import ImportOptions, ImportResult, ImportSource
 from .points import Verbatim, csv_text
 
+_NOVELTY_LEVELS = "−1 (outlier)", "1 (inlier)"  # a file gets the numbers alone, as from LIBSVM
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Predictions:
@@ -30,7 +32,7 @@ class Predictions:
     @property
     def available(self) -> tuple[bool, bool]:
         """Whether the model has decision values besides its predictions, and whether it has probabilities."""
-        return self.model.task.is_classification, self.model.sigmoids is not None
+        return not self.model.task.is_regression, self.model.sigmoids is not None
 
     @cached_property
     def shown_columns(self) -> list[Column]:
@@ -39,6 +41,8 @@ class Predictions:
         if self.model.task.is_classification:
             winners = self.model.predicted_indices(self.values).astype(np.float64)
             first = Column(name=name, values=winners, levels=tuple(map(str, self.model.classes)))
+        elif self.model.task.is_novelty:
+            first = Column(name=name, values=(self.values[:, 0] >= 0).astype(np.float64), levels=_NOVELTY_LEVELS)
         else:
             first = Column(name=name, values=as_float_array(predicted))
         return [first, *(Column(name=name, values=as_float_array(cells)) for name, cells in numbers)]

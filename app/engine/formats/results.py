@@ -12,6 +12,7 @@ from ..document.cells import column_groups, whole_column
 from ..document.document import Document
 from ..document.source_columns import SourceColumns
 from ..runtime.work import Work
+from ..scene.novelty import novelty_predictions
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
 from ..svm.held_out import HeldOut, Source, predict_rows
@@ -44,7 +45,7 @@ class RowResults:
     kind: ResultKind
     document: Document
     columns: tuple[ResultColumn, ...]
-    errors: Bools  # misclassified, or outside the ε-tube
+    errors: Bools  # misclassified, outside the ε-tube, or an outlier; never a row of weight 0
     support: Bools | None  # None where the model has no support vectors among these rows
     method: str  # a noun phrase for where the predictions come from
 
@@ -53,7 +54,10 @@ def training_results(document: Document, fit: Fit, model: Model) -> Work[RowResu
     """`model` is the fit's, with any probabilities."""
     sample = document.sample
     values = yield from fit.evaluate_stepwise() if document.loaded is None else model.evaluate_stepwise(sample.X)
-    predicted = predict_rows(model, sample, sample, values)
+    if model.task.is_novelty:
+        predicted = novelty_predictions(sample, values[:, 0])
+    else:
+        predicted = predict_rows(model, sample, sample, values)
     probabilities = None if model.sigmoids is None else model.probabilities(values)
     return _results(ResultKind.TRAINING, document, model, predicted, probabilities)
 
@@ -88,7 +92,9 @@ def _test_rows(document: Document) -> Document:
     assert document.test is not None
     rows = document.scored_test_rows
     values, labels = document.test.values[rows], document.test.labels[rows]
-    return replace(document, values=values, labels=labels, ids=rows, source=SourceColumns(), test=None)
+    source = SourceColumns(order=document.source.order)
+    unweighted = replace(document, weights=None, weight_column=None)
+    return replace(unweighted, values=values, labels=labels, ids=rows, source=source, test=None)
 
 
 def _results(
@@ -99,8 +105,12 @@ def _results(
         columns = _regression_columns(kind, predicted)
         tube = settings.epsilon if settings.loss_function.has_svm_dual else 0.0
         errors = np.abs(predicted.residuals) > tube + settings.tol  # a free support vector lies on the tube's edge
+    elif model.task.is_novelty:
+        columns, errors = _novelty_columns(kind, predicted), predicted.misclassified
     else:
         columns, errors = _class_columns(kind, model, predicted, probabilities), predicted.misclassified
+    if document.weights is not None:
+        errors = errors & (document.weights > 0)
     support = None
     if kind is not ResultKind.TEST:
         columns.append(_alpha_column(document, model))
@@ -126,6 +136,16 @@ def _regression_columns(kind: ResultKind, predicted: HeldOut) -> list[ResultColu
         ResultColumn(
             Column(name=f"{kind}_residual", values=predicted.residuals), "Residual", "The target minus the prediction."
         ),
+    ]
+
+
+def _novelty_columns(kind: ResultKind, predicted: HeldOut) -> list[ResultColumn]:
+    inliers = (~predicted.misclassified).astype(np.float64)
+    verdicts = Column(name=f"{kind}_prediction", values=inliers, levels=("outlier", "inlier"))
+    rule = "The decision value. A row is an outlier where f < 0, and the lower f is, the more unusual is the row."
+    return [
+        ResultColumn(verdicts, "Predicted", _PREDICTION_HELP[kind]),
+        ResultColumn(Column(name=f"{kind}_f", values=predicted.values), "f", rule),
     ]
 
 

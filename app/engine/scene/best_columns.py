@@ -26,7 +26,7 @@ def best_axes(document: Document) -> tuple[int, int]:
     the target linearly are left out first.
     """
     regression, features = document.settings.task.is_regression, drawable_features(document)
-    if len(document) < 3 or len(features) <= (1 if regression else 2):
+    if document.settings.task.is_novelty or len(document) < 3 or len(features) <= (1 if regression else 2):
         return document.axes
     rows = np.random.default_rng(0).permutation(len(document))[:_ROWS]
     X = _standardised(encode([document.features[j] for j in features], document.values[rows][:, features]))

@@ -14,6 +14,7 @@ from ..svm.fit import Fit
 from ..svm.model import Model
 from ..svm.train import train_stepwise
 from ..svm.warm_up import load_loops
+from .nu_form import nu_readings
 from .point_roles import roles_of
 from .readout import Reading, saved_readings, solution_readings, status_line, training_reading
 from .rendering import render_scene
@@ -54,7 +55,8 @@ class SceneBuilder:
         assert scene.roles is not None
         roles = scene.roles if scene.classifier is None else roles_of(fit)
         # With many columns the scores matter most, and the status line still has the duality gap.
-        readings = training_reading(fit, roles), *solution_readings(fit, roles, with_objective=not document.is_slice)
+        solution = solution_readings(fit, roles, with_objective=not document.is_slice)
+        readings = training_reading(fit, roles), *nu_readings(fit), *solution
         scene = replace(scene, readings=readings, status=status_line(fit, roles))
         score = yield from self._test_score(fit.model, document)
         return scene if score is None else with_score(scene, score, score.readings)

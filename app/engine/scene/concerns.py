@@ -1,10 +1,12 @@
 """Signs in held-out predictions that a model should not be relied on."""
 
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import AnyArray
 from ..base.formatting import format_percent
 from ..base.wording import quote
 from ..svm.held_out import HeldOut, Source, default_metric
@@ -38,29 +40,41 @@ class WorstClass(NamedTuple):
     name: str
     rows: int
     missed: int
+    recall: float  # by weight, where the rows have weights
     is_rare: bool
     is_neglected: bool  # it is missed often, and far more often than the other classes
 
 
+def error_rate(held_out: HeldOut) -> float:
+    """The share of the rows, by weight, that are misclassified or are called outliers."""
+    return float(np.average(held_out.misclassified, weights=held_out.weights))
+
+
 def worst_class(held_out: HeldOut) -> WorstClass | None:
     """Among the classes that have enough rows to tell."""
-    confusion = held_out.confusion[: len(held_out.classes)]
-    rows = confusion.sum(axis=1)
-    missed = rows - confusion.diagonal()
+    counted = held_out if held_out.weights is None else replace(held_out.rows(held_out.weights > 0), weights=None)
+    (rows, missed), (totals, losses) = _class_totals(counted), _class_totals(held_out)
     if not len(candidates := np.flatnonzero(rows >= _FEWEST_CLASS_ROWS)):
         return None
-    label = max(candidates.tolist(), key=lambda k: (missed[k] / rows[k], -rows[k]))
-    rate, others = missed[label] / rows[label], (missed.sum() - missed[label]) / max(1, rows.sum() - rows[label])
-    is_rare = bool(rows.max() >= _RARE * rows[label])
+    label = max(candidates.tolist(), key=lambda k: (losses[k] / totals[k], -totals[k]))
+    rate, others = losses[label] / totals[label], (losses.sum() - losses[label]) / (totals.sum() - totals[label] or 1)
+    is_rare = bool(totals.max() >= _RARE * totals[label])
     limit = max(_HIGH_RARE_MISS_RATE if is_rare else _HIGH_MISS_RATE, _MISS_RATIO * others)
     return WorstClass(
         label=label,
         name=str(held_out.classes[label]),
         rows=int(rows[label]),
         missed=int(missed[label]),
+        recall=float(1 - rate),
         is_rare=is_rare,
         is_neglected=bool(missed[label] >= _FEWEST_MISSES and rate >= limit),
     )
+
+
+def _class_totals(held_out: HeldOut) -> tuple[AnyArray, AnyArray]:
+    """The weight of each class, and of its misclassified rows."""
+    confusion = held_out.confusion[: len(held_out.classes)]
+    return confusion.sum(axis=1), confusion.sum(axis=1) - confusion.diagonal()
 
 
 def find_concern(held_out: HeldOut, settings: Settings) -> Concern | None:
@@ -76,14 +90,14 @@ def find_concern(held_out: HeldOut, settings: Settings) -> Concern | None:
         return None
     text = (
         f"{where}, the model misses {worst.missed:,} of the {worst.rows:,} rows of class {quote(worst.name)} "
-        f"(recall {format_percent(1 - worst.missed / worst.rows)}), although its overall error is "
-        f"{format_percent(float(held_out.misclassified.mean()))}."
+        f"(recall {format_percent(worst.recall)}), although its overall error is "
+        f"{format_percent(error_rate(held_out))}."
     )
     return Concern(ConcernKind.RECALL, text, weights_may_help)
 
 
 def _compare_with_baseline(held_out: HeldOut) -> str:
-    metric = default_metric(held_out.task, held_out.truth)
+    metric = default_metric(held_out.task, held_out.truth, held_out.weights)
     score, baseline = held_out.score(metric.name), held_out.of_baseline().score(metric.name)
     loss, baseline_loss = metric.loss(score), metric.loss(baseline)
     if loss == 0 or loss < _NEAR_BASELINE[metric.name] * baseline_loss:

@@ -9,7 +9,9 @@ from ..solvers import SOLVERS
 from ..svm import multiclass
 from ..svm.fit import Fit
 from ..svm.model import Model
+from .field import novelty_scale
 from .point_roles import PointRoles
+from .readout import alpha_bound
 
 _CLASSES_LISTED = 4  # in a tip, besides the predicted one
 _ON_THE_MARGIN = 1e-6
@@ -28,6 +30,8 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
     heading = _heading(document, row)
     if fit is None or roles is None:
         return heading
+    if document.weights is not None and not document.weights[row]:
+        return f"{heading}\nIt counts as absent, and has no effect on the model."
     if not roles.seen[row]:
         return f"{heading}\nThis binary classifier is not trained on its class."
     model = fit.model
@@ -37,13 +41,14 @@ def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRo
 
 
 def _heading(document: Document, row: int) -> str:
-    regression = document.settings.task.is_regression
-    x, y = document.points[row].tolist()
-    if document.is_slice:
-        truth = f"{document.target_name} = {format_number(y)}" if regression else _class_of(document, row)
-        return f"Row {row + 1}: {truth}"
-    position = describe_position(document, x, y)
-    return f"Row {row + 1} at {position}" if regression else f"Row {row + 1} at {position}: {_class_of(document, row)}"
+    task, (x, y) = document.settings.task, document.points[row].tolist()
+    details = [_class_of(document, row)] if task.is_classification else []
+    if task.is_regression and document.is_slice:
+        details.append(f"{document.target_name} = {format_number(y)}")
+    if document.weights is not None and document.is_weighted:
+        details.append(f"weight {format_number(document.weights[row])}")
+    name = f"Row {row + 1}" if document.is_slice else f"Row {row + 1} at {describe_position(document, x, y)}"
+    return f"{name}: {', '.join(details)}" if details else name
 
 
 def _class_of(document: Document, row: int) -> str:
@@ -52,18 +57,23 @@ def _class_of(document: Document, row: int) -> str:
 
 def _describe_role(fit: Fit, roles: PointRoles, row: int) -> str:
     model, regression = fit.model, fit.model.task.is_regression
-    edge = "edge of the tube" if regression else "margin"
+    edge = "edge of the tube" if regression else "boundary" if model.task.is_novelty else "margin"
     if not model.settings.loss_function.has_support_vectors:
         return _describe_coefficient(model, roles, row)
     if SOLVERS[model.settings.solver].online:
         place = "past" if roles.bound[row] else "near" if roles.free[row] else ""
         return f"It lies {place} the {edge}." if place else "It is not marked as a support vector."
+    if roles.free[row] and not model.settings.loss_function.has_svm_dual:
+        place = "is misclassified" if roles.wrong[row] else "lies inside the margin"
+        return f"Support vector: it {place}, and α = 2 × {alpha_bound(fit)} × ξ."
     if roles.free[row]:
         return f"Free support vector: it lies on the {edge}."
     if not roles.bound[row]:
         return f"Not a support vector: it lies {_place_without_alpha(fit, roles, row)}."
+    if model.task.is_novelty and roles.wrong[row]:
+        return "Outlier, and a bound support vector: it lies outside the region."
     if roles.slack[row] < 1e-6:
-        return f"Bound support vector: α = C, and it lies exactly on the {edge}."
+        return f"Bound support vector: α = {alpha_bound(fit)}, and it lies exactly on the {edge}."
     if regression:
         return "Bound support vector: it lies outside the tube."
     if roles.wrong[row]:
@@ -74,7 +84,9 @@ def _describe_role(fit: Fit, roles: PointRoles, row: int) -> str:
 def _describe_numbers(fit: Fit, roles: PointRoles, row: int) -> str:
     model = fit.model
     slack = 0.0 if roles.slack[row] < 1e-9 else float(roles.slack[row])
-    numbers = f"α = {format_number(roles.alpha[row])}    slack ξ = {format_number(slack)}"
+    numbers = (
+        f"α = {format_number(roles.alpha[row])}{_describe_limit(fit, roles, row)}    slack ξ = {format_number(slack)}"
+    )
     if not model.settings.loss_function.has_support_vectors:
         numbers = f"|α| = {format_number(roles.alpha[row])}    loss = {format_number(roles.slack[row])}"
     elif SOLVERS[model.settings.solver].online:
@@ -84,12 +96,26 @@ def _describe_numbers(fit: Fit, roles: PointRoles, row: int) -> str:
     return f"{numbers}    f(x) = {format_number(float(fit.decision_values[row, roles.classifier or 0]))}"
 
 
+def _describe_limit(fit: Fit, roles: PointRoles, row: int) -> str:
+    """The bound on this point's α, where it is not simply the C on screen."""
+    is_plain = alpha_bound(fit) == "C" and not fit.model.settings.uses_nu
+    if is_plain or (len(fit.binary_fits) > 1 and roles.classifier is None):
+        return ""
+    binary = fit.binary_fits[roles.classifier or 0]
+    limit = float(np.broadcast_to(binary.problem.alpha_limit, len(binary.rows))[binary.rows == row][0])
+    if not np.isfinite(limit):
+        return ""
+    return " (at most 1)" if alpha_bound(fit) == "1" else f" (at most {alpha_bound(fit)} = {format_number(limit)})"
+
+
 def _place_without_alpha(fit: Fit, roles: PointRoles, row: int) -> str:
     """Where the alphas are not unique, a point can lie on the margin and still have none."""
     model, f = fit.model, fit.decision_values[row]
     if model.task.is_regression:
         clearance = model.settings.epsilon - abs(fit.sample.y[row] - f[0])
         return "on the edge of the tube" if clearance <= _ON_THE_MARGIN * model.settings.epsilon else "inside the tube"
+    if model.task.is_novelty:
+        return "on the boundary, with α = 0" if f[0] <= _ON_THE_MARGIN * novelty_scale(model) else "inside the region"
     sides = model.code[:, fit.sample.y[row]]
     chosen = np.flatnonzero(sides) if roles.classifier is None else [roles.classifier]
     return "on the margin, with α = 0" if (sides * f)[chosen].min() <= 1 + _ON_THE_MARGIN else "outside the margin"
@@ -109,6 +135,8 @@ def describe_place(model: Model, document: Document, x: float, y: float) -> str:
         return "The kernel has no value here."
     if model.task.is_regression:
         return f"f({format_number(x)}) = {format_number(values[0, 0])}"
+    if model.task.is_novelty:
+        return f"f(x) = {format_number(values[0, 0])}, so {'an inlier' if values[0, 0] >= 0 else 'an outlier'}"
     chosen = int(model.predicted_indices(values)[0])
     winner = model.classes[chosen]
     lines = [f"f(x) = {format_number(values[0, 0])}, so class {winner}" if len(model.code) == 1 else f"Class {winner}"]

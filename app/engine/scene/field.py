@@ -1,7 +1,7 @@
 """Functions over the visible part of the plane, and their contour lines."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import contourpy
@@ -15,6 +15,7 @@ from ..svm.model import Model, NoticeKind
 
 NO_LINES = np.empty((0, 2))
 _CHUNK_VALUES = 4_000_000
+_NOVELTY_CONTRAST = 8.0  # inside the region, f seldom exceeds a fraction of ρ
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,8 @@ def binary_regions(
 
 def regions_of(model: Model, document: Document, view: Viewport, values: Floats, margins: bool = True) -> Regions:
     """The predicted classes, from `grid_values`."""
+    if model.task.is_novelty:
+        return _inlier_region(model, view, values[..., 0])
     in_document = np.array([document.classes.index(label) for label in model.classes])
     if len(model.code) == 1:
         f = values[..., 0]
@@ -160,6 +163,19 @@ def regions_of(model: Model, document: Document, view: Viewport, values: Floats,
         boundary=_edges(model, xs, ys, values, winners),
         margins=NO_LINES,
     )
+
+
+def novelty_scale(model: Model) -> float:
+    """|ρ|, the natural unit of a one-class model's f: under a decaying kernel, f is −ρ far from all points."""
+    return abs(float(model.bias[0])) or 1.0
+
+
+def _inlier_region(model: Model, view: Viewport, f: Floats) -> Regions:
+    """Where f >= 0, in the first class's tint, which deepens inward. The rest has no tint."""
+    if model.outcome.notice(NoticeKind.FLAT):
+        f = np.zeros_like(f)
+    regions = binary_regions(view, f * (_NOVELTY_CONTRAST / novelty_scale(model)), (0, 0), margins=False)
+    return replace(regions, strength=np.where(f >= 0, 0.5 + 0.5 * regions.strength, 0.0))
 
 
 def _edges(model: Model, xs: Floats, ys: Floats, values: Floats, winners: Ints) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.formatting import format_number
+from ..document.columns import cost_settings
 from ..document.document import Document
 from ..kernels.parser import free_parameters
 from ..runtime.work import Work
@@ -48,7 +49,7 @@ class PinnedModel:
         """The kernel and the main settings, for a legend."""
         shown = _settings_in_use(self.document)
         kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "custom kernel"
-        names = [PARAMETERS[name].title for name in ("C", *_TITLE_PARAMETERS, "epsilon")]
+        names = [PARAMETERS[name].title for name in ("C", "nu", *_TITLE_PARAMETERS, "epsilon")]
         values = [f"{name} = {shown[name]}" for name in names if name in shown]
         if self.model.threshold:
             values.append(f"threshold {format_number(self.model.threshold)}")
@@ -98,6 +99,8 @@ def _paired(then: dict[str, str], now: dict[str, str]) -> list[ComparisonRow]:
 
 def _shorten(reading: Reading) -> Reading:
     """Two values must fit where one did."""
+    if " ≤ ν = " in reading.value:
+        return reading._replace(value=reading.value.replace("ν = ", ""))
     if " free + " not in reading.value:
         return reading
     return Reading(
@@ -107,11 +110,12 @@ def _shorten(reading: Reading) -> Reading:
 
 def _settings_in_use(document: Document) -> dict[str, str]:
     settings = document.settings
-    names = ["kernel", *sorted(free_parameters(settings.kernel)), "C", "loss", "solver", "fit_intercept", "scale"]
+    costs = [
+        name for name in cost_settings(settings) if name != "epsilon" or settings.loss_function.has_support_vectors
+    ]
+    names = ["kernel", *sorted(free_parameters(settings.kernel)), *costs, "loss", "solver", "fit_intercept", "scale"]
     if settings.task.is_classification:
         names.append("multiclass" if document.classes_present > 2 else "threshold")
-    elif settings.loss_function.has_support_vectors:
-        names.append("epsilon")
     names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
     shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
     if settings.task.is_classification:
@@ -119,6 +123,7 @@ def _settings_in_use(document: Document) -> dict[str, str]:
         shown["Class weights"] = " : ".join(format_number(weight, 3) for _, weight in weights) or "Equal"
     if document.loaded is None:
         shown["Points"] = f"{len(document):,}"
+        shown["Weighted points"] = f"{0 if document.weights is None else np.count_nonzero(document.weights != 1):,}"
     elif not document.loaded.outcome.iterations:  # a LIBSVM file tells only the kernel
         known = {PARAMETERS[name].title for name in ("kernel", *free_parameters(settings.kernel))}
         shown = {title: text for title, text in shown.items() if title in known}

@@ -11,6 +11,7 @@ from .field import Viewport
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _BAND_HEIGHT = 0.72
+_MOST_BANDS = 10
 _MOST_FITTED_ROWS = 5000
 _MOST_FITTED_VALUES = 120  # decision values of a row; with more, each class's sum of them is projected
 _SHARPNESS = 6.0  # the log odds of a typical row's class against the runner-up
@@ -41,6 +42,8 @@ def project(model: Model, document: Document, values: Floats) -> Projection:
     rows = "Training rows" if document.loaded is None else "Stored rows"
     if model.task.is_regression:
         return _predicted_against_actual(model, document, values[:, 0], rows)
+    if model.task.is_novelty:
+        return _along_novelty_score(model, document, values[:, 0], rows)
     if len(model.code) == 1:
         return _along_decision_value(model, document, values[:, 0], rows)
     return _around_a_circle(model, document, values, rows)
@@ -63,14 +66,33 @@ def _predicted_against_actual(model: Model, document: Document, f: Floats, rows:
     )
 
 
+def _jitter(document: Document) -> Floats:
+    """The height of each row within its band. It only keeps rows apart, and stays the same through edits."""
+    return (document.ids * _GOLDEN_RATIO % 1 - 0.5) * _BAND_HEIGHT
+
+
+def _along_novelty_score(model: Model, document: Document, f: Floats, rows: str) -> Projection:
+    """Where the table has a few classes, each has a band, which shows whether the outliers are of one of them."""
+    count = len(document.classes) if document.has_label_column and len(document.classes) <= _MOST_BANDS else 0
+    left, right = _padded(min(float(f.min()), 0.0), max(float(f.max()), 0.0))
+    return Projection(
+        points=np.column_stack([f, (document.labels if count else 0.0) + _jitter(document)]),
+        title=rows,
+        x_label=f"Decision value f(x), from all {len(model.features):,} features",
+        y_label=f"{document.target} (not used in training)" if count else "Rows, spread out to keep them apart",
+        corners=np.array([[left, -0.75], [right, max(count, 1) - 0.38]]),
+        y_ticks=tuple((float(index), str(label)) for index, label in enumerate(document.classes[:count])),
+    )
+
+
 def _along_decision_value(model: Model, document: Document, f: Floats, rows: str) -> Projection:
-    """A band for each class. The height within a band only keeps rows apart, and stays the same through edits."""
-    upper = document.labels == document.classes.index(model.classes[1])
-    jitter = (document.ids * _GOLDEN_RATIO % 1 - 0.5) * _BAND_HEIGHT
+    """A band for each class."""
+    bands = np.full(len(document.classes), np.nan)  # a class whose weights are all 0 has none
+    bands[[document.classes.index(label) for label in model.classes]] = 0.0, 1.0
     threshold = model.threshold
     left, right = _padded(min(float(f.min()), -1.0, threshold), max(float(f.max()), 1.0, threshold))
     return Projection(
-        points=np.column_stack([f, upper + jitter]),
+        points=np.column_stack([f, bands[document.labels] + _jitter(document)]),
         title=rows,
         x_label=f"Decision value f(x), from all {len(model.features):,} features",
         y_label=f"True class ({model.target})",

@@ -53,23 +53,27 @@ def status_line(fit: Fit, roles: PointRoles) -> str:
     support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
     if not fit.model.settings.loss_function.has_support_vectors:
         support, noun = np.count_nonzero(roles.alpha), "points have a non-zero coefficient"
-    return f"{describe_outcome(fit.model)} · {support:,} of {len(roles.free):,} {noun} · {format_duration(fit.seconds)}"
+    return f"{describe_outcome(fit.model)} · {support:,} of {np.count_nonzero(roles.seen):,} {noun} · {format_duration(fit.seconds)}"
 
 
 def training_reading(fit: Fit, roles: PointRoles) -> Reading:
-    count, caution = len(fit.sample.y), "A training score is optimistically biased."
-    if fit.model.task.is_classification:
-        wrong = f"{np.count_nonzero(roles.wrong):,} of {count:,} training points are misclassified. {caution}"
-        return Reading("Training error", format_percent(float(roles.wrong.mean())), wrong)
-    pair = fit.sample.y, fit.decision_values[:, 0]
-    explained = f"The root mean squared error on the {count:,} training points, where R² = "
-    return Reading("Training RMSE", format_number(rmse(*pair)), f"{explained}{r_squared(*pair):.3f}. {caution}")
+    task, weights, caution = fit.model.task, fit.sample.weights, "A training score is optimistically biased."
+    name, points = f"Training {measure_name(task)}", f"{np.count_nonzero(roles.seen):,} training points"
+    if weights is not None:
+        caution = f"Each point counts as often as its weight says. {caution}"
+    if task.is_regression:
+        pair = fit.sample.y, fit.decision_values[:, 0]
+        explained = f"The root mean squared error on the {points}, where R² = {r_squared(*pair, weights):.3f}."
+        return Reading(name, format_number(rmse(*pair, weights)), f"{explained} {caution}")
+    share = format_percent(float(np.average(roles.wrong, weights=weights)))
+    verdict = "lie outside the region, where f < 0" if task.is_novelty else "are misclassified"
+    return Reading(name, share, f"{np.count_nonzero(roles.wrong):,} of {points} {verdict}. {caution}")
 
 
 def solution_readings(fit: Fit, roles: PointRoles, with_objective: bool) -> list[Reading]:
     """The support vectors and the margin, and if wanted the objective and the duality gap."""
     model, loss = fit.model, fit.model.settings.loss_function
-    rows = [_support_reading(model, roles)]
+    rows = [_support_reading(fit, roles)]
     if model.task.is_classification and loss.has_support_vectors:
         narrowest = float(np.min([margin_width(fit, classifier) for classifier in range(len(fit.binary_fits))]))
         name = "Margin width" if len(fit.binary_fits) == 1 else "Narrowest margin"
@@ -79,7 +83,9 @@ def solution_readings(fit: Fit, roles: PointRoles, with_objective: bool) -> list
         rows.append(Reading("Mercer's condition", verdict, f"{describe_mercer(fit)}."))
     if not loss.penalised:
         return [*rows, Reading("Epochs", f"{model.outcome.iterations:,}", "Passes over the training points.")]
-    return [*rows, _objective_reading(model), _gap_reading(model)] if with_objective else rows
+    if not with_objective or model.settings.uses_nu:  # ν has rows of its own, and the status line has the gap
+        return rows
+    return [*rows, _objective_reading(fit), _gap_reading(model)]
 
 
 def blank_readings(settings: Settings) -> list[Reading]:
@@ -90,14 +96,14 @@ def blank_readings(settings: Settings) -> list[Reading]:
 
 def measure_name(task: Task) -> str:
     """What a score of this task measures."""
-    return "RMSE" if task.is_regression else "error"
+    return "RMSE" if task.is_regression else "outliers" if task.is_novelty else "error"
 
 
 def saved_readings(model: Model) -> list[Reading]:
     """What a model's file records of its training. Its support vectors alone can give no training score."""
     kept = "Support vectors" if model.settings.loss_function.has_support_vectors else "Points used"
     rows = [Reading(kept, f"{len(model.support):,}", "The training points that the model stores.")]
-    if not math.isnan(model.outcome.primal):
+    if not math.isnan(model.outcome.primal) and not model.settings.uses_nu:
         name = "Objective" if len(model.code) == 1 else "Summed objective"
         rows.append(_in_scaled_units(model, name, format_number(model.outcome.primal), "Its value after training."))
     if not math.isnan(model.outcome.gap):
@@ -111,23 +117,38 @@ def _in_scaled_units(model: Model, name: str, value: str, meaning: str) -> Readi
     return Reading(f"{name} (scaled)", value, meaning + _SCALED)
 
 
-def _support_reading(model: Model, roles: PointRoles) -> Reading:
-    if not model.settings.loss_function.has_support_vectors:
-        used = f"{np.count_nonzero(roles.alpha):,} of {len(roles.alpha):,}"
+def alpha_bound(fit: Fit) -> str:
+    """The upper bound on a point's α, in symbols."""
+    settings = fit.model.settings
+    is_weighted = fit.sample.weights is not None or (settings.task.is_classification and bool(settings.class_weight))
+    if settings.task.is_novelty:
+        return "weight" if is_weighted else "1"
+    return "weight × C" if is_weighted else "C"
+
+
+def _support_reading(fit: Fit, roles: PointRoles) -> Reading:
+    settings, free, bound = fit.model.settings, np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
+    if not settings.loss_function.has_support_vectors:
+        used = f"{np.count_nonzero(roles.alpha):,} of {np.count_nonzero(roles.seen):,}"
         return Reading("Points used", used, "The training points with a non-zero coefficient in f = Σ a K(x, ·) + b.")
-    kinds = "Free: 0 < α < C. Bound: α = C."
-    if SOLVERS[model.settings.solver].online:
+    if not settings.loss_function.has_svm_dual:
+        unbounded = f"Under the squared hinge α has no upper bound: α = 2 × {alpha_bound(fit)} × ξ."
+        return Reading("Support vectors", f"{free:,}", f"The training points with slack. {unbounded}")
+    kinds = f"Free: 0 < α < {alpha_bound(fit)}. Bound: α = {alpha_bound(fit)}."
+    if SOLVERS[settings.solver].online:
         kinds = "This solver has no exact α. A point counts as free if it is near its margin, and as bound past it."
-    elif model.classes and model.settings.class_weight is not None:
-        kinds += " C is multiplied by the class weight."
-    free, bound = np.count_nonzero(roles.free), np.count_nonzero(roles.bound)
+    elif fit.model.classes and settings.class_weight is not None:
+        kinds += " The weight is that of the point's class" + ("." if fit.sample.weights is None else " times its own.")
     return Reading("Support vectors", f"{free:,} free + {bound:,} bound", kinds)
 
 
-def _objective_reading(model: Model) -> Reading:
-    outcome, loss = model.outcome, "C Σ ξ" if model.settings.loss_function.has_support_vectors else "C Σ loss"
-    name = f"½‖w‖² + {loss}"
+def _objective_reading(fit: Fit) -> Reading:
+    model, loss, outcome = fit.model, fit.model.settings.loss_function, fit.model.outcome
+    term = "ξ" if loss.has_svm_dual else "ξ²" if loss.has_support_vectors else "loss"
+    name = f"½‖w‖² + C Σ {term}"
     meaning = f"The objective's regularisation and loss terms, whose sum is {format_number(outcome.primal)}."
+    if fit.sample.weights is not None:
+        name, meaning = f"½‖w‖² + C Σ s {term}", f"{meaning} s is a point's weight."
     if len(model.code) > 1:
         name, meaning = f"Summed {name}", f"{meaning} Each is summed over the binary classifiers."
     return _in_scaled_units(model, name, f"{format_number(outcome.penalty)} + {format_number(outcome.loss)}", meaning)

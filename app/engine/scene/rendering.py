@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, as_float_array
 from ..document.document import Document
 from ..runtime.work import Progress, Work
 from ..svm import multiclass
@@ -13,7 +13,17 @@ from ..svm.fit import Fit
 from ..svm.model import Model
 from .bayes_boundary import bayes_boundary
 from .equation import linear_equation
-from .field import NO_LINES, Regions, Viewport, binary_regions, contour, cost_per_point, grid_values, regions_of
+from .field import (
+    NO_LINES,
+    Regions,
+    Viewport,
+    binary_regions,
+    contour,
+    cost_per_point,
+    grid_values,
+    novelty_scale,
+    regions_of,
+)
 from .marks import contour_labels, curves_of, diagonal_curves, graph_slacks, residual_lines, slack_lines, weight_arrow
 from .point_roles import roles_of
 from .projection import project
@@ -77,11 +87,19 @@ def _render_line(scene: Scene, fit: Fit) -> Work[Scene]:
     scene, index = _with_regions(scene, fit.model, values), scene.classifier or 0
     if not scene.is_binary:
         return scene
+    unit = novelty_scale(fit.model) if fit.model.task.is_novelty else 1.0
     if scene.roles and _shows_slack(scene):
-        rows, sides = np.flatnonzero(scene.roles.bound), fit.model.code[index].astype(np.float64)
-        slacks = graph_slacks(document.points[rows, 0], fit.decision_values[rows, index], sides[fit.sample.y[rows]])
-        scene = replace(scene, slacks=slacks)
-    return replace(scene, graph=np.column_stack([xs, values[0, :, index]]))
+        rows = np.flatnonzero(scene.roles.has_slack)
+        f = fit.decision_values[rows, index] / unit
+        scene = replace(scene, slacks=graph_slacks(document.points[rows, 0], f, _margin_levels(fit, index)[rows]))
+    return replace(scene, graph=np.column_stack([xs, values[0, :, index] / unit]))
+
+
+def _margin_levels(fit: Fit, classifier: int) -> Floats:
+    """For each training point, the value of f from which its slack is measured."""
+    if fit.model.task.is_novelty:
+        return np.zeros(len(fit.sample.y))
+    return as_float_array(fit.model.code[classifier][fit.sample.y])
 
 
 def _render_plane(scene: Scene, fit: Fit) -> Work[Scene]:
@@ -97,11 +115,12 @@ def _render_plane(scene: Scene, fit: Fit) -> Work[Scene]:
     if not scene.is_binary:
         return scene
     if scene.roles and _shows_slack(scene):
-        side = model.code[index][fit.sample.y]
-        margins = {s: contour(xs, ys, values[..., index], s) for s in (-1, 1)}
-        by_side = [slack_lines(document.points[scene.roles.bound & (side == s)], margins[s], view) for s in margins]
+        side, has_slack = _margin_levels(fit, index), scene.roles.has_slack
+        margins = {s: contour(xs, ys, values[..., index], s) for s in ((0,) if model.task.is_novelty else (-1, 1))}
+        by_side = [slack_lines(document.points[has_slack & (side == s)], margins[s], view) for s in margins]
         scene = replace(scene, slacks=np.concatenate(by_side))
-    if "weights" in request.layers and not document.is_slice and document.inputs == document.axes:
+    has_direction = model.task.is_classification and not document.is_slice and document.inputs == document.axes
+    if "weights" in request.layers and has_direction:
         scene = replace(scene, arrow=weight_arrow(model, index, view))
     return scene
 
@@ -136,8 +155,8 @@ def _sides(model: Model, document: Document, classifier: int) -> tuple[int, int]
 
 
 def _calibration_fits(model: Model, request: SceneRequest) -> bool:
-    pairs = math.comb(len(model.classes), 2)
-    return request.document.settings.probability and request.sigmoids is not None and len(request.sigmoids) == pairs
+    pairs, wanted = math.comb(len(model.classes), 2), request.document.settings.probability
+    return wanted and model.task.is_classification and request.sigmoids is not None and len(request.sigmoids) == pairs
 
 
 def _by_probability(

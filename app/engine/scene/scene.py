@@ -59,7 +59,7 @@ class Scene:
     slacks: Floats = field(default_factory=lambda: NO_LINES)
     arrow: WeightArrow | None = None
     projection: Projection | None = None  # the regions and the curves are then in its coordinates
-    graph: Floats | None = None  # of f, for a binary classifier of one feature
+    graph: Floats | None = None  # of f for a binary classifier of one feature, and of f/ρ for a one-class model
     bayes: BayesBoundary | None = None
     equation: str = ""  # of a linear model
     score: Score | None = None  # on held-out rows

@@ -14,7 +14,8 @@ from ..runtime.work import Work
 from ..svm.held_out import HeldOut, Source, default_metric, predict_rows
 from ..svm.model import Model
 from ..svm.validation import predict_held_out
-from .concerns import Concern, ConcernKind, WorstClass, find_concern, worst_class
+from .concerns import Concern, ConcernKind, WorstClass, error_rate, find_concern, worst_class
+from .novelty import cross_validate_novelty, novelty_predictions
 from .readout import Reading, Tone, measure_name
 
 _MOST_TEST_VALUES = 3e7
@@ -34,14 +35,17 @@ class Score:
 
     @cached_property
     def concern(self) -> Concern | None:
-        return None if self.held_out is None else find_concern(self.held_out, self.document.settings)
+        if self.held_out is None or self.held_out.task.is_novelty:
+            return None
+        return find_concern(self.held_out, self.document.settings)
 
     @property
     def misclassified_rows(self) -> Bools | None:
-        """Which of the document's rows are misclassified when they are held out."""
+        """Which of the document's rows are misclassified, or called outliers, when they are held out."""
         if self.held_out is None or not self.is_cross_validated or self.held_out.task.is_regression:
             return None
-        return self.held_out.misclassified
+        weights = self.held_out.weights
+        return self.held_out.misclassified if weights is None else self.held_out.misclassified & (weights > 0)
 
     @cached_property
     def readings(self) -> tuple[Reading, ...]:
@@ -50,6 +54,8 @@ class Score:
             return (Reading(f"{kind} {measure_name(self.document.settings.task)}", "–", self.reason),)
         method = f", by {held_out.method}" if self.is_cross_validated else ""
         where = " ".join(filter(None, [f"On {self.rows}{method}.", held_out.caveat, *held_out.notes]))
+        if held_out.task.is_novelty:
+            return (_novelty_reading(held_out, kind, where),)
         rows = _regression_readings if held_out.task.is_regression else _classification_readings
         first, *others = rows(held_out, kind, where)
         if held_out.source is Source.TUNED_ON_THESE_ROWS:
@@ -58,7 +64,7 @@ class Score:
             first = first._replace(help=f"{self.concern.text} {first.help}", tone=Tone.WARNING)
         worst = None if held_out.task.is_regression else worst_class(held_out)
         if worst is not None and (
-            worst.is_neglected or default_metric(held_out.task, held_out.truth).name != "accuracy"
+            worst.is_neglected or default_metric(held_out.task, held_out.truth, held_out.weights).name != "accuracy"
         ):
             others.append(_recall_reading(held_out, worst, kind))
         return first, *others
@@ -79,7 +85,8 @@ class Score:
 def has_same_rows(old: Document, new: Document) -> bool:
     """Whether both have the same training set. Arrays are compared by identity, since an edit replaces them."""
     same_columns = (old.inputs, old.target_name, old.features) == (new.inputs, new.target_name, new.features)
-    return old.values is new.values and old.labels is new.labels and old.classes == new.classes and same_columns
+    same_arrays = old.values is new.values and old.labels is new.labels and old.weights is new.weights
+    return same_arrays and old.classes == new.classes and same_columns
 
 
 def pending_readings(document: Document, previous: Score | None) -> tuple[Reading, ...]:
@@ -88,15 +95,21 @@ def pending_readings(document: Document, previous: Score | None) -> tuple[Readin
         help_text = f"This is the value from before the last change. {_PENDING}"
         return tuple(Reading(each.name, f"{each.value} …", help_text, Tone.STALE) for each in previous.readings)
     measure = measure_name(document.settings.task)
-    return tuple(Reading(f"{kind} {measure}", "…", _PENDING, Tone.STALE) for kind in ("Cross-validated", "Baseline"))
+    kinds = ("Cross-validated",) if document.settings.task.is_novelty else ("Cross-validated", "Baseline")
+    return tuple(Reading(f"{kind} {measure}", "…", _PENDING, Tone.STALE) for kind in kinds)
 
 
 def score_by_cross_validation(document: Document) -> Work[Score]:
     try:
-        held_out = yield from predict_held_out(document.sample, document.settings, document.tuned)
+        if document.settings.task.is_novelty:
+            held_out = yield from cross_validate_novelty(document.sample, document.settings)
+        else:
+            held_out = yield from predict_held_out(document.sample, document.settings, document.tuned)
     except SvmLabError as error:
         return Score(document, None, True, reason=str(error))
-    return Score(document, held_out, True, f"the {len(document):,} rows")
+    return Score(
+        document, held_out, True, f"the {len(document):,} {'weighted rows' if document.is_weighted else 'rows'}"
+    )
 
 
 def score_on_test_set(model: Model, document: Document) -> Work[Score | None]:
@@ -113,10 +126,20 @@ def score_on_test_set(model: Model, document: Document) -> Work[Score | None]:
     values, rows = (yield from model.evaluate_stepwise(X)), f"{len(test.y):,} {source}"
     if not np.isfinite(values).all():
         return Score(document, None, False, reason=f"The kernel has no finite value at some of the {rows}.")
+    if model.task.is_novelty:
+        return Score(document, novelty_predictions(test, values[:, 0]), False, rows)
     training = document.sample
     if document.loaded is not None and (test.task.is_regression or test.y.max() >= 0):
         training = test.rows(test.y >= 0) if test.task.is_classification else test  # support vectors are no fair sample
     return Score(document, predict_rows(model, training, test, values), False, rows)
+
+
+def _novelty_reading(held_out: HeldOut, kind: str, where: str) -> Reading:
+    meaning = (
+        f"The share of points with f < 0. {where} For points like the training ones it is the rate of false alarms, "
+        "which is near ν unless the region fits the training points too closely."
+    )
+    return Reading(f"{kind} outliers", format_percent(error_rate(held_out)), meaning)
 
 
 def _regression_readings(held_out: HeldOut, kind: str, where: str) -> list[Reading]:
@@ -129,13 +152,14 @@ def _regression_readings(held_out: HeldOut, kind: str, where: str) -> list[Readi
 
 
 def _classification_readings(held_out: HeldOut, kind: str, where: str) -> list[Reading]:
-    wrong, baseline = held_out.misclassified, float(held_out.of_baseline().misclassified.mean())
-    counted = f"{np.count_nonzero(wrong):,} are misclassified, so the accuracy is {format_percent(1 - wrong.mean())}."
+    error, baseline = error_rate(held_out), error_rate(held_out.of_baseline())
+    counted = f"{np.count_nonzero(held_out.misclassified):,} are misclassified, so the accuracy is"
+    counted = f"{counted if held_out.weights is None else 'The weighted accuracy is'} {format_percent(1 - error)}."
     trivial = "The error on the same rows of always predicting the class that is most frequent in training."
     if held_out.fold_count and baseline > 1 - 1 / len(held_out.trained) + 0.05:
         trivial += " With so few rows it is worse than chance, since holding a row out makes its class the rarer one."
     return [
-        Reading(f"{kind} error", format_percent(float(wrong.mean())), f"{where} {counted}"),
+        Reading(f"{kind} error", format_percent(error), f"{where} {counted}"),
         Reading("Baseline error", format_percent(baseline), trivial),
     ]
 
@@ -148,4 +172,4 @@ def _recall_reading(held_out: HeldOut, worst: WorstClass, kind: str) -> Reading:
         f"{format_percent(held_out.score('balanced_accuracy'))}."
     )
     tone = Tone.WARNING if worst.is_neglected else Tone.PLAIN
-    return Reading(f"{kind} recall of {name}", format_percent(1 - worst.missed / worst.rows), meaning, tone)
+    return Reading(f"{kind} recall of {name}", format_percent(worst.recall), meaning, tone)

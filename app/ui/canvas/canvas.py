@@ -19,6 +19,7 @@ from .gestures import BRUSH_PIXELS, ERASER_PIXELS, Gesture, start_gesture
 from .interactive_plot import InteractivePlot
 from .notices import Banner, HoverTip, Message
 from .point_marks import write_beside
+from .tools import WEIGHT_TOOL
 
 _CLICK_PIXELS = 4
 _FRAME_MILLISECONDS = 16
@@ -143,9 +144,11 @@ class Canvas(InteractivePlot):
             cursor = Qt.CursorShape.SizeAllCursor
         elif (row := self.row_at(position)) is not None:
             text = self._describe_point(row)
-            cursor = Qt.CursorShape.OpenHandCursor if self.can_edit else Qt.CursorShape.PointingHandCursor
+            moves = self.can_edit and tool != WEIGHT_TOOL
+            cursor = Qt.CursorShape.OpenHandCursor if moves else Qt.CursorShape.PointingHandCursor
         elif self.tube_edge_at(position) is not None:
-            text, cursor = "Drag the tube's edge to set ε.", Qt.CursorShape.SizeVerCursor
+            ending = ", which then takes the place of ν" if self.store.document.settings.uses_nu else ""
+            text, cursor = f"Drag the tube's edge to set ε{ending}.", Qt.CursorShape.SizeVerCursor
         elif not self.is_projected:
             text = self._describe_place(position)
         self.viewport().setCursor(cursor)

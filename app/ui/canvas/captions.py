@@ -40,7 +40,9 @@ def caption_axes(document: Document, projection: Projection | None, is_projected
     across, up = (document.features[axis].name for axis in document.axes)
     levels = document.axis_levels
     ticks = None if levels is None else tuple((float(place), _shortened(name)) for place, name in enumerate(levels))
-    return AxisCaptions(_slice_title(document), across, "Decision value f(x)" if document.on_line else up, ticks)
+    if document.on_line:
+        up = "Decision value f(x)/ρ" if document.settings.task.is_novelty else "Decision value f(x)"
+    return AxisCaptions(_slice_title(document), across, up, ticks)
 
 
 def _slice_title(document: Document) -> str:

@@ -4,8 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from ...engine.base.arrays import Floats, Ints
+from .commands import step_weights
 from .interactive_plot import InteractivePlot
 from .scene_plot import DragHandler
+from .tools import WEIGHT_TOOL
 
 BRUSH_PIXELS = 26
 ERASER_PIXELS = 16
@@ -139,6 +141,18 @@ class SelectGesture(Gesture):
         self.store.select(self._kept if row is None else np.setxor1d(self._kept, [row]))
 
 
+class WeightGesture(PanGesture):
+    """A click makes a point, or the selection that it belongs to, heavier or lighter. A drag pans."""
+
+    def __init__(self, canvas: InteractivePlot, start: QPointF, row: int, heavier: bool) -> None:
+        super().__init__(canvas, start)
+        selected = self.store.selected_rows
+        self._rows, self._heavier = selected if row in selected else np.array([row]), heavier
+
+    def click(self) -> None:
+        step_weights(self.store, self._rows, self._heavier)
+
+
 class HandleGesture(Gesture):
     """Drags something that is not a point: a lab's handle, or the tube's edge."""
 
@@ -170,6 +184,8 @@ def start_gesture(
         return BrushGesture(canvas, start, label)
     if view_state.tool == "erase":
         return EraseGesture(canvas, start)
+    if view_state.tool == WEIGHT_TOOL and not extend and (row := canvas.row_at(start)) is not None:
+        return WeightGesture(canvas, start, row, heavier=not right)
     if not right:
         if (on_drag := canvas.handle_at(start)) is not None:
             return HandleGesture(canvas, start, on_drag)
@@ -177,6 +193,6 @@ def start_gesture(
             return MoveGesture(canvas, start, row, extend)
         if (on_drag := canvas.tube_edge_at(start)) is not None:
             return HandleGesture(canvas, start, on_drag)
-        if view_state.tool == "select" or extend:
+        if view_state.tool in ("select", WEIGHT_TOOL) or extend:
             return SelectGesture(canvas, start, extend)
     return PanGesture(canvas, start, label if view_state.tool == "add" else None)

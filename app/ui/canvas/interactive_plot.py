@@ -80,8 +80,10 @@ class InteractivePlot(ScenePlot):
 
     def row_at(self, position: QPointF) -> int | None:
         distances = self.distances_to(position)
-        reach = (point_size(len(distances)) / 2 + 3) * self.theme.zoom
-        return int(distances.argmin()) if len(distances) and distances.min() <= reach else None
+        own = self.sizes.each if self.sizes.each is not None and len(self.sizes.each) == len(distances) else 0.0
+        reach = (np.maximum(own, point_size(len(distances))) / 2 + 3) * self.theme.zoom
+        within = np.flatnonzero(distances <= reach)
+        return int(within[distances[within].argmin()]) if len(within) else None
 
     def handle_at(self, position: QPointF) -> DragHandler | None:
         if not self._shows_lab:

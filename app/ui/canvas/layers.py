@@ -60,7 +60,12 @@ def _can_calibrate(document: Document) -> bool:
 
 
 def _has_direction(document: Document) -> bool:
-    return document.settings.has_linear_kernel and document.inputs == document.axes and not document.on_line
+    return (
+        _is_classification(document)
+        and document.settings.has_linear_kernel
+        and document.inputs == document.axes
+        and not document.on_line
+    )
 
 
 LAYERS = (
@@ -81,7 +86,7 @@ LAYERS = (
         "margins",
         "Margins",
         "Where f = ±1, or in regression the edges of the tube.",
-        applies=_has_support_vectors,
+        applies=lambda d: _has_support_vectors(d) and not d.settings.task.is_novelty,
         needs_binary_model=True,
     ),
     Layer(
@@ -101,7 +106,7 @@ LAYERS = (
     Layer(
         "slack",
         "Slack",
-        "Join each point that has slack to the margin of its class.",
+        "Join each point that has slack to the margin of its class, the tube, or the region of inliers.",
         applies=lambda d: _has_support_vectors(d) and (not d.is_slice),
         needs_training=True,
         needs_binary_model=True,

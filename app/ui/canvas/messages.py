@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ...engine.base.errors import Remedy
+from ...engine.base.task import Task
 from ...engine.labs import LABS
 from ...engine.scene.concerns import Concern
 from ..store import Store
 from ..workbench import Workbench
 from .notices import Message
-from .remedies import Button, settings_remedy
+from .remedies import Button, settings_remedy, task_button
 from .tools import TOOLS
 
 _EVALUATION_LAB = "evaluation"
@@ -33,6 +34,11 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         return Message("The canvas is empty. Click to add points, or choose one of the Examples.")
     if scene is None or not store.view_state.style.shows_model:
         return None
+    if scene.message and settings.task.is_classification and document.classes_present == 1:
+        offer = "With one class, novelty detection can find the region in which its points lie."
+        return Message(f"{scene.message}\n{offer}", True, *task_button(store, "Detect novelty", Task.NOVELTY))
+    if scene.message and not document.total_weight:
+        return Message(scene.message, True, *_remedy_button(store, workbench, [Remedy.REMOVE_WEIGHTS]))
     if scene.message:
         return Message(scene.message, True, *_remedy_button(store, workbench, [scene.remedy]))
     if workbench.model is not None and (notices := workbench.model.outcome.notices):

@@ -25,14 +25,16 @@ def differs_from_least_squares(document: Document) -> bool:
 def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[LegendEntry]:
     """Draw all that lies under the points, and return its legend entries."""
     entries, is_dark = list[LegendEntry](), drawing.theme.name == "dark"
-    if not scene.request.document.settings.loss_function.has_support_vectors:
+    settings = scene.request.document.settings
+    if settings.task.is_novelty or not settings.loss_function.has_support_vectors:
         layers -= {"margins"}
     if scene.regions is not None:
         entries += _draw_regions(drawing, scene, scene.regions, layers)
     if scene.curves is not None:
         entries += _draw_curves(drawing, scene, scene.curves, layers)
     if scene.graph is not None and "boundary" in layers:
-        entries.append(_line(drawing, scene.graph, "f(x)", _SECOND_CURVE_COLOURS[is_dark], 2.8))
+        text = "f(x)/ρ" if settings.task.is_novelty else "f(x)"
+        entries.append(_line(drawing, scene.graph, text, _SECOND_CURVE_COLOURS[is_dark], 2.8))
     if scene.bayes is not None:
         text = f"Bayes boundary (error {format_percent(scene.bayes.error)})"
         entries.append(_line(drawing, scene.bayes.lines, text, _SECOND_CURVE_COLOURS[is_dark], 2.6, "dashed"))
@@ -57,6 +59,8 @@ def _draw_regions(drawing: Drawing, scene: Scene, regions: Regions, layers: froz
     threshold = 0.0 if scene.fit is None else scene.fit.model.threshold
     if "shading" in layers or scene.probability_lines is not None:
         drawing.tint(regions)
+        if scene.request.document.settings.task.is_novelty:
+            entries.append(LegendEntry("Inliers (f ≥ 0)", patch=blend(theme.paper, theme.colour(0), 0.7 * theme.tint)))
     if scene.ties is not None:
         drawing.hatch(view, scene.ties)
         entries.append(LegendEntry("Undecided", patch=theme.ink, hatched=True))

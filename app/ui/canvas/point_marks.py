@@ -4,24 +4,29 @@
 scene's points among them, with -1 for a point that has been removed.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QFontMetricsF
 
-from ...engine.base.arrays import Floats, Ints
+from ...engine.base.arrays import Bools, Floats, Ints
 from ...engine.scene.builder import Scene
 from ...engine.scene.point_roles import PointRoles
+from ...engine.scene.readout import alpha_bound
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import LegendEntry
 from ..plots.markers import Marker, error_marker
 from ..theme import Theme, blend
+from .point_sizes import PointSizes
 
 MOST_NUMBERED = 300
 _FEW_SELECTED = 12  # so few are numbered, and highlighted strongly enough to be seen across a room
 _FEW_NUMBERED = 16  # so few points have room for large numbers
 _RING_SIZES = 5
 _MOST_RINGED = 100  # rows of a projection whose rings show the size of alpha
+
+_Mark = Callable[[Bools | Ints, Marker], None]  # draws a marker around some of the scene's points
 
 
 def _ring(theme: Theme, size: float, free: bool) -> Marker:
@@ -32,75 +37,95 @@ def _ring(theme: Theme, size: float, free: bool) -> Marker:
 
 def draw_coefficients(drawing: Drawing, points: Floats, sizes: Floats, marker_size: float) -> LegendEntry:
     """Rings for coefficients with `sizes` from 0 to 1. The smallest are faint, and a coefficient of 0 has none."""
-    theme, steps = drawing.theme, np.ceil(sizes * _RING_SIZES)
+    _mark_coefficients(drawing.theme, lambda rows, marker: drawing.markers(points[rows], marker), sizes, marker_size)
+    return _coefficient_entry(drawing.theme)
+
+
+def _mark_coefficients(theme: Theme, mark: _Mark, sizes: Floats, marker_size: float) -> None:
+    steps = np.ceil(sizes * _RING_SIZES)
     for step in range(1, _RING_SIZES + 1):
         colour = blend(theme.paper, theme.ink, 0.1 + 0.9 * step / _RING_SIZES)
-        drawing.markers(points[steps == step], Marker("circle", marker_size * (1.15 + 0.3 * step), None, colour, 1.1))
+        mark(steps == step, Marker("circle", marker_size * (1.15 + 0.3 * step), None, colour, 1.1))
+
+
+def _coefficient_entry(theme: Theme) -> LegendEntry:
     return LegendEntry("Size of |α|", Marker("circle", 13, None, theme.ink, 1.1))
 
 
 def draw_roles(
-    drawing: Drawing, scene: Scene, positions: Floats, rows: Ints, layers: frozenset[str]
+    drawing: Drawing, scene: Scene, positions: Floats, sizes: PointSizes, rows: Ints, layers: frozenset[str]
 ) -> list[LegendEntry]:
     """Draw the rings and the crosses, and return their legend entries."""
     theme, roles, entries = drawing.theme, scene.roles, list[LegendEntry]()
-    size, present, settings = point_size(len(positions)), rows >= 0, scene.request.document.settings
+    size, settings = sizes.usual, scene.request.document.settings
+
+    def mark(members: Bools | Ints, marker: Marker) -> None:
+        chosen = rows[members]
+        sizes.mark(drawing, positions, chosen[chosen >= 0], marker)
+
     if len(scene.conflicting_rows):
-        ring, conflicting = Marker("circle", size + 14, None, theme.warning, 2.5), rows[scene.conflicting_rows]
-        drawing.markers(positions[conflicting[conflicting >= 0]], ring)
+        mark(scene.conflicting_rows, Marker("circle", size + 14, None, theme.warning, 2.5))
         entries.append(LegendEntry("Not separable", Marker("circle", 13, None, theme.warning, 2.0)))
     if roles is None:
         return entries
+    if settings.task.is_novelty:
+        mark(roles.wrong, Marker("circle", 2.1 * size, None, theme.warning, max(1.2, size / 4.2)))
+        entries.append(LegendEntry("Outlier (f < 0)", Marker("circle", 13, None, theme.warning, 2.2)))
     if not settings.loss_function.has_support_vectors:
         if "coefficients" in layers:
-            entries.append(draw_coefficients(drawing, positions[rows[present]], roles.size[present], size))
+            _mark_coefficients(theme, mark, roles.size, size)
+            entries.append(_coefficient_entry(theme))
     elif "support" in layers:
-        entries += _draw_support_vectors(drawing, scene, roles, positions, rows)
+        entries += _draw_support_vectors(theme, mark, scene, roles, size)
     if "errors" in layers and settings.task.is_classification:
-        drawing.markers(positions[rows[roles.wrong & present]], error_marker(theme, size))
+        mark(roles.wrong, error_marker(theme, size))
         entries.append(LegendEntry("Misclassified", error_marker(theme, 7)))
-        if scene.projection is not None:
-            entries += _draw_held_out_errors(drawing, scene, positions, np.where(roles.wrong, -1, rows))
+    if scene.projection is not None and ("errors" in layers or settings.task.is_novelty):
+        entries += _draw_held_out_errors(theme, mark, scene, roles, size)
     return entries
 
 
-def _draw_support_vectors(
-    drawing: Drawing, scene: Scene, roles: PointRoles, positions: Floats, rows: Ints
-) -> list[LegendEntry]:
-    theme, settings, size = drawing.theme, scene.request.document.settings, point_size(len(positions))
-    steps = np.rint(roles.size * (_RING_SIZES - 1))
+def _draw_support_vectors(theme: Theme, mark: _Mark, scene: Scene, roles: PointRoles, size: float) -> list[LegendEntry]:
+    assert scene.fit is not None
+    settings, steps = scene.request.document.settings, np.rint(roles.size * (_RING_SIZES - 1))
+    # An outlier is a bound support vector, and has a ring already.
+    bound = roles.bound & ~roles.wrong if settings.task.is_novelty else roles.bound
     # A projection gathers the support vectors in a few places, where full rings would hide the points.
-    crowded = scene.projection is not None and len(positions) > _MOST_RINGED
-    for free, members in ((False, roles.bound), (True, roles.free)):
-        chosen = np.flatnonzero(members & (rows >= 0))
-        points, own_steps = positions[rows[chosen]], steps[chosen]
+    crowded = scene.projection is not None and len(bound) > _MOST_RINGED
+    for free, members in ((False, bound), (True, roles.free)):
+        chosen = np.flatnonzero(members)
         if crowded:
-            drawing.markers(points, replace(_ring(theme, 1.5 * size, free), edge=theme.ink, width=0.9))
+            mark(chosen, replace(_ring(theme, 1.5 * size, free), edge=theme.ink, width=0.9))
             continue
+        own_steps = steps[chosen]
         for step in sorted(set(own_steps.tolist())):
-            drawing.markers(points[own_steps == step], _ring(theme, size * (1.6 + 0.2 * step), free))
-    weighted = settings.task.is_classification and settings.class_weight is not None
-    texts = "Free SV", "Bound SV (α = weight × C)" if weighted else "Bound SV (α = C)"
+            mark(chosen[own_steps == step], _ring(theme, size * (1.6 + 0.2 * step), free))
+    texts = ["Free SV", f"Bound SV (α = {alpha_bound(scene.fit)})"]
     if not scene.has_alphas:
-        texts = "On the margin", "Has slack"
-    return [LegendEntry(text, _ring(theme, 13, free)) for text, free in zip(texts, (True, False), strict=True)]
+        texts = ["On the margin", "Has slack"]
+    elif not settings.loss_function.has_svm_dual:
+        texts = ["Support vector (α grows with its slack)"]
+    elif settings.task.is_novelty and not bound.any():
+        texts = ["Free SV"]
+    return [LegendEntry(text, _ring(theme, 13, free)) for text, free in zip(texts, (True, False), strict=False)]
 
 
-def _draw_held_out_errors(drawing: Drawing, scene: Scene, positions: Floats, rows: Ints) -> list[LegendEntry]:
+def _draw_held_out_errors(theme: Theme, mark: _Mark, scene: Scene, roles: PointRoles, size: float) -> list[LegendEntry]:
     """A model of many columns may fit all its training rows, and then only cross-validation shows where it fails."""
-    marker = Marker("diamond", point_size(len(positions)) + 7, None, drawing.theme.warning, 1.8)
-    if scene.score is not None and (wrong := scene.score.misclassified_rows) is not None:
-        drawing.markers(positions[rows[wrong & (rows >= 0)]], marker)
-        return [LegendEntry("Misclassified only when held out", replace(marker, size=10))]
-    return []
+    if scene.score is None or (wrong := scene.score.misclassified_rows) is None:
+        return []
+    marker = Marker("diamond", size + 7, None, theme.warning, 1.8)
+    mark(wrong & ~roles.wrong, marker)
+    verdict = "Outlier" if scene.request.document.settings.task.is_novelty else "Misclassified"
+    return [LegendEntry(f"{verdict} only when held out", replace(marker, size=10))]
 
 
-def draw_selection(drawing: Drawing, positions: Floats, selected: Ints) -> None:
-    accent, size = drawing.theme.accent, point_size(len(positions))
+def draw_selection(drawing: Drawing, positions: Floats, sizes: PointSizes, selected: Ints) -> None:
+    accent, size = drawing.theme.accent, sizes.usual
     if len(selected) > _FEW_SELECTED:
-        drawing.markers(positions[selected], Marker("square", size + 8, None, accent, 2.0))
+        sizes.mark(drawing, positions, selected, Marker("square", size + 8, None, accent, 2.0))
     else:
-        drawing.markers(positions[selected], Marker("square", size + 19, f"#38{accent[1:]}", accent, 3.5))
+        sizes.mark(drawing, positions, selected, Marker("square", size + 19, f"#38{accent[1:]}", accent, 3.5))
 
 
 def highlighted_rows(selected: Ints) -> Ints:

@@ -25,12 +25,14 @@ from .canvas_drawing import CAPTION_HEIGHT, CanvasDrawing
 from .captions import caption_axes, class_entries, class_names
 from .model_drawing import draw_model
 from .point_marks import MOST_NUMBERED, draw_roles, draw_row_numbers, draw_selection, highlighted_rows
+from .point_sizes import PointSizes
 
 DragHandler = Callable[[float, float], None]
 
 _SQUARED_PAPER = 5.6  # an empty canvas with a grid shows this far from the origin, which suits textbook exercises
 _FEW_POINTS = 20
 _GRAPH_HEIGHT = 3.2  # the largest |f| in view, for a classifier of one feature
+_NOVELTY_GRAPH = -1.15, 0.85  # the range of f/ρ in view; it is −1 far from all points
 _PINNED_COLOURS, _PINNED_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class has either
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
@@ -45,6 +47,7 @@ class _StaticPoints(NamedTuple):
     numbered_rows: Ints
     theme: Theme
     grid: tuple[bool, bool]  # whether there is a grid, and whether there is a number line
+    sizes: PointSizes  # compared by identity
 
     def looks_like(self, other: "_StaticPoints") -> bool:
         if self[5:] != other[5:] or not all(map(np.array_equal, self[1:5], other[1:5])):
@@ -72,6 +75,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.projection: Projection | None = None  # what the axes show, if it is not the plane of two columns
         self.is_projected = False  # true even before the first projection arrives
         self.positions = NO_LINES  # where each row of the document is drawn
+        self.sizes = PointSizes(0.0)  # and how large
         self._has_grid = False
         self._pinned = self._add_layer("pinned model", -50)
         self._pinned.hide()
@@ -110,7 +114,8 @@ class ScenePlot(Plot, pg.PlotWidget):
         if self._has_grid and not len(document):
             view = Viewport(-_SQUARED_PAPER, _SQUARED_PAPER, -_SQUARED_PAPER, _SQUARED_PAPER)
         if document.on_line:
-            view, equal = replace(view, bottom=-_GRAPH_HEIGHT, top=_GRAPH_HEIGHT), False
+            bottom, top = _NOVELTY_GRAPH if document.settings.task.is_novelty else (-_GRAPH_HEIGHT, _GRAPH_HEIGHT)
+            view, equal = replace(view, bottom=bottom, top=top), False
         self.show_view(view, equal)
 
     def show_view(self, view: Viewport, equal: bool = True, crop: bool = False) -> None:
@@ -140,6 +145,8 @@ class ScenePlot(Plot, pg.PlotWidget):
         labels = document.labels if by_class else np.full(len(document), 0 if style.shows_classes else -1)
         rows = _NO_ROWS if scene is None else document.rows_of(scene.request.document.ids)
         self._place_points(document, rows)
+        if self.sizes.usual != point_size(len(document)) or self.sizes.weights is not document.sample_weights:
+            self.sizes = PointSizes.of(document)
         dimmed = np.zeros(len(document), dtype=bool)
         if scene is not None and scene.classifier is not None and scene.roles is not None:
             dimmed[rows[~scene.roles.seen & (rows >= 0)]] = True
@@ -150,11 +157,11 @@ class ScenePlot(Plot, pg.PlotWidget):
         self._draw_static_points(document, labels, dimmed, dragged_rows, numbered[~is_dragged])
         self._marks.clear()
         if len(dragged_rows):
-            self._marks.classes(self.positions[dragged_rows], labels[dragged_rows], point_size(len(document)))
+            self.sizes.draw_points(self._marks, self.positions, labels, dragged_rows)
             draw_row_numbers(self._marks, self.positions, numbered[is_dragged])
         role_entries = self._draw_marks(scene, layers, rows, selected)
         entries = class_entries(document, scene, theme) if by_class else []
-        self._scene_entries = entries + self._model_entries + role_entries
+        self._scene_entries = entries + self.sizes.legend_entries(theme) + self._model_entries + role_entries
         self._caption_axes(document)
         self.refresh_legend()
 
@@ -225,10 +232,10 @@ class ScenePlot(Plot, pg.PlotWidget):
 
     def _draw_marks(self, scene: Scene | None, layers: frozenset[str], rows: Ints, selected: Ints) -> list[LegendEntry]:
         marks = self._marks
-        entries = [] if scene is None else draw_roles(marks, scene, self.positions, rows, layers)
+        entries = [] if scene is None else draw_roles(marks, scene, self.positions, self.sizes, rows, layers)
         for place, name in self._region_names:
             marks.text(place, name, scale=1.3 if self.is_projected else 0.92, bold=self.is_projected, background=True)
-        draw_selection(marks, self.positions, selected)
+        draw_selection(marks, self.positions, self.sizes, selected)
         draw_row_numbers(marks, self.positions, highlighted_rows(selected), highlighted=True)
         if scene is not None and scene.equation and "boundary" in layers:
             marks.caption(scene.equation, scene.equation.removeprefix(BOUNDARY_LABEL))
@@ -258,7 +265,8 @@ class ScenePlot(Plot, pg.PlotWidget):
         self, document: Document, labels: Ints, dimmed: Bools, dragged_rows: Ints, numbered: Ints
     ) -> None:
         positions, on_line = self.positions, document.on_line and not self.is_projected
-        static = _StaticPoints(positions, labels, dimmed, dragged_rows, numbered, self.theme, (self._has_grid, on_line))
+        grid = self._has_grid, on_line
+        static = _StaticPoints(positions, labels, dimmed, dragged_rows, numbered, self.theme, grid, self.sizes)
         if self._static_points is None or not static.looks_like(self._static_points):
             self._points.clear()
             if self._has_grid:
@@ -269,6 +277,5 @@ class ScenePlot(Plot, pg.PlotWidget):
             shown = np.ones(len(document), dtype=bool)
             shown[dragged_rows] = False
             for chosen, dim in ((shown & dimmed, True), (shown & ~dimmed, False)):
-                rows = slice(None) if chosen.all() else chosen
-                self._points.classes(positions[rows], labels[rows], point_size(len(document)), dim)
+                self.sizes.draw_points(self._points, positions, labels, np.flatnonzero(chosen), dim)
         self._static_points = static

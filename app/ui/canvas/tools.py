@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...engine.scene.scene import PROJECTION
 from ..store import Store
 
-READ_ONLY_TOOL = "probe"
+READ_ONLY_TOOL, WEIGHT_TOOL = "probe", "weight"
 PROJECTION_HINT = "Click or drag a box to select rows. Points cannot be moved here."
 
 
@@ -31,6 +31,7 @@ TOOLS = (
     Tool("brush", "Brush", "spray", "B", "Drag to spray points; the right button sprays the other class."),
     Tool("erase", "Erase", "eraser", "E", "Click or drag over points to erase them."),
     Tool("select", "Select", "selection-drag", "S", "Drag a box around points, then move, delete or relabel them."),
+    Tool(WEIGHT_TOOL, "Weight", "weight", "W", "Click a point to double its weight, or right-click to halve it."),
     Tool(READ_ONLY_TOOL, "Probe", "crosshairs", "P", "Point to read f(x); click or drag to select. It never edits."),
 )
 

@@ -90,6 +90,7 @@ class ImportForm(Form):
             self._lists[name].set_choices(dict(zip(names, names, strict=True)))
         self._inapplicable = {name for name, names in available.items() if not names}
         self._inapplicable |= {"task"} if table is None or not self._has_target else set()
+        self._inapplicable |= {"target"} if self._options.task == Task.NOVELTY else set()
         values = vars(self._options) | vars(reading) | {"sheet": table.sheet if table else reading.sheet}
         values["target"] = next((each.name for each in imported.columns if each.role.role is Role.TARGET), None)
         values["missing"] = _join(_USUAL_MARKS if reading.missing is None else reading.missing)
@@ -132,13 +133,13 @@ class ImportForm(Form):
         if name == "target":
             self._choose_target(self._positions[value])
         elif name == "task":
-            self._change(task=value)
+            self._change(task=value, target=None if value == Task.NOVELTY else self._options.target)
         else:
             reading = replace(self._options.reading, **{name: value})
             if name in _RESHAPING:
                 self._change(reading=reading, target=None, task=None, roles={}, categorical={})
             else:  # the names may change, but not the positions
-                task = None if name == "header" else self._options.task
+                task = None if name == "header" and self._options.task != Task.NOVELTY else self._options.task
                 self._change(reading=reading, target=self._target_position, task=task)
 
     def _change(self, **changes: Any) -> None:

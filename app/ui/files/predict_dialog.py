@@ -182,7 +182,8 @@ class PredictDialog(QDialog):
 def _instruction(model: Model, loaded: bool) -> str:
     names = format_list((feature.name for feature in model.features), 6)
     threshold = f" Its decision threshold is {format_number(model.threshold)}." if model.threshold else ""
+    does = "says whether each is an outlier" if model.task.is_novelty else f"predicts {quote(model.target)} for each"
     return (
-        f"Open or paste rows, and the {'saved' if loaded else 'current'} model predicts {quote(model.target)} "
-        f"for each. It needs the columns {names}. Other columns, such as IDs, are kept.{threshold}"
+        f"Open or paste rows, and the {'saved' if loaded else 'current'} model {does}. "
+        f"It needs the columns {names}. Other columns, such as IDs, are kept.{threshold}"
     )

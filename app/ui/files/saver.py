@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import FileStamp, file_stamp, write_atomically
+from ...engine.document.cells import WEIGHT_COLUMN, whole_column
 from ...engine.formats.codegen.sklearn_code import sklearn_code
 from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.formats.exporting import export_model
@@ -75,8 +76,9 @@ class FileSaver(QObject):
     def save_points(self) -> None:
         if path := self._ask_path("Save points", _POINT_FORMATS, "-points"):
             document = self._store.document
-            classify, excluded = document.settings.task.is_classification, document.excluded_columns()
-            self.write(path, partial(write_points, path, *document.columns(), classify, excluded))
+            classify, excluded = not document.settings.task.is_regression, document.excluded_columns()
+            weights = None if document.weights is None else whole_column(document, WEIGHT_COLUMN)
+            self.write(path, partial(write_points, path, *document.columns(), classify, excluded, weights))
 
     def save_csv(
         self,

@@ -89,7 +89,7 @@ class ClassBar(QWidget):
         for label, button in self.buttons.items():
             button.setChecked(label == view_state.current_class)
         self.setEnabled(document.settings.task.is_classification)
-        self.setToolTip("" if self.isEnabled() else "Regression has no classes.")
+        self.setToolTip("" if self.isEnabled() else "Only the task Classify uses classes.")
 
     def _rebuild(self, shown: list[int]) -> None:
         classes, zoom = self._store.document.classes, self._store.view_state.theme.zoom

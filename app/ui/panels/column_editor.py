@@ -31,7 +31,7 @@ ROLE_TITLES = {
 }
 INSTRUCTION = "Untick a column to leave it out of the model. Click a role or a type to change it."
 NAME, ROLE, TYPE, VALUES = range(4)
-_ROLE_HELP = {
+ROLE_HELP = {
     Role.FEATURE: "The model learns from this column.",
     Role.TARGET: "The model predicts this column.",
     Role.WEIGHT: "How much each row counts: 2 is a repeated row, and 0 an absent one. It is not needed to predict.",
@@ -56,7 +56,7 @@ def add_role_actions(menu: QMenu, column: ColumnSummary, choose: Callable[[Role]
         action.setChecked(role is column.role.role)
         objection = _objection_to(role, column)
         action.setEnabled(not objection)
-        action.setToolTip(objection or _ROLE_HELP[role])
+        action.setToolTip(objection or ROLE_HELP[role])
 
 
 def _objection_to(role: Role, column: ColumnSummary) -> str:
@@ -127,7 +127,7 @@ class _ColumnsModel(QAbstractTableModel):
         if role == _Data.DisplayRole:
             return (column.name, ROLE_TITLES[use], _TYPE_TITLES[categorical], values)[index.column()]
         if role == _Data.ToolTipRole:
-            return tooltip((column.name, _ROLE_HELP[use], _TYPE_HELP[categorical], values)[index.column()])
+            return tooltip((column.name, ROLE_HELP[use], _TYPE_HELP[categorical], values)[index.column()])
         if role == _Data.CheckStateRole and index.column() == NAME:
             return Qt.CheckState.Unchecked if use.is_excluded else Qt.CheckState.Checked
         if role == _Data.ForegroundRole and (use.is_excluded or index.column() == VALUES):

@@ -34,7 +34,7 @@ _ALL_COLUMNS = Parameter(
 _ONE_FEATURE = Parameter(
     "one_feature",
     "One feature only",
-    "Classify by the horizontal position alone: the points lie on a line.",
+    "Use the horizontal position alone: the points lie on a line.",
     "switch",
     False,
 )
@@ -58,7 +58,7 @@ def _has_one_feature(document: Document) -> bool:
 
 
 def _can_switch_to_line(document: Document) -> bool:
-    return document.settings.task.is_classification and not document.lacks_numeric_axes and document.loaded is None
+    return not document.settings.task.is_regression and not document.lacks_numeric_axes and document.loaded is None
 
 
 def _set_one_feature(store: Store, wanted: bool) -> None:
@@ -96,7 +96,8 @@ class DataForm(StoreForm):
             assert document.origin is not None
             origin = msgspec.structs.replace(document.origin, **changes)
             example = with_example(document, origin.generator, origin.size, origin.noise, origin.seed)
-            example = replace(example, classes=document.classes).with_settings(task=document.settings.task)
+            settings = document.settings  # the example's own task must not reset ν
+            example = replace(example, classes=document.classes).with_settings(task=settings.task, nu=settings.nu)
             return example.with_columns(document.axes, False) if document.on_line else example
 
         self.store.edit(title, regenerated, replaces=True)

@@ -11,15 +11,16 @@ from ...engine.document.document import Document
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters
 from ...engine.scene.objective import (
-    describe_lambda_rows,
+    NEEDS_C,
+    describe_symbols,
     kernel_latex,
     loss_objections,
     loss_titles,
+    nu_objection,
     objective_latex,
     solver_objections,
     solver_titles,
 )
-from ...engine.solvers import SOLVERS
 from ...engine.svm.settings import CONVENTIONS, KERNEL_PARAMETERS, PARAMETERS, Settings
 from ..formulas.formula import Formula
 from ..store import Store
@@ -27,24 +28,10 @@ from ..widgets import plain_label, small_button
 from .class_weights import ClassWeightFields, weights_by_class
 from .controls import ChoiceControl, Control, NumberControl, TextControl, control_for
 from .form import Form
-from .model_parameters import CLASS_WEIGHTS, CONVENTION, EXPRESSION, KERNEL, LAMBDA
+from .model_nu import NU_FORM, NuSwitch
+from .model_parameters import CLASS_WEIGHTS, CONVENTION, EXPRESSION, KERNEL, LAMBDA, NU
+from .model_rows import hidden_rows
 
-_FORMULAS = {"kernel formula", "objective", "lambda formula", "lambda note"}
-_ONLY_IN_FULL = {"lambda", "convention", "solver", "scale"}
-_ONLY_IN_FULL |= {"class_weight", "weight fields", "fit_intercept", "max_iter", "batch_size", "threshold"}
-_SHOWN_FOR = {  # the rows that are not settings themselves, and the settings that they show
-    EXPRESSION.name: ("kernel",),
-    "kernel formula": ("kernel",),
-    "objective": ("C",),
-    "lambda formula": ("C",),
-    "lambda note": ("C",),
-    "lambda": ("C",),
-    "tune": ("C",),
-    "weight fields": ("class_weight",),
-    "convention": ("C", "convention"),
-}
-_LAMBDA_ROWS = {"lambda", "lambda formula", "lambda note", "convention"}
-_TRAINING_ROWS = {"C", "epsilon", "hard_margin", "fit_intercept", "solver", "max_iter", "batch_size", "class_weight"}
 _HARD_MARGIN_HELP = "A hard margin has C = ∞ and λ = 0. Untick Hard margin, under Objective, to allow slack."
 LOADED_HELP = "A saved model keeps the settings that it was trained with. Press Retrain on the canvas to change them."
 
@@ -72,7 +59,7 @@ class ModelForm(StoreForm):
         self.kernel_formula, self.objective, self._with_lambda = Formula(theme), Formula(theme), Formula(theme)
         self._solver, self._weights = ChoiceControl(PARAMETERS["solver"]), ChoiceControl(CLASS_WEIGHTS)
         self._lambda, self._loss = NumberControl(LAMBDA), ChoiceControl(PARAMETERS["loss"])
-        self.weight_fields = ClassWeightFields(store)
+        self.weight_fields, self.nu_switch = ClassWeightFields(store), NuSwitch()
         self.lambda_note = plain_label(role="muted", wrap=True)
 
         self.add(ChoiceControl(KERNEL), self._choose_kernel)
@@ -85,10 +72,12 @@ class ModelForm(StoreForm):
                 small_button("Auto", "Choose γ from the variance of the features.", automatic)
             )
         self._add_settings("C", "epsilon")
+        self.add(NumberControl(NU), partial(self._set, "nu"))
         if tune_panel is not None:
             self.add_wide("tune", tune_panel)
         if not compact:
             self.add_heading("Objective")
+        self.add(self.nu_switch, store.nu_requested.emit)
         self._add_settings("hard_margin", "fit_intercept")
         self.pair("hard_margin", "fit_intercept")
         self.add(self._loss, partial(self._set, "loss"))
@@ -127,9 +116,8 @@ class ModelForm(StoreForm):
         self._set("kernel", self._expression if name == EXPRESSION.name else name)
 
     def _set_lambda(self, value: float) -> None:
-        self.store.set(
-            "Change λ", C=CONVENTIONS[self.store.view_state.convention].convert(value, len(self.store.document))
-        )
+        convention = CONVENTIONS[self.store.view_state.convention]
+        self.store.set("Change λ", C=convention.convert(value, self.store.document.total_weight))
 
     def _set_weights(self, choice: str) -> None:
         weights = {"none": None, "balanced": "balanced", "typed": weights_by_class(self.store.document)}
@@ -145,6 +133,8 @@ class ModelForm(StoreForm):
         state = (
             settings,
             len(document),
+            document.total_weight,
+            document.is_weighted,
             document.classes,
             document.classes_present,
             document.loaded,
@@ -161,31 +151,38 @@ class ModelForm(StoreForm):
         if settings.class_weight is not None:
             self.weight_fields.refresh()
         ends = PARAMETERS["C"].slider or ()
-        self._lambda.set_span(*sorted(convention.convert(end, len(document)) for end in ends))
+        self._lambda.set_span(*sorted(convention.convert(end, document.total_weight) for end in ends))
         special = {
             "kernel": settings.kernel if named else EXPRESSION.name,
             EXPRESSION.name: self._expression,
             "C": "∞" if settings.hard else settings.C,
-            "lambda": 0.0 if settings.hard else convention.convert(settings.C, len(document)),
+            "lambda": 0.0 if settings.hard else convention.convert(settings.C, document.total_weight),
             "convention": view_state.convention,
+            NU_FORM.name: settings.uses_nu,
             "class_weight": _weights_choice(document),
         }
         for name, control in self.controls.items():
             control.show_value(special[name] if name in special else settings.value_of(name))
-        self.lambda_note.setText(describe_lambda_rows(settings, convention, document))
+        self.nu_switch.show_task(settings.task)
+        self.lambda_note.setText(describe_symbols(settings, convention, document))
         self._disable_controls(settings)
         self._summarise_sections(settings)
         self._rescale.setVisible(settings.scale != "none")
         if not self._compact:
             self.kernel_formula.show_formula(view_state.theme, kernel_latex(settings))
-            self.objective.show_formula(view_state.theme, objective_latex(settings))
-            self._with_lambda.show_formula(view_state.theme, objective_latex(settings, convention))
+            self.objective.show_formula(view_state.theme, objective_latex(settings, None, document.is_weighted))
+            self._with_lambda.show_formula(
+                view_state.theme, objective_latex(settings, convention, document.is_weighted)
+            )
         self.show_rows(self._hidden_rows(settings))
 
     def _disable_controls(self, settings: Settings) -> None:
         reasons = dict.fromkeys(("C", "lambda", "convention") if settings.hard else (), _HARD_MARGIN_HELP)
-        if not settings.loss_function.has_support_vectors:
-            reasons["hard_margin"] = "Only the hinge loss has a margin."
+        reasons[NU_FORM.name] = nu_objection(settings)
+        if not settings.loss_function.has_svm_dual:
+            reasons["hard_margin"] = "A hard margin needs the hinge loss."
+        if settings.uses_nu:
+            reasons |= dict.fromkeys(("hard_margin", "fit_intercept"), NEEDS_C)
         if self.store.document.loaded is not None:
             reasons = dict.fromkeys(self.controls.keys() - {"threshold"}, LOADED_HELP)
         self.weight_fields.setEnabled("class_weight" not in reasons)
@@ -209,39 +206,8 @@ class ModelForm(StoreForm):
         return settings.changed(**usual) if usual else settings
 
     def _hidden_rows(self, settings: Settings) -> set[str]:
-        document, view_state = self.store.document, self.store.view_state
-        step_controls, style = view_state.step_controls, view_state.style
-        online, used = SOLVERS[settings.solver].online, free_parameters(settings.kernel)
-        svm, penalised = settings.loss_function.has_support_vectors, settings.loss_function.penalised
-        applies = {
-            **dict.fromkeys(("C", "lambda", "convention"), penalised),
-            # A lab with a kernel of its own names the parameters that it takes from the workbench.
-            **{name: name in used or not style.uses_setting("kernel") for name in KERNEL_PARAMETERS},
-            EXPRESSION.name: settings.kernel not in KERNELS,
-            "loss": not (svm and self._compact and step_controls is None),
-            "lambda formula": penalised and not settings.hard,
-            "lambda note": bool(self.lambda_note.text()),
-            "epsilon": settings.task.is_regression and svm,
-            "hard_margin": settings.task.is_classification,
-            "class_weight": settings.task.is_classification,
-            "weight fields": settings.task.is_classification and settings.class_weight is not None,
-            "threshold": settings.task.is_classification and document.classes_present == 2,
-            "multiclass": settings.task.is_classification and len(document.classes) > 2,
-            "max_iter": online or settings.max_iter is not None,
-            "batch_size": online,
-        }
-        hidden = {name for name, shown in applies.items() if not shown}
-        hidden |= {
-            name
-            for name in (*self.controls, *_FORMULAS, "weight fields", "tune")
-            if not any(map(style.uses_setting, _SHOWN_FOR.get(name, (name,))))
-        }
-        if document.loaded is not None:
-            # Lambda depends on the number of training rows, and a LIBSVM file does not even say what C was.
-            hidden |= _LAMBDA_ROWS | (set() if document.loaded.outcome.iterations else _TRAINING_ROWS)
-        if not self._compact:
-            return hidden
-        return hidden | _FORMULAS | (_ONLY_IN_FULL if step_controls is None else set())
+        hidden = hidden_rows(self.store.document, self.store.view_state, settings, self._compact)
+        return hidden if self.lambda_note.text() else hidden | {"lambda note"}
 
 
 def _weights_choice(document: Document) -> str:

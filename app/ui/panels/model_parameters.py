@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...engine.base.parameters import Parameter
 from ...engine.kernels import KERNELS
-from ...engine.svm.settings import CONVENTIONS, PARAMETERS
+from ...engine.svm.settings import CONVENTIONS, DEFAULT_NU, PARAMETERS
 
 EXPRESSION = Parameter(
     name="expression",
@@ -20,6 +20,7 @@ KERNEL = replace(
     help="The inner product of two points in the feature space. It decides which shapes the boundary can take.",
     choices={**{name: kernel.title for name, kernel in KERNELS.items()}, EXPRESSION.name: "Expression…"},
 )
+NU = replace(PARAMETERS["nu"], default=DEFAULT_NU)  # its field cannot be left empty
 LAMBDA = Parameter(
     name="lambda",
     title="λ",

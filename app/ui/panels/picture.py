@@ -50,11 +50,12 @@ class PictureBar(QWidget):
         document, view_state = self._store.document, self._store.view_state
         projected = document.is_slice and PROJECTION in drawn_layers(view_state)
         regression, one_selected = document.settings.task.is_regression, len(view_state.selection) == 1
-        state = allowed, projected, regression, one_selected, view_state.style, document.features, document.inputs
+        task = document.settings.task
+        state = allowed, projected, task, one_selected, view_state.style, document.features, document.inputs
         if (*state, document.slice_row is None) == self._shown_state:
             return
         self._shown_state = *state, document.slice_row is None
-        has_choice = len(drawable_features(document)) > (1 if regression else 2)
+        has_choice = len(drawable_features(document)) > (1 if regression else 2) and not task.is_novelty
         self.setVisible(allowed and (document.is_slice or has_choice))
         for widget in (self._label, self.projection, self.slice):
             widget.setVisible(document.is_slice)

@@ -14,15 +14,17 @@ from .comparison_table import ComparisonTable
 from .controls import Control
 from .data import DataForm
 from .model_form import ModelForm
+from .model_nu import NuConverter
 from .readout import Readout
 from .task import TaskPanel
 from .tune import TunePanel
 
 # What a lesson's new step and presenter mode show.
-ESSENTIAL_CONTROLS = KERNEL_SETTINGS | {"expression", "C", "epsilon", "multiclass"}
+ESSENTIAL_CONTROLS = KERNEL_SETTINGS | {"expression", "C", "nu", "epsilon", "multiclass"}
 _COMPANION_ROWS = {
     "kernel": ("expression", "kernel formula"),
     "C": ("objective",),
+    "nu": ("objective",),
     "class_weight": ("weight fields",),
     "loss": ("objective",),
     "lambda": ("lambda formula",),
@@ -48,6 +50,7 @@ class Sidebar(QWidget):
         self.task_buttons = self.task_panel.buttons
         self._pinned: PinnedModel | None = None
         self._task_of_readings: Task | None = None
+        self._nu_converter = NuConverter(store, workbench, self)
 
         settings = QWidget()
         column = QVBoxLayout(settings)

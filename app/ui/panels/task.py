@@ -19,6 +19,7 @@ from .model_form import LOADED_HELP
 _TASK_HELP = {
     Task.CLASSIFY: "Classification: predict the class of a point.",
     Task.REGRESS: "Regression: predict a table's numeric target, or the vertical position of points that were drawn.",
+    Task.NOVELTY: "Novelty detection: find the region in which most points lie, without labels. The rest are outliers.",
 }
 _TARGET = Parameter("target", "Target", "The column to predict.", "choice", None)
 _COLUMNS_HELP = "Choose which columns are features, and which are left out of the model."
@@ -75,8 +76,9 @@ class TaskPanel(QWidget):
             self._store.proposed.emit(f"{error} Choose another Target.", f"Predict {quote(vertical)}", remedy)
             return document
 
-    def _choose_target(self, name: str, task: Task | None = None) -> None:
-        self._store.edit_problem("Change target", lambda document: with_target(document, name, task))
+    def _choose_target(self, name: str | None, task: Task | None = None) -> None:
+        if name is not None:
+            self._store.edit_problem("Change target", lambda document: with_target(document, name, task))
         self._refresh()
 
     def _refresh(self) -> None:
@@ -87,12 +89,13 @@ class TaskPanel(QWidget):
         self.form.setVisible(document.is_table)
         if document.is_table:
             self._show_columns(document)
-            self._target.show_value(document.target_name)
+            self._target.show_value(None if document.settings.task.is_novelty else document.target_name)
 
     def _show_columns(self, document: Document) -> None:
         state = document.features, document.source, document.inputs, document.target, document.has_label_column
-        if state != self._shown_state:
-            self._shown_state = state
-            self._target.set_choices({name: name for name in target_choices(document)})
-            used, others = len(document.inputs), len(target_choices(document)) - 1
+        if (*state, is_novelty := document.settings.task.is_novelty) != self._shown_state:
+            self._shown_state = *state, is_novelty
+            names = target_choices(document)
+            self._target.set_choices(({None: "None"} if is_novelty else {}) | {name: name for name in names})
+            used, others = len(document.inputs), len(names) - (not is_novelty)
             self.columns_button.setText(f"Choose features… ({used:,} of {others:,})")

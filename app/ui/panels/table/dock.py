@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QDockWidget, QHBoxLayout, QVBoxLayout, QWidget
 
 from ....engine.base.parameters import Parameter
+from ....engine.base.task import Task
 from ....engine.base.wording import format_count
 from ....engine.formats.results import ResultKind, results_csv
 from ...store import Store
@@ -29,6 +30,7 @@ _KIND = Parameter(
 _KINDS = {ResultKind.HELD_OUT: "Held out", ResultKind.TRAINING: "Training fit", ResultKind.TEST: "Test set"}
 _FILTER = Parameter("rows", "Show", "Which rows to list.", "choice", None)
 _OUTSIDE_TUBE = "Outside the ε-tube"
+_ERROR_FILTERS = {Task.CLASSIFY: "Errors only", Task.REGRESS: _OUTSIDE_TUBE, Task.NOVELTY: "Outliers only"}
 
 
 class TableDock(QDockWidget):
@@ -144,10 +146,9 @@ class TableDock(QDockWidget):
         self.export.setEnabled(results is None or (results.document is model.document and not source.reason))
 
     def _filter_titles(self) -> dict[RowFilter, str]:
-        regression = self._store.document.settings.task.is_regression
         return {
             RowFilter.ALL: "All rows",
-            RowFilter.ERRORS: _OUTSIDE_TUBE if regression else "Errors only",
+            RowFilter.ERRORS: _ERROR_FILTERS[self._store.document.settings.task],
             RowFilter.SUPPORT: "Support vectors",
             RowFilter.SELECTED: "Selected rows",
         }
@@ -171,4 +172,5 @@ class TableDock(QDockWidget):
             return f"{text} {self._source.reason}"
         if model.document.settings.task.is_regression:
             return f"{text} Predicted by {results.method}." if results.kind is ResultKind.HELD_OUT else text
-        return f"{text} {format_count(int(results.errors.sum()), 'error')} in {results.method}."
+        noun = "outlier" if model.document.settings.task.is_novelty else "error"
+        return f"{text} {format_count(int(results.errors.sum()), noun)} in {results.method}."

@@ -16,7 +16,7 @@ from ...plots.table import Index
 from ...store import Store
 from ...theme import blend
 from ...widgets import tooltip
-from ..column_editor import ROLE_TITLES
+from ..column_editor import ROLE_HELP, ROLE_TITLES
 
 _Data = Qt.ItemDataRole
 _ROOT = QModelIndex()
@@ -88,7 +88,7 @@ class RowsModel(QAbstractTableModel):
             return [f"{level} ✗" for level in column.column.levels or ()] or [_LONG_NUMBER]
         if (levels := cells.choices_in(document, column)) is not None:
             return [levels[row] for row in sampled_rows(len(levels))]
-        if not document.is_table:
+        if not document.is_table and column != cells.WEIGHT_COLUMN:
             return [_LONG_NUMBER]
         return [cells.cell_text(document, row, column) for row in sampled_rows(len(document))]
 
@@ -96,6 +96,8 @@ class RowsModel(QAbstractTableModel):
         old, results = self.document, self.results
         self.document = document = results.document if results and self.shows_test_set else self._store.document
         before, after = cells.column_groups(document)
+        if document.weights is None and not (document.is_table or self.shows_test_set):  # so that one can be typed
+            after = [cells.WEIGHT_COLUMN, *after]
         columns: list[ShownColumn] = [*before, *(results.columns if results else ()), *after]
         titles = [cells.heading(document, each) if isinstance(each, int) else each.title for each in columns]
         same_rows = document.ids is old.ids
@@ -138,6 +140,8 @@ class RowsModel(QAbstractTableModel):
             return None
         if isinstance(column := self.columns[section], ResultColumn):
             return tooltip(f"{column.help} Click to sort.")
+        if column == cells.WEIGHT_COLUMN:
+            return tooltip(f"{ROLE_HELP[Role.WEIGHT]} Click to sort.")
         use = ROLE_TITLES[cells.role_of(self.document, column)]
         return tooltip(f"{self.titles[section]} ({use}). Click to sort, or right-click to change its role.")
 
@@ -160,7 +164,7 @@ class RowsModel(QAbstractTableModel):
         if not self.has_results:
             return "…"
         text = cells.value_text(float(column.column.values[row]), levels, exact=role == _Data.EditRole)
-        return f"{text} ✗" if levels is not None and self._is_error(row, column) else text
+        return f"{text} ✗" if self.document.settings.task.is_classification and self._is_error(row, column) else text
 
     def setData(self, index: Index, value: Any, role: int = _Data.EditRole) -> bool:
         column = self.columns[index.column()]
@@ -175,11 +179,11 @@ class RowsModel(QAbstractTableModel):
         return True
 
     def _is_error(self, row: int, column: ShownColumn) -> bool:
-        """Whether this is the prediction of a misclassified row."""
+        """Whether this is the prediction of a misclassified row, or of an outlier."""
         results = self.results
         if results is None or column is not results.columns[0] or not self.has_results:
             return False
-        return self.document.settings.task.is_classification and bool(results.errors[row])
+        return not self.document.settings.task.is_regression and bool(results.errors[row])
 
     def _is_muted(self, column: ShownColumn) -> bool:
         if isinstance(column, int):

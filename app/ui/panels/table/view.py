@@ -193,6 +193,8 @@ class RowsTable(QTableView):
         model, section, store = self.rows_model, self.horizontalHeader().logicalIndexAt(place), self._store
         if section < 0 or not isinstance(model.columns[section], int) or store.document.loaded is not None:
             return
+        if model.titles[section] not in store.document.column_names:  # weights that are only offered for typing
+            return
         column = summarise_column(store.document, model.titles[section])
         self.header_menu.clear()
         add_role_actions(self.header_menu, column, partial(self._choose_role, column.name))
