@@ -7,8 +7,8 @@ import numpy as np
 
 from ..base import limits
 from ..base.arrays import Floats
+from .scaling import weighted_median
 from .table import Column
-from .weights import weighted_median
 
 
 class Feature(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -29,14 +29,6 @@ def weights_in(column: Column, rows: Ints, positions: Ints | None = None) -> Flo
     return weights
 
 
-def weighted_median(values: Floats, weights: Floats) -> float:
-    """For whole weights, the median of the values repeated so many times."""
-    order = np.argsort(values)
-    values, running = values[order], np.cumsum(weights[order])
-    below, above = np.searchsorted(running, running[-1] / 2, "left"), np.searchsorted(running, running[-1] / 2, "right")
-    return float(values[below] + values[above]) / 2
-
-
 def _spelling(column: Column, row: int) -> str:
     value = float(column.values[row])
     if np.isnan(value) or (column.levels is not None and value < 0):

@@ -137,11 +137,10 @@ def describe_changes(before: Document, after: Document) -> list[str]:
     return notes + _describe_test_changes(before, after)
 
 
-def cost_settings(settings: Settings) -> tuple[str, ...]:
-    """The names of those of C, ε and ν that are in use."""
-    if settings.task.is_regression:
-        return "C", "nu" if settings.uses_nu else "epsilon"
-    return ("nu",) if settings.uses_nu else ("C",)
+def cost_settings(settings: Settings) -> list[str]:
+    """The names of those of C, ν and ε that set the model. A hard margin counts as an infinite C."""
+    used = {"C": settings.uses_cost or settings.hard, "nu": settings.uses_nu, "epsilon": settings.uses_epsilon}
+    return [name for name, is_used in used.items() if is_used]
 
 
 def _is_measured_anew(name: str, old: Settings, new: Settings) -> bool:

@@ -16,9 +16,10 @@ from ..data.encoding import encode
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE, TrainingSet
 from ..data.weights import WEIGHT_RULE, are_valid_weights
+from ..svm.class_weights import class_weights
 from ..svm.model import Model
 from ..svm.settings import Settings
-from ..svm.setup import automatic_gamma, class_weights
+from ..svm.setup import automatic_gamma
 from .contents import DocumentContents, TestSet
 
 MEASURED_SETTINGS = frozenset({"gamma", "scale", "C", "epsilon"})  # the settings that can be chosen from the data

@@ -9,6 +9,7 @@ from ..base.arrays import Floats, Ints
 from ..base.formatting import parse_plain_number
 from ..data.dataset import Dataset
 from ..data.encoding import Feature
+from ..data.import_record import ImportRecord
 from ..data.roles import Role
 from ..data.table import Column
 
@@ -34,6 +35,7 @@ class SourceColumns:
     order: tuple[str, ...] = ()  # the names of all columns, as in the file
     excluded: tuple[ExcludedColumn, ...] = ()
     texts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # where the values lose the spelling, as of 007
+    record: ImportRecord | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> "SourceColumns":

@@ -147,7 +147,9 @@ def _source(document: Document, columns: Sequence[WholeColumn], labelled: WholeC
             if each.name in texts and (each.name in editable or each.name in (document.target, document.weight_column)):
                 texts[each.name] = unedited_texts(texts[each.name], each.column)
     order = tuple(each.name for each in columns)
-    return SourceColumns(ids=document.ids, order=order, excluded=tuple(excluded), texts=texts)
+    return SourceColumns(
+        ids=document.ids, order=order, excluded=tuple(excluded), texts=texts, record=document.source.record
+    )
 
 
 def _axes(document: Document, kept: list[WholeColumn], target: WholeColumn | None) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """The .svmlab file: a document as versioned JSON, to the last digit."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..base.task import Task
 from ..base.versioned_json import checked_array, damaged_file_error, declared_format, decode_versioned, write_versioned
 from ..data.encoding import Feature, check_features, encoded_names
 from ..data.generators import GENERATORS, NOISE, SIZE, ExampleOrigin
+from ..data.import_record import ImportRecord
 from ..data.roles import Role
 from ..data.scaling import Scaling
 from ..data.training_set import LARGEST_VALUE
@@ -76,6 +78,7 @@ class StoredDocument(msgspec.Struct):
     weights: list[float] | None = None
     weight_column: str | None = None
     view: Any = None
+    imported: ImportRecord | None = None
 
 
 def save_document(document: Document, path: PathLike, view: SavedView | None = None) -> None:
@@ -127,6 +130,7 @@ def to_stored_document(document: Document) -> StoredDocument:
         tuned=document.tuned,
         weights=None if document.weights is None else document.weights.tolist(),
         weight_column=document.weight_column,
+        imported=source.record,
     )
 
 
@@ -191,7 +195,7 @@ def _checked(stored: StoredDocument) -> Document:
         test=test,
         typed=frozenset(stored.typed),
         slice_id=stored.slice_id if stored.slice_id in stored.ids else None,
-        source=source,
+        source=replace(source, record=stored.imported),
         tuned=stored.tuned,
         weights=_restored_weights(stored),
         weight_column=stored.weight_column,

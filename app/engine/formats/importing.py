@@ -8,6 +8,7 @@ from ..base.errors import Remedy, SvmLabError
 from ..base.task import Task
 from ..data.column_roles import assign_roles
 from ..data.dataset import Dataset
+from ..data.import_record import ImportRecord
 from ..data.read_options import GUESS_ALL, ReadOptions
 from ..data.readers import parse_table, refuse_faulty_columns, sheet_names
 from ..data.role_guesses import exclusions
@@ -128,7 +129,7 @@ def import_table(source: ImportSource, choices: ImportOptions) -> Work[ImportRes
         choices = replace(choices, target=None if data.task.is_novelty else data.target.name, task=data.task)
         result = replace(result, choices=choices, doubts=data.doubts)
         yield Progress()
-        document, notes = _document(data, choices)
+        document, notes = _document(source, data, choices)
         result = replace(result, document=document, notes=notes)
     except SvmLabError as error:
         result = replace(result, problem=str(error), remedy=error.remedy)
@@ -159,12 +160,19 @@ def _dataset(table: Table, choices: ImportOptions) -> Dataset:
     return assign_roles(table, choices.target, choices.task, roles)
 
 
-def _document(data: Dataset, choices: ImportOptions) -> tuple[Document, list[str]]:
+def _document(source: ImportSource, data: Dataset, choices: ImportOptions) -> tuple[Document, list[str]]:
     drawable = drawable_columns(data)
     chosen = [name for name in (choices.horizontal, choices.vertical) if name is not None and name in drawable]
     # With no more features than axes, the model follows the axes, so that the user can go down to one feature.
     all_columns = choices.all_columns and len(data.inputs) > (1 if data.task.is_regression else 2)
     document, notes = from_dataset(data, tuple(dict.fromkeys([*chosen, *drawable])), all_columns)
+    record = ImportRecord(
+        file=source.name if isinstance(source.content, Path) else "",
+        rows=len(document),
+        reading=choices.reading,
+        notes=(*data.doubts, *data.notes),
+    )
+    document = replace(document, source=replace(document.source, record=record))
     _ = document.bounding_box  # worked out here, or the window would pause for it
     return document, notes
 

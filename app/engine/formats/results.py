@@ -12,7 +12,6 @@ from ..document.cells import column_groups, whole_column
 from ..document.document import Document
 from ..document.source_columns import SourceColumns
 from ..runtime.work import Work
-from ..scene.novelty import novelty_predictions
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
 from ..svm.held_out import HeldOut, Source, predict_rows
@@ -54,10 +53,7 @@ def training_results(document: Document, fit: Fit, model: Model) -> Work[RowResu
     """`model` is the fit's, with any probabilities."""
     sample = document.sample
     values = yield from fit.evaluate_stepwise() if document.loaded is None else model.evaluate_stepwise(sample.X)
-    if model.task.is_novelty:
-        predicted = novelty_predictions(sample, values[:, 0])
-    else:
-        predicted = predict_rows(model, sample, sample, values)
+    predicted = predict_rows(model, sample, sample, values)
     probabilities = None if model.sigmoids is None else model.probabilities(values)
     return _results(ResultKind.TRAINING, document, model, predicted, probabilities)
 

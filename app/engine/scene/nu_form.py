@@ -5,12 +5,11 @@ import math
 from ..base.formatting import format_number, format_percent
 from ..document.document import Document
 from ..svm.fit import Fit
-from ..svm.nu import NuSummary, largest_nu
+from ..svm.nu import NuSummary, largest_nu, rounded_down
 from ..svm.settings import DEFAULT_NU
 from .readout import Reading
 
 _DIGITS = 6  # of a converted C or ε: enough to keep the picture, and to drop the solver's rounding
-_LIMIT_DIGITS = 3
 
 
 def with_nu_form(document: Document, fit: Fit | None, uses_nu: bool) -> tuple[Document, str]:
@@ -33,11 +32,7 @@ def with_nu_form(document: Document, fit: Fit | None, uses_nu: bool) -> tuple[Do
 
 def workable_nu(document: Document) -> float:
     """The largest feasible ν, rounded down for reading."""
-    if not document.settings.task.is_classification or document.classes_present < 2:
-        return 1.0
-    largest = largest_nu(document.sample, document.settings)
-    unit = 10.0 ** (_LIMIT_DIGITS - 1 - math.floor(math.log10(largest)))
-    return min(largest, math.floor(largest * unit + 1e-9) / unit)
+    return rounded_down(largest_nu(document.sample, document.settings))
 
 
 def raised_nu(document: Document) -> float | None:

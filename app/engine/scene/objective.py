@@ -65,7 +65,8 @@ def _describe_lambda_rows(settings: Settings, convention: LambdaConvention, docu
     pairwise = settings.task.is_classification and settings.multiclass == "ovo" and len(document.classes) > 2
     if not (pairwise and convention.mean and settings.loss_function.penalised) or settings.hard:
         return ""
-    return f"m = {format_number(document.total_weight, 6)} counts all points, but each binary classifier sums over its two classes only."
+    m = format_number(document.total_weight, 6)
+    return f"m = {m} counts all points, but each binary classifier sums over its two classes only."
 
 
 def loss_titles(settings: Settings) -> dict[str, str]:

@@ -110,9 +110,7 @@ def _shorten(reading: Reading) -> Reading:
 
 def _settings_in_use(document: Document) -> dict[str, str]:
     settings = document.settings
-    costs = [
-        name for name in cost_settings(settings) if name != "epsilon" or settings.loss_function.has_support_vectors
-    ]
+    costs = cost_settings(settings)
     names = ["kernel", *sorted(free_parameters(settings.kernel)), *costs, "loss", "solver", "fit_intercept", "scale"]
     if settings.task.is_classification:
         names.append("multiclass" if document.classes_present > 2 else "threshold")

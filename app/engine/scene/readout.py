@@ -53,7 +53,8 @@ def status_line(fit: Fit, roles: PointRoles) -> str:
     support, noun = np.count_nonzero(roles.free | roles.bound), "support vectors"
     if not fit.model.settings.loss_function.has_support_vectors:
         support, noun = np.count_nonzero(roles.alpha), "points have a non-zero coefficient"
-    return f"{describe_outcome(fit.model)} · {support:,} of {np.count_nonzero(roles.seen):,} {noun} · {format_duration(fit.seconds)}"
+    share = f"{support:,} of {np.count_nonzero(roles.seen):,} {noun}"
+    return f"{describe_outcome(fit.model)} · {share} · {format_duration(fit.seconds)}"
 
 
 def training_reading(fit: Fit, roles: PointRoles) -> Reading:

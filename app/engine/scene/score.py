@@ -15,7 +15,7 @@ from ..svm.held_out import HeldOut, Source, default_metric, predict_rows
 from ..svm.model import Model
 from ..svm.validation import predict_held_out
 from .concerns import Concern, ConcernKind, WorstClass, error_rate, find_concern, worst_class
-from .novelty import cross_validate_novelty, novelty_predictions
+from .novelty import cross_validate_novelty
 from .readout import Reading, Tone, measure_name
 
 _MOST_TEST_VALUES = 3e7
@@ -126,10 +126,8 @@ def score_on_test_set(model: Model, document: Document) -> Work[Score | None]:
     values, rows = (yield from model.evaluate_stepwise(X)), f"{len(test.y):,} {source}"
     if not np.isfinite(values).all():
         return Score(document, None, False, reason=f"The kernel has no finite value at some of the {rows}.")
-    if model.task.is_novelty:
-        return Score(document, novelty_predictions(test, values[:, 0]), False, rows)
     training = document.sample
-    if document.loaded is not None and (test.task.is_regression or test.y.max() >= 0):
+    if document.loaded is not None and (not test.task.is_classification or test.y.max() >= 0):
         training = test.rows(test.y >= 0) if test.task.is_classification else test  # support vectors are no fair sample
     return Score(document, predict_rows(model, training, test, values), False, rows)
 

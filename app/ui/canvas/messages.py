@@ -34,11 +34,9 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         return Message("The canvas is empty. Click to add points, or choose one of the Examples.")
     if scene is None or not store.view_state.style.shows_model:
         return None
-    if scene.message and settings.task.is_classification and document.classes_present == 1:
+    if scene.remedy is Remedy.DETECT_NOVELTY:
         offer = "With one class, novelty detection can find the region in which its points lie."
         return Message(f"{scene.message}\n{offer}", True, *task_button(store, "Detect novelty", Task.NOVELTY))
-    if scene.message and not document.total_weight:
-        return Message(scene.message, True, *_remedy_button(store, workbench, [Remedy.REMOVE_WEIGHTS]))
     if scene.message:
         return Message(scene.message, True, *_remedy_button(store, workbench, [scene.remedy]))
     if workbench.model is not None and (notices := workbench.model.outcome.notices):

@@ -53,9 +53,7 @@ def _applicability(document: Document, settings: Settings) -> dict[str, bool]:
     costs, has_lambda = cost_settings(settings), loss.penalised and not settings.uses_nu
     return {
         EXPRESSION.name: settings.kernel not in KERNELS,
-        "C": loss.penalised and "C" in costs,
-        "nu": "nu" in costs,
-        "epsilon": loss.has_support_vectors and "epsilon" in costs,
+        **{name: name in costs for name in ("C", "nu", "epsilon")},
         **dict.fromkeys((NU_FORM.name, "tune", "loss", "fit_intercept"), not task.is_novelty),
         **dict.fromkeys(("lambda", "convention"), has_lambda),
         "lambda formula": has_lambda and not settings.hard,

@@ -217,7 +217,7 @@ def test_probabilities_follow_the_boundary_and_wait_for_a_drag_to_end(user):
 
     X, y = case("platt_tiny")
     user.show(from_points(X, y > 0, probability=True))
-    assert "withheld" in user.banner and user.scene.probability_lines is None
+    assert "probabilities are rough" in user.banner and user.scene.probability_lines is not None
 
 
 def test_a_long_fit_shows_progress_can_be_cancelled_and_never_passes_for_current(user):

@@ -20,6 +20,7 @@ from ....engine.svm.tuning_grid import describe_choice
 from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker
+from ...plots.notation import numbered_ticks
 from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ...theme import blend
@@ -117,8 +118,8 @@ class ModelSelectionView(LabView):
             drawing.line(_SQUARE + self._hovered[::-1], theme.warning, 2.2)
         self.map.set_legend(entries)
         self.map.set_labels("C", result.parameter_title or "No other parameter")
-        self.map.set_ticks("bottom", [(column, format_number(cost)) for column, cost in enumerate(result.costs)])
-        self.map.set_ticks("left", [(row, format_number(v)) for row, v in enumerate(result.values) if result.parameter])
+        self.map.set_ticks("bottom", numbered_ticks(range(len(result.costs)), result.costs))
+        self.map.set_ticks("left", numbered_ticks(range(len(result.values)), result.values) if result.parameter else [])
         self.map.fit_view((-0.5, len(result.costs) - 0.5), (-0.5, len(result.values) - 0.5))
 
     def _draw_cells(self, result: ModelSelectionResult) -> list[LegendEntry]:
@@ -169,7 +170,7 @@ class ModelSelectionView(LabView):
         name = "C" if plot is self.c_curve else result.parameter_title
         label = f"{name}, at {describe_choice(curve.held)}" if curve.held else name
         plot.set_labels(label, result.quantity[0].upper() + result.quantity[1:])
-        plot.set_ticks("bottom", [(float(np.log10(x)), format_number(x)) for x in xs])
+        plot.set_ticks("bottom", numbered_ticks(np.log10(xs), xs))
         plot.set_legend(entries)
         plot.fit_view()
 
