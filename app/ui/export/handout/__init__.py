@@ -1,0 +1,1 @@
+"""A lesson as a web page or as slides, drawn by the window's own figures."""
