@@ -17,6 +17,7 @@ from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
 from ..canvas.notices import Message
 from ..export.exporter import Exporter
+from ..export.handout.commands import HandoutCommands
 from ..export.source import ExportSource
 from ..files.opener import FileContent, FileOpener, read_at_once
 from ..files.predict_command import PredictCommand
@@ -260,6 +261,7 @@ class Window(QMainWindow):
         self.lesson_commands = LessonCommands(
             store, self.player, self.author, controls=self.sidebar.controls, actions=self.commands.actions, parent=self
         )
+        handouts = HandoutCommands(self.exporter, saver, lambda: (self.player.lesson, self.author.path), self)
         menus = (
             file_menu(store, opener, saver, self.author, self.exporter, self.quit),
             edit_menu(store, opener, self.class_bar),
@@ -276,7 +278,7 @@ class Window(QMainWindow):
                 store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter, self.pen
             ),
             labs_menu(store),
-            self.lesson_commands.menu(),
+            self.lesson_commands.menu(handouts.menu()),
         )
         self.commands.add_menus([*menus, help_menu(self, menus)])
         self.toolbars = Toolbars(store, self.commands, self.class_bar, self.menuBar())
