@@ -9,6 +9,7 @@ from ..runtime.user_solver.source import UserSolver
 from ..runtime.work import Work
 from ..scene.field import Viewport
 from .lab import GROUP_PACKAGES, GROUPS, Lab, LabInput, LabResult, UnsuitablePoints
+from .variants import require_variants
 
 LABS: Registry[Lab] = Registry("lab", __name__, "LAB", GROUP_PACKAGES)
 
@@ -28,6 +29,8 @@ def run_lab(
             "This lab trains on the points, and a saved model does not hold all of its training points. "
             "Open its training data, or use other points."
         )
+    if lab.example is not None:  # any other lab has data of its own
+        require_variants(document, lab.takes)
     cache = _caches.get(name, {})
     _caches.clear()
     _caches[name] = cache

@@ -18,6 +18,7 @@ from ..scene.readout import Reading
 from ..svm.fit import Fit
 from ..svm.settings import Settings
 from ..svm.train import train_stepwise
+from .variants import Variant
 
 GROUPS = ("Models", "Capacity", "Regularisation", "Kernels", "Optimisation")
 GROUP_PACKAGES = ("machines", "capacity", "regularisation", "kernels", "optimisation")
@@ -119,7 +120,8 @@ class LabInput:
         `changes` override settings. Giving one a fixed value makes the key independent of that setting.
         """
         document = self.document
-        arrays = (document.values, document.labels, document.ids, document.scaling.offset, document.scaling.spread)
+        arrays = [document.values, document.labels, document.ids, document.scaling.offset, document.scaling.spread]
+        arrays += [] if document.weights is None else [document.weights]
         test = None if document.test is None else hash(document.test.values.tobytes())
         shape = (document.features, document.classes, document.axes, document.all_columns, document.origin, test)
         settings = document.settings.changed(**changes) if changes else document.settings
@@ -149,7 +151,7 @@ class LabInput:
         """Raise `UnsuitablePoints` unless the task is to classify, with points of so many classes."""
         if self.document.settings.task.is_regression:
             raise UnsuitablePoints("This lab is about classification, and the task is regression.")
-        present = len(np.unique(self.document.labels))
+        present = self.document.classes_present
         if present < least or present > (most or present):
             wanted = "exactly" if most == least else "at least" if present < least else "at most"
             count = least if present < least else most
@@ -176,6 +178,7 @@ class Lab:
     window_options: Mapping[str, Any] = field(default_factory=dict)  # where the window opens it off the defaults
     user_solver_options: Mapping[str, Any] | None = None  # those that show the user's solver; None if it takes none
     takes_saved_model: bool = False  # it can work with a loaded model, which lacks its training points
+    takes: tuple[Variant, ...] = ()  # `run_lab` refuses a document that uses any other
     ignores_labels: bool = False
     follows_view: bool = False  # its result depends on `LabInput.view`
 

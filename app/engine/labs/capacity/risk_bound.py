@@ -19,6 +19,7 @@ from ...svm.train import train_stepwise
 from ...svm.validation import prediction_error
 from ..common.model_picture import render_regions
 from ..lab import Lab, LabInput, LabResult
+from ..variants import Variant
 from .inputs import exact_fingerprint, plane_positions
 from .risk_samples import MAX_POINTS, RiskSampler
 from .vc_theory import DEFAULT_ETA, confidence, polynomial_vc
@@ -302,6 +303,7 @@ LAB = Lab(
     summary="Capacity lowers the empirical risk but raises the confidence term. Minimise their sum.",
     formula=r"R\le R_{\text{emp}}+\sqrt{(h(\ln(2N/h)+1)-\ln(\eta/4))/N}\quad\text{with probability}\ge1-\eta",
     compute=compute,
+    takes=(Variant.NU,),  # it trains classifiers of its own
     example=lambda: from_example("circles", 140, 0.32),
     parameters=(
         Parameter(

@@ -22,6 +22,7 @@ from ...svm.settings import KERNEL_PARAMETERS
 from ...svm.setup import kernel_of
 from ..common.hulls import hull
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from ..variants import Variant
 from .inputs import plane_scaling
 from .labellings import FAILED, SEPARATED, ClassifierFamily, LabellingTable, LabellingVerdict
 from .shattering_presets import PRESETS
@@ -212,6 +213,7 @@ LAB = Lab(
         ),
     ),
     sequence_option="labelling",
+    takes=tuple(Variant),  # it uses only the positions and the kernel
     ignores_labels=True,
     follows_view=True,
 )
