@@ -71,10 +71,15 @@ class Objective:
     setup: TrainingSetup
 
     @classmethod
-    def from_sample(cls, document: Document, sample: TrainingSet) -> "Objective":
-        """Scale C to the sample's size, so that lambda stays the document's."""
+    def from_sample(cls, document: Document, sample: TrainingSet, for_user: bool = False) -> "Objective":
+        """Scale C to the sample's size, so that lambda stays the document's.
+
+        `for_user` poses the problem of the user's solver, which knows no kernel and no weights.
+        """
         C = document.settings.C * (len(document) / len(sample.y))
         settings = document.settings.changed(loss=HINGE.name, hard_margin=False, probability=False, C=min(C, _LARGEST))
+        if for_user:
+            settings = settings.changed(kernel=Linear.name, class_weight=None)
         setup = TrainingSetup(sample, settings.without_threshold)
         if setup.definiteness != "definite":
             raise UnsuitablePoints("The solvers share an optimum only if the kernel is positive semi-definite.")
@@ -161,15 +166,16 @@ class Objective:
         work = render_regions(self.model(iterate), self.document, view, margins=True, cell=cell)
         regions = yield from run_as_part(work, 0, 1)
         # The contours of a constant would be noise.
-        return regions if iterate.coef.any() else replace(regions, boundary=NO_LINES, margins=NO_LINES)
+        varies = iterate.coef.any() if iterate.weights is None else iterate.weights.any()
+        return regions if varies else replace(regions, boundary=NO_LINES, margins=NO_LINES)
 
 
-def build_objective(lab_input: LabInput, limit: int) -> tuple[Objective, Ints, str]:
+def build_objective(lab_input: LabInput, limit: int, for_user: bool = False) -> tuple[Objective, Ints, str]:
     """Return the objective on at most `limit` of the points, their rows, and a note on what differs."""
     lab_input.require_classes(2, 2)
     document = lab_input.document
     rows = subsample_rows(document, limit)
-    objective = Objective.from_sample(document, document.sample.rows(rows))
+    objective = Objective.from_sample(document, document.sample.rows(rows), for_user)
     points = f"{limit:,} of the {len(document):,} points" if len(document) > limit else None
     return objective, rows, describe_differences(objective, points)
 
@@ -179,6 +185,10 @@ def describe_differences(objective: Objective, points: str | None = None) -> str
     document, cost, notes = objective.document, format_number(objective.setup.settings.C), []
     if points is not None:
         notes.append(f"{points}, with C = {cost} so that λ is unchanged")
+    if objective.setup.settings.kernel != document.settings.kernel:
+        notes.append("the linear kernel")
+    if objective.setup.settings.class_weight != document.settings.class_weight:
+        notes.append("no class weights")
     if objective.scaled:
         notes.append("the scaled features")
     if not document.settings.loss_function.has_svm_dual:

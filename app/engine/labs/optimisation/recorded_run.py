@@ -17,7 +17,7 @@ from .step_rules import OnlineMethod, choose_method
 
 MAX_POINTS = 1000
 STREAM_POINTS = 600
-_GROWTH = 0.01  # so every one of the first 200 iterations is a frame
+FRAME_GROWTH = 0.01  # so every one of the first 200 iterations is a frame
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,7 +41,7 @@ def record_run(lab_input: LabInput, options: Mapping[str, Any]) -> Work[Recorded
     """Run the solver that `options` describe, and keep each iterate that it explains."""
     streaming = options["stream"]
     objective, rows, note = build_objective(lab_input, len(lab_input.document) if streaming else MAX_POINTS)
-    budget = SteppingBudget(**asdict(objective.setup.budget()), growth=_GROWTH, explained=True)
+    budget = SteppingBudget(**asdict(objective.setup.budget()), growth=FRAME_GROWTH, explained=True)
     if streaming:
         if lab_input.document.axis_levels is not None:
             raise UnsuitablePoints("A stream of new points needs a numeric feature, and all of these are categories.")

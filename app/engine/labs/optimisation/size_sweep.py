@@ -19,7 +19,7 @@ from .objective import Objective
 from .solver_profiles import SOLVER_PROFILES
 from .timing import time_solver
 
-_SWEEP_SECONDS = 0.6  # for one solver at one size
+SWEEP_SECONDS = 0.6  # for one solver at one size
 _SWEEP_CELLS = 2_000_000
 _FITTED_SIZES = 4
 _CLEARLY = 0.1  # a difference between two slopes
@@ -34,7 +34,7 @@ class SizeSweep:
     seconds: dict[str, Floats]  # to the accuracy; NaN where the solver was not run, or ran out of time
     finished: bool = True
     timed_out: dict[str, Bools] = field(default_factory=dict)  # where a solver was run, and did not arrive
-    time_limit: float = _SWEEP_SECONDS
+    time_limit: float = SWEEP_SECONDS
 
     @cached_property
     def lines(self) -> dict[str, tuple[float, float, Floats]]:
@@ -112,8 +112,13 @@ def sweep_sizes(objective: Objective) -> Floats:
     return sizes[: max(3, np.count_nonzero(sizes * objective.problem.X.shape[1] <= _SWEEP_CELLS))]
 
 
+def sweep_objective(document: Document, sizes: Floats, index: int, for_user: bool) -> Objective:
+    """The objective on the new points of one size, which are the same for every solver."""
+    return Objective.from_sample(document, draw_extra_points(document, int(sizes[index]), draw=2 + index), for_user)
+
+
 def run_sweep(
-    document: Document, sizes: Floats, accuracy: float, make_preview: Callable[[SizeSweep], Any]
+    document: Document, sizes: Floats, accuracy: float, make_preview: Callable[[SizeSweep], Any], for_user: bool = False
 ) -> Work[SizeSweep]:
     """Time each solver at each size.
 
@@ -129,23 +134,23 @@ def run_sweep(
             seconds=deepcopy(seconds),
             finished=finished,
             timed_out=deepcopy(timed_out),
-            time_limit=_SWEEP_SECONDS,
+            time_limit=SWEEP_SECONDS,
         )
 
-    for index, size in enumerate(sizes):
+    for index in range(len(sizes)):
         preview = partial(make_preview, so_far(finished=False))
-        objective = Objective.from_sample(document, draw_extra_points(document, int(size), draw=2 + index))
+        objective = sweep_objective(document, sizes, index, for_user)
         _, least = yield from run_as_part(objective.find_optimum(), index, len(sizes), preview)
         for name, failed in timed_out.items():
             dropped = not SOLVERS[name].online and (failed[:-1] & failed[1:]).any()
             if dropped or SOLVERS[name].declines(objective.problem):
                 continue
             timed_run = yield from run_as_part(
-                time_solver(name, objective, least, _SWEEP_SECONDS, accuracy), index, len(sizes), preview
+                time_solver(name, objective, least, SWEEP_SECONDS, accuracy), index, len(sizes), preview
             )
             time_taken = timed_run.time_to(accuracy)
             # A time past the limit could not be compared with that of a solver which the limit cut off.
-            failed[index] = not time_taken <= _SWEEP_SECONDS
+            failed[index] = not time_taken <= SWEEP_SECONDS
             seconds[name][index] = math.nan if failed[index] else time_taken
     return so_far(finished=True)
 

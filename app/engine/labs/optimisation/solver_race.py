@@ -1,130 +1,92 @@
 """The solvers on one objective: by iteration, by measured time, and as the training set grows."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
 from ...base.parameters import Parameter
-from ...data.training_set import TrainingSet
 from ...document.create import from_example, suits_equal_axes
 from ...document.document import Document
-from ...runtime.work import Progress, Work, run_as_part
+from ...kernels.linear import Linear
+from ...runtime.work import Progress, Work
 from ...scene.field import Regions, Viewport
-from ...solvers import SOLVERS, Iterate
-from ...svm.validation import prediction_error
-from ..common.subsample import stratified_order
+from ...solvers import SOLVERS
 from ..lab import Lab, LabInput, LabResult
 from .extra_points import describe_extra_points, has_known_distribution
-from .objective import SUBOPTIMALITY_FLOOR, Objective, build_objective, describe_differences
+from .objective import Objective, describe_differences
+from .race import MAX_POINTS, Race, add_user_solver, run_race, sweep_user_solver
 from .size_sweep import SizeSweep, run_sweep, sweep_sizes
-from .solver_profiles import SOLVER_PROFILES
-from .solver_race_result import MOMENTS, ConvergenceCurve, RaceSnapshot, SolverRaceResult
-from .timing import TimedRun, time_solver
-
-MAX_POINTS = 1000
-_TIME_LIMIT = 1.5  # in seconds, for each solver
-_TEST_POINTS = 2000
+from .solver_race_result import MOMENTS, RaceSnapshot, SolverRaceResult
+from .user_run import end_unloaded_process
 
 
-def fit_theoretical_rate(solver: str, iterations: Floats, suboptimality: Floats) -> Floats:
-    """Return the solver's theoretical rate at these iterations, with its constants fitted to the measurements."""
-    used = suboptimality > SUBOPTIMALITY_FLOOR
-    fitted = np.full(len(iterations), np.nan)
-    if np.count_nonzero(used) >= 3:
-        fitted[used] = np.exp(SOLVER_PROFILES[solver].fit_rate(iterations[used], np.log(suboptimality[used])))
-    return fitted
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _Race:
-    """The measurements that are cached while the lab's options change."""
-
-    objective: Objective
-    rows: Ints
-    timed_runs: dict[str, TimedRun]
-    optimum: Iterate
-    result: SolverRaceResult
-
-
-def document_model_is_optimum(document: Document) -> bool:
+def document_model_is_optimum(document: Document, for_user: bool = False) -> bool:
     """Whether the document's own model is the optimum that the solvers race to."""
     settings = document.settings
     exact = not SOLVERS[settings.solver].online and settings.max_iter is None
     same_problem = settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MAX_POINTS
+    if for_user and (settings.kernel != Linear.name or settings.class_weight is not None):
+        return False
     return exact and same_problem and not settings.threshold
 
 
-def _evaluation_set(lab_input: LabInput, objective: Objective) -> tuple[TrainingSet, str]:
-    """Return the points on which errors are measured, and the name of that error."""
-    document = lab_input.document
-    test = document.test_sample() if document.test is not None or has_known_distribution(document) else None
-    if test is None:
-        return objective.setup.sample, "Training error"
-    order = stratified_order(np.random.default_rng(0).permutation(len(test.y)), test.y)
-    return test.rows(order[:_TEST_POINTS]), "Test error"
-
-
-def _run_race(lab_input: LabInput) -> Work[_Race]:
-    objective, rows, note = build_objective(lab_input, MAX_POINTS)
-    optimum, optimal_value = yield from objective.find_optimum()
-    evaluation_set, error_name = _evaluation_set(lab_input, objective)
-    timed_runs, curves = {}, {}
-    for index, name in enumerate(SOLVER_PROFILES):
-        timed_runs[name] = timed_run = yield from run_as_part(
-            time_solver(name, objective, optimal_value, _TIME_LIMIT), index, len(SOLVER_PROFILES)
-        )
-        errors = []
-        for iterate in timed_run.iterates:
-            yield Progress((index + 1) / len(SOLVER_PROFILES))
-            errors.append(prediction_error(objective.model(iterate), evaluation_set))
-        rate = fit_theoretical_rate(name, timed_run.iterations, timed_run.suboptimality)
-        excess = np.maximum(timed_run.suboptimality, SUBOPTIMALITY_FLOOR)
-        curves[name] = ConvergenceCurve(
-            iterations=timed_run.iterations,
-            seconds=timed_run.seconds,
-            suboptimality=excess,
-            error=np.array(errors),
-            theoretical_rate=rate,
-            time_to_accuracy=math.nan,
-        )
-    result = SolverRaceResult(
-        curves=curves,
-        accuracy=math.nan,
-        error_name=error_name,
-        best_error=prediction_error(objective.model(optimum), evaluation_set),
-        note=note,
-        linear=objective.problem.linear,
-    )
-    return _Race(objective=objective, rows=rows, timed_runs=timed_runs, optimum=optimum, result=result)
-
-
 def compute(lab_input: LabInput) -> Work[LabResult]:
-    key, accuracy = lab_input.fingerprint(), lab_input["accuracy"]
-    race: _Race = yield from lab_input.remembered("race", key, lambda: _run_race(lab_input))
+    end_unloaded_process(lab_input)
+    for_user = lab_input.user_solver is not None
+    key = lab_input.fingerprint(), for_user
+    race: Race = yield from lab_input.remembered("race", key, partial(run_race, lab_input, for_user))
+    if for_user:
+        work = partial(_with_user_solver, lab_input, race)
+        race = yield from lab_input.cached("user's race", (key, lab_input.user_solver), work)
+    if lab_input["page"] == "sweep":
+        return (yield from _result_of_sweep(lab_input, race, key))
+    return (yield from _result_at_moment(lab_input, race))
+
+
+def _with_user_solver(lab_input: LabInput, race: Race) -> Work[Race]:
+    """The built-in solvers are on screen while the user's runs, since it may hang."""
+    if lab_input["page"] != "sweep":
+        built_in = yield from _result_at_moment(lab_input, race)
+        yield Progress(preview=lambda: built_in, worth_showing=True)
+    return (yield from add_user_solver(lab_input, race))
+
+
+def _at_accuracy(race: Race, accuracy: float) -> SolverRaceResult:
     curves = {
         name: replace(curve, time_to_accuracy=race.timed_runs[name].time_to(accuracy))
         for name, curve in race.result.curves.items()
     }
-    result = replace(race.result, curves=curves, accuracy=accuracy)
-    if lab_input["page"] == "sweep":
-        document = lab_input.document
-        result = replace(
-            result,
-            note=describe_differences(Objective.from_sample(document, document.sample)),
-            source=describe_extra_points(document),
-            jittered=not has_known_distribution(document),
-        )
-        work = partial(run_sweep, document, sweep_sizes(race.objective), accuracy, partial(_with_sweep, result))
-        return _with_sweep(result, (yield from lab_input.remembered("sweep", (key, accuracy), work)))
+    return replace(race.result, curves=curves, accuracy=accuracy)
 
+
+def _result_at_moment(lab_input: LabInput, race: Race) -> Work[SolverRaceResult]:
     by_time = lab_input["page"] == "time"
-    return replace(result, by_time=by_time, snapshot=(yield from _take_snapshot(lab_input, race, by_time)))
+    snapshot = yield from _take_snapshot(lab_input, race, by_time)
+    return replace(_at_accuracy(race, lab_input["accuracy"]), by_time=by_time, snapshot=snapshot)
 
 
-def _take_snapshot(lab_input: LabInput, race: _Race, by_time: bool) -> Work[RaceSnapshot]:
+def _result_of_sweep(lab_input: LabInput, race: Race, key: object) -> Work[SolverRaceResult]:
+    document, accuracy, sizes = lab_input.document, lab_input["accuracy"], sweep_sizes(race.objective)
+    for_user = lab_input.user_solver is not None
+    result = replace(
+        _at_accuracy(race, accuracy),
+        note=describe_differences(Objective.from_sample(document, document.sample, for_user)),
+        source=describe_extra_points(document),
+        jittered=not has_known_distribution(document),
+    )
+    work = partial(run_sweep, document, sizes, accuracy, partial(_with_sweep, result), for_user)
+    result = _with_sweep(result, (yield from lab_input.remembered("sweep", (key, accuracy), work)))
+    if not for_user or result.user_solver_error():
+        return result
+    user_work = partial(sweep_user_solver, lab_input, result)
+    whole: SolverRaceResult = yield from lab_input.cached(
+        "user's sweep", (key, accuracy, lab_input.user_solver), user_work
+    )
+    return whole
+
+
+def _take_snapshot(lab_input: LabInput, race: Race, by_time: bool) -> Work[RaceSnapshot]:
     clocks = {
         name: timed_run.seconds if by_time else timed_run.iterations for name, timed_run in race.timed_runs.items()
     }
@@ -203,4 +165,5 @@ LAB = Lab(
     ),
     window_options={"page": "iterations"},
     sequence_option="moment",
+    user_solver_options={},
 )

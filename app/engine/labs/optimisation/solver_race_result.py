@@ -1,7 +1,7 @@
 """What the lab Solver race measured, and how that compares with the worst-case rates."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ from ..lab import LabResult
 from .objective import SUBOPTIMALITY_FLOOR
 from .size_sweep import SizeSweep, describe_sweep
 from .solver_profiles import SOLVER_PROFILES
+from .user_run import USER_SOLVER, USER_TITLE, UserRun
 
 MOMENTS = 40
+TITLES = {name: profile.title for name, profile in SOLVER_PROFILES.items()} | {USER_SOLVER: USER_TITLE}
 _SLOPE_SPAN = 1000  # a slope is fitted from this fraction of the last iteration on
 _SLOPE_TOLERANCE = 0.15  # within it, a slope agrees with its worst case
 _LEAST_CHECKPOINTS = 4
@@ -78,16 +80,30 @@ class SolverRaceResult(LabResult):
     sweep: SizeSweep | None = None
     source: str = ""  # of the sweep's points, in words
     jittered: bool = False  # those are not from the true distribution
+    user_run: UserRun | None = None  # its curve is among the others, if it made any step
+    user_sweep: SizeSweep | None = None  # apart, since it is neither kind of solver in the break-even
 
     @property
     def slopes(self) -> dict[str, float]:
         """The measured slope of each solver whose rate is a power of t, where the run is long enough for one."""
-        found = {name: curve.slope for name, curve in self.curves.items() if SOLVER_PROFILES[name].worst_slope}
+        found = {name: curve.slope for name, curve in self.curves.items() if _has_power_law(name)}
         return {name: slope for name, slope in found.items() if slope is not None}
+
+    @property
+    def whole_sweep(self) -> SizeSweep:
+        """The sweep's times and fitted lines, with those of the user's solver."""
+        assert self.sweep is not None
+        sweep, own = self.sweep, self.user_sweep
+        if own is None:
+            return sweep
+        return replace(sweep, seconds=sweep.seconds | own.seconds, timed_out=sweep.timed_out | own.timed_out)
 
     def clock(self, curve: ConvergenceCurve) -> Floats:
         """The moments of a solver's checkpoints, in seconds or in iterations."""
         return curve.seconds if self.by_time else curve.iterations
+
+    def user_solver_error(self) -> str:
+        return "" if self.user_run is None else self.user_run.yielded.error
 
     def sequence_values(self) -> range:
         return range(0 if self.sweep else MOMENTS + 1)
@@ -100,54 +116,74 @@ class SolverRaceResult(LabResult):
             "error_name": self.error_name,
             "best_error": self.best_error,
         }
+        if self.user_run is not None:
+            numbers["my_solver"] = self.user_run.numbers()
         if (sweep := self.sweep) is not None:
-            slopes = {name: line[0] for name, line in sweep.lines.items()}
+            both = self.whole_sweep
+            slopes = {name: line[0] for name, line in both.lines.items()}
             size, measured = sweep.break_even or (None, False)
             numbers["sweep"] = {
                 "sizes": sweep.sizes,
-                "seconds": sweep.seconds,
+                "seconds": both.seconds,
                 "slopes": slopes,
                 "break_even": size,
                 "break_even_measured": measured,
-                "timed_out": sweep.timed_out,
+                "timed_out": both.timed_out,
                 "time_limit": sweep.time_limit,
             }
         return numbers
 
     def readings(self) -> list[Reading]:
         quantity = "" if self.sweep is None else " slope"
-        return [Reading(profile.title + quantity, *self._reading_of(name)) for name, profile in SOLVER_PROFILES.items()]
+        return [Reading(TITLES[name] + quantity, *self._reading_of(name)) for name in self.curves]
 
     def conclusion(self) -> str:
+        if self.user_run is None or self.sweep is not None:
+            return self._findings()
+        return f"{self.user_run.arguments} {self._findings()}"
+
+    def _findings(self) -> str:
         if self.sweep is not None:
             kernel = "" if self.linear else " With a kernel, an online step also costs more as m grows."
             samples = f" The samples are {self.source}." if self.jittered else ""
             why = _WHY_BELOW_WORST_CASE if self.sweep.below_worst_cases else ""
             return f"{describe_sweep(self.sweep, self._accuracy_text)}{why}{samples}{kernel}{self.note}"
+        if self.by_time and self.user_run is not None:
+            times = f"The times are to come within {self._accuracy_text} of the optimum"
+            return f"{times}. The built-in solvers are compiled, so compare iterations too.{self.note}"
         if self.by_time:
             return (
                 f"The figures are each solver's time to come within {self._accuracy_text} of the optimum, "
                 f"measured on this computer. Compiling, scoring and drawing are excluded.{self.note}"
             )
+        if self.user_run is not None:
+            slopes = ", ".join(f"{TITLES[name]} {format_number(round(each, 2))}" for name, each in self.slopes.items())
+            return f"Slopes: {slopes or 'too few checkpoints to measure one'}.{self.note}"
         return explain_slopes(self.slopes) + self.note
 
     def _reading_of(self, solver: str) -> tuple[str, str]:
         """A solver's figure for the present page, and its tooltip."""
         curve, goal = self.curves[solver], f"to come within {self._accuracy_text} of the optimum and stay there"
         if self.sweep is not None:
-            line, worst = self.sweep.lines.get(solver), format_number(SOLVER_PROFILES[solver].size_exponent)
+            line, profile = self.whole_sweep.lines.get(solver), SOLVER_PROFILES.get(solver)
             slope = "–" if line is None else format_number(round(line[0], 1))
             help_text = "Time grows as m to this power, over the last three or four sizes that the solver finished."
-            return f"{slope} (theory {worst})", help_text
+            return slope if profile is None else f"{slope} (theory {format_number(profile.size_exponent)})", help_text
         if self.by_time:
             time = curve.time_to_accuracy
             return "not reached" if math.isnan(time) else format_duration(time), f"The time {goal}."
         count = curve.iterations_to(self.accuracy)
-        return "not reached" if count is None else f"{count:,} iterations", f"The iterations {goal}, at a checkpoint."
+        wording = "{:,} iterations" if self.user_run is None else "t = {:,}"  # five figures must fit on one row
+        return "not reached" if count is None else wording.format(count), f"The iterations {goal}, at a checkpoint."
 
     @property
     def _accuracy_text(self) -> str:
         return f"{format_number(100 * self.accuracy, 2)}%"
+
+
+def _has_power_law(solver: str) -> bool:
+    """The user's solver has no known rate, so its slope is always worth measuring."""
+    return solver not in SOLVER_PROFILES or SOLVER_PROFILES[solver].worst_slope is not None
 
 
 def explain_slopes(slopes: dict[str, float]) -> str:

@@ -24,8 +24,11 @@ from .solver_steps_result import PointStream, SolverStepsResult
 from .step_explanations import explain_newton_step, explain_online_step, explain_pair_step, find_kkt_violators
 from .step_rules import DECAYS, RuleCurve, choose_method, measure_rule
 from .update_formulas import PAIR_UPDATE, update_formula
+from .user_run import USER_SOLVER, USER_TITLE, end_unloaded_process
+from .user_steps import compute_user_step
 
 ONLINE_OPTIONS = ("stream", *(parameter.name for parameter in step_rules.PARAMETERS))
+_PAST_THE_END = 10**15
 _TRAIL = 30  # how many earlier values of w are kept
 
 
@@ -132,6 +135,9 @@ def _with_step(frame: SolverStepsResult, run: RecordedRun) -> Work[SolverStepsRe
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     solver, view, document = lab_input["solver"], lab_input.view, lab_input.document
+    end_unloaded_process(lab_input)
+    if solver == USER_SOLVER:
+        return (yield from compute_user_step(lab_input))
     online = SOLVERS[solver].online
     options = {"solver": solver} | {name: lab_input[name] if online else None for name in ONLINE_OPTIONS}
     key = lab_input.fingerprint(), options
@@ -181,7 +187,7 @@ LAB = Lab(
             help="The solver to step through.",
             kind="choice",
             default="smo",
-            choices={name: profile.title for name, profile in SOLVER_PROFILES.items()},
+            choices={name: profile.title for name, profile in SOLVER_PROFILES.items()} | {USER_SOLVER: USER_TITLE},
         ),
         *step_rules.PARAMETERS,
         Parameter(
@@ -202,5 +208,6 @@ LAB = Lab(
         ),
     ),
     sequence_option="step",
+    user_solver_options={"solver": USER_SOLVER, "step": _PAST_THE_END},
     follows_view=True,
 )

@@ -18,6 +18,14 @@ _PLAYED_FRAMES = 45  # at two a second
 _PLAYED_SINGLY = 10
 
 
+def played_frames(steps: list[int]) -> list[int]:
+    """All of a short run. Of a long one, the first iterations and then ever longer strides."""
+    if len(steps) <= _PLAYED_FRAMES:
+        return steps
+    wanted = np.geomspace(_PLAYED_SINGLY, steps[-1], _PLAYED_FRAMES - _PLAYED_SINGLY).round()
+    return sorted({*steps[:_PLAYED_SINGLY], *(steps[k] for k in np.searchsorted(steps, wanted))})
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PointStream:
     """The points that an online solver has seen so far, one at each step."""
@@ -86,11 +94,7 @@ class SolverStepsResult(LabResult):
         return self.steps
 
     def played_values(self) -> Sequence[int]:
-        """All of a short run. Of a long one, the first iterations and then ever longer strides."""
-        if len(self.steps) <= _PLAYED_FRAMES:
-            return self.steps
-        wanted = np.geomspace(_PLAYED_SINGLY, self.steps[-1], _PLAYED_FRAMES - _PLAYED_SINGLY).round()
-        return sorted({*self.steps[:_PLAYED_SINGLY], *(self.steps[k] for k in np.searchsorted(self.steps, wanted))})
+        return played_frames(self.steps)
 
     def numbers(self) -> dict[str, Any]:
         rules = {

@@ -13,7 +13,7 @@ from ...solvers.stepping import SteppingBudget
 from .objective import Objective, run_solver
 from .solver_profiles import SOLVER_PROFILES
 
-_GROWTH = 0.5  # each checkpoint has this share more iterations than the last
+CHECKPOINT_GROWTH = 0.5  # each checkpoint has this share more iterations than the last
 _TOLERANCE = 1e-8  # so that SMO does not stop short of an accuracy that may be asked for
 _REPEATS = 3
 _REPEAT_SECONDS = 0.25  # a longer run is timed once
@@ -36,6 +36,8 @@ class TimedRun:
     def time_to(self, accuracy: float) -> float:
         """When the run comes within `accuracy` for good, interpolated between checkpoints. NaN if it never does."""
         above = np.flatnonzero(self.suboptimality > accuracy)
+        if not len(self.seconds):
+            return math.nan
         if not len(above):
             return float(self.seconds[0])
         if above[-1] == len(self.seconds) - 1:
@@ -63,7 +65,11 @@ def time_solver(
     settings, profile = objective.setup.settings, SOLVER_PROFILES[solver]
     max_iter = None if goal is None or profile.has_few_iterations else _ITERATIONS_TO_GOAL
     budget = SteppingBudget(
-        tol=_TOLERANCE, max_iter=max_iter, batch_size=settings.batch_size, seed=settings.random_state, growth=_GROWTH
+        tol=_TOLERANCE,
+        max_iter=max_iter,
+        batch_size=settings.batch_size,
+        seed=settings.random_state,
+        growth=CHECKPOINT_GROWTH,
     )
     checkpoints, excess, ends, intervals = list[Iterate](), list[float](), list[int](), list[float]()
 
@@ -79,7 +85,7 @@ def time_solver(
         intervals.append(time.perf_counter() - began)
         spent += intervals[-1]
         yield Progress(iterate.fraction if goal is None else None)
-        is_due = not checkpoints or iterate.iterations >= int((1 + _GROWTH) * checkpoints[-1].iterations)
+        is_due = not checkpoints or iterate.iterations >= int((1 + CHECKPOINT_GROWTH) * checkpoints[-1].iterations)
         is_being_rounded = profile.rounds_to_bounds and iterate.scores is None
         if (is_due or profile.has_few_iterations) and not is_being_rounded:
             yield from add_checkpoint(iterate)

@@ -1,6 +1,6 @@
 """The solvers' suboptimality, test error and boundaries as they run, and their time against the number of points."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
 from ....engine.labs.optimisation.size_sweep import SizeSweep
 from ....engine.labs.optimisation.solver_profiles import SOLVER_PROFILES
 from ....engine.labs.optimisation.solver_race import document_model_is_optimum
-from ....engine.labs.optimisation.solver_race_result import SolverRaceResult
+from ....engine.labs.optimisation.solver_race_result import TITLES, SolverRaceResult
+from ....engine.labs.optimisation.user_run import USER_SOLVER
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
@@ -18,9 +19,9 @@ from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ..tiles import TileGrid
 from ..view import LabView
+from .user_solver_notice import USER_OBJECTIVE_SETTINGS, UserSolverNotice
 
-_TITLES = {name: profile.title for name, profile in SOLVER_PROFILES.items()}
-_SHAPES = ("square", "diamond", "circle", "triangle")
+_SHAPES = ("square", "diamond", "circle", "triangle", "star")
 _COLOURS = (3, 2, 0, 1)  # the online solvers, whose curves cross, have the two that differ most
 _LOWEST_SUBOPTIMALITY = 1e-6
 _SUBOPTIMALITY = "Relative suboptimality"
@@ -38,6 +39,7 @@ class SolverRaceView(LabView):
     rare_options = ("accuracy",)
 
     def build(self) -> Iterator[None]:
+        self.notice = UserSolverNotice(self)
         by_iterations, by_time = {"page": "iterations"}, {"page": "time"}
         self.rates = self.add_plot_page(
             "rates", "Iterations", "Iterations t", _SUBOPTIMALITY, log_x=True, log_y=True, sets=by_iterations
@@ -50,12 +52,13 @@ class SolverRaceView(LabView):
         )
         self.error.show_percent()
         yield
-        self.boundaries = {name: Plot(self.theme, title=title, bare=True) for name, title in _TITLES.items()}
+        self.boundaries = {name: Plot(self.theme, title=title, bare=True) for name, title in TITLES.items()}
         for name, plot in self.boundaries.items():
             plot.setObjectName(name)
-        tiles = TileGrid()
-        tiles.show_tiles(list(self.boundaries.values()), columns=2)
-        self.add_page("boundaries", "Boundaries", tiles, sets=by_time, formula=_COSTS)
+        self._tiles = TileGrid()
+        self._tiles.show_tiles(list(self.boundaries.values()))
+        self._show_tiles(SOLVER_PROFILES)
+        self.add_page("boundaries", "Boundaries", self._tiles, sets=by_time, formula=_COSTS)
         yield
         self.sweep = self.add_plot_page(
             "sweep",
@@ -69,12 +72,15 @@ class SolverRaceView(LabView):
         )
 
     def canvas_style(self) -> CanvasStyle:
-        return CanvasStyle(shows_model=document_model_is_optimum(self.document), used_settings=OBJECTIVE_SETTINGS)
+        for_user = self.store.view_state.user_solver is not None
+        used = USER_OBJECTIVE_SETTINGS if for_user else OBJECTIVE_SETTINGS
+        return CanvasStyle(shows_model=document_model_is_optimum(self.document, for_user), used_settings=used)
 
     def show_result(self, result: SolverRaceResult) -> None:
         self.set_playback_visible(result.sweep is None)
+        self.notice.show_run(result.user_run)
         if result.sweep is not None:
-            self._draw_sweep(result.sweep)
+            self._draw_sweep(result.sweep, result.whole_sweep)
         elif result.by_time:
             self._draw_suboptimality(self.times, result)
             self._draw_boundaries(result)
@@ -84,16 +90,25 @@ class SolverRaceView(LabView):
             self._draw_errors(result)
 
     def _marker(self, solver: str, size: float = 8) -> Marker:
-        shape = _SHAPES[list(_TITLES).index(solver) % len(_SHAPES)]
+        shape = _SHAPES[list(TITLES).index(solver) % len(_SHAPES)]
+        if solver == USER_SOLVER:
+            size *= 1.4  # a star looks smaller than it is
         return Marker(shape, size, self._colour(solver), self.theme.paper, 0.6)
 
     def _colour(self, solver: str) -> str:
-        return self.theme.colour(_COLOURS[list(_TITLES).index(solver) % len(_COLOURS)])
+        if solver == USER_SOLVER:
+            return self.theme.ink
+        return self.theme.colour(_COLOURS[list(TITLES).index(solver) % len(_COLOURS)])
+
+    def _show_tiles(self, solvers: Collection[str]) -> None:
+        self._tiles.show_tiles([self.boundaries[name] for name in solvers])
 
     def _draw_boundaries(self, result: SolverRaceResult) -> None:
         snapshot = result.snapshot
         assert snapshot is not None
-        for name, plot in self.boundaries.items():
+        self._show_tiles(result.curves)
+        for name in result.curves:
+            plot = self.boundaries[name]
             if (regions := snapshot.regions[name]) is not None:
                 plot.drawing.tint(regions)
             plot.drawing.classes(snapshot.places, snapshot.labels, 0.6 * point_size(len(snapshot.places)))
@@ -102,7 +117,9 @@ class SolverRaceView(LabView):
                 plot.drawing.line(regions.boundary, self.theme.ink, 2.0)
             plot.drawing.line(snapshot.optimal_boundary, self.theme.ink, 1.3, "dotted")
             view = snapshot.view
-            plot.set_legend([LegendEntry("Optimum", line=self.theme.ink, dash="dotted", width=1.3)])
+            optimum = LegendEntry("Optimum", line=self.theme.ink, dash="dotted", width=1.3)
+            # Five tiles are too narrow for a legend beside each title.
+            plot.set_legend([optimum] if name == USER_SOLVER or USER_SOLVER not in result.curves else [])
             plot.show_view(view, snapshot.equal_axes)
             plot.drawing.text(
                 ((view.left + view.right) / 2, view.bottom),
@@ -122,7 +139,7 @@ class SolverRaceView(LabView):
                 plot.drawing.line(points, self._colour(name), 2.8)
                 plot.drawing.markers(points[::-3], self._marker(name, 7))
                 plot.drawing.markers(points[-1:], self._marker(name, 11))
-            entries.append(LegendEntry(_TITLES[name], self._marker(name), key=name))
+            entries.append(LegendEntry(TITLES[name], self._marker(name), key=name))
         return entries
 
     def _span(self, result: SolverRaceResult) -> tuple[float, float]:
@@ -141,14 +158,17 @@ class SolverRaceView(LabView):
         else:
             entries.append(LegendEntry("Theory", line=theme.ink, dash="dashed", width=1.4, key="worst-case"))
         plot.set_legend(entries)
+        # A diverging solver's curve would otherwise be out of sight.
+        own = result.curves.get(USER_SOLVER)
+        ceiling = 5.0 if own is None else max(5.0, float(own.suboptimality[-1]))
         highest = max(float(curve.suboptimality.max()) for curve in result.curves.values())
-        plot.fit_view(span, (min(_LOWEST_SUBOPTIMALITY, result.accuracy / 10), 2 * float(np.clip(highest, 1, 5))))
+        plot.fit_view(span, (min(_LOWEST_SUBOPTIMALITY, result.accuracy / 10), 2 * float(np.clip(highest, 1, ceiling))))
 
     def _draw_worst_cases(self, result: SolverRaceResult) -> None:
         """Draw each solver's theoretical rate, and name those that are straight lines."""
         drawing = self.rates.drawing
-        for name, curve in result.curves.items():
-            colour, profile = self._colour(name), SOLVER_PROFILES[name]
+        for name, profile in SOLVER_PROFILES.items():
+            colour, curve = self._colour(name), result.curves[name]
             with drawing.series("worst-case"), drawing.series(name):
                 drawing.curve(curve.iterations, curve.theoretical_rate, colour, 1.4, "dashed", auto_range=False)
                 if profile.worst_slope is not None and np.isfinite(curve.theoretical_rate[-1]):
@@ -171,9 +191,10 @@ class SolverRaceView(LabView):
         high = min(max(float(errors.max()), low + 0.02), result.best_error + 0.15)
         plot.fit_view(self._span(result), (low - 0.08 * (high - low), high + 0.05 * (high - low)))
 
-    def _draw_sweep(self, sweep: SizeSweep) -> None:
+    def _draw_sweep(self, built_in: SizeSweep, sweep: SizeSweep) -> None:
+        """`sweep` also has the user's solver, which takes no part in the break-even."""
         theme, drawing, entries = self.theme, self.sweep.drawing, []
-        size, measured = (sweep.break_even if sweep.finished else None) or (None, True)
+        size, measured = (built_in.break_even if built_in.finished else None) or (None, True)
         end = max(float(sweep.sizes[-1]), size or 0.0) * 1.5
         for name, seconds in sweep.seconds.items():
             with drawing.series(name):
@@ -184,7 +205,7 @@ class SolverRaceView(LabView):
                     drawing.curve(along, sweep.fitted(name, along), self._colour(name), 1.4, "dashed")
                 drawing.curve(sweep.sizes, seconds, self._colour(name), 2.8)
                 drawing.markers(np.column_stack([sweep.sizes, seconds]), self._marker(name, 9))
-            entries.append(LegendEntry(_TITLES[name], self._marker(name, 9), key=name))
+            entries.append(LegendEntry(TITLES[name], self._marker(name, 9), key=name))
         entries.append(LegendEntry("Fitted", line=theme.muted, dash="dashed", width=1.4))
         if any(failed.any() for failed in sweep.timed_out.values()):
             for level, (name, failed) in enumerate(sweep.timed_out.items(), start=1):

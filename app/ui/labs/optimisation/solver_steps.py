@@ -1,10 +1,19 @@
 """A solver's step on the canvas and in its own space, beside the two objectives."""
 
-import numpy as np
+from collections.abc import Mapping
 
+import numpy as np
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit
+
+from ....engine.base.arrays import Floats
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
+from ....engine.labs.optimisation.solver_race_result import TITLES
 from ....engine.labs.optimisation.solver_steps import ONLINE_OPTIONS
 from ....engine.labs.optimisation.solver_steps_result import SolverStepsResult
+from ....engine.labs.optimisation.user_run import USER_SOLVER
+from ....engine.labs.optimisation.user_steps import UserStepsResult
+from ....engine.scene.field import Regions
 from ....engine.solvers import SOLVERS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
@@ -12,14 +21,22 @@ from ...plots.markers import Marker, class_marker
 from ...plots.plot import Plot
 from ...store import CanvasStyle
 from ...theme import blend
+from ...widgets import set_help
 from ..tiles import TileGrid
 from ..view import LabView
 from .rule_plot import draw_rules
 from .step_plots import draw_alphas, draw_kkt_conditions, draw_subproblem, draw_update
+from .user_solver_notice import USER_OBJECTIVE_SETTINGS, UserSolverNotice
+from .user_solver_plots import draw_user_objective, draw_user_weights
 
 _RING_SIZES = 6
 _MAX_LINEAR_STEPS = 200
 _MAX_NUMBERED_POINTS = 4
+_USER_OBJECTIVE = r"\min_{w,\, b}\ \lambda \|w\|^2 + \frac{1}{m} \sum_i \max(0,\ 1 - y_i (w \cdot x_i + b))"
+_USER_OBJECTIVE_WITHOUT_BIAS = r"\min_w\ \lambda \|w\|^2 + \frac{1}{m} \sum_i \max(0,\ 1 - y_i\, w \cdot x_i)"
+_USER_PROMPT = "Edit your file and save it, and the plots follow. Then open Solver race."
+_BUILT_IN_PAGES = frozenset({"step-rules", "step", "objectives"})
+_USER_PAGES = frozenset({"my-objective", "my-weights", "my-output"})
 
 
 class SolverStepsView(LabView):
@@ -40,36 +57,91 @@ class SolverStepsView(LabView):
         self._histories = [Plot(self.theme, "Iteration", "Objective", log_x=log, log_y=log) for log in (False, True)]
         self.objectives, self._history_page = self._histories[0], TileGrid()
         self.add_page("objectives", "Primal and dual", self._history_page)
-        for plot in (self.rules, *self._histories):
+        self._build_user_pages()
+        for plot in (self.rules, *self._histories, self.user_objective):
             plot.pressed.connect(self._go_to_step)
             plot.dragged.connect(self._go_to_step)
 
+    def _build_user_pages(self) -> None:
+        self.notice = UserSolverNotice(self)
+        self.user_objective = self.add_plot_page(
+            "my-objective", "Objective", "Step t", "λ‖w‖² + mean hinge loss", log_x=True, prompt=_USER_PROMPT
+        )
+        self.user_weights = self.add_plot_page("my-weights", "Path of w", "w₁", "w₂", prompt=_USER_PROMPT)
+        monospaced = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+        self.output = QPlainTextEdit(readOnly=True)
+        self.output.setStyleSheet(f'font-family: "{monospaced}";')
+        set_help(self.output, "Output", "What your solver printed during the whole run.")
+        self.add_page("my-output", "Output", self.output, in_all=False, prompt=_USER_PROMPT)
+
+    @property
+    def _steps_user_solver(self) -> bool:
+        return bool(self.options["solver"] == USER_SOLVER)
+
     @property
     def _online(self) -> bool:
-        return SOLVERS[self.options["solver"]].online
+        return not self._steps_user_solver and SOLVERS[self.options["solver"]].online
+
+    def option_choices(self, name: str) -> Mapping[str, str] | None:
+        if name != "solver":
+            return None
+        offered = self._steps_user_solver or self.store.view_state.user_solver is not None
+        return {solver: title for solver, title in TITLES.items() if offered or solver != USER_SOLVER}
 
     def hidden_options(self) -> set[str]:
         return set() if self._online else set(ONLINE_OPTIONS)
 
     def hidden_pages(self) -> set[str]:
-        return set() if self._online else {"step-rules"}
+        if not self._steps_user_solver:
+            return {*_USER_PAGES} if self._online else {*_USER_PAGES, "step-rules"}
+        hidden, run = {*_BUILT_IN_PAGES}, self.result.run if isinstance(self.result, UserStepsResult) else None
+        if run is None or not run.yielded.output:
+            hidden.add("my-output")
+        if run is not None and run.shape[1] < 2:
+            hidden.add("my-weights")
+        return hidden
 
     def formula(self) -> str:
+        if self._steps_user_solver:
+            return _USER_OBJECTIVE if self.document.settings.fit_intercept else _USER_OBJECTIVE_WITHOUT_BIAS
         return self.result.formula if isinstance(self.result, SolverStepsResult) else super().formula()
 
     def canvas_style(self) -> CanvasStyle:
+        if self._steps_user_solver:
+            return CanvasStyle(shows_model=False, used_settings=USER_OBJECTIVE_SETTINGS - {"batch_size"} | {"max_iter"})
         streaming = self.options["stream"] and self._online
         used = OBJECTIVE_SETTINGS - {"batch_size"} if streaming else OBJECTIVE_SETTINGS | {"tol", "max_iter"}
         return CanvasStyle(shows_model=False, shows_classes=not streaming, used_settings=used)
 
     def playback_label(self) -> str | None:
         result = self.result
+        if isinstance(result, UserStepsResult) and result.index is not None:
+            return f"{result.steps[result.index]:,} / {result.steps[-1]:,}"
         if not isinstance(result, SolverStepsResult):
             return None
         return "Result" if result.finished else f"{result.iteration:,} / {result.total_iterations:,}"
 
-    def show_result(self, result: SolverStepsResult) -> None:
-        self._draw_boundaries(result)
+    def show_result(self, result: SolverStepsResult | UserStepsResult) -> None:
+        self.notice.show_run(result.run if isinstance(result, UserStepsResult) else None)
+        self.set_playback_visible(bool(result.sequence_values()))
+        if isinstance(result, UserStepsResult):
+            self._show_user_step(result)
+        else:
+            self._show_built_in_step(result)
+
+    def _show_user_step(self, result: UserStepsResult) -> None:
+        self._draw_boundaries(TITLES[USER_SOLVER], result.regions, result.optimal_boundary)
+        draw_user_objective(self.user_objective, result)
+        draw_user_weights(self.user_weights, result)
+        if self.output.toPlainText() != result.run.yielded.output:  # or each step would scroll it to the top
+            self.output.setPlainText(result.run.yielded.output)
+
+    def _show_built_in_step(self, result: SolverStepsResult) -> None:
+        self._draw_boundaries("Result" if result.finished else "Iterate", result.regions, result.optimal_boundary)
+        if result.average_boundary is not None:
+            colour = self.theme.colour(3)
+            self.underlay.line(result.average_boundary, colour, 2.4, "dashed")
+            self.add_canvas_legend_entry(LegendEntry("Average", line=colour, dash="dashed", width=2.4))
         self._mark_points(result)
         self._draw_objectives(result)
         if result.method is not None:
@@ -89,16 +161,14 @@ class SolverStepsView(LabView):
     def _go_to_step(self, x: float, y: float) -> None:
         self.set_option("step", int(np.clip(round(x), 0, 1e15)))
 
-    def _draw_boundaries(self, result: SolverStepsResult) -> None:
+    def _draw_boundaries(self, title: str, regions: Regions | None, optimal_boundary: Floats) -> None:
         theme = self.theme
-        self.underlay.regions(result.regions, 2.4)
-        self.add_canvas_legend_entry(LegendEntry("Result" if result.finished else "Iterate", line=theme.ink, width=2.4))
-        self.add_canvas_legend_entry(LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4))
-        self.underlay.line(result.optimal_boundary, theme.colour(2), 2.4, "dotted")
+        if regions is not None:
+            self.underlay.regions(regions, 2.4)
+            self.add_canvas_legend_entry(LegendEntry(title, line=theme.ink, width=2.4))
+            self.add_canvas_legend_entry(LegendEntry("Margins", line=theme.muted, dash="dashed", width=1.4))
+        self.underlay.line(optimal_boundary, theme.colour(2), 2.4, "dotted")
         self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.colour(2), dash="dotted", width=2.4))
-        if result.average_boundary is not None:
-            self.underlay.line(result.average_boundary, theme.colour(3), 2.4, "dashed")
-            self.add_canvas_legend_entry(LegendEntry("Average", line=theme.colour(3), dash="dashed", width=2.4))
 
     def _mark_points(self, result: SolverStepsResult) -> None:
         theme, size = self.theme, point_size(len(result.places))

@@ -13,7 +13,7 @@ from svmlab import SvmLabError
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, LabInput
 from svmlab.engine.labs.lab import to_builtins
-from svmlab.engine.labs.optimisation import more_data, solver_race, timing
+from svmlab.engine.labs.optimisation import more_data, race, timing
 from svmlab.engine.labs.optimisation.error_sources import ErrorCurve
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.field import Viewport
@@ -46,7 +46,7 @@ def assert_on_boundary(example, line):
 def short_race(monkeypatch):
     """Runs that end by their iterations, and are timed once."""
     monkeypatch.setattr("svmlab.engine.solvers.online.default_iterations", lambda *_: 300)
-    monkeypatch.setattr(solver_race, "_TIME_LIMIT", np.inf)
+    monkeypatch.setattr(race, "_TIME_LIMIT", np.inf)
     monkeypatch.setattr(timing, "_REPEATS", 1)
     monkeypatch.setattr(timing, "_PAUSES_MATTER_SECONDS", 0.0)
 

@@ -9,12 +9,12 @@ from sklearn.svm import SVC
 
 from svmlab.engine.document.create import from_example
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints, run_lab
-from svmlab.engine.labs.optimisation import size_sweep, solver_race
+from svmlab.engine.labs.optimisation import race, size_sweep, solver_race
 from svmlab.engine.labs.optimisation.extra_points import draw_extra_points
 from svmlab.engine.labs.optimisation.objective import Objective
+from svmlab.engine.labs.optimisation.race import fit_theoretical_rate
 from svmlab.engine.labs.optimisation.size_sweep import SizeSweep, describe_sweep, run_sweep
 from svmlab.engine.labs.optimisation.solver_profiles import SOLVER_PROFILES
-from svmlab.engine.labs.optimisation.solver_race import fit_theoretical_rate
 from svmlab.engine.labs.optimisation.solver_race_result import explain_slopes
 from svmlab.engine.labs.optimisation.timing import TimedRun, time_solver
 from svmlab.engine.runtime.work import run_to_completion
@@ -204,7 +204,7 @@ def test_online_solvers_that_fail_on_small_samples_still_run_on_large_ones(monke
 
 
 def test_a_sweep_holds_lambda_and_times_every_solver(monkeypatch):
-    monkeypatch.setattr(size_sweep, "_SWEEP_SECONDS", 100)
+    monkeypatch.setattr(size_sweep, "SWEEP_SECONDS", 100)
     document = from_example("overlap", 200, kernel="linear", C=0.3)
     assert Objective.from_sample(document, draw_extra_points(document, 25, 0)).regularisation == pytest.approx(
         1 / (2 * 0.3 * 200)
@@ -234,7 +234,7 @@ def test_a_new_solver_needs_only_a_profile_to_be_stepped(solver, monkeypatch):
 
 
 def test_the_example_of_the_race_has_the_worst_case_slopes(monkeypatch):
-    monkeypatch.setattr(solver_race, "_TIME_LIMIT", np.inf)
+    monkeypatch.setattr(race, "_TIME_LIMIT", np.inf)
     result = run("solver-race", LABS["solver-race"].example(), page="iterations")
     assert result.slopes == pytest.approx({"pegasos": -1, "ogd": -0.5}, abs=0.1)
     assert result.curves["ogd"].suboptimality[-1] > 10 * result.curves["pegasos"].suboptimality[-1]
