@@ -77,7 +77,7 @@ def test_calibration_follows_the_canvas_and_offers_points_that_suit_it(user):
     X, y = case("platt_tiny")
     user.show(from_points(X, y > 0))
     user.open_lab("calibration")
-    assert "withheld" in user.frame.message.text() and not user.frame.shows_view
+    assert "needs 5 points" in user.frame.message.text() and not user.frame.shows_view
     user.press(user.frame.remedy)
     result, plot = user.result, user.frame.view.sigmoids
     assert (

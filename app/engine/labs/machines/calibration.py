@@ -174,10 +174,10 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         "calibration", lab_input.fingerprint(), lambda: run_as_part(calibrate(fit, previous, platt=True), 0, 1)
     )
     model, y = calibration.model, fit.sample.y
-    if model.sigmoids is None:
-        raise UnsuitablePoints(model.outcome.notice(NoticeKind.PROBABILITY).text)
+    if weak := model.outcome.notice(NoticeKind.PROBABILITY):
+        raise UnsuitablePoints(weak.text)
     training_values = yield from run_as_part(fit.evaluate_stepwise(), 0, 1)
-    training_sigmoids = yield from fit_sigmoids(model.code, training_values, y)
+    training_sigmoids = yield from fit_sigmoids(model.code, training_values, y, fit.sample.weights)
     evaluation = yield from _evaluation(document, model, calibration.held_out, y)
 
     count, in_document = len(model.classes), [document.classes.index(label) for label in model.classes]
