@@ -30,6 +30,7 @@ from .pen import PenOverlay
 from .presenter import Presenter
 from .settings_toggle import SettingsToggle
 from .theme_switcher import ThemeSwitcher
+from .user_solver_loader import UserSolverLoader
 
 
 def file_menu(
@@ -180,7 +181,7 @@ def view_menu(
     )
 
 
-def labs_menu(store: Store) -> Menu:
+def labs_menu(store: Store, solver_loader: UserSolverLoader) -> Menu:
     def entry(name: str | None, title: str, *shortcuts: str) -> Command:
         open_lab = partial(store.set_view_state, lab=name)
         return Command(f"lab_{name}", title, open_lab, shortcuts, checked=lambda: store.view_state.lab == name)
@@ -188,7 +189,7 @@ def labs_menu(store: Store) -> Menu:
     entries: list[Command | None] = [entry(None, "&Workbench", "Ctrl+1")]
     for group in GROUPS:
         entries += [None, *(entry(lab.name, lab.title) for lab in LABS.values() if lab.group == group)]
-    return Menu("&Labs", tuple(entries))
+    return Menu("&Labs", (*entries, None, *solver_loader.commands()))
 
 
 def _history_commands(store: Store) -> tuple[Command, ...]:

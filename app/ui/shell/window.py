@@ -53,6 +53,7 @@ from .presenter import Presenter
 from .settings_toggle import SettingsToggle
 from .theme_switcher import ThemeSwitcher
 from .toolbars import Toolbars
+from .user_solver_loader import UserSolverLoader
 
 _TITLE_BAR_PIXELS = 32
 _MINIMUM_SIZE = 900, 540  # stated, so that nothing inside can make the window outgrow a screen
@@ -223,6 +224,7 @@ class Window(QMainWindow):
         self.player.close()
         self._compiler.close()
         self._lab_process.close()
+        self.solver_loader.close()
         self.labs.shut_down()
         self.opener.close()
         self.exporter.close()
@@ -250,6 +252,7 @@ class Window(QMainWindow):
         source = ExportSource(store, workbench, canvas, labs, self.comparison)
         self.exporter = Exporter(store, workbench, source, self.saver, self)
         self.presenter = Presenter(store, self.theme_switcher, canvas, self)
+        self.solver_loader = UserSolverLoader(store, labs, self.saver, self)
         self.pen = PenOverlay(store, (canvas, labs), self)
         self.settings_toggle, self.columns_command = SettingsToggle(store, self), ColumnsCommand(store, self)
         self.table_toggle = TableToggle(store, workbench, canvas, self.saver.save_csv, self)
@@ -277,8 +280,13 @@ class Window(QMainWindow):
             view_menu(
                 store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter, self.pen
             ),
+<<<<<<< Updated upstream
             labs_menu(store),
             self.lesson_commands.menu(handouts.menu()),
+=======
+            labs_menu(store, self.solver_loader),
+            self.lesson_commands.menu(),
+>>>>>>> Stashed changes
         )
         self.commands.add_menus([*menus, help_menu(self, menus)])
         self.toolbars = Toolbars(store, self.commands, self.class_bar, self.menuBar())
@@ -325,6 +333,7 @@ class Window(QMainWindow):
         self.comparison.changed.connect(self.commands.refresh)
         self.saver.notified.connect(self.canvas.show_info)
         self.opener.notified.connect(self.canvas.show_info)
+        self.solver_loader.notified.connect(self.status_bar.show_notice)
         self.opener.busy_changed.connect(partial(self.status_bar.show_reading, self.opener.cancel))
         for signal in (self.store.refused, self.saver.notified):
             signal.connect(self._notify_without_canvas)
