@@ -280,13 +280,8 @@ class Window(QMainWindow):
             view_menu(
                 store, self.canvas, self.comparison, self.settings_toggle, self.theme_switcher, self.presenter, self.pen
             ),
-<<<<<<< Updated upstream
-            labs_menu(store),
-            self.lesson_commands.menu(handouts.menu()),
-=======
             labs_menu(store, self.solver_loader),
-            self.lesson_commands.menu(),
->>>>>>> Stashed changes
+            self.lesson_commands.menu(handouts.menu()),
         )
         self.commands.add_menus([*menus, help_menu(self, menus)])
         self.toolbars = Toolbars(store, self.commands, self.class_bar, self.menuBar())
