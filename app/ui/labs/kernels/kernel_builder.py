@@ -17,6 +17,7 @@ from ....engine.scene.field import segments
 from ...panels.controls import TextControl
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
+from ...plots.notation import numbered_ticks
 from ...store import CanvasStyle
 from ...widgets import ComboBox, ProblemLabel, plain_label, set_help, small_button
 from ..view import LabView
@@ -35,7 +36,7 @@ def _signed_log_axis(eigenvalues: Floats) -> tuple[Floats, list[tuple[float, str
         bottom = min(bottom, math.floor(math.log10(-eigenvalues[-1])) - 1)
     unit, powers = 10.0 ** max(bottom, -300), range(top, bottom, -math.ceil((top - bottom) / 5))
     ticks = [0.0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
-    return np.arcsinh(eigenvalues / unit), [(math.asinh(tick / unit), format_number(tick)) for tick in ticks]
+    return np.arcsinh(eigenvalues / unit), numbered_ticks((math.asinh(tick / unit) for tick in ticks), ticks)
 
 
 def _checked_expression(text: str) -> str:
