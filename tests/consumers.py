@@ -49,6 +49,12 @@ def model_of(X, y=None, **settings):
     return run_to_completion(calibrate(fit)).model if settings.get("probability") else fit.model
 
 
+def weighted(data, task=Task.CLASSIFY):
+    """A sample with weights from 0 to 3."""
+    X, y = data
+    return TrainingSet.of(X, y, task, np.random.default_rng(2).integers(0, 7, len(X)) / 2)
+
+
 def with_text(labels=("no", "maybe", "yes"), levels=("blue", "green", "red"), names=("size", "colour", "weight")):
     """A sample with a text feature between two numbers."""
     X, y = blobs(len(labels))
@@ -73,7 +79,7 @@ def live(model, X):
 
 def assert_same(answers, model, X, tolerance=1e-10, probability_tolerance=None):
     expected = live(model, X)
-    if model.classes:
+    if not model.task.is_regression:
         assert answers.labels == expected.labels
     else:
         np.testing.assert_allclose(answers.labels, expected.labels, rtol=tolerance, atol=tolerance)
@@ -115,6 +121,8 @@ def by_libsvm(path, X):
     # svm_predict gives nu-SVC room for one decision value, and overruns it. C-SVC predicts in the same way.
     model.param.svm_type = 0 if model.get_svm_type() == 1 else model.get_svm_type()
     labels, _, values = svmutil.svm_predict([], rows, model, "-q")
+    if model.get_svm_type() == 2:  # one class
+        return Answers(labels, np.array(values)[:, 0])
     if model.get_svm_type() > 1:
         return Answers(labels, np.array(labels))
     numbers, scores, probabilities = model.get_labels(), None, None

@@ -51,6 +51,7 @@ class Kernel(ABC):
     accepts_extra_features: ClassVar[bool] = False  # features that are zero in both points change nothing
     is_quotient: ClassVar[bool] = False  # its text needs brackets after a *
     short_title: ClassVar[str | None] = None  # as in "Gaussian-kernel classifiers"
+    checked_points: ClassVar[int] = 0  # if Mercer's condition is not proved, test it in full on up to so many points
 
     @abstractmethod
     def gram(self, A: Floats, B: Floats) -> Floats:

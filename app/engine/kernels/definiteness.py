@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats
+from ..base.arrays import EPSILON, AnyArray, Floats
 from ..base.errors import SvmLabError
 from .base import Kernel
 
@@ -23,12 +23,31 @@ def definiteness(kernel: Kernel, X: Floats) -> Definiteness:
         with np.errstate(all="ignore"):
             gram = kernel.gram(X[rows], X[rows])
         if not np.isfinite(gram).all():
-            first, second = rows[np.argwhere(~np.isfinite(gram))[0]] + 1
-            raise SvmLabError(
-                f"The kernel has no finite value between rows {first} and {second}. Look in it for an overflow, "
-                "a division by zero, or a root or logarithm of a negative number."
-            )
+            raise _undefined_error(rows[np.argwhere(~np.isfinite(gram))[0]])
         eigenvalues = np.linalg.eigvalsh(gram)
         if eigenvalues[0] < -64 * len(rows) * EPSILON * np.abs(eigenvalues).max():
             return "indefinite"
-    return "definite" if len(X) <= CHECKED_POINTS else "unknown"
+    if len(X) <= CHECKED_POINTS:
+        return "definite"
+    if len(X) > kernel.checked_points:
+        return "unknown"
+    return "definite" if _factorises(kernel.gram(X, X)) else "indefinite"
+
+
+def _factorises(gram: Floats) -> bool:
+    """Whether no eigenvalue is below minus the rounding error. Cholesky's method is the quickest test of that."""
+    if not np.isfinite(gram).all():
+        raise _undefined_error(np.argwhere(~np.isfinite(gram))[0])
+    gram[np.diag_indices_from(gram)] += 64 * len(gram) * EPSILON * np.linalg.norm(gram) + 1e-300
+    try:
+        np.linalg.cholesky(gram)
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _undefined_error(pair: AnyArray) -> SvmLabError:
+    return SvmLabError(
+        f"The kernel has no finite value between rows {pair[0] + 1} and {pair[1] + 1}. Look in it for an overflow, "
+        "a division by zero, or a root or logarithm of a negative number."
+    )

@@ -11,6 +11,7 @@ from ...base.errors import SvmLabError
 from ...data.cells import MISSING, MISSING_NUMBER
 from ...data.encoding import Feature
 from ...kernels import Kernel, NamedKernel, algebra, formulas, scalar
+from ...svm.model import Model
 
 _WIDTH = 100
 _LITERAL_CELLS = 5_000  # Python needs about a kilobyte to compile each number of a list
@@ -199,10 +200,15 @@ def _scalar(function: scalar.Scalar) -> str:
     raise SvmLabError(f"The Python export lacks the function {function.text()}. Export to .json instead.")
 
 
-def class_rule_source(strategy: str) -> str:
-    """Defines `class_scores(f)` over CODE, as `multiclass.class_scores` does for more than two classes."""
-    return _CLASS_RULES[strategy]
+def class_rule_source(model: Model) -> str:
+    """Defines `class_scores(f)` over CODE, as `Model.decisions` does for more than two classes."""
+    return _VOTES_WITH_CONFIDENCE if model.breaks_ties else _CLASS_RULES[model.settings.multiclass]
 
+
+_VOTES_WITH_CONFIDENCE = '''def class_scores(f):
+    """Each binary classifier votes, for its + side at f = 0. The summed decision values break a tie."""
+    votes, confidence = (f >= 0) @ CODE + (CODE < 0).sum(axis=0), f @ CODE
+    return votes + confidence / (3 * (np.abs(confidence) + 1))'''
 
 _CLASS_RULES = {
     "ovo": '''def class_scores(f):

@@ -6,45 +6,21 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import SvmLabError
-from ...data.cells import needs_text_marker
-from ...data.encoding import encoded_names
 from ...data.scaling import Scaling
 from ...kernels import NamedKernel
 from ...losses.base import SklearnForm
 from ...solvers import SOLVERS
+from ...svm.class_weights import class_weights
 from ...svm.fit import Fit
 from ...svm.model import NoticeKind
-from ...svm.setup import class_weights
-from .numpy_source import (
-    array_source,
-    class_rule_source,
-    encoder_source,
-    features_source,
-    kernel_source,
-    list_source,
-    script,
-)
+from .numpy_source import array_source, class_rule_source, kernel_source, script
+from .sklearn_data import data_source, lists_data
 from .sklearn_losses import ESTIMATORS
 
-INLINE_CELLS = 50_000  # about a megabyte of text
 _TOLERANCE = 1e-6
+_NU_TOLERANCE = 1e-8  # LIBSVM applies it before it divides f by the margin rho
 _MOST_ITERATIONS = 10_000_000
 _SINGLE_PRECISION = float(np.finfo(np.float32).eps)
-
-_LOADER = '''def unguarded(cell):
-    """SVM Lab saves an apostrophe before text that a spreadsheet would take for something else."""
-    return GUARDED.get(cell, cell)
-
-
-# The data is too large to list here, so it is read from a CSV file. Save the points under this name.
-DATA = "points.csv"
-with open(DATA, newline="", encoding="utf-8-sig") as file:
-    header, *rows = filter(None, csv.reader(file))
-*columns, target = (list(map(unguarded, header)).index(name) for name in [*(f[0] for f in FEATURES), TARGET])
-rows = [row for row in rows if not missing(row[target])]
-X = np.array([encode_row([None if missing(row[j]) else unguarded(row[j]) for j in columns]) for row in rows])
-y = np.array([{label} for row in rows])
-assert len(y) == {rows}, "The model was trained on {rows} rows."'''
 
 _MULTICLASS = '''class MulticlassClassifier(ClassifierMixin, BaseEstimator):
     """A binary classifier for each row of CODE. scikit-learn's wrappers weight classes or break ties differently."""
@@ -52,13 +28,13 @@ _MULTICLASS = '''class MulticlassClassifier(ClassifierMixin, BaseEstimator):
     def __init__(self, estimator):
         self.estimator = estimator
 
-    def fit(self, X, y):
+    def fit(self, X, y, sample_weight=1.0):
         self.classes_ = np.unique(y)
         index = np.searchsorted(self.classes_, y)
-        self.estimators_ = []
+        self.estimators_, weights = [], WEIGHTS[index] * sample_weight
         for sides in CODE[:, index]:
             seen = sides != 0
-            binary = clone(self.estimator).fit(X[seen], sides[seen], sample_weight=WEIGHTS[index[seen]])
+            binary = clone(self.estimator).fit(X[seen], sides[seen], sample_weight=weights[seen])
             self.estimators_.append(binary)
         return self
 
@@ -70,7 +46,7 @@ _MULTICLASS = '''class MulticlassClassifier(ClassifierMixin, BaseEstimator):
 
 
 def sklearn_code(fit: Fit) -> str:
-    """A script that defines `X`, `y` and the fitted `model`, which takes unscaled rows."""
+    """A script that defines the data and the fitted `model`, which takes unscaled rows."""
     return _Script(fit).text()
 
 
@@ -83,35 +59,59 @@ class _Script:
         self._definitions: list[str] = []
         self._caveats: list[str] = []
         self._unit = 1.0  # the estimator's decision value times this is f
-        self._inline = fit.sample.X.size <= INLINE_CELLS
+        self._weight_argument = "sample_weight"  # of the estimator's `fit`
         self._labels = labels = self._model.labels  # as scikit-learn is given them
         if labels.dtype.kind == "f" and (labels % 1).any():
             self._labels = np.arange(len(labels))
         self._weights = np.ones(len(self._model.classes))
-        if self._model.task.is_classification and self._settings.class_weight and not self._settings.hard:
+        self._row_weights = _row_weights(fit)
+        weighted = self._model.task.is_classification and self._settings.class_weight and not self._settings.hard
+        if weighted and self._row_weights is None:
             self._weights = _present_weights(fit)
 
     def text(self) -> str:
         steps = [*self._scalers(), self._estimator()]
         pipeline = f"{self._import('pipeline', 'make_pipeline')}(\n" + "".join(f"    {s},\n" for s in steps) + ")"
-        lines = [f"model = {steps[0] if len(steps) == 1 else pipeline}", *self._threshold(), "model.fit(X, y)"]
-        score = "Accuracy" if self._model.task.is_classification else "R^2"
-        lines.append(f'print("{score} on the training data:", model.score(X, y))')
-        if self._model.sigmoids is not None and not self._own_probabilities:
-            self._caveats.append("calibrated.predict_proba uses other folds, and no pairwise coupling of classes.")
-            calibrator = self._import("calibration", "CalibratedClassifierCV")
-            lines.append(f'calibrated = {calibrator}(model, method="sigmoid", cv=5, ensemble=False).fit(X, y)')
+        lines = [f"model = {steps[0] if len(steps) == 1 else pipeline}"]
+        data = "X" if self._model.task.is_novelty else "X, y"
+        if self._row_weights is None:
+            lines += [*self._threshold("model"), f"model.fit({data})", *self._calibration(data)]
+        else:
+            step = steps[-1].partition("(")[0].lower().removeprefix("make_")  # as make_pipeline names it
+            data += f", {'' if len(steps) == 1 else step + '__'}{self._weight_argument}=sample_weight"
+            lines += [f"model.fit({data})", *self._calibration(data)]
+            if self._model.threshold:  # its wrapper would not pass the weights on
+                lines += [*self._threshold(f"{self._import('frozen', 'FrozenEstimator')}(model)"), "model.fit(X, y)"]
+        lines.append(self._score())
         self._note_differences()
-        return script(self._head(), self._data(), *self._definitions, "\n".join(lines))
+        source = data_source(self._fit, self._labels, self._row_weights)
+        return script(self._head(), source, *self._definitions, "\n".join(lines))
 
-    def _threshold(self) -> list[str]:
+    def _score(self) -> str:
+        task = self._model.task
+        if task.is_novelty:
+            weights = "" if self._row_weights is None else ", weights=sample_weight"
+            return f'print("Share of outliers in the training data:", np.average(model.predict(X) < 0{weights}))'
+        score = "Accuracy" if task.is_classification else "R^2"
+        if self._row_weights is None:
+            return f'print("{score} on the training data:", model.score(X, y))'
+        return f'print("{score} on the weighted training data:", model.score(X, y, sample_weight=sample_weight))'
+
+    def _calibration(self, data: str) -> list[str]:
+        if self._model.sigmoids is None or self._own_probabilities:
+            return []
+        self._caveats.append("calibrated.predict_proba uses other folds, and no pairwise coupling of classes.")
+        calibrator = self._import("calibration", "CalibratedClassifierCV")
+        return [f'calibrated = {calibrator}(model, method="sigmoid", cv=5, ensemble=False).fit({data})']
+
+    def _threshold(self, inner: str) -> list[str]:
         if not self._model.threshold:
             return []
         wrapper = self._import("model_selection", "FixedThresholdClassifier")
         arguments = f"threshold={self._model.threshold / self._unit!r}, pos_label={self._labels.tolist()[1]!r}"
         return [
             "# Predict pos_label where the decision value reaches the threshold.",
-            f'model = {wrapper}(model, {arguments}, response_method="decision_function")',
+            f'model = {wrapper}({inner}, {arguments}, response_method="decision_function")',
         ]
 
     @property
@@ -128,37 +128,16 @@ class _Script:
         lines = ["# SVM Lab's fit, in scikit-learn."]
         for caveat in self._caveats:
             lines += textwrap.wrap(f"Approximate: {caveat}", 110, initial_indent="# ", subsequent_indent="#   ")
-        lines += ["import numpy as np"] if self._inline else ["import csv\nimport warnings\n\nimport numpy as np"]
+        lines += (
+            ["import numpy as np"] if lists_data(self._fit) else ["import csv\nimport warnings\n\nimport numpy as np"]
+        )
         lines += [
             f"from sklearn.{key} import {', '.join(sorted(names))}" for key, names in sorted(self._imports.items())
         ]
         return "\n".join(lines)
 
-    def _data(self) -> str:
-        model, sample, lines = self._model, self._fit.sample, []
-        if self._labels is not model.labels:
-            lines.append(
-                "# scikit-learn takes no fractions as labels, so y and the predictions are indices into these."
-            )
-            lines.append(f"CLASSES = np.array({list_source(model.labels.tolist())})")
-        if self._inline:
-            y = self._labels[sample.y] if model.task.is_classification else sample.y
-            lines.append(f"feature_names = {list_source(map(str, encoded_names(model.features)))}")
-            return "\n".join([*lines, f"X = {array_source(sample.X)}", f"y = np.array({list_source(y.tolist())})"])
-        texts = [model.target, *(text for f in model.features for text in (f.name, *(f.levels or ())))]
-        texts += [label for label in model.labels.tolist() if isinstance(label, str)]
-        guarded = {f"'{text}": str(text) for text in texts if needs_text_marker(text)}
-        lines += [features_source(model.features), f"TARGET = {str(model.target)!r}", f"GUARDED = {guarded}"]
-        textual = model.labels.dtype.kind in "Ub"
-        label = "unguarded(row[target])" if textual else "float(row[target])"
-        if model.task.is_classification:
-            keys = model.labels.astype(str) if textual else model.labels
-            lines.append(f"LABELS = {dict(zip(keys.tolist(), self._labels.tolist(), strict=True))}")
-            label = f"LABELS[{label}]"
-        return script(encoder_source(), "\n".join(lines), _LOADER.format(label=label, rows=len(sample.y)))
-
     def _scalers(self) -> list[str]:
-        scaling, X, kind = self._model.scaling, self._fit.sample.X, self._settings.scale
+        scaling, X, kind = self._model.scaling, self._fit.sample.without_absent_rows().X, self._settings.scale
         steps = []
         if not scaling.is_identity:
             learnt = Scaling.learn(kind, X)
@@ -188,16 +167,21 @@ class _Script:
             return self._other_loss()
         unbiased = not settings.fit_intercept and model.weights is not None
         kind = "SVC" if model.task.is_classification else "SVR"
+        if settings.uses_nu:
+            kind = "OneClassSVM" if model.task.is_novelty else f"Nu{kind}"
         if unbiased:
             kind = f"Linear{kind}"
             loss = "hinge" if model.task.is_classification else "epsilon_insensitive"
             arguments = [f"loss={loss!r}", "fit_intercept=False", "dual=True", "random_state=0"]
         else:
             arguments = self._kernel_arguments()
-        arguments.append(f"C={self._cost()!r}")
-        if model.task.is_regression:
+        if settings.uses_nu:
+            arguments.append(f"nu={settings.nu!r}")
+        if settings.uses_cost or settings.hard:
+            arguments.append(f"C={self._cost()!r}")
+        if settings.uses_epsilon:
             arguments.append(f"epsilon={settings.epsilon!r}")
-        arguments.append(f"tol={min(settings.tol, _TOLERANCE)!r}")
+        arguments.append(f"tol={min(settings.tol, _NU_TOLERANCE if settings.uses_nu else _TOLERANCE)!r}")
         if unbiased or self._ill_conditioned():
             arguments.append(f"max_iter={_MOST_ITERATIONS:_}")
 
@@ -210,10 +194,12 @@ class _Script:
         if weighted and not wrapped:
             pairs = dict(zip(self._labels.tolist(), self._weights.tolist(), strict=True))
             arguments.append(f"class_weight={'balanced' if settings.class_weight == 'balanced' else pairs!r}")
+        if model.breaks_ties and not wrapped:
+            arguments.append("break_ties=True")
         estimator = f"{self._import('svm', kind)}({', '.join(arguments)})"
         if not wrapped:
             return estimator
-        if settings.multiclass == "ovr" and not weighted:
+        if settings.multiclass == "ovr" and not weighted and self._row_weights is None:
             return f"{self._import('multiclass', 'OneVsRestClassifier')}({estimator})"
         return self._wrap_multiclass(estimator)
 
@@ -223,12 +209,12 @@ class _Script:
             raise SvmLabError(
                 f"There is no scikit-learn code for the {settings.loss} loss. Export the model to .py instead."
             )
-        own = ESTIMATORS[form](model)
+        own = ESTIMATORS[form](self._fit)
         for module, name in own.imports:
             self._import(module, name)
         self._definitions += own.definitions
         self._caveats += own.caveats
-        self._unit = own.unit
+        self._unit, self._weight_argument = own.unit, own.weight_argument
         if len(model.classes) > 2:
             return self._wrap_multiclass(own.call())
         if model.task.is_classification and not self._has_sorted_classes():
@@ -247,7 +233,7 @@ class _Script:
         ]
         if self._settings.multiclass == "ovo":
             lines.append(f"ORDER = {array_source(np.argsort(by_label))}")
-        self._definitions += ["\n".join(lines), class_rule_source(self._settings.multiclass), _MULTICLASS]
+        self._definitions += ["\n".join(lines), class_rule_source(model), _MULTICLASS]
         return f"MulticlassClassifier({estimator})"
 
     def _has_sorted_classes(self) -> bool:
@@ -293,8 +279,20 @@ class _Script:
             self._caveats.append(
                 f"the solver {settings.solver!r} stopped near the optimum at best, and scikit-learn goes on to it."
             )
+        if settings.uses_nu and model.task.is_classification and model.outcome.notice(NoticeKind.FLAT):
+            self._caveats.append("the margin vanishes at this nu, and scikit-learn then divides f by a rounding error.")
         if model.outcome.notice(NoticeKind.INDEFINITE):
             self._caveats.append("the kernel is indefinite, so each solver may stop at another local optimum.")
+
+
+def _row_weights(fit: Fit) -> Floats | None:
+    """Each row's whole weight, unless `class_weight` can say it all. scikit-learn's NuSVC ignores that parameter."""
+    sample, settings = fit.sample, fit.model.settings
+    by_class = sample.task.is_classification and settings.class_weight is not None
+    if settings.hard or (sample.weights is None and not (by_class and settings.uses_nu)):
+        return None
+    weights = np.ones(len(sample.y)) if sample.weights is None else sample.weights
+    return weights * _present_weights(fit)[sample.y] if by_class else weights
 
 
 def _present_weights(fit: Fit) -> Floats:

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from ...base import limits
 from ...losses.base import SklearnForm
+from ...svm.fit import Fit
 from ...svm.model import Model
 from .numpy_source import kernel_source
 
@@ -66,6 +68,28 @@ _EXPONENTIAL = '''class ExponentialLoss(BaseEstimator):
     def decision_function(self, X):
         return X @ self.coef_ + self.intercept_'''
 
+_SQUARED_HINGE = '''class SquaredHingeSVC(ClassifierMixin, BaseEstimator):
+    """The squared hinge is the hard margin on K + I / (2C). LinearSVC would penalise the bias too."""
+
+    def __init__(self, C, class_weight=None):
+        self.C, self.class_weight = C, class_weight
+
+    def fit(self, X, y, sample_weight=1.0):
+        if self.class_weight:
+            sample_weight = np.array([self.class_weight[label] for label in y.tolist()])
+        gram = kernel(X, X) + np.eye(len(X)) / (2 * self.C * sample_weight)
+        self.svc_ = SVC(kernel="precomputed", C=1e30, tol=1e-6, max_iter=10_000_000).fit(gram, y)
+        self.classes_, self.support_vectors_ = self.svc_.classes_, X[self.svc_.support_]
+        return self
+
+    def decision_function(self, X):
+        return kernel(X, self.support_vectors_) @ self.svc_.dual_coef_[0] + self.svc_.intercept_[0]
+
+    def predict(self, X):
+        return self.classes_[(self.decision_function(X) >= 0).astype(int)]'''
+
+_INTERCEPT_SCALING = 100.0
+
 
 @dataclass(kw_only=True)
 class EstimatorCode:
@@ -77,16 +101,17 @@ class EstimatorCode:
     definitions: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     unit: float = 1.0  # its decision value times this is f
+    weight_argument: str = "sample_weight"  # of its `fit`
 
     def call(self, *more: str) -> str:
         return f"{self.name}({', '.join([*self.arguments, *more])})"
 
 
-def _linear(model: Model, name: str, *arguments: str) -> EstimatorCode:
+def _linear(model: Model, name: str, *arguments: str, module: str = "linear_model") -> EstimatorCode:
     return EstimatorCode(
         name=name,
         arguments=[*arguments, f"fit_intercept={model.settings.fit_intercept}"],
-        imports=[("linear_model", name)],
+        imports=[(module, name)],
     )
 
 
@@ -108,6 +133,7 @@ def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: b
             arguments=[features, linear.call()],
             imports=[*imports, ("pipeline", "make_pipeline")],
             definitions=definitions,
+            weight_argument=f"{linear.name.lower()}__sample_weight",
         )
     imports += [("base", "ClassifierMixin"), ("base", "clone")]
     arguments = [features, linear.call()]
@@ -122,7 +148,24 @@ def _on_features(model: Model, linear: EstimatorCode, unit: float = 1.0, bare: b
     )
 
 
-def _squared(model: Model) -> EstimatorCode:
+def _squared_hinge(fit: Fit) -> EstimatorCode:
+    model, cost = fit.model, f"C={fit.model.settings.C!r}"
+    if model.settings.fit_intercept and (model.weights is None or len(fit.sample.y) <= limits.GRAM_POINTS):
+        return EstimatorCode(
+            name="SquaredHingeSVC",
+            arguments=[cost],
+            imports=[("base", "BaseEstimator"), ("base", "ClassifierMixin"), ("svm", "SVC")],
+            definitions=[kernel_source(model.kernel), _SQUARED_HINGE],
+        )
+    linear = _linear(model, "LinearSVC", cost, 'loss="squared_hinge"', "dual=False", "tol=1e-10", module="svm")
+    if model.settings.fit_intercept:
+        linear.arguments.append(f"intercept_scaling={_INTERCEPT_SCALING}")
+        linear.caveats.append("LinearSVC penalises the bias too, though intercept_scaling makes that penalty small.")
+    return _on_features(model, linear)
+
+
+def _squared(fit: Fit) -> EstimatorCode:
+    model = fit.model
     alpha = f"alpha={1 / (2 * model.settings.C)!r}"
     if model.task.is_regression and model.weights is None and not model.settings.fit_intercept:
         arguments = [alpha, "kernel=lambda a, b: kernel(a[None], b[None]).item()"]
@@ -135,15 +178,17 @@ def _squared(model: Model) -> EstimatorCode:
     return _on_features(model, _linear(model, "RidgeClassifier" if model.task.is_classification else "Ridge", alpha))
 
 
-def _deviance(model: Model) -> EstimatorCode:
+def _deviance(fit: Fit) -> EstimatorCode:
     """Its w is twice ours, so its C is four times ours."""
+    model = fit.model
     arguments = f"C={4 * model.settings.C!r}", 'solver="newton-cholesky"', "tol=1e-10", "max_iter=1000"
     linear = _linear(model, "LogisticRegression", *arguments)
     linear.definitions.append("# LogisticRegression's decision value is the log odds, which is twice SVM Lab's f.")
     return _on_features(model, linear, 0.5, bare=len(model.classes) == 2)
 
 
-def _exponential(model: Model) -> EstimatorCode:
+def _exponential(fit: Fit) -> EstimatorCode:
+    model = fit.model
     arguments = [f"C={model.settings.C!r}", f"fit_intercept={model.settings.fit_intercept}"]
     return _on_features(
         model,
@@ -152,7 +197,8 @@ def _exponential(model: Model) -> EstimatorCode:
     )
 
 
-def _perceptron(model: Model) -> EstimatorCode:
+def _perceptron(fit: Fit) -> EstimatorCode:
+    model = fit.model
     linear = _linear(model, "Perceptron", "tol=None", "random_state=0")
     linear.caveats.append(
         "scikit-learn's perceptron visits the points in another order, moves the bias by another step, and keeps its "
@@ -161,7 +207,8 @@ def _perceptron(model: Model) -> EstimatorCode:
     return _on_features(model, linear)
 
 
-ESTIMATORS: dict[SklearnForm, Callable[[Model], EstimatorCode]] = {
+ESTIMATORS: dict[SklearnForm, Callable[[Fit], EstimatorCode]] = {
+    SklearnForm.SQUARED_HINGE: _squared_hinge,
     SklearnForm.PERCEPTRON: _perceptron,
     SklearnForm.LOGISTIC: _deviance,
     SklearnForm.EXPONENTIAL: _exponential,

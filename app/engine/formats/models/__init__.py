@@ -7,6 +7,7 @@ from pathlib import Path
 from ...base.errors import SvmLabError
 from ...base.files import PathLike, read_bytes, read_start
 from ...base.registry import Registry
+from ...kernels.supplied import SuppliedKernel
 from ...svm.model import Model
 
 
@@ -35,7 +36,13 @@ def format_for(path: PathLike) -> ModelFormat:
 
 def save_model(model: Model, path: PathLike) -> list[str]:
     """Save in the format that the suffix names, and return notes on how to use the file."""
-    return format_for(path).save(model, Path(path))
+    chosen = format_for(path)
+    if isinstance(model.kernel, SuppliedKernel):
+        raise SvmLabError(
+            f"No {chosen.name} file, nor any other model file, can hold this model's kernel, {model.kernel.text()}. "
+            "Keep the estimator with pickle or joblib, or write the kernel as an expression, such as (1 + a·b)^2."
+        )
+    return chosen.save(model, Path(path))
 
 
 def load_model(path: PathLike) -> Model:

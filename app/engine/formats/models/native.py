@@ -18,6 +18,7 @@ from ...base.versioned_json import (
 )
 from ...data.encoding import Feature, check_features, encoded_names
 from ...data.scaling import Scaling
+from ...kernels.parser import free_parameters
 from ...svm.model import Model, Notice, NoticeKind, TrainingOutcome
 from ...svm.multiclass import code_distance, code_matrix
 from ...svm.settings import Settings
@@ -28,7 +29,7 @@ VERSION = 2  # the latest. A model is written in the earliest version that holds
 
 
 class _DecisionFunction(msgspec.Struct, omit_defaults=True):
-    """One binary classifier, or the regression function."""
+    """One binary classifier, or the only function of a model without classes."""
 
     code: list[int]
     bias: float
@@ -53,6 +54,7 @@ class _Training(msgspec.Struct):
     dual_objective: float | None
     iterations: int
     notices: list[_Notice]
+    iterations_each: list[int] = []
 
 
 class StoredModel(msgspec.Struct):
@@ -74,6 +76,7 @@ class StoredModel(msgspec.Struct):
     training: _Training
     tie_order: list[int] | None = None
     open_ended: bool = False
+    support_classes: list[int] | None = None
 
 
 def save(model: Model, path: Path) -> list[str]:
@@ -98,6 +101,7 @@ def to_stored_model(model: Model) -> StoredModel:
         dual_objective=outcome.dual,
         iterations=outcome.iterations,
         notices=[_Notice(notice.kind, notice.text) for notice in outcome.notices],
+        iterations_each=list(outcome.iterations_each),
     )
     return StoredModel(
         format="svmlab-model",
@@ -116,6 +120,7 @@ def to_stored_model(model: Model) -> StoredModel:
         training=training,
         tie_order=None if model.tie_order is None else model.tie_order.tolist(),
         open_ended=model.open_ended,
+        support_classes=None if model.support_classes is None else model.support_classes.tolist(),
     )
 
 
@@ -136,6 +141,10 @@ def from_stored_model(stored: StoredModel) -> Model:
     """Raises ValueError or OverflowError if it makes no sense."""
     settings, machines, training = stored.settings.checked(), stored.machines, stored.training
     check_features(stored.features)
+    if isinstance(settings.gamma, str) and "gamma" in free_parameters(settings.kernel):
+        raise ValueError("its gamma should be a number")
+    if len(training.iterations_each) not in (0, len(machines)):
+        raise ValueError("iterations_each should have an entry for each binary classifier")
     kernel, classes = kernel_of(settings), len(stored.classes)
     width, vectors = len(encoded_names(stored.features)), len(stored.support)
     limits.check_shape(vectors, width)
@@ -181,12 +190,23 @@ def from_stored_model(stored: StoredModel) -> Model:
             loss=loss,
             dual=dual,
             iterations=training.iterations,
+            iterations_each=tuple(training.iterations_each),
             notices=tuple(Notice(notice.kind, notice.text) for notice in training.notices),
         ),
         sigmoids=sigmoids,
+        support_classes=_support_classes(stored),
         tie_order=_tie_order(stored),
         open_ended=stored.open_ended,
     )
+
+
+def _support_classes(stored: StoredModel) -> Ints | None:
+    indices = stored.support_classes
+    if indices is None:
+        return None
+    if len(indices) != len(stored.support) or not set(indices) <= set(range(len(stored.classes))):
+        raise ValueError("support_classes should name a class for each support vector")
+    return np.array(indices, dtype=np.int64)
 
 
 def _tie_order(stored: StoredModel) -> Ints | None:
@@ -199,7 +219,7 @@ def _tie_order(stored: StoredModel) -> Ints | None:
 
 def _check_code(code: Ints, settings: Settings, distinct_classes: int) -> None:
     classes = code.shape[1]
-    if settings.task.is_regression:
+    if not settings.task.is_classification:
         fits = code.shape == (1, 0)
     elif not 2 <= classes == distinct_classes <= limits.CLASSES:
         fits = False

@@ -94,6 +94,15 @@ _REGRESSION = '''def predict(X):
 def decision_function(X):
     return decision_values(X)[:, 0]'''
 
+_ONE_CLASS = '''def predict(X):
+    """1 for each row that is an inlier, and -1 for an outlier."""
+    return np.where(decision_function(X) >= 0, 1, -1)
+
+
+def decision_function(X):
+    """The decision value f, which is negative for an outlier."""
+    return decision_values(X)[:, 0]'''
+
 _TWO_CLASSES = '''def predict(X):
     """The class of each row."""
     return CLASSES[(decision_function(X) {comparison} THRESHOLD).astype(int)]
@@ -149,10 +158,12 @@ def _prediction_functions(model: Model) -> list[str]:
     calibrated = model.sigmoids is not None
     if model.task.is_regression:
         return [_REGRESSION]
+    if model.task.is_novelty:
+        return [_ONE_CLASS]
     if len(model.classes) == 2:
         _, signs, _ = model.voting_order
         return [_TWO_CLASSES.format(comparison=">=" if signs[0] > 0 else ">"), _PLATT if calibrated else ""]
-    return [_MORE_CLASSES, _COUPLING if calibrated else "", class_rule_source(model.settings.multiclass)]
+    return [_MORE_CLASSES, _COUPLING if calibrated else "", class_rule_source(model)]
 
 
 def _numbers(model: Model) -> str:
@@ -168,7 +179,7 @@ def _numbers(model: Model) -> str:
     if several:
         lines.append("# A row for each binary classifier: the classes on its + and - sides.")
         lines.append(f"CODE = {array_source(model.code * signs[:, None])}")
-        if model.settings.multiclass == "ovo":
+        if model.settings.multiclass == "ovo" and not model.breaks_ties:
             lines.append(f"ORDER = {array_source(order)}")
     arrays = {"OFFSET": model.scaling.offset, "SPREAD": model.scaling.spread, "BIAS": model.bias * signs}
     if model.sigmoids is not None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from consumers import AWKWARD, around, blobs, fit_of, live, with_text
+from consumers import AWKWARD, around, blobs, fit_of, live, weighted, with_text
 
 from support import case
 from svmlab.engine.base.task import Task
@@ -43,6 +43,23 @@ EXACT = {
     "vote_tie": (case("vote_tie"), {"kernel": "linear", "C": 100}),
     "svr_inside_tube": (case("svr_inside_tube"), {"kernel": "linear", "task": "regress"}),
     "fractional_labels": (case("fractional_labels"), {"kernel": "linear"}),
+    "nu": (blobs(2), {"nu": 0.3, "scale": "standard"}),
+    "nu, class weights": (blobs(3), {"nu": 0.4, "class_weight": {1: 2}}),
+    "nu, regression": (blobs(0), {"task": "regress", "nu": 0.4, "C": 2}),
+    "break_ties": (blobs(4), {"break_ties": True}),
+    "sample weights": ((weighted(blobs(2)),), {"scale": "standard", "class_weight": "balanced", "threshold": 0.3}),
+    "sample weights, nu": ((weighted(blobs(2)),), {"nu": 0.3, "kernel": "laplacian"}),
+    "sample weights, ovr": ((weighted(blobs(3)),), {"multiclass": "ovr", "scale": "minmax"}),
+    "sample weights, hard margin": ((weighted(blobs(2, rows=20)),), {"hard_margin": True, "gamma": 2}),
+    "sample weights, deviance": ((weighted(blobs(2)),), {"loss": "deviance", "scale": "standard"}),
+    "sample weights, regression": ((weighted(blobs(0), Task.REGRESS),), {"task": "regress", "nu": 0.5}),
+    "sample weights, ridge": (
+        (weighted(blobs(0), Task.REGRESS),),
+        {"task": "regress", "loss": "squared", "scale": "standard"},
+    ),
+    "squared hinge": (blobs(2), {"loss": "squared_hinge", "class_weight": {0: 3}}),
+    "squared hinge, linear": ((weighted(blobs(3)),), {"loss": "squared_hinge", "kernel": "linear", "C": 3}),
+    "squared hinge, no bias": (blobs(2), {"loss": "squared_hinge", "fit_intercept": False}),
 }
 
 
@@ -58,7 +75,7 @@ def test_the_script_reproduces_the_fit(name, tmp_path):
     code, X = sklearn_code(fit), around(fit.sample.X)
     assert "Approximate" not in code
     script, expected = run(code, tmp_path), live(fit.model, X)
-    assert np.array_equal(script["X"], fit.sample.X)
+    assert np.array_equal(script["X"], fit.sample.without_absent_rows().X)
     if not fit.model.classes:
         np.testing.assert_allclose(script["model"].predict(X), expected.labels, atol=1e-4)
         return
@@ -66,6 +83,26 @@ def test_the_script_reproduces_the_fit(name, tmp_path):
     assert (script["CLASSES"][predicted].tolist() if "CLASSES" in script else predicted) == expected.labels
     if len(fit.model.classes) == 2 or fit.model.settings.multiclass != "ovo":
         np.testing.assert_allclose(script["model"].decision_function(X), expected.scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_the_script_reproduces_a_weighted_one_class_model(listed, tmp_path, monkeypatch):
+    sample = weighted(blobs(2), Task.NOVELTY)
+    if not listed:
+        monkeypatch.setattr("svmlab.engine.formats.codegen.sklearn_data.INLINE_CELLS", 100)
+        monkeypatch.chdir(tmp_path)
+        np.savetxt("points.csv", sample.X, delimiter=",", header="x1,x2", comments="")
+    fit, X = fit_of(sample, task="novelty", nu=0.2, scale="standard"), around(sample.X)
+    script = run(sklearn_code(fit), tmp_path)
+    assert ("DATA" not in script) == listed and len(script["X"]) == np.count_nonzero(sample.weights)
+    np.testing.assert_allclose(script["model"].decision_function(X), live(fit.model, X).scores, atol=1e-4)
+
+
+def test_a_large_linear_squared_hinge_needs_no_gram_matrix(tmp_path):
+    fit = fit_of(*blobs(2, rows=3001), loss="squared_hinge", kernel="linear")
+    code = sklearn_code(fit)
+    assert "# Approximate: LinearSVC" in code
+    np.testing.assert_allclose(run(code, tmp_path)["model"].coef_, fit.model.user_weights, atol=1e-3)
 
 
 @pytest.mark.parametrize("classes", [("a", "b"), ("b", "a"), (0.2, 0.7)])
@@ -106,7 +143,7 @@ def test_probabilities_are_close_and_said_to_be(strategy, tmp_path):
 
 @pytest.mark.parametrize("labels", [AWKWARD, [1.0, 2.0], [0.2, 0.7]])
 def test_large_data_is_read_from_a_csv_file(labels, tmp_path, monkeypatch):
-    monkeypatch.setattr("svmlab.engine.formats.codegen.sklearn_code.INLINE_CELLS", 100)
+    monkeypatch.setattr("svmlab.engine.formats.codegen.sklearn_data.INLINE_CELLS", 100)
     monkeypatch.chdir(tmp_path)
     sample = with_text(labels, AWKWARD[:3])
     fit = fit_of(sample, tol=1e-8)

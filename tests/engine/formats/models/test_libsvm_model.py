@@ -111,9 +111,15 @@ def test_indices_from_zero_windows_line_ends_and_a_bom(path, old):
     assert svmlab.load(path).decision_function([[1]]) == pytest.approx(1 - np.exp(-2))
 
 
-def test_one_class_and_precomputed_models_are_refused(path):
-    with pytest.raises(SvmLabError, match="one-class"):
-        svm_train(path, *blobs(2), "-s 2 -b 1")
+@pytest.mark.parametrize("options", ["-s 2 -n 0.2", "-s 2 -t 0", "-s 2 -t 1 -r 1 -b 1"])
+def test_a_one_class_model_predicts_as_libsvm_does(path, options):
+    X, y = blobs(2)
+    model, points = svm_train(path, X, y, options), around(X)[len(X) :]
+    assert_same(by_libsvm(path, points), model, points)
+    assert type(svmlab.load(path)) is svmlab.OneClassSVM and set(svmlab.load(path).predict(points)) == {-1, 1}
+
+
+def test_a_model_with_a_precomputed_kernel_is_refused(path):
     path.write_text(PLAIN.replace("rbf", "precomputed"))
     with pytest.raises(SvmLabError, match="precomputed"):
         load_model(path)

@@ -8,10 +8,11 @@ from dataclasses import replace
 import consumers
 import numpy as np
 import pytest
-from consumers import AWKWARD, around, assert_same, blobs, model_of
+from consumers import AWKWARD, around, assert_same, blobs, model_of, weighted
 
 from support import case
 from svmlab import SvmLabError
+from svmlab.engine.base.task import Task
 from svmlab.engine.formats.models import MODEL_FORMATS, load_model, save_model
 from svmlab.engine.kernels import KERNELS
 
@@ -97,8 +98,18 @@ MODELS = {
     "threshold, exact ties, reordered": lambda: out_of_order(2, np.array([1, 0]), threshold=-2, probability=True),
     "threshold without effect": trained(blobs(3), threshold=0.6),
     "exact ties of two, reordered": lambda: out_of_order(2, np.array([1, 0]), probability=True),
+    "nu": trained(blobs(2), nu=0.3, probability=True),
+    "nu, three classes": trained(blobs(3), nu=0.4, kernel="linear", scale="standard"),
+    "nu, regression": trained(blobs(0), task="regress", nu=0.3),
+    "one class": trained(blobs(2), task="novelty", nu=0.2, scale="standard"),
+    "one class, linear": trained(blobs(2), task="novelty", kernel="linear"),
+    "one class, polynomial": trained(blobs(2), task="novelty", kernel="poly", coef0=1, scale="minmax"),
+    "squared hinge": trained(blobs(3), loss="squared_hinge"),
+    "weights": lambda: (model_of(weighted(blobs(3)), scale="standard"), around(blobs(3)[0])),
+    "weights, one class": lambda: (model_of(weighted(blobs(2), Task.NOVELTY), task="novelty"), around(blobs(2)[0])),
+    "broken ties": lambda: out_of_order(4, None, break_ties=True),
 }
-NOT_IN_LIBSVM = ("laplacian", "expression", "ovr,", "ecoc,")
+NOT_IN_LIBSVM = ("broken ties", "laplacian", "expression", "ovr,", "ecoc,")
 # LIBSVM's file has no origin, so w.x cancels at 1.7e9; and a range is as coarse as doubles are at 5e6.
 LIBSVM_TOLERANCES = {"offset_linear": 1e-6, "onnx_offset, scaled": 1e-9}
 
@@ -139,6 +150,7 @@ def test_the_consumer_predicts_as_the_live_model(suffix, name, tmp_path, request
         assert_same(consumers.by_loading(path, X), model, X, tolerance)
         assert (load_model(path).classes, load_model(path).features) == (model.classes, model.features)
         assert load_model(path).threshold == model.threshold
+        assert (load_model(path).task, load_model(path).settings.nu) == (model.task, model.settings.nu)
 
 
 def test_the_cases_have_their_known_answers():

@@ -5,10 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ....base.arrays import AnyArray, Ints
+from ....base.task import Task
 from ....kernels import KERNELS
 from ....svm.model import Model
 
 KERNEL_TYPES = {name: kernel.libsvm_type for name, kernel in KERNELS.items() if kernel.libsvm_type}
+SVM_TYPES = {  # each with its task, and whether nu sets it
+    "c_svc": (Task.CLASSIFY, False),
+    "nu_svc": (Task.CLASSIFY, True),
+    "epsilon_svr": (Task.REGRESS, False),
+    "nu_svr": (Task.REGRESS, True),
+    "one_class": (Task.NOVELTY, True),
+}
 PARAMETER_KEYS = ("degree", "gamma", "coef0")  # the only ones that the header has, in its order
 
 

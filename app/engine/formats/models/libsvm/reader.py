@@ -11,7 +11,6 @@ from ....base import limits
 from ....base.arrays import Floats, Ints, Label
 from ....base.errors import SvmLabError
 from ....base.files import read_bytes
-from ....base.task import Task
 from ....base.wording import quote
 from ....data.encoding import Feature, check_features, libsvm_indices
 from ....data.scaling import Scaling
@@ -22,11 +21,9 @@ from ....svm.multiclass import code_matrix
 from ....svm.settings import Settings
 from ....svm.setup import kernel_of
 from . import sidecars
-from .layout import KERNEL_TYPES, classifiers_by_class, shifted
+from .layout import KERNEL_TYPES, SVM_TYPES, classifiers_by_class, shifted
 from .parser import Entries, Parser
 from .ranges import read_range
-
-_TASKS = {"c_svc": Task.CLASSIFY, "nu_svc": Task.CLASSIFY, "epsilon_svr": Task.REGRESS, "nu_svr": Task.REGRESS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +35,7 @@ class _Expansions:
     bias: Floats
     code: Ints
     classes: tuple[Label, ...] = ()
+    support_classes: Ints | None = None
     tie_order: Ints | None = None
     sigmoids: Floats | None = None
 
@@ -55,7 +53,7 @@ def load(path: Path) -> Model:
 
 def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None) -> Model:
     settings = _settings(parser, info.settings.checked() if info else Settings(gamma=1.0))
-    expansions = _regressor(parser) if settings.task.is_regression else _classifier(parser, needed.get("labels"))
+    expansions = _classifier(parser, needed.get("labels")) if settings.task.is_classification else _function(parser)
     settings = settings.changed(probability=expansions.sigmoids is not None)
     span, ranges = read_range(needed["range"]) if "range" in needed else (expansions.entries.span, None)
     if info:
@@ -93,6 +91,7 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
         weights=weights,
         code=expansions.code,
         sigmoids=expansions.sigmoids,
+        support_classes=expansions.support_classes,
         tie_order=expansions.tie_order,
         open_ended=info.open_ended if info else "range" not in needed,
     )
@@ -101,15 +100,14 @@ def _model(parser: Parser, needed: dict[str, bytes], info: sidecars.Info | None)
 
 def _settings(parser: Parser, known: Settings) -> Settings:
     kind, kernel_type = parser.word("svm_type"), parser.word("kernel_type")
-    if kind == "one_class":
-        raise SvmLabError("It is a one-class model, and SVM Lab has only classes and regression. Use svm-predict.")
     if kernel_type == "precomputed":
         raise SvmLabError("Its kernel is precomputed, so it holds no points to predict from. Use svm-predict.")
     kernel = next((ours for ours, theirs in KERNEL_TYPES.items() if theirs == kernel_type), None)
-    if kind not in _TASKS or kernel is None:
-        raise ValueError(f"LIBSVM has no type {quote(kernel_type if kind in _TASKS else kind)}")
+    if kind not in SVM_TYPES or kernel is None:
+        raise ValueError(f"LIBSVM has no type {quote(kernel_type if kind in SVM_TYPES else kind)}")
     parameters = {name: float(parser.numbers(name, 1)[0]) for name in KERNELS[kernel].parameter_names()}
-    return known.changed(task=_TASKS[kind], kernel=kernel, multiclass="ovo", **parameters)
+    # The file does not hold nu, so without an info file a model with classes or a target stands for its equivalent.
+    return known.changed(task=SVM_TYPES[kind][0], kernel=kernel, multiclass="ovo", **parameters)
 
 
 def _count(parser: Parser, classifiers: int) -> int:
@@ -120,9 +118,10 @@ def _count(parser: Parser, classifiers: int) -> int:
     return count
 
 
-def _regressor(parser: Parser) -> _Expansions:
+def _function(parser: Parser) -> _Expansions:
+    """The one function of a regression or a one-class model. Its sign is the same as ours."""
     if parser.integers("nr_class", 1) != [2]:
-        raise ValueError("nr_class should be 2 for regression")
+        raise ValueError("nr_class should be 2 for a model without classes")
     entries = parser.entries(_count(parser, 1), 1)
     return _Expansions(
         entries=entries,
@@ -164,6 +163,7 @@ def _classifier(parser: Parser, label_map: bytes | None) -> _Expansions:
         bias=signs * parser.numbers("rho", pairs)[listed],
         code=code,
         classes=_classes(sorted(numbers), label_map),
+        support_classes=np.repeat(order, sizes),
         tie_order=None if numbers == sorted(numbers) else order,
         sigmoids=sigmoids,
     )

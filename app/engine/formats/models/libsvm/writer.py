@@ -24,7 +24,7 @@ from ....data.table import default_name
 from ....kernels import NamedKernel
 from ....svm.model import Model
 from . import sidecars
-from .layout import KERNEL_TYPES, PARAMETER_KEYS, are_libsvm_labels, classifiers_by_class, digits, shifted
+from .layout import KERNEL_TYPES, PARAMETER_KEYS, SVM_TYPES, are_libsvm_labels, classifiers_by_class, digits, shifted
 from .ranges import range_file
 
 _MOST_LISTED = 8
@@ -38,6 +38,10 @@ def save(model: Model, path: Path) -> list[str]:
         raise SvmLabError(
             f"A LIBSVM model combines classes one against one, and this one uses {model.settings.multiclass!r}. "
             f"{_INSTEAD}, or train with 'ovo'."
+        )
+    if model.breaks_ties:
+        raise SvmLabError(
+            f"LIBSVM gives a tied vote to the first class, so it cannot hold break_ties=True. {_INSTEAD}."
         )
     indices, unused = libsvm_indices(model.features), unused_indices(model.features) or []
     scaling = _scaling(model, indices)
@@ -62,7 +66,7 @@ def save(model: Model, path: Path) -> list[str]:
     else:
         lines = ["nr_class 2", f"total_sv {len(vectors)}", _line("rho", -bias)]
         rows = _rows(coef.T, vectors, indices)
-    kind = "c_svc" if model.task.is_classification else "epsilon_svr"
+    kind = next(name for name, form in SVM_TYPES.items() if form == (model.task, model.settings.uses_nu))
     content = "\n".join([f"svm_type {kind}", *header, *lines, "SV" + sidecars.mark(needed), *rows, ""]).encode()
     if len(content) > limits.FILE_BYTES:
         raise SvmLabError(

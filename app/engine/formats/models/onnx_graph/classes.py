@@ -1,8 +1,9 @@
 """From the binary decision values to classes and probabilities: multiclass.py and probability.py as ONNX nodes."""
 
 import numpy as np
+from onnx import TensorProto
 
-from ....base.arrays import Floats
+from ....base.arrays import AnyArray, Floats, Ints
 from ....svm.model import Model
 from ....svm.multiclass import pair_contrasts
 from .graph import Graph, ints
@@ -11,14 +12,18 @@ _FLOOR = 1e-7
 
 
 def winners_and_scores(g: Graph, model: Model, values: str) -> tuple[str, str]:
-    """A column of indices into the classes, and `Model.decisions` with a row for each point."""
+    """A column of indices as `Model.predicted_indices` gives them, and `Model.decisions` with a row for each point."""
+    if model.task.is_novelty:
+        return g("Cast", g("GreaterOrEqual", values, 0.0), to=TensorProto.INT64), values
+    if model.breaks_ties:
+        scores = g("Add", _votes(g, values, model.code), _squashed(g, g.dot(values, model.code), 3.0))
+        return g("ArgMax", scores, axis=1), scores
     order, signs, code = model.voting_order
     strategy = model.settings.multiclass if len(code) > 1 else "ovo"
     if strategy == "ovr":
         return g("ArgMax", values, axis=1), values
     signed = g("Mul", values, signs.astype(np.float64))
-    positive = g.double(g("GreaterOrEqual", signed, signs * model.threshold))
-    counts = g("Add", g.dot(positive, code), (code < 0).sum(axis=0).astype(np.float64))
+    counts = _votes(g, signed, code, signs * model.threshold)
     if strategy == "ecoc":
         below, above = (g("Max", g(operator, 1.0, values), 0.0) for operator in ("Sub", "Add"))
         hinge = g("Add", g.dot(below, code > 0), g.dot(above, code < 0))
@@ -30,10 +35,19 @@ def winners_and_scores(g: Graph, model: Model, values: str) -> tuple[str, str]:
         return winners, values
     leaders = g.total(g.double(g("GreaterOrEqual", counts, g("ReduceMax", counts, axes=[1]))))
     tie_break = g("And", g("Equal", first, np.arange(len(order))), g("Greater", leaders, 1.0))
-    confidence = g.dot(signed, code)
-    ranking = g("Div", confidence, g("Mul", g("Add", g("Abs", confidence), 1.0), 7.0))
+    ranking = _squashed(g, g.dot(signed, code), 7.0)
     scores = g("Add", g("Add", counts, ranking), g("Div", g.double(tie_break), 3.0))
     return winners, g("Gather", scores, np.argsort(order), axis=1)
+
+
+def _votes(g: Graph, values: str, code: Ints, threshold: AnyArray | float = 0.0) -> str:
+    positive = g.double(g("GreaterOrEqual", values, threshold))
+    return g("Add", g.dot(positive, code), (code < 0).sum(axis=0).astype(np.float64))
+
+
+def _squashed(g: Graph, confidence: str, divisor: float) -> str:
+    """Mapped into (-1 / divisor, 1 / divisor)."""
+    return g("Div", confidence, g("Mul", g("Add", g("Abs", confidence), 1.0), divisor))
 
 
 def probabilities(g: Graph, model: Model, sigmoids: Floats, values: str) -> str:

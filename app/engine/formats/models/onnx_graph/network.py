@@ -72,13 +72,13 @@ def _values(g: Graph, model: Model, block: str) -> tuple[str, int]:
 def _results(g: Graph, model: Model, values: str) -> dict[str, tuple[str, int, int]]:
     """Each result of a block by name: its tensor, type and number of columns."""
     classes = len(model.classes)
-    if not classes:
+    if model.task.is_regression:
         return {"prediction": (values, TensorProto.DOUBLE, 1)}
     winners, scores = winners_and_scores(g, model, values)
     # ONNX cannot raise an error, but an index past the last class stops the run where a label would be a guess.
     undefined = g("IsNaN", g.total(g("Sub", values, values)))
     results = {
-        "winners": (g("Where", undefined, ints(classes), winners), TensorProto.INT64, 1),
+        "winners": (g("Where", undefined, ints(max(classes, 2)), winners), TensorProto.INT64, 1),
         "scores": (scores, TensorProto.DOUBLE, classes if classes > 2 else 1),
     }
     if model.sigmoids is not None:
@@ -96,7 +96,7 @@ def _blocks(g: Graph, rows: str, most: int, width: int) -> str:
 
 
 def _labels(g: Graph, model: Model, winners: str) -> ValueInfoProto:
-    labels = model.labels
+    labels = ints(-1, 1) if model.task.is_novelty else model.labels
     if labels.dtype.kind == "O":
         raise SvmLabError("A label is too large for ONNX's 64-bit integers. Export to .json or .py instead.")
     # The node's name is in the runtime's message.
