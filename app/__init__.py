@@ -8,12 +8,13 @@ from .engine.base.errors import SvmLabError
 
 if TYPE_CHECKING:
     from .engine.data.column_roles import read_data
-    from .estimators import SVC, SVR, load
+    from .estimators import SVC, SVR, NuSVC, NuSVR, OneClassSVM, load
 
-__all__ = ["SVC", "SVR", "SvmLabError", "load", "read_data"]
+__all__ = ["SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM", "SvmLabError", "load", "read_data"]
 
 # Loaded on first use, so that the command line is already answering Ctrl-C while numba is imported.
-_HOMES = {"SVC": ".estimators", "SVR": ".estimators", "load": ".estimators", "read_data": ".engine.data.column_roles"}
+_HOMES = dict.fromkeys(("SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM", "load"), ".estimators")
+_HOMES["read_data"] = ".engine.data.column_roles"
 
 _released_pickles.register_modules()
 

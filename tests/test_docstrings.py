@@ -9,14 +9,16 @@ import pytest
 import svmlab
 
 PUBLIC = {name: getattr(svmlab, name) for name in svmlab.__all__}
+ESTIMATORS = (svmlab.SVC, svmlab.NuSVC, svmlab.SVR, svmlab.NuSVR, svmlab.OneClassSVM)
 MEMBERS = {
     f"{kind.__name__}.{name}": member
-    for kind in (svmlab.SVC, svmlab.SVR)
+    for kind in (svmlab.SVC, svmlab.SVR, svmlab.OneClassSVM)
     for name, member in inspect.getmembers(kind)
     if not name.startswith("_")
 }
 CALLABLES = PUBLIC | {name: member for name, member in MEMBERS.items() if callable(member)}
 CALLABLES["SVC.predict_proba"] = svmlab.SVC.predict_proba
+CALLABLES["SVC.predict_log_proba"] = svmlab.SVC.predict_log_proba
 CALLABLES["ui.open_window"] = svmlab.ui.open_window
 
 
@@ -33,7 +35,7 @@ def documented(member, title):
 @pytest.mark.parametrize("name", CALLABLES)
 def test_the_parameters_are_those_of_the_signature(name):
     member = CALLABLES[name]
-    function = svmlab.SVC(probability=True).predict_proba if isinstance(member, property) else member
+    function = member.fget(svmlab.SVC(probability=True)) if isinstance(member, property) else member
     assert list(documented(member, "Parameters")) == [
         parameter for parameter in inspect.signature(function).parameters if parameter != "self"
     ]
@@ -48,7 +50,7 @@ def test_the_example_prints_what_it_says(name, tmp_path, monkeypatch):
     assert outcome.attempted and not outcome.failed
 
 
-@pytest.mark.parametrize("kind", [svmlab.SVC, svmlab.SVR])
+@pytest.mark.parametrize("kind", ESTIMATORS)
 def test_an_estimator_states_its_true_defaults_and_all_its_attributes(kind):
     for name, text in documented(kind, "Parameters").items():
         assert text.endswith(f"default={getattr(kind(), name)!r}".replace("'", '"'))

@@ -73,7 +73,7 @@ def test_a_released_dataset_still_serves_its_model():
         assert model.predict(data).tolist() == model.predict(data.X).tolist()
 
 
-@pytest.mark.parametrize("kind", [svmlab.SVC, svmlab.SVR])
+@pytest.mark.parametrize("kind", [svmlab.SVC, svmlab.SVR, svmlab.NuSVC, svmlab.NuSVR, svmlab.OneClassSVM])
 def test_a_new_pickle_names_no_private_module(kind):
     content = pickle.dumps(kind(kernel="rbf + linear", warm_start=True).fit(X, CLASSES))
     texts = {argument for _, argument, _ in pickletools.genops(content) if isinstance(argument, str)}

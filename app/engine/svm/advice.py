@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from ..base.errors import Remedy
 from ..base.formatting import format_number, format_percent
 from ..base.wording import quote
 from ..data.encoding import encoded_names
-from .automatic import automatic_settings, settings_from_target
+from ..kernels.supplied import GramMatrixKernel
+from .automatic import automatic_settings, settings_from_target, target_spread
 from .diagnosis import ONE_SIDED
 from .fit import Fit
 from .held_out import HeldOut, predict_rows
-from .metrics import recall
+from .metrics import mean, recall
 from .model import Notice, NoticeKind
 
 _DWARFED, _DWARFED_SHARE, _NEGLIGIBLE = 1 / 20, 1 / 5, 1 / 1000  # ranges are relative to the widest
@@ -48,20 +50,38 @@ def advise(fit: Fit, held_out: HeldOut | None = None) -> list[Advice]:
     """The model's notices, and what else is wrong. The fit is judged on `held_out`, or else on its training rows."""
     outcome = fit.model.outcome
     found = [Advice(AdviceKind.NOTICE, notice.text) for notice in outcome.notices if notice.kind not in _DEGENERATE]
+    found += _continuous_target(fit)
     if degenerate := next((notice for notice in outcome.notices if notice.kind in _DEGENERATE), None):
         poor: Advice | None = _degenerate(fit, degenerate)
-    elif outcome.notice(NoticeKind.UNCONVERGED) or len(fit.sample.y) < _FEWEST_ROWS:
+    elif outcome.notice(NoticeKind.UNCONVERGED) or np.count_nonzero(fit.sample.present) < _FEWEST_ROWS:
         poor = None
+    elif fit.model.task.is_novelty:
+        poor = _memorised(fit)
     else:
         poor = _small_cost(fit) or _poor_score(fit, held_out) or _memorised(fit)
     return found + [advice for advice in (_unlike_ranges(fit), poor) if advice]
+
+
+def _continuous_target(fit: Fit) -> list[Advice]:
+    """Several fractions as labels, or numbers that hardly recur, are probably measurements."""
+    classes, rows = fit.model.classes, len(fit.sample.y)
+    if len(classes) <= 2 or any(isinstance(label, str) for label in classes):
+        return []
+    fractions = [label for label in classes if isinstance(label, float) and not label.is_integer()]
+    if not fractions and not 2 * len(classes) > rows > 2 * _FEWEST_ROWS:
+        return []
+    text = (
+        f"The target looks continuous: it has {len(classes)} different values in {rows:,} rows, such as "
+        f"{(fractions or classes)[0]:g}, and each became a class. To predict a number, use regression."
+    )
+    return [Advice(AdviceKind.NOTICE, text)]
 
 
 def _unlike_ranges(fit: Fit) -> Advice | None:
     """A few narrow features are usual, such as the corner pixels of an image, and scaling them up does harm."""
     if fit.model.settings.scale != "none":
         return None
-    X = fit.sample.X
+    X = fit.sample.without_absent_rows().X
     ranges = np.ptp(np.asfortranarray(X) if X.shape[1] < 8 else X, axis=0)  # numpy is slow along short rows
     if ranges.min() >= _DWARFED * ranges.max():
         return None
@@ -81,25 +101,28 @@ def _unlike_ranges(fit: Fit) -> Advice | None:
 def _degenerate(fit: Fit, notice: Notice) -> Advice:
     if notice.kind is NoticeKind.ONE_SIDED:
         return _baseline_advice(fit, ONE_SIDED)
-    if settings := _automatic_remedy(fit):
+    if notice.remedy is not Remedy.RAISE_NU and (settings := _automatic_remedy(fit)):
         return Advice(AdviceKind.BASELINE, notice.text, settings)
     return Advice(AdviceKind.NOTICE, notice.text)
 
 
 def _small_cost(fit: Fit) -> Advice | None:
-    settings, y = fit.model.settings, fit.sample.y
+    settings, y, weights = fit.model.settings, fit.sample.y, fit.sample.weights
     if settings.task.is_classification or not settings.loss_function.has_svm_dual:
         return None
-    suitable, f = settings_from_target(fit.sample), fit.decision_values[:, 0]
+    suitable, f, spread = settings_from_target(fit.sample), fit.decision_values[:, 0], target_spread(fit.sample)
+    f = f - mean(f, weights)
+    variance, covariance = mean(f * f, weights), mean(f * (y - mean(y, weights)), weights)
     # Where C is what holds f back, a multiple of f would fit the target better than f does.
-    shrunk = f.std() < y.std() / 2 and np.mean((f - f.mean()) * (y - y.mean())) >= 1.5 * f.var()
+    shrunk = variance < spread**2 / 4 and covariance >= 1.5 * variance
     if not shrunk or suitable["C"] < 5 * settings.C:
         return None
     text = (
         f"The fitted function is nearly flat, because C = {format_number(settings.C)} is small for a target with a "
-        f"standard deviation of {format_number(float(y.std()), 3)}."
+        f"standard deviation of {format_number(spread, 3)}."
     )
-    return Advice(AdviceKind.SMALL_COST, text, {"C": suitable["C"], "epsilon": suitable["epsilon"]})
+    remedy = {"C": suitable["C"]} | ({"epsilon": suitable["epsilon"]} if settings.uses_epsilon else {})
+    return Advice(AdviceKind.SMALL_COST, text, remedy)
 
 
 def _poor_score(fit: Fit, held_out: HeldOut | None) -> Advice | None:
@@ -108,12 +131,12 @@ def _poor_score(fit: Fit, held_out: HeldOut | None) -> Advice | None:
     rows = "training" if held_out is None else "cross-validated"
     scored = held_out or predict_rows(fit.model, fit.sample, fit.sample, fit.decision_values)
     if fit.model.task.is_regression:
-        error, baseline = scored.score("rmse"), float(fit.sample.y.std())
+        error, baseline = scored.score("rmse"), target_spread(fit.sample)
         if not 0 < 0.995 * baseline <= error:
             return None
         comparison = f"RMSE is {format_number(error, 3)}, and predicting the mean gives {format_number(baseline, 3)}"
     else:
-        counts = fit.sample.counts()
+        counts = fit.sample.totals()
         accuracy, baseline = scored.score("accuracy"), float(counts.max() / counts.sum())
         # Class weights and a threshold may rightly give up accuracy for the recall of a small class.
         if accuracy > baseline or scored.score("balanced_accuracy") > 1 / len(counts) + 0.1:
@@ -133,8 +156,9 @@ def _every_class_is_mostly_right(fit: Fit) -> bool:
     for binary in fit.binary_fits:
         assert binary.solution.scores is not None
         wrong[binary.rows] |= binary.problem.y * (binary.solution.scores + binary.solution.bias) <= 0
-    counts = fit.sample.counts()
-    return bool((np.bincount(fit.sample.y[wrong], minlength=len(counts)) < counts / 2).all())
+    totals = fit.sample.totals()
+    weights = None if fit.sample.weights is None else fit.sample.weights[wrong]
+    return bool((np.bincount(fit.sample.y[wrong], weights, len(totals)) < totals / 2).all())
 
 
 def _missed_class(fit: Fit, scored: HeldOut, rows: str) -> Advice | None:
@@ -143,8 +167,9 @@ def _missed_class(fit: Fit, scored: HeldOut, rows: str) -> Advice | None:
     worst = int(recalls.argmin())
     if recalls[worst] > 0.5 or settings.threshold or settings.class_weight is not None:
         return None  # or the user has chosen which errors to accept
+    missed = f"{counts[worst] - scored.confusion[worst, worst]:,} of the {counts[worst]:,} rows"
     text = (
-        f"The model misses {counts[worst] - scored.confusion[worst, worst]:,} of the {counts[worst]:,} rows of class "
+        f"The model misses {missed if fit.sample.weights is None else 'at least half of the weight'} of class "
         f"{quote(str(scored.classes[worst]))}: its {rows} recall is {format_percent(recalls[worst])}."
     )
     return Advice(AdviceKind.MISSED_CLASS, text, _remedy(fit))
@@ -159,9 +184,12 @@ def _memorised(fit: Fit) -> Advice | None:
     own = solution.coef * fit.model.kernel.diagonal(problem.X)
     if np.mean(np.abs(solution.scores - own) < 1e-3 * np.abs(own)) < 0.8:
         return None
+    effect = "On new rows it will be no better than the baseline."
+    if fit.model.task.is_novelty:
+        effect = "Nearly every new row will be an outlier."
     text = (
         "The kernel is nearly zero between different points, so the model has only memorised its training rows. "
-        "On new rows it will be no better than the baseline."
+        f"{effect}"
     )
     return _baseline_advice(fit, text)
 
@@ -172,15 +200,17 @@ def _baseline_advice(fit: Fit, text: str) -> Advice:
 
 def _remedy(fit: Fit) -> dict[str, Any]:
     settings = _automatic_remedy(fit)
-    if settings or fit.model.task.is_regression or fit.model.settings.class_weight is not None:
+    if settings or not fit.model.task.is_classification or fit.model.settings.class_weight is not None:
         return settings
-    counts = fit.sample.counts()
+    counts = fit.sample.totals()
     return {"class_weight": "balanced"} if counts.max() >= 2 * counts.min() else {}
 
 
 def _automatic_remedy(fit: Fit) -> dict[str, Any]:
     """The automatic settings, where those in use are far from them."""
     settings = fit.model.settings
+    if isinstance(fit.model.kernel, GramMatrixKernel):
+        return {}  # there are no features to scale
     chosen = automatic_settings(fit.sample, settings, fixed=() if settings.scale == "none" else ("scale",))
     rescales = chosen.pop("scale", "none") != "none"
     far = {name: value for name, value in chosen.items() if not value / 10 < settings.value_of(name) < value * 10}
