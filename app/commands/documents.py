@@ -12,7 +12,7 @@ from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.figures import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
 from ..engine.formats.models import is_model, load_model
 from ..engine.svm.settings import KERNEL_PARAMETERS, Settings
-from .flags import apply_flags, check_output, flag_type, notes_on_ignored_flags, read_dataset, settings_from_flags
+from .flags import apply_flags, check_output, flag_type, notes_on_ignored_flags, read_dataset, settings_for_document
 
 
 def add_figure_flags(parser: ArgumentParser, size: str, required: bool, formats: Mapping[str, str]) -> None:
@@ -46,7 +46,7 @@ def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
         return document, notes_on_ignored_flags(arguments) + notes
     data = read_dataset(arguments.file, arguments)
     document, _ = from_dataset(data, all_columns=True, scale="none")
-    flagged = settings_from_flags(arguments, len(document), document.classes)
+    flagged = settings_for_document(arguments, document)
     defaults = Settings(task=data.task)
     chosen = {name: defaults.value_of(name) for name in ("C", "epsilon", *KERNEL_PARAMETERS, "scale")} | flagged
     return document.with_settings(**chosen), [*data.doubts, *data.notes]

@@ -20,12 +20,15 @@ from ..engine.data.read_options import ReadOptions
 from ..engine.data.readers import read_table
 from ..engine.data.table import Table
 from ..engine.document.document import Document
+from ..engine.kernels.supplied import PRECOMPUTED
 from ..engine.svm.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
 from ..engine.svm.setup import check_threshold
+from .clashes import check_clashes, flag_for_classes, notes_on_other_tasks
 
-_LAMBDA = Parameter("lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows.", "number", 1.0, positive=True)
+_LAMBDA = Parameter(
+    "lambda", "λ", "In place of C = 1 / (2 λ m), for m training rows or a total weight m.", "number", 1.0, positive=True
+)
 _READ_FLAGS = tuple(field.name for field in fields(ReadOptions))
-_FOR_CLASSES = ("class_weight", "hard_margin", "multiclass", "probability", "threshold")
 RETRAINED = (
     "Trained a new model on the saved model's support vectors, which are only a part of its training data. "
     "It is not the saved model, and its scores are on those rows alone."
@@ -63,7 +66,7 @@ def add_training_flags(parser: ArgumentParser) -> None:
             group.add_argument(flag, action=BooleanOptionalAction, help=_help(parameter))
             continue
         shape = "{" + ",".join(parameter.choices) + "}" if parameter.kind == "choice" else name.upper()
-        read = _parse_cost if name == "C" else parameter.parse
+        read = {"C": _parse_cost, "kernel": _parse_kernel}.get(name, parameter.parse)
         group.add_argument(flag, type=flag_type(read), metavar=shape, help=_help(parameter))
     group.add_argument("--lambda", type=flag_type(_LAMBDA.parse), metavar="L", help=_LAMBDA.help)
     group.add_argument(
@@ -74,9 +77,13 @@ def add_training_flags(parser: ArgumentParser) -> None:
     )
 
 
-def settings_from_flags(arguments: Namespace, rows: int, classes: Sequence[Label] = ()) -> dict[str, Any]:
-    """Only what the user gave, for `Settings.changed`. `classes` tell whether a class 1 is text or a number."""
+def settings_from_flags(arguments: Namespace, task: Task, rows: float, classes: Sequence[Label] = ()) -> dict[str, Any]:
+    """Only what the user gave, for `Settings.changed`. `classes` tell whether a class 1 is text or a number.
+
+    `task` holds unless a flag names another, and `rows` is the total weight.
+    """
     flags = vars(arguments)
+    check_clashes(arguments, Task(flags.get("task", task)))
     values = {name: flags[name] for name in PARAMETERS if name in flags}
     if "lambda" in flags:
         if "C" in values:
@@ -94,23 +101,24 @@ def settings_from_flags(arguments: Namespace, rows: int, classes: Sequence[Label
         values["class_weight"] = _class_weight(flags["class_weight"], classes)
     if len(classes) > 2:
         check_threshold(values.get("threshold", 0.0), len(classes))
-    if values.get("task") == Task.REGRESS and (name := _flag_for_classes(arguments)):
-        raise SvmLabError(f"{name} is for classes, and regression has none. Leave it out.")
     return values
+
+
+def settings_for_document(arguments: Namespace, document: Document) -> dict[str, Any]:
+    """`settings_from_flags`, for the rows and the classes of a document."""
+    rows = len(document) if document.weights is None else float(document.weights.sum())
+    return settings_from_flags(arguments, document.settings.task, rows, document.classes)
 
 
 def apply_flags(document: Document, arguments: Namespace) -> tuple[Document, list[str]]:
     """Change the settings that flags name. The notes say where a flag does not do the obvious."""
-    values = settings_from_flags(arguments, len(document), document.classes)
-    notes, retraining = [], {name: value for name, value in values.items() if name != "threshold"}
+    values = settings_for_document(arguments, document)
+    retraining = {name: value for name, value in values.items() if name != "threshold"}
     changed = document.with_settings(**retraining) if retraining else document
     if "threshold" in values:
         changed = changed.with_threshold(values["threshold"])
-    if changed.settings.task.is_regression and (name := _flag_for_classes(arguments)):
-        notes.append(f"Ignored {name}, because the document's task is regression, which has no classes.")
-    if changed.settings.task.is_classification and "epsilon" in values:
-        notes.append("Ignored --epsilon, because the document's task is classification.")
-    if changed.target_name != document.target_name:
+    notes = notes_on_other_tasks(arguments, changed.settings.task)
+    if changed.target_name != document.target_name and not changed.settings.task.is_novelty:
         notes.append(f"With --task {changed.settings.task}, the target is {quote(changed.target_name)}.")
     if document.loaded is not None and changed.loaded is None:
         notes.append(RETRAINED)
@@ -143,7 +151,7 @@ def notes_on_ignored_flags(arguments: Namespace) -> list[str]:
 
 def read_dataset(path: str, arguments: Namespace) -> Dataset:
     """The file, read as the data flags say. Where no flag settles the task, the target's values do."""
-    task = getattr(arguments, "task", Task.CLASSIFY if _flag_for_classes(arguments) else None)
+    task = getattr(arguments, "task", Task.CLASSIFY if flag_for_classes(arguments) else None)
     if task is None and "epsilon" in arguments:
         task = Task.REGRESS
     return assign_roles(read_flagged_table(path, arguments), arguments.target, task)
@@ -166,10 +174,10 @@ def _read_flag(read: Callable[[str], Any], text: str) -> Any:
         raise ArgumentTypeError(str(error)) from error
 
 
-def _flag_for_classes(arguments: Namespace) -> str | None:
-    if getattr(arguments, "C", None) == math.inf:
-        return "--C inf"
-    return next(("--" + name.replace("_", "-") for name in _FOR_CLASSES if getattr(arguments, name, None)), None)
+def _parse_kernel(text: str) -> Any:
+    if text.strip() == PRECOMPUTED:
+        raise SvmLabError("a precomputed kernel works only in Python, as svmlab.SVC(kernel='precomputed')")
+    return PARAMETERS["kernel"].parse(text)
 
 
 def _parse_cost(text: str) -> Any:

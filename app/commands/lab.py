@@ -1,6 +1,8 @@
 """`svmlab lab`: a lab's numbers as JSON, and its figure."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from ..engine.formats.figures import ANIMATION_FORMATS, FIGURE_FORMATS, NUMBER_F
 from ..engine.formats.lab_numbers import write_numbers
 from ..engine.labs import LABS, Lab, LabResult, run_lab
 from ..engine.labs.lab import to_builtins
+from ..engine.runtime.user_solver.source import UserSolver, read_user_solver
 from ..engine.scene.field import Viewport
 from . import Subcommand
 from .documents import add_figure_flags, check_figure, is_stored, read_document
@@ -24,6 +27,11 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="The lab. Without it, the labs are listed.")
     parser.add_argument("file", nargs="?", metavar="FILE", help="Data or a document. Default: the lab's example.")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="One of the lab's options.")
+    parser.add_argument(
+        "--my-solver",
+        metavar="FILE.py",
+        help="Run this Python file's solve(X, y, lam), which yields (w, b), in solver-steps or solver-race.",
+    )
     add_figure_flags(parser, "1280x680", required=False, formats=_FORMATS)
     add_data_flags(parser)
     add_training_flags(parser)
@@ -31,14 +39,17 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if arguments.name is None:
-        if arguments.output is not None or arguments.set:
+        if arguments.output is not None or arguments.set or arguments.my_solver is not None:
             raise SvmLabError("Name a lab. `svmlab lab` alone lists them.")
         write_output("".join(f"{lab.name:<17}{lab.summary}\n" for lab in LABS.values()))
         return 0
     lab = LABS.named(arguments.name)
     if malformed := [text for text in arguments.set if "=" not in text]:
         raise SvmLabError(f"--set takes KEY=VALUE, not {malformed[0]!r}.")
-    options = lab.options(dict(text.split("=", 1) for text in arguments.set), typed=True)
+    typed, solver = dict(text.split("=", 1) for text in arguments.set), _read_solver(lab, arguments)
+    options = lab.options(typed, typed=True)
+    if solver is not None:
+        options |= {name: value for name, value in (lab.user_solver_options or {}).items() if name not in typed}
     check_figure(arguments, _FORMATS)
     suffix = Path(arguments.output or "").suffix.lower()
     if suffix in ANIMATION_FORMATS and lab.sequence_option is None:
@@ -46,18 +57,36 @@ def run(arguments: Namespace) -> int:
         raise SvmLabError(f"The lab {lab.name} does not play, so it makes no GIF. Those that play are {playing}.")
     document, notes = _document_for(lab, arguments)
     view = Viewport.around(document.points, equal=suits_equal_axes(document))
-    result = run_with_progress(run_lab(lab.name, document, options, view), lab.title)
+    result = run_with_progress(run_lab(lab.name, document, options, view, solver), lab.title)
+    if error := result.user_solver_error():
+        raise SvmLabError(error)
     numbers = to_builtins(result.numbers())
     if suffix in NUMBER_FORMATS:
         write_numbers(arguments.output, numbers)
-    elif suffix and (note := _draw(lab, document, options, result, arguments)):
+    elif suffix and (note := _draw(lab, document, options, result, solver, arguments)):
         notes = [*notes, note]
     print_json(numbers)
     print_messages("note", notes)
     return 0
 
 
-def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResult, arguments: Namespace) -> str:
+def _read_solver(lab: Lab, arguments: Namespace) -> UserSolver | None:
+    if arguments.my_solver is None:
+        return None
+    if lab.user_solver_options is None:
+        takers = " and ".join(each.name for each in LABS.values() if each.user_solver_options is not None)
+        raise SvmLabError(f"The lab {lab.name} takes no --my-solver. Only {takers} do.")
+    return read_user_solver(arguments.my_solver)
+
+
+def _draw(
+    lab: Lab,
+    document: Document,
+    options: dict[str, Any],
+    result: LabResult,
+    solver: UserSolver | None,
+    arguments: Namespace,
+) -> str:
     from ..ui.launch import application
 
     application(needs_display=False)
@@ -65,6 +94,8 @@ def _draw(lab: Lab, document: Document, options: dict[str, Any], result: LabResu
     from ..ui.labs import VIEWS
 
     subject, path = FigureSubject(document, lab=lab, options=options, result=result), Path(arguments.output)
+    view_state = replace(subject.view_state, user_solver=solver)
+    subject = replace(subject, view_state=view_state, run_lab=partial(run_lab, user_solver=solver))
     return run_with_progress(
         run_on_this_thread(save_figure(subject, path, arguments.size, speed=VIEWS[lab.name].frames_per_second)),
         "Drawing",

@@ -37,7 +37,8 @@ def run(arguments: Namespace) -> int:
         text = predictions.csv(list(kept.values()), arguments.decision, arguments.probability)
     write_output(text)
     print_messages("note", predictions.notes)
-    print_messages("warning", predictions.doubts)
+    rough = model.outcome.notice(NoticeKind.PROBABILITY) if arguments.probability else None
+    print_messages("warning", [*predictions.doubts, *([rough.text] if rough else [])])
     return 0
 
 
@@ -48,6 +49,8 @@ def _require_probabilities(model: Model) -> None:
         raise SvmLabError(withheld.text)
     if model.task.is_regression:
         raise SvmLabError("The model has no probabilities. Regression has none: leave --probability out.")
+    if model.task.is_novelty:
+        raise SvmLabError("The model has no probabilities. Novelty detection has none: use --decision for a score.")
     raise SvmLabError("The model has no probabilities. Train it with --probability.")
 
 

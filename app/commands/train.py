@@ -20,7 +20,7 @@ from ..engine.svm.inputs import to_training_set
 from ..engine.svm.settings import Settings
 from ..engine.svm.train import train_stepwise
 from ..engine.svm.tuning import tune
-from ..engine.svm.validation import DEFAULT_FOLDS, check_folds, predict_held_out
+from ..engine.svm.validation import DEFAULT_FOLDS, check_folds, check_rows, predict_held_out
 from . import Subcommand
 from .flags import (
     add_data_flags,
@@ -31,6 +31,7 @@ from .flags import (
     flag_type,
     notes_on_ignored_flags,
     read_dataset,
+    settings_for_document,
     settings_from_flags,
 )
 from .report import as_flags, cross_validation_report, fit_report, summary_lines, warning_text
@@ -65,7 +66,7 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--tune",
         action="store_true",
-        help="As --auto, then search C, gamma, degree and epsilon, and score the choice by nested cross-validation.",
+        help="As --auto, then search C, gamma, degree and epsilon, and score them by nested cross-validation.",
     )
     parser.add_argument("--json", action="store_true", help="Write the report as JSON.")
     add_data_flags(parser)
@@ -78,6 +79,8 @@ def run(arguments: Namespace) -> int:
         format_for(output)
         check_output(Path(output), Path(arguments.data))
     job = _read_job(arguments)
+    if job.settings.task.is_novelty and (arguments.cv is not None or arguments.tune):
+        check_rows(job.sample)  # it refuses, and should do so before any training
     if arguments.cv is not None:
         check_folds(job.sample, arguments.cv)
     if arguments.tune:
@@ -88,7 +91,7 @@ def run(arguments: Namespace) -> int:
     if arguments.cv is not None and job.held_out is None:
         job = _cross_validated(job, arguments.cv)
     with exit_on_interrupt():
-        report = _report(job, fit, [] if arguments.tune else ["--tune"] if arguments.auto else ["--auto", "--tune"])
+        report = _report(job, fit, _untried_flags(arguments, job.settings))
     if output is not None:
         document = job.document
         report["notes"] += (
@@ -113,13 +116,13 @@ def _read_job(arguments: Namespace) -> _Job:
         return _Job(
             sample=document.sample,
             settings=document.settings,
-            flagged=frozenset(settings_from_flags(arguments, len(document), document.classes)),
+            flagged=frozenset(settings_for_document(arguments, document)),
             notes=(*notes_on_ignored_flags(arguments), *notes),
             document=document,
         )
     data = read_dataset(arguments.data, arguments)
     sample = to_training_set(data, None, data.task)
-    flagged = settings_from_flags(arguments, len(sample.y), sample.classes)
+    flagged = settings_from_flags(arguments, data.task, sample.total_weight, sample.classes)
     return _Job(
         sample=sample,
         settings=Settings(task=data.task).changed(**flagged),
@@ -161,6 +164,12 @@ def _cross_validated(job: _Job, folds: int) -> _Job:
     record = None if job.document is None else job.document.tuned
     held_out = run_with_progress(predict_held_out(job.sample, job.settings, record, folds), "Cross-validating")
     return replace(job, held_out=held_out, notes=(*job.notes, *held_out.notes))
+
+
+def _untried_flags(arguments: Namespace, settings: Settings) -> list[str]:
+    if arguments.tune:
+        return []
+    return ([] if arguments.auto else ["--auto"]) + ([] if settings.task.is_novelty else ["--tune"])
 
 
 def _report(job: _Job, fit: Fit, untried: list[str]) -> dict[str, Any]:

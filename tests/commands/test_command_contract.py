@@ -10,12 +10,13 @@ from svmlab import SVC
 from svmlab.cli import main
 from svmlab.commands import COMMANDS
 
-# The words after the command's name. Each sample reads data.csv.
+# The words after the command's name. Each sample reads data.csv, or the lesson tour.
 SAMPLES = {
     "train": ["data.csv"],
     "predict": ["model.json", "data.csv"],
     "render": ["data.csv", "-o", "figure.png", "--size", "300x300"],
     "lab": ["losses", "data.csv"],
+    "handout": ["tour", "-o", "copy.svmlesson", "--student"],
 }
 every_command = pytest.mark.parametrize("name", COMMANDS)
 
@@ -48,7 +49,7 @@ def test_it_is_listed_and_explains_each_flag(name, run):
 @pytest.mark.parametrize("fault", ["--no-such-flag", "absent.csv"])
 def test_bad_input_is_named_in_one_line_and_writes_nothing(name, fault, run, tmp_path):
     words = SAMPLES[name]
-    words = [*words, fault] if fault.startswith("-") else [word.replace("data.csv", fault) for word in words]
+    words = [*words, fault] if fault.startswith("-") else [fault if w in ("data.csv", "tour") else w for w in words]
     status, out, err = run(name, *words)
     assert (status, out, err.count("\n")) == (2, "", 1) and err.startswith("svmlab: error: ") and fault in err
     assert len(list(tmp_path.iterdir())) == 2
