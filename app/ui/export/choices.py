@@ -7,6 +7,7 @@ from typing import Any
 from ...engine.document.saved_view import ALL_PLOTS
 from ...engine.labs import Lab
 from ..labs.pages import Page, enlarging, options_for_tab
+from ..labs.tiles import TileGrid
 from ..labs.view import LabView
 from ..plots.plot import Plot
 from .subject import Content, FigureSubject
@@ -22,6 +23,7 @@ class FigureChoice:
     content: Content = Content.BOTH
     shown_plot: str | None = None  # None for the plots that are on screen
     sets: Mapping[str, Any] = field(default_factory=dict)  # the options under which the lab computes the plot
+    is_tiled: bool = False
 
     def applied_to(self, subject: FigureSubject, *, with_text: bool) -> FigureSubject:
         options, view_state = {**subject.options, **self.sets}, subject.view_state
@@ -29,6 +31,7 @@ class FigureChoice:
             subject,
             content=self.content,
             with_text=with_text,
+            is_tiled=self.is_tiled,
             view_state=replace(view_state, shown_plot=self.shown_plot or view_state.shown_plot),
             options=options,
             result=subject.result if options == subject.options else None,
@@ -40,9 +43,10 @@ def figure_choices(lab: Lab | None, view: LabView | None) -> list[FigureChoice]:
     canvas = FigureChoice("The canvas", Content.CANVAS)
     if lab is None:
         return [canvas]
-    choices = [FigureChoice(lab.title)]
+    is_tiled = view is not None and sum(plot.isVisibleTo(view) for plot in view.findChildren(Plot)) > 1
+    choices = [FigureChoice(lab.title, is_tiled=is_tiled)]
     if lab.example is not None:
-        choices = [FigureChoice(f"{lab.title}, with the canvas"), canvas]
+        choices = [FigureChoice(f"{lab.title}, with the canvas", is_tiled=is_tiled), canvas]
     if view is None or view.is_concealed:
         return choices
     pages = view.available_pages()
@@ -56,7 +60,8 @@ def _page_choices(page: Page) -> list[FigureChoice]:
     if isinstance(page.widget, Plot):  # enlarged, it loses the widgets that stand beside every page
         return [FigureChoice(page.title, Content.LAB, enlarging(page.key, page.key), page.sets)]
     plots = {key: plot for key, plot in page.plots().items() if plot.isVisibleTo(page.widget)}
-    choices = [FigureChoice(page.title, Content.LAB, page.key, page.sets)]
+    is_tiled = len(plots) > 1 or isinstance(page.widget, TileGrid)  # whose plots may be made only when it is shown
+    choices = [FigureChoice(page.title, Content.LAB, page.key, page.sets, is_tiled)]
     if 1 < len(plots) <= _MOST_PLOTS:
         for number, (key, plot) in enumerate(plots.items(), start=1):
             name = plot.title or plot.labels[1] or f"plot {number}"

@@ -16,7 +16,7 @@ from .subject import FigureSubject
 TYPE_PIXELS = 12  # of `Theme.font()`
 _SCREEN_LAB, _SCREEN_CANVAS = (1000, 560), (400, 300)  # without a type size, a smaller figure is laid out so and shrunk
 # With a type size: the least room for each part, in pixels of a layout whose type is TYPE_PIXELS high.
-_ONE_PLOT, _ALL_PLOTS, _TEXT = (220, 170), (520, 340), (300, 150)
+_ONE_PLOT, _MANY_PLOTS, _TEXT = (220, 170), (520, 340), (300, 150)
 _PIXELS_PER_CM = PIXELS_PER_INCH / 2.54
 _PRINT_ZOOM = 0.75  # of lines and markers against the type: a page is read from closer than a projector's screen
 # Qt cannot write its own headers' gradients to a PDF, and the application's palette may be another theme's.
@@ -64,7 +64,7 @@ def lay_out(subject: FigureSubject, size: Size, style: FigureStyle) -> FigureLay
 
 def usual_size(subject: FigureSubject) -> Size:
     """A size that suits type of about 9 points: a page's width or more for several plots, and less for one."""
-    width, height = (18.0, 12.0) if _shows_all(subject) else (12.0, 9.0)
+    width, height = (18.0, 12.0) if _shows_many_plots(subject) else (12.0, 9.0)
     if subject.shows_canvas and subject.shows_lab_plots:
         width *= 1.5
     if subject.shows_text:
@@ -82,12 +82,12 @@ def check_type_size(subject: FigureSubject, size: Size, style: FigureStyle) -> N
         )
 
 
-def _shows_all(subject: FigureSubject) -> bool:
-    return subject.shows_lab_plots and subject.view_state.shown_plot == ALL_PLOTS
+def _shows_many_plots(subject: FigureSubject) -> bool:
+    return subject.shows_lab_plots and (subject.is_tiled or subject.view_state.shown_plot == ALL_PLOTS)
 
 
 def _least_room(subject: FigureSubject, canvas_share: float, *, stacked: bool) -> Size:
-    width, height = _ALL_PLOTS if _shows_all(subject) else _ONE_PLOT
+    width, height = _MANY_PLOTS if _shows_many_plots(subject) else _ONE_PLOT
     if subject.shows_text:
         width, height = max(width, _TEXT[0]), height + _TEXT[1]
     if not (subject.shows_canvas and subject.shows_lab_plots):

@@ -36,6 +36,7 @@ class FigureSubject:
     lab: Lab | None = None
     content: Content = Content.BOTH
     with_text: bool = True  # the lab's title, summary, formula, readout and conclusion
+    is_tiled: bool = False  # the chosen tab has several plots, and so needs as much room as All
     options: Mapping[str, Any] = field(default_factory=dict)
     result: LabResult | None = None  # for these options, if it is at hand
     build_scene: Callable[[SceneRequest], Work[Scene]] = field(default_factory=lambda: SceneBuilder().build_calibrated)

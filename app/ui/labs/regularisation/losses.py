@@ -17,8 +17,8 @@ from ..common.series import draw_curve
 from ..tiles import TileGrid
 from ..view import LabView
 
-_DASHES = ("solid", "dotted", "dashed", "solid", "dashed")
-_WIDTHS = (4.2, 2.0, 2.8, 2.2, 2.0)  # with the dashes, they tell the losses apart without colour
+_DASHES = ("solid", "dotted", "dashed", "solid", "dashed", "dotted")
+_WIDTHS = (4.2, 2.0, 2.8, 2.2, 2.0, 3.4)  # with the dashes, they tell the losses apart without colour
 _COLUMNS = 3
 _TOP = 3.2  # of the plot of all the classification losses
 _TILED_PAGES = {"fits": "Fitted models", "curves": "Loss at each point", "coefficients": "Coefficients"}
@@ -59,15 +59,17 @@ class LossesView(LabView):
             self._draw_overview(self.overview, result, is_tile=False)
             return
         plots = [self._tile(result.page, loss_fit.name) for loss_fit in result.shown]
-        summary = self._tile(result.page, "summary")
-        self._tiles[result.page].show_tiles([*plots, summary], min(_COLUMNS, len(plots)))
+        # All the losses have a tab of their own, so they are not worth a further row here.
+        has_summary = result.page == "coefficients" or len(plots) % _COLUMNS > 0
+        summary = [self._tile(result.page, "summary")] if has_summary else []
+        self._tiles[result.page].show_tiles([*plots, *summary], min(_COLUMNS, len(plots)))
         draws = {"fits": self._draw_fit, "curves": self._draw_curve, "coefficients": self._draw_coefficients}
         for plot, loss_fit in zip(plots, result.shown, strict=True):
             draws[result.page](plot, loss_fit, result)
         if result.page == "coefficients":
-            self._draw_shares(summary, result)
-        else:
-            self._draw_overview(summary, result, is_tile=True)
+            self._draw_shares(summary[0], result)
+        elif summary:
+            self._draw_overview(summary[0], result, is_tile=True)
 
     def _tile(self, page: str, name: str) -> Plot:
         """It is made when first needed, so that the lab opens sooner. A click on a loss's tile adopts that loss."""
@@ -88,7 +90,7 @@ class LossesView(LabView):
     def _style(self, loss_fit: LossFit) -> tuple[str, str, float]:
         """The colour, the dash and the width."""
         theme, order = self.theme, LOSSES[loss_fit.name].order
-        colours = (theme.colour(2), theme.muted, theme.colour(3), theme.colour(4), theme.accent)
+        colours = (theme.colour(2), theme.muted, theme.colour(3), theme.colour(4), theme.accent, theme.colour(5))
         return colours[order % len(colours)], _DASHES[order % len(_DASHES)], _WIDTHS[order % len(_WIDTHS)]
 
     def _draw_points(self, plot: Plot, points: Floats, result: LossesResult, size: float = 6) -> None:
