@@ -13,6 +13,7 @@ import numpy as np
 from ..base import limits
 from ..base.arrays import EPSILON, Floats, Ints
 from .active_set import ActiveSet
+from .block_pivoting import solve_by_pivoting
 from .certificate import OPTIMAL_GAP, certify
 from .dual import Dual
 from .nu_dual import dual_of
@@ -152,6 +153,12 @@ def _solve_round(
     groups = None if dual.groups is None else dual.groups[working]
     convex = problem.definiteness == "definite"
     finishing = exact and tol < 1e-4 * dual.span
+
+    if dual.ridge is not None and convex:
+        signs = np.sign(dual.high[working] + dual.low[working])
+        if found := solve_by_pivoting(gram, gradient, beta, signs, problem.fit_intercept):
+            dual.iterations = min(last, dual.iterations + found[1])
+            return found[0], gradient - gram @ found[0], stalled
 
     if not stalled or count > 4 * _EXACT_FREE:
         steps = pair_steps if problem.fit_intercept else single_steps

@@ -78,9 +78,11 @@ class Dual:
 
     def settle(self) -> None:
         """Put on its bound what only rounding keeps off it. It would count as free, and so fix the bias."""
-        unfelt = 1e-11 * self.span / self.problem.kernel_size
-        hair = min(1e-13 * float(np.abs(self.beta).max()), unfelt)
-        _settle(self.beta, self.low, self.high, hair)
+        _settle(self.beta, self.low, self.high, min(1e-13 * float(np.abs(self.beta).max()), self._unfelt()))
+
+    def _unfelt(self) -> float:
+        """A change of beta that is too small to move f."""
+        return 1e-11 * self.span / self.problem.kernel_size
 
     def per_variable(self, per_point: Floats) -> Floats:
         return np.concatenate([per_point, per_point]) if self.problem.task.is_regression else per_point

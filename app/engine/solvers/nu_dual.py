@@ -1,4 +1,4 @@
-"""The dual of `dual.py` with the equality constraints of nu (Schölkopf et al. 2000 and 2001), in LIBSVM's scale.
+"""The dual of `dual.py` with the equality constraints of nu, in LIBSVM's scale.
 
 With T = nu sum(cost), the sum of |beta| is held at T:
 
@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..runtime.compiled import compiled
 from .dual import HARD_REACH, Dual
 from .problem import Iterate, Problem
 
@@ -63,11 +64,9 @@ class NuDual(Dual):
         for members, total in zip(self._members, self.totals, strict=True):
             yield from self._restore_sum(members, total, preference)
 
-    def settle(self) -> None:
-        hair = 1e-13 * float(np.abs(self.beta).max())
-        self.beta[:] = np.where(
-            self.beta - self.low <= hair, self.low, np.where(self.high - self.beta <= hair, self.high, self.beta)
-        )
+    def _unfelt(self) -> float:
+        """The margin is not known yet when a start is settled, so only rounding sets the limit."""
+        return math.inf
 
     def _restore_sum(self, members: Ints, total: float, preference: Floats) -> Iterator[Iterate]:
         """Raise the variables of highest preference as far as they go, or lower those of lowest."""
@@ -83,22 +82,18 @@ class NuDual(Dual):
         yield from self.move(members[steps > 0], sign * steps[steps > 0])
 
     def optimality(self, gradient: Floats) -> tuple[float, float, int]:
-        rises, falls = self.beta < self.high, self.beta > self.low
-        rising, falling, free = np.where(rises, gradient, -np.inf), np.where(falls, gradient, np.inf), rises & falls
-        violation, multipliers, self.extremes = 0.0, [], []
+        violation, multipliers, all_free, self.extremes = 0.0, [], 0, []
         for members in self._members:
-            pair = int(members[rising[members].argmax()]), int(members[falling[members].argmin()])
-            top, bottom = float(rising[pair[0]]), float(falling[pair[1]])
-            violation = max(top - bottom, violation)
-            multipliers.append(self._multiplier(top, bottom, gradient[members[free[members]]]))
+            top, bottom, total, free, *pair = _survey(gradient, self.beta, self.low, self.high, members)
+            violation, all_free = max(top - bottom, violation), all_free + free
+            multipliers.append(self._multiplier(top, bottom, total / free if free else (top + bottom) / 2))
             self.extremes += pair
-        return violation, self.read_multipliers(multipliers), int(np.count_nonzero(free))
+        return violation, self.read_multipliers(multipliers), all_free
 
-    def _multiplier(self, top: float, bottom: float, free: Floats) -> float:
-        """Within the interval that the KKT conditions allow. At the largest feasible nu it has only one end."""
+    def _multiplier(self, top: float, bottom: float, multiplier: float) -> float:
+        """Correct the usual estimate. At the largest feasible nu, the KKT interval has only one end."""
         if math.isinf(top) or math.isinf(bottom):
             return bottom if math.isinf(top) else top
-        multiplier = float(free.sum()) / len(free) if len(free) else (top + bottom) / 2
         # From `top` up, only a bound support vector can be an outlier, so that nu bounds their share exactly.
         return max(multiplier, top) if self.problem.task.is_novelty else multiplier
 
@@ -153,6 +148,25 @@ class NuDual(Dual):
         # Points on the boundary are inliers, however their f is rounded.
         allowance = 1e-11 * abs(iterate.bias) + 2 * (self.drift + self.noise())
         return replace(iterate, bias=iterate.bias + allowance, margin=-iterate.bias)
+
+
+@compiled
+def _survey(
+    gradient: Floats, beta: Floats, low: Floats, high: Floats, members: Ints
+) -> tuple[float, float, float, int, int, int]:
+    """Of one group: the highest gradient that can rise, the lowest that can fall, the sum and number of the free ones,
+    and the variables that have the first two.
+    """
+    top, bottom, total, free, riser, faller = -np.inf, np.inf, 0.0, 0, members[0], members[0]
+    for t in members:
+        rises, falls = beta[t] < high[t], beta[t] > low[t]
+        if rises & (gradient[t] > top):
+            top, riser = gradient[t], t
+        if falls & (gradient[t] < bottom):
+            bottom, faller = gradient[t], t
+        if rises & falls:
+            total, free = total + gradient[t], free + 1
+    return top, bottom, total, free, riser, faller
 
 
 def _scattered(count: int) -> Floats:

@@ -14,6 +14,7 @@ from .nu_dual import NuDual
 
 _MEMORY = 0.65  # of the average
 _ALL_AT_ONCE = 400  # from a cold start, one round on so many beats several smaller ones
+_FIRST_BLOCK, _PASSES = 256, 3
 _NEAR = 16  # variables that are not violators yet, on each side
 
 
@@ -21,6 +22,7 @@ class WorkingSets:
     def __init__(self, dual: Dual, earlier: Floats | None = None) -> None:
         self._dual, self._round, self._earlier = dual, 0, earlier
         self._trend = np.zeros(len(dual.beta))
+        self._block, self._visits = _FIRST_BLOCK, 0
         self._started = self.has_all_violators = False
         # Each round pays for all the scores, so it may be larger where there are more of them.
         self._side = min(192, max(88, int(2.2 * dual.points**0.5)))
@@ -28,6 +30,8 @@ class WorkingSets:
     def choose(self, gradient: Floats, bias: float, free: int, tol: float, most_free: int) -> Ints:
         """The free variables, and some of those at each bound that want to leave it or nearly do."""
         dual = self._dual
+        if dual.ridge is not None:
+            most_free = min(most_free, self._ridge_block(free))
         side = max(self._side, min(free, most_free) // 4)
         fresh = not (self._started or free or dual.iterations)
         if len(gradient) <= max(min(free, most_free) + 2 * side, _ALL_AT_ONCE * fresh):
@@ -40,6 +44,11 @@ class WorkingSets:
             gradient, bias = dual.slopes(gradient, bias), 0.0
         if isinstance(dual, NuDual) and not dual.problem.task.is_regression:  # in units of the margin
             gradient, tol = gradient * (2 / dual.span), tol * (2 / dual.span)
+        spread = np.zeros(0, dtype=np.int64)
+        if dual.ridge is not None and free > most_free:  # the worst free variables crowd too, so most are drawn
+            lots = np.random.default_rng(self._round)
+            spread = lots.choice(np.flatnonzero(dual.beta), most_free - most_free // 8, replace=False)
+            most_free //= 8
         chosen = np.empty(min(free, most_free) + 2 * side, dtype=np.int64)
         memory = _MEMORY if self._started else 0.0
         self._started, self._round = not fresh, self._round + 1
@@ -49,7 +58,17 @@ class WorkingSets:
         )  # fmt: skip
         self.has_all_violators = count < min(free, most_free) + side
         # Each group needs its own worst pair to be sure of headway.
-        return np.union1d(chosen[:count], dual.extremes) if isinstance(dual, NuDual) else chosen[:count]
+        more = dual.extremes if isinstance(dual, NuDual) else spread
+        return np.union1d(chosen[:count], more) if len(more) else chosen[:count]
+
+    def _ridge_block(self, free: int) -> int:
+        """With a ridge every support vector is free. Small rounds are quickest once they exceed the effective rank of
+        the kernel, which is not known, so they double in size after every few passes.
+        """
+        if self._visits >= _PASSES * free > 0:
+            self._block, self._visits = 2 * self._block, 0
+        self._visits += self._block
+        return free if free <= 1.5 * self._block else self._block
 
 
 @compiled

@@ -59,6 +59,12 @@ def vanished_margins(
             "separates them, so w and ρ are 0. Use the Gaussian (RBF) kernel."
         )
         return (Notice(NoticeKind.FLAT, text),)
+    if solved[vanished[0]][0].far_from_origin:
+        text = (
+            "There is no boundary: the points lie so far from the origin that the kernel's values hardly tell them "
+            "apart. Please scale the features."
+        )
+        return (Notice(NoticeKind.FLAT, text, Remedy.SCALE_FEATURES),)
     names = [classifier_name(code[index], classes) for index in vanished[:3]]
     if len(vanished) > 3:
         names.append(format_count(len(vanished) - 3, "other classifier"))

@@ -92,7 +92,8 @@ class TrainingSetup:
         if self.kernel.is_linear and settings.fit_intercept and not settings.task.is_novelty:
             self.origin = column_means(points, sample.weights)
             points = points - self.origin
-        self.points, self._present_rows = points, np.flatnonzero(sample.present)
+        self.points = points
+        self._present_rows = np.arange(len(points)) if sample.weights is None else np.flatnonzero(sample.weights)
         self.present_points = self._of_present(points)
         with np.errstate(all="ignore"):
             self._cost = self.weights * _base_cost(settings)
