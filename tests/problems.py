@@ -33,9 +33,9 @@ def iris():
     return cells[:, :-1].astype(float), cells[:, -1]
 
 
-def posed(X, y, **values):
+def posed(X, y, weights=None, **values):
     settings = Settings().changed(**values)
-    return TrainingSet.of(X, y, settings.task), settings
+    return TrainingSet.of(X, y, settings.task, weights), settings
 
 
 def fitted(X, y, previous=None, **values):
