@@ -4,6 +4,7 @@ import itertools
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ..base.arrays import as_float_array
@@ -64,6 +65,16 @@ def with_example(document: Document, name: str, size: int | None, noise: float |
         settings = settings.changed(C=_WINDOW_SETTINGS.C)
     settings = changed_settings(settings, task=GENERATORS[name].task, class_weight=None, threshold=0.0)
     return with_new_scaling(replace(from_example(name, size, noise, seed), settings=settings, typed=typed))
+
+
+def regenerated(document: Document, **changes: Any) -> Document:
+    """The document's example again, with another size, noise or seed."""
+    assert document.origin is not None
+    origin = msgspec.structs.replace(document.origin, **changes)
+    example = with_example(document, origin.generator, origin.size, origin.noise, origin.seed)
+    settings = document.settings  # the example's own task must not reset ν
+    example = replace(example, classes=document.classes).with_settings(task=settings.task, nu=settings.nu)
+    return example.with_columns(document.axes, False) if document.on_line else example
 
 
 def drawable_columns(data: Dataset) -> list[str]:

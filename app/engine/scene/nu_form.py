@@ -67,7 +67,8 @@ def _shares(summaries: tuple[NuSummary, ...], errors: str, is_weighted: bool) ->
     if len(summaries) > 1:
         meaning += " That holds in each binary classifier, and these are the shares nearest to ν."
     value = f"{format_percent(low)} ≤ ν = {format_percent(summaries[0].nu)} ≤ {format_percent(high)}"
-    return Reading(f"{errors} ≤ ν ≤ support vectors", value, meaning)
+    brief = f"{errors}, support vectors (%)", f"{100 * low:.0f}, {100 * high:.0f}"
+    return Reading(f"{errors} ≤ ν ≤ support vectors", value, meaning, brief=brief)
 
 
 def _equivalent_c(summaries: tuple[NuSummary, ...]) -> Reading:

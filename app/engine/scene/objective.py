@@ -18,9 +18,9 @@ _NU_OBJECTIVES = {
     Task.NOVELTY: r"\frac{1}{2} \Vert w \Vert^2 - \nu m \rho + \sum (\rho - w \cdot \phi(x_i))_+",
 }
 _NU_NOTES = {
-    Task.CLASSIFY: "It finds ρ too. The canvas shows f = g/ρ, whose margins are at ±1.",
-    Task.REGRESS: "It finds ε too.",
-    Task.NOVELTY: "It finds ρ too, and f(x) = w·φ(x) − ρ.",
+    Task.CLASSIFY: "g(x) = w·φ(x) + b, and ρ is optimised too. The canvas shows f = g/ρ, with margins at ±1.",
+    Task.REGRESS: "ε is optimised too.",
+    Task.NOVELTY: "ρ is optimised too, and f(x) = w·φ(x) − ρ.",
 }
 
 
@@ -51,7 +51,8 @@ def describe_symbols(settings: Settings, convention: LambdaConvention, document:
         _NU_NOTES[settings.task] if settings.uses_nu else _describe_lambda_rows(settings, convention, document)
     ]
     if document.is_weighted and settings.loss_function.penalised and not settings.hard:
-        sentences.append(f"sᵢ is the weight of point i, and m = Σ sᵢ = {format_number(document.total_weight)}.")
+        total = f"m = Σ sᵢ = {format_number(document.total_weight)}".replace(" ", "\u00a0")  # kept on one line
+        sentences.append(f"sᵢ is the weight of point i, and {total}.")
     return " ".join(filter(None, sentences))
 
 

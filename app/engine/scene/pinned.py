@@ -98,14 +98,7 @@ def _paired(then: dict[str, str], now: dict[str, str]) -> list[ComparisonRow]:
 
 
 def _shorten(reading: Reading) -> Reading:
-    """Two values must fit where one did."""
-    if " ≤ ν = " in reading.value:
-        return reading._replace(value=reading.value.replace("ν = ", ""))
-    if " free + " not in reading.value:
-        return reading
-    return Reading(
-        "Support vectors (free + bound)", reading.value.replace(" free", "").replace(" bound", ""), reading.help
-    )
+    return reading if reading.brief is None else Reading(*reading.brief, reading.help)
 
 
 def _settings_in_use(document: Document) -> dict[str, str]:

@@ -34,6 +34,7 @@ class Reading(NamedTuple):
     value: str
     help: str = ""
     tone: Tone = Tone.PLAIN
+    brief: tuple[str, str] | None = None  # another name with a shorter value, for where two values must fit in a row
 
 
 def margin_width(fit: Fit, classifier: int = 0) -> float:
@@ -140,7 +141,8 @@ def _support_reading(fit: Fit, roles: PointRoles) -> Reading:
         kinds = "This solver has no exact α. A point counts as free if it is near its margin, and as bound past it."
     elif fit.model.classes and settings.class_weight is not None:
         kinds += " The weight is that of the point's class" + ("." if fit.sample.weights is None else " times its own.")
-    return Reading("Support vectors", f"{free:,} free + {bound:,} bound", kinds)
+    brief = "Support vectors (free + bound)", f"{free:,} + {bound:,}"
+    return Reading("Support vectors", f"{free:,} free + {bound:,} bound", kinds, brief=brief)
 
 
 def _objective_reading(fit: Fit) -> Reading:

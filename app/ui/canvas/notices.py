@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from ..widgets import plain_label, restyle
 
@@ -60,13 +60,15 @@ class Banner(QFrame):
         self._frame = QRect()
         self._label, self.buttons = plain_label(wrap=True), [QPushButton() for _ in range(_MOST_BUTTONS)]
         self.button = self.buttons[0]
-        layout = QHBoxLayout(self)
+        layout, row = QHBoxLayout(self), QHBoxLayout()
+        self._layout = layout
         layout.setContentsMargins(10, 5, 10, 5)
         layout.setSpacing(6)
         layout.addWidget(self._label, 1)
         for index, button in enumerate(self.buttons):
             button.clicked.connect(partial(self._run_action, index))
-            layout.addWidget(button)
+            row.addWidget(button)
+        layout.addLayout(row)
         self.hide()
 
     def show_message(self, message: Message | None) -> None:
@@ -89,7 +91,11 @@ class Banner(QFrame):
         lines = self._label.text().splitlines() or [""]
         wanted = max(map(self._label.fontMetrics().horizontalAdvance, lines)) + 28 + beside
         width = max(100, min(wanted, frame.width() - 16))
-        height = max([self._label.heightForWidth(width - 22 - beside), *(size.height() for size in sizes)]) + 12
+        button_height = max((size.height() for size in sizes), default=0)
+        is_stacked = wanted > width and 3 * beside > width  # the buttons go under a text that they would squeeze
+        self._layout.setDirection(QBoxLayout.Direction.TopToBottom if is_stacked else QBoxLayout.Direction.LeftToRight)
+        text_height = self._label.heightForWidth(width - 22 - (0 if is_stacked else beside))
+        height = (text_height + button_height + 6 if is_stacked else max(text_height, button_height)) + 12
         self.setGeometry(frame.center().x() - width // 2, frame.bottom() - height - 8, width, height)
 
     def event(self, event: QEvent) -> bool:

@@ -1,15 +1,12 @@
 """The controls of the data: an example's size and noise, or a file's columns."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
-
-import msgspec
 
 from ...engine.base.parameters import Parameter
 from ...engine.data.generators import NOISE, SIZE
 from ...engine.document.columns import with_drawn_columns
-from ...engine.document.create import with_example
+from ...engine.document.create import regenerated
 from ...engine.document.document import Document
 from ...engine.scene.scene import PROJECTION
 from ..command import Command
@@ -92,15 +89,7 @@ class DataForm(StoreForm):
             self._regenerate("New sample", seed=origin.seed + 1)
 
     def _regenerate(self, title: str, **changes: Any) -> None:
-        def regenerated(document: Document) -> Document:
-            assert document.origin is not None
-            origin = msgspec.structs.replace(document.origin, **changes)
-            example = with_example(document, origin.generator, origin.size, origin.noise, origin.seed)
-            settings = document.settings  # the example's own task must not reset ν
-            example = replace(example, classes=document.classes).with_settings(task=settings.task, nu=settings.nu)
-            return example.with_columns(document.axes, False) if document.on_line else example
-
-        self.store.edit(title, regenerated, replaces=True)
+        self.store.edit(title, partial(regenerated, **changes), replaces=True)
 
     def _choose_axis(self, axis: int, column: int) -> None:
         document = self.store.document

@@ -16,7 +16,7 @@ from ..store import Store
 from ..widgets import small_button, tooltip
 from .progress import ProgressIndicator
 
-_HELP = "Search for the best C, γ and ε by cross-validation, and adopt them. Undo restores your own values."
+_HELP = "Search for the best C, γ and ε, or ν, by cross-validation, and adopt them. Undo restores your own values."
 _NOTHING_TO_TUNE = "This is a saved model, or it has no C, γ or ε to search."
 
 
@@ -44,7 +44,7 @@ class TunePanel(QWidget):
     @property
     def _applies(self) -> bool:
         document = self._store.document
-        return document.loaded is None and bool(searchable(document.settings))
+        return document.loaded is None and not document.settings.task.is_novelty and bool(searchable(document.settings))
 
     def command(self) -> Command:
         return Command(

@@ -10,6 +10,7 @@ from ...base.errors import SvmLabError
 from ...base.parameters import Parameter
 from ...base.wording import format_list, quote
 from ...data.encoding import encoded_names
+from ...data.scaling import column_variances
 from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.work import Work, WorkRunner, run_as_part
@@ -20,6 +21,7 @@ from ...svm.model import Model, require_finite
 from ...svm.train import train_stepwise
 from ...svm.validation import DEFAULT_FOLDS, TooFewRowsError, run_cross_validation
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from ..variants import Variant
 from .evaluation_classes import ClassCurves, ClassEvaluation, all_curves, default_positive
 from .evaluation_result import EvaluationResult, LinearWeights, RegressionEvaluation
 
@@ -57,7 +59,10 @@ def has_test_rows(document: Document) -> bool:
 
 
 def trained_class_names(document: Document) -> list[str]:
-    return [str(document.classes[label]) for label in np.flatnonzero(np.bincount(document.labels)).tolist()]
+    return [
+        str(document.classes[label])
+        for label in np.flatnonzero(np.bincount(document.labels, document.weights)).tolist()
+    ]
 
 
 def _uses_test_set(lab_input: LabInput) -> bool:
@@ -112,7 +117,7 @@ def _whole_model(lab_input: LabInput, key: Any) -> Work[Model]:
 def _positive_class(lab_input: LabInput, held_out: HeldOut) -> int:
     names = {str(held_out.classes[label]): label for label in held_out.trained.tolist()}
     if not (wanted := lab_input["positive"]):
-        return default_positive(held_out, lab_input.document.sample.counts())
+        return default_positive(held_out, lab_input.document.sample.totals())
     if wanted not in names:
         raise SvmLabError(f"There is no class {quote(wanted)} to take as positive. Choose from {format_list(names)}.")
     return int(names[wanted])
@@ -126,7 +131,10 @@ def _linear_weights(document: Document, model: Model, result: EvaluationResult) 
         sides = model.code[:, model.classes.index(document.classes[result.positive])]
         sides = np.maximum(sides, 0) if model.settings.multiclass == "ovr" else sides
         shown = sides @ weights / np.abs(sides).sum()
-    names, deviations = encoded_names(model.features), document.sample.X.std(axis=0)
+    names, deviations = (
+        encoded_names(model.features),
+        np.sqrt(column_variances(document.sample.X, document.sample_weights)),
+    )
     return LinearWeights(names=names, of_classifiers=weights, shown=shown, deviations=deviations)
 
 
@@ -178,7 +186,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     # The AUC does not depend on the threshold, and it varies less from one shuffle to the next than an accuracy.
     held_out = predictions.held_out
     ranked = held_out.is_binary and bool(predictions.curves)
-    metric = METRICS["auc"] if ranked else default_metric(held_out.task, held_out.truth)
+    metric = METRICS["auc"] if ranked else default_metric(held_out.task, held_out.truth, held_out.weights)
     shuffling = permutation_importance(predictions.parts, len(result.columns), metric, document.settings.random_state)
     for progress in (runner := WorkRunner(lab_input.cached("importance", key, lambda: shuffling))):
         yield replace(progress, preview=lambda: result)
@@ -194,6 +202,7 @@ LAB = Lab(
     formula=r"\text{recall} = \frac{TP}{TP + FN} \qquad \text{precision} = \frac{TP}{TP + FP}",
     compute=compute,
     example=lambda: from_example("moons", 200, 0.6, gamma=1.0, C=1.0),
+    takes=(Variant.NU, Variant.WEIGHTS),
     takes_saved_model=True,
     parameters=(
         SOURCE,

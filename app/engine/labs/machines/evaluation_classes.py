@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import AnyArray, Bools, Floats, Ints
 from ...base.errors import SvmLabError
 from ...base.formatting import format_percent
 from ...base.parameters import parse_number
-from ...base.wording import format_count, quote
+from ...base.wording import quote
 from ...scene.readout import Reading
 from ...svm import metrics
 from ...svm.held_out import HeldOut, Source, default_metric
-from .evaluation_result import EvaluationResult
+from .evaluation_result import EvaluationResult, format_total
 
 _MOST_VERTICES = 1500
 _UNKNOWN = "(unknown)"  # test rows of classes that the model was not trained on
@@ -44,7 +44,7 @@ class ClassCurves:
             precision=ranking.precision[kept],
             roc_area=ranking.roc_area,
             average_precision=ranking.average_precision,
-            prevalence=float(np.mean(held_out.truth == label)),
+            prevalence=metrics.mean(held_out.truth == label, held_out.weights),
         )
 
     @property
@@ -72,13 +72,14 @@ class Histogram:
     """Counts of decision values, with a row for the positive class and a row for the others."""
 
     edges: Floats
-    counts: Ints
+    counts: AnyArray  # or total weights
     bins: Ints  # each row's
 
     @property
     def shares(self) -> Floats:
         """Each side's counts as shares of its rows, so that a rare class shows."""
-        return np.asarray(self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1))
+        totals = self.counts.sum(axis=1, keepdims=True)
+        return np.asarray(self.counts / np.where(totals > 0, totals, 1))
 
     def rows_at(self, value: float) -> Ints:
         return np.flatnonzero(self.bins == np.searchsorted(self.edges, value, "right") - 1)
@@ -106,22 +107,23 @@ class ClassEvaluation(EvaluationResult):
     @cached_property
     def labels(self) -> list[int]:
         """The classes of the confusion matrix: those that have training or held-out rows."""
-        known = np.union1d(self.held_out.trained, self.held_out.truth).tolist()
+        known = np.union1d(self.held_out.trained, self.held_out.truth[self.row_weights > 0]).tolist()
         return sorted(known, key=lambda label: label < 0)
 
     def name(self, label: int) -> str:
         return _UNKNOWN if label < 0 else str(self.held_out.classes[label])
 
     @cached_property
-    def confusion(self) -> Ints:
+    def confusion(self) -> AnyArray:
         return self.confusion_of(np.arange(len(self.held_out.truth)))
 
-    def confusion_of(self, rows: Ints) -> Ints:
+    def confusion_of(self, rows: Ints) -> AnyArray:
         """The part of `confusion` that some rows make up."""
         places = np.zeros(len(self.held_out.classes) + 1, dtype=np.int64)
         places[self.labels] = np.arange(len(self.labels))
         truth, predicted = places[self.held_out.truth[rows]], places[self.held_out.predicted[rows]]
-        return metrics.confusion_matrix(truth, predicted, len(self.labels))
+        weights = self.held_out.weights
+        return metrics.confusion_matrix(truth, predicted, len(self.labels), None if weights is None else weights[rows])
 
     @property
     def precision(self) -> Floats:
@@ -140,7 +142,10 @@ class ClassEvaluation(EvaluationResult):
         for classes, wanted in ((held_out.truth, true), (held_out.predicted, predicted)):
             if wanted is not None:
                 chosen = chosen & (classes == wanted)
-        return np.flatnonzero(chosen)
+        return np.flatnonzero(chosen & (self.row_weights > 0))
+
+    def _total(self, rows: Ints | Bools) -> float:
+        return float(self.row_weights[rows].sum())
 
     @property
     def sensitivity(self) -> float:
@@ -152,27 +157,31 @@ class ClassEvaluation(EvaluationResult):
 
     @property
     def false_positive_rate(self) -> float:
-        negatives = np.count_nonzero(self.held_out.truth != self.positive)
-        return len(self.rows_of(None, self.positive)) / negatives if negatives else math.nan
+        negatives = self._total(self.held_out.truth != self.positive)
+        return self._total(self.rows_of(None, self.positive)) / negatives if negatives else math.nan
 
     @cached_property
     def histogram(self) -> Histogram:
         """Of f for two classes, and otherwise of the positive class's score."""
         held_out = self.held_out
         values = held_out.values if held_out.is_binary else held_out.class_scores(self.positive)
-        edges = _round_edges(values)
+        edges, weights = _round_edges(values[self.row_weights > 0]), held_out.weights
         bins = np.clip(np.searchsorted(edges, values, "right") - 1, 0, len(edges) - 2)
         sides = (held_out.truth == self.positive, held_out.truth != self.positive)
-        return Histogram(edges, np.array([np.bincount(bins[side], minlength=len(edges) - 1) for side in sides]), bins)
+        counts = [np.bincount(bins[side], None if weights is None else weights[side], len(edges) - 1) for side in sides]
+        return Histogram(edges, np.array(counts), bins)
 
     def threshold_for(self, sensitivity: float) -> float:
         """The threshold that finds at least this share of the positive rows, with the fewest false positives."""
         if self.adopted is not None:
             return self.adopted.threshold_for(sensitivity)
-        scores = np.sort(self.held_out.class_scores(self.positive)[self.held_out.truth == self.positive])
-        if not len(scores):
+        rows = np.flatnonzero((self.held_out.truth == self.positive) & (self.row_weights > 0))
+        if not len(rows):
             raise SvmLabError(f"No row of {self.held_out.method} is of the class {quote(self.name(self.positive))}.")
-        return self._threshold_at(float(scores[-max(1, math.ceil(sensitivity * len(scores) - 1e-9))]))
+        scores = self.held_out.class_scores(self.positive)
+        rows = rows[np.argsort(-scores[rows])]
+        found = np.cumsum(self.row_weights[rows])
+        return self._threshold_at(float(scores[rows[np.searchsorted(found / found[-1], sensitivity - 1e-12)]]))
 
     def threshold_near(self, place: tuple[float, float], on_roc: bool) -> float:
         """The threshold of the nearest vertex of the positive class's ROC curve, or its precision-recall curve."""
@@ -238,17 +247,24 @@ class ClassEvaluation(EvaluationResult):
         return [*readings, self.reading("auc", f"The area under the ROC curve{averaged}")]
 
     def findings(self) -> list[str]:
-        held_out, rows = self.held_out, len(self.held_out.truth)
-        errors = np.count_nonzero(held_out.misclassified)
+        held_out = self.held_out
         if held_out.is_binary:
-            missed, alarms = len(self.rows_of(self.positive, None)), len(self.rows_of(None, self.positive))
-            total, name = np.count_nonzero(held_out.truth == self.positive), quote(self.name(self.positive))
-            first = f"misses {missed:,} of {total:,} {name}, with {format_count(alarms, 'false positive')}."
+            missed, total, alarms = (
+                format_total(self._total(rows))
+                for rows in (
+                    self.rows_of(self.positive, None),
+                    held_out.truth == self.positive,
+                    self.rows_of(None, self.positive),
+                )
+            )
+            noun = "false positive" if alarms == "1" else "false positives"
+            first = f"misses {missed} of {total} {quote(self.name(self.positive))}, with {alarms} {noun}."
         else:
-            first = f"misclassifies {errors:,} of {rows:,} rows{self._commonest_confusion()}."
+            errors, total = format_total(self._total(held_out.misclassified)), format_total(self.row_weights.sum())
+            first = f"misclassifies {errors} of {total} rows{self._commonest_confusion()}."
         return [
             f"{self.opening}, the model {first}",
-            self.baseline_verdict(default_metric(held_out.task, held_out.truth)),
+            self.baseline_verdict(default_metric(held_out.task, held_out.truth, held_out.weights)),
         ]
 
     def caveat(self) -> str:
@@ -262,10 +278,10 @@ class ClassEvaluation(EvaluationResult):
         if errors.max() < 2:
             return ""
         true, predicted = (quote(self.name(self.labels[k])) for k in np.unravel_index(errors.argmax(), errors.shape))
-        return f", most often {true} as {predicted} ({errors.max():,})"
+        return f", most often {true} as {predicted} ({format_total(errors.max())})"
 
 
-def default_positive(held_out: HeldOut, counts: Ints) -> int:
+def default_positive(held_out: HeldOut, counts: AnyArray) -> int:
     """The second of two classes, unless the first is much the rarer. Of several, the one with the lowest recall."""
     if not held_out.is_binary:
         recalls = np.where(held_out.confusion.any(axis=1), metrics.recall(held_out.confusion), math.inf)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import AnyArray, Floats, Ints
 from ...base.formatting import format_number
 from ...scene.readout import Reading
+from ...svm import metrics
 from ...svm.held_out import METRICS, HeldOut, Metric, Source
 from ...svm.importance import Importance
 from ..lab import LabResult
@@ -49,6 +50,12 @@ class EvaluationResult(LabResult):
     columns: list[str]
     importance: Importance | None = None
     weights: LinearWeights | None = None
+
+    @property
+    def row_weights(self) -> AnyArray:
+        """How often each row counts."""
+        weights = self.held_out.weights
+        return np.ones(len(self.held_out.truth), dtype=np.int64) if weights is None else weights
 
     @property
     def source_title(self) -> str:
@@ -114,7 +121,8 @@ class EvaluationResult(LabResult):
         return self.held_out.caveat if self.held_out.source is Source.TUNED_ON_THESE_ROWS else ""
 
     def conclusion(self) -> str:
-        return " ".join(filter(None, [*self.findings(), self.caveat(), *self.held_out.notes]))
+        weighting = "" if self.held_out.weights is None else "Each row counts as often as its weight says."
+        return " ".join(filter(None, [*self.findings(), weighting, self.caveat(), *self.held_out.notes]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -134,22 +142,25 @@ class RegressionEvaluation(EvaluationResult):
     @property
     def residual_trend(self) -> Floats:
         """The means of `residuals` in groups of like predictions, which show a bias. Empty for few rows."""
-        groups = min(_TREND_GROUPS, len(self.held_out.truth) // _TREND_GROUP_SIZE)
+        rows, weights = np.flatnonzero(self.row_weights), self.row_weights
+        groups = min(_TREND_GROUPS, len(rows) // _TREND_GROUP_SIZE)
         if groups < 3:
             return np.zeros((0, 2))
-        ordered = self.residuals[np.argsort(self.held_out.predicted, kind="stable")]
-        return np.array([group.mean(axis=0) for group in np.array_split(ordered, groups)])
+        ordered, residuals = rows[np.argsort(self.held_out.predicted[rows], kind="stable")], self.residuals
+        return np.array([np.average(residuals[each], 0, weights[each]) for each in np.array_split(ordered, groups)])
 
     @property
     def worst_rows(self) -> Ints:
-        sizes = np.abs(self.held_out.residuals)
-        return np.sort(np.argsort(-sizes, kind="stable")[: min(_WORST_ROWS, 1 + len(sizes) // 10)])
+        rows = np.flatnonzero(self.row_weights)
+        sizes = np.abs(self.held_out.residuals[rows])
+        return np.sort(rows[np.argsort(-sizes, kind="stable")[: min(_WORST_ROWS, 1 + len(sizes) // 10)]])
 
     def numbers(self) -> dict[str, Any]:
         return {**super().numbers(), "predictions": self.held_out.predicted, **self.scores("rmse", "mae", "r2")}
 
     def readings(self) -> list[Reading]:
-        bias, rule = float(self.held_out.residuals.mean()), "It is positive where the predictions are too low."
+        bias = metrics.mean(self.held_out.residuals, self.held_out.weights)
+        rule = "It is positive where the predictions are too low."
         return [
             self.reading("rmse", "The root mean squared error, in the target's units"),
             self.reading("mae", "The mean absolute error, in the target's units"),
@@ -158,6 +169,18 @@ class RegressionEvaluation(EvaluationResult):
         ]
 
     def findings(self) -> list[str]:
-        half, most = (format_number(size, 3) for size in np.quantile(np.abs(self.held_out.residuals), [0.5, 0.9]))
+        half, most = (format_number(size, 3) for size in self._residual_quantiles(0.5, 0.9))
         sizes = f"{self.opening}, half of the predictions are within {half} of the actual value, and 90% within {most}."
         return [sizes, self.baseline_verdict(METRICS["rmse"])]
+
+    def _residual_quantiles(self, *shares: float) -> Floats:
+        sizes, weights = np.abs(self.held_out.residuals), self.held_out.weights
+        if weights is None:
+            return np.quantile(sizes, shares)
+        order = np.argsort(sizes)
+        return np.asarray(sizes[order[np.searchsorted(np.cumsum(weights[order]) / weights.sum(), shares)]])
+
+
+def format_total(total: float) -> str:
+    """A count of rows, or the sum of their weights."""
+    return f"{total:,.0f}" if total == round(total) or total >= 1000 else format_number(total, 3)

@@ -7,6 +7,7 @@ from ....engine.base.arrays import Ints
 from ....engine.base.formatting import format_percent
 from ....engine.base.wording import format_count, quote
 from ....engine.labs.machines.evaluation_classes import ClassEvaluation
+from ....engine.labs.machines.evaluation_result import format_total
 from ...plots.legend import text_colour_on
 from ...plots.plot import Plot
 from ...theme import blend
@@ -79,7 +80,7 @@ class ConfusionMatrix:
 
     def _draw_cells(self) -> None:
         drawing, theme, result, size = self._plot.drawing, self._plot.theme, self._result, self._size
-        scale = self._text_scale(1.2 * len(f"{result.confusion.max():,}") + 0.8, 1.25)
+        scale = self._text_scale(1.2 * max(map(len, map(format_total, result.confusion.flat))) + 0.8, 1.25)
         names_outcomes = size == 2 and result.held_out.is_binary and self._cell_width > 15 and self._cell_height > 3.2
         shades = np.full((size, size), QColor(theme.paper).rgb(), dtype=np.uint32)
         for (i, j), count in np.ndenumerate(result.confusion):
@@ -91,10 +92,10 @@ class ConfusionMatrix:
             ink = text_colour_on(shade) if count else theme.muted
             if names_outcomes:
                 outcome = _OUTCOMES[result.labels[i] == result.positive, result.labels[j] == result.positive]
-                drawing.text((j, -i), f"{count:,}", ink, (0.5, 0.9), 1.5, bold=True)
+                drawing.text((j, -i), format_total(count), ink, (0.5, 0.9), 1.5, bold=True)
                 drawing.text((j, -i), outcome if count != 1 else outcome[:-1], ink, (0.5, 0.0))
             elif scale >= _SMALLEST_TEXT and (count or size <= 4):
-                drawing.text((j, -i), f"{count:,}", ink, scale=scale, bold=bool(count) and i != j)
+                drawing.text((j, -i), format_total(count), ink, scale=scale, bold=bool(count) and i != j)
         drawing.image(shades[::-1], -0.5, size - 0.5, 0.5 - size, 0.5)
         for edge in np.arange(size) + 0.5:
             drawing.line([(edge, 0.5), (edge, 0.5 - size)], theme.line, 0.8)
@@ -112,7 +113,7 @@ class ConfusionMatrix:
     def _outline(self, selected: Ints) -> None:
         """Mark the selected cells, where the selection consists of whole cells."""
         counts = self._result.confusion_of(selected)
-        if ((counts > 0) & (counts < self._result.confusion)).any():
+        if ((counts > 0) & ~np.isclose(counts, self._result.confusion, rtol=1e-12, atol=0)).any():
             return
         for i, j in np.argwhere(counts).tolist():
             self._plot.drawing.line(np.add(_SQUARE, (j, -i)), self._plot.theme.ink, 2.4 if self._size < 8 else 1.6)

@@ -7,7 +7,7 @@ import numpy as np
 from ....engine.base.arrays import Floats, Ints
 from ....engine.base.formatting import format_number
 from ....engine.labs.machines.evaluation_classes import ClassCurves, ClassEvaluation
-from ....engine.labs.machines.evaluation_result import RegressionEvaluation
+from ....engine.labs.machines.evaluation_result import RegressionEvaluation, format_total
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
@@ -76,7 +76,7 @@ def draw_histogram(plot: Plot, result: ClassEvaluation, title: str) -> None:
         plot.drawing.fill(outline, colour, 0.35)
         plot.drawing.line(outline, colour, 1.4, "solid" if label == result.positive else "dashed")
         name = "The rest" if label < 0 else shortened(result.name(label), 14)
-        entries.append(LegendEntry(f"{name} ({counts.sum():,})", patch=blend(theme.paper, colour, 0.5)))
+        entries.append(LegendEntry(f"{name} ({format_total(counts.sum())})", patch=blend(theme.paper, colour, 0.5)))
     top = 1.25 * float(histogram.shares.max())
     if binary:
         _draw_threshold(plot, result, top)
