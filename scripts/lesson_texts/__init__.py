@@ -2,6 +2,7 @@
 
 A number that a step measures is written in digits, outside any formula, and tests/lesson_claims/ must compute it.
 A setting goes inside a formula. An answer that speaks of another setting or plot shows it, with `Then`.
+Such an answer replaces the caption, so its question must make sense alone.
 """
 
 from collections.abc import Mapping

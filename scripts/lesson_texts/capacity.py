@@ -80,8 +80,8 @@ STEPS = (
     ),
     step(
         "A bound on the true risk",
-        r"The true risk $R$ is at most the empirical risk plus a confidence term, which grows with $h$ and falls with "
-        "the sample size $N$. For conics on these 140 points the bound is 0.53, and $R$ is about 0.07.",
+        "With high probability, the true risk $R$ is at most the empirical risk plus a confidence term in $h$ and the "
+        "sample size $N$. For conics on these 140 points the bound is 0.53, and $R$ is about 0.07.",
         _CIRCLES,
         lab("risk-bound", "degrees"),
         Then(options={"N": 20}),
@@ -148,7 +148,7 @@ STEPS = (
         from_example("moons", 120, 0.4, gamma=1, C=1),
         lab("model-selection", "grid", layers=PLAIN),
         Then(settings={"C": 3.0, "gamma": 0.3}, view={"lab": None, "shown_plot": None}),
-        question="Is that the error to expect on new points?",
+        question="Is the best cross-validated error the error to expect on new points?",
         answer="No. It is the lowest of many noisy estimates, so it is optimistically biased. This is the chosen "
         "model, and its test error is 8.0%.",
     ),

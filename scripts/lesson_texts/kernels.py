@@ -88,7 +88,7 @@ STEPS = (
         _XOR,
         lab("kernel-builder", "gram", {"kernel": "exp(-||a-b||^2/2)", "ax": -0.5, "ay": -0.5, "bx": 1.0, "by": 0.5}),
         Then(options={"ax": -1.5, "ay": -1.5, "bx": 1.5, "by": 1.5}),
-        question="How far apart can they be in feature space?",
+        question="How far apart can $a$ and $b$ be in feature space?",
         answer=r"The limit is $\sqrt{2}$, and here they are 1.41 apart. Every $\varphi(x)$ has length $1$, and "
         "distant points are almost orthogonal.",
     ),
@@ -131,7 +131,7 @@ STEPS = (
         lab("kernel-methods", "linear", {"method": "knn", "x": -1.0, "y": -0.7}),
         Then(settings={"kernel": "poly"}),
         controls=("kernel",),
-        question="Is that true of every kernel?",
+        question="Does every kernel keep the Euclidean neighbours?",
         answer="No. The polynomial kernel stretches distances far from the origin, so it picks other neighbours.",
     ),
     step(

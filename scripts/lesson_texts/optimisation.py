@@ -126,7 +126,7 @@ STEPS = (
         lab("error-sources", "iterations", {"lambda": 0.03, "size": 40, "iterations": 50}),
         Then(options={"iterations": 10_000}),
         controls=("iterations",),
-        question="Which of them disappears with $T = 10000$ iterations?",
+        question="Which error disappears with $T = 10000$ iterations?",
         answer="Only the optimisation error. The total stops at 0.25, and further iterations cannot lower it.",
     ),
     step(

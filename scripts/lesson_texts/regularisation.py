@@ -40,8 +40,9 @@ STEPS = (
     ),
     step(
         "C and λ",
-        r"Dividing $\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i$ by $Cm$ gives $\lambda \Vert w \Vert^2$ plus the "
-        r"mean loss, with $\lambda = 1/(2Cm)$. On these 50 points, $C = 1$ corresponds to a $\lambda$ of 0.01.",
+        r"Dividing $\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i$ by $Cm$, for $m$ points, gives "
+        r"$\lambda \Vert w \Vert^2$ plus the mean loss, with $\lambda = 1/(2Cm)$. On these 50 points, $C = 1$ "
+        r"corresponds to a $\lambda$ of 0.01.",
         from_example("moons", 50, gamma=1, C=1),
         SavedView(layers=PLAIN),
         Then(view={"convention": "sum"}),
@@ -80,7 +81,7 @@ STEPS = (
         _WITH_OUTLIER,
         lab("losses", "losses", {"page": "losses"}, layers=PLAIN, hidden_curves=_SMOOTH_LOSSES | {"hinge"}),
         Then(view={"hidden_curves": _SMOOTH_LOSSES, "layers": PLAIN | {"margins"}}),
-        question=r"The hinge loss $\max(0, 1 - yf)$ shifts it to the right. What is gained?",
+        question=r"The hinge loss $\max(0, 1 - yf)$ is the perceptron loss, shifted. What is gained?",
         answer="It is a convex upper bound on the zero–one loss. Every error costs at least $1$, so the total loss "
         "bounds the number of training errors.",
     ),

@@ -44,7 +44,7 @@ STEPS = (
         r"The solution is $w = \sum_i \alpha_i y_i x_i$, with labels $y_i = {\pm 1}$ and multipliers "
         r"$\alpha_i \geq 0$. The circled points have $\alpha_i > 0$, and are called support vectors: here 2 of 24.",
         _SEPARABLE,
-        SavedView(zoom=(-2.2, 2.4, -1.3, 1.8)),
+        SavedView(zoom=(-2.2, 2.4, -1.3, 2.1)),
         Then(document=_SEPARABLE.removed(np.delete(np.arange(len(_SEPARABLE)), _SUPPORT_ROWS))),
         question="What happens to the boundary if all the other points are deleted?",
         answer="Nothing. The support vectors alone determine the boundary and the margin.",
@@ -138,7 +138,7 @@ STEPS = (
         lab("multiclass", "boundaries", layers=PLAIN),
         Then(settings={"multiclass": "ovr"}),
         controls=("multiclass",),
-        question="That takes $k(k - 1)/2$ classifiers for $k$ classes. Can we manage with $k$?",
+        question="One-vs-one needs $k(k - 1)/2$ classifiers for $k$ classes. Can we manage with $k$?",
         answer="Yes. One-vs-rest trains each class against all the others. In the hatched regions no classifier, or "
         "more than one, is positive, and the largest $f$ decides.",
     ),
@@ -181,8 +181,8 @@ STEPS = (
         SavedView(layers=MARGINS | {"slack"}),
         Then(settings={"epsilon": 0.1}),
         controls=("epsilon", "C", "gamma"),
-        question=r"What happens to that number at $\varepsilon = 0.1$?",
-        answer="It rises to 46, since most points now lie on the edge of the tube or outside it.",
+        question=r"How many support vectors are there at $\varepsilon = 0.1$?",
+        answer="There are 46, since most points now lie on the edge of the tube or outside it.",
     ),
     step(
         "The flattest function",
