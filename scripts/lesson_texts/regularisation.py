@@ -4,13 +4,14 @@ from svmlab.engine.document.create import from_example
 from svmlab.engine.document.goal import Condition
 from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.labs import LABS
+from svmlab.engine.losses import LOSSES
 
 from . import MARGINS, PLAIN, Then, lab, step
 
 _COLLINEAR, _WITH_OUTLIER = (LABS[name].example() for name in ("ill-posed", "losses"))
 _MOONS = from_example("moons", 60, 0.45, C=0.5)
 _SINC = from_example("sinc", 40, gamma=1, epsilon=0.2, C=3)
-_SMOOTH_LOSSES = frozenset({"deviance", "exponential", "squared"})
+_OTHER_LOSSES = frozenset(LOSSES) - {"hinge", "perceptron"}
 
 STEPS = (
     step(
@@ -79,8 +80,8 @@ STEPS = (
         r"The zero–one loss counts errors, but it is not convex and is hard to minimise. The perceptron loss "
         r"$\max(0, {-yf})$ is convex, but the useless solution $f = 0$ minimises it.",
         _WITH_OUTLIER,
-        lab("losses", "losses", {"page": "losses"}, layers=PLAIN, hidden_curves=_SMOOTH_LOSSES | {"hinge"}),
-        Then(view={"hidden_curves": _SMOOTH_LOSSES, "layers": PLAIN | {"margins"}}),
+        lab("losses", "losses", {"page": "losses"}, layers=PLAIN, hidden_curves=_OTHER_LOSSES | {"hinge"}),
+        Then(view={"hidden_curves": _OTHER_LOSSES, "layers": PLAIN | {"margins"}}),
         question=r"The hinge loss $\max(0, 1 - yf)$ is the perceptron loss, shifted. What is gained?",
         answer="It is a convex upper bound on the zero–one loss. Every error costs at least $1$, so the total loss "
         "bounds the number of training errors.",

@@ -59,22 +59,12 @@ def surrogate_losses(run):
 
 
 def sparsity_comes_from_the_loss(run):
-    by_loss = run["machines"]
-    (dense,) = {by_loss[loss]["nonzero"] for loss in ("deviance", "exponential", "squared")}
-    penalised = {loss: numbers for loss, numbers in by_loss.items() if loss != "perceptron"}
-    pulls = {loss: abs(numbers["coefficients"][run["worst_row"]]) for loss, numbers in penalised.items()}
-    assert max(pulls, key=pulls.get) == "exponential" and pulls["hinge"] == approx(run.settings.C)
-    margins = {loss_fit.name: loss_fit.places for loss_fit in run.result.shown}
-    assert list(margins) == list(penalised)
-    slopes = {
-        "deviance": 2 / (1 + np.exp(2 * margins["deviance"])),
-        "exponential": np.exp(-margins["exponential"]),
-        "squared": 2 * (1 - margins["squared"]),
-    }
-    for loss_fit in run.result.shown[1:]:
-        assert loss_fit.alphas == approx(run.settings.C * slopes[loss_fit.name], abs=1e-5)
-    shares = (by_loss[loss]["worst_share"] for loss in ("exponential", "hinge"))
-    return by_loss["hinge"]["nonzero"], len(run.document), dense, *shares
+    hinge, exponential = (run["machines"][loss] for loss in ("hinge", "exponential"))
+    fits, C = {loss_fit.name: loss_fit for loss_fit in run.result.shown}, run.settings.C
+    margins, alphas = fits["hinge"].places, fits["hinge"].alphas
+    assert alphas[margins < 1 - 1e-6] == approx(C) and not alphas[margins > 1 + 1e-6].any()
+    assert fits["exponential"].alphas == approx(C * np.exp(-fits["exponential"].places), abs=1e-5)
+    return hinge["nonzero"], len(run.document), exponential["nonzero"], exponential["worst_share"], hinge["worst_share"]
 
 
 def the_representer_theorem(run):

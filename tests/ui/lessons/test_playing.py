@@ -87,7 +87,8 @@ def test_a_clicker_moves_through_live_steps_wherever_the_focus_is(user, path):
     QTest.keyClicks(field, "7")  # half typed, and not for the next step
     press_in(user, field, Key.Key_PageDown)
     assert user.document.settings == LESSON.steps[1].document.settings
-    assert (window.labs.options["labelling"], controls(user), user.frame.playback.isVisible()) == (5, ["kernel"], True)
+    assert (window.labs.options["labelling"], user.frame.playback.isVisible()) == (5, True)
+    assert controls(user) == ["labelling", "kernel"]
     assert not any(part.isVisible() for part in (user.frame.heading, user.frame.prompt, user.frame.conclusion))
     user.press(bar.reveal)
     assert user.frame.conclusion.isVisible()

@@ -34,6 +34,7 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     for title in ("Kernel", "Show: Slack"):
         click_row(user, editor.controls, editor.controls.findItems(title, Qt.MatchFlag.MatchExactly)[0])
     user.open_lab("calibration", bins=7)
+    user.press(user.frame.tabs.buttons["reliability"])
     user.press(editor.buttons["Add this as a step"])
     QTest.keyClicks(editor.title, "Second")
     own = user.document
@@ -63,6 +64,7 @@ def test_a_lesson_is_recorded_edited_reordered_and_saved(user, tmp_path):
     assert (first.caption, first.question, first.answer) == ("Raise $C$.", "Why?", "So.")
     assert (first.controls, first.document.settings.C) == (("gamma", "C", "slack"), 9)
     assert (second.view.lab, second.view.options["bins"], second.controls) == ("calibration", 7, ("bins",))
+    assert second.view.shown_plot == "reliability"
     assert user.document is own and not editor.isVisible()
     assert recent_files() == [tmp_path / "mine.svmlesson"] and not draft.exists()
 
