@@ -20,7 +20,7 @@ _POLL_MILLISECONDS = 20
 _LEAST_SCALE = 0.45
 
 
-def _spell_for_inline(latex: str) -> str:
+def spell_for_inline(latex: str) -> str:
     """Respell the norm's bars. Preparing and showing both use this, so that they share one cache entry."""
     return _NORM_BARS.sub(r"\\|", latex)
 
@@ -28,7 +28,7 @@ def _spell_for_inline(latex: str) -> str:
 def prepare_inline(latex: str, size: float) -> None:
     """Start on a formula that `inline_image` will soon be asked for."""
     if len(latex) <= _LONGEST_INLINE:
-        typeset_later(_spell_for_inline(latex), size)
+        typeset_later(spell_for_inline(latex), size)
 
 
 def inline_image(latex: str, size: float, colour: str, ratio: float, descent: int) -> tuple[QImage, bool] | None:
@@ -40,7 +40,7 @@ def inline_image(latex: str, size: float, colour: str, ratio: float, descent: in
     if len(latex) > _LONGEST_INLINE:
         return None
     try:
-        renderer = QSvgRenderer(QByteArray(typeset(_spell_for_inline(latex), size, colour)))
+        renderer = QSvgRenderer(QByteArray(typeset(spell_for_inline(latex), size, colour)))
     except SvmLabError:
         return None
     box = renderer.viewBoxF()  # the baseline is y = 0
