@@ -1,6 +1,6 @@
 """Makes figures and animations, for the window, the command line and Python alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +18,15 @@ from .steps import Steps, report_as_part, run_as_job
 from .subject import FigureSubject
 from .widget import FigureWidget
 
-__all__ = ["FigureSubject", "encode_figure", "open_figure", "render_figure", "run_on_this_thread", "save_figure"]
+__all__ = [
+    "FigureSubject",
+    "encode_figure",
+    "encode_figures",
+    "open_figure",
+    "render_figure",
+    "run_on_this_thread",
+    "save_figure",
+]
 
 T = TypeVar("T")
 
@@ -43,9 +51,17 @@ def encode_figure(subject: FigureSubject, suffix: str, size: Size, style: Figure
     if suffix == ".png":
         image = yield from render_figure(subject, size, style)
         return (yield from run_as_job(as_work, encode_png, image, style.dpi))
+    return (yield from encode_figures(subject, [suffix], size, style))[0]
+
+
+def encode_figures(
+    subject: FigureSubject, suffixes: Sequence[str], size: Size, style: FigureStyle
+) -> Steps[list[bytes]]:
+    """Several formats of one drawing."""
     with open_figure(subject, size, style) as figure:
         yield from figure.compose(shading_ppi=style.shading_ppi)
-        return figure.to_svg() if suffix == ".svg" else figure.to_pdf()
+        encoders: dict[str, Callable[[], bytes]] = {".png": figure.to_png, ".svg": figure.to_svg, ".pdf": figure.to_pdf}
+        return [encoders[suffix]() for suffix in suffixes]
 
 
 def save_figure(

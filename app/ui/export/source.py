@@ -1,13 +1,10 @@
 """Reads from the canvas and the open lab what an export shows."""
 
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...engine.labs import LABS, Lab, run_lab
-from ...engine.runtime.work import Work
 from ...engine.runtime.worker_process import WorkerProcess
-from ...engine.scene.builder import Scene, SceneRequest, render_scene
 from ...engine.scene.field import Viewport
 from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
@@ -69,7 +66,7 @@ class ExportSource:
 
         Without `with_lab`, a lab that has failed is left out, so that the canvas can still be drawn.
         """
-        from .subject import FigureSubject
+        from .subject import FigureSubject, render_again
 
         labs, model = self._labs, self._workbench.model
         return FigureSubject(
@@ -82,14 +79,6 @@ class ExportSource:
             hides_answer=self._step_hides_answer,
             options=dict(labs.options),
             result=None if labs.busy else labs.result,
-            build_scene=partial(_render_again, self._workbench.scene, None if model is None else model.sigmoids),
+            build_scene=partial(render_again, self._workbench.scene, None if model is None else model.sigmoids),
             run_lab=partial(process.run, partial(run_lab, user_solver=self._store.view_state.user_solver)),
         )
-
-
-def _render_again(scene: Scene | None, sigmoids: Any, request: SceneRequest) -> Work[Scene]:
-    """Render the model that is on screen over the figure's own view, without training again."""
-    if scene is None or scene.fit is None:
-        return scene or Scene(request=request)
-    rendered = yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids))
-    return replace(rendered, score=scene.score)

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
+from ...engine.base.arrays import Floats
 from ...engine.document.document import Document
 from ...engine.document.saved_view import ALL_PLOTS, SavedView
 from ...engine.labs import Lab, LabResult, run_lab
 from ...engine.runtime.work import Work
-from ...engine.scene.builder import Scene, SceneBuilder, SceneRequest
+from ...engine.scene.builder import Scene, SceneBuilder, SceneRequest, render_scene
 from ...engine.scene.field import Viewport
 from ...engine.scene.pinned import PinnedModel
+from ...engine.scene.scene import PROJECTION
 from ..labs.saved_views import lab_and_options, view_state_fields
-from ..store import ViewState
+from ..store import DEFAULT_LAYERS, ViewState
 from .steps import Steps, run_as_job
 
 
@@ -70,6 +72,19 @@ def subject_of_view(
         options=options,
     )
     return replace(subject, **details)
+
+
+def subject_of_table(document: Document, **details: Any) -> FigureSubject:
+    """As the window shows real data: a model of many columns on its rows, and not on a slice."""
+    return FigureSubject(document, ViewState(layers=DEFAULT_LAYERS | {PROJECTION}, shown_plot=ALL_PLOTS), **details)
+
+
+def render_again(scene: Scene | None, sigmoids: Floats | None, request: SceneRequest) -> Work[Scene]:
+    """Render the model of a scene over the figure's own view, without training again."""
+    if scene is None or scene.fit is None:
+        return scene or Scene(request=request)
+    rendered = yield from render_scene(scene.fit, replace(request, sigmoids=sigmoids))
+    return replace(rendered, score=scene.score)
 
 
 def _train_pinned(pinned: Document, shown_on: Document) -> Steps[PinnedModel | None]:

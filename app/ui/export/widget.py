@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from ...engine.document.create import suits_equal_axes
 from ...engine.document.document import Document
 from ...engine.formats.figures import DEFAULT_STYLE, PIXELS_PER_INCH, FigureStyle, Size
+from ...engine.kernels.supplied import SuppliedKernel
 from ...engine.labs import LabResult
 from ...engine.scene.builder import Scene, SceneRequest, render_scene
 from ...engine.scene.field import Viewport
@@ -188,6 +189,8 @@ class FigureWidget(QWidget):
     def _refine_shading(self, detail: float) -> Steps[None]:
         scene, view_state = self.scene, self._canvas_state()
         if scene is None or scene.fit is None or scene.regions is None or not view_state.style.shows_model:
+            return
+        if isinstance(scene.fit.model.kernel, SuppliedKernel):  # a program's function may be arbitrarily slow
             return
         request = scene.request
         finer = replace(request, view=_with_detail(request.view, detail), layers=request.layers - _SIZED_IN_PIXELS)
