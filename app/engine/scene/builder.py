@@ -14,6 +14,7 @@ from ..svm.fit import Fit
 from ..svm.model import Model
 from ..svm.train import train_stepwise
 from ..svm.warm_up import load_loops
+from .loaded_roles import roles_of_loaded
 from .nu_form import nu_readings
 from .point_roles import roles_of
 from .readout import Reading, saved_readings, solution_readings, status_line, training_reading
@@ -73,6 +74,7 @@ class SceneBuilder:
     def _show_loaded(self, model: Model, request: SceneRequest) -> Work[Scene]:
         fit = Fit(model=model, sample=request.document.sample, binary_fits=())
         scene = yield from render_scene(fit, replace(request, sigmoids=model.sigmoids))
+        scene = replace(scene, roles=roles_of_loaded(fit, scene.classifier))
         self._fit = self._fitted = None
         score = yield from self._test_score(model, request.document)
         readings = (*(() if score is None else score.readings), *saved_readings(model))

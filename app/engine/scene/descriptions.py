@@ -28,7 +28,7 @@ def describe_position(document: Document, x: float, y: float, digits: int = 4) -
 def describe_point(document: Document, row: int, fit: Fit | None, roles: PointRoles | None) -> str:
     """A few lines on one training point."""
     heading = _heading(document, row)
-    if fit is None or roles is None:
+    if fit is None or roles is None or not roles.trained:
         return heading
     if document.weights is not None and not document.weights[row]:
         return f"{heading}\nIt counts as absent, and has no effect on the model."

@@ -47,7 +47,7 @@ class PinnedModel:
     @property
     def title(self) -> str:
         """The kernel and the main settings, for a legend."""
-        shown = _settings_in_use(self.document)
+        shown = settings_in_use(self.document)
         kernel = shown["Kernel"] if len(shown["Kernel"]) <= _LONGEST_KERNEL else "custom kernel"
         names = [PARAMETERS[name].title for name in ("C", "nu", *_TITLE_PARAMETERS, "epsilon")]
         values = [f"{name} = {shown[name]}" for name in names if name in shown]
@@ -70,7 +70,7 @@ class PinnedModel:
 
     def compare_with(self, document: Document, readings: Sequence[Reading]) -> list[ComparisonRow]:
         """The settings that both models use and that differ, and then every reading of either."""
-        settings = _paired(_settings_in_use(self.document), _settings_in_use(document))
+        settings = _paired(settings_in_use(self.document), settings_in_use(document))
         # A score on other test rows must not stand beside this one.
         same_test = self.document.test is document.test and _source(self.document) == _source(document)
         scores = () if same_test or self.score is None else {reading.name for reading in self.score.readings}
@@ -101,7 +101,8 @@ def _shorten(reading: Reading) -> Reading:
     return reading if reading.brief is None else Reading(*reading.brief, reading.help)
 
 
-def _settings_in_use(document: Document) -> dict[str, str]:
+def settings_in_use(document: Document) -> dict[str, str]:
+    """The title and the value of each setting that has an effect."""
     settings = document.settings
     costs = cost_settings(settings)
     names = ["kernel", *sorted(free_parameters(settings.kernel)), *costs, "loss", "solver", "fit_intercept", "scale"]

@@ -26,6 +26,7 @@ class PointRoles:
     wrong: Bools  # misclassified, or an outlier of a one-class model
     seen: Bools  # trained on by the binary classifiers in question, which needs a weight above 0
     classifier: int | None = None  # the only one in question, among several
+    trained: bool = True  # false for rows that a loaded model was not trained on, of which only `wrong` is known
 
     @property
     def has_slack(self) -> Bools:

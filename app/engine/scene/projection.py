@@ -8,6 +8,7 @@ from ..base.arrays import Floats
 from ..document.document import Document
 from ..svm.model import Model
 from .field import Viewport
+from .loaded_roles import is_on_stored_rows
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _BAND_HEIGHT = 0.72
@@ -39,7 +40,7 @@ class Projection:
 def project(model: Model, document: Document, values: Floats) -> Projection:
     """Place the rows of `document`, whose decision values are `values`."""
     values = np.nan_to_num(values, posinf=0.0, neginf=0.0)
-    rows = "Training rows" if document.loaded is None else "Stored rows"
+    rows = "Training rows" if document.loaded is None else "Stored rows" if is_on_stored_rows(document) else "Rows"
     if model.task.is_regression:
         return _predicted_against_actual(model, document, values[:, 0], rows)
     if model.task.is_novelty:

@@ -7,6 +7,7 @@ from ...engine.base.errors import Remedy
 from ...engine.base.task import Task
 from ...engine.labs import LABS
 from ...engine.scene.concerns import Concern
+from ...engine.scene.loaded_roles import is_on_stored_rows
 from ..store import Store
 from ..workbench import Workbench
 from .notices import Message
@@ -23,6 +24,9 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         return Message("The solution is hidden.", False, "Reveal", partial(store.set_view_state, solution_hidden=False))
     if workbench.compiling:
         return Message("Compiling the solvers, which happens only once. You can place points meanwhile.")
+    if document.loaded is not None and not is_on_stored_rows(document):
+        text = "A fitted model, shown as it is. To edit it, retrain it on these points."
+        return Message(text, False, "Retrain", store.retrain)
     if document.loaded is not None:
         kept = "the points that it stores" if not settings.loss_function.has_support_vectors else "its support vectors"
         placed = ""

@@ -72,10 +72,10 @@ def draw_roles(
         mark(roles.wrong, Marker("circle", 2.1 * size, None, theme.warning, max(1.2, size / 4.2)))
         entries.append(LegendEntry("Outlier (f < 0)", Marker("circle", 13, None, theme.warning, 2.2)))
     if not settings.loss_function.has_support_vectors:
-        if "coefficients" in layers:
+        if "coefficients" in layers and roles.trained:
             _mark_coefficients(theme, mark, roles.size, size)
             entries.append(_coefficient_entry(theme))
-    elif "support" in layers:
+    elif "support" in layers and roles.trained:
         entries += _draw_support_vectors(theme, mark, scene, roles, size)
     if "errors" in layers and settings.task.is_classification:
         mark(roles.wrong, error_marker(theme, size))

@@ -112,6 +112,11 @@ class FileOpener(QObject):
         else:  # once the window is on screen
             QTimer.singleShot(0, self, partial(self._show_content, ImportSource(path), content))
 
+    def show_document(self, document: Document, notes: list[str]) -> None:
+        """Show a document that a program made from its arrays."""
+        if self.replace_document(document, None, notes) and document.is_slice:
+            self._show_as_table()
+
     def fill_recent_menu(self, menu: QMenu) -> None:
         menu.clear()
         for path in recent_files():

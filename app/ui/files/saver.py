@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import FileStamp, file_stamp, write_atomically
 from ...engine.document.cells import WEIGHT_COLUMN, whole_column
+from ...engine.formats.codegen.numpy_source import script
+from ...engine.formats.codegen.plot_source import plot_source
 from ...engine.formats.codegen.sklearn_code import sklearn_code
 from ...engine.formats.documents import SUFFIX, save_document
 from ...engine.formats.exporting import export_model
@@ -160,8 +162,9 @@ class FileSaver(QObject):
             self._store.refused.emit("A loaded model lacks its training points, so no code can fit it again.")
         elif self._has_model() and scene is not None and scene.fit is not None and model is not None:
             try:
-                QApplication.clipboard().setText(sklearn_code(replace(scene.fit, model=model)))
+                code = script(sklearn_code(replace(scene.fit, model=model)), plot_source(model, scene.request.document))
+                QApplication.clipboard().setText(code)
             except SvmLabError as error:
                 self._store.refused.emit(str(error))
             else:
-                self.notified.emit("Copied a scikit-learn script that fits these points.")
+                self.notified.emit("Copied a scikit-learn script that fits these points and draws the model.")
