@@ -15,6 +15,7 @@ from ..engine.document.columns import describe_changes
 from ..engine.document.document import Document
 from ..engine.labs import LABS
 from ..engine.runtime.user_solver.source import UserSolver
+from ..engine.scene.loaded_roles import is_on_stored_rows
 from .theme import LIGHT, Theme
 
 DEFAULT_LAYERS = frozenset({"shading", "boundary", "margins", "support", "errors", "least_squares"})
@@ -192,10 +193,13 @@ class Store(QObject):
     def commit(self, document: Document, title: str, replaces: bool = False) -> None:
         """Make `document` current, as one step of undo. An edit that would drop a loaded model is only proposed."""
         if self.document.loaded is not None and document.loaded is None and not replaces:
-            text = (
-                "This is a saved model, so the change was not made. It needs retraining, on only the "
-                f"{format_count(len(self.document), 'point')} stored in the model, which can give a much worse model."
-            )
+            points = format_count(len(self.document), "point")
+            text = f"This model was fitted elsewhere, so the change was not made. It needs retraining on the {points}."
+            if is_on_stored_rows(self.document):
+                text = (
+                    "This is a saved model, so the change was not made. It needs retraining, on only the "
+                    f"{points} stored in the model, which can give a much worse model."
+                )
             self.proposed.emit(text, "Change and retrain", partial(self._record, document, title, False))
         elif document is not self.document:
             self._record(document, title, replaces)

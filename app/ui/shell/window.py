@@ -12,7 +12,7 @@ from ...engine.base.files import PathLike
 from ...engine.document.create import from_example
 from ...engine.runtime.worker_process import WorkerProcess
 from ...engine.svm.model import Model
-from ...estimators import SVC, SVR, _estimator_for
+from ...estimators import Estimator, _estimator_for
 from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
 from ..canvas.notices import Message
@@ -74,7 +74,7 @@ class Window(QMainWindow):
     ----------
     canvas : pyqtgraph.PlotWidget
         The plot of the points, which takes the mouse.
-    model : SVC, SVR or None
+    model : SVC, NuSVC, SVR, NuSVR, OneClassSVM or None
         The fitted estimator on screen.
     model_shown : Signal
         Emitted, with no arguments, when the model of the latest edit is on the canvas.
@@ -91,7 +91,7 @@ class Window(QMainWindow):
     """
 
     model_shown = Signal()
-    _estimator_cache: tuple[Model | None, SVC | SVR | None] = None, None
+    _estimator_cache: tuple[Model | None, Estimator | None] = None, None
     _is_application = False  # rather than a part of someone's script
     _open: ClassVar[set["Window"]] = set()  # a window lives until it is closed, whoever else keeps it
 
@@ -138,12 +138,12 @@ class Window(QMainWindow):
         self._offer_recovery()
 
     @property
-    def model(self) -> SVC | SVR | None:
+    def model(self) -> Estimator | None:
         """The fitted estimator on screen.
 
         Returns
         -------
-        SVC, SVR or None
+        SVC, NuSVC, SVR, NuSVR, OneClassSVM or None
             None while there is no model, as before the first fit ends or when the points have only one class.
 
         Examples
