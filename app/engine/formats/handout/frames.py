@@ -11,8 +11,8 @@ from ...scene.readout import Reading
 from .sliders import evenly_spaced
 
 WEBP = "image/webp"
-PICTURE_BYTES = 6_500_000  # of a page; base64 adds a third, and the formulas and the text still fit in 10 MB
-_QUALITY, _EFFORT = 80, 2
+PICTURE_BYTES = 6_400_000  # of a page; base64 adds a third, and the formulas and the text still fit in 10 MB
+_QUALITY, _EFFORT = 75, 2
 _FEWEST_FRAMES = 5
 
 

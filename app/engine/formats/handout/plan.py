@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...document.lesson import Lesson, Step, StepState
-from ...document.student_copy import have_same_points, pose_same_problem, student_copy
+from ...document.student_copy import pose_same_problem, student_copy
 from ...scene.readout import Reading
 from .sliders import StepSlider, find_slider
 
@@ -54,7 +54,7 @@ def plan_handout(lesson: Lesson, *, for_student: bool, with_sliders: bool) -> Ha
         if not for_student:
             steps.append(PlannedStep(number, step, slider, concludes))
             continue
-        if slider is not None and _slides_to_answer(slider, original):
+        if slider is not None and slider.leads_to_answer(original):
             slider = None
             without_slider.append(str(number))
         answered = [index for index, other in enumerate(lesson.steps, 1) if _shows_answer_of(step.start, other)]
@@ -69,11 +69,6 @@ def plan_handout(lesson: Lesson, *, for_student: bool, with_sliders: bool) -> Ha
     if without_slider:
         notes.append(f"These steps have no slider, since it would show the answer: {', '.join(without_slider)}.")
     return HandoutPlan(lesson.title, tuple(steps), for_student, tuple(notes))
-
-
-def _slides_to_answer(slider: StepSlider, step: Step) -> bool:
-    answer = step.answer_state
-    return answer is not None and slider.is_moved_by_answer(step) and have_same_points(answer.document, step.document)
 
 
 def _shows_answer_of(state: StepState, step: Step) -> bool:

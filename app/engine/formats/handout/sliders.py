@@ -8,12 +8,18 @@ from typing import Any
 import numpy as np
 
 from ...base.parameters import Parameter
+from ...data.generators import NOISE, SIZE
+from ...document.create import regenerated
 from ...document.lesson import Step, StepState
+from ...document.student_copy import have_same_points
 from ...labs import LABS, LabResult
 from ...labs.goal_check import measure_lab
+from ...scene.field import Viewport
 from ...svm.settings import PARAMETERS
 
-MOST_SEQUENCE_FRAMES = 25
+MOST_SEQUENCE_FRAMES = 20
+_SPARE_FRAMES = 6  # a sequence that is only so much longer is drawn whole
+_SAME_VALUE = 0.02  # relative
 _DECADES = 2  # of a logarithmic slider, on each side of the step's own value
 _LINEAR_INTERVALS = 16
 _NEIGHBOURS = 3  # frames of a sequence that follow the step's own without a gap
@@ -25,19 +31,28 @@ class StepSlider:
     """A number that changes a step's picture."""
 
     parameter: Parameter
-    is_option: bool  # of the step's lab; otherwise it is a setting of the model
+    is_option: bool  # of the step's lab; otherwise it is a control of the workbench
     is_sequence: bool = False  # the lab's result lists its values
+
+    @property
+    def moves_points(self) -> bool:
+        """Whether it draws the example again."""
+        return self.parameter in (SIZE, NOISE)
 
     def value_in(self, state: StepState) -> Any:
         name = self.parameter.name
+        if self.moves_points:
+            return getattr(state.document.origin, name, None)
         if self.is_option:
             return state.view.options.get(name, self.parameter.default)
         return state.document.settings.value_of(name)
 
     def applied_to(self, state: StepState, value: float) -> StepState:
-        change = {self.parameter.name: value}
+        change = {self.parameter.name: self.parameter.check(value)}
         if self.is_option:
             return replace(state, view=state.view.changed(options=state.view.options | change))
+        if self.moves_points:
+            return replace(state, document=regenerated(state.document, **change))
         return replace(state, document=state.document.with_settings(**change))
 
     def is_moved_by_answer(self, step: Step) -> bool:
@@ -45,6 +60,13 @@ class StepSlider:
         if answer is None or (self.is_option and answer.view.lab != step.view.lab):
             return False
         return bool(self.value_in(answer) != self.value_in(step.start))
+
+    def leads_to_answer(self, step: Step) -> bool:
+        """Whether the answer shows the step's own points, with this slider somewhere else."""
+        answer = step.answer_state
+        if answer is None or not self.is_moved_by_answer(step):
+            return False
+        return self.moves_points or have_same_points(answer.document, step.document)
 
     def start_value(self, state: StepState, result: LabResult | None) -> float | None:
         """Where the slider stands in the step's own picture, or None if that is automatic and not known."""
@@ -61,14 +83,22 @@ class StepSlider:
     def values(self, step: Step, start: float, result: LabResult | None) -> list[float]:
         """The values to draw, in order. They include the step's own, and that of its answer."""
         answer = None if step.answer_state is None else self.value_in(step.answer_state)
-        fixed = [start, *([answer] if self.is_moved_by_answer(step) and isinstance(answer, int | float) else [])]
+        fixed = [start, *([answer] if self.leads_to_answer(step) and isinstance(answer, int | float) else [])]
         if not self.is_sequence:
-            return _merged(_round_values(self.parameter, fixed), fixed)
+            return self._merged(_round_values(self.parameter, fixed), fixed)
         if result is None or len(frames := list(result.sequence_values())) < 2:
             return [start]
         fixed = [start, *(value for value in fixed[1:] if min(frames) <= value <= max(frames))]
         following = [frame for frame in frames if frame > start and self.parameter.kind == "integer"][:_NEIGHBOURS]
-        return _merged([*evenly_spaced(list(result.played_values()), MOST_SEQUENCE_FRAMES), *following], fixed)
+        if len(played := list(result.played_values())) > MOST_SEQUENCE_FRAMES + _SPARE_FRAMES:
+            played = evenly_spaced(played, MOST_SEQUENCE_FRAMES)
+        return self._merged([*played, *following], fixed)
+
+    def _merged(self, values: Sequence[float], fixed: Sequence[float]) -> list[float]:
+        """In order, and without the values that are too close to a fixed one to be told from it."""
+        close = 0.0 if self.parameter.kind == "integer" else _SAME_VALUE
+        distinct = (value for value in values if not any(math.isclose(value, each, rel_tol=close) for each in fixed))
+        return sorted(map(float, {*distinct, *fixed}))
 
 
 def find_slider(step: Step) -> StepSlider | None:
@@ -84,6 +114,16 @@ def find_slider(step: Step) -> StepSlider | None:
     if len(sliders) > 1:
         sliders = [slider for slider in sliders if slider.is_moved_by_answer(step)]
     return sliders[0] if len(sliders) == 1 else None
+
+
+def start_with_room(step: Step, slider: StepSlider | None) -> StepState:
+    """The step's start, with a view that holds the points of every frame if the slider moves them."""
+    state = step.start
+    if slider is None or not slider.moves_points or state.view.zoom is not None or state.document.on_line:
+        return state
+    values = slider.values(step, slider.value_in(state), None)
+    view = Viewport.around(np.vstack([slider.applied_to(state, each).document.points for each in values]), equal=False)
+    return replace(state, view=state.view.changed(zoom=(view.left, view.right, view.bottom, view.top)))
 
 
 def lab_parameters(state: StepState) -> dict[str, Parameter]:
@@ -110,7 +150,8 @@ def _slider_named(name: str, step: Step) -> StepSlider | None:
     option, lab = lab_parameters(step.start).get(name), step.view.lab
     if option is not None and lab is not None and name == LABS[lab].sequence_option:
         return StepSlider(option, is_option=True, is_sequence=True)
-    parameter = option or PARAMETERS.get(name)
+    of_example = {} if step.document.origin is None else {SIZE.name: SIZE, NOISE.name: NOISE}
+    parameter = option or (PARAMETERS | of_example).get(name)
     if parameter is None or parameter.slider is None:
         return None
     has_no_effect = step.document.loaded is not None or (step.document.settings.hard and parameter is PARAMETERS["C"])
@@ -137,9 +178,3 @@ def _one_two_five(low: float, high: float) -> list[float]:
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     values = (float(f"{digit}e{power}") for power in powers for digit in (1, 2, 5))
     return [value for value in values if low * (1 - 1e-9) <= value <= high * (1 + 1e-9)]
-
-
-def _merged(values: Sequence[float], fixed: Sequence[float]) -> list[float]:
-    """In order, and without the values that differ from a fixed one only by rounding."""
-    distinct = (float(value) for value in values if not any(math.isclose(value, each, rel_tol=1e-6) for each in fixed))
-    return sorted({*distinct, *map(float, fixed)})

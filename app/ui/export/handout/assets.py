@@ -26,7 +26,7 @@ dd { margin: 0 0 0 auto; font-weight: 600; text-align: right; }
 .slider input { flex: 1; min-width: 0; height: 44px; margin: 0; accent-color: var(--accent); touch-action: pan-y; }
 .slider button { min-width: 44px; height: 44px; padding: 0 .7em; font: inherit; color: inherit; cursor: pointer;
   background: var(--panel); border: 1px solid var(--line); border-radius: 6px; touch-action: manipulation; }
-.actions button { width: 4.2em; font-size: .88em; }
+.actions button { width: 4.4em; padding: 0; font-size: .88em; }
 summary { padding: .55em .8em; color: var(--accent); font-weight: 600; cursor: pointer; background: var(--soft);
   border-radius: 6px; }
 details[open] { padding-bottom: .1em; border-bottom: 3px solid var(--soft); }
@@ -41,10 +41,11 @@ details[open] { padding-bottom: .1em; border-bottom: 3px solid var(--soft); }
   .double dd { text-align: left; }
 }
 @media print {
-  nav, .slider span { display: none; }
+  nav, footer, .slider span { display: none; }
+  p { break-inside: avoid; }
   section { margin-top: 1em; }
-  section > p, summary, details > p { break-after: avoid; }
-  section > p:last-of-type, .question { break-before: avoid; }
+  h2 + p, summary, summary + p:not(:last-child) { break-after: avoid; }
+  .question { break-before: avoid; }
   figure { margin: .5em 0; }
   .single { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   summary { padding: 0; list-style: none; background: none; }

@@ -1,12 +1,10 @@
 """Draws the pictures of a web page: a single one, or a slider's frames on axes that stay still."""
 
+import contextlib
 import time
-from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QImage
 
 from ....engine.base.errors import SvmLabError
@@ -15,21 +13,22 @@ from ....engine.formats.figures import FigureStyle, Size
 from ....engine.formats.handout.frames import Filmstrip, PageFrame, Panel, encode_webp
 from ....engine.formats.handout.plan import PlannedStep
 from ....engine.formats.handout.readings import format_value
-from ....engine.formats.handout.sliders import StepSlider, coarse_to_fine
+from ....engine.formats.handout.sliders import StepSlider, coarse_to_fine, start_with_room
 from ....engine.runtime.work import Work
-from ...plots.plot import Plot
 from ..subject import Content, FigureSubject
 from .step_figure import StepFigure, draw_state, shows_all_plots
+from .still_axes import StillAxes
 
 # A panel is a little wider than a phone, where its type comes out at 11 pixels. A desktop shows two side by side.
 _PANEL, _PANEL_OF_ALL_PLOTS = (430, 370), (600, 600)
 _STYLE = FigureStyle(type_size=10, canvas_share=0.5)
-_PIXEL_RATIO, _FRAME_PIXEL_RATIO = 2.5, 2.0  # a step's own picture is also printed
-_SLIDER_SECONDS, _FEWEST_FRAMES = 15.0, 5  # a slow experiment gets fewer frames
+_PIXEL_RATIO, _FRAME_PIXEL_RATIO = 2.25, 1.6  # a step's own picture is also printed
+_SLIDER_SECONDS, _FEWEST_FRAMES = 10.0, 3  # of processor time; a slow experiment gets fewer frames
 
 
 def draw_step(planned: PlannedStep) -> Work[Filmstrip]:
-    return draw_state(planned, planned.step.start, _layout, partial(_draw, planned.shows_conclusion))
+    state = start_with_room(planned.step, planned.slider)
+    return draw_state(planned, state, _layout, partial(_draw, planned.shows_conclusion))
 
 
 def draw_answer(planned: PlannedStep, state: StepState) -> Work[Filmstrip]:
@@ -53,8 +52,9 @@ def _draw(with_conclusion: bool, figure: StepFigure) -> Work[Filmstrip]:
         text = yield from figure.text(with_conclusion=with_conclusion)
         return Filmstrip((PageFrame(_panels(figure, _PIXEL_RATIO), text),))
     states = {value: state if value == start else slider.applied_to(state, value) for value in values}
-    axes, frames, title = _StillAxes(figure), {}, ""
-    for value in (yield from _survey(figure, states, start, axes)):
+    axes, frames, title = StillAxes(figure.widget), {}, ""
+    yield from _survey(figure, states, start, axes)
+    for value in axes.choose_frames(start, keep_all=figure.planned.step.plays):
         yield from figure.show(states[value])
         axes.hold()
         text = yield from figure.text(with_conclusion=with_conclusion, without_control=slider.parameter.name)
@@ -64,19 +64,15 @@ def _draw(with_conclusion: bool, figure: StepFigure) -> Work[Filmstrip]:
     return Filmstrip(tuple(frames[value] for value in drawn), drawn.index(start), title)
 
 
-def _survey(figure: StepFigure, states: dict[float, StepState], start: float, axes: "_StillAxes") -> Work[list[float]]:
-    """Compose the frames to learn what the axes must hold. Return the values that can be drawn, `start` first."""
-    deadline, values = time.monotonic() + _SLIDER_SECONDS, list[float]()
-    for value in coarse_to_fine(list(states), start):
-        if len(values) >= _FEWEST_FRAMES and time.monotonic() > deadline:
+def _survey(figure: StepFigure, states: dict[float, StepState], start: float, axes: StillAxes) -> Work[None]:
+    """Compose the frames, to learn which can be drawn and what their axes must hold."""
+    deadline = time.process_time() + _SLIDER_SECONDS
+    for count, value in enumerate(coarse_to_fine(list(states), start)):
+        if count >= _FEWEST_FRAMES and time.process_time() > deadline:
             break
-        try:
+        with contextlib.suppress(SvmLabError):  # the lab refuses this value, though not the step's own
             yield from figure.show(states[value])
-        except SvmLabError:  # the lab refuses this value, though not the step's own
-            continue
-        axes.record()
-        values.append(value)
-    return values
+            axes.record(value)
 
 
 def _position(figure: StepFigure, slider: StepSlider, value: float) -> tuple[str, str]:
@@ -92,29 +88,3 @@ def _panels(figure: StepFigure, ratio: float) -> tuple[Panel, ...]:
         size = round(image.width() / ratio), round(image.height() / ratio)
         panels.append(Panel(webp, figure.widget.describe(part), size))
     return tuple(panels)
-
-
-class _StillAxes:
-    """Gives each of a lab's plots, in every frame, the range that holds all frames. The canvas keeps its own."""
-
-    def __init__(self, figure: StepFigure) -> None:
-        self._figure = figure
-        self._ranges: dict[Plot, list[list[list[float]]]] = defaultdict(list)
-
-    def record(self) -> None:
-        for plot in self._figure.widget.findChildren(Plot):
-            plot.keeps_legend_room = True
-        for plot in self._lab_plots():
-            self._ranges[plot].append(plot.box.viewRange())
-
-    def hold(self) -> None:
-        for plot in self._lab_plots():
-            ranges = np.array(self._ranges[plot])  # frame, axis, end
-            if len(ranges) and (ranges != ranges[0]).any():
-                x, y = zip(ranges[:, :, 0].min(axis=0), ranges[:, :, 1].max(axis=0), strict=True)
-                plot.box.setRange(xRange=x, yRange=y, padding=0)
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # other ticks may need a wider axis
-
-    def _lab_plots(self) -> list[Plot]:
-        frame = self._figure.lab_frame
-        return [] if frame is None else [plot for plot in frame.view.findChildren(Plot) if plot.isVisible()]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF
@@ -10,6 +11,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from ....engine.base.errors import SvmLabError
 from ....engine.document.lesson import caption_parts
+from ...formulas.formula import spell_for_inline
 from ...formulas.typesetting import typeset
 from ...plots.text import printable
 from ...theme import LIGHT
@@ -76,9 +78,10 @@ def paint_formula(painter: QPainter, latex: str, area: QRectF, size: float) -> N
         renderer.render(painter, target)
 
 
+@lru_cache(maxsize=64)  # text that shrinks is laid out many times
 def _renderer(latex: str) -> QSvgRenderer | None:
     try:
-        renderer = QSvgRenderer(QByteArray(typeset(latex, _FORMULA_SIZE, LIGHT.ink)))
+        renderer = QSvgRenderer(QByteArray(typeset(spell_for_inline(latex), _FORMULA_SIZE, LIGHT.ink)))
     except SvmLabError:
         return None
     return renderer if renderer.isValid() and not renderer.viewBoxF().isEmpty() else None

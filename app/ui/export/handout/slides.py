@@ -22,7 +22,7 @@ from .step_figure import StepFigure, draw_state, shows_all_plots
 
 _PAGE = QRectF(0, 0, 1280, 720)  # 16:9, in pixels of which 96 make an inch
 _BODY = _PAGE.marginsRemoved(QMarginsF(44, 26, 44, 40))
-_GAP, _READOUT_WIDTH, _FORMULA_HEIGHT = 12, 230, 46
+_GAP, _READOUT_WIDTH, _FORMULA_HEIGHT = 12, 230, 56
 _TITLE_SIZE, _TITLE_HEIGHT = 32, 60
 _TEXT_SIZE, _TEXT_HEIGHT = 22, 170
 _SMALL_TEXT_SIZE, _LONG_TEXT_HEIGHT = 16, 340  # text that is too long for that size takes room from the figure
