@@ -18,6 +18,7 @@ from ...svm.model import Model, NoticeKind
 from ...svm.multiclass import pair_contrasts
 from ...svm.probability import sigmoid
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from ..variants import Variant
 from .calibration_scores import ProbabilityScores
 
 _SCORE_LIMIT = 3.0  # of the axis of f, in margins
@@ -151,12 +152,16 @@ class _Evaluation:
     labels: Ints
     description: str
     test: TrainingSet | None = None
+    weights: Floats | None = None
 
 
-def _evaluation(document: Document, model: Model, held_out: Floats, labels: Ints) -> Work[_Evaluation]:
+def _evaluation(document: Document, model: Model, held_out: Floats, sample: TrainingSet) -> Work[_Evaluation]:
     test, in_document = document.test_sample(), [document.classes.index(label) for label in model.classes]
     if test is None or not np.isin(test.y, in_document).all():
-        return _Evaluation(values=held_out, labels=labels, description="those values, which is optimistically biased")
+        counted, description = sample.without_absent_rows(), "those values, which is optimistically biased"
+        return _Evaluation(
+            values=held_out[sample.present], labels=counted.y, description=description, weights=counted.weights
+        )
     return _Evaluation(
         values=(yield from run_as_part(model.evaluate_stepwise(test.X), 0, 1)),
         labels=np.searchsorted(in_document, test.y),
@@ -178,17 +183,20 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         raise UnsuitablePoints(weak.text)
     training_values = yield from run_as_part(fit.evaluate_stepwise(), 0, 1)
     training_sigmoids = yield from fit_sigmoids(model.code, training_values, y, fit.sample.weights)
-    evaluation = yield from _evaluation(document, model, calibration.held_out, y)
+    evaluation = yield from _evaluation(document, model, calibration.held_out, fit.sample)
 
     count, in_document = len(model.classes), [document.classes.index(label) for label in model.classes]
     index = min(lab_input["pair"], len(model.sigmoids)) - 1
     first, second = (int(side[index]) for side in np.triu_indices(count, 1))
-    rows, contrast = np.flatnonzero(np.isin(y, (first, second))), pair_contrasts(model.code)[:, index]
+    rows, contrast = (
+        np.flatnonzero(np.isin(y, (first, second)) & fit.sample.present),
+        pair_contrasts(model.code)[:, index],
+    )
 
     def sigmoid_fit(sigmoids: Floats, values: Floats) -> SigmoidFit:
         probabilities = replace(model, sigmoids=sigmoids).probabilities(evaluation.values)
         slope, offset = sigmoids[index].tolist()
-        scores = ProbabilityScores.measure(probabilities, evaluation.labels, bins)
+        scores = ProbabilityScores.measure(probabilities, evaluation.labels, bins, evaluation.weights)
         return SigmoidFit(slope=slope, offset=offset, values=values[rows] @ contrast, scores=scores)
 
     held_out = sigmoid_fit(model.sigmoids, calibration.held_out)
@@ -229,6 +237,7 @@ LAB = Lab(
     # Platt's own names for the parameters, A and B, are also the default names of the classes.
     formula=r"P(y = {+1} \mid f) = 1 / (1 + \exp(\theta_1 f + \theta_0))",
     compute=compute,
+    takes=(Variant.WEIGHTS, Variant.NU),
     example=lambda: from_example("xor", 200, 0.9, gamma=10.0, C=3.0),  # the model overfits
     parameters=(
         Parameter(

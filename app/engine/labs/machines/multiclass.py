@@ -17,6 +17,7 @@ from ...svm import multiclass
 from ...svm.model import Model
 from ..common.notes import scaling_note
 from ..lab import Lab, LabInput, LabResult
+from ..variants import Variant
 from .multiclass_picture import VotePicture, render_votes
 
 _RULES = {
@@ -58,7 +59,7 @@ class MulticlassResult(LabResult):
     names: list[str]
     support_vectors: list[int]
     margins: list[float]
-    confusion: Ints  # a row for each true class
+    confusion: Ints | Floats  # a row for each true class; with weights, their sums
     undecided_share: float  # of the points' bounding box
     picture: VotePicture
 
@@ -145,9 +146,9 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     lab_input.require_classes(3)
     fit = yield from lab_input.fit_model()
     model, count = fit.model, len(fit.model.classes)
-    confusion = np.bincount(
-        fit.sample.y * count + model.predicted_indices(fit.decision_values), minlength=count**2
-    ).reshape(count, count)
+    sample, values = fit.sample.without_absent_rows(), fit.decision_values[fit.sample.present]
+    cells = sample.y * count + model.predicted_indices(values)
+    confusion = np.bincount(cells, sample.weights, minlength=count**2).reshape(count, count)
     return MulticlassResult(
         model=model,
         document=lab_input.document,
@@ -176,6 +177,7 @@ LAB = Lab(
     summary="Binary classifiers are combined. In the hatched regions, their signs do not decide.",
     formula=FORMULAS["ovo"],
     compute=compute,
+    takes=(Variant.WEIGHTS, Variant.NU),
     example=_pinwheel,
     parameters=(
         Parameter(

@@ -24,7 +24,12 @@ def seed_parameter(default: int) -> Parameter:
 
 
 def has_known_distribution(document: Document) -> bool:
-    """Whether the document came from an example whose distribution has exactly the document's classes."""
+    """Whether the document came from an example whose distribution has exactly the document's classes.
+
+    Weights change the distribution.
+    """
+    if document.is_weighted:
+        return False
     generated = document.generate_test_set(200)
     return generated is not None and np.array_equal(np.unique(generated.y), np.unique(document.labels))
 
@@ -44,8 +49,10 @@ def draw_extra_points(document: Document, size: int, draw: int) -> TrainingSet:
         generated = document.generate_test_set(size, draw)
         assert generated is not None
         return generated
-    sample, random = document.sample, np.random.default_rng([draw, size])
-    rows = random.integers(len(sample.y), size=size)
+    sample, random = document.sample.without_absent_rows(), np.random.default_rng([draw, size])
+    rows = random.choice(
+        len(sample.y), size, p=None if sample.weights is None else sample.weights / sample.total_weight
+    )
     first_rows = np.unique(sample.y, return_index=True)[1]
     rows[random.choice(size, len(first_rows), replace=False)] = first_rows
     X, y = sample.X[rows], sample.y[rows]
@@ -53,4 +60,4 @@ def draw_extra_points(document: Document, size: int, draw: int) -> TrainingSet:
         in_class = sample.X[sample.y == label]
         bandwidth = in_class.std(axis=0) * len(in_class) ** (-1 / (X.shape[1] + 4))
         X[y == label] += bandwidth * random.standard_normal(X[y == label].shape)
-    return replace(sample, X=X, y=y, raw=None)
+    return replace(sample, X=X, y=y, raw=None, weights=None)

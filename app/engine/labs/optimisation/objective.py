@@ -1,5 +1,6 @@
 """The one objective that the optimisation labs give to every solver."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,6 +33,7 @@ from ..lab import LabInput, UnsuitablePoints
 OBJECTIVE_SETTINGS = KERNEL_SETTINGS | {
     "task",
     "C",
+    "nu",
     "class_weight",
     "fit_intercept",
     "scale",
@@ -69,21 +71,25 @@ class Objective:
 
     document: Document
     setup: TrainingSetup
+    for_user: bool = False
 
     @classmethod
     def from_sample(cls, document: Document, sample: TrainingSet, for_user: bool = False) -> "Objective":
-        """Scale C to the sample's size, so that lambda stays the document's.
+        """Scale C to the sample's size and the weights to a mean of 1, so that lambda stays the document's.
 
         `for_user` poses the problem of the user's solver, which knows no kernel and no weights.
         """
-        C = document.settings.C * (len(document) / len(sample.y))
+        sample = sample.without_absent_rows()
+        if sample.weights is not None:
+            sample = replace(sample, weights=None if for_user else sample.weights / sample.weights.mean())
+        C = document.settings.C * (document.total_weight / len(sample.y))
         settings = document.settings.changed(loss=HINGE.name, hard_margin=False, probability=False, C=min(C, _LARGEST))
         if for_user:
             settings = settings.changed(kernel=Linear.name, class_weight=None)
         setup = TrainingSetup(sample, settings.without_threshold)
         if setup.definiteness != "definite":
             raise UnsuitablePoints("The solvers share an optimum only if the kernel is positive semi-definite.")
-        return cls(document, setup)
+        return cls(document, setup, for_user)
 
     @cached_property
     def problem(self) -> Problem:
@@ -100,7 +106,7 @@ class Objective:
 
     @property
     def weighted(self) -> bool:
-        """Whether class weights multiply C."""
+        """Whether class weights or point weights multiply C."""
         return bool((self.problem.cost != self.setup.settings.C).any())
 
     @property
@@ -170,13 +176,26 @@ class Objective:
         return regions if varies else replace(regions, boundary=NO_LINES, margins=NO_LINES)
 
 
+def with_equivalent_cost(lab_input: LabInput) -> Work[tuple[LabInput, str]]:
+    """The solvers take C. Return the input with any nu replaced by the C of the same model, and a note on that."""
+    lab_input.require_classes(2, 2)
+    if (nu := lab_input.document.settings.nu) is None:
+        return lab_input, ""
+    C = (yield from lab_input.fit_model()).nu_summaries[0].C
+    if not 0 < C < math.inf:
+        raise UnsuitablePoints(f"The solvers take C, and ν = {format_number(nu)} has no equivalent C here. Raise ν.")
+    note = f" This lab solves for C = {format_number(C)}, which is equivalent to ν = {format_number(nu)}."
+    return replace(lab_input, document=lab_input.document.with_settings(nu=None, C=min(C, _LARGEST))), note
+
+
 def build_objective(lab_input: LabInput, limit: int, for_user: bool = False) -> tuple[Objective, Ints, str]:
     """Return the objective on at most `limit` of the points, their rows, and a note on what differs."""
-    lab_input.require_classes(2, 2)
     document = lab_input.document
-    rows = subsample_rows(document, limit)
+    present = document.sample.present
+    counted = document if present.all() else document.removed(np.flatnonzero(~present))
+    rows = np.flatnonzero(present)[subsample_rows(counted, limit)]
     objective = Objective.from_sample(document, document.sample.rows(rows), for_user)
-    points = f"{limit:,} of the {len(document):,} points" if len(document) > limit else None
+    points = f"{limit:,} of the {len(counted):,} points" if len(counted) > limit else None
     return objective, rows, describe_differences(objective, points)
 
 
@@ -189,12 +208,14 @@ def describe_differences(objective: Objective, points: str | None = None) -> str
         notes.append("the linear kernel")
     if objective.setup.settings.class_weight != document.settings.class_weight:
         notes.append("no class weights")
+    if objective.for_user and document.is_weighted:
+        notes.append("equal weights for the points")
     if objective.scaled:
         notes.append("the scaled features")
     if not document.settings.loss_function.has_svm_dual:
         notes.append("the hinge loss")
     if document.settings.hard:
-        notes.append("a soft margin" if points else f"a soft margin, C = {cost}")
+        notes.append("a soft margin" if points else f"a soft margin, C = {format_number(document.settings.C)}")
     if document.settings.threshold:
         notes.append("the threshold 0")
     return f" This lab uses {', and '.join(notes)}." if notes else ""

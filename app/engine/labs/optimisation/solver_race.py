@@ -13,8 +13,9 @@ from ...runtime.work import Progress, Work
 from ...scene.field import Regions, Viewport
 from ...solvers import SOLVERS
 from ..lab import Lab, LabInput, LabResult
+from ..variants import Variant
 from .extra_points import describe_extra_points, has_known_distribution
-from .objective import Objective, describe_differences
+from .objective import Objective, describe_differences, with_equivalent_cost
 from .race import MAX_POINTS, Race, add_user_solver, run_race, sweep_user_solver
 from .size_sweep import SizeSweep, run_sweep, sweep_sizes
 from .solver_race_result import MOMENTS, RaceSnapshot, SolverRaceResult
@@ -26,13 +27,14 @@ def document_model_is_optimum(document: Document, for_user: bool = False) -> boo
     settings = document.settings
     exact = not SOLVERS[settings.solver].online and settings.max_iter is None
     same_problem = settings.loss_function.has_svm_dual and not settings.hard and len(document) <= MAX_POINTS
-    if for_user and (settings.kernel != Linear.name or settings.class_weight is not None):
+    if for_user and (settings.kernel != Linear.name or settings.class_weight is not None or document.is_weighted):
         return False
     return exact and same_problem and not settings.threshold
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
     end_unloaded_process(lab_input)
+    lab_input, note = yield from with_equivalent_cost(lab_input)
     for_user = lab_input.user_solver is not None
     key = lab_input.fingerprint(), for_user
     race: Race = yield from lab_input.remembered("race", key, partial(run_race, lab_input, for_user))
@@ -40,8 +42,10 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         work = partial(_with_user_solver, lab_input, race)
         race = yield from lab_input.cached("user's race", (key, lab_input.user_solver), work)
     if lab_input["page"] == "sweep":
-        return (yield from _result_of_sweep(lab_input, race, key))
-    return (yield from _result_at_moment(lab_input, race))
+        result = yield from _result_of_sweep(lab_input, race, key)
+    else:
+        result = yield from _result_at_moment(lab_input, race)
+    return replace(result, note=result.note + note)
 
 
 def _with_user_solver(lab_input: LabInput, race: Race) -> Work[Race]:
@@ -131,6 +135,7 @@ LAB = Lab(
     r"\text{interior point}\ \log\log\frac{1}{\varepsilon},\quad \text{PEGASOS}\ \frac{1}{\lambda\varepsilon},\quad "
     r"\text{OGD}\ \frac{1}{\varepsilon^2}",
     compute=compute,
+    takes=(Variant.WEIGHTS, Variant.NU),
     # On many problems the two online solvers are indistinguishable. On this one each has its worst-case slope.
     example=lambda: from_example("overlap", 40, 0.5, kernel="linear", C=0.4),
     parameters=(

@@ -16,8 +16,10 @@ from ...runtime.work import Work, run_as_part
 from ...solvers import SOLVERS
 from ...solvers.stepping import NewtonStep, OnlineStep, PairStep
 from ..lab import Lab, LabInput, LabResult
+from ..variants import Variant
 from . import step_rules
 from .extra_points import describe_extra_points
+from .objective import with_equivalent_cost
 from .recorded_run import RecordedRun, record_run
 from .solver_profiles import SOLVER_PROFILES
 from .solver_steps_result import PointStream, SolverStepsResult
@@ -134,10 +136,14 @@ def _with_step(frame: SolverStepsResult, run: RecordedRun) -> Work[SolverStepsRe
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
-    solver, view, document = lab_input["solver"], lab_input.view, lab_input.document
     end_unloaded_process(lab_input)
-    if solver == USER_SOLVER:
-        return (yield from compute_user_step(lab_input))
+    lab_input, note = yield from with_equivalent_cost(lab_input)
+    compute_step = compute_user_step if lab_input["solver"] == USER_SOLVER else _compute_built_in_step
+    return (yield from compute_step(lab_input, note))
+
+
+def _compute_built_in_step(lab_input: LabInput, note: str) -> Work[LabResult]:
+    solver, view, document = lab_input["solver"], lab_input.view, lab_input.document
     online = SOLVERS[solver].online
     options = {"solver": solver} | {name: lab_input[name] if online else None for name in ONLINE_OPTIONS}
     key = lab_input.fingerprint(), options
@@ -168,7 +174,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         stream=stream,
     )
     frame = yield from _with_step(_with_solver_state(frame, run), run)
-    return replace(frame, explanation=frame.explanation + run.note)
+    return replace(frame, explanation=frame.explanation + run.note + note)
 
 
 LAB = Lab(
@@ -179,6 +185,7 @@ LAB = Lab(
     summary="A solver repeats one simple update until the primal and dual objectives meet.",
     formula=PAIR_UPDATE,
     compute=compute,
+    takes=(Variant.WEIGHTS, Variant.NU),
     example=lambda: from_example("overlap", 40, 0.6, kernel="linear", C=0.5),
     parameters=(
         Parameter(

@@ -46,6 +46,6 @@ def _online_update(objective: Objective, method: OnlineMethod, batch_size: int) 
         radius = r"\sqrt{C\, \Sigma\, c_i}" if objective.weighted else r"1/\sqrt{2\lambda}"
         terms.append(rf"\Pi:\ \|w\| \le {radius}")
     if objective.weighted:
-        terms.append(r"c_i:\ \text{class weight}")
+        terms.append(r"c_i:\ \text{weight}")
     terms.append(r"\text{output:}\ " + (r"\Sigma\, t\, w_{t+1} / \Sigma\, t" if method.averaged else "w_{T+1}"))
     return _two_rows(f"w_{{t+1}} = {update}", r",\quad ".join(terms))

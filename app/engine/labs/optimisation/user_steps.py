@@ -123,7 +123,7 @@ def _record(lab_input: LabInput) -> Work[_Recording]:
     return _Recording(objective=objective, optimum=optimum, run=run, iterates=timed.iterates, note=note)
 
 
-def compute_user_step(lab_input: LabInput) -> Work[LabResult]:
+def compute_user_step(lab_input: LabInput, note: str) -> Work[LabResult]:
     key, view = (lab_input.fingerprint(), lab_input.user_solver), lab_input.view
     recording: _Recording = yield from lab_input.cached("user's run", key, lambda: _record(lab_input))
     objective, index, regions = recording.objective, None, None
@@ -136,5 +136,5 @@ def compute_user_step(lab_input: LabInput) -> Work[LabResult]:
         regions=regions,
         optimal_boundary=(yield from objective.regions(recording.optimum, view)).boundary,
         scaled=objective.scaled,
-        note=recording.note,
+        note=recording.note + note,
     )

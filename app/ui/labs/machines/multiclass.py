@@ -165,7 +165,9 @@ class MulticlassView(LabView):
             for (row, column), count in np.ndenumerate(counts):
                 if count or size <= 4:
                     plot.drawing.text(
-                        (column, size - 1 - row), str(count), text_colour_on(QColor(int(shades[row, column])).name())
+                        (column, size - 1 - row),
+                        format_number(count),
+                        text_colour_on(QColor(int(shades[row, column])).name()),
                     )
         plot.set_ticks("bottom", ticks)
         plot.set_ticks("left", [(size - 1 - k, name) for k, name in ticks])

@@ -94,10 +94,13 @@ class ErrorSourcesView(LabView):
         return [*bands, LegendEntry("Total ± 1 s.d.", line=theme.ink, width=2.6, key="total")]
 
     def _name_bands(self, plot: Plot, curve: ErrorCurve, top: float) -> None:
-        """Write each source's name where its band is thickest, away from the ends of the axis."""
+        """Write each source's name in the middle of where its band is thickest, away from the ends of the axis."""
         edges = np.minimum(np.column_stack([np.zeros(len(curve.values)), curve.levels]), top)[1:-1]
         for source, lower, upper in zip(SOURCES, edges.T, edges.T[1:], strict=False):
-            if (upper - lower)[index := int((upper - lower).argmax())] >= _LEAST_LABELLED:
+            thickness = upper - lower
+            if thickness.max() >= _LEAST_LABELLED:
+                thickest = np.flatnonzero(thickness >= 0.95 * thickness.max())
+                index = thickest[len(thickest) // 2]
                 with plot.drawing.series(source):
                     place = curve.values[1 + index], (lower[index] + upper[index]) / 2
                     plot.drawing.text(place, source.capitalize(), scale=1.15, bold=True)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import calibration, metrics
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.svm import SVC
+from sklearn.svm import SVC, NuSVC
 
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, run_lab
@@ -145,3 +145,26 @@ def test_the_labs_take_one_feature(name):
         peer = SVC(kernel="linear", C=document.settings.C, tol=1e-9).fit(document.points[:, :1], document.labels)
         found = [np.nanmean(boundary.middle[:, 0]) for boundary in result.picture.boundaries.values()]
         assert found == pytest.approx(-peer.intercept_ / peer.coef_[:, 0], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("lab", "keys"), [("multiclass", ["confusion", "margins"]), ("calibration", ["A", "brier", "log_loss", "counts"])]
+)
+def test_a_weight_is_a_repeated_point(lab, keys):
+    example, weights = from_example("three", 60, 0.8), np.arange(60) // 3 % 3
+    weighted, repeated = (
+        from_points(example.points[rows], example.labels[rows], kernel="linear", C=1.0, tol=1e-8)
+        for rows in (np.arange(60), np.arange(60).repeat(weights))
+    )
+    found, expected = run(lab, weighted.reweighted(np.arange(60), weights)).numbers(), run(lab, repeated).numbers()
+    for key in keys:
+        np.testing.assert_allclose(found[key], expected[key], rtol=1e-4, err_msg=key)
+
+
+def test_nu_gives_the_models_of_scikit_learn():
+    document = from_example("three", 60, 0.8, kernel="linear", tol=1e-8).with_settings(nu=0.4)
+    peer = NuSVC(nu=0.4, kernel="linear", tol=1e-9).fit(document.points, document.labels)
+    np.testing.assert_allclose(run("multiclass", document).margins, 2 / np.linalg.norm(peer.coef_, axis=1), rtol=1e-4)
+    values = run("calibration", document).training.values
+    first_pair = -peer.set_params(decision_function_shape="ovo").decision_function(document.points)[:, 0]
+    np.testing.assert_allclose(values, first_pair[document.labels < 2], atol=1e-3)

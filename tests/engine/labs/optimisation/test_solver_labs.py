@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from svmlab.engine.document.create import from_example
+from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints, run_lab
 from svmlab.engine.labs.optimisation import race, size_sweep, solver_race
 from svmlab.engine.labs.optimisation.extra_points import draw_extra_points
@@ -269,3 +269,35 @@ def test_a_stream_of_one_feature_lies_on_the_line():
     result = run("solver-steps", document, solver="pegasos", stream=True, step=50)
     assert result.places[:, 0].all() and not result.places[:, 1].any()
     assert np.ptp(result.optimal_boundary[np.isfinite(result.optimal_boundary[:, 0]), 0]) < 1e-6
+
+
+def weighted_and_repeated():
+    document, weights = from_example("overlap", 30, 0.8, kernel="linear", C=1.0), np.arange(30) % 4
+    rows = np.arange(30).repeat(weights)
+    repeated = from_points(document.points[rows], document.labels[rows], kernel="linear", C=1.0)
+    return document.reweighted(np.arange(30), weights), repeated
+
+
+@pytest.mark.parametrize("solver", NAMES)
+def test_a_weight_is_a_repeated_point(solver):
+    weighted, repeated = weighted_and_repeated()
+    result = run("solver-steps", weighted.with_settings(max_iter=3000), solver=solver)
+    assert result.optimal_value == pytest.approx(least_objective(repeated), rel=1e-6)
+    assert result.primal[-1] < 1.02 * result.optimal_value and len(result.places) == 22
+    assert result.method is None or result.method.regularisation == pytest.approx(1 / (2 * len(repeated)))
+
+
+def test_new_points_are_drawn_in_proportion_to_the_weights():
+    document = from_points([[0, 0], [50, 0], [1, 0], [2, 0]], [0, 0, 0, 1]).reweighted(np.arange(4), [1, 0, 1, 8])
+    drawn = draw_extra_points(document, 2000, draw=1)
+    assert drawn.weights is None and drawn.X[:, 0].max() < 10 and drawn.y.mean() == pytest.approx(0.8, abs=0.03)
+
+
+def test_nu_is_solved_at_its_equivalent_cost():
+    document = from_example("overlap", 40, 0.6, kernel="linear").with_settings(nu=0.5)
+    cost = train(document.sample, document.settings).model.settings.C
+    result = run("solver-steps", document)
+    assert result.optimal_value == pytest.approx(least_objective(document.with_settings(C=cost)), rel=1e-6)
+    assert "equivalent to ν = 0.5" in result.conclusion()
+    with pytest.raises(UnsuitablePoints, match="no equivalent C"):
+        run("solver-race", document.with_settings(nu=0.02))
