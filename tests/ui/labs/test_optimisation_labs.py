@@ -55,7 +55,8 @@ def test_the_race_can_be_rewound(user):
     assert user.result.snapshot.now < end.now
     user.press(user.frame.tabs.buttons["boundaries"])
     user.type("accuracy", "0.05")
-    assert all(plot.isVisible() for plot in view.boundaries.values()) and "5%" in user.frame.conclusion.text()
+    shown = [name for name, plot in view.boundaries.items() if plot.isVisible()]
+    assert shown == ["smo", "qp", "pegasos", "ogd"] and "5%" in user.frame.conclusion.text()
     user.window.labs.set_option("page", "sweep")
     user.qtbot.waitUntil(lambda: user.result.sweep is not None, timeout=PATIENCE)
     assert view.sweep.isVisible() and not view.rates.isVisible() and "Fitted" in view.sweep.legend.texts

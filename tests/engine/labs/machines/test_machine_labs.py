@@ -147,23 +147,33 @@ def test_the_labs_take_one_feature(name):
         assert found == pytest.approx(-peer.intercept_ / peer.coef_[:, 0], abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("lab", "keys"), [("multiclass", ["confusion", "margins"]), ("calibration", ["A", "brier", "log_loss", "counts"])]
-)
-def test_a_weight_is_a_repeated_point(lab, keys):
+def weighted_classes():
     example, weights = from_example("three", 60, 0.8), np.arange(60) // 3 % 3
-    weighted, repeated = (
-        from_points(example.points[rows], example.labels[rows], kernel="linear", C=1.0, tol=1e-8)
-        for rows in (np.arange(60), np.arange(60).repeat(weights))
-    )
-    found, expected = run(lab, weighted.reweighted(np.arange(60), weights)).numbers(), run(lab, repeated).numbers()
-    for key in keys:
-        np.testing.assert_allclose(found[key], expected[key], rtol=1e-4, err_msg=key)
+    document = from_points(example.points, example.labels, kernel="linear", C=1.0, tol=1e-8)
+    return document.reweighted(np.arange(60), weights), weights
+
+
+def test_the_confusion_matrix_counts_a_weight_as_repeated_points():
+    document, weights = weighted_classes()
+    X, y = document.points.repeat(weights, axis=0), document.labels.repeat(weights)
+    expected = metrics.confusion_matrix(y, SVC(kernel="linear", tol=1e-9).fit(X, y).predict(X))
+    np.testing.assert_array_equal(run("multiclass", document).confusion, expected)
+
+
+def test_calibration_weighs_the_held_out_points():
+    document, weights = weighted_classes()
+    fitted = run_to_completion(calibrate(train(document.sample, document.settings)))
+    probabilities, result = fitted.model.probabilities(fitted.held_out), run("calibration", document)
+    expected = metrics.log_loss(document.labels, probabilities, sample_weight=weights)
+    assert result.held_out.scores.log_loss == pytest.approx(expected, rel=1e-5)
+    assert result.held_out.scores.reliability.counts.sum() == 3 * weights.sum()
+    assert len(result.positive) == np.count_nonzero(weights[document.labels < 2])
 
 
 def test_nu_gives_the_models_of_scikit_learn():
-    document = from_example("three", 60, 0.8, kernel="linear", tol=1e-8).with_settings(nu=0.4)
-    peer = NuSVC(nu=0.4, kernel="linear", tol=1e-9).fit(document.points, document.labels)
+    # Where nu times a class's size is whole, no support vector need be free, and the scale of f is not unique.
+    document = from_example("three", 60, 0.8, kernel="linear", tol=1e-8).with_settings(nu=0.43)
+    peer = NuSVC(nu=0.43, kernel="linear", tol=1e-9).fit(document.points, document.labels)
     np.testing.assert_allclose(run("multiclass", document).margins, 2 / np.linalg.norm(peer.coef_, axis=1), rtol=1e-4)
     values = run("calibration", document).training.values
     first_pair = -peer.set_params(decision_function_shape="ovo").decision_function(document.points)[:, 0]
