@@ -23,6 +23,7 @@ from ...svm.setup import kernel_of
 from ..common.notes import scaling_note
 from ..common.subsample import subsample_note, subsample_rows
 from ..lab import Lab, LabInput, LabResult
+from ..variants import Variant
 from .gram import eigenvalue_tolerance, finite_gram
 from .inputs import grid_over, kernel_inputs_at, require_planar_inputs, scale_inputs
 from .invalid_text import InvalidTextResult
@@ -222,6 +223,7 @@ LAB = Lab(
     formula=MERCER,
     compute=compute,
     example=lambda: from_example("xor", 40, 0.45),
+    takes=tuple(Variant),  # it uses only the positions and the kernel
     parameters=(_KERNEL, *(replace(_COORDINATE, name=name) for name in ("ax", "ay", "bx", "by"))),
     ignores_labels=True,
     follows_view=True,
