@@ -275,3 +275,18 @@ def test_raw_rows_are_read_as_the_python_export_reads_them(tmp_path):
     with pytest.warns(UserWarning, match="never saw 'pink'") as caught:
         model.predict([[1, "pink", 1]])
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("header", ["a,w,b,label", ""])
+def test_a_file_is_scored_with_its_own_weights(header, tmp_path):
+    np.savetxt(tmp_path / "d.csv", np.c_[X[:, 0], WEIGHTS, X[:, 1], y], delimiter=",", header=header, comments="")
+    data = svmlab.read_data(tmp_path / "d.csv", weights=1)
+    model = SVC().fit(data)
+    with warnings.catch_warnings(action="error" if header else "ignore"):
+        assert model.score(data) == model.score(X, y, WEIGHTS) != model.score(X, y)
+
+
+def test_one_class_says_when_a_measurement_was_read_as_the_target(tmp_path):
+    np.savetxt(tmp_path / "d.csv", X, delimiter=",", header="a,b", comments="")
+    with pytest.warns(UserWarning, match="'b' is not a feature"):
+        OneClassSVM().fit(svmlab.read_data(tmp_path / "d.csv"))

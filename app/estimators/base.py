@@ -67,8 +67,8 @@ class BaseEstimator(HasModel):
         sample, settings, given = read_training_input(
             self.kernel, self._settings(), X, y, sample_weight, copy=self.warm_start
         )
-        if not self._task.is_novelty and y is not None and np.asarray(y).ndim == 2:
-            warnings.warn(as_in_sklearn(DataConversionWarning, _COLUMN_VECTOR), stacklevel=2)
+        if doubt := self._doubt_about_target(X, y):
+            warnings.warn(doubt, stacklevel=2)
         self._check_problem(sample, settings)
         # A row of one Gram matrix has nothing to do with the same row of another.
         warm = self.warm_start and not given.gram_rows
@@ -200,6 +200,10 @@ class BaseEstimator(HasModel):
 
     def _decisions(self, values: Floats) -> Floats:
         return self._fitted.decisions(values)
+
+    def _doubt_about_target(self, X: Any, y: Any) -> Warning | None:
+        is_column = y is not None and np.asarray(y).ndim == 2
+        return as_in_sklearn(DataConversionWarning, _COLUMN_VECTOR) if is_column else None
 
     def _train(self, sample: TrainingSet, settings: Settings, previous: Fit | None) -> Fit:
         return train(sample, settings, previous)

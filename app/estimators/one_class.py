@@ -3,7 +3,10 @@
 from typing import Any
 
 from ..engine.base.arrays import AnyArray, Floats
+from ..engine.base.errors import SvmLabWarning
 from ..engine.base.task import Task
+from ..engine.base.wording import quote
+from ..engine.data.dataset import Dataset
 from ..engine.kernels.supplied import KernelFunction
 from .base import BaseEstimator
 from .documentation import NU_SOLVER, public_estimator
@@ -101,3 +104,12 @@ class OneClassSVM(BaseEstimator):
         [1, -1]
         """
         return self.fit(X, y, sample_weight).predict(X)
+
+    def _doubt_about_target(self, X: Any, y: Any) -> Warning | None:
+        """`read_data` always takes a column as the target, even from a file that has only measurements."""
+        if not isinstance(X, Dataset) or not X.task.is_regression:
+            return None
+        return SvmLabWarning(
+            f"The column {quote(X.target.name)} is not a feature, since read_data took it as the target. "
+            "To train on it too, pass numpy.column_stack([data.X, data.y])."
+        )

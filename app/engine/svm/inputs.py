@@ -46,7 +46,7 @@ def to_training_set(X: Any, y: Any, task: Task, copy: bool = False, weights: Any
 
 def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple[Floats, MatchedColumns]:
     """Every row of a file as the model's encoded features."""
-    target = target or model.target
+    target, table = target or model.target, _without_weights(table)
     features, extra = model.features, list[int]()
     if matches_by_index(features, table):
         if model.takes_extra_features:
@@ -63,6 +63,15 @@ def matched_rows(model: Model, table: Table, target: str | None = None) -> tuple
     if extra:
         matched.notes.append(f"The data has values at {index_list(extra)}, where every support vector is zero.")
     return feature_matrix(encode(features, matched.raw)), matched
+
+
+def _without_weights(table: Table) -> Table:
+    """The column of the weights is no feature, and needs no note that the model does not use it."""
+    if table.weights is None:
+        return table
+    if not table.named:  # the others' positions must still count it
+        return replace(table, ignored=(*table.ignored, table.weights))
+    return replace(table, columns=tuple(column for column in table.columns if column.name != table.weights))
 
 
 def to_feature_rows(model: Model, X: Any, subject: str = "the model", imputes: bool = True) -> Floats:
