@@ -9,12 +9,13 @@ from .engine.base.errors import SvmLabError
 if TYPE_CHECKING:
     from .engine.data.column_roles import read_data
     from .estimators import SVC, SVR, NuSVC, NuSVR, OneClassSVM, load
+    from .plotting import plot, run_lab
 
-__all__ = ["SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM", "SvmLabError", "load", "read_data"]
+__all__ = ["SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM", "SvmLabError", "load", "plot", "read_data", "run_lab"]
 
 # Loaded on first use, so that the command line is already answering Ctrl-C while numba is imported.
 _HOMES = dict.fromkeys(("SVC", "SVR", "NuSVC", "NuSVR", "OneClassSVM", "load"), ".estimators")
-_HOMES["read_data"] = ".engine.data.column_roles"
+_HOMES |= {"read_data": ".engine.data.column_roles", "plot": ".plotting", "run_lab": ".plotting"}
 
 _released_pickles.register_modules()
 

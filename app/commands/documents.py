@@ -8,10 +8,10 @@ from pathlib import Path
 from ..engine.base.errors import SvmLabError
 from ..engine.document.create import from_dataset, from_model
 from ..engine.document.document import Document
+from ..engine.document.from_arrays import with_training_defaults
 from ..engine.formats.documents import is_document, load_document
 from ..engine.formats.figures import FIGURE_FORMATS, SIDES, check_figure_name, check_figure_size
 from ..engine.formats.models import is_model, load_model
-from ..engine.svm.settings import KERNEL_PARAMETERS, Settings
 from .flags import apply_flags, check_output, flag_type, notes_on_ignored_flags, read_dataset, settings_for_document
 
 
@@ -46,10 +46,7 @@ def read_document(arguments: Namespace) -> tuple[Document, list[str]]:
         return document, notes_on_ignored_flags(arguments) + notes
     data = read_dataset(arguments.file, arguments)
     document, _ = from_dataset(data, all_columns=True, scale="none")
-    flagged = settings_for_document(arguments, document)
-    defaults = Settings(task=data.task)
-    chosen = {name: defaults.value_of(name) for name in ("C", "epsilon", *KERNEL_PARAMETERS, "scale")} | flagged
-    return document.with_settings(**chosen), [*data.doubts, *data.notes]
+    return with_training_defaults(document, settings_for_document(arguments, document)), [*data.doubts, *data.notes]
 
 
 def _size(text: str) -> tuple[int, int]:
