@@ -1,4 +1,4 @@
-"""From the maximum margin to slack, kernels, several classes, probabilities, evaluation and regression."""
+"""From the maximum margin to slack, kernels, several classes, probabilities, evaluation, regression and novelty."""
 
 import numpy as np
 
@@ -16,6 +16,8 @@ _ON_A_GRID = {"layers": MARGINS | {"grid", "numbers"}, "zoom": (-0.7, 3.7, -0.7,
 _OVERLAPPING = from_example("overlap", 30, 0.7, seed=1, kernel="linear", C=1)
 _WITH_SLACK = SavedView(layers=MARGINS | {"slack"}, zoom=(-3.0, 2.0, -1.9, 1.9))  # with room for the equation
 _MOONS = from_example("moons", 100, 0.4, gamma=1, C=10)
+_HEAVY_ROW = 14
+_CLUSTERS = from_example("clusters")
 _EIGHT = from_example("eight", 120)
 _FIVE = _EIGHT.labels < 5
 _SLOPE = [(-2, -1), (-1.5, -0.6), (-1, -0.55), (-0.5, -0.1), (0, -0.1), (0.5, 0.35), (1, 0.45), (1.5, 0.7), (2, 1)]
@@ -106,6 +108,29 @@ STEPS = (
         "margin has widened to 2.6.",
     ),
     step(
+        "Weighted points",
+        r"A weight $s_i$ multiplies a point's cost, so its $\alpha$ may reach $s_i C$. The area of a point shows its "
+        "weight. The Weight tool doubles it at each click.",
+        _OVERLAPPING,
+        _WITH_SLACK.changed(layers=MARGINS | {"errors"}),
+        Then(document=_OVERLAPPING.reweighted(np.array([_HEAVY_ROW]), 8.0)),
+        question="What happens if a misclassified point gets the weight $s = 8$?",
+        answer="It counts as 8 copies of itself. The boundary moves until that point is classified correctly, at the "
+        "expense of lighter ones.",
+    ),
+    step(
+        "ν in place of C",
+        r"$\nu$ can take the place of $C$. It is at least the share of margin errors, and at most the share of support "
+        r"vectors. At $\nu = 0.3$ those are 23% and 33%.",
+        _OVERLAPPING.with_settings(nu=0.3),
+        _WITH_SLACK,
+        Then(settings={"nu": 0.6}),
+        controls=("nu",),
+        question=r"Does $\nu = 0.6$ correspond to a larger or a smaller $C$?",
+        answer="A smaller one: it falls from 1.3 to 0.093. The margin widens until it holds about that share of the "
+        "points: 57% are margin errors, and 63% are support vectors.",
+    ),
+    step(
         "The Gaussian kernel",
         r"With a kernel $K$, the function $f(x) = \sum_i \alpha_i y_i K(x, x_i) + b$ can be nonlinear. The Gaussian "
         r"kernel is $K(x, x_i) = \exp(-\gamma \Vert x - x_i \Vert^2)$, here with $\gamma = 1$.",
@@ -194,6 +219,30 @@ STEPS = (
         controls=("epsilon",),
         question=r"What does a wider tube, $\varepsilon = 0.6$, do to the slope?",
         answer="It falls to 0.2. A flatter function is less sensitive to noise in $x$.",
+    ),
+    step(
+        "Novelty detection",
+        r"Without labels, the one-class SVM finds a region that holds most of the points. At most a share $\nu$ lie "
+        r"outside it. At $\nu = 0.1$ there are 8 outliers among the 140 points.",
+        _CLUSTERS,
+        SavedView(layers=MARGINS),
+        Then(settings={"nu": 0.4}),
+        controls=("nu", "gamma"),
+        question=r"What happens to the region at $\nu = 0.4$?",
+        answer="It shrinks to where the points are densest, and falls into two parts. Now 38% of the points are "
+        "outliers.",
+    ),
+    step(
+        "False alarms",
+        r"$\nu$ bounds the outliers among the training points only. Here $\nu = 0.1$ and $\gamma = 0.5$, and 10% of "
+        "new points from the same distribution fall outside the region.",
+        _CLUSTERS,
+        SavedView(layers=PLAIN),
+        Then(settings={"gamma": 10}),
+        controls=("gamma", "nu"),
+        question=r"Does that share stay near $\nu$ at $\gamma = 10$?",
+        answer="No, it rises to 45%. The region overfits: 49% of the training points are support vectors, and most of "
+        "those lie exactly on its boundary.",
     ),
     step(
         "Scale the features first",

@@ -4,7 +4,8 @@ import itertools
 
 import numpy as np
 from pytest import approx
-from sklearn.svm import SVC
+from scipy import ndimage
+from sklearn.svm import SVC, NuSVC, OneClassSVM
 
 from svmlab.engine.svm.settings import PARAMETERS
 
@@ -65,6 +66,33 @@ def when_c_has_no_effect(run):
     return run.read("margin_width"), largest, run.answer.read("margin_width")
 
 
+def weighted_points(run):
+    weights, document = run.answer.document.weights, run.document
+    (row,) = np.flatnonzero(weights != 1)
+    copies = run.on(document.added(np.tile(document.points[row], (7, 1)), document.labels[row]))
+    assert (
+        run.answer.f == approx(copies.f[: len(document)], abs=1e-6) and run.margins[row] < 0 < run.answer.margins[row]
+    )
+    assert np.delete(run.answer.roles.slack - run.roles.slack, row).sum() > 0
+    return [weights[row]]
+
+
+def in_place_of_c(run):
+    def shares(each):
+        reference = NuSVC(nu=each.settings.nu, kernel="linear", tol=1e-9).fit(
+            each.document.points, each.document.labels
+        )
+        assert each.f == approx(reference.decision_function(each.document.points), abs=1e-4)
+        assert each.set(C=each.model.settings.C).f == approx(each.f, abs=1e-6)
+        errors, support = np.mean(each.margins < 1 - 1e-6), each.support.mean()
+        assert errors <= each.settings.nu <= support
+        return errors, support
+
+    assert (run.settings.nu, run.answer.settings.nu) == (0.3, 0.6)
+    assert run.answer.read("margin_width") > run.read("margin_width")
+    return *shares(run), run.model.settings.C, run.answer.model.settings.C, *shares(run.answer)
+
+
 def the_gaussian_kernel(run):
     assert (run.settings.gamma, run.answer.settings.gamma) == (1, 100)
     assert run.answer.read("training_error") == 0 < run.read("training_error")
@@ -120,6 +148,23 @@ def the_flattest_function(run):
     assert np.ptp(y - slope * x) <= 2 * run.settings.epsilon + 1e-9 < np.ptp(y - 0.99 * slope * x)
     assert run.answer.settings.epsilon == 0.6
     return slope, np.polyfit(x, y, 1)[0], run.answer.model.weights[0, 0]
+
+
+def novelty_detection(run):
+    points, parts = (
+        run.document.points,
+        [ndimage.label(each.scene.regions.strength > 0)[1] for each in (run, run.answer)],
+    )
+    assert run.f == approx(OneClassSVM(nu=0.1, gamma=0.5, tol=1e-9).fit(points).decision_function(points), abs=1e-4)
+    assert parts == [1, 2] and run.answer.settings.nu == 0.4 and np.mean(run.f < -1e-6) <= 0.1
+    return np.count_nonzero(run.f < -1e-6), len(points), np.mean(run.answer.f < -1e-6)
+
+
+def false_alarms(run):
+    test, after = run.document.test_sample().X, run.answer
+    assert (run.settings.nu, run.settings.gamma, after.settings.gamma) == (0.1, 0.5, 10)
+    assert after.roles.free.sum() > after.support.sum() / 2
+    return *(np.mean(each.model.decision_values(test) < 0) for each in (run, after)), after.support.mean()
 
 
 def scale_the_features_first(run):

@@ -99,7 +99,7 @@ def _describe_numbers(fit: Fit, roles: PointRoles, row: int) -> str:
 def _describe_limit(fit: Fit, roles: PointRoles, row: int) -> str:
     """The bound on this point's α, where it is not simply the C on screen."""
     is_plain = alpha_bound(fit) == "C" and not fit.model.settings.uses_nu
-    if is_plain or (len(fit.binary_fits) > 1 and roles.classifier is None):
+    if is_plain or not fit.binary_fits or (len(fit.binary_fits) > 1 and roles.classifier is None):
         return ""
     binary = fit.binary_fits[roles.classifier or 0]
     limit = float(np.broadcast_to(binary.problem.alpha_limit, len(binary.rows))[binary.rows == row][0])

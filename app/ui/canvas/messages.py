@@ -5,14 +5,16 @@ from functools import partial
 
 from ...engine.base.errors import Remedy
 from ...engine.base.task import Task
+from ...engine.kernels.gaussian import Gaussian
 from ...engine.labs import LABS
 from ...engine.scene.concerns import Concern
 from ...engine.scene.loaded_roles import is_on_stored_rows
+from ...engine.svm.model import NoticeKind
 from ..store import Store
 from ..workbench import Workbench
 from .notices import Message
 from .remedies import Button, settings_remedy, task_button
-from .tools import TOOLS
+from .tools import tool_hint
 
 _EVALUATION_LAB = "evaluation"
 
@@ -45,9 +47,16 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         return Message(scene.message, True, *_remedy_button(store, workbench, [scene.remedy]))
     if workbench.model is not None and (notices := workbench.model.outcome.notices):
         text = "\n".join(notice.text for notice in notices)
+        if (
+            settings.task.is_novelty
+            and workbench.model.outcome.notice(NoticeKind.FLAT)
+            and settings.kernel != Gaussian.name
+        ):
+            title = "Use the Gaussian kernel"
+            return Message(text, True, title, partial(store.set, title, kernel=Gaussian.name))
         return Message(text, True, *_remedy_button(store, workbench, [notice.remedy for notice in notices]))
     if store.is_placeholder and store.view_state.lab is None:
-        return Message(next(tool.hint for tool in TOOLS if tool.name == store.view_state.tool))
+        return Message(tool_hint(store))
     return None
 
 

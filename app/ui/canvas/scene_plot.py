@@ -265,8 +265,16 @@ class ScenePlot(Plot, pg.PlotWidget):
         self, document: Document, labels: Ints, dimmed: Bools, dragged_rows: Ints, numbered: Ints
     ) -> None:
         positions, on_line = self.positions, document.on_line and not self.is_projected
-        grid = self._has_grid, on_line
-        static = _StaticPoints(positions, labels, dimmed, dragged_rows, numbered, self.theme, grid, self.sizes)
+        static = _StaticPoints(
+            points=positions,
+            labels=labels,
+            dimmed=dimmed,
+            dragged_rows=dragged_rows,
+            numbered_rows=numbered,
+            theme=self.theme,
+            grid=(self._has_grid, on_line),
+            sizes=self.sizes,
+        )
         if self._static_points is None or not static.looks_like(self._static_points):
             self._points.clear()
             if self._has_grid:

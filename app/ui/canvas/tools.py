@@ -7,6 +7,11 @@ from ..store import Store
 
 READ_ONLY_TOOL, WEIGHT_TOOL = "probe", "weight"
 PROJECTION_HINT = "Click or drag a box to select rows. Points cannot be moved here."
+_HINTS_WITHOUT_CLASSES = {
+    "add": "Click to add a point, or drag a point.",
+    "brush": "Drag to spray points.",
+    "select": "Drag a box around points, then move or delete them.",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,13 @@ TOOLS = (
     Tool(WEIGHT_TOOL, "Weight", "weight", "W", "Click a point to double its weight, or right-click to halve it."),
     Tool(READ_ONLY_TOOL, "Probe", "crosshairs", "P", "Point to read f(x); click or drag to select. It never edits."),
 )
+
+
+def tool_hint(store: Store) -> str:
+    """What the current tool does, without a word on classes where the task has none."""
+    name = store.view_state.tool
+    hint = next(tool.hint for tool in TOOLS if tool.name == name)
+    return hint if store.document.settings.task.is_classification else _HINTS_WITHOUT_CLASSES.get(name, hint)
 
 
 def show_as_table(store: Store) -> None:

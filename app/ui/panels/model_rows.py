@@ -45,6 +45,7 @@ def hidden_rows(document: Document, view_state: ViewState, settings: Settings, c
         hidden |= _LAMBDA_ROWS | (set() if document.loaded.outcome.iterations else _TRAINING_ROWS)
     if is_brief:
         hidden |= _ONLY_IN_FULL | ({"loss"} if settings.loss_function.has_svm_dual else set())
+        hidden |= {"hard_margin", "fit_intercept"} if settings.uses_nu else set()
     return hidden | _FORMULAS if compact else hidden
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from ...engine.scene.scene import PROJECTION
-from ..canvas.tools import PROJECTION_HINT, TOOLS
+from ..canvas.tools import PROJECTION_HINT, tool_hint
 from ..store import Store
 from ..widgets import ElidedLabel, plain_label
 from ..workbench import Workbench, drawn_layers
@@ -80,7 +80,7 @@ class StatusBar(QStatusBar):
             text, training = "Training…", True
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
-        hint = next(tool.hint for tool in TOOLS if tool.name == self._store.view_state.tool)
+        hint = tool_hint(self._store)
         view_state = self._store.view_state
         if self._store.document.is_slice and PROJECTION in drawn_layers(view_state) and not view_state.solution_hidden:
             hint = PROJECTION_HINT

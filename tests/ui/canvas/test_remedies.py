@@ -12,7 +12,7 @@ def test_a_single_class_named_marginal_is_not_offered_slack(user):
     document = from_points([[0, 0], [1, 1]], [0, 0], hard_margin=True)
     user.show(replace(document, classes=("marginal", *document.classes[1:])))
     assert "marginal" in user.banner and user.window.model is None
-    assert not user.canvas.banner.button.isVisible()
+    assert [title for title, _ in user.canvas.banner.message.buttons] == ["Detect novelty"]
 
 
 def test_points_that_are_not_separable_are_offered_slack(user):

@@ -67,7 +67,7 @@ def test_the_table_edits_points_and_shares_the_selection(user):
     type_in(user, "-7e-1")
     assert user.document.points[3, 0] == -0.7
     user.press(user.window.sidebar.task_buttons["regress"])
-    assert table.model().columnCount() == 5 and table.rows_model.titles[2:4] == ["Predicted", "Residual"]
+    assert table.rows_model.titles == ["x1", "x2", "Predicted", "Residual", "|α − α*|", "weight"]
     dock.close()
     assert not user.window.commands.actions["table"].isChecked()
 

@@ -156,7 +156,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     )
     fixed = {axis.name: 1 for axis in grid.axes if axis.name}
     key = exact_fingerprint(lab_input, hard_margin=False, threshold=0.0, **fixed), grid, count, metric.name, exhaustive
-    cells, work = lab_input.cached_dict("cells", key), lab_input.cached_dict("work", key)
+    cells, work = lab_input.remembered_dict("cells", key), lab_input.remembered_dict("work", key)
     empty_document, budget = without_rows(document), math.inf if small or exhaustive else _BUDGET
 
     def result(complete: bool = False) -> ModelSelectionResult:
