@@ -22,8 +22,9 @@ SETTINGS = {
     "C": [1e-3, 1.0, 10.0, 1e4],
     "gamma": [0.1, 1.0, 10.0],
     "solver": ["auto", "auto", "auto", "smo", "qp", "pegasos", "ogd"],
-    "loss": ["hinge", "hinge", "hinge", "deviance", "squared"],
-    "task": ["classify", "classify", "regress"],
+    "loss": ["hinge", "hinge", "hinge", "deviance", "squared", "squared_hinge"],
+    "task": ["classify", "classify", "classify", "regress", "novelty"],
+    "nu": [None, 0.05, 0.3, 0.9],
     "hard_margin": [False, False, False, True],
     "multiclass": ["ovo", "ovr", "ecoc"],
     "scale": ["none", "standard"],
@@ -31,7 +32,8 @@ SETTINGS = {
 }
 COMMANDS = ["undo"] * 8 + ["redo"] * 4 + ["tool_add"] * 4 + ["tool_brush", "tool_erase", "tool_select", "tool_probe"]
 COMMANDS += ["delete", "select_none", "class_1", "class_2", "fit", "zoom_in", "zoom_out", "save", "settings"]
-RARE = ["clear", "add_class", "new", "open", "select_all", "theme_dark", "theme_light"]
+COMMANDS += ["tool_weight", "tool_weight", "heavier", "lighter", "leave_out"]
+RARE = ["remove_weights", "clear", "add_class", "new", "open", "select_all", "theme_dark", "theme_light"]
 RARE += [f"example_{name}" for name in GENERATORS]
 
 
@@ -77,11 +79,15 @@ class Monkey:
         name = self.pick(list(SETTINGS))
         self.user.store.set("Change", **{name: self.pick(SETTINGS[name])})
 
+    def nu_form(self):
+        self.user.store.nu_requested.emit(not self.user.document.settings.uses_nu)
+
     def lab(self):
         self.command([f"lab_{name}" for name in [*LABS, *[None] * 8]])
 
     def act(self):
-        weights = {"click": 25, "drag": 22, "hover": 8, "command": 26, "setting": 11, "layer": 3, "rare": 3, "lab": 2}
+        weights = {"click": 25, "drag": 22, "hover": 8, "command": 25, "setting": 11, "layer": 3, "rare": 3, "lab": 2}
+        weights["nu_form"] = 1
         name = self.random.choice(list(weights), p=np.array(list(weights.values())) / 100)
         if name not in ("click", "drag", "hover") or self.user.canvas.isVisible():
             getattr(self, name)()

@@ -10,7 +10,7 @@ from ...engine.data.generators import GENERATORS
 from ...engine.document.create import with_example
 from ...engine.labs import GROUPS, LABS
 from ..canvas.canvas import Canvas
-from ..canvas.commands import solution_command
+from ..canvas.commands import solution_command, weight_menu
 from ..canvas.comparison import Comparison
 from ..canvas.layers import LAYERS, Layer
 from ..canvas.tools import TOOLS
@@ -94,6 +94,7 @@ def edit_menu(store: Store, opener: FileOpener, class_bar: ClassBar) -> Menu:
             *_selection_commands(store),
             None,
             Menu("&Tool", _tool_commands(store)),
+            weight_menu(store),
             *class_bar.menu_entries(),
         ),
     )
@@ -122,7 +123,10 @@ def data_menu(
     return Menu(
         "&Data",
         (
-            Menu("&Examples", (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS))),
+            Menu(
+                "&Examples",
+                (*examples(Task.CLASSIFY), iris, None, *examples(Task.REGRESS), None, *examples(Task.NOVELTY)),
+            ),
             table.command(),
             columns.command(),
             one_feature_command(store),

@@ -1,6 +1,6 @@
 """The window's toolbar, and the smaller one of presenter mode."""
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ..canvas.tools import TOOLS
@@ -21,7 +21,9 @@ class Toolbars(QObject):
         self._store, self._commands, self._menu_bar = store, commands, menu_bar
         self._needing_canvas: list[QWidget] = []
         self._buttons: list[QToolButton] = []
+        self._tool_buttons: list[QToolButton] = []
         self.main = self._build_main(class_bar)
+        self.main.installEventFilter(self)
         self.presenter: QToolBar | None = None
         store.view_state_changed.connect(self._refresh)
         self._refresh()
@@ -49,10 +51,27 @@ class Toolbars(QObject):
             self._refresh()
         return self.presenter
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit_tool_names()
+        return False
+
+    def _fit_tool_names(self) -> None:
+        """Where long names of classes leave no room for the tools' names, show their icons alone."""
+        metrics, buttons = self.main.fontMetrics(), self._tool_buttons
+        names = sum(metrics.horizontalAdvance(f"{button.text()}   ") for button in buttons)
+        is_named = buttons[0].toolButtonStyle() == ButtonStyle.ToolButtonTextBesideIcon
+        spare = self.main.width() - self.main.sizeHint().width()
+        if spare < 0 if is_named else spare >= names + _ICON_PIXELS:  # with some slack, so that it cannot flicker
+            for button in buttons:
+                button.setToolButtonStyle(
+                    ButtonStyle.ToolButtonIconOnly if is_named else ButtonStyle.ToolButtonTextBesideIcon
+                )
+
     def _build_main(self, class_bar: ClassBar) -> QToolBar:
         bar = _new_toolbar("Tools")
         for tool in TOOLS:
-            self._add_button(bar, f"tool_{tool.name}", ButtonStyle.ToolButtonTextBesideIcon)
+            self._tool_buttons.append(self._add_button(bar, f"tool_{tool.name}", ButtonStyle.ToolButtonTextBesideIcon))
         self._add_class_bar(bar, class_bar)
         bar.addSeparator()
         help_text = "Replace the points with an example. Undo brings yours back."

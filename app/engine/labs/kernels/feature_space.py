@@ -17,6 +17,7 @@ from ...svm.fit import Fit
 from ..common.model_picture import inputs_along
 from ..common.subsample import subsample_rows
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints
+from ..variants import Variant
 from .cube import LiftedPoints
 from .gram import NO_FEATURE_SPACE
 from .lift_result import MAX_FITTED, FeatureSpaceResult
@@ -162,6 +163,7 @@ LAB = Lab(
     formula=r"K(x, x') = \varphi(x) \cdot \varphi(x'), \quad f(x) = w \cdot \varphi(x) + b",
     compute=compute,
     example=lambda: from_example("circles", 110, 0.14, kernel=PARABOLOID),
+    takes=(Variant.NU,),
     parameters=(
         Parameter(
             "turn", "Turn", "The azimuth of the viewpoint, in degrees.", "number", -32.0, -180, 180, slider=(-180, 180)

@@ -8,6 +8,7 @@ from ...document.create import from_points
 from ...document.document import Document
 from ...runtime.work import Work
 from ..lab import Lab, LabInput, LabResult
+from ..variants import Variant
 from .inputs import require_planar_inputs
 from .kernel_comparison import build_comparison
 from .kmeans import compare_kmeans
@@ -39,6 +40,7 @@ LAB = Lab(
     formula=r"x \cdot x' \;\to\; K(x, x') = \varphi(x) \cdot \varphi(x')",
     compute=compute,
     example=_core_and_ring,
+    takes=(Variant.NU, Variant.NOVELTY),  # it trains no SVM
     parameters=(
         Parameter(
             "method",

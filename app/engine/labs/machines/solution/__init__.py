@@ -1,5 +1,7 @@
 """The SVM of the document's points, worked out as on a blackboard."""
 
+import math
+
 import numpy as np
 
 from ....base.errors import Remedy, SvmLabError
@@ -12,7 +14,9 @@ from ....solvers.auto import AUTO
 from ....svm import multiclass
 from ....svm.fit import Fit
 from ....svm.model import Model
+from ....svm.settings import Settings
 from ...lab import Lab, LabInput, LabResult, UnsuitablePoints
+from ...variants import Variant
 from .exercise import Exercise
 from .optimum import EXACT, optimum_of
 from .polynomial import expand
@@ -49,6 +53,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         labels=document.labels[exercise.rows],
         classifiers=names,
         classifier=classifier,
+        nu=document.settings.nu,
     )
 
 
@@ -70,12 +75,13 @@ def _require_svm_dual(document: Document) -> None:
 
 def _exercise(document: Document, fit: Fit, classifier: int) -> Exercise:
     model, binary = fit.model, fit.binary_fits[classifier]
+    settings = _equivalent_settings(document, fit, classifier)
     inputs = fit.sample.X[binary.rows]
     order = np.argsort(binary.rows)  # a pair of classes is solved class by class
     optimum = optimum_of(binary, model.scaling.apply(inputs), model.origin).reordered(order)
     return Exercise(
         optimum=optimum,
-        settings=document.settings,
+        settings=settings,
         kernel=model.kernel,
         scaling=model.scaling,
         threshold=document.settings.threshold if len(model.classes) == 2 else 0.0,
@@ -85,6 +91,19 @@ def _exercise(document: Document, fit: Fit, classifier: int) -> Exercise:
         sides=(_side(model, classifier, -1), _side(model, classifier, 1)) if model.classes else None,
         polynomial=None if model.kernel.is_linear else expand(model.kernel, optimum),
     )
+
+
+def _equivalent_settings(document: Document, fit: Fit, classifier: int) -> Settings:
+    """A model that is set by ν is worked out as the same model set by C and ε."""
+    settings = document.settings
+    if not settings.uses_nu:
+        return settings
+    summary = fit.nu_summaries[classifier]
+    if settings.task.is_regression:
+        return settings.changed(epsilon=summary.epsilon)
+    if not math.isfinite(summary.C):
+        raise SvmLabError("At this ν the classifier has no margin, and no equivalent C.", Remedy.RAISE_NU)
+    return settings.changed(C=summary.C)
 
 
 def _side(model: Model, classifier: int, sign: int) -> str:
@@ -105,5 +124,6 @@ LAB = Lab(
     formula=r"f(\mathbf{x}) = \sum_i \alpha_i y_i K(\mathbf{x}_i, \mathbf{x}) + b",
     compute=compute,
     example=_textbook_exercise,
+    takes=(Variant.NU, Variant.WEIGHTS),
     parameters=(CLASSIFIER, SUPPORT_ONLY),
 )

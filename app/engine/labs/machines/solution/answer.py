@@ -123,7 +123,7 @@ def write_setting(exercise: Exercise) -> list[LatexParagraph]:
         paragraphs.append(note(f"Kernel: ${exercise.kernel_definition}$"))
     if exercise.is_weighted:
         costs = ", ".join(f"${DATA.number(cost)}$" for cost in np.unique(exercise.optimum.cost)[:8])
-        paragraphs.append(note(f"$C_i$ is $C$ times the weight of the class of point $i$: {costs}"))
+        paragraphs.append(note(f"$C_i$ is $C$ times the weights of point $i$ and of its class: {costs}"))
     return paragraphs
 
 

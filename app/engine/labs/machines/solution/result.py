@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....base.arrays import Ints
+from ....base.formatting import format_number
 from ....scene.readout import Reading
 from ...lab import LabResult
 from .exercise import Exercise
@@ -24,6 +25,7 @@ class SolutionResult(LabResult):
     labels: Ints  # their classes
     classifiers: list[str]  # the names of all that could be chosen
     classifier: int
+    nu: float | None = None  # where it sets the model; the exercise then has the equivalent C or ε
 
     @property
     def may_differ_from_canvas(self) -> bool:
@@ -77,4 +79,10 @@ class SolutionResult(LabResult):
 
     def conclusion(self) -> str:
         marks = " Pentagons mark its support vectors." if self.may_differ_from_canvas else ""
-        return remarks_on(self.exercise, marks)
+        remarks, settings = remarks_on(self.exercise, marks), self.exercise.settings
+        if self.nu is None:
+            return remarks
+        symbol, value = ("ε", settings.epsilon) if self.exercise.is_regression else ("C", settings.C)
+        return (
+            f"ν = {format_number(self.nu)} is worked out as the equivalent {symbol} = {format_number(value)}. {remarks}"
+        )
