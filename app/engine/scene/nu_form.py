@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from ..base.formatting import format_number, format_percent
 from ..document.document import Document
+from ..svm.class_weights import class_weights
 from ..svm.fit import Fit
 from ..svm.nu import NuSummary, largest_nu, rounded_down
 from ..svm.settings import DEFAULT_NU
@@ -17,6 +20,8 @@ def with_nu_form(document: Document, fit: Fit | None, uses_nu: bool) -> tuple[Do
     summaries, regression = () if fit is None else fit.nu_summaries, document.settings.task.is_regression
     old, new = ("ε" if regression else "C", "ν")[:: 1 if uses_nu else -1]
     values = [each.nu if uses_nu else each.epsilon if regression else each.C for each in summaries]
+    if fit is not None and document.settings.hard:
+        values = _nu_of_hard_margin(fit)
     if not values or not all(0 < value < math.inf or (value == 0 and new == "ε") for value in values):
         fallback = min(DEFAULT_NU, workable_nu(document)) if uses_nu else None
         return document.with_settings(nu=fallback), f"That {old} had no equivalent {new}, so the model has changed."
@@ -28,6 +33,16 @@ def with_nu_form(document: Document, fit: Fit | None, uses_nu: bool) -> tuple[Do
     if len(values) > 1:
         return changed, f"Each binary classifier has its own equivalent {new}. With their mean, the model has changed."
     return changed, f"{new} = {format_number(value)} gives the same model."
+
+
+def _nu_of_hard_margin(fit: Fit) -> list[float]:
+    """For each binary classifier, the ν of a C so large that no α reaches half of its bound."""
+    sample, settings = fit.sample, fit.model.settings
+    if isinstance(settings.class_weight, tuple):  # it may name a class that has no points
+        settings = settings.changed(class_weight={k: w for k, w in settings.class_weight if k in sample.classes})
+    weights = class_weights(sample, settings)[sample.y] * (1.0 if sample.weights is None else sample.weights)
+    pairs = ((np.abs(binary.solution.coef), weights[binary.rows]) for binary in fit.binary_fits)
+    return [float(alpha.sum() / (2 * (alpha / own).max() * own.sum())) for alpha, own in pairs]
 
 
 def workable_nu(document: Document) -> float:
@@ -44,8 +59,8 @@ def raised_nu(document: Document) -> float | None:
 
 def nu_readings(fit: Fit) -> list[Reading]:
     """The two shares that enclose ν, and the setting that ν stands for."""
-    task, summaries = fit.model.task, fit.nu_summaries
-    if not fit.model.settings.uses_nu or not summaries:
+    task = fit.model.task
+    if not fit.model.settings.uses_nu or not (summaries := fit.nu_summaries):
         return []
     if task.is_regression:
         found = Reading("ε found", format_number(summaries[0].epsilon), "The half-width of the tube that ν leads to.")
