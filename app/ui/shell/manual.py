@@ -13,7 +13,10 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QListWidget, QLis
 from ..widgets import set_help
 
 GLOSSARY = "glossary.md"
-_READING_ORDER = ("guide", "glossary", "data", "evaluation", "labs", "teaching", "lessons", "figures", "mathematics")
+_READING_ORDER = (
+    "guide", "glossary", "data", "evaluation", "labs", "teaching", "lessons", "handouts", "figures", "mathematics",
+    "interface", "python", "formats", "limits", "performance",
+)  # fmt: skip
 _PAGE = Qt.ItemDataRole.UserRole
 _SIZE = QSize(1060, 680)
 _PICTURE_PIXELS = 700
