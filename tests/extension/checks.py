@@ -169,7 +169,7 @@ def test_the_window(user):
     assert "no scikit-learn code for the smooth_hinge loss" in user.banner
 
     coef = user.scene.fit.binary_fits[0].solution.coef
-    user.open_lab("losses")
+    user.open_lab("losses", page="fits")
     found = user.result.numbers()["machines"]["smooth_hinge"]
     np.testing.assert_allclose(found["coefficients"], coef, atol=1e-6)
-    assert user.frame.view.maps["smooth_hinge"].isVisible() and user.control("alpha").field.text() == "2.5"
+    assert user.frame.view.plots["fits", "smooth_hinge"].isVisible() and user.control("alpha").field.text() == "2.5"
