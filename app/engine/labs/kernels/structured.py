@@ -14,7 +14,7 @@ from ...base.errors import SvmLabError
 from ...base.formatting import format_number
 from ...base.parameters import Parameter
 from ...base.wording import format_count, format_list, quote
-from ...kernels import Kernel
+from ...kernels.supplied import GramMatrixKernel
 from ...runtime.work import Progress, Work
 from ...scene.readout import Reading
 from ...solvers import Budget, Problem
@@ -28,25 +28,6 @@ from .structure_kinds import ITEM_KINDS
 from .structures import Structure
 
 _MAX_ITEMS, _MAX_CHARACTERS = 60, 200
-
-
-@dataclass(frozen=True, eq=False)
-class PrecomputedKernel(Kernel):
-    """A kernel given by its Gram matrix. Each point's one feature is its row of `table`."""
-
-    table: Floats
-
-    def gram(self, A: Floats, B: Floats) -> Floats:
-        return as_float_array(self.table[np.ix_(A[:, 0].astype(np.int64), B[:, 0].astype(np.int64))])
-
-    def diagonal(self, A: Floats) -> Floats:
-        return as_float_array(self.table.diagonal()[A[:, 0].astype(np.int64)])
-
-    def text(self) -> str:
-        raise SvmLabError("A table of kernel values has no expression.")
-
-    def latex(self) -> str:
-        return "K_{ab}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,7 +194,7 @@ def _train_and_classify(
     rows = np.array([[first.kernel(second) for second in items] for first in (*items, query)])
     gram, size = rows[:-1], len(items)
     problem = Problem(
-        PrecomputedKernel(gram),
+        GramMatrixKernel(gram),
         as_float_array(np.arange(size)[:, None]),
         2.0 * labels - 1,
         np.full(size, lab_input["C"]),
