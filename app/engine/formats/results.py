@@ -108,8 +108,8 @@ def _results(
     if document.weights is not None:
         errors = errors & (document.weights > 0)
     support = None
-    if kind is not ResultKind.TEST:
-        columns.append(_alpha_column(document, model))
+    if kind is not ResultKind.TEST and (rows := _support_rows(document, model)) is not None:
+        columns.append(_alpha_column(document, model, rows))
         support = columns[-1].column.values > 0 if _has_alphas(model) else None
     method = "the training fit" if kind is ResultKind.TRAINING else predicted.method
     if predicted.source is Source.TUNED_ON_THESE_ROWS:
@@ -175,9 +175,20 @@ def _has_alphas(model: Model) -> bool:
     return model.settings.loss_function.has_support_vectors and not SOLVERS[model.settings.solver].online
 
 
-def _alpha_column(document: Document, model: Model) -> ResultColumn:
+def _support_rows(document: Document, model: Model) -> Ints | None:
+    """Where the model's vectors are among the document's rows. A loaded model may be shown on other rows."""
+    X = document.sample.X
+    if document.loaded is None:
+        return model.support
+    if np.array_equal(X, model.vectors):
+        return np.arange(len(X))
+    is_training_set = model.support.max(initial=0) < len(X) and np.array_equal(X[model.support], model.vectors)
+    return model.support if is_training_set else None
+
+
+def _alpha_column(document: Document, model: Model, rows: Ints) -> ResultColumn:
     sizes = np.zeros(len(document))
-    sizes[model.support if document.loaded is None else slice(None)] = np.abs(model.coef).max(axis=0)
+    sizes[rows] = np.abs(model.coef).max(axis=0)
     if not _has_alphas(model):
         name, title, meaning = "coefficient", "|coefficient|", "The size of the row's coefficient"
     elif model.task.is_regression:
