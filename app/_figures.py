@@ -4,6 +4,7 @@ The child lives for one call. It is no `WorkerProcess`, since multiprocessing wo
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -22,10 +23,14 @@ from .engine.formats.figures import FigureStyle, Size
 from .engine.kernels.supplied import FunctionKernel
 from .engine.labs import LabResult
 
-# The child finds its modules where the parent does, whatever the working folder holds.
-_BOOTSTRAP = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from svmlab._figures import serve; serve()"
-)
+# The child finds its modules where the parent does. Imports make no garbage, so it looks for none until they are done.
+_BOOTSTRAP = """
+import gc, pickle, sys
+gc.disable()
+sys.path[:] = pickle.load(sys.stdin.buffer)
+from svmlab._figures import serve
+serve()
+"""
 _KEPT_QT_VARIABLES = ("QT_QPA_FONTDIR",)  # the others suit the program's own Qt, which may be another binding's
 
 
@@ -122,7 +127,7 @@ def serve() -> None:
 
 
 def _draw_here(picture: Picture, suffixes: Sequence[str], style: FigureStyle) -> list[bytes]:
-    from .ui.launch import application
+    from .ui.runtime.application import application
 
     application(needs_display=False)
     from .engine.labs import LABS
@@ -130,6 +135,8 @@ def _draw_here(picture: Picture, suffixes: Sequence[str], style: FigureStyle) ->
     from .ui.export.figure import encode_figures, run_on_this_thread
     from .ui.export.subject import subject_of_table
 
+    gc.freeze()
+    gc.enable()
     lab = None if picture.lab is None else LABS[picture.lab]
     subject = subject_of_table(picture.document, lab=lab, options=picture.options, result=picture.result)
     return run_to_completion(run_on_this_thread(encode_figures(subject, suffixes, picture.size, style)))

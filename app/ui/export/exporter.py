@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from .figure import FigureSubject
     from .figure_dialog import FigureDialog, FigureRequest
 
+_REPORT_FORMATS = {".html": "Web page"}
+
 
 class _Export:
     """An export under way. Its steps return the message to show when it is done."""
@@ -68,6 +70,13 @@ class Exporter(QObject):
     def commands(self) -> tuple[Command, ...]:
         source = self._source
         return (
+            Command(
+                "export_report",
+                "Export model repor&t…",
+                self.export_report,
+                help="Save a web page with the model's data, settings, held-out scores and warnings.",
+                needs_canvas=True,
+            ),
             Command("export_figure", "Export &figure…", self.ask_for_figure, ("Ctrl+Shift+E",)),
             Command("copy_figure", "Cop&y figure", self.copy_figure, ("Ctrl+Shift+C",)),
             Command(
@@ -120,6 +129,18 @@ class Exporter(QObject):
             return
         if path := self._ask_path("Export the lab's numbers", NUMBER_FORMATS, self._lab_name):
             self._start_when_ready(f"Making {path.name}…", partial(write, path))
+
+    def export_report(self) -> None:
+        from .report import save_report
+
+        def write(path: Path, process: WorkerProcess) -> Steps[str]:
+            return save_report(self._store.document, self._saver.source, path, process)
+
+        question = "The report shows the solution that is hidden on screen. Export it anyway?"
+        if self._store.view_state.solution_hidden and not confirm(self._parent, question):
+            return
+        if path := self._ask_path("Export model report", _REPORT_FORMATS, "report"):
+            self.start(f"Making {path.name}…", partial(write, path))
 
     def cancel(self) -> None:
         self._end("Cancelled. Nothing was saved.")
