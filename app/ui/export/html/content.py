@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from ....engine.base.errors import SvmLabError
 from ....engine.document.lesson import caption_parts
+from ...formulas.formula import spell_for_inline
 from ...formulas.typesetting import typeset
 from ...theme import LIGHT
 from .markup import Html, data_url, element, join
@@ -19,7 +20,7 @@ _CLINGING = re.compile(r"[^\s]{0,12}")  # what follows a formula without a space
 def formula(latex: str) -> Html:
     """An image that stands on the text's baseline and grows with it, or the LaTeX as text if it cannot be typeset."""
     try:
-        svg = typeset(latex, _FORMULA_PIXELS, LIGHT.ink)
+        svg = typeset(spell_for_inline(latex), _FORMULA_PIXELS, LIGHT.ink)
         _, top, width, height = (float(size) / _EM_PIXELS for size in ElementTree.XML(svg).attrib["viewBox"].split())
     except (SvmLabError, ElementTree.ParseError):
         return element("code", f"${latex}$")
