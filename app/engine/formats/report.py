@@ -76,6 +76,8 @@ def make_report(document: Document, path: Path | None) -> Work[Report]:
 
 
 def _evaluate(document: Document) -> Work[tuple[EvaluationResult | None, str]]:
+    if document.settings.task.is_novelty:
+        return None, "There are no held-out scores, since novelty detection has no labels to compare with."
     try:
         result = yield from run_lab(EVALUATION, document, LABS[EVALUATION].options({}), Viewport())
     except SvmLabError as error:

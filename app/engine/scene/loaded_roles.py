@@ -24,9 +24,10 @@ def is_on_stored_rows(document: Document) -> bool:
 def roles_of_loaded(fit: Fit, only: int | None = None) -> PointRoles | None:
     """Support vectors and errors on the model's training rows, errors alone on other rows, and None on stored rows."""
     model, sample = fit.model, fit.sample
-    if np.array_equal(sample.X, model.vectors):
+    is_stored = np.array_equal(sample.X, model.vectors)
+    if is_stored and not model.task.is_novelty:  # whose outliers need no labels
         return None
-    if _are_training_rows(model, sample) and (binary_fits := _restored_solutions(model, sample)):
+    if not is_stored and _are_training_rows(model, sample) and (binary_fits := _restored_solutions(model, sample)):
         return roles_of(replace(fit, binary_fits=binary_fits), only)
     values = model.decision_values(sample.X)
     nothing, nobody = np.zeros(len(values)), np.zeros(len(values), dtype=bool)

@@ -25,7 +25,7 @@ _HINTS = (
 )
 
 
-class Sheet(NamedTuple):
+class Printout(NamedTuple):
     """A widget on a page."""
 
     widget: QWidget
@@ -59,42 +59,42 @@ def encode_png(image: QImage, dpi: float) -> bytes:
     return bytes(buffer.data().data())
 
 
-def render_svg(sheet: Sheet) -> bytes:
+def render_svg(printout: Printout) -> bytes:
     buffer, svg = _open_buffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, Tiny, cannot clip
     svg.setOutputDevice(buffer)
-    svg.setSize(QSizeF(*sheet.size).toSize())
-    svg.setViewBox(QRectF(0, 0, *sheet.size))
+    svg.setSize(QSizeF(*printout.size).toSize())
+    svg.setViewBox(QRectF(0, 0, *printout.size))
     svg.setResolution(PIXELS_PER_INCH)
-    svg.setTitle(sheet.title)
+    svg.setTitle(printout.title)
     svg.setDescription("Made with SVM Lab")
-    _paint_sheet(sheet, svg)
-    return printable(_repair_svg(bytes(buffer.data().data()).decode(errors="replace"), sheet)).encode()
+    _paint_printout(printout, svg)
+    return printable(_repair_svg(bytes(buffer.data().data()).decode(errors="replace"), printout)).encode()
 
 
-def _repair_svg(svg: str, sheet: Sheet) -> str:
+def _repair_svg(svg: str, printout: Printout) -> str:
     """Correct the size, the clips and the font names that QSvgGenerator writes."""
     # It states a size of whole pixels only.
-    width, height = (f"{side * 25.4 / PIXELS_PER_INCH:g}mm" for side in sheet.size)
+    width, height = (f"{side * 25.4 / PIXELS_PER_INCH:g}mm" for side in printout.size)
     svg = re.sub(r'<svg width="[^"]*" height="[^"]*"', f'<svg width="{width}" height="{height}"', svg, count=1)
     # Qt gets the clips of widgets wrong, which would empty a table. Those of the plots, after the seam, are ours.
     seam = re.search(rf'<rect x="{_SEAM.x()}" y="{_SEAM.y()}"[^>]*>', svg)
     if seam is not None:
         svg = re.sub(r'<g clip-path="[^"]*"', "<g", svg[: seam.start()]) + svg[seam.end() :]
     # It also writes an alias such as "Sans Serif", for which a browser would take its serif font.
-    asked, found = (html.escape(font.family()) for font in (sheet.widget.font(), sheet.widget.fontInfo()))
+    asked, found = (html.escape(font.family()) for font in (printout.widget.font(), printout.widget.fontInfo()))
     return svg.replace(f'font-family="{asked}"', f"font-family=\"'{found}', sans-serif\"")
 
 
-def render_pdf(sheet: Sheet) -> bytes:
+def render_pdf(printout: Printout) -> bytes:
     buffer = _open_buffer()
     pdf = QPdfWriter(buffer)
     pdf.setResolution(PIXELS_PER_INCH)
-    inches = QSizeF(*sheet.size) / PIXELS_PER_INCH
+    inches = QSizeF(*printout.size) / PIXELS_PER_INCH
     pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
     pdf.setPageMargins(QMarginsF())
-    pdf.setTitle(sheet.title)
+    pdf.setTitle(printout.title)
     pdf.setCreator("SVM Lab")
-    _paint_sheet(sheet, pdf)
+    _paint_printout(printout, pdf)
     return bytes(buffer.data().data())
 
 
@@ -104,11 +104,11 @@ def _open_buffer() -> QBuffer:
     return buffer
 
 
-def _paint_sheet(sheet: Sheet, device: QPaintDevice) -> None:
+def _paint_printout(printout: Printout, device: QPaintDevice) -> None:
     with QPainter(device) as painter:
-        painter.fillRect(QRectF(0, 0, *sheet.size), QColor(sheet.paper))
-        painter.scale(sheet.scale, sheet.scale)
-        paint_widget(painter, sheet.widget, sheet.shading_ppi)
+        painter.fillRect(QRectF(0, 0, *printout.size), QColor(printout.paper))
+        painter.scale(printout.scale, printout.scale)
+        paint_widget(painter, printout.widget, printout.shading_ppi)
 
 
 def paint_widget(painter: QPainter, widget: QWidget, shading_ppi: float = 0.0) -> None:

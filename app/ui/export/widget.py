@@ -21,7 +21,7 @@ from ..store import CanvasStyle, Store, ViewState
 from ..workbench import drawn_layers
 from .description import describe_canvas, describe_lab
 from .layout import lay_out
-from .painters import Sheet, encode_png, paint_widget, render_image, render_pdf, render_svg
+from .painters import Printout, encode_png, paint_widget, render_image, render_pdf, render_svg
 from .steps import Steps, run_as_job
 from .subject import Content, FigureSubject
 
@@ -98,17 +98,17 @@ class FigureWidget(QWidget):
 
     def to_image(self, scale: float, part: Content = Content.BOTH) -> QImage:
         """`scale` is the image's pixels for each pixel of the figure's size. `part` takes one half of a figure."""
-        sheet = self._sheet(part)
-        return render_image(sheet.widget, QSize(*(round(side * scale) for side in sheet.size)), sheet.paper)
+        printout = self._printout(part)
+        return render_image(printout.widget, QSize(*(round(side * scale) for side in printout.size)), printout.paper)
 
     def to_png(self, part: Content = Content.BOTH) -> bytes:
         return encode_png(self.to_image(self._style.dpi / PIXELS_PER_INCH, part), self._style.dpi)
 
     def to_svg(self, part: Content = Content.BOTH) -> bytes:
-        return render_svg(self._sheet(part))
+        return render_svg(self._printout(part))
 
     def to_pdf(self) -> bytes:
-        return render_pdf(self._sheet(Content.BOTH))
+        return render_pdf(self._printout(Content.BOTH))
 
     def paint_on(self, painter: QPainter, area: QRectF) -> None:
         """Paint the figure as large as fits in the middle of `area`, such as a part of a PDF's page."""
@@ -163,13 +163,13 @@ class FigureWidget(QWidget):
         box.addWidget(self._host, 100 - canvas_percent)
         self._host.setVisible(subject.shows_lab_plots or subject.shows_text)
 
-    def _sheet(self, part: Content) -> Sheet:
+    def _printout(self, part: Content) -> Printout:
         subject, widget, size = self._subject, QWidget.window(self), self._size
         if part is not Content.BOTH and subject.shows_canvas and subject.shows_lab_plots:
             widget = self._canvas if part is Content.CANVAS else self._host
             size = widget.width() * self._scale, widget.height() * self._scale
         title = "SVM Lab" if subject.lab is None else subject.lab.title
-        return Sheet(widget, size, self._scale, self._store.view_state.theme.paper, title, self._style.shading_ppi)
+        return Printout(widget, size, self._scale, self._store.view_state.theme.paper, title, self._style.shading_ppi)
 
     def _canvas_state(self) -> ViewState:
         view_state, subject = self._store.view_state, self._subject

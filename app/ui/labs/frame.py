@@ -93,7 +93,7 @@ class LabFrame(QWidget):
                 self._heading_row.insertWidget(self._heading_row.indexOf(self.more_options), widget)
         step_controls = self.view.store.view_state.step_controls
         for part in self.view.findChildren(QWidget, HIDDEN_IN_LESSONS):
-            part.setVisible(step_controls is None)
+            part.setVisible(step_controls is None and not self.view.in_figure)
         for form in self.findChildren(Form):
             form.limit_to(step_controls)
 

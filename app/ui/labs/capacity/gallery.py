@@ -124,7 +124,7 @@ class LabellingMap(Plot):
         self.drawing.markers([(column + 0.5, -row - 0.5)], Marker("circle", 9, theme.paper, theme.ink, 2.0))
         self.set_legend(
             [LegendEntry("Separable", patch=pale), LegendEntry("Not separable", patch=theme.warning)],
-            f"All {total:,}: click one",
+            f"All {total:,} labellings",
         )
         self.fit_view((0, total // rows), (-rows, 0))
 
