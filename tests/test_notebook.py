@@ -18,7 +18,9 @@ def state():
         dict(os.environ), [signal.getsignal(number) for number in signal.valid_signals() if number != signal.SIGINT],
         gc.isenabled(), gc.get_threshold(), gc.get_freeze_count(), sys.getswitchinterval(), sys.excepthook,
         {pool["num_threads"] for pool in threadpoolctl.threadpool_info()[:1]}, numpy.geterr(),
-        {(type(thread), getattr(thread, "_target", None)) for thread in threading.enumerate()}, psutil.Process().children(),
+        # The kernel's messaging starts a thread of its own when it first sends a large output.
+        {thread for thread in threading.enumerate() if not type(thread).__module__.startswith("zmq.")},
+        psutil.Process().children(),
         [name for name in sys.modules if name.startswith(("PySide6", "pyqtgraph"))],
     )
 before = state()

@@ -51,7 +51,7 @@ def make_report(document: Document, path: Path | None) -> Work[Report]:
     evaluation, score_note = yield from run_as_part(_evaluate(document), 1, 3)
     fit, held_out, record = scene.fit, None if evaluation is None else evaluation.held_out, document.source.record
     of_test_set = () if scene.score is None else scene.score.readings
-    training = [(reading.name, reading.value) for reading in scene.readings if reading not in of_test_set]
+    training: list[Row] = [(reading.name, reading.value) for reading in scene.readings if reading not in of_test_set]
     if document.loaded is None:
         training.append(("Result", describe_outcome(fit.model)))
         warnings = [advice.text for advice in advise(fit, held_out)]

@@ -109,8 +109,8 @@ def _data_flags(document: Document, file: Path, reading: ReadOptions) -> list[st
 
 def _has_same_rows(sample: TrainingSet, document: Document) -> bool:
     ours, theirs = document.sample.without_empty_classes(), sample.without_empty_classes()
-    weights = (np.ones(len(each.y)) if each.weights is None else each.weights for each in (ours, theirs))
-    same_numbers = np.array_equal(ours.X, theirs.X) and np.array_equal(ours.y, theirs.y) and np.array_equal(*weights)
+    first, second = (np.ones(len(each.y)) if each.weights is None else each.weights for each in (ours, theirs))
+    same_numbers = all(map(np.array_equal, (ours.X, ours.y, first), (theirs.X, theirs.y, second)))
     return same_numbers and ours.classes == theirs.classes
 
 

@@ -51,7 +51,8 @@ def encode_figure(subject: FigureSubject, suffix: str, size: Size, style: Figure
     if suffix == ".png":
         image = yield from render_figure(subject, size, style)
         return (yield from run_as_job(as_work, encode_png, image, style.dpi))
-    return (yield from encode_figures(subject, [suffix], size, style))[0]
+    files: list[bytes] = yield from encode_figures(subject, [suffix], size, style)
+    return files[0]
 
 
 def encode_figures(

@@ -55,7 +55,7 @@ def lay_out(subject: FigureSubject, size: Size, style: FigureStyle) -> FigureLay
         widget = QSize(round(width * enlargement), round(height * enlargement))
         return FigureLayout(widget, 1 / enlargement, theme, style_sheet(theme) + _TABLES.format(theme=theme))
     check_type_size(subject, size, style)
-    theme = _PrintTheme(**{each.name: getattr(theme, each.name) for each in fields(Theme)} | {"zoom": _PRINT_ZOOM})
+    theme = replace(_PrintTheme(**{each.name: getattr(theme, each.name) for each in fields(Theme)}), zoom=_PRINT_ZOOM)
     scale = style.type_size * PIXELS_PER_POINT / TYPE_PIXELS
     sheet = style_sheet(replace(theme, zoom=1.0)) + _TABLES.format(theme=theme) + _ONE_TYPE_SIZE
     widget, stacked = QSize(int(width / scale), int(height / scale)), height > width
