@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 from support import TESTS
 from svmlab.engine.document.lesson import Lesson, Step
 from svmlab.engine.document.saved_view import SavedView
+from svmlab.engine.document.student_copy import student_copy
 from svmlab.engine.formats.lessons import load_lesson
 from svmlab.ui.export.figure_dialog import FigureRequest
 from svmlab.ui.formulas.formula import Formula
@@ -87,6 +88,9 @@ def test_exports_hide_the_answer_while_the_window_does(user, tmp_path):
     assert not figure_has_conclusion() and not numbers_are_written() and "give away" in user.questions.pop()
     user.key(Qt.Key.Key_PageDown)
     assert figure_has_conclusion() and numbers_are_written() and not user.questions
+    user.window.author.open(student_copy(Lesson("Quiz", (step,)))[0])
+    user.wait()
+    assert user.result.conclusion() and not user.frame.conclusion.isVisible()
 
 
 def test_a_deeply_nested_formula_is_shown_as_text(user):

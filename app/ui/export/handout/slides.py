@@ -116,9 +116,10 @@ def _layout(area: QRectF, subject: FigureSubject) -> tuple[Size, FigureStyle]:
 def _draw(painter: QPainter, area: QRectF, slide: _Slide, figure: StepFigure) -> Work[None]:
     step, state = slide.planned.step, figure.state
     yield from figure.show(state, _STYLE.shading_ppi)
-    # In the window, an answer without a picture of its own follows the playing, and so has the last frame.
+    # The last page of a step that plays has its last frame, unless that page is a question or a recorded answer.
+    ends_playing = step.plays and (step.answer_state is None if slide.is_answer else slide.planned.shows_conclusion)
     lab, values = figure.subject.lab, () if figure.result is None else figure.result.sequence_values()
-    if slide.is_answer and step.plays and step.answer_state is None and lab and lab.sequence_option and len(values):
+    if ends_playing and lab and lab.sequence_option and len(values):
         view = state.view.changed(options=state.view.options | {lab.sequence_option: values[-1]})
         yield from figure.show(StepState(state.document, view, state.pinned), _STYLE.shading_ppi)
     text = yield from figure.text(with_conclusion=slide.is_answer or slide.planned.shows_conclusion)
