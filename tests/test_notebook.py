@@ -3,6 +3,7 @@
 import base64
 import io
 from pathlib import Path
+from xml.etree import ElementTree
 
 import nbclient
 import nbformat
@@ -44,5 +45,8 @@ def test_the_notebook_shows_its_figures_and_leaves_its_kernel_as_it_was(tmp_path
     with Image.open(io.BytesIO(base64.b64decode(canvas["image/png"]))) as image:
         assert image.size == (1280, 960)
     assert all(text in canvas["image/svg+xml"] for text in ("inner (−1)", "Boundary", "Bound SV"))
-    assert "True class" in lab["image/svg+xml"] and "Tube, ±ε" in regression["image/svg+xml"]
+    assert "True class" in lab["image/svg+xml"]
+    # Qt writes an element for each run of one alphabet.
+    texts = ElementTree.XML(regression["image/svg+xml"]).itertext()
+    assert "Tube, ±ε" in "".join(text.strip() for text in texts)
     assert (tmp_path / "boundary.pdf").read_bytes().startswith(b"%PDF")
