@@ -23,7 +23,9 @@ def derivatives(y: Floats, f: Floats) -> tuple[Floats, Floats]:
 LOSS = Loss(
     name="squared_hinge",
     order=5,
-    forms={Task.CLASSIFY: LossForm(title="Squared hinge", method="L2-SVM", latex=r"(1 - y_i f(x_i))_+^2", value=value)},
+    forms={
+        Task.CLASSIFY: LossForm(title="Squared hinge", method="L2-SVM", latex=r"\max(0, 1 - y_i f(x_i))^2", value=value)
+    },
     has_support_vectors=True,
     dual_ridge=0.5,
     # Where a point has slack, the loss is the squared loss.
