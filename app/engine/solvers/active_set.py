@@ -93,8 +93,9 @@ def _worst_violator(
     worst, chosen = tol, _NO_ONE
     for t in range(len(beta)):
         slope = gradient[t] - levels[groups[t]]
-        if abs(slope) > worst and (beta[t] < high[t] if slope > 0 else beta[t] > low[t]):
-            worst, chosen = abs(slope), t
+        pull = max(slope if beta[t] < high[t] else 0.0, -slope if beta[t] > low[t] else 0.0)
+        if pull > worst:  # the only branch, and one that is seldom taken
+            worst, chosen = pull, t
     return chosen
 
 
@@ -115,15 +116,15 @@ def _first_member(gradient: Floats, beta: Floats, low: Floats, high: Floats, gro
 
 
 @compiled
-def _level(gradient: Floats, basis: Ints, size: int, groups: Ints, group: int) -> float:
-    """The multiplier of a group's sum: the mean gradient of its members in the basis."""
+def _level(gradient: Floats, basis: Ints, size: int, groups: Ints, group: int) -> tuple[float, int]:
+    """The multiplier of a group's sum, which is the mean gradient of its members in the basis, and their number."""
     first, total, members = 0.0, 0.0, 0
     for k in range(size):
         if groups[basis[k]] == group:
             first = first if members else gradient[basis[k]]
             total += gradient[basis[k]] - first
             members += 1
-    return first + total / max(members, 1)
+    return first + total / max(members, 1), members
 
 
 @compiled
@@ -190,10 +191,7 @@ def _pivots(
 
     for pivots in range(limit):
         for group in range(sums):
-            levels[group] = _level(gradient, basis, size, groups, group)
-            members = 0
-            for k in range(size):
-                members += groups[basis[k]] == group
+            levels[group], members = _level(gradient, basis, size, groups, group)
             if not members:
                 if mover != _NO_ONE and groups[mover] == group:
                     first, mover = mover, _NO_ONE

@@ -6,7 +6,7 @@ gives the others by one linear system, and all the wrong guesses are exchanged a
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, as_float_array
 from .dense import cholesky_solve
 
 _MOST_GUESSES = 12
@@ -22,7 +22,7 @@ def solve_by_pivoting(
             return None
         change, rows = np.where(free, 0.0, -beta), gram[members]
         try:
-            factor = np.linalg.cholesky(rows[:, members])
+            factor = as_float_array(np.linalg.cholesky(rows[:, members]))
         except np.linalg.LinAlgError:
             return None
         right = np.column_stack([gradient[members] - rows @ change, np.ones(len(members))])

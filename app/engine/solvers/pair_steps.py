@@ -38,24 +38,25 @@ def _keyed(value: float, index: int) -> int:
 
 
 @inlined
-def _steepest_riser(gradient: Floats, beta: Floats, high: Floats, level: float) -> int:
+def _steepest_riser(gradient: Floats, beta: Floats, highs: Floats, group: int, level: float) -> int:
     best = _NONE
     for t in range(len(beta)):
         key = _keyed(gradient[t] - level, t)
-        best = max(best, key if beta[t] < high[t] else _NONE)
+        best = max(best, key if beta[t] < highs[group, t] else _NONE)
     return -1 if best == _NONE else best & _INDEX_MASK
 
 
 @inlined
 def _best_partner(
-    i: int, row: Floats, diagonal: Floats, gradient: Floats, beta: Floats, low: Floats, flat: float, tol: float
-) -> int:
+    i: int, row: Floats, diagonal: Floats, gradient: Floats, beta: Floats, lows: Floats, group: int,
+    flat: float, tol: float,
+) -> int:  # fmt: skip
     """The partner of `i`, or -1 where no pair violates the KKT conditions by more than `tol`."""
     best, violators = _NONE, 0
     top, own = gradient[i], diagonal[i]
     for t in range(len(beta)):
         slope = top - gradient[t]
-        slope = slope if beta[t] > low[t] else 0.0
+        slope = slope if beta[t] > lows[group, t] else 0.0
         curvature = own + diagonal[t] - 2.0 * row[t]
         key = _keyed(slope * slope / (curvature if curvature > flat else flat), t)
         best = max(best, key if slope > 0.0 else _NONE)
@@ -89,9 +90,8 @@ def pair_steps(
     while clock < limit:
         if optimal_groups == len(lows):
             return OPTIMAL, clock, i, j
-        group = (clock + optimal_groups) % len(lows)
-        low, high = lows[group], highs[group]
-        riser = _steepest_riser(gradient, beta, high, level)
+        group = (clock + optimal_groups) & (len(lows) - 1)  # there are one or two
+        riser = _steepest_riser(gradient, beta, highs, group, level)
         if riser < 0:
             optimal_groups += 1
             continue
@@ -99,7 +99,7 @@ def pair_steps(
             return NEEDS_ROW, clock, riser, -1
         used[slots[riser]] = clock + 1
         row_i = rows[slots[riser]]
-        partner = _best_partner(riser, row_i, diagonal, gradient, beta, low, flat, tol)
+        partner = _best_partner(riser, row_i, diagonal, gradient, beta, lows, group, flat, tol)
         if partner < 0:
             optimal_groups += 1
             continue
@@ -109,11 +109,12 @@ def pair_steps(
         row_j = rows[slots[partner]]
 
         i, j = riser, partner
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
+        ceiling, floor = highs[group, i], lows[group, j]
+        room_i, room_j = ceiling - beta[i], beta[j] - floor
         curvature = max(diagonal[i] + diagonal[j] - 2.0 * row_i[j], flat)
         step = min((gradient[i] - gradient[j]) / curvature, room_i, room_j)
-        beta[i] = high[i] if room_i - step <= 4e-15 * step else beta[i] + step
-        beta[j] = low[j] if room_j - step <= 4e-15 * step else beta[j] - step
+        beta[i] = ceiling if room_i - step <= 4e-15 * step else beta[i] + step
+        beta[j] = floor if room_j - step <= 4e-15 * step else beta[j] - step
         for t in range(len(beta)):
             gradient[t] -= step * (row_i[t] - row_j[t])
         level, optimal_groups = gradient[i], 0
