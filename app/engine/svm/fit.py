@@ -79,7 +79,7 @@ class Fit:
                 for binary in self.binary_fits
                 if binary.solution.scores is not None and len(binary.rows) == len(self.sample.y)
             ]
-            whole = len(known) == len(self.binary_fits)
+            whole = 0 < len(known) == len(self.binary_fits)  # a loaded model has no solutions
             vars(self)["decision_values"] = (
                 np.column_stack(known) if whole else (yield from self.model.evaluate_stepwise(self.sample.X))
             )
