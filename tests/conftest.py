@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["MPLBACKEND"] = "Agg"  # generated scripts end by showing a plot, which would wait for a user
 
 
 def pytest_collection_modifyitems(items):

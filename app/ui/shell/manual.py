@@ -64,9 +64,10 @@ class ManualDialog(QDialog):
         self.setWindowTitle("SVM Lab manual")
         self._pages, self.page_name = read_pages(), ""
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.contents, self.browser = QListWidget(wordWrap=True), _PageBrowser()
+        self.contents, self.browser = QListWidget(), _PageBrowser()
         set_help(self.search, "Search", "List the pages that hold this text. Enter goes to its next occurrence.")
         self.contents.setAccessibleName("Pages")
+        self.contents.setWordWrap(True)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._items: dict[str, QListWidgetItem] = {}
         for name, text in self._pages.items():

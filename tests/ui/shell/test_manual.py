@@ -33,8 +33,8 @@ def test_help_opens_the_glossary_and_the_manual(user):
     QTest.mouseClick(browser.viewport(), LEFT, pos=browser.cursorRect(cursor).center())
     assert dialog.page_name == "mathematics.md" and browser.textCursor().block().text() == "C and λ"
 
-    QTest.keyClicks(dialog.search, "karush")
-    assert dialog.page_name == "glossary.md" and browser.textCursor().selectedText() == "Karush"
+    QTest.keyClicks(dialog.search, "codeword of signs")
+    assert dialog.page_name == "glossary.md" and browser.textCursor().selectedText() == "codeword of signs"
     user.command("manual")
     assert dialog.page_name == "guide.md" and len(user.window.findChildren(ManualDialog)) == 1
     picture = re.search(r"!\[.*\]\((.*)\)", read_pages()["guide.md"])[1]
