@@ -82,12 +82,22 @@ class ViewState:
         return self.focus.controls if self.focus is not None and self.focus.lab == self.lab else None
 
 
+class BannerNote(NamedTuple):
+    """A short message, whose details are shown on request."""
+
+    text: str
+    details: str = ""
+    is_lasting: bool = False  # it stays until it is closed, or until the next edit
+    offers_undo: bool = False
+
+
 class _HistoryEntry(NamedTuple):
     """The document on the other side of one step of undo or redo."""
 
     document: Document
     title: str
     replaces: bool  # the step puts other points in place, which the view should fit
+    lineage: object
 
 
 @dataclass(frozen=True)
@@ -99,6 +109,7 @@ class _SetAside:
     placeholder: Document | None
     past: list[_HistoryEntry]
     future: list[_HistoryEntry]
+    lineage: object
 
 
 class Store(QObject):
@@ -110,6 +121,7 @@ class Store(QObject):
     gesture_ended = Signal()
     refused = Signal(str)
     informed = Signal(str)  # what an edit did beyond what was asked
+    reported = Signal(object)  # a BannerNote
     proposed = Signal(str, str, object)  # why an edit was not made, a button's title, and what that button does
     table_requested = Signal(object)  # whether to list only the selected rows
     columns_requested = Signal()  # the editor of the columns' roles
@@ -123,6 +135,8 @@ class Store(QObject):
         self._past: list[_HistoryEntry] = []
         self._future: list[_HistoryEntry] = []
         self._own: _SetAside | None = None
+        self._lineage = self._saved_lineage = object()  # edits keep it, and an example that is put in place has another
+        self._example: Document | None = None  # the last of those
         self.in_gesture = self._gesture_recorded = False
 
     @property
@@ -144,6 +158,19 @@ class Store(QObject):
     def is_placeholder(self) -> bool:
         """Whether the document is an example that the user neither chose nor touched."""
         return self.document is self._placeholder and not self._future
+
+    @property
+    def is_substitute(self) -> bool:
+        """Whether an example has taken the place of the points that were opened or saved."""
+        return (self._lineage if self._own is None else self._own.lineage) is not self._saved_lineage
+
+    @property
+    def holds_own_points(self) -> bool:
+        """Whether the points were opened, saved or drawn by the user, unlike those of an example."""
+        document, example = self.document, self._example or self._placeholder
+        if self.borrowing or not len(document) or (example is not None and document.values is example.values):
+            return False
+        return document.origin is None or (self._placeholder is None and not self.is_substitute)
 
     @property
     def undo_title(self) -> str | None:
@@ -191,7 +218,17 @@ class Store(QObject):
             self.gesture_ended.emit()
 
     def commit(self, document: Document, title: str, replaces: bool = False) -> None:
-        """Make `document` current, as one step of undo. An edit that would drop a loaded model is only proposed."""
+        """Make `document` current, as one step of undo. With `replaces`, it has the points of an example."""
+        if not replaces:
+            self._commit(document, title, False)
+        elif document is not self.document:
+            were_own, self._example = self.holds_own_points, document
+            self._record(document, title, True, lineage=object())
+            if were_own:
+                self.reported.emit(BannerNote("An example has replaced your data.", is_lasting=True, offers_undo=True))
+
+    def _commit(self, document: Document, title: str, replaces: bool) -> None:
+        """An edit that would drop a loaded model is only proposed."""
         if self.document.loaded is not None and document.loaded is None and not replaces:
             points = format_count(len(self.document), "point")
             text = f"This model was fitted elsewhere, so the change was not made. It needs retraining on the {points}."
@@ -208,19 +245,27 @@ class Store(QObject):
         """Replace a loaded model with one that is trained on the points that it stores."""
         self._record(self.document.with_loaded(None), "Retrain", False)
 
-    def _record(self, document: Document, title: str, replaces: bool) -> None:
+    def _record(self, document: Document, title: str, replaces: bool, lineage: object = None) -> None:
         if not (self.in_gesture and self._gesture_recorded):
-            self._past.append(_HistoryEntry(self.document, title, replaces))
+            self._past.append(_HistoryEntry(self.document, title, replaces, self._lineage))
             self._gesture_recorded = True
             steps = min(_HISTORY_STEPS, max(10, _HISTORY_BYTES // (4 * document.values.nbytes + 1)))
             del self._past[:-steps]
         self._future.clear()
+        self._lineage = lineage or self._lineage
         self._show(document, replaces)
 
     def edit(self, title: str, change: Callable[[Document], Document], replaces: bool = False) -> None:
         """Commit a change, or say why it is refused."""
         try:
             self.commit(change(self.document), title, replaces)
+        except SvmLabError as error:
+            self.refused.emit(str(error))
+
+    def regenerate(self, title: str, change: Callable[[Document], Document]) -> None:
+        """Draw the document's own example again. Unlike another example, it still belongs to the same file."""
+        try:
+            self._commit(change(self.document), title, True)
         except SvmLabError as error:
             self.refused.emit(str(error))
 
@@ -232,7 +277,7 @@ class Store(QObject):
         except SvmLabError as error:
             self.refused.emit(str(error))
             return
-        self.commit(after, title, replaces=after.features != before.features and before.loaded is None)
+        self._commit(after, title, replaces=after.features != before.features and before.loaded is None)
         if notes := describe_changes(before, self.document):
             self.informed.emit(" ".join(notes))
 
@@ -256,6 +301,7 @@ class Store(QObject):
         self._future.clear()
         self._saved = document if saved else None
         self._placeholder = document if placeholder else None
+        self._saved_lineage, self._example = self._lineage, None
         self._show(document, True)
 
     def borrow(self, document: Document, title: str) -> None:
@@ -265,12 +311,14 @@ class Store(QObject):
         """
         self.end_gesture()
         if self._own is None:
-            self._own = _SetAside(self.document, self._saved, self._placeholder, self._past, self._future)
+            self._own = _SetAside(
+                self.document, self._saved, self._placeholder, self._past, self._future, self._lineage
+            )
             self._past = []
         elif self.document is self._saved:
             del self._past[1:]
         else:
-            self._past = [_HistoryEntry(self.document, title, True)]
+            self._past = [_HistoryEntry(self.document, title, True, self._lineage)]
         self._future, self._saved, self._placeholder = [], document, None
         self._show(document, True)
 
@@ -280,16 +328,19 @@ class Store(QObject):
         own, self._own = self._own, None
         if own is not None:
             self._saved, self._placeholder, self._past, self._future = own.saved, own.placeholder, own.past, own.future
+            self._lineage = own.lineage
             self._show(own.document, True)
 
     def mark_saved(self, document: Document) -> None:
         self._saved, self._placeholder = document, None
+        self._saved_lineage, self._example = self._lineage, None
 
     def _move_in_history(self, source: list[_HistoryEntry], sink: list[_HistoryEntry]) -> None:
         self.end_gesture()
         if source:
-            document, title, replaces = source.pop()
-            sink.append(_HistoryEntry(self.document, title, replaces))
+            document, title, replaces, lineage = source.pop()
+            sink.append(_HistoryEntry(self.document, title, replaces, self._lineage))
+            self._lineage = lineage
             self._show(document, replaces)
 
     def _show(self, document: Document, replaces: bool) -> None:

@@ -59,6 +59,7 @@ def write_versioned(path: PathLike, stored: msgspec.Struct) -> None:
     lines = [
         b" %s: %s" % (msgspec.json.encode(name), msgspec.json.encode(value))
         for name, value in msgspec.structs.asdict(stored).items()
+        if value is not msgspec.UNSET
     ]
     content = b"{\n" + b",\n".join(lines) + b"\n}\n"
     if len(content) > limits.FILE_BYTES:

@@ -172,7 +172,7 @@ class LabFrame(QWidget):
         )
         self.more_options.setCheckable(True)
         self.example = small_button(
-            "Example points", "Put points that suit this lab on the canvas.", self._actions.use_example
+            "Load example", "Replace your points with an example that suits this lab.", self._actions.use_example
         )
         self._heading_row = QHBoxLayout(self.heading)
         self._heading_row.setContentsMargins(0, 0, 0, 0)
