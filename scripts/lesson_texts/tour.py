@@ -237,10 +237,10 @@ STEPS = (
         r"$\nu$ bounds the outliers among the training points only. Here $\nu = 0.1$ and $\gamma = 0.5$, and 10% of "
         "new points from the same distribution fall outside the region.",
         _CLUSTERS,
-        SavedView(layers=PLAIN),
+        SavedView(layers=MARGINS),
         Then(settings={"gamma": 10}),
         controls=("gamma", "nu"),
-        question=r"Does that share stay near $\nu$ at $\gamma = 10$?",
+        question=r"At $\gamma = 10$, does the share of new points outside the region stay near $\nu$?",
         answer="No, it rises to 45%. The region overfits: 49% of the training points are support vectors, and most of "
         "those lie exactly on its boundary.",
     ),
