@@ -27,6 +27,12 @@ class Dataset:
     weight_column: Column | None = None
     weights: Floats | None = None  # its values in `rows`
 
+    @property
+    def skipped_rows(self) -> tuple[int, ...]:
+        """The file's data rows, from 0, that are empty or have no target, up to the last that is used."""
+        places = self.rows if self.table.positions is None else self.table.positions[self.rows]
+        return tuple(np.setdiff1d(np.arange(places[-1]), places, assume_unique=True).tolist())
+
     @cached_property
     def raw(self) -> Floats:
         return np.column_stack([column.values[self.rows] for column in self.inputs])

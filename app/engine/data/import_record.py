@@ -11,5 +11,6 @@ class ImportRecord:
 
     file: str = ""  # its name without the folder, since documents are shared; "" for pasted text
     rows: int = 0  # that were imported
+    skipped: tuple[int, ...] = ()  # the data rows that were left out before the last imported one, from 0
     reading: ReadOptions = GUESS_ALL
     notes: tuple[str, ...] = ()

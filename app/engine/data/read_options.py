@@ -1,6 +1,7 @@
 """What the user has settled about reading a data file."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -55,8 +56,16 @@ GUESS_ALL = ReadOptions()
 
 
 def option_name(name: str) -> str:
-    """How a message names an option, so that it can be found in Python, in the import dialog and among the flags."""
+    """How a message names an option, so that it can be found in Python and among the flags."""
     return f"the option {name} (--{name})"
+
+
+def with_dialog_names(text: str) -> str:
+    """The text with each `option_name` as the import dialog has it, for a user who has no command line."""
+    titles = {"ignore": "the role Ignored", "decimal": "the import option Decimal mark"}
+    return re.sub(
+        r"the option (\w+) \(--\1\)", lambda name: titles.get(name[1], f"the import option {name[1].title()}"), text
+    )
 
 
 def _as_tuple(values: Any) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, cast
 
+import msgspec
 import numpy as np
 
 from ..base.arrays import AnyArray, Floats, Ints, Label, as_float_array
@@ -23,6 +24,8 @@ PLANE_FEATURES = (Feature("x1"), Feature("x2"))
 _GENERATED_TEST_POINTS = 2000
 RECONSTRUCTED = " (reconstructed)"  # ends the name of a target that was inferred from a saved model
 MISSING_LABEL = -2  # of a test row
+# These settings change how f is computed or used, and not f itself.
+_KEEP_F = {"threshold", "probability", "solver", "tol", "max_iter", "cache_size", "random_state", "break_ties"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,6 +69,7 @@ class DocumentContents:
     origin: ExampleOrigin | None = None
     test: TestSet | None = None
     typed: frozenset[str] = frozenset()  # measured settings and class weights that the user set
+    threshold_basis: tuple[object, ...] | None = None  # the `model_key` at the time when the threshold was set
     # A saved model, shown as it is on its own support vectors. `replace` skips it, so an edit drops it unless the
     # edit is known to leave the model valid. The store refuses an edit that drops it.
     loaded: Model | None = field(default=None, init=False)
@@ -165,6 +169,34 @@ class DocumentContents:
     def has_typed_weights(self) -> bool:
         """Whether the user gave the class weights, which otherwise balance the classes."""
         return self.settings.class_weight is not None and "class_weight" in self.typed
+
+    @property
+    def model_key(self) -> tuple[object, ...]:
+        """The columns and settings that determine f for given rows."""
+        values = msgspec.structs.asdict(self.settings)
+        if isinstance(self.settings.class_weight, tuple):  # the classes may be renamed
+            values["class_weight"] = tuple(dict(self.settings.class_weight).get(label) for label in self.classes)
+        names = frozenset(self.features[j].name for j in self.inputs)
+        return names, *(value for name, value in values.items() if name not in _KEEP_F)
+
+    @property
+    def uses_threshold(self) -> bool:
+        """Whether it has a threshold other than 0, and the two classes that this needs."""
+        return bool(self.settings.threshold) and self.settings.task.is_classification and self.classes_present == 2
+
+    @property
+    def has_stale_threshold(self) -> bool:
+        """Whether the threshold was set for other settings or columns, whose f had another scale."""
+        return self.uses_threshold and self.threshold_basis not in (None, self.model_key)
+
+    @property
+    def file_rows(self) -> Floats | None:
+        """Each row's number among the data rows of its file, or NaN if it was added. None where no number differs."""
+        if (record := self.source.record) is None:
+            return None
+        earlier = np.array(record.skipped, dtype=np.int64) - np.arange(len(record.skipped))
+        numbers = np.where(self.ids < record.rows, self.ids + 1 + np.searchsorted(earlier, self.ids, "right"), np.nan)
+        return numbers if (np.abs(numbers - np.arange(1, len(self) + 1)) > 0).any() else None
 
     @property
     def has_label_column(self) -> bool:

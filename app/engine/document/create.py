@@ -120,8 +120,8 @@ def from_dataset(
     if len(document.classes) < 2:
         document = document.with_new_class()
 
-    # A rule for gamma is applied last, to the columns as they are scaled.
-    rule = {"gamma": settings["gamma"]} if "gamma" in settings else {}
+    # These come last: a rule for gamma applies to the scaled columns, and a threshold to the final model.
+    rule = {name: settings[name] for name in ("gamma", "threshold") if name in settings}
     document, notes = with_measured_settings(document.with_settings(**settings), new_target=True), list(data.notes)
     if "scale" not in settings and document.settings.scale != "none":
         notes.append("Standardised the features, because their ranges differ widely or are far from 1.")

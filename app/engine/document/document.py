@@ -141,7 +141,10 @@ class Document(DocumentContents):
         if settings.class_weight is not None:
             factors = class_weights(TrainingSet(self.values, self.labels, self.classes, weights=weights), settings)
             settings = settings.changed(class_weight=dict(zip(self.classes, factors.tolist(), strict=True)))
-        return document if settings is document.settings else replace(document, settings=settings)
+        document = document if settings is document.settings else replace(document, settings=settings)
+        if settings.threshold and ("threshold" in changes or self.threshold_basis is None):
+            return replace(document, threshold_basis=(document if "threshold" in changes else self).model_key)
+        return document
 
     def with_columns(self, axes: tuple[int, int], all_columns: bool) -> "Document":
         """The settings stay as they are. `columns.py` measures them again for a change by the user."""

@@ -58,7 +58,7 @@ class SourceColumns:
     @property
     def next_id(self) -> int:
         """The first id that no row of the file has."""
-        return int(self.ids[-1]) + 1 if len(self.ids) else 0
+        return max(int(self.ids[-1]) + 1 if len(self.ids) else 0, 0 if self.record is None else self.record.rows)
 
     def for_rows(self, ids: Ints) -> "SourceColumns":
         """With exactly these rows. One that was added after the import has missing values."""

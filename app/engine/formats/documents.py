@@ -79,6 +79,7 @@ class StoredDocument(msgspec.Struct):
     weight_column: str | None = None
     view: Any = None
     imported: ImportRecord | None = None
+    stale_threshold: bool | msgspec.UnsetType = msgspec.UNSET
 
 
 def save_document(document: Document, path: PathLike, view: SavedView | None = None) -> None:
@@ -131,6 +132,7 @@ def to_stored_document(document: Document) -> StoredDocument:
         weights=None if document.weights is None else document.weights.tolist(),
         weight_column=document.weight_column,
         imported=source.record,
+        stale_threshold=document.has_stale_threshold or msgspec.UNSET,
     )
 
 
@@ -197,6 +199,7 @@ def _checked(stored: StoredDocument) -> Document:
         slice_id=stored.slice_id if stored.slice_id in stored.ids else None,
         source=replace(source, record=stored.imported),
         tuned=stored.tuned,
+        threshold_basis=() if stored.stale_threshold is True else None,
         weights=_restored_weights(stored),
         weight_column=stored.weight_column,
     )

@@ -169,6 +169,7 @@ def _document(source: ImportSource, data: Dataset, choices: ImportOptions) -> tu
     record = ImportRecord(
         file=source.name if isinstance(source.content, Path) else "",
         rows=len(document),
+        skipped=data.skipped_rows,
         reading=choices.reading,
         notes=(*data.doubts, *data.notes),
     )

@@ -113,7 +113,10 @@ def _results(
         support = columns[-1].column.values > 0 if _has_alphas(model) else None
     method = "the training fit" if kind is ResultKind.TRAINING else predicted.method
     if predicted.source is Source.TUNED_ON_THESE_ROWS:
-        method += " (optimistic, since it also chose the settings)"
+        method += ", which tends to be optimistic"
+    if (numbers := document.file_rows) is not None:
+        meaning = "The row's number among the data rows of the file, some of which were left out or deleted."
+        columns.append(ResultColumn(Column(name="file_row", values=numbers), "File row", meaning))
     return RowResults(
         kind=kind, document=document, columns=tuple(columns), errors=errors, support=support, method=method
     )
@@ -163,8 +166,12 @@ def _class_columns(
             columns.append(column(f"probability_{positive}", probabilities[:, 1], f"P({positive})", meaning))
         return columns
     winners = np.arange(len(predicted.predicted)), np.searchsorted(predicted.trained, predicted.predicted)
-    meaning = "The decision score of the predicted class, which combines the f of all binary classifiers."
-    columns.append(column("score", predicted.values[winners], "Score", meaning))
+    assert predicted.least_margins is not None
+    meaning = (
+        "How clearly the predicted class wins: the smallest f among its binary classifiers, signed in its favour. "
+        "From 1, the row is beyond every margin. Near 0 it is a close call, and below 0 a classifier disagrees."
+    )
+    columns.append(column("least_margin", predicted.least_margins, "Least margin", meaning))
     if probabilities is not None:
         meaning = "The probability of the predicted class."
         columns.append(column("probability", probabilities[winners], "Probability", meaning))

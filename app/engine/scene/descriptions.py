@@ -48,6 +48,8 @@ def _heading(document: Document, row: int) -> str:
     if document.weights is not None and document.is_weighted:
         details.append(f"weight {format_number(document.weights[row])}")
     name = f"Row {row + 1}" if document.is_slice else f"Row {row + 1} at {describe_position(document, x, y)}"
+    if (numbers := document.file_rows) is not None and abs(numbers[row] - row - 1) > 0:
+        details.append(f"file row {numbers[row]:.0f}")
     return f"{name}: {', '.join(details)}" if details else name
 
 

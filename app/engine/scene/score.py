@@ -11,16 +11,21 @@ from ..base.formatting import format_number, format_percent
 from ..base.wording import quote
 from ..document.document import Document
 from ..runtime.work import Work
-from ..svm.held_out import HeldOut, Source, default_metric, predict_rows
+from ..svm.held_out import METRICS, HeldOut, Source, default_metric, predict_rows
 from ..svm.model import Model
 from ..svm.validation import predict_held_out
-from .concerns import Concern, ConcernKind, WorstClass, error_rate, find_concern, worst_class
+from .concerns import Concern, ConcernKind, WorstClass, error_rate, find_concern, least_precise_class, worst_class
 from .novelty import cross_validate_novelty
 from .readout import Reading, Tone, measure_name
 
 _MOST_TEST_VALUES = 3e7
 _LONGEST_CLASS_NAME = 12
+_KINDS = {Source.NESTED: "Nested CV", Source.TUNED_ON_THESE_ROWS: "Non-nested CV"}
 _PENDING = "It is being computed in the background."
+_DUPLICATES = (
+    "Rows that equal an earlier one in every feature and the target. If they are copies, and not separate "
+    "observations, cross-validation is optimistic: it tests the model on rows that it was trained on."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +62,22 @@ class Score:
         if held_out.task.is_novelty:
             return (_novelty_reading(held_out, kind, where),)
         rows = _regression_readings if held_out.task.is_regression else _classification_readings
+        kind = _KINDS.get(held_out.source, kind)
         first, *others = rows(held_out, kind, where)
-        if held_out.source is Source.TUNED_ON_THESE_ROWS:
-            first = first._replace(name=f"{first.name} (optimistic)")
         if self.concern is not None and self.concern.kind is ConcernKind.BASELINE:
             first = first._replace(help=f"{self.concern.text} {first.help}", tone=Tone.WARNING)
         worst = None if held_out.task.is_regression else worst_class(held_out)
-        if worst is not None and (
-            worst.is_neglected or default_metric(held_out.task, held_out.truth, held_out.weights).name != "accuracy"
-        ):
+        metric = default_metric(held_out.task, held_out.truth, held_out.weights)
+        is_imbalanced = metric is METRICS["balanced_accuracy"]
+        lacks_precision = self.concern is not None and self.concern.kind is ConcernKind.PRECISION
+        if is_imbalanced:
+            others.append(_balanced_reading(held_out, kind))
+        if worst is not None and (worst.is_neglected or is_imbalanced):
             others.append(_recall_reading(held_out, worst, kind))
+        if is_imbalanced or lacks_precision:
+            others += _precision_readings(held_out, kind, Tone.WARNING if lacks_precision else Tone.PLAIN)
+        if held_out.duplicates and self.document.is_table:
+            others.append(Reading("Duplicate rows", f"{held_out.duplicates:,}", _DUPLICATES))
         return first, *others
 
     def applies_to(self, document: Document) -> bool:
@@ -153,21 +164,38 @@ def _classification_readings(held_out: HeldOut, kind: str, where: str) -> list[R
     error, baseline = error_rate(held_out), error_rate(held_out.of_baseline())
     counted = f"{np.count_nonzero(held_out.misclassified):,} are misclassified, so the accuracy is"
     counted = f"{counted if held_out.weights is None else 'The weighted accuracy is'} {format_percent(1 - error)}."
-    trivial = "The error on the same rows of always predicting the class that is most frequent in training."
-    if held_out.fold_count and baseline > 1 - 1 / len(held_out.trained) + 0.05:
-        trivial += " With so few rows it is worse than chance, since holding a row out makes its class the rarer one."
+    trivial = "The error on the same rows of always predicting the most frequent class."
     return [
         Reading(f"{kind} error", format_percent(error), f"{where} {counted}"),
         Reading("Baseline error", format_percent(baseline), trivial),
     ]
 
 
+def _balanced_reading(held_out: HeldOut, kind: str) -> Reading:
+    ours, baseline = (format_percent(each.score("balanced_accuracy")) for each in (held_out, held_out.of_baseline()))
+    meaning = f"The mean of the classes' recalls, which Tune maximises for these classes. The baseline's is {baseline}."
+    return Reading(f"{kind} balanced accuracy", ours, meaning)
+
+
+def _precision_readings(held_out: HeldOut, kind: str, tone: Tone) -> list[Reading]:
+    if (least := least_precise_class(held_out)) is None or least.predicted == len(held_out.truth):
+        return []
+    meaning = (
+        f"The lowest precision of any class: {least.correct:,} of the {least.predicted:,} rows that are predicted as "
+        f"{quote(least.name)} belong to it."
+    )
+    return [Reading(f"{kind} precision of {_shortened(least.name)}", format_percent(least.precision), meaning, tone)]
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_CLASS_NAME else f"{name[: _LONGEST_CLASS_NAME - 1]}…"
+
+
 def _recall_reading(held_out: HeldOut, worst: WorstClass, kind: str) -> Reading:
-    name = worst.name if len(worst.name) <= _LONGEST_CLASS_NAME else f"{worst.name[: _LONGEST_CLASS_NAME - 1]}…"
     meaning = (
         f"The lowest recall of any class: {worst.rows - worst.missed:,} of the {worst.rows:,} rows of "
         f"{quote(worst.name)} are classified correctly. The balanced accuracy, which is the mean recall, is "
         f"{format_percent(held_out.score('balanced_accuracy'))}."
     )
     tone = Tone.WARNING if worst.is_neglected else Tone.PLAIN
-    return Reading(f"{kind} recall of {name}", format_percent(worst.recall), meaning, tone)
+    return Reading(f"{kind} recall of {_shortened(worst.name)}", format_percent(worst.recall), meaning, tone)

@@ -41,6 +41,8 @@ class HeldOut:
     folds: Ints | None = None  # each row's, from 0
     weights: Floats | None = None  # how often each row counts in a score, where that is not once
     notes: tuple[str, ...] = ()
+    least_margins: Floats | None = None  # of classes: the smallest f that is signed in favour of the predicted one
+    duplicates: int = 0  # the rows that repeat an earlier one, where they are enough to bias cross-validation
     # Of nested cross-validation with two classes, a column each: f with each fold's own settings, and with the adopted
     # ones. A threshold is on the scale of one model's f, so only the second can tell what a moved threshold does.
     nested_and_adopted: Floats | None = None
@@ -58,12 +60,18 @@ class HeldOut:
         """A noun phrase that says where the predictions come from."""
         if self.source is Source.TEST_SET:
             return "the test set"
-        return f"{'nested ' if self.source is Source.NESTED else ''}{self.fold_count}-fold cross-validation"
+        return f"{_NESTING.get(self.source, '')}{self.fold_count}-fold cross-validation"
 
     @property
     def caveat(self) -> str:
         """What a reader of the scores must know about tuning, if anything."""
         return _CAVEATS.get(self.source, "")
+
+    @property
+    def duplicates_note(self) -> str:
+        if not self.duplicates:
+            return ""
+        return f"{self.duplicates:,} rows are duplicates, which make cross-validation optimistic if they are copies."
 
     @property
     def compared(self) -> tuple[AnyArray, AnyArray, Floats | None]:
@@ -133,6 +141,7 @@ class HeldOut:
             baseline=self.baseline[chosen],
             folds=None if self.folds is None else self.folds[chosen],
             weights=None if self.weights is None else self.weights[chosen],
+            least_margins=None if self.least_margins is None else self.least_margins[chosen],
             nested_and_adopted=None if self.nested_and_adopted is None else self.nested_and_adopted[chosen],
         )
 
@@ -141,22 +150,26 @@ class HeldOut:
         return METRICS[metric].compute(self)
 
 
+_NESTING = {Source.NESTED: "nested ", Source.TUNED_ON_THESE_ROWS: "non-nested "}
 _CAVEATS = {
     Source.NESTED: "Each fold is predicted with settings that were tuned without it, so tuning adds no bias.",
-    Source.TUNED_ON_THESE_ROWS: "The settings were tuned on these rows, so the score is optimistically biased.",
+    Source.TUNED_ON_THESE_ROWS: "Tuning used these rows, so the score tends to be optimistically biased.",
 }
 
 
 def predict_rows(model: Model, training: TrainingSet, unseen: TrainingSet, values: Floats) -> HeldOut:
     """The predictions for a test set or one fold, given the model's `decision_values` there."""
     baseline: Any
+    least_margins = None
     if not training.task.is_classification:
         trained, scores = np.zeros(0, dtype=np.int64), values[:, 0]
         predicted, baseline = model.predictions(values), metrics.mean(training.y, training.weights)
     else:
         trained = np.array([training.classes.index(label) for label in model.classes])
         scores, baseline = values[:, 0] if len(trained) == 2 else _scores(model, values), training.totals().argmax()
-        predicted = trained[model.predicted_indices(values)]
+        winners = model.predicted_indices(values)
+        sides = model.code.T[winners]
+        predicted, least_margins = trained[winners], np.where(sides != 0, sides * values, np.inf).min(axis=1)
     return HeldOut(
         task=training.task,
         source=Source.TEST_SET,
@@ -167,6 +180,7 @@ def predict_rows(model: Model, training: TrainingSet, unseen: TrainingSet, value
         values=scores,
         baseline=np.full(len(unseen.y), baseline),
         weights=unseen.weights,
+        least_margins=least_margins,
     )
 
 

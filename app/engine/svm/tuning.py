@@ -21,6 +21,7 @@ from .held_out import METRICS, HeldOut, Metric, default_metric
 from .held_out_split import Split
 from .settings import PARAMETERS, Settings
 from .train import suits_threads
+from .tuning_gain import Gain, judge_gain
 from .tuning_grid import PROBLEM_WORK, WORK_PER_SECOND, Cell, Grid, describe_choice, work_of
 from .tuning_record import Choice, TuningRecord, fold_digest
 from .validation import DEFAULT_FOLDS, assign_folds, check_rows, fit_fold, fold_count, pool, predict_held_out
@@ -41,6 +42,8 @@ class Tuning:
     selection_score: float  # the best score of the search, which is optimistically biased
     tried: int
     notes: tuple[str, ...] = ()
+    previous: HeldOut | None = None  # of the settings before the search, on the same folds, if they were others
+    is_unchanged: bool = False  # the search chose the settings that were in use
 
     @property
     def chosen(self) -> Choice:
@@ -49,6 +52,26 @@ class Tuning:
     @property
     def score(self) -> float:
         return self.held_out.score(self.metric.name)
+
+    @property
+    def gain(self) -> Gain | None:
+        return None if self.previous is None else judge_gain(self.previous, self.held_out, self.metric)
+
+    @property
+    def verdict(self) -> str:
+        """What the search achieved, in a sentence."""
+        metric, score, gain = self.metric, self.metric.format(self.score), self.gain
+        if self.previous is None or gain is None:
+            verb = "kept" if self.is_unchanged else "chose"
+            return f"Tuning {verb} {describe_choice(self.chosen)}: the nested {metric.title} is {score}."
+        before = metric.format(self.previous.score(metric.name))
+        if gain is Gain.BETTER:
+            return f"Tuning improved the {metric.title} from {before} to {score}, by nested cross-validation."
+        finding = "Undo restores your settings" if gain is Gain.WORSE else "the difference is within the noise"
+        return (
+            f"Tuning found no {'' if gain is Gain.WORSE else 'real '}improvement: the {metric.title} was {before}, "
+            f"and is {score} by nested cross-validation; {finding}."
+        )
 
     @property
     def summary(self) -> str:

@@ -25,6 +25,8 @@ from .train import suits_threads, train_stepwise
 from .tuning_record import TuningRecord
 
 DEFAULT_FOLDS = 5
+_FEWEST_DUPLICATES, _LEAST_DUPLICATE_SHARE = 5, 0.02  # that are worth a mention
+_FAR_BELOW_CHANCE = 0.05
 
 
 class TooFewRowsError(SvmLabError):
@@ -143,6 +145,7 @@ def run_cross_validation(
     fits = yield from run_all([fitting(*job) for job in jobs], suits_threads(settings, len(sample.y)))
     pooled = pool([fit.held_out for fit in fits[:count]], [fit.split.held_rows for fit in fits[:count]])
     pooled = replace(pooled, source=source, notes=_notes(sample, fits[:count], each))
+    pooled = replace(pooled, baseline=_fair_baseline(pooled, sample), duplicates=_count_duplicates(sample))
     if has_threshold:
         both = np.column_stack([pooled.values, pooled.values])
         for fit in fits[count:]:
@@ -182,6 +185,7 @@ def pool(parts: Sequence[HeldOut], rows: Sequence[Ints]) -> HeldOut:
     def joined(arrays: list[AnyArray]) -> AnyArray:
         return np.concatenate(arrays)[order]
 
+    margins = [part.least_margins for part in parts if part.least_margins is not None]
     lowest = min(float(-np.abs(part.values).max(initial=0.0)) for part in parts) - 1
     return replace(
         parts[0],
@@ -192,6 +196,7 @@ def pool(parts: Sequence[HeldOut], rows: Sequence[Ints]) -> HeldOut:
         values=joined([_values_for(part, trained, lowest) for part in parts]),
         baseline=joined([part.baseline for part in parts]),
         weights=None if parts[0].weights is None else joined([np.asarray(part.weights) for part in parts]),
+        least_margins=joined(margins) if margins else None,
         folds=joined([np.full(len(each), fold) for fold, each in enumerate(rows)]),
     )
 
@@ -202,6 +207,22 @@ def _values_for(part: HeldOut, trained: Ints, lowest: float) -> Floats:
         return part.values
     absent = np.full(len(part.truth), lowest)
     return np.column_stack([part.class_scores(k) if k in part.trained else absent for k in trained.tolist()])
+
+
+def _fair_baseline(pooled: HeldOut, sample: TrainingSet) -> AnyArray:
+    """With very few rows, holding one out makes its class the rarer, so that each fold's commonest class is wrong."""
+    if not sample.task.is_classification:
+        return pooled.baseline
+    if mean(pooled.baseline == pooled.truth, pooled.weights) >= 1 / len(pooled.trained) - _FAR_BELOW_CHANCE:
+        return pooled.baseline
+    return np.full_like(pooled.baseline, sample.totals().argmax())
+
+
+def _count_duplicates(sample: TrainingSet) -> int:
+    """The rows that equal an earlier one in every feature and the target, or 0 if they are too few to matter."""
+    rows = np.column_stack([sample.X, sample.y])[sample.present] + 0.0  # which turns -0.0 into 0.0
+    count = len(rows) - len({row.tobytes() for row in rows})
+    return count if count >= max(_FEWEST_DUPLICATES, _LEAST_DUPLICATE_SHARE * len(rows)) else 0
 
 
 def _notes(sample: TrainingSet, fits: Sequence[FoldFit], asked: Sequence[Settings]) -> tuple[str, ...]:

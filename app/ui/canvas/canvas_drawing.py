@@ -1,4 +1,4 @@
-"""A drawing with the two things that the canvas places by its frame, and not by data coordinates."""
+"""A drawing with the things that the canvas places by its frame, and not by data coordinates."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -13,6 +13,7 @@ from ..plots.text import one_line
 _GRID_OPACITIES = 0.09, 0.2, 0.55  # of the minor lines, the major lines, and the axes through the origin
 _CAPTION_SCALES = 1.45, 1.2, 1.0, 0.85  # the largest that fits is used
 _CAPTION_MARGIN = 6
+_LABEL_SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1))  # in order of preference
 CAPTION_HEIGHT = 36  # in pixels from the top of the plot, before the theme's zoom
 
 
@@ -26,6 +27,35 @@ class CanvasDrawing(Drawing):
     def caption(self, *wordings: str) -> None:
         """One line of large text in the top left corner. The first of the wordings that fits is used."""
         self._add_step(lambda painter: self._paint_caption(painter, [one_line(text) for text in wordings]))
+
+    def labels_apart(self, places: Floats, texts: list[str], gap: float, scale: float, others: Floats) -> None:
+        """Label places, each on the side where it hides the fewest `others`, and neither a label nor another place.
+
+        A label is `gap` pixels from its place, and is left out where there is no room.
+        """
+        self._add_step(lambda painter: self._paint_labels(painter, places, texts, gap, scale, others))
+
+    def _paint_labels(
+        self, painter: QPainter, places: Floats, texts: list[str], gap: float, scale: float, others: Floats
+    ) -> None:
+        theme, pixels, (xs, ys) = self.theme, self._to_pixels(places).tolist(), self._to_pixels(others).T
+        font, gap = theme.font(scale, True), gap * theme.zoom
+        taken = [QRectF(x - gap + 1, y - gap + 1, 2 * gap - 2, 2 * gap - 2) for x, y in pixels]
+
+        def hidden_points(box: QRectF) -> int:
+            return int(np.sum((box.left() < xs) & (xs < box.right()) & (box.top() < ys) & (ys < box.bottom())))
+
+        painter.setFont(font)
+        painter.setPen(QColor(theme.accent))
+        for (x, y), text in zip(pixels, texts, strict=True):
+            width, height = QFontMetricsF(font).horizontalAdvance(text) + 4 * theme.zoom, QFontMetricsF(font).height()
+            centred = QRectF(x - width / 2, y - height / 2, width, height)
+            boxes = [centred.translated(i * (gap + width / 2), j * (gap + height / 2)) for i, j in _LABEL_SIDES]
+            free = [box for box in boxes if self._frame.contains(box) and not any(map(box.intersects, taken))]
+            if free and self._frame.contains(x, y):
+                taken.append(min(free, key=hidden_points))
+                painter.fillRect(taken[-1], QColor(f"#d9{theme.paper[1:]}"))
+                painter.drawText(taken[-1], Qt.AlignmentFlag.AlignCenter, text)
 
     def _paint_grid(self, painter: QPainter) -> None:
         (left, right), (bottom, top) = self._box.viewRange()

@@ -7,6 +7,7 @@ from ...engine.base.errors import Remedy
 from ...engine.base.task import Task
 from ...engine.kernels.gaussian import Gaussian
 from ...engine.labs import LABS
+from ...engine.scene.cautions import restates, threshold_warning
 from ...engine.scene.concerns import Concern
 from ...engine.scene.loaded_roles import is_on_stored_rows
 from ...engine.svm.model import NoticeKind
@@ -19,7 +20,8 @@ from .tools import tool_hint
 _EVALUATION_LAB = "evaluation"
 
 
-def message_for(store: Store, workbench: Workbench) -> Message | None:
+def message_for(store: Store, workbench: Workbench, beside: Concern | None = None) -> Message | None:
+    """The state of the fit, without what the concern that is shown `beside` it says already."""
     document, scene = store.document, workbench.scene
     settings = document.settings
     if store.view_state.solution_hidden and len(document):
@@ -45,7 +47,10 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
         return Message(f"{scene.message}\n{offer}", True, *task_button(store, "Detect novelty", Task.NOVELTY))
     if scene.message:
         return Message(scene.message, True, *_remedy_button(store, workbench, [scene.remedy]))
-    if workbench.model is not None and (notices := workbench.model.outcome.notices):
+    notices = [] if workbench.model is None else [n for n in workbench.model.outcome.notices if not restates(n, beside)]
+    if not store.borrowing and (warning := threshold_warning(scene)):
+        return _stale_threshold_message(store, "\n".join([warning, *(notice.text for notice in notices)]))
+    if workbench.model is not None and notices:
         text = "\n".join(notice.text for notice in notices)
         if (
             settings.task.is_novelty
@@ -58,6 +63,14 @@ def message_for(store: Store, workbench: Workbench) -> Message | None:
     if store.is_placeholder and store.view_state.lab is None:
         return Message(tool_hint(store))
     return None
+
+
+def _stale_threshold_message(store: Store, text: str) -> Message:
+    def setting(title: str, threshold: float) -> Button:
+        return title, partial(store.edit, title, lambda document: document.with_threshold(threshold))
+
+    keep = setting("Keep it", store.document.settings.threshold)
+    return Message(text, True, *setting("Reset the threshold", 0.0), (keep,))
 
 
 def concern_to_announce(store: Store, workbench: Workbench) -> Concern | None:

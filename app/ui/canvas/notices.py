@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QPushButt
 
 from ..widgets import plain_label, restyle
 
-_MOST_BUTTONS = 3
+_MOST_BUTTONS = 4
 
 
 class HoverTip(QLabel):
@@ -51,13 +51,13 @@ class Message:
 
 
 class Banner(QFrame):
-    """A message at the bottom of the plot."""
+    """A message at the bottom of the plot, or at its top while something covers the bottom."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setObjectName("banner")
         self.message: Message | None = None
-        self._frame = QRect()
+        self._frame, self._at_top = QRect(), False
         self._label, self.buttons = plain_label(wrap=True), [QPushButton() for _ in range(_MOST_BUTTONS)]
         self.button = self.buttons[0]
         layout, row = QHBoxLayout(self), QHBoxLayout()
@@ -82,8 +82,12 @@ class Banner(QFrame):
             self.position_in(self._frame)
         self.setVisible(message is not None)
 
+    def set_at_top(self, at_top: bool) -> None:
+        self._at_top = at_top
+        self.position_in(self._frame)
+
     def position_in(self, frame: QRect) -> None:
-        """Move to the bottom of `frame`, as narrow as the text allows."""
+        """Move to the edge of `frame`, as narrow as the text allows."""
         self._frame = frame
         self._label.ensurePolished()
         sizes = [button.sizeHint() for button in self.buttons if button.text()]
@@ -96,7 +100,8 @@ class Banner(QFrame):
         self._layout.setDirection(QBoxLayout.Direction.TopToBottom if is_stacked else QBoxLayout.Direction.LeftToRight)
         text_height = self._label.heightForWidth(width - 22 - (0 if is_stacked else beside))
         height = (text_height + button_height + 6 if is_stacked else max(text_height, button_height)) + 12
-        self.setGeometry(frame.center().x() - width // 2, frame.bottom() - height - 8, width, height)
+        top = frame.top() + 8 if self._at_top else frame.bottom() - height - 8
+        self.setGeometry(frame.center().x() - width // 2, top, width, height)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:  # the theme's zoom has changed the size of the text

@@ -18,11 +18,14 @@ from ..plots.drawing import Drawing, point_size
 from ..plots.legend import LegendEntry
 from ..plots.markers import Marker, error_marker
 from ..theme import Theme, blend
+from .canvas_drawing import CanvasDrawing
 from .point_sizes import PointSizes
 
 MOST_NUMBERED = 300
 _FEW_SELECTED = 12  # so few are numbered, and highlighted strongly enough to be seen across a room
 _FEW_NUMBERED = 16  # so few points have room for large numbers
+_UNCROWDED = 100  # among so few points, the numbers of the selected ones are large
+_MOST_AVOIDED = 3000  # points that the numbers keep off
 _RING_SIZES = 5
 _MOST_RINGED = 100  # rows of a projection whose rings show the size of alpha
 
@@ -133,14 +136,21 @@ def highlighted_rows(selected: Ints) -> Ints:
     return selected if len(selected) <= _FEW_SELECTED else selected[:0]
 
 
-def draw_row_numbers(drawing: Drawing, positions: Floats, numbered: Ints, highlighted: bool = False) -> None:
+def draw_row_numbers(drawing: CanvasDrawing, positions: Floats, numbered: Ints, highlighted: bool = False) -> None:
     """Label the `numbered` rows. Points in one place share a label."""
     at_place: dict[tuple[float, float], list[int]] = {}
     for row in numbered.tolist():
         at_place.setdefault((positions[row, 0], positions[row, 1]), []).append(row)
     size, scale = point_size(len(positions)), 1.3 if len(positions) <= _FEW_NUMBERED else 0.92
-    for place, rows in at_place.items():
-        text = ", ".join(str(row + 1) for row in rows[:3]) + (", …" if len(rows) > 3 else "")
+    texts = [
+        ", ".join(str(row + 1) for row in rows[:3]) + (", …" if len(rows) > 3 else "") for rows in at_place.values()
+    ]
+    if highlighted and len(at_place) > 1:
+        others = positions[:: 1 + len(positions) // _MOST_AVOIDED]
+        scale = 1.5 if len(positions) <= _UNCROWDED else 1.0
+        drawing.labels_apart(np.array(list(at_place)), texts, size / 2 + 11, scale, others)
+        return
+    for place, text in zip(at_place, texts, strict=True):
         if not highlighted:
             write_beside(drawing, place, text, size * (0.9 if scale > 1 else 0.4), scale)
         else:

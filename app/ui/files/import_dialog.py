@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from ...engine.base.formatting import format_exact
 from ...engine.base.wording import format_count
+from ...engine.data.read_options import with_dialog_names
 from ...engine.data.roles import Role
 from ...engine.data.table import Column
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource, import_table
@@ -120,9 +121,11 @@ class ImportDialog(QDialog):
         self._progress.finish()
         self.editor.show_columns(imported.columns, self._theme)
         self.form.show_result(imported)
-        self.notes.setPlainText("\n".join(imported.notes) or "Nothing was assumed, changed or left out.")
+        self.notes.setPlainText(
+            with_dialog_names("\n".join(imported.notes)) or "Nothing was assumed, changed or left out."
+        )
         self.notes.setVisible(imported.document is not None)
-        self.problem.setText(imported.problem or "\n".join(imported.doubts))
+        self.problem.setText(with_dialog_names(imported.problem or "\n".join(imported.doubts)))
         self.problem.setVisible(bool(self.problem.text()))
         roles = [column.role.role for column in imported.columns]
         self.summary.setText(f"{format_count(table.rows, 'row')}; {count_roles(roles)}" if table else "")

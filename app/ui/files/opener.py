@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from ...engine.base.errors import SvmLabError
 from ...engine.base.files import file_stamp
-from ...engine.data.read_options import GUESS_ALL, ReadOptions
+from ...engine.base.wording import format_count
+from ...engine.data.read_options import GUESS_ALL, ReadOptions, with_dialog_names
 from ...engine.data.subprocess_reader import read_in_subprocess
 from ...engine.document.create import from_points, with_test_set
 from ...engine.document.document import Document
@@ -32,7 +33,7 @@ from ..labs.view_keeper import ViewKeeper
 from ..panels.classes import escape_mnemonics
 from ..preferences import recent_files, remember_file
 from ..runtime.worker import LatestJobWorker
-from ..store import Store
+from ..store import BannerNote, Store
 from .dialogs import ask_open_path
 from .recovery import Recovery
 from .saver import FileSaver
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 DATA_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.tab *.arff *.libsvm *.svm *.svmlight *.xlsx *.xls *.ods"
 DATA_PATTERNS += " *.json *.jsonl *.mat *.npy *.npz *.zip *.gz *.bz2 *.xz"
 EMPTY_CLIPBOARD = "The clipboard holds no text. Copy some cells from a spreadsheet first."
+_SHORT_LINE = 90  # characters
 
 FileContent: TypeAlias = OpenedDocument | Lesson | ImportResult
 
@@ -107,7 +109,7 @@ class FileOpener(QObject):
         if not isinstance(content, ImportResult):
             self._show_content(ImportSource(path), content, by_user)
         elif content.document is not None:
-            if self.replace_document(content.document, path, [*content.doubts, *content.notes]) and by_user:
+            if self.replace_document(content.document, path, content.notes, doubts=content.doubts) and by_user:
                 self._show_as_table()
         else:  # once the window is on screen
             QTimer.singleShot(0, self, partial(self._show_content, ImportSource(path), content))
@@ -147,8 +149,10 @@ class FileOpener(QObject):
                 import_table(ImportSource(path), ImportOptions(horizontal="petal_length", vertical="petal_width"))
             )
         if imported.document is not None:
+            were_own = self._store.holds_own_points  # the store then reports that they were replaced
             self._store.commit(imported.document, "Example", replaces=True)
-            self.notified.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
+            if not were_own:
+                self.notified.emit("Iris flowers, measured by Edgar Anderson and published by R. A. Fisher in 1936.")
 
     def ask_for_test_set(self) -> None:
         if path := ask_open_path(self._parent, "Load test set", self._saver.folder, f"Data ({DATA_PATTERNS})"):
@@ -166,6 +170,7 @@ class FileOpener(QObject):
         notes: list[str],
         own_file: bool = False,
         reading: ReadOptions = GUESS_ALL,
+        doubts: tuple[str, ...] = (),
     ) -> bool:
         """Make `document` the open one, and return whether the user agreed. With `own_file`, Save writes to `path`."""
         self.about_to_replace.emit()
@@ -177,8 +182,8 @@ class FileOpener(QObject):
         self._store.reset(document, saved=path is not None or not len(document))
         if path is not None:
             QTimer.singleShot(0, self, partial(remember_file, path))  # it waits for the disk, so it is put off
-        if notes:
-            self.notified.emit(" ".join(notes))
+        if notes or doubts:
+            self._store.reported.emit(_report_on_reading(len(document), notes, doubts))
         return True
 
     def cancel(self) -> None:
@@ -202,7 +207,7 @@ class FileOpener(QObject):
 
     def _failed(self, error: SvmLabError) -> None:
         self.busy_changed.emit(False)
-        self._store.refused.emit(str(error))
+        self._store.refused.emit(with_dialog_names(str(error)))
 
     def _read(self, source: ImportSource) -> None:
         self._start(partial(open_source, source, all_columns=True), partial(self._show_content, source))
@@ -225,7 +230,7 @@ class FileOpener(QObject):
             self.dialog.finished.connect(partial(self._import_finished, path))
             self.dialog.open_in_steps()
         else:
-            self._store.refused.emit(result.problem)
+            self._store.refused.emit(with_dialog_names(result.problem))
 
     def _import_finished(self, path: Path | None, accepted: int) -> None:
         dialog, self.dialog = self.dialog, None
@@ -258,7 +263,16 @@ class FileOpener(QObject):
         try:
             document, notes = with_test_set(self._store.document, table, name)
         except SvmLabError as error:
-            self._store.refused.emit(str(error))
+            self._store.refused.emit(with_dialog_names(str(error)))
         else:
             self._store.commit(document, "Load test set")
-            self.notified.emit(" ".join([f"The test score is now measured on {name}.", *notes]))
+            self.notified.emit(with_dialog_names(" ".join([f"The test score is now measured on {name}.", *notes])))
+
+
+def _report_on_reading(rows: int, notes: list[str], doubts: tuple[str, ...]) -> BannerNote:
+    """One short line, so that it does not cover the picture."""
+    details = with_dialog_names(" ".join([*doubts, *notes]))
+    if len(details) <= _SHORT_LINE:
+        return BannerNote(details)
+    remarks = f"{format_count(len(doubts), 'assumption')} to check" if doubts else format_count(len(notes), "note")
+    return BannerNote(f"Read {format_count(rows, 'row')}, with {remarks}.", details, is_lasting=bool(doubts))

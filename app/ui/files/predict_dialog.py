@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QPushButton, Q
 
 from ...engine.base.formatting import format_number
 from ...engine.base.wording import format_count, format_list, quote
+from ...engine.data.read_options import with_dialog_names
 from ...engine.formats.importing import ImportOptions, ImportResult, ImportSource
 from ...engine.formats.predictions import Predictions, predict_source
 from ...engine.svm.model import Model
@@ -161,8 +162,8 @@ class PredictDialog(QDialog):
         self._progress.finish()
         self.table.show_predictions(predictions)
         self.save_button.setEnabled(predictions is not None)
-        self.problem.show_problem(problem if predictions is None else "\n".join(predictions.doubts))
-        self.notes.setText("" if predictions is None else " ".join(predictions.notes))
+        self.problem.show_problem(with_dialog_names(problem if predictions is None else "\n".join(predictions.doubts)))
+        self.notes.setText("" if predictions is None else with_dialog_names(" ".join(predictions.notes)))
         self.notes.setVisible(bool(self.notes.text()))
         if predictions is None or self._source is None:
             self.summary.setText("")

@@ -38,14 +38,19 @@ class FileSaver(QObject):
         super().__init__(parent)
         self._views = views
         self._store, self._workbench, self._parent = store, workbench, parent
-        self.source: Path | None = None
+        self._source: Path | None = None
         self._own_file = False
         self._stamp: FileStamp | None = None
         self._accepted_objections: list[str] = []
 
     @property
+    def source(self) -> Path | None:
+        """The document's file. An example that has replaced its points has none, so that Save cannot overwrite them."""
+        return None if self._store.is_substitute else self._source
+
+    @property
     def folder(self) -> Path:
-        return Path.cwd() if self.source is None else self.source.parent
+        return Path.cwd() if self._source is None else self._source.parent
 
     def attach(self, path: Path | None, own_file: bool, stamp: FileStamp | None = None) -> None:
         """Record that the document came from `path`. Save writes there only with `own_file`, never to a data file.
@@ -53,15 +58,17 @@ class FileSaver(QObject):
         `stamp` is the file's when it was read, if that was some time ago.
         """
         self._stamp = None if path is None else stamp or file_stamp(path)
-        self.source, self._own_file = None if path is None else path.absolute(), own_file
+        self._source, self._own_file = None if path is None else path.absolute(), own_file
         self.file_changed.emit()
 
     def confirm_discard(self) -> bool:
         """Return whether the document may be replaced, offering first to save any changes."""
         if not self._store.modified:
             return True
-        name = "these points" if self.source is None else self.source.name
-        return save_or_discard(self._parent, f"Save your changes to {name}?", self.save)
+        question = f"Save your changes to {'these points' if self.source is None else self.source.name}?"
+        if self.source is not None and not self._own_file:
+            question = f"Save your work as an SVM Lab document? {self.source.name} itself will not be changed."
+        return save_or_discard(self._parent, question, self.save)
 
     def save(self) -> bool:
         return self._save_to(self.source) if self._own_file and self.source is not None else self.save_as()

@@ -89,7 +89,7 @@ class DataForm(StoreForm):
             self._regenerate("New sample", seed=origin.seed + 1)
 
     def _regenerate(self, title: str, **changes: Any) -> None:
-        self.store.edit(title, partial(regenerated, **changes), replaces=True)
+        self.store.regenerate(title, partial(regenerated, **changes))
 
     def _choose_axis(self, axis: int, column: int) -> None:
         document = self.store.document

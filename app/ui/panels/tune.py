@@ -1,10 +1,13 @@
 """The Tune button, which searches for the best settings in the background and adopts them."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ...engine.base.errors import SvmLabError
+from ...engine.base.formatting import format_number
 from ...engine.document.document import Document
 from ...engine.document.tuning import tune_document
 from ...engine.runtime.worker_process import WorkerProcess
@@ -12,12 +15,20 @@ from ...engine.svm.tuning import Tuning
 from ...engine.svm.tuning_grid import searchable
 from ..command import Command
 from ..runtime.worker import LatestJobWorker
-from ..store import Store
-from ..widgets import small_button, tooltip
+from ..store import BannerNote, Store
+from ..widgets import plain_label, small_button, tooltip
 from .progress import ProgressIndicator
 
 _HELP = "Search for the best C, γ and ε, or ν, by cross-validation, and adopt them. Undo restores your own values."
 _NOTHING_TO_TUNE = "This is a saved model, or it has no C, γ or ε to search."
+
+
+class _TitledProgress(ProgressIndicator):
+    """Says whose progress it is."""
+
+    def __init__(self, cancel: Callable[[], object]) -> None:
+        super().__init__(cancel)
+        cast(QHBoxLayout, self.layout()).insertWidget(0, plain_label("Tuning…"))
 
 
 class TunePanel(QWidget):
@@ -27,6 +38,7 @@ class TunePanel(QWidget):
         super().__init__()
         self._store, self._process, self._worker = store, WorkerProcess(), LatestJobWorker(self)
         self.button, self.progress = small_button("Tune", _HELP, self.start), ProgressIndicator(self.cancel)
+        self.status_progress = _TitledProgress(self.cancel)  # for the status bar, while this is hidden
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 3, 0, 3)
         row.addWidget(self.button, 1)
@@ -68,19 +80,33 @@ class TunePanel(QWidget):
         self.button.setToolTip(tooltip(_HELP if self._applies else _NOTHING_TO_TUNE))
         self.button.setText("Tuning…" if self.busy else "Tune")
         if self.busy:
-            self.progress.show_progress()
+            self._show_progress(None)
         else:
             self.progress.finish()
+            self.status_progress.finish()
+
+    def _show_progress(self, fraction: float | None) -> None:
+        self.progress.show_progress(fraction)
+        if self.visibleRegion().isEmpty():
+            self.status_progress.show_progress(fraction)
+        else:
+            self.status_progress.finish()
 
     def _progressed(self, fraction: float | None, preview: object, latest: bool) -> None:
         if fraction is not None:
-            self.progress.show_progress(fraction)
+            self._show_progress(fraction)
 
     def _finished(self, result: tuple[Document, Tuning], latest: bool) -> None:
-        document, tuning = result
+        (document, tuning), before = result, self._store.document
         self._show_state()
         self._store.commit(document, "Tune")
-        self._store.informed.emit(" ".join([tuning.summary, *tuning.notes]))
+        text = tuning.verdict
+        if document.uses_threshold:
+            text += f" That is at a threshold of 0. Yours stays at {format_number(document.settings.threshold)}."
+        elif before.uses_threshold:
+            text += " The threshold is 0 again, since it was set for other settings."
+        details = [tuning.summary, tuning.held_out.caveat, *tuning.notes, tuning.held_out.duplicates_note]
+        self._store.reported.emit(BannerNote(text, " ".join(filter(None, details)), is_lasting=True))
 
     def _failed(self, error: SvmLabError) -> None:
         self._show_state()

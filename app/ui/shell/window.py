@@ -301,6 +301,7 @@ class Window(QMainWindow):
         )
         self.setStatusBar(self.status_bar)
         self.status_bar.add_progress(self.exporter.progress)
+        self.status_bar.add_progress(self.sidebar.tune_panel.status_progress)
         self.addToolBar(self.toolbars.main)
         self.setCentralWidget(self.main_layout)
         self.main_layout.updated.connect(self._update_bars)

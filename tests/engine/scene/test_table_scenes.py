@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris
-from sklearn.metrics import recall_score
+from sklearn.metrics import balanced_accuracy_score, precision_score, recall_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -47,14 +47,17 @@ def test_a_rare_class_that_is_missed_is_named():
     reference = make_pipeline(StandardScaler(), SVC(C=0.6, gamma=0.033, tol=1e-8))
     predicted = cross_val_predict(reference, X, y, cv=PredefinedSplit(score.held_out.folds))
     recall = recall_score(y, predicted, pos_label="malignant")
+    precisions = precision_score(y, predicted, average=None)
     assert [reading[:2] for reading in score.readings] == [
         ("Cross-validated error", f"{np.mean(predicted != y):.1%}"),
         ("Baseline error", f"{20 / 377:.1%}"),
+        ("Cross-validated balanced accuracy", f"{balanced_accuracy_score(y, predicted):.1%}"),
         ("Cross-validated recall of malignant", f"{recall:.1%}"),
+        (f"Cross-validated precision of {np.unique(y)[precisions.argmin()]}", f"{precisions.min():.1%}"),
     ]
     assert score.concern.kind is ConcernKind.RECALL and score.concern.weights_may_help
     assert f"misses {round(20 * (1 - recall))} of the 20 rows" in score.concern.text
-    assert score.readings[-1].tone is Tone.WARNING
+    assert score.readings[-2].tone is Tone.WARNING
 
     lenient = document.with_settings(threshold=-0.9)
     assert score.applies_to(lenient) and not score.applies_to(document.with_settings(C=2.0))
@@ -73,7 +76,7 @@ def test_a_score_says_why_it_is_missing_or_biased():
     (reading,) = score_of(from_points([(0, 0), (1, 1)], [0, 1])).readings
     assert reading.value == "–" and "at least 2 rows" in reading.help
     document = replace(from_example("moons", 30), tuned=TuningRecord(kernel="rbf", chosen={"C": 10.0}))
-    assert score_of(document).readings[0].name == "Cross-validated error (optimistic)"
+    assert score_of(document).readings[0].name == "Non-nested CV error"
 
 
 def test_two_classes_lie_along_the_decision_value():

@@ -77,7 +77,7 @@ def test_a_doubtful_header_is_asked_about_however_small_the_table(user):
 
 def test_the_encoding_is_chosen_and_keeps_the_roles_and_serves_the_test_set_too(user):
     dialog = open_dialog(user, FILES / "cp1251.csv")
-    assert "encoding" in dialog.notes.toPlainText()
+    assert "import option Encoding" in dialog.notes.toPlainText()
     user.press(dialog.form.controls["unfold"].box)
     choose_role(dialog.editor, 0, "ID")
     settle(user, dialog)

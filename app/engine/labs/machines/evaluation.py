@@ -154,6 +154,8 @@ def _result(lab_input: LabInput, predictions: _Predictions, tested: bool) -> Eva
         positive=_positive_class(lab_input, held_out),
         threshold=threshold,
         curves=predictions.adopted_curves,
+        nested_auc=held_out.auc if threshold and of_adopted is not held_out else None,
+        is_threshold_stale=document.has_stale_threshold,
         **common,
     )
     if threshold or of_adopted is held_out:

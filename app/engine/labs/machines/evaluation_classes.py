@@ -14,7 +14,7 @@ from ...base.parameters import parse_number
 from ...base.wording import quote
 from ...scene.readout import Reading
 from ...svm import metrics
-from ...svm.held_out import HeldOut, Source, default_metric
+from ...svm.held_out import METRICS, HeldOut, Source, default_metric
 from .evaluation_result import EvaluationResult, format_total
 
 _MOST_VERTICES = 1500
@@ -99,6 +99,8 @@ class ClassEvaluation(EvaluationResult):
     curves: dict[int, ClassCurves]
     # Beside nested results: those of the adopted settings, whose f the threshold will be compared with.
     adopted: "ClassEvaluation | None" = None
+    nested_auc: float | None = None  # where a threshold has taken the place of nested results
+    is_threshold_stale: bool = False
 
     @property
     def for_threshold(self) -> "ClassEvaluation":
@@ -270,8 +272,15 @@ class ClassEvaluation(EvaluationResult):
     def caveat(self) -> str:
         if not (self.threshold and self.held_out.is_binary):
             return super().caveat()
+        if self.is_threshold_stale:
+            return "The threshold was set for other settings: set it again, or reset it."
+        if self.nested_auc is not None:
+            return (
+                "A threshold rules out nesting, so every score changes and tends to be optimistic. "
+                f"Nested ROC AUC: {METRICS['auc'].format(self.nested_auc)}."
+            )
         chosen = "settings and a threshold" if super().caveat() else "a threshold"
-        return f"With {chosen} chosen on these rows, this is a little optimistic."
+        return f"With {chosen} chosen on these rows, the scores tend to be optimistic."
 
     def _commonest_confusion(self) -> str:
         errors = self.confusion - np.diag(self.confusion.diagonal())

@@ -60,8 +60,6 @@ class EvaluationResult(LabResult):
     @property
     def source_title(self) -> str:
         """Where the predictions come from, for the title of a plot."""
-        if self.held_out.source is Source.TUNED_ON_THESE_ROWS:
-            return f"{self.held_out.method} (optimistic)"
         return "Test set" if self.ids is None else self.held_out.method.capitalize()
 
     @property
@@ -113,6 +111,10 @@ class EvaluationResult(LabResult):
     def worst_rows(self) -> Ints:
         """The rows that are misclassified, or those with the largest residuals."""
 
+    def in_listing_order(self, rows: Ints) -> Ints:
+        """The rows as a table should list them."""
+        return rows
+
     @abstractmethod
     def findings(self) -> list[str]:
         """The sentences of the conclusion that depend on the task."""
@@ -122,7 +124,8 @@ class EvaluationResult(LabResult):
 
     def conclusion(self) -> str:
         weighting = "" if self.held_out.weights is None else "Each row counts as often as its weight says."
-        return " ".join(filter(None, [*self.findings(), weighting, self.caveat(), *self.held_out.notes]))
+        notes = weighting, self.caveat(), *self.held_out.notes, self.held_out.duplicates_note
+        return " ".join(filter(None, [*self.findings(), *notes]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -153,7 +156,10 @@ class RegressionEvaluation(EvaluationResult):
     def worst_rows(self) -> Ints:
         rows = np.flatnonzero(self.row_weights)
         sizes = np.abs(self.held_out.residuals[rows])
-        return np.sort(rows[np.argsort(-sizes, kind="stable")[: min(_WORST_ROWS, 1 + len(sizes) // 10)]])
+        return rows[np.argsort(-sizes, kind="stable")[: min(_WORST_ROWS, 1 + len(sizes) // 10)]]
+
+    def in_listing_order(self, rows: Ints) -> Ints:
+        return rows[np.argsort(-np.abs(self.held_out.residuals[rows]), kind="stable")]
 
     def numbers(self) -> dict[str, Any]:
         return {**super().numbers(), "predictions": self.held_out.predicted, **self.scores("rmse", "mae", "r2")}

@@ -13,6 +13,7 @@ from ....engine.document.saved_view import ALL_PLOTS
 from ....engine.labs.machines.evaluation import SOURCE, has_test_rows, trained_class_names
 from ....engine.labs.machines.evaluation_classes import ClassEvaluation
 from ....engine.labs.machines.evaluation_result import EvaluationResult, RegressionEvaluation
+from ....engine.svm.held_out import Metric
 from ...plots.plot import Plot
 from ...store import ViewState
 from ...widgets import tooltip
@@ -31,15 +32,23 @@ _FORMULAS = {
     "roc": r"\text{sensitivity} = \frac{TP}{TP + FN} \qquad \text{specificity} = \frac{TN}{TN + FP}",
     "regression": r"r_i = y_i - f(x_i) \qquad \text{RMSE}^2 = \frac{1}{m} \sum_i r_i^2",
     "weights": r"f(x) = w \cdot x + b",
-    "importance": r"\text{importance}_j = \text{error}(\text{column } j \text{ shuffled}) - \text{error}",
 }
+_PROMPTS = {
+    "confusion": "Click a cell to select its rows.",
+    "values": "With two classes, drag the threshold. With more, click a bar to select its rows.",
+    "roc": "Choose the positive class. With two classes, drag the threshold along the curve.",
+    "predictions": "Click a point or drag a rectangle, and then show those rows in the table.",
+    "importance": "Leave out a column of no importance (Data > Columns), and compare the scores.",
+    "weights": "Lower C, and watch the weights shrink.",
+}
+_PROMPTS |= {"precision": _PROMPTS["roc"], "residuals": _PROMPTS["predictions"]}
 
 
 class EvaluationView(LabView):
     """The view of the evaluation lab."""
 
     name = "evaluation"
-    prompt = "Click a cell or a point to select rows. Drag the threshold."
+    prompt = "Change C, and watch the held-out scores follow."
     rare_options = ("source", "folds")
 
     def build(self) -> Iterator[None]:
@@ -55,10 +64,15 @@ class EvaluationView(LabView):
         self.residuals = self._add("residuals", "Residuals", formula="regression")
         yield
         self.importance = self.add_plot_page(
-            "importance", "Importance", sets={"importance": True}, formula=_FORMULAS["importance"]
+            "importance", "Importance", sets={"importance": True}, prompt=_PROMPTS["importance"]
         )
         self.weights = self.add_plot_page(
-            "weights", "Weights", sets={"importance": False}, in_all=False, formula=_FORMULAS["weights"]
+            "weights",
+            "Weights",
+            sets={"importance": False},
+            in_all=False,
+            formula=_FORMULAS["weights"],
+            prompt=_PROMPTS["weights"],
         )
         self.bar = EvaluationBar(
             self.theme.zoom,
@@ -74,7 +88,9 @@ class EvaluationView(LabView):
 
     def _add(self, key: str, title: str, x_label: str = "", y_label: str = "", formula: str = "") -> Plot:
         latex = _FORMULAS[formula] if formula else ""
-        return self.add_plot_page(key, title, x_label, y_label, sets={"importance": False}, formula=latex)
+        return self.add_plot_page(
+            key, title, x_label, y_label, sets={"importance": False}, formula=latex, prompt=_PROMPTS[key]
+        )
 
     def _connect(self) -> None:
         self.confusion.pressed.connect(self._select_cell)
@@ -115,6 +131,11 @@ class EvaluationView(LabView):
             return _FORMULAS["regression"]
         if self.shown_page == "values":
             return _FORMULAS["values" if self.document.classes_present == 2 else "scores"]
+        if self.shown_page == "importance":
+            importance = self.result.importance if isinstance(self.result, EvaluationResult) else None
+            return _importance_formula(
+                importance.metric if importance else None, self.document.settings.task.is_regression
+            )
         return super().formula()
 
     def show_result(self, result: EvaluationResult) -> None:
@@ -205,7 +226,8 @@ class EvaluationView(LabView):
     def _show_table(self) -> None:
         if isinstance(result := self.result, EvaluationResult):
             selected = self._selected_rows(result)
-            self.store.show_in_table(self._document_rows(result, selected if len(selected) else result.worst_rows))
+            rows = result.in_listing_order(selected if len(selected) else result.worst_rows)
+            self.store.show_in_table(self._document_rows(result, rows))
 
     def _view_state_changed(self, previous: ViewState) -> None:
         if self.store.view_state.selection != previous.selection and self.isVisible():
@@ -250,6 +272,13 @@ class EvaluationView(LabView):
         if threshold != self.document.settings.threshold:
             self.store.edit("Move the threshold", lambda document: document.with_threshold(threshold))
             self.store.set_view_state(selection=())  # the rows of a cell are now others
+
+
+def _importance_formula(metric: Metric | None, is_regression: bool) -> str:
+    """In the metric of the plot's axis, once that is known."""
+    intact = rf"\text{{{metric.title if metric else 'RMSE' if is_regression else 'score'}}}"
+    shuffled = rf"{intact}(\text{{column }} j \text{{ shuffled}})"
+    return r"\text{importance}_j = " + (f"{shuffled} - {intact}" if is_regression else f"{intact} - {shuffled}")
 
 
 def _list_rows(result: EvaluationResult, rows: Ints) -> str:

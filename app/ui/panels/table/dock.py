@@ -12,7 +12,7 @@ from ....engine.base.task import Task
 from ....engine.base.wording import format_count
 from ....engine.formats.results import ResultKind, results_csv
 from ...store import Store
-from ...widgets import ElidedLabel, ProblemLabel, plain_label, small_button, tooltip
+from ...widgets import ProblemLabel, plain_label, small_button, tooltip
 from ..controls import ChoiceControl
 from .model import RowFilter
 from .results import ResultSource
@@ -45,7 +45,7 @@ class TableDock(QDockWidget):
         features = QDockWidget.DockWidgetFeature
         self.setFeatures(features.DockWidgetClosable | features.DockWidgetFloatable)
         self.toggleViewAction().setVisible(False)
-        self.table, self.problem, self.count = RowsTable(store), ProblemLabel(), ElidedLabel("muted")
+        self.table, self.problem, self.count = RowsTable(store), ProblemLabel(), plain_label(role="muted", wrap=True)
         self.kind, self.row_filter = ChoiceControl(_KIND), ChoiceControl(_FILTER)
         self.add = small_button("Add", "Add a row, to type its values.", self._add)
         self.delete = small_button("Delete", "Delete the selected rows.", self._delete)
@@ -69,7 +69,9 @@ class TableDock(QDockWidget):
     def list_selection(self) -> None:
         """List the selected rows with their held-out results, by which a lab has chosen them."""
         self._source.choose(ResultKind.HELD_OUT)
+        self.table.rows_model.sort_key = None  # the lab has put them in order
         self.set_filter(RowFilter.SELECTED)
+        self.table.scrollToTop()
 
     def set_wide(self, wide: bool) -> None:
         """A wide dock has its controls in one line, and a narrow one in three."""
@@ -138,8 +140,7 @@ class TableDock(QDockWidget):
         self.kind.setToolTip(tooltip("The solution is hidden." if hidden else ""))
         self.row_filter.set_choices(self._filter_titles(), self._unavailable_filters())
         self.row_filter.show_value(model.row_filter)
-        self.count.setText(text := self._describe())
-        self.count.setToolTip(tooltip(text))
+        self.count.setText(self._describe())
         self.add.setEnabled(not model.shows_test_set)
         self.delete.setEnabled(bool(model.selected.any()))
         results = model.results

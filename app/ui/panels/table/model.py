@@ -5,22 +5,25 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 
 from ....engine.base.arrays import Bools, Ints
 from ....engine.base.errors import SvmLabError
 from ....engine.data.roles import Role
 from ....engine.document import cells
+from ....engine.formats.result_images import PixelGrid
 from ....engine.formats.results import ResultColumn, ResultKind, RowResults, sort_rows
 from ...plots.table import Index
 from ...store import Store
 from ...theme import blend
 from ...widgets import tooltip
 from ..column_editor import ROLE_HELP, ROLE_TITLES
+from .images import image_tooltip, row_image
 
 _Data = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _LONG_NUMBER = "−0.00000"
+THUMBNAIL_PIXELS, _IMAGE_PIXELS = 20, 112
 
 ShownColumn = int | ResultColumn  # a column of the document, as `cells` numbers them, or a result
 
@@ -50,12 +53,13 @@ class RowsModel(QAbstractTableModel):
         self._store, self.document = store, store.document
         self.results: RowResults | None = None  # they may be those of an earlier document
         self.row_filter = RowFilter.ALL
-        self.listed_ids: tuple[int, ...] = ()  # for RowFilter.SELECTED; a click in the table leaves them alone
+        self.listed_ids: tuple[int, ...] = ()  # for RowFilter.SELECTED, in order; a click in the table keeps them
         self.sort_key: tuple[int | str, bool] | None = None  # a document's heading or a result's place, and descending
         self.rows: Ints = np.arange(0)
         self.selected: Bools = np.zeros(0, dtype=bool)  # for each row of the document
         self.columns: list[ShownColumn] = []
         self.titles: list[str] = []
+        self.pixel_grid = PixelGrid.find(self.document)
         self._listing: tuple[object, ...] = ()  # all that `rows` depend on
         self.refresh()
 
@@ -95,6 +99,8 @@ class RowsModel(QAbstractTableModel):
     def refresh(self) -> None:
         old, results = self.document, self.results
         self.document = document = results.document if results and self.shows_test_set else self._store.document
+        if document.values is not old.values or document.settings.task is not old.settings.task:
+            self.pixel_grid = PixelGrid.find(document)
         before, after = cells.column_groups(document)
         if document.weights is None and not (document.is_table or self.shows_test_set):  # so that one can be typed
             after = [cells.WEIGHT_COLUMN, *after]
@@ -146,6 +152,8 @@ class RowsModel(QAbstractTableModel):
         return tooltip(f"{self.titles[section]} ({use}). Click to sort, or right-click to change its role.")
 
     def data(self, index: Index, role: int = _Data.DisplayRole) -> Any:
+        if self.pixel_grid is not None and role in (_Data.ToolTipRole, _Data.DecorationRole):
+            return self._picture(self.pixel_grid, index, role)
         if role == _Data.ToolTipRole:  # every digit, where the cell is too narrow for them
             return tooltip(self.data(index, _Data.EditRole))
         if role not in _ANSWERED:
@@ -177,6 +185,16 @@ class RowsModel(QAbstractTableModel):
         self.problem_changed.emit("")
         self._store.commit(document, "Edit point")
         return True
+
+    def _picture(self, grid: PixelGrid, index: Index, role: int) -> QImage | str | None:
+        """A thumbnail of the row in its first cell, and a larger image in every cell's tooltip."""
+        if role == _Data.DecorationRole and index.column():
+            return None
+        shades, zoom = grid.image(self.document, int(self.rows[index.row()])), self._store.view_state.theme.zoom
+        if role == _Data.DecorationRole:
+            return row_image(shades, round(THUMBNAIL_PIXELS * zoom))
+        caption = f"{self.titles[index.column()]}: {self.data(index, _Data.EditRole)}"
+        return image_tooltip(row_image(shades, round(_IMAGE_PIXELS * zoom)), caption)
 
     def _is_error(self, row: int, column: ShownColumn) -> bool:
         """Whether this is the prediction of a misclassified row, or of an outlier."""
@@ -216,7 +234,7 @@ class RowsModel(QAbstractTableModel):
     def _filtered_rows(self) -> Ints:
         if self.row_filter is RowFilter.SELECTED and not self.shows_test_set:
             rows = self.document.rows_of(np.array(self.listed_ids, dtype=np.int64))
-            return np.sort(rows[rows >= 0])
+            return rows[rows >= 0]
         if self.results is not None and self.row_filter in (RowFilter.ERRORS, RowFilter.SUPPORT):
             kept = self.results.errors if self.row_filter is RowFilter.ERRORS else self.results.support
             if kept is not None:  # by id, so that the list holds still while a deleted row is trained away

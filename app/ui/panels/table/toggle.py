@@ -83,7 +83,13 @@ class TableToggle(QObject):
             self.dock = TableDock(self._store, self._source, self._canvas.add_in_middle, self._save_csv, self._parent)
             self.dock.visibilityChanged.connect(self._source.set_active)
             self.dock.visibilityChanged.connect(self.visibility_changed)
+            self.dock.visibilityChanged.connect(self._keep_banner_in_view)
+            self.dock.topLevelChanged.connect(self._keep_banner_in_view)
         return self.dock
+
+    def _keep_banner_in_view(self) -> None:
+        """A floating table covers the bottom of the canvas."""
+        self._canvas.banner.set_at_top(self.dock is not None and self.shown and self.dock.isFloating())
 
     def _place(self) -> None:
         """Move the table when another place suits it. In between, it stays where the user puts it."""

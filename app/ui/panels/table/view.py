@@ -15,7 +15,7 @@ from ....engine.document.columns import summarise_column, with_role, with_type_o
 from ...plots.table import Index
 from ...store import Store
 from ..column_editor import add_role_actions, add_type_actions
-from .model import RowsModel, sampled_rows
+from .model import THUMBNAIL_PIXELS, RowsModel, sampled_rows
 
 Modifiers = Qt.KeyboardModifier
 _NARROWEST, _WIDEST = 48, 200  # of a column, in pixels
@@ -181,6 +181,8 @@ class RowsTable(QTableView):
             self._fitted = state
             self.verticalHeader().setDefaultSectionSize(round(23 * zoom))
             fit_columns(self, zoom, model.sample_texts)
+            if model.pixel_grid is not None:
+                self.setColumnWidth(0, self.columnWidth(0) + round(THUMBNAIL_PIXELS * zoom))
 
     def _sort(self, section: int) -> None:
         model = self.rows_model
