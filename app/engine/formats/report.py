@@ -10,7 +10,7 @@ from ..data.generators import GENERATORS
 from ..data.import_record import ImportRecord
 from ..document.document import Document
 from ..labs import LABS, run_lab
-from ..labs.machines.evaluation_result import EvaluationResult
+from ..labs.models.evaluation_result import EvaluationResult
 from ..runtime.work import Work, run_as_part
 from ..scene.builder import Scene, SceneBuilder, SceneRequest
 from ..scene.field import Viewport

@@ -21,7 +21,7 @@ from ..svm.train import train_stepwise
 from .variants import Variant
 
 GROUPS = ("Models", "Capacity", "Regularisation", "Kernels", "Optimisation")
-GROUP_PACKAGES = ("machines", "capacity", "regularisation", "kernels", "optimisation")
+GROUP_PACKAGES = ("models", "capacity", "regularisation", "kernels", "optimisation")
 _REMEMBERED = 4  # results of each slow experiment
 
 

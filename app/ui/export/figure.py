@@ -50,7 +50,8 @@ def encode_figure(subject: FigureSubject, suffix: str, size: Size, style: Figure
     """The content of a .png, .svg or .pdf file."""
     if suffix == ".png":
         image = yield from render_figure(subject, size, style)
-        return (yield from run_as_job(as_work, encode_png, image, style.dpi))
+        encoded: bytes = yield from run_as_job(as_work, encode_png, image, style.dpi)
+        return encoded
     files: list[bytes] = yield from encode_figures(subject, [suffix], size, style)
     return files[0]
 

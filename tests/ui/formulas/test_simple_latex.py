@@ -1,7 +1,7 @@
 import pytest
 
 from svmlab.engine.kernels.parser import parse_kernel
-from svmlab.engine.labs.machines.solution.paragraphs import escape
+from svmlab.engine.labs.models.solution.paragraphs import escape
 from svmlab.ui.formulas.sheet import Sheet, SheetParagraph
 from svmlab.ui.formulas.simple_latex import read_paragraph, reading_of
 from svmlab.ui.theme import LIGHT

@@ -18,7 +18,7 @@ from svmlab.cli import main
 from svmlab.engine.document import document as documents
 from svmlab.engine.document.create import from_dataset, from_example, from_model, from_points
 from svmlab.engine.labs import LABS, LabInput
-from svmlab.engine.labs.machines.evaluation_classes import parse_sensitivity
+from svmlab.engine.labs.models.evaluation_classes import parse_sensitivity
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.svm.train import train
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ....engine.base.arrays import Floats, Ints
 from ....engine.base.formatting import format_number
-from ....engine.labs.machines.evaluation_classes import ClassCurves, ClassEvaluation
-from ....engine.labs.machines.evaluation_result import RegressionEvaluation, format_total
+from ....engine.labs.models.evaluation_classes import ClassCurves, ClassEvaluation
+from ....engine.labs.models.evaluation_result import RegressionEvaluation, format_total
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker

@@ -6,8 +6,8 @@ import numpy as np
 
 from ....engine.base.arrays import Floats, Ints
 from ....engine.base.formatting import format_number
-from ....engine.labs.machines.evaluation_classes import ClassEvaluation
-from ....engine.labs.machines.evaluation_result import EvaluationResult
+from ....engine.labs.models.evaluation_classes import ClassEvaluation
+from ....engine.labs.models.evaluation_result import EvaluationResult
 from ...plots.legend import LegendEntry
 from ...plots.plot import Plot
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from ....engine.base.formatting import format_number
-from ....engine.labs.machines.multiclass import FORMULAS, MulticlassResult, PointDecision
+from ....engine.labs.models.multiclass import FORMULAS, MulticlassResult, PointDecision
 from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker, class_marker, sprite
@@ -166,7 +166,7 @@ class MulticlassView(LabView):
                 if count or size <= 4:
                     plot.drawing.text(
                         (column, size - 1 - row),
-                        format_number(count),
+                        format_number(float(count)),
                         text_colour_on(QColor(int(shades[row, column])).name()),
                     )
         plot.set_ticks("bottom", ticks)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....engine.base.arrays import Floats
-from ....engine.labs.machines.calibration import CalibrationResult, SigmoidFit
+from ....engine.labs.models.calibration import CalibrationResult, SigmoidFit
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot

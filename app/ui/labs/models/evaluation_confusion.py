@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor
 from ....engine.base.arrays import Ints
 from ....engine.base.formatting import format_percent
 from ....engine.base.wording import format_count, quote
-from ....engine.labs.machines.evaluation_classes import ClassEvaluation
-from ....engine.labs.machines.evaluation_result import format_total
+from ....engine.labs.models.evaluation_classes import ClassEvaluation
+from ....engine.labs.models.evaluation_result import format_total
 from ...plots.legend import text_colour_on
 from ...plots.plot import Plot
 from ...theme import blend

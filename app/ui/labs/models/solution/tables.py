@@ -9,8 +9,8 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from .....engine.base.arrays import Bools, Ints
-from .....engine.labs.machines.solution.result import SolutionResult
-from .....engine.labs.machines.solution.tables import table_columns
+from .....engine.labs.models.solution.result import SolutionResult
+from .....engine.labs.models.solution.tables import table_columns
 from ....plots.table import Cell, ReadOnlyTable
 from ....theme import Theme, blend
 from ....widgets import set_help, tooltip

@@ -19,8 +19,8 @@ from svmlab.engine.base.errors import Remedy
 from svmlab.engine.base.fractions import simple_fraction
 from svmlab.engine.data.encoding import Feature
 from svmlab.engine.document.create import from_example, from_points
-from svmlab.engine.labs.machines.solution.answer import write_answer
-from svmlab.engine.labs.machines.solution.latex_document import latex_document
+from svmlab.engine.labs.models.solution.answer import write_answer
+from svmlab.engine.labs.models.solution.latex_document import latex_document
 from worked_examples import FOUR_POINTS, PARABOLA, SEVEN_POINTS_HARD, WORKED_EXAMPLES
 
 

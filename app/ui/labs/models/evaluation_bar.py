@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from ....engine.base.formatting import format_number, format_percent
 from ....engine.base.parameters import Parameter
 from ....engine.base.wording import format_count
-from ....engine.labs.machines.evaluation import POSITIVE
-from ....engine.labs.machines.evaluation_classes import ClassEvaluation, parse_sensitivity
-from ....engine.labs.machines.evaluation_result import EvaluationResult
+from ....engine.labs.models.evaluation import POSITIVE
+from ....engine.labs.models.evaluation_classes import ClassEvaluation, parse_sensitivity
+from ....engine.labs.models.evaluation_result import EvaluationResult
 from ...panels.controls import ChoiceControl, TextControl
 from ...panels.form import Form
 from ...widgets import HIDDEN_IN_LESSONS, set_help, small_button

@@ -10,9 +10,9 @@ from ....engine.base.arrays import Ints
 from ....engine.base.errors import SvmLabError
 from ....engine.base.formatting import format_number
 from ....engine.document.saved_view import ALL_PLOTS
-from ....engine.labs.machines.evaluation import SOURCE, has_test_rows, trained_class_names
-from ....engine.labs.machines.evaluation_classes import ClassEvaluation
-from ....engine.labs.machines.evaluation_result import EvaluationResult, RegressionEvaluation
+from ....engine.labs.models.evaluation import SOURCE, has_test_rows, trained_class_names
+from ....engine.labs.models.evaluation_classes import ClassEvaluation
+from ....engine.labs.models.evaluation_result import EvaluationResult, RegressionEvaluation
 from ....engine.svm.held_out import Metric
 from ...plots.plot import Plot
 from ...store import ViewState

@@ -8,14 +8,14 @@ from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from .....engine.base.arrays import Bools, Ints
-from .....engine.labs.machines.solution import CLASSIFIER, SUPPORT_ONLY
-from .....engine.labs.machines.solution.answer import write_answer, write_question
-from .....engine.labs.machines.solution.derivation import write_derivation
-from .....engine.labs.machines.solution.exercise import FEW_POINTS
-from .....engine.labs.machines.solution.latex_document import latex_document
-from .....engine.labs.machines.solution.paragraphs import LatexParagraph, Style
-from .....engine.labs.machines.solution.problems import write_dual, write_gram_caption, write_primal
-from .....engine.labs.machines.solution.result import SolutionResult
+from .....engine.labs.models.solution import CLASSIFIER, SUPPORT_ONLY
+from .....engine.labs.models.solution.answer import write_answer, write_question
+from .....engine.labs.models.solution.derivation import write_derivation
+from .....engine.labs.models.solution.exercise import FEW_POINTS
+from .....engine.labs.models.solution.latex_document import latex_document
+from .....engine.labs.models.solution.paragraphs import LatexParagraph, Style
+from .....engine.labs.models.solution.problems import write_dual, write_gram_caption, write_primal
+from .....engine.labs.models.solution.result import SolutionResult
 from ....formulas.sheet import Sheet, SheetParagraph
 from ....panels.controls import ChoiceControl, control_for
 from ....panels.form import Form

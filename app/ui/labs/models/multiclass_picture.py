@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....engine.base.arrays import Ints
-from ....engine.labs.machines.multiclass import MulticlassResult
+from ....engine.labs.models.multiclass import MulticlassResult
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.plot import Plot
