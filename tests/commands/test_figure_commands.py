@@ -56,7 +56,7 @@ def test_only_the_shading_is_an_image_and_names_stay_text(run, tmp_path):
     (tmp_path / "d.csv").write_text("<i>a</i>,b & c,y\n0,0,<b>x</b>\n0,1,<b>x</b>\n2,0,&amp;\n2,1,&amp;\n")
     for name in ("d.svg", "d.pdf"):
         assert run("render", "d.csv", "-o", name)[0] == 0
-    assert {"<b>x</b>", "&amp;", "<i>a</i>", "b & c", "Boundary"} <= texts("d.svg")
+    assert {"<b>x</b> (+1)", "&amp; (−1)", "<i>a</i>", "b & c", "Boundary"} <= texts("d.svg")
     assert len(list(ElementTree.parse("d.svg").iter(f"{SVG}image"))) == 1
     pdf = (tmp_path / "d.pdf").read_bytes()
     assert pdf.count(b"/Subtype /Image") == 1 and b"/FontFile" in pdf
@@ -78,7 +78,7 @@ def test_render_draws_the_machine_of_train(run, monkeypatch, flags):
 def test_documents_and_models_are_rendered(run):
     save_document(from_example("moons").renamed(0, "first"), "d.svmlab")
     assert run("render", "d.svmlab", "-o", "d.svg", "--probability")[0] == 0
-    assert {"first", "P(B)"} <= texts("d.svg")
+    assert {"first (−1)", "P(B)"} <= texts("d.svg")
     for name in ("m.json", "m.model"):
         assert run("train", OVERLAP, "-o", name)[0] == run("render", name, "-o", "m.svg")[0] == 0
         assert "Boundary" in texts("m.svg")

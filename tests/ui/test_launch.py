@@ -76,9 +76,9 @@ import sys
 from svmlab.cli import main
 from svmlab.ui import launch
 show = launch.show_window
-def watched(path):
+def watched(path, by_user):
     from PySide6.QtCore import QTimer
-    window = show(path)
+    window = show(path, by_user)
     window.model_shown.connect(lambda: (print(window.model.converged_), QTimer.singleShot(0, window.quit)))
     return window
 launch.show_window = watched

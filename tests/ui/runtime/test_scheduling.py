@@ -111,7 +111,10 @@ def test_a_lone_point_shows_beside_a_crowd(user):
     user.show(from_points(X, np.zeros(len(X), dtype=int)))
     image = pixels(user.canvas.viewport().grab())
     lone, middle, empty = (user.pixel(place) for place in ((9, 9), (0, 0), (9, 0)))
-    assert [image[at.y(), at.x()].sum() < 600 for at in (lone, middle, empty)] == [True, True, False]
+    inked = image.sum(axis=-1) < 600
+    # Each marker has a light rim, so a single pixel of the crowd may be light.
+    crowd, blank = (inked[at.y() - 8 : at.y() + 8, at.x() - 8 : at.x() + 8] for at in (middle, empty))
+    assert inked[lone.y(), lone.x()] and crowd.mean() > 0.5 and not blank.any()
 
 
 @pytest.mark.parametrize("milliseconds", [None, 1])

@@ -30,8 +30,8 @@ STRIP = [(0, 0), (0, 2), (-1, 1), (4, 0), (4, 2)], [0, 0, 0, 1, 1]
 
 
 def start_lab(name, document, cache=None, **options):
-    lab = LABS[name]
-    return lab.compute(LabInput(document, lab.options(options), cache={} if cache is None else cache))
+    lab, cache = LABS[name], {} if cache is None else cache
+    return lab.compute(LabInput(document, lab.options(options), cache=cache, finished=cache.setdefault("finished", {})))
 
 
 def run(name, document, cache=None, **options):

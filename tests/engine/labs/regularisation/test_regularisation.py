@@ -49,12 +49,18 @@ def test_losses_share_one_lambda_and_differ_in_sparsity():
         "deviance",
         "exponential",
         "squared",
+        "squared_hinge",
     ]
     svm = SVC(kernel="linear", tol=1e-9).fit(X, y)
+
+    def squared_hinge_objective(line):
+        return line[:2] @ line[:2] / 2 + np.square(np.maximum(0, 1 - (2 * y - 1) * (X @ line[:2] + line[2]))).sum()
+
     for name, w in (
         ("hinge", svm.coef_[0]),
         ("deviance", LogisticRegression(C=4, tol=1e-10, solver="newton-cholesky").fit(X, y).coef_[0] / 2),
         ("squared", Ridge(alpha=0.5).fit(X, 2 * y - 1).coef_),
+        ("squared_hinge", minimize(squared_hinge_objective, np.zeros(3), method="SLSQP", tol=1e-14).x[:2]),
     ):
         np.testing.assert_allclose(by_loss[name]["coefficients"] @ X, w, atol=1e-5)
     assert [by_loss[name]["nonzero"] for name in ("hinge", "deviance", "squared")] == [len(svm.support_), 40, 40]
@@ -192,6 +198,7 @@ def test_the_scaled_losses_bound_the_training_error():
             "Deviance / ln 2": np.log2(1 + np.exp(-2 * z)).mean(),
             "Exponential": np.exp(-z).mean(),
             "Squared": np.square(1 - z).mean(),
+            "Squared hinge": np.square(np.maximum(0, 1 - z)).mean(),
         },
         rel=1e-4,
     )
