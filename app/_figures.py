@@ -18,10 +18,12 @@ from typing import IO, Any
 
 from .engine.base.arrays import Floats
 from .engine.base.errors import SvmLabError
+from .engine.base.files import is_closed_pipe
 from .engine.document.document import Document
 from .engine.formats.figures import FigureStyle, Size
 from .engine.kernels.supplied import FunctionKernel
 from .engine.labs import LabResult
+from .engine.runtime.module_path import safe_interpreter_flags, safe_module_path
 
 # The child finds its modules where the parent does. Imports make no garbage, so it looks for none until they are done.
 _BOOTSTRAP = """
@@ -62,13 +64,15 @@ class _Pickler(pickle.Pickler):
 def draw(picture: Picture, suffixes: Sequence[str], style: FigureStyle) -> list[bytes]:
     """The content of a file for each suffix."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("QT_") or k in _KEPT_QT_VARIABLES}
-    command, pipe = [sys.executable, "-P", "-c", _BOOTSTRAP], subprocess.PIPE
+    command, pipe = [sys.executable, *safe_interpreter_flags(), "-c", _BOOTSTRAP], subprocess.PIPE
     with tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
         assert child.stdin is not None and child.stdout is not None
         try:
             return _converse(child.stdin, child.stdout, (picture, suffixes, style))
-        except (EOFError, BrokenPipeError) as error:
+        except (EOFError, OSError) as error:
+            if isinstance(error, OSError) and not is_closed_pipe(error):  # but a fault of the program's kernel
+                raise
             errors.seek(0)
             cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise SvmLabError(f"The figure could not be drawn. {cause or 'There may be too little memory.'}") from error
@@ -82,7 +86,7 @@ def draw(picture: Picture, suffixes: Sequence[str], style: FigureStyle) -> list[
 
 def _converse(to_child: IO[bytes], from_child: IO[bytes], request: object) -> list[bytes]:
     """Send the request, and evaluate the program's kernels for the child until it answers."""
-    pickle.dump(sys.path, to_child)
+    pickle.dump(safe_module_path(), to_child)
     pickler = _Pickler(to_child)
     pickler.dump(request)
     while True:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..engine.base.arrays import Label
 from ..engine.base.errors import SvmLabError
+from ..engine.base.files import check_name
 from ..engine.base.formatting import parse_plain_number
 from ..engine.base.parameters import Parameter
 from ..engine.base.task import Task
@@ -132,6 +133,7 @@ def drop_saved_model(document: Document, notes: list[str]) -> tuple[Document, li
 
 def check_output(output: Path, source: Path) -> None:
     """Refuse before the work what could only fail, or destroy the input, after it."""
+    check_name(output)
     try:
         if not output.parent.is_dir():
             raise SvmLabError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")

@@ -13,6 +13,7 @@ from typing import TextIO, TypeVar
 import msgspec
 
 from ..engine.base.errors import SvmLabError
+from ..engine.base.files import is_closed_pipe
 from ..engine.runtime.work import Progress, Work, run_to_completion
 
 T = TypeVar("T")
@@ -30,6 +31,8 @@ def write_output(text: str) -> None:
 
 def _write(stream: TextIO | None, name: str, text: str) -> None:
     if stream is None:
+        if sys.platform == "win32":  # pythonw has no streams, and whoever uses it wants none
+            return
         raise SvmLabError(f"Cannot write to {name}: it is closed.")
     try:
         if isinstance(getattr(stream, "buffer", None), io.RawIOBase):
@@ -43,8 +46,8 @@ def _write(stream: TextIO | None, name: str, text: str) -> None:
         # Python flushes once more as it exits, and would complain then.
         with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
-        if isinstance(error, BrokenPipeError):
-            raise
+        if is_closed_pipe(error):
+            raise BrokenPipeError(*error.args) from error
         raise SvmLabError(f"Cannot write to {name}: {error.strerror or error}. The output is incomplete.") from error
 
 

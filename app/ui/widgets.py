@@ -2,11 +2,14 @@
 
 import html
 from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QHelpEvent, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QFrame,
     QLabel,
@@ -61,10 +64,18 @@ def separator_line(vertical: bool = False) -> QFrame:
 
 def icon(name: str, colour: str) -> QIcon:
     """One of the Material Design icons."""
+    found: QIcon = _icon_font(QApplication.instance()).icon(f"mdi6.{name}", color=colour)
+    return found
+
+
+@lru_cache(maxsize=1)
+def _icon_font(application: object) -> Any:
+    """Load one font from its folder. `qtawesome.icon` would load twelve, and on Windows install them for good."""
     import qtawesome
 
-    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
-    return found
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, characters = (next(folder.glob(f"materialdesignicons6*{suffix}")).name for suffix in (".ttf", ".json"))
+    return qtawesome.IconicFont(("mdi6", font, characters, str(folder)))
 
 
 def small_button(text: str, help_text: str, clicked: Callable[[], object]) -> QToolButton:

@@ -1,6 +1,7 @@
 """Running work in a second process, for code that would hold the GIL against the window."""
 
 import contextlib
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 
 from ..base.errors import SvmLabError
 from .blas_threads import limit_blas_permanently
+from .module_path import spawning_safely
 from .throttle import ProgressThrottle
 from .work import Progress, Work, WorkRunner
 
@@ -24,6 +26,7 @@ _REPORT_SECONDS = 0.03
 _PREVIEW_SECONDS = 0.15
 _CANCEL_TIMEOUT_SECONDS = 5.0  # after a cancel, before the process is replaced
 _CANCEL = "cancel"
+_BELOW_NORMAL_PRIORITY = 0x4000  # of Windows
 _process_lock = threading.Lock()
 
 
@@ -83,7 +86,8 @@ class WorkerProcess:
         # Spawning runs the main script again in the child, and a user's script may open a window unguarded.
         main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
         try:
-            process.start()
+            with spawning_safely():
+                process.start()
         finally:
             sys.modules["__main__"] = main
         child_end.close()
@@ -121,8 +125,7 @@ def _serve(pipe: Any) -> None:
     _end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limit_blas_permanently()
-    if sys.platform != "win32":
-        os.nice(5)  # on few cores, the window goes first
+    _lower_priority()
     with contextlib.suppress(EOFError, OSError):
         while True:
             message = pipe.recv()
@@ -134,6 +137,15 @@ def _serve(pipe: Any) -> None:
                 pipe.send(("error", error))
             except Exception:
                 pipe.send(("error", RuntimeError(traceback.format_exc())))
+
+
+def _lower_priority() -> None:
+    """On few cores, the window goes first."""
+    if sys.platform == "win32":
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY)
+    else:
+        os.nice(5)
 
 
 def _end_with_parent() -> None:

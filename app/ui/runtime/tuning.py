@@ -17,7 +17,8 @@ from ...engine.runtime.cores import reserve_one_core
 from ...engine.runtime.garbage import freeze_objects, no_automatic_collection, unfreeze_objects
 from ...engine.runtime.shared_setting import SharedSetting
 
-_SWITCH_SECONDS = 0.0002
+# Windows waits in whole milliseconds, rounded down, and with none a waiting thread would spin.
+_SWITCH_SECONDS = 0.00101 if sys.platform == "win32" else 0.0002
 _TICK_MILLISECONDS = 500
 _TICKS_BETWEEN_FULL_COLLECTIONS = 120
 _OBJECTS_OF_AN_IMPORT = 50_000

@@ -11,6 +11,9 @@ from ..command import Command, Menu
 from ..store import Store
 from ..widgets import icon, tooltip
 
+# macOS moves these to the program's own menu. Left to itself, it would go by the words of every title.
+_MENU_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
+
 
 class CommandActions(QObject):
     """The QAction of each command by its name, and the QMenu of each menu by its title."""
@@ -65,6 +68,7 @@ class CommandActions(QObject):
         action = self.actions[command.name] = QAction(command.title, self._parent)
         self._commands[command.name] = command
         action.setObjectName(command.name)
+        action.setMenuRole(_MENU_ROLES.get(command.name, QAction.MenuRole.NoRole))
         action.setIconText(command.plain_title)
         action.setShortcuts([QKeySequence(key) for key in command.shortcuts])
         action.setCheckable(command.checked is not None)

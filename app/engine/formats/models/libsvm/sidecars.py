@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from ....base.errors import SvmLabError
-from ....base.files import check_writable, read_bytes, write_atomically
+from ....base.files import check_writable, explain_failure, read_bytes, replace_file, write_atomically
 from ....base.versioned_json import decode_versioned, digest, is_file, sidecar_path
 from ....data.encoding import Feature
 from ....svm.settings import Settings
@@ -84,10 +84,10 @@ def write_all(path: Path, content: bytes, sidecars: Mapping[str, bytes]) -> None
         for name, target in targets.items():
             if name != path:
                 if os.path.lexists(target):
-                    target.replace(backups[name])
+                    replace_file(target, backups[name])
                 touched.append(name)
             if name in drafts:
-                drafts[name].replace(target)
+                replace_file(drafts[name], target)
     except BaseException as error:
         for name in touched:
             with contextlib.suppress(OSError):
@@ -96,7 +96,7 @@ def write_all(path: Path, content: bytes, sidecars: Mapping[str, bytes]) -> None
                 else:
                     targets[name].unlink()
         if isinstance(error, OSError):
-            raise SvmLabError(f"Cannot write {path}: {error.strerror or error}.") from error
+            raise SvmLabError(f"Cannot write {path}: {explain_failure(error, path)}") from error
         raise
     else:
         _discard(*backups.values())
