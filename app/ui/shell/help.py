@@ -3,6 +3,7 @@
 import html
 import platform
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata, resources
 
@@ -23,9 +24,10 @@ _ON_THE_CANVAS = (
     ("Arrow keys", "Move the selection, finely with Shift; or pan"),
     (", and .", "Select the previous or the next point"),
 )
+_CONTROL_KEY = "⌘" if sys.platform == "darwin" else "Ctrl"  # on a Mac, Ctrl+click is a right click
 _IN_THE_TABLE = (
     ("Type, Enter or F2", "Edit the cell"),
-    ("Shift+click, Ctrl+click", "Select a range of points, or one more"),
+    (f"Shift+click, {_CONTROL_KEY}+click", "Select a range of points, or one more"),
 )
 # What the packages' own metadata leaves out.
 _BUNDLED = (("Material Design Icons", "", "Apache-2.0"), ("STIX Two Math", "", "OFL-1.1"))
@@ -47,7 +49,7 @@ def versions() -> str:
     return f"SVM Lab {metadata.version('svmlab')}, {system}\n{packages}"
 
 
-def help_menu(parent: QWidget, other_menus: Sequence[Menu]) -> Menu:
+def help_menu(parent: QWidget, other_menus: Sequence[Menu], desktop_commands: Sequence[Command]) -> Menu:
     """Return the Help menu, which lists its own shortcuts after those of `other_menus`."""
     menu: Menu = Menu(
         "&Help",
@@ -55,6 +57,8 @@ def help_menu(parent: QWidget, other_menus: Sequence[Menu]) -> Menu:
             Command("manual", "&Manual", lambda: show_manual(parent), ("Shift+F1",)),
             Command("glossary", "&Glossary", lambda: show_manual(parent, GLOSSARY)),
             Command("shortcuts", "&Keys and mouse", lambda: _show_shortcuts(parent, [*other_menus, menu]), ("F1",)),
+            None,
+            *desktop_commands,
             Command("about", "&About SVM Lab", lambda: _show_about(parent)),
         ),
     )

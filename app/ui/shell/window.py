@@ -44,6 +44,7 @@ from ..runtime.worker import LatestJobWorker
 from ..store import Store
 from ..workbench import Workbench
 from .actions import CommandActions
+from .desktop.menu_entry import desktop_commands
 from .exception_handler import ExceptionHandler
 from .help import help_menu, program_icon
 from .layout import MainLayout
@@ -283,7 +284,8 @@ class Window(QMainWindow):
             labs_menu(store, self.solver_loader),
             self.lesson_commands.menu(handouts.menu()),
         )
-        self.commands.add_menus([*menus, help_menu(self, menus)])
+        desktop = desktop_commands(saver.notified.emit, store.refused.emit)
+        self.commands.add_menus([*menus, help_menu(self, menus, desktop)])
         self.toolbars = Toolbars(store, self.commands, self.class_bar, self.menuBar())
 
     def _make_layout(self) -> None:
