@@ -3,9 +3,11 @@
 import json
 
 import numpy as np
+from sklearn.svm import SVC
 
 from support import TESTS
 from svmlab.engine.formats.documents import load_document, load_document_and_view
+from svmlab.engine.svm.train import train
 
 FROZEN = TESTS / "frozen" / "documents"
 
@@ -33,3 +35,14 @@ def test_version_2_keeps_roles_exact_ids_the_slice_the_tuning_and_the_view():
     assert document.has_typed_weights and dict(document.settings.class_weight) == {"no": 1, "yes": 3}
     assert document.settings.threshold == -0.25 and document.tuned.applies_to(document.settings)
     assert (view.lab, view.zoom, view.shown_plot, view.layers) == ("evaluation", (20, 70, -2, 2), "roc", {"boundary"})
+
+
+def test_version_2_keeps_the_weights_of_its_points():
+    document, weights = load_document(FROZEN / "weights-2.svmlab"), [2, 0.25, 0, 3, 1, 0.5]
+    assert (document.weight_column, document.weights.tolist()) == ("count", weights)
+    X = [[1, 2], [2, 1], [4, 4], [3, 5], [5, 3], [2, 3]]
+    reference = SVC(kernel="linear", tol=1e-9).fit(X, [0, 0, 0, 1, 1, 1], sample_weight=weights)
+    model = train(document.sample, document.settings).model
+    np.testing.assert_allclose(
+        model.decision_values(document.sample.X)[:, 0], reference.decision_function(X), atol=1e-6
+    )

@@ -56,6 +56,15 @@ def test_a_newer_version_is_named(tmp_path):
         load_model(tmp_path / "m.json")
 
 
+@pytest.mark.parametrize("name", ["classes.json", "expression.json", "regression.json", "one-class-2.json"])
+def test_a_gamma_that_is_still_a_rule_is_refused(name, tmp_path):
+    stored = json.loads((FROZEN / name).read_bytes())
+    stored["settings"]["gamma"] = "scale"
+    (tmp_path / name).write_text(json.dumps(stored))
+    with pytest.raises(SvmLabError, match="its gamma should be a number"):
+        svmlab.load(tmp_path / name)
+
+
 def edited(content, edits):
     for kind, place, word in edits:
         parts = content.splitlines(keepends=True) if kind < 2 else re.split(rb"([\w.+-]+)", content)
