@@ -41,9 +41,9 @@ class Registry(Mapping[str, T]):
 
     def named(self, name: str) -> T:
         """Look up a name that a user gave."""
-        if name not in self._entries:
+        if name not in self:
             raise SvmLabError(f"There is no {self._noun} called {name!r}. Choose from {', '.join(self)}.")
-        return self._entries[name]
+        return self[name]
 
     def __getitem__(self, name: str) -> T:
         """Where a module is named after its entry, that one alone is loaded."""

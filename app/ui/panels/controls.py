@@ -42,8 +42,10 @@ class Control(QWidget):
     def set_disabled_because(self, reason: str) -> None:
         """Disable the control, with `reason` as its tooltip. An empty reason enables it again."""
         self.setEnabled(not reason)
+        text = tooltip(reason or self.parameter.help)
         for widget in self._widgets:
-            widget.setToolTip(tooltip(reason or self.parameter.help))
+            if widget.toolTip() != text:  # Qt sends an event even for the same text
+                widget.setToolTip(text)
 
     def _add_widget(self, widget: QWidget, stretch: int = 0) -> None:
         set_help(widget, self.parameter.title, self.parameter.help)
