@@ -1,6 +1,7 @@
 import multiprocessing
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,8 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["MPLBACKEND"] = "Agg"  # generated scripts end by showing a plot, which would wait for a user
+# Each core has a test process, so further threads would only spin while they wait for one.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 # The libraries are installed as source, so without bytecode each of a hundred processes would compile them again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
@@ -37,6 +40,16 @@ def fork_server():
         patch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
         forkserver.ensure_running()
     return context
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """pytest-qt's, with more patience than its five seconds, which a busy machine can exceed."""
+    from driver import PATIENCE
+
+    qtbot.waitUntil = partial(qtbot.waitUntil, timeout=PATIENCE)
+    qtbot.waitSignal = partial(qtbot.waitSignal, timeout=PATIENCE)
+    return qtbot
 
 
 @pytest.fixture

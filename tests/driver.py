@@ -1,7 +1,9 @@
 """Driving the real window with real mouse and key events."""
 
+import time
+
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
@@ -15,6 +17,16 @@ NO_KEYS, SHIFT, CTRL = (
     Qt.KeyboardModifier.ControlModifier,
 )
 PATIENCE = 120_000
+
+
+def wait_until(condition):
+    """As `qtbot.waitUntil`, which looks only every 10 ms."""
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        loop = QEventLoop()
+        QTimer.singleShot(2, loop.quit)
+        loop.exec()
 
 
 def move(widget, position, button=Qt.MouseButton.NoButton, keys=NO_KEYS):
@@ -38,7 +50,7 @@ class User:
         self.window = svmlab.ui.open_window(path)
         self._windows.append(self.window)
         self.window.activateWindow()
-        self.qtbot.waitUntil(self.window.isActiveWindow)
+        wait_until(self.window.isActiveWindow)
         self.canvas, self.store = self.window.canvas, self.window.store
         self.wait()
 
@@ -51,7 +63,7 @@ class User:
         """Until the canvas and the lab show the document, and the layout has settled."""
         for _ in range(3):
             QApplication.processEvents()
-            self.qtbot.waitUntil(lambda: self.window.idle, timeout=PATIENCE)
+            wait_until(lambda: self.window.idle)
 
     @property
     def document(self):
@@ -126,7 +138,7 @@ class User:
 
     def key(self, key, keys=NO_KEYS):
         self.window.activateWindow()
-        self.qtbot.waitUntil(self.window.isActiveWindow)
+        wait_until(self.window.isActiveWindow)
         self.canvas.setFocus()
         QTest.keyClick(self.canvas, key, keys)
         self.wait()

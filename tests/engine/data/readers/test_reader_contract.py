@@ -64,6 +64,7 @@ every_reader = pytest.mark.parametrize("name", READERS)
 
 
 def written(sample, path):
+    path.unlink(missing_ok=True)  # overwriting would wait for the disk
     path.write_bytes(sample if isinstance(sample, bytes) else sample.encode())
     return path
 
