@@ -16,6 +16,7 @@ from ..runtime.work import Work, as_work, run_as_part, run_to_completion
 from ..scene.field import Viewport
 from ..scene.readout import Reading
 from ..svm.fit import Fit
+from ..svm.least_norm import with_least_norm_alphas
 from ..svm.settings import Settings
 from ..svm.train import train_stepwise
 from .variants import Variant
@@ -135,7 +136,9 @@ class LabInput:
     def fit_cached(self, slot: str, sample: TrainingSet, settings: Settings) -> Work[Fit]:
         """Train on `sample`, which is the document's or its subsample, warm-started from the last fit in `slot`."""
         key, previous = (self.fingerprint(), settings, len(sample.y)), self.last_cached(slot)
-        return self.cached(slot, key, lambda: run_as_part(train_stepwise(sample, settings, previous), 0, 1))
+        fit = yield from self.cached(slot, key, lambda: run_as_part(train_stepwise(sample, settings, previous), 0, 1))
+        shown: Fit = yield from self.cached(f"{slot}, least norm", key, lambda: with_least_norm_alphas(fit))
+        return shown
 
     def require_points(self, least: int) -> None:
         """Raise `UnsuitablePoints` unless the document has at least so many points."""

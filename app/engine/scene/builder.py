@@ -11,6 +11,7 @@ from ..document.document import Document
 from ..runtime.work import Progress, Work, WorkRunner, run_to_completion
 from ..svm.calibration import calibrate
 from ..svm.fit import Fit
+from ..svm.least_norm import with_least_norm_alphas
 from ..svm.model import Model
 from ..svm.train import train_stepwise
 from ..svm.warm_up import load_loops
@@ -30,6 +31,7 @@ class SceneBuilder:
 
     def __init__(self) -> None:
         self._fit: Fit | None = None
+        self._solved: Fit | None = None  # with the solver's own alphas, which are the better warm start
         self._fitted: Document | None = None
         self._scored: Document | None = None
         self._score: Score | None = None
@@ -47,7 +49,8 @@ class SceneBuilder:
             self._fit = self._fit.with_threshold(document.settings.threshold)
         else:
             try:
-                self._fit = yield from self._train(request)
+                self._solved = yield from self._train(request)
+                self._fit = yield from with_least_norm_alphas(self._solved)
             except SvmLabError as error:
                 rows = np.array(error.rows if isinstance(error, NotSeparableError) else (), dtype=np.int64)
                 return Scene(request=request, message=str(error), remedy=error.remedy, conflicting_rows=rows)
@@ -75,7 +78,7 @@ class SceneBuilder:
         fit = Fit(model=model, sample=request.document.sample, binary_fits=())
         scene = yield from render_scene(fit, replace(request, sigmoids=model.sigmoids))
         scene = replace(scene, roles=roles_of_loaded(fit, scene.classifier))
-        self._fit = self._fitted = None
+        self._fit = self._solved = self._fitted = None
         score = yield from self._test_score(model, request.document)
         readings = (*(() if score is None else score.readings), *saved_readings(model))
         return replace(scene, score=score, readings=readings, status="A saved model, as it was loaded")
@@ -89,7 +92,8 @@ class SceneBuilder:
     def _train(self, request: SceneRequest) -> Work[Fit]:
         document = request.document
         load_loops()
-        runner = WorkRunner(train_stepwise(document.sample, document.settings.changed(probability=False), self._fit))
+        settings = document.settings.changed(probability=False)
+        runner = WorkRunner(train_stepwise(document.sample, settings, self._solved))
         seconds, resumed_at = 0.0, time.perf_counter()  # of the solver alone, without what the caller does in between
         for progress in runner:
             seconds += time.perf_counter() - resumed_at

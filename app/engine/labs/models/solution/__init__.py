@@ -13,19 +13,19 @@ from ....solvers import SOLVERS
 from ....solvers.auto import AUTO
 from ....svm import multiclass
 from ....svm.fit import Fit
+from ....svm.least_norm import EXACT, MOST_EXACT_POINTS
 from ....svm.model import Model
 from ....svm.settings import Settings
 from ...lab import Lab, LabInput, LabResult, UnsuitablePoints
 from ...variants import Variant
 from .exercise import Exercise
-from .optimum import EXACT, optimum_of
+from .optimum import optimum_of
 from .polynomial import expand
 from .result import SolutionResult
 from .tables import GramMatrix
 
 CLASSIFIER = Parameter("classifier", "Classifier", "The binary classifier to work out, from 1.", "integer", 1, 1, 2016)
 SUPPORT_ONLY = Parameter("support_only", "Support vectors only", "List only the points with α ≠ 0.", "switch", False)
-_MOST_EXACT_POINTS = 2000  # beyond this the last digits would cost too much in a drag
 
 
 def compute(lab_input: LabInput) -> Work[LabResult]:
@@ -34,7 +34,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
     if document.settings.task.is_classification:
         lab_input.require_classes(2)
     lab_input.require_points(1)
-    tol = min(document.settings.tol, EXACT) if len(document) <= _MOST_EXACT_POINTS else document.settings.tol
+    tol = min(document.settings.tol, EXACT) if len(document) <= MOST_EXACT_POINTS else document.settings.tol
     fit = yield from lab_input.fit_model(solver=AUTO.name, max_iter=None, tol=tol)
     if fit.binary_fits[0].problem.definiteness != "definite":
         raise UnsuitablePoints(

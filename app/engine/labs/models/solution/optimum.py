@@ -10,16 +10,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ....base.arrays import EPSILON, Bools, Floats, Ints
+from ....base.arrays import EPSILON, Floats, Ints
 from ....base.fractions import TOLERANCE, without_noise
 from ....solvers import Problem
 from ....solvers.certificate import OPTIMAL_GAP
 from ....solvers.dual import Dual
 from ....solvers.iterates import weights_of
 from ....svm.fit import BinaryFit
-from .uniqueness import Uniqueness, least_norm_solution
-
-EXACT = 1e-9  # a KKT violation that counts as none, in units of f
+from ....svm.least_norm import EXACT, SolvedDual
+from ....svm.uniqueness import Uniqueness
 
 
 class KktCase(IntEnum):
@@ -96,18 +95,13 @@ def optimum_of(binary: BinaryFit, points: Floats, origin: Floats) -> Optimum:
     """`points` are the problem's before `origin` was subtracted."""
     problem, solution = binary.problem, binary.solution
     assert solution.scores is not None and binary.certificate is not None
-    dual, unit = Dual(problem), problem.half_span or 1.0
-    dual.beta, dual.scores = np.clip(dual.per_variable(solution.coef), dual.low, dual.high), solution.scores
-    dual.settle()
-    gradient = dual.gradient()
-    violation = dual.optimality(gradient)[0]
-    tolerance, exact = max(EXACT * unit, 2 * violation, dual.noise()), violation <= 10 * EXACT * unit
-
-    coef, uniqueness = _canonical_coefficients(dual, np.abs(gradient - solution.bias) <= tolerance, exact)
+    solved = SolvedDual(binary)
+    dual, unit, exact = solved.dual, solved.unit, solved.exact
+    coef, uniqueness = solved.least_norm() if exact else (dual.per_point(dual.beta), Uniqueness.UNDECIDED)
     weights = _weights(binary) if problem.linear else None
     shift = 0.0 if weights is None else float(weights @ origin)
     bias = without_noise([solution.bias - shift, shift, unit])[0]
-    low, high = (end - shift for end in _bias_interval(dual, gradient))
+    low, high = (end - shift for end in _bias_interval(dual, solved.gradient))
     f = solution.scores + solution.bias
     f[np.abs(f) <= TOLERANCE * np.abs(f).max()] = 0.0
     slack = problem.losses(f)
@@ -124,19 +118,11 @@ def optimum_of(binary: BinaryFit, points: Floats, origin: Floats) -> Optimum:
         slack=slack,
         squared_norm=squared_norm,
         dual=0.0 - binary.certificate.dual,
-        bias_interval=_without_noise_in(low, high, unit) if high - low > tolerance else (bias, bias),
+        bias_interval=_without_noise_in(low, high, unit) if high - low > solved.tolerance else (bias, bias),
         uniqueness=uniqueness,
         exact=exact,
         converged=binary.certificate.gap <= OPTIMAL_GAP,
     )
-
-
-def _canonical_coefficients(dual: Dual, on_margin: Bools, exact: bool) -> tuple[Floats, Uniqueness]:
-    """By complementary slackness, only the variables of points on the margin can differ between optima."""
-    movable = on_margin | ((dual.low < dual.beta) & (dual.beta < dual.high))
-    low, high = (dual.per_point(np.where(movable, bound, dual.beta)) for bound in (dual.low, dual.high))
-    coef = dual.per_point(dual.beta)
-    return least_norm_solution(dual.problem, coef, low, high) if exact else (coef, Uniqueness.UNDECIDED)
 
 
 def _bias_interval(dual: Dual, gradient: Floats) -> tuple[float, float]:

@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from ....solvers.auto import AUTO
+from ....svm.uniqueness import Uniqueness
 from .exercise import Exercise
-from .uniqueness import Uniqueness
 
 
-def remarks_on(exercise: Exercise, after_uniqueness: str = "") -> str:
+def remarks_on(exercise: Exercise) -> str:
     """Plain text, without any of the user's names."""
     optimum = exercise.optimum
     if not optimum.converged:
         return (
             "The solver could not reach the optimum, so these numbers are approximate. Scale the features, or lower C."
         )
-    sentences = [_uniqueness(exercise) + after_uniqueness]
+    sentences = [_uniqueness(exercise)]
     if exercise.settings.solver != AUTO.name or exercise.settings.max_iter is not None:
         sentences.append("This is the optimum itself, which the chosen solver's model may only approach.")
     return " ".join(sentences)
@@ -32,7 +32,7 @@ def _uniqueness(exercise: Exercise) -> str:
             place = "edge of the tube" if exercise.is_regression else "margin"
             return (
                 f"{bias}{alpha} is not unique, since the points on the {place} are linearly dependent. "
-                f"This {alpha} has the least norm."
+                f"The one of least norm is shown."
             )
         case Uniqueness.UNDECIDED if not optimum.exact:
             return f"{bias}A problem this large is solved to a tolerance, so whether {alpha} is unique is not decided."

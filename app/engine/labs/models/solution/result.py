@@ -7,12 +7,12 @@ from typing import Any
 from ....base.arrays import Ints
 from ....base.formatting import format_number
 from ....scene.readout import Reading
+from ....svm.uniqueness import Uniqueness
 from ...lab import LabResult
 from .exercise import Exercise
 from .optimum import KktCase
 from .remarks import remarks_on
 from .tables import GramMatrix, residuals
-from .uniqueness import Uniqueness
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,11 +26,6 @@ class SolutionResult(LabResult):
     classifiers: list[str]  # the names of all that could be chosen
     classifier: int
     nu: float | None = None  # where it sets the model; the exercise then has the equivalent C or ε
-
-    @property
-    def may_differ_from_canvas(self) -> bool:
-        """The canvas rings the support vectors of the solver's own optimum, which may be another than this one."""
-        return self.exercise.optimum.uniqueness is Uniqueness.NOT_UNIQUE
 
     def numbers(self) -> dict[str, Any]:
         exercise, optimum = self.exercise, self.exercise.optimum
@@ -78,8 +73,7 @@ class SolutionResult(LabResult):
         return readings
 
     def conclusion(self) -> str:
-        marks = " Pentagons mark its support vectors." if self.may_differ_from_canvas else ""
-        remarks, settings = remarks_on(self.exercise, marks), self.exercise.settings
+        remarks, settings = remarks_on(self.exercise), self.exercise.settings
         if self.nu is None:
             return remarks
         symbol, value = ("ε", settings.epsilon) if self.exercise.is_regression else ("C", settings.C)

@@ -19,8 +19,6 @@ from .....engine.labs.models.solution.result import SolutionResult
 from ....formulas.sheet import Sheet, SheetParagraph
 from ....panels.controls import ChoiceControl, control_for
 from ....panels.form import Form
-from ....plots.drawing import point_size
-from ....plots.markers import Marker
 from ....store import CanvasStyle, ViewState
 from ....theme import Theme
 from ....widgets import small_button
@@ -128,8 +126,6 @@ class SolutionView(LabView):
                 withheld = hidden and write is write_derivation
                 self.sheets[key].show_paragraphs(self._styled((write_question if withheld else write)(exercise)))
         self._show_selection(result, scroll=False)
-        if result.may_differ_from_canvas and not hidden:
-            self._mark_support_vectors(result)
         self._show_controls(result)
 
     def _show_controls(self, result: SolutionResult) -> None:
@@ -155,12 +151,6 @@ class SolutionView(LabView):
         theme = self.theme
         looks = {Style.HEADING: (theme.accent, 0.85), Style.BODY: (theme.ink, 1.0), Style.NOTE: (theme.ink, 0.85)}
         return [SheetParagraph(latex, *looks[style]) for latex, style in paragraphs]
-
-    def _mark_support_vectors(self, result: SolutionResult) -> None:
-        """The conclusion names the marks, since a legend entry that came and went would resize the canvas in a drag."""
-        rows = self.document.rows_of(result.ids[result.exercise.optimum.support])
-        marker = Marker("pentagon", 2.8 * point_size(len(self.document)), None, self.theme.accent, 1.4)
-        self.overlay.markers(self.document.points[rows[rows >= 0]], marker, auto_range=False)
 
     def _selected(self, result: SolutionResult) -> Bools:
         return np.isin(result.ids, self.store.view_state.selection)

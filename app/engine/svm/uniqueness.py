@@ -8,8 +8,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ....base.arrays import EPSILON, Bools, Floats
-from ....solvers import Problem
+from ..base.arrays import EPSILON, Bools, Floats
+from ..solvers import Problem
 
 _MOST_POINTS = 300  # on the margin, since the test costs the cube of their number
 _UNCLEAR = 1e3  # a singular value within this factor of the rounding error cannot be told from zero
@@ -24,16 +24,21 @@ class Uniqueness(Enum):
     UNDECIDED = auto()
 
 
-def least_norm_solution(problem: Problem, coef: Floats, low: Floats, high: Floats) -> tuple[Floats, Uniqueness]:
+def least_norm_solution(
+    problem: Problem, coef: Floats, low: Floats, high: Floats, residuals: Floats | None = None
+) -> tuple[Floats, Uniqueness]:
     """Return the optimum of least norm, and whether it is the only one.
 
     `coef` is any optimum, and all of them lie between `low` and `high`. The one of least norm does not depend on the
     solver's path, and gives symmetric points equal alphas, as a solution by hand does.
+    An approximate optimum comes with its `residuals`, the slopes of the dual objective, which are 0 at an exact one.
     """
     movable = np.flatnonzero(low < high)
     directions = _null_directions(problem, problem.X[movable]) if len(movable) else np.empty((0, 0))
     if directions is None:
         return coef, Uniqueness.UNDECIDED
+    if residuals is not None and np.abs(residuals[movable] @ directions).max(initial=0) > _NEGLIGIBLE:
+        return coef, Uniqueness.UNDECIDED  # some of the points are only near the margin
     start, low, high = coef[movable], low[movable], high[movable]
     if not directions.size or not _can_move(directions, start <= low, start >= high):
         return coef, Uniqueness.UNIQUE
