@@ -4,6 +4,7 @@ from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.document.goal import Condition
 from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.labs import LABS
+from svmlab.engine.labs.kernels.feature_space import PARABOLA, PARABOLOID
 
 from . import MARGINS, PLAIN, Then, lab, step
 
@@ -21,7 +22,7 @@ STEPS = (
         _ON_A_LINE,
         SavedView(layers=PLAIN | {"grid"}, solution_hidden=True),
         Then(
-            settings={"kernel": "warp(linear, x1, x1^2)", "hard_margin": True},
+            settings={"kernel": PARABOLA, "hard_margin": True},
             view={"lab": "feature-space", "solution_hidden": False, "layers": PLAIN},
         ),
         question="Which second feature would make the classes linearly separable?",
@@ -55,7 +56,7 @@ STEPS = (
         "A feature map in three dimensions",
         r"Map each point to $\varphi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises above the inner one, "
         "and a plane separates the classes. On the canvas, that plane appears as a circle.",
-        _CIRCLES.with_settings(kernel="warp(linear, x1, x2, x1^2 + x2^2)"),
+        _CIRCLES.with_settings(kernel=PARABOLOID),
         lab("feature-space", None, {"lift": 0}),
         controls=("lift",),
         plays=True,

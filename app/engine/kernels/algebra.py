@@ -8,7 +8,7 @@ from ..base.arrays import EPSILON, Floats
 from ..base.errors import SvmLabError
 from ..base.formatting import format_exact
 from .base import Kernel, Plane, latex_number
-from .scalar import Scalar
+from .scalar import Scalar, SquaredNorm
 
 
 @dataclass(frozen=True)
@@ -158,10 +158,10 @@ class Outer(Kernel):
         return np.square(self.function.values(A))
 
     def text(self) -> str:
-        return f"outer({self.function.text()})"
+        return "||a||^2 ||b||^2" if self.function == SquaredNorm() else f"outer({self.function.text()})"
 
     def latex(self) -> str:
-        return r"f(a) \, f(b)"
+        return r"\|a\|^2 \, \|b\|^2" if self.function == SquaredNorm() else r"f(a) \, f(b)"
 
 
 @dataclass(frozen=True)

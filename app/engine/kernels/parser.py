@@ -19,11 +19,21 @@ from .base import Kernel, NamedKernel
 from .formulas import Distance
 from .linear import Linear
 from .polynomial import Polynomial
-from .scalar import FUNCTIONS
+from .scalar import FUNCTIONS, SquaredNorm
 from .scalar_parser import parse_scalar
 from .tokens import ExpressionError, Token, TokenReader
 
-__all__ = ["ExpressionError", "bind_parameters", "free_parameters", "is_formula", "parse_kernel", "split_definitions"]
+__all__ = [
+    "ExpressionError",
+    "bind_parameters",
+    "free_parameters",
+    "gamma_of",
+    "is_formula",
+    "parse_kernel",
+    "sigma_of",
+    "split_definitions",
+    "uses_sigma",
+]
 
 T = TypeVar("T")
 
@@ -34,6 +44,7 @@ _OF_TWO_POINTS = {
     "distance": Distance(),
     "square": Distance(2.0),
     "l1_distance": Distance(euclidean=False),
+    "squared_norms": Outer(SquaredNorm()),
 }
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 _SYMBOLS = {"γ": "gamma", "σ": "sigma", "p": "degree", "d": "degree"} | dict.fromkeys(("c", "c0", "c_0", "c₀"), "coef0")
@@ -56,7 +67,7 @@ class _Parsed(NamedTuple):
 
     kernel: Kernel
     calls: tuple[_Call, ...]
-    symbols: frozenset[str]  # the settings that a formula names
+    symbols: frozenset[str]  # those in a formula that take their values from the settings
     is_formula: bool
     span: tuple[int, int]  # of the text between any heading and any definitions
 
@@ -75,7 +86,21 @@ def _parse(text: str, defaults: tuple[tuple[str, float], ...]) -> _Parsed:
 def free_parameters(text: str) -> frozenset[str]:
     """The parameters that the expression takes from the settings."""
     parsed = _parse(text, ())
-    return parsed.symbols.union(*(set(call.kernel.parameter_names()) - call.arguments.keys() for call in parsed.calls))
+    named = frozenset(_SETTING_OF[symbol] for symbol in parsed.symbols)
+    return named.union(*(set(call.kernel.parameter_names()) - call.arguments.keys() for call in parsed.calls))
+
+
+def uses_sigma(text: str) -> bool:
+    """Whether it names σ without giving it a value, so that σ follows from γ."""
+    return "sigma" in _parse(text, ()).symbols
+
+
+def sigma_of(gamma: float) -> float:
+    return math.sqrt(0.5 / gamma)
+
+
+def gamma_of(sigma: float) -> float:
+    return 0.5 / sigma**2
 
 
 def is_formula(text: str) -> bool:
@@ -242,9 +267,9 @@ class _Parser(TokenReader):
             return _CONSTANTS[name]
         if self.text[token.position] == "C" and token.text == "c":
             self.fail("C is the cost, which is not part of a kernel. For the constant term, write c.", token)
-        self._symbols.add(_SETTING_OF[name])
+        self._symbols.add(name)
         value = float(self._given.get(_SETTING_OF[name], 1.0))  # without settings, only the form matters
-        return math.sqrt(0.5 / value) if name == "sigma" else value
+        return sigma_of(value) if name == "sigma" else value
 
     def _built(self, token: Token, build: Callable[[], T]) -> T:
         """Do a step that only formulas have, and report a fault in it at `token`."""

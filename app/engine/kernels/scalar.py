@@ -77,6 +77,17 @@ class Coordinate(Scalar):
 
 
 @dataclass(frozen=True)
+class SquaredNorm(Scalar):
+    """The sum of the squares of all the point's features."""
+
+    def values(self, points: Floats) -> Floats:
+        return np.asarray(np.square(points).sum(axis=1))
+
+    def text(self) -> str:
+        return "‖x‖^2"
+
+
+@dataclass(frozen=True)
 class Negative(Scalar):
     """Minus its argument."""
 

@@ -29,12 +29,14 @@ def _of_points(*templates: str) -> str:
 
 
 _NORM = _of_points(rf"{_BAR} P [-−–] Q {_BAR}", r"norm \( P [-−–] Q \)")
+_SQUARED = r"(?:(?:\^|\*\*) 2|²)(?![0-9.⁰¹²³⁴-⁹])"
 _KINDS = {
     "heading": r"^\s*" + _of_points(r"K \( P , Q \) ="),
     "dot": _of_points(rf"P {_TRANSPOSE}? {_TIMES}? Q(?![a-z0-9_])", "[<⟨〈] P [,|] Q [>⟩〉]", r"dot \( P , Q \)"),
     "l1_distance": _NORM + "(?:_1|₁)(?![0-9])",
     "distance": _NORM + "(?:_2|₂)?",
-    "square": _of_points(r"\( P [-−–] Q \) (?:(?:\^|\*\*) 2|²)(?![0-9.⁰¹²³⁴-⁹])"),  # as written for one feature
+    "square": _of_points(rf"\( P [-−–] Q \) {_SQUARED}"),  # as written for one feature
+    "squared_norms": _of_points(rf"{_BAR} P {_BAR} {_SQUARED} {_TIMES}? {_BAR} Q {_BAR} {_SQUARED}"),
     "superscript": "⁻?[⁰¹²³⁴-⁹]+",
     "number": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?",
     "name": "c₀|[A-Za-z_][A-Za-z0-9_]*|[α-ωℓ]",

@@ -10,7 +10,7 @@ from ..base.arrays import Floats
 from ..base.formatting import format_number
 from ..document.columns import cost_settings
 from ..document.document import Document
-from ..kernels.parser import free_parameters
+from ..kernels.parser import free_parameters, sigma_of, uses_sigma
 from ..runtime.work import Work
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
@@ -110,6 +110,8 @@ def settings_in_use(document: Document) -> dict[str, str]:
         names.append("multiclass" if document.classes_present > 2 else "threshold")
     names += ["batch_size", "random_state"] if SOLVERS[settings.solver].online else ["tol"]
     shown = {PARAMETERS[name].title: _setting_text(settings, name) for name in (*names, "max_iter")}
+    if uses_sigma(settings.kernel) and isinstance(settings.gamma, float):
+        shown["σ"] = format_number(sigma_of(settings.gamma))
     if settings.task.is_classification:
         weights = settings.class_weight if isinstance(settings.class_weight, tuple) else ()
         shown["Class weights"] = " : ".join(format_number(weight, 3) for _, weight in weights) or "Equal"
@@ -128,6 +130,8 @@ def _setting_text(settings: Settings, name: str) -> str:
         return "∞"
     if value is None:
         return "Automatic"
+    if name == "loss":
+        return settings.loss_function.form(settings.task).full_title
     if parameter.kind == "choice":
         return parameter.choices[value]
     if parameter.kind == "switch":

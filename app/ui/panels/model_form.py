@@ -9,7 +9,7 @@ from ...engine.base.formatting import format_number
 from ...engine.document.create import with_automatic_gamma, with_new_scaling
 from ...engine.document.document import Document
 from ...engine.kernels import KERNELS
-from ...engine.kernels.parser import free_parameters
+from ...engine.kernels.parser import free_parameters, gamma_of, sigma_of
 from ...engine.scene.objective import (
     NEEDS_C,
     describe_symbols,
@@ -29,7 +29,7 @@ from .class_weights import ClassWeightFields, weights_by_class
 from .controls import ChoiceControl, Control, NumberControl, TextControl, control_for
 from .form import Form
 from .model_nu import NU_FORM, NuSwitch
-from .model_parameters import CLASS_WEIGHTS, CONVENTION, EXPRESSION, KERNEL, LAMBDA, NU
+from .model_parameters import CLASS_WEIGHTS, CONVENTION, EXPRESSION, KERNEL, LAMBDA, NU, SIGMA
 from .model_rows import hidden_rows
 
 _HARD_MARGIN_HELP = "A hard margin has C = ∞ and λ = 0. Untick Hard margin, under Objective, to allow slack."
@@ -65,6 +65,7 @@ class ModelForm(StoreForm):
         self.add(ChoiceControl(KERNEL), self._choose_kernel)
         self.add(TextControl(EXPRESSION, _checked_expression), partial(self._set, "kernel"))
         self.add_wide("kernel formula", self.kernel_formula)
+        self.add(NumberControl(SIGMA), lambda sigma: store.set("Change σ", gamma=gamma_of(sigma)))
         self._add_settings(*KERNEL_PARAMETERS)
         if not compact:
             automatic = partial(store.edit, "Choose γ", with_automatic_gamma)
@@ -155,6 +156,7 @@ class ModelForm(StoreForm):
         special = {
             "kernel": settings.kernel if named else EXPRESSION.name,
             EXPRESSION.name: self._expression,
+            SIGMA.name: sigma_of(settings.gamma) if isinstance(settings.gamma, float) else None,
             "C": "∞" if settings.hard else settings.C,
             "lambda": 0.0 if settings.hard else convention.convert(settings.C, document.total_weight),
             "convention": view_state.convention,
@@ -220,6 +222,8 @@ def _describe_if_unusual(name: str, settings: Settings) -> str:
     parameter, value = PARAMETERS[name], settings.value_of(name)
     if value == parameter.default:
         return ""
+    if name == "loss":
+        return loss_titles(settings)[value]
     if parameter.kind == "switch":
         return parameter.title if value else f"No {parameter.title.lower()}"
     return parameter.choices[value] if parameter.kind == "choice" else f"{parameter.title} {format_number(value, 3)}"

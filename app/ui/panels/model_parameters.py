@@ -10,7 +10,7 @@ EXPRESSION = Parameter(
     name="expression",
     title="K =",
     help="A formula in a·b and ‖a − b‖, such as (1 + a.b)^2 or exp(-||a-b||^2/2), or in named kernels, such as "
-    "0.5*rbf + linear. The symbols γ, c and p get sliders.",
+    "0.5*rbf + linear. The symbols γ, σ, c and p get sliders.",
     kind="text",
     default="(1 + a·b)^2",
 )
@@ -19,6 +19,17 @@ KERNEL = replace(
     kind="choice",
     help="The inner product of two points in the feature space. It decides which shapes the boundary can take.",
     choices={**{name: kernel.title for name, kernel in KERNELS.items()}, EXPRESSION.name: "Expression…"},
+)
+SIGMA = Parameter(
+    name="sigma",
+    title="σ",
+    help="The width in the kernel's formula. γ = 1/(2σ²), so changing one changes the other.",
+    kind="number",
+    default=1.0,
+    low=1e-40,
+    high=1e40,
+    slider=(0.03, 30),
+    logarithmic=True,
 )
 NU = replace(PARAMETERS["nu"], default=DEFAULT_NU)  # its field cannot be left empty
 LAMBDA = Parameter(

@@ -3,12 +3,12 @@
 from ...engine.document.columns import cost_settings
 from ...engine.document.document import Document
 from ...engine.kernels import KERNELS
-from ...engine.kernels.parser import free_parameters
+from ...engine.kernels.parser import free_parameters, uses_sigma
 from ...engine.solvers import SOLVERS
 from ...engine.svm.settings import KERNEL_PARAMETERS, PARAMETERS, Settings
 from ..store import ViewState
 from .model_nu import NU_FORM
-from .model_parameters import EXPRESSION
+from .model_parameters import EXPRESSION, SIGMA
 
 _FORMULAS = {"kernel formula", "objective", "lambda formula", "lambda note"}
 _ONLY_IN_FULL = {"lambda", "convention", "solver", "scale", NU_FORM.name}
@@ -16,6 +16,7 @@ _ONLY_IN_FULL |= {"class_weight", "weight fields", "fit_intercept", "max_iter", 
 _SHOWN_FOR = {  # rows that a lab does not name, and the settings for which it shows them
     EXPRESSION.name: ("kernel",),
     "kernel formula": ("kernel",),
+    SIGMA.name: ("kernel",),
     "objective": ("C",),
     "lambda formula": ("C",),
     "lambda note": ("C",),
@@ -54,6 +55,7 @@ def _applicability(document: Document, settings: Settings) -> dict[str, bool]:
     costs, has_lambda = cost_settings(settings), loss.penalised and not settings.uses_nu
     return {
         EXPRESSION.name: settings.kernel not in KERNELS,
+        SIGMA.name: uses_sigma(settings.kernel),
         **{name: name in costs for name in ("C", "nu", "epsilon")},
         **dict.fromkeys((NU_FORM.name, "tune", "loss", "fit_intercept"), not task.is_novelty),
         **dict.fromkeys(("lambda", "convention"), has_lambda),

@@ -23,6 +23,7 @@ from .tune import TunePanel
 ESSENTIAL_CONTROLS = KERNEL_SETTINGS | {"expression", "C", "nu", "epsilon", "multiclass"}
 _COMPANION_ROWS = {
     "kernel": ("expression", "kernel formula"),
+    "gamma": ("sigma",),
     "C": ("objective",),
     "nu": ("objective",),
     "class_weight": ("weight fields",),

@@ -19,6 +19,7 @@ COMPOSED = [
     "rbf*laplacian + 1",
     "rbf - 0.1*linear",
     "outer(x1*x2) + linear",
+    "a·b + ||a||^2 ||b||^2",
     "warp(rbf, x1^2, sin(x2))",
     "bilinear([[2,1],[1,2]])",
     "exp(a·b/4)/(1 + ||a-b||^2)",

@@ -16,6 +16,7 @@ DOT = A @ B
         ("(linear + 2)*linear", (DOT + 2) * DOT),
         ("1 - linear - (2 - linear)", -1),
         ("poly(degree=2, coef0=-1)", (DOT - 1) ** 2),
+        ("a·b + ‖a‖² ‖b‖²", A.ravel() @ B.ravel() + (A**2).sum() * (B**2).sum()),
         ("outer(x1*x2)", A.prod() * B.prod()),
         ("outer(-x1^2 + 2^3^2/4/2)", (64 - 0.25) * (64 - 4)),
         ("warp(linear, x1^2, sin(x2))", 1 + np.sin(-1.5) * np.sin(0.25)),

@@ -173,7 +173,7 @@ def constant_value(function: scalar.Scalar) -> float:
 
 def varies(function: scalar.Scalar) -> bool:
     parts = (part for part in vars(function).values() if isinstance(part, scalar.Scalar))
-    return isinstance(function, scalar.Coordinate) or any(map(varies, parts))
+    return isinstance(function, scalar.Coordinate | scalar.SquaredNorm) or any(map(varies, parts))
 
 
 def _scalar(function: scalar.Scalar) -> str:
@@ -185,6 +185,8 @@ def _scalar(function: scalar.Scalar) -> str:
             return repr(value)
         case scalar.Coordinate(index):
             return f"x[{index}]"
+        case scalar.SquaredNorm():
+            return "(x**2).sum(axis=0)"
         case scalar.Negative(argument):
             return "-" + operand(argument, function.binding)
         case scalar.Call(name, argument):

@@ -14,7 +14,7 @@ from ...base.formatting import format_number
 from ...kernels import Kernel
 from ...kernels.algebra import Bilinear, Constant, Outer, Product, Sum, Warp
 from ...kernels.formulas import Power
-from ...kernels.scalar import Scalar
+from ...kernels.scalar import Scalar, SquaredNorm
 
 _MAX_TERMS = 12  # an expansion is given up past this, since it cannot shrink to three
 
@@ -61,7 +61,9 @@ def _expand(kernel: Kernel, points: Floats, names: list[str]) -> list[_Term] | N
             text = names[int(match[1]) - 1]
             return text if text.isalnum() else f"({text})"
 
-        return re.sub(r"x(\d+)", name, function.text())
+        is_norm = isinstance(function, SquaredNorm)
+        text = " + ".join(f"x{j + 1}^2" for j in range(len(names))) if is_norm else function.text()
+        return re.sub(r"x(\d+)", name, text)
 
     if not kernel.mercer:
         return None

@@ -23,9 +23,9 @@ from .gram import NO_FEATURE_SPACE
 from .lift_result import MAX_FITTED, FeatureSpaceResult
 from .space_embedding import SpaceEmbedding, embed, weight_norm
 
-PARABOLOID = "warp(linear, x1, x2, x1^2 + x2^2)"
-PARABOLA = "warp(linear, x1, x1^2)"
-QUADRATIC = "poly(gamma=1, degree=2, coef0=0)"
+PARABOLOID = "a·b + ‖a‖² ‖b‖²"
+PARABOLA = "ab + (ab)²"
+QUADRATIC = "(a·b)²"
 _MAX_DRAWN = 6000
 _CURVE_POINTS = 241
 

@@ -25,6 +25,7 @@ EXPRESSIONS = [
     "warp(warp(linear, exp(x1/9), (x2^2)^0.5), log(1 + abs(x1)), sqrt(abs(x2))) * 3",
     "bilinear([[2, 1], [1, 2]])",
     "2",
+    "a·b + ‖a‖² ‖b‖²",
     "rbf + outer(x1/sin(pi)/1e16 + 1/(1/0))",
     "exp(a·b/9)/(1 + ||a-b||^2) + 2 exp(-||a-b||) + (rbf + 1)^2^1 + (1 + ||a-b||_1^0.5)^-1.5",
     "cos(||a-b||/9)*(1/(2 + tanh(||a-b||))) + log(2 + abs(a·b))/sqrt(3 + sin(ab)) - ((1 - ab/9)^2)^0.75",

@@ -105,6 +105,8 @@ class GramBuilder:
         match function:
             case scalar.Coordinate(index):
                 return g("Gather", points, ints(index), axis=1)
+            case scalar.SquaredNorm():
+                return g.total(g("Mul", points, points))
             case scalar.Negative(argument):
                 return g("Neg", self._column(argument, points))
             case scalar.Call(name, argument):
