@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsWidget, QSizePolicy, QToolButton
 
 from ...engine.runtime.garbage import no_automatic_collection
@@ -184,6 +184,12 @@ class Plot(pg.GraphicsView):
         inside = QPointF(frame.width() * (x - left) / (right - left), frame.height() * (y - top) / (bottom - top))
         return QPointF(self.viewportTransform().map(self.box.mapToScene(inside)))
 
+    def view_transform(self) -> QTransform:
+        """From the coordinates of the view, which are logarithms on a logarithmic axis, to those of the widget."""
+        ((left, right), (bottom, top)), frame = self.box.viewRange(), self.box.geometry()
+        across, up = frame.width() / (right - left), frame.height() / (bottom - top)
+        return QTransform(across, 0, 0, up, frame.left() - across * left, frame.top() - up * top)
+
     def contains_position(self, position: QPointF) -> bool:
         return bool(self.box.sceneBoundingRect().contains(self.mapToScene(position.toPoint())))
 
@@ -316,6 +322,9 @@ class Plot(pg.GraphicsView):
             self.axis["left"].set_frame(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))
             self.axis["bottom"].set_frame(QRectF(frame.left(), frame.bottom(), frame.width(), below))
         if frame != self.box.geometry():
-            self.box.setGeometry(frame)
-            if self._cropped_view is not None:
-                self.show_view(self._cropped_view, crop=True)
+            self._place_box(frame)
+
+    def _place_box(self, frame: QRectF) -> None:
+        self.box.setGeometry(frame)
+        if self._cropped_view is not None:
+            self.show_view(self._cropped_view, crop=True)

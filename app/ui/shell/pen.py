@@ -1,6 +1,7 @@
 """A pen and an eraser for marks over the canvas and the labs, in presenter mode."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
@@ -15,37 +16,46 @@ from PySide6.QtGui import (
     QRegion,
     QTransform,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.document.lesson import Step
 from ..command import Command, Menu
 from ..store import PenMode, Store, ViewState
+from .pen_anchors import Anchor, anchor_at, anchor_transforms
 
 _COLOURS = {"light": "#d6006e", "dark": "#ffe14d"}  # unlike those of the first classes
 _LINE_PIXELS, _ERASER_PIXELS = 2.6, 12
 _GEOMETRY_EVENTS = {QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide}
 
 
+class Stroke(NamedTuple):
+    """A mark, in the coordinates of its anchor."""
+
+    anchor: Anchor
+    path: QPainterPath
+
+
 class PenOverlay(QWidget):
     """Covers the `surfaces`, and takes the mouse while the pen or the eraser is held.
 
     Each lab and each step of a lesson keeps its own marks, so that turning the page by mistake loses none.
-    A stroke is stored in fractions of the window's width and height, so it follows a change of resolution.
+    A stroke is anchored to what it was begun on, so it stays on its point through any change of size or zoom.
     """
 
     def __init__(self, store: Store, surfaces: Sequence[QWidget], parent: QWidget) -> None:
         super().__init__(parent)
         self._store, self._surfaces, self._window = store, surfaces, parent
-        self._pages: dict[tuple[str | None, str | None], list[QPainterPath]] = {}
+        self._pages: dict[tuple[str | None, str | None], list[Stroke]] = {}
         self._step_title: str | None = None
-        self._stroke: QPainterPath | None = None  # the one that is being drawn
+        self._stroke: Stroke | None = None  # the one that is being drawn
         self._last_position = QPointF()
+        self._painted_with: dict[Anchor, QTransform] = {}
         self.setAccessibleName("Pen marks")
         self.hide()
         store.view_state_changed.connect(self._view_state_changed)
 
     @property
-    def strokes(self) -> list[QPainterPath]:
+    def strokes(self) -> list[Stroke]:
         """The marks on the present lab or step."""
         return self._pages.setdefault((self._step_title, self._store.view_state.lab), [])
 
@@ -68,7 +78,11 @@ class PenOverlay(QWidget):
         if event.type() in _GEOMETRY_EVENTS:
             self._cover_surfaces()
         elif isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._store.view_state.pen:
-            self._store.set_view_state(pen=None)
+            # An Escape that closes a menu is released over the window, so only a press counts.
+            if event.type() == QEvent.Type.KeyRelease or QApplication.activePopupWidget() is not None:
+                return False
+            if event.type() == QEvent.Type.KeyPress:
+                self._store.set_view_state(pen=None)
             event.accept()  # before the window takes it to end the presentation
             return True
         return False
@@ -76,27 +90,40 @@ class PenOverlay(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last_position, self._stroke = event.position(), None
         if self._store.view_state.pen == "draw" and event.button() == Qt.MouseButton.LeftButton:
+            anchor = anchor_at(self._surfaces, self._window, event.position())
             # It starts a little to one side, since a path of no length would not leave a dot.
-            self._stroke = QPainterPath(self._to_fractions(event.position() - QPointF(0.1, 0)))
+            start = self._transforms()[anchor].inverted()[0].map(event.position() - QPointF(0.1, 0))
+            self._stroke = Stroke(anchor, QPainterPath(start))
             self.strokes.append(self._stroke)
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        reach = _ERASER_PIXELS * self._store.view_state.theme.zoom
+        reach, transforms = _ERASER_PIXELS * self._store.view_state.theme.zoom, self._transforms()
         swept = QRectF(self._last_position, event.position()).normalized().adjusted(-reach, -reach, reach, reach)
         self._last_position = event.position()
-        if self._stroke is not None:
-            self._stroke.lineTo(self._to_fractions(event.position()))
-            self.update(swept.toAlignedRect())
-        else:
-            self.strokes[:] = [stroke for stroke in self.strokes if not self._passes_through(stroke, swept)]
+        if self._stroke is None:
+            erased = [id(stroke) for stroke, path in self._in_pixels(transforms) if self._passes_through(path, swept)]
+            self.strokes[:] = [stroke for stroke in self.strokes if id(stroke) not in erased]
             self.update()
+        elif self._stroke.anchor in transforms:
+            self._stroke.path.lineTo(transforms[self._stroke.anchor].inverted()[0].map(event.position()))
+            self.update(swept.toAlignedRect())
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if (transforms := self._transforms()) != self._painted_with:
+            self._painted_with = transforms
+            self.update()  # a stroke may reach beyond the plot that has changed
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for stroke in self.strokes:
-                painter.strokePath(self._to_pixels(stroke), self._ink())
+            for _, path in self._in_pixels(transforms):
+                painter.strokePath(path, self._ink())
+
+    def _transforms(self) -> dict[Anchor, QTransform]:
+        return anchor_transforms(self._surfaces, self._window)
+
+    def _in_pixels(self, transforms: dict[Anchor, QTransform]) -> list[tuple[Stroke, QPainterPath]]:
+        """The strokes whose anchors are on screen, each with its path there."""
+        return [(each, transforms[each.anchor].map(each.path)) for each in self.strokes if each.anchor in transforms]
 
     def _ink(self) -> QPen:
         theme = self._store.view_state.theme
@@ -105,15 +132,9 @@ class PenOverlay(QWidget):
         ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         return ink
 
-    def _passes_through(self, stroke: QPainterPath, area: QRectF) -> bool:
+    def _passes_through(self, path: QPainterPath, area: QRectF) -> bool:
         """By its outline, since a path itself counts as filled, and a circle would be erased from inside."""
-        return QPainterPathStroker(self._ink()).createStroke(self._to_pixels(stroke)).intersects(area)
-
-    def _to_fractions(self, position: QPointF) -> QPointF:
-        return QPointF(position.x() / self.width(), position.y() / self.height())
-
-    def _to_pixels(self, stroke: QPainterPath) -> QPainterPath:
-        return QTransform.fromScale(self.width(), self.height()).map(stroke)
+        return QPainterPathStroker(self._ink()).createStroke(path).intersects(area)
 
     def _mode_command(self, mode: PenMode, title: str, key: str, help_text: str, icon: str) -> Command:
         def is_held() -> bool:

@@ -14,6 +14,8 @@ from ..theme import apply_palette, style_sheet, theme_for
 
 _TITLES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _SIZES = (70, 80, 90, 100, 110, 125, 150, 175, 200)  # percent
+_PRESENTER_SIZES = (70, 80, 90, 100, 110, 120)  # its type is large already, and more would leave no room for plots
+_LARGEST = "This is the largest size that leaves room for the plots. A lab's plot has a button that enlarges it."
 _PRESENTER_ZOOM, _PRESENTER_AREA = 1.35, QSize(1280, 720)  # a larger screen shows the same picture, enlarged
 _LEAST_PRESENTER_ZOOM = 1.2
 _SETTLE_MILLISECONDS = 250
@@ -83,9 +85,12 @@ class ThemeSwitcher(QObject):
         return False
 
     def _step_size(self, steps: int) -> None:
-        index = _SIZES.index(_stored_size(self._store.view_state.presenting)) + steps
-        if 0 <= index < len(_SIZES):
-            self._set_size(_SIZES[index])
+        sizes = _sizes(presenting := self._store.view_state.presenting)
+        index = sizes.index(_stored_size(presenting)) + steps
+        if index == len(sizes):
+            self._store.informed.emit(_LARGEST)
+        elif index >= 0:
+            self._set_size(sizes[index])
 
     def _set_size(self, percent: int) -> None:
         preferences().setValue(_size_key(self._store.view_state.presenting), percent)
@@ -103,10 +108,14 @@ def _presenter_zoom(area: QSize) -> float:
     return max(_LEAST_PRESENTER_ZOOM, _PRESENTER_ZOOM * growth)
 
 
+def _sizes(presenting: bool) -> tuple[int, ...]:
+    return _PRESENTER_SIZES if presenting else _SIZES
+
+
 def _size_key(presenting: bool) -> str:
     return "size/presenting" if presenting else "size/window"
 
 
 def _stored_size(presenting: bool) -> int:
     stored = str(preferences().value(_size_key(presenting)))
-    return next((size for size in _SIZES if str(size) == stored), 100)
+    return next((size for size in _sizes(presenting) if str(size) == stored), 100)

@@ -1,4 +1,4 @@
-from driver import LEFT, RIGHT
+from driver import CTRL, LEFT, RIGHT
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -43,6 +43,7 @@ def test_the_pen_marks_the_canvas_and_a_lab_and_edits_nothing(user):
     assert not is_inked(user, QPoint(700, 400))
 
     user.command("lab_None")
+    user.show(document)  # the lab had brought its own example
     user.key(Key.Key_Escape)
     assert window.presenter.active and is_inked(user, QPoint(200, 200))
     count = len(user.document)
@@ -50,3 +51,21 @@ def test_the_pen_marks_the_canvas_and_a_lab_and_edits_nothing(user):
     assert len(user.document) == count + 1
     user.key(Key.Key_Escape)
     assert not window.presenter.active and not is_inked(user, QPoint(200, 200))
+
+
+def test_ink_stays_on_its_point_and_a_menu_takes_its_own_escape(user):
+    def place():
+        return user.canvas.viewport().mapTo(window, user.pixel(user.document.points[0]))
+
+    window, reach = user.window, QPoint(8, 0)
+    user.key(Key.Key_F5)
+    window.resize(1280, 720)
+    user.key(Key.Key_D)
+    stroke(user, (before := place()) - reach, before + reach)
+    user.key(Key.Key_Equal, CTRL)
+    assert (place() - before).manhattanLength() > 5 and is_inked(user, place())
+
+    (menu := window.commands.menus["View"]).popup(QPoint())
+    QTest.keyPress(window.windowHandle(), Key.Key_Escape)
+    QTest.keyRelease(window.windowHandle(), Key.Key_Escape)
+    assert not menu.isVisible() and user.store.view_state.pen == "draw"

@@ -80,3 +80,13 @@ def test_any_resolution_looks_the_same_and_the_size_can_be_changed(user):
     assert user.canvas.theme.zoom == 1.1
     user.key(Key.Key_0, CTRL)
     assert user.canvas.theme.zoom == 1
+
+
+def test_the_largest_size_leaves_room_for_the_plots(user):
+    user.key(Key.Key_F5)
+    user.window.resize(1280, 720)
+    user.command("lab_solver-steps")
+    for _ in range(4):
+        user.key(Key.Key_Equal, CTRL)
+    assert "largest size" in user.banner
+    assert user.frame.view.detail.box.height() > 120 and user.canvas.box.height() > 300
