@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from concurrent.futures import Future
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, QTimer
@@ -18,6 +19,7 @@ _NORM_BARS = re.compile(r"‖|\\[lr]?Vert(?![a-zA-Z])")  # spelt so, they would 
 _MARGIN = 1  # that the typesetter leaves all round
 _POLL_MILLISECONDS = 20
 _LEAST_SCALE = 0.45
+_SIZE = 15.0  # it is typeset once and scaled, so that a change of zoom does not wait for the typesetter
 
 
 def spell_for_inline(latex: str) -> str:
@@ -75,6 +77,8 @@ class Formula(QWidget):
         self._content: tuple[str, Theme] | None = None
         self._renderer: QSvgRenderer | None = None
         self._job: Future[None] | None = None
+        self._upcoming: Sequence[str] = ()
+        self._upcoming_jobs: list[Future[None]] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.show_formula(theme, latex, spoken)
 
@@ -84,12 +88,19 @@ class Formula(QWidget):
 
     def show_formula(self, theme: Theme, latex: str, spoken: str = "") -> None:
         if (latex, theme) != self._content:
-            if self._job is not None:
-                self._job.cancel()
+            for job in filter(None, (self._job, *self._upcoming_jobs)):
+                job.cancel()
             self._content, self._renderer, self._job = (latex, theme), None, None
             self.setAccessibleName(spoken or latex)
             self.setFixedHeight(round(24 * self._lines * theme.zoom))
             self.update()
+
+    def prepare(self, upcoming: Sequence[str]) -> None:
+        """Typeset formulas that may be shown next, as soon as the present one is done."""
+        if upcoming != self._upcoming:
+            self._upcoming = upcoming
+            if self._renderer is not None:
+                self._start_upcoming()
 
     def sizeHint(self) -> QSize:
         return QSize(160, self.height())
@@ -102,7 +113,8 @@ class Formula(QWidget):
                 QTimer.singleShot(_POLL_MILLISECONDS, self, self.update)
                 return
             self._renderer = QSvgRenderer(QByteArray(svg)) if svg else QSvgRenderer()
-        natural = self._renderer.viewBoxF().size()
+            self._start_upcoming()
+        natural = self._renderer.viewBoxF().size() * self._content[1].zoom
         illegible = self.width() < _LEAST_SCALE * natural.width() and self.accessibleName() != self.latex
         if not self._renderer.isValid() or natural.isEmpty() or illegible:
             self._paint_as_text(self._content[1])
@@ -111,6 +123,14 @@ class Formula(QWidget):
         left, top = (self.width() - size.width()) / 2, (self.height() - size.height()) / 2
         with QPainter(self) as painter:
             self._renderer.render(painter, QRectF(left, top, size.width(), size.height()))
+
+    @property
+    def _in_figure(self) -> bool:
+        return self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+
+    def _start_upcoming(self) -> None:
+        if not self._in_figure:
+            self._upcoming_jobs = [job for latex in self._upcoming if (job := typeset_later(latex, _SIZE))]
 
     def _paint_as_text(self, theme: Theme) -> None:
         with QPainter(self) as painter:
@@ -124,12 +144,11 @@ class Formula(QWidget):
 
         It is typeset here and now for a figure, which cannot wait, and where the other process has failed.
         """
-        size = 15 * theme.zoom
-        if not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
-            self._job = self._job or typeset_later(latex, size)
+        if not self._in_figure:
+            self._job = self._job or typeset_later(latex, _SIZE)
             if self._job is not None and not self._job.done():
                 return None
         try:
-            return typeset(latex, size, theme.ink)
+            return typeset(latex, _SIZE, theme.ink)
         except SvmLabError:
             return b""

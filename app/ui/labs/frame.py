@@ -109,6 +109,7 @@ class LabFrame(QWidget):
         tabs = [key for key in self.tabs.buttons if options_for_tab(pages, key, options) is not None]
         self.tabs.show_tabs(tabs, view.shown_page)
         self.formula.show_formula(self._formula_theme, self.lab.formula if view.is_concealed else view.formula())
+        self.formula.prepare(view.other_formulas())
         self._show_option_rows()
         self._show_parts(has_tabs=len(tabs) > 1)
 

@@ -22,7 +22,7 @@ _LAG_MILLISECONDS = 400
 
 
 def _plot_choices(view_state: ViewState) -> tuple[object, ...]:
-    return view_state.shown_plot, view_state.hidden_curves, view_state.solution_hidden
+    return view_state.shown_plot, view_state.hidden_curves, view_state.solution_hidden, "numbers" in view_state.layers
 
 
 class LabPane(LabHost):

@@ -1,6 +1,6 @@
 """The base class of the labs' views, and the interface that they are handed."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -95,6 +95,10 @@ class LabView(QWidget):
         if len(pages) == 1 and pages[0].formula:
             return pages[0].formula
         return "" if lab is None else lab.formula
+
+    def other_formulas(self) -> Sequence[str]:
+        """Those that a click may bring next. They are typeset ahead, so that none leaves a blank."""
+        return [page.formula for page in self.available_pages() if page.formula]
 
     def playback_label(self) -> str | None:
         """Return the text beside the playback slider for the shown result, or None for a field to type in."""

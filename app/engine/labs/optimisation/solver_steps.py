@@ -25,7 +25,7 @@ from .solver_profiles import SOLVER_PROFILES
 from .solver_steps_result import PointStream, SolverStepsResult
 from .step_explanations import explain_newton_step, explain_online_step, explain_pair_step, find_kkt_violators
 from .step_rules import DECAYS, RuleCurve, choose_method, measure_rule
-from .update_formulas import PAIR_UPDATE, update_formula
+from .update_formulas import PAIR_UPDATE, other_formulas, update_formula
 from .user_run import USER_SOLVER, USER_TITLE, end_unloaded_process
 from .user_steps import compute_user_step
 
@@ -156,6 +156,7 @@ def _compute_built_in_step(lab_input: LabInput, note: str) -> Work[LabResult]:
     frame = SolverStepsResult(
         solver=solver,
         formula=update_formula(solver, objective, run.method, run.budget.batch_size),
+        other_formulas=other_formulas(objective, lab_input.options, document.settings.batch_size),
         steps=run.steps,
         index=index,
         primal=run.primal,

@@ -42,6 +42,7 @@ class SolverStepsResult(LabResult):
 
     solver: str
     formula: str  # the update, in LaTeX
+    other_formulas: tuple[str, ...]  # those of the other solvers and step rules
     steps: list[int]
     index: int
     primal: Floats  # for every frame

@@ -1,9 +1,12 @@
 """One iteration of each solver, in LaTeX. They hold symbols and no numbers, so that a drag does not change them."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from ...solvers.stepping import PairStep
 from .objective import Objective
 from .solver_profiles import SOLVER_PROFILES
-from .step_rules import OnlineMethod
+from .step_rules import DECAYS, OnlineMethod, choose_method
 
 
 def _two_rows(first: str, second: str) -> str:
@@ -33,6 +36,16 @@ def update_formula(solver: str, objective: Objective, method: OnlineMethod | Non
         rf"\text{{Newton step on}}\quad y_i f(x_i) - 1 = u_i - v_i{equality}",
         r"\alpha_i u_i = \mu,\quad (C - \alpha_i) v_i = \mu,\quad u, v > 0,\quad \mu \to 0",
     )
+
+
+def other_formulas(objective: Objective, options: Mapping[str, Any], batch_size: int) -> tuple[str, ...]:
+    """The updates that one choice of a solver, or of a step rule, leads to."""
+    changes = [*({"solver": name} for name in SOLVER_PROFILES), *({"step_rule": name} for name in DECAYS)]
+    choices = ({**options, **change} for change in changes)
+    formulas = (
+        update_formula(each["solver"], objective, choose_method(objective, each), batch_size) for each in choices
+    )
+    return tuple(dict.fromkeys(formulas))
 
 
 def _online_update(objective: Objective, method: OnlineMethod, batch_size: int) -> str:

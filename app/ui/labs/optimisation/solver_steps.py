@@ -1,6 +1,6 @@
 """A solver's step on the canvas and in its own space, beside the two objectives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtGui import QFontDatabase
@@ -15,6 +15,7 @@ from ....engine.labs.optimisation.user_run import USER_SOLVER
 from ....engine.labs.optimisation.user_steps import UserStepsResult
 from ....engine.scene.field import Regions
 from ....engine.solvers import SOLVERS
+from ...canvas.point_marks import MOST_NUMBERED
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
@@ -105,6 +106,9 @@ class SolverStepsView(LabView):
         if self._steps_user_solver:
             return _USER_OBJECTIVE if self.document.settings.fit_intercept else _USER_OBJECTIVE_WITHOUT_BIAS
         return self.result.formula if isinstance(self.result, SolverStepsResult) else super().formula()
+
+    def other_formulas(self) -> Sequence[str]:
+        return self.result.other_formulas if isinstance(self.result, SolverStepsResult) else ()
 
     def canvas_style(self) -> CanvasStyle:
         if self._steps_user_solver:
@@ -198,7 +202,8 @@ class SolverStepsView(LabView):
             self.overlay.markers(result.step_places, Marker("circle", 25, None, theme.accent, 3))
             title = "Sampled" if result.subproblem is None else "Updated"
             self.add_canvas_legend_entry(LegendEntry(title, Marker("circle", 13, None, theme.accent, 2.4)))
-        if len(result.step_places) <= _MAX_NUMBERED_POINTS:
+        is_numbered = "numbers" in self.store.view_state.layers and len(self.document) <= MOST_NUMBERED
+        if len(result.step_places) <= _MAX_NUMBERED_POINTS and (result.stream is not None or not is_numbered):
             for place, row in zip(result.step_places, result.step_rows, strict=True):
                 self.overlay.text(place, str(row + 1), theme.accent, (0.5, 1.8), 1.1, bold=True, background=True)
 
