@@ -12,6 +12,7 @@ from ..base.task import Task
 from ..base.wording import format_count, format_list, quote
 from ..data.role_guesses import guess_target
 from ..data.roles import ColumnRole, ColumnSummary, Role
+from ..kernels.parser import free_parameters
 from ..svm.settings import PARAMETERS, Settings
 from .create import with_measured_settings
 from .document import MEASURED_SETTINGS, Document
@@ -127,7 +128,8 @@ def describe_changes(before: Document, after: Document) -> list[str]:
         notes.append(f"The model is trained on {trained_on}.")
     if old.scale != new.scale:
         notes.append("The features are now standardised." if new.scale != "none" else "The features need no scaling.")
-    if changed := [name for name in ("gamma", *cost_settings(new)) if _is_measured_anew(name, old, new)]:
+    used = [*sorted(free_parameters(new.kernel)), *([] if new.hard else cost_settings(new))]
+    if changed := [name for name in used if _is_measured_anew(name, old, new)]:
         values = ", ".join(f"{PARAMETERS[name].title} = {format_number(getattr(new, name))}" for name in changed)
         notes.append(f"Chosen for the new problem: {values}.")
     if old.class_weight is not None and new.class_weight is None:

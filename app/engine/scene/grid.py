@@ -9,6 +9,7 @@ from ..base.arrays import Floats
 from .field import Viewport
 
 _SMALLEST_CELL = 20.0  # pixels, before the theme's zoom
+_WHOLE_SPAN = 3.0  # an axis that shows this many units has no finer step than 1, as on a textbook's squared paper
 
 
 class GridStep(NamedTuple):
@@ -46,9 +47,14 @@ class GridStep(NamedTuple):
 def grid_steps(view: Viewport, zoom: float = 1.0) -> tuple[GridStep, GridStep]:
     """The step of each axis. Equal axes get equal steps, even where rounding makes their pixels differ slightly."""
     across, up = view.pixel.tolist()
+    width, height = view.right - view.left, view.top - view.bottom
     if math.isclose(across, up, rel_tol=0.02):
-        across = up
-    return GridStep.at_least(across * _SMALLEST_CELL * zoom), GridStep.at_least(up * _SMALLEST_CELL * zoom)
+        return (step := _step(up * zoom, max(width, height))), step
+    return _step(across * zoom, width), _step(up * zoom, height)
+
+
+def _step(pixel: float, span: float) -> GridStep:
+    return GridStep.at_least(max(pixel * _SMALLEST_CELL, float(span >= _WHOLE_SPAN)))
 
 
 def snap(point: Floats, steps: tuple[GridStep, GridStep]) -> Floats:

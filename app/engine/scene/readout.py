@@ -18,6 +18,8 @@ from .point_roles import PointRoles
 
 _SCALED = " It is measured on the scaled features, and not in the units of the axes."
 
+_BY_KIND = "Support vectors (free + bound)"
+
 
 class Tone(Enum):
     """How a reading's value is to be shown."""
@@ -136,12 +138,15 @@ def _support_reading(fit: Fit, roles: PointRoles) -> Reading:
     if not settings.loss_function.has_svm_dual:
         unbounded = f"Under the squared hinge α has no upper bound: α = 2 × {alpha_bound(fit)} × ξ."
         return Reading("Support vectors", f"{free:,}", f"The training points with slack. {unbounded}")
+    if settings.hard and not SOLVERS[settings.solver].online:
+        meaning = "The points with α > 0. A hard margin puts no upper bound on α."
+        return Reading("Support vectors", f"{free:,}", meaning, brief=(_BY_KIND, f"{free:,} + 0"))
     kinds = f"Free: 0 < α < {alpha_bound(fit)}. Bound: α = {alpha_bound(fit)}."
     if SOLVERS[settings.solver].online:
         kinds = "This solver has no exact α. A point counts as free if it is near its margin, and as bound past it."
     elif fit.model.classes and settings.class_weight is not None:
         kinds += " The weight is that of the point's class" + ("." if fit.sample.weights is None else " times its own.")
-    brief = "Support vectors (free + bound)", f"{free:,} + {bound:,}"
+    brief = _BY_KIND, f"{free:,} + {bound:,}"
     return Reading("Support vectors", f"{free:,} free + {bound:,} bound", kinds, brief=brief)
 
 

@@ -201,7 +201,8 @@ class Canvas(InteractivePlot):
         if self._gesture is None and self.contains_position(event.position()):
             self.setFocus()
             self.tip.hide()
-            self._fitted &= not self.can_edit
+            if self.can_edit:
+                self.hold_still()
             self._button, self._has_moved, self.ignores_grid = event.button(), False, _holds_alt(event)
             self.store.begin_gesture()
             self._gesture = start_gesture(self, event.position(), event.button(), event.modifiers())

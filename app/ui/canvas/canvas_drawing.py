@@ -24,9 +24,9 @@ class CanvasDrawing(Drawing):
         """Lines at the steps that points snap to. They are chosen when painting, and so follow the zoom."""
         self._add_step(self._paint_grid)
 
-    def caption(self, *wordings: str) -> None:
-        """One line of large text in the top left corner. The first of the wordings that fits is used."""
-        self._add_step(lambda painter: self._paint_caption(painter, [one_line(text) for text in wordings]))
+    def caption(self, points: Floats, *wordings: str) -> None:
+        """Large text, in the corner where it hides the fewest points. The first wording that fits is used."""
+        self._add_step(lambda painter: self._paint_caption(painter, points, [one_line(text) for text in wordings]))
 
     def labels_apart(self, places: Floats, texts: list[str], gap: float, scale: float, others: Floats) -> None:
         """Label places, each on the side where it hides the fewest `others`, and neither a label nor another place.
@@ -77,7 +77,7 @@ class CanvasDrawing(Drawing):
         pixels = self._to_pixels(np.column_stack([values, values]))[:, axis]
         return [position for position in pixels.tolist() if 0 <= position <= length]
 
-    def _paint_caption(self, painter: QPainter, wordings: list[str]) -> None:
+    def _paint_caption(self, painter: QPainter, points: Floats, wordings: list[str]) -> None:
         theme, margin = self.theme, _CAPTION_MARGIN * self.theme.zoom
         room = self._frame.width() - 4 * margin
         choices = [(theme.font(scale, True), text) for scale in _CAPTION_SCALES for text in wordings]
@@ -85,6 +85,8 @@ class CanvasDrawing(Drawing):
         font, text = next(fitting, choices[-1])
         flags = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
         box = QFontMetricsF(font).boundingRect(QRectF(2 * margin, 1.5 * margin, room, 1e4), flags, text)
+        right, down = room - box.width(), self._frame.height() - box.height() - 3 * margin
+        box = self._clearest([box.translated(x, y) for y in (0, down) for x in (0, right)], points)
         painter.setPen(QColor(theme.line))
         painter.setBrush(QColor(f"#e6{theme.paper[1:]}"))
         painter.drawRoundedRect(box.adjusted(-margin, -margin / 2, margin, margin / 2), margin, margin)

@@ -1,9 +1,10 @@
 """What gestures act on: the canvas's view, and what lies under the pointer."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
 
 from ...engine.base.arrays import Floats
+from ...engine.scene.field import Viewport
 from ...engine.scene.grid import GridStep, grid_steps, snap
 from ..plots.drawing import point_size
 from ..store import Store
@@ -14,6 +15,8 @@ from .tools import READ_ONLY_TOOL
 
 class InteractivePlot(ScenePlot):
     """A plot of the store's document that can pan, zoom and find what is at a position. Positions are in pixels."""
+
+    _held_at: tuple[QPoint, int] | None = None  # the widget's place and width, when the user last edited on it
 
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__(store.view_state.theme)
@@ -46,6 +49,26 @@ class InteractivePlot(ScenePlot):
     def fit_all(self) -> None:
         self._fitted = True
         self.fit_points(self.store.document)
+
+    def hold_still(self) -> None:
+        """Keep each place at its pixel while the legend or the controls grow, so that the next click lands as aimed."""
+        self._fitted, self._held_at = False, self._placement()
+
+    def show_view(self, view: Viewport, equal: bool = True, crop: bool = False) -> None:
+        self._held_at = None
+        super().show_view(view, equal, crop)
+
+    def _placement(self) -> tuple[QPoint, int]:
+        return self.mapTo(self.window(), QPoint()), self.width()
+
+    def _place_box(self, frame: QRectF) -> None:
+        if self._held_at is None or self._held_at != self._placement():
+            self._held_at = None
+            super()._place_box(frame)
+            return
+        (left, top), (right, bottom) = self.map_to_data(frame.topLeft()), self.map_to_data(frame.bottomRight())
+        super()._place_box(frame)
+        self.box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
 
     def pan(self, across: float, up: float) -> None:
         self._fitted = False

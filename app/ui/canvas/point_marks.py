@@ -108,6 +108,8 @@ def _draw_support_vectors(theme: Theme, mark: _Mark, scene: Scene, roles: PointR
         texts = ["On the margin", "Has slack"]
     elif not settings.loss_function.has_svm_dual:
         texts = ["Support vector (α grows with its slack)"]
+    elif settings.hard:
+        texts = ["Support vector"]
     elif settings.task.is_novelty and not bound.any():
         texts = ["Free SV"]
     return [LegendEntry(text, _ring(theme, 13, free)) for text, free in zip(texts, (True, False), strict=False)]

@@ -238,7 +238,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         draw_selection(marks, self.positions, self.sizes, selected)
         draw_row_numbers(marks, self.positions, highlighted_rows(selected), highlighted=True)
         if scene is not None and scene.equation and "boundary" in layers:
-            marks.caption(scene.equation, scene.equation.removeprefix(BOUNDARY_LABEL))
+            marks.caption(self.positions, scene.equation, scene.equation.removeprefix(BOUNDARY_LABEL))
         return entries
 
     def _caption_axes(self, document: Document) -> None:

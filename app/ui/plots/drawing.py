@@ -19,6 +19,7 @@ from .markers import Marker, class_marker, draw_sprites
 from .strokes import draw_polyline
 from .text import printable
 
+_SIDES = ((1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1))
 _TINT_STEPS = 64
 _MANY_MARKERS = 20_000  # from this many of one marker, those that are covered by another are left out
 
@@ -161,6 +162,38 @@ class Drawing(DataItem):
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
         self._add_step(paint)
+
+    def label_clear_of(self, position: Any, text: str, points: Floats) -> None:
+        """Bold text as near to `position` as it can be without hiding any of `points`, or else hiding the fewest."""
+        coordinates, theme, text = self._to_view([position], False), self.theme, printable(text)
+        font = theme.font(bold=True)
+
+        def paint(painter: QPainter) -> None:
+            size = QFontMetricsF(font).size(0, text)
+            width, height = size.width() + 6 * theme.zoom, size.height()
+            x, y = self._to_pixels(coordinates)[0].tolist()
+            centred = QRectF(x - width / 2, y - height / 2, width, height)
+            gaps = (height * step for step in (0.2, 0.8, 1.6, 2.6))
+            boxes = [
+                centred.translated(i * (width / 2 + gap), j * (height / 2 + gap)) for gap in gaps for i, j in _SIDES
+            ]
+            box = self._clearest([box for box in boxes if self._frame.contains(box)] or [centred], points)
+            painter.fillRect(box, QColor("#d9" + theme.paper[1:]))
+            painter.setFont(font)
+            painter.setPen(QColor(theme.ink))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+        self._add_step(paint)
+
+    def _clearest(self, boxes: list[QRectF], points: Floats) -> QRectF:
+        """The first of the boxes that touches the fewest points, with their rings."""
+        (xs, ys), reach = self._to_pixels(points).T, point_size(len(points)) * self.theme.zoom
+
+        def touched(box: QRectF) -> int:
+            across, up = np.abs(xs - box.center().x()), np.abs(ys - box.center().y())
+            return int(np.count_nonzero((across < box.width() / 2 + reach) & (up < box.height() / 2 + reach)))
+
+        return boxes[0] if not touched(boxes[0]) else min(boxes, key=touched)
 
     def image(
         self, colours: AnyArray, left: float, right: float, bottom: float, top: float, smooth: bool = False

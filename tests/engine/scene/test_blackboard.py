@@ -8,11 +8,13 @@ from scipy.stats import norm
 
 from svmlab.engine.data.bayes import bayes_error
 from svmlab.engine.data.generators import GENERATORS
+from svmlab.engine.document.columns import describe_changes
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
 from svmlab.engine.scene.field import Viewport
 from svmlab.engine.scene.grid import GridStep, grid_steps, snap
+from svmlab.engine.scene.pinned import settings_in_use
 from worked_examples import FOUR_POINTS, SEVEN_POINTS_HARD
 
 KNOWN = [name for name, generator in GENERATORS.items() if generator.mixture is not None]
@@ -32,7 +34,8 @@ def test_snapping_gives_the_numbers_that_one_would_type():
     assert GridStep.at_least(3e-20).nearest(1.4e-19) == 1.5e-19 and GridStep.at_least(700).nearest(2400) == 2000
     for width in np.geomspace(0.01, 30, 40):  # every zoom at which a unit is at least 20 pixels
         steps = grid_steps(Viewport(0, width, 0, 0.75 * width))
-        assert steps[0] == steps[1] and 20 <= steps[0].size * 640 / width <= 100
+        assert steps[0] == steps[1]
+        assert steps[0].size == 1 if width >= 3 else 20 <= steps[0].size * 640 / width <= 100
         assert snap(np.array([3, -7]) + 0.4 * steps[0].size, steps).tolist() == [3, -7]
 
 
@@ -110,3 +113,11 @@ def test_a_threshold_moves_the_boundary_and_the_errors_without_training():
     assert after.regions.classes.mean() > before.regions.classes.mean()
     test = document.test_sample()
     assert after.readings[1][:2] == ("Test error", f"{np.mean((f(test.X)[:, 0] >= -0.7) != test.y):.1%}")
+
+
+def test_a_notice_and_a_report_name_only_what_the_model_uses():
+    for settings, expected in (({"kernel": "linear"}, "C = 3"), ({"hard_margin": True}, "γ = 7")):
+        before = from_example("blobs", 10, **settings)
+        notes = describe_changes(before, before.with_settings(gamma=7.0, C=3.0))
+        assert notes == [f"Chosen for the new problem: {expected}."]
+    assert settings_in_use(from_example("sinc", 10))["Loss"].startswith("ε-insensitive")

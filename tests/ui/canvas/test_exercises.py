@@ -34,9 +34,9 @@ def test_an_exercise_is_entered_exactly_guessed_and_revealed(user, tmp_path):
         user.click(point, *([RIGHT] if index < 4 else []))
     user.click((2.2, 0.8))  # it snaps onto a point that is there already
     assert user.document.points.tolist() == points and user.store.selected_rows.tolist() == [4]
-    user.drag((-4, -1), (3.6, 1.1))
-    assert user.document.points[6].tolist() == [3.5, 1]
-    user.click((3.5, 1))
+    user.drag((-4, -1), (3.4, 1.1))
+    assert user.document.points[6].tolist() == [3, 1]
+    user.click((3, 1))
     user.key(Key.Key_Right)
     assert user.scene.equation == "Boundary: f(x) = (−8x₁ + 14x₂ − 11)/13 = 0"
     user.key(Key.Key_Escape)

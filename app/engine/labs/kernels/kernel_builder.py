@@ -117,7 +117,7 @@ class KernelBuilderResult(LabResult):
     def _distance(self) -> str:
         square = self.squared_distance
         if square < 0 or self.spectrum.witness is not None:  # without a feature space, d measures nothing
-            return f"none: d² = {format_number(square, 3)}"
+            return f"Undefined, since d² = {format_number(square, 3)}" if square < 0 else "Undefined: K is not a kernel"
         if self.euclidean_distance > 0 and square < 100 * self.rounding:
             # The three terms nearly cancel, so few digits or none are left.
             if square == 0:

@@ -154,7 +154,8 @@ class LossesResult(LabResult):
 
     def _mean_losses(self) -> list[Reading]:
         help_text = f"The mean over the training points, for the model of the {self.adopted.title.lower()} loss."
-        means = {"0–1 (training error)": self.adopted.training_error} | self.surrogate_means
+        help_text += " That of the 0–1 loss is the training error."
+        means = {"0–1": self.adopted.training_error} | self.surrogate_means
         return [
             Reading("Loss", "Mean"),
             *(Reading(name, format_number(round(mean, 9), 3), help_text) for name, mean in means.items()),

@@ -190,10 +190,9 @@ class FeatureSpaceView(LabView):
             drawing.arrow(camera.project(tail), camera.project(head), self.theme.muted, 1.4)
 
     def _draw_axis_names(self, result: FeatureSpaceResult, camera: Camera) -> None:
-        for name, tail, head in self._axes(result):
-            place = camera.project(head)
-            anchor = (0.0 if place[0] >= camera.project(tail)[0] - 1e-9 else 1.0, 0.5)
-            self.space.drawing.text(place, f" {name[:40]} ", anchor=anchor, bold=True, background=True)
+        points = camera.project(self._partly_lifted(result.points))
+        for name, _, head in self._axes(result):
+            self.space.drawing.label_clear_of(camera.project(head), name[:40], points)
 
     def _draw_side_of_plane(
         self, result: FeatureSpaceResult, camera: Camera, plane: tuple[Floats, float] | None, behind: bool

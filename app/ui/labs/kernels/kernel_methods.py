@@ -12,7 +12,7 @@ from ....engine.labs.kernels.kernel_comparison import ComparedPoints
 from ....engine.labs.kernels.kmeans import KMeansResult
 from ....engine.labs.kernels.neighbours import NeighboursResult
 from ....engine.labs.kernels.pca import PcaResult
-from ....engine.scene.field import Regions, segments
+from ....engine.scene.field import Regions, Viewport, segments
 from ....engine.svm.settings import KERNEL_SETTINGS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
@@ -93,16 +93,16 @@ class KernelMethodsView(LabView):
             plot.drawing.classes(compared.places, compared.labels, self._point_size(compared))
             missing = [] if exists else [LegendEntry(f"There is no component {chosen}")]
             plot.set_legend(missing or [shading])
-            chart.drawing.classes(
-                variant.embedding[:, [chosen - 1, other - 1]], compared.labels, self._point_size(compared)
-            )
+            embedding = variant.embedding[:, [chosen - 1, other - 1]]
+            chart.drawing.classes(embedding, compared.labels, self._point_size(compared))
             chart.set_labels(f"{name} PC {chosen}", f"{name} PC {other}")
             chart.set_legend(missing)
-            chart.fit_view()
-        kernel = result.variants[1]
-        draw_field(self.underlay, compared.view, kernel.field, "")
-        self.underlay.line(kernel.lines, theme.muted, 1.2)
-        self.add_canvas_legend_entry(LegendEntry(f"Contours of kernel PC {chosen}", line=theme.muted, width=1.2))
+            chart.show_view(Viewport.around(embedding, equal=False))  # on equal axes, a rotation looks like one
+        index = int(self.shown_page != "linear-embedding")
+        draw_field(self.underlay, compared.view, result.variants[index].field, "")
+        self.underlay.line(result.variants[index].lines, theme.muted, 1.2)
+        text = f"Contours of {_NAMES[index].lower()} PC {chosen}"
+        self.add_canvas_legend_entry(LegendEntry(text, line=theme.muted, width=1.2))
 
     def _draw_neighbours(self, result: NeighboursResult) -> None:
         theme, compared = self.theme, result.compared
