@@ -109,4 +109,4 @@ def solver_objections(document: Document) -> dict[str, str]:
     if len(document) > limits.GRAM_POINTS and (len(document.classes) == 2 or document.settings.task.is_novelty):
         reason = f"It needs the whole Gram matrix, and takes at most {limits.GRAM_POINTS:,} points."
         objections |= {name: reason for name, solver in SOLVERS.items() if solver.needs_gram_matrix}
-    return objections
+    return objections | {name: reason for name, solver in SOLVERS.items() if (reason := solver.unavailable())}

@@ -130,6 +130,7 @@ class Solver:
     order: int
     solve: Callable[[Problem, Iterate | None, Budget], Iterator[Iterate]]
     declines: Callable[[Problem], SvmLabError | None] = _accepts_all  # the reason, with its remedy
+    unavailable: Callable[[], str] = str  # why it cannot run on this computer at all; empty where it can
     online: bool = False  # it has no dual variables, and so no certificate
     sequential: bool = False  # it visits one point at a time, so its path tells a repeated point from a costlier one
     takes_nu: bool = False  # it can keep the further equality constraint of a problem with nu

@@ -5,6 +5,7 @@ normalised first; at the end each variable that complementarity assigns to a bou
 conditions are checked. Active-set pivots mend what is left, as the crossover of a linear programme does.
 """
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -194,7 +195,20 @@ def solve(problem: Problem, start: Iterate | None, budget: Budget) -> Iterator[I
     yield replace(dual.iterate(checked.bias, checked.converged), rescued=not near)
 
 
+@functools.cache
+def unavailable() -> str:
+    try:
+        import cvxopt  # noqa: F401
+    except ImportError as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "cvxopt":
+            return "QP needs the package cvxopt, which is not installed: some systems have no ready-made build of it."
+        return f"QP needs the package cvxopt, which failed to load: {str(error).rstrip('.')}."
+    return ""
+
+
 def declines(problem: Problem) -> SvmLabError | None:
+    if reason := unavailable():
+        return SvmLabError(f"{reason} The solvers auto and smo solve the same problem.", Remedy.USE_AUTO_SOLVER)
     if len(problem.y) > limits.GRAM_POINTS:
         return SvmLabError(
             f"QP needs the whole Gram matrix, and its limit is {limits.GRAM_POINTS:,} points. "
@@ -217,6 +231,7 @@ SOLVER = Solver(
     order=2,
     solve=solve,
     declines=declines,
+    unavailable=unavailable,
     takes_nu=True,
     warm_start=warm_start,
     needs_gram_matrix=True,

@@ -16,7 +16,7 @@ from ..lab import LabInput
 from .extra_points import has_known_distribution
 from .objective import SUBOPTIMALITY_FLOOR, Objective, build_objective
 from .size_sweep import SWEEP_SECONDS, SizeSweep, sweep_objective
-from .solver_profiles import SOLVER_PROFILES
+from .solver_profiles import SOLVER_PROFILES, available_solvers
 from .solver_race_result import ConvergenceCurve, SolverRaceResult
 from .timing import CHECKPOINT_GROWTH, TimedRun, time_solver
 from .user_run import USER_SOLVER, run_user_solver
@@ -80,8 +80,9 @@ def run_race(lab_input: LabInput, for_user: bool) -> Work[Race]:
     optimum, optimal_value = yield from objective.find_optimum()
     evaluation_set, error_name = _evaluation_set(lab_input, objective)
     timed_runs, curves = {}, {}
-    for index, name in enumerate(SOLVER_PROFILES):
-        part = partial(run_as_part, index=index, count=len(SOLVER_PROFILES))
+    names = available_solvers()
+    for index, name in enumerate(names):
+        part = partial(run_as_part, index=index, count=len(names))
         timed_runs[name] = yield from part(time_solver(name, objective, optimal_value, _TIME_LIMIT))
         curves[name] = yield from part(_measure_curve(name, timed_runs[name], objective, evaluation_set))
     result = SolverRaceResult(

@@ -16,7 +16,7 @@ from ...runtime.work import Work, run_as_part
 from ...solvers import SOLVERS
 from .extra_points import draw_extra_points
 from .objective import Objective
-from .solver_profiles import SOLVER_PROFILES
+from .solver_profiles import SOLVER_PROFILES, available_solvers
 from .timing import time_solver
 
 SWEEP_SECONDS = 0.6  # for one solver at one size
@@ -125,8 +125,8 @@ def run_sweep(
     An offline solver is dropped once it has run out of time at two sizes in a row, since more points only slow it.
     An online solver is run at every size: it can fail on a small sample, and succeed on a large one.
     """
-    seconds = {name: np.full(len(sizes), np.nan) for name in SOLVER_PROFILES}
-    timed_out = {name: np.zeros(len(sizes), dtype=bool) for name in SOLVER_PROFILES}
+    seconds = {name: np.full(len(sizes), np.nan) for name in available_solvers()}
+    timed_out = {name: np.zeros(len(sizes), dtype=bool) for name in seconds}
 
     def so_far(finished: bool) -> SizeSweep:
         return SizeSweep(

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from ...base.arrays import Floats
-from ...solvers import Problem, ogd, pegasos, qp, smo
+from ...solvers import SOLVERS, Problem, ogd, pegasos, qp, smo
 from ...solvers.stepping import NewtonStep, OnlineStep, PairStep, StepRule
 
 _QUADRATIC_CHECKPOINTS = 4  # Newton's method has its rate only near the end
@@ -98,3 +98,13 @@ SOLVER_PROFILES = {
         worst_slope=-0.5,
     ),
 }
+
+
+def available_solvers() -> list[str]:
+    """The solvers with a profile that can run on this computer."""
+    return [name for name in SOLVER_PROFILES if not SOLVERS[name].unavailable()]
+
+
+def describe_unavailable_solvers() -> str:
+    """A note that says why each of the others is left out."""
+    return "".join(f" {reason}" for name in SOLVER_PROFILES if (reason := SOLVERS[name].unavailable()))

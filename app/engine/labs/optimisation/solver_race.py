@@ -18,6 +18,7 @@ from .extra_points import describe_extra_points, has_known_distribution
 from .objective import Objective, describe_differences, with_equivalent_cost
 from .race import MAX_POINTS, Race, add_user_solver, run_race, sweep_user_solver
 from .size_sweep import SizeSweep, run_sweep, sweep_sizes
+from .solver_profiles import describe_unavailable_solvers
 from .solver_race_result import MOMENTS, RaceSnapshot, SolverRaceResult
 from .user_run import end_unloaded_process
 
@@ -45,7 +46,7 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         result = yield from _result_of_sweep(lab_input, race, key)
     else:
         result = yield from _result_at_moment(lab_input, race)
-    return replace(result, note=result.note + note)
+    return replace(result, note=result.note + note + describe_unavailable_solvers())
 
 
 def _with_user_solver(lab_input: LabInput, race: Race) -> Work[Race]:

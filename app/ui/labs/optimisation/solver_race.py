@@ -167,8 +167,8 @@ class SolverRaceView(LabView):
     def _draw_worst_cases(self, result: SolverRaceResult) -> None:
         """Draw each solver's theoretical rate, and name those that are straight lines."""
         drawing = self.rates.drawing
-        for name, profile in SOLVER_PROFILES.items():
-            colour, curve = self._colour(name), result.curves[name]
+        for name in (name for name in result.curves if name in SOLVER_PROFILES):
+            profile, colour, curve = SOLVER_PROFILES[name], self._colour(name), result.curves[name]
             with drawing.series("worst-case"), drawing.series(name):
                 drawing.curve(curve.iterations, curve.theoretical_rate, colour, 1.4, "dashed", auto_range=False)
                 if profile.worst_slope is not None and np.isfinite(curve.theoretical_rate[-1]):
