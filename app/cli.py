@@ -80,7 +80,22 @@ def _run(words: list[str]) -> int:
         arguments = parser.parse_intermixed_args(words[command is not None :])
     except SystemExit:  # --help and --version; errors raise SvmLabError
         return 0
-    return _open_window(arguments.file, arguments.present) if command is None else command.run(arguments)
+    if command is None:
+        return _open_window(arguments.file, arguments.present)
+    from .engine.runtime.first_launch import announcing_compilation
+
+    with announcing_compilation(_announce_compilation):
+        return command.run(arguments)
+
+
+def _announce_compilation() -> None:
+    from tqdm import tqdm
+
+    from .engine.svm.warm_up import needs_compiling
+
+    if needs_compiling():  # otherwise it is one rare loop, and soon done
+        with tqdm.external_write_mode(sys.stderr):
+            print_message("note", "Compiling the solvers, which takes some seconds and happens only once.")
 
 
 @functools.cache

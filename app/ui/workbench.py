@@ -18,8 +18,8 @@ from ..engine.solvers import SOLVERS
 from ..engine.svm.calibration import Calibration, calibrate
 from ..engine.svm.fit import Fit
 from ..engine.svm.model import Model
-from ..engine.svm.warm_up import compile_loops, needs_compiling
 from .held_out import BackgroundScorer
+from .runtime.compiler import BackgroundCompiler
 from .runtime.scheduling import Debouncer
 from .runtime.slow_motion import in_slow_motion
 from .runtime.worker import LatestJobWorker
@@ -52,7 +52,6 @@ class Workbench(QObject):
         self.keeps_up = False  # the last scene came within a frame
         self._submitted_at = 0.0
         self.fraction: float | None = None
-        self.compiling = needs_compiling()
         self._calibration: Calibration | None = None
         self._calibrated_fit: Fit | None = None
         self._announced_model: Model | None = None
@@ -76,8 +75,13 @@ class Workbench(QObject):
         store.view_state_changed.connect(self._view_state_changed)
         store.replaced.connect(self._scorer.forget)
         store.gesture_ended.connect(self._catch_up)
-        if self.compiling:
-            self._scene_worker.submit(partial(_compile, compiler))
+        self.compiler = BackgroundCompiler(compiler, self)
+        self.compiler.changed.connect(self.state_changed)
+
+    @property
+    def compiling(self) -> bool:
+        """Whether the picture has to wait for the solvers to be compiled."""
+        return self.compiler.is_awaited and not self.current
 
     @property
     def current(self) -> bool:
@@ -132,6 +136,7 @@ class Workbench(QObject):
     def close(self) -> None:
         self._lag.cancel()
         self._pause.stop()
+        self.compiler.close()
         self._scene_worker.close()
         self._calibration_worker.close()
         self._scorer.close()
@@ -157,7 +162,7 @@ class Workbench(QObject):
             self._submit(quick=True)
 
     def _submit(self, quick: bool) -> None:
-        if self._view is None or self.compiling:
+        if self._view is None:
             return
         store, view_state = self._store, self._store.view_state
         sigmoids = None if self._calibration is None else self._calibration.model.sigmoids
@@ -176,11 +181,7 @@ class Workbench(QObject):
         self._scene_worker.submit(partial(build, self._builder, request))
         self._report()
 
-    def _finished(self, scene: Scene | None, latest: bool) -> None:
-        if scene is None:
-            self.compiling = False
-            self._submit(quick=True)
-            return
+    def _finished(self, scene: Scene, latest: bool) -> None:
         if latest:
             self.keeps_up = time.monotonic() - self._submitted_at < _FRAME_SECONDS
         if latest and (scene.coarse or self._needs_calibration(scene)) and scene.request.quick:
@@ -195,7 +196,6 @@ class Workbench(QObject):
 
     def _failed(self, error: SvmLabError) -> None:
         self._scene_worker.cancel()
-        self.compiling = False
         self._show(
             Scene(
                 request=SceneRequest(self._store.document, self._view or Viewport()),
@@ -285,11 +285,6 @@ def _build_showing_steps(builder: SceneBuilder, request: SceneRequest) -> Work[S
     if solver.online and last is not None and last.model.settings.solver != solver.name:
         return in_slow_motion(builder.build(request), _SLOW_STEPS, _SLOW_STEP_SECONDS)
     return builder.build(request)
-
-
-def _compile(compiler: WorkerProcess) -> Work[None]:
-    yield from compiler.run(compile_loops)
-    compiler.close()
 
 
 def _calibrate(fit: Fit, previous: Calibration | None) -> Work[tuple[Fit, Calibration]]:

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
+from support import TESTS
 from svmlab import SvmLabError
 from svmlab.engine.runtime.work import as_work, run_to_completion
 from svmlab.engine.runtime.worker_process import WorkerProcess
-from svmlab.ui import workbench
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only there can a display be missing")
 
@@ -40,16 +40,37 @@ while window.workbench.scene is None or not window.workbench.scene.unfinished:
     assert (done.returncode, done.stdout) == (0, "started\n") and "Traceback" not in done.stderr
 
 
-def test_points_can_be_placed_while_the_solvers_compile(user, monkeypatch):
-    monkeypatch.setattr(workbench, "needs_compiling", lambda: True)
-    with monkeypatch.context() as impatient:
-        impatient.setattr(user, "wait", lambda: None)
-        user.start()
-        assert "Compiling" in user.banner and user.window.model is None
-        user.click((2.8, 2))
-        assert len(user.document) == 121
-    user.wait()
-    assert len(user.scene.fit.sample.y) == 121 and "Compiling" not in user.banner
+_FIRST_LAUNCH = """
+import functools, time, pytest
+from driver import User
+from svmlab.engine.document.create import from_example
+from svmlab.engine.runtime.work import as_work
+from svmlab.ui.runtime import compiler
+from PySide6.QtWidgets import QApplication
+
+class Bot:
+    def waitUntil(self, condition, timeout=None):
+        while not condition():
+            QApplication.processEvents()
+            time.sleep(0.005)
+
+compiler.compile_loops = functools.partial(as_work, time.sleep, 600)  # so the cache stays empty
+user = User(Bot(), pytest.MonkeyPatch())
+before = user.scene.fit.model
+user.click((2.8, 2))
+assert len(user.scene.fit.sample.y) == 121 and user.scene.fit.model is not before
+assert user.scene.status.startswith("Optimal") and "ompil" not in user.banner
+user.store.reset(from_example("moons", 50_000))
+Bot().waitUntil(lambda: "Compiling" in user.banner)
+user.leave()
+"""
+
+
+def test_with_an_empty_cache_a_small_example_trains_and_a_large_one_says_that_it_waits(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": str(TESTS)}
+    script = [sys.executable, "-c", _FIRST_LAUNCH]
+    done = subprocess.run(script, env=environment, capture_output=True, text=True, timeout=180)
+    assert done.returncode == 0 and "Traceback" not in done.stderr and not list(tmp_path.rglob("*.nbc"))
 
 
 def test_a_second_process_that_dies_is_reported_and_replaced():

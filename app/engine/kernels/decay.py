@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..base.arrays import Floats, as_float_array
-from ..runtime.compiled import compiled, compiled_sum
+from ..runtime.compiled import compiled, compiled_sum, stands_in_for
 from .base import NamedKernel, Plane
 from .onnx_nodes import OnnxNodes
 from .parameters import GAMMA
@@ -143,6 +143,20 @@ def _kernel_sums(A: Floats, B: Floats, weights: Floats, gamma: float, squared: b
                     row[j] = _power_of_two(exponents[j])
 
 
+@stands_in_for(_kernel_sums)
+def _kernel_sums_by_numpy(A: Floats, B: Floats, weights: Floats, gamma: float, squared: bool, out: Floats) -> None:
+    for first in range(0, len(A), 16):
+        rows = slice(first, first + 16)
+        distances = np.zeros((len(A[rows]), len(B)))
+        for k in range(B.shape[1]):
+            distances += np.abs(A[rows, k, None] - B[:, k]) ** (2 if squared else 1)
+        values = np.exp2(np.fmax(-gamma / math.log(2) * distances, _FLOOR))
+        if len(weights):
+            out[0] += weights[rows] @ values
+        else:
+            out[rows] = values
+
+
 @compiled_sum
 def squared_norms(points: Floats) -> Floats:
     norms = np.empty(len(points))
@@ -165,3 +179,9 @@ def decay_from_products(products: Floats, norms_a: Floats, norms_b: Floats, gamm
             row[j] = exponent if exponent < 0.0 else 0.0
         for j in range(len(norms_b)):
             row[j] = _power_of_two(row[j])
+
+
+@stands_in_for(decay_from_products)
+def _decay_from_products_by_numpy(products: Floats, norms_a: Floats, norms_b: Floats, gamma: float) -> None:
+    exponents = -gamma / math.log(2) * (norms_a[:, None] + norms_b - 2.0 * products)
+    products[:] = np.exp2(np.fmax(np.fmin(exponents, 0.0), _FLOOR))

@@ -35,7 +35,6 @@ class Comparison(QObject):
         self._trainer = LatestJobWorker(self)
         self._trainer.finished.connect(self._trained)
         self._trainer.failed.connect(self._failed)
-        workbench.state_changed.connect(self._train_pending)
         workbench.score_changed.connect(self._take_late_score)
         store.document_changed.connect(self._unpin_if_incompatible)
         canvas.box.sigRangeChanged.connect(self._trace)
@@ -72,7 +71,7 @@ class Comparison(QObject):
         """Train a model on `document`, and pin it."""
         self.unpin()
         self._pending_document = document
-        self._train_pending()
+        self._trainer.submit(partial(SceneBuilder().build, SceneRequest(document, Viewport())))
 
     def unpin(self) -> None:
         self._tracer.cancel()
@@ -84,11 +83,6 @@ class Comparison(QObject):
     def close(self) -> None:
         self._tracer.close()
         self._trainer.close()
-
-    def _train_pending(self) -> None:
-        # Until the other process has compiled the solvers, training here would compile them again and hold the GIL.
-        if self._pending_document is not None and not self._trainer.busy and not self._workbench.compiling:
-            self._trainer.submit(partial(SceneBuilder().build, SceneRequest(self._pending_document, Viewport())))
 
     def _trained(self, scene: Scene, latest: bool) -> None:
         self._pending_document = None

@@ -27,7 +27,7 @@ def message_for(store: Store, workbench: Workbench, beside: Concern | None = Non
     if store.view_state.solution_hidden and len(document):
         return Message("The solution is hidden.", False, "Reveal", partial(store.set_view_state, solution_hidden=False))
     if workbench.compiling:
-        return Message("Compiling the solvers, which happens only once. You can place points meanwhile.")
+        return Message("This model needs the compiled solvers. Compiling them happens only once.")
     if document.loaded is not None and not is_on_stored_rows(document):
         text = "A fitted model, shown as it is. To edit it, retrain it on these points."
         return Message(text, False, "Retrain", store.retrain)

@@ -95,4 +95,4 @@ class StatusBar(QStatusBar):
         if not reading and (workbench.drawn or keeping_up):
             self.progress.finish()
         else:
-            self.progress.show_progress(workbench.fraction)
+            self.progress.show_progress(workbench.compiler.fraction if workbench.compiling else workbench.fraction)

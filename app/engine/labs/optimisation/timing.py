@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.arrays import Floats
+from ...runtime.first_launch import stop_interpreting
 from ...runtime.work import Progress, Work
 from ...solvers import Iterate, Problem
 from ...solvers.stepping import SteppingBudget
@@ -49,6 +50,7 @@ class TimedRun:
 
 def _warm_up(solver: str, problem: Problem) -> None:
     """Run the solver's loops and imports once, on a few points of each class."""
+    stop_interpreting()
     rows = np.concatenate([np.flatnonzero(problem.y == side)[:4] for side in (-1, 1)])
     small = replace(problem, X=problem.X[rows], y=problem.y[rows], cost=problem.cost[rows])
     list(run_solver(solver, small, SteppingBudget(max_iter=30)))
