@@ -27,10 +27,11 @@ def test_exceptions_keep_the_work_and_open_one_dialog(user, monkeypatch, capsys)
     def divide():
         return 1 / 0
 
+    user.window.recovery._debouncer._timer.setInterval(10**9)  # so that only the handler can write the copy
     user.store.begin_gesture()
     user.store.edit("Add", lambda document: document.added(np.array([[5.0, 5.0]]), 0))
     fail(divide)
-    user.qtbot.waitUntil(lambda: any(home().glob("unsaved/*.svmlab")), timeout=1000)
+    user.qtbot.waitUntil(lambda: any(home().glob("unsaved/*.svmlab")))
     assert load_document(next(home().glob("unsaved/*.svmlab"))).points[-1].tolist() == [5, 5]
     thread = threading.Thread(target=lambda: {}["<b>key</b>"])
     thread.start()
