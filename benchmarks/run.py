@@ -2,11 +2,15 @@
 
 import sys
 
+import first_launch
 import fitting
 import interaction
 import painting
 import pauses
 import reading
+
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.svm.warm_up import compile_loops
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -14,6 +18,7 @@ BENCHMARKS = {
         *(fitting.cold_fits, fitting.large_c, fitting.data_sets, fitting.refit, fitting.grid, fitting.pegasos),
         *(fitting.cores, fitting.memory, reading.reading),
         *(interaction.start, interaction.drag, interaction.leaks, painting.painting),
+        first_launch.first_launch,
         *(pauses.fit_pauses, pauses.import_pauses, pauses.lab_pauses),
     )
 }
@@ -23,6 +28,7 @@ def main(names: list[str]) -> int:
     if not set(names) <= set(BENCHMARKS):
         print(f"Choose from {', '.join(BENCHMARKS)}.", file=sys.stderr)
         return 2
+    run_to_completion(compile_loops())  # or small problems would be interpreted
     print("| Work | Measured | Target | Met | Check |\n|---|---|---|---|---|")
     missed = False
     for name in names or BENCHMARKS:
