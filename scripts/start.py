@@ -11,9 +11,12 @@ import ctypes
 import hashlib
 import json
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,9 +24,13 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = ROOT / "requirements.lock"
 STAMPS = VENV / "svmlab-installed.json"
+LOG = VENV / "svmlab-install.log"
+PURPOSES = {"app": "the libraries", "test": "the tools for the tests", "lint": "the linters"}
+# pip says this before its last attempt to connect.
+UNREACHABLE = re.compile(r"Retrying \(Retry\(total=0|Could not fetch URL")
 
 # Building one of these from source takes long and mostly fails, so a version without a wheel is no candidate.
-WHEELS_ONLY = "contourpy,cvxopt,llvmlite,numba,numpy,onnx,pandas,python-calamine,scikit-learn,scipy"
+WHEELS_ONLY = "contourpy,cvxopt,llvmlite,numba,numpy,onnx,pandas,pillow,python-calamine,scikit-learn,scipy"
 NEEDS_COMPILER = "libsvm-official"
 WITHOUT_QT = ("train", "predict", "lint", "--help", "-h", "--version")
 
@@ -176,27 +183,112 @@ def install(group: str) -> None:
     if stamps.get(group) == stamp:
         return
 
-    say(f"Installing the {group} dependencies. This is done once, and again when they change.")
-    provide_pip()
-    # Most modules of these libraries are never imported, and Python compiles the others on first use.
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-compile", "--only-binary", WHEELS_ONLY]
+    say(f"Installing {PURPOSES[group]}. This is done once, and again when they change.")
+    began = time.monotonic()
+    LOG.write_text("", encoding="utf-8")
     optional = [requirement for requirement in wanted if requirement.startswith(NEEDS_COMPILER)]
-    if not pip_install(pip, [requirement for requirement in wanted if requirement not in optional]):
-        sys.exit("The installation failed. See pip's message above, and check the network.")
-    if optional and not pip_install(pip, optional):
+    if failure := install_packages([requirement for requirement in wanted if requirement not in optional]):
+        sys.exit(report_of(failure))
+    if optional and (failure := install_packages(optional)):
         if os.environ.get("CI"):
-            sys.exit(f"{NEEDS_COMPILER} could not be built. It needs a C++ compiler and Python's headers.")
+            sys.exit(report_of(failure))
         say(f"{NEEDS_COMPILER} needs a C++ compiler and Python's headers. The tests that use it will be skipped.")
     STAMPS.write_text(json.dumps(stamps | {group: stamp}), encoding="utf-8")
+    say(f"Installed in {time.monotonic() - began:.0f} s.")
 
 
-def pip_install(pip: list[str | Path], requirements: list[str]) -> bool:
-    if succeeds(*pip, "--constraint", LOCK, *requirements):
-        return True
-    if os.environ.get("CI"):
-        return False
-    say("The locked versions could not be installed for this Python and system. Trying others.")
-    return succeeds(*pip, *requirements)
+def install_packages(requirements: list[str]) -> str:
+    """Try the locked versions and then any, each with uv where there is one and then with pip.
+
+    Return nothing on success, and otherwise the output of pip's last attempt.
+    """
+    uv, locked = shutil.which("uv"), ["--constraint", LOCK.name]
+    for constraints in [locked] if os.environ.get("CI") else [locked, []]:
+        if not constraints:
+            say("The locked versions could not be installed for this Python and system. Trying others.")
+        arguments = ["--only-binary", WHEELS_ONLY, *constraints, *requirements]
+        # The environment gets pip either way, since its user will expect to find it there.
+        if uv and not run_installer([uv, "pip", "install", "--python", PYTHON, *arguments, "pip"], settings_for_uv()):
+            return ""
+        provide_pip()
+        # Most modules of these libraries are never imported, and Python compiles the others on first use.
+        pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-compile", "--no-input"]
+        failure = run_installer([*pip, *arguments], {})
+        if not failure or UNREACHABLE.search(failure):
+            break
+    return failure
+
+
+def settings_for_uv() -> dict[str, str]:
+    """uv does not read pip's configuration, which may name an institution's own index and its certificate."""
+    listed = subprocess.run([sys.executable, "-m", "pip", "config", "list"], capture_output=True, errors="replace")
+    found = dict(re.findall(r"^(?:global|install|:env:)\.([\w-]+)='(.*)'$", listed.stdout, re.MULTILINE))
+    names = {"index-url": "UV_INDEX_URL", "cert": "SSL_CERT_FILE"}
+    return {variable: found[name] for name, variable in names.items() if name in found}
+
+
+def run_installer(command: list[str | Path], defaults: dict[str, str]) -> str:
+    """Show its progress on one line of a terminal, and log the rest. Return its output only if it fails."""
+    environment = defaults | dict(os.environ) | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+    output, began = "", time.monotonic()
+    with LOG.open("ab") as log, LOG.open(encoding="utf-8", errors="replace") as written:
+        written.read()
+        try:
+            # The lock is named from its own folder, since uv would split its path at a space.
+            process = subprocess.Popen(
+                command, cwd=LOCK.parent, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        except OSError as error:
+            return str(error)
+        while process.poll() is None:
+            output += written.read()
+            show_progress(f"  {time.monotonic() - began:3.0f} s  {activity_in(output)}")
+            time.sleep(0.2)
+        output += written.read()
+    show_progress("")
+    return "" if process.returncode == 0 else output or f"It ended with status {process.returncode}."
+
+
+def activity_in(output: str) -> str:
+    """What pip or uv is doing, by its last line that says."""
+    steps = re.findall(
+        r"^ *(Collecting|Downloading|Building wheel for|Building|Installing) (\S+)", output, re.MULTILINE
+    )
+    verb, name = steps[-1] if steps else ("", "")
+    if verb == "Installing" and name == "collected":
+        return "Unpacking"
+    name = re.split(r"-\d|[^\w.-]", name.rsplit("/")[-1])[0]
+    if verb in ("Collecting", "Downloading"):
+        return f"Fetching {name}"
+    return f"Building {name}" if verb.startswith("Building") and name not in ("wheels", "editable") else "Preparing"
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text[:60]:60}\r", end="", file=sys.stderr, flush=True)
+
+
+def report_of(failure: str) -> str:
+    """The end of pip's output, and then its cause in one sentence."""
+    system = f"Python {platform.python_version()} on {platform.system()} ({platform.machine()})"
+    missing = re.findall(r"No matching distribution found for ([\w.-]+)", failure)
+    missing += re.findall(r"The user requested \(constraint\) ([\w.-]+)", failure)
+    missing += re.findall(r"Package '([\w.-]+)' requires a different Python", failure)
+    unbuilt = re.findall(r"Failed building wheel for ([\w.-]+)", failure)
+    if "subprocess-exited-with-error" in failure:
+        unbuilt += re.findall(r"^Collecting ([\w.-]+)", failure, re.MULTILINE)[-1:]
+    if "No space left on device" in failure:
+        cause = "the disk is full."
+    elif UNREACHABLE.search(failure):
+        cause = "the package index could not be reached. Check the network, and any proxy."
+    elif missing:
+        cause = f"{missing[0]} has no suitable version for {system}. Another version of Python may have one."
+    elif unbuilt:
+        cause = f"{unbuilt[0]} has no ready-made build for {system}, and building it failed. It may need a compiler."
+    else:
+        cause = "pip's last lines, above, say why."
+    end = "\n".join(f"  {line}"[:200] for line in failure.strip().splitlines()[-(60 if os.environ.get("CI") else 8) :])
+    return f"{end}\nThe installation failed: {cause}\nThe whole log is {LOG}"
 
 
 if __name__ == "__main__":
