@@ -94,8 +94,6 @@ class LabPane(LabHost):
 
     def close_lab(self) -> None:
         """Close the lab and keep its options. Nothing is painted until `open_lab` has done its work."""
-        self._worker.cancel()
-        self._lag.cancel()
         self.opening.stop()
         self._repaints.release_all()
         self.building_changed.emit(True)
@@ -104,6 +102,8 @@ class LabPane(LabHost):
         if self.frame is not None and self.frame.playback is not None:
             self.frame.playback.set_playing(False)
         self.open(None, {})
+        self._worker.cancel()  # last, since closing can move the canvas, which sets the old lab computing again
+        self._lag.cancel()
 
     def open_lab(self, with_example: bool = False) -> None:
         """Open the chosen lab or the workbench. With `with_example`, a lab's points replace any that nobody chose."""

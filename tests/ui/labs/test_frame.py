@@ -108,3 +108,11 @@ def test_on_a_lessons_step_the_progress_bar_covers_nothing_and_moves_nothing(use
     assert frame.progress.isVisible() and area(frame).contains(area(frame.progress))
     assert [area(part) for part in parts] == before
     assert not any(area(frame.progress).intersects(each) for each in before)
+
+
+def test_a_closed_lab_leaves_no_result_for_the_next_one(user):
+    labs = user.window.labs
+    user.open_lab("representer")
+    labs.building_changed.connect(lambda _: user.canvas.pan(0.1, 0))  # as when the legend loses a line
+    labs.close_lab()
+    assert not labs.busy
