@@ -106,7 +106,10 @@ STEPS = (
         r"across the margin, so its width is $2 / \Vert w \Vert$: here 1.38. The shortest $w$ gives the widest margin.",
         _SEPARABLE,
         SavedView(layers=MARGINS | {"weights"}),
-        Then(document=_moved(_SEPARABLE, int(np.flatnonzero(_SEPARABLE.labels == 0)[0]), (1.2, 0.6))),
+        Then(
+            document=_moved(_SEPARABLE, int(np.flatnonzero(_SEPARABLE.labels == 0)[0]), (1.2, 0.6)),
+            view={"zoom": (-2.2, 2.4, -2.2, 1.8)},  # with room for the banner
+        ),
         controls=("hard_margin",),
         question="What if a point is moved into the middle of the other class?",
         answer="No line separates the classes, so the hard-margin problem has no solution. This is why the soft margin "

@@ -57,7 +57,7 @@ STEPS = (
         r"Map each point to $\varphi(x) = (x_1, x_2, x_1^2 + x_2^2)$. The outer ring rises above the inner one, "
         "and a plane separates the classes. On the canvas, that plane appears as a circle.",
         _CIRCLES.with_settings(kernel=PARABOLOID),
-        lab("feature-space", None, {"lift": 0}),
+        lab("feature-space", None, {"lift": 0}, layers=MARGINS),
         controls=("lift",),
         plays=True,
         question="Could another plane give an elongated ellipse?",
@@ -68,7 +68,7 @@ STEPS = (
         r"No line separates these classes. The kernel $(a \cdot b)^2$ corresponds to the features "
         r"$(x_1^2, x_2^2, \sqrt{2} x_1 x_2)$, in which a plane does.",
         from_example("xor", 80, 0.35, kernel="poly(gamma=1, degree=2, coef0=0)"),
-        lab("feature-space", None, {"lift": 0}),
+        lab("feature-space", None, {"lift": 0}, layers=MARGINS),
         controls=("lift",),
         plays=True,
         question="Which of these features does most to separate the classes?",
@@ -79,7 +79,7 @@ STEPS = (
         "The feature space of the Gaussian kernel is infinite-dimensional, yet $K$ is cheap to compute. This "
         "projection keeps 45% of the variance, and its vertical axis is the direction of $w$.",
         from_example("moons", 80, 0.2, gamma=1),
-        lab("feature-space", None),
+        lab("feature-space", None, layers=MARGINS),
         controls=("gamma", "C"),
     ),
     step(

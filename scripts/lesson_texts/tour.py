@@ -110,7 +110,7 @@ STEPS = (
     step(
         "Weighted points",
         r"A weight $s_i$ multiplies a point's cost, so its $\alpha$ may reach $s_i C$. The area of a point shows its "
-        "weight. The Weight tool doubles it at each click.",
+        "weight. The Weight tool (key W) doubles it at each click.",
         _OVERLAPPING,
         _WITH_SLACK.changed(layers=MARGINS | {"errors"}),
         Then(document=_OVERLAPPING.reweighted(np.array([_HEAVY_ROW]), 8.0)),
@@ -226,7 +226,7 @@ STEPS = (
         r"outside it. At $\nu = 0.1$ there are 8 outliers among the 140 points.",
         _CLUSTERS,
         SavedView(layers=MARGINS),
-        Then(settings={"nu": 0.4}),
+        Then(settings={"nu": 0.4}, view={"layers": PLAIN}),
         controls=("nu", "gamma"),
         question=r"What happens to the region at $\nu = 0.4$?",
         answer="It shrinks to where the points are densest, and falls into two parts. Now 38% of the points are "
@@ -238,7 +238,7 @@ STEPS = (
         "new points from the same distribution fall outside the region.",
         _CLUSTERS,
         SavedView(layers=MARGINS),
-        Then(settings={"gamma": 10}),
+        Then(settings={"gamma": 10}, view={"layers": PLAIN}),
         controls=("gamma", "nu"),
         question=r"At $\gamma = 10$, does the share of new points outside the region stay near $\nu$?",
         answer="No, it rises to 45%. The region overfits: 49% of the training points are support vectors, and most of "

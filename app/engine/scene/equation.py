@@ -24,7 +24,8 @@ def linear_equation(fit: Fit, classifier: int = 0) -> str:
         return f"{_symbol(model.target)} = {TEXT.linear(w, names, b)}"
     if model.outcome.notice(NoticeKind.FLAT):
         return f"f(x) = {TEXT.number(b)}"
-    return f"{BOUNDARY_LABEL}f(x) = {TEXT.linear(w, names, b)} = {TEXT.number(model.threshold)}"
+    threshold = TEXT.suited_to([*w, b]).number(model.threshold)
+    return f"{BOUNDARY_LABEL}f(x) = {TEXT.linear(w, names, b)} = {threshold}"
 
 
 def _symbol(name: str) -> str:

@@ -41,7 +41,7 @@ def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[L
     if len(scene.slacks):
         entries.append(_line(drawing, scene.slacks, "Slack", _SLACK_COLOURS[is_dark], 1.5))
     if scene.arrow is not None:
-        drawing.labelled_arrow(*scene.arrow)
+        drawing.labelled_arrow(*scene.arrow, scene.request.document.points)
     return entries
 
 

@@ -107,6 +107,8 @@ class LabFrame(QWidget):
         view.page_area.show_choice(choice)
         self.prompt.setText(f"Try this: {(len(choice.pages) == 1 and choice.pages[0].prompt) or view.prompt}")
         tabs = [key for key in self.tabs.buttons if options_for_tab(pages, key, options) is not None]
+        if view.store.view_state.step_controls is not None and view.shown_page != ALL_PLOTS:
+            tabs = [key for key in tabs if key != ALL_PLOTS]  # under a caption, there is room for one plot only
         self.tabs.show_tabs(tabs, view.shown_page)
         self.formula.show_formula(self._formula_theme, self.lab.formula if view.is_concealed else view.formula())
         self.formula.prepare(view.other_formulas())

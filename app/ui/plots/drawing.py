@@ -126,12 +126,11 @@ class Drawing(DataItem):
 
         self._add_step(paint)
 
-    def labelled_arrow(self, tail: Floats, head: Floats, label: str) -> None:
-        """An arrow in the text colour, with its label just past its head."""
+    def labelled_arrow(self, tail: Floats, head: Floats, label: str, points: Floats) -> None:
+        """An arrow in the text colour, with its label near its head and clear of `points`."""
         self.arrow(tail, head, self.theme.ink, 2.2)
-        across, down = np.sign(head - tail) * (1, -1)
-        anchor, is_symbol = (0.5 - 0.5 * across, 0.5 - 0.5 * down), len(label) == 1
-        self.text(head, label, anchor=anchor, scale=1.3 if is_symbol else 1.0, bold=True, background=not is_symbol)
+        shaft = np.linspace(tail, head, 12)[:-2]
+        self.label_clear_of(head, label, np.concatenate([points, shaft]), 1.3 if len(label) == 1 else 1.0)
 
     def text(
         self,
@@ -163,15 +162,17 @@ class Drawing(DataItem):
 
         self._add_step(paint)
 
-    def label_clear_of(self, position: Any, text: str, points: Floats) -> None:
+    def label_clear_of(self, position: Any, text: str, points: Floats, scale: float = 1.0) -> None:
         """Bold text as near to `position` as it can be without hiding any of `points`, or else hiding the fewest."""
         coordinates, theme, text = self._to_view([position], False), self.theme, printable(text)
-        font = theme.font(bold=True)
+        font = theme.font(scale, bold=True)
 
         def paint(painter: QPainter) -> None:
             size = QFontMetricsF(font).size(0, text)
             width, height = size.width() + 6 * theme.zoom, size.height()
             x, y = self._to_pixels(coordinates)[0].tolist()
+            if not self._frame.contains(x, y):
+                return
             centred = QRectF(x - width / 2, y - height / 2, width, height)
             gaps = (height * step for step in (0.2, 0.8, 1.6, 2.6))
             boxes = [

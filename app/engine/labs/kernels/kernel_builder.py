@@ -99,9 +99,14 @@ class KernelBuilderResult(LabResult):
     def readings(self) -> list[Reading]:
         (aa, ab), (_, bb) = ([format_number(value, 3) for value in row] for row in self.pair_gram.tolist())
         units = "" if self.settings.scale == "none" else " (scaled)"
+        square = format_number(self.squared_distance, 3)
         return [
             Reading("K(a, a), K(a, b), K(b, b)", f"{aa}, {ab}, {bb}", "The kernel's values at the points a and b."),
-            Reading("Kernel distance", self._distance(), "d² = K(a, a) − 2 K(a, b) + K(b, b)"),
+            Reading(
+                "Kernel distance",
+                self._distance(),
+                f"d² = K(a, a) − 2 K(a, b) + K(b, b) = {square}. It is a squared distance only if K is a kernel.",
+            ),
             Reading(
                 f"‖a − b‖{units}",
                 format_number(self.euclidean_distance, 3),
@@ -117,7 +122,7 @@ class KernelBuilderResult(LabResult):
     def _distance(self) -> str:
         square = self.squared_distance
         if square < 0 or self.spectrum.witness is not None:  # without a feature space, d measures nothing
-            return f"Undefined, since d² = {format_number(square, 3)}" if square < 0 else "Undefined: K is not a kernel"
+            return "Undefined"
         if self.euclidean_distance > 0 and square < 100 * self.rounding:
             # The three terms nearly cancel, so few digits or none are left.
             if square == 0:

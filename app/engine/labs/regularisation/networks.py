@@ -134,7 +134,7 @@ def compare_networks(
         Network(
             name="spline",
             title="Cubic spline",
-            green_title="G = |x − xᵢ|³ / 12",
+            green_title="G = |x−xᵢ|³/12",
             picture=ModelPicture(curve=np.column_stack([xs, spline(xs)])),
             green=np.column_stack([xs, green(xs - centre)]),
             used=spline.coef != 0,

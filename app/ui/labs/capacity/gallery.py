@@ -15,15 +15,14 @@ from ...plots.plot import Plot
 from ...theme import Theme, blend
 
 _GAP = 0.05
+_FAILED_TINT = 0.2
 _FRAME = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], dtype=np.float64)
 _SIGNS = {
     LabellingVerdict.IMPOSSIBLE: "✕",
-    LabellingVerdict.NARROW: "<",
     LabellingVerdict.THIN: "≈",
     LabellingVerdict.UNDECIDED: "?",
 }
 _WORDS = {
-    LabellingVerdict.NARROW: "too narrow",
     LabellingVerdict.THIN: "too thin to draw",
     LabellingVerdict.UNDECIDED: "undecided",
 }
@@ -44,6 +43,8 @@ class LabellingGallery(Plot):
         entries = [LegendEntry("Boundary", line=theme.ink)]
         if result.count(LabellingVerdict.IMPOSSIBLE):
             entries.append(LegendEntry("Not separable", Marker("cross", 9, None, theme.warning, 2.2)))
+        if result.count(LabellingVerdict.NARROW):
+            entries.append(LegendEntry("Margin too narrow", patch=blend(theme.paper, theme.warning, _FAILED_TINT)))
         entries += [
             LegendEntry(f"{_SIGNS[verdict]} {text}") for verdict, text in _WORDS.items() if result.count(verdict)
         ]
@@ -84,7 +85,7 @@ class LabellingGallery(Plot):
     def _draw_tile(self, result: ShatteringResult, tile: LabellingTile, corner: Floats, pixels: float) -> None:
         theme, drawing, size = self.theme, self.drawing, 1 - 2 * _GAP
         frame, failed = corner + size * _FRAME, tile.verdict in FAILED
-        drawing.fill(frame, theme.warning if failed else theme.muted, 0.2 if failed else 0.1)
+        drawing.fill(frame, theme.warning if failed else theme.muted, _FAILED_TINT if failed else 0.1)
         if tile.verdict == LabellingVerdict.IMPOSSIBLE:
             # With hulls to see, the cross keeps to a corner.
             cross = frame if not tile.hulls else corner + size * (0.03 + 0.16 * _FRAME + (0, 0.78))
@@ -94,12 +95,15 @@ class LabellingGallery(Plot):
         for label, outline in enumerate(tile.hulls):
             drawing.fill(corner + size * outline, theme.colour(label), 0.25)
             drawing.line(corner + size * outline, theme.colour(label), 1.5)
+        is_faint = tile.verdict == LabellingVerdict.NARROW  # so that those which remain stand out
         if len(tile.boundary):
-            drawing.line(corner + size * tile.boundary, theme.ink, 1.2 + pixels / 80, "dotted" if failed else "solid")
-        drawing.classes(corner + size * result.tile_points, tile.positive * 1, round(min(15, 2.5 + pixels / 10)))
+            colour = blend(theme.paper, theme.ink, 0.3 if is_faint else 1.0)
+            drawing.line(corner + size * tile.boundary, colour, 1.2 + pixels / 80, "dotted" if failed else "solid")
+        points = corner + size * result.tile_points
+        drawing.classes(points, tile.positive * 1, round(min(15, 2.5 + pixels / 10)), dimmed=is_faint)
         if tile.number == result.selected.number:
             drawing.line(frame, theme.accent, 2.6)
-        elif failed:
+        elif failed and not is_faint:
             drawing.line(frame, theme.warning, 1.1, "dashed")
 
 

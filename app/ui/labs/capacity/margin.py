@@ -102,7 +102,7 @@ class MarginView(LabView):
         theme = self.theme
         self._draw_edges(best.band, theme.ink, "dashed", 0.06)
         self.underlay.line(best.band.centre, theme.ink, 2.6)
-        self.overlay.labelled_arrow(*best.arrow)
+        self.overlay.labelled_arrow(*best.arrow, self.document.points)
         self.overlay.markers(best.support, Marker("circle", 1.9 * point_size(len(self.document)), None, theme.ink, 1.5))
         self.add_canvas_legend_entry(LegendEntry("Optimum", line=theme.ink, width=2.6))
         self.add_canvas_legend_entry(LegendEntry("f = ±1", line=theme.ink, dash="dashed", width=1.4))

@@ -92,3 +92,8 @@ def test_few_and_many_points():
     with pytest.raises(SvmLabError, match="at least 2 points"):
         run("kernel-builder", from_points())
     assert "subsample of 300 of the 5,000" in run("kernel-builder", from_example("moons", 5000)).conclusion()
+
+
+def test_a_function_that_is_no_kernel_gives_no_distance():
+    readings = run("kernel-builder", DOCUMENT, kernel="tanh(a·b + 1)").readings()
+    assert {each.name: each.value for each in readings}["Kernel distance"].startswith("Undefined")
