@@ -20,8 +20,8 @@ import json, os, statistics, sys, time
 import svmlab.cli, svmlab.ui.launch as launch
 from PySide6.QtCore import QTimer
 show, shown_at = launch.show_window, []
-def watched(*arguments):
-    window = show(*arguments)
+def watched(*arguments, **options):
+    window = show(*arguments, **options)
     def shown():
         if not shown_at:
             window.canvas.viewport().repaint()
@@ -42,7 +42,7 @@ svmlab.cli.main([])
 """
 _TRAIN = """
 import json, time, svmlab.cli
-svmlab.cli.main(["train", "moons.csv", "-o", "model.json"])
+svmlab.cli.main(["train", "moons.csv", "--target", "y", "-o", "model.json"])
 at, model = time.time(), svmlab.load("model.json")
 print(json.dumps({"at": at, "values": model.decision_function([[0, 0], [1, 0], [0, 1]]).tolist()}))
 """
@@ -50,7 +50,8 @@ print(json.dumps({"at": at, "values": model.decision_function([[0, 0], [1, 0], [
 
 def first_launch() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        np.savetxt(Path(folder, "moons.csv"), np.column_stack(moons(200)), delimiter=",", fmt="%.6g")
+        table = np.column_stack(moons(200))
+        np.savetxt(Path(folder, "moons.csv"), table, delimiter=",", fmt="%.6g", header="x1,x2,y", comments="")
         for work, script in (("to the first trained picture", _WINDOW), ("of `svmlab train`, n = 200", _TRAIN)):
             _launch(script, folder, is_first=False)  # both then have their bytecode, as an installed program has
             runs = [[_launch(script, folder, is_first) for is_first in (True, False)] for _ in range(_ROUNDS)]
