@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 import sys
@@ -14,11 +15,25 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 # The libraries are installed as source, so without bytecode each of a hundred processes would compile them again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# With every library loaded, a full collection takes half a second.
+gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):
     """The window's tests are the longest, so they go first, and no core is left with one of them at the end."""
     items.sort(key=lambda item: item.path.parent.name != "ui")
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # or pytest and Python would walk every object several more times on their way out
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_loops():
+    """On a stale cache, a test could otherwise change from interpreted loops to compiled ones between two fits."""
+    from svmlab.engine.runtime.first_launch import stop_interpreting
+
+    stop_interpreting()
 
 
 @pytest.fixture(autouse=True)
