@@ -20,6 +20,7 @@ from .errors import describe_exception, with_location
 from .loading import ContractError, load_solve, start_steps
 from .record import RunEnding, SolveRequest, YieldedSteps
 from .source import UserSolver
+from .watchdog import Watchdog
 
 _OUTPUT_BYTES = 20_000
 _DIVERGED = 1e60
@@ -64,17 +65,19 @@ def detach_from_terminal() -> None:
         os.dup2(nowhere, descriptor)
 
 
-def follow_solver(solver: UserSolver, request: SolveRequest, dump: Path, dump_seconds: float) -> Work[YieldedSteps]:
-    """Run the solver. Its stack is written to `dump` if it crashes, and every `dump_seconds` while it runs."""
-    output, recorder, originals = _BoundedOutput(), _Recorder(request), (request.X.copy(), request.y.copy())
+def follow_solver(solver: UserSolver, request: SolveRequest, dump: Path, silence: float) -> Work[YieldedSteps]:
+    """Run the solver, and stop it after `silence` seconds without a step. A crash leaves its stack in `dump`."""
+    output, originals, watchdog = _BoundedOutput(), (request.X.copy(), request.y.copy()), Watchdog(silence)
+    recorder = _Recorder(request, watchdog)
     sys.stdout = sys.stderr = io.TextIOWrapper(output, "utf-8", "backslashreplace", "\n", write_through=True)
     sys.stdin = _NoInput()
     random.seed(request.seed)
     np.random.seed(request.seed)
     ending, error = RunEnding.FAILED, ""
-    with _stack_dumps(dump, dump_seconds):
+    with _stack_dumps(dump, silence / 2):
         try:
-            ending = yield from recorder.follow(load_solve(solver))
+            with watchdog.watching():
+                ending = yield from recorder.follow(load_solve(solver))
         except GeneratorExit:
             raise
         except ContractError as fault:
@@ -110,8 +113,8 @@ def _stack_dumps(path: Path, seconds: float) -> Iterator[None]:
 class _Recorder:
     """Checks every step, and keeps copies of some. Its clock runs only inside the solver."""
 
-    def __init__(self, request: SolveRequest) -> None:
-        self._request, self._features = request, request.X.shape[1]
+    def __init__(self, request: SolveRequest, watchdog: Watchdog) -> None:
+        self._request, self._features, self._watchdog = request, request.X.shape[1], watchdog
         self._generator: Any = None
         self._kept: list[_Step] = []
         self._latest: _Step | None = None
@@ -123,15 +126,16 @@ class _Recorder:
         return self._kept if latest is None or latest is self._kept[-1] else [*self._kept, latest]
 
     def follow(self, solve: Any) -> Work[RunEnding]:
-        request, clock = self._request, time.perf_counter
+        request, clock, watchdog = self._request, time.perf_counter, self._watchdog
+        watchdog.called_at = math.inf
         yield Progress(0.0, worth_showing=True)  # its imports have ended
-        began = reported = clock()
+        began = reported = watchdog.called_at = clock()
         self._generator = start_steps(solve, request)
         spent = clock() - began
         for number in range(1, request.max_steps + 1):
-            before = clock()
+            before = watchdog.called_at = clock()
             value = next(self._generator, _END)
-            now = clock()
+            now, watchdog.called_at = clock(), math.inf
             spent += now - before
             if value is _END:
                 if number == 1:

@@ -5,6 +5,7 @@ import traceback
 from pathlib import Path
 
 from .source import UserSolver
+from .watchdog import Stalled
 
 _LONGEST_TEXT = 240
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
@@ -25,6 +26,8 @@ def describe_exception(solver: UserSolver, error: BaseException) -> str:
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)][::-1]
     if isinstance(error.__cause__, StopIteration):  # Python replaces one that leaves a generator, and its traceback
         return describe_exception(solver, error.__cause__)
+    if isinstance(error, Stalled):
+        return with_location(solver, str(error), frames)
     if isinstance(error, SystemExit):
         return with_location(solver, "The solver called exit(). To end a run, return from solve.", frames)
     if isinstance(error, SyntaxError):

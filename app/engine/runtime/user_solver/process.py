@@ -13,8 +13,10 @@ from .child import detach_from_terminal, follow_solver
 from .errors import dumped_frames, with_location
 from .record import RunEnding, SolveRequest, YieldedSteps
 from .source import UserSolver
+from .watchdog import describe_stall
 
 SILENCE_SECONDS = 10.0  # without a step, before the solver is stopped
+GRACE_SECONDS = 2.0  # more, before the process is killed: compiled code, or a bare `except`, defeats its watchdog
 
 # At most one. It is kept while the file is unchanged, since starting a process for each run would slow a drag.
 _processes: dict[UserSolver, WorkerProcess] = {}
@@ -35,7 +37,7 @@ def run_in_process(solver: UserSolver, request: SolveRequest) -> Work[YieldedSte
         dump.touch()
         outcome: YieldedSteps | str = ""
         try:
-            outcome = yield from _watch(process.run(follow_solver, solver, request, dump, SILENCE_SECONDS / 2))
+            outcome = yield from _watch(process.run(follow_solver, solver, request, dump, SILENCE_SECONDS))
         finally:
             if isinstance(outcome, str):  # also on Cancel, which an endless loop would never notice
                 end_solver_process()
@@ -64,11 +66,8 @@ def _watch(work: Work[YieldedSteps]) -> Work[YieldedSteps | str]:
             for progress in runner:
                 if progress.fraction is not None:
                     last_report, fraction = time.monotonic(), progress.fraction or None
-                elif time.monotonic() - last_report > SILENCE_SECONDS:
-                    return (
-                        f"The solver ran for {SILENCE_SECONDS:g} s without yielding, and was stopped. "
-                        "Look for an endless loop, and write `yield w, b` inside the loop over the steps."
-                    )
+                elif time.monotonic() - last_report > SILENCE_SECONDS + GRACE_SECONDS:
+                    return describe_stall(SILENCE_SECONDS)
                 yield Progress(fraction)
     except (SvmLabError, RuntimeError):
         return "The solver's process ended abruptly: compiled code crashed, memory ran out, or it called os._exit."

@@ -169,6 +169,15 @@ def test_an_endless_loop_is_cancelled_at_once_or_stopped_with_its_line(start, ru
     assert "line 4: `while True: pass`\nThe solver ran for 1 s without yielding" in run(None).user_solver_error()
 
 
+def test_an_endless_loop_keeps_the_steps_and_the_output_and_one_that_resists_is_killed(run, monkeypatch):
+    monkeypatch.setattr(process, "SILENCE_SECONDS", 0.5)
+    yielded = run(HEADER + "    yield X[0], 0\n    print('here')\n    while True: pass").run.yielded
+    assert (yielded.numbers.tolist(), yielded.output) == ([1], "here\n") and "line 5" in yielded.error
+    monkeypatch.setattr(process, "GRACE_SECONDS", 0.3)
+    error = run(HEADER + "    yield sum(range(10**15)), 0").user_solver_error()
+    assert "line 3" in error and "0.5 s without yielding" in error
+
+
 def test_an_edit_with_the_same_size_and_time_is_seen_in_the_file_and_in_its_modules(run, file):
     def edit(path, text):
         status = path.stat()
