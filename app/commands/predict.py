@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from ..engine.base.errors import SvmLabError
+from ..engine.base.formatting import format_exact
+from ..engine.base.wording import quote
 from ..engine.formats.models import load_model
 from ..engine.formats.predictions import predict_table
 from ..engine.svm.model import Model, NoticeKind
@@ -37,6 +39,9 @@ def run(arguments: Namespace) -> int:
         text = predictions.csv(list(kept.values()), arguments.decision, arguments.probability)
     write_output(text)
     print_messages("note", predictions.notes)
+    if arguments.decision and (threshold := model.settings.threshold) and len(model.classes) == 2:
+        rule = f"{quote(str(model.classes[1]))} where the decision value is at least {format_exact(threshold)}"
+        print_messages("note", [f"The model has a threshold: it predicts {rule}."])
     rough = model.outcome.notice(NoticeKind.PROBABILITY) if arguments.probability else None
     print_messages("warning", [*predictions.doubts, *([rough.text] if rough else [])])
     return 0

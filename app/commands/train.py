@@ -17,7 +17,7 @@ from ..engine.svm.calibration import calibrate
 from ..engine.svm.fit import Fit
 from ..engine.svm.held_out import HeldOut, Source
 from ..engine.svm.inputs import to_training_set
-from ..engine.svm.settings import Settings
+from ..engine.svm.settings import DEFAULT_NU, Settings
 from ..engine.svm.train import train_stepwise
 from ..engine.svm.tuning import tune
 from ..engine.svm.validation import DEFAULT_FOLDS, check_folds, check_rows, predict_held_out
@@ -37,6 +37,10 @@ from .flags import (
 from .report import as_flags, cross_validation_report, fit_report, summary_lines, warning_text
 from .terminal import exit_on_interrupt, print_json, print_messages, printable, run_with_progress, write_output
 
+_DEFAULT_NU_NOTE = (
+    f"Without --nu, up to {DEFAULT_NU:.0%} of the training rows are called outliers. "
+    "Give the share of false alarms that you accept, such as --nu 0.05."
+)
 _FOLDS = Parameter("K", "Folds", "Also report the score of K-fold cross-validation.", "integer", 5, low=2)
 
 
@@ -83,6 +87,8 @@ def run(arguments: Namespace) -> int:
         check_rows(job.sample)  # it refuses, and should do so before any training
     if arguments.cv is not None:
         check_folds(job.sample, arguments.cv)
+    if job.settings.task.is_novelty and job.document is None and "nu" not in job.flagged:
+        job = replace(job, notes=(*job.notes, _DEFAULT_NU_NOTE))
     if arguments.tune:
         job = _tuned(job, arguments.cv or DEFAULT_FOLDS)
     elif arguments.auto:

@@ -99,3 +99,11 @@ def test_a_weight_is_a_number_of_repeats(run, flags):
 )
 def test_a_clash_is_explained(run, line, words):
     assert words in run(f"train {line}", 2)
+
+
+def test_the_default_nu_of_novelty_and_a_threshold_are_pointed_out(run, capsys):
+    assert "up to 50% of the training rows" in " ".join(run("train points.csv --task novelty --json")["notes"])
+    assert "--nu" not in " ".join(run("train points.csv --task novelty --nu 0.5 --json")["notes"])
+    run("train classes.csv --threshold -0.5 -o m.json")
+    assert main(["predict", "m.json", "points.csv", "--decision"]) == 0
+    assert "predicts '1' where the decision value is at least -0.5" in capsys.readouterr().err
