@@ -178,3 +178,7 @@ def _why_not_likeliest(model: Model, likeliest: Label) -> str:
         f"{likeliest} is more probable, but the class is decided by {rule}.\n"
         "The probabilities are fitted separately, on held-out values of f, and can disagree."
     )
+
+
+def describe_weight(document: Document, row: int) -> str:
+    return f"Weight {format_number(1 if document.weights is None else float(document.weights[row]))}"

@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from ...engine.base.arrays import Floats
-from ...engine.scene.descriptions import describe_place, describe_point, describe_position
+from ...engine.scene.descriptions import describe_place, describe_point, describe_position, describe_weight
 from ..plots.markers import Marker
 from ..plots.repaint_queue import RepaintQueue
 from ..runtime.scheduling import Debouncer
 from ..store import Store
 from ..workbench import Workbench
 from .announcer import Announcer
-from .gestures import BRUSH_PIXELS, ERASER_PIXELS, Gesture, start_gesture
+from .gestures import BRUSH_PIXELS, ERASER_PIXELS, Gesture, WeightGesture, start_gesture
 from .interactive_plot import InteractivePlot
 from .notices import Banner, HoverTip, Message
 from .point_marks import write_beside
@@ -36,6 +36,7 @@ class Canvas(InteractivePlot):
         self._gesture: Gesture | None = None
         self._button, self._has_moved = Qt.MouseButton.NoButton, False
         self._pointer_at: QPointF | None = None
+        self._weighed_row: int | None = None  # just clicked with the weight tool, and still under the pointer
         self._picture: tuple[object, ...] = ()
         self._is_blank_paper = False
         self._announcer = Announcer(store, workbench, self.banner)
@@ -144,6 +145,8 @@ class Canvas(InteractivePlot):
             cursor = Qt.CursorShape.SizeAllCursor
         elif (row := self.row_at(position)) is not None:
             text = self._describe_point(row)
+            if row == self._weighed_row:  # the whole tip would cover the boundary that has just moved
+                text = describe_weight(self.store.document, row)
             moves = self.can_edit and tool != WEIGHT_TOOL
             cursor = Qt.CursorShape.OpenHandCursor if moves else Qt.CursorShape.PointingHandCursor
         elif self.tube_edge_at(position) is not None:
@@ -210,6 +213,8 @@ class Canvas(InteractivePlot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer_at, self.ignores_grid, gesture = event.position(), _holds_alt(event), self._gesture
         if gesture is None:
+            if self._weighed_row is not None and self.row_at(event.position()) != self._weighed_row:
+                self._weighed_row = None
             self._update_hover()
             if self.contains_position(event.position()) and not self.is_projected:
                 self.hovered.emit(*self.map_to_data(event.position()))
@@ -227,6 +232,7 @@ class Canvas(InteractivePlot):
         if self._gesture is not None and event.button() == self._button:
             if not self._has_moved:
                 self._gesture.click()
+                self._weighed_row = self.row_at(event.position()) if isinstance(self._gesture, WeightGesture) else None
             self.store.end_gesture()
 
     def _end_gesture(self) -> None:

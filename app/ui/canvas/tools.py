@@ -37,7 +37,7 @@ TOOLS = (
     Tool("erase", "Erase", "eraser", "E", "Click or drag over points to erase them."),
     Tool("select", "Select", "selection-drag", "S", "Drag a box around points, then move, delete or relabel them."),
     Tool(WEIGHT_TOOL, "Weight", "weight", "W", "Click a point to double its weight, or right-click to halve it."),
-    Tool(READ_ONLY_TOOL, "Probe", "crosshairs", "P", "Point to read f(x); click or drag to select. It never edits."),
+    Tool(READ_ONLY_TOOL, "Probe", "crosshairs", "P", "Point to read f(x). A click or a drag only selects."),
 )
 
 

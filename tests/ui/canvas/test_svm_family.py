@@ -131,3 +131,17 @@ def test_a_table_without_labels_is_searched_for_outliers(user, tmp_path):
     user.will_name(tmp_path / "new.csv")
     user.press(user.window.predict_command.dialog.save_button)
     assert [row["prediction"] for row in csv.DictReader((tmp_path / "new.csv").read_text().splitlines())] == ["1", "-1"]
+
+
+def test_weighting_a_point_neither_moves_it_nor_covers_the_boundary(user):
+    user.show(from_example("overlap", 20, kernel="linear", C=1))
+    place = user.document.points[user.document.points[:, 1].argmax()]
+    user.key(Qt.Key.Key_W)
+    pixel, height = user.pixel(place), user.canvas.box.height()
+    assert "Row" in user.hover(place)
+    user.click(place)
+    assert user.canvas.tip.text() == "Weight 2"
+    user.canvas.lab_legend_entries = list(user.canvas.legend.entries)  # more lines, whatever the font
+    user.canvas.refresh_legend()
+    user.wait()
+    assert user.canvas.box.height() < height and (user.pixel(place) - pixel).manhattanLength() <= 1
