@@ -88,6 +88,8 @@ def _evaluate(document: Document) -> Work[tuple[EvaluationResult | None, str]]:
         note = f"Measured on the {rows} of the test set {quote(document.test.name)}."
     else:
         note = f"Measured by {held_out.method} of {rows}, each predicted by a model that was not trained on it."
+    if held_out.weights is not None:
+        note += " Each row counts as often as its weight says."
     baseline = "the mean" if held_out.task.is_regression else "the most frequent class"
     nested = held_out.caveat if held_out.source is Source.NESTED else ""
     return result, f"{note} {nested} The baseline always predicts {baseline}.".replace("  ", " ")
@@ -125,8 +127,8 @@ def _shape(document: Document) -> list[Row]:
     if not task.is_novelty:
         rows.append(("Target", document.target_name))
     if task.is_classification:
-        counts = zip(document.classes, sample.counts().tolist(), strict=True)
-        total = sample.counts().sum()
+        counts = zip(document.classes, sample.totals().tolist(), strict=True)
+        total = sample.total_weight
         shares = (
             f"{name}: {format_number(count, 6)} ({format_percent(count / total)})" for name, count in counts if count
         )

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.errors import SvmLabError
 from ..document.goal import Condition
 from ..scene.builder import Scene
+from ..scene.concerns import error_rate
 from ..scene.point_roles import roles_of
 from ..scene.readout import margin_width
 from ..svm.validation import prediction_error
@@ -42,7 +43,7 @@ def measure_model(scene: Scene) -> dict[str, float]:
     model, measured = fit.model, dict[str, float]()
     error = "rmse" if model.task.is_regression else "error"
     if score is not None and (held_out := score.held_out) is not None:
-        value = held_out.score("rmse") if model.task.is_regression else float(held_out.misclassified.mean())
+        value = held_out.score("rmse") if model.task.is_regression else error_rate(held_out)
         measured[f"cross_validated_{error}" if score.is_cross_validated else f"test_{error}"] = value
     if not fit.binary_fits:
         return measured | {"support_vectors": len(model.support)}

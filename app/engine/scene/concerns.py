@@ -62,6 +62,11 @@ def error_rate(held_out: HeldOut) -> float:
     return float(np.average(held_out.misclassified, weights=held_out.weights))
 
 
+def by_weight(held_out: HeldOut) -> str:
+    """The words after a weighted share that stands beside a count of rows, from which it cannot be computed."""
+    return "" if held_out.weights is None else " by weight"
+
+
 def worst_class(held_out: HeldOut) -> WorstClass | None:
     """Among the classes that have enough rows to tell."""
     (rows, missed), (totals, losses) = _class_totals(_without_weights(held_out)), _class_totals(held_out)
@@ -117,7 +122,7 @@ def find_concern(held_out: HeldOut, settings: Settings) -> Concern | None:
         return None
     text = (
         f"{where}, the model misses {worst.missed:,} of the {worst.rows:,} rows of class {quote(worst.name)} "
-        f"(recall {format_percent(worst.recall)}), although its overall error is "
+        f"(recall {format_percent(worst.recall)}{by_weight(held_out)}), although its overall error is "
         f"{format_percent(error_rate(held_out))}."
     )
     return Concern(ConcernKind.RECALL, text, weights_may_help)
@@ -143,8 +148,8 @@ def _describe_false_positives(held_out: HeldOut) -> str:
         return ""
     return (
         f"only {least.correct:,} of the {least.predicted:,} rows that are predicted as {quote(least.name)} belong to "
-        f"that class (precision {format_percent(least.precision)}). The error is {format_percent(error)}, against "
-        f"{format_percent(baseline)} for always predicting the most frequent class."
+        f"that class (precision {format_percent(least.precision)}{by_weight(held_out)}). The error is "
+        f"{format_percent(error)}, against {format_percent(baseline)} for always predicting the most frequent class."
     )
 
 

@@ -83,6 +83,8 @@ def _shares(summaries: tuple[NuSummary, ...], errors: str, is_weighted: bool) ->
         meaning += " That holds in each binary classifier, and these are the shares nearest to ν."
     value = f"{format_percent(low)} ≤ ν = {format_percent(summaries[0].nu)} ≤ {format_percent(high)}"
     brief = f"{errors}, support vectors (%)", f"{100 * low:.0f}, {100 * high:.0f}"
+    if is_weighted:  # or they would seem to contradict the count of support vectors below them
+        value += " by weight"
     return Reading(f"{errors} ≤ ν ≤ support vectors", value, meaning, brief=brief)
 
 

@@ -14,7 +14,16 @@ from ..runtime.work import Work
 from ..svm.held_out import METRICS, HeldOut, Source, default_metric, predict_rows
 from ..svm.model import Model
 from ..svm.validation import predict_held_out
-from .concerns import Concern, ConcernKind, WorstClass, error_rate, find_concern, least_precise_class, worst_class
+from .concerns import (
+    Concern,
+    ConcernKind,
+    WorstClass,
+    by_weight,
+    error_rate,
+    find_concern,
+    least_precise_class,
+    worst_class,
+)
 from .novelty import cross_validate_novelty
 from .readout import Reading, Tone, measure_name
 
@@ -181,8 +190,8 @@ def _precision_readings(held_out: HeldOut, kind: str, tone: Tone) -> list[Readin
     if (least := least_precise_class(held_out)) is None or least.predicted == len(held_out.truth):
         return []
     meaning = (
-        f"The lowest precision of any class: {least.correct:,} of the {least.predicted:,} rows that are predicted as "
-        f"{quote(least.name)} belong to it."
+        f"The lowest precision of any class{by_weight(held_out)}: {least.correct:,} of the {least.predicted:,} rows "
+        f"that are predicted as {quote(least.name)} belong to it."
     )
     return [Reading(f"{kind} precision of {_shortened(least.name)}", format_percent(least.precision), meaning, tone)]
 
@@ -193,9 +202,9 @@ def _shortened(name: str) -> str:
 
 def _recall_reading(held_out: HeldOut, worst: WorstClass, kind: str) -> Reading:
     meaning = (
-        f"The lowest recall of any class: {worst.rows - worst.missed:,} of the {worst.rows:,} rows of "
-        f"{quote(worst.name)} are classified correctly. The balanced accuracy, which is the mean recall, is "
-        f"{format_percent(held_out.score('balanced_accuracy'))}."
+        f"The lowest recall of any class{by_weight(held_out)}: {worst.rows - worst.missed:,} of the {worst.rows:,} "
+        f"rows of {quote(worst.name)} are classified correctly. The balanced accuracy, which is the mean recall, "
+        f"is {format_percent(held_out.score('balanced_accuracy'))}."
     )
     tone = Tone.WARNING if worst.is_neglected else Tone.PLAIN
     return Reading(f"{kind} recall of {_shortened(worst.name)}", format_percent(worst.recall), meaning, tone)

@@ -16,7 +16,10 @@ from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.formats.importing import ImportOptions, ImportSource, import_table
 from svmlab.engine.formats.report import make_report
 from svmlab.engine.formats.report_command import train_command
+from svmlab.engine.labs.goal_check import measure_model
 from svmlab.engine.runtime.work import run_to_completion
+from svmlab.engine.scene.builder import with_score
+from svmlab.engine.scene.score import Score
 from svmlab.engine.svm.train import train
 
 SCRIPT = "<script>alert(1)</script>"
@@ -117,3 +120,18 @@ def test_the_window_writes_a_self_contained_report(user, table, capfd):
     assert main(["lab", "evaluation", *words[2:-2]]) == 0
     accuracy = json.loads(capfd.readouterr().out)["accuracy"]
     assert page.texts[page.texts.index("Accuracy") + 1] == f"{accuracy:.1%}"
+
+
+def test_weighted_numbers_are_computed_by_weight_and_say_so():
+    document = from_example("imbalanced", 200, 1.2, nu=0.15)
+    document = document.reweighted(np.arange(200), 1.0 + np.arange(200) % 4)
+    report = run_to_completion(make_report(document, None))
+    rare = document.weights[document.labels == 1].sum()
+    assert f"B: {rare:g} ({rare / 500:.1%})" in dict(report.data)["Classes, by weight"]
+    assert dict(report.training)["Margin errors ≤ ν ≤ support vectors"].endswith("by weight")
+    assert "weight" in report.score_note and "by weight, the model misses" in report.evaluation.findings()[0]
+    held_out = report.evaluation.held_out
+    score = Score(document, held_out, True)
+    error = document.weights[held_out.predicted != document.labels].sum() / 500
+    assert measure_model(with_score(report.scene, score, ()))["cross_validated_error"] == pytest.approx(error)
+    assert "% by weight)" in score.concern.text

@@ -265,7 +265,7 @@ class ClassEvaluation(EvaluationResult):
             errors, total = format_total(self._total(held_out.misclassified)), format_total(self.row_weights.sum())
             first = f"misclassifies {errors} of {total} rows{self._commonest_confusion()}."
         return [
-            f"{self.opening}, the model {first}",
+            f"{self.opening}{'' if held_out.weights is None else ', by weight'}, the model {first}",
             self.baseline_verdict(default_metric(held_out.task, held_out.truth, held_out.weights)),
         ]
 
