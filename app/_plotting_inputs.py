@@ -30,10 +30,13 @@ def document_for_window(data: Any, model: Any) -> tuple[Document, list[str]]:
     if model is None:
         table = dataset_of_arrays(X, y)
         return from_dataset(table, all_columns=len(table.inputs) > (1 if table.task.is_regression else 2))
-    fitted = model_of(model)
-    if isinstance(fitted.kernel, SuppliedKernel):
+    if isinstance(_model_of(model).kernel, SuppliedKernel):
         raise SvmLabError("The window cannot show a model whose kernel is a Python function. Use svmlab.plot.")
-    return from_model_and_arrays(fitted, X, y), []
+    return document_for_model(model, X, y), []
+
+
+def document_for_model(estimator: Any, X: Any, y: Any) -> Document:
+    return from_model_and_arrays(_model_of(estimator), X, y, estimator._input.weights)
 
 
 def _pair(data: Any) -> tuple[Any, Any]:
@@ -47,7 +50,7 @@ def _pair(data: Any) -> tuple[Any, Any]:
     return data[0], data[1]
 
 
-def model_of(estimator: Any) -> Model:
+def _model_of(estimator: Any) -> Model:
     if not isinstance(estimator, BaseEstimator):
         kind = type(estimator)
         raise SvmLabError(

@@ -7,11 +7,10 @@ from typing import Any
 import msgspec
 
 from ._figures import Picture, draw
-from ._plotting_inputs import document_for_lab, model_of, split_options
+from ._plotting_inputs import document_for_lab, document_for_model, split_options
 from .engine.base.errors import SvmLabError
 from .engine.base.files import PathLike, check_writable, write_atomically
 from .engine.document.create import suits_equal_axes
-from .engine.document.from_arrays import from_model_and_arrays
 from .engine.formats.figures import DEFAULT_STYLE, FigureStyle, check_figure_name
 from .engine.labs import LABS, Lab, LabResult
 from .engine.labs import run_lab as compute_lab
@@ -113,7 +112,7 @@ def plot(model: Any, X: Any = None, y: Any = None) -> Figure:
     <SVM Lab figure of 4 points>
     >>> figure.save("boundary.pdf")  # doctest: +SKIP
     """
-    return Figure(Picture(from_model_and_arrays(model_of(model), X, y), _CANVAS_SIZE))
+    return Figure(Picture(document_for_model(model, X, y), _CANVAS_SIZE))
 
 
 def run_lab(name: str, X: Any = None, y: Any = None, **options: Any) -> LabRun:

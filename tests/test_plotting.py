@@ -10,9 +10,11 @@ from sklearn import svm
 
 import svmlab
 from svmlab.cli import main
+from svmlab.engine.formats.documents import load_document, save_document
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.builder import SceneBuilder, SceneRequest
 from svmlab.engine.scene.field import Viewport
+from svmlab.engine.svm.train import train
 
 RANDOM = np.random.default_rng(0)
 pytestmark = pytest.mark.filterwarnings("ignore:The model misses")
@@ -50,6 +52,32 @@ def test_a_model_is_shown_as_it_is_with_the_support_vectors_of_scikit_learn(kind
         cost = cost * np.where(LABELS == "down", settings.get("class_weight", {}).get("down", 1), 1)
         share = np.abs(reference.dual_coef_[0]) / cost[reference.support_]
         assert set(np.flatnonzero(scene.roles.bound)) == set(reference.support_[np.isclose(share, share.max())])
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "y"),
+    [("SVC", {"class_weight": "balanced"}, LABELS), ("NuSVR", {}, HEIGHTS), ("OneClassSVM", {"nu": 0.3}, None)],
+)
+def test_training_rows_keep_their_weights_and_retrain_to_the_same_model(kind, settings, y, tmp_path):
+    weights = np.arange(60) % 4 / 2
+    model = getattr(svmlab, kind)(tol=1e-8, **settings).fit(X, y, weights)
+    figure = svmlab.plot(model, X, y)
+    save_document(figure._picture.document.with_loaded(None), tmp_path / "a.svmlab")
+    document = load_document(tmp_path / "a.svmlab")
+    again = train(document.sample, document.settings).model
+    assert again.decision_values(X)[:, 0] == pytest.approx(model.decision_function(X), abs=1e-5)
+    if y is HEIGHTS:
+        expected = f"{np.average((model.predict(X) - y) ** 2, weights=weights) ** 0.5:.4g}"
+    else:
+        expected = f"{np.average(model.predict(X) != (1 if y is None else y), weights=weights):.1%}"
+    assert scene_of(figure).readings[0].value == expected
+    assert svmlab.plot(model, X + 1, y)._picture.document.weights is None
+
+
+def test_a_balanced_model_is_scored_on_rows_of_one_class():
+    model, rows = svmlab.SVC(class_weight="balanced").fit(X, LABELS), LABELS != "down"
+    reading = scene_of(svmlab.plot(model, X[rows], LABELS[rows])).readings[0]
+    assert reading[:2] == ("Error on these points", f"{np.mean(model.predict(X[rows]) == 'down'):.1%}")
 
 
 def test_other_rows_get_only_their_errors_marked():

@@ -39,6 +39,7 @@ class TrainingInput(NamedTuple):
     objects: Any = None  # the points, if they are not rows of numbers; after training, only the support vectors
     named: bool | None = None  # whether the columns had names
     imputes: bool = True  # false for plain arrays, from which no imputation was asked for
+    weights: Floats | None = None  # of the training rows, for drawing the model on them
 
     def has_names(self, names: Sequence[str]) -> bool:
         if self.named is not None:
@@ -97,7 +98,8 @@ def read_training_input(
         return sample, _with_kernel(settings, given.kernel(symmetrised(gram))), given
     sample = to_training_set(X, y, settings.task, copy, weights)
     from_file = isinstance(X, Dataset)
-    given = TrainingInput(function, named=X.table.named if from_file else bool(column_names(X)), imputes=from_file)
+    named = X.table.named if from_file else bool(column_names(X))
+    given = TrainingInput(function, named=named, imputes=from_file, weights=sample.weights)
     if function is None:
         return sample, settings, given
     supplied, some = FunctionKernel(function), sample.X[:_SYMMETRY_POINTS]

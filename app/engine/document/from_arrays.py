@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..base import limits
-from ..base.arrays import AnyArray, Ints, Label
+from ..base.arrays import AnyArray, Floats, Ints, Label
 from ..base.errors import SvmLabError
 from ..base.task import Task
 from ..base.wording import format_list, quote
@@ -17,7 +17,7 @@ from ..data.encoding import Feature, decode
 from ..data.roles import Role
 from ..data.table import DEFAULT_TARGET, Column, Table, default_name
 from ..data.training_set import feature_matrix, target_vector
-from ..svm.inputs import to_feature_rows, to_true_targets
+from ..svm.inputs import to_feature_rows, to_true_targets, to_weights
 from ..svm.model import Model
 from ..svm.settings import KERNEL_PARAMETERS, Settings
 from .create import from_model
@@ -59,8 +59,8 @@ def with_training_defaults(document: Document, settings: Mapping[str, Any]) -> D
     return document.with_settings(**{name: Settings().value_of(name) for name in names} | dict(settings))
 
 
-def from_model_and_arrays(model: Model, X: Any, y: Any) -> Document:
-    """The model as it is, on these rows. Without any, it is shown on its support vectors."""
+def from_model_and_arrays(model: Model, X: Any, y: Any, training_weights: Floats | None = None) -> Document:
+    """The model as it is, on these rows, or else on its support vectors. Its training rows get their weights back."""
     document = from_model(model)
     if X is None:
         if y is not None:
@@ -82,7 +82,20 @@ def from_model_and_arrays(model: Model, X: Any, y: Any) -> Document:
         features = (*model.features, Feature(name, float(np.median(targets))))
         values = np.column_stack([values, targets])
     on_rows = replace(document, features=features, values=values, labels=labels, ids=np.arange(len(rows)))
+    if training_weights is not None and len(training_weights) == len(rows) and are_training_rows(model, rows):
+        weights: Floats | None = training_weights
+    else:
+        weights = to_weights(X, None, len(rows))
+    if weights is not None:  # as a column, so that points are sized against the median weight and not against 1
+        on_rows = replace(on_rows, weights=weights, weight_column=on_rows.weight_name)
+    if model.settings.class_weight == "balanced":  # which the support vectors alone could not be measured for
+        on_rows = on_rows.with_settings(class_weight="balanced")
     return on_rows.with_loaded(model)
+
+
+def are_training_rows(model: Model, rows: Floats) -> bool:
+    """Whether the support vectors are among these encoded rows, in the places that they had in training."""
+    return bool(model.support.max(initial=0) < len(rows)) and np.array_equal(rows[model.support], model.vectors)
 
 
 def _as_rows(X: Any) -> Any:

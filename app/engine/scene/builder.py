@@ -15,10 +15,10 @@ from ..svm.least_norm import with_least_norm_alphas
 from ..svm.model import Model
 from ..svm.train import train_stepwise
 from ..svm.warm_up import load_loops
-from .loaded_roles import roles_of_loaded
+from .loaded_roles import is_on_stored_rows, roles_of_loaded
 from .nu_form import nu_readings
 from .point_roles import roles_of
-from .readout import Reading, saved_readings, solution_readings, status_line, training_reading
+from .readout import Reading, given_rows_reading, saved_readings, solution_readings, status_line, training_reading
 from .rendering import render_scene
 from .scene import Scene, SceneRequest
 from .score import Score, has_same_rows, score_on_test_set
@@ -81,7 +81,11 @@ class SceneBuilder:
         self._fit = self._solved = self._fitted = None
         score = yield from self._test_score(model, request.document)
         readings = (*(() if score is None else score.readings), *saved_readings(model))
-        return replace(scene, score=score, readings=readings, status="A saved model, as it was loaded")
+        if is_on_stored_rows(request.document):
+            return replace(scene, score=score, readings=readings, status="A saved model, as it was loaded")
+        yield from fit.evaluate_stepwise()
+        readings = (given_rows_reading(fit), *readings)
+        return replace(scene, score=score, readings=readings, status="A fitted model, as it was given")
 
     def _test_score(self, model: Model, document: Document) -> Work[Score | None]:
         if document is not self._scored:

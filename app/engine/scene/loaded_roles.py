@@ -7,6 +7,7 @@ import numpy as np
 from ..base.errors import SvmLabError
 from ..data.training_set import TrainingSet
 from ..document.document import Document
+from ..document.from_arrays import are_training_rows
 from ..solvers import Iterate
 from ..svm.fit import BinaryFit, Fit
 from ..svm.model import Model
@@ -27,7 +28,7 @@ def roles_of_loaded(fit: Fit, only: int | None = None) -> PointRoles | None:
     is_stored = np.array_equal(sample.X, model.vectors)
     if is_stored and not model.task.is_novelty:  # whose outliers need no labels
         return None
-    if not is_stored and _are_training_rows(model, sample) and (binary_fits := _restored_solutions(model, sample)):
+    if not is_stored and are_training_rows(model, sample.X) and (binary_fits := _restored_solutions(model, sample)):
         return roles_of(replace(fit, binary_fits=binary_fits), only)
     values = model.decision_values(sample.X)
     nothing, nobody = np.zeros(len(values)), np.zeros(len(values), dtype=bool)
@@ -35,11 +36,6 @@ def roles_of_loaded(fit: Fit, only: int | None = None) -> PointRoles | None:
     if model.task.is_classification and only is None:
         wrong = model.predicted_indices(values) != sample.y
     return PointRoles(alpha=nothing, slack=nothing, free=nobody, bound=nobody, wrong=wrong, seen=~nobody, trained=False)
-
-
-def _are_training_rows(model: Model, sample: TrainingSet) -> bool:
-    has_rows = model.support.max(initial=0) < len(sample.y)
-    return bool(has_rows) and np.array_equal(sample.X[model.support], model.vectors)
 
 
 def _restored_solutions(model: Model, sample: TrainingSet) -> tuple[BinaryFit, ...]:

@@ -13,6 +13,7 @@ from ..svm.fit import Fit
 from ..svm.metrics import r_squared, rmse
 from ..svm.model import Model, NoticeKind
 from ..svm.settings import Settings
+from ..svm.validation import prediction_error
 from ..svm.verdict import describe_mercer, describe_outcome
 from .point_roles import PointRoles
 
@@ -101,6 +102,14 @@ def blank_readings(settings: Settings) -> list[Reading]:
 def measure_name(task: Task) -> str:
     """What a score of this task measures."""
     return "RMSE" if task.is_regression else "outliers" if task.is_novelty else "error"
+
+
+def given_rows_reading(fit: Fit) -> Reading:
+    """The score of a model that was trained elsewhere, on the rows that it is shown on."""
+    model, error = fit.model, prediction_error(fit.model, fit.sample, fit.decision_values)
+    value = format_number(error) if model.task.is_regression else format_percent(error)
+    name, caution = measure_name(model.task), "If the model was trained on them, this is optimistically biased."
+    return Reading(f"{name[0].upper()}{name[1:]} on these points", value, caution)
 
 
 def saved_readings(model: Model) -> list[Reading]:
