@@ -84,7 +84,7 @@ def _shares(summaries: tuple[NuSummary, ...], errors: str, is_weighted: bool) ->
     value = f"{format_percent(low)} ≤ ν = {format_percent(summaries[0].nu)} ≤ {format_percent(high)}"
     brief = f"{errors}, support vectors (%)", f"{100 * low:.0f}, {100 * high:.0f}"
     if is_weighted:  # or they would seem to contradict the count of support vectors below them
-        value += " by weight"
+        value = f"{format_percent(low)} ≤ ν ≤ {format_percent(high)} by weight"
     return Reading(f"{errors} ≤ ν ≤ support vectors", value, meaning, brief=brief)
 
 
