@@ -27,7 +27,8 @@ def _stamp() -> tuple[Path, str] | None:
         return None
     engine = Path(__file__).parents[1]
     sources = sorted([*engine.glob("kernels/*.py"), *engine.glob("solvers/*.py")])
-    sources += [Path(sys.executable)] if getattr(sys, "frozen", False) else []
+    if getattr(sys, "frozen", False):  # each build of a bundle has a folder of its own, filled on another computer
+        sources = []
     state = f"{numba.__version__} {[source.stat().st_mtime_ns for source in sources]}"
     return Path(folder) / f"warm.{sys.implementation.cache_tag}.nbi", state
 
@@ -39,7 +40,7 @@ def needs_compiling() -> bool:
         return False
     try:
         files = json.loads(stamp[0].read_bytes())[stamp[1]]
-        return not all(loop_cache.read_intact(Path(file)) for file in files)
+        return not all(loop_cache.read_intact(stamp[0].parent / file) for file in files)
     except (OSError, ValueError, LookupError, TypeError):
         return True
 
@@ -75,4 +76,5 @@ def compile_loops() -> Work[None]:
         train(TrainingSet(X[1:], y[1:], (0, 1)), settings, fit)
     if stamp := _stamp():
         with contextlib.suppress(OSError):
-            stamp[0].write_text(json.dumps({stamp[1]: sorted(map(str, loop_cache.used_files))}), encoding="utf-8")
+            files = sorted(file.name if file.parent == stamp[0].parent else str(file) for file in loop_cache.used_files)
+            stamp[0].write_text(json.dumps({stamp[1]: files}), encoding="utf-8")

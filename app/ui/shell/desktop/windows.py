@@ -121,4 +121,5 @@ def _save_shortcut() -> None:
 def _call(interface: ctypes.c_void_p, method: int, *arguments: object) -> None:
     """Call a method of a COM interface. A failure raises OSError."""
     table = ctypes.cast(interface, ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p))).contents
-    ctypes.WINFUNCTYPE(ctypes.HRESULT)(table[method])(interface, *arguments)
+    prototype = ctypes.WINFUNCTYPE(ctypes.HRESULT, *[ctypes.c_void_p] * (1 + len(arguments)))
+    prototype(table[method])(interface, *arguments)
