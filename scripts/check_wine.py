@@ -82,6 +82,7 @@ def make_prefix() -> None:
     """Setting up Wine."""
     if wine("wineboot", "--init") or wine("winecfg", "-v", "win10"):
         sys.exit("Wine could not be set up.")
+    shutil.copy(PYTHON / "ucrtbase.dll", PREFIX / "drive_c" / "windows" / "system32")  # Wine's lacks what numpy needs
     # Windows keeps its fonts here, and Qt's offscreen platform looks nowhere else. Wine leaves the folder empty.
     for font in Path("/usr/share/fonts").rglob("DejaVuSans*.ttf"):
         shutil.copy(font, PREFIX / "drive_c" / "windows" / "Fonts")

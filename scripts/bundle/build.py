@@ -1,9 +1,6 @@
-"""Build a bundle that needs no Python, for the system that this runs on, and test it. The result is in dist/.
+"""Build a bundle that needs no Python, for the system that this runs on, and test it. The result is in dist/."""
 
-python3 scripts/bundle/build.py            with a smoke test of the commands and the window
-python3 scripts/bundle/build.py --lessons  which then also plays every lesson
-"""
-
+import argparse
 import os
 import platform
 import shutil
@@ -20,7 +17,11 @@ PYTHON = WORK / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/pyth
 PIP_OPTIONS = ["--quiet", "--disable-pip-version-check"]
 
 
-def main(for_smoke_test: list[str]) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lessons", action="store_true", help="have the smoke test also play every lesson")
+    parser.add_argument("--no-archive", action="store_true", help="leave out the archive, which takes minutes")
+    arguments = parser.parse_args()
     config = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     say("Installing into a clean environment")
     make_environment(config["dependency-groups"]["bundle"])
@@ -29,12 +30,14 @@ def main(for_smoke_test: list[str]) -> int:
     bundle = DIST / ("SVM Lab.app" if sys.platform == "darwin" else "svmlab")
     program = bundle / {"darwin": "Contents/MacOS/svmlab", "win32": "svmlab.exe"}.get(sys.platform, "svmlab")
     say("Testing")
-    if status := subprocess.call([program, "--smoke-test", "-o", WORK / "smoke-test", *for_smoke_test], env=bare()):
+    options = ["-o", WORK / "smoke-test", *(["--lessons"] if arguments.lessons else [])]
+    if status := subprocess.call([program, "--smoke-test", *options], env=bare()):
         return status
-    say("Packing")
-    archive = pack(bundle, f"svmlab-{config['project']['version']}-{platform.system()}-{platform.machine()}".lower())
-    size = sum(file.lstat().st_size for file in bundle.rglob("*"))
-    say(f"{bundle} holds {size / 1e6:.0f} MB, and {archive.name} {archive.stat().st_size / 1e6:.0f} MB.")
+    say(f"{bundle} holds {sum(file.lstat().st_size for file in bundle.rglob('*')) / 1e6:.0f} MB.")
+    if not arguments.no_archive:
+        name = f"svmlab-{config['project']['version']}-{platform.system()}-{platform.machine()}"
+        archive = pack(bundle, name.lower())
+        say(f"{archive} holds {archive.stat().st_size / 1e6:.0f} MB.")
     return 0
 
 
@@ -76,6 +79,6 @@ def pack(bundle: Path, name: str) -> Path:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]))
+        sys.exit(main())
     except subprocess.CalledProcessError as error:
         sys.exit(f"The build stopped, since this failed: {subprocess.list2cmdline(error.cmd)}")

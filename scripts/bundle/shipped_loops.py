@@ -70,6 +70,10 @@ def _build_id() -> str:
     return (_shipped_folder() / "build.txt").read_text(encoding="ascii")
 
 
+def _suits_this_processor() -> bool:
+    return (_shipped_folder() / "processor.txt").read_text(encoding="ascii") == os.environ.get("NUMBA_CPU_NAME")
+
+
 @functools.cache
 def _cache_folder() -> Path:
     """The user's own copy of the shipped loops, since the bundle may be read-only and numba may add to them."""
@@ -83,7 +87,7 @@ def _cache_folder() -> Path:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, FOLDER_NAME)
             draft.mkdir()
-            for file in _shipped_folder().iterdir():
+            for file in _shipped_folder().iterdir() if _suits_this_processor() else ():
                 shutil.copyfile(file, draft / file.name)
             try:
                 draft.rename(folder)
@@ -98,6 +102,7 @@ def _fill(folder: Path) -> None:
     (folder / "build.txt").write_text(uuid.uuid4().hex[:12], encoding="ascii")
     os.environ[_FILLING] = str(folder)
     configure_numba()
+    (folder / "processor.txt").write_text(os.environ.get("NUMBA_CPU_NAME", "the builder's own"), encoding="ascii")
     sys.frozen = True  # so that the cache is marked as full for a bundle, which has no source files
     from svmlab.engine.svm.warm_up import compile_loops
 

@@ -110,10 +110,15 @@ def check_desktop() -> int:
 
 
 def _check_with_windows(desktop) -> None:
-    """Ask Windows itself what the shortcut and a double-click would start."""
+    """Follow the shortcut, and each suffix to its command. Wine's own shell ignores a user's keys."""
+    import winreg
+
+    def value(key: str) -> str:
+        return winreg.QueryValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{key}")
+
     program = Path(desktop.window_command()[0])
     assert Path(QFileInfo(str(desktop._shortcut_path())).symLinkTarget()).samefile(program)
-    for file_type in desktop.FILE_TYPES:
-        command, size = ctypes.create_unicode_buffer(1000), ctypes.c_ulong(1000)
-        ctypes.oledll.shlwapi.AssocQueryStringW(0, 1, file_type.suffix, "open", command, ctypes.byref(size))
-        assert command.value.startswith(f'"{program}"') and command.value.endswith('"%1"'), command.value
+    for suffix in (".svmlab", ".svmlesson"):
+        command = value(rf"{value(suffix)}\shell\open\command")
+        assert command.startswith(f'"{program}"') and command.endswith('"%1"'), command
+        assert Path(value(rf"{value(suffix)}\DefaultIcon")).is_file()

@@ -15,7 +15,7 @@ from ..widgets import set_help
 GLOSSARY = "glossary.md"
 _READING_ORDER = (
     "guide", "glossary", "data", "evaluation", "labs", "teaching", "lessons", "handouts", "figures", "mathematics",
-    "interface", "python", "formats", "limits", "performance",
+    "interface", "python", "formats", "limits", "performance", "install",
 )  # fmt: skip
 _PAGE = Qt.ItemDataRole.UserRole
 _SIZE = QSize(1060, 680)
