@@ -1,6 +1,7 @@
 """The base classes of kernels, which declare all that other code may ask of one."""
 
 import dataclasses
+import math
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -10,8 +11,11 @@ import numpy as np
 
 from ..base.arrays import EPSILON, Floats
 from ..base.formatting import format_exact
+from ..runtime.work import run_to_completion
 from .onnx_nodes import OnnxNodes
 from .parameters import KernelParameter
+from .products import Points
+from .tiles import Tiles
 
 _BLOCK_CELLS = 2**17  # a block of the Gram matrix that stays in the processor's cache
 _NEUTRAL = re.compile(r"(?<=[(-])1 \\, | \+ 0(?=\))|\^\{1\}$")  # in LaTeX: a factor of 1, a term of 0, a power of 1
@@ -49,6 +53,7 @@ class Kernel(ABC):
     is_linear: ClassVar[bool] = False  # the plain dot product, so that a model has explicit weights
     translation_invariant: ClassVar[bool] = False  # known to depend on a - b alone
     accepts_extra_features: ClassVar[bool] = False  # features that are zero in both points change nothing
+    takes_sparse_points: ClassVar[bool] = False  # in `tiles`
     is_quotient: ClassVar[bool] = False  # its text needs brackets after a *
     short_title: ClassVar[str | None] = None  # as in "Gaussian-kernel classifiers"
     checked_points: ClassVar[int] = 0  # if Mercer's condition is not proved, test it in full on up to so many points
@@ -96,12 +101,19 @@ class Kernel(ABC):
 
     def expand(self, A: Floats, centres: Floats, weights: Floats) -> Floats:
         """`gram(A, centres) @ weights`, in bounded memory."""
-        result = np.zeros((len(A), *weights.shape[1:]))
-        if len(centres):
-            height = max(32, _BLOCK_CELLS // len(centres))
-            for first in range(0, len(A), height):
-                result[first : first + height] = self.gram(A[first : first + height], centres) @ weights
-        return result
+        if 0 < len(A) * len(centres) <= _BLOCK_CELLS:
+            return self.gram(A, centres) @ weights
+        return run_to_completion(self.tiles(A, centres).times(weights))
+
+    def tiles(self, A: Points, B: Points, single: bool = False) -> Tiles:
+        """`gram(A, B)`, to be computed in parts. With `single`, single precision will do."""
+        return Tiles(
+            shape=(len(A), len(B)), values=lambda rows, columns: self.gram(A[rows], B[columns]), cost=2 + A.shape[1] / 8
+        )
+
+    def reach(self, share: float) -> float:
+        """Points that differ by more than this in any one feature have at most `share` of K(x, x) between them."""
+        return math.inf
 
     def grid(self, plane: Plane, centres: Floats, weights: Floats) -> Floats:
         """The expansion with each row of `weights` over the plane, shaped (expansions, ys, xs)."""

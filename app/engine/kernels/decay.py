@@ -6,16 +6,21 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..base.arrays import Floats, as_float_array
+from ..base.arrays import Floats, Singles, as_float_array
 from ..runtime.compiled import compiled, compiled_sum, stands_in_for
 from .base import NamedKernel, Plane
 from .onnx_nodes import OnnxNodes
 from .parameters import GAMMA
+from .products import Points
+from .tiles import Tiles
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _FLOOR = -476.0  # 2^-476 squared is still a normal number; denormals are a hundred times slower
 _SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(13))
+_SINGLE_ROUNDER, _SINGLE_FLOOR, _SINGLE_ZERO = np.float32(1.5 * 2.0**23), np.float32(-60), np.float32(0)
+_SINGLE_SERIES = tuple(np.float32(term) for term in _SERIES[:8])
 _STRIP = 512
+_FEW_VALUES = 2_000_000  # up to so many, one core is as quick as several
 _NO_WEIGHTS = np.zeros(0)
 
 
@@ -38,17 +43,35 @@ class DecayKernel(NamedKernel):
         return np.ones(len(A))
 
     def expand(self, A: Floats, centres: Floats, weights: Floats) -> Floats:
-        if weights.ndim > 1 or not self._fuses(A.shape[1]):
-            return super().expand(A, centres, weights)
+        if weights.ndim == 1 and 0 < len(A) * len(centres) < _FEW_VALUES and not self._uses_products(A.shape[1]):
+            return self._weighted_sums(A, centres, weights)
+        return super().expand(A, centres, weights)
+
+    def tiles(self, A: Points, B: Points, single: bool = False) -> Tiles:
+        return Tiles(
+            shape=(len(A), len(B)),
+            values=lambda rows, columns: self.gram(A[rows], B[columns]),
+            cost=0.6 + A.shape[1] / 10,
+            rows_times=None
+            if self._uses_products(A.shape[1])
+            else lambda rows, weights: self._weighted_sums(A[rows], B, weights),
+        )
+
+    def _weighted_sums(self, A: Floats, centres: Floats, weights: Floats) -> Floats:
+        """The expansion, without storing the kernel's values."""
         result = np.zeros((1, len(A)))
         _kernel_sums(
             as_float_array(centres), as_float_array(A), as_float_array(weights), self.gamma, self.squared, result
         )
         return result.ravel()
 
-    def _fuses(self, features: int) -> bool:
-        """Whether to sum the expansion without storing the kernel's values."""
-        return True
+    def _uses_products(self, features: int) -> bool:
+        """Whether a matrix product is quicker than differences."""
+        return False
+
+    def reach(self, share: float) -> float:
+        distance = -math.log(share) / self.gamma
+        return math.sqrt(distance) if self.squared else distance
 
     def grid(self, plane: Plane, centres: Floats, weights: Floats) -> Floats:
         # The kernel is a product over the axes, so a grid is a matrix product of two small tables.
@@ -185,3 +208,20 @@ def decay_from_products(products: Floats, norms_a: Floats, norms_b: Floats, gamm
 def _decay_from_products_by_numpy(products: Floats, norms_a: Floats, norms_b: Floats, gamma: float) -> None:
     exponents = -gamma / math.log(2) * (norms_a[:, None] + norms_b - 2.0 * products)
     products[:] = np.exp2(np.fmax(np.fmin(exponents, 0.0), _FLOOR))
+
+
+@compiled
+def single_decay_from_products(products: Singles, norms_a: Singles, norms_b: Singles, gamma: float) -> None:
+    """As `decay_from_products`, in single precision."""
+    rate, c = np.float32(-gamma / math.log(2)), _SINGLE_SERIES
+    for i in range(len(norms_a)):
+        row, norm = products[i], norms_a[i]
+        for j in range(len(norms_b)):
+            x = rate * (norm + norms_b[j] - (row[j] + row[j]))
+            x = x if x < _SINGLE_ZERO else _SINGLE_ZERO
+            x = x if x > _SINGLE_FLOOR else _SINGLE_FLOOR
+            shifted = x + _SINGLE_ROUNDER
+            r = x - (shifted - _SINGLE_ROUNDER)
+            series = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * (c[4] + r * (c[5] + r * (c[6] + r * c[7]))))))
+            bits = np.float32(series).view(np.int32) + (np.float32(shifted).view(np.int32) << 23)
+            row[j] = np.int32(bits).view(np.float32)

@@ -2,16 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..base.arrays import Floats
 from .base import DotProductPower, NamedKernel
 from .onnx_nodes import OnnxNodes
-
-
-def squared_norms(A: Floats) -> Floats:
-    norms: Floats = np.einsum("ij,ij->i", A, A)
-    return norms
+from .products import Points, product_tiles, squared_norms
+from .tiles import Tiles
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,7 @@ class Linear(NamedKernel):
     title = "Linear"
     order = 0
     formula = r"a \cdot b"
-    is_linear = True
+    is_linear = takes_sparse_points = True
     numpy_source = "return A @ B.T"
     libsvm_type = sklearn_name = "linear"
 
@@ -34,6 +29,9 @@ class Linear(NamedKernel):
 
     def expand(self, A: Floats, centres: Floats, weights: Floats) -> Floats:
         return A @ (centres.T @ weights)
+
+    def tiles(self, A: Points, B: Points, single: bool = False) -> Tiles:
+        return product_tiles(A, B, single, lambda products, rows, columns: products)
 
     def onnx_gram(self, nodes: OnnxNodes, points: str, centres: Floats) -> str:
         return nodes.dot_products(points, centres)

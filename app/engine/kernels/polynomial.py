@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from ..base.arrays import Floats
 from .base import DotProductPower, NamedKernel
-from .linear import squared_norms
 from .onnx_nodes import OnnxNodes
 from .parameters import COEF0, DEGREE, GAMMA
+from .products import Points, product_tiles, squared_norms
+from .tiles import Tiles
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,17 @@ class Polynomial(NamedKernel):
     numpy_source = "return (gamma * (A @ B.T) + coef0) ** degree"
     libsvm_type = "polynomial"
     sklearn_name = "poly"
+    takes_sparse_points = True
 
     def gram(self, A: Floats, B: Floats) -> Floats:
         return self._of_products(A @ B.T)
 
     def diagonal(self, A: Floats) -> Floats:
         return self._of_products(squared_norms(A))
+
+    def tiles(self, A: Points, B: Points, single: bool = False) -> Tiles:
+        single = single and 1e-15 < self.gamma < 1e15  # otherwise the products themselves may be out of its range
+        return product_tiles(A, B, single, lambda products, rows, columns: self._of_products(products))
 
     def _of_products(self, products: Floats) -> Floats:
         products *= self.gamma

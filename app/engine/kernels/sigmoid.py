@@ -6,9 +6,9 @@ import numpy as np
 
 from ..base.arrays import Floats
 from .base import NamedKernel
-from .linear import squared_norms
 from .onnx_nodes import OnnxNodes
 from .parameters import COEF0, GAMMA
+from .products import squared_norms
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 from .blas_threads import one_blas_thread
@@ -17,7 +17,10 @@ _MOST_THREADS = 8  # each has a kernel matrix of its own
 _REPORT_SECONDS = 0.02
 _THREAD_NAME = "svmlab core"
 
+_SHARED_BYTES = 560 * 2**20
+
 _RESERVED_CORE = SharedSetting()
+_MEMORY, _SHARES = threading.Condition(), list[int]()
 
 
 def reserve_one_core() -> AbstractContextManager[None]:
@@ -33,12 +36,33 @@ def usable_cores() -> int:
 def run_all(works: Sequence[Work[T]], threaded: bool) -> Work[list[T]]:
     """Return the results in order. If several fail, raise the error of the first, however many cores there are."""
     threads = min(len(works), usable_cores(), _MOST_THREADS)
-    if threaded and threads > 1 and not threading.current_thread().name.startswith(_THREAD_NAME):
+    if threaded and threads > 1 and not _is_on_pool():
         return (yield from _run_on_threads(works, threads))
     results = []
     for index, work in enumerate(works):
         results.append((yield from run_as_part(work, index, len(works))))
     return results
+
+
+def _is_on_pool() -> bool:
+    return threading.current_thread().name.startswith(_THREAD_NAME)
+
+
+@contextmanager
+def memory_share(size: int) -> Iterator[None]:
+    """On a thread of `run_all`, wait until the others leave so many bytes, so that more cores need no more memory."""
+    if not _is_on_pool():
+        yield
+        return
+    with _MEMORY:
+        _MEMORY.wait_for(lambda: not _SHARES or sum(_SHARES) + size <= _SHARED_BYTES)
+        _SHARES.append(size)
+    try:
+        yield
+    finally:
+        with _MEMORY:
+            _SHARES.remove(size)
+            _MEMORY.notify_all()
 
 
 def _run_on_threads(works: Sequence[Work[T]], threads: int) -> Work[list[T]]:

@@ -8,7 +8,7 @@ from ....base.arrays import Floats
 from ....base.errors import SvmLabError
 from ....kernels import Kernel, NamedKernel, algebra, formulas, scalar
 from ....kernels.gaussian import PRODUCT_FEATURES, PRODUCT_REACH
-from ....kernels.linear import squared_norms
+from ....kernels.products import squared_norms
 from ...codegen.numpy_source import constant_value, varies
 from .graph import Graph, Operand, ints
 
