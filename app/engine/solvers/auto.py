@@ -2,7 +2,8 @@
 
 Each round takes the free variables and some violators, solves for them on their dense kernel matrix, and
 updates every score. SMO does a round while it makes headway. Where it stalls, and for the last digits,
-the active-set method takes over. The fit ends when the duality gap proves it.
+the active-set method takes over. The fit ends when the duality gap proves it. Where many variables are
+free, the rounds are those of `large_rounds.py`.
 """
 
 import math
@@ -16,6 +17,7 @@ from .active_set import ActiveSet
 from .block_pivoting import solve_by_pivoting
 from .certificate import OPTIMAL_GAP, certify
 from .dual import Dual
+from .large_rounds import LargeRounds
 from .nu_dual import dual_of
 from .pair_steps import OPTIMAL, bounds_by_group, pair_steps, single_steps
 from .problem import Budget, Iterate, Problem, Solver
@@ -63,7 +65,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
     last = budget.max_iter or 2**62
     accuracy, stalled, working_sets = budget.tol, False, WorkingSets(dual, earlier)
     least_violation, best, idle, refreshes = np.inf, -np.inf, 0, 0
-    watchdog = _Watchdog(dual)
+    watchdog, large_rounds = _Watchdog(dual), LargeRounds(dual, budget)
     unreported = 0  # kernel values' worth of work since the last yield
     while True:
         gradient = dual.gradient()
@@ -77,7 +79,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         goal = max(min(accuracy * dual.scale, _EXACT * unit if exact else math.inf), noise)
         stuck = idle >= _IDLE_ROUNDS or watchdog.expired or dual.iterations >= last or not math.isfinite(violation)
         if violation <= goal or stuck:
-            if dual.drift > _EXACT * unit and refreshes < 3:
+            if dual.has_drifted and refreshes < 3:
                 yield from dual.refresh()
                 refreshes += 1
                 continue
@@ -101,6 +103,14 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         elif budget.stride or stalled or unreported > _CHUNK_CELLS / 8:
             unreported = 0
             yield dual.iterate(bias)
+
+        if large_rounds.suit(free) and (not stalled or free > limits.GRAM_POINTS):
+            stalled = yield from large_rounds.run(
+                dual.slopes(gradient, bias), violation, max(accuracy * dual.scale, noise)
+            )
+            refreshes = 0  # its scores may be rough
+            watchdog.count_round()
+            continue
 
         working = working_sets.choose(gradient, bias, free, goal, limits.GRAM_POINTS if stalled else 2048)
         whole = len(working) == len(gradient)

@@ -11,6 +11,7 @@ from .equivalence import equivalent, has_vanished
 from .problem import Iterate, Problem
 
 OPTIMAL_GAP = 1e-4
+AIMED_GAP = 0.6 * OPTIMAL_GAP  # for a solver that estimates the gap as it goes
 _MOST_BLUR = 0.01
 
 

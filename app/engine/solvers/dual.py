@@ -16,12 +16,14 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import EPSILON, Floats, Ints
+from ..base.arrays import EPSILON, SINGLE_EPSILON, Floats, Ints
 from ..runtime.compiled import compiled, compiled_sum
+from ..runtime.work import WorkRunner
 from .problem import Iterate, Problem
 
 HARD_REACH = 1e13  # alpha times the kernel's size, past which rounding swamps a hard margin
-_CHUNK_OPERATIONS = 4e7
+_FEW_OPERATIONS = 2e7
+_MOST_DRIFT = 1e-9
 _LARGEST = 2**63 - 1
 
 
@@ -138,6 +140,22 @@ class Dual:
         _move(self.beta, self.low, self.high, variables, change)
         yield from self._add_to_scores(variables % self.points, change, gram)
 
+    def move_many(self, variables: Ints, change: Floats, roughly: bool) -> Iterator[Iterate]:
+        """As `move`. `roughly` updates the scores in single precision, which `drift` then records."""
+        _move(self.beta, self.low, self.high, variables, change)
+        if self.weights is not None or not (roughly or self.has_drifted):
+            yield from self._add_to_scores(variables % self.points, change)
+        elif roughly:
+            self.drift += SINGLE_EPSILON * self.problem.kernel_size * math.sqrt(change @ change)
+            yield from self._add_by_tiles(variables % self.points, change, single=True)
+        else:
+            yield from self.refresh()
+
+    @property
+    def has_drifted(self) -> bool:
+        """Whether the scores have gathered so much rounding that a proof needs fresh ones."""
+        return self.drift > _MOST_DRIFT * (self.span / 2 or 1.0)
+
     def refresh(self) -> Iterator[Iterate]:
         """Compute the scores afresh from beta."""
         coef = self.per_point(self.beta)
@@ -149,7 +167,7 @@ class Dual:
         self.drift = 0.0
 
     def _add_to_scores(self, rows: Ints, change: Floats, gram: Floats | None = None) -> Iterator[Iterate]:
-        X = self.problem.X
+        X = self.problem.points
         if self.weights is not None:
             # Going through w keeps the scores those of one real line, so later steps can mend its rounding.
             self.weights = self.weights + change @ X[rows]
@@ -159,12 +177,17 @@ class Dual:
         if gram is not None:
             self.scores += change @ gram
             return
-        size = max(1, int(_CHUNK_OPERATIONS / (len(X) * (2 + X.shape[1] / 4))))
-        for first in range(0, len(rows), size):
-            if first:
-                yield Iterate(coef=self.per_point(self.beta), bias=0.0, iterations=self.iterations)
-            chunk = slice(first, first + size)
-            self.scores += self.problem.kernel.expand(X, X.take(rows[chunk], axis=0), change[chunk])
+        problem = self.problem
+        if X is problem.X and len(rows) * self.points * (8 + X.shape[1]) < _FEW_OPERATIONS:
+            self.scores += problem.kernel.expand(X, X.take(rows, axis=0), change)
+        else:
+            yield from self._add_by_tiles(rows, change, single=False)
+
+    def _add_by_tiles(self, rows: Ints, change: Floats, single: bool) -> Iterator[Iterate]:
+        points = self.problem.points
+        for _ in (runner := WorkRunner(self.problem.kernel.tiles(points, points[rows], single).times(change))):
+            yield Iterate(coef=self.per_point(self.beta), bias=0.0, iterations=self.iterations)
+        self.scores += runner.result
 
     def iterate(self, bias: float | None = None, converged: bool = False, step: Any = None) -> Iterate:
         if bias is None:

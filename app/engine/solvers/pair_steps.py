@@ -7,7 +7,7 @@ keep, and a step moves one variable. Where two groups each keep their own sum, t
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import EPSILON, Floats, Ints
 from ..runtime.compiled import compiled, inlined
 
 OPTIMAL, OUT_OF_STEPS, NEEDS_ROW = range(3)
@@ -159,3 +159,80 @@ def single_steps(
             gradient[t] -= step * row[t]
         clock += 1
     return OUT_OF_STEPS, clock, i, -1
+
+
+@compiled
+def _relative_gap(gradient: Floats, beta: Floats, y: Floats, low: Floats, high: Floats) -> tuple[float, float]:
+    """The duality gap of a classifier, and its bias. Each variable adds its pull times its room."""
+    top, bottom, total, free, bound, objective = -np.inf, np.inf, 0.0, 0, 0, 0.0
+    for t in range(len(beta)):
+        top = max(top, gradient[t]) if beta[t] < high[t] else top
+        bottom = min(bottom, gradient[t]) if beta[t] > low[t] else bottom
+        if low[t] < beta[t] < high[t]:
+            total, free = total + gradient[t], free + 1
+        elif beta[t] != 0.0:
+            bound += 1
+        objective += beta[t] * (y[t] + gradient[t]) / 2
+    bias, gap = total / free if free else (top + bottom) / 2, 0.0
+    for t in range(len(beta)):
+        gap += (gradient[t] - bias) * ((high[t] if gradient[t] > bias else low[t]) - beta[t])
+    # Without slack, the certificate scales w instead.
+    return min(gap / objective, np.inf if bound else 2 * (top - bottom)), bias
+
+
+@compiled
+def _pair_gram(first: Floats, second: Floats, between: Floats, start: int, gram: Floats) -> None:
+    """Join the kernel matrices within two classes, the second flattened, and the one at the column `start`."""
+    split, rest = len(first), len(gram) - len(first)
+    for i in range(split):
+        left, right, own, others = gram[i], gram[i, split:], first[i], between[i, start:]
+        for k in range(split):
+            left[k] = own[k]
+        for k in range(rest):
+            right[k] = others[k]
+    for i in range(rest):
+        left, right, own = gram[split + i], gram[split + i, split:], second[i * rest :]
+        for k in range(split):
+            left[k] = between[k, start + i]
+        for k in range(rest):
+            right[k] = own[k]
+
+
+@compiled
+def solve_class_pairs(
+    first: Floats, others: Floats, between: Floats, counts: Ints, cost: Floats, tol: float, gap: float, sweeps: int,
+    coef: Floats, scores: Floats, outcomes: Floats,
+) -> None:  # fmt: skip
+    """Train one class, as the negative one, against each of some others, which have `counts` points.
+
+    `first` is its kernel matrix, `others` holds theirs one after another, and `between` has a column for each of their
+    points. `cost`, `coef` and `scores` hold one pair after another. A row of `outcomes` gets whether the relative
+    duality gap came under `gap` within so many steps for each point, the bias, and the steps.
+    """
+    split, column, cell, place = len(first), 0 * len(first), 0, 0  # numba would compile for a literal 0 too
+    for pair in range(len(counts)):
+        size, flat = split + counts[pair], 1e-290
+        gram, y, gradient, diagonal = np.empty((size, size)), np.empty(size), np.empty(size), np.empty(size)
+        lows, highs = np.empty((1, size)), np.empty((1, size))
+        slots, used = np.empty(size, dtype=np.int64), np.empty(size, dtype=np.int64)
+        beta, f = coef[place : place + size], scores[place : place + size]
+        _pair_gram(first, others[cell:], between, column, gram)
+        for i in range(size):
+            y[i] = gradient[i] = -1.0 if i < split else 1.0
+            lows[0, i], highs[0, i] = min(y[i] * cost[place + i], 0.0), max(y[i] * cost[place + i], 0.0)
+            beta[i], f[i], diagonal[i], slots[i], flat = 0.0, 0.0, gram[i, i], i, max(flat, 4 * EPSILON * gram[i, i])
+        clock, goal = 0 * size, tol
+        while True:
+            status, clock, _, _ = pair_steps(
+                gram, slots, used, diagonal, gradient, beta, lows, highs, flat, goal, clock, sweeps * size
+            )
+            found, bias = _relative_gap(gradient, beta, y, lows[0], highs[0])
+            if status != OPTIMAL or found <= gap or not goal > 1e-9:
+                break
+            goal /= min(max(1.2 * found / gap, 1.5), 16.0)
+        for i in range(size):  # afresh, so that the certificate does not rest on the steps' rounding
+            row, weight = gram[i], beta[i]
+            for t in range(size if weight else 0):
+                f[t] += weight * row[t]
+        outcomes[pair, 0], outcomes[pair, 1], outcomes[pair, 2] = status == OPTIMAL and found <= gap, bias, clock
+        column, cell, place = column + counts[pair], cell + counts[pair] ** 2, place + size

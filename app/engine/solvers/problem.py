@@ -3,19 +3,43 @@
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.errors import SvmLabError
 from ..base.task import Task
 from ..kernels import Kernel
 from ..kernels.definiteness import Definiteness
+from ..kernels.products import Points, is_sparse, to_sparse
 from ..losses import Loss
 from ..losses.hinge import HINGE
 
 _FAR = 1e3  # an offset, in units of a feature's range
+
+
+@dataclass(frozen=True, eq=False)
+class SomeRows:
+    """Rows of a table, not yet copied. With k classes, the pairs' copies would be k - 1 times its size."""
+
+    table: Floats
+    rows: Ints
+    diagonal: Floats  # K(x, x) for the whole table
+
+
+class _PointsField:
+    """A field that may be given `SomeRows`, and copies them when it is first read."""
+
+    def __get__(self, problem: object, owner: type) -> Floats:
+        if problem is None:
+            raise AttributeError  # which tells dataclass that there is no default
+        if isinstance(points := vars(problem)["X"], SomeRows):
+            points = vars(problem)["X"] = points.table.take(points.rows, axis=0)
+        return cast(Floats, points)
+
+    def __set__(self, problem: object, points: Floats | SomeRows) -> None:
+        vars(problem)["X"] = points
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +53,9 @@ class Problem:
     """
 
     kernel: Kernel
-    X: Floats
-    y: Floats
-    cost: Floats
+    X: _PointsField = _PointsField()  # which is no default, though mypy takes it for one
+    y: Floats  # type: ignore[misc]
+    cost: Floats  # type: ignore[misc]
     _: KW_ONLY
     task: Task = Task.CLASSIFY
     epsilon: float = 0.0  # the half-width of the tube in regression
@@ -55,7 +79,14 @@ class Problem:
         return self.cost if self.loss.has_svm_dual else np.full(len(self.cost), np.inf)
 
     @cached_property
+    def points(self) -> Points:
+        """X, as a sparse matrix where that makes products quicker."""
+        return to_sparse(self.X) if self.kernel.takes_sparse_points and is_sparse(self.X) else self.X
+
+    @cached_property
     def diagonal(self) -> Floats:
+        if isinstance(points := vars(self)["X"], SomeRows):
+            return points.diagonal[points.rows]
         return self.kernel.diagonal(self.X)
 
     @cached_property

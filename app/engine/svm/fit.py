@@ -71,6 +71,23 @@ class Fit:
             vars(moved)["decision_values"] = self.decision_values
         return moved
 
+    def deciding_values(self) -> Work[Floats]:
+        """Values that give the same predictions as `decision_values`, for less work.
+
+        Under one against one, a point that wins every contest of its own class needs no others, which are left at 0.
+        """
+        model, sample = self.model, self.sample
+        if len(self.binary_fits) < 2 or model.settings.multiclass != "ovo" or sample.weights is not None:
+            return (yield from self.evaluate_stepwise())
+        values, is_open = np.zeros((len(sample.y), len(self.binary_fits))), np.zeros(len(sample.y), dtype=bool)
+        for index, binary in enumerate(self.binary_fits):
+            assert binary.solution.scores is not None
+            f = values[binary.rows, index] = binary.solution.scores + binary.solution.bias
+            is_open[binary.rows[binary.problem.y * f <= 0]] = True
+        if is_open.any():
+            values[is_open] = yield from model.evaluate_stepwise(sample.X[is_open])
+        return values
+
     def evaluate_stepwise(self) -> Work[Floats]:
         """Compute `decision_values` in steps, since that can take as long as the training did."""
         if "decision_values" not in vars(self):

@@ -201,6 +201,7 @@ class Metric:
     compute: Callable[[HeldOut], float]
     higher_is_better: bool = True
     is_share: bool = False  # shown as a percentage
+    ranks_rows: bool = False  # by their decision values, so that the predictions are not enough
 
     def __reduce__(self) -> tuple[Callable[[str], "Metric"], tuple[str]]:
         return _metric_named, (self.name,)  # results travel between processes, and a lambda cannot
@@ -233,7 +234,7 @@ METRICS = {
             is_share=True,
         ),
         Metric("f1", "macro F1", Task.CLASSIFY, lambda p: metrics.macro_f1(p.confusion)),
-        Metric("auc", "ROC AUC", Task.CLASSIFY, lambda p: p.auc),
+        Metric("auc", "ROC AUC", Task.CLASSIFY, lambda p: p.auc, ranks_rows=True),
         Metric("rmse", "RMSE", Task.REGRESS, lambda p: metrics.rmse(*p.compared), higher_is_better=False),
         Metric("mae", "MAE", Task.REGRESS, lambda p: metrics.mae(*p.compared), higher_is_better=False),
         Metric("r2", "R²", Task.REGRESS, lambda p: metrics.r_squared(*p.compared)),

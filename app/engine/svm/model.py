@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -22,7 +23,7 @@ from . import multiclass, probability
 from .settings import Settings
 
 _PIECE_VALUES = 1e7  # kernel values' worth of work
-_FEW_CLASSIFIERS, _RUN = 45, 256
+_FEW_CLASSIFIERS, _LEAST_RUN, _RUN = 28, 48, 256
 
 
 class NoticeKind(StrEnum):
@@ -160,9 +161,13 @@ class Model:
     @cached_property
     def _blocks(self) -> list[tuple[slice, Ints | slice, Floats]]:
         """Runs of vectors, each with the classifiers that use it. The vectors are sorted by class."""
-        if len(self.coef) <= _FEW_CLASSIFIERS:
+        count, classes = self.coef.shape[1], len(self.classes)
+        if len(self.coef) <= _FEW_CLASSIFIERS or count <= _RUN:
             return [(slice(None), slice(None), self.coef.T)]
-        runs = [slice(first, first + _RUN) for first in range(0, self.coef.shape[1], _RUN)]
+        edges = [*range(0, count, _RUN), count]
+        if self.support_classes is not None and count >= _LEAST_RUN * classes:
+            edges = [0, *(np.flatnonzero(np.diff(self.support_classes)) + 1).tolist(), count]
+        runs = [slice(first, last) for first, last in pairwise(edges)]
         users = [np.flatnonzero(self.coef[:, run].any(axis=1)) for run in runs]
         return [(run, classifiers, self.coef[classifiers, run].T) for run, classifiers in zip(runs, users, strict=True)]
 
@@ -260,8 +265,8 @@ class Model:
             withheld = self.outcome.notice(NoticeKind.PROBABILITY)  # release 0.1 stored models in this state
             raise SvmLabError(withheld.text if withheld else "This model was trained without probabilities.")
         scores = values.reshape(-1, len(self.code)) @ multiclass.pair_contrasts(self.code)
-        pairwise = probability.sigmoid(scores, self.sigmoids[:, 0], self.sigmoids[:, 1])
-        return probability.couple(pairwise, len(self.classes)).reshape(*values.shape[:-1], len(self.classes))
+        by_pair = probability.sigmoid(scores, self.sigmoids[:, 0], self.sigmoids[:, 1])
+        return probability.couple(by_pair, len(self.classes)).reshape(*values.shape[:-1], len(self.classes))
 
     @property
     def user_weights(self) -> Floats | None:

@@ -17,14 +17,18 @@ from ..data.training_set import ALL_WEIGHTS_ZERO, TrainingSet
 from ..kernels import Kernel
 from ..kernels.definiteness import definiteness
 from ..kernels.parser import free_parameters, parse_kernel
-from ..solvers import SOLVERS, Budget, Problem, Solver
+from ..kernels.products import is_sparse, sampled_rows
+from ..runtime.work import Work
+from ..solvers import SOLVERS, Budget, Iterate, Problem, Solver
+from ..solvers.auto import AUTO
 from ..solvers.equivalence import has_vanished
 from ..solvers.iterates import weights_of
 from ..solvers.newton import NEWTON
+from ..solvers.problem import SomeRows
 from ..solvers.ridge_dual import RIDGE_DUAL
 from ..solvers.rosenblatt import PERCEPTRON
 from . import multiclass
-from .class_blocks import ClassBlocks
+from .class_blocks import LARGEST_PAIR, ClassBlocks
 from .class_weights import class_weights
 from .fit import BinaryFit, Fit
 from .model import Model, TrainingOutcome
@@ -32,12 +36,17 @@ from .nu import check_nu
 from .settings import DEFAULT_NU, PARAMETERS, Settings
 
 OVERFLOW_ADVICE = "Scale the features, or lower gamma, the degree or C."
+_FEWEST_PAIR_FEATURES, _FEWEST_PAIR_POINTS = 5, 400  # a smaller table may as well have the last digits
+_FEW_CELLS = 2**20  # of a larger table, the variance is taken in parts, which spares a copy
 
 
 def automatic_gamma(rule: str, scaled: Floats, weights: Floats | None = None) -> float:
     """scikit-learn's rules: "auto" is 1 / features, and "scale" divides that by the variance of all of X."""
     variance = 1.0
-    if rule == "scale" and scaled.size:
+    if rule == "scale" and scaled.size > _FEW_CELLS and weights is None:
+        mean, parts = scaled.mean(), np.array_split(scaled.ravel(), scaled.size // _FEW_CELLS * 16)
+        variance = math.fsum(np.square(part - mean).sum() for part in parts) / scaled.size
+    elif rule == "scale" and scaled.size:
         each_cell = None if weights is None else weights.repeat(scaled.shape[1])
         variance = float(column_variances(scaled.ravel(), each_cell))
     return 1 / (scaled.shape[1] * variance) if variance > 1e-300 else 1.0
@@ -90,14 +99,15 @@ class TrainingSetup:
         self.origin = np.zeros(points.shape[1])
         # The one-class SVM separates the points from the origin, so it must stay where it is.
         if self.kernel.is_linear and settings.fit_intercept and not settings.task.is_novelty:
-            self.origin = column_means(points, sample.weights)
-            points = points - self.origin
+            self.origin = _origin_of(points, sample.weights)
+            points = points - self.origin if self.origin.any() else points
         self.points = points
         self._present_rows = np.arange(len(points)) if sample.weights is None else np.flatnonzero(sample.weights)
         self.present_points = self._of_present(points)
         with np.errstate(all="ignore"):
             self._cost = self.weights * _base_cost(settings)
-            _check_diagonal(self.kernel.diagonal(self.present_points), self._present_rows)
+            self._diagonal = self.kernel.diagonal(self.present_points)
+            _check_diagonal(self._diagonal, self._present_rows)
             self.definiteness = definiteness(self.kernel, self.present_points)
         if not sample.task.is_classification:
             self.code = np.zeros((1, 0), dtype=np.int64)
@@ -110,7 +120,8 @@ class TrainingSetup:
     def problem(self, index: int) -> tuple[Ints, Problem]:
         """The training rows of one binary classifier, and its problem. Rows of weight 0 are left out."""
         task, y, cost = self.sample.task, self._of_present(self.sample.y), self._of_present(self._cost)
-        rows, points, gram = self._present_rows, self.present_points, None
+        rows, gram = self._present_rows, None
+        points: Floats | SomeRows = self.present_points
         if not task.is_classification:
             y = y if task.is_regression else np.ones(len(y))
         elif self.code[index].all():
@@ -118,11 +129,12 @@ class TrainingSetup:
         elif not solver_of(self.settings).exact_at_any_cost:  # the order of the rows may matter
             y = self.code[index].astype(np.float64)[y]
             seen = np.flatnonzero(y)
-            rows, points, y, cost = rows[seen], points[seen], y[seen], cost[seen]
+            rows, points, y, cost = rows[seen], self.present_points[seen], y[seen], cost[seen]
         else:
             blocks, pair = self._blocks, self.code[index].nonzero()[0].tolist()
-            rows, points = (np.concatenate([each[k] for k in pair]) for each in (blocks.rows, blocks.points))
-            y, cost = np.array([-1.0, 1.0]).repeat([len(blocks.rows[k]) for k in pair]), self._cost.take(rows)
+            seen = np.concatenate([blocks.rows[k] for k in pair])
+            rows, points, cost = rows[seen], SomeRows(self.present_points, seen, self._diagonal), cost[seen]
+            y = np.array([-1.0, 1.0]).repeat([len(blocks.rows[k]) for k in pair])
             gram = partial(blocks.gram, *pair)
         settings = self.settings
         return rows, Problem(
@@ -146,7 +158,23 @@ class TrainingSetup:
 
     @cached_property
     def _blocks(self) -> ClassBlocks:
-        return ClassBlocks(self.kernel, self.points, np.where(self.sample.present, self.sample.y, -1))
+        return ClassBlocks(self.kernel, self.present_points, self._of_present(self.sample.y))
+
+    @property
+    def suits_pairs_at_once(self) -> bool:
+        """Whether the problems are small pairs of classes, with enough features for SMO to be quick on them."""
+        settings, counts = self.settings, self.sample.counts() if len(self.code) > 1 else None
+        if counts is None or settings.multiclass != "ovo" or solver_of(settings) is not AUTO:
+            return False
+        if settings.hard or settings.nu or settings.max_iter or not settings.fit_intercept or self.kernel.is_linear:
+            return False
+        if self.definiteness != "definite" or self.points.shape[1] < _FEWEST_PAIR_FEATURES:
+            return False
+        cached = 8 * int(counts @ counts) <= settings.cache_size * 2**20
+        return bool(cached and counts.sum() >= _FEWEST_PAIR_POINTS and np.sort(counts)[-2:].sum() <= LARGEST_PAIR)
+
+    def solve_pairs(self) -> Work[list[Iterate]]:
+        return self._blocks.solve_pairs(self._of_present(self._cost), self.settings.tol)
 
     def budget(self, stride: int | None = None) -> Budget:
         settings = self.settings
@@ -206,6 +234,15 @@ class TrainingSetup:
             return settings
         C = float(first.problem.cost[0] / self.weights[first.rows[0]])
         return msgspec.structs.replace(settings, C=min(C, PARAMETERS["C"].high))
+
+
+def _origin_of(points: Floats, weights: Floats | None) -> Floats:
+    """The mean. In a sparse table, a column that is mostly zeros has no far offset, and centring would fill it."""
+    if not is_sparse(points):
+        return column_means(points, weights)
+    origin, filled = np.zeros(points.shape[1]), np.flatnonzero((sampled_rows(points) != 0).mean(axis=0) > 0.5)
+    origin[filled] = column_means(points[:, filled], weights)
+    return origin
 
 
 def _base_cost(settings: Settings) -> float:

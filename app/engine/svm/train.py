@@ -13,7 +13,7 @@ from ..data.training_set import TrainingSet
 from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work, run_to_completion
 from ..solvers import Iterate, Problem
-from ..solvers.certificate import certify
+from ..solvers.certificate import OPTIMAL_GAP, certify
 from ..solvers.iterates import without_warnings
 from ..solvers.repeats import solve_with_repeats
 from ..solvers.separability import solve_hard_margin
@@ -25,6 +25,7 @@ from .settings import Settings
 from .setup import OVERFLOW_ADVICE, TrainingSetup, solver_of
 
 _FEWEST_THREADED_POINTS = 700  # smaller fits are mostly Python, and would only wait for the GIL
+_FEW_CELLS = 50_000
 
 
 def train_stepwise(sample: TrainingSet, settings: Settings, previous: Fit | None = None) -> Work[Fit]:
@@ -38,7 +39,9 @@ def train_stepwise(sample: TrainingSet, settings: Settings, previous: Fit | None
     warm = warm and not solver_of(settings).online and setup.definiteness == "definite"
     earlier = previous.binary_fits if warm and previous is not None else (None,) * count
     binary_fits: list[BinaryFit] = []
-    if count > 1 and suits_threads(settings, setup.mean_problem_size):
+    if not warm and setup.suits_pairs_at_once:
+        binary_fits = yield from _solve_pairs(setup)
+    elif count > 1 and suits_threads(settings, setup.mean_problem_size):
         binary_fits = yield from run_all(
             [_solve_binary(setup, index, earlier[index], []) for index in range(count)], True
         )
@@ -53,12 +56,29 @@ def train(sample: TrainingSet, settings: Settings, previous: Fit | None = None) 
     return run_to_completion(train_stepwise(sample, settings, previous))
 
 
+def _solve_pairs(setup: TrainingSetup) -> Work[list[BinaryFit]]:
+    """Solve all the pairs of classes at once. Any whose optimum is not proved then goes on alone."""
+    solutions = yield from setup.solve_pairs()
+    fits = [_certified(BinaryFit.of(*setup.problem(k), solution), False) for k, solution in enumerate(solutions)]
+    unproved = [
+        index
+        for index, fit in enumerate(fits)
+        if not (fit.solution.converged and fit.certificate and fit.certificate.gap <= OPTIMAL_GAP)
+    ]
+    works = [_solve_binary(setup, index, None, [], solutions[index]) for index in unproved]
+    finished = yield from run_all(works, suits_threads(setup.settings, setup.mean_problem_size))
+    for index, fit in zip(unproved, finished, strict=True):
+        iterations = solutions[index].iterations + fit.solution.iterations
+        fits[index] = replace(fit, solution=replace(fit.solution, iterations=iterations))
+    return fits
+
+
 def _solve_binary(
-    setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: list[BinaryFit]
+    setup: TrainingSetup, index: int, earlier: BinaryFit | None, done: list[BinaryFit], start: Iterate | None = None
 ) -> Work[BinaryFit]:
     """Solve one problem. Previews are offered once all the others are `done`."""
     settings, count, (rows, problem) = setup.settings, len(setup.code), setup.problem(index)
-    solver, start = solver_of(settings), None
+    solver = solver_of(settings)
     if error := solver.declines(problem):
         raise error
     if earlier is not None and earlier.solution.converged and solver.warm_start is not None:
@@ -74,6 +94,8 @@ def _solve_binary(
         fraction = None if solution.fraction is None and count == 1 else solution.fraction or 0.0
         preview = partial(_preview, setup, done, rows, problem, solution)
         yield Progress(None if fraction is None else (len(done) + fraction) / count, preview)
+    if problem.shared_gram is not None and problem.X.size > _FEW_CELLS:
+        problem = setup.problem(index)[1]  # without the copy of its rows
     return _certified(BinaryFit.of(rows, problem, solution), solver.online)
 
 

@@ -189,7 +189,7 @@ def work_of(fit: Fit) -> float:
     """An estimate of the work that a fit took, from its kernel values and iterations."""
     work = 0.0
     for binary in fit.binary_fits:
-        rows, columns = binary.problem.X.shape
+        rows, columns = len(binary.rows), fit.sample.X.shape[1]
         support = np.count_nonzero(binary.solution.coef)
         work += PROBLEM_WORK + rows * (support * (16 + columns / 2) + 2 * binary.solution.iterations)
     return float(work)
