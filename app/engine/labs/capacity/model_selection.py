@@ -1,6 +1,7 @@
 """Cross-validation over a grid of C and a second parameter, and where the error bounds would have chosen."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,34 +65,45 @@ def _lab_settings(settings: Settings) -> Settings:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _CellScorer:
-    """Scores one cell after another on the same folds. Each fit starts afresh, so their order changes nothing."""
+    """Scores one cell after another on the same folds. Each fit starts afresh."""
 
     sample: TrainingSet
     metric: Metric
     assigned: Ints
     keeps_models: bool
 
-    def score(self, settings: Settings) -> Work[tuple[GridCell | None, float]]:
-        """The cell, or None where some fit reaches no optimum, and the work that it took."""
-        folds = [self._score_fold(fold, settings) for fold in range(int(self.assigned.max()) + 1)]
+    def score(self, settings: Settings, row: Iterable[GridCell]) -> Work[tuple[GridCell | None, float]]:
+        """The cell, or None where some fit reaches no optimum, and the work that it took. `row` differs only in C."""
         try:
-            scored = yield from run_all(folds, suits_threads(settings, len(self.sample.y)))
-            errors, training, work = np.array(scored).T
-            cell = GridCell(errors=errors[~np.isnan(errors)], training_error=float(training.mean()))
+            cell, work = next((other for other in row if other.same_from <= settings.C), None), 0.0
+            if cell is None:
+                cell, work = yield from self._score_folds(settings)
             if self.keeps_models:
                 cell = yield from self._with_model(cell, settings)
         except SvmLabError:
             return None, _BUDGET / _FEWEST_CELLS / 4
-        return cell if len(cell.errors) else None, float(work.sum())
+        return cell if len(cell.errors) else None, work
 
-    def _score_fold(self, fold: int, settings: Settings) -> Work[tuple[float, float, float]]:
+    def _score_folds(self, settings: Settings) -> Work[tuple[GridCell, float]]:
+        folds = [self._score_fold(fold, settings) for fold in range(int(self.assigned.max()) + 1)]
+        scored = yield from run_all(folds, suits_threads(settings, len(self.sample.y)))
+        errors, training, same_from, work = np.array(scored).T
+        cell = GridCell(
+            errors=errors[~np.isnan(errors)], training_error=float(training.mean()), same_from=float(same_from.max())
+        )
+        return cell, float(work.sum())
+
+    def _score_fold(self, fold: int, settings: Settings) -> Work[tuple[float, float, float, float]]:
         fitted = yield from fit_fold(Split.of(self.sample, self.assigned == fold), settings)
         model, training = fitted.fit.model, fitted.split.training
         if notice := model.outcome.notice(NoticeKind.UNCONVERGED):
             raise SvmLabError(notice.text)
-        seen = predict_rows(model, training, training, (yield from fitted.fit.evaluate_stepwise()))
+        values = fitted.fit.evaluate_stepwise() if self.metric.ranks_rows else fitted.fit.deciding_values()
+        seen = predict_rows(model, training, training, (yield from values))
         error, training_error = (self.metric.loss(self.metric.compute(each)) for each in (fitted.held_out, seen))
-        return error, training_error, work_of(fitted.fit)
+        share = max(float((np.abs(each.solution.coef) / each.problem.cost).max()) for each in fitted.fit.binary_fits)
+        is_unbound = share < 1 and fitted.fit.binary_fits[0].problem.definiteness == "definite" and not settings.nu
+        return error, training_error, share * settings.C if is_unbound else math.inf, work_of(fitted.fit)
 
     def _with_model(self, cell: GridCell, settings: Settings) -> Work[GridCell]:
         fit = yield from train_to_optimum(self.sample, settings, None)
@@ -177,7 +189,8 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
         if (place := _next_cell(grid, cells, coarse=spent < 0.5)) is None:
             break
         choice = {name: value for name, value in grid.choice(place).items() if name}
-        for _ in (runner := WorkRunner(scorer.score(settings.changed(**choice)))):
+        row = [cell for (index, _), cell in cells.items() if cell is not None and index == place[0]]
+        for _ in (runner := WorkRunner(scorer.score(settings.changed(**choice), row))):
             yield Progress(max(spent, len(cells) / len(grid.cells)), result)
         cells[place], work[place] = runner.result
     return result(complete=True)

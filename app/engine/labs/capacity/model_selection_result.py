@@ -45,6 +45,7 @@ class GridCell:
 
     errors: Floats  # on each fold where the metric is defined
     training_error: float  # the mean over the folds' models, on their own training rows
+    same_from: float = math.inf  # no alpha is at its bound in any fold, so each C from here up has the same models
     model: Model | None = None  # trained on the whole sample, and without its vectors, which the sample has
     bounds: ErrorBounds | None = None
 
