@@ -4,27 +4,17 @@ import os
 import statistics
 import subprocess
 import sys
+import time
 import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from measure import SETTINGS, SHARED, Row, faster, moons, race, timed
+from measure import SETTINGS, SHARED, Row, duality_gap, faster, moons, race
 from sklearn import datasets, linear_model, svm
 
 import svmlab
-
-
-def duality_gap(model: Any, X: np.ndarray, y: np.ndarray) -> float:
-    epsilon = getattr(model, "epsilon", 0.0) if not hasattr(model, "classes_") else None
-    f = model.decision_function(X) if epsilon is None else model.predict(X)
-    y = np.where(y == y.max(), 1.0, -1.0) if epsilon is None else y
-    coef, support = model.dual_coef_[0], model.support_
-    norm = coef @ (f[support] - model.intercept_[0])
-    slack = np.maximum(0, 1 - y * f if epsilon is None else np.abs(y - f) - epsilon)
-    primal = norm / 2 + model.C * slack.sum()
-    return float((primal - (coef @ y[support] - (epsilon or 0.0) * np.abs(coef).sum() - norm / 2)) / primal)
 
 
 def cold(
@@ -145,16 +135,19 @@ def cores() -> Iterator[Row]:
 
 
 def memory() -> Iterator[Row]:
-    script = (
-        "import resource, svmlab; from measure import moons, SETTINGS; "
-        "model = svmlab.SVC(**SETTINGS).fit(*moons(50_000)); "
-        "print(model.duality_gap_, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    )
-    done: list[str] = []
-    seconds = timed(
-        lambda: done.append(subprocess.check_output([sys.executable, "-c", script], cwd=sys.path[0], text=True))
-    )
-    gap, peak = map(float, done[0].split())
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    figure = f"{megabytes:.0f} MB for the whole process, in {seconds:.1f} s"
-    yield Row("Memory of a cold fit, n = 50,000", figure, "1 GB", megabytes < 1000 and gap <= 1e-4, f"gap {gap:.0e}")
+    wide = "sklearn.datasets.make_classification(50_000, 50, n_informative=20, flip_y=0.03, random_state=0)"
+    for work, fit in (
+        ("moons", "SVC(**SETTINGS).fit(*moons(50_000))"),
+        ("moons, gamma = 2,000", "SVC(C=10, gamma=2000).fit(*moons(50_000))"),
+        ("50 features", f"SVC(C=10, scale='standard').fit(*{wide})"),
+    ):
+        script = (
+            f"import resource, sklearn.datasets, svmlab; from measure import moons, SETTINGS; model = svmlab.{fit}; "
+            "print(model.duality_gap_, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        )
+        began = time.perf_counter()
+        gap, peak = map(float, subprocess.check_output([sys.executable, "-c", script], cwd=sys.path[0]).split())
+        megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        figure = f"{megabytes:.0f} MB for the whole process, in {time.perf_counter() - began:.1f} s"
+        met = megabytes < 1000 and gap <= 1e-4
+        yield Row(f"Memory of a cold fit, n = 50,000, {work}", figure, "1 GB", met, f"gap {gap:.0e}")

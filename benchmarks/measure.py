@@ -29,6 +29,17 @@ def moons(size: int) -> tuple[np.ndarray, np.ndarray]:
     return make_moons(size, noise=0.3, random_state=0)
 
 
+def duality_gap(model: Any, X: np.ndarray, y: np.ndarray) -> float:
+    epsilon = getattr(model, "epsilon", 0.0) if not hasattr(model, "classes_") else None
+    f = model.decision_function(X) if epsilon is None else model.predict(X)
+    y = np.where(y == y.max(), 1.0, -1.0) if epsilon is None else y
+    coef, support = model.dual_coef_[0], model.support_
+    norm = coef @ (f[support] - model.intercept_[0])
+    slack = np.maximum(0, 1 - y * f if epsilon is None else np.abs(y - f) - epsilon)
+    primal = norm / 2 + model.C * slack.sum()
+    return float((primal - (coef @ y[support] - (epsilon or 0.0) * np.abs(coef).sum() - norm / 2)) / primal)
+
+
 def timed(job: Callable[[], Any]) -> float:
     began = time.perf_counter()
     job()

@@ -8,6 +8,7 @@ import interaction
 import painting
 import pauses
 import reading
+import workloads
 
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.svm.warm_up import compile_loops
@@ -16,6 +17,8 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(fitting.cold_fits, fitting.large_c, fitting.data_sets, fitting.refit, fitting.grid, fitting.pegasos),
+        *(workloads.mnist, workloads.tables, workloads.regression, workloads.narrow_kernel, workloads.sparse_rows),
+        workloads.grid_search,
         *(fitting.cores, fitting.memory, reading.reading),
         *(interaction.start, interaction.drag, interaction.leaks, painting.painting),
         first_launch.first_launch,
