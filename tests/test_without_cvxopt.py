@@ -57,3 +57,10 @@ def test_the_race_goes_on_without_qp_and_its_steps_are_refused():
     assert list(result.curves) == ["smo", "pegasos", "ogd"] and WHY in result.conclusion()
     with pytest.raises(svmlab.SvmLabError, match=WHY):
         run("solver-steps", solver="qp")
+
+
+def test_the_lab_disables_the_choice_and_says_why(user):
+    user.open_lab("solver-steps")
+    choices = user.frame.form.controls["solver"].box.model()
+    (disabled,) = (item for item in map(choices.item, range(choices.rowCount())) if not item.isEnabled())
+    assert "nterior" in disabled.text() and "cvxopt" in disabled.toolTip()

@@ -118,7 +118,7 @@ class LabFrame(QWidget):
     def show_option_values(self) -> None:
         for name, control in self.form.controls.items():
             if isinstance(control, ChoiceControl) and (choices := self.view.option_choices(name)) is not None:
-                control.set_choices(choices)
+                control.set_choices(choices, self.view.option_objections(name))
             control.show_value(self.view.options[name])
 
     def hide_view_controls(self) -> None:

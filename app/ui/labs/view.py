@@ -85,6 +85,10 @@ class LabView(QWidget):
         """The entries of an option's drop-down list that apply just now, or None for all of them."""
         return None
 
+    def option_objections(self, name: str) -> Mapping[str, str]:
+        """Those of `option_choices` that are disabled, each with its reason."""
+        return {}
+
     def hidden_pages(self) -> set[str]:
         """The keys of the pages that do not apply just now. There may be no result yet."""
         return set()

@@ -77,7 +77,8 @@ class StatusBar(QStatusBar):
         elif workbench.compiling:
             text = "Compiling the solvers (first run only)…"
         elif scene is None or scene.unfinished or workbench.lagging:
-            text, training = "Training…", True
+            is_slowed = workbench.compiler.busy
+            text, training = "Training while the solvers compile (first run only)…" if is_slowed else "Training…", True
         else:
             text = (scene.status or "No model") + (" · calibrating…" if workbench.calibrating else "")
         hint = tool_hint(self._store)

@@ -47,6 +47,8 @@ _LARGEST = 1e100
 
 def run_solver(solver: str, problem: Problem, budget: Budget) -> Iterator[Iterate]:
     """Start a solver from zero. It overflows silently, and `Objective.primal` reports that."""
+    if reason := SOLVERS[solver].unavailable():  # without its remedy, which would change the canvas's solver instead
+        raise SvmLabError(f"{reason} Choose another solver.")
     if error := SOLVERS[solver].declines(problem):
         raise error
     return without_warnings(SOLVERS[solver].solve(problem, None, budget))

@@ -89,6 +89,9 @@ class SolverStepsView(LabView):
         offered = self._steps_user_solver or self.store.view_state.user_solver is not None
         return {solver: title for solver, title in TITLES.items() if offered or solver != USER_SOLVER}
 
+    def option_objections(self, name: str) -> Mapping[str, str]:
+        return {key: reason for key, solver in SOLVERS.items() if (reason := solver.unavailable())}
+
     def hidden_options(self) -> set[str]:
         return set() if self._online else set(ONLINE_OPTIONS)
 
