@@ -53,7 +53,7 @@ _PARAMETERS = {
     classes. As in scikit-learn, a pair's value is positive for its first class.""",
     "break_ties": """bool
     Give a tied one-versus-one vote to the class with the largest sum of decision values, and not to the first.""",
-    "cache_size": 'float\nThe size of the kernel cache of the solver "smo", in MB. The other solvers keep no cache.',
+    "cache_size": 'float\nThe size of the kernel cache of the solver "smo", in MB. "auto" may use twice as much.',
 }
 
 _ATTRIBUTE_TYPES = {

@@ -35,11 +35,14 @@ class LargeRounds:
             return False
         if self._is_defeated or problem.definiteness != "definite" or not 1e-15 < problem.kernel_size < 1e15:
             return False
-        return problem.fit_intercept and dual.ridge is None
+        if not problem.fit_intercept or (problem.linear and features <= _MANY_FREE):  # the latter ends with few free
+            return False
+        # With a ridge all support vectors are free. Few features and a wide kernel then make SMO's worst case.
+        return dual.ridge is None or features > 2 * _FEW_FEATURES or positions_of(problem) is not None
 
     def run(self, slopes: Floats, violation: float, goal: float) -> Generator[Iterate, None, bool]:
         """Make one round, from the dual's `slopes`. Returns whether SMO has stalled."""
-        dual, before = self._dual, self._dual.scores.copy()
+        dual, before = self._dual, self._dual.gradient()
         working, layout, has_all_violators = self._choose(slopes, violation, goal)
         subproblem = Subproblem(dual, working, layout, slopes)
         with memory_share(4 * layout.cells):
@@ -50,7 +53,7 @@ class LargeRounds:
         roughly = ending is Ending.ROUGH and (dual.problem.nu is None or dual.problem.task.is_regression)
         yield from dual.move_many(moved, change[moved], roughly)
         # A round that gains nothing has run out of digits.
-        self._is_defeated = not change @ (slopes - dual.per_variable(dual.scores - before) / 2) > 0
+        self._is_defeated = not change @ (slopes + (dual.gradient() - before) / 2) > 0
         self._count += 1
         return ending is Ending.STALLED
 

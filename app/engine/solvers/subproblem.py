@@ -65,6 +65,8 @@ class Subproblem:
             problem.points[self._working % dual.points],
             self._padded(problem.diagonal).astype(np.float32),
         )
+        if dual.ridge is not None:
+            diagonal += self._padded(dual.ridge).astype(np.float32)
         tiles = problem.kernel.tiles(points, points, single=True)
         for _ in (matrix := WorkRunner(layout.compute(tiles, diagonal))):
             yield self._iterate()
@@ -119,12 +121,15 @@ class Subproblem:
     def _gap(self, up: Floats, down: Floats) -> float:
         """The relative duality gap, as far as these variables add to it. Each adds its pull times its room."""
         dual, beta, change = self._dual, self._beta, self._beta - self._first_beta
-        has_unit_margin = dual.problem.task.is_classification and dual.problem.nu is None
+        has_unit_margin = dual.problem.task.is_classification and dual.problem.nu is None and dual.ridge is None
         if has_unit_margin and (np.abs(self.dual_beta()) < dual.high - dual.low).all():
             return float(2 * max(up.max(), down.max()))  # without slack, `certify` scales w instead
         ceiling = np.where((beta < 0) & (self._kink > 0), 0.0, self._high)
         floor = np.where((beta > 0) & (self._kink > 0), 0.0, self._low)
         gap = float(np.maximum(up, 0) @ (ceiling - beta) + np.maximum(down, 0) @ (beta - floor))
+        if dual.ridge is not None:  # the room ends where the ridge alone has cancelled the pull
+            pulls = np.maximum(np.maximum(up, down), 0)[: len(self._working)]
+            gap = float(np.square(pulls) @ (self._unit / dual.ridge[self._working])) / 2
         gain = float(change @ (self._first_slopes + self._slopes)) / 2
         gain -= self._kink * float(np.abs(beta).sum() - np.abs(self._first_beta).sum())
         return gap / max(abs(dual.objective() / self._unit + gain), 1e-300)

@@ -74,6 +74,10 @@ def compile_loops() -> Work[None]:
         yield Progress(index / len(trials))
         fit = train(TrainingSet(X, y, (0, 1)), settings)
         train(TrainingSet(X[1:], y[1:], (0, 1)), settings, fit)
+    wide = np.random.default_rng(0).normal(size=(420, 128))
+    for classes in (2, 3):  # a large round, and the pairs of classes at once
+        yield Progress(1.0)
+        train(TrainingSet(wide, np.arange(420) % classes, tuple(range(classes))), Settings())
     if stamp := _stamp():
         with contextlib.suppress(OSError):
             files = sorted(file.name if file.parent == stamp[0].parent else str(file) for file in loop_cache.used_files)

@@ -55,7 +55,7 @@ def layouts(monkeypatch):
         ("SVC", table, {"C": 10}),
         ("SVC", table, {"C": 10, "gamma": 0.05, "cache_size": 1}),
         ("SVC", lambda: table(600, 200), {"kernel": "poly", "coef0": 1}),
-        ("SVC", lambda: table(500, 300), {"kernel": "linear", "C": 0.01}),
+        ("SVC", lambda: table(500, 420), {"kernel": "linear", "C": 0.01}),
         ("SVC", narrow, {"C": 10, "gamma": 1000}),
         ("SVC", sparse, {"kernel": "linear", "C": 10}),
         ("SVC", sparse, {"C": 10}),
@@ -75,6 +75,16 @@ def test_large_rounds_reach_the_optimum_of_scikit_learn(layouts, kind, data, set
     assert layouts and ours.converged_ and ours.duality_gap_ <= 1e-4
     expected = peer.predict(X) if "SVR" in kind else peer.decision_function(X)
     np.testing.assert_allclose(ours.decision_function(X), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(("data", "gamma"), [(table, 0.02), (narrow, 1000)])
+def test_the_squared_hinge_is_the_hard_margin_on_the_matrix_with_a_ridge(layouts, data, gamma):
+    X, y = data()
+    gram = rbf_kernel(X, gamma=gamma)
+    peer = svm.SVC(kernel="precomputed", C=1e9, tol=1e-6).fit(gram + np.eye(len(y)) / 4, y)
+    ours = svmlab.SVC(loss="squared_hinge", C=2, gamma=gamma, tol=1e-6).fit(X, y)
+    assert layouts and ours.duality_gap_ <= 1e-4
+    np.testing.assert_allclose(ours.decision_function(X), peer.decision_function(gram), atol=1e-4)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
