@@ -97,8 +97,9 @@ class PageArea(QWidget):
     def _style_plots(self) -> None:
         """Scale each plot to its room, and title those that no tab names."""
         lone = self.choice.pages[0].widget if len(self.choice.pages) == 1 else None
+        shown = lone.tiles if isinstance(lone, TileGrid) else [lone]
         for plot in self.plots.values():
-            factor = _ENLARGED_ZOOM if plot is self.enlarged else _LONE_ZOOM if plot is lone else 1.0
+            factor = _ENLARGED_ZOOM if plot is self.enlarged else _LONE_ZOOM if shown == [plot] else 1.0
             if plot.theme.zoom != (zoom := self._theme.zoom * (factor if self.magnifies else 1.0)):
                 plot.set_theme(replace(self._theme, zoom=zoom))
         for page in self.choice.pages:

@@ -15,7 +15,7 @@ from ..theme import apply_palette, style_sheet, theme_for
 _TITLES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _SIZES = (70, 80, 90, 100, 110, 125, 150, 175, 200)  # percent
 _PRESENTER_SIZES = (70, 80, 90, 100, 110, 120)  # its type is large already, and more would leave no room for plots
-_LARGEST = "This is the largest size that leaves room for the plots. A lab's plot has a button that enlarges it."
+_LARGEST = "This is the largest size."
 _PRESENTER_ZOOM, _PRESENTER_AREA = 1.35, QSize(1280, 720)  # a larger screen shows the same picture, enlarged
 _LEAST_PRESENTER_ZOOM = 1.2
 _SETTLE_MILLISECONDS = 250

@@ -103,7 +103,7 @@ class ErrorSourcesView(LabView):
                 index = thickest[len(thickest) // 2]
                 with plot.drawing.series(source):
                     place = curve.values[1 + index], (lower[index] + upper[index]) / 2
-                    plot.drawing.text(place, source.capitalize(), scale=1.15, bold=True)
+                    plot.drawing.text(place, source.capitalize(), scale=1.15, bold=True, background=True)
 
     def _draw_best_lambda(self, result: BestLambdaResult) -> None:
         theme, drawing, points = self.theme, self.best.drawing, np.column_stack([result.sizes, result.best])

@@ -154,7 +154,7 @@ class LossesView(LabView):
             plot.fit_view()
 
     def _draw_coefficients(self, plot: Plot, loss_fit: LossFit, result: LossesResult) -> None:
-        size = 6 if self.page_area.enlarged is None else 10
+        size = 10 if self.page_area.choice.enlarged else 6
         plot.drawing.reference_line(self.theme.muted, y=0.0)
         plot.drawing.line(loss_fit.stems, self.theme.line, size / 5)
         self._draw_points(plot, np.column_stack([loss_fit.places, loss_fit.alphas]), result, size)
