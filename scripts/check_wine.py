@@ -103,8 +103,8 @@ def wine(*command: str | Path, with_python: bool = True) -> int:
         "WINEPREFIX": str(PREFIX),
         "WINEPATH": ";".join(map(windows_path, search_path)),
         "WINEDEBUG": "-all",
-        # No downloads of Mono and Gecko, no entries in this desktop's menu, and Microsoft's own C runtime.
-        "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;ucrtbase=n,b",
+        # No Mono or Gecko to download, no entries in this menu, no dialog after a crash, and Microsoft's own C runtime.
+        "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d;ucrtbase=n,b",
     }
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("QT_", "PYTHON"))}
     environment |= variables
