@@ -12,8 +12,9 @@ from typing import Any
 from measure import SETTINGS, Row, faster, moons, race, timed
 from sklearn import svm
 from sklearn.inspection import DecisionBoundaryDisplay
-from window import PointDrag, distance_from_cold_fit, window_on
+from window import PointDrag, SliderDrag, distance_from_cold_fit, distance_from_peer, peer_fit, window_on
 
+_PEER_ERROR = 5e-3  # LIBSVM keeps its kernel values in single precision
 _BARE_START = """
 import os, pyqtgraph as pg
 app = pg.mkQApp(); plot = pg.PlotWidget(); plot.resize(1280, 720); plot.plot([0, 1]); plot.show()
@@ -30,8 +31,8 @@ window.close()
 _OUR_START = """
 import os, svmlab.cli, svmlab.ui.launch as launch
 show = launch.show_window
-def watched(path):
-    window = show(path)
+def watched(*arguments, **options):
+    window = show(*arguments, **options)
     window.model_shown.connect(lambda: (window.canvas.viewport().repaint(), os._exit(0)))
     return window
 launch.show_window = watched
@@ -62,6 +63,33 @@ def drag() -> Iterator[Row]:
             error = distance_from_cold_fit(window)
         check = f"f within {error:.0e} of a cold fit; a bare repaint takes {1000 * bare:.1f} ms"
         yield faster(f"Mouse move to painted model, n = {size:,}", *times, least, error < 1e-3, check)
+
+
+def repaints() -> Iterator[Row]:
+    for size, most in ((1000, 1.75), (10_000, 2.5)):
+        with window_on(size) as window:
+            point_drag = PointDrag(window)
+            times = race(point_drag.step, window.canvas.viewport().repaint, 20, 10)
+            point_drag.release()
+            error = distance_from_peer(window)
+        check = f"f within {error:.0e} of scikit-learn's"
+        yield _in_repaints(f"Dragging a point, n = {size:,}", *times, most, error < _PEER_ERROR, check)
+    for name in ("gamma", "C"):
+        with window_on(5000) as window:
+            slider_drag = SliderDrag(window, name)
+            times = race(slider_drag.step, window.canvas.viewport().repaint, 20, 10)
+            scene, points, is_withheld = window.workbench.scene, window.store.document.points, window.model is None
+            slider_drag.release()
+            error = distance_from_peer(window)
+            share = ((scene.fit.model.decision_values(points)[:, 0] > 0) == peer_fit(window).predict(points)).mean()
+        right = scene.provisional and is_withheld and share > 0.98 and error < _PEER_ERROR
+        check = f"{share:.1%} of the provisional labels are scikit-learn's; then f is within {error:.0e} of its f"
+        yield _in_repaints(f"Dragging the {name} slider, n = 5,000", *times, 4, right, check)
+
+
+def _in_repaints(work: str, ours: float, bare: float, most: float, right: bool, check: str) -> Row:
+    figure = f"{ours / bare:.2f} bare repaints ({1000 * ours:.1f} ms against {1000 * bare:.1f} ms)"
+    return Row(work, figure, f"at most {most:g}", right and ours <= most * bare, check + ("" if right else " WRONG"))
 
 
 def start() -> Iterator[Row]:

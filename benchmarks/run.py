@@ -20,7 +20,7 @@ BENCHMARKS = {
         *(workloads.mnist, workloads.tables, workloads.regression, workloads.narrow_kernel, workloads.sparse_rows),
         workloads.grid_search,
         *(fitting.cores, fitting.memory, reading.reading),
-        *(interaction.start, interaction.drag, interaction.leaks, painting.painting),
+        *(interaction.start, interaction.drag, interaction.repaints, interaction.leaks, painting.painting),
         first_launch.first_launch,
         *(pauses.fit_pauses, pauses.import_pauses, pauses.lab_pauses),
     )

@@ -116,6 +116,7 @@ class Store(QObject):
     """Holds the document, its undo history and the view state, and signals each change."""
 
     document_changed = Signal()
+    outline_changed = Signal()  # as document_changed, but silent while a drag only moves points
     view_state_changed = Signal(object)  # the previous view state
     replaced = Signal()  # other points altogether, which the view should fit
     gesture_ended = Signal()
@@ -246,14 +247,19 @@ class Store(QObject):
         self._record(self.document.with_loaded(None), "Retrain", False)
 
     def _record(self, document: Document, title: str, replaces: bool, lineage: object = None) -> None:
-        if not (self.in_gesture and self._gesture_recorded):
+        continues = self.in_gesture and self._gesture_recorded
+        if not continues:
             self._past.append(_HistoryEntry(self.document, title, replaces, self._lineage))
             self._gesture_recorded = True
             steps = min(_HISTORY_STEPS, max(10, _HISTORY_BYTES // (4 * document.values.nbytes + 1)))
             del self._past[:-steps]
         self._future.clear()
         self._lineage = lineage or self._lineage
-        self._show(document, replaces)
+        if continues and not replaces and document.has_same_outline(self.document):
+            self.document = document
+            self.document_changed.emit()
+        else:
+            self._show(document, replaces)
 
     def edit(self, title: str, change: Callable[[Document], Document], replaces: bool = False) -> None:
         """Commit a change, or say why it is refused."""
@@ -355,5 +361,6 @@ class Store(QObject):
         if replaces:
             self.replaced.emit()
         self.document_changed.emit()
+        self.outline_changed.emit()
         if self.view_state != previous:
             self.view_state_changed.emit(previous)

@@ -13,7 +13,7 @@ from ..engine.runtime.worker_process import WorkerProcess
 from ..engine.scene.builder import Scene, SceneBuilder, SceneRequest
 from ..engine.scene.field import Viewport
 from ..engine.scene.scene import PROJECTION
-from ..engine.scene.score import Score
+from ..engine.scene.score import Score, has_same_rows
 from ..engine.solvers import SOLVERS
 from ..engine.svm.calibration import Calibration, calibrate
 from ..engine.svm.fit import Fit
@@ -26,10 +26,10 @@ from .runtime.worker import LatestJobWorker
 from .store import Store, ViewState
 
 _LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded
-_PAUSE_MILLISECONDS = 150  # of a drag, before the fine grid and the calibration catch up
+_PAUSE_MILLISECONDS = 150  # of a drag, before the exact model, the fine grid and the calibration catch up
 _FRAME_SECONDS = 0.016
 _STATE_MILLISECONDS = 90  # numbers that change faster than this cannot be read, and cost a repaint each
-_DRAG_CELL_PIXELS = 6.0  # a coarser grid, until the pointer rests
+_DRAG_CELL_PIXELS = 8.0  # a coarser grid, until the pointer rests
 _SLOW_STEPS, _SLOW_STEP_SECONDS = 16, 0.045
 
 
@@ -51,6 +51,7 @@ class Workbench(QObject):
         self.lagging = False  # the scene is noticeably behind the document
         self.keeps_up = False  # the last scene came within a frame
         self._submitted_at = 0.0
+        self._last_document, self._is_sliding = store.document, False  # a gesture is changing the settings alone
         self.fraction: float | None = None
         self._calibration: Calibration | None = None
         self._calibrated_fit: Fit | None = None
@@ -142,6 +143,8 @@ class Workbench(QObject):
         self._scorer.close()
 
     def _document_changed(self) -> None:
+        previous, self._last_document = self._last_document, self._store.document
+        self._is_sliding = self._store.in_gesture and has_same_rows(previous, self._store.document)
         self._calibration_worker.cancel()
         self._scorer.follow(self._store.document)
         if self.scene is not None and not _comparable(self.scene.request.document, self._store.document):
@@ -174,6 +177,7 @@ class Workbench(QObject):
             quick=quick,
             sigmoids=sigmoids,
             min_cell=_DRAG_CELL_PIXELS if quick and store.in_gesture else 0.0,
+            provisional=quick and store.in_gesture and self._is_sliding,
         )
         self.fraction, self._submitted_at = None, time.monotonic()
         self._pause.stop()
@@ -184,7 +188,7 @@ class Workbench(QObject):
     def _finished(self, scene: Scene, latest: bool) -> None:
         if latest:
             self.keeps_up = time.monotonic() - self._submitted_at < _FRAME_SECONDS
-        if latest and (scene.coarse or self._needs_calibration(scene)) and scene.request.quick:
+        if latest and (scene.coarse or scene.provisional or self._needs_calibration(scene)) and scene.request.quick:
             self._pause.start(_PAUSE_MILLISECONDS if self._store.in_gesture else 0)
         self._show(scene)
 
@@ -244,7 +248,10 @@ class Workbench(QObject):
         """Do what was put off during a drag."""
         self._pause.stop()
         scene = self.scene
-        if scene is not None and scene.fit is not None and self.current and not self._scene_worker.busy:
+        if scene is not None and scene.provisional and not self._scene_worker.busy:
+            self._is_sliding = False
+            self._submit(quick=True)
+        elif scene is not None and scene.fit is not None and self.current and not self._scene_worker.busy:
             if self._needs_calibration(scene) and not self.calibrating:
                 self._calibration_worker.submit(partial(_calibrate, scene.fit, self._calibration))
             if scene.coarse:

@@ -1,11 +1,12 @@
 """The panels describe the model in the picture, and nothing changes that model unasked."""
 
 import numpy as np
+import pytest
 from driver import CTRL, LEFT
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, make_moons
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -182,3 +183,27 @@ def test_no_reading_is_cut_off(user):
     user.open_lab("representer")
     user.frame.readout.show_readings(readings)
     user.qtbot.waitUntil(lambda: not cut_off(user.frame.readout))
+
+
+def test_a_slider_over_many_points_shows_a_provisional_picture_and_then_the_exact_model(user):
+    X, y = make_moons(2000, noise=0.3, random_state=0)
+    user.show(from_points(X, y, gamma=2.0, C=10.0))
+    window, slider, seen, announced = user.window, user.control("gamma").slider, [], []
+    workbench = window.workbench
+
+    def note():
+        if user.scene.provisional:
+            workbench.state_changed.emit()
+            seen.append(
+                (window.model, window.sidebar.readout.isEnabled(), window.status_bar.verdict.text(), window.idle)
+            )
+
+    workbench.scene_changed.connect(note)
+    window.model_shown.connect(lambda: announced.append(window.model))
+    QTest.mousePress(slider, LEFT, pos=QPoint(slider.width() // 3, 5))
+    user.wait()  # the exact model follows while the slider is still held
+    QTest.mouseRelease(slider, LEFT)
+    assert seen == [(None, False, "Training…", False)] and announced == [window.model]
+    expected = SVC(gamma=user.document.settings.gamma, C=10.0, tol=1e-6).fit(X, y).decision_function(X)
+    assert window.model.decision_function(X) == pytest.approx(expected, abs=5e-3)
+    assert window.sidebar.readout.isEnabled() and user.document.settings.gamma != 2

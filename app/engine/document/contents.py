@@ -285,9 +285,13 @@ class DocumentContents:
         source = self.source.for_rows(self.ids)
         return [source.as_written(column) for column in source.excluded]
 
+    def has_same_outline(self, other: "DocumentContents") -> bool:
+        """Whether at most the values of the rows differ, as after a move of points."""
+        return all(getattr(self, name) is getattr(other, name) for name in _OUTLINE_FIELDS)
+
     def rows_of(self, ids: Ints) -> Ints:
         """The row of each id, or -1 where it is gone."""
-        return np.arange(len(ids)) if ids is self.ids else find_rows(self.ids, ids)
+        return np.arange(len(ids)) if ids is self.ids or not len(ids) else find_rows(self.ids, ids)
 
     @property
     def _names_besides_labels(self) -> list[str]:
@@ -331,6 +335,9 @@ class DocumentContents:
         if not task.is_classification:
             y, classes = self._filled(values, self.axes[1:]).ravel() if task.is_regression else np.ones(len(X)), ()
         return TrainingSet(X, y, classes, features, self.target_name, scaling, task=task, raw=raw, weights=weights)
+
+
+_OUTLINE_FIELDS = tuple(each.name for each in fields(DocumentContents) if each.name != "values")
 
 
 def feature_matrix_with_gaps(raw: Floats) -> Floats:

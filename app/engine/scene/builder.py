@@ -15,9 +15,11 @@ from ..svm.least_norm import with_least_norm_alphas
 from ..svm.model import Model
 from ..svm.train import train_stepwise
 from ..svm.warm_up import load_loops
+from .grid_memory import GridMemory
 from .loaded_roles import is_on_stored_rows, roles_of_loaded
 from .nu_form import nu_readings
 from .point_roles import roles_of
+from .provisional import ProvisionalTrainer, suits_provisional_fit
 from .readout import Reading, given_rows_reading, saved_readings, solution_readings, status_line, training_reading
 from .rendering import render_scene
 from .scene import Scene, SceneRequest
@@ -35,6 +37,7 @@ class SceneBuilder:
         self._fitted: Document | None = None
         self._scored: Document | None = None
         self._score: Score | None = None
+        self._grid_memory, self._provisional_trainer = GridMemory(), ProvisionalTrainer()
 
     @property
     def last_fit(self) -> Fit | None:
@@ -47,6 +50,8 @@ class SceneBuilder:
             return (yield from self._show_loaded(document.loaded, request))
         if self._fit is not None and self._fitted is not None and _has_same_solution(self._fitted, document):
             self._fit = self._fit.with_threshold(document.settings.threshold)
+        elif request.provisional and (provisional := (yield from self._provisional_scene(request))) is not None:
+            return provisional
         else:
             try:
                 self._solved = yield from self._train(request)
@@ -55,7 +60,7 @@ class SceneBuilder:
                 rows = np.array(error.rows if isinstance(error, NotSeparableError) else (), dtype=np.int64)
                 return Scene(request=request, message=str(error), remedy=error.remedy, conflicting_rows=rows)
         fit, self._fitted = self._fit, document
-        scene = yield from render_scene(fit, request)
+        scene = yield from render_scene(fit, request, memory=self._grid_memory if request.min_cell else None)
         assert scene.roles is not None
         roles = scene.roles if scene.classifier is None else roles_of(fit)
         # With many columns the scores matter most, and the status line still has the duality gap.
@@ -73,6 +78,14 @@ class SceneBuilder:
         model = (yield from calibrate(scene.fit)).model
         scene = yield from self.build(replace(request, sigmoids=model.sigmoids))
         return replace(scene, fit=replace(self._fit, model=model)) if self._fit else scene
+
+    def _provisional_scene(self, request: SceneRequest) -> Work[Scene | None]:
+        if not suits_provisional_fit(request.document):
+            return None
+        load_loops()
+        if (fit := (yield from self._provisional_trainer.train(request.document))) is None:
+            return None
+        return replace((yield from render_scene(fit, request, unfinished=True)), provisional=True)
 
     def _show_loaded(self, model: Model, request: SceneRequest) -> Work[Scene]:
         fit = Fit(model=model, sample=request.document.sample, binary_fits=())

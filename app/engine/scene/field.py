@@ -117,7 +117,8 @@ def grid_values(model: Model, document: Document, xs: Floats, ys: Floats) -> Wor
     if document.on_line:
         along = yield from model.evaluate_stepwise(document.inputs_at(np.column_stack([xs, np.zeros(len(xs))])))
         return np.tile(along, (len(ys), 1, 1))
-    axes, base = (document.input_column(0), document.input_column(1)), document.inputs_at(np.zeros((1, 2)))[0]
+    axes = document.input_column(0), document.input_column(1)
+    base = document.inputs_at(np.zeros((1, 2)))[0] if document.is_slice else np.zeros(2)
     height = max(1, int(_CHUNK_VALUES / (len(xs) * cost_per_point(model))))
     height = max(height, 32) if model.kernel.fast_grid else height
     strips: list[Floats] = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats
+from ..base.arrays import Bools, Floats, Ints
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
 
@@ -39,6 +39,11 @@ class PointRoles:
         return np.sqrt(self.alpha / (self.alpha.max() or 1.0))
 
 
+def _as_index(rows: Ints, count: int) -> Ints | slice:
+    """A slice where the rows are all, in order: it is many times as fast, in every frame of a drag."""
+    return slice(None) if len(rows) == count and (rows[1:] > rows[:-1]).all() else rows
+
+
 def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
     """Return the roles in all binary classifiers, or in the one numbered `only`."""
     count, online = len(fit.sample.y), SOLVERS[fit.model.settings.solver].online
@@ -46,7 +51,7 @@ def roles_of(fit: Fit, only: int | None = None) -> PointRoles:
     support, bound, seen, wrong = np.zeros((4, count), dtype=bool)
     for index in range(len(fit.binary_fits)) if only is None else [only]:
         binary_fit = fit.binary_fits[index]
-        rows, problem, size = binary_fit.rows, binary_fit.problem, np.abs(binary_fit.solution.coef)
+        rows, problem, size = _as_index(binary_fit.rows, count), binary_fit.problem, np.abs(binary_fit.solution.coef)
         f = fit.decision_values[rows, index]
         is_hinged = problem.task.is_classification and problem.loss.has_support_vectors
         losses = np.maximum(1 - problem.y * f, 0.0) if is_hinged else problem.losses(f)  # ξ, even where it is squared

@@ -70,9 +70,12 @@ def training_reading(fit: Fit, roles: PointRoles) -> Reading:
         pair = fit.sample.y, fit.decision_values[:, 0]
         explained = f"The root mean squared error on the {points}, where R² = {r_squared(*pair, weights):.3f}."
         return Reading(name, format_number(rmse(*pair, weights)), f"{explained} {caution}")
-    share = format_percent(float(np.average(roles.wrong, weights=weights)))
+    wrong = np.count_nonzero(roles.wrong)
+    share = format_percent(
+        wrong / len(roles.wrong) if weights is None else float(np.average(roles.wrong, weights=weights))
+    )
     verdict = "lie outside the region, where f < 0" if task.is_novelty else "are misclassified"
-    return Reading(name, share, f"{np.count_nonzero(roles.wrong):,} of {points} {verdict}. {caution}")
+    return Reading(name, share, f"{wrong:,} of {points} {verdict}. {caution}")
 
 
 def solution_readings(fit: Fit, roles: PointRoles, with_objective: bool) -> list[Reading]:

@@ -24,6 +24,7 @@ from .field import (
     novelty_scale,
     regions_of,
 )
+from .grid_memory import GridMemory
 from .marks import contour_labels, curves_of, diagonal_curves, graph_slacks, residual_lines, slack_lines, weight_arrow
 from .point_roles import roles_of
 from .projection import project
@@ -37,16 +38,18 @@ _QUICK_VALUES, _FINE_VALUES = 1.2e6, 3e8  # kernel values' worth of work for one
 _MOST_STORED = 6e6  # decision values of one grid
 
 
-def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> Work[Scene]:
-    """Compute the regions, lines and marks of `fit` that `request` asks for."""
+def render_scene(
+    fit: Fit, request: SceneRequest, unfinished: bool = False, memory: GridMemory | None = None
+) -> Work[Scene]:
+    """Compute the regions, lines and marks of `fit` that `request` asks for. A drag's frames share a `memory`."""
     model = fit.model
     classifier = request.classifier if len(model.code) > 1 and request.classifier in range(len(model.code)) else None
     if fit.binary_fits and not unfinished:
         yield from fit.evaluate_stepwise()
     roles = None if unfinished or not fit.binary_fits else roles_of(fit, classifier)
     scene = Scene(request=request, fit=fit, unfinished=unfinished, classifier=classifier, roles=roles)
-    if scene.is_binary and not unfinished:
-        scene = replace(scene, equation=linear_equation(fit, classifier or 0))
+    if scene.is_binary and not unfinished and (equation := linear_equation(fit, classifier or 0)):
+        scene = replace(scene, equation=equation)
     yield Progress()
     if request.is_projected:
         return (yield from _render_projection(scene, fit))
@@ -54,7 +57,7 @@ def render_scene(fit: Fit, request: SceneRequest, unfinished: bool = False) -> W
         return _render_regression(scene, fit)
     if request.document.on_line:
         return (yield from _render_line(scene, fit))
-    return (yield from _render_plane(scene, fit))
+    return (yield from _render_plane(scene, fit, memory))
 
 
 def _shows_slack(scene: Scene) -> bool:
@@ -102,14 +105,14 @@ def _margin_levels(fit: Fit, classifier: int) -> Floats:
     return as_float_array(fit.model.code[classifier][fit.sample.y])
 
 
-def _render_plane(scene: Scene, fit: Fit) -> Work[Scene]:
+def _render_plane(scene: Scene, fit: Fit, memory: GridMemory | None) -> Work[Scene]:
     request, model = scene.request, fit.model
     document, view, index = request.document, request.view, scene.classifier or 0
     cell, finest = max(request.min_cell, _cell_size(model, view, request.quick)), _cell_size(model, view, False)
     xs, ys = view.grid(cell)
-    values = yield from grid_values(model, document, xs, ys)
+    values = yield from (grid_values if memory is None else memory.values)(model, document, xs, ys)
     yield Progress()
-    scene = replace(_with_regions(scene, model, values), coarse=cell > 1.1 * finest)
+    scene = replace(_with_regions(scene, model, values), coarse=cell > 1.1 * finest or memory is not None)
     if "bayes" in request.layers and scene.classifier is None:
         scene = replace(scene, bayes=bayes_boundary(document, view))
     if not scene.is_binary:

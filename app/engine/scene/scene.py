@@ -30,7 +30,8 @@ class SceneRequest:
     classifier: int | None = None  # show this binary classifier of a multiclass model alone
     quick: bool = False  # a coarse grid will do
     sigmoids: Floats | None = field(default=None, compare=False)  # the latest calibration
-    min_cell: float = 0.0  # in pixels: the grid need be no finer than this
+    min_cell: float = 0.0  # in pixels: the grid need be no finer than this, since a drag is under way
+    provisional: bool = False  # an approximate model will do, since a slider is moving
 
     @property
     def is_projected(self) -> bool:
@@ -47,7 +48,8 @@ class Scene:
     message: str = ""  # why there is no fit
     remedy: Remedy | None = None
     conflicting_rows: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # rows that show why
-    unfinished: bool = False  # the solver is still at work
+    unfinished: bool = False  # the fit is not the document's model: the solver is still at work, or it is provisional
+    provisional: bool = False  # the fit is of merged points, and the exact one has not been started
     coarse: bool = False
     classifier: int | None = None
     regions: Regions | None = None

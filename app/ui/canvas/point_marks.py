@@ -6,6 +6,7 @@ scene's points among them, with -1 for a point that has been removed.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtGui import QFontMetricsF
@@ -32,6 +33,7 @@ _MOST_RINGED = 100  # rows of a projection whose rings show the size of alpha
 _Mark = Callable[[Bools | Ints, Marker], None]  # draws a marker around some of the scene's points
 
 
+@lru_cache(maxsize=256)
 def _ring(theme: Theme, size: float, free: bool) -> Marker:
     if free:
         return Marker("circle", size, None, theme.ink, 1.7)
@@ -90,18 +92,18 @@ def draw_roles(
 
 def _draw_support_vectors(theme: Theme, mark: _Mark, scene: Scene, roles: PointRoles, size: float) -> list[LegendEntry]:
     assert scene.fit is not None
-    settings, steps = scene.request.document.settings, np.rint(roles.size * (_RING_SIZES - 1))
+    settings, largest = scene.request.document.settings, float(roles.alpha.max()) or 1.0
     # An outlier is a bound support vector, and has a ring already.
     bound = roles.bound & ~roles.wrong if settings.task.is_novelty else roles.bound
     # A projection gathers the support vectors in a few places, where full rings would hide the points.
     crowded = scene.projection is not None and len(bound) > _MOST_RINGED
     for free, members in ((False, bound), (True, roles.free)):
-        chosen = np.flatnonzero(members)
+        chosen = members.nonzero()[0]
         if crowded:
             mark(chosen, replace(_ring(theme, 1.5 * size, free), edge=theme.ink, width=0.9))
             continue
-        own_steps = steps[chosen]
-        for step in sorted(set(own_steps.tolist())):
+        own_steps = (np.sqrt(roles.alpha[chosen] / largest) * (_RING_SIZES - 1) + 0.5).astype(np.int64)
+        for step in np.bincount(own_steps).nonzero()[0].tolist():
             mark(chosen[own_steps == step], _ring(theme, size * (1.6 + 0.2 * step), free))
     texts = ["Free SV", f"Bound SV (α = {alpha_bound(scene.fit)})"]
     if not scene.has_alphas:
@@ -129,7 +131,7 @@ def draw_selection(drawing: Drawing, positions: Floats, sizes: PointSizes, selec
     accent, size = drawing.theme.accent, sizes.usual
     if len(selected) > _FEW_SELECTED:
         sizes.mark(drawing, positions, selected, Marker("square", size + 8, None, accent, 2.0))
-    else:
+    elif len(selected):
         sizes.mark(drawing, positions, selected, Marker("square", size + 19, f"#38{accent[1:]}", accent, 3.5))
 
 
@@ -140,6 +142,8 @@ def highlighted_rows(selected: Ints) -> Ints:
 
 def draw_row_numbers(drawing: CanvasDrawing, positions: Floats, numbered: Ints, highlighted: bool = False) -> None:
     """Label the `numbered` rows. Points in one place share a label."""
+    if not len(numbered):
+        return
     at_place: dict[tuple[float, float], list[int]] = {}
     for row in numbered.tolist():
         at_place.setdefault((positions[row, 0], positions[row, 1]), []).append(row)

@@ -46,7 +46,7 @@ class PointSizes:
         """Draw around these rows a marker that suits a usual point, keeping its distance from a larger one."""
         for size, group in self.groups(rows):
             grown = marker if size == self.usual else replace(marker, size=marker.size + 1.25 * (size - self.usual))
-            drawing.markers(positions[group], grown)
+            drawing.markers(positions.take(group, axis=0), grown)
 
     def draw_points(self, drawing: Drawing, positions: Floats, labels: Ints, rows: Ints, dimmed: bool = False) -> None:
         """Draw these rows in the shapes of their classes. One of weight 0 is only an outline."""

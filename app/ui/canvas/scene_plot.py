@@ -34,6 +34,7 @@ _FEW_POINTS = 20
 _GRAPH_HEIGHT = 3.2  # the largest |f| in view, for a classifier of one feature
 _NOVELTY_GRAPH = -1.15, 0.85  # the range of f/ρ in view; it is −1 far from all points
 _PINNED_COLOURS, _PINNED_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class has either
+_PROVISIONAL = "Provisional: fitted to merged points", "Provisional"
 _NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
@@ -50,7 +51,9 @@ class _StaticPoints(NamedTuple):
     sizes: PointSizes  # compared by identity
 
     def looks_like(self, other: "_StaticPoints") -> bool:
-        if self[5:] != other[5:] or not all(map(np.array_equal, self[1:5], other[1:5])):
+        if self[5:] != other[5:] or not all(
+            a is b or np.array_equal(a, b) for a, b in zip(self[1:5], other[1:5], strict=True)
+        ):
             return False
         if self.points is other.points:
             return True
@@ -76,7 +79,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.is_projected = False  # true even before the first projection arrives
         self.positions = NO_LINES  # where each row of the document is drawn
         self.sizes = PointSizes(0.0)  # and how large
-        self._has_grid = False
+        self._has_grid = self._is_faded = False
         self._pinned = self._add_layer("pinned model", -50)
         self._pinned.hide()
         self.pinned_line, self._pinned_title, self._shows_model = NO_LINES, "", True
@@ -91,6 +94,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self._pinned_entries: list[LegendEntry] = []
         self._static_points: _StaticPoints | None = None
         self._model_state: tuple[object, ...] = ()
+        self._drag_legend_state: tuple[object, ...] | None = None
         self._ticks: tuple[object, ...] = (None, None)
         self._shows_lab = True
         self._model_entries: list[LegendEntry] = []
@@ -160,6 +164,14 @@ class ScenePlot(Plot, pg.PlotWidget):
             self.sizes.draw_points(self._marks, self.positions, labels, dragged_rows)
             draw_row_numbers(self._marks, self.positions, numbered[is_dragged])
         role_entries = self._draw_marks(scene, layers, rows, selected)
+        if scene is not None and scene.provisional:
+            self._marks.caption(*_PROVISIONAL)
+            return  # the legend stays, since another could wrap differently and move the plot
+        # Moving points changes neither the classes nor the axes, and a frame of a drag has no time to spare.
+        state = (view_state, self._model_entries, role_entries, scene is None) if len(dragged_rows) else None
+        previous, self._drag_legend_state = self._drag_legend_state, state
+        if state is not None and state == previous:
+            return
         entries = class_entries(document, scene, theme) if by_class else []
         self._scene_entries = entries + self.sizes.legend_entries(theme) + self._model_entries + role_entries
         self._caption_axes(document)
@@ -177,7 +189,9 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.refresh_legend()
 
     def set_faded(self, faded: bool) -> None:
-        self.drawing.setOpacity(0.3 if faded else 1.0)
+        if faded != self._is_faded:
+            self._is_faded = faded
+            self.drawing.setOpacity(0.3 if faded else 1.0)
 
     def _build_widget(self) -> QGraphicsWidget:
         """Build a whole `PlotWidget`, which scripts are promised, but lay out its box and axes as `Plot` does."""

@@ -31,7 +31,7 @@ class ClassBar(QWidget):
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(1)
-        store.document_changed.connect(self._refresh)
+        store.outline_changed.connect(self._refresh)
         store.view_state_changed.connect(self._refresh)
         self._refresh()
 

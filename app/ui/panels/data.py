@@ -81,7 +81,7 @@ class DataForm(StoreForm):
         self.add(SwitchControl(_ALL_COLUMNS), self._choose_all)
         self.add(SwitchControl(_ONE_FEATURE), partial(_set_one_feature, store))
         self._shown_state: tuple[object, ...] = ()
-        store.document_changed.connect(self._refresh)
+        store.outline_changed.connect(self._refresh)
         self._refresh()
 
     def _resample(self) -> None:

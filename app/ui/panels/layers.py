@@ -45,7 +45,7 @@ class LayerBar(QWidget):
         self._menu = QMenu(self)
         layout.addWidget(self.more)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
-        store.document_changed.connect(self._refresh)
+        store.outline_changed.connect(self._refresh)
         store.view_state_changed.connect(self._refresh)
         self._refresh()
 

@@ -102,7 +102,7 @@ class ModelForm(StoreForm):
         self.controls["scale"].row.addWidget(self._rescale)
 
         self._shown_state: tuple[object, ...] = ()
-        store.document_changed.connect(self._refresh)
+        store.outline_changed.connect(self._refresh)
         store.view_state_changed.connect(self._refresh)
         self._refresh()
 

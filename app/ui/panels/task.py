@@ -58,7 +58,7 @@ class TaskPanel(QWidget):
         column.setSpacing(5)
         column.addLayout(row)
         column.addWidget(self.form)
-        store.document_changed.connect(self._refresh)
+        store.outline_changed.connect(self._refresh)
         self._refresh()
 
     def _choose_task(self, task: Task) -> None:

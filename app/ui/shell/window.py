@@ -318,7 +318,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.workbench.model_shown.connect(self.model_shown)
-        self.store.document_changed.connect(self._update_title)
+        self.store.outline_changed.connect(self._update_title)
         self.player.changed.connect(self.main_layout.refresh)
         self.player.changed.connect(self._update_title)
         self.player.changed.connect(lambda: self.pen.turn_to_step(self.player.step))
