@@ -13,6 +13,7 @@ from ..engine.base.errors import SvmLabError
 from ..engine.document.lesson import Lesson
 from ..engine.formats.lessons import bundled_lessons, load_lesson
 from .launch import application, show_window
+from .scrolling import ScrollingPage
 
 if TYPE_CHECKING:
     from .shell.window import Window
@@ -77,6 +78,8 @@ def _find_faults(window: "Window", size: tuple[int, int]) -> list[str]:
         faults.append(f"The lab refuses: {frame.message.text()}")
     if minimum.width() > size[0] or minimum.height() > size[1]:
         faults.append(f"It needs {minimum.width()}x{minimum.height()} pixels.")
+    if any(page.verticalScrollBar().isVisible() for page in window.labs.findChildren(ScrollingPage)):
+        faults.append("Its lab is too tall to show at once.")
     if window.lesson_bar.caption.verticalScrollBar().isVisible():
         faults.append("Its text is too long to show at once.")
     if player.goal.met and not (player.played or player.revealed):

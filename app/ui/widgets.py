@@ -24,6 +24,8 @@ from PySide6.QtWidgets import (
 )
 
 HIDDEN_IN_LESSONS = "shortcut"  # the object name of a lab's buttons that a lesson's step hides
+_TITLE_BAR_PIXELS = 32
+_COMBO_PIXELS, _COMBO_FRAME_PIXELS, _COMBO_CHARACTERS = 70, 28, 22
 
 
 def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -53,6 +55,11 @@ def restyle(widget: QWidget, **properties: Any) -> None:
         widget.setProperty(name, value)
     widget.style().unpolish(widget)
     widget.style().polish(widget)
+
+
+def resize_within_screen(window: QWidget, size: QSize) -> None:
+    """Resize a window to `size`, or to as much of it as the screen holds under a title bar."""
+    window.resize(size.boundedTo(window.screen().availableSize() - QSize(0, _TITLE_BAR_PIXELS)))
 
 
 def separator_line(vertical: bool = False) -> QFrame:
@@ -111,9 +118,13 @@ class ComboBox(QComboBox):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(20)
+        self.currentIndexChanged.connect(self.updateGeometry)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(80, super().minimumSizeHint().height())
+        """Wide enough for the current text, unless that is long."""
+        metrics = self.fontMetrics()
+        text = min(metrics.horizontalAdvance(self.currentText()), _COMBO_CHARACTERS * metrics.averageCharWidth())
+        return QSize(max(_COMBO_PIXELS, text + _COMBO_FRAME_PIXELS), super().minimumSizeHint().height())
 
     def shown_text(self) -> str:
         """The current text, elided to the width of the box."""
@@ -168,7 +179,9 @@ class ElidedLabel(QLabel):
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    def shown_text(self) -> str:
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self.alignment(), text)
+            painter.drawText(self.rect(), self.alignment(), self.shown_text())

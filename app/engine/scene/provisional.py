@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats, Ints, as_float_array
 from ..base.errors import SvmLabError
 from ..data.training_set import TrainingSet
 from ..document.document import Document
@@ -67,7 +67,7 @@ def merge_neighbours(sample: TrainingSet, points: Floats, groups: int) -> Traini
     labels = sample.y if sample.task.is_classification else np.zeros(len(points), dtype=np.int64)
     group = _group_by_cell(points, labels, groups)
     weights = np.ones(len(group)) if sample.weights is None else sample.weights
-    totals = np.bincount(group, weights)
+    totals = as_float_array(np.bincount(group, weights))
 
     def means(values: Floats) -> Floats:
         return np.asarray(np.bincount(group, weights * values) / totals)

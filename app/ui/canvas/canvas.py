@@ -43,7 +43,7 @@ class Canvas(InteractivePlot):
         self._deferred_redraw = Debouncer(self.redraw, self, _FRAME_MILLISECONDS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)  # the window takes them
-        self.setMinimumSize(300, 240)
+        self.setMinimumSize(220, 170)
         self.setAccessibleDescription("Enter adds a point, the arrow keys move it, and , and . choose another.")
         store.document_changed.connect(self._document_changed)
         store.view_state_changed.connect(self.redraw)

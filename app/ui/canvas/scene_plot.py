@@ -165,7 +165,7 @@ class ScenePlot(Plot, pg.PlotWidget):
             draw_row_numbers(self._marks, self.positions, numbered[is_dragged])
         role_entries = self._draw_marks(scene, layers, rows, selected)
         if scene is not None and scene.provisional:
-            self._marks.caption(*_PROVISIONAL)
+            self._marks.caption(self.positions[:0], *_PROVISIONAL)
             return  # the legend stays, since another could wrap differently and move the plot
         # Moving points changes neither the classes nor the axes, and a frame of a drag has no time to spare.
         state = (view_state, self._model_entries, role_entries, scene is None) if len(dragged_rows) else None

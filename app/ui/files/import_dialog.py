@@ -30,7 +30,7 @@ from ..plots.table import Cell, ReadOnlyTable
 from ..runtime.scheduling import StepRunner
 from ..runtime.worker import LatestJobWorker
 from ..theme import Theme, blend
-from ..widgets import plain_label
+from ..widgets import plain_label, resize_within_screen
 from .import_form import ImportForm
 
 _MOST_NOTES_SHARE = 0.4  # of the dialog's height; longer notes scroll
@@ -75,7 +75,7 @@ class ImportDialog(QDialog):
         tables.addWidget(self.editor)
         tables.addWidget(self.table)
         tables.setSizes([1000, 1000])
-        instruction, last_row = plain_label(INSTRUCTION), QHBoxLayout()
+        instruction, last_row = plain_label(INSTRUCTION, wrap=True), QHBoxLayout()
         last_row.addWidget(self.summary, 1)
         last_row.addWidget(self.buttons)
         column = QVBoxLayout(self)
@@ -83,7 +83,7 @@ class ImportDialog(QDialog):
             column.addWidget(widget)
         column.addLayout(last_row)
         column.setStretchFactor(tables, 1)
-        self.resize((QSize(1040, 650) * self._theme.zoom).boundedTo(self.screen().availableSize()))
+        resize_within_screen(self, QSize(1040, 650) * self._theme.zoom)
 
     def open_in_steps(self) -> None:
         """Fill and show the dialog over several events, since doing it at once would stall the window."""

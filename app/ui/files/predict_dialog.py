@@ -18,7 +18,7 @@ from ..panels.progress import ProgressIndicator
 from ..runtime.scheduling import Debouncer
 from ..runtime.worker import LatestJobWorker
 from ..store import Store
-from ..widgets import ProblemLabel, plain_label, set_help
+from ..widgets import ProblemLabel, plain_label, resize_within_screen, set_help
 from ..workbench import Workbench
 from .dialogs import ask_open_path
 from .import_form import ImportForm
@@ -105,7 +105,7 @@ class PredictDialog(QDialog):
         column.setStretchFactor(self.table, 1)
         column.addLayout(last_row)
         self.form.hide()
-        self.resize((QSize(900, 560) * self._store.view_state.theme.zoom).boundedTo(self.screen().availableSize()))
+        resize_within_screen(self, QSize(900, 560) * self._store.view_state.theme.zoom)
 
     def _ask_for_file(self) -> None:
         if path := ask_open_path(self, "Predict a file", self._saver.folder, f"Data ({DATA_PATTERNS})"):

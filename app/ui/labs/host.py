@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from ...engine.labs import Lab, LabResult
 from ..canvas.scene_plot import ScenePlot
 from ..plots.plot import Plot
+from ..scrolling import ScrollingPage
 from ..store import CanvasStyle, Store
 from ..widgets import clear_layout
 from . import VIEWS
@@ -30,6 +31,10 @@ class LabHost(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
+        self._page: QWidget = self
+        if not in_figure:
+            self._layout.addWidget(scrolling := ScrollingPage())
+            self._page, self._layout = scrolling.page, scrolling.column
 
     def open(self, lab: Lab | None, options: Mapping[str, Any]) -> None:
         self.clear(lab, options)
@@ -47,7 +52,7 @@ class LabHost(QWidget):
         if self.lab is None:
             self.show_options()
             return
-        view = VIEWS[self.lab.name](self, self)
+        view = VIEWS[self.lab.name](self, self._page)
         view.page_area.plot_choice_requested.connect(self._show_plot)
         frame = LabFrame(self.lab, view, self)
         frame.hide()

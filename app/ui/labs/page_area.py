@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ..plots.plot import Plot
 from ..theme import Theme
@@ -14,6 +14,8 @@ from .tiles import TileGrid
 
 # A plot with more room gets larger type and lines, so that it reads from further away.
 _LONE_ZOOM, _ENLARGED_ZOOM = 1.2, 1.4
+_HEIGHT_FOR_LONE_ZOOM = 660  # of the window
+_LEAST_LONE_HEIGHT, _LEAST_HEIGHT = 130, 85  # of a plot's data, before the theme's zoom; the lab scrolls for it
 _BUTTON_PIXELS = 18
 
 
@@ -69,6 +71,8 @@ class PageArea(QWidget):
                 continue
             self.plots[key] = plot
             if not self._in_figure:
+                # Or a page with wrapped text would ask its scroll area for the height that each plot has now.
+                plot.setSizePolicy(plot.sizePolicy().horizontalPolicy(), QSizePolicy.Policy.Ignored)
                 plot.set_corner_button(self._make_button(key))
                 self._label_button(plot, enlarged=False)
 
@@ -98,8 +102,12 @@ class PageArea(QWidget):
         """Scale each plot to its room, and title those that no tab names."""
         lone = self.choice.pages[0].widget if len(self.choice.pages) == 1 else None
         shown = lone.tiles if isinstance(lone, TileGrid) else [lone]
+        is_low = not self._in_figure and self.window().height() < _HEIGHT_FOR_LONE_ZOOM
         for plot in self.plots.values():
-            factor = _ENLARGED_ZOOM if plot is self.enlarged else _LONE_ZOOM if shown == [plot] else 1.0
+            is_alone = shown == [plot]
+            factor = _ENLARGED_ZOOM if plot is self.enlarged else _LONE_ZOOM if is_alone and not is_low else 1.0
+            if not self._in_figure and (plot.axis or plot is lone):
+                plot.keep_data_height((_LEAST_LONE_HEIGHT if plot is lone else _LEAST_HEIGHT) * self._theme.zoom)
             if plot.theme.zoom != (zoom := self._theme.zoom * (factor if self.magnifies else 1.0)):
                 plot.set_theme(replace(self._theme, zoom=zoom))
         for page in self.choice.pages:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -23,7 +23,8 @@ from ...engine.document.lesson import Step
 from ...engine.labs import LABS, Lab
 from ..canvas.layers import LAYERS
 from ..panels.controls import Control
-from ..widgets import plain_label, set_help, tooltip
+from ..scrolling import ScrollingPage
+from ..widgets import plain_label, resize_within_screen, set_help, tooltip
 from .author import LessonAuthor
 from .goal_editor import GoalEditor
 from .player import LessonPlayer
@@ -46,7 +47,8 @@ class LessonEditor(QDialog):
         self._player, self._author, self._workbench_controls = player, author, workbench_controls
         self._offered: dict[str, tuple[str, str]] = {}
         self.setWindowTitle("Edit lesson[*]")
-        self.setStyleSheet("QWidget { font-size: 13px; }")  # it is for the lecturer, even in presenter mode
+        # It is for the lecturer, so presenter mode does not enlarge it.
+        self.setStyleSheet(f"QWidget {{ font-size: {min(13, parent.font().pixelSize())}px; }}")
         self.lesson_title, self.title, self.steps, self.controls = (
             QLineEdit(),
             QLineEdit(),
@@ -63,6 +65,7 @@ class LessonEditor(QDialog):
         set_help(self.steps, "Steps", "Choose a step to show it and edit it.")
         set_help(self.controls, "Controls", "The step shows only the ticked controls, where they apply.")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.steps.setWordWrap(True)
         self.controls.setWrapping(True)
         self.controls.setResizeMode(QListWidget.ResizeMode.Adjust)
         self._lay_out()
@@ -77,9 +80,11 @@ class LessonEditor(QDialog):
         self.goal.edited.connect(lambda goal: author.change_step(goal=goal))
         player.changed.connect(self._refresh)
         player.goal.changed.connect(self._show_goal)
-        self.resize(920, 500)
+        resize_within_screen(self, QSize(920, 500))
         # Low in the window, so that the caption can be seen as it is typed.
-        self.move(parent.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40))
+        corner = parent.geometry().bottomRight() - self.rect().bottomRight() - QPoint(20, 40)
+        screen = self.screen().availableGeometry()
+        self.move(max(corner.x(), screen.left()), max(corner.y(), screen.top()))
         self._refresh()
 
     def begin_typing(self) -> None:
@@ -123,7 +128,8 @@ class LessonEditor(QDialog):
             layout.setSpacing(6)
         grid.setSpacing(12)
         grid.addLayout(left, 0, 0)
-        grid.addLayout(form, 0, 1)
+        grid.addWidget(step_page := ScrollingPage(), 0, 1)
+        step_page.column.addLayout(form)
         grid.addLayout(footer, 1, 0, 1, 2)
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 3)

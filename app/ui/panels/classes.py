@@ -28,6 +28,7 @@ class ClassBar(QWidget):
         self._store = store
         self.buttons: dict[int, QToolButton] = {}
         self._shown_state: tuple[object, ...] = ()
+        self._shows_names = True
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(1)
@@ -68,6 +69,15 @@ class ClassBar(QWidget):
             store.set_view_state(current_class=label)
             self._refresh()
 
+    def show_names(self, shown: bool) -> None:
+        """Without its name, a class is known by its marker, which the legend explains."""
+        self._shows_names, styles = shown, Qt.ToolButtonStyle
+        for button in self.buttons.values():
+            button.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if shown and button.text() else styles.ToolButtonIconOnly
+            )
+        self.updateGeometry()
+
     def add_class(self) -> None:
         self._store.edit("Add class", lambda document: document.with_new_class())
         self.set_current_class(len(self._store.document.classes) - 1)
@@ -102,7 +112,6 @@ class ClassBar(QWidget):
                 button.setText(
                     escape_mnemonics(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, width))
                 )
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             key = f" ({label + 1})" if label < 9 else ""
             set_help(
                 button, f"Class {name}", f"Class {name}{key}, for new and selected points. Right-click to rename it."
@@ -122,6 +131,7 @@ class ClassBar(QWidget):
             more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.plus = self._add_button("+", "Add a class")
         self.plus.clicked.connect(self.add_class)
+        self.show_names(self._shows_names)
 
     def _clicked(self, label: int) -> None:
         self.set_current_class(label)

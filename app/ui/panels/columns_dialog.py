@@ -12,7 +12,7 @@ from ...engine.document.columns import summarise_columns, with_role, with_type_o
 from ...engine.document.document import Document
 from ..runtime.scheduling import Debouncer
 from ..store import Store
-from ..widgets import ProblemLabel, plain_label
+from ..widgets import ProblemLabel, plain_label, resize_within_screen
 from .column_editor import INSTRUCTION, ColumnEditor, count_roles
 from .model_form import LOADED_HELP
 
@@ -40,7 +40,7 @@ class ColumnsDialog(QDialog):
         column.addWidget(self.editor, 1)
         column.addWidget(self.problem)
         column.addLayout(row)
-        self.resize((QSize(600, 520) * store.view_state.theme.zoom).boundedTo(self.screen().availableSize()))
+        resize_within_screen(self, QSize(600, 520) * store.view_state.theme.zoom)
         self._later = Debouncer(self._refresh, self, _REFRESH_MILLISECONDS)
         store.document_changed.connect(self._later.request)
         store.view_state_changed.connect(self._follow_theme)

@@ -30,7 +30,7 @@ _COMPANION_ROWS = {
     "loss": ("objective",),
     "lambda": ("lambda formula",),
 }
-_WIDTH = 304
+_WIDTH, _UNZOOMED_WIDTH = 304, 110  # the margins, the sliders and the scroll bar do not shrink with the text
 
 
 def rows_for(controls: frozenset[str] | None) -> frozenset[str] | None:
@@ -103,7 +103,8 @@ class Sidebar(QWidget):
         self._line.setVisible(drawn)
         self.readout.setVisible(drawn and self._pinned is None)
         self.comparison_table.setVisible(drawn and self._pinned is not None)
-        self.setFixedWidth(round(_WIDTH * view_state.theme.zoom))
+        zoom = view_state.theme.zoom
+        self.setFixedWidth(round(max(_WIDTH * zoom, _UNZOOMED_WIDTH + (_WIDTH - _UNZOOMED_WIDTH) * zoom)))
 
     def _show_readings(self) -> None:
         scene = self._workbench.scene

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStatusBar, QWidget
 
 from ...engine.scene.scene import PROJECTION
 from ..canvas.tools import PROJECTION_HINT, tool_hint
@@ -14,6 +14,29 @@ from .progress import ProgressIndicator
 
 _NOTICE_MILLISECONDS = 8000
 _HEIGHT = 28
+_SEPARATOR = " · "
+
+
+class _Verdict(ElidedLabel):
+    """Takes the width that its text needs. Where there is less, it leaves out whole parts from the end."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.setMinimumWidth(1)
+
+    def shown_text(self) -> str:
+        parts = self.text().split(_SEPARATOR)
+        wordings = (_SEPARATOR.join(parts[:count]) for count in range(len(parts), 0, -1))
+        fitting = (text for text in wordings if self.fontMetrics().horizontalAdvance(text) <= self.width())
+        return next(fitting, super().shown_text())
+
+
+class _Hint(ElidedLabel):
+    """Shown whole or not at all. The tool's tooltip says the same."""
+
+    def shown_text(self) -> str:
+        return self.text() if super().shown_text() == self.text() else ""
 
 
 class StatusBar(QStatusBar):
@@ -22,15 +45,18 @@ class StatusBar(QStatusBar):
     def __init__(self, store: Store, workbench: Workbench) -> None:
         super().__init__()
         self._store, self._workbench = store, workbench
-        self.verdict, self.hint, self.progress = ElidedLabel(), ElidedLabel("muted"), ProgressIndicator(self._cancel)
+        self.verdict, self.hint, self.progress = _Verdict(), _Hint("muted"), ProgressIndicator(self._cancel)
         self._cancel_reading: Callable[[], None] | None = None
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.verdict.setAccessibleName("Status")
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.addPermanentWidget(self.verdict, 4)
-        self.addPermanentWidget(self.hint, 3)
+        row = QHBoxLayout(texts := QWidget())
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.verdict)
+        row.addWidget(self.hint, 1)
+        self.addPermanentWidget(texts, 1)
         self.addPermanentWidget(self.progress)
         self.notice = plain_label()
         self.notice.setMinimumWidth(1)

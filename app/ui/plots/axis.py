@@ -24,6 +24,7 @@ from .text import one_line, printable
 OVERHANG = 12  # pixels by which a label may pass the end of its axis, before the theme's zoom
 _TICK_LENGTH, _GAP, _MIN_LABEL_WIDTH = 4, 5, 30
 _LABEL_SCALE = 0.92
+_TITLE_PADDING = 3  # of the blank margin at each end of a text item
 
 _Level = Sequence[tuple[float, str]]  # values with their texts
 
@@ -77,6 +78,25 @@ class Axis(pg.AxisItem):
         if frame != self.geometry():
             self.setWidth(frame.width()) if self._is_vertical else self.setHeight(frame.height())
             self.setGeometry(frame)
+
+    @property
+    def title_length(self) -> float:
+        return float(self.label.boundingRect().width()) - 2 * _TITLE_PADDING
+
+    def place_title(self, bounds: QRectF) -> None:
+        """Centre the title on the axis, as far as it stays within `bounds`. One that is too long for them shrinks."""
+        frame, box = self.geometry(), self.label.boundingRect()
+        room, middle = (
+            (bounds.height(), frame.center().y()) if self._is_vertical else (bounds.width(), frame.center().x())
+        )
+        scale = min(1.0, max(room, 1.0) / max(self.title_length, 1.0))
+        half = scale * self.title_length / 2
+        middle, reach = min(max(middle, half), room - half), scale * box.width() / 2
+        self.label.setScale(scale)
+        if self._is_vertical:
+            self.label.setY(int(middle + reach - frame.top()))
+        else:
+            self.label.setX(int(middle - reach - frame.left()))
 
     def widen_to_fit(self) -> bool:
         """Make room for the current labels, and return whether the axis grew.

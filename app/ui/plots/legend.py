@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QLinearGradient, QPainter
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QLinearGradient, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from ..theme import LIGHT, Theme
@@ -16,6 +16,8 @@ from .strokes import make_pen
 from .text import one_line
 
 _HIDDEN_OPACITY = 0.4
+_BAR_PIXELS = 170
+_TEXT_SCALES = 1.0, 0.92, 0.84, 0.76
 _MOST_EMS = 22  # of an entry's text
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 
@@ -45,6 +47,7 @@ class Legend(pg.GraphicsWidget):
         self._content: tuple[Theme, str, tuple[LegendEntry, ...]] = LIGHT, "", ()
         self._boxes: list[QRectF] = []
         self._height = 0
+        self.title_lines = [""]
         self.hidden_keys: frozenset[str] = frozenset()
 
     @property
@@ -54,6 +57,16 @@ class Legend(pg.GraphicsWidget):
     @property
     def texts(self) -> list[str]:
         return [entry.text for entry in self.entries]
+
+    @property
+    def title_font(self) -> QFont:
+        return self._fitting_font(max(self.title_lines, key=len), self.width(), bold=True)
+
+    def _fitting_font(self, text: str, width: float, bold: bool = False) -> QFont:
+        """Text shrinks a little before it is elided."""
+        fonts = (self._content[0].font(scale, bold) for scale in _TEXT_SCALES)
+        fitting = (font for font in fonts if QFontMetricsF(font).horizontalAdvance(text) <= width)
+        return next(fitting, self._content[0].font(_TEXT_SCALES[-1], bold))
 
     def entry_centre(self, key: str) -> QPointF:
         """Where the entry with this key lies in the scene."""
@@ -87,7 +100,11 @@ class Legend(pg.GraphicsWidget):
         return self._height
 
     def _sample_width(self, entry: LegendEntry) -> float:
-        return self._content[0].zoom * (170 if entry.bar else 15 if entry.marker or entry.patch else 22)
+        return self._content[0].zoom * (_BAR_PIXELS if entry.bar else 15 if entry.marker or entry.patch else 22)
+
+    def _text_width(self, entry: LegendEntry) -> float:
+        font = self._content[0].font()
+        return min(QFontMetricsF(font).horizontalAdvance(entry.text) + 1, _MOST_EMS * font.pixelSize())
 
     def _wrap(self, max_width: float) -> None:
         theme, title, entries = self._content
@@ -95,11 +112,17 @@ class Legend(pg.GraphicsWidget):
         zoom = theme.zoom
         step = metrics.height() + 4 * zoom
         x, y = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(title) + 16 * zoom if title else 0.0, 0.0
-        self._boxes = []
+        self._boxes, self.title_lines = [], [title]
+        smallest = QFontMetricsF(theme.font(_TEXT_SCALES[-1], bold=True))
+        if 60 <= max_width < smallest.horizontalAdvance(title):
+            self.title_lines, y = _in_two_lines(title), step
         for entry in entries:
-            text_width = min(metrics.horizontalAdvance(entry.text) + 1, _MOST_EMS * theme.font().pixelSize())
-            width = self._sample_width(entry) + 5 * zoom + text_width
-            if x and x + width > max(max_width, 120):
+            width = self._sample_width(entry) + 5 * zoom + self._text_width(entry)
+            if entry.bar:  # which can be shorter
+                width = max(min(width, max_width), width - _BAR_PIXELS * zoom / 3)
+            elif max_width >= 60:  # its text shrinks
+                width = min(width, max_width)
+            if x and x + width > max(max_width, 60):
                 x, y = 0.0, y + step
             self._boxes.append(QRectF(x, y, width, step))
             x += width + 13 * zoom
@@ -108,13 +131,15 @@ class Legend(pg.GraphicsWidget):
 
     @catch_paint_errors
     def paint(self, painter: QPainter, *_: Any) -> None:
-        theme, title, entries = self._content
+        theme, _title, entries = self._content
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(theme.font(bold=True))
+        painter.setFont(self.title_font)
         painter.setPen(QColor(theme.ink))
         metrics = QFontMetricsF(painter.font())
-        heading = metrics.elidedText(title, Qt.TextElideMode.ElideRight, self.size().width())
-        painter.drawText(QRectF(0, 0, self.size().width(), metrics.height() + 4 * theme.zoom), _LEFT, heading)
+        step = QFontMetricsF(theme.font()).height() + 4 * theme.zoom
+        for index, line in enumerate(self.title_lines):
+            heading = metrics.elidedText(line, Qt.TextElideMode.ElideRight, self.size().width())
+            painter.drawText(QRectF(0, index * step, self.size().width(), step), _LEFT, heading)
         for entry, box in zip(entries, self._boxes, strict=True):
             self._paint_entry(painter, entry, box)
         painter.setOpacity(1.0)
@@ -122,15 +147,16 @@ class Legend(pg.GraphicsWidget):
     def _paint_entry(self, painter: QPainter, entry: LegendEntry, box: QRectF) -> None:
         """A hidden curve's entry is faded and struck out."""
         theme, is_hidden = self._content[0], entry.key in self.hidden_keys
-        sample, text_box, font = QRectF(box), QRectF(box), theme.font()
+        sample, text_box = QRectF(box), QRectF(box)
         if entry.bar:
-            sample.setLeft(box.right() - self._sample_width(entry))
+            sample.setLeft(box.left() + self._text_width(entry) + 5 * theme.zoom)
             text_box.setRight(sample.left() - 5 * theme.zoom)
         else:
             sample.setWidth(self._sample_width(entry))
             text_box.setLeft(sample.right() + 5 * theme.zoom)
         painter.setOpacity(_HIDDEN_OPACITY if is_hidden else 1.0)
         self._paint_sample(painter, entry, sample)
+        font = self._fitting_font(entry.text, text_box.width() + 1)
         font.setStrikeOut(is_hidden)
         painter.setFont(font)
         painter.setPen(QColor(theme.ink))
@@ -165,6 +191,13 @@ class Legend(pg.GraphicsWidget):
             painter.setPen(QColor(text_colour_on(entry.bar[round(share * (len(entry.bar) - 1))])))
             tick_box = QRectF(box.left() + share * (box.width() - width), box.top(), width, box.height())
             painter.drawText(tick_box, Qt.AlignmentFlag.AlignCenter, tick)
+
+
+def _in_two_lines(text: str) -> list[str]:
+    """Break it at the space that is nearest to its middle."""
+    spaces = [index for index, character in enumerate(text) if character == " "]
+    middle = min(spaces, key=lambda index: abs(2 * index - len(text)), default=len(text) // 2)
+    return [text[:middle], text[middle:].lstrip()]
 
 
 def _on_one_line(entry: LegendEntry) -> LegendEntry:

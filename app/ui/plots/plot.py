@@ -1,5 +1,6 @@
 """A pair of labelled axes with a legend and a drawing."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from .legend import Legend, LegendEntry
 
 _MARGINS, _BARE_MARGINS = QMarginsF(2, 4, OVERHANG, 2), QMarginsF(3, 3, 3, 3)
 _MIN_FRAME = QSizeF(1, 1)
+_LEAST_TITLE_SCALE = 0.8
 
 
 class Plot(pg.GraphicsView):
@@ -36,7 +38,7 @@ class Plot(pg.GraphicsView):
     frames_painted = 0
     blank = False  # while a figure is made, which paints the scene itself
     keeps_legend_room = False  # a shorter legend leaves the box where it is, as between the frames of a slider
-    _legend_room = 0.0
+    _legend_room = _least_data_height = 0.0
     _laying_out = True  # also during construction
     _needs_layout = _painting_deferred = _is_closed = False
     _cropped_view: Viewport | None = None
@@ -116,6 +118,12 @@ class Plot(pg.GraphicsView):
         button.setParent(self)
         button.show()
         self._request_layout()
+
+    def keep_data_height(self, pixels: float) -> None:
+        """Never be so low that the legend and the axes leave less than this for the data."""
+        if pixels != self._least_data_height:
+            self._least_data_height = pixels
+            self._layout_debouncer.request()
 
     def click_legend(self, position: QPointF) -> bool:
         """Report a click on a legend entry that can be hidden. Return whether there is one at `position`."""
@@ -317,10 +325,17 @@ class Plot(pg.GraphicsView):
         frame.adjust(beside, 0, 0, -below)
         self._legend_room = max(self._position_legend(frame), self._legend_room if self.keeps_legend_room else 0.0)
         frame.setTop(frame.top() + self._legend_room)
+        if self._least_data_height and self.isVisible():
+            title = _LEAST_TITLE_SCALE * self.axis["left"].title_length if self.axis else 0.0
+            around = self.height() - frame.height()
+            self.setMinimumHeight(math.ceil(max(around + self._least_data_height, title)))
+            frame.setHeight(self.height() - around)  # it may just have grown
         frame.setSize(frame.size().expandedTo(_MIN_FRAME))
         if self.axis:
             self.axis["left"].set_frame(QRectF(frame.left() - beside, frame.top(), beside, frame.height()))
             self.axis["bottom"].set_frame(QRectF(frame.left(), frame.bottom(), frame.width(), below))
+        for axis in self.axis.values():
+            axis.place_title(QRectF(self.rect()))
         if frame != self.box.geometry():
             self._place_box(frame)
 

@@ -1,6 +1,7 @@
 """Places the window's panels, and shows those that suit the workbench, a lab, a lesson or presenter mode."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from ..labs.pane import LabPane
@@ -13,6 +14,7 @@ from .settings_toggle import SettingsToggle
 from .toolbars import Toolbars
 
 _SHARE_KEY = "layout/canvas_share"  # of the width that the canvas and a lab divide
+_WIDTH_FOR_LIST = 1120
 _DEFAULT_SHARE, _PRESENTER_SHARE = 0.43, 0.39
 
 
@@ -51,6 +53,7 @@ class MainLayout(QWidget):
         self._work_column.setStretch(1, 1)
         _fill(QHBoxLayout(self), lab_list, self._list_line, self._work_area).setStretch(2, 1)
         lesson_bar.hide()
+        self._is_narrow = False
         self._restore_share()
         self.splitter.splitterMoved.connect(self._remember_share)
         store.view_state_changed.connect(self._view_state_changed)
@@ -62,8 +65,11 @@ class MainLayout(QWidget):
         view_state, toggle = self._store.view_state, self._settings_toggle
         has_sidebar = toggle.shows_all or (toggle.is_restricted and view_state.lab is None)
         for widget in (self._lab_list, self._list_line):
-            widget.setVisible(not view_state.presenting)
-        self._canvas_area.setVisible(view_state.has_canvas)
+            widget.setVisible(not (view_state.presenting or self._is_narrow))
+        self._toolbars.show_labs_button(self._is_narrow)
+        # Three panels would crush each other, so the settings take the place of the canvas until they are closed.
+        is_crowded = self._is_narrow and has_sidebar and view_state.lab is not None and not view_state.presenting
+        self._canvas_area.setVisible(view_state.has_canvas and not is_crowded)
         for widget in (self._sidebar, self._sidebar_line):
             widget.setVisible(has_sidebar and view_state.has_canvas)
         self._sidebar.show_controls(toggle.wanted_controls)
@@ -71,6 +77,17 @@ class MainLayout(QWidget):
         self._strip_line.setVisible(not self._strip.isHidden())
         self._place_presenter_toolbar()
         self.updated.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._follow_width()
+
+    def _follow_width(self) -> None:
+        """In a narrow window, a button on the toolbar takes the place of the list of labs."""
+        if self._is_narrow != (
+            is_narrow := self.window().width() < _WIDTH_FOR_LIST * self._store.view_state.theme.zoom
+        ):
+            self._is_narrow = is_narrow
+            self.refresh()
 
     def _place_presenter_toolbar(self) -> None:
         """Put it above the canvas alone where there is one, since a projector has little height to spare."""
@@ -86,6 +103,7 @@ class MainLayout(QWidget):
 
     def _view_state_changed(self, old: ViewState) -> None:
         new = self._store.view_state
+        self._follow_width()
         if (new.lab, new.presenting, new.step_controls) != (old.lab, old.presenting, old.step_controls):
             self._settings_toggle.clear_override()
             self.refresh()

@@ -19,7 +19,7 @@ _READING_ORDER = (
 )  # fmt: skip
 _PAGE = Qt.ItemDataRole.UserRole
 _SIZE = QSize(1060, 680)
-_PICTURE_PIXELS = 700
+_PICTURE_PIXELS, _BESIDE_PICTURE = 700, 36  # the latter for the margins and the scroll bar
 
 
 def show_manual(parent: QWidget, page: str = "guide.md") -> None:
@@ -160,7 +160,8 @@ class _PageBrowser(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource or not picture.is_file():
             return None
         image = QImage.fromData(picture.read_bytes())
-        width = min(image.width(), round(_PICTURE_PIXELS * self.devicePixelRatioF()))
+        room = min(_PICTURE_PIXELS, self.width() - _BESIDE_PICTURE)
+        width = min(image.width(), round(room * self.devicePixelRatioF()))
         image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(self.devicePixelRatioF())
         return image

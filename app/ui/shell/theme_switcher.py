@@ -1,5 +1,6 @@
 """Applies the theme to the window, light or dark and at a size, and remembers the user's choices."""
 
+import math
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize
@@ -17,7 +18,9 @@ _SIZES = (70, 80, 90, 100, 110, 125, 150, 175, 200)  # percent
 _PRESENTER_SIZES = (70, 80, 90, 100, 110, 120)  # its type is large already, and more would leave no room for plots
 _LARGEST = "This is the largest size."
 _PRESENTER_ZOOM, _PRESENTER_AREA = 1.35, QSize(1280, 720)  # a larger screen shows the same picture, enlarged
-_LEAST_PRESENTER_ZOOM = 1.2
+_SMALL_PRESENTER_ZOOM, _LEAST_PRESENTER_AREA = 1.2, QSize(850, 540)  # for a smaller screen, as far as that area fits
+_LEAST_AREA = QSize(1000, 600)  # a smaller window shows the same picture, reduced
+_LEAST_ZOOM, _ZOOM_STEPS = 0.75, 20
 _SETTLE_MILLISECONDS = 250
 
 
@@ -30,6 +33,7 @@ class ThemeSwitcher(QObject):
         self._choice = str(preferences().value("theme", "system"))
         self._resized = Debouncer(self._reapply, self, _SETTLE_MILLISECONDS)
         self._reapply()
+        parent.installEventFilter(self)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._reapply)
 
     @property
@@ -63,17 +67,12 @@ class ThemeSwitcher(QObject):
     def apply(self, *, presenting: bool, area: QSize | None = None) -> None:
         """Apply the theme. `presenting` changes with it, so that views are rebuilt only once.
 
-        A presentation is scaled to the parent's size. `area` is the size that the parent is about to take.
+        A presentation, or a small window, is scaled to the parent's size. `area` is the size that it is about to take.
         """
-        zoom = _stored_size(presenting) / 100
-        if presenting:
-            zoom *= _presenter_zoom(self._parent.size() if area is None else area)
-            self._parent.installEventFilter(self)
-        else:
-            self._parent.removeEventFilter(self)
+        zoom = _zoom(presenting, self._parent.size() if area is None else area)
         if area is not None:
             self._resized.request()  # the window system may not grant it
-        theme = theme_for(self._choice, round(zoom, 2))
+        theme = theme_for(self._choice, zoom)
         apply_palette(theme)
         if (sheet := style_sheet(theme)) != self._parent.styleSheet():
             self._parent.setStyleSheet(sheet)
@@ -81,7 +80,9 @@ class ThemeSwitcher(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:  # as when a projector is plugged in during the talk
-            self._resized.request()
+            view_state = self._store.view_state
+            if _zoom(view_state.presenting, self._parent.size()) != view_state.theme.zoom:
+                self._resized.request()
         return False
 
     def _step_size(self, steps: int) -> None:
@@ -103,9 +104,15 @@ class ThemeSwitcher(QObject):
         self.apply(presenting=self._store.view_state.presenting)
 
 
-def _presenter_zoom(area: QSize) -> float:
-    growth = min(area.width() / _PRESENTER_AREA.width(), area.height() / _PRESENTER_AREA.height())
-    return max(_LEAST_PRESENTER_ZOOM, _PRESENTER_ZOOM * growth)
+def _zoom(presenting: bool, area: QSize) -> float:
+    def times(other: QSize) -> float:
+        return min(area.width() / other.width(), area.height() / other.height())
+
+    if presenting:
+        fitted = max(_PRESENTER_ZOOM * times(_PRESENTER_AREA), min(_SMALL_PRESENTER_ZOOM, times(_LEAST_PRESENTER_AREA)))
+    else:  # in steps, so that a resize seldom rebuilds the views
+        fitted = min(1.0, max(_LEAST_ZOOM, math.floor(_ZOOM_STEPS * times(_LEAST_AREA)) / _ZOOM_STEPS))
+    return round(fitted * _stored_size(presenting) / 100, 2)
 
 
 def _sizes(presenting: bool) -> tuple[int, ...]:

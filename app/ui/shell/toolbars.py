@@ -1,6 +1,8 @@
 """The window's toolbar, and the smaller one of presenter mode."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from functools import partial
+
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ..canvas.tools import TOOLS
@@ -8,6 +10,7 @@ from ..panels.classes import ClassBar
 from ..store import Store
 from ..widgets import action_button, set_help
 from .actions import CommandActions
+from .toolbar_fitter import Extra, ToolbarFitter
 
 ButtonStyle = Qt.ToolButtonStyle
 _ICON_PIXELS = 18
@@ -20,10 +23,8 @@ class Toolbars(QObject):
         super().__init__(commands)
         self._store, self._commands, self._menu_bar = store, commands, menu_bar
         self._needing_canvas: list[QWidget] = []
-        self._buttons: list[QToolButton] = []
-        self._tool_buttons: list[QToolButton] = []
+        self._buttons: dict[tuple[QToolBar, str], QToolButton] = {}
         self.main = self._build_main(class_bar)
-        self.main.installEventFilter(self)
         self.presenter: QToolBar | None = None
         store.view_state_changed.connect(self._refresh)
         self._refresh()
@@ -47,32 +48,23 @@ class Toolbars(QObject):
                 "pen_erase",
             ):
                 self._add_button(bar, name)
-            self._add_class_bar(bar, ClassBar(self._store))
+            class_names = self._add_class_bar(bar, ClassBar(self._store))
+            extras = [*self._extras(bar, "pen_erase", "tool_probe"), class_names]
+            ToolbarFitter(
+                bar, extras + self._extras(bar, "tool_erase", "tool_add", "undo", "hide_solution", "pen_draw")
+            )
             self._refresh()
         return self.presenter
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._fit_tool_names()
-        return False
-
-    def _fit_tool_names(self) -> None:
-        """Where long names of classes leave no room for the tools' names, show their icons alone."""
-        metrics, buttons = self.main.fontMetrics(), self._tool_buttons
-        names = sum(metrics.horizontalAdvance(f"{button.text()}   ") for button in buttons)
-        is_named = buttons[0].toolButtonStyle() == ButtonStyle.ToolButtonTextBesideIcon
-        spare = self.main.width() - self.main.sizeHint().width()
-        if spare < 0 if is_named else spare >= names + _ICON_PIXELS:  # with some slack, so that it cannot flicker
-            for button in buttons:
-                button.setToolButtonStyle(
-                    ButtonStyle.ToolButtonIconOnly if is_named else ButtonStyle.ToolButtonTextBesideIcon
-                )
+    def show_labs_button(self, shown: bool) -> None:
+        self._labs_button.setVisible(shown)
 
     def _build_main(self, class_bar: ClassBar) -> QToolBar:
         bar = _new_toolbar("Tools")
-        for tool in TOOLS:
-            self._tool_buttons.append(self._add_button(bar, f"tool_{tool.name}", ButtonStyle.ToolButtonTextBesideIcon))
-        self._add_class_bar(bar, class_bar)
+        _add_menu_button(bar, "Labs", "Open a lab, or go back to the workbench.", self._commands.menus["Labs"])
+        self._labs_button = bar.actions()[-1]
+        tools = [self._add_button(bar, f"tool_{tool.name}", ButtonStyle.ToolButtonTextBesideIcon) for tool in TOOLS]
+        class_names = self._add_class_bar(bar, class_bar)
         bar.addSeparator()
         help_text = "Replace the points with an example. Undo brings yours back."
         self._needing_canvas.append(_add_menu_button(bar, "Examples", help_text, self._commands.menus["Examples"]))
@@ -85,16 +77,21 @@ class Toolbars(QObject):
         self._add_button(bar, "settings")
         self._add_button(bar, "predict")
         self._add_button(bar, "export_model", ButtonStyle.ToolButtonTextOnly).setProperty("role", "primary")
+        # The menus have all that a narrow toolbar does without.
+        extras: list[Extra] = [partial(_show_name, button) for button in reversed(tools)]
+        extras += [*self._extras(bar, "predict", "clear", "pin", "present", "redo"), class_names]
+        ToolbarFitter(bar, extras + self._extras(bar, "hide_solution", "fit", "table", "undo"))
         return bar
 
     def _add_button(self, bar: QToolBar, name: str, style: ButtonStyle = ButtonStyle.ToolButtonIconOnly) -> QToolButton:
         button = action_button(self._commands.actions[name])
         button.setToolButtonStyle(style)
-        self._buttons.append(button)
+        self._buttons[bar, name] = button
         bar.addWidget(button)
         return button
 
-    def _add_class_bar(self, bar: QToolBar, class_bar: ClassBar) -> None:
+    def _add_class_bar(self, bar: QToolBar, class_bar: ClassBar) -> Extra:
+        """Return the switch of the classes' names."""
         holder = QWidget()  # disabled in the class bar's place, since that one enables itself
         row = QHBoxLayout(holder)
         row.setContentsMargins(0, 0, 0, 0)
@@ -103,6 +100,16 @@ class Toolbars(QObject):
         bar.addWidget(holder)
         self._needing_canvas.append(holder)
 
+        def show_names(shown: bool) -> None:
+            class_bar.show_names(shown)
+            holder.updateGeometry()
+
+        return show_names
+
+    def _extras(self, bar: QToolBar, *names: str) -> list[Extra]:
+        places = {bar.widgetForAction(place): place for place in bar.actions()}
+        return [places[self._buttons[bar, name]].setVisible for name in names]
+
     def _refresh(self) -> None:
         view_state = self._store.view_state
         for widget in self._needing_canvas:
@@ -110,9 +117,13 @@ class Toolbars(QObject):
         side = round(_ICON_PIXELS * view_state.theme.zoom)
         for bar in filter(None, (self.main, self.presenter)):
             bar.setIconSize(QSize(side, side))
-        for button in self._buttons:
+        for button in self._buttons.values():
             if button.toolButtonStyle() != ButtonStyle.ToolButtonTextOnly:
                 button.setMinimumWidth(side + 8)  # a crowded window would squeeze its icon to nothing
+
+
+def _show_name(button: QToolButton, shown: bool) -> None:
+    button.setToolButtonStyle(ButtonStyle.ToolButtonTextBesideIcon if shown else ButtonStyle.ToolButtonIconOnly)
 
 
 def _new_toolbar(title: str) -> QToolBar:

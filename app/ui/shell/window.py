@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QSize, Signal
+from PySide6.QtCore import QCoreApplication, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -38,7 +38,6 @@ from ..panels.lab_list import LabList
 from ..panels.sidebar import Sidebar
 from ..panels.status import StatusBar
 from ..panels.table.toggle import TableToggle
-from ..preferences import preferences
 from ..runtime.tuning import ProcessTuning
 from ..runtime.worker import LatestJobWorker
 from ..store import Store
@@ -46,6 +45,7 @@ from ..workbench import Workbench
 from .actions import CommandActions
 from .desktop.menu_entry import desktop_commands
 from .exception_handler import ExceptionHandler
+from .geometry import remember_geometry, restore_geometry
 from .help import help_menu, program_icon
 from .layout import MainLayout
 from .menus import data_menu, edit_menu, file_menu, labs_menu, view_menu
@@ -55,9 +55,6 @@ from .settings_toggle import SettingsToggle
 from .theme_switcher import ThemeSwitcher
 from .toolbars import Toolbars
 from .user_solver_loader import UserSolverLoader
-
-_TITLE_BAR_PIXELS = 32
-_MINIMUM_SIZE = 900, 540  # stated, so that nothing inside can make the window outgrow a screen
 
 
 class Window(QMainWindow):
@@ -119,6 +116,7 @@ class Window(QMainWindow):
         self._tuning.close()
 
     def _build(self, path: PathLike | None, initial: FileContent | None, by_user: bool) -> None:
+        restore_geometry(self)  # first, since the theme's zoom depends on it
         self.store = Store(from_example("moons"), self)
         self.theme_switcher = ThemeSwitcher(self.store, self)
         self._compiler, self._lab_process = WorkerProcess(), WorkerProcess()
@@ -129,7 +127,6 @@ class Window(QMainWindow):
         self._make_menus()
         self._make_layout()
         self._connect()
-        self._restore_size()
         self.setAcceptDrops(True)
         self.setWindowIcon(program_icon())
         self.canvas.setFocus()
@@ -220,7 +217,7 @@ class Window(QMainWindow):
             Window._open.discard(self)
 
     def _close_parts(self, keep_unsaved: bool) -> None:
-        preferences().setValue("geometry", self.presenter.normal_geometry or self.saveGeometry())
+        remember_geometry(self.presenter.normal_geometry or self.saveGeometry())
         self.author.shut_down(keep_unsaved)
         self.player.close()
         self._compiler.close()
@@ -347,17 +344,6 @@ class Window(QMainWindow):
         """Use the status bar where a lab hides the canvas and its banner, so that a failed save is still seen."""
         if not self.canvas.isVisible():
             self.status_bar.show_notice(text)
-
-    def _restore_size(self) -> None:
-        available = self.screen().availableGeometry()
-        self.setMinimumSize(QSize(*_MINIMUM_SIZE).boundedTo(available.size()))
-        self.resize(
-            min(max(1280, round(0.8 * available.width())), 1600), min(max(720, round(0.8 * available.height())), 960)
-        )
-        if QGuiApplication.platformName() != "offscreen":
-            self.resize(self.size().boundedTo(available.size() - QSize(0, _TITLE_BAR_PIXELS)))
-            if isinstance(geometry := preferences().value("geometry"), QByteArray):
-                self.restoreGeometry(geometry)
 
     def _offer_recovery(self) -> None:
         if self.recovery.has_orphan():

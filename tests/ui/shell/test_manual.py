@@ -38,4 +38,4 @@ def test_help_opens_the_glossary_and_the_manual(user):
     user.command("manual")
     assert dialog.page_name == "guide.md" and len(user.window.findChildren(ManualDialog)) == 1
     picture = re.search(r"!\[.*\]\((.*)\)", read_pages()["guide.md"])[1]
-    assert browser.document().resource(2, QUrl(picture)).width() > 500
+    assert 0.9 < browser.document().resource(2, QUrl(picture)).width() / browser.viewport().width() < 1

@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 
 _BOTTOM_SHARE = 0.34  # of the window's height
 _HEIGHT_FOR_LAB_AND_TABLE = 940
+_WIDTH_FOR_THREE_PANELS = 1050
 _Area = Qt.DockWidgetArea
 
 
 class TableToggle(QObject):
-    """Docks the table beside drawn points, and below a data file. It floats where a lab leaves no room."""
+    """Docks the table beside drawn points, and below a data file or in a narrow window.
+
+    It floats where a lab leaves no room.
+    """
 
     visibility_changed = Signal()
 
@@ -110,7 +114,10 @@ class TableToggle(QObject):
     def _suitable_area(self) -> Qt.DockWidgetArea:
         view_state = self._store.view_state
         if view_state.lab is None:
-            return _Area.BottomDockWidgetArea if self._store.document.is_table else _Area.RightDockWidgetArea
+            is_narrow = self._parent.width() < _WIDTH_FOR_THREE_PANELS * view_state.theme.zoom
+            return (
+                _Area.BottomDockWidgetArea if self._store.document.is_table or is_narrow else _Area.RightDockWidgetArea
+            )
         has_room = self._parent.height() >= _HEIGHT_FOR_LAB_AND_TABLE * view_state.theme.zoom
         return _Area.BottomDockWidgetArea if has_room else _Area.NoDockWidgetArea
 
