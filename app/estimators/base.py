@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import replace
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import numpy as np
 from ..engine.base.arrays import AnyArray, Floats
 from ..engine.base.errors import SvmLabError, SvmLabWarning
 from ..engine.base.files import PathLike
+from ..engine.base.task import Task
 from ..engine.data.training_set import TrainingSet, feature_matrix
 from ..engine.formats.models import save_model
 from ..engine.kernels import Plane
@@ -28,6 +30,7 @@ from .sklearn_types import DataConversionWarning, as_in_sklearn
 from .training_input import NO_EXPRESSION, is_precomputed, read_training_input
 
 _COLUMN_VECTOR = "A column-vector y was passed when a 1d array was expected. Pass y.ravel() instead."
+_PLAIN_TYPES = frozenset({str, bool, int, float, type(None)})
 
 
 class BaseEstimator(HasModel):
@@ -230,7 +233,8 @@ class BaseEstimator(HasModel):
         if isinstance(values["max_iter"], Integral) and values["max_iter"] == -1:  # scikit-learn's "no limit"
             values["max_iter"] = None
         values["random_state"] = _seed(values.get("random_state", 0))
-        return Settings(task=self._task).changed(**values)
+        is_hashable = _PLAIN_TYPES.issuperset(map(type, values.values()))
+        return (_checked_settings if is_hashable else _checked_settings.__wrapped__)(self._task, **values)
 
     def _warning_text(self, advice: Advice) -> str:
         if advice.kind is AdviceKind.NOTICE:
@@ -239,6 +243,11 @@ class BaseEstimator(HasModel):
         keywords = ", ".join(f"{name}={value!r}" for name, value in advice.settings.items() if name in own)
         searched = " and ".join(name for name in ("nu", "C", "gamma") if name in own)
         return f"{advice.text} Try {keywords or f'another kernel, or a search over {searched}'}."
+
+
+@lru_cache(maxsize=8, typed=True)  # checking them again would be a tenth of a refit
+def _checked_settings(task: Task, **values: Any) -> Settings:
+    return Settings(task=task).changed(**values)
 
 
 def _seed(random_state: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,10 @@ class TrainingSet:
 
     def counts(self) -> Ints:
         """The number of present rows in each class."""
+        return self._counts.copy()
+
+    @cached_property
+    def _counts(self) -> Ints:
         return np.bincount(self.y if self.weights is None else self.y[self.present], minlength=len(self.classes))
 
     def totals(self) -> Floats:

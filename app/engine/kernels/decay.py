@@ -20,7 +20,7 @@ _SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(13))
 _SINGLE_ROUNDER, _SINGLE_FLOOR, _SINGLE_ZERO = np.float32(1.5 * 2.0**23), np.float32(-60), np.float32(0)
 _SINGLE_SERIES = tuple(np.float32(term) for term in _SERIES[:8])
 _STRIP = 512
-_FEW_VALUES = 2_000_000  # up to so many, one core is as quick as several
+_FEW_VALUES = 8_000_000  # up to so many, one core is as quick as several
 _NO_WEIGHTS = np.zeros(0)
 
 

@@ -15,7 +15,7 @@ from ..runtime.cores import run_all
 from ..runtime.work import Work, as_work
 
 _WIDTH, _LEAST_HEIGHT, _MOST_HEIGHT = 1024, 128, 512  # the least tile stays in the processor's cache
-_LEAST_JOB, _MOST_JOB, _JOBS = 1e6, 1e7, 8  # nanoseconds, and the number of jobs to aim for between them
+_LEAST_JOB, _MOST_JOB, _JOBS = 3e6, 1e7, 8  # nanoseconds, and the number of jobs to aim for between them
 _MIRROR_COST = 1.5  # copying a value across the diagonal costs this much
 
 
@@ -44,7 +44,7 @@ class Tiles:
         if self.shape[1]:
             height = self._height(self.shape[1])
             if self.rows_times is not None and weights.ndim == 1:
-                height = max(height, _MOST_HEIGHT)
+                height = max(_MOST_HEIGHT, int(_LEAST_JOB / (self.cost * self.shape[1])))
             yield from self._run(
                 [partial(add_band, rows) for rows in _slices(self.shape[0], height)], math.prod(self.shape)
             )

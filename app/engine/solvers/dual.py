@@ -22,7 +22,7 @@ from ..runtime.work import WorkRunner
 from .problem import Iterate, Problem
 
 HARD_REACH = 1e13  # alpha times the kernel's size, past which rounding swamps a hard margin
-_FEW_OPERATIONS = 2e7
+_FEW_OPERATIONS = 8e7
 _MOST_DRIFT = 1e-9
 _LARGEST = 2**63 - 1
 
@@ -47,7 +47,7 @@ class Dual:
         cost = finite_cost(problem)
         if not problem.task.is_regression:
             self.target = problem.y
-            self.high = np.where(problem.y > 0, cost, 0.0)
+            self.high = cost * (problem.y > 0)
             self.low = self.high - cost
         else:
             self.target = np.concatenate([problem.y - problem.epsilon, problem.y + problem.epsilon])
@@ -68,7 +68,7 @@ class Dual:
         """Move to a feasible start, unless zero is a better one."""
         if start is None:
             return
-        self.beta = np.clip(self.per_variable(start.coef), self.low, self.high)
+        self.beta = np.minimum(np.maximum(self.per_variable(start.coef), self.low), self.high)  # quicker than clip
         self.settle()
         if start.scores is None or self.problem.linear:
             yield from self.refresh()

@@ -65,7 +65,7 @@ def _after_moves(old: Problem, solution: Iterate, new: Problem) -> Iterate:
     if solution.scores is None or old.kernel != new.kernel or new.linear:
         return Iterate(coef=coef, bias=0.0, iterations=0)
     moved = np.bincount((old.X != new.X).ravel().nonzero()[0] // new.X.shape[1]).nonzero()[0]
-    if 3 * len(moved) * len(coef) > min(_MOST_UPDATES, int(np.count_nonzero(coef)) * len(coef)):
+    if 3 * len(moved) * len(coef) > min(_MOST_UPDATES, int(np.count_nonzero(coef != 0)) * len(coef)):
         return Iterate(coef=coef, bias=0.0, iterations=0)
     rows, weights = new.kernel.gram(new.X[moved], new.X), coef[moved]
     scores = solution.scores + weights @ (rows - new.kernel.gram(old.X[moved], new.X))

@@ -15,6 +15,7 @@ from ..base.formatting import format_number, format_percent
 from ..base.wording import quote
 from ..data.encoding import encoded_names
 from ..kernels.supplied import GramMatrixKernel
+from ..runtime.work import run_to_completion
 from .automatic import automatic_settings, settings_from_target, target_spread
 from .diagnosis import ONE_SIDED
 from .fit import Fit
@@ -82,7 +83,8 @@ def _unlike_ranges(fit: Fit) -> Advice | None:
     if fit.model.settings.scale != "none":
         return None
     X = fit.sample.without_absent_rows().X
-    ranges = np.ptp(np.asfortranarray(X) if X.shape[1] < 8 else X, axis=0)  # numpy is slow along short rows
+    X = np.asfortranarray(X) if X.shape[1] < 8 else X  # numpy is slow along short rows
+    ranges = X.max(axis=0) - X.min(axis=0)
     if ranges.min() >= _DWARFED * ranges.max():
         return None
     varying = np.flatnonzero(ranges)
@@ -129,7 +131,7 @@ def _poor_score(fit: Fit, held_out: HeldOut | None) -> Advice | None:
     if held_out is None and _every_class_is_mostly_right(fit):
         return None
     rows = "training" if held_out is None else "cross-validated"
-    scored = held_out or predict_rows(fit.model, fit.sample, fit.sample, fit.decision_values)
+    scored = held_out or predict_rows(fit.model, fit.sample, fit.sample, run_to_completion(fit.deciding_values()))
     if fit.model.task.is_regression:
         error, baseline = scored.score("rmse"), target_spread(fit.sample)
         if not 0 < 0.995 * baseline <= error:
@@ -155,8 +157,10 @@ def _every_class_is_mostly_right(fit: Fit) -> bool:
     wrong = np.zeros(len(fit.sample.y), dtype=bool)
     for binary in fit.binary_fits:
         assert binary.solution.scores is not None
-        wrong[binary.rows] |= binary.problem.y * (binary.solution.scores + binary.solution.bias) <= 0
+        wrong[binary.rows[binary.problem.y * (binary.solution.scores + binary.solution.bias) <= 0]] = True
     totals = fit.sample.totals()
+    if fit.sample.weights is None and 2 * np.count_nonzero(wrong) < totals.min():
+        return True
     weights = None if fit.sample.weights is None else fit.sample.weights[wrong]
     return bool((np.bincount(fit.sample.y[wrong], weights, len(totals)) < totals / 2).all())
 

@@ -124,7 +124,8 @@ def _why_unconverged(settings: Settings, problem: Problem, outcome: TrainingOutc
 def _degenerate(
     problem: Problem, solution: Iterate, scores: Floats, settings: Settings, points: Floats
 ) -> list[Notice]:
-    swing = float(np.ptp(scores))
+    least, most = float(scores.min()), float(scores.max())
+    swing = most - least
     reach = problem.kernel_size * float(np.abs(solution.coef).sum())
     if problem.task.is_novelty:
         return []
@@ -139,7 +140,8 @@ def _degenerate(
         effect = "every point is deep inside the margin" if problem.loss.has_svm_dual else "f hardly varies"
         text = f"The features are so small that {effect}. Scale them, or raise C."
         return [Notice(NoticeKind.SCALING, text, Remedy.SCALE_FEATURES)]
-    if all(np.ptp(np.sign(scores + solution.bias - level)) == 0 for level in {0.0, settings.threshold}):
+    ends = least + solution.bias, most + solution.bias
+    if all(np.sign(ends[0] - level) == np.sign(ends[1] - level) for level in {0.0, settings.threshold}):
         text = (
             f"{ONE_SIDED} {'Lower ν' if settings.uses_nu else 'Raise C'}, balance the classes, or try another kernel."
         )

@@ -184,15 +184,15 @@ class TrainingSetup:
     def assemble(self, binary_fits: Sequence[BinaryFit], outcome: TrainingOutcome | None = None) -> Fit:
         sample = self.sample
         used = np.zeros(len(sample.y), dtype=bool)
-        for binary in binary_fits:
-            used[binary.rows[binary.solution.coef != 0]] = True
+        nonzero = [(binary.solution.coef != 0).nonzero()[0] for binary in binary_fits]
+        for binary, own in zip(binary_fits, nonzero, strict=True):
+            used[binary.rows[own]] = True
         support = np.flatnonzero(used)
         if sample.task.is_classification:  # grouped by class, as in LIBSVM and scikit-learn
             support = support[np.argsort(sample.y[support].astype(np.int8), kind="stable")]
         coef, places = np.zeros((len(binary_fits), len(support))), np.empty(len(used), dtype=np.int64)
         places[support] = np.arange(len(support))
-        for row, binary in zip(coef, binary_fits, strict=True):
-            own = binary.solution.coef != 0
+        for row, binary, own in zip(coef, binary_fits, nonzero, strict=True):
             row[places[binary.rows[own]]] = binary.solution.coef[own]
         weights = None
         if self.kernel.is_linear:
