@@ -34,7 +34,7 @@ def main(dist: Path) -> None:
 
 def strip_symbols(folder: Path) -> None:
     """Leave alone a wheel's .libs folder and whatever names it: auditwheel patched those, and strip breaks them."""
-    for file in folder.rglob("*.so*"):
+    for file in [*folder.rglob("*.so"), *folder.rglob("*.so.*")]:
         if not (file.is_symlink() or file.parent.suffix == ".libs" or b".libs" in file.read_bytes()):
             subprocess.run(["strip", "--strip-unneeded", file], check=True)
 
