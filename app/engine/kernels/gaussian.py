@@ -39,19 +39,19 @@ class Gaussian(DecayKernel):
             return super().gram(A, B)
         a, b = as_float_array(A), as_float_array(B)
         norms = squared_norms(b)
-        if self.gamma * norms.max() >= PRODUCT_REACH:
-            a, b = a - B[0], b - B[0]
+        if self.gamma * norms.max() >= PRODUCT_REACH and np.square(middle := b[:32].mean(axis=0)).sum() > norms.min() / 2:
+            a, b = a - middle, b - middle
             norms = squared_norms(b)
         if not (reach := self.gamma * norms.max()) < _NARROW_REACH:
             return super().gram(A, B)
         values: Floats = a @ b.T
         decay_from_products(values, norms if a is b else squared_norms(a), norms, self.gamma)
         if reach >= PRODUCT_REACH:
-            # The error is in proportion to the value, so only the largest need their differences.
-            large = np.flatnonzero(values > PRODUCT_REACH / _NARROW_REACH)
-            if len(large) > min(values.size // 32, _MOST_DIFFERENCES // A.shape[1]):
+            # The error is in proportion to the value and to the norm, so only close pairs far out need differences.
+            doubtful = np.flatnonzero(values > PRODUCT_REACH / np.maximum(self.gamma * norms, 1.0))
+            if len(doubtful) > min(values.size // 32, _MOST_DIFFERENCES // A.shape[1]):
                 return super().gram(A, B)
-            rows, columns = np.divmod(large, len(B))
+            rows, columns = np.divmod(doubtful, len(B))
             values[rows, columns] = np.exp(-self.gamma * norms_of(A[rows] - B[columns]))
         return values
 
