@@ -39,7 +39,10 @@ class Gaussian(DecayKernel):
             return super().gram(A, B)
         a, b = as_float_array(A), as_float_array(B)
         norms = squared_norms(b)
-        if self.gamma * norms.max() >= PRODUCT_REACH and np.square(middle := b[:32].mean(axis=0)).sum() > norms.min() / 2:
+        if (
+            self.gamma * norms.max() >= PRODUCT_REACH
+            and np.square(middle := b[:32].mean(axis=0)).sum() > norms.min() / 2
+        ):
             a, b = a - middle, b - middle
             norms = squared_norms(b)
         if not (reach := self.gamma * norms.max()) < _NARROW_REACH:

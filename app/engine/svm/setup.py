@@ -28,7 +28,7 @@ from ..solvers.problem import SomeRows
 from ..solvers.ridge_dual import RIDGE_DUAL
 from ..solvers.rosenblatt import PERCEPTRON
 from . import multiclass
-from .class_blocks import LARGEST_PAIR, ClassBlocks
+from .class_blocks import LARGEST_PAIR, ClassBlocks, KeptBlocks
 from .class_weights import class_weights
 from .fit import BinaryFit, Fit
 from .model import Model, TrainingOutcome
@@ -78,7 +78,8 @@ def check_threshold(threshold: float, classes: int) -> None:
 class TrainingSetup:
     """A training set, scaled and checked, from which each binary problem is posed."""
 
-    def __init__(self, sample: TrainingSet, settings: Settings) -> None:
+    def __init__(self, sample: TrainingSet, settings: Settings, kept: KeptBlocks | None = None) -> None:
+        self._kept = kept
         if clash := settings.clash:
             raise SvmLabError(clash)
         _check_sample(sample)
@@ -158,7 +159,12 @@ class TrainingSetup:
 
     @cached_property
     def _blocks(self) -> ClassBlocks:
-        return ClassBlocks(self.kernel, self.present_points, self._of_present(self.sample.y))
+        labels = self._of_present(self.sample.y)
+        if self._kept is None:
+            return ClassBlocks(self.kernel, self.present_points, labels)
+        if not self._kept or self._kept[0].kernel != self.kernel:
+            self._kept[:] = [ClassBlocks(self.kernel, self.present_points, labels, is_reused=True)]
+        return self._kept[0]
 
     @property
     def suits_pairs_at_once(self) -> bool:

@@ -18,6 +18,7 @@ from ..solvers.iterates import without_warnings
 from ..solvers.repeats import solve_with_repeats
 from ..solvers.separability import solve_hard_margin
 from . import multiclass
+from .class_blocks import KeptBlocks
 from .diagnosis import diagnose, vanished_margins
 from .fit import BinaryFit, Fit
 from .model import TrainingOutcome
@@ -28,10 +29,12 @@ _FEWEST_THREADED_POINTS = 700  # smaller fits are mostly Python, and would only 
 _FEW_CELLS = 50_000
 
 
-def train_stepwise(sample: TrainingSet, settings: Settings, previous: Fit | None = None) -> Work[Fit]:
+def train_stepwise(
+    sample: TrainingSet, settings: Settings, previous: Fit | None = None, kept: KeptBlocks | None = None
+) -> Work[Fit]:
     """Train, starting from `previous` where that helps. A preview is the `Fit` so far."""
     began = time.perf_counter()
-    setup = TrainingSetup(sample, settings)
+    setup = TrainingSetup(sample, settings, kept)
     count = len(setup.code)
     warm = previous is not None and np.array_equal(previous.model.code, setup.code)
     warm = warm and previous is not None and previous.model.settings.loss == settings.loss

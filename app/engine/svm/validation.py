@@ -14,6 +14,7 @@ from ..base.wording import format_list, quote
 from ..data.training_set import TrainingSet
 from ..runtime.cores import run_all
 from ..runtime.work import Work
+from .class_blocks import KeptBlocks
 from .fit import Fit
 from .held_out import HeldOut, Source, predict_rows
 from .held_out_split import Split
@@ -101,10 +102,12 @@ class FoldFit:
     held_out: HeldOut
 
 
-def fit_fold(split: Split, settings: Settings, previous: Fit | None = None) -> Work[FoldFit]:
+def fit_fold(
+    split: Split, settings: Settings, previous: Fit | None = None, kept: KeptBlocks | None = None
+) -> Work[FoldFit]:
     if len(split.training.classes) > 2 and np.count_nonzero(split.training.counts() + split.held.counts()) > 2:
         settings = settings.without_threshold  # even where a rare class is held out, and leaves two to train on
-    fit = yield from train_stepwise(split.training, with_feasible_nu(split.training, settings), previous)
+    fit = yield from train_stepwise(split.training, with_feasible_nu(split.training, settings), previous, kept)
     values = require_finite((yield from fit.model.evaluate_stepwise(split.held.X)), split.held_rows)
     return FoldFit(split, fit, predict_rows(fit.model, split.training, split.held, values))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ...document.create import from_example
 from ...document.document import Document
 from ...runtime.cores import run_all
 from ...runtime.work import Progress, Work, WorkRunner
+from ...svm.class_blocks import KeptBlocks
 from ...svm.held_out import METRICS, Metric, predict_rows
 from ...svm.held_out_split import Split
 from ...svm.model import NoticeKind
@@ -33,6 +34,7 @@ MAX_POINTS = 600  # up to so many rows, every cell is scored and has its bounds;
 COSTS = half_decades(-2, 4)  # for classification
 _BUDGET = 15 * WORK_PER_SECOND
 _FEWEST_CELLS = 9
+_MOST_KEPT_CELLS, _MOST_KEPT_FOLDS = 1e7, 10  # up to these, each fold keeps its rows and its kernel values
 _MOST_GRAM_WORK = 1.2e9  # rows squared, times the work of one kernel value; a larger table is subsampled
 
 METRIC = Parameter(
@@ -71,6 +73,7 @@ class _CellScorer:
     metric: Metric
     assigned: Ints
     keeps_models: bool
+    _folds: dict[int, tuple[Split, KeptBlocks]] = field(default_factory=dict)
 
     def score(self, settings: Settings, row: Iterable[GridCell]) -> Work[tuple[GridCell | None, float]]:
         """The cell, or None where some fit reaches no optimum, and the work that it took. `row` differs only in C."""
@@ -94,7 +97,13 @@ class _CellScorer:
         return cell, float(work.sum())
 
     def _score_fold(self, fold: int, settings: Settings) -> Work[tuple[float, float, float, float]]:
-        fitted = yield from fit_fold(Split.of(self.sample, self.assigned == fold), settings)
+        split, kept = self._folds.get(fold) or (Split.of(self.sample, self.assigned == fold), [])
+        if (
+            self.sample.X.size * (self.assigned.max() + 1) <= _MOST_KEPT_CELLS
+            and self.assigned.max() < _MOST_KEPT_FOLDS
+        ):
+            self._folds[fold] = split, kept
+        fitted = yield from fit_fold(split, settings, kept=kept)
         model, training = fitted.fit.model, fitted.split.training
         if notice := model.outcome.notice(NoticeKind.UNCONVERGED):
             raise SvmLabError(notice.text)
@@ -150,6 +159,10 @@ def _next_cell(grid: Grid, cells: dict[CellIndex, GridCell | None], coarse: bool
     return None if place is None else (place[0], place[1])
 
 
+def _cells_of_row(grid: Grid, row: int) -> list[CellIndex]:
+    return [(row, column) for column in range(len(grid.axes[1].values))]
+
+
 def compute(lab_input: LabInput) -> Work[LabResult]:
     """Score the cells, the likeliest first, going on from the cached ones."""
     document, exhaustive = lab_input.document, lab_input["exhaustive"]
@@ -185,9 +198,13 @@ def compute(lab_input: LabInput) -> Work[LabResult]:
             caveat=_caveat(document, sample, cells),
         )
 
+    by_rows = exhaustive and len(sample.classes) > 2  # the cells of a row then share their kernel values
     while (spent := min(sum(work.values()) / budget, len(cells) / _FEWEST_CELLS)) < 1:
         if (place := _next_cell(grid, cells, coarse=spent < 0.5)) is None:
             break
+        if by_rows and cells:
+            last_row = next(reversed(cells))[0]
+            place = next((other for other in _cells_of_row(grid, last_row) if other not in cells), place)
         choice = {name: value for name, value in grid.choice(place).items() if name}
         row = [cell for (index, _), cell in cells.items() if cell is not None and index == place[0]]
         for _ in (runner := WorkRunner(scorer.score(settings.changed(**choice), row))):

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC, SVR
 
 from svmlab import SvmLabError
-from svmlab.engine.document.create import from_example
+from svmlab.engine.document.create import from_dataset, from_example
+from svmlab.engine.document.from_arrays import dataset_of_arrays
 from svmlab.engine.labs import LABS, LabInput
 from svmlab.engine.labs.capacity import model_selection
 from svmlab.engine.runtime.work import run_to_completion
@@ -76,3 +78,16 @@ def test_a_reversed_range_or_a_metric_of_the_other_task_is_refused():
         run(from_example("moons", 20), c_min=10, c_max=1)
     with pytest.raises(SvmLabError, match="no metric 'auc' for regression"):
         run(from_example("sinc", 20), metric="auc")
+
+
+def test_cells_that_share_kernel_values_or_models_have_the_scores_of_a_grid_search():
+    X, y = (each[:700] for each in load_digits(return_X_y=True))
+    document = from_dataset(dataset_of_arrays(X, y), all_columns=True, scale="none", tol=1e-6)[0]
+    result = run(document, exhaustive=True, c_min=0.3, c_max=30, gamma_min=0.001, gamma_max=0.0011)
+    grid = [{"gamma": [gamma], "C": result.costs} for gamma in result.values]
+    folds = PredefinedSplit(assign_folds(document.sample, 3, 0))
+    search = GridSearchCV(SVC(tol=1e-6), grid, cv=folds, refit=False, return_train_score=True).fit(X, y).cv_results_
+    cells = [cell for _, cell in sorted(result.cells.items())]
+    assert len(result.values) == 2 and len({id(cell) for cell in cells}) < len(cells)
+    np.testing.assert_allclose(result.scores().ravel(), 1 - search["mean_test_score"], atol=1e-9)
+    np.testing.assert_allclose([cell.training_error for cell in cells], 1 - search["mean_train_score"], atol=1e-9)
