@@ -230,7 +230,7 @@ class LessonEditor(QDialog):
                     option.help,
                 )
         else:
-            offered["task"] = "Classify or regress", "The two buttons that choose the task."
+            offered["task"] = "Task", "The buttons Classify, Regress and Novelty."
         if lab is None or lab.example is not None:
             for name, control in self._workbench_controls.items():
                 offered.setdefault(name, (control.parameter.title, control.parameter.help))
