@@ -195,7 +195,7 @@ def test_a_slider_over_many_points_shows_a_provisional_picture_and_then_the_exac
         if user.scene.provisional:
             workbench.state_changed.emit()
             seen.append(
-                (window.model, window.sidebar.readout.isEnabled(), window.status_bar.verdict.text(), window.idle)
+                (window.model, window.sidebar.readout.isEnabled(), window.status_bar.verdict.text()[:11], window.idle)
             )
 
     workbench.scene_changed.connect(note)
@@ -203,7 +203,7 @@ def test_a_slider_over_many_points_shows_a_provisional_picture_and_then_the_exac
     QTest.mousePress(slider, LEFT, pos=QPoint(slider.width() // 3, 5))
     user.wait()  # the exact model follows while the slider is still held
     QTest.mouseRelease(slider, LEFT)
-    assert seen == [(None, False, "Training…", False)] and announced == [window.model]
+    assert seen == [(None, False, "Provisional", False)] and announced == [window.model]
     expected = SVC(gamma=user.document.settings.gamma, C=10.0, tol=1e-6).fit(X, y).decision_function(X)
     assert window.model.decision_function(X) == pytest.approx(expected, abs=5e-3)
     assert window.sidebar.readout.isEnabled() and user.document.settings.gamma != 2

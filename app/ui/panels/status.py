@@ -102,6 +102,8 @@ class StatusBar(QStatusBar):
             text = "The solution is hidden."
         elif workbench.compiling:
             text = "Compiling the solvers (first run only)…"
+        elif scene is not None and scene.provisional and self._store.in_gesture and not workbench.lagging:
+            text = "Provisional. The exact model follows when the slider rests."
         elif scene is None or scene.unfinished or workbench.lagging:
             is_slowed = workbench.compiler.busy
             text, training = "Training while the solvers compile (first run only)…" if is_slowed else "Training…", True
