@@ -73,4 +73,9 @@ def _may_have_several_optima(fit: Fit) -> bool:
         return False
     if fit.binary_fits[0].problem.definiteness != "definite":
         return False
-    return not model.kernel.universal or len({row.tobytes() for row in X + 0.0}) < len(X)
+    return not model.kernel.universal or _has_repeated_rows(X)
+
+
+def _has_repeated_rows(X: Floats) -> bool:
+    first = np.sort(X[:, 0])  # one column usually settles it, and a drag asks at every step
+    return bool((first[1:] == first[:-1]).any()) and len({row.tobytes() for row in X + 0.0}) < len(X)
