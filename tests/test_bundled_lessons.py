@@ -55,6 +55,17 @@ def test_a_step_opens_and_what_it_says_is_true(stem, step):
         assert run.options[LABS[run.lab].sequence_option] < frames[-1], "there is nothing left to play"
 
 
+@pytest.mark.parametrize(
+    ("stem", "title", "answer"),
+    [("capacity", "Structural risk minimisation", "0.066"), ("tour", "Probabilities", "0.779")],
+)
+def test_the_readout_does_not_describe_a_curve_that_the_answer_reveals(stem, title, answer):
+    step = next(step for step in LESSONS[stem].steps if step.title == title)
+    result = Run(step).result
+    before, after = (" ".join(each.value for each in result.shown_readings(view.hidden_curves)) for view in views(step))
+    assert before and answer not in before and "Degree" not in before and answer in after
+
+
 def test_each_lesson_has_a_goal_and_each_lab_step_one_plot():
     assert all(any(step.goal for step in lesson.steps) for lesson in LESSONS.values())
     for _, step in STEPS:

@@ -41,6 +41,10 @@ class LabResult(ABC):
     def readings(self) -> list[Reading]:
         """The live readout: up to six short figures."""
 
+    def shown_readings(self, hidden_curves: frozenset[str]) -> list[Reading]:
+        """The readings that give no hidden curve away."""
+        return [reading for reading in self.readings() if reading.curve not in hidden_curves]
+
     def conclusion(self) -> str:
         """A sentence or two on what these numbers show."""
         return ""

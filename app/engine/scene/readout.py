@@ -38,6 +38,7 @@ class Reading(NamedTuple):
     help: str = ""
     tone: Tone = Tone.PLAIN
     brief: tuple[str, str] | None = None  # another name with a shorter value, for where two values must fit in a row
+    curve: str | None = None  # the key of the lab's curve that it describes, and is hidden with
 
 
 def margin_width(fit: Fit, classifier: int = 0) -> float:

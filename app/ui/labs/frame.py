@@ -140,7 +140,8 @@ class LabFrame(QWidget):
             self.show_message("The solution is hidden. What do you expect to see?", _REVEAL, self._actions.reveal)
             return
         hidden = self.view.solution_hidden
-        self.readout.show_readings(() if hidden else result.readings())
+        hidden_curves = self.view.store.view_state.hidden_curves
+        self.readout.show_readings(() if hidden else result.shown_readings(hidden_curves))
         self.conclusion.setText("" if hidden else result.conclusion())
         # It never shrinks, or the plots would jump about as the sentence changes.
         if self.isVisible():

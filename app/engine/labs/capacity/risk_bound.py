@@ -131,7 +131,7 @@ class RiskBoundResult(LabResult):
                 terms,
                 "Empirical risk + confidence term.",
             ),
-            Reading(self.risk_name, error, f"The error of degree {self.degree} on {self.judged_on}."),
+            Reading(self.risk_name, error, f"The error of degree {self.degree} on {self.judged_on}.", curve="true"),
         ]
         if self.draws is not None:
             exceeded = f"in {self.violations} of {len(self.draws):,} samples"
@@ -151,6 +151,7 @@ class RiskBoundResult(LabResult):
                 f"Lowest {self.error_name}",
                 f"{len(tied)} degrees tie" if len(tied) > 3 else best,
                 f"On {self.judged_on}.",
+                curve="true",
             ),
         ]
 

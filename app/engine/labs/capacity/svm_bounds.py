@@ -130,6 +130,7 @@ class SvmBoundsResult(LabResult):
                 f"{format_number(most, 3)}, vacuous" if most >= size else f"{format_number(most, 3)} of {size}",
                 "4R²Σα bounds the leave-one-out errors of the hard margin on K + I/C, which squares its slack. "
                 "R is the radius of the smallest sphere under that kernel.",
+                curve="radius-margin",
             ),
             Reading(
                 "VC estimate h",

@@ -88,16 +88,23 @@ class CalibrationResult(LabResult):
         order = "Lower is better. The held-out fit comes first, and then the training fit."
         return [
             Reading("Held-out θ₁, θ₀", self.held_out.parameters_text, "Platt calls these parameters A and B."),
-            Reading("Training θ₁, θ₀", self.training.parameters_text, "Fitted to the model's own training points."),
+            Reading(
+                "Training θ₁, θ₀",
+                self.training.parameters_text,
+                "Fitted to the model's own training points.",
+                curve="training",
+            ),
             Reading(
                 f"{rows} log loss",
                 f"{held_out.log_loss:.3f} vs {training.log_loss:.3f}",
                 f"The mean of −ln P(true class). {order}",
+                curve="training",
             ),
             Reading(
                 f"{rows} Brier score",
                 f"{held_out.brier:.3f} vs {training.brier:.3f}",
                 f"The mean squared error of the probabilities. {order}",
+                curve="training",
             ),
         ]
 

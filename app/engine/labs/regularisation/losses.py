@@ -156,9 +156,13 @@ class LossesResult(LabResult):
         help_text = f"The mean over the training points, for the model of the {self.adopted.title.lower()} loss."
         help_text += " That of the 0–1 loss is the training error."
         means = {"0–1": self.adopted.training_error} | self.surrogate_means
+        curves = {each.scaled_title: each.name for each in self.loss_fits}
         return [
             Reading("Loss", "Mean"),
-            *(Reading(name, format_number(round(mean, 9), 3), help_text) for name, mean in means.items()),
+            *(
+                Reading(title, format_number(round(mean, 9), 3), help_text, curve=curves.get(title))
+                for title, mean in means.items()
+            ),
         ]
 
     def conclusion(self) -> str:

@@ -52,7 +52,8 @@ class StepFigure:
             return FigureText((*controls, *point_readings(state)), self.problem, formula)
         scene = yield from self._scored_scene()
         if result is not None:
-            readings, remark = result.readings(), result.conclusion() if with_conclusion else ""
+            readings = result.shown_readings(state.view.hidden_curves)
+            remark = result.conclusion() if with_conclusion else ""
         else:
             readings, remark = ([], "") if scene is None else (list(scene.readings), scene.message)
         if self._withheld is None:
