@@ -1,10 +1,11 @@
-"""A read-only table whose cells are made only when they are shown."""
+"""A read-only table whose cells are made only when they are shown, and a view that fits its rows."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont, QIcon
+from PySide6.QtWidgets import QTableView
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -60,6 +61,24 @@ class ReadOnlyTable(QAbstractTableModel):
         if role not in _ROLES:
             return None
         return _ROLES[role](self._cell(index.row(), index.column()))
+
+
+class FittedTableView(QTableView):
+    """Its rows are `row_height` high, or as low as their text allows where that saves scrolling."""
+
+    def __init__(self, model: ReadOnlyTable, row_height: int) -> None:
+        super().__init__()
+        self._row_height = row_height
+        self.setModel(model)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        height = min(self._row_height, self.viewport().height() // max(1, self.model().rowCount()))
+        self.verticalHeader().setDefaultSectionSize(
+            height if height > self.fontMetrics().height() else self._row_height
+        )
 
 
 def _bold() -> QFont:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from support import case
 from svmlab.engine.document.create import from_points
 from svmlab.ui.plots.drawing import Drawing
+from svmlab.ui.plots.table import Cell, FittedTableView, ReadOnlyTable
 
 
 @pytest.fixture
@@ -93,3 +94,15 @@ def test_calibration_follows_the_canvas_and_offers_points_that_suit_it(user):
     user.type("bins", "4")
     counts = user.result.held_out.scores.reliability.counts
     assert len(counts) <= 4 and np.sum(counts) == 2000
+
+
+def test_the_code_matrix_lowers_its_rows_only_where_that_shows_them_all(qtbot):
+    cells = ReadOnlyTable(None)
+    qtbot.addWidget(table := FittedTableView(cells, 40))
+    table.resize(300, 500)
+    table.show()
+    for rows, is_lowered, scrolls in ((4, False, False), (16, True, False), (100, False, True)):
+        cells.show_cells(rows, ["Classifier"], lambda *_: Cell("A"))
+        table.doItemsLayout()
+        is_cut_off = table.verticalHeader().length() > table.viewport().height()
+        assert (table.rowHeight(0) < 40, is_cut_off) == (is_lowered, scrolls)

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from ....engine.base.formatting import format_number
 from ....engine.labs.models.multiclass import FORMULAS, MulticlassResult, PointDecision
@@ -11,7 +11,7 @@ from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker, class_marker, sprite
 from ...plots.plot import Plot
-from ...plots.table import Cell, ReadOnlyTable
+from ...plots.table import Cell, FittedTableView, ReadOnlyTable
 from ...store import CanvasStyle
 from ...theme import blend
 from ...widgets import set_help
@@ -36,11 +36,9 @@ class MulticlassView(LabView):
     def build(self) -> None:
         self._probe_place: tuple[float, float] | None = None
         self.boundaries = self.add_plot_page("boundaries", "Boundaries", "", "", bare=True)
-        self._cells, self.table = ReadOnlyTable(self), QTableView()
-        self.table.setModel(self._cells)
+        self._cells = ReadOnlyTable(self)
+        self.table = FittedTableView(self._cells, round(22 * self.theme.zoom))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(round(22 * self.theme.zoom))
         self.table.horizontalHeader().setMinimumSectionSize(round(30 * self.theme.zoom))
         self.table.setTabKeyNavigation(False)
         help_text = "Each row is a binary classifier: + and − are its two sides. Click one to see it alone."
