@@ -1,7 +1,10 @@
 import numpy as np
 from driver import LEFT, PATIENCE
+from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
+
+from support import TESTS
 
 
 def test_stepping_playing_and_streaming(user):
@@ -110,3 +113,23 @@ def test_a_negative_optimisation_error_is_marked_as_negative(user):
     user.open_lab("error-sources", draws=4, size=20, iterations=1000)
     assert user.result.draws[:, 2].mean() < 0 and "error is negative" in user.frame.conclusion.text()
     assert "Negative error" in user.frame.view.plots["iterations"].legend.texts
+
+
+def test_the_names_of_the_rates_cover_no_curve_and_not_each_other(user):
+    user.window.opener.open(TESTS / "cases" / "overlap40.csv")
+    user.wait()
+    user.store.set("Change the kernel", kernel="linear")
+    user.open_lab("solver-race")
+    plot, boxes = user.frame.view.rates, {}
+
+    class Recorder(QPainter):
+        def drawText(self, box, flags, text):
+            boxes[text] = box.translated(plot.box.pos())
+
+    image = plot.grab()
+    with Recorder(image) as painter:
+        for step in plot.drawing._steps:
+            step(painter)
+    assert not boxes["1/t"].intersects(boxes["1/√t"])
+    ends = [plot.map_from_data(curve.iterations[-1], 1).x() for curve in user.result.curves.values()]
+    assert min(boxes["1/t"].left(), boxes["1/√t"].left()) >= max(ends)

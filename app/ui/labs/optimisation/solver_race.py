@@ -24,6 +24,7 @@ from .user_solver_notice import USER_OBJECTIVE_SETTINGS, UserSolverNotice
 _SHAPES = ("square", "diamond", "circle", "triangle", "star")
 _COLOURS = (3, 2, 0, 1)  # the online solvers, whose curves cross, have the two that differ most
 _LOWEST_SUBOPTIMALITY = 1e-6
+_ROOM_FOR_RATES = 0.1  # to the right of the runs, as a share of their span
 _SUBOPTIMALITY = "Relative suboptimality"
 _COSTS = (
     r"\text{Cost of an iteration:}\quad \text{sweep of SMO}\ O(m^2),\quad \text{interior point}\ O(m^{3.5}),\quad "
@@ -157,6 +158,7 @@ class SolverRaceView(LabView):
             plot.set_labels(f"Seconds (now {format_duration(result.snapshot.now)})", _SUBOPTIMALITY)
         else:
             entries.append(LegendEntry("Theory", line=theme.ink, dash="dashed", width=1.4, key="worst-case"))
+            span = span[0], span[1] * (span[1] / span[0]) ** _ROOM_FOR_RATES
         plot.set_legend(entries)
         # A diverging solver's curve would otherwise be out of sight.
         own = result.curves.get(USER_SOLVER)
@@ -166,19 +168,19 @@ class SolverRaceView(LabView):
 
     def _draw_worst_cases(self, result: SolverRaceResult) -> None:
         """Draw each solver's theoretical rate, and name those that are straight lines."""
-        drawing = self.rates.drawing
+        drawing, ends = self.rates.drawing, {}
         for name in (name for name in result.curves if name in SOLVER_PROFILES):
-            profile, colour, curve = SOLVER_PROFILES[name], self._colour(name), result.curves[name]
+            colour, curve = self._colour(name), result.curves[name]
             with drawing.series("worst-case"), drawing.series(name):
                 drawing.curve(curve.iterations, curve.theoretical_rate, colour, 1.4, "dashed", auto_range=False)
-                if profile.worst_slope is not None and np.isfinite(curve.theoretical_rate[-1]):
-                    # The steeper line is named from below, so that the names stay apart.
-                    below, near_end = (
-                        profile.worst_slope <= -1,
-                        curve.iterations.searchsorted(curve.iterations[-1] / 15),
-                    )
-                    place = curve.iterations[near_end], curve.theoretical_rate[near_end]
-                    drawing.text(place, profile.rate, colour, (1, 0) if below else (0, 1), 1.3, bold=True)
+            if SOLVER_PROFILES[name].worst_slope is not None and np.isfinite(curve.theoretical_rate[-1]):
+                ends[name] = curve.iterations[-1], max(curve.theoretical_rate[-1], 10 * _LOWEST_SUBOPTIMALITY)
+        # Past the end of the run, the highest line is named from above and any other from below, so nothing overlaps.
+        highest = max(ends, key=lambda name: ends[name][1], default=None)
+        for name, end in ends.items():
+            with drawing.series("worst-case"), drawing.series(name):
+                anchor = -0.1, float(name == highest)
+                drawing.text(end, SOLVER_PROFILES[name].rate, self._colour(name), anchor, 1.3, bold=True)
 
     def _draw_errors(self, result: SolverRaceResult) -> None:
         plot, values = self.error, {name: curve.error for name, curve in result.curves.items()}
