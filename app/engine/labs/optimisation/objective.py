@@ -102,6 +102,14 @@ class Objective:
         return CONVENTIONS["mean"].convert(self.setup.settings.C, len(self.problem.y))
 
     @property
+    def weight_note(self) -> str:
+        """A clause to follow lambda = 1/(2Cm), where m is not the number of points."""
+        if not self.document.is_weighted:
+            return ""
+        C, m = format_number(self.document.settings.C), format_number(self.document.total_weight)
+        return f", with C = {C} and the total weight m = {m}"
+
+    @property
     def centred(self) -> bool:
         """Whether the solvers see x minus its mean. That leaves w and f at the optimum alone, but not online steps."""
         return bool(self.setup.origin.any())

@@ -183,7 +183,7 @@ def _describe_online_step(objective: Objective, step: OnlineStep, method: Online
     if method.rule.decay:
         size += f" = {_format(step.rate / (2 * objective.regularisation))}"
     # Other conventions define lambda differently, so this one is defined where it is used.
-    symbols = f"Here η = {size} and λ = 1/(2Cm) = {_format(objective.regularisation)}"
+    symbols = f"Here η = {size} and λ = 1/(2Cm) = {_format(objective.regularisation)}{objective.weight_note}"
     symbols += "; x̄ is the mean point." if objective.centred else "."
     shrinks = f"shrinks by {_format(100 * step.rate)}%"
     if not violating:

@@ -32,6 +32,7 @@ class UserRun:
     shape: tuple[int, ...]  # of X
     positive_class: Label
     lam: float
+    weight_note: str
     has_bias: bool
     objectives: Floats
     optimum: float
@@ -72,7 +73,7 @@ class UserRun:
             return ""
         return (
             f"For {self.file}, X has shape {self.shape}, y = +1 is class {self.positive_class}, "
-            f"and lam = 1/(2Cm) = {format_number(self.lam)}."
+            f"and lam = 1/(2Cm) = {format_number(self.lam)}{self.weight_note}."
         )
 
     def numbers(self) -> dict[str, Any]:
@@ -148,6 +149,7 @@ def run_user_solver(
         shape=X.shape,
         positive_class=setup.sample.classes[1],
         lam=request.lam,
+        weight_note=objective.weight_note,
         has_bias=request.has_bias,
         objectives=np.array(values),
         optimum=_mean_objective(objective, optimum),

@@ -93,6 +93,7 @@ def test_a_kernel_and_class_weights_are_set_aside_and_scaling_is_kept(run):
 def test_point_weights_are_set_aside_at_the_documents_lambda(run):
     mine = run(HEADER + "    yield X[0], 1", TEXTBOOK.reweighted(np.arange(4), [1, 3, 4, 0]))
     assert (mine.run.shape, mine.run.lam) == ((3, 2), pytest.approx(1 / 160)) and "equal weights" in mine.conclusion()
+    assert "lam = 1/(2Cm) = 0.00625, with C = 10 and the total weight m = 8." in mine.conclusion()
 
 
 def test_a_solver_without_a_bias_is_told_its_floor_and_reaches_it(run):
