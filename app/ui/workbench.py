@@ -156,7 +156,9 @@ class Workbench(QObject):
 
     def _view_state_changed(self, previous: ViewState) -> None:
         view_state = self._store.view_state
-        if (previous.layers, previous.style) != (view_state.layers, view_state.style):
+        if self._view is None and not view_state.has_canvas:  # a window that opens on this lab needs a model too
+            self.set_view(Viewport())
+        elif (previous.layers, previous.style) != (view_state.layers, view_state.style):
             self._rebuild()
 
     def _rebuild(self) -> None:

@@ -18,11 +18,11 @@ class ViewKeeper:
         self._store, self._canvas, self._labs = store, canvas, labs
 
     def capture(self) -> SavedView:
-        view_state, area = self._store.view_state, self._canvas.visible_area()
+        view_state = self._store.view_state
         return SavedView(
             lab=view_state.lab,
             options=dict(self._labs.options),
-            zoom=None if self._canvas.fitted else (area.left, area.right, area.bottom, area.top),
+            zoom=self._capture_zoom(),
             layers=None if view_state.layers == DEFAULT_LAYERS else view_state.layers,
             convention=view_state.convention,
             **{name: getattr(view_state, name) for name in SHARED_FIELDS},
@@ -44,6 +44,14 @@ class ViewKeeper:
         store.set_view_state(lab=None if lab is None else lab.name, **view_state_fields(view), **view_state)
         labs.open_lab()
         self._restore_zoom(view)
+
+    def _capture_zoom(self) -> tuple[float, float, float, float] | None:
+        if self._canvas.fitted:
+            return None
+        # Equal axes widen the range to the canvas's shape, which means nothing while it is hidden.
+        box = self._canvas.box
+        (left, right), (bottom, top) = box.viewRange() if self._canvas.isVisible() else box.targetRange()
+        return left, right, bottom, top
 
     def _restore_zoom(self, view: SavedView) -> None:
         if view.zoom is None:

@@ -5,6 +5,8 @@ from driver import LEFT
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 
+from svmlab.engine.document.saved_view import SavedView
+from svmlab.engine.formats.documents import load_document_and_view, save_document
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.ui.export.figure import FigureSubject, run_on_this_thread, save_figure
 from svmlab.ui.store import StepFocus
@@ -116,3 +118,16 @@ def test_a_closed_lab_leaves_no_result_for_the_next_one(user):
     labs.building_changed.connect(lambda _: user.canvas.pan(0.1, 0))  # as when the legend loses a line
     labs.close_lab()
     assert not labs.busy
+
+
+def test_a_zoom_survives_saving_under_a_lab_that_hides_the_canvas(user, tmp_path):
+    path, zoom = tmp_path / "a.svmlab", (-2.0, 2.0, -0.5, 0.5)
+    save_document(user.document, path, SavedView(lab="structured", zoom=zoom))
+    user.start(path)
+    assert not user.canvas.isVisible() and user.window.model is not None
+    user.command("save")
+    assert load_document_and_view(path)[1].zoom == pytest.approx(zoom)
+    user.store.set_view_state(lab=None)
+    user.wait()
+    shown = user.canvas.visible_area()
+    assert (shown.left, shown.right) == pytest.approx(zoom[:2])
