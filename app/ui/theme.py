@@ -46,6 +46,7 @@ class Theme:
     colours: tuple[str, ...]  # Okabe and Ito's, which colour-blind readers tell apart
     tint: float  # the deepest tint of a region
     zoom: float = 1.0  # of text, lines and points
+    marker_scale: float = 1.0  # of the markers in a plot, beyond the zoom
 
     def colour(self, index: int) -> str:
         """The colour of a class or a series; -1 is no class in particular."""

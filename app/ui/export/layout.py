@@ -19,6 +19,8 @@ _SCREEN_LAB, _SCREEN_CANVAS = (1000, 560), (400, 300)  # without a type size, a 
 _ONE_PLOT, _MANY_PLOTS, _TEXT = (220, 170), (520, 340), (300, 150)
 _PIXELS_PER_CM = PIXELS_PER_INCH / 2.54
 _PRINT_ZOOM = 0.75  # of lines and markers against the type: a page is read from closer than a projector's screen
+_ROOMY_PLOT = 480 * 360  # in the layout's pixels; a plot with less area has smaller markers, which would crowd
+_LEAST_MARKER_SCALE = 0.6
 # Qt cannot write its own headers' gradients to a PDF, and the application's palette may be another theme's.
 _TABLES = """
     QHeaderView, QHeaderView::section {{ background: {theme.panel}; border: 0; }}
@@ -53,12 +55,14 @@ def lay_out(subject: FigureSubject, size: Size, style: FigureStyle) -> FigureLay
         least = _SCREEN_LAB if subject.shows_lab_plots and subject.shows_text else _SCREEN_CANVAS
         enlargement = max(1.0, theme.zoom * least[0] / width, theme.zoom * least[1] / height)
         widget = QSize(round(width * enlargement), round(height * enlargement))
+        theme = replace(theme, marker_scale=_marker_scale(subject, widget / theme.zoom))
         return FigureLayout(widget, 1 / enlargement, theme, style_sheet(theme) + _TABLES.format(theme=theme))
     check_type_size(subject, size, style)
     theme = replace(_PrintTheme(**{each.name: getattr(theme, each.name) for each in fields(Theme)}), zoom=_PRINT_ZOOM)
     scale = style.type_size * PIXELS_PER_POINT / TYPE_PIXELS
     sheet = style_sheet(replace(theme, zoom=1.0)) + _TABLES.format(theme=theme) + _ONE_TYPE_SIZE
     widget, stacked = QSize(int(width / scale), int(height / scale)), height > width
+    theme = replace(theme, marker_scale=_marker_scale(subject, widget))
     return FigureLayout(widget, scale, theme, sheet, round(style.canvas_share * widget.height()) if stacked else None)
 
 
@@ -80,6 +84,12 @@ def check_type_size(subject: FigureSubject, size: Size, style: FigureStyle) -> N
             f"A figure of this size has room for type of at most {math.floor(2 * largest) / 2:g} pt. "
             "Make it larger, or show less."
         )
+
+
+def _marker_scale(subject: FigureSubject, size: QSize) -> float:
+    """The factor that lets the markers cover no more of a small plot than of a roomy one."""
+    area = size.width() * size.height() / (subject.shows_canvas + subject.shows_lab_plots)
+    return min(1.0, max(_LEAST_MARKER_SCALE, math.sqrt(area / _ROOMY_PLOT)))
 
 
 def _shows_many_plots(subject: FigureSubject) -> bool:

@@ -66,7 +66,10 @@ class Drawing(DataItem):
         self._add_step(paint)
 
     def markers(self, points: Any, marker: Marker, auto_range: bool = True) -> None:
-        coordinates, marker = self._to_view(points, auto_range), marker.zoomed(self.theme.zoom)
+        coordinates, marker = (
+            self._to_view(points, auto_range),
+            marker.zoomed(self.theme.zoom * self.theme.marker_scale),
+        )
         if len(coordinates):
             self._add_step(lambda painter: self._paint_markers(painter, coordinates, marker))
 

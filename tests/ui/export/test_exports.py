@@ -16,7 +16,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from svmlab.engine.document.create import from_points
+from svmlab.engine.document.create import from_example, from_points
+from svmlab.engine.formats.figures import FigureStyle
+from svmlab.engine.runtime.work import run_to_completion
+from svmlab.ui.export.figure import FigureSubject, run_on_this_thread, save_figure
+from svmlab.ui.store import ViewState
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -151,3 +155,16 @@ def test_a_lab_as_numbers_and_as_an_animation(user, tmp_path):
     request_figure(user, "export_animation", tmp_path / "closed")
     user.window.close()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "canvas.svg", "n.csv"]
+
+
+def test_markers_cover_no_more_of_a_narrow_figure_than_of_a_wide_one(qtbot, tmp_path):
+    subject = FigureSubject(from_example("blobs", 12), ViewState(layers=frozenset()))
+
+    def covered(centimetres, points):
+        size = centimetres * 96 / 2.54 * np.array([1, 0.75])
+        steps = save_figure(subject, tmp_path / "a.png", tuple(size), FigureStyle(points, dpi=300))
+        run_to_completion(run_on_this_thread(steps))
+        return count(tmp_path / "a.png", (0, 0x72, 0xB2)) / centimetres**2
+
+    assert covered(8.5, 9) == pytest.approx(covered(12.7, 9), rel=0.25)
+    assert covered(17, 18) == pytest.approx(covered(8.5, 9), rel=0.25)
