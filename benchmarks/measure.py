@@ -37,6 +37,8 @@ def duality_gap(model: Any, X: np.ndarray, y: np.ndarray) -> float:
     norm = coef @ (f[support] - model.intercept_[0])
     slack = np.maximum(0, 1 - y * f if epsilon is None else np.abs(y - f) - epsilon)
     primal = norm / 2 + model.C * slack.sum()
+    if epsilon is None and (least := (y * f).min()) > 0:
+        primal = min(primal, norm / 2 / least**2)  # (w, b) / least is feasible without any slack
     return float((primal - (coef @ y[support] - (epsilon or 0.0) * np.abs(coef).sum() - norm / 2)) / primal)
 
 

@@ -18,7 +18,7 @@ from .single_precision_steps import single_precision_steps
 # In nanoseconds, roughly: a step's cost for each value of a kernel row, its fixed cost, and the time between yields.
 _VALUE_COST, _STEP_COST, _CHUNK_COST = 0.7, 200, 1e7
 _ROUGH = 0.05  # of the first violation: by then the variables outside have moved by more than is left to do inside
-_SMALL_VIOLATION = 0.3  # from under this, a round seldom makes new violators
+_SMALL_VIOLATION = 1.0  # from under this, a round seldom makes new violators
 
 
 class Ending(Enum):
@@ -58,7 +58,9 @@ class Subproblem:
         padded[: len(self._working)] = values.take(self._working, mode="wrap")
         return padded
 
-    def solve(self, violation: float, goal: float, may_finish: bool, last: int) -> Generator[Iterate, None, Ending]:
+    def solve(
+        self, violation: float, goal: float, has_all_violators: bool, last: int
+    ) -> Generator[Iterate, None, Ending]:
         """Step until the duality gap looks small enough, another round would be quicker, or iteration `last`."""
         dual, layout, problem = self._dual, self._layout, self._dual.problem
         points, diagonal = (
@@ -72,8 +74,8 @@ class Subproblem:
             yield self._iterate()
         first, step_cost = dual.iterations, _VALUE_COST * layout.cells / layout.size + _STEP_COST
         violation, tol = violation / self._unit, goal / self._unit
-        tol = max(tol, violation * (4 * SINGLE_EPSILON if may_finish else _ROUGH))
-        solved_ending = Ending.OPTIMAL if self._is_whole or violation < _SMALL_VIOLATION else Ending.ROUGH
+        may_finish = has_all_violators and (self._is_whole or violation < _SMALL_VIOLATION)
+        tol = max(tol, violation * (4 * SINGLE_EPSILON if may_finish else _ROUGH / 8 if has_all_violators else _ROUGH))
         while True:
             solved, dual.iterations = single_precision_steps(
                 matrix.result, layout.bands, diagonal, self._slopes, self._rising, self._falling, self._beta, self._low,
@@ -90,7 +92,7 @@ class Subproblem:
                 return Ending.STALLED if blur > violation / 8 else Ending.OPTIMAL
             if solved:
                 if (excess := self._gap(up, down) / AIMED_GAP) <= 1 or tol <= blur:
-                    return solved_ending
+                    return Ending.OPTIMAL
                 tol = min(tol, left) / min(max(1.2 * excess, 1.25), 8)
                 continue
             # SMO has stalled once it has spent what the active-set method would.
