@@ -35,6 +35,11 @@ class Autoplay(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def can_skip(self) -> bool:
+        """False once the end has been asked for, though the lab may still be computing it."""
+        return self.playing and not self._hurried
+
     def start(self) -> None:
         """Play from the frame on screen, or from the first if that is the last."""
         self.stop()

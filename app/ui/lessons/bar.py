@@ -68,7 +68,7 @@ class LessonBar(QFrame):
     def _label_reveal_button(self) -> None:
         """It says what Page Down will do within this step."""
         player = self._player
-        if player.autoplay.playing:
+        if player.autoplay.can_skip:
             text, help_text = "Skip to the end", "Show the last frame."
         elif player.will_play:
             text, help_text = "Play", "Play the lab's sequence to its end."
@@ -76,7 +76,7 @@ class LessonBar(QFrame):
             text, help_text = "Show answer", "Reveal the answer."
         self.reveal.setText(text)
         set_help(self.reveal, text, f"{help_text} Page Down does so too.")
-        self.reveal.setVisible(player.autoplay.playing or player.will_play or player.hides_answer)
+        self.reveal.setVisible(player.autoplay.can_skip or player.will_play or player.hides_answer)
 
 
 def _paragraphs(step: Step, revealed: bool) -> tuple[Paragraph, ...]:

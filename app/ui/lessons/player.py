@@ -89,7 +89,7 @@ class LessonPlayer(QObject):
 
     @property
     def can_advance(self) -> bool:
-        return self.will_play or self.autoplay.playing or self.hides_answer or self.index + 1 < len(self.steps)
+        return self.will_play or self.autoplay.can_skip or self.hides_answer or self.index + 1 < len(self.steps)
 
     @property
     def can_go_back(self) -> bool:
@@ -112,8 +112,9 @@ class LessonPlayer(QObject):
 
     def advance(self) -> None:
         """Play, skip to the end of playing, reveal the answer, or go on: a clicker has one button for them all."""
-        if self.autoplay.playing:
+        if self.autoplay.can_skip:
             self.autoplay.skip_to_end()
+            self.changed.emit()
         elif self.will_play:
             self.played = True
             self.autoplay.start()

@@ -108,3 +108,18 @@ def test_a_view_that_names_unknown_things_shows_the_rest(user):
     keeper.restore(SavedView(lab="calibration", options=options, shown_plot="gone"))
     user.wait()
     assert user.frame.shows_view and keeper.capture().options["bins"] == 7
+
+
+def test_page_down_goes_on_while_a_lab_that_should_play_is_still_computing(user, monkeypatch):
+    window, bar = user.window, user.window.lesson_bar
+    window.opener.open(TESTS / "frozen" / "lessons" / "answers-2.svmlesson")
+    user.wait()
+    window.player.go_to(1)
+    user.wait()
+    with monkeypatch.context() as patch:
+        patch.setattr(type(window.labs), "busy", True)
+        for label in ("Play", "Skip to the end", "Show answer"):
+            assert bar.reveal.text() == label
+            QTest.keyClick(user.canvas, Key.Key_PageDown)
+        assert window.player.revealed
+    user.wait()
