@@ -97,3 +97,25 @@ def test_the_toolbar_gets_its_names_back_in_a_wider_window(user):
     assert (
         bar.sizeHint().width() == width and user.window.lab_list.isVisible() and user.store.view_state.theme.zoom == 1
     )
+
+
+@pytest.mark.parametrize("lab", ["feature-space", "model-selection"])
+def test_progress_does_not_widen_a_lab(user, lab):
+    resize(user, SMALLEST)
+    user.command(f"lab_{lab}")
+    frame, width = user.frame, user.frame.width()
+    frame.progress.show()
+    assert faults(user) == [] and frame.width() == width and frame.progress.button.isVisible()
+    frame.progress.finish()
+    assert frame.heading.title.isVisible()
+
+
+def test_the_manuals_pictures_fit_its_width(user):
+    resize(user, SMALLEST)
+    user.command("manual")
+    (manual,) = (each for each in user.window.findChildren(QDialog) if each.isVisible())
+    manual.resize(SMALLEST)
+    manual.go_to("glossary.md")
+    manual.go_to("guide.md")
+    user.wait()
+    assert "![" in manual.browser.toMarkdown() and manual.browser.horizontalScrollBar().maximum() == 0

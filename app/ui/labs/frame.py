@@ -24,6 +24,7 @@ from ..panels.form import Form
 from ..panels.progress import ProgressIndicator
 from ..panels.readout import Readout
 from ..widgets import HIDDEN_IN_LESSONS, plain_label, small_button
+from .heading import LabHeading
 from .pages import choose_pages, options_for_tab, options_without_control
 from .playback import PlaybackBar
 from .tabs import TabRow
@@ -90,7 +91,7 @@ class LabFrame(QWidget):
         self.tabs.add_tabs(titles | {ALL_PLOTS: "All"})
         if not self.view.in_figure:
             for widget in self.view.heading_widgets():
-                self._heading_row.insertWidget(self._heading_row.indexOf(self.more_options), widget)
+                self.heading.row.insertWidget(self.heading.row.indexOf(self.more_options), widget)
         step_controls = self.view.store.view_state.step_controls
         for part in self.view.findChildren(QWidget, HIDDEN_IN_LESSONS):
             part.setVisible(step_controls is None and not self.view.in_figure)
@@ -170,7 +171,8 @@ class LabFrame(QWidget):
         return playback
 
     def _build_heading(self) -> None:
-        self.heading, self.progress = QWidget(), ProgressIndicator(self._actions.cancel)
+        self.progress = ProgressIndicator(self._actions.cancel)
+        self.heading = LabHeading(self.lab.title, self.progress)
         self.more_options = small_button(
             "More options", "Show or hide the options that are seldom needed.", self.refresh
         )
@@ -178,11 +180,8 @@ class LabFrame(QWidget):
         self.example = small_button(
             "Load example", "Replace your points with an example that suits this lab.", self._actions.use_example
         )
-        self._heading_row = QHBoxLayout(self.heading)
-        self._heading_row.setContentsMargins(0, 0, 0, 0)
-        self._heading_row.addWidget(plain_label(self.lab.title, "title"), 1)
-        for widget in (self.progress, self.more_options, self.example):
-            self._heading_row.addWidget(widget)
+        for widget in (self.more_options, self.example):
+            self.heading.row.addWidget(widget)
         self.example.setVisible(self.lab.example is not None and not self.view.in_figure)
 
     def _build_notice(self) -> None:
@@ -259,7 +258,7 @@ class LabFrame(QWidget):
         self.progress.setSizePolicy(policy)
         self.progress.setParent(self.heading if in_heading else self)
         if in_heading:
-            self._heading_row.insertWidget(1, self.progress)
+            self.heading.add_progress()
         else:
             self._footer.addWidget(self.progress, 0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
         self.progress.setVisible(not was_hidden)

@@ -19,7 +19,7 @@ _READING_ORDER = (
 )  # fmt: skip
 _PAGE = Qt.ItemDataRole.UserRole
 _SIZE = QSize(1060, 680)
-_PICTURE_PIXELS, _BESIDE_PICTURE = 700, 36  # the latter for the margins and the scroll bar
+_PICTURE_PIXELS = 700
 
 
 def show_manual(parent: QWidget, page: str = "guide.md") -> None:
@@ -160,7 +160,10 @@ class _PageBrowser(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource or not picture.is_file():
             return None
         image = QImage.fromData(picture.read_bytes())
-        room = min(_PICTURE_PIXELS, self.width() - _BESIDE_PICTURE)
+        beside = (
+            2 * (self.document().documentMargin() + self.frameWidth()) + self.verticalScrollBar().sizeHint().width()
+        )
+        room = min(_PICTURE_PIXELS, self.width() - beside)
         width = min(image.width(), round(room * self.devicePixelRatioF()))
         image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(self.devicePixelRatioF())
