@@ -98,6 +98,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self._ticks: tuple[object, ...] = (None, None)
         self._shows_lab = True
         self._model_entries: list[LegendEntry] = []
+        self._role_entries: list[LegendEntry] = []
         self._region_names: list[tuple[Floats, str]] = []
         cached: list[Any] = [self._points, self.legend, *self.axis.values()]
         for item in cached:
@@ -167,6 +168,9 @@ class ScenePlot(Plot, pg.PlotWidget):
         if scene is not None and scene.provisional:
             self._marks.caption(self.positions[:0], *_PROVISIONAL)
             return  # the legend stays, since another could wrap differently and move the plot
+        if scene is not None and scene.unfinished:  # it has no rings or crosses yet, and the legend stays likewise
+            role_entries = role_entries or self._role_entries
+        self._role_entries = role_entries
         # Moving points changes neither the classes nor the axes, and a frame of a drag has no time to spare.
         state = (view_state, self._model_entries, role_entries, scene is None) if len(dragged_rows) else None
         previous, self._drag_legend_state = self._drag_legend_state, state

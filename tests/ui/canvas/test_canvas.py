@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from driver import CTRL, MIDDLE, RIGHT, SHIFT
@@ -244,3 +246,12 @@ def test_pegasos_is_seen_to_move(user):
         user.window.status_bar.verdict.text().startswith("Approximate")
         and user.readout["Relative duality gap"] == "none"
     )
+
+
+def test_the_legend_stays_while_the_solver_is_at_work(user):
+    """A shorter legend could lose a row, and so move the plot under a point that is being dragged."""
+    texts = user.canvas.legend.texts
+    user.canvas.draw(user.document, replace(user.scene, unfinished=True, roles=None), user.store.view_state)
+    assert user.canvas.legend.texts == texts and "Free SV" in texts
+    user.canvas.draw(user.document, None, user.store.view_state)
+    assert "Free SV" not in user.canvas.legend.texts
