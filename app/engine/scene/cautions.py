@@ -39,7 +39,7 @@ def export_caveats(model: Model, scene: Scene) -> list[str]:
     document, score = scene.request.document, scene.score
     sentences = [notice.text for notice in model.outcome.notices if notice.kind not in _FAULTS]
     if score is None and document.loaded is None:
-        sentences.append("Cross-validation has not finished, so the model's accuracy on new data is not known yet.")
+        sentences.append("Cross-validation had not finished, so the model's accuracy on new data was not known yet.")
     elif score is not None and score.held_out is None and document.is_table:
         sentences.append(f"The model's accuracy on new data is not known. {score.reason}")
     elif score is not None and score.held_out is not None and score.held_out.duplicates and document.is_table:
