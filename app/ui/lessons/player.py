@@ -241,3 +241,4 @@ class LessonPlayer(QObject):
         """Commit a half-typed field now, or it would commit to the next document as it loses the focus."""
         if (focused := self._labs.window().focusWidget()) is not None:
             focused.clearFocus()
+            self._canvas.setFocus()  # or Qt would give the focus to the first tool, which then looks chosen
