@@ -29,6 +29,7 @@ _UNCROWDED = 100  # among so few points, the numbers of the selected ones are la
 _MOST_AVOIDED = 3000  # points that the numbers keep off
 _RING_SIZES = 5
 _MOST_RINGED = 100  # rows of a projection whose rings show the size of alpha
+_MOST_BOLD = 400  # support vectors of a kind with rings in full ink; more would paint the plot black
 
 _Mark = Callable[[Bools | Ints, Marker], None]  # draws a marker around some of the scene's points
 
@@ -99,6 +100,9 @@ def _draw_support_vectors(theme: Theme, mark: _Mark, scene: Scene, roles: PointR
     crowded = scene.projection is not None and len(bound) > _MOST_RINGED
     for free, members in ((False, bound), (True, roles.free)):
         chosen = members.nonzero()[0]
+        if len(chosen) > _MOST_BOLD:
+            mark(chosen, replace(_ring(theme, 1.5 * size, free), edge=blend(theme.paper, theme.ink, 0.55), width=0.6))
+            continue
         if crowded:
             mark(chosen, replace(_ring(theme, 1.5 * size, free), edge=theme.ink, width=0.9))
             continue
@@ -121,10 +125,10 @@ def _draw_held_out_errors(theme: Theme, mark: _Mark, scene: Scene, roles: PointR
     """A model of many columns may fit all its training rows, and then only cross-validation shows where it fails."""
     if scene.score is None or (wrong := scene.score.misclassified_rows) is None:
         return []
-    marker = Marker("diamond", size + 7, None, theme.warning, 1.8)
+    marker = Marker("diamond", 1.7 * size, None, theme.warning, max(1.0, 0.18 * size))
     mark(wrong & ~roles.wrong, marker)
     verdict = "Outlier" if scene.request.document.settings.task.is_novelty else "Misclassified"
-    return [LegendEntry(f"{verdict} only when held out", replace(marker, size=10))]
+    return [LegendEntry(f"{verdict} only when held out", replace(marker, size=10, width=1.8))]
 
 
 def draw_selection(drawing: Drawing, positions: Floats, sizes: PointSizes, selected: Ints) -> None:

@@ -38,7 +38,8 @@ class Marker:
         pen = QPen(Qt.PenStyle.NoPen) if self.edge is None else QPen(QColor(self.edge), self.width)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         if self.dashed:
-            pen.setDashPattern([1.5, 2.5])
+            # A small ring would have so few dashes that it looked like the cross of a misclassified point.
+            pen.setDashPattern([1.5, 2.5] if self.size > 11.5 * self.width else [0.1, 1.9])
         painter.setPen(pen)
         painter.setBrush(Qt.BrushStyle.NoBrush if self.fill is None else QColor(self.fill))
         outline = _outline(self.shape, self.size)

@@ -10,6 +10,7 @@ from sklearn import svm
 
 from support import case
 from svmlab.engine.document.create import from_example, from_points
+from svmlab.ui.plots.markers import Marker, sprite
 
 Key = Qt.Key
 
@@ -255,3 +256,32 @@ def test_the_legend_stays_while_the_solver_is_at_work(user):
     assert user.canvas.legend.texts == texts and "Free SV" in texts
     user.canvas.draw(user.document, None, user.store.view_state)
     assert "Free SV" not in user.canvas.legend.texts
+
+
+def test_the_canvas_has_the_keyboard_after_a_file_is_opened(user, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,y,kind\n0,0,a\n0,1,a\n2,0,b\n2,1,b\n")
+    user.window.opener.open(path)
+    user.wait()
+    assert len(user.document) == 4 and user.window.focusWidget() is user.canvas
+
+
+def test_hundreds_of_rings_do_not_paint_the_plot_black(user):
+    rng = np.random.default_rng(0)
+    user.show(from_points(rng.normal(size=(1500, 2)), rng.integers(2, size=1500), gamma=1.0, C=0.01))
+
+    def dark_pixels(*layers):
+        user.store.set_view_state(layers=frozenset(layers))
+        user.wait()
+        image = user.canvas.grab().toImage()
+        pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3]
+        return (pixels.max(axis=1) < 120).sum()
+
+    assert user.scene.roles.bound.sum() > 1000
+    assert dark_pixels("support") < 2 * dark_pixels()
+
+
+def test_a_small_dotted_ring_has_too_many_dots_to_look_like_a_cross(qapp):
+    image = sprite(Marker("circle", 7, None, "#000000", 0.9, dashed=True), 8.0).toImage()
+    around = image.width() / 2 + 28 * np.exp(2j * np.pi * np.arange(200) / 200).view(float).reshape(-1, 2)
+    inked = np.array([image.pixelColor(int(x), int(y)).alpha() > 128 for x, y in around])
+    assert (inked & ~np.roll(inked, 1)).sum() >= 10
