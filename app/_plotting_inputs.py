@@ -18,7 +18,7 @@ from .engine.document.from_arrays import (
 from .engine.kernels.supplied import GramMatrixKernel, SuppliedKernel
 from .engine.labs import Lab
 from .engine.svm.model import Model
-from .engine.svm.settings import PARAMETERS
+from .engine.svm.setting_parameters import PARAMETERS
 from .estimators.base import BaseEstimator
 
 _SETTINGS = (*PARAMETERS, "class_weight")

@@ -11,7 +11,7 @@ from svmlab.engine.document.lesson import caption_parts
 from svmlab.engine.document.saved_view import ALL_PLOTS
 from svmlab.engine.formats.lessons import BUNDLED, SUFFIX, bundled_lessons
 from svmlab.engine.labs import LABS
-from svmlab.engine.svm.settings import PARAMETERS
+from svmlab.engine.svm.setting_parameters import PARAMETERS
 from svmlab.ui.canvas.layers import LAYERS
 from svmlab.ui.formulas.typesetting import typeset
 

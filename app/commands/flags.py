@@ -1,4 +1,4 @@
-"""Flags that commands share. Those for training follow from `settings.PARAMETERS`."""
+"""Flags that commands share. Those for training follow from `setting_parameters.PARAMETERS`."""
 
 import math
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
@@ -22,7 +22,8 @@ from ..engine.data.readers import read_table
 from ..engine.data.table import Table
 from ..engine.document.document import Document
 from ..engine.kernels.supplied import PRECOMPUTED
-from ..engine.svm.settings import CLASS_WEIGHT, CONVENTIONS, PARAMETERS
+from ..engine.svm.lambda_conventions import CONVENTIONS
+from ..engine.svm.setting_parameters import CLASS_WEIGHT, PARAMETERS
 from ..engine.svm.setup import check_threshold
 from .clashes import check_clashes, flag_for_classes, notes_on_other_tasks
 

@@ -13,9 +13,10 @@ from ..engine.kernels import KERNELS
 from ..engine.svm.advice import Advice, AdviceKind
 from ..engine.svm.fit import Fit
 from ..engine.svm.held_out import METRICS, HeldOut, Source, default_metric
+from ..engine.svm.lambda_conventions import CONVENTIONS
 from ..engine.svm.metrics import r_squared
 from ..engine.svm.nu import NuSummary
-from ..engine.svm.settings import CONVENTIONS, Settings
+from ..engine.svm.settings import Settings
 from ..engine.svm.validation import fold_errors, prediction_error
 from ..engine.svm.verdict import describe_mercer, describe_outcome
 

@@ -18,7 +18,8 @@ from ..engine.svm.fit import Fit
 from ..engine.svm.inputs import to_true_targets, to_weights
 from ..engine.svm.model import Model
 from ..engine.svm.nu import largest_nu
-from ..engine.svm.settings import PARAMETERS, Settings
+from ..engine.svm.setting_parameters import PARAMETERS
+from ..engine.svm.settings import Settings
 from ..engine.svm.setup import check_threshold
 from ..engine.svm.train import train
 from .base import BaseEstimator

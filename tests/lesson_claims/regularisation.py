@@ -5,7 +5,7 @@ import math
 import numpy as np
 from pytest import approx
 
-from svmlab.engine.svm.settings import CONVENTIONS
+from svmlab.engine.svm.lambda_conventions import CONVENTIONS
 
 from .runs import about
 

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import ndimage
 from sklearn.svm import SVC, NuSVC, OneClassSVM
 
-from svmlab.engine.svm.settings import PARAMETERS
+from svmlab.engine.svm.setting_parameters import PARAMETERS
 
 
 def the_maximum_margin(run):

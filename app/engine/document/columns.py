@@ -13,7 +13,8 @@ from ..base.wording import format_count, format_list, quote
 from ..data.role_guesses import guess_target
 from ..data.roles import ColumnRole, ColumnSummary, Role
 from ..kernels.parser import free_parameters
-from ..svm.settings import PARAMETERS, Settings
+from ..svm.setting_parameters import PARAMETERS
+from ..svm.settings import Settings
 from .create import with_measured_settings
 from .document import MEASURED_SETTINGS, Document
 from .whole_table import WholeColumn, assembled, whole_table

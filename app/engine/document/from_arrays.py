@@ -19,7 +19,8 @@ from ..data.table import DEFAULT_TARGET, Column, Table, default_name
 from ..data.training_set import feature_matrix, target_vector
 from ..svm.inputs import to_feature_rows, to_true_targets, to_weights
 from ..svm.model import Model
-from ..svm.settings import KERNEL_PARAMETERS, Settings
+from ..svm.setting_parameters import KERNEL_PARAMETERS
+from ..svm.settings import Settings
 from .create import from_model
 from .document import Document
 

@@ -17,7 +17,7 @@ from ..document.goal import MOST_CONDITIONS, Condition
 from ..document.lesson import Lesson, Step, StepState
 from ..document.saved_view import ALL_PLOTS, SavedView
 from ..labs import LABS
-from ..svm.settings import CONVENTIONS
+from ..svm.lambda_conventions import CONVENTIONS
 from . import documents
 
 SUFFIX = ".svmlesson"

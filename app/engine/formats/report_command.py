@@ -21,7 +21,8 @@ from ..data.training_set import TrainingSet
 from ..document.document import Document
 from ..kernels.parser import free_parameters
 from ..svm.inputs import to_training_set
-from ..svm.settings import KERNEL_PARAMETERS, PARAMETERS, Settings
+from ..svm.setting_parameters import KERNEL_PARAMETERS, PARAMETERS
+from ..svm.settings import Settings
 from .documents import is_document, load_document
 
 _FOR_CLASSES = ("hard_margin", "multiclass", "probability", "threshold")

@@ -8,7 +8,8 @@ from ..kernels import KERNELS
 from ..losses import LOSSES
 from ..solvers import SOLVERS
 from ..solvers.auto import AUTO
-from ..svm.settings import LambdaConvention, Settings
+from ..svm.lambda_conventions import LambdaConvention
+from ..svm.settings import Settings
 from ..svm.setup import kernel_of, solver_of
 
 NEEDS_C = "It is not available while ν sets the model. Switch back under Objective first."

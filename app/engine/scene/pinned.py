@@ -15,7 +15,8 @@ from ..runtime.work import Work
 from ..solvers import SOLVERS
 from ..svm.fit import Fit
 from ..svm.model import Model
-from ..svm.settings import KERNEL_PARAMETERS, PARAMETERS, Settings
+from ..svm.setting_parameters import KERNEL_PARAMETERS, PARAMETERS
+from ..svm.settings import Settings
 from .builder import SceneRequest, render_scene
 from .field import Viewport
 from .readout import Reading

@@ -33,7 +33,8 @@ from .class_weights import class_weights
 from .fit import BinaryFit, Fit
 from .model import Model, TrainingOutcome
 from .nu import check_nu
-from .settings import DEFAULT_NU, PARAMETERS, Settings
+from .setting_parameters import PARAMETERS
+from .settings import DEFAULT_NU, Settings
 
 OVERFLOW_ADVICE = "Scale the features, or lower gamma, the degree or C."
 _FEWEST_PAIR_FEATURES, _FEWEST_PAIR_POINTS = 5, 400  # a smaller table may as well have the last digits

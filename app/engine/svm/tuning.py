@@ -19,7 +19,8 @@ from ..runtime.cores import run_all
 from ..runtime.work import Progress, Work, WorkRunner, run_as_part
 from .held_out import METRICS, HeldOut, Metric, default_metric
 from .held_out_split import Split
-from .settings import PARAMETERS, Settings
+from .setting_parameters import PARAMETERS
+from .settings import Settings
 from .train import suits_threads
 from .tuning_gain import Gain, judge_gain
 from .tuning_grid import PROBLEM_WORK, WORK_PER_SECOND, Cell, Grid, describe_choice, work_of

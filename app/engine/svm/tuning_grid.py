@@ -16,7 +16,8 @@ from ..kernels.parser import free_parameters
 from .automatic import target_spread
 from .fit import Fit
 from .nu import largest_nu
-from .settings import PARAMETERS, Settings
+from .setting_parameters import PARAMETERS
+from .settings import Settings
 from .tuning_record import Choice
 
 Cell = tuple[int, ...]  # an index into each axis

@@ -6,7 +6,8 @@ import msgspec
 import numpy as np
 
 from ..base.arrays import AnyArray, Ints
-from .settings import PARAMETERS, Settings
+from .setting_parameters import PARAMETERS
+from .settings import Settings
 
 Choice = dict[str, int | float]  # a value for each setting that was searched
 

@@ -15,7 +15,7 @@ from ...engine.data.cells import MISSING
 from ...engine.data.read_options import DELIMITER_NAMES
 from ...engine.data.roles import Role
 from ...engine.formats.importing import ImportOptions, ImportResult
-from ...engine.svm.settings import PARAMETERS
+from ...engine.svm.setting_parameters import PARAMETERS
 from ..panels.controls import ChoiceControl, SwitchControl, TextControl
 from ..panels.form import Form
 

@@ -6,7 +6,7 @@ from typing import Any
 from ...engine.base.errors import SvmLabError
 from ...engine.document.saved_view import SavedView
 from ...engine.labs import LABS, Lab
-from ...engine.svm.settings import CONVENTIONS
+from ...engine.svm.lambda_conventions import CONVENTIONS
 from ..store import DEFAULT_LAYERS
 
 # The fields that a `SavedView` and the `ViewState` have in common, with the same meaning.

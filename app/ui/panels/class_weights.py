@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from ...engine.base.arrays import Label
 from ...engine.base.wording import quote
 from ...engine.document.document import Document
-from ...engine.svm.settings import CLASS_WEIGHT
+from ...engine.svm.setting_parameters import CLASS_WEIGHT
 from ..store import Store
 from ..widgets import clear_layout
 from .controls import NumberControl

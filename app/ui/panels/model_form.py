@@ -21,7 +21,9 @@ from ...engine.scene.objective import (
     solver_objections,
     solver_titles,
 )
-from ...engine.svm.settings import CONVENTIONS, KERNEL_PARAMETERS, PARAMETERS, Settings
+from ...engine.svm.lambda_conventions import CONVENTIONS
+from ...engine.svm.setting_parameters import KERNEL_PARAMETERS, PARAMETERS
+from ...engine.svm.settings import Settings
 from ..formulas.formula import Formula
 from ..store import Store
 from ..widgets import plain_label, small_button

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from ...engine.base.parameters import Parameter
 from ...engine.kernels import KERNELS
-from ...engine.svm.settings import CONVENTIONS, DEFAULT_NU, PARAMETERS
+from ...engine.svm.lambda_conventions import CONVENTIONS
+from ...engine.svm.setting_parameters import PARAMETERS
+from ...engine.svm.settings import DEFAULT_NU
 
 EXPRESSION = Parameter(
     name="expression",

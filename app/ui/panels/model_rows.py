@@ -5,7 +5,8 @@ from ...engine.document.document import Document
 from ...engine.kernels import KERNELS
 from ...engine.kernels.parser import free_parameters, uses_sigma
 from ...engine.solvers import SOLVERS
-from ...engine.svm.settings import KERNEL_PARAMETERS, PARAMETERS, Settings
+from ...engine.svm.setting_parameters import KERNEL_PARAMETERS, PARAMETERS
+from ...engine.svm.settings import Settings
 from ..store import ViewState
 from .model_nu import NU_FORM
 from .model_parameters import EXPRESSION, SIGMA

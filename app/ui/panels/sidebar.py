@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 from ...engine.base.task import Task
 from ...engine.scene.pinned import PinnedModel
 from ...engine.scene.readout import Reading, blank_readings
-from ...engine.svm.settings import KERNEL_SETTINGS
+from ...engine.svm.setting_parameters import KERNEL_SETTINGS
 from ..store import Store
 from ..widgets import separator_line
 from ..workbench import Workbench

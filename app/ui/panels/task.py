@@ -9,7 +9,7 @@ from ...engine.base.task import Task
 from ...engine.base.wording import quote
 from ...engine.document.columns import TextTargetError, target_choices, with_target, with_task
 from ...engine.document.document import Document
-from ...engine.svm.settings import PARAMETERS
+from ...engine.svm.setting_parameters import PARAMETERS
 from ..store import Store
 from ..widgets import set_help, small_button, tooltip
 from .controls import ChoiceControl

@@ -11,7 +11,7 @@ from svmlab import SVC
 from svmlab.engine.formats.models.libsvm.layout import PARAMETER_KEYS
 from svmlab.engine.kernels import KERNELS, Plane
 from svmlab.engine.kernels.parser import parse_kernel
-from svmlab.engine.svm.settings import PARAMETERS
+from svmlab.engine.svm.setting_parameters import PARAMETERS
 
 DEFAULTS = {"gamma": 0.3, "degree": 3, "coef0": 0.5}
 COMPOSED = [

@@ -12,7 +12,8 @@ from ...labs import LabResult
 from ...labs.goal_check import check_goal, measure_lab, measure_model
 from ...scene.readout import Reading
 from ...scene.scene import Scene
-from ...svm.settings import CONVENTIONS, PARAMETERS
+from ...svm.lambda_conventions import CONVENTIONS
+from ...svm.setting_parameters import PARAMETERS
 from .sliders import lab_parameters
 
 _MOST_LISTED_POINTS = 12

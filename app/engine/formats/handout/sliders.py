@@ -15,7 +15,7 @@ from ...document.student_copy import have_same_points
 from ...labs import LABS, LabResult
 from ...labs.goal_check import measure_lab
 from ...scene.field import Viewport
-from ...svm.settings import PARAMETERS
+from ...svm.setting_parameters import PARAMETERS
 
 MOST_SEQUENCE_FRAMES = 20
 _SPARE_FRAMES = 6  # a sequence that is only so much longer is drawn whole

@@ -18,7 +18,8 @@ from ...svm.class_blocks import KeptBlocks
 from ...svm.held_out import METRICS, Metric, predict_rows
 from ...svm.held_out_split import Split
 from ...svm.model import NoticeKind
-from ...svm.settings import PARAMETERS, Settings
+from ...svm.setting_parameters import PARAMETERS
+from ...svm.settings import Settings
 from ...svm.train import suits_threads
 from ...svm.tuning import metric_for
 from ...svm.tuning_grid import WORK_PER_SECOND, Grid, GridAxis, half_decades, searchable, standard_axis, work_of

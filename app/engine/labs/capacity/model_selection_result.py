@@ -18,7 +18,7 @@ from ...scene.field import Viewport
 from ...scene.readout import Reading
 from ...svm.held_out import Metric
 from ...svm.model import Model
-from ...svm.settings import PARAMETERS
+from ...svm.setting_parameters import PARAMETERS
 from ...svm.tuning_grid import GridAxis, describe_choice
 from ...svm.tuning_record import Choice, TuningRecord
 from ..common.model_picture import ModelPicture, render_model

@@ -18,7 +18,7 @@ from ...kernels.linear import Linear
 from ...kernels.polynomial import Polynomial
 from ...runtime.work import Work, run_as_part
 from ...scene.field import NO_LINES, Viewport, binary_regions, contour
-from ...svm.settings import KERNEL_PARAMETERS
+from ...svm.setting_parameters import KERNEL_PARAMETERS
 from ...svm.setup import kernel_of
 from ..common.hulls import hull
 from ..lab import Lab, LabInput, LabResult, UnsuitablePoints

@@ -20,7 +20,7 @@ from ...scene.readout import Reading
 from ...solvers import Budget, Problem
 from ...solvers.auto import AUTO
 from ...solvers.certificate import OPTIMAL_GAP, certify
-from ...svm.settings import PARAMETERS
+from ...svm.setting_parameters import PARAMETERS
 from ..lab import Lab, LabInput, LabResult
 from .gram import fit_orthogonal_pca
 from .invalid_text import InvalidTextResult

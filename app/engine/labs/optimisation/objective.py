@@ -22,8 +22,9 @@ from ...solvers.certificate import OPTIMAL_GAP, certify
 from ...solvers.iterates import weights_of, without_warnings
 from ...solvers.warm_start import rebalance
 from ...svm.fit import BinaryFit
+from ...svm.lambda_conventions import CONVENTIONS
 from ...svm.model import Model
-from ...svm.settings import CONVENTIONS, KERNEL_SETTINGS
+from ...svm.setting_parameters import KERNEL_SETTINGS
 from ...svm.setup import TrainingSetup
 from ..common.model_picture import render_regions
 from ..common.subsample import subsample_rows

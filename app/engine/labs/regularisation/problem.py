@@ -15,8 +15,9 @@ from ...document.document import Document
 from ...runtime.work import Work
 from ...solvers.auto import AUTO
 from ...svm.fit import Fit
+from ...svm.lambda_conventions import CONVENTIONS
 from ...svm.model import Model
-from ...svm.settings import CONVENTIONS, Settings
+from ...svm.settings import Settings
 from ...svm.setup import TrainingSetup
 from ..common.notes import threshold_note
 from ..common.subsample import subsample_note, subsample_rows

@@ -15,7 +15,7 @@ from ....engine.labs.capacity.model_selection import (
 )
 from ....engine.labs.capacity.model_selection_result import CRITERIA, CellIndex, ModelSelectionResult
 from ....engine.svm.held_out import METRICS
-from ....engine.svm.settings import PARAMETERS
+from ....engine.svm.setting_parameters import PARAMETERS
 from ....engine.svm.tuning_grid import describe_choice
 from ...plots.drawing import colour_ramp
 from ...plots.legend import LegendEntry, text_colour_on

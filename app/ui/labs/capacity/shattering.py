@@ -9,7 +9,7 @@ from ....engine.base import limits
 from ....engine.labs.capacity.labellings import SEPARATED, LabellingVerdict
 from ....engine.labs.capacity.shattering_presets import PRESETS, ShatteringPreset
 from ....engine.labs.capacity.shattering_result import ShatteringResult
-from ....engine.svm.settings import KERNEL_SETTINGS
+from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...panels.flow_layout import FlowLayout
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker

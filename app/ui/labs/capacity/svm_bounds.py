@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ....engine.labs.capacity.svm_bounds import SvmBoundsResult, assesses_workbench
-from ....engine.svm.settings import KERNEL_SETTINGS
+from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.notation import numbered_ticks

@@ -13,7 +13,7 @@ from ....engine.labs.kernels.kmeans import KMeansResult
 from ....engine.labs.kernels.neighbours import NeighboursResult
 from ....engine.labs.kernels.pca import PcaResult
 from ....engine.scene.field import Regions, Viewport, segments
-from ....engine.svm.settings import KERNEL_SETTINGS
+from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from ....engine.labs.optimisation.objective import OBJECTIVE_SETTINGS
 from ....engine.labs.optimisation.user_run import UserRun
-from ....engine.svm.settings import KERNEL_SETTINGS
+from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...widgets import plain_label, set_help, small_button
 from ..view import LabView
 

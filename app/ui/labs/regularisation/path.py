@@ -11,7 +11,7 @@ from ....engine.labs.common.model_picture import ModelPicture
 from ....engine.labs.regularisation.norm_balls import NormBallsResult
 from ....engine.labs.regularisation.path_result import PathResult
 from ....engine.scene.field import join_lines
-from ....engine.svm.settings import KERNEL_SETTINGS
+from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....engine.base.formatting import format_number
 from ....engine.labs.regularisation.representer import ExpansionTerm, NetworksResult, TermsResult
-from ....engine.svm.settings import KERNEL_SETTINGS
+from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
