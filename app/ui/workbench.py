@@ -23,7 +23,8 @@ from .runtime.compiler import BackgroundCompiler
 from .runtime.scheduling import Debouncer
 from .runtime.slow_motion import in_slow_motion
 from .runtime.worker import LatestJobWorker
-from .store import Store, ViewState
+from .store import Store
+from .view_state import ViewState
 
 _LAG_MILLISECONDS = 120  # a model that is this far behind is drawn faded
 _PAUSE_MILLISECONDS = 150  # of a drag, before the exact model, the fine grid and the calibration catch up

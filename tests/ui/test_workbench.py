@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 import svmlab
 from svmlab.engine.document.create import from_points
 from svmlab.engine.scene.readout import Reading
-from svmlab.ui.store import CanvasStyle
+from svmlab.ui.view_state import CanvasStyle
 from svmlab.ui.widgets import ElidedLabel
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...engine.document.document import Document
 from ...engine.scene.bayes_boundary import has_bayes_boundary
 from ...engine.scene.scene import PROJECTION
-from ..store import CanvasStyle
+from ..view_state import CanvasStyle
 from .model_drawing import differs_from_least_squares
 from .point_marks import MOST_NUMBERED
 

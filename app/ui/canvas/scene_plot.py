@@ -18,8 +18,8 @@ from ...engine.scene.projection import Projection
 from ..plots.drawing import Drawing, point_size
 from ..plots.legend import LegendEntry
 from ..plots.plot import Plot
-from ..store import ViewState
 from ..theme import Theme
+from ..view_state import ViewState
 from ..workbench import drawn_layers
 from .canvas_drawing import CAPTION_HEIGHT, CanvasDrawing
 from .captions import caption_axes, class_entries, class_names

@@ -15,7 +15,7 @@ from ...engine.scene.field import Viewport
 from ...engine.scene.pinned import PinnedModel
 from ...engine.scene.scene import PROJECTION
 from ..labs.saved_views import lab_and_options, view_state_fields
-from ..store import DEFAULT_LAYERS, ViewState
+from ..view_state import DEFAULT_LAYERS, ViewState
 from .steps import Steps, run_as_job
 
 

@@ -17,7 +17,8 @@ from ...engine.scene.builder import Scene, SceneRequest, render_scene
 from ...engine.scene.field import Viewport
 from ..canvas.scene_plot import ScenePlot
 from ..labs.host import LabHost
-from ..store import CanvasStyle, Store, ViewState
+from ..store import Store
+from ..view_state import CanvasStyle, ViewState
 from ..workbench import drawn_layers
 from .description import describe_canvas, describe_lab
 from .layout import lay_out

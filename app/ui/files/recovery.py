@@ -19,7 +19,8 @@ from ..preferences import home
 from ..runtime.scheduling import Debouncer
 from ..runtime.termination import add_termination_callback, remove_termination_callback
 from ..runtime.worker import LatestJobWorker
-from ..store import Store, ViewState
+from ..store import Store
+from ..view_state import ViewState
 
 _DELAY_MILLISECONDS = 1500
 

@@ -10,7 +10,8 @@ from ...engine.labs import Lab, LabResult
 from ..canvas.scene_plot import ScenePlot
 from ..plots.plot import Plot
 from ..scrolling import ScrollingPage
-from ..store import CanvasStyle, Store
+from ..store import Store
+from ..view_state import CanvasStyle
 from ..widgets import clear_layout
 from . import VIEWS
 from .frame import LabFrame

@@ -15,7 +15,8 @@ from ..canvas.remedies import settings_remedy
 from ..plots.plot import Plot
 from ..runtime.scheduling import Debouncer, StepRunner
 from ..runtime.worker import LatestJobWorker
-from ..store import Store, ViewState
+from ..store import Store
+from ..view_state import ViewState
 from .host import LabHost
 
 _LAG_MILLISECONDS = 400

@@ -7,7 +7,7 @@ from ...engine.base.errors import SvmLabError
 from ...engine.document.saved_view import SavedView
 from ...engine.labs import LABS, Lab
 from ...engine.svm.lambda_conventions import CONVENTIONS
-from ..store import DEFAULT_LAYERS
+from ..view_state import DEFAULT_LAYERS
 
 # The fields that a `SavedView` and the `ViewState` have in common, with the same meaning.
 SHARED_FIELDS = ("solution_hidden", "shown_plot", "hidden_curves")

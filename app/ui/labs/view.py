@@ -11,7 +11,8 @@ from ..canvas.scene_plot import ScenePlot
 from ..plots.drawing import Drawing
 from ..plots.legend import LegendEntry
 from ..plots.plot import Plot
-from ..store import CanvasStyle, Store
+from ..store import Store
+from ..view_state import CanvasStyle
 from .page_area import PageArea
 from .pages import Page
 

@@ -6,7 +6,8 @@ from ...engine.document.create import suits_equal_axes
 from ...engine.document.saved_view import SavedView
 from ...engine.scene.field import Viewport
 from ..canvas.canvas import Canvas
-from ..store import DEFAULT_LAYERS, Store
+from ..store import Store
+from ..view_state import DEFAULT_LAYERS
 from .pane import LabPane
 from .saved_views import SHARED_FIELDS, lab_and_options, view_state_fields
 

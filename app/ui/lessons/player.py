@@ -13,7 +13,8 @@ from ..canvas.canvas import Canvas
 from ..canvas.comparison import Comparison
 from ..labs.pane import LabPane
 from ..labs.view_keeper import ViewKeeper
-from ..store import StepFocus, Store, ViewState
+from ..store import Store
+from ..view_state import StepFocus, ViewState
 from ..workbench import Workbench
 from .autoplay import Autoplay
 from .goal_tracker import GoalTracker

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QTreeWidget, QTreeWidgetItem
 
 from ...engine.labs import GROUPS, LABS
 from ..preferences import is_unfolded, remember_unfolded
-from ..store import Store, ViewState
+from ..store import Store
+from ..view_state import ViewState
 from ..widgets import tooltip
 from .fold_button import fold_title
 

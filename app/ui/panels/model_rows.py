@@ -7,7 +7,7 @@ from ...engine.kernels.parser import free_parameters, uses_sigma
 from ...engine.solvers import SOLVERS
 from ...engine.svm.setting_parameters import KERNEL_PARAMETERS, PARAMETERS
 from ...engine.svm.settings import Settings
-from ..store import ViewState
+from ..view_state import ViewState
 from .model_nu import NU_FORM
 from .model_parameters import EXPRESSION, SIGMA
 

@@ -8,7 +8,8 @@ from ..labs.pane import LabPane
 from ..panels.control_strip import ControlStrip
 from ..panels.sidebar import Sidebar
 from ..preferences import preferences
-from ..store import Store, ViewState
+from ..store import Store
+from ..view_state import ViewState
 from ..widgets import separator_line
 from .settings_toggle import SettingsToggle
 from .toolbars import Toolbars

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.document.lesson import Step
 from ..command import Command, Menu
-from ..store import PenMode, Store, ViewState
+from ..store import Store
+from ..view_state import PenMode, ViewState
 from .pen_anchors import Anchor, anchor_at, anchor_transforms
 
 _COLOURS = {"light": "#d6006e", "dark": "#ffe14d"}  # unlike those of the first classes

@@ -20,7 +20,7 @@ from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.formats.figures import FigureStyle
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.ui.export.figure import FigureSubject, run_on_this_thread, save_figure
-from svmlab.ui.store import ViewState
+from svmlab.ui.view_state import ViewState
 
 SVG = "{http://www.w3.org/2000/svg}"
 

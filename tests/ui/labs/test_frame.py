@@ -9,7 +9,7 @@ from svmlab.engine.document.saved_view import SavedView
 from svmlab.engine.formats.documents import load_document_and_view, save_document
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.ui.export.figure import FigureSubject, run_on_this_thread, save_figure
-from svmlab.ui.store import StepFocus
+from svmlab.ui.view_state import StepFocus
 
 
 def area(widget):

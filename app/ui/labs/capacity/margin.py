@@ -11,7 +11,7 @@ from ....engine.scene.field import join_lines
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ...widgets import small_button
 from ..view import LabView
 

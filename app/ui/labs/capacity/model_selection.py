@@ -22,8 +22,8 @@ from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker
 from ...plots.notation import numbered_ticks
 from ...plots.plot import Plot
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ..common.model_drawing import draw_model
 from ..common.series import draw_series
 from ..view import LabView

@@ -10,8 +10,8 @@ from ....engine.labs.capacity.risk_bound import DEGREES, RiskBoundResult
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
 

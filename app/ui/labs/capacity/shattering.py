@@ -13,7 +13,7 @@ from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...panels.flow_layout import FlowLayout
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ...widgets import HIDDEN_IN_LESSONS, small_button
 from ..common.series import draw_curve, draw_series
 from ..view import LabView

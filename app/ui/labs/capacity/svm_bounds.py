@@ -9,7 +9,7 @@ from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.notation import numbered_ticks
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ..common.series import draw_series, shade_vacuous
 from ..view import LabView
 

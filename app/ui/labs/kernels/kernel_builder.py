@@ -18,7 +18,7 @@ from ...panels.controls import TextControl
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.notation import numbered_ticks
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ...widgets import ComboBox, ProblemLabel, plain_label, set_help, small_button
 from ..view import LabView
 from .shared import draw_field, draw_gram, row_of

@@ -17,7 +17,7 @@ from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ..common.series import draw_curve
 from ..view import LabView
 from .shared import draw_field, ring_marker

@@ -16,8 +16,8 @@ from ...panels.controls import control_for
 from ...panels.form import Form
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ...widgets import plain_label, set_help, small_button
 from ..view import LabView
 from .shared import draw_gram, ring_marker, row_of

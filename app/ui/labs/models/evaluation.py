@@ -15,7 +15,7 @@ from ....engine.labs.models.evaluation_classes import ClassEvaluation
 from ....engine.labs.models.evaluation_result import EvaluationResult, RegressionEvaluation
 from ....engine.svm.held_out import Metric
 from ...plots.plot import Plot
-from ...store import ViewState
+from ...view_state import ViewState
 from ...widgets import tooltip
 from ..view import LabView
 from .evaluation_bar import EvaluationBar

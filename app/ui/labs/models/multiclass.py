@@ -12,8 +12,8 @@ from ...plots.legend import LegendEntry, text_colour_on
 from ...plots.markers import Marker, class_marker, sprite
 from ...plots.plot import Plot
 from ...plots.table import Cell, FittedTableView, ReadOnlyTable
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ...widgets import set_help
 from ..view import LabView
 from .multiclass_picture import draw_boundaries

@@ -12,8 +12,8 @@ from ....engine.scene.field import segments
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ..view import LabView
 
 # The title of each setting's tab, and its axis.

@@ -5,7 +5,7 @@ import numpy as np
 from ....engine.labs.optimisation.more_data import HORIZON, SIZES, MoreDataResult
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ..view import LabView
 
 _SHOWN_SIZES = (50, 200, 400, 1000, 10_000)

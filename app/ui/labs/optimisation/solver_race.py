@@ -16,7 +16,7 @@ from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ...store import CanvasStyle
+from ...view_state import CanvasStyle
 from ..tiles import TileGrid
 from ..view import LabView
 from .user_solver_notice import USER_OBJECTIVE_SETTINGS, UserSolverNotice

@@ -20,8 +20,8 @@ from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker, class_marker
 from ...plots.plot import Plot
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ...widgets import set_help
 from ..tiles import TileGrid
 from ..view import LabView

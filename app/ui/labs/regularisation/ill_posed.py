@@ -7,8 +7,8 @@ from ....engine.scene.field import Viewport
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ..common.series import draw_curve
 from ..view import LabView
 

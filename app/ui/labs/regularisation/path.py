@@ -15,8 +15,8 @@ from ....engine.svm.setting_parameters import KERNEL_SETTINGS
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker
 from ...plots.plot import Plot
-from ...store import CanvasStyle
 from ...theme import blend
+from ...view_state import CanvasStyle
 from ..common.model_drawing import draw_background, draw_model, draw_outline
 from ..common.series import draw_curve
 from ..tiles import TileGrid

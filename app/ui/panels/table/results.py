@@ -12,7 +12,8 @@ from ....engine.scene.score import Score, score_by_cross_validation
 from ....engine.svm.model import Model
 from ...runtime.scheduling import Debouncer
 from ...runtime.worker import LatestJobWorker
-from ...store import Store, ViewState
+from ...store import Store
+from ...view_state import ViewState
 from ...workbench import Workbench
 
 _DELAY_MILLISECONDS = 100  # numbers that change faster cannot be read

@@ -19,8 +19,8 @@ from .....engine.labs.models.solution.result import SolutionResult
 from ....formulas.sheet import Sheet, SheetParagraph
 from ....panels.controls import ChoiceControl, control_for
 from ....panels.form import Form
-from ....store import CanvasStyle, ViewState
 from ....theme import Theme
+from ....view_state import CanvasStyle, ViewState
 from ....widgets import small_button
 from ...view import LabView
 from .tables import GramTable, PointTable
