@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ....engine.base.formatting import format_number
-from ....engine.labs.capacity.margin import HANDLES, MarginBand, MarginResult, OptimalLine
+from ....engine.labs.capacity.margin import HANDLES
+from ....engine.labs.capacity.margin_result import MarginBand, MarginResult, OptimalLine
 from ....engine.scene.field import join_lines
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry

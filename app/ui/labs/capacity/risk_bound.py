@@ -6,7 +6,7 @@ import numpy as np
 
 from ....engine.base.arrays import Floats
 from ....engine.base.formatting import format_number
-from ....engine.labs.capacity.risk_bound import DEGREES, RiskBoundResult
+from ....engine.labs.capacity.risk_bound_result import DEGREES, RiskBoundResult
 from ...plots.drawing import point_size
 from ...plots.legend import LegendEntry
 from ...plots.markers import Marker

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ....engine.base.arrays import Floats
-from ....engine.labs.regularisation.losses import LossesResult, LossFit
+from ....engine.labs.regularisation.losses_result import LossesResult, LossFit
 from ....engine.losses import LOSSES
 from ...canvas.point_marks import draw_coefficients
 from ...plots.legend import LegendEntry
