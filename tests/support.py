@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+COSTS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]  # the grid of C for classification
 TESTS = Path(__file__).parent
 CASES = TESTS / "cases"
 

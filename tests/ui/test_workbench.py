@@ -104,18 +104,18 @@ def test_the_target_is_named_and_only_its_list_changes_it(user, tmp_path):
     assert target.currentText() == "grade" and user.document.settings.scale == "standard"
     user.press(user.control("all_columns").box)
     user.type("gamma", "0.5")
-    user.press(user.window.sidebar.task_buttons["regress"])
+    user.press(user.window.sidebar.task_panel.buttons["regress"])
     assert target.currentText() == user.window.workbench.model.target == "grade"
     assert "up" not in user.window.sidebar.data_form.shown and user.control("across").box.findText("grade") < 0
     assert user.document.settings.gamma == 0.5
     user.choose("target", "b")
     assert user.window.workbench.model.target == "b"
-    user.press(user.window.sidebar.task_buttons["classify"])
-    assert "continuous" in user.banner and user.window.sidebar.task_buttons["regress"].isChecked()
+    user.press(user.window.sidebar.task_panel.buttons["classify"])
+    assert "continuous" in user.banner and user.window.sidebar.task_panel.buttons["regress"].isChecked()
 
     user.command("example_iris")
-    user.press(user.window.sidebar.task_buttons["regress"])
-    assert target.currentText() == "species" and user.window.sidebar.task_buttons["classify"].isChecked()
+    user.press(user.window.sidebar.task_panel.buttons["regress"])
+    assert target.currentText() == "species" and user.window.sidebar.task_panel.buttons["classify"].isChecked()
     user.press(user.canvas.banner.button)
     assert target.currentText() == user.window.workbench.model.target == "petal_width"
 

@@ -156,7 +156,7 @@ class Notation:
         return rf"\frac{{{above}}}{{{below}}}" if self.latex else f"{above}/{below}"
 
 
-TEXT, LATEX = Notation(), Notation(latex=True)
+TEXT = Notation()
 
 
 def _is_plainer_in_decimals(denominator: int) -> bool:

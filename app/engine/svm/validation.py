@@ -164,14 +164,6 @@ def predict_held_out(
     return (yield from run_cross_validation(sample, settings, tuned, folds)).held_out
 
 
-def cross_validate(
-    sample: TrainingSet, settings: Settings, folds: int, tuned: TuningRecord | None = None
-) -> Work[Floats]:
-    """The `fold_errors` of exactly so many folds."""
-    check_folds(sample, folds)
-    return fold_errors((yield from predict_held_out(sample, settings, tuned, folds)))
-
-
 def fold_errors(held_out: HeldOut) -> Floats:
     """On each fold, the share of rows misclassified, or for regression the root mean squared error."""
     parts = [held_out.rows(np.asarray(held_out.folds == fold)) for fold in range(held_out.fold_count)]

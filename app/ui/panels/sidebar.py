@@ -48,7 +48,6 @@ class Sidebar(QWidget):
         self.model_form = ModelForm(store, tune_panel=self.tune_panel)
         self.data_form, self.readout = DataForm(store), Readout()
         self.task_panel, self.comparison_table, self._line = TaskPanel(store), ComparisonTable(), separator_line()
-        self.task_buttons = self.task_panel.buttons
         self._pinned: PinnedModel | None = None
         self._task_of_readings: Task | None = None
         self._nu_converter = NuConverter(store, workbench, self)

@@ -10,7 +10,7 @@ from svmlab.engine.data.training_set import TrainingSet
 from svmlab.engine.runtime import cores
 from svmlab.engine.runtime.work import Progress, run_to_completion
 from svmlab.engine.svm.settings import Settings
-from svmlab.engine.svm.validation import cross_validate
+from svmlab.engine.svm.validation import fold_errors, predict_held_out
 
 
 @pytest.fixture
@@ -25,7 +25,9 @@ def test_more_cores_change_no_digit(with_cores, multiclass):
     for count in (1, 3):
         with_cores(count)
         model = svmlab.SVC(multiclass=multiclass, probability=True).fit(X, y)
-        errors = run_to_completion(cross_validate(TrainingSet.of(X, y, Task.CLASSIFY), Settings(), 3))
+        errors = fold_errors(
+            run_to_completion(predict_held_out(TrainingSet.of(X, y, Task.CLASSIFY), Settings(), None, 3))
+        )
         found.append((model.dual_coef_, model.intercept_, model.predict_proba(X[:50]), errors))
     assert all(map(np.array_equal, *found))
 

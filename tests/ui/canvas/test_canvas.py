@@ -184,11 +184,11 @@ def test_degenerate_states_are_explained_with_a_remedy(user):
 
 def test_regression_keeps_the_points_and_its_tube_can_be_dragged(user):
     moons = user.document
-    user.press(user.window.sidebar.task_buttons["regress"])
+    user.press(user.window.sidebar.task_panel.buttons["regress"])
     assert {"Training RMSE", "Test RMSE", "Baseline RMSE"} <= set(
         user.readout
     ) and user.window.model.n_features_in_ == 1
-    user.press(user.window.sidebar.task_buttons["classify"])
+    user.press(user.window.sidebar.task_panel.buttons["classify"])
     assert user.document.values is moons.values and user.document.labels is moons.labels
 
     user.show(from_points([[-2, -1], [0, 0], [2, 1], [3, 0]], [0] * 4, task="regress", kernel="linear", epsilon=0.2))

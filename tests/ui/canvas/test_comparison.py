@@ -68,7 +68,7 @@ def test_a_curve_is_pinned_until_the_task_or_the_axes_change(user):
     assert user.window.comparison.pinned is None and "removed" in user.banner
     user.wait()
     user.command("pin")
-    user.press(user.window.sidebar.task_buttons["classify"])
+    user.press(user.window.sidebar.task_panel.buttons["classify"])
     assert not len(pinned_line(user)) and not user.window.commands.actions["pin"].isChecked()
     user.command("pin")
     assert user.banner.startswith("There is no model to pin.") and not user.window.commands.actions["pin"].isChecked()

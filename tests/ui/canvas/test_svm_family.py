@@ -96,7 +96,7 @@ def test_one_class_is_offered_novelty_detection_and_keeps_its_labels(user, tmp_p
 
     user.will_name(tmp_path / "region.json")
     user.command("export_model")
-    user.press(user.window.sidebar.task_buttons[Task.CLASSIFY])
+    user.press(user.window.sidebar.task_panel.buttons[Task.CLASSIFY])
     assert user.document.labels.all() and user.document.settings.nu is None
     user.command("load_model")
     assert user.window.workbench.model.decision_values(points)[:, 0] == approx(f, abs=1e-4)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from support import COSTS
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs.capacity.labellings import LabellingVerdict
-from svmlab.engine.labs.capacity.model_selection import COSTS
 from worked_examples import SEVEN_POINTS_HARD
 
 

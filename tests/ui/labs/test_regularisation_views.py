@@ -42,11 +42,11 @@ def test_the_workbench_tells_the_truth_about_each_loss_and_never_dead_ends(user)
     assert {"Size of |α|", "P(B)"} <= set(user.canvas.legend.texts)
     assert user.window.workbench.model.sigmoids.tolist() == [[-2, 0]]
 
-    user.press(user.window.sidebar.task_buttons["regress"])
+    user.press(user.window.sidebar.task_panel.buttons["regress"])
     assert user.document.settings.loss == "hinge" and "Tube, ±ε" in user.canvas.legend.texts
     user.choose("loss", "Squared (kernel ridge)")
     assert "Tube, ±ε" not in user.canvas.legend.texts and user.readout["Points used"] == "60 of 60"
-    user.press(user.window.sidebar.task_buttons["classify"])
+    user.press(user.window.sidebar.task_panel.buttons["classify"])
     assert user.scene.fit.model.settings.loss == "squared"
 
 

@@ -66,7 +66,7 @@ def test_the_table_edits_points_and_shares_the_selection(user):
     user.press(dock.add)
     type_in(user, "-7e-1")
     assert user.document.points[3, 0] == -0.7
-    user.press(user.window.sidebar.task_buttons["regress"])
+    user.press(user.window.sidebar.task_panel.buttons["regress"])
     assert table.rows_model.titles == ["x1", "x2", "Predicted", "Residual", "|α − α*|", "weight"]
     dock.close()
     assert not user.window.commands.actions["table"].isChecked()

@@ -22,7 +22,7 @@ from ...svm.setting_parameters import PARAMETERS
 from ...svm.settings import Settings
 from ...svm.train import suits_threads
 from ...svm.tuning import metric_for
-from ...svm.tuning_grid import WORK_PER_SECOND, Grid, GridAxis, half_decades, searchable, standard_axis, work_of
+from ...svm.tuning_grid import WORK_PER_SECOND, Grid, GridAxis, searchable, standard_axis, work_of
 from ...svm.validation import TooFewRowsError, assign_folds, check_rows, fit_fold
 from ..common.model_picture import without_rows
 from ..common.subsample import subsample_rows
@@ -32,7 +32,6 @@ from .inputs import NONSTANDARD_SVM_NOTE, exact_fingerprint, exact_settings, is_
 from .model_selection_result import CROSS_VALIDATION, CellIndex, GridCell, ModelSelectionResult
 
 MAX_POINTS = 600  # up to so many rows, every cell is scored and has its bounds; it is also the size of a subsample
-COSTS = half_decades(-2, 4)  # for classification
 _BUDGET = 15 * WORK_PER_SECOND
 _FEWEST_CELLS = 9
 _MOST_KEPT_CELLS, _MOST_KEPT_FOLDS = 1e7, 10  # up to these, each fold keeps its rows and its kernel values

@@ -12,11 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from support import numbers, shared
+from support import COSTS, numbers, shared
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, LabInput, UnsuitablePoints
 from svmlab.engine.labs.capacity.error_bounds import compute_bounds, leave_one_out_errors, slack_variables
-from svmlab.engine.labs.capacity.model_selection import COSTS
 from svmlab.engine.labs.capacity.risk_samples import RiskSampler
 from svmlab.engine.labs.capacity.vc_theory import confidence, gap_tolerant_vc, polynomial_vc, smallest_sphere
 from svmlab.engine.runtime.work import run_to_completion

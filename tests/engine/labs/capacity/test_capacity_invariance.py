@@ -10,9 +10,9 @@ from scipy.spatial.distance import pdist
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from support import COSTS
 from svmlab.engine.document.create import from_example, from_points
 from svmlab.engine.labs import LABS, run_lab
-from svmlab.engine.labs.capacity.model_selection import COSTS
 from svmlab.engine.runtime.work import run_to_completion
 from svmlab.engine.scene.field import Viewport
 from worked_examples import WORKED_EXAMPLES, random_change_of_coordinates, shifted_and_scaled

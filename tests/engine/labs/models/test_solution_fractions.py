@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from svmlab.engine.base.fractions import LATEX, TEXT, simple_fraction, simple_surd, variable_text, without_noise
+from svmlab.engine.base.fractions import TEXT, Notation, simple_fraction, simple_surd, variable_text, without_noise
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ from svmlab.engine.base.fractions import LATEX, TEXT, simple_fraction, simple_su
     ],
 )
 def test_a_value_is_written_exactly_or_rounded(value, text, latex):
-    assert (TEXT.root(value), LATEX.root(value)) == (text, latex)
+    assert (TEXT.root(value), Notation(latex=True).root(value)) == (text, latex)
 
 
 def test_arbitrary_numbers_are_not_taken_for_fractions_or_surds():
