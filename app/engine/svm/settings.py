@@ -19,8 +19,6 @@ from ..solvers.auto import AUTO
 from .setting_parameters import CLASS_WEIGHT, KERNEL_PARAMETERS, PARAMETERS, PYTHON_ONLY
 
 DEFAULT_NU = 0.5
-
-
 _REGRESSION_LOSSES = " or ".join(loss.name for loss in losses_for(Task.REGRESS))
 
 
