@@ -51,9 +51,11 @@ class LargeRounds:
         moved = np.flatnonzero(change)
         # Under nu, a margin can be far smaller than the kernel's values, and rough scores would hide it.
         roughly = ending is Ending.ROUGH and (dual.problem.nu is None or dual.problem.task.is_regression)
+        kept = dual.beta.copy(), dual.scores.copy(), dual.weights, dual.drift
         yield from dual.move_many(moved, change[moved], roughly)
-        # A round that gains nothing has run out of digits.
-        self._is_defeated = not change @ (slopes + (dual.gradient() - before) / 2) > 0
+        if not change @ (slopes + (dual.gradient() - before) / 2) > 0:  # it has run out of digits, so undo it
+            self._is_defeated, (dual.beta, dual.scores, dual.weights, dual.drift) = True, kept
+            return False
         self._count += 1
         return ending is Ending.STALLED
 

@@ -18,6 +18,7 @@ from .single_precision_steps import single_precision_steps
 # In nanoseconds, roughly: a step's cost for each value of a kernel row, its fixed cost, and the time between yields.
 _VALUE_COST, _STEP_COST, _CHUNK_COST = 0.7, 200, 1e7
 _ROUGH = 0.05  # of the first violation: by then the variables outside have moved by more than is left to do inside
+_MOST_BLUR = 0.02  # of the first violation: the rounding error at which single precision has failed
 _SMALL_VIOLATION = 1.0  # from under this, a round seldom makes new violators
 
 
@@ -82,14 +83,16 @@ class Subproblem:
                 self._high, self._kink, self._unit, 4 * SINGLE_EPSILON * problem.kernel_size, tol, dual.iterations,
                 min(dual.iterations + int(_CHUNK_COST / step_cost), last),
             )  # fmt: skip
-            if solved and not may_finish:
-                return Ending.ROUGH
             up, down = self._centred_pulls()
             change, left, steps = self._beta - self._first_beta, float(up.max() + down.max()), dual.iterations - first
             terms = problem.kernel_size * math.sqrt(change @ change) / self._unit
             blur = SINGLE_EPSILON * max(terms / 4, 8 * violation)
-            if dual.iterations >= last or not left > blur:
-                return Ending.STALLED if blur > violation / 8 else Ending.OPTIMAL
+            if not blur < _MOST_BLUR * violation:
+                return Ending.STALLED
+            if solved and not may_finish:
+                return Ending.ROUGH
+            if dual.iterations >= last or left <= blur:
+                return Ending.OPTIMAL
             if solved:
                 if (excess := self._gap(up, down) / AIMED_GAP) <= 1 or tol <= blur:
                     return Ending.OPTIMAL

@@ -98,6 +98,18 @@ def test_the_scores_of_an_answer_are_never_in_single_precision(layouts, max_iter
     assert solution.iterations == max_iter or kkt_violation(fit) <= 1e-3
 
 
+@pytest.mark.parametrize("offset", [30, 300])
+def test_a_kernel_that_single_precision_cannot_resolve_is_solved_in_double(layouts, offset):
+    X, y = table(500, 140)
+    fit = fitted(X + offset, y, kernel="poly", degree=2, gamma=0.01, C=1)
+    coef, signs = fit.binary_fits[0].solution.coef, 2 * y - 1
+    scores = pairwise_kernels(X + offset, metric="poly", degree=2, gamma=0.01, coef0=0) @ coef
+    assert layouts and fit.model.outcome.converged and abs(coef.sum()) < 1e-12
+    # The margin is hard at this C, and weak duality then bounds the error.
+    primal = coef @ scores / 2 / (signs * (scores + fit.model.bias[0])).min() ** 2
+    assert primal == pytest.approx(signs @ coef - coef @ scores / 2, rel=1e-4)
+
+
 def test_a_narrow_kernel_needs_only_a_band(layouts):
     fitted(*narrow(), C=10, gamma=2000)
     assert all(layout.cells < 0.4 * layout.size**2 for layout in layouts) and layouts
