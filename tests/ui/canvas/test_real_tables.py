@@ -81,7 +81,7 @@ def test_a_slow_score_is_marked_stale_holds_nothing_up_and_is_cancelled_by_an_ed
     assert user.readout["Cross-validated error"] == "50.0%" != error and not started
     user.drag((0, 0), (0.5, 0.5), each=lambda: user.wait() or started.append(None))
     user.qtbot.waitUntil(lambda: started == [None] * 6 + [user.document])  # only once the drag has ended
-    assert user.scene.readings[1][1::2] == ("50.0% …", Tone.STALE)
+    assert user.scene.readings[1][1:4:2] == ("50.0% …", Tone.STALE)
     assert "not finished" in export_caveats(workbench.model, user.scene)[0]
     user.store.undo()
     user.qtbot.waitUntil(lambda: bool(ended))
