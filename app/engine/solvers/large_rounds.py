@@ -66,8 +66,8 @@ class LargeRounds:
         (pull, free), (usual, _) = self._pulls(slopes), self._pulls(self._trend)
         count, violators = int(np.count_nonzero(free)), int(np.count_nonzero((pull > goal / 2) & ~free))
         # Each round pays for all the scores, so it takes more where they cost more, or where its matrix is a band.
-        room = max(_NEWCOMERS + 2 * dual.problem.X.shape[1], dual.points // 7, count // 2)
-        near = int(np.count_nonzero((pull > -violation / 2) & ~free))
+        room = max(_NEWCOMERS + dual.problem.X.shape[1] // 2, dual.points // 7, count // 2)
+        near = min(int(np.count_nonzero((pull > -violation / 2) & ~free)), int(1.5 * violators + 0.3 * count) + 256)
         size = count + min(room * (1 if positions is None else 4), max(near, violators + count // 16 + 64))
         size = len(pull) if size > 0.85 * len(pull) else size
 

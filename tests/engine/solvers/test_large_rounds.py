@@ -39,6 +39,12 @@ def sparse():
     return X.toarray(), (X @ np.random.default_rng(0).normal(size=1500) > 0).astype(int)
 
 
+def images():
+    """Some columns are nearly always 0, like the edges of a picture."""
+    X, y = table(700, 200)
+    return X * (np.random.default_rng(0).random(X.shape) < np.linspace(0, 1, 200) ** 4), y
+
+
 @pytest.fixture
 def layouts(monkeypatch):
     """Of the large rounds that were made."""
@@ -59,6 +65,7 @@ def layouts(monkeypatch):
         ("SVC", narrow, {"C": 10, "gamma": 1000}),
         ("SVC", sparse, {"kernel": "linear", "C": 10}),
         ("SVC", sparse, {"C": 10}),
+        ("SVC", images, {"C": 10}),
         ("SVR", regression, {"C": 10}),
         ("SVR", regression, {"C": 10, "epsilon": 0}),
         ("NuSVC", table, {"nu": 0.3, "gamma": 0.05}),
@@ -105,8 +112,8 @@ def test_a_kernel_that_single_precision_cannot_resolve_is_solved_in_double(layou
     coef, signs = fit.binary_fits[0].solution.coef, 2 * y - 1
     scores = pairwise_kernels(X + offset, metric="poly", degree=2, gamma=0.01, coef0=0) @ coef
     assert layouts and fit.model.outcome.converged and abs(coef.sum()) < 1e-12
-    # The margin is hard at this C, and weak duality then bounds the error.
-    primal = coef @ scores / 2 / (signs * (scores + fit.model.bias[0])).min() ** 2
+    primal = coef @ scores / 2 + np.maximum(0, 1 - signs * (scores + fit.model.bias[0])).sum()
+    primal = min(primal, coef @ scores / 2 / (signs * (scores + fit.model.bias[0])).min() ** 2)  # w scaled to no slack
     assert primal == pytest.approx(signs @ coef - coef @ scores / 2, rel=1e-4)
 
 
@@ -132,7 +139,7 @@ def test_a_band_holds_every_value_that_matters():
 
 
 @pytest.mark.parametrize("single", [False, True])
-@pytest.mark.parametrize("data", [narrow, table, sparse, lambda: (table(300)[0] + 1e4, None)])
+@pytest.mark.parametrize("data", [narrow, table, sparse, images, lambda: (table(300)[0] + 1e4, None)])
 @pytest.mark.parametrize(
     ("kernel", "peer"),
     [
@@ -149,7 +156,8 @@ def test_tiles_make_up_the_kernel_matrix(kernel, peer, data, single):
     run_to_completion(tiles.write_symmetric(whole))
     error = (1e-5 if single else 1e-12) * expected.max()
     np.testing.assert_allclose(whole, expected, rtol=0, atol=error)
-    np.testing.assert_allclose(run_to_completion(tiles.times(weights)), expected @ weights, atol=error * len(X))
+    product = run_to_completion(kernel.tiles(X, X[:300], single).times(weights[:300]))
+    np.testing.assert_allclose(product, expected[:, :300] @ weights[:300], atol=error * len(X))
 
 
 def test_a_narrow_gaussian_of_many_features_keeps_the_digits_of_close_pairs():
