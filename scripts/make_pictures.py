@@ -32,17 +32,18 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as os.environ["SVMLAB_HOME"]:
         window = svmlab.ui.open_window()
         window.resize(1280, 720)
-        for name in LABS:
-            window.theme_switcher.set_theme("light")
-            window.store.set_view_state(lab=name)
-            save(window, name)
-        window.store.set_view_state(lab=None)
+        window.theme_switcher.set_theme("light")
         window.store.reset(from_example("moons"))
         window.canvas.setFocus()
         save(window, "workbench")
         window.theme_switcher.set_theme("dark")
         window.store.reset(from_example("three", probability=True))
         save(window, "workbench-dark")
+        window.theme_switcher.set_theme("light")
+        window.store.reset(from_example("moons"))
+        for name in LABS:
+            window.store.set_view_state(lab=name)
+            save(window, name)
         window.close()
 
 
