@@ -197,7 +197,7 @@ def test_the_builder_gives_no_distance_that_does_not_exist_or_is_lost_to_roundin
         return next(r.value for r in run("kernel-builder", document, kernel=kernel).readings() if "distance" in r.name)
 
     near = from_example("xor", 20)
-    assert distance(near, "sigmoid(gamma=1, coef0=1)").startswith("none")
+    assert distance(near, "sigmoid(gamma=1, coef0=1)") == "Undefined"
     true = run("kernel-builder", near).euclidean_distance
     assert float(distance(near, "linear")) == approx(true, rel=1e-2)
     word, bound = distance(from_points(near.points + 1e9, near.labels), "linear").split()
