@@ -22,14 +22,16 @@ def differs_from_least_squares(document: Document) -> bool:
     return settings.task.is_regression and (settings.loss_function.has_support_vectors or settings.has_linear_kernel)
 
 
-def draw_model(drawing: Drawing, scene: Scene, layers: frozenset[str]) -> list[LegendEntry]:
-    """Draw all that lies under the points, and return its legend entries."""
+def draw_model(
+    drawing: Drawing, scene: Scene, layers: frozenset[str], above: Drawing | None = None
+) -> list[LegendEntry]:
+    """Draw all that lies under the points, and return its legend entries. The boundary may go `above` them instead."""
     entries, is_dark = list[LegendEntry](), drawing.theme.name == "dark"
     settings = scene.request.document.settings
     if settings.task.is_novelty or not settings.loss_function.has_support_vectors:
         layers -= {"margins"}
     if scene.regions is not None:
-        entries += _draw_regions(drawing, scene, scene.regions, layers)
+        entries += _draw_regions(drawing, above or drawing, scene, scene.regions, layers)
     if scene.curves is not None:
         entries += _draw_curves(drawing, scene, scene.curves, layers)
     if scene.graph is not None and "boundary" in layers:
@@ -54,7 +56,9 @@ def _margin_line(drawing: Drawing, points: Floats, text: str) -> LegendEntry:
     return _line(drawing, points, text, blend(drawing.theme.paper, drawing.theme.ink, 0.72), 1.3, "dashed")
 
 
-def _draw_regions(drawing: Drawing, scene: Scene, regions: Regions, layers: frozenset[str]) -> list[LegendEntry]:
+def _draw_regions(
+    drawing: Drawing, for_boundary: Drawing, scene: Scene, regions: Regions, layers: frozenset[str]
+) -> list[LegendEntry]:
     theme, entries, view = drawing.theme, list[LegendEntry](), regions.view
     threshold = 0.0 if scene.fit is None else scene.fit.model.threshold
     if "shading" in layers or scene.probability_lines is not None:
@@ -66,7 +70,7 @@ def _draw_regions(drawing: Drawing, scene: Scene, regions: Regions, layers: froz
         entries.append(LegendEntry("Undecided", patch=theme.ink, hatched=True))
     if "boundary" in layers:
         text = f"Boundary (threshold f = {format_number(threshold, 3)})" if threshold else "Boundary"
-        entries.append(_line(drawing, regions.boundary, text, theme.ink, 1.2 if scene.unfinished else 2.4))
+        entries.append(_line(for_boundary, regions.boundary, text, theme.ink, 1.2 if scene.unfinished else 2.4))
         if scene.graph is not None and threshold:
             drawing.reference_line(theme.ink, y=threshold)
     if scene.probability_lines is not None:

@@ -31,6 +31,7 @@ DragHandler = Callable[[float, float], None]
 
 _SQUARED_PAPER = 5.6  # an empty canvas with a grid shows this far from the origin, which suits textbook exercises
 _FEW_POINTS = 20
+_CROWD = 2000  # so many points would hide the boundary, so it is drawn over them
 _GRAPH_HEIGHT = 3.2  # the largest |f| in view, for a classifier of one feature
 _NOVELTY_GRAPH = -1.15, 0.85  # the range of f/ρ in view; it is −1 far from all points
 _PINNED_COLOURS, _PINNED_WIDTH = ("#7a3fc4", "#c9a6ff"), 3.2  # on light and on dark paper; no class has either
@@ -86,6 +87,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self.underlay = self._add_layer("lab underlay", -40)
         self._points = self._add_layer("points", -30, in_range=True)
         self._marks = self._add_layer("marks", -20, in_range=True)  # rings, crosses and the points being dragged
+        self._boundary = self._add_layer("boundary", -15)
         self.overlay = self._add_layer("lab overlay", -10)
         self.pointer = self._add_layer("pointer", 1000)  # a script's items lie under it, at 0 by default
         self.lab_legend_entries: list[LegendEntry] = []
@@ -135,7 +137,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         theme, style, layers = view_state.theme, view_state.style, drawn_layers(view_state)
         if theme != self.theme:
             self.set_theme(theme)
-        for drawing in (self.underlay, self._points, self._marks, self.overlay, self.pointer):
+        for drawing in (self.underlay, self._points, self._marks, self._boundary, self.overlay, self.pointer):
             drawing.theme = theme
         scene = self._choose_picture(document, scene, view_state)
         self._has_grid = "grid" in layers and not self.is_projected
@@ -143,7 +145,9 @@ class ScenePlot(Plot, pg.PlotWidget):
         if (scene, layers, theme) != self._model_state:
             self._model_state = scene, layers, theme
             self.drawing.clear()
-            self._model_entries = [] if scene is None else draw_model(self.drawing, scene, layers)
+            self._boundary.clear()
+            above = self._boundary if len(document) >= _CROWD else None
+            self._model_entries = [] if scene is None else draw_model(self.drawing, scene, layers, above)
             self._region_names = class_names(scene, theme, layers) if scene and style.shows_classes else []
 
         by_class = style.shows_classes and document.settings.task.is_classification
@@ -195,7 +199,8 @@ class ScenePlot(Plot, pg.PlotWidget):
     def set_faded(self, faded: bool) -> None:
         if faded != self._is_faded:
             self._is_faded = faded
-            self.drawing.setOpacity(0.3 if faded else 1.0)
+            for layer in (self.drawing, self._boundary):
+                layer.setOpacity(0.3 if faded else 1.0)
 
     def _build_widget(self) -> QGraphicsWidget:
         """Build a whole `PlotWidget`, which scripts are promised, but lay out its box and axes as `Plot` does."""

@@ -11,7 +11,7 @@ from svmlab.engine.document.create import from_points
 from svmlab.ui.export.painters import render_image
 
 POINTS = np.array([[-2.0, -1.0], [-1.0, 0.0], [1.0, 0.0], [2.0, 1.5]])  # the boundary is x = 0
-LAYERS = {"model", "pinned model", "lab underlay", "points", "marks", "lab overlay", "pointer"}
+LAYERS = {"model", "pinned model", "lab underlay", "points", "marks", "boundary", "lab overlay", "pointer"}
 
 
 def show_points(user, scale=1.0):
@@ -97,3 +97,12 @@ def test_data_of_any_scale_is_drawn_on_screen_and_in_figures(user, scale):
     figure = render_image(user.window, QSize(user.window.size()), "#ffffff")
     corner = user.canvas.mapTo(user.window, user.canvas.rect().topLeft())
     assert_shows_the_model(figure.copy(user.canvas.rect().translated(corner)), user, scale)
+
+
+def test_a_crowd_of_points_does_not_hide_the_boundary(user):
+    half = np.random.default_rng(0).normal([0.3, 0], 0.5, (1500, 2))
+    user.show(from_points(np.vstack([half * [-1, 1], half]), np.arange(3000) // 1500, kernel="linear"))
+    image = user.canvas.grab().toImage()
+    assert all(
+        colour_at(image, user.canvas, (0, y)) == QColor(user.canvas.theme.ink) for y in np.linspace(-0.5, 0.5, 20)
+    )
