@@ -3,6 +3,8 @@
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,25 +28,31 @@ def save(window: Any, name: str) -> None:
         raise OSError(f"Cannot write {name}.png")
 
 
-def main() -> None:
-    FOLDER.mkdir(exist_ok=True)
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+@contextmanager
+def new_window() -> Iterator[Any]:
+    """As on a first launch, where each lab opens on its own example and the list of labs is folded."""
     with tempfile.TemporaryDirectory() as os.environ["SVMLAB_HOME"]:
         window = svmlab.ui.open_window()
         window.resize(1280, 720)
         window.theme_switcher.set_theme("light")
+        yield window
+        window.close()
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with new_window() as window:
         window.store.reset(from_example("moons"))
         window.canvas.setFocus()
         save(window, "workbench")
         window.theme_switcher.set_theme("dark")
         window.store.reset(from_example("three", probability=True))
         save(window, "workbench-dark")
-        window.theme_switcher.set_theme("light")
-        window.store.reset(from_example("moons"))
+    with new_window() as window:
         for name in LABS:
             window.store.set_view_state(lab=name)
             save(window, name)
-        window.close()
 
 
 if __name__ == "__main__":
