@@ -135,8 +135,7 @@ STEPS = (
     ),
     step(
         "Regularisation networks",
-        r"Each penalty has its own basis function $G$, its Green's function. A penalty on high frequencies gives the "
-        "Gaussian RBF network, and a penalty on curvature gives the cubic smoothing spline.",
+        r"Each penalty has its Green's function $G$: a Gaussian for high frequencies, a cubic for curvature.",
         _SINC,
         lab("representer", "networks", {"page": "networks", "stiffness": 0.1}),
         question="The SVR and the RBF network have the same $G$. Why do they have 15 and 40 terms?",
