@@ -134,6 +134,13 @@ def cores() -> Iterator[Row]:
         yield faster(f"{work}, on {len(every)} cores", *times, 1, same, "the same coefficients as on one")
 
 
+# A process inherits its parent's peak, so the fit runs in the child of a small one, which reports on it.
+_REPORT_PEAK = (
+    "import resource, subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1]], check=True); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
 def memory() -> Iterator[Row]:
     wide = "sklearn.datasets.make_classification(50_000, 50, n_informative=20, flip_y=0.03, random_state=0)"
     for work, fit in (
@@ -142,11 +149,10 @@ def memory() -> Iterator[Row]:
         ("50 features", f"SVC(C=10, scale='standard').fit(*{wide})"),
     ):
         script = (
-            f"import resource, sklearn.datasets, svmlab; from measure import moons, SETTINGS; model = svmlab.{fit}; "
-            "print(model.duality_gap_, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+            f"import sklearn.datasets, svmlab; from measure import moons, SETTINGS; print(svmlab.{fit}.duality_gap_)"
         )
-        began = time.perf_counter()
-        gap, peak = map(float, subprocess.check_output([sys.executable, "-c", script], cwd=sys.path[0]).split())
+        began, command = time.perf_counter(), [sys.executable, "-c", _REPORT_PEAK, script]
+        gap, peak = map(float, subprocess.check_output(command, cwd=sys.path[0]).split())
         megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
         figure = f"{megabytes:.0f} MB for the whole process, in {time.perf_counter() - began:.1f} s"
         met = megabytes < 1000 and gap <= 1e-4
