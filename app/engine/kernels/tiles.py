@@ -32,22 +32,24 @@ class Tiles:
     def times(self, weights: Floats) -> Work[Floats]:
         """The matrix times `weights`, in bounded memory."""
         result = np.zeros((self.shape[0], *weights.shape[1:]))
+        if not self.shape[1]:
+            return result
+        rows_times = self.rows_times if weights.ndim == 1 else None
 
         def add_band(rows: slice) -> None:
-            if self.rows_times is not None and weights.ndim == 1:
-                result[rows] = self.rows_times(rows, weights)
+            if rows_times is not None:
+                result[rows] = rows_times(rows, weights)
                 return
             for columns in self._strips(self.shape[1]):
                 tile = self.values(rows, columns)
                 result[rows] += tile @ weights[columns].astype(tile.dtype, copy=False)
 
-        if self.shape[1]:
+        if rows_times is None:
             height = self._height(self.shape[1])
-            if self.rows_times is not None and weights.ndim == 1:
-                height = max(_MOST_HEIGHT, int(_LEAST_JOB / (self.cost * self.shape[1])))
-            yield from self._run(
-                [partial(add_band, rows) for rows in _slices(self.shape[0], height)], math.prod(self.shape)
-            )
+        else:
+            height = max(_MOST_HEIGHT, int(_LEAST_JOB / (self.cost * self.shape[1])))
+        bands = _slices(self.shape[0], height)
+        yield from self._run([partial(add_band, rows) for rows in bands], math.prod(self.shape))
         return result
 
     def write_parts(self, parts: Sequence[tuple[int, int, AnyArray]]) -> Work[None]:

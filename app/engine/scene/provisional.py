@@ -8,7 +8,7 @@ from ..base.arrays import Floats, Ints, as_float_array
 from ..base.errors import SvmLabError
 from ..data.training_set import TrainingSet
 from ..document.document import Document
-from ..runtime.work import Progress, Work
+from ..runtime.work import Progress, Work, WorkRunner
 from ..solvers import SOLVERS
 from ..solvers.auto import AUTO
 from ..svm.fit import Fit
@@ -43,13 +43,10 @@ class ProvisionalTrainer:
             last = self._merged = document, merge_neighbours(document.sample, document.points, _GROUPS)
             self._fit = None
         settings = document.settings.changed(probability=False, solver=AUTO.name, tol=_TOLERANCE)
-        work = train_stepwise(last[1], settings, self._fit)
         try:
-            while True:
-                next(work)
+            for _ in (runner := WorkRunner(train_stepwise(last[1], settings, self._fit))):
                 yield Progress()  # without the solver's preview, which is no scene
-        except StopIteration as end:
-            self._fit = end.value
+            self._fit = runner.result
         except SvmLabError:
             self._fit = None
         return self._fit

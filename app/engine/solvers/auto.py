@@ -73,7 +73,7 @@ def improve(dual: Dual, budget: Budget, earlier: Floats | None = None) -> Iterat
         if dual.has_no_margin():
             yield dual.iterate(bias)
             return
-        unit = dual.span / 2 or 1.0
+        unit = dual.unit
         exact = convex and (free <= _EXACT_FREE * (8 if stalled else 1) or len(gradient) <= 4 * _EXACT_FREE)
         noise = dual.noise()
         goal = max(min(accuracy * dual.scale, _EXACT * unit if exact else math.inf), noise)

@@ -152,9 +152,14 @@ class Dual:
             yield from self.refresh()
 
     @property
+    def unit(self) -> float:
+        """Half the span of the targets, in which violations and rounding are measured."""
+        return self.span / 2 or 1.0
+
+    @property
     def has_drifted(self) -> bool:
         """Whether the scores have gathered so much rounding that a proof needs fresh ones."""
-        return self.drift > _MOST_DRIFT * (self.span / 2 or 1.0)
+        return self.drift > _MOST_DRIFT * self.unit
 
     def refresh(self) -> Iterator[Iterate]:
         """Compute the scores afresh from beta."""

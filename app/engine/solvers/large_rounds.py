@@ -6,6 +6,7 @@ it has left undone the next round corrects, as in iterative refinement.
 """
 
 from collections.abc import Generator
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,10 @@ class LargeRounds:
         self._dual, self._budget, self._count, self._is_defeated = dual, budget, 0, False
         self._trend: Floats | None = None
 
+    @cached_property
+    def _positions(self) -> Floats | None:
+        return positions_of(self._dual.problem)
+
     def suit(self, free: int) -> bool:
         """With few features, kernel values are cheap and SMO is slow, so small rounds keep their lead for longer."""
         dual, problem, features = self._dual, self._dual.problem, self._dual.problem.X.shape[1]
@@ -38,7 +43,7 @@ class LargeRounds:
         if not problem.fit_intercept or (problem.linear and features <= _MANY_FREE):  # the latter ends with few free
             return False
         # With a ridge all support vectors are free. Few features and a wide kernel then make SMO's worst case.
-        return dual.ridge is None or features > 2 * _FEW_FEATURES or positions_of(problem) is not None
+        return dual.ridge is None or features > 2 * _FEW_FEATURES or self._positions is not None
 
     def run(self, slopes: Floats, violation: float, goal: float) -> Generator[Iterate, None, bool]:
         """Make one round, from the dual's `slopes`. Returns whether SMO has stalled."""
@@ -61,7 +66,7 @@ class LargeRounds:
 
     def _choose(self, slopes: Floats, violation: float, goal: float) -> tuple[Ints, BandMatrix, bool]:
         """The free variables, some violators, and those nearest to becoming one; and whether it has every violator."""
-        dual, positions = self._dual, positions_of(self._dual.problem)
+        dual, positions = self._dual, self._positions
         self._trend = slopes if self._trend is None else _MEMORY * self._trend + (1 - _MEMORY) * slopes
         (pull, free), (usual, _) = self._pulls(slopes), self._pulls(self._trend)
         count, violators = int(np.count_nonzero(free)), int(np.count_nonzero((pull > goal / 2) & ~free))

@@ -38,7 +38,7 @@ class Subproblem:
 
     def __init__(self, dual: Dual, working: Ints, layout: BandMatrix, slopes: Floats) -> None:
         self._dual, self._working, self._layout = dual, working, layout
-        self._unit, self._kink = dual.span / 2 or 1.0, 0.0
+        self._unit, self._kink = dual.unit, 0.0
         beta, low = dual.beta, dual.low
         if is_merged(dual):
             slopes, self._kink = slopes.reshape(2, -1).mean(axis=0), dual.problem.epsilon / self._unit
