@@ -88,6 +88,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         self._points = self._add_layer("points", -30, in_range=True)
         self._marks = self._add_layer("marks", -20, in_range=True)  # rings, crosses and the points being dragged
         self._boundary = self._add_layer("boundary", -15)
+        self._captions = self._add_layer("captions", -12)
         self.overlay = self._add_layer("lab overlay", -10)
         self.pointer = self._add_layer("pointer", 1000)  # a script's items lie under it, at 0 by default
         self.lab_legend_entries: list[LegendEntry] = []
@@ -137,7 +138,8 @@ class ScenePlot(Plot, pg.PlotWidget):
         theme, style, layers = view_state.theme, view_state.style, drawn_layers(view_state)
         if theme != self.theme:
             self.set_theme(theme)
-        for drawing in (self.underlay, self._points, self._marks, self._boundary, self.overlay, self.pointer):
+        own_layers = self._points, self._marks, self._boundary, self._captions
+        for drawing in (self.underlay, *own_layers, self.overlay, self.pointer):
             drawing.theme = theme
         scene = self._choose_picture(document, scene, view_state)
         self._has_grid = "grid" in layers and not self.is_projected
@@ -165,12 +167,13 @@ class ScenePlot(Plot, pg.PlotWidget):
         is_dragged = np.isin(numbered, dragged_rows) if len(numbered) else np.zeros(0, dtype=bool)
         self._draw_static_points(document, labels, dimmed, dragged_rows, numbered[~is_dragged])
         self._marks.clear()
+        self._captions.clear()
         if len(dragged_rows):
             self.sizes.draw_points(self._marks, self.positions, labels, dragged_rows)
             draw_row_numbers(self._marks, self.positions, numbered[is_dragged])
         role_entries = self._draw_marks(scene, layers, rows, selected)
         if scene is not None and scene.provisional:
-            self._marks.caption(self.positions[:0], *_PROVISIONAL)
+            self._captions.caption(self.positions[:0], *_PROVISIONAL)
             return  # the legend stays, since another could wrap differently and move the plot
         if scene is not None and scene.unfinished:  # it has no rings or crosses yet, and the legend stays likewise
             role_entries = role_entries or self._role_entries
@@ -261,7 +264,7 @@ class ScenePlot(Plot, pg.PlotWidget):
         draw_selection(marks, self.positions, self.sizes, selected)
         draw_row_numbers(marks, self.positions, highlighted_rows(selected), highlighted=True)
         if scene is not None and scene.equation and "boundary" in layers:
-            marks.caption(self.positions, scene.equation, scene.equation.removeprefix(BOUNDARY_LABEL))
+            self._captions.caption(self.positions, scene.equation, scene.equation.removeprefix(BOUNDARY_LABEL))
         return entries
 
     def _caption_axes(self, document: Document) -> None:

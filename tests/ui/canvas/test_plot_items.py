@@ -11,7 +11,7 @@ from svmlab.engine.document.create import from_points
 from svmlab.ui.export.painters import render_image
 
 POINTS = np.array([[-2.0, -1.0], [-1.0, 0.0], [1.0, 0.0], [2.0, 1.5]])  # the boundary is x = 0
-LAYERS = {"model", "pinned model", "lab underlay", "points", "marks", "boundary", "lab overlay", "pointer"}
+LAYERS = {"model", "pinned model", "lab underlay", "points", "marks", "boundary", "captions", "lab overlay", "pointer"}
 
 
 def show_points(user, scale=1.0):
@@ -38,6 +38,7 @@ def test_auto_range_frames_the_points_and_does_not_run_away(user):
     show_points(user)
     canvas, layers = user.canvas, {item.name(): item for item in user.canvas.getPlotItem().items}
     assert set(layers) == LAYERS
+    assert layers["marks"].zValue() < layers["boundary"].zValue() < layers["captions"].zValue()
     assert [layers["points"].dataBounds(axis) for axis in (0, 1)] == [(-2, 2), (-1, 1.5)]
     assert layers["points"].dataBounds(0, orthoRange=(-0.5, 0.5)) == (-1, 1)
     assert layers["pointer"].dataBounds(0) == (None, None)
